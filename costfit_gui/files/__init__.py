@@ -1,0 +1,1 @@
+"""Reading tables, the lab file and exports."""

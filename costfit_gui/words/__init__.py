@@ -1,0 +1,1 @@
+"""Sentences for the codes and numbers of the core, in the language of the user."""

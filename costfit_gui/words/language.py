@@ -1,0 +1,43 @@
+"""The current language. Text is marked for translation where it is written, and looked up where it is shown."""
+
+import gettext
+import io
+from importlib.resources import files
+from pathlib import Path
+
+LANGUAGES = {"en": "English", "ko": "한국어"}
+RESOURCES = Path(str(files("costfit_gui.resources")))
+
+_language = "en"
+_catalog = gettext.NullTranslations()
+
+
+def set_language(language: str) -> None:
+    global _language, _catalog
+    _language, _catalog = language, gettext.NullTranslations()
+    if language != "en":
+        import polib  # Only here, so that an English start does not pay for it.
+
+        compiled = polib.pofile(RESOURCES / "locale" / f"{language}.po", encoding="utf-8").to_binary()
+        _catalog = gettext.GNUTranslations(io.BytesIO(compiled))
+
+
+def current_language() -> str:
+    return _language
+
+
+def _(text: str) -> str:
+    return _catalog.gettext(text)
+
+
+def ngettext(singular: str, plural: str, count: int) -> str:
+    return _catalog.ngettext(singular, plural, count)
+
+
+def N_(text: str) -> str:
+    """Mark text in a constant for translation. Pass it through `_` when it is shown."""
+    return text
+
+
+class UserError(Exception):
+    """Bad input, with one translated line that names the cause."""

@@ -1,0 +1,1 @@
+"""Data that ships with the app: examples, lessons, the manual, translations and icons."""
