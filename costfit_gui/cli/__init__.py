@@ -1,0 +1,36 @@
+"""The `costfit` command. Each subcommand is one module, imported only when it is asked for."""
+
+import io
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from costfit_gui.core.basics import Refusal
+from costfit_gui.words.language import UserError
+
+COMMANDS = {
+    "fit": "run gradient descent on a file, without a window",
+    "check": "compare your own history of J, w or b with the right run",
+    "bias-variance": "decompose the test error, degree by degree",
+    "lesson": "validate a lesson file: costfit lesson check FILE",
+    "grade": "mark a folder of hand-ins against a handout",
+    "self-test": "check that this installation works",
+}
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    arguments = list(sys.argv[1:] if arguments is None else arguments)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # A windowed program on Windows has no streams.
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    command = arguments.pop(0) if arguments and arguments[0] in COMMANDS else "window"
+    try:
+        status: int = import_module(f"costfit_gui.cli.{command.replace('-', '_')}").main(arguments)
+    except (Refusal, UserError) as error:
+        from costfit_gui.words.refusals import explain
+
+        print(f"costfit: {explain(error)}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130
+    return status

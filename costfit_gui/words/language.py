@@ -1,4 +1,4 @@
-"""The current language. Text is marked for translation where it is written, and looked up where it is shown."""
+"""The current language. Text is marked for translation where it is written, and looked up when shown."""
 
 import gettext
 import io

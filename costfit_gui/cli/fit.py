@@ -1,0 +1,121 @@
+"""`costfit fit`: the window's run, without the window."""
+
+import math
+import sys
+from pathlib import Path
+from time import monotonic
+from typing import Any
+
+from costfit_gui.cli.options import Parser, add_fit_options, open_lab, print_json
+from costfit_gui.core.basics import Floats, Refusal
+from costfit_gui.core.diagnosis import Verdict, diagnose
+from costfit_gui.core.digits import shown
+from costfit_gui.core.learning_rate import stability_limit
+from costfit_gui.core.regression import Regression, prepare
+from costfit_gui.core.snapshot import snapshot_at
+from costfit_gui.core.spec import RunSpec
+from costfit_gui.core.trace import Trace, descend
+from costfit_gui.words.language import UserError
+from costfit_gui.words.refusals import explain
+from costfit_gui.words.runs import coding_sentence, equation, fix_label, settings_summary, status_sentence
+
+
+def main(arguments: list[str]) -> int:
+    parser = Parser("fit", "Run gradient descent on a table or a saved lab, without a window.")
+    parser.add_argument("file", type=Path, metavar="FILE")
+    add_fit_options(parser)
+    parser.add_argument("--history", type=Path, metavar="OUT.csv", help="write every step to this file")
+    parser.add_argument("--json", action="store_true", help="print one JSON object")
+    options = parser.parse_args(arguments)
+    if options.history and options.history.resolve() == options.file.resolve():
+        raise UserError("--history would overwrite the data file.")
+
+    lab, reading = open_lab(options.file, options)
+    try:
+        problem = prepare(lab.table, lab.model)
+    except Refusal as refusal:
+        raise UserError(f"{options.file.name}: {explain(refusal)}") from None
+    trace = run_with_progress(problem, lab.fit_runs.current)
+    verdict = diagnose(trace)
+    if options.history:
+        from costfit_gui.files.exports import export_history
+
+        export_history(options.history, trace)
+
+    notes = [reading.summary, *(note.text for note in reading.notes)] if reading else []
+    notes += [coding_sentence(lab.table, coding) for coding in problem.selection.codings]
+    result = describe(problem, trace, verdict) | {"notes": notes}
+    if options.json:
+        print_json(result)
+    else:
+        print("\n".join(report(problem, trace, verdict, result)))
+    return 0
+
+
+def run_with_progress(problem: Regression, run: RunSpec) -> Trace:
+    is_watched, due, line = bool(sys.stderr and sys.stderr.isatty()), monotonic() + 0.5, ""
+    for trace in descend(problem, run):
+        if is_watched and monotonic() > due:
+            line = f"step {trace.steps:,} of at most {run.steps:,}, J = {shown(trace.costs[-1])}".ljust(70)
+            print(line, end="\r", file=sys.stderr, flush=True)
+            due = monotonic() + 0.2
+    if line:
+        print(" " * len(line), end="\r", file=sys.stderr)
+    return trace
+
+
+def describe(problem: Regression, trace: Trace, verdict: Verdict) -> dict[str, Any]:
+    def parameters(theta: Floats, cost: float) -> dict[str, Any]:
+        values = (problem.to_data_units @ theta).tolist()
+        count = len(problem.term_names)
+        return {"w": values[:count], "b": values[count] if problem.spec.intercept else 0.0, "J": float(cost)}
+
+    def finite(value: float | None) -> float | None:
+        return value if value is not None and math.isfinite(value) else None
+
+    selection, spec = problem.selection, problem.spec
+    limit, last = stability_limit(problem, trace.run), snapshot_at(trace, trace.steps)
+    optimum = None
+    if problem.optimum and verdict.goal:
+        optimum = parameters(verdict.goal.minimum.theta, verdict.goal.minimum.cost)
+        optimum |= {"unique": problem.optimum.flat is None, "collinear": list(problem.collinear)}
+    names = [problem.table.columns[index].name for index in spec.columns]
+    return {
+        "status": verdict.status,
+        "message": status_sentence(trace, verdict),
+        "steps": trace.steps,
+        "alpha": trace.rule.alpha,
+        "alpha_limit": limit and limit.alpha,
+        "mistake": trace.run.mistake,
+        "x": names[:-1],
+        "y": names[-1],
+        "terms": problem.term_names,
+        "rows_used": len(selection.training),
+        "rows_skipped": problem.table.row_count - len(selection.training) - len(selection.test),
+        "rows_test": len(selection.test),
+        **parameters(trace.thetas[-1], trace.costs[-1]),
+        "test_J": finite(last.test_cost),
+        "r_squared": finite(last.r_squared),
+        "accuracy": last.confusion and last.confusion.accuracy,
+        "optimum": optimum,
+    }
+
+
+def report(problem: Regression, trace: Trace, verdict: Verdict, result: dict[str, Any]) -> list[str]:
+    values = snapshot_at(trace, trace.steps).readout
+    lines = [
+        *result["notes"],
+        f"Rows: {result['rows_used']:,} used, {result['rows_skipped']:,} left out, {result['rows_test']:,} held out for testing",
+        f"Settings: {settings_summary(problem.spec, trace.run, trace.rule.alpha)}",
+        "",
+        equation(problem, values[:-1]),
+        f"J = {shown(values[-1])}",
+    ]
+    scores = {"test J": "test_J", "R²": "r_squared", "accuracy": "accuracy"}
+    lines += [f"{name} = {shown(result[key])}" for name, key in scores.items() if result[key] is not None]
+    lines += ["", result["message"]]
+    if verdict.goal and problem.optimum and verdict.status != "converged":
+        lines.append(f"Exact minimum: {equation(problem, verdict.goal.shown[:-1])}")
+    if verdict.fix:
+        lines.append(f"Try: {fix_label(verdict.fix)}")
+    return lines

@@ -1,0 +1,136 @@
+"""The cost J and its gradient, which is all that descent knows of a problem."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from typing import Protocol
+
+import numpy as np
+
+from costfit_gui.core.basics import Checkpoint, Floats, Indices, carry_on
+from costfit_gui.core.losses import Loss
+
+BLOCK = 16_384  # Rows whose temporaries stay in the processor's cache.
+
+
+class Cost(Protocol):
+    @property
+    def size(self) -> int:
+        """About how many numbers one evaluation touches."""
+
+    def values(self, thetas: Floats) -> Floats:
+        """J for each row of `thetas`."""
+
+    def gradient(self, theta: Floats) -> Floats: ...
+
+
+def cost_at(cost: Cost, theta: Floats) -> float:
+    return float(cost.values(theta[None])[0])
+
+
+def blocks(count: int, size: int = BLOCK) -> Iterator[slice]:
+    return (slice(first, first + size) for first in range(0, count, size))
+
+
+def triangular_factor(parts: Iterable[Floats], checkpoint: Checkpoint = carry_on) -> Floats:
+    """R of the QR of a tall matrix, given as parts of shape (columns, rows). RᵀR equals its Gram matrix."""
+    factor = np.empty(0)
+    for part in parts:
+        checkpoint()
+        factor = np.linalg.qr(np.hstack([factor.T, part]).T if factor.size else part.T, mode="r")
+    return factor
+
+
+def qr_blocks(design: Floats) -> Iterator[slice]:
+    """Blocks that each take a few milliseconds to factor."""
+    return blocks(design.shape[1], max(1024, 65_536 // (len(design) + 1)))
+
+
+@dataclass(frozen=True, eq=False)
+class RowCost:
+    """J = mean of the rows' losses + ½ Σ penalty·θ²."""
+
+    design: Floats
+    y: Floats
+    loss: Loss
+    penalty: Floats
+    """For each parameter: λ/m, or 0 for b."""
+    weights: Floats | None = None
+    """How many rows each row stands for, relative to the average."""
+
+    @property
+    def size(self) -> int:
+        return self.design.size
+
+    def of_rows(self, rows: Indices) -> "RowCost":
+        return replace(self, design=self.design[:, rows], y=self.y[rows])
+
+    def values(self, thetas: Floats) -> Floats:
+        totals = np.zeros(len(thetas))
+        for rows in blocks(len(self.y)):
+            for some in blocks(len(thetas), max(1, BLOCK // len(self.y))):
+                losses = self.loss.losses(thetas[some] @ self.design[:, rows], self.y[rows])
+                totals[some] += losses.sum(axis=1) if self.weights is None else losses @ self.weights[rows]
+        return totals / len(self.y) + thetas**2 @ self.penalty / 2
+
+    def gradient(self, theta: Floats) -> Floats:
+        if len(self.y) > BLOCK:
+            return self.value_and_gradient(theta)[1]
+        slopes = self.loss.slopes(theta @ self.design, self.y)
+        if self.weights is not None:
+            slopes *= self.weights
+        return self.design @ slopes / len(self.y) + self.penalty * theta
+
+    def value_and_gradient(self, theta: Floats) -> tuple[float, Floats]:
+        """One pass over a large table for both."""
+        total, gradient = 0.0, np.zeros(len(theta))
+        for rows in blocks(len(self.y)):
+            design = self.design[:, rows]
+            losses, slopes = self.loss.total_and_slopes(theta @ design, self.y[rows])
+            total += losses
+            gradient += design @ slopes
+        m = len(self.y)
+        return total / m + float(theta**2 @ self.penalty) / 2, gradient / m + self.penalty * theta
+
+
+class SquaredCost:
+    """J = ½‖matrix·θ − target‖²: the squared error of any number of rows, folded into a few.
+
+    It comes from a QR of the centred data. A Gram matrix would square the rounding error, and give J < 0.
+    """
+
+    def __init__(self, matrix: Floats, target: Floats) -> None:
+        self.matrix, self.target = np.ascontiguousarray(matrix), np.ascontiguousarray(target)
+        self.size = matrix.size
+
+    @classmethod
+    def of(
+        cls, design: Floats, y: Floats, intercept: bool, factor: float, checkpoint: Checkpoint = carry_on
+    ) -> "SquaredCost":
+        means = np.append(design.mean(axis=1), y.mean()) * intercept
+        centred = (np.vstack([design[:, rows], y[rows]]) - means[:, None] for rows in qr_blocks(design))
+        folded = np.vstack([triangular_factor(centred, checkpoint) / np.sqrt(len(y)), means]) * np.sqrt(
+            2 * factor
+        )
+        return cls(folded[:, :-1], folded[:, -1])
+
+    def plus_squares_of(self, rows: Floats) -> "SquaredCost":
+        """With the penalty ½‖rows·θ‖² added."""
+        rows = rows[rows.any(axis=1)]
+        return SquaredCost(np.vstack([self.matrix, rows]), np.append(self.target, np.zeros(len(rows))))
+
+    def values(self, thetas: Floats) -> Floats:
+        residuals = thetas @ self.matrix.T - self.target
+        halves: Floats = np.einsum("ij,ij->i", residuals, residuals) / 2
+        return halves
+
+    def gradient(self, theta: Floats) -> Floats:
+        gradient: Floats = (self.matrix.dot(theta) - self.target).dot(self.matrix)
+        return gradient
+
+
+def numerical_hessian(cost: Cost, theta: Floats, scales: Floats) -> Floats:
+    nudges = 1e-6 * (scales + np.abs(theta))
+    rows = np.array([cost.gradient(theta + d) - cost.gradient(theta - d) for d in np.diag(nudges)])
+    rows /= 2 * nudges[:, None]
+    symmetric: Floats = (rows + rows.T) / 2
+    return symmetric

@@ -1,0 +1,100 @@
+"""Everything that is saved and can be undone."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
+
+from costfit_gui.core.basics import require_between
+from costfit_gui.core.bias_variance.spec import BiasVarianceSpec
+from costfit_gui.core.classroom import Classroom
+from costfit_gui.core.columns import default_x, default_y
+from costfit_gui.core.diagnosis import Fix
+from costfit_gui.core.functions import PRESETS
+from costfit_gui.core.kept import KeptRun
+from costfit_gui.core.spec import DEFAULT_STEPS, FunctionSpec, ModelSpec, RunSpec
+from costfit_gui.core.table import Table
+
+Bench = Literal["fit", "function"]
+"""The two workspaces that run a descent."""
+
+# A start in training coordinates means nothing once one of these changes.
+COORDINATE_SETTINGS = ("x", "y", "model", "degree", "intercept", "scaled")
+
+
+@dataclass(frozen=True)
+class Runs:
+    current: RunSpec = field(default_factory=RunSpec)
+    kept: tuple[KeptRun, ...] = ()
+
+
+@dataclass(frozen=True)
+class Lab:
+    table: Table
+    title: str = ""
+    """A name for the data, never a path."""
+    credit: str = ""
+    """The origin and licence of example data."""
+    model: ModelSpec = field(default_factory=ModelSpec)
+    threshold: float = 0.5
+    fit_runs: Runs = field(default_factory=Runs)
+    function: FunctionSpec = PRESETS["parabola"][0]
+    function_runs: Runs = field(default_factory=lambda: Runs(PRESETS["parabola"][1]))
+    bias_variance: BiasVarianceSpec = field(default_factory=BiasVarianceSpec)
+    classroom: Classroom = field(default_factory=Classroom)
+
+    def __post_init__(self) -> None:
+        require_between("threshold", self.threshold, 0, 1)
+        for column in (*self.model.columns, *self.model.swapped):
+            require_between("column", column, 0, len(self.table.columns) - 1)
+
+    def runs(self, bench: Bench) -> Runs:
+        return self.fit_runs if bench == "fit" else self.function_runs
+
+    def with_runs(self, bench: Bench, runs: Runs) -> "Lab":
+        return replace(self, fit_runs=runs) if bench == "fit" else replace(self, function_runs=runs)
+
+    def with_run(self, bench: Bench = "fit", **settings: Any) -> "Lab":
+        """A change to anything but α and the step limit makes a continued run start afresh."""
+        if settings.keys() - {"alpha", "steps", "stop_early"}:
+            settings.setdefault("legs", ())
+        runs = self.runs(bench)
+        return self.with_runs(bench, replace(runs, current=replace(runs.current, **settings)))
+
+    def with_kept(self, bench: Bench, kept: tuple[KeptRun, ...]) -> "Lab":
+        return self.with_runs(bench, replace(self.runs(bench), kept=kept))
+
+    def with_model(self, **settings: Any) -> "Lab":
+        lab = replace(self, model=replace(self.model, **settings))
+        if any(getattr(lab.model, name) != getattr(self.model, name) for name in COORDINATE_SETTINGS):
+            return lab.with_run(start=None)
+        return lab.with_run(legs=())
+
+    def with_new_data(
+        self, table: Table, title: str, model: ModelSpec | None = None, credit: str = ""
+    ) -> "Lab":
+        """Other data, with fresh fit settings. Kept runs, the other workspaces and the classroom stay."""
+        runs = replace(self.fit_runs, current=RunSpec())
+        model = model or default_model(table)
+        return replace(
+            self, table=table, title=title, credit=credit, model=model, threshold=0.5, fit_runs=runs
+        )
+
+    def with_fix(self, bench: Bench, fix: Fix) -> "Lab":
+        match fix.remedy:
+            case "alpha":
+                return self.with_run(bench, alpha=fix.value, legs=())
+            case "steps":
+                return self.with_run(bench, steps=int(fix.value))
+            case "all_rows":
+                return self.with_run(bench, batch_size=0)
+            case "no_mistake":
+                return self.with_run(bench, mistake=None)
+            case "scale":
+                steps = max(self.fit_runs.current.steps, DEFAULT_STEPS // 10)
+                return self.with_model(scaled=True).with_run(alpha=None, steps=steps)
+            case "l2":
+                return self.with_model(l2=max(fix.value, 10 * self.model.l2)).with_run(alpha=None)
+
+
+def default_model(table: Table) -> ModelSpec:
+    y = default_y(table)
+    return ModelSpec(x=default_x(table, y), y=y)

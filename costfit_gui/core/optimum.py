@@ -1,0 +1,128 @@
+"""The exact minimum, found without gradient descent. The solvers expect standardised features."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from costfit_gui.core.basics import Checkpoint, Floats, carry_on
+from costfit_gui.core.costs import (
+    Cost,
+    RowCost,
+    SquaredCost,
+    cost_at,
+    numerical_hessian,
+    qr_blocks,
+    triangular_factor,
+)
+from costfit_gui.core.losses import sigmoid
+
+NEWTON_STEPS = 200
+# Rows this close to a boundary, relative to the farthest row, are taken to lie on it.
+ON_THE_BOUNDARY = 1e-11
+
+
+@dataclass(frozen=True, eq=False)
+class Optimum:
+    theta: Floats
+    cost: float
+    flat: Floats | None = None
+    """If it is not unique: orthonormal columns along which J does not change."""
+
+    def nearest_to(self, theta: Floats) -> "Optimum":
+        if self.flat is None:
+            return self
+        return replace(self, theta=self.theta + self.flat @ (self.flat.T @ (theta - self.theta)))
+
+
+def split_directions(matrix: Floats, tolerance: float) -> tuple[Floats, Floats]:
+    """Directions, as columns, that `matrix` maps to orthonormal vectors, and those that it maps to nothing."""
+    norms = np.linalg.norm(matrix, axis=0)
+    norms[norms < tolerance] = 1
+    _left, sizes, right = np.linalg.svd(matrix / norms)
+    rank = int(np.sum(sizes > tolerance * sizes[0]))
+    directions = right.T / norms[:, None]
+    return directions[:, :rank] / sizes[:rank], directions[:, rank:]
+
+
+def least_squares(cost: SquaredCost, directions: Floats) -> Floats:
+    theta = np.zeros(len(directions))
+    for _refinement in range(3):
+        theta -= directions @ ((cost.matrix @ directions).T @ (cost.matrix @ theta - cost.target))
+    return theta
+
+
+def log_loss_curvature(rows: RowCost, theta: Floats, checkpoint: Checkpoint = carry_on) -> Floats:
+    """R such that RᵀR is the Hessian of the mean log loss."""
+
+    def weighted(block: slice) -> Floats:
+        z = theta @ rows.design[:, block]
+        return rows.design[:, block] * np.sqrt(sigmoid(z) * sigmoid(-z) / len(rows.y))
+
+    return triangular_factor(map(weighted, qr_blocks(rows.design)), checkpoint)
+
+
+def maximum_likelihood(
+    rows: RowCost, penalty_rows: Floats, directions: Floats, checkpoint: Checkpoint = carry_on
+) -> Floats | None:
+    """Newton's method on log loss + ½‖penalty_rows·θ‖². None if a boundary separates the classes.
+
+    J has no minimum exactly when some direction harms no row and helps one. If there is such a direction,
+    Newton's steps turn towards it, so each step is tested as a proof.
+    """
+    sign = 2 * rows.y - 1
+    is_penalised = penalty_rows.any()
+
+    def evaluate(theta: Floats) -> tuple[float, Floats]:
+        checkpoint()
+        value, gradient = rows.value_and_gradient(theta)
+        pull = penalty_rows @ theta
+        return value + float(pull @ pull) / 2, gradient + pull @ penalty_rows
+
+    def separates(direction: Floats) -> bool:
+        margins = direction @ rows.design * sign
+        return bool(margins.max() > 0 and margins.min() >= -ON_THE_BOUNDARY * margins.max())
+
+    theta = np.zeros(len(rows.design))
+    value, gradient = evaluate(theta)
+    last_reach = np.inf
+    for _iteration in range(NEWTON_STEPS):
+        root = np.vstack([log_loss_curvature(rows, theta, checkpoint), penalty_rows]) @ directions
+        inverse_root = directions @ np.linalg.pinv(root, rcond=1e-14)
+        step = -inverse_root @ (gradient @ inverse_root)
+        reach = np.abs(step @ rows.design).max() / (1 + np.abs(theta @ rows.design).max())
+        # Near the minimum each step is far shorter than the last, until only rounding is left.
+        if reach < 1e-14 or last_reach / 2 < reach < 1e-7:
+            return theta
+        if not is_penalised and (separates(step) or separates(theta)):
+            return None
+        last_reach = reach
+        while (trial := evaluate(theta + step))[0] > value * (1 + 1e-13) and np.any(theta + step != theta):
+            step /= 2
+        theta, (value, gradient) = theta + step, trial
+    return theta if is_penalised else None
+
+
+def local_minimum(
+    cost: Cost, start: Floats, scales: Floats, checkpoint: Checkpoint = carry_on
+) -> Optimum | None:
+    """The bottom of the valley that `start` is already close to, if there is one."""
+    theta = start
+    with np.errstate(all="ignore"):
+        for _iteration in range(60):
+            checkpoint()
+            hessian = numerical_hessian(cost, theta, scales) * np.outer(scales, scales)
+            gradient = cost.gradient(theta) * scales
+            if not (np.isfinite(hessian).all() and np.isfinite(gradient).all()):
+                return None
+            step = np.linalg.lstsq(hessian, gradient, rcond=1e-9)[0]
+            theta = theta - step * scales
+            if not np.all(np.abs(theta - start) <= 0.1 * (scales + np.abs(start))):
+                return None
+            if np.all(np.abs(step) <= 1e-13 * (1 + np.abs(theta / scales))):
+                break
+        # Probing tells a minimum from a saddle or a plateau even where the curvature is zero, as for w⁴.
+        nudges = 1e-4 * np.linalg.eigh(hessian)[1].T * (scales + np.abs(theta))
+        value = cost_at(cost, theta)
+        rises = cost.values(theta + np.vstack([nudges, -nudges])) - value
+        rounding = 1e-15 * abs(value)
+    return Optimum(theta, value) if rises.min() >= -rounding and rises.max() > 10 * rounding else None

@@ -1,0 +1,32 @@
+"""A cheap stand-in for the cost of a large table, so that its surface can be drawn many times a second."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from costfit_gui.core.basics import Floats
+from costfit_gui.core.costs import RowCost
+
+EXACT_UP_TO_ROWS = 2000
+BINS_FOR_DIMENSIONS = {1: (256,), 2: (40, 20), 3: (24, 6, 6)}
+
+
+def sketch_of(rows: RowCost, best: Floats | None) -> RowCost:
+    """Rows of one class that lie close together are merged into their mean. A random sample errs far more."""
+    if len(rows.y) <= EXACT_UP_TO_ROWS:
+        return rows
+    varying = [term for term in rows.design[:3] if np.ptp(term)][:2]
+    if len(varying) > 1 and best is not None:
+        varying = [best @ rows.design, *varying] if len(rows.design) > 3 else varying
+    cells = rows.y.astype(np.intp)
+    for values, count in zip(varying, BINS_FOR_DIMENSIONS.get(len(varying), ()), strict=True):
+        bins = ((values - values.min()) * (count / (np.ptp(values) or 1))).astype(np.intp)
+        cells = cells * count + np.minimum(bins, count - 1)
+    counts = np.bincount(cells)
+    filled = counts > 0
+
+    def means(values: Floats) -> Floats:
+        return np.bincount(cells, values)[filled] / counts[filled]
+
+    design = np.array([means(term) for term in rows.design])
+    return replace(rows, design=design, y=means(rows.y), weights=counts[filled] / counts[filled].mean())

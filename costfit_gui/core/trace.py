@@ -1,0 +1,187 @@
+"""Running a descent, and the record of its every step."""
+
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import dataclass
+from time import perf_counter
+from typing import Literal
+
+import numpy as np
+
+from costfit_gui.core.basics import Checkpoint, Floats, Refusal, carry_on
+from costfit_gui.core.costs import BLOCK, Cost, RowCost, cost_at
+from costfit_gui.core.learning_rate import stability_limit
+from costfit_gui.core.problem import Goal, Problem
+from costfit_gui.core.regression import Regression
+from costfit_gui.core.rule import LAYERS, Rule
+from costfit_gui.core.spec import MAX_STEPS, RunSpec
+
+MAX_TRACE_BYTES = 384_000_000
+NEAR_OVERFLOW = 1e150  # for a parameter; J may reach its square
+BLOWN_UP = 1e6
+CHUNK_SECONDS = 0.001
+
+Ending = Literal["running", "stopped", "goal", "limit", "growth", "overflow", "domain"]
+
+
+@dataclass(frozen=True, eq=False)
+class Trace:
+    """Step 0 is the start. A running trace views arrays that the worker goes on filling past its end."""
+
+    rule: Rule
+    states: Floats
+    costs: Floats
+    ending: Ending
+
+    @property
+    def problem(self) -> Problem:
+        return self.rule.problem
+
+    @property
+    def run(self) -> RunSpec:
+        return self.rule.run
+
+    @property
+    def thetas(self) -> Floats:
+        return self.states[:, 0]
+
+    @property
+    def steps(self) -> int:
+        return len(self.costs) - 1
+
+
+def step_limit(problem: Problem, run: RunSpec) -> int:
+    return min(MAX_STEPS, MAX_TRACE_BYTES // (8 * (1 + LAYERS[run.optimizer] * len(problem.names))))
+
+
+def starting_point(problem: Problem, run: RunSpec) -> Trace:
+    """A trace of no steps. It raises whatever would keep the run from starting."""
+    rule, start = Rule(problem, run), problem.start_of(run)
+    if run.steps > (limit := step_limit(problem, run)):
+        raise Refusal("too_many_steps", limit=limit)
+    states = np.zeros((1, LAYERS[run.optimizer], len(start)))
+    states[0, 0] = start
+    with np.errstate(all="ignore"):
+        cost = cost_at(problem.cost, start)
+    if not abs(cost) < NEAR_OVERFLOW**2:
+        raise Refusal("bad_start")
+    return Trace(rule, states, np.array([cost]), "stopped")
+
+
+def run_to_end(problem: Problem, run: RunSpec, checkpoint: Checkpoint = carry_on) -> Trace:
+    return deque(descend(problem, run, checkpoint), maxlen=1)[0]
+
+
+def descend(problem: Problem, run: RunSpec, checkpoint: Checkpoint = carry_on) -> Iterator[Trace]:
+    """Yield the trace so far about every millisecond. Only the last one has an ending other than "running"."""
+    start = starting_point(problem, run)
+    rule, finish = start.rule, _FinishLine(start, checkpoint)
+    states, costs = np.empty((run.steps + 1, *start.states.shape[1:])), np.empty(run.steps + 1)
+    states[0], costs[0] = start.states[0], start.costs[0]
+    cost: Cost = problem.cost
+    if isinstance(cost, RowCost) and len(cost.y) > BLOCK and rule.follows_true_gradient:
+        cost = _SharedPass(cost)
+
+    done, chunk = 0, 1
+    end = finish.check(start.thetas, start.costs, 0)
+    while end is None:
+        yield Trace(rule, states[: done + 1], costs[: done + 1], "running")
+        checkpoint()
+        began = perf_counter()
+        last = min(
+            done + chunk, finish.next_review, *(leg.until_step for leg in run.legs if leg.until_step > done)
+        )
+        with np.errstate(all="ignore"):
+            rule.advance(cost, states[done : last + 1], done)
+            costs[done + 1 : last + 1] = cost.values(states[done + 1 : last + 1, 0])
+            end = finish.check(states[: last + 1, 0], costs[: last + 1], done + 1)
+        if not isinstance(cost, _SharedPass):
+            pace = (last - done) * CHUNK_SECONDS / max(perf_counter() - began, 1e-6)
+            chunk = int(np.clip(pace, 1, 4 * chunk))
+        done = last
+    steps, ending = end
+    keep = np.array if steps < run.steps // 4 else np.asarray  # A copy lets the unused room go.
+    yield Trace(rule, keep(states[: steps + 1]), keep(costs[: steps + 1]), ending)
+
+
+class _SharedPass:
+    """On a large table, the pass that gives one step's J also gives the next step's gradient."""
+
+    def __init__(self, rows: RowCost) -> None:
+        self._rows, self.size = rows, rows.size
+        self._gradient: Floats | None = None
+
+    def values(self, thetas: Floats) -> Floats:
+        (theta,) = thetas
+        value, self._gradient = self._rows.value_and_gradient(theta)
+        return np.array([value])
+
+    def gradient(self, theta: Floats) -> Floats:
+        return self._rows.gradient(theta) if self._gradient is None else self._gradient
+
+
+class _FinishLine:
+    """Finds the step at which a run ends. The answer does not depend on how the steps were chunked."""
+
+    def __init__(self, start: Trace, checkpoint: Checkpoint) -> None:
+        self._problem, self._run, self._checkpoint = start.problem, start.run, checkpoint
+        self._goal: Goal | None = None
+        self._ceiling = _ceiling(start)
+        self._first_free_step = max((leg.until_step for leg in start.run.legs), default=0)
+        self.next_review = 0 if start.run.stop_early else start.run.steps
+
+    def check(self, thetas: Floats, costs: Floats, first_new: int) -> tuple[int, Ending] | None:
+        last = len(costs) - 1
+        end: tuple[int, Ending] | None = (last, "limit") if last == self._run.steps else None
+        sizes = np.abs(thetas[first_new:])
+        if not (np.abs(costs[first_new:]).max() < NEAR_OVERFLOW**2 and sizes.max() < NEAR_OVERFLOW):
+            is_fine = (np.abs(costs[first_new:]) < NEAR_OVERFLOW**2) & (sizes.max(axis=1) < NEAR_OVERFLOW)
+            last = first_new + int(np.argmin(is_fine)) - 1
+            is_undefined = not isinstance(self._problem, Regression) and _left_domain(
+                thetas[last + 1], costs[last + 1]
+            )
+            end = last, "domain" if is_undefined else "overflow"
+        if not self._run.stop_early:
+            return end
+        if len(grown := np.flatnonzero(costs[first_new : last + 1] > self._ceiling)):
+            last = first_new + int(grown[0])
+            end = last, "growth"
+        if last == self.next_review or end:
+            first_new = 0 if self._review(thetas[last], last) else first_new
+        first_new = max(first_new, self._first_free_step)
+        if (
+            self._goal
+            and (hit := self._goal.first_reached(thetas[first_new : last + 1], costs[first_new : last + 1]))
+            is not None
+        ):
+            return first_new + hit, "goal"
+        return end
+
+    def _review(self, theta: Floats, step: int) -> bool:
+        """Look again for the minimum that the run is heading for, unless there is only one."""
+        optimum = self._problem.optimum
+        is_settled = optimum is not None and optimum.flat is None
+        self.next_review = self._run.steps if is_settled else min(max(8, 2 * step), self._run.steps)
+        if is_settled and self._goal:
+            return False
+        minimum = self._problem.minimum_near(theta, self._checkpoint)
+        self._goal = minimum and Goal(self._problem, minimum)
+        return True
+
+
+def _left_domain(theta: Floats, cost: float) -> bool:
+    return bool(np.isnan(cost) or np.isinf(theta).any() or cost == -np.inf) and not np.any(
+        np.isfinite(theta) & (np.abs(theta) > 1e30)
+    )
+
+
+def _ceiling(start: Trace) -> float:
+    """A J above this can only grow. Some runs may leap very high and still come back, so they have none."""
+    problem, run = start.problem, start.run
+    limit = stability_limit(problem, run)
+    is_known_stable = limit and limit.is_exact and start.rule.alpha <= limit.alpha and not run.mistake
+    has_bounded_slope = isinstance(problem, Regression) and problem.spec.model == "logistic"
+    if is_known_stable or has_bounded_slope or run.optimizer == "adam":
+        return np.inf
+    usual = abs(cost_at(problem.cost, problem.default_start))
+    return BLOWN_UP * max(abs(float(start.costs[0])), usual, 1e11 * problem.zero_cost)

@@ -1,0 +1,3 @@
+"""Words for the bias-variance workspace."""
+
+REFUSALS: dict[str, str] = {}

@@ -1,0 +1,3 @@
+"""Words for editing and generating data."""
+
+REFUSALS: dict[str, str] = {}

@@ -1,0 +1,82 @@
+"""A sentence for each reason why the core refuses its input."""
+
+from costfit_gui.core.basics import Refusal
+from costfit_gui.core.digits import shown
+from costfit_gui.words import bias_variance, editing
+from costfit_gui.words.language import N_, UserError, _
+
+SENTENCES = {
+    "out_of_range": N_("“{setting}” must be between {low} and {high}."),
+    "empty_table": N_("The table is empty: type or paste numbers into it, or open a file."),
+    "choose_columns": N_("A fit needs two columns of numbers, one for x and one for y."),
+    "x_is_y": N_("“{column}” is both x and y: choose two different columns."),
+    "no_complete_rows": N_("No row in use has a number in every chosen column."),
+    "no_numbers": N_("“{column}” has no numbers."),
+    "text_column": N_(
+        "“{column}” holds text such as “{example}”, but a column needs numbers or two classes."
+    ),
+    "unclear_dates": N_(
+        "The dates in “{column}” could be day first or month first: choose the date order when you read "
+        "the file (--date-order), or write them like 2024-03-31."
+    ),
+    "not_two_classes": N_(
+        "Logistic regression needs exactly two different values in “{column}”, not {count}."
+    ),
+    "unknown_column": N_("There is no column “{column}”. The columns are: {known}."),
+    "constant_input": N_(
+        "“{column}” never varies, so its w cannot be told from b: choose another x, or hold b at 0."
+    ),
+    "one_row": N_("One row cannot settle both w and b: add a row, or hold b at 0."),
+    "no_parameters": N_("Degree 0 with b held at 0 leaves nothing to fit."),
+    "extreme_numbers": N_(
+        "The numbers in “{column}” are too large or too small: use a unit that brings them between {low} and {high}."
+    ),
+    "extreme_terms": N_(
+        "At degree {degree} the powers of x are too large or too small to compute with: lower the degree, or change the unit of x."
+    ),
+    "too_many_terms": N_(
+        "This model has {count} terms, and the limit is {limit}: lower the degree or use fewer inputs."
+    ),
+    "too_many_values": N_("Rows × terms may be at most {limit}: lower the degree or use fewer inputs."),
+    "too_many_steps": N_("A run of this model can record at most {limit} steps: lower “steps”."),
+    "start_length": N_("“start” needs one number for each of {names}, not {given} numbers."),
+    "bad_start": N_("J is undefined or too large at this start: choose another start."),
+    "mistake_needs_b": N_("The mistake “{mistake}” needs a free b."),
+    "mistake_needs_log_loss": N_("The mistake “{mistake}” needs logistic regression with log loss."),
+    "mistake_needs_rows": N_("The mistake “{mistake}” needs data."),
+    "mistake_needs_plain": N_("The mistake “{mistake}” needs plain gradient descent."),
+    "formula_too_long": N_("A formula may have at most {limit} characters."),
+    "formula_name": N_("The formula has the unknown name “{name}”. It may use: {known}."),
+    "formula_symbol": N_("A formula cannot contain “{symbol}”."),
+    "formula_syntax": N_(
+        "The formula is incomplete: check its brackets and operators, as in sin(2*pi) + 3^2."
+    ),
+    "formula_constant": N_("The formula must contain w."),
+    "formula_undefined": N_("The formula has no value in this range: change the formula or the range."),
+    **bias_variance.REFUSALS,
+    **editing.REFUSALS,
+}
+MOST_LISTED = 16
+
+
+def listed(items: list[str] | tuple[str, ...]) -> str:
+    return ", ".join(items[:MOST_LISTED]) + (", …" if len(items) > MOST_LISTED else "")
+
+
+def explain(error: Refusal | UserError) -> str:
+    """One line of plain text."""
+    if isinstance(error, Refusal):
+        text = _(SENTENCES[error.code]).format(
+            **{name: _spelled(value) for name, value in error.details.items()}
+        )
+    else:
+        text = str(error)
+    return " ".join(text.splitlines())
+
+
+def _spelled(value: object) -> str:
+    if isinstance(value, list | tuple):
+        return listed([str(item) for item in value])
+    if isinstance(value, float):
+        return shown(value)
+    return f"{value:,}" if isinstance(value, int) else str(value)

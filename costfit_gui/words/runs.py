@@ -1,0 +1,172 @@
+"""Words for a run: its status, its fix, its settings and its equation."""
+
+import numpy as np
+
+from costfit_gui.core.basics import Floats
+from costfit_gui.core.columns import Coding
+from costfit_gui.core.diagnosis import Fix, Status, Verdict
+from costfit_gui.core.digits import shown
+from costfit_gui.core.regression import Regression
+from costfit_gui.core.spec import Mistake, ModelSpec, Optimizer, RunSpec
+from costfit_gui.core.table import Table
+from costfit_gui.core.trace import Trace
+from costfit_gui.words.language import N_, _
+from costfit_gui.words.refusals import listed
+
+STATUS_NAMES: dict[Status, str] = {
+    "converged": N_("converged"),
+    "unfinished": N_("unfinished"),
+    "oscillating": N_("oscillating"),
+    "diverged": N_("diverged"),
+    "no_minimum": N_("no minimum"),
+}
+OPTIMIZER_NAMES: dict[Optimizer, str] = {"plain": N_("Plain"), "momentum": N_("Momentum"), "adam": N_("Adam")}
+MISTAKE_NAMES: dict[Mistake, str] = {
+    "sequential": N_("b uses the new w"),
+    "plus-sign": N_("plus sign in the update"),
+    "b-sign": N_("flipped sign on ∂J/∂b"),
+    "no-average": N_("1/m left out"),
+    "double-gradient": N_("gradient doubled"),
+    "frozen-b": N_("b never updated"),
+    "no-sigmoid": N_("sigmoid left out"),
+    "wrong-log-loss": N_("(1 − y) ln f in the loss"),
+}
+SENTENCES = {
+    "unique": N_("Converged by step {steps}: the digits shown are those of the exact minimum, J = {least}."),
+    "not_unique": N_(
+        "Converged by step {steps} to J = {least}, but this minimum is not unique, because these terms are collinear: {collinear}."
+    ),
+    "local": N_(
+        "Converged by step {steps} to a local minimum, J = {least}; another start may end in another valley."
+    ),
+    "above_limit": N_("Diverged: α = {alpha} is above this data’s limit of {limit}."),
+    "grows": N_("Diverged: J grows without end, because α = {alpha} is too large."),
+    "domain": N_(
+        "Diverged: step {next} would leave the region where the function and its slope are defined."
+    ),
+    "falls_forever": N_("No minimum: along this path J falls without end."),
+    "separable": N_("No minimum: a boundary separates the classes, so a larger w always lowers J."),
+    "at_limit": N_(
+        "Oscillating: α is exactly this data’s limit of {limit}, so every step hops across the minimum."
+    ),
+    "above_bound": N_(
+        "Oscillating: α = {alpha} is above the safe bound of {limit}, and the steps keep jumping over the minimum."
+    ),
+    "bounces": N_("Oscillating: with α = {alpha} the steps keep jumping over the minimum."),
+    "noisy": N_(
+        "Oscillating: {gap}, and each batch pulls a different way, so the run jitters and does not settle."
+    ),
+    "no_steps": N_("Unfinished: no step has been taken, and {gap}."),
+    "stopped": N_("Unfinished: stopped at step {steps}, where {gap}."),
+    "will_diverge": N_(
+        "Unfinished: {gap}, and α = {alpha} is above the limit of {limit}, so more steps would diverge."
+    ),
+    "flat": N_(
+        "Unfinished: the slope is almost zero here, but this is a plateau, a peak or a saddle, not the bottom of a valley."
+    ),
+    "unscaled": N_("Unfinished: {gap}, because unscaled inputs make a long, narrow valley."),
+    "overshoots": N_(
+        "Unfinished: {gap}, because α is so near the limit of {limit} that every step overshoots."
+    ),
+    "small_alpha": N_("Unfinished: {gap}, because α = {alpha} is too small."),
+    "narrow_valley": N_(
+        "Unfinished: {gap}, because the valley of J is too long and narrow for {steps} steps."
+    ),
+    "few_steps": N_("Unfinished: {gap}, because the step limit of {steps} came first."),
+    "mistake_converged": N_(
+        "Wrong update ({mistake}): it converged anyway, by step {steps}, but it is still not gradient descent as written."
+    ),
+    "mistake_unfinished": N_("Wrong update ({mistake}): after {steps} steps {gap}."),
+    "mistake_oscillating": N_("Wrong update ({mistake}): the run bounces back and forth and never settles."),
+    "mistake_diverged": N_("Wrong update ({mistake}): the run diverged, and J grows without end."),
+    "mistake_no_minimum": N_("Wrong update ({mistake}): J falls without end."),
+}
+
+
+def status_sentence(trace: Trace, verdict: Verdict) -> str:
+    problem, mistake = trace.problem, trace.run.mistake
+    return _(SENTENCES[verdict.cause]).format(
+        steps=f"{trace.steps:,}",
+        next=f"{trace.steps + 1:,}",
+        alpha=shown(trace.rule.alpha),
+        limit=shown(verdict.numbers.get("limit", 0)),
+        least=shown(verdict.goal.shown[-1] if verdict.goal else trace.costs[-1]),
+        gap=_gap(trace, verdict),
+        collinear=listed(problem.collinear) if isinstance(problem, Regression) else "",
+        mistake=_(MISTAKE_NAMES[mistake]) if mistake else "",
+    )
+
+
+def _gap(trace: Trace, verdict: Verdict) -> str:
+    """How far off the run is: by J or, where J already looks right, by the parameter that is farthest off."""
+    goal, cost = verdict.goal, float(trace.costs[-1])
+    if goal is None:
+        return _("J is {value}").format(value=shown(cost))
+    names, values = (*trace.problem.names, "J"), goal.readout(trace.thetas[-1], cost)
+    worst = -1
+    if shown(values[-1]) == shown(goal.shown[-1]):
+        with np.errstate(all="ignore"):
+            worst = int(np.argmax(goal.misses(trace.thetas[-1:], trace.costs[-1:])))
+    digits = 8 if shown(values[worst]) == shown(goal.shown[worst]) else None
+    return _("{name} is {value} but would be {best} at the minimum").format(
+        name=names[worst], value=shown(values[worst], digits), best=shown(goal.shown[worst], digits)
+    )
+
+
+def fix_label(fix: Fix) -> str:
+    return {
+        "alpha": _("Use α = {value}"),
+        "steps": _("Allow {count} steps"),
+        "scale": _("Scale the inputs"),
+        "l2": _("Add an L2 penalty"),
+        "all_rows": _("Use all rows in each step"),
+        "no_mistake": _("Use the right update"),
+    }[fix.remedy].format(value=shown(fix.value), count=f"{fix.value:,.0f}")
+
+
+def equation(problem: Regression, parameters: Floats, most_terms: int = 200) -> str:
+    """The model in the data's units, as plain text."""
+    names = [f"·{name}" for name in problem.term_names] + [""] * problem.spec.intercept
+    parts = [
+        f"{'−' if value < 0 else '+'} {shown(abs(value))}{name}"
+        for value, name in zip(parameters, names, strict=True)
+    ]
+    if len(parts) > most_terms + 1:
+        parts[most_terms : len(problem.term_names)] = ["+ …"]
+    right = " ".join(parts)
+    right = right[2:] if right.startswith("+") else "−" + right[2:]
+    assert problem.spec.y is not None
+    target = problem.table.columns[problem.spec.y].name
+    if problem.spec.model == "linear":
+        return f"{target} = {right}"
+    return f"P({target} = {problem.selection.codings[-1].labels[1]}) = sigmoid({right})"
+
+
+def coding_sentence(table: Table, coding: Coding) -> str:
+    return _("{column}: “{label}” counts as {number}").format(
+        column=table.columns[coding.column].name, label=coding.labels[1], number=shown(coding.numbers[1])
+    )
+
+
+def settings_summary(model: ModelSpec | None, run: RunSpec, alpha: float) -> str:
+    """α, and whatever else is not the usual."""
+    parts = ["α = " + " → ".join(shown(value) for value in (*(leg.alpha for leg in run.legs), alpha))]
+    if run.mistake:
+        parts.insert(0, _("WRONG: {mistake}").format(mistake=_(MISTAKE_NAMES[run.mistake])))
+    if run.optimizer != "plain":
+        parts.append(_(OPTIMIZER_NAMES[run.optimizer]))
+    if run.batch_size:
+        parts.append(_("batches of {size}").format(size=run.batch_size))
+    if run.start and len(run.start) <= 2:
+        parts.append(_("from {start}").format(start=", ".join(shown(value, 3) for value in run.start)))
+    if model:
+        unusual = [
+            (model.degree != 1, _("degree {degree}").format(degree=model.degree)),
+            (model.scaled, _("scaled")),
+            (not model.intercept, "b = 0"),
+            (model.model == "logistic" and model.loss == "squared", _("squared error")),
+            (not model.half and not model.uses_log_loss, "1/m"),
+            (model.l2 > 0, f"λ = {shown(model.l2)}"),
+        ]
+        parts += [text for applies, text in unusual if applies]
+    return ", ".join(parts)
