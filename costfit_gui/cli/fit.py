@@ -105,7 +105,7 @@ def report(problem: Regression, trace: Trace, verdict: Verdict, result: dict[str
     values = snapshot_at(trace, trace.steps).readout
     lines = [
         *result["notes"],
-        f"Rows: {result['rows_used']:,} used, {result['rows_skipped']:,} left out, {result['rows_test']:,} held out for testing",
+        "Rows: {rows_used:,} used, {rows_skipped:,} left out, {rows_test:,} for testing".format(**result),
         f"Settings: {settings_summary(problem.spec, trace.run, trace.rule.alpha)}",
         "",
         equation(problem, values[:-1]),

@@ -33,10 +33,11 @@ def blocks(count: int, size: int = BLOCK) -> Iterator[slice]:
 
 def triangular_factor(parts: Iterable[Floats], checkpoint: Checkpoint = carry_on) -> Floats:
     """R of the QR of a tall matrix, given as parts of shape (columns, rows). RᵀR equals its Gram matrix."""
-    factor = np.empty(0)
+    factor: Floats = np.empty(0)
     for part in parts:
         checkpoint()
-        factor = np.linalg.qr(np.hstack([factor.T, part]).T if factor.size else part.T, mode="r")
+        stacked = np.hstack([factor.T, part]) if factor.size else part
+        factor = np.asarray(np.linalg.qr(stacked.T, mode="r"))
     return factor
 
 

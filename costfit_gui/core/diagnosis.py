@@ -38,7 +38,7 @@ class Verdict:
 def diagnose(trace: Trace, checkpoint: Checkpoint = carry_on) -> Verdict:
     with np.errstate(all="ignore"):
         minimum = trace.problem.minimum_near(trace.thetas[-1], checkpoint)
-        goal = minimum and Goal(trace.problem, minimum)
+        goal = Goal(trace.problem, minimum) if minimum else None
         verdict = replace(_judge(trace, goal), goal=goal)
     if trace.run.mistake and verdict.cause not in ("stopped", "no_steps", "separable"):
         return replace(verdict, cause=f"mistake_{verdict.status}", fix=Fix("no_mistake"))

@@ -13,7 +13,8 @@ def last_digit(values: Floats) -> Floats:
     """The place value of the last digit shown: four digits below 1, five above, and every integer digit."""
     size = np.maximum(np.abs(values), 1e-300)
     place = 10.0 ** (np.floor(np.log10(size)) - np.where(size < 1, 3, 4))
-    return np.where(size < LONGEST_INTEGER, np.minimum(place, 1), place)
+    digit: Floats = np.where(size < LONGEST_INTEGER, np.minimum(place, 1), place)
+    return digit
 
 
 def shown(value: float, digits: int | None = None) -> str:

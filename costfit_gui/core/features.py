@@ -112,16 +112,16 @@ class Features:
         unscale_terms[-1, :-1] = -means / scales
         means, scales = np.array(self.input_means), np.array(self.input_scales)
         count = self.parameter_count
-        return (self._substitute(1 / scales, -means / scales) @ unscale_terms)[:count, :count]
+        matrix: Floats = self._substitute(1 / scales, -means / scales) @ unscale_terms
+        return matrix[:count, :count]
 
     @cached_property
     def from_data_units(self) -> Floats:
         scale_terms = np.diag([*self.term_scales, 1])
         scale_terms[-1, :-1] = self.term_means
         count = self.parameter_count
-        return (scale_terms @ self._substitute(np.array(self.input_scales), np.array(self.input_means)))[
-            :count, :count
-        ]
+        matrix = scale_terms @ self._substitute(np.array(self.input_scales), np.array(self.input_means))
+        return matrix[:count, :count]
 
     def _substitute(self, slopes: Floats, offsets: Floats) -> Floats:
         """Column j holds the coefficients of term j once each input x is replaced by slope·x + offset."""

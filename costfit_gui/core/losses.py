@@ -13,7 +13,8 @@ LARGEST_EXPONENT = 700.0
 def sigmoid(z: Floats) -> Floats:
     # Where e^−z overflows, 1/∞ = 0 is the right answer.
     with np.errstate(over="ignore"):
-        return 1 / (1 + np.exp(-z))
+        f: Floats = 1 / (1 + np.exp(-z))
+    return f
 
 
 @dataclass(frozen=True)

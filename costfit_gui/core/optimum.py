@@ -35,7 +35,7 @@ class Optimum:
 
 
 def split_directions(matrix: Floats, tolerance: float) -> tuple[Floats, Floats]:
-    """Directions, as columns, that `matrix` maps to orthonormal vectors, and those that it maps to nothing."""
+    """Directions, as columns, that `matrix` maps to orthonormal vectors, and those that it maps to 0."""
     norms = np.linalg.norm(matrix, axis=0)
     norms[norms < tolerance] = 1
     _left, sizes, right = np.linalg.svd(matrix / norms)

@@ -145,7 +145,7 @@ def prepare(table: Table, spec: ModelSpec, checkpoint: Checkpoint = carry_on) ->
         rows=rows,
         unpenalised=training_fold if is_linear else plain_rows,
         test_cost=test_cost,
-        test_sketch=sketch_of(test_cost, optimum and optimum.theta)
+        test_sketch=sketch_of(test_cost, optimum.theta if optimum else None)
         if isinstance(test_cost, RowCost)
         else test_cost,
         best=(standard, best) if best is not None and is_convex else None,

@@ -73,7 +73,7 @@ def run_to_end(problem: Problem, run: RunSpec, checkpoint: Checkpoint = carry_on
 
 
 def descend(problem: Problem, run: RunSpec, checkpoint: Checkpoint = carry_on) -> Iterator[Trace]:
-    """Yield the trace so far about every millisecond. Only the last one has an ending other than "running"."""
+    """Yield the trace so far about every millisecond. Only the last has an ending other than "running"."""
     start = starting_point(problem, run)
     rule, finish = start.rule, _FinishLine(start, checkpoint)
     states, costs = np.empty((run.steps + 1, *start.states.shape[1:])), np.empty(run.steps + 1)
@@ -165,7 +165,7 @@ class _FinishLine:
         if is_settled and self._goal:
             return False
         minimum = self._problem.minimum_near(theta, self._checkpoint)
-        self._goal = minimum and Goal(self._problem, minimum)
+        self._goal = Goal(self._problem, minimum) if minimum else None
         return True
 
 

@@ -29,10 +29,12 @@ SENTENCES = {
     "one_row": N_("One row cannot settle both w and b: add a row, or hold b at 0."),
     "no_parameters": N_("Degree 0 with b held at 0 leaves nothing to fit."),
     "extreme_numbers": N_(
-        "The numbers in “{column}” are too large or too small: use a unit that brings them between {low} and {high}."
+        "The numbers in “{column}” are too large or too small: use a unit that brings them "
+        "between {low} and {high}."
     ),
     "extreme_terms": N_(
-        "At degree {degree} the powers of x are too large or too small to compute with: lower the degree, or change the unit of x."
+        "At degree {degree} the powers of x are too large or too small to compute with: "
+        "lower the degree, or change the unit of x."
     ),
     "too_many_terms": N_(
         "This model has {count} terms, and the limit is {limit}: lower the degree or use fewer inputs."

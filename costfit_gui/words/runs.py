@@ -34,13 +34,14 @@ MISTAKE_NAMES: dict[Mistake, str] = {
 SENTENCES = {
     "unique": N_("Converged by step {steps}: the digits shown are those of the exact minimum, J = {least}."),
     "not_unique": N_(
-        "Converged by step {steps} to J = {least}, but this minimum is not unique, because these terms are collinear: {collinear}."
+        "Converged by step {steps} to J = {least}, but this minimum is not unique, "
+        "because these terms are collinear: {collinear}."
     ),
     "local": N_(
         "Converged by step {steps} to a local minimum, J = {least}; another start may end in another valley."
     ),
     "above_limit": N_("Diverged: α = {alpha} is above this data’s limit of {limit}."),
-    "grows": N_("Diverged: J grows without end, because α = {alpha} is too large."),
+    "grows": N_("Diverged: J blew up, because α = {alpha} is too large."),
     "domain": N_(
         "Diverged: step {next} would leave the region where the function and its slope are defined."
     ),
@@ -50,35 +51,32 @@ SENTENCES = {
         "Oscillating: α is exactly this data’s limit of {limit}, so every step hops across the minimum."
     ),
     "above_bound": N_(
-        "Oscillating: α = {alpha} is above the safe bound of {limit}, and the steps keep jumping over the minimum."
+        "Oscillating: α = {alpha} is above the safe bound of {limit}, "
+        "and the steps keep jumping over the minimum."
     ),
     "bounces": N_("Oscillating: with α = {alpha} the steps keep jumping over the minimum."),
-    "noisy": N_(
-        "Oscillating: {gap}, and each batch pulls a different way, so the run jitters and does not settle."
-    ),
-    "no_steps": N_("Unfinished: no step has been taken, and {gap}."),
-    "stopped": N_("Unfinished: stopped at step {steps}, where {gap}."),
+    "noisy": N_("Oscillating: each batch pulls a different way, so the run jitters ({gap})."),
+    "no_steps": N_("Unfinished: no step has been taken ({gap})."),
+    "stopped": N_("Unfinished: stopped at step {steps} ({gap})."),
     "will_diverge": N_(
-        "Unfinished: {gap}, and α = {alpha} is above the limit of {limit}, so more steps would diverge."
+        "Unfinished: α = {alpha} is above the limit of {limit}, so more steps would diverge ({gap})."
     ),
     "flat": N_(
-        "Unfinished: the slope is almost zero here, but this is a plateau, a peak or a saddle, not the bottom of a valley."
+        "Unfinished: the slope is almost zero here, "
+        "but this is a plateau, a peak or a saddle, not the bottom of a valley."
     ),
-    "unscaled": N_("Unfinished: {gap}, because unscaled inputs make a long, narrow valley."),
-    "overshoots": N_(
-        "Unfinished: {gap}, because α is so near the limit of {limit} that every step overshoots."
-    ),
-    "small_alpha": N_("Unfinished: {gap}, because α = {alpha} is too small."),
-    "narrow_valley": N_(
-        "Unfinished: {gap}, because the valley of J is too long and narrow for {steps} steps."
-    ),
-    "few_steps": N_("Unfinished: {gap}, because the step limit of {steps} came first."),
+    "unscaled": N_("Unfinished: unscaled inputs make a long, narrow valley ({gap})."),
+    "overshoots": N_("Unfinished: α is so near the limit of {limit} that every step overshoots ({gap})."),
+    "small_alpha": N_("Unfinished: α = {alpha} is too small ({gap})."),
+    "narrow_valley": N_("Unfinished: the valley of J is too long and narrow for {steps} steps ({gap})."),
+    "few_steps": N_("Unfinished: the step limit of {steps} came first ({gap})."),
     "mistake_converged": N_(
-        "Wrong update ({mistake}): it converged anyway, by step {steps}, but it is still not gradient descent as written."
+        "Wrong update ({mistake}): it converged anyway, by step {steps}, "
+        "but it is still not gradient descent as written."
     ),
-    "mistake_unfinished": N_("Wrong update ({mistake}): after {steps} steps {gap}."),
+    "mistake_unfinished": N_("Wrong update ({mistake}): it has not converged by step {steps} ({gap})."),
     "mistake_oscillating": N_("Wrong update ({mistake}): the run bounces back and forth and never settles."),
-    "mistake_diverged": N_("Wrong update ({mistake}): the run diverged, and J grows without end."),
+    "mistake_diverged": N_("Wrong update ({mistake}): the run diverged, and J keeps growing."),
     "mistake_no_minimum": N_("Wrong update ({mistake}): J falls without end."),
 }
 
