@@ -1,6 +1,5 @@
 """What the user can tell the reader, and what the reader tells the user."""
 
-import codecs
 from dataclasses import dataclass
 
 from costfit_gui.core.table import Table
@@ -10,7 +9,7 @@ SPACES = " "
 """As a separator: any run of spaces and tabs."""
 
 ENCODINGS = ("utf-8", "utf-16", "cp949", "cp1252", "cp1250")
-PREVIEW_LINES = 40
+DATE_ORDERS = ("dmy", "mdy", "ymd")
 
 
 @dataclass(frozen=True)
@@ -19,14 +18,14 @@ class ReadOptions:
 
     separator: str | None = None
     decimal: str | None = None
-    """"." or ",". A column whose numbers make sense only with the other mark keeps that one."""
+    """A point or a comma. A column whose numbers make sense only with the other mark keeps that one."""
     header_row: int | None = None
     """The line of the file that holds the column names, from 1. With 0 there is none."""
     encoding: str | None = None
     sheet: str | None = None
     """A sheet's name, or its number from 1."""
     date_order: str | None = None
-    """"dmy" or "mdy", for the columns that do not settle it themselves."""
+    """One of DATE_ORDERS, for the columns that do not settle it themselves."""
 
     def __post_init__(self) -> None:
         if self.separator is not None and (len(self.separator) != 1 or self.separator in '"\r\n\0'):
@@ -35,8 +34,8 @@ class ReadOptions:
             raise UserError(_("The decimal mark must be a point or a comma."))
         if self.header_row is not None and self.header_row < 0:
             raise UserError(_("The header row must be a line number, or 0 for no header."))
-        if self.date_order not in (None, "dmy", "mdy"):
-            raise UserError(_("The date order must be dmy (day first) or mdy (month first)."))
+        if self.date_order not in (None, *DATE_ORDERS):
+            raise UserError(_("The date order must be dmy, mdy or ymd: day, month or year first."))
         if self.encoding is not None and not _is_encoding(self.encoding):
             raise UserError(
                 _("“{encoding}” is not an encoding. Try one of these: {choices}.").format(
@@ -47,8 +46,7 @@ class ReadOptions:
 
 def _is_encoding(name: str) -> bool:
     try:
-        codecs.lookup(name)
-        "".encode(name)  # Fails for the codecs that are not for text, such as zlib.
+        "a".encode(name)
     except (LookupError, ValueError):
         return False
     return True

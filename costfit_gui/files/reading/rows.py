@@ -1,0 +1,76 @@
+"""What one row holds: values, words or nothing."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from costfit_gui.core.basics import Checkpoint
+from costfit_gui.files.reading.dates import looks_like_date
+from costfit_gui.files.reading.numbers import shape_of, spelling_of
+from costfit_gui.files.reading.source import Source
+from costfit_gui.files.reading.vocabulary import is_missing, is_remark, is_rule
+
+HEAD_ROWS = 1_000
+HEAD_CELLS = 30_000
+
+
+@dataclass(frozen=True)
+class Row:
+    line: int
+    cells: list[str]
+    values: frozenset[int]
+    """Where its numbers and dates are."""
+    after_gap: bool
+
+    @property
+    def words(self) -> set[int]:
+        return {i for i, cell in enumerate(self.cells) if i not in self.values and not is_missing(cell)}
+
+    @property
+    def filled(self) -> list[str]:
+        return [cell for cell in self.cells if cell]
+
+    @property
+    def length(self) -> int:
+        """Without the empty cells at its end."""
+        return max((i + 1 for i, cell in enumerate(self.cells) if cell), default=0)
+
+    def cell(self, column: int) -> str:
+        return self.cells[column] if column < len(self.cells) else ""
+
+
+def unit_of(cell: str) -> str | None:
+    """None for a cell that holds no value, and "" for a date or a bare number."""
+    shape = shape_of(cell)
+    if looks_like_date(shape):
+        return ""
+    spelling = spelling_of(shape)
+    return spelling.unit if spelling else None
+
+
+def is_blank(cells: list[str]) -> bool:
+    return all(not cell or is_rule(cell) for cell in cells)
+
+
+def read_head(source: Source, line: int, width: int, checkpoint: Checkpoint) -> list[Row]:
+    """The first rows from this line on that are not blank."""
+    source.rewind(line, width)
+    found: list[tuple[int, list[str], dict[int, str], bool]] = []
+    size, after_gap = 0, False
+    while len(found) < HEAD_ROWS and size < HEAD_CELLS and (records := source.take()):
+        for number, cells in records:
+            checkpoint()
+            cells = [cell.strip() for cell in cells]
+            blank = is_blank(cells)
+            if not blank:
+                units = {i: unit for i, cell in enumerate(cells) if (unit := unit_of(cell)) is not None}
+                found.append((number, cells, {} if is_remark(cells[0]) else units, after_gap))
+                size += min(len(cells), HEAD_CELLS // 10)
+            after_gap = blank
+            if len(found) == HEAD_ROWS:
+                break
+    # 12kg is a value, but 1st and 100m, which no other cell of the column echoes, are names.
+    seen = Counter(item for _, _, units, _ in found for item in units.items() if item[1])
+    return [
+        Row(number, cells, frozenset(i for i, unit in units.items() if not unit or seen[i, unit] > 1), gap)
+        for number, cells, units, gap in found
+    ]

@@ -1,0 +1,74 @@
+"""Words that mean something in a table, in the languages that students' files come in."""
+
+import re
+
+CURRENCY = r"[A-Z]{0,2}[$€£¥₩￦₹₽₺₫₱฿\\]|USD|EUR|KRW|GBP|JPY|CNY|CHF|PLN|Rs\.?"
+
+_MISSING = re.compile(
+    r"n/?a|n\.[ad]\.?|<na>|-?nan|nat|null|none|[-+]?inf(inity)?|missing|unknown|absent|결측|결석|없음"
+    r"|[-–—?.…*]+|#[\w/]+[!?]|#n/?[av]",
+    re.IGNORECASE,
+)
+_UNIT = re.compile(
+    r"([kMGcmµμun]?(m|g|s|N|Pa|J|W|Wh|V|A|Hz|L|l|mol|Ω|ohm|cal|bar|gf)|K|h|hrs?|min|sec|in|ft|sq ?ft|sq ?m"
+    r"|mi|lbs?f?|oz|psi|ksi|hPa|rpm|ppm|ppb|mph|mpg|dB|deg ?[CF]?|rad|yrs?"
+    r"|(year|month|day|hour|minute|second|point|dollar)s"
+    r"|°[CF]?|[%‰℃℉\u3380-\u33df]|[천만억]?\s?원|초|분|시간|명|개|점|평|세|건|zł|"
+    + CURRENCY
+    + r")(\^?-?[23]|[²³])?"
+)
+_BRACKETED = re.compile(r"\(([^()]*)\)|\[([^][]*)\]")
+_RULE = re.compile(r"[-=_:+*~─ ]{3,}|```\w*")
+_FOOTNOTE = re.compile(
+    r"(sources?|notes?|quelle|fuente|fonte|출처|자료|비고|주|단위)\s*\d?\s*[:：)]|※|\*+ |//|©", re.IGNORECASE
+)
+_TOTAL = re.compile(
+    r"(grand|sub)?totals?|totale|totaal|totalgénéral|sum|summe|gesamt(summe|ergebnis)?|insgesamt|zwischensumme"
+    r"|somme|suma|soma|razem|all|합계|총계|소계|총합계?|합|계|전체|전국|合計|合计|总计|σ"
+)
+_STATISTIC = re.compile(
+    r"average|avg|mean|median|min(imum)?|max(imum)?|count|std?(dev)?|sd|standarddeviation|variance"
+    r"|mittelwert|durchschnitt|moyenne|m[eé]dia|promedio|średnia|평균값?|중앙값|표준편차|분산|최[대소댓솟]값?|개수|平均"
+)
+MISSING_CODE = re.compile(
+    r"(?:missing|no.?data|fill.?value|결측)[^\d\n:=-]{0,20}[:=\s]\s*(-\d+(?:\.\d+)?|9{3,}(?:\.\d+)?)(?!\d)",
+    re.IGNORECASE,
+)
+DATE_NAME = re.compile(r"date|datum|fecha|ymd|날짜|일자|일시|년월일", re.IGNORECASE)
+
+
+def is_missing(cell: str) -> bool:
+    return not cell or bool(_MISSING.fullmatch(cell))
+
+
+def is_unit(cell: str) -> bool:
+    return all(_UNIT.fullmatch(part.strip()) for part in re.split("[/·*]", cell.removeprefix("1/")))
+
+
+def is_currency(unit: str) -> bool:
+    return bool(re.fullmatch(CURRENCY, unit))
+
+
+def inside_brackets(cell: str) -> str | None:
+    return cell[1:-1].strip() if _BRACKETED.fullmatch(cell) else None
+
+
+def is_rule(cell: str) -> bool:
+    return bool(_RULE.fullmatch(cell))
+
+
+def is_remark(cell: str) -> bool:
+    """Whether a line that starts with this cell is a comment or a footnote."""
+    return cell.startswith(("# ", "##")) or bool(_FOOTNOTE.match(cell))
+
+
+def is_total(cell: str) -> bool:
+    return bool(_TOTAL.fullmatch(_letters(cell)))
+
+
+def is_statistic(cell: str) -> bool:
+    return bool(_STATISTIC.fullmatch(_letters(cell)))
+
+
+def _letters(cell: str) -> str:
+    return re.sub(r"(?<=.)\(.*\)|[\W_]", "", cell[:40]).casefold()
