@@ -1,0 +1,78 @@
+"""E[X] = Σ xᵢpᵢ, for the predictions at one x or for a typed list."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from costfit_gui.core.basics import Floats, Refusal
+
+LARGEST_VALUE = 1e60
+# Probabilities typed as 0.333 three times are meant to add up to 1.
+PROBABILITY_SLACK = 0.0011
+NUMBER = r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[-+]?[0-9]+)?"
+ITEM = re.compile(rf"(?P<top>{NUMBER})(?:/(?P<bottom>{NUMBER})|(?P<percent>%))?", re.IGNORECASE)
+
+
+@dataclass(frozen=True, eq=False)
+class Distribution:
+    values: Floats
+    probabilities: Floats | None = None
+    """None if the values are equally likely."""
+    truth: float | None = None
+
+    @cached_property
+    def expectation(self) -> float:
+        return self._tidy(float(np.average(self.values, weights=self.probabilities)))
+
+    @cached_property
+    def spread(self) -> float:
+        """The standard deviation."""
+        squares = (self.values - self.expectation) ** 2
+        return self._tidy(float(np.sqrt(np.average(squares, weights=self.probabilities))))
+
+    @property
+    def variance(self) -> float:
+        return self.spread**2
+
+    @property
+    def bias(self) -> float | None:
+        return None if self.truth is None else self._tidy(self.expectation - self.truth)
+
+    def _tidy(self, value: float) -> float:
+        """0.1 + 0.2 − 0.3 is 0 on paper."""
+        size = np.average(np.abs(self.values), weights=self.probabilities)
+        return value if abs(value) > 1e-14 * size else 0.0
+
+
+def typed_distribution(values: str, probabilities: str = "") -> Distribution:
+    numbers, chances = _numbers(values), _numbers(probabilities)
+    if not len(numbers):
+        raise Refusal("list_empty")
+    if not len(chances):
+        return Distribution(numbers)
+    if len(chances) != len(numbers):
+        raise Refusal("probability_count", values=len(numbers), probabilities=len(chances))
+    if chances.min() < 0:
+        raise Refusal("probability_negative")
+    if abs(chances.sum() - 1) > PROBABILITY_SLACK:
+        raise Refusal("probability_sum", total=float(chances.sum()))
+    return Distribution(numbers, chances / chances.sum())
+
+
+def _numbers(text: str) -> Floats:
+    """Numbers, fractions and percentages between commas, semicolons or spaces."""
+    text = re.sub(r"\s*/\s*", "/", re.sub(r"\s+%", "%", text.replace("−", "-"))).strip().strip("[](){}")
+    # In "0,5; 0,25" and "0,5 0,25" something else separates the numbers, so the commas are decimal marks.
+    if re.search(r"[;\s]", text) and not re.search(r",\s|\s,|\.|,[0-9]+,", text):
+        text = text.replace(",", ".")
+    return np.array([_number(item) for item in re.findall(r"[^,;\s]+", text)])
+
+
+def _number(item: str) -> float:
+    if match := ITEM.fullmatch(item):
+        bottom = 100.0 if match["percent"] else float(match["bottom"] or 1)
+        if bottom and abs(value := float(match["top"]) / bottom) <= LARGEST_VALUE:
+            return value
+    raise Refusal("list_item", item=item[:20])

@@ -1,0 +1,169 @@
+"""Training sets: simulated from a known truth, or resampled from a table.
+
+A set depends only on the seed and its number, and more points extend it. So the picture holds still
+while the degree, λ, σ or the number of sets changes.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from costfit_gui.core.basics import Flags, Floats, Indices, Refusal
+from costfit_gui.core.bias_variance.spec import BiasVarianceSpec
+from costfit_gui.core.formula import Formula, parse_formula
+from costfit_gui.core.rows import Rows, Selection, select_rows
+from costfit_gui.core.spec import ModelSpec
+from costfit_gui.core.table import Table
+
+TEST_POINTS = 101
+LARGEST_TRUTH = 1e30
+MIN_ROWS, MAX_ROWS = 3, 200_000
+SETS_PER_GENERATOR = 50
+X_STREAM, NOISE_STREAM, TEST_NOISE_STREAM = range(3)
+
+
+@dataclass(frozen=True, eq=False)
+class Batch:
+    """Several training sets, grouped by their inputs: sets with the same x share the work of fitting."""
+
+    inputs: Floats
+    """Shape (groups, inputs, m)."""
+    y: Floats
+    """Shape (groups, sets in a group, m)."""
+    test_y: Floats
+    """Shape (sets, test points)."""
+    is_unseen: Flags
+    """Shape (sets, test points): the set was not trained on this point."""
+
+
+@dataclass(frozen=True, eq=False)
+class Simulation:
+    """y = truth(x) + noise. Each set is tested on fresh noisy y at evenly spaced x."""
+
+    spec: BiasVarianceSpec
+    formula: Formula
+    points: int
+    has_classes = False
+
+    @cached_property
+    def test_inputs(self) -> Floats:
+        return np.linspace(*self.spec.x_range, TEST_POINTS)[None]
+
+    @cached_property
+    def targets(self) -> Floats:
+        """What the mean prediction is compared with."""
+        return self.truth(self.test_inputs[0])
+
+    def truth(self, x: Floats) -> Floats:
+        y = self.formula.value(x=x)
+        is_usable = np.abs(y) <= LARGEST_TRUTH
+        if not is_usable.all():
+            raise Refusal("truth_undefined", x=float(x[~is_usable][0]))
+        return y
+
+    def batch(self, numbers: range) -> Batch:
+        low, high = self.spec.x_range
+        if self.spec.spacing == "even":
+            x = np.linspace(low, high, self.points)[None]
+        else:
+            x = low + (high - low) * self._draw(np.random.Generator.random, X_STREAM, numbers, self.points)
+        normal = np.random.Generator.standard_normal
+        y = self.truth(x) + self.spec.noise * self._draw(normal, NOISE_STREAM, numbers, self.points)
+        test_y = self.targets + self.spec.noise * self._draw(normal, TEST_NOISE_STREAM, numbers, TEST_POINTS)
+        return Batch(x[:, None], y.reshape(len(x), -1, self.points), test_y, np.ones(test_y.shape, np.bool_))
+
+    def _draw(self, distribution: Callable[..., Floats], stream: int, numbers: range, count: int) -> Floats:
+        first, skipped = divmod(numbers.start, SETS_PER_GENERATOR)
+        parts = [
+            distribution(np.random.default_rng([self.spec.seed, stream, part]), (count, SETS_PER_GENERATOR)).T
+            for part in range(first, numbers[-1] // SETS_PER_GENERATOR + 1)
+        ]
+        return np.ascontiguousarray(np.vstack(parts)[skipped : skipped + len(numbers)])
+
+
+@dataclass(frozen=True, eq=False)
+class Bootstrap:
+    """Each set draws rows with replacement, and is tested on the rows that it did not draw."""
+
+    spec: BiasVarianceSpec
+    table: Table
+    model: ModelSpec
+    selection: Selection
+    points: int
+
+    @property
+    def has_classes(self) -> bool:
+        return self.model.model == "logistic"
+
+    @property
+    def rows(self) -> Rows:
+        """Rows that the Fit workspace holds out stay unseen, or choosing a degree here would spoil its test."""
+        return self.selection.training
+
+    @property
+    def test_inputs(self) -> Floats:
+        return self.rows.inputs
+
+    @property
+    def targets(self) -> Floats:
+        return self.rows.y
+
+    def drawn(self, number: int) -> Indices:
+        return np.random.default_rng([self.spec.seed, number]).integers(len(self.rows), size=self.points)
+
+    def batch(self, numbers: range) -> Batch:
+        drawn = np.array([self.drawn(number) for number in numbers])
+        is_unseen = np.ones((len(numbers), len(self.rows)), np.bool_)
+        np.put_along_axis(is_unseen, drawn, False, axis=1)
+        return Batch(
+            self.rows.inputs[:, drawn].swapaxes(0, 1),
+            self.rows.y[drawn][:, None],
+            np.broadcast_to(self.rows.y, is_unseen.shape),
+            is_unseen,
+        )
+
+
+TrainingSets = Simulation | Bootstrap
+
+
+def simulate(spec: BiasVarianceSpec) -> Simulation:
+    return Simulation(spec, parse_formula(spec.truth, ("x",)), spec.points)
+
+
+def resample(spec: BiasVarianceSpec, table: Table, model: ModelSpec) -> Bootstrap:
+    """Of `model`, only the columns, the kind of model and the held-out rows matter."""
+    selection = select_rows(table, model)
+    rows = selection.training
+    if not MIN_ROWS <= len(rows) <= MAX_ROWS:
+        raise Refusal("bootstrap_rows", count=len(rows), low=MIN_ROWS, high=MAX_ROWS)
+    if model.model == "logistic" and model.y is not None and not np.ptp(rows.y):
+        raise Refusal("not_two_classes", column=table.columns[model.y].name, count=1)
+    for index, values in zip(model.x, rows.inputs, strict=True):
+        if not np.ptp(values):
+            raise Refusal("bootstrap_constant_input", column=table.columns[index].name)
+    return Bootstrap(spec, table, model, selection, len(rows))
+
+
+def training_sets(spec: BiasVarianceSpec, table: Table, model: ModelSpec) -> TrainingSets:
+    return simulate(spec) if spec.source == "truth" else resample(spec, table, model)
+
+
+def sample_table(sets: TrainingSets, number: int) -> tuple[Table, ModelSpec]:
+    """One training set as a table, and the model with which the Fit workspace finds the same curve."""
+    batch = sets.batch(range(number, number + 1))
+    count = batch.inputs.shape[1]
+    model = ModelSpec(x=tuple(range(count)), y=count, degree=sets.spec.degree, l2=sets.spec.l2)
+    if isinstance(sets, Simulation):
+        return Table.of_numbers(x=batch.inputs[0, 0], y=batch.y[0, 0]), model
+    rows = sets.rows.indices[np.sort(sets.drawn(number))]
+    columns = [sets.table.columns[index] for index in sets.model.columns]
+    swapped = tuple(place for place, index in enumerate(sets.model.columns) if index in sets.model.swapped)
+    table = Table.of(
+        replace(
+            column, values=column.values[rows], codes=None if column.codes is None else column.codes[rows]
+        )
+        for column in columns
+    )
+    return table, replace(model, model=sets.model.model, swapped=swapped)

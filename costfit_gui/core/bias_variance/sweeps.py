@@ -1,0 +1,86 @@
+"""Errors along one setting: the degree, λ, or the number of points.
+
+For example, `sweep_degrees(simulate(spec)).best.degree` is the degree with the least test error.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from costfit_gui.core.basics import Checkpoint, carry_on
+from costfit_gui.core.bias_variance.basis import parameter_count
+from costfit_gui.core.bias_variance.errors import Errors, measure
+from costfit_gui.core.bias_variance.sets import Simulation, TrainingSets
+from costfit_gui.core.bias_variance.spec import MIN_POINTS
+from costfit_gui.core.spec import MAX_DEGREE
+
+Verdict = Literal["underfits", "best", "close", "overfits"]
+
+MOST_PARAMETERS_UNASKED = 40
+CLOSE_TO_BEST = 1.05
+L2_DECADES = 8
+LEARNING_SIZES = 10
+LEARNING_POINTS = 200
+
+
+@dataclass(frozen=True)
+class Sweep:
+    along: Literal["degree", "l2", "points"]
+    errors: tuple[Errors, ...]
+
+    @property
+    def best(self) -> Errors:
+        """The model with the least test error. Of equals, the simplest."""
+        least = min(errors.test for errors in self.errors)
+        return min((errors for errors in self.errors if errors.test <= least * (1 + 1e-9)), key=_flexibility)
+
+    def verdict(self, errors: Errors) -> Verdict:
+        best = self.best
+        if _flexibility(errors) == _flexibility(best) or errors.test < best.test * (1 - 1e-9):
+            return "best"
+        if errors.test <= best.test * CLOSE_TO_BEST:
+            return "close"
+        return "underfits" if _flexibility(errors) < _flexibility(best) else "overfits"
+
+
+def _flexibility(errors: Errors) -> tuple[int, float]:
+    return errors.degree, -errors.l2
+
+
+def usual_degrees(sets: TrainingSets, highest: int = MAX_DEGREE) -> range:
+    """With several inputs the terms multiply quickly, so the degrees stop early."""
+    while highest > 1 and parameter_count(len(sets.test_inputs), highest) > MOST_PARAMETERS_UNASKED:
+        highest -= 1
+    return range(highest + 1)
+
+
+def sweep_degrees(
+    sets: TrainingSets, degrees: Sequence[int] | None = None, checkpoint: Checkpoint = carry_on
+) -> Sweep:
+    degrees = degrees or range(max(usual_degrees(sets)[-1], sets.spec.degree) + 1)
+    return Sweep("degree", measure(sets, [(degree, sets.spec.l2) for degree in degrees], checkpoint))
+
+
+def penalties(points: int) -> list[float]:
+    """0, then 1, 3, 10, 30, … up to a λ that flattens the curve. That takes a λ well above m."""
+    top = math.ceil(math.log10(50 * points))
+    steps = [float(f"{digit}e{power}") for power in range(top - L2_DECADES, top + 1) for digit in (1, 3)]
+    return [0.0, *steps[:-1]]
+
+
+def sweep_l2(sets: TrainingSets, checkpoint: Checkpoint = carry_on) -> Sweep:
+    return Sweep("l2", measure(sets, [(sets.spec.degree, l2) for l2 in penalties(sets.points)], checkpoint))
+
+
+def learning_curve(sets: TrainingSets, checkpoint: Checkpoint = carry_on) -> Sweep:
+    most = max(LEARNING_POINTS, sets.points) if isinstance(sets, Simulation) else sets.points
+    parameters = parameter_count(len(sets.test_inputs), sets.spec.degree)
+    fewest = max(MIN_POINTS, min(parameters, sets.points, most // 4))
+    sizes = {*np.geomspace(fewest, most, LEARNING_SIZES).round().astype(int).tolist(), sets.points}
+    model = [(sets.spec.degree, sets.spec.l2)]
+    return Sweep(
+        "points", tuple(measure(replace(sets, points=size), model, checkpoint)[0] for size in sorted(sizes))
+    )
