@@ -1,0 +1,62 @@
+"""Writes a file so that it is always either the whole old one or the whole new one."""
+
+import errno
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import BinaryIO
+
+from costfit_gui.words.language import UserError, _
+
+
+@contextmanager
+def atomic_write(path: Path) -> Iterator[BinaryIO]:
+    """The bytes go to a draft beside `path`, which takes its place only once they are all on the disk."""
+    target = Path(os.path.realpath(path))  # A link stays a link.
+    draft = target.parent / f".costfit-{os.urandom(6).hex()}.tmp"
+    try:
+        _require_writable(target)
+        with draft.open("xb") as file:
+            with suppress(OSError):  # There may be no old file, and a USB stick keeps no permissions.
+                shutil.copymode(target, draft)
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(target)
+    except OSError as error:
+        sentence = _("“{file}” was not written, and nothing was changed. {cause}")
+        raise UserError(sentence.format(file=path.name, cause=_cause(error))) from error
+    finally:
+        with suppress(OSError):
+            draft.unlink()
+
+
+def protect_source(path: Path, source: Path | None) -> None:
+    """Refuse to write to the file that the data came from, under whatever name or link."""
+    with suppress(OSError):
+        if source and path.samefile(source):
+            sentence = _("“{file}” is the file that the data came from, so choose another name.")
+            raise UserError(sentence.format(file=path.name))
+
+
+def _require_writable(target: Path) -> None:
+    """Renaming would get round the protection of a read-only file, and would replace a device."""
+    if target.exists() and not target.is_file():
+        raise IsADirectoryError(errno.EISDIR, "")
+    if target.exists() and not os.access(target, os.W_OK):
+        raise PermissionError(errno.EACCES, "")
+
+
+def _cause(error: OSError) -> str:
+    match error.errno:
+        case errno.ENOSPC | errno.EDQUOT | errno.EFBIG:
+            return _("The disk is full: free some space, or choose another disk.")
+        case errno.EACCES | errno.EPERM | errno.EROFS:
+            return _("The folder or file is read-only, or another program has the file open.")
+        case errno.ENOENT | errno.ENOTDIR:
+            return _("There is no such folder.")
+        case errno.EISDIR:
+            return _("It is a folder or a device, not a file.")
+    return _("The system reports: {reason}.").format(reason=error.strerror or error)

@@ -1,0 +1,213 @@
+"""The .costfit file: a zip of one JSON manifest and the table's raw arrays. docs/lab-file.md describes it."""
+
+import json
+import zipfile
+import zlib
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import IO, Any, get_type_hints
+
+import msgspec
+import numpy as np
+from numpy.typing import NDArray
+
+from costfit_gui.core.basics import Checkpoint, carry_on
+from costfit_gui.core.costs import blocks
+from costfit_gui.core.lab import Lab
+from costfit_gui.core.table import MAX_CELLS, MAX_COLUMNS, MAX_ROWS, Column, Table
+from costfit_gui.files.atomic import atomic_write
+from costfit_gui.files.lab_checks import Damaged, check_column, check_settings, require
+from costfit_gui.words.language import UserError, _
+
+SUFFIX = ".costfit"
+FORMAT, VERSION = "costfit-lab", 1
+MANIFEST = "lab.json"
+MAX_MANIFEST_BYTES = 64_000_000
+MAX_UNPACKED_BYTES = 2_000_000_000
+MAX_LINE_BYTES = 200_000_000
+BYTES_AT_A_TIME, WORDS_AT_A_TIME = 262_144, 200
+
+_BAD_CONTENT = (Damaged, msgspec.MsgspecError, ValueError, KeyError, OverflowError)
+# zipfile raises RuntimeError for a password, and OSError for an offset that points before the file.
+_BAD_ZIP = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError)
+
+
+@dataclass(frozen=True)
+class _Stamp:
+    """All that every version of the format has in common."""
+
+    format: str
+    version: int
+
+
+@dataclass(frozen=True)
+class _Heading:
+    name: str
+    unit: str
+    is_date: bool
+    unclear_dates: bool
+    word_count: int
+
+
+@dataclass(frozen=True)
+class _Manifest(_Stamp):
+    row_count: int
+    columns: tuple[_Heading, ...]
+    settings: dict[str, Any]
+    """Every field of the lab but its table. One that an older file lacks takes its default."""
+
+
+def is_lab_file(path: Path) -> bool:
+    return path.suffix.lower() == SUFFIX
+
+
+def save_lab(path: Path, lab: Lab, checkpoint: Checkpoint = carry_on) -> None:
+    """A file that could not be opened again never takes the place of one that can."""
+    try:
+        manifest = _manifest_of(lab)
+        _settings_of(_read_manifest(manifest))
+    except _BAD_CONTENT as error:
+        sentence = _("“{file}” was not written, because a setting cannot be saved ({detail}). Undo it first.")
+        raise UserError(sentence.format(file=path.name, detail=error)) from error
+    with (
+        atomic_write(path) as file,
+        zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
+    ):
+        with archive.open(MANIFEST, "w") as member:
+            member.write(manifest)
+        _write_table(archive, lab.table, checkpoint)
+        _check_size(archive)
+
+
+def load_lab(path: Path, checkpoint: Checkpoint = carry_on) -> Lab:
+    try:
+        if path.exists() and not path.is_file():
+            raise UserError(_("It is a folder or a device, not a file."))
+        with path.open("rb") as file:
+            return _read_lab(file, checkpoint)
+    except UserError as error:
+        cause = str(error)
+    except FileNotFoundError:
+        cause = _("There is no such file.")
+    except PermissionError:
+        cause = _("It is locked by another program, or you have no permission to read it.")
+    except MemoryError:
+        cause = _("This computer does not have enough free memory for it.")
+    except (*_BAD_CONTENT, *_BAD_ZIP):
+        cause = _("It is damaged, or it is not a costfit lab.")
+    raise UserError(_("“{file}” cannot be read. {cause}").format(file=path.name, cause=cause))
+
+
+def _json(value: object) -> bytes:
+    # A file's name can hold half a character, which no encoding can write.
+    return json.dumps(value, ensure_ascii=False, allow_nan=False).encode(errors="replace")
+
+
+def _manifest_of(lab: Lab) -> bytes:
+    headings = tuple(
+        _Heading(column.name, column.unit, column.is_date, column.unclear_dates, len(column.words))
+        for column in lab.table.columns
+    )
+    settings = {field.name: getattr(lab, field.name) for field in fields(Lab) if field.name != "table"}
+    manifest = _Manifest(FORMAT, VERSION, lab.table.row_count, headings, settings)
+    return _json(msgspec.to_builtins(manifest, enc_hook=lambda numpy_scalar: numpy_scalar.item()))
+
+
+def _write_table(archive: zipfile.ZipFile, table: Table, checkpoint: Checkpoint) -> None:
+    def write(name: str, array: NDArray[Any], dtype: str) -> None:
+        with archive.open(name, "w") as member:
+            for part in blocks(len(array), BYTES_AT_A_TIME // 8):
+                checkpoint()
+                member.write(array[part].astype(dtype).tobytes())
+
+    write("excluded", table.excluded, "u1")
+    for index, column in enumerate(table.columns):
+        write(f"columns/{index}.values", column.values, "<f8")
+        if column.codes is not None and column.words:
+            write(f"columns/{index}.codes", column.codes, "<i4")
+            with archive.open(f"columns/{index}.words", "w", force_zip64=True) as member:
+                for part in blocks(len(column.words), WORDS_AT_A_TIME):
+                    checkpoint()
+                    member.write(_json(column.words[part]) + b"\n")
+
+
+def _check_size(archive: zipfile.ZipFile) -> None:
+    """zipfile unpacks no more than a member claims to hold, so the claims bound the work."""
+    unpacked = sum(member.file_size for member in archive.infolist())
+    if unpacked > MAX_UNPACKED_BYTES or archive.getinfo(MANIFEST).file_size > MAX_MANIFEST_BYTES:
+        raise UserError(_("A lab file can hold at most 2 GB of data and 64 MB of settings."))
+
+
+def _read_lab(file: IO[bytes], checkpoint: Checkpoint) -> Lab:
+    with zipfile.ZipFile(file) as archive:
+        methods = {member.compress_type for member in archive.infolist()}
+        require(methods <= {zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED}, "compression")
+        _check_size(archive)
+        with archive.open(MANIFEST) as member:
+            manifest = _read_manifest(member.read(MAX_MANIFEST_BYTES))
+        settings = _settings_of(manifest)
+        excluded = _read_array(archive, "excluded", "u1", manifest.row_count, checkpoint) != 0
+        columns = tuple(
+            _read_column(archive, f"columns/{index}", heading, manifest.row_count, checkpoint)
+            for index, heading in enumerate(manifest.columns)
+        )
+    return Lab(Table(columns, excluded), **settings)
+
+
+def _read_manifest(text: bytes) -> _Manifest:
+    stamp = msgspec.json.decode(text, type=_Stamp)
+    require(stamp.format == FORMAT and stamp.version >= 1, "format")
+    if stamp.version > VERSION:
+        raise UserError(_("It was saved by a newer version of costfit: update costfit to open it."))
+    manifest = msgspec.json.decode(text, type=_Manifest)
+    rows, columns = manifest.row_count, len(manifest.columns)
+    words = [heading.word_count for heading in manifest.columns]
+    require(min(rows, *words, 0) >= 0 and columns > 0, "table")
+    if rows > MAX_ROWS or columns > MAX_COLUMNS or max(rows * columns, sum(words)) > MAX_CELLS:
+        sentence = _("Its table is past the limit of {rows:,} rows, {columns:,} columns or {cells:,} cells.")
+        raise UserError(sentence.format(rows=MAX_ROWS, columns=MAX_COLUMNS, cells=MAX_CELLS))
+    return manifest
+
+
+def _settings_of(manifest: _Manifest) -> dict[str, Any]:
+    types = get_type_hints(Lab)
+    del types["table"]
+    settings = {name: msgspec.convert(value, types[name]) for name, value in manifest.settings.items()}
+    check_settings(Lab(Table.of([Column("", np.empty(0))] * len(manifest.columns)), **settings))
+    return settings
+
+
+def _read_array(
+    archive: zipfile.ZipFile, name: str, dtype: str, count: int, checkpoint: Checkpoint
+) -> NDArray[Any]:
+    require(archive.getinfo(name).file_size == count * np.dtype(dtype).itemsize, name)
+    array = np.empty(count, dtype)
+    raw = array.view(np.uint8)
+    with archive.open(name) as member:
+        for part in blocks(len(raw), BYTES_AT_A_TIME):
+            checkpoint()
+            data = member.read(len(raw[part]))
+            require(len(data) == len(raw[part]), name)
+            raw[part] = np.frombuffer(data, np.uint8)
+    return array
+
+
+def _read_column(
+    archive: zipfile.ZipFile, stem: str, heading: _Heading, row_count: int, checkpoint: Checkpoint
+) -> Column:
+    values, codes = _read_array(archive, f"{stem}.values", "<f8", row_count, checkpoint), None
+    words: list[str] = []
+    if heading.word_count:
+        codes = _read_array(archive, f"{stem}.codes", "<i4", row_count, checkpoint)
+        with archive.open(f"{stem}.words") as member:
+            while len(words) <= heading.word_count and (line := member.readline(MAX_LINE_BYTES)):
+                checkpoint()
+                some = msgspec.json.decode(line, type=list[str])
+                require(bool(some), stem)
+                words += some
+        require(len(words) == heading.word_count, stem)
+    column = Column(
+        heading.name, values, codes, tuple(words), heading.unit, heading.is_date, heading.unclear_dates
+    )
+    check_column(column)
+    return column
