@@ -1,0 +1,57 @@
+"""The bundled examples, each with its origin and licence."""
+
+from dataclasses import dataclass
+
+from costfit_gui.core.lab import Lab
+from costfit_gui.core.spec import ModelSpec
+from costfit_gui.files.reading import read_text
+from costfit_gui.words.language import N_, RESOURCES, _
+
+OPENING_EXAMPLE = "houses"
+MADE_FOR_TEACHING = N_("A worked example of the course. Free to use (CC0).")
+SYNTHETIC = N_("Synthetic data, generated for costfit. Free to use (CC0).")
+
+
+@dataclass(frozen=True)
+class Example:
+    title: str
+    credit: str
+    model: ModelSpec
+    start: tuple[float, ...] | None = None
+
+
+EXAMPLES = {
+    "three-points": Example(N_("Three points"), MADE_FOR_TEACHING, ModelSpec((0,), 1, scaled=False)),
+    "five-houses": Example(N_("Five houses"), MADE_FOR_TEACHING, ModelSpec((0,), 1, scaled=False)),
+    "houses": Example(
+        N_("47 houses"),
+        N_("Five rows from the course, and 42 synthetic ones. Free to use (CC0)."),
+        ModelSpec((0,), 1, scaled=False),
+    ),
+    "study-hours": Example(N_("Hours of study and passing"), SYNTHETIC, ModelSpec((0,), 1, "logistic")),
+    "curved-classes": Example(N_("A curved boundary"), SYNTHETIC, ModelSpec((0, 1), 2, "logistic", degree=2)),
+    "two-minima": Example(
+        N_("Squared error with two minima"),
+        MADE_FOR_TEACHING,
+        ModelSpec((0,), 1, "logistic", intercept=False, scaled=False, loss="squared"),
+        start=(2.0,),
+    ),
+    "penguins": Example(
+        N_("Palmer penguins"),
+        N_("Gorman, Williams and Fraser (2014), Palmer Station LTER; Horst, Hill and Gorman. CC0."),
+        ModelSpec((4,), 5),
+    ),
+    "concrete": Example(
+        N_("Concrete strength"),
+        N_("I-Cheng Yeh (1998), UCI Machine Learning Repository; headers shortened. CC BY 4.0."),
+        ModelSpec(tuple(range(8)), 8),
+    ),
+}
+
+
+def example_lab(key: str, within: Lab | None = None) -> Lab:
+    """The example as a new lab, or as the data of the lab `within`."""
+    example = EXAMPLES[key]
+    table = read_text((RESOURCES / "datasets" / f"{key}.csv").read_text(encoding="utf-8")).table
+    lab = (within or Lab(table)).with_new_data(table, _(example.title), example.model, _(example.credit))
+    return lab.with_run(start=example.start)
