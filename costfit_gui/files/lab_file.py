@@ -1,8 +1,11 @@
 """The .costfit file: a zip of one JSON manifest and the table's raw arrays. docs/lab-file.md describes it."""
 
+import io
 import json
 import zipfile
 import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import IO, Any, get_type_hints
@@ -21,13 +24,13 @@ from costfit_gui.words.language import UserError, _
 
 SUFFIX = ".costfit"
 FORMAT, VERSION = "costfit-lab", 1
-MANIFEST = "lab.json"
+MANIFEST, ATTACHMENT = "lab.json", "$attachment"
 MAX_MANIFEST_BYTES = 64_000_000
 MAX_UNPACKED_BYTES = 2_000_000_000
 MAX_LINE_BYTES = 200_000_000
 BYTES_AT_A_TIME, WORDS_AT_A_TIME = 262_144, 200
 
-_BAD_CONTENT = (Damaged, msgspec.MsgspecError, ValueError, KeyError, OverflowError)
+_BAD_CONTENT = (Damaged, ValueError, KeyError, OverflowError)
 # zipfile raises RuntimeError for a password, and OSError for an offset that points before the file.
 _BAD_ZIP = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError)
 
@@ -62,29 +65,35 @@ def is_lab_file(path: Path) -> bool:
 
 
 def save_lab(path: Path, lab: Lab, checkpoint: Checkpoint = carry_on) -> None:
-    """A file that could not be opened again never takes the place of one that can."""
-    try:
-        manifest = _manifest_of(lab)
-        _settings_of(_read_manifest(manifest))
-    except _BAD_CONTENT as error:
-        sentence = _("“{file}” was not written, because a setting cannot be saved ({detail}). Undo it first.")
-        raise UserError(sentence.format(file=path.name, detail=error)) from error
-    with (
-        atomic_write(path) as file,
-        zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
-    ):
-        with archive.open(MANIFEST, "w") as member:
-            member.write(manifest)
-        _write_table(archive, lab.table, checkpoint)
-        _check_size(archive)
+    with atomic_write(path) as file:
+        _write_lab(file, lab, checkpoint)
 
 
 def load_lab(path: Path, checkpoint: Checkpoint = carry_on) -> Lab:
-    try:
+    with _blamed_on(path.name):
         if path.exists() and not path.is_file():
             raise UserError(_("It is a folder or a device, not a file."))
         with path.open("rb") as file:
             return _read_lab(file, checkpoint)
+
+
+def lab_to_bytes(lab: Lab, checkpoint: Checkpoint = carry_on) -> bytes:
+    """The lab as a lab file, for keeping inside another."""
+    file = io.BytesIO()
+    _write_lab(file, lab, checkpoint)
+    return file.getvalue()
+
+
+def lab_from_bytes(data: bytes, name: str = SUFFIX, checkpoint: Checkpoint = carry_on) -> Lab:
+    with _blamed_on(name):
+        return _read_lab(io.BytesIO(data), checkpoint)
+
+
+@contextmanager
+def _blamed_on(name: str) -> Iterator[None]:
+    try:
+        yield
+        return
     except UserError as error:
         cause = str(error)
     except FileNotFoundError:
@@ -95,7 +104,24 @@ def load_lab(path: Path, checkpoint: Checkpoint = carry_on) -> Lab:
         cause = _("This computer does not have enough free memory for it.")
     except (*_BAD_CONTENT, *_BAD_ZIP):
         cause = _("It is damaged, or it is not a costfit lab.")
-    raise UserError(_("“{file}” cannot be read. {cause}").format(file=path.name, cause=cause))
+    raise UserError(_("“{file}” cannot be read. {cause}").format(file=name, cause=cause))
+
+
+def _write_lab(file: IO[bytes], lab: Lab, checkpoint: Checkpoint) -> None:
+    """The lab is checked as on reading, so that a file that opens is never replaced by one that does not."""
+    attachments: dict[str, bytes] = {}
+    try:
+        manifest = _manifest_of(lab, attachments)
+        _settings_of(_read_manifest(manifest), attachments)
+    except _BAD_CONTENT as error:
+        sentence = _("The lab was not saved, because one of its settings is not valid ({detail}).")
+        raise UserError(sentence.format(detail=error)) from error
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        _write_array(archive, MANIFEST, np.frombuffer(manifest, np.uint8), "u1", checkpoint)
+        for name, data in attachments.items():
+            _write_array(archive, name, np.frombuffer(data, np.uint8), "u1", checkpoint)
+        _write_table(archive, lab.table, checkpoint)
+        _check_size(archive)
 
 
 def _json(value: object) -> bytes:
@@ -103,28 +129,47 @@ def _json(value: object) -> bytes:
     return json.dumps(value, ensure_ascii=False, allow_nan=False).encode(errors="replace")
 
 
-def _manifest_of(lab: Lab) -> bytes:
+def _manifest_of(lab: Lab, attachments: dict[str, bytes]) -> bytes:
+    """Settings that are bytes can be large, so they move to `attachments` and leave a name behind."""
+
+    def detached(value: Any) -> Any:
+        if isinstance(value, bytes):
+            name = f"attachments/{len(attachments)}"
+            attachments[name] = value
+            return {ATTACHMENT: name}
+        return _each(value, detached)
+
     headings = tuple(
         _Heading(column.name, column.unit, column.is_date, column.unclear_dates, len(column.words))
         for column in lab.table.columns
     )
     settings = {field.name: getattr(lab, field.name) for field in fields(Lab) if field.name != "table"}
     manifest = _Manifest(FORMAT, VERSION, lab.table.row_count, headings, settings)
-    return _json(msgspec.to_builtins(manifest, enc_hook=lambda numpy_scalar: numpy_scalar.item()))
+    plain = msgspec.to_builtins(manifest, builtin_types=[bytes], enc_hook=lambda scalar: scalar.item())
+    return _json(detached(plain))
+
+
+def _each(value: Any, change: Callable[[Any], Any]) -> Any:
+    if isinstance(value, dict):
+        return {name: change(part) for name, part in value.items()}
+    return list(map(change, value)) if isinstance(value, list | tuple) else value
+
+
+def _write_array(
+    archive: zipfile.ZipFile, name: str, array: NDArray[Any], dtype: str, checkpoint: Checkpoint
+) -> None:
+    with archive.open(name, "w") as member:
+        for part in blocks(len(array), BYTES_AT_A_TIME // np.dtype(dtype).itemsize):
+            checkpoint()
+            member.write(array[part].astype(dtype).tobytes())
 
 
 def _write_table(archive: zipfile.ZipFile, table: Table, checkpoint: Checkpoint) -> None:
-    def write(name: str, array: NDArray[Any], dtype: str) -> None:
-        with archive.open(name, "w") as member:
-            for part in blocks(len(array), BYTES_AT_A_TIME // 8):
-                checkpoint()
-                member.write(array[part].astype(dtype).tobytes())
-
-    write("excluded", table.excluded, "u1")
+    _write_array(archive, "excluded", table.excluded, "u1", checkpoint)
     for index, column in enumerate(table.columns):
-        write(f"columns/{index}.values", column.values, "<f8")
+        _write_array(archive, f"columns/{index}.values", column.values, "<f8", checkpoint)
         if column.codes is not None and column.words:
-            write(f"columns/{index}.codes", column.codes, "<i4")
+            _write_array(archive, f"columns/{index}.codes", column.codes, "<i4", checkpoint)
             with archive.open(f"columns/{index}.words", "w", force_zip64=True) as member:
                 for part in blocks(len(column.words), WORDS_AT_A_TIME):
                     checkpoint()
@@ -145,7 +190,12 @@ def _read_lab(file: IO[bytes], checkpoint: Checkpoint) -> Lab:
         _check_size(archive)
         with archive.open(MANIFEST) as member:
             manifest = _read_manifest(member.read(MAX_MANIFEST_BYTES))
-        settings = _settings_of(manifest)
+        attachments = {
+            each.filename: _read_array(archive, each.filename, "u1", each.file_size, checkpoint).tobytes()
+            for each in archive.infolist()
+            if each.filename.startswith("attachments/")
+        }
+        settings = _settings_of(manifest, attachments)
         excluded = _read_array(archive, "excluded", "u1", manifest.row_count, checkpoint) != 0
         columns = tuple(
             _read_column(archive, f"columns/{index}", heading, manifest.row_count, checkpoint)
@@ -169,10 +219,18 @@ def _read_manifest(text: bytes) -> _Manifest:
     return manifest
 
 
-def _settings_of(manifest: _Manifest) -> dict[str, Any]:
+def _settings_of(manifest: _Manifest, attachments: dict[str, bytes]) -> dict[str, Any]:
+    def attached(value: Any) -> Any:
+        if isinstance(value, dict) and ATTACHMENT in value:
+            return attachments[str(value[ATTACHMENT])]
+        require(not isinstance(value, int) or abs(value) < 2**63, "number")
+        return _each(value, attached)
+
     types = get_type_hints(Lab)
     del types["table"]
-    settings = {name: msgspec.convert(value, types[name]) for name, value in manifest.settings.items()}
+    settings = {
+        name: msgspec.convert(attached(value), types[name]) for name, value in manifest.settings.items()
+    }
     check_settings(Lab(Table.of([Column("", np.empty(0))] * len(manifest.columns)), **settings))
     return settings
 
