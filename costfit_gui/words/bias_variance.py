@@ -1,6 +1,11 @@
 """Words for the bias-variance workspace."""
 
-from costfit_gui.words.language import N_
+from costfit_gui.core.bias_variance.errors import LARGEST_LOG_LOSS, Errors
+from costfit_gui.core.bias_variance.expectation import Distribution
+from costfit_gui.core.bias_variance.sets import Bootstrap, Simulation, TrainingSets
+from costfit_gui.core.bias_variance.sweeps import Sweep, Verdict
+from costfit_gui.core.digits import shown
+from costfit_gui.words.language import N_, _
 
 REFUSALS = {
     "x_range_order": N_("The range of x must end clearly above where it starts."),
@@ -10,7 +15,7 @@ REFUSALS = {
     "bootstrap_rows": N_("Resampling needs between {low} and {high} usable rows, and the table has {count}."),
     "bootstrap_constant_input": N_("“{column}” never varies, so no curve can follow it: choose another x."),
     "too_many_sets": N_(
-        "With {rows} rows and degrees up to {degree}, the limit is {limit} training sets: use fewer (--repeats)."
+        "With {rows} rows and degrees up to {degree}, the limit is {limit} training sets (--repeats)."
     ),
     "nothing_left_out": N_("Every training set drew every row, so none is left to test on: use more sets."),
     "list_too_long": N_("A list may have at most {limit} characters."),
@@ -22,3 +27,139 @@ REFUSALS = {
     "probability_negative": N_("A probability cannot be negative."),
     "probability_sum": N_("The probabilities add up to {total}, but they must add up to 1."),
 }
+PART_NAMES = {
+    "bias_squared": N_("bias²"),
+    "bias_squared_plus_noise": N_("bias² + noise"),
+    "variance": N_("variance"),
+    "noise": N_("noise σ²"),
+}
+TRUTH_NAMES = {
+    "wave": N_("Wave"),
+    "line": N_("Line"),
+    "parabola": N_("Parabola"),
+    "bump": N_("Bump"),
+    "step": N_("Step"),
+    "corner": N_("Corner"),
+}
+VERDICTS: dict[Verdict, str] = {
+    "underfits": N_("This model underfits: it is too stiff, so its bias is high. The best has {best}."),
+    "best": N_("This model has the least test error of those compared."),
+    "close": N_("This model’s test error is within 5% of the least. The best has {best}."),
+    "overfits": N_(
+        "This model overfits: it follows the luck of its training set, so its variance is high. "
+        "The best has {best}."
+    ),
+}
+TERMS_WRITTEN_OUT = 10
+# Beyond this many times the best test error, the curves have left the picture.
+WILD = 1000
+
+
+def error_names(has_classes: bool) -> tuple[str, str]:
+    if has_classes:
+        return _("training log loss"), _("test log loss")
+    return _("training MSE"), _("test MSE")
+
+
+def model_name(sweep: Sweep, errors: Errors) -> str:
+    if sweep.along == "l2":
+        return f"λ = {shown(errors.l2)}"
+    return _("degree {degree}").format(degree=errors.degree)
+
+
+def verdict_sentence(sweep: Sweep, errors: Errors) -> str:
+    return _(VERDICTS[sweep.verdict(errors)]).format(best=model_name(sweep, sweep.best))
+
+
+def method_sentence(sets: TrainingSets) -> str:
+    if isinstance(sets, Simulation):
+        text = _("{sets} training sets of {points} points, each fitted exactly, not by gradient descent.")
+    else:
+        text = _(
+            "{sets} training sets drawn with replacement from {points} rows, each fitted exactly, "
+            "not by gradient descent, and tested on the rows that it left out."
+        )
+    return text.format(sets=f"{sets.spec.repeats:,}", points=f"{sets.points:,}")
+
+
+def columns_sentence(sets: Bootstrap) -> str:
+    *inputs, y = (sets.table.columns[index].name for index in sets.model.columns)
+    return _("“{y}” is predicted from “{x}”, using {used} of the table’s {rows} rows.").format(
+        y=y, x="”, “".join(inputs), used=f"{len(sets.rows):,}", rows=f"{sets.table.row_count:,}"
+    )
+
+
+def unknown_truth_sentence(has_classes: bool) -> str:
+    if has_classes:
+        return _("Log loss does not split into bias² and variance: watch the gap between the two lines.")
+    return _("A table’s true function is unknown, so bias² cannot be told from noise.")
+
+
+def caution(sets: TrainingSets, errors: Errors, best: Errors) -> str:
+    """Why a model's picture looks odd, if it does."""
+    if errors.unsettled and sets.has_classes:
+        text = _(
+            "At degree {degree} a boundary separates the classes in {count} of {sets} training sets. "
+            "Those fits are sure of every answer, and a wrong one counts as a loss of {most}."
+        )
+    elif errors.unsettled:
+        text = _(
+            "At degree {degree}, {count} of {sets} training sets have too few different x to settle "
+            "every weight. Of the curves that fit equally well, the one with the least Σw² is used."
+        )
+    elif errors.variance and errors.variance > WILD * best.test > 0:
+        text = _("At degree {degree} some curves swing wildly where their training set has no points.")
+    else:
+        return ""
+    return text.format(
+        count=f"{errors.unsettled:,}",
+        sets=f"{sets.spec.repeats:,}",
+        degree=errors.degree,
+        most=shown(LARGEST_LOG_LOSS),
+    )
+
+
+def sum_of_parts(errors: Errors) -> str:
+    return " + ".join(shown(value) for value in errors.parts.values()) + f" = {shown(errors.total)}"
+
+
+def agreement_sentence(errors: Errors) -> str:
+    gap = abs(errors.test - errors.total)
+    if errors.noise is None:
+        text = _("Measured on the rows left out, the test MSE is {test}.")
+    elif not errors.sampling_error:
+        text = _("Measured on fresh data, the test MSE is {test}.")
+    elif gap <= errors.sampling_error + 1e-12 * errors.test:
+        text = _(
+            "Measured on fresh data, the test MSE is {test}: the same, within a sampling error of ±{error}."
+        )
+    else:
+        text = _(
+            "Measured on fresh data, the test MSE is {test}. By rare luck that is beyond "
+            "the sampling error of ±{error}: try another seed."
+        )
+    return text.format(test=shown(errors.test), error=shown(errors.sampling_error, 2))
+
+
+def statistic(value: float) -> str:
+    """Four digits, as the course writes 29/7 = 4.143, but never fewer than two decimals."""
+    return shown(value, min(10, max(4, len(str(int(abs(value)))) + 2)) if 10 <= abs(value) < 1e7 else 4)
+
+
+def expectation_sum(distribution: Distribution) -> str:
+    """Such as (3 + 4 + 5)/3 = 12/3 = 4. The middle of a long sum is left out."""
+    values, chances, count = distribution.values, distribution.probabilities, len(distribution.values)
+
+    def term(index: int) -> str:
+        text = shown(values[index])
+        text = f"({text})" if values[index] < 0 and (index or chances is not None) else text
+        return text if chances is None else f"{text}×{shown(chances[index])}"
+
+    if count <= TERMS_WRITTEN_OUT:
+        terms = " + ".join(term(index) for index in range(count))
+    else:
+        terms = f"{term(0)} + {term(1)} + … + {term(count - 1)}"
+    result = statistic(distribution.expectation)
+    if chances is not None:
+        return f"{terms} = {result}"
+    return f"({terms})/{count} = {shown(distribution.expectation * count)}/{count} = {result}"

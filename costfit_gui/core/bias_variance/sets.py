@@ -99,7 +99,7 @@ class Bootstrap:
 
     @property
     def rows(self) -> Rows:
-        """Rows that the Fit workspace holds out stay unseen, or choosing a degree here would spoil its test."""
+        """Not the rows that the Fit workspace holds out: choosing a degree on them would spoil its test."""
         return self.selection.training
 
     @property

@@ -5,12 +5,13 @@ from functools import cached_property
 
 import numpy as np
 
-from costfit_gui.core.basics import Checkpoint, Flags, Floats
+from costfit_gui.core.basics import Floats
 from costfit_gui.core.bias_variance.basis import Basis
-from costfit_gui.core.losses import LogLoss, sigmoid
+from costfit_gui.core.losses import LogLoss
 
 NEWTON_STEPS = 100
-NEGLIGIBLE_GAIN = 1e-11
+NEGLIGIBLE_GAIN = 1e-12
+LEAST_CURVATURE_ROOT = 1e-15
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,7 +64,8 @@ class LeastSquares:
     def _mixes(self) -> Floats:
         """Each standardised term as a mix of the orthonormal ones."""
         basis, m = self._basis, self._basis.m
-        return np.tril(basis.standardised[:, 1:, :m] @ basis.orthonormal[:, 1:, :m].mT / m)
+        mixes: Floats = np.tril(basis.standardised[:, 1:, :m] @ basis.orthonormal[:, 1:, :m].mT / m)
+        return mixes
 
 
 def _ridge(mixes: Floats, shares: Floats, penalty: float) -> Floats:
@@ -73,84 +75,73 @@ def _ridge(mixes: Floats, shares: Floats, penalty: float) -> Floats:
     stacked[:, :terms] = np.concatenate([mixes, shares], axis=1).mT
     # Below this floor the penalty is lost in the rounding of the terms.
     stacked[:, terms:, :terms] = np.sqrt(max(penalty, 1e-24)) * np.eye(terms)
-    factor = np.linalg.qr(stacked, mode="r")[:, :terms]
-    weights = factor[..., terms:].copy()
-    for row in reversed(range(terms)):
-        weights[:, row] /= factor[:, row, row, None]
-        weights[:, :row] -= factor[:, :row, row, None] * weights[:, row, None]
-    return weights.mT
+    factor = _triangular(stacked)[:, :terms]
+    return np.asarray(np.linalg.solve(factor[..., :terms], factor[..., terms:]).mT, np.float64)
+
+
+def _triangular(matrices: Floats) -> Floats:
+    """R of each matrix's QR."""
+    return np.asarray(np.linalg.qr(matrices, mode="r"))
 
 
 class MaximumLikelihood:
     def __init__(self, basis: Basis, y: Floats) -> None:
         self._basis, self._y = basis, y[:, 0]
-        self._ladder: list[tuple[Floats, Flags]] = []
-        """The unpenalised fits by degree. Each starts from the one before, so the loss can only fall."""
+        self._ladder: list[Floats] = []
+        """The unpenalised θ by degree. Each starts from the one before, so the loss can only fall."""
 
     def fit(self, degree: int, l2: float) -> Fits:
-        basis, m, count = self._basis, self._basis.m, self._basis.count(degree)
-        if l2:
-            design = basis.standardised[:, :count]
-            theta, has_none = self._descend(design, np.zeros((len(design), 0)), l2)
-        else:
-            design = basis.orthonormal[:, :count]
-            while len(self._ladder) <= degree:
-                start = self._ladder[-1][0] if self._ladder else np.zeros((len(design), 0))
-                self._ladder.append(self._descend(design[:, : basis.count(len(self._ladder))], start, 0.0))
-            theta, has_none = self._ladder[degree]
+        basis, m = self._basis, self._basis.m
+        design = (basis.standardised if l2 else basis.orthonormal)[:, : basis.count(degree)]
+        zeros = np.zeros((len(design), 1))
+        while not l2 and len(self._ladder) <= degree:
+            lower = design[:, : basis.count(len(self._ladder))]
+            self._ladder.append(self._newton(lower, self._ladder[-1] if self._ladder else zeros, 0.0))
+        theta = self._newton(design, zeros, l2) if l2 else self._ladder[degree]
         scores = (theta[:, None] @ design)[:, 0]
-        return Fits(scores[:, m:], LogLoss().losses(scores[:, :m], self._y).mean(axis=1), int(has_none.sum()))
+        is_separated = np.all((scores[:, :m] > 0) == self._y, axis=1)
+        losses = LogLoss().losses(scores[:, :m], self._y)
+        return Fits(scores[:, m:], losses.mean(axis=1), 0 if l2 else int(is_separated.sum()))
 
-    def _descend(self, design: Floats, start: Floats, l2: float) -> tuple[Floats, Flags]:
-        m, count = self._basis.m, design.shape[1]
-        penalty = np.append(0, np.full(count - 1, l2 / m))
-        theta = np.pad(start, ((0, 0), (0, count - start.shape[1])))
-        has_none = _newton(design[..., :m], self._y, penalty, theta, self._basis.checkpoint)
-        return theta, (np.ptp(self._y, axis=1) == 0) | (has_none & (l2 == 0))
+    def _newton(self, design: Floats, start: Floats, l2: float) -> Floats:
+        """Where the classes are separable J has no minimum, and this stops once J has all but vanished."""
+        loss, y, m, count = LogLoss(), self._y, self._basis.m, design.shape[1]
+        design, penalty = design[..., :m], np.append(0, np.full(count - 1, l2 / m))
+        floor = np.diag(np.sqrt(penalty) + LEAST_CURVATURE_ROOT)
+        thetas = np.pad(start, ((0, 0), (0, count - start.shape[1])))
 
+        def costs_of(z: Floats, y: Floats, theta: Floats) -> Floats:
+            costs: Floats = loss.losses(z, y).mean(axis=1) + theta**2 @ penalty / 2
+            return costs
 
-def _newton(design: Floats, y: Floats, penalty: Floats, theta: Floats, checkpoint: Checkpoint) -> Flags:
-    """Moves each row of `theta` to its minimum. True where J only flattens as the weights grow for ever."""
-    loss, m = LogLoss(), y.shape[1]
-    has_none = np.ones(len(y), np.bool_)
-    active = np.arange(len(y))
-    z = (theta[:, None] @ design)[:, 0]
+        active, z = np.arange(len(y)), (thetas[:, None] @ design)[:, 0]
+        costs = costs_of(z, y, thetas)
+        for _iteration in range(NEWTON_STEPS):
+            self._basis.checkpoint()
+            theta, slopes = thetas[active], loss.slopes(z, y)
+            gradient = (design @ slopes[..., None])[..., 0] / m + penalty * theta
+            weighted = design * np.sqrt(np.abs(slopes) * (1 - np.abs(slopes)) / m)[:, None]
+            floors = np.broadcast_to(floor, (len(active), count, count))
+            inverse_root = np.linalg.inv(_triangular(np.concatenate([weighted, floors], axis=2).mT))
+            whitened = gradient[:, None] @ inverse_root
+            step = -(whitened @ inverse_root.mT)[:, 0]
+            shift = (step[:, None] @ design)[:, 0]
+            is_close = np.sum(whitened**2, axis=(1, 2)) < NEGLIGIBLE_GAIN
 
-    def costs_of(z: Floats, y: Floats, theta: Floats) -> Floats:
-        costs: Floats = loss.losses(z, y).mean(axis=1) + theta**2 @ penalty / 2
-        return costs
-
-    costs = costs_of(z, y, theta)
-    for _iteration in range(NEWTON_STEPS):
-        checkpoint()
-        here, slopes = theta[active], loss.slopes(z, y)
-        gradient = (design @ slopes[..., None])[..., 0] / m + penalty * here
-        doubts = np.abs(slopes)
-        hessian = (design * (doubts * (1 - doubts) / m)[:, None]) @ design.mT + np.diag(penalty)
-        damping = 1e-14 * np.diagonal(hessian, axis1=1, axis2=2) + 1e-20
-        hessian += damping[:, None] * np.eye(len(penalty))
-        step = -np.linalg.solve(hessian, gradient[..., None])[..., 0]
-        shift = (step[:, None] @ design)[:, 0]
-
-        lengths, trials = np.ones(len(active)), costs_of(z + shift, y, here + step)
-        is_close = -np.sum(gradient * step, axis=1) < NEGLIGIBLE_GAIN
-        while (worse := np.flatnonzero(~(trials <= costs) & ~is_close & (lengths > 1e-12))).size:
-            lengths[worse] /= 4
-            length = lengths[worse, None]
-            trials[worse] = costs_of(
-                z[worse] + length * shift[worse], y[worse], here[worse] + length * step[worse]
+            lengths, trials = np.ones((len(active), 1)), costs_of(z + shift, y, theta + step)
+            while (worse := np.flatnonzero(~(trials <= costs) & ~is_close & (lengths[:, 0] > 1e-15))).size:
+                lengths[worse] /= 4
+                trials[worse] = costs_of(
+                    z[worse] + lengths[worse] * shift[worse],
+                    y[worse],
+                    theta[worse] + lengths[worse] * step[worse],
+                )
+            is_better = trials < costs
+            thetas[active[is_better]] += (lengths * step)[is_better]
+            goes_on = is_better & ~is_close
+            if not goes_on.any():
+                break
+            active, design, y, z, costs = (
+                a[goes_on] for a in (active, design, y, z + lengths * shift, trials)
             )
-        is_better = trials < costs
-        lengths[~is_better] = 0
-        theta[active] = here + lengths[:, None] * step
-        z, costs = z + lengths[:, None] * shift, trials
-
-        # At a true minimum the last step is tiny. Towards a separation it stays about 1 in z.
-        is_done = is_close | ~is_better
-        has_none[active[is_done]] = np.abs(shift[is_done]).max(axis=1) > 0.1
-        has_none[active[is_done]] |= np.all(sigmoid(z[is_done]).round() == y[is_done], axis=1)
-        if is_done.all():
-            break
-        if is_done.any():
-            active, design, y, z, costs = (array[~is_done] for array in (active, design, y, z, costs))
-    return has_none
+        return thetas
