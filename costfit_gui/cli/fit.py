@@ -11,6 +11,7 @@ from costfit_gui.core.basics import Floats, Refusal
 from costfit_gui.core.diagnosis import Verdict, diagnose
 from costfit_gui.core.digits import shown
 from costfit_gui.core.learning_rate import stability_limit
+from costfit_gui.core.refinement import refined
 from costfit_gui.core.regression import Regression, prepare
 from costfit_gui.core.snapshot import snapshot_at
 from costfit_gui.core.spec import RunSpec
@@ -65,9 +66,8 @@ def run_with_progress(problem: Regression, run: RunSpec) -> Trace:
 
 
 def describe(problem: Regression, trace: Trace, verdict: Verdict) -> dict[str, Any]:
-    def parameters(theta: Floats, cost: float) -> dict[str, Any]:
-        values = (problem.to_data_units @ theta).tolist()
-        count = len(problem.term_names)
+    def parameters(in_data_units: Floats, cost: float) -> dict[str, Any]:
+        values, count = in_data_units.tolist(), len(problem.term_names)
         return {"w": values[:count], "b": values[count] if problem.spec.intercept else 0.0, "J": float(cost)}
 
     def finite(value: float | None) -> float | None:
@@ -77,7 +77,8 @@ def describe(problem: Regression, trace: Trace, verdict: Verdict) -> dict[str, A
     limit, last = stability_limit(problem, trace.run), snapshot_at(trace, trace.steps)
     optimum = None
     if problem.optimum and verdict.goal:
-        optimum = parameters(verdict.goal.minimum.theta, verdict.goal.minimum.cost)
+        minimum = verdict.goal.minimum
+        optimum = parameters(refined(problem, problem.to_data_units @ minimum.theta), minimum.cost)
         optimum |= {"unique": problem.optimum.flat is None, "collinear": list(problem.collinear)}
     names = [problem.table.columns[index].name for index in spec.columns]
     return {
@@ -93,7 +94,7 @@ def describe(problem: Regression, trace: Trace, verdict: Verdict) -> dict[str, A
         "rows_used": len(selection.training),
         "rows_skipped": problem.table.row_count - len(selection.training) - len(selection.test),
         "rows_test": len(selection.test),
-        **parameters(trace.thetas[-1], trace.costs[-1]),
+        **parameters(problem.to_data_units @ trace.thetas[-1], trace.costs[-1]),
         "test_J": finite(last.test_cost),
         "r_squared": finite(last.r_squared),
         "accuracy": last.confusion and last.confusion.accuracy,

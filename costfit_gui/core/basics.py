@@ -1,7 +1,7 @@
 """Names that every layer shares."""
 
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float64]
 Indices = NDArray[np.integer[Any]]
 Flags = NDArray[np.bool_]
+Item = TypeVar("Item")
 
 Checkpoint = Callable[[], None]
 """Long work calls this every few milliseconds. It lets the window breathe, and raises to cancel the work."""
@@ -16,6 +17,13 @@ Checkpoint = Callable[[], None]
 
 def carry_on() -> None:
     """The checkpoint of work that nobody watches."""
+
+
+def paced(items: Iterable[Item], checkpoint: Checkpoint) -> Iterator[Item]:
+    """The items, with a checkpoint before each."""
+    for item in items:
+        checkpoint()
+        yield item
 
 
 class Refusal(ValueError):

@@ -81,7 +81,7 @@ def as_numbers(
     numbers = (0.0, 1.0) if as_classes else pair
     first, second = pair[::-1] if swapped else pair
     coded = np.where(values == first, numbers[0], np.where(values == second, numbers[1], np.nan))
-    return coded, Coding(index, (f"{first:g}", f"{second:g}"), numbers)
+    return coded, Coding(index, (f"{first:.15g}", f"{second:.15g}"), numbers)
 
 
 def _words_as_numbers(

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Protocol
 
 import numpy as np
 
-from costfit_gui.core.basics import Checkpoint, Floats, Indices, carry_on
+from costfit_gui.core.basics import Checkpoint, Floats, Indices, carry_on, paced
 from costfit_gui.core.losses import Loss
 
 BLOCK = 16_384  # Rows whose temporaries stay in the processor's cache.
@@ -34,8 +35,7 @@ def blocks(count: int, size: int = BLOCK) -> Iterator[slice]:
 def triangular_factor(parts: Iterable[Floats], checkpoint: Checkpoint = carry_on) -> Floats:
     """R of the QR of a tall matrix, given as parts of shape (columns, rows). RᵀR equals its Gram matrix."""
     factor: Floats = np.empty(0)
-    for part in parts:
-        checkpoint()
+    for part in paced(parts, checkpoint):
         stacked = np.hstack([factor.T, part]) if factor.size else part
         factor = np.asarray(np.linalg.qr(stacked.T, mode="r"))
     return factor
@@ -43,7 +43,7 @@ def triangular_factor(parts: Iterable[Floats], checkpoint: Checkpoint = carry_on
 
 def qr_blocks(design: Floats) -> Iterator[slice]:
     """Blocks that each take a few milliseconds to factor."""
-    return blocks(design.shape[1], max(1024, 65_536 // (len(design) + 1)))
+    return blocks(design.shape[1], max(512, 65_536 // (len(design) + 1)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,6 +61,18 @@ class RowCost:
     @property
     def size(self) -> int:
         return self.design.size
+
+    @cached_property
+    def largest_row_curvature(self) -> float:
+        """The most that one row's loss can curve, which bounds α for the smallest batches."""
+        return self.loss.largest_curvature * float(np.einsum("ij,ij->j", self.design, self.design).max())
+
+    def scores(self, theta: Floats, checkpoint: Checkpoint = carry_on) -> Floats:
+        z = np.empty(len(self.y))
+        for rows in blocks(len(z)):
+            checkpoint()
+            z[rows] = theta @ self.design[:, rows]
+        return z
 
     def of_rows(self, rows: Indices) -> "RowCost":
         return replace(self, design=self.design[:, rows], y=self.y[rows])
@@ -81,10 +93,11 @@ class RowCost:
             slopes *= self.weights
         return self.design @ slopes / len(self.y) + self.penalty * theta
 
-    def value_and_gradient(self, theta: Floats) -> tuple[float, Floats]:
+    def value_and_gradient(self, theta: Floats, checkpoint: Checkpoint = carry_on) -> tuple[float, Floats]:
         """One pass over a large table for both."""
         total, gradient = 0.0, np.zeros(len(theta))
         for rows in blocks(len(self.y)):
+            checkpoint()
             design = self.design[:, rows]
             losses, slopes = self.loss.total_and_slopes(theta @ design, self.y[rows])
             total += losses
@@ -107,11 +120,10 @@ class SquaredCost:
     def of(
         cls, design: Floats, y: Floats, intercept: bool, factor: float, checkpoint: Checkpoint = carry_on
     ) -> "SquaredCost":
-        means = np.append(design.mean(axis=1), y.mean()) * intercept
+        means = np.array([values.mean() for values in paced([*design, y], checkpoint)]) * intercept
         centred = (np.vstack([design[:, rows], y[rows]]) - means[:, None] for rows in qr_blocks(design))
-        folded = np.vstack([triangular_factor(centred, checkpoint) / np.sqrt(len(y)), means]) * np.sqrt(
-            2 * factor
-        )
+        spread = triangular_factor(centred, checkpoint) / np.sqrt(len(y))
+        folded = np.vstack([spread, means]) * np.sqrt(2 * factor)
         return cls(folded[:, :-1], folded[:, -1])
 
     def plus_squares_of(self, rows: Floats) -> "SquaredCost":

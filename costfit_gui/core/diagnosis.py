@@ -5,17 +5,19 @@ from typing import Literal
 
 import numpy as np
 
+from costfit_gui.core import symptoms
 from costfit_gui.core.basics import Checkpoint, carry_on
 from costfit_gui.core.digits import round_down
-from costfit_gui.core.learning_rate import stability_limit, steps_needed, suggested_alpha
+from costfit_gui.core.learning_rate import E_FOLDS_TO_CONVERGE, stability_limit, steps_needed, suggested_alpha
 from costfit_gui.core.problem import Goal
 from costfit_gui.core.regression import Regression
+from costfit_gui.core.spec import MAX_L2, MIN_ALPHA
 from costfit_gui.core.trace import Trace, step_limit
 
 Status = Literal["converged", "unfinished", "oscillating", "diverged", "no_minimum"]
 Remedy = Literal["alpha", "steps", "scale", "l2", "all_rows", "no_mistake"]
 
-TAIL = 2000
+NARROW_VALLEY_STEPS = 10_000
 AT_THE_LIMIT = 1e-9
 
 
@@ -39,101 +41,152 @@ def diagnose(trace: Trace, checkpoint: Checkpoint = carry_on) -> Verdict:
     with np.errstate(all="ignore"):
         minimum = trace.problem.minimum_near(trace.thetas[-1], checkpoint)
         goal = Goal(trace.problem, minimum) if minimum else None
-        verdict = replace(_judge(trace, goal), goal=goal)
-    if trace.run.mistake and verdict.cause not in ("stopped", "no_steps", "separable"):
-        return replace(verdict, cause=f"mistake_{verdict.status}", fix=Fix("no_mistake"))
-    return verdict
+        judge = _Judge(trace, goal)
+        verdict = judge.converged() or (judge.wrong_run() if trace.run.mistake else judge.right_run())
+    return replace(verdict, goal=goal, numbers={"limit": judge.limit.alpha} if judge.limit else {})
 
 
-def _judge(trace: Trace, goal: Goal | None) -> Verdict:
-    problem, run, alpha = trace.problem, trace.run, trace.rule.alpha
-    if trace.ending == "goal" or (
-        goal and goal.first_reached(trace.thetas[-1:], trace.costs[-1:]) is not None
-    ):
-        is_unique = not (problem.optimum and problem.optimum.flat is not None)
+class _Judge:
+    """Each question gives a verdict, or None to pass the run on to the next."""
+
+    def __init__(self, trace: Trace, goal: Goal | None) -> None:
+        self.trace, self.goal, self.problem, self.run = trace, goal, trace.problem, trace.run
+        self.alpha = trace.rule.alpha_at(trace.steps)
+        self.limit = stability_limit(self.problem, self.run)
+        self.suggested = suggested_alpha(self.problem, self.run)
+        self.has_blown_up = trace.ending in ("overflow", "growth")
+        self.is_cut_short = trace.ending in ("stopped", "running")
+
+    @property
+    def gentler(self) -> Fix:
+        if self.limit and self.limit.alpha < 2 * self.alpha:
+            return Fix("alpha", round_down(self.limit.alpha / 2))
+        return Fix("alpha", round_down(max(min(self.suggested, self.alpha / 3), 10 * MIN_ALPHA)))
+
+    def converged(self) -> Verdict | None:
+        trace, optimum = self.trace, self.problem.optimum
+        is_there = self.goal and self.goal.first_reached(trace.thetas[-1:], trace.costs[-1:]) is not None
+        if not (is_there or trace.ending == "goal"):
+            return None
+        if self.run.mistake:
+            return Verdict("converged", "mistake_converged", Fix("no_mistake"))
         return Verdict(
-            "converged", "local" if not problem.is_convex else "unique" if is_unique else "not_unique"
+            "converged", "local" if not optimum else "unique" if optimum.flat is None else "not_unique"
         )
 
-    limit = stability_limit(problem, run)
-    gentler = Fix(
-        "alpha", round_down(limit.alpha / 2 if limit and limit.alpha < 2 * alpha else _safer(trace))
-    )
-    numbers = {"limit": limit.alpha} if limit else {}
-    costs = trace.costs[-min(TAIL, max(4, len(trace.costs) // 2)) :]
-    changes, rounding = np.diff(costs), 1e-12 * np.abs(costs).max() + problem.zero_cost
-    if trace.ending == "domain":
-        return Verdict("diverged", "domain", gentler)
-    if trace.ending == "overflow" and trace.costs[-1] < min(0, trace.costs[0]):
-        return Verdict("no_minimum", "falls_forever")
-    is_past_limit = limit is not None and limit.is_exact and alpha > limit.alpha * (1 + AT_THE_LIMIT)
-    is_rising = trace.steps > 0 and changes[-1] > 0
-    is_climbing = trace.steps > 2 and changes.min() > rounding and trace.costs[-1] > trace.costs[0]
-    if run.mistake:
-        is_past_limit = False
-    elif run.optimizer != "plain" or trace.rule.is_batched or not isinstance(problem, Regression) or limit:
-        is_climbing = False  # A right update may climb for a while and come back.
-    if trace.ending in ("overflow", "growth") or (is_past_limit and is_rising) or is_climbing:
-        return Verdict("diverged", "above_limit" if is_past_limit else "grows", gentler, numbers=numbers)
-    if problem.has_no_minimum:
-        return Verdict("no_minimum", "separable", Fix("l2", 1.0))
-    if trace.steps == 0:
-        return Verdict("unfinished", "no_steps")
-    if is_past_limit:
-        return Verdict("unfinished", "will_diverge", gentler, numbers=numbers)
-    if limit and limit.is_exact and not run.mistake:
-        if alpha >= limit.alpha * (1 - AT_THE_LIMIT):
-            return Verdict("oscillating", "at_limit", gentler, numbers=numbers)
-    elif _is_bouncing(trace, rounding) and not (limit and alpha <= limit.alpha and not run.mistake):
-        if trace.rule.is_batched:
-            return Verdict("oscillating", "noisy", Fix("all_rows"))
-        return Verdict("oscillating", "above_bound" if limit else "bounces", gentler, numbers=numbers)
-    if trace.ending in ("stopped", "running"):
-        return Verdict("unfinished", "stopped")
-    return _why_unfinished(trace, gentler)
+    def wrong_run(self) -> Verdict:
+        """A wrong update obeys none of the limits, so only its path can speak."""
+        trace, fix = self.trace, Fix("no_mistake")
+        if trace.steps == 0 and trace.ending == "limit":
+            return Verdict("unfinished", "no_steps")
+        if trace.ending == "domain":
+            return Verdict("diverged", "domain", fix)
+        if self._has_fallen_away():
+            return Verdict("no_minimum", "mistake_no_minimum", fix)
+        if self.has_blown_up or symptoms.is_climbing(trace):
+            return Verdict("diverged", "mistake_diverged", fix)
+        if symptoms.is_bouncing(trace):
+            return Verdict("oscillating", "mistake_oscillating", fix)
+        if symptoms.has_settled(trace):
+            return Verdict("unfinished", "mistake_settled", fix)
+        if self.problem.has_no_minimum:
+            return Verdict("no_minimum", "separable", Fix("l2", 1.0))
+        return Verdict("unfinished", "mistake_unfinished", fix)
 
+    def right_run(self) -> Verdict:
+        if verdict := self._diverged():
+            return verdict
+        if self.problem.has_no_minimum:
+            return Verdict("no_minimum", "separable", Fix("l2", 1.0))
+        if self.trace.steps == 0:
+            return Verdict("unfinished", "no_steps")
+        if verdict := self._at_exact_limit() or self._bouncing():
+            return verdict
+        if self.is_cut_short:
+            return Verdict("unfinished", "stopped")
+        return self._no_valley() or self._badly_set() or self._needs_more_steps()
 
-def _safer(trace: Trace) -> float:
-    return max(min(suggested_alpha(trace.problem, trace.run), trace.rule.alpha / 3), 1e-299)
+    def _has_fallen_away(self) -> bool:
+        return self.trace.ending == "overflow" and self.trace.costs[-1] < min(0, self.trace.costs[0])
 
+    def _is_past_limit(self, share: float) -> bool:
+        return self.limit is not None and self.limit.is_exact and self.alpha > share * self.limit.alpha
 
-def _is_bouncing(trace: Trace, rounding: float) -> bool:
-    """The run keeps moving, but back and forth, and J has stopped improving."""
-    count = min(TAIL, len(trace.costs) // 2) // 2 * 2
-    if count < 4:
-        return False
-    thetas, costs = trace.thetas[-count - 1 :] / trace.problem.scales, trace.costs[-count:]
-    travelled = np.linalg.norm(np.diff(thetas, axis=0), axis=1).sum()
-    if not travelled > max(3 * np.linalg.norm(thetas[-1] - thetas[0]), 1e-12 * count * np.abs(thetas).max()):
-        return False
-    earlier, later = costs[: count // 2], costs[count // 2 :]
-    return bool(earlier.mean() - later.mean() <= later.std() + rounding)
+    def _diverged(self) -> Verdict | None:
+        trace = self.trace
+        if trace.ending == "domain":
+            has_valley = symptoms.ground_ahead(trace) == "valley"
+            return Verdict("diverged", "domain", self.gentler if has_valley else None)
+        if self._has_fallen_away():
+            return Verdict("no_minimum", "falls_forever")
+        is_rising = trace.steps > 0 and trace.costs[-1] > trace.costs[-2]
+        if self._is_past_limit(1 + AT_THE_LIMIT) and (is_rising or self.has_blown_up):
+            return Verdict("diverged", "above_limit", self.gentler)
+        return Verdict("diverged", "grows", self.gentler) if self.has_blown_up else None
 
+    def _at_exact_limit(self) -> Verdict | None:
+        if self._is_past_limit(1 + AT_THE_LIMIT):
+            return Verdict("unfinished", "will_diverge", self.gentler)
+        return (
+            Verdict("oscillating", "at_limit", self.gentler)
+            if self._is_past_limit(1 - AT_THE_LIMIT)
+            else None
+        )
 
-def _why_unfinished(trace: Trace, gentler: Fix) -> Verdict:
-    problem, run, alpha = trace.problem, trace.run, trace.rule.alpha
-    most_steps = step_limit(problem, run)
-    limit = stability_limit(problem, run)
-    suggested = suggested_alpha(problem, run)
-    best_alpha = 1.8 / problem.largest_curvature
-    slope = np.abs(problem.cost.gradient(trace.thetas[-1]) * problem.scales).max()
-    if not problem.is_convex and slope <= 1e4 * problem.zero_cost:
-        return Verdict("unfinished", "flat")
-    if (
-        isinstance(problem, Regression)
-        and problem.scaling_gain > 100
-        and steps_needed(problem, best_alpha) > run.steps / 10
-    ):
-        return Verdict("unfinished", "unscaled", Fix("scale"))
-    if limit and limit.is_exact and run.optimizer == "plain":
-        zigzag_rate = alpha * problem.largest_curvature - 1
-        if zigzag_rate > 1 - alpha * problem.smallest_curvature and zigzag_rate > 0.8:
-            return Verdict("unfinished", "overshoots", gentler, numbers={"limit": limit.alpha})
-    if alpha < suggested / 2:
-        return Verdict("unfinished", "small_alpha", Fix("alpha", suggested))
-    needed = steps_needed(problem, alpha) if problem.smallest_curvature and run.optimizer == "plain" else 0.0
-    steps = min(most_steps, round_down(max(10 * run.steps, min(3 * needed, 1e18), 1000), 1))
-    more_steps = Fix("steps", steps) if steps > run.steps and needed < most_steps else None
-    if problem.smallest_curvature and steps_needed(problem, best_alpha) > max(run.steps, 10_000):
-        return Verdict("unfinished", "narrow_valley", more_steps or Fix("l2", 1.0))
-    return Verdict("unfinished", "few_steps", more_steps)
+    def _bouncing(self) -> Verdict | None:
+        if self.limit and self.alpha <= self.limit.alpha:
+            return None
+        if symptoms.is_bouncing(self.trace):
+            if self.trace.rule.is_batched and self.alpha <= 10 * self.suggested:
+                return Verdict("oscillating", "noisy", Fix("all_rows"))
+            return Verdict("oscillating", "above_bound" if self.limit else "bounces", self.gentler)
+        first_cost = self.trace.costs[min(self.trace.rule.last_leg_start, self.trace.steps)]
+        if self.trace.costs[-1] > first_cost and self.alpha > 2 * self.suggested:
+            return Verdict("unfinished", "large_alpha", self.gentler)
+        return None
+
+    def _no_valley(self) -> Verdict | None:
+        problem = self.problem
+        if problem.is_convex or self.goal:
+            return None
+        if not isinstance(problem, Regression) and symptoms.ground_ahead(self.trace) == "endless":
+            return Verdict("no_minimum", "falls_forever")
+        slope = np.abs(problem.cost.gradient(self.trace.thetas[-1]) * problem.scales).max()
+        return Verdict("unfinished", "flat") if slope <= 1e4 * problem.zero_cost else None
+
+    def _badly_set(self) -> Verdict | None:
+        problem = self.problem
+        is_unscaled = isinstance(problem, Regression) and problem.scaling_gain > 100
+        if is_unscaled and self._fewest_steps > self.run.steps / 10:
+            return Verdict("unfinished", "unscaled", Fix("scale"))
+        if self.limit and self.limit.is_exact and self.run.optimizer == "plain":
+            zigzag_rate = self.alpha * problem.largest_curvature - 1
+            if zigzag_rate > max(0.8, 1 - self.alpha * problem.smallest_curvature):
+                return Verdict("unfinished", "overshoots", self.gentler)
+        if self.alpha < self.suggested / 2:
+            return Verdict("unfinished", "small_alpha", Fix("alpha", self.suggested))
+        return None
+
+    @property
+    def _fewest_steps(self) -> float:
+        return steps_needed(self.problem, 1.8 / self.problem.largest_curvature)
+
+    def _needs_more_steps(self) -> Verdict:
+        problem, run = self.problem, self.run
+        most = step_limit(problem, run)
+        is_predictable = problem.smallest_curvature > 0 and run.optimizer == "plain"
+        needed = steps_needed(problem, self.alpha) if is_predictable else 0.0
+        steps = min(most, round_down(max(10 * run.steps, min(3 * needed, 1e18), 1000), 1))
+        more_steps = Fix("steps", steps) if steps > run.steps and needed < most else None
+        if problem.smallest_curvature and self._fewest_steps > max(run.steps, NARROW_VALLEY_STEPS):
+            return Verdict("unfinished", "narrow_valley", more_steps or self._rounder_bowl())
+        return Verdict("unfinished", "few_steps", more_steps)
+
+    def _rounder_bowl(self) -> Fix | None:
+        """The penalty that lifts the floor of the valley enough, unless the penalty is what narrows it."""
+        if not isinstance(self.problem, Regression):
+            return None
+        steps = min(max(self.run.steps, 1000), NARROW_VALLEY_STEPS)
+        curvature = 4 * E_FOLDS_TO_CONVERGE * self.problem.largest_curvature / steps
+        l2 = round_down(curvature * self.trace.rule.row_count, 1)
+        return Fix("l2", l2) if self.problem.spec.l2 < l2 / 10 < MAX_L2 / 10 else None

@@ -17,6 +17,15 @@ def last_digit(values: Floats) -> Floats:
     return digit
 
 
+def leeway(values: Floats) -> Floats:
+    """How far each value may move either way and still show the same digits."""
+    size, digit = np.abs(values), last_digit(values)
+    rounded = np.round(size / digit) * digit
+    digit_below = last_digit(rounded - digit / 4)  # Just under 10, 100, …, one more decimal shows.
+    room: Floats = np.minimum(rounded + digit / 2 - size, size - rounded + digit_below / 2)
+    return room
+
+
 def shown(value: float, digits: int | None = None) -> str:
     """A number as the student reads it, with a true minus sign. What overflowed is a dash, never NaN."""
     if not math.isfinite(value):
@@ -25,8 +34,9 @@ def shown(value: float, digits: int | None = None) -> str:
     if digits is None:
         digits = 4 if size < 1 else max(5, len(str(int(size)))) if size < LONGEST_INTEGER else 5
     mantissa, exponent = f"{value + 0.0:.{digits - 1}e}".split("e")
-    if size == 0 or 1e-4 <= size < LONGEST_INTEGER:
-        text = np.format_float_positional(float(f"{mantissa}e{exponent}"), trim="-")
+    rounded = float(f"{mantissa}e{exponent}")
+    if size == 0 or 1e-4 <= abs(rounded) < LONGEST_INTEGER:
+        text = np.format_float_positional(rounded, trim="-")
     else:
         text = f"{float(mantissa):.{digits}g}e{int(exponent)}"
     return text.replace("-", "−")

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from costfit_gui.core.costs import SquaredCost
-from costfit_gui.core.descent import MOMENTUM
+from costfit_gui.core.costs import SquaredCost, numerical_hessian
+from costfit_gui.core.descent import ADAM_EPSILON, MOMENTUM
 from costfit_gui.core.digits import round_down
 from costfit_gui.core.problem import Problem
 from costfit_gui.core.regression import Regression
@@ -45,20 +45,30 @@ def steps_needed(problem: Problem, alpha: float) -> float:
 
 def suggested_alpha(problem: Problem, run: RunSpec) -> float:
     """A tenth of the limit, so that the descent can be watched, or more where that would take too long."""
+    limit = 2 / max(problem.largest_curvature, _curvature_at_start(problem, run) / 5)
     if run.optimizer == "adam":
-        # Adam moves each parameter by about α a step, whatever the slope.
-        distances = np.abs(problem.optimum.theta) if problem.optimum else problem.scales
-        return round_down(max(float(distances.max()), float(problem.scales.min())) / 25, 1)
-    limit = 2 / problem.largest_curvature
+        # Adam moves each parameter by about α a step, unless the slope is less than its ε.
+        way = np.abs(problem.optimum.theta / problem.scales).max() if problem.optimum else 1.0
+        return round_down(max(max(way, 1.0) * float(problem.scales.min()) / 25, ADAM_EPSILON * limit / 10), 1)
     if run.optimizer == "momentum":
         limit *= 0.25
     if isinstance(problem, Regression) and is_batched(problem, run):
-        longest_row = np.einsum("ij,ij->j", problem.rows.design, problem.rows.design).max()
-        one_row = problem.rows.loss.largest_curvature * float(longest_row) / run.batch_size
-        return round_down(min(0.1 * limit, 0.25 * limit * problem.largest_curvature / (one_row or 1)), 1)
+        batch_curvature = problem.rows.largest_row_curvature / run.batch_size
+        return round_down(limit / max(10, 4 * batch_curvature / problem.largest_curvature), 1)
     patience = min(10_000, max(100, 2e8 / problem.cost.size))
     share = steps_needed(problem, limit) / patience if problem.smallest_curvature else 0.0
     return round_down(0.1 * limit, 1) if share <= 0.1 else round_down(min(share, 0.9) * limit)
+
+
+def _curvature_at_start(problem: Problem, run: RunSpec) -> float:
+    """A typed function may be far steeper at the start than in its range. A regression never is."""
+    if isinstance(problem, Regression) or run.start is None or len(run.start) != len(problem.names):
+        return 0.0
+    with np.errstate(all="ignore"):
+        curvature = (
+            np.abs(numerical_hessian(problem.cost, np.array(run.start), problem.scales)).sum(axis=1).max()
+        )
+    return float(curvature) if curvature < 1e200 else 0.0
 
 
 def alpha_of(problem: Problem, run: RunSpec) -> float:

@@ -73,33 +73,35 @@ def maximum_likelihood(
     is_penalised = penalty_rows.any()
 
     def evaluate(theta: Floats) -> tuple[float, Floats]:
-        checkpoint()
-        value, gradient = rows.value_and_gradient(theta)
+        value, gradient = rows.value_and_gradient(theta, checkpoint)
         pull = penalty_rows @ theta
         return value + float(pull @ pull) / 2, gradient + pull @ penalty_rows
-
-    def separates(direction: Floats) -> bool:
-        margins = direction @ rows.design * sign
-        return bool(margins.max() > 0 and margins.min() >= -ON_THE_BOUNDARY * margins.max())
 
     theta = np.zeros(len(rows.design))
     value, gradient = evaluate(theta)
     last_reach = np.inf
     for _iteration in range(NEWTON_STEPS):
         root = np.vstack([log_loss_curvature(rows, theta, checkpoint), penalty_rows]) @ directions
+        checkpoint()
         inverse_root = directions @ np.linalg.pinv(root, rcond=1e-14)
         step = -inverse_root @ (gradient @ inverse_root)
-        reach = np.abs(step @ rows.design).max() / (1 + np.abs(theta @ rows.design).max())
+        margins, gains = rows.scores(theta, checkpoint) * sign, rows.scores(step, checkpoint) * sign
+        reach = np.abs(gains).max() / (1 + np.abs(margins).max())
         # Near the minimum each step is far shorter than the last, until only rounding is left.
         if reach < 1e-14 or last_reach / 2 < reach < 1e-7:
             return theta
-        if not is_penalised and (separates(step) or separates(theta)):
+        if not is_penalised and (_harms_no_row(gains) or _harms_no_row(margins)):
             return None
         last_reach = reach
         while (trial := evaluate(theta + step))[0] > value * (1 + 1e-13) and np.any(theta + step != theta):
             step /= 2
         theta, (value, gradient) = theta + step, trial
-    return theta if is_penalised else None
+    # Nearly collinear terms leave more rounding. A run to infinity would still be taking long steps.
+    return theta if is_penalised or last_reach < 0.1 / NEWTON_STEPS else None
+
+
+def _harms_no_row(margins: Floats) -> bool:
+    return bool(margins.max() > 0 and margins.min() >= -ON_THE_BOUNDARY * margins.max())
 
 
 def local_minimum(
@@ -120,9 +122,19 @@ def local_minimum(
                 return None
             if np.all(np.abs(step) <= 1e-13 * (1 + np.abs(theta / scales))):
                 break
-        # Probing tells a minimum from a saddle or a plateau even where the curvature is zero, as for w⁴.
-        nudges = 1e-4 * np.linalg.eigh(hessian)[1].T * (scales + np.abs(theta))
-        value = cost_at(cost, theta)
-        rises = cost.values(theta + np.vstack([nudges, -nudges])) - value
-        rounding = 1e-15 * abs(value)
-    return Optimum(theta, value) if rises.min() >= -rounding and rises.max() > 10 * rounding else None
+        axes = np.linalg.eigh(hessian)[1].T * (scales + np.abs(theta))
+        return Optimum(theta, cost_at(cost, theta)) if _is_bottom(cost, theta, axes) else None
+
+
+def _is_bottom(cost: Cost, theta: Floats, axes: Floats) -> bool:
+    """Probing tells a minimum from a saddle or a plateau even where the curvature is zero, as for w⁴ + 1."""
+    value = cost_at(cost, theta)
+    rounding = 1e-15 * abs(value)
+    for size in (1e-4, 1e-3, 1e-2):
+        rises = cost.values(theta + size * np.vstack([axes, -axes])) - value
+        if not rises.min() >= -rounding:
+            return False
+        if rises.max() > 10 * rounding:
+            # Beside a kink, as of |w|, both probes rise although the slope is not 0.
+            return bool(np.abs(size * axes @ cost.gradient(theta)).max() <= 1e-3 * rises.max())
+    return False

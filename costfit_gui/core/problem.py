@@ -6,7 +6,7 @@ import numpy as np
 
 from costfit_gui.core.basics import Checkpoint, Floats, Refusal, carry_on
 from costfit_gui.core.costs import Cost
-from costfit_gui.core.digits import last_digit
+from costfit_gui.core.digits import leeway
 from costfit_gui.core.optimum import Optimum, local_minimum
 from costfit_gui.core.spec import RunSpec
 
@@ -57,21 +57,20 @@ class Goal:
         self._to_data_units = problem.to_data_units
         wanted = np.append(problem.to_data_units @ minimum.theta, minimum.cost)
         zero_sizes = np.append(problem.zero_sizes, problem.zero_cost)
-        digit = last_digit(wanted)
-        before_digits_change = digit / 2 - np.abs(wanted - np.round(wanted / digit) * digit)
+        room = 0.99 * leeway(wanted)
         # The lower bound serves a minimum that sits on the very edge between two roundings.
-        tolerance = np.clip(before_digits_change, 1e-9 * np.abs(wanted), 1e-5 * np.abs(wanted))
+        tolerance = np.clip(room, 1e-9 * np.abs(wanted), 1e-5 * np.abs(wanted))
         self._is_zero = np.abs(wanted) <= 1e-3 * zero_sizes
         self._tolerance = np.where(self._is_zero, zero_sizes, np.maximum(tolerance, 1e-5 * zero_sizes))
+        self._is_blurred = self._is_zero | (self._tolerance > room)
         self.shown = np.where(self._is_zero, 0.0, wanted)
         """The minimum's parameters in the data's units, then its J, with rounding noise about 0 removed."""
 
     def misses(self, thetas: Floats, costs: Floats) -> Floats:
         """For each step, how far each parameter and J is off, in tolerances."""
-        gaps = np.column_stack(
-            [(thetas - self.minimum.theta) @ self._to_data_units.T, costs - self.minimum.cost]
-        )
-        misses: Floats = np.abs(gaps) / self._tolerance
+        with np.errstate(over="ignore", invalid="ignore"):
+            gaps = (thetas - self.minimum.theta) @ self._to_data_units.T
+            misses: Floats = np.abs(np.column_stack([gaps, costs - self.minimum.cost])) / self._tolerance
         return misses
 
     def first_reached(self, thetas: Floats, costs: Floats) -> int | None:
@@ -80,6 +79,10 @@ class Goal:
         return int(reached[0]) if len(reached) else None
 
     def readout(self, theta: Floats, cost: float) -> Floats:
-        """The parameters in the data's units, then J. One that has reached an optimum of 0 reads 0."""
+        """The parameters in the data's units, then J.
+
+        A value that only rounding noise parts from the minimum's reads as the minimum's: 0, not 3e−17.
+        """
         values = np.append(self._to_data_units @ theta, cost)
-        return np.where(self._is_zero & (np.abs(values) <= self._tolerance * 1.001), 0.0, values)
+        is_there = self.misses(theta[None], np.array([cost]))[0] <= 1.001
+        return np.where(self._is_blurred & is_there, self.shown, values)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from costfit_gui.core.basics import Flags, Floats, Indices, Refusal
+from costfit_gui.core.basics import Checkpoint, Flags, Floats, Indices, Refusal, carry_on
 from costfit_gui.core.columns import Coding, as_numbers
 from costfit_gui.core.spec import ModelSpec
 from costfit_gui.core.table import Table
@@ -37,7 +37,7 @@ class Selection:
     codings: tuple[Coding, ...]
 
 
-def select_rows(table: Table, spec: ModelSpec) -> Selection:
+def select_rows(table: Table, spec: ModelSpec, checkpoint: Checkpoint = carry_on) -> Selection:
     if not table.row_count:
         raise Refusal("empty_table")
     if spec.y is None or not spec.x:
@@ -48,37 +48,42 @@ def select_rows(table: Table, spec: ModelSpec) -> Selection:
     if not wanted.any():
         raise Refusal("no_complete_rows")
 
-    has_classes = spec.model == "logistic"
-    converted = [
-        as_numbers(
-            table, index, wanted, as_classes=has_classes and index == spec.y, swapped=index in spec.swapped
+    columns, codings, is_used = [], [], wanted.copy()
+    for index in spec.columns:
+        checkpoint()
+        as_classes = spec.model == "logistic" and index == spec.y
+        values, coding = as_numbers(
+            table, index, wanted, as_classes=as_classes, swapped=index in spec.swapped
         )
-        for index in spec.columns
-    ]
-    complete = np.logical_and.reduce([~np.isnan(values) for values, _coding in converted])
-    indices = np.flatnonzero(wanted & complete)
+        columns.append(values)
+        codings += [coding] if coding else []
+        is_used &= ~np.isnan(values)
+    indices = np.flatnonzero(is_used)
     if not len(indices):
         raise Refusal("no_complete_rows")
-    numbers = np.array([values[indices] for values, _coding in converted])
-    for index, values in zip(spec.columns, numbers, strict=True):
-        size = np.abs(values).max()
-        if size > LARGEST or 0 < size < SMALLEST:
-            raise Refusal("extreme_numbers", column=table.columns[index].name, low=SMALLEST, high=LARGEST)
 
-    rows = Rows(indices, numbers[:-1], numbers[-1])
-    is_test = _test_rows(rows.y, spec)
-    codings = tuple(coding for _values, coding in converted if coding)
-    return Selection(
-        rows.pick(~is_test) if is_test.any() else rows, rows.pick(is_test), wanted & ~complete, codings
-    )
+    def gather(indices: Indices) -> Rows:
+        numbers = np.empty((len(columns), len(indices)))
+        for index, values, gathered in zip(spec.columns, columns, numbers, strict=True):
+            checkpoint()
+            gathered[:] = values[indices]
+            size = np.abs(gathered).max(initial=0)
+            if size > LARGEST or 0 < size < SMALLEST:
+                raise Refusal("extreme_numbers", column=table.columns[index].name, low=SMALLEST, high=LARGEST)
+        return Rows(indices, numbers[:-1], numbers[-1])
+
+    checkpoint()
+    is_test = _test_rows(columns[-1][indices], spec, checkpoint)
+    return Selection(gather(indices[~is_test]), gather(indices[is_test]), wanted & ~is_used, tuple(codings))
 
 
-def _test_rows(y: Floats, spec: ModelSpec) -> Flags:
+def _test_rows(y: Floats, spec: ModelSpec, checkpoint: Checkpoint) -> Flags:
     """Each class gives the same share of its rows, and keeps at least one for training."""
     is_test = np.zeros(len(y), dtype=np.bool_)
     if spec.test_fraction:
         shuffled = np.random.default_rng(spec.split_seed).permutation(len(y))
-        groups = [shuffled[y[shuffled] == c] for c in (0, 1)] if spec.model == "logistic" else [shuffled]
-        for group in groups:
+        for label in (0, 1) if spec.model == "logistic" else (None,):
+            checkpoint()
+            group = shuffled if label is None else shuffled[(y == label)[shuffled]]
             is_test[group[: min(max(1, round(spec.test_fraction * len(group))), len(group) - 1)]] = True
     return is_test

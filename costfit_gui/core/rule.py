@@ -25,6 +25,7 @@ class Rule:
         self.alpha = alpha_of(problem, run)
         self.row_count = len(problem.rows.y) if isinstance(problem, Regression) else 1
         self.is_batched = is_batched(problem, run)
+        self.last_leg_start = max((leg.until_step for leg in run.legs), default=0)
         self._shuffled: tuple[int, Indices] | None = None
 
     def alpha_at(self, step: int) -> float:

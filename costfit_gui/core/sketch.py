@@ -4,22 +4,24 @@ from dataclasses import replace
 
 import numpy as np
 
-from costfit_gui.core.basics import Floats
+from costfit_gui.core.basics import Checkpoint, Floats, carry_on, paced
 from costfit_gui.core.costs import RowCost
 
 EXACT_UP_TO_ROWS = 2000
 BINS_FOR_DIMENSIONS = {1: (256,), 2: (40, 20), 3: (24, 6, 6)}
 
 
-def sketch_of(rows: RowCost, best: Floats | None) -> RowCost:
+def sketch_of(rows: RowCost, best: Floats | None, checkpoint: Checkpoint = carry_on) -> RowCost:
     """Rows of one class that lie close together are merged into their mean. A random sample errs far more."""
     if len(rows.y) <= EXACT_UP_TO_ROWS:
         return rows
     varying = [term for term in rows.design[:3] if np.ptp(term)][:2]
-    if len(varying) > 1 and best is not None:
-        varying = [best @ rows.design, *varying] if len(rows.design) > 3 else varying
+    if len(varying) > 1 and len(rows.design) > 3 and best is not None:
+        varying.insert(0, rows.scores(best, checkpoint))
     cells = rows.y.astype(np.intp)
-    for values, count in zip(varying, BINS_FOR_DIMENSIONS.get(len(varying), ()), strict=True):
+    for values, count in zip(
+        paced(varying, checkpoint), BINS_FOR_DIMENSIONS.get(len(varying), ()), strict=True
+    ):
         bins = ((values - values.min()) * (count / (np.ptp(values) or 1))).astype(np.intp)
         cells = cells * count + np.minimum(bins, count - 1)
     counts = np.bincount(cells)
@@ -28,5 +30,5 @@ def sketch_of(rows: RowCost, best: Floats | None) -> RowCost:
     def means(values: Floats) -> Floats:
         return np.bincount(cells, values)[filled] / counts[filled]
 
-    design = np.array([means(term) for term in rows.design])
+    design = np.array([means(term) for term in paced(rows.design, checkpoint)])
     return replace(rows, design=design, y=means(rows.y), weights=counts[filled] / counts[filled].mean())

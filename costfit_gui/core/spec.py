@@ -24,6 +24,7 @@ MAX_TERMS = 200
 MAX_STEPS = 10_000_000
 MAX_SEED = 2**31 - 1
 MAX_START = 1e30
+MAX_L2 = 1e12
 MIN_ALPHA, MAX_ALPHA = 1e-300, 1e300
 DEFAULT_STEPS = 100_000
 
@@ -50,7 +51,7 @@ class ModelSpec:
 
     def __post_init__(self) -> None:
         require_between("degree", self.degree, 0, MAX_DEGREE)
-        require_between("l2", self.l2, 0, 1e12)
+        require_between("l2", self.l2, 0, MAX_L2)
         require_between("test-fraction", self.test_fraction, 0, 0.9)
         require_between("seed", self.split_seed, 0, MAX_SEED)
 

@@ -14,7 +14,7 @@ from costfit_gui.core.learning_rate import stability_limit
 from costfit_gui.core.problem import Goal, Problem
 from costfit_gui.core.regression import Regression
 from costfit_gui.core.rule import LAYERS, Rule
-from costfit_gui.core.spec import MAX_STEPS, RunSpec
+from costfit_gui.core.spec import MAX_START, MAX_STEPS, RunSpec
 
 MAX_TRACE_BYTES = 384_000_000
 NEAR_OVERFLOW = 1e150  # for a parameter; J may reach its square
@@ -80,17 +80,17 @@ def descend(problem: Problem, run: RunSpec, checkpoint: Checkpoint = carry_on) -
     states[0], costs[0] = start.states[0], start.costs[0]
     cost: Cost = problem.cost
     if isinstance(cost, RowCost) and len(cost.y) > BLOCK and rule.follows_true_gradient:
-        cost = _SharedPass(cost)
+        cost = _SharedPass(cost, checkpoint)
 
     done, chunk = 0, 1
-    end = finish.check(start.thetas, start.costs, 0)
+    with np.errstate(all="ignore"):
+        end = finish.check(start.thetas, start.costs, 0)
     while end is None:
         yield Trace(rule, states[: done + 1], costs[: done + 1], "running")
         checkpoint()
         began = perf_counter()
-        last = min(
-            done + chunk, finish.next_review, *(leg.until_step for leg in run.legs if leg.until_step > done)
-        )
+        changes_of_alpha = (leg.until_step for leg in run.legs if leg.until_step > done)
+        last = min(done + chunk, finish.next_review, *changes_of_alpha)
         with np.errstate(all="ignore"):
             rule.advance(cost, states[done : last + 1], done)
             costs[done + 1 : last + 1] = cost.values(states[done + 1 : last + 1, 0])
@@ -107,13 +107,13 @@ def descend(problem: Problem, run: RunSpec, checkpoint: Checkpoint = carry_on) -
 class _SharedPass:
     """On a large table, the pass that gives one step's J also gives the next step's gradient."""
 
-    def __init__(self, rows: RowCost) -> None:
-        self._rows, self.size = rows, rows.size
+    def __init__(self, rows: RowCost, checkpoint: Checkpoint) -> None:
+        self._rows, self._checkpoint, self.size = rows, checkpoint, rows.size
         self._gradient: Floats | None = None
 
     def values(self, thetas: Floats) -> Floats:
         (theta,) = thetas
-        value, self._gradient = self._rows.value_and_gradient(theta)
+        value, self._gradient = self._rows.value_and_gradient(theta, self._checkpoint)
         return np.array([value])
 
     def gradient(self, theta: Floats) -> Floats:
@@ -124,38 +124,45 @@ class _FinishLine:
     """Finds the step at which a run ends. The answer does not depend on how the steps were chunked."""
 
     def __init__(self, start: Trace, checkpoint: Checkpoint) -> None:
-        self._problem, self._run, self._checkpoint = start.problem, start.run, checkpoint
+        self._rule, self._problem, self._run = start.rule, start.problem, start.run
+        self._checkpoint = checkpoint
         self._goal: Goal | None = None
-        self._ceiling = _ceiling(start)
-        self._first_free_step = max((leg.until_step for leg in start.run.legs), default=0)
+        self._ceiling: float | None = None
         self.next_review = 0 if start.run.stop_early else start.run.steps
 
     def check(self, thetas: Floats, costs: Floats, first_new: int) -> tuple[int, Ending] | None:
         last = len(costs) - 1
         end: tuple[int, Ending] | None = (last, "limit") if last == self._run.steps else None
-        sizes = np.abs(thetas[first_new:])
-        if not (np.abs(costs[first_new:]).max() < NEAR_OVERFLOW**2 and sizes.max() < NEAR_OVERFLOW):
-            is_fine = (np.abs(costs[first_new:]) < NEAR_OVERFLOW**2) & (sizes.max(axis=1) < NEAR_OVERFLOW)
-            last = first_new + int(np.argmin(is_fine)) - 1
-            is_undefined = not isinstance(self._problem, Regression) and _left_domain(
-                thetas[last + 1], costs[last + 1]
-            )
-            end = last, "domain" if is_undefined else "overflow"
+        if end_of_numbers := self._end_of_numbers(thetas, costs, first_new):
+            last = (end := end_of_numbers)[0]
         if not self._run.stop_early:
             return end
-        if len(grown := np.flatnonzero(costs[first_new : last + 1] > self._ceiling)):
-            last = first_new + int(grown[0])
-            end = last, "growth"
-        if last == self.next_review or end:
-            first_new = 0 if self._review(thetas[last], last) else first_new
-        first_new = max(first_new, self._first_free_step)
-        if (
-            self._goal
-            and (hit := self._goal.first_reached(thetas[first_new : last + 1], costs[first_new : last + 1]))
-            is not None
-        ):
-            return first_new + hit, "goal"
-        return end
+        # The earlier legs of a continued run are replayed whole, whatever happens in them.
+        free_from = self._rule.last_leg_start
+        if last >= free_from:
+            self._ceiling = self._ceiling or _ceiling(self._rule, float(costs[free_from]))
+            first = max(first_new, free_from)
+            if len(grown := np.flatnonzero(costs[first : last + 1] > self._ceiling)):
+                last = first + int(grown[0])
+                end = last, "growth"
+        has_new_goal = (last == self.next_review or end is not None) and self._review(thetas[last], last)
+        new = slice(max(0 if has_new_goal else first_new, free_from), last + 1)
+        hit = self._goal.first_reached(thetas[new], costs[new]) if self._goal else None
+        return end if hit is None else (new.start + hit, "goal")
+
+    def _end_of_numbers(self, thetas: Floats, costs: Floats, first_new: int) -> tuple[int, Ending] | None:
+        """The last step before one that nears overflow or is undefined."""
+        sizes, cost_sizes = np.abs(thetas[first_new:]), np.abs(costs[first_new:])
+        if cost_sizes.max() < NEAR_OVERFLOW**2 and sizes.max() < NEAR_OVERFLOW:
+            return None
+        bad = first_new + int(
+            np.argmin((cost_sizes < NEAR_OVERFLOW**2) & (sizes.max(axis=1) < NEAR_OVERFLOW))
+        )
+        if isinstance(self._problem, Regression):
+            return bad - 1, "overflow"
+        has_no_slope = not np.isfinite(self._problem.cost.gradient(thetas[bad - 1])).all()
+        has_no_value = np.isnan(costs[bad]) and np.abs(thetas[bad]).max() < MAX_START
+        return bad - 1, "domain" if has_no_slope or has_no_value else "overflow"
 
     def _review(self, theta: Floats, step: int) -> bool:
         """Look again for the minimum that the run is heading for, unless there is only one."""
@@ -169,19 +176,13 @@ class _FinishLine:
         return True
 
 
-def _left_domain(theta: Floats, cost: float) -> bool:
-    return bool(np.isnan(cost) or np.isinf(theta).any() or cost == -np.inf) and not np.any(
-        np.isfinite(theta) & (np.abs(theta) > 1e30)
-    )
-
-
-def _ceiling(start: Trace) -> float:
+def _ceiling(rule: Rule, first_cost: float) -> float:
     """A J above this can only grow. Some runs may leap very high and still come back, so they have none."""
-    problem, run = start.problem, start.run
+    problem, run = rule.problem, rule.run
     limit = stability_limit(problem, run)
-    is_known_stable = limit and limit.is_exact and start.rule.alpha <= limit.alpha and not run.mistake
+    is_known_stable = limit and limit.is_exact and rule.alpha <= limit.alpha and not run.mistake
     has_bounded_slope = isinstance(problem, Regression) and problem.spec.model == "logistic"
     if is_known_stable or has_bounded_slope or run.optimizer == "adam":
         return np.inf
     usual = abs(cost_at(problem.cost, problem.default_start))
-    return BLOWN_UP * max(abs(float(start.costs[0])), usual, 1e11 * problem.zero_cost)
+    return BLOWN_UP * max(abs(first_cost), usual, 1e11 * problem.zero_cost)

@@ -67,6 +67,7 @@ SENTENCES = {
     ),
     "unscaled": N_("Unfinished: unscaled inputs make a long, narrow valley ({gap})."),
     "overshoots": N_("Unfinished: α is so near the limit of {limit} that every step overshoots ({gap})."),
+    "large_alpha": N_("Unfinished: α = {alpha} is too large, and J has gone up ({gap})."),
     "small_alpha": N_("Unfinished: α = {alpha} is too small ({gap})."),
     "narrow_valley": N_("Unfinished: the valley of J is too long and narrow for {steps} steps ({gap})."),
     "few_steps": N_("Unfinished: the step limit of {steps} came first ({gap})."),
@@ -75,6 +76,7 @@ SENTENCES = {
         "but it is still not gradient descent as written."
     ),
     "mistake_unfinished": N_("Wrong update ({mistake}): it has not converged by step {steps} ({gap})."),
+    "mistake_settled": N_("Wrong update ({mistake}): the run came to rest in the wrong place ({gap})."),
     "mistake_oscillating": N_("Wrong update ({mistake}): the run bounces back and forth and never settles."),
     "mistake_diverged": N_("Wrong update ({mistake}): the run diverged, and J keeps growing."),
     "mistake_no_minimum": N_("Wrong update ({mistake}): J falls without end."),
@@ -86,7 +88,7 @@ def status_sentence(trace: Trace, verdict: Verdict) -> str:
     return _(SENTENCES[verdict.cause]).format(
         steps=f"{trace.steps:,}",
         next=f"{trace.steps + 1:,}",
-        alpha=shown(trace.rule.alpha),
+        alpha=shown(trace.rule.alpha_at(trace.steps)),
         limit=shown(verdict.numbers.get("limit", 0)),
         least=shown(verdict.goal.shown[-1] if verdict.goal else trace.costs[-1]),
         gap=_gap(trace, verdict),
