@@ -8,11 +8,11 @@ import numpy as np
 from costfit_gui.core.basics import Checkpoint, Floats
 from costfit_gui.core.table import MAX_CELLS, MAX_ROWS, Table
 from costfit_gui.files.reading.body import Body
-from costfit_gui.files.reading.columns import RawColumn, likely_mark
+from costfit_gui.files.reading.columns import RawColumn, file_marks
 from costfit_gui.files.reading.layout import Layout
 from costfit_gui.files.reading.meaning import Interpreter
 from costfit_gui.files.reading.names import distinct, names_and_units
-from costfit_gui.files.reading.options import Note, Reading, ReadOptions
+from costfit_gui.files.reading.options import SPACES, Note, Reading, ReadOptions
 from costfit_gui.files.reading.source import Source, check_width
 from costfit_gui.files.reading.totals import without_totals
 from costfit_gui.files.reading.vocabulary import MISSING_CODE
@@ -30,7 +30,7 @@ def assemble(
     check_width(
         layout.width - (layout.width > 0 and not any(row.cell(layout.width - 1) for row in layout.data))
     )
-    notes = _notes_on_top(layout)
+    notes = _notes_on_top(layout, options)
     headings = names_and_units(layout, source.separator, notes)
     body = Body(layout)
     gathered = _gather(source, layout, body, options, checkpoint, progress)
@@ -89,15 +89,19 @@ def _gather(
             for index, column in enumerate(columns):
                 checkpoint()
                 column.add_cells([row[index] for row in rows])
-            is_plain = (options.decimal or likely_mark(columns, source.separator)) == "." and all(
-                column.holds_numbers and column.own_mark != "," and not column.shared_unit
-                for column in columns
-            )
+            is_plain = _is_plain(columns, options)
         else:
             break
         _check_size(columns[0].row_count, layout.width)
         progress(GATHERING_SHARE * source.share_read())
     return columns
+
+
+def _is_plain(columns: list[RawColumn], options: ReadOptions) -> bool:
+    """Whether the rows so far are bare numbers, and show that a point is a decimal point."""
+    marks = file_marks(columns) | ({options.decimal} if options.decimal else set())
+    is_point = marks == {"."} or (not marks and options.separator in (",", SPACES))
+    return is_point and all(column.holds_numbers and not column.shared_unit for column in columns)
 
 
 def _take_numbers(source: Source, width: int, checkpoint: Checkpoint) -> Floats | None:
@@ -124,7 +128,7 @@ def _check_size(row_count: int, width: int) -> None:
         raise UserError(_("It has more than {limit:,} cells, which is the limit.").format(limit=MAX_CELLS))
 
 
-def _notes_on_top(layout: Layout) -> list[Note]:
+def _notes_on_top(layout: Layout, options: ReadOptions) -> list[Note]:
     notes = []
     if layout.above:
         text = ngettext(
@@ -135,6 +139,14 @@ def _notes_on_top(layout: Layout) -> list[Note]:
         notes.append(Note(text.format(count=len(layout.above))))
     if layout.units:
         notes.append(Note(_("Line {line} was read as the columns' units.").format(line=layout.units.line)))
+    if layout.header is None and options.header_row is None and 0 in layout.data[0].words:
+        line = layout.data[0].line
+        text = _("Line {line} was read as data, as it has numbers where a header has names.")
+        notes.append(
+            Note(text.format(line=line), None, replace(options, header_row=line), _("Use it as the header"))
+        )
+        if layout.width > 2 * len(layout.data):
+            notes.append(Note(_("If each row is one variable, turn the table so that each is a column.")))
     return notes
 
 

@@ -22,7 +22,7 @@ class Body:
         self._pattern, self._width = layout.pattern, layout.width
         self._headings = [row.filled for row in (layout.header, layout.units) if row]
         self._probe = min(layout.pattern.numeric, default=0)
-        self._gap: list[int] = []
+        self._gap = range(0)
         self._heading: int | None = None
 
     def keep(self, records: list[Record]) -> list[list[str]]:
@@ -49,7 +49,7 @@ class Body:
 
     def _is_data(self, line: int, cells: list[str]) -> bool:
         if is_blank(cells):
-            self._gap.append(line)
+            self._gap = range(self._gap.start or line, line + 1)
             return False
         values = frozenset(i for i, cell in enumerate(cells) if unit_of(cell) is not None)
         row = Row(line, cells, values, bool(self._gap))
@@ -57,7 +57,7 @@ class Body:
             self.next_table = self._heading
             self.counts["text"] -= 1
             return False
-        gap, self._gap = self._gap, []
+        gap, self._gap = self._gap, range(0)
         if row.filled in self._headings:
             self._heading = None
             self._count("header", line)

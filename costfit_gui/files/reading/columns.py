@@ -1,7 +1,6 @@
 """Gathers a column's cells, and then decides from all of them how to read each one."""
 
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
@@ -14,7 +13,7 @@ from costfit_gui.core.table import NO_WORD, Column
 from costfit_gui.files.reading.dates import looks_like_date, needs_order, read_date
 from costfit_gui.files.reading.numbers import BETWEEN_CELLS, MARKS, count_shapes, read_number, spelling_of
 from costfit_gui.files.reading.options import DATE_ORDERS
-from costfit_gui.files.reading.vocabulary import is_currency, is_missing, is_unit
+from costfit_gui.files.reading.vocabulary import is_currency, is_missing, is_unit, tidy
 
 
 class RawColumn:
@@ -54,7 +53,7 @@ class RawColumn:
             self._words += 0 if is_missing(shape) else count
             return False
         self.units[spelling.unit] += count
-        self.bracketed += count * spelling.is_bracketed
+        self.bracketed += count * (spelling.signs == "()")
         if spelling.marks != MARKS:
             self.settling[spelling.marks] += count
         elif spelling.has_mark:
@@ -146,7 +145,7 @@ class RawColumn:
             value_of = {cell: read(cell) for cell in dict.fromkeys(cells)}
             values[rows] = np.array([value_of[cell] for cell in cells], np.float64)
             code_of = {
-                cell: words.setdefault(unicodedata.normalize("NFC", cell), len(words))
+                cell: words.setdefault(tidy(cell), len(words))
                 for cell, value in value_of.items()
                 if cell and value is None
             }

@@ -1,14 +1,17 @@
 """Finds the table among the first rows: where its data starts, and which rows name its columns."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass
 from itertools import pairwise
 
 from costfit_gui.core.basics import Checkpoint
+from costfit_gui.files.reading.dates import looks_like_date
+from costfit_gui.files.reading.numbers import shape_of
 from costfit_gui.files.reading.options import SPACES
 from costfit_gui.files.reading.rows import Row, read_head
 from costfit_gui.files.reading.source import Source
-from costfit_gui.files.reading.vocabulary import inside_brackets, is_missing, is_remark, is_unit
+from costfit_gui.files.reading.vocabulary import inside_brackets, is_remark, is_unit
 
 
 @dataclass(frozen=True)
@@ -41,6 +44,14 @@ class Pattern:
             row.after_gap and not row.values and len(names) == len(self.numeric) > 1 and self.is_heading(row)
         )
 
+    def holds_units(self, row: Row) -> bool:
+        if row.values or not self.numeric:
+            return False
+        words = row.words
+        known = {i for i in words if inside_brackets(row.cells[i]) is not None or is_unit(row.cells[i])}
+        is_mostly_known = bool(known & self.numeric) and 2 * len(known) >= len(words) + (len(words) == 2)
+        return is_mostly_known or set(row.filled) == {"-"}
+
     def _named(self, row: Row) -> set[int]:
         # R and pandas leave out the name of their first column.
         shifted = {i + 1 for i in row.words} if len(row.cells) == self.length - 1 else set()
@@ -69,9 +80,16 @@ def find_layout(source: Source, header_row: int | None, checkpoint: Checkpoint) 
     rows = read_head(source, header_row or 1, 0, checkpoint)
     if not rows:
         return None
-    pattern = _typical(rows[1:] if header_row and len(rows) > 1 else rows, is_spaced)
+    pattern = _typical(rows, header_row, is_spaced)
     if is_spaced:
-        rows = read_head(source, header_row or 1, pattern.length, checkpoint)
+        # A space can be part of a name, so see which width suits the most lines.
+        common = Counter(len(row.cells) for row in rows).most_common(3)
+        widths = dict.fromkeys(
+            [pattern.length, *(width for width, _count in common if 1 < width < pattern.length)]
+        )
+        splits = {width: read_head(source, header_row or 1, width, checkpoint) for width in widths}
+        rows = splits[max(widths, key=lambda width: _suits(splits[width], width))]
+        pattern = _typical(rows, header_row, is_spaced)
     header, start = (0, 1) if header_row else _largest_table(rows, pattern, checkpoint)
     if header is None or header_row == 0:
         start = start if header is None else header
@@ -79,17 +97,17 @@ def find_layout(source: Source, header_row: int | None, checkpoint: Checkpoint) 
     above = read_head(source, 1, pattern.length, checkpoint) if header_row else rows
     above = [row for row in above if row.line < rows[header].line]
     groups = above[-1] if above and not rows[header].after_gap and not above[-1].values else None
-    units = rows[start] if start < len(rows) and pattern.numeric and holds_units(rows[start]) else None
+    units = rows[start] if start < len(rows) and pattern.holds_units(rows[start]) else None
     return Layout(pattern, above, groups, rows[header], units, rows[start + bool(units) :])
 
 
-def holds_units(row: Row) -> bool:
-    cells = [cell for cell in row.cells if not is_missing(cell)]
-    known = sum(inside_brackets(cell) is not None or is_unit(cell) for cell in cells)
-    return not row.values and known > 0 and 2 * known >= len(cells) + (len(cells) == 2)
+def _suits(rows: list[Row], width: int) -> tuple[int, int]:
+    even = [row for row in rows if len(row.cells) == width]
+    return sum(len(row.values) for row in even), len(even)
 
 
-def _typical(rows: list[Row], is_spaced: bool) -> Pattern:
+def _typical(rows: list[Row], header_row: int | None, is_spaced: bool) -> Pattern:
+    rows = rows[1:] if header_row and len(rows) > 1 else rows
     counts = Counter((len(row.cells), row.values) for row in reversed(rows) if row.values)
     if not counts:
         lengths = Counter(len(row.cells) for row in reversed(rows))
@@ -148,10 +166,10 @@ def _top(rows: list[Row], pattern: Pattern, floor: int, first: int) -> tuple[int
         elif mixed is None:
             start = index
     if mixed is None:
-        return None, start
-    row = rows[mixed]
-    numbers = [row.cells[i] for i in row.values & pattern.numeric]
-    if 2 * len(numbers) <= len(pattern.numeric) or _are_years(numbers):
+        return (start, start + 1) if _has_numbers_as_names(rows, start) else (None, start)
+    # "dose, 10, 20" names columns, while "about 5, 10, 20" is data.
+    words = [rows[mixed].cells[i] for i in rows[mixed].words & pattern.numeric]
+    if any(not re.search(r"(?<![^\W\d])\d", word) for word in words) or 2 * len(words) > len(pattern.numeric):
         return mixed, mixed + 1
     return None, mixed
 
@@ -164,18 +182,21 @@ def _is_under_header(row: Row, upper: Row, data: list[Row], pattern: Pattern) ->
     """Whether a row that looks like the header is rather the units, or data that has no numbers."""
     if not pattern.is_heading(upper) or upper.length < row.length:
         return False
-    if holds_units(row):
+    if pattern.holds_units(row):
         return not row.after_gap or data[0].after_gap
     is_echoed = any(other.cell(i) == row.cells[i] for other in data[:50] if other.values for i in row.words)
-    return is_echoed and len(set(upper.filled)) >= row.length
+    is_uniform = len({row.cell(i) for i in pattern.numeric}) == 1 < len(pattern.numeric)
+    return (is_echoed or is_uniform) and len(set(upper.filled)) >= row.length
 
 
 def _has_numbers_as_names(rows: list[Row], index: int) -> bool:
-    """Years after a name, or the 0, 1, 2 that pandas writes for columns without names."""
+    """Years or dates over other numbers, or the 0, 1, 2 that pandas writes for columns without names."""
     row, below = rows[index], rows[index + 1 : index + 4]
     if not below or (index and len(rows[index - 1].filled) >= len(row.filled) and not row.after_gap):
         return False
     numbers = [row.cells[i] for i in sorted(row.values)]
+    if len(numbers) > 1 and all(looks_like_date(shape_of(cell)) for cell in numbers):
+        return not any(looks_like_date(shape_of(cell)) for other in below for cell in other.cells)
     if _are_years(numbers):
         is_alone = not any(_are_years([other.cell(i)]) for other in below for i in row.values)
         return is_alone and (len(numbers) > 2 or len(numbers) == 2 < len(row.cells))

@@ -1,14 +1,14 @@
 """Gives every column a name of its own, and its unit."""
 
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Iterable
-from itertools import accumulate, pairwise
+from itertools import accumulate
 
 from costfit_gui.files.reading.layout import Layout
 from costfit_gui.files.reading.options import Note
-from costfit_gui.files.reading.vocabulary import inside_brackets, is_missing
+from costfit_gui.files.reading.rows import Row
+from costfit_gui.files.reading.vocabulary import inside_brackets, is_missing, tidy
 from costfit_gui.words.language import UserError, _
 
 
@@ -17,10 +17,11 @@ def names_and_units(layout: Layout, separator: str | None, notes: list[Note]) ->
     if layout.header is None:
         return [("", "")] * layout.width
     shift = _shift(layout, separator, notes)
-    names = [_tidy(layout.header.cell(i)) for i in range(layout.width)]
+    names = [_one_line(layout.header.cell(i)) for i in range(layout.width)]
+    names[0] = re.sub(r"^# +(?!of )", "", names[0])  # NumPy writes its header as a comment.
     if layout.groups:
-        names = _with_groups(names, [_tidy(layout.groups.cell(i)) for i in range(layout.width)])
-    units = [_tidy(layout.units.cell(i)) if layout.units else "" for i in range(layout.width)]
+        names = _with_groups(names, [_one_line(layout.groups.cell(i)) for i in range(layout.width)])
+    units = [_one_line(layout.units.cell(i)) if layout.units else "" for i in range(layout.width)]
     units = [unit if (inside := inside_brackets(unit)) is None else inside for unit in units]
     pairs = [(name, "" if is_missing(unit) else unit) for name, unit in zip(names, units, strict=True)]
     return ([("", "")] * shift + pairs)[: layout.width]
@@ -45,15 +46,16 @@ def distinct(names: list[str], notes: list[Note]) -> list[str]:
     return result
 
 
-def _tidy(name: str) -> str:
-    return unicodedata.normalize("NFC", re.sub(r"\s*[\r\n]\s*", " ", name.removeprefix("# ")).strip())
+def _one_line(name: str) -> str:
+    return tidy(" ".join(filter(None, map(str.strip, name.splitlines()))))
 
 
 def _with_groups(names: list[str], groups: list[str]) -> list[str]:
     """In a header of two rows, the upper one fills the gaps and tells repeated names apart."""
-    if not any(groups[1:]):
-        return names
     counts = Counter(names)
+    is_title_or_setting = not any(groups[1 if len(counts) < len(names) else 2 :])
+    if is_title_or_setting:
+        return names
     spans: Iterable[str] = accumulate(groups, lambda left, group: group or left)
     return [
         f"{span} {name}".strip() if name and counts[name] > 1 and span != name else name or group
@@ -68,23 +70,28 @@ def _shift(layout: Layout, separator: str | None, notes: list[Note]) -> int:
     if header is None or 2 * sum(row.length > len(header.cells) for row in rows) <= len(rows):
         return 0
     counts = {"line": header.line, "names": len(header.cells), "cells": max(row.length for row in rows)}
-    labels = [row.cells[0] for row in rows]
-    is_numbered = labels[0] in "01" and all(label.isdecimal() and len(label) < 10 for label in labels)
-    is_numbered = is_numbered and all(int(upper) < int(lower) for upper, lower in pairwise(labels))
-    is_labelled = 0 not in layout.pattern.numeric and len(set(labels)) == len(labels)
-    if counts["cells"] == counts["names"] + 1 and (is_numbered or is_labelled):
+    if counts["cells"] == counts["names"] + 1 and _starts_with_row_names(rows, separator):
         notes.append(Note(_("The header is one name short, so the first column was taken for row names.")))
         return 1
-    if separator == "," and all(
-        any(a.isdecimal() and b[:1].isdecimal() for a, b in pairwise(cell.lstrip("-") for cell in row.cells))
-        for row in rows
-    ):
+    if separator == "," and all(re.search(r"\d,\d", ",".join(row.cells)) for row in rows):
         raise UserError(
             _(
                 "The header on line {line} has {names} names, but the rows have {cells} cells. "
-                "If commas stand inside numbers, put those numbers in quotes or separate them with semicolons."
+                "If commas stand inside numbers, put quotes around those or semicolons between them."
             ).format(**counts)
         )
     text = _("The header on line {line} has {names} names for {cells} columns. The first columns got them.")
     notes.append(Note(text.format(**counts)))
     return 0
+
+
+def _starts_with_row_names(rows: list[Row], separator: str | None) -> bool:
+    labels = [row.cells[0] for row in rows]
+    if len(set(labels)) < len(labels):
+        return False
+    if not any(0 in row.values for row in rows):
+        return True
+    if separator != ",":
+        return all(label.isdecimal() for label in labels)
+    # 1,416 and 2,104 start with 1 and 2 as well, so between commas only a longer count will do.
+    return len(labels) > 3 and labels == [str(number) for number in range(1, len(labels) + 1)]

@@ -16,23 +16,25 @@ LONGEST = 400
 _PLAIN_CHARACTERS = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | str.maketrans(
     "−–‐‑﹣\u00a0\u202f\u2009\u3000’", "-----    '", "\u200b\u200e\u200f\ufeff"
 )
+_POWER = re.compile(r"(?<=m)\^?([23])(?![^\0])")
 _NINES = str.maketrans("012345678", "9" * 9)
 _LEADING_ZERO = re.compile(r"0(?<![0-9.,' ]0)(?=[0-9]{0,2}[.,])|(?<=[^0-9] )0(?=[.,])")
 _PARTS = re.compile(
     rf"(?P<before>[-+(]?) ?(?P<currency>{CURRENCY})? ?(?P<sign>[-+(]?)"
     r"(?P<digits>[.,]?[0-9]+(?:[.,' ][0-9]+)*\.?)"
     r"(?P<exponent>[eE][-+]?[0-9]+|[dD][-+][0-9]+)?(?P<closing>[-)]?)"
-    r" ?(?P<unit>(?:[^\W\d_]|[%‰°℃℉$€£¥₩￦\u3380-\u33df])(?:[^\W\d_]|[/·%. ]){0,11}(?:(?<=[mtns])\^?[23])?)?"
+    r" ?(?P<unit>(?:[^\W\d_]|[%‰°℃℉$€£¥₩￦\u3380-\u33df])(?:[^\W\d_]|[/·%. ]){0,11})?"
     r"(?P<after>\)?)"
 )
 _DIGITS = {
     mark: re.compile(
         rf"(?:\d*|[1-9]\d{{0,2}}([{other}' ])\d{{3}}(?:\1\d{{3}})*"
-        rf"|[1-9]\d?(?:,\d\d)+,\d{{3}}(?<={other}\d{{3}}))"  # As in India: 12,34,567.
+        rf"|[1-9]\d?(?:,\d\d)+,\d{{3}}(?<=[{other}]\d{{3}}))"  # As in India: 12,34,567.
         rf"(?:[{mark}]\d*)?"
     )
     for mark, other in ((".", ","), (",", "."))
 }
+_FOR_FLOAT = {".": str.maketrans("dD", "ee", ",' "), ",": str.maketrans("dD,", "ee.", ".' ")}
 _SIMPLE = re.compile(r"[-+]?[9.,]+(?:[eE][-+]?9+)?")
 
 
@@ -42,14 +44,17 @@ class Spelling(NamedTuple):
     marks: str
     """The decimal marks with which it is a number."""
     has_mark: bool
+    signs: str
     unit: str
+    number: slice
+    """Where the digits and the exponent are."""
     is_simple: bool
     """`float` reads it, once its one mark is taken for a decimal point."""
-    is_bracketed: bool
 
 
 def plain(text: str) -> str:
-    return text if text.isascii() else text.translate(_PLAIN_CHARACTERS)
+    text = text if text.isascii() else text.translate(_PLAIN_CHARACTERS)
+    return _POWER.sub(lambda power: "²³"[power[1] == "3"], text) if "m" in text else text
 
 
 def count_shapes(cells: str) -> Counter[str]:
@@ -64,8 +69,11 @@ def shape_of(text: str) -> str:
 
 @lru_cache(maxsize=4096)
 def spelling_of(shape: str) -> Spelling | None:
-    parts = _parts(shape)
-    if parts is None:
+    parts = _PARTS.fullmatch(shape) if len(shape) <= LONGEST else None
+    if parts is None or (parts["currency"] and parts["unit"]):
+        return None
+    signs = "".join(parts.group("before", "sign", "closing", "after"))
+    if signs not in ("", "+", "-", "()") or (parts["closing"] == "-" and parts["unit"]):  # 3-door is not −3.
         return None
     digits = parts["digits"]
     marks = "".join(mark for mark in MARKS if _DIGITS[mark].fullmatch(digits))
@@ -74,29 +82,23 @@ def spelling_of(shape: str) -> Spelling | None:
         marks = "." if "." in digits else ","
     if not marks:
         return None
-    is_simple = mark_count <= 1 and bool(_SIMPLE.fullmatch(shape))
-    unit = parts["currency"] or parts["unit"] or ""
-    return Spelling(marks, mark_count > 0, unit, is_simple, "(" in shape)
+    return Spelling(
+        marks,
+        has_mark=mark_count > 0,
+        signs=signs,
+        unit=parts["currency"] or parts["unit"] or "",
+        number=slice(parts.start("digits"), parts.start("closing") - len(shape) or None),
+        is_simple=mark_count <= 1 and bool(_SIMPLE.fullmatch(shape)),
+    )
 
 
 def read_number(cell: str, mark: str) -> tuple[float, str] | None:
     """The value and its unit. `mark` is the decimal mark, unless the cell is a number only with the other."""
     spelling = spelling_of(shape_of(cell))
-    parts = spelling and _parts(plain(cell))
-    if not spelling or not parts:
+    if spelling is None:
         return None
     mark = mark if mark in spelling.marks else spelling.marks
-    digits = re.sub(f"[^0-9{mark}]", "", parts["digits"]).replace(mark, ".")
-    value = float(f"{digits}e{(parts['exponent'] or 'e0')[1:]}")
-    return (value if _signs(parts) in ("", "+") else -value, spelling.unit) if math.isfinite(value) else None
-
-
-def _parts(text: str) -> re.Match[str] | None:
-    parts = _PARTS.fullmatch(text) if len(text) <= LONGEST else None
-    if parts is None or _signs(parts) not in ("", "+", "-", "()") or (parts["currency"] and parts["unit"]):
+    value = float(plain(cell)[spelling.number].translate(_FOR_FLOAT[mark]))
+    if not math.isfinite(value):
         return None
-    return None if parts["closing"] == "-" and parts["unit"] else parts  # 3-door is not −3.
-
-
-def _signs(parts: re.Match[str]) -> str:
-    return "".join(parts.group("before", "sign", "closing", "after"))
+    return value if spelling.signs in ("", "+") else -value, spelling.unit

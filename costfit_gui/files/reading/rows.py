@@ -7,7 +7,7 @@ from costfit_gui.core.basics import Checkpoint
 from costfit_gui.files.reading.dates import looks_like_date
 from costfit_gui.files.reading.numbers import shape_of, spelling_of
 from costfit_gui.files.reading.source import Source
-from costfit_gui.files.reading.vocabulary import is_missing, is_remark, is_rule
+from costfit_gui.files.reading.vocabulary import is_currency, is_missing, is_remark, is_rule
 
 HEAD_ROWS = 1_000
 HEAD_CELLS = 30_000
@@ -39,25 +39,28 @@ class Row:
 
 
 def unit_of(cell: str) -> str | None:
-    """None for a cell that holds no value, and "" for a date or a bare number."""
+    """None for a cell that holds no value, and "" for a date, a bare number or a sum of money."""
     shape = shape_of(cell)
     if looks_like_date(shape):
         return ""
     spelling = spelling_of(shape)
-    return spelling.unit if spelling else None
+    return spelling and ("" if is_currency(spelling.unit) else spelling.unit)
 
 
 def is_blank(cells: list[str]) -> bool:
-    return all(not cell or is_rule(cell) for cell in cells)
+    return not any(cells) or all(not cell or is_rule(cell) for cell in cells)
 
 
 def read_head(source: Source, line: int, width: int, checkpoint: Checkpoint) -> list[Row]:
     """The first rows from this line on that are not blank."""
     source.rewind(line, width)
     found: list[tuple[int, list[str], dict[int, str], bool]] = []
-    size, after_gap = 0, False
-    while len(found) < HEAD_ROWS and size < HEAD_CELLS and (records := source.take()):
+    size, after_gap, is_enough = 0, False, False
+    while not is_enough and size < HEAD_CELLS and (records := source.take()):
+        checkpoint()
         for number, cells in records:
+            if not any(cells) and not found:
+                continue
             checkpoint()
             cells = [cell.strip() for cell in cells]
             blank = is_blank(cells)
@@ -66,7 +69,8 @@ def read_head(source: Source, line: int, width: int, checkpoint: Checkpoint) -> 
                 found.append((number, cells, {} if is_remark(cells[0]) else units, after_gap))
                 size += min(len(cells), HEAD_CELLS // 10)
             after_gap = blank
-            if len(found) == HEAD_ROWS:
+            is_enough = len(found) == HEAD_ROWS or (bool(found) and number > found[-1][0] + HEAD_ROWS * 10)
+            if is_enough:
                 break
     # 12kg is a value, but 1st and 100m, which no other cell of the column echoes, are names.
     seen = Counter(item for _, _, units, _ in found for item in units.items() if item[1])

@@ -18,8 +18,8 @@ LONGEST_LINE = 200_000
 PREVIEW_WIDTH = 1_000
 _CONTROL = re.compile(r"[\0-\x08\x0e-\x19\x1c-\x1e]")
 _MARKUP = re.compile(r'\s*(<(!doctype|html|\?xml|table|meta|head)|\[?\s*\{\s*"|\{\\rtf|%PDF)', re.IGNORECASE)
-_WORD = re.compile(r'"[^"]*"|\S+')
-_WORD_WITH_UNIT = re.compile(r"\S+(?: [(\[][^)\]]*[)\]])?")
+_WORD = re.compile(r'"(?:[^"]|"")*"|(?:\S|(?<=\d)[\xa0\u202f](?=\d{3}\b))+')
+_WORD_WITH_UNIT = re.compile(r"\S+(?: [(\[][^)\]]{0,40}[)\]])?")
 _PHRASE = re.compile(r"\S+(?: \S+)*")
 _LABEL = re.compile(r"\s*(#|%|\w+:)\s+(?=[^\W\d]|[(\[])")
 
@@ -27,10 +27,11 @@ _LABEL = re.compile(r"\s*(#|%|\w+:)\s+(?=[^\W\d]|[(\[])")
 def encoding_of(file: BinaryIO, checkpoint: Checkpoint) -> str:
     from charset_normalizer import from_bytes  # Only here, to keep start-up light.
 
-    match = from_bytes(_sample(file, checkpoint), cp_isolation=list(ENCODINGS), threshold=1.0).best()
+    # Unless ASCII is on the list, the library gives valid UTF-8 no precedence.
+    match = from_bytes(_sample(file, checkpoint), cp_isolation=["ascii", *ENCODINGS], threshold=1).best()
     if match is None:
         raise UserError(_("It is not a text file or an Excel workbook, or its encoding is an unusual one."))
-    return next(name for name in ENCODINGS if name.replace("-", "_") == match.encoding)
+    return match.encoding.replace("ascii", "utf_8").replace("_", "-")
 
 
 def _sample(file: BinaryIO, checkpoint: Checkpoint) -> bytes:
@@ -42,7 +43,11 @@ def _sample(file: BinaryIO, checkpoint: Checkpoint) -> bytes:
     # Two bytes below "@" end a character in every one of the encodings.
     while block and max(block[-2:]) >= ord("@") and len(block) < 4 * BLOCK and (pair := file.read(2)):
         block += pair
-    return block
+    return block.ljust(512)  # In a few bytes, one unusual character passes for damage.
+
+
+def _unquoted(word: str) -> str:
+    return word[1:-1].replace('""', '"') if len(word) > 1 and word[0] == word[-1] == '"' else word
 
 
 class TextSource:
@@ -153,17 +158,18 @@ class TextSource:
                 self._open_quote = line
                 return
             self._line = first + reader.line_num
-            if self._line > line + 1 and any(separator in cell.partition("\n")[2] for cell in cells):
+            if self._line > line + 1 and any("\n" in cell and separator in cell for cell in cells):
                 self.joined_line = self.joined_line or line
             yield line, cells
 
     def _split_at_spaces(self, line: str) -> list[str]:
-        cells = [word.strip('"') for word in _WORD.findall(line)] if '"' in line else line.split()
+        is_simple = line.isascii() and '"' not in line
+        cells = line.split() if is_simple else list(map(_unquoted, _WORD.findall(line)))
         if not self._width or len(cells) == self._width:
             return cells
         label = _LABEL.match(line)
         names = line[label.end() :] if label else line
         for pattern in (_WORD, _PHRASE, _WORD_WITH_UNIT):
-            if len(phrases := pattern.findall(names)) == self._width:
+            if len(phrases := list(map(_unquoted, pattern.findall(names)))) == self._width:
                 return ["# " + phrases[0], *phrases[1:]] if label else phrases
         return cells

@@ -46,12 +46,11 @@ def _labelled_rows(columns: list[Column], checkpoint: Checkpoint) -> dict[int, C
     """The rows that have a word such as Total before their first number, and the column of that word."""
     labels: dict[int, Column] = {}
     for index, column in enumerate(columns[:LABEL_COLUMNS]):
-        codes = []
-        for code, word in enumerate(column.words):
-            if code % 1_000 == 0:
-                checkpoint()
-            if is_total(word) or is_statistic(word):
-                codes.append(code)
+        checkpoint()
+        # Words are numbered as they first appear, and labels first appear near the top or the bottom.
+        every = range(len(column.words))
+        ends = {*every[:1_000], *every[-1_000:]}
+        codes = [code for code in ends if is_total(word := column.words[code]) or is_statistic(word)]
         if codes and column.codes is not None:
             rows = np.flatnonzero(np.isin(column.codes, codes))[-MAX_LABELLED_ROWS:]
             for row in rows.tolist():
@@ -68,27 +67,27 @@ def _labelled_totals(
     is_data[list(labels)] = False
     last_data = row_count - 1 - int(np.argmax(is_data[::-1]))
     words = [str(column.cell(row)) for row, column in labels.items()]
+    among_data = {word for row, word in zip(labels, words, strict=True) if row < last_data}
     among_numbers = {column: _is_mostly_numbers(column) for column in set(labels.values())}
     summaries = [_summaries(values, is_data, checkpoint) for values in numeric]
     edges = [-1, *labels, row_count]
     totals: list[int] = []
     for index, (row, word) in enumerate(zip(labels, words, strict=True)):
         checkpoint()
-        is_single = words.count(word) == 1
-        is_footer = row > last_data and is_single
+        is_footer = row > last_data and word not in among_data
         blocks = (slice(edges[index] + 1, row), slice(row + 1, edges[index + 2]))
-        if among_numbers[labels[row]] or (is_footer and (is_total(word) or row - 1 in totals)):
+        if among_numbers[labels[row]] or (is_footer and (is_total(word) or row - 1 in totals[-1:])):
             totals.append(row)
         elif is_total(word):
             sums = [
-                [*summary[:1], *(np.nansum(values[block]) for block in blocks if len(values[block]) > 1)]
+                [*summary[:1], *(np.nansum(values[block]) for block in blocks if len(values[block]))]
                 for values, summary in zip(numeric, summaries, strict=True)
             ]
             if _agrees(row, numeric, sums):
                 totals.append(row)
         elif is_footer and _agrees(row, numeric, summaries):
             totals.append(row)
-        if row not in totals[-1:] and is_single and (is_footer or is_total(word)):
+        if row not in totals[-1:] and words.count(word) == 1 and (is_footer or is_total(word)):
             text = _("The row “{label}” does not sum up the others, so it was kept. Exclude it if need be.")
             notes.append(Note(text.format(label=word)))
     return totals

@@ -5,11 +5,10 @@ from contextlib import closing
 from itertools import zip_longest
 
 from costfit_gui.core.basics import carry_on
-from costfit_gui.files.reading.columns import RawColumn
+from costfit_gui.files.reading.columns import RawColumn, likely_mark
 from costfit_gui.files.reading.dates import read_date
-from costfit_gui.files.reading.meaning import Interpreter
 from costfit_gui.files.reading.numbers import read_number
-from costfit_gui.files.reading.options import DATE_ORDERS, SPACES, ReadOptions
+from costfit_gui.files.reading.options import DATE_ORDERS, SPACES
 from costfit_gui.files.reading.rows import unit_of
 from costfit_gui.files.reading.separators import find_separator
 from costfit_gui.files.reading.source import check_width
@@ -33,7 +32,10 @@ def parse_cell(text: str, is_date: bool = False) -> Cell:
 
 
 def read_block(text: str) -> list[list[Cell]]:
-    """Every line is a row, even an empty one, so that the cells land where they were copied from."""
+    """Every line is a row, even an empty one, so that the cells land where they were copied from.
+
+    Dates stay words, for `parse_cell` to read if they land in a column of dates.
+    """
     with closing(TextSource(io.BytesIO(text.encode(errors="replace")), "utf-8", carry_on)) as source:
         source.separator = separator = _separator(text, source)
         source.rewind(1)
@@ -44,8 +46,8 @@ def read_block(text: str) -> list[list[Cell]]:
     for cells in zip_longest(*rows, fillvalue=""):
         raws.append(RawColumn(carry_on))
         raws[-1].add_cells(cells)
-    interpreter = Interpreter(raws, ReadOptions(separator), [])
-    columns = [interpreter.column(raw, index, "", None) for index, raw in enumerate(raws)]
+    mark = likely_mark(raws, separator)
+    columns = [raw.as_numbers("", mark) for raw in raws]
     return [[column.cell(row) for column in columns] for row in range(len(rows))]
 
 

@@ -1,6 +1,7 @@
 """Words that mean something in a table, in the languages that students' files come in."""
 
 import re
+import unicodedata
 
 CURRENCY = r"[A-Z]{0,2}[$€£¥₩￦₹₽₺₫₱฿\\]|USD|EUR|KRW|GBP|JPY|CNY|CHF|PLN|Rs\.?"
 
@@ -35,6 +36,11 @@ MISSING_CODE = re.compile(
     re.IGNORECASE,
 )
 DATE_NAME = re.compile(r"date|datum|fecha|ymd|날짜|일자|일시|년월일", re.IGNORECASE)
+
+
+def tidy(text: str) -> str:
+    """Text that looks the same is the same, whether it came from macOS or from a web page."""
+    return unicodedata.normalize("NFC", text).replace("\xa0", " ")
 
 
 def is_missing(cell: str) -> bool:
