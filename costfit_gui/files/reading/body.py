@@ -86,6 +86,8 @@ class Body:
             return True
         if row.values or not numeric or self._width == 1 or is_missing(row.filled[0]):
             return False
+        if not any(map(str.isalpha, row.filled[0])):  # Such as "2; 4": mistyped data, which stays in sight.
+            return False
         is_lone = len(row.filled) == 1 and (
             row.after_gap or bool(row.words & numeric) or row.cells[0][:1] == "#"
         )

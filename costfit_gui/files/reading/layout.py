@@ -133,7 +133,7 @@ def _largest_table(rows: list[Row], pattern: Pattern, checkpoint: Checkpoint) ->
         known = tables[-1][0]
         header, start = _top(rows, pattern, previous, index) if index > previous + 1 else (None, index)
         if header is not None and (
-            (rows[header].after_gap or len(pattern.numeric) > 1)
+            _outranks(rows[header], rows[previous], pattern)
             if known is None
             else pattern.starts_table(rows[header]) and rows[header].cells != rows[known].cells
         ):
@@ -143,6 +143,11 @@ def _largest_table(rows: list[Row], pattern: Pattern, checkpoint: Checkpoint) ->
     if tables[0][0] is None and len(tables) > 1 and not rows[tables[1][1] - 1].after_gap and sizes[0] > 3:
         return tables[0]  # Too many rows to be settings, so the words below them are a faulty row.
     return tables[sizes.index(max(sizes))]
+
+
+def _outranks(heading: Row, above: Row, pattern: Pattern) -> bool:
+    """Whether words below rows that have no header are the header, which makes those rows settings."""
+    return heading.after_gap or len(pattern.numeric) > 1 or len(heading.filled) > len(above.filled)
 
 
 def _top(rows: list[Row], pattern: Pattern, floor: int, first: int) -> tuple[int | None, int]:

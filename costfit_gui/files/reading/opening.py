@@ -91,6 +91,7 @@ def _found(layout: Layout | None, options: ReadOptions) -> Layout:
 
 
 def _read_lines(file: BinaryIO, options: ReadOptions, checkpoint: Checkpoint, progress: Progress) -> Reading:
+    is_guessed = options.separator is None
     with closing(TextSource(file, options.encoding or "utf-8", checkpoint)) as source:
         source.check_start()
         preview = source.preview()
@@ -101,6 +102,9 @@ def _read_lines(file: BinaryIO, options: ReadOptions, checkpoint: Checkpoint, pr
         reading = assemble(source, _found(layout, options), options, checkpoint, progress)
         source.check_quotes()
     notes = reading.notes
+    if is_guessed and layout and layout.width == 1 and any("," in row.cells[0] for row in layout.data):
+        other = replace(options, separator=",", header_row=None)
+        notes += (Note(_("Each line was read as one cell."), None, other, _("Split at the commas")),)
     if source.joined_line:
         text = _("A quoted cell on line {line} runs over several lines. If those are rows, remove the quote.")
         notes += (Note(text.format(line=source.joined_line)),)

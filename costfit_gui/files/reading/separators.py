@@ -8,9 +8,9 @@ from costfit_gui.files.reading.options import SPACES
 from costfit_gui.files.reading.rows import Row
 from costfit_gui.files.reading.text import TextSource
 
-SEPARATORS = ("\t", ";", ",", "|", SPACES)
+SEPARATORS = ("\t", ";", ",", "|", "，", SPACES)
 _DECLARED = re.compile(r'"?sep=([^"\0])', re.IGNORECASE)
-_UNSPLIT = re.compile(r"[-+.,\deE]*\d,?[;|\s]+[-+.,\deE;|\s]*")
+_UNSPLIT = re.compile(r"[-+.,\deE]*\d(,|,?[;|\s]+[-+.,\deE;|\s]*)")
 
 
 def find_separator(source: TextSource, header_row: int | None, checkpoint: Checkpoint) -> str:
@@ -30,19 +30,22 @@ def find_separator(source: TextSource, header_row: int | None, checkpoint: Check
 
 
 def _score(layout: Layout) -> tuple[bool, int, int]:
-    """Rows that split cleanly count first. In a tie, the split that leaves more digits in numbers wins."""
+    """Whether it has numbers, how many rows split cleanly, and how many digits end up in numbers."""
     pattern, header = layout.pattern, layout.header
     if pattern.length == 1:
         return bool(pattern.numeric), 0, 0
     rows = [row for row in layout.data if len(row.cells) == pattern.length and _is_split(row)]
     if pattern.numeric:
-        rows = [row for row in rows if row.values]
-    is_named = header is not None and len(header.cells) >= pattern.length
-    digits = sum(sum(map(str.isdigit, row.cells[i])) for row in rows[:20] for i in row.values)
-    if pattern.is_spaced:
-        is_table = bool(pattern.numeric) and 2 * len(rows) > len(layout.data)
-        return is_table, len(rows) + is_named if is_table else -1, -1
-    return bool(pattern.numeric and rows) or (is_named and bool(rows)), len(rows) + is_named, digits
+        rows = [row for row in rows if row.values and not row.words & pattern.numeric]
+    has_numbers = bool(pattern.numeric and rows)
+    clean = len(rows) + (header is not None and len(header.cells) >= pattern.length)
+    if pattern.is_spaced:  # Any text splits at spaces, so they lose every tie.
+        return (True, clean, -1) if has_numbers and 3 * len(rows) > len(layout.data) else (False, -1, -1)
+    return (
+        has_numbers,
+        clean,
+        sum(sum(map(str.isdigit, row.cells[i])) for row in rows[:20] for i in row.values),
+    )
 
 
 def _is_split(row: Row) -> bool:
@@ -50,12 +53,11 @@ def _is_split(row: Row) -> bool:
 
 
 def _is_one_named_column(whole: Layout, split: Layout) -> bool:
-    return (
-        whole.width == 1
-        and whole.header is not None
-        and not any(mark in whole.header.cells[0] for mark in ",#")
-        and (split.header is None or split.header.length == 1)
-        and bool(whole.data)
-        and not whole.data[0].after_gap
-        and all(row.values or not row.words for row in whole.data)
-    )
+    if whole.width > 1 or not whole.header or not whole.data or whole.data[0].after_gap:
+        return False
+    name = whole.header.cells[0]
+    if re.search("[,#@]", name) or (split.header and split.header.length > 1):
+        return False
+    is_uneven = len({len(row.cells) for row in split.data}) > 1
+    is_thousands = all(len(cell) == 3 and cell.isdecimal() for row in split.data for cell in row.cells[1:])
+    return not any(row.words for row in whole.data) and (is_uneven or is_thousands or " " not in name)

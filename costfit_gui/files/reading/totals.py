@@ -30,8 +30,8 @@ def without_totals(columns: list[Column], notes: list[Note], checkpoint: Checkpo
                 len(totals),
             )
             notes.append(Note(text.format(count=len(totals), label=labels[totals[0]].cell(totals[0]))))
-        elif _ends_in_sums(columns, numeric, notes, checkpoint):
-            totals = [row_count - 1]
+        else:
+            totals = _unlabelled_totals(columns[0], numeric, notes, checkpoint)
     if not totals or len(totals) == row_count:
         return columns
     return [_without_rows(column, totals, checkpoint) for column in columns]
@@ -126,30 +126,43 @@ def _rounding(value: float) -> float:
     return max(0.5 * 10.0**-decimals, 1e-9 * abs(value))
 
 
-def _ends_in_sums(
-    columns: list[Column], numeric: list[Floats], notes: list[Note], checkpoint: Checkpoint
-) -> bool:
-    """Whether the last row, which has no label, is beyond doubt the sum of the others."""
-    summed = []
+def _unlabelled_totals(
+    first: Column, numeric: list[Floats], notes: list[Note], checkpoint: Checkpoint
+) -> list[int]:
+    """The last row if it is beyond doubt the sum of the others, or the last two if they are sum and mean."""
+    last = len(first.values) - 1
+    has_means = _agrees(last, numeric, [[values[last - 1] / (last - 1)] for values in numeric])
+    for row in (last, last - 1) if has_means else (last,):
+        summed = _shares_of_sum([values[: row + 1] for values in numeric], checkpoint)
+        lacks_label = first.cell(row) is None and first.cell(row - 1) is not None
+        # In 1, 2, 3, 6 the last is a sum by chance, and so it is in every multiple of that column.
+        is_repeated = any(not np.allclose(shares, summed[0], equal_nan=True) for shares in summed[1:])
+        if summed and (lacks_label or (is_repeated and row >= 3)):
+            text = ngettext(
+                "The last row sums up the rows above it and was passed over.",
+                "The last {count} rows sum up the rows above them and were passed over.",
+                last - row + 1,
+            )
+            notes.append(Note(text.format(count=last - row + 1)))
+            return list(range(row, last + 1))
+        if summed and row == last >= 4:
+            notes.append(
+                Note(_("The last row equals the sum of the rows above it. Exclude it if it is not data."))
+            )
+    return []
+
+
+def _shares_of_sum(numeric: list[Floats], checkpoint: Checkpoint) -> list[Floats]:
+    """Each column over its last number, if all those are sums. Columns that sum trivially are left out."""
+    shares = []
     for values in numeric:
         checkpoint()
         if not np.isnan(values[-1]):
             if not np.isclose(np.nansum(values[:-1]), values[-1], rtol=1e-9, atol=0):
-                return False
+                return []
             if np.count_nonzero(np.nan_to_num(values)) > 2 and values[-1]:
-                summed.append(values / values[-1])
-    rows_above = len(numeric[0]) - 1
-    lacks_label = any(c.cell(rows_above) is None and c.cell(rows_above - 1) is not None for c in columns[:1])
-    # In 1, 2, 3, 6 the last is a sum by chance, and so it is in every multiple of that column.
-    is_repeated = any(not np.allclose(shares, summed[0], equal_nan=True) for shares in summed[1:])
-    if summed and (lacks_label or (is_repeated and rows_above >= 3)):
-        notes.append(Note(_("The last row is the sum of the rows above it and was passed over.")))
-        return True
-    if summed and rows_above >= 4:
-        notes.append(
-            Note(_("The last row equals the sum of the rows above it. Exclude it if it is not data."))
-        )
-    return False
+                shares.append(values / values[-1])
+    return shares
 
 
 def _without_rows(column: Column, rows: list[int], checkpoint: Checkpoint) -> Column:

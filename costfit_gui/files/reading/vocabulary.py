@@ -29,6 +29,7 @@ _TOTAL = re.compile(
 )
 _STATISTIC = re.compile(
     r"average|avg|mean|median|min(imum)?|max(imum)?|count|std?(dev)?|sd|standarddeviation|variance"
+    r"|correlation|slope|intercept|상관계수|기울기|절편"
     r"|mittelwert|durchschnitt|moyenne|m[eé]dia|promedio|średnia|평균값?|중앙값|표준편차|분산|최[대소댓솟]값?|개수|平均"
 )
 MISSING_CODE = re.compile(
