@@ -11,6 +11,7 @@ from costfit_gui.files.reading.vocabulary import is_missing, is_remark
 from costfit_gui.words.language import UserError, _, ngettext
 
 _DIGITS = frozenset("0123456789")
+_BEFORE_DIGITS = " \t+-−.($€£₩"
 
 
 class Body:
@@ -31,7 +32,7 @@ class Body:
         for line, cells in records:
             is_ordinary = (
                 len(cells) == self._width
-                and cells[self._probe].lstrip(" \t-")[:1] in _DIGITS
+                and cells[self._probe].lstrip(_BEFORE_DIGITS)[:1] in _DIGITS
                 and not (self._gap or self._heading or cells in self._headings)
                 and (self._probe == 0 or not is_remark(cells[0]))
             )
