@@ -1,0 +1,54 @@
+"""The names by which a lesson or a handout shows panels and locks controls."""
+
+from collections.abc import Iterable
+from typing import Literal
+
+from costfit_gui.words.language import N_
+
+Workspace = Literal["fit", "function", "bias-variance"]
+
+PANELS: dict[Workspace, tuple[str, ...]] = {
+    "fit": ("fit", "cost", "history", "step", "rows", "loss", "by_hand", "runs"),
+    "function": ("cost", "history", "step", "runs"),
+    "bias-variance": ("fan", "errors"),
+}
+FIT_CONTROLS = {
+    "data": N_("The data"),
+    "columns": N_("x and y"),
+    "model": N_("Model"),
+    "degree": N_("Degree"),
+    "intercept": N_("Whether b is free"),
+    "scaled": N_("Scale inputs"),
+    "loss": N_("Loss"),
+    "half": N_("The ½ in J"),
+    "l2": N_("L2 penalty"),
+    "test_fraction": N_("Test rows"),
+    "threshold": N_("Threshold"),
+    "alpha": N_("Learning rate α"),
+    "steps": N_("Step limit"),
+    "start": N_("Start"),
+    "optimizer": N_("Optimizer"),
+    "batch_size": N_("Batch size"),
+    "mistake": N_("Mistake"),
+}
+CONTROLS: dict[Workspace, tuple[str, ...]] = {
+    "fit": tuple(FIT_CONTROLS),
+    "function": ("formula", "alpha", "steps", "start", "optimizer", "mistake"),
+    "bias-variance": ("truth", "points", "noise", "spacing", "degree", "l2", "repeats", "seed"),
+}
+SEVERAL_SETTINGS = {
+    "columns": ("x", "y", "swapped"),
+    "test_fraction": ("test_fraction", "split_seed"),
+    "steps": ("steps", "stop_early"),
+    "batch_size": ("batch_size", "seed"),
+    "formula": ("function",),
+    "truth": ("truth", "source", "x_range"),
+}
+
+
+def settings_behind(controls: Iterable[str], workspace: Workspace) -> frozenset[str]:
+    """As `core.lab.changed_settings` names them."""
+    prefix = "bias_variance." if workspace == "bias-variance" else ""
+    return frozenset(
+        prefix + name for control in controls for name in SEVERAL_SETTINGS.get(control, (control,))
+    )

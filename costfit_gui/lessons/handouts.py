@@ -1,0 +1,39 @@
+"""A handout: one lab file with the instructor's data, lessons and locked controls."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import replace
+
+from costfit_gui.core.basics import Checkpoint, carry_on
+from costfit_gui.core.classroom import Classroom, Handout
+from costfit_gui.core.generate import Recipe
+from costfit_gui.core.lab import Lab
+from costfit_gui.lessons.course import Course
+from costfit_gui.lessons.lesson import Lesson
+from costfit_gui.lessons.packing import pack
+from costfit_gui.lessons.setup import generated_lab
+from costfit_gui.lessons.validation import answer_key, blamed_on
+
+
+def make_handout(
+    lab: Lab,
+    title: str,
+    lessons: Sequence[Lesson],
+    locked: Sequence[str] = (),
+    recipe: Recipe | None = None,
+    checkpoint: Checkpoint = carry_on,
+) -> Lab:
+    """With a recipe, each student's generated data takes the place of the lab's.
+
+    The instructor's own name and answers stay behind. A lesson that cannot work on the data is refused.
+    """
+    work = generated_lab(recipe, "") if recipe else Course(lab, checkpoint).left()
+    data = b"" if recipe else pack(work, checkpoint)
+    sources = tuple(lesson.source for lesson in lessons)
+    terms = Handout(os.urandom(12).hex(), title.strip(), sources, tuple(locked), data, recipe)
+    handout = replace(work, classroom=Classroom(handout=terms))
+    course = Course(handout, checkpoint)
+    for lesson in lessons:
+        with blamed_on(str(lesson.title)):
+            answer_key(lesson, course)
+    return handout

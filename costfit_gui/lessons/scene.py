@@ -1,0 +1,115 @@
+"""A page's lab, with what the engine makes of it. Every check reads its answer from here."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Generic, TypeVar
+
+from costfit_gui.core.basics import Checkpoint, carry_on
+from costfit_gui.core.bias_variance.errors import Errors
+from costfit_gui.core.bias_variance.sets import simulate
+from costfit_gui.core.bias_variance.sweeps import Sweep, sweep_degrees
+from costfit_gui.core.diagnosis import Verdict, diagnose
+from costfit_gui.core.functions import prepare_function
+from costfit_gui.core.lab import Bench, Lab
+from costfit_gui.core.problem import Goal, Problem
+from costfit_gui.core.regression import Regression, prepare
+from costfit_gui.core.snapshot import Snapshot, snapshot_at
+from costfit_gui.core.spec import RunSpec
+from costfit_gui.core.trace import Trace, run_to_end
+from costfit_gui.lessons.controls import Workspace
+from costfit_gui.words.language import UserError, _
+
+FIT: tuple[Workspace, ...] = ("fit",)
+DESCENT: tuple[Workspace, ...] = ("fit", "function")
+BIAS_VARIANCE: tuple[Workspace, ...] = ("bias-variance",)
+
+Function = TypeVar("Function")
+
+
+@dataclass(frozen=True)
+class Check(Generic[Function]):
+    compute: Function
+    workspaces: tuple[Workspace, ...]
+    needs: tuple[str, ...] = ()
+    """The task's keys that it reads."""
+    outcomes: tuple[str, ...] = ()
+
+
+def register(
+    checks: dict[str, Check[Function]],
+    name: str,
+    workspaces: tuple[Workspace, ...],
+    *needs: str,
+    outcomes: tuple[str, ...] = (),
+) -> Callable[[Function], Function]:
+    def add(compute: Function) -> Function:
+        checks[name] = Check(compute, workspaces, needs, outcomes)
+        return compute
+
+    return add
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    lab: Lab
+    bench: Bench
+    checkpoint: Checkpoint = carry_on
+
+    @property
+    def run(self) -> RunSpec:
+        return self.lab.runs(self.bench).current
+
+    def with_run(self, **settings: Any) -> "Scene":
+        return replace(self, lab=self.lab.with_run(self.bench, **settings))
+
+    @cached_property
+    def regression(self) -> Regression:
+        return prepare(self.lab.table, self.lab.model, self.checkpoint)
+
+    @cached_property
+    def problem(self) -> Problem:
+        return (
+            self.regression if self.bench == "fit" else prepare_function(self.lab.function, self.checkpoint)
+        )
+
+    @cached_property
+    def trace(self) -> Trace:
+        return run_to_end(self.problem, self.run, self.checkpoint)
+
+    @cached_property
+    def verdict(self) -> Verdict:
+        return diagnose(self.trace, self.checkpoint)
+
+    def at(self, step: int | None) -> Snapshot:
+        if step is None:
+            return snapshot_at(self.trace, self.trace.steps, self.lab.threshold, self.verdict.goal)
+        trace = run_to_end(self.problem, replace(self.run, steps=step, stop_early=False), self.checkpoint)
+        if trace.steps < step:
+            raise UserError(_("The run breaks down before step {step}.").format(step=step))
+        return snapshot_at(trace, step, self.lab.threshold)
+
+    @cached_property
+    def minimum(self) -> Goal:
+        """The exact minimum or, where J has several valleys, the one that the run is heading for."""
+        optimum = self.problem.optimum
+        goal = (
+            Goal(self.problem, optimum) if optimum else None if self.problem.is_convex else self.verdict.goal
+        )
+        if goal is None:
+            raise UserError(_("This run has no minimum to ask about."))
+        return goal
+
+    def place_of(self, parameter: str) -> int:
+        if parameter not in self.problem.names:
+            cause = _("This model has no parameter {name}. It has: {names}.")
+            raise UserError(cause.format(name=parameter, names=", ".join(self.problem.names)))
+        return self.problem.names.index(parameter)
+
+    @cached_property
+    def sweep(self) -> Sweep:
+        return sweep_degrees(simulate(self.lab.bias_variance), checkpoint=self.checkpoint)
+
+    @property
+    def errors(self) -> Errors:
+        return self.sweep.errors[self.lab.bias_variance.degree]

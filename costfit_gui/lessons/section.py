@@ -1,0 +1,128 @@
+"""One table of a lesson file, read key by key, so that every error names its key and its cause."""
+
+import math
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from costfit_gui.words.language import LANGUAGES, UserError, _, current_language
+
+LONGEST_TEXT = 4000
+
+
+@dataclass(frozen=True)
+class Text:
+    """Words in one or more languages. `str` gives the current one, or else the first."""
+
+    versions: Mapping[str, str] = field(default_factory=dict)
+
+    def __str__(self) -> str:
+        return self.versions.get(current_language(), next(iter(self.versions.values()), ""))
+
+    def __bool__(self) -> bool:
+        return bool(self.versions)
+
+
+def problem_at(key: str, cause: str) -> UserError:
+    return UserError(f"{key}: {cause}")
+
+
+class Section:
+    def __init__(self, values: Mapping[str, Any], path: str = "") -> None:
+        self.values, self.path = values, path
+
+    def __contains__(self, key: str) -> bool:
+        return key in self.values
+
+    def name_of(self, key: str) -> str:
+        return f"{self.path}.{key}" if self.path else key
+
+    def problem(self, key: str, cause: str) -> UserError:
+        return problem_at(self.name_of(key), cause)
+
+    def allow(self, known: Collection[str]) -> None:
+        for key in self.values:
+            if key not in known:
+                raise self.problem(key, _("This key does not belong here.") + " " + _options(key, known))
+
+    def _get(self, key: str, kind: type | tuple[type, ...], expectation: str) -> Any:
+        if key not in self.values:
+            raise self.problem(key, _("This key is missing."))
+        value = self.values[key]
+        if not isinstance(value, kind) or (isinstance(value, bool) and kind is not bool):
+            raise self.problem(key, expectation)
+        return value
+
+    def flag(self, key: str) -> bool:
+        return bool(self._get(key, bool, _("It must be true or false.")))
+
+    def number(self, key: str, low: float = -math.inf, high: float = math.inf) -> float:
+        value = self._get(key, (int, float), _("It must be a number, without quotes."))
+        if not abs(value) <= 1e300:
+            raise self.problem(key, _("It must be a finite number."))
+        if not low <= value <= high:
+            raise self.problem(key, _("It must be between {low:g} and {high:g}.").format(low=low, high=high))
+        return float(value)
+
+    def whole(self, key: str, low: float = -math.inf, high: float = math.inf) -> int:
+        self.number(key, low, high)
+        return int(self._get(key, int, _("It must be a whole number.")))
+
+    def string(self, key: str) -> str:
+        text: str = self._get(key, str, _("It must be text in quotes.")).strip()
+        if not 0 < len(text) <= LONGEST_TEXT:
+            raise self.problem(key, _("It must have 1 to {limit} characters.").format(limit=LONGEST_TEXT))
+        return text
+
+    def word(self, key: str, known: Collection[str]) -> str:
+        word = self.string(key)
+        if word not in known:
+            raise self.problem(key, _("“{word}” is unknown.").format(word=word) + " " + _options(word, known))
+        return word
+
+    def text(self, key: str) -> Text:
+        if not isinstance(self.values.get(key), dict):
+            return Text({"en": self.string(key)})
+        versions = self.section(key)
+        versions.allow(LANGUAGES)
+        languages = [language for language in LANGUAGES if language in versions] or ["en"]
+        return Text({language: versions.string(language) for language in languages})
+
+    def optional_text(self, key: str) -> Text:
+        return self.text(key) if key in self else Text()
+
+    def section(self, key: str) -> "Section":
+        """A table that is left out is an empty one."""
+        values = (
+            self._get(key, dict, _("It must be a table, such as { key = value }.")) if key in self else {}
+        )
+        return Section(values, self.name_of(key))
+
+    def entries(self, key: str, fewest: int, most: int) -> "Section":
+        """A list, as a section with the keys key[1], key[2], …"""
+        is_left_out = key not in self and not fewest
+        values = [] if is_left_out else self._get(key, list, _("It must be a list in square brackets."))
+        if not fewest <= len(values) <= most:
+            cause = _("It must have {fewest} to {most} entries.")
+            raise self.problem(key, cause.format(fewest=fewest, most=most))
+        return Section({f"{key}[{place}]": value for place, value in enumerate(values, 1)}, self.path)
+
+    def sections(self, key: str, fewest: int, most: int) -> list["Section"]:
+        entries = self.entries(key, fewest, most)
+        return [entries.section(name) for name in entries.values]
+
+    def numbers(self, key: str, fewest: int, most: int) -> tuple[float, ...]:
+        entries = self.entries(key, fewest, most)
+        return tuple(entries.number(name) for name in entries.values)
+
+    def words(self, key: str, known: Collection[str], fewest: int = 0) -> tuple[str, ...]:
+        entries = self.entries(key, fewest, len(known))
+        return tuple(entries.word(name, known) for name in entries.values)
+
+
+def _options(word: str, known: Collection[str]) -> str:
+    from difflib import get_close_matches
+
+    if close := get_close_matches(word.lower(), list(known), n=1, cutoff=0.75):
+        return _("Did you mean “{word}”?").format(word=close[0])
+    return _("Use one of these: {known}.").format(known=", ".join(known))

@@ -1,0 +1,74 @@
+"""Plays a lesson through the engine, to find what reading the file cannot."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from costfit_gui.core.basics import Refusal
+from costfit_gui.core.bias_variance.expectation import typed_distribution
+from costfit_gui.core.bias_variance.sets import simulate
+from costfit_gui.core.classroom import Answer
+from costfit_gui.core.digits import shown
+from costfit_gui.core.trace import starting_point
+from costfit_gui.lessons.course import Course
+from costfit_gui.lessons.goals import evidence_in
+from costfit_gui.lessons.lesson import ChoiceTask, GoalTask, Lesson, NumberTask, Task
+from costfit_gui.lessons.marking import answer_text, mark, right_choices
+from costfit_gui.lessons.markup import plain_text
+from costfit_gui.lessons.quantities import right_number
+from costfit_gui.lessons.section import problem_at
+from costfit_gui.lessons.setup import Setup
+from costfit_gui.words.language import UserError, _
+from costfit_gui.words.refusals import explain
+
+
+def answer_key(lesson: Lesson, course: Course) -> dict[str, str]:
+    """Each task's right answer, as plain text. Raises UserError at the first part that cannot work."""
+    key = {}
+    for page in lesson.pages:
+        with blamed_on(f"{page.key}.setup"):
+            _try_setup(page.setup, course)
+        for task in page.tasks:
+            with blamed_on(task.key):
+                key[task.id] = answer_text(task, right_answer(lesson, task, course))
+    return key
+
+
+@contextmanager
+def blamed_on(key: str) -> Iterator[None]:
+    try:
+        yield
+    except (Refusal, UserError) as error:
+        raise problem_at(key, explain(error)) from None
+
+
+def _try_setup(setup: Setup, course: Course) -> None:
+    scene = course.scene(setup)
+    if setup.workspace == "bias-variance":
+        spec = scene.lab.bias_variance
+        simulate(spec)
+        typed_distribution(spec.values, spec.probabilities)
+    else:
+        starting_point(scene.problem, scene.run)
+
+
+def right_answer(lesson: Lesson, task: Task, course: Course) -> Answer | None:
+    """None for free text, and for a goal with no solution in the file."""
+    scene = course.scene(task.setup)
+    match task:
+        case NumberTask():
+            return Answer(lesson.id, task.id, shown(right_number(scene, task.query)))
+        case ChoiceTask():
+            return Answer(lesson.id, task.id, str(task.choices.index(right_choices(task, scene)[0]) + 1))
+        case GoalTask():
+            untouched = Answer(lesson.id, task.id, evidence=evidence_in(scene.lab, task.setup))
+            if mark(task, untouched, scene).is_done:
+                raise UserError(_("The page’s own setup already reaches this goal."))
+            if task.solution:
+                solved = Answer(
+                    lesson.id, task.id, evidence=evidence_in(course.scene(task.solution).lab, task.setup)
+                )
+                if not (result := mark(task, solved, scene)).is_done:
+                    cause = _("The “solution” does not reach the goal. {reason}")
+                    raise UserError(cause.format(reason=plain_text(result.hint)))
+                return solved
+    return None

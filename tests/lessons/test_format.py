@@ -1,0 +1,114 @@
+import re
+from contextlib import suppress
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from costfit_gui.cli import main
+from costfit_gui.files.examples import example_lab
+from costfit_gui.lessons.controls import CONTROLS, PANELS
+from costfit_gui.lessons.course import Course
+from costfit_gui.lessons.format import parse_lesson
+from costfit_gui.lessons.goals import GOALS
+from costfit_gui.lessons.outcomes import OUTCOMES
+from costfit_gui.lessons.quantities import QUANTITIES
+from costfit_gui.lessons.setup import KEYS
+from costfit_gui.lessons.validation import answer_key
+from costfit_gui.words.language import RESOURCES, UserError
+from tests.lessons.writing import source
+
+MANUAL = (RESOURCES / "manual" / "writing-lessons.md").read_text(encoding="utf-8")
+EXAMPLE = re.search(r"```toml\n(.*?)```", MANUAL, re.DOTALL)[1]
+HOUSES = example_lab("houses")
+COST = 'kind = "number"\ncheck = "cost"\n'
+GOAL = 'kind = "goal"\ncheck = "converges"\nchange = ["alpha"]\n'
+
+
+def check(tmp_path, capsys, content, *options):
+    path = tmp_path / "trial.toml"
+    path.write_bytes(content if isinstance(content, bytes) else content.encode())
+    status = main(["lesson", "check", str(path), *options])
+    return status, "".join(capsys.readouterr())
+
+
+def test_the_manuals_example_is_valid_also_as_notepad_saves_it(tmp_path, capsys):
+    status, output = check(tmp_path, capsys, EXAMPLE.replace("\n", "\r\n").encode("utf-8-sig"))
+    assert status == 0
+    assert f"first-cost: {(2.1**2 + 3.9**2 + 6.2**2 + 7.8**2) / 8:.2f}" in output
+
+
+def test_the_manual_names_everything_that_a_file_can_use():
+    groups = [QUANTITIES, OUTCOMES, GOALS, *KEYS.values(), *PANELS.values(), *CONTROLS.values()]
+    assert [name for group in groups for name in group if f"`{name}`" not in MANUAL] == []
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("id = ", "not valid TOML"),
+        ("id = '수업'".encode("cp949"), "not UTF-8"),
+        ("#" * 200_001, "at most 200 kB"),
+        ('id = "a"', "title: This key is missing"),
+        (source(COST, "alhpa = 1"), "setup.alhpa: This key does not belong here. Did you mean “alpha”?"),
+        (source(COST, 'alpha = "0.1"'), "setup.alpha: It must be a number"),
+        (source(COST, "alpha = nan"), "setup.alpha: It must be a finite number"),
+        (source(COST, "alpha = -1"), "page[1].setup: “alpha” must be between"),
+        (source(COST, "degree = 1.5"), "setup.degree: It must be a whole number"),
+        (source(COST, 'x = "area"'), "page[1].setup: There is no column “area”"),
+        (source(COST, "start = [1, 2, 3]"), "page[1].setup: “start” needs one number"),
+        (source(COST, 'panels = ["fit", "costs"]'), "setup.panels[2]: “costs” is unknown"),
+        (source(COST, "data = { x = [1, 2], y = [1] }"), "setup.data: It needs 2 to 20 columns"),
+        (source(COST, "generate = { size = 1 }"), "setup.generate: “size” must be between"),
+        (source(COST, 'workspace = "function"\nformula = "open(w)"'), "unknown name “open”"),
+        (source(COST, 'workspace = "bias-variance"'), "page[1].task[1].check: “cost” needs the workspace"),
+        (source(COST + "row = 2"), "page[1].task[1].row: This key does not belong here"),
+        (source(COST + 'hint = { kr = "힌트" }'), "page[1].task[1].hint.kr: "),
+        (source(COST + "step = 900\ngiven = { alpha = 9 }"), "page[1].task[1]: The run breaks down"),
+        (source(COST + '[[page.task]]\nid = "task"\nkind = "text"\nask = "?"'), "task[2].id: Another task"),
+        (source('kind = "choice"\nchoice = [{ text = "a" }, { text = "b" }]'), "choice: One choice must"),
+        (source(GOAL), "page[1].task[1].within: This key is missing"),
+        (source(GOAL + "within = 5000"), "already reaches this goal"),
+        (source(GOAL + "within = 5\nsolution = { alpha = 1 }"), "does not reach the goal. Diverged"),
+        (source(GOAL + "within = 5", 'lock = ["alpha"]'), "change: This page locks “alpha”"),
+    ],
+    ids=lambda value: repr(value[:24]),
+)
+def test_an_error_names_the_file_the_key_and_the_cause(tmp_path, capsys, content, message):
+    status, output = check(tmp_path, capsys, content)
+    assert status == 2
+    assert output.startswith("costfit: trial.toml: ")
+    assert message in output
+    assert len(output.splitlines()) == 1
+
+
+def test_the_answers_follow_the_data_and_the_id(tmp_path, capsys):
+    (tmp_path / "data.csv").write_text("x,y\n1,2\n2,4\n")
+    assert "task: 5\n" in check(tmp_path, capsys, source(COST, ""), "--data", str(tmp_path / "data.csv"))[1]
+    generated = source(COST, 'generate = { kind = "line" }')
+    keys = [check(tmp_path, capsys, generated, "--id", each)[1] for each in ("A-1", "a 1", "A-2")]
+    assert keys[0] == keys[1] != keys[2]
+
+
+VALUES = [
+    "0",
+    "-1",
+    "1e300",
+    "9" * 400,
+    "true",
+    '""',
+    '"end"',
+    "[]",
+    "[0]",
+    "[[1]]",
+    "{}",
+    "{ a = 1 }",
+    "1979-05-27",
+]
+
+
+@given(st.sampled_from(list(re.finditer(r'(?m)^[\w.]+ = ((?!""").*)$', EXAMPLE))), st.sampled_from(VALUES))
+def test_any_value_anywhere_is_used_or_refused(line, value):
+    with suppress(UserError):
+        lesson = parse_lesson(EXAMPLE[: line.start(1)] + value + EXAMPLE[line.end(1) :])
+        assert len(answer_key(lesson, Course(HOUSES))) == 3

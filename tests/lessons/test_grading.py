@@ -1,0 +1,90 @@
+import csv
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from costfit_gui.cli import main
+from costfit_gui.core.classroom import Answer
+from costfit_gui.files.examples import example_lab
+from costfit_gui.files.lab_file import save_lab
+from costfit_gui.lessons.course import with_classroom
+from costfit_gui.lessons.format import parse_lesson
+from costfit_gui.lessons.grading import grade_folder
+from costfit_gui.lessons.handouts import make_handout
+from tests.lessons.writing import source
+
+COST = 'kind = "number"\ncheck = "cost"\n'
+
+
+@pytest.fixture
+def handout(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    lab = make_handout(example_lab("three-points"), "Week 1", [parse_lesson(source(COST, ""))])
+    save_lab(Path("handout.costfit"), lab)
+    Path("in/lee").mkdir(parents=True)
+    return lab
+
+
+def hand_in(lab, file, student_id, text, name="Student"):
+    answers = (Answer("trial", "task", text),)
+    save_lab(Path("in", file), with_classroom(lab, student_name=name, student_id=student_id, answers=answers))
+
+
+def results():
+    sheet = grade_folder(Path("handout.costfit"), Path("in"))
+    return {each.file: (each.status, sheet.cells(each)[2]) for each in sheet.hand_ins}
+
+
+def test_every_file_gets_a_row(handout):
+    hand_in(handout, "a.costfit", "1", "2.333")
+    hand_in(handout, "lee/LAB.COSTFIT", "2", "9")
+    hand_in(handout, "again.costfit", " 2 ", "7/3")
+    hand_in(handout, "nameless.costfit", "", "2.333")
+    hand_in(example_lab("houses"), "plain.costfit", "3", "2.333")
+    hand_in(make_handout(handout, "Week 2", []), "week2.costfit", "4", "2.333")
+    Path("in/cut.costfit").write_bytes(Path("in/a.costfit").read_bytes()[:-30])
+    Path("in/report.pdf").write_bytes(b"%PDF")
+    Path("in/.DS_Store").write_bytes(b"")
+    assert results() == {
+        "a.costfit": ("marked", 1),
+        "lee/LAB.COSTFIT": ("duplicate", 0),
+        "again.costfit": ("duplicate", 1),
+        "nameless.costfit": ("unsigned", 1),
+        "plain.costfit": ("foreign", None),
+        "week2.costfit": ("foreign", None),
+        "cut.costfit": ("damaged", None),
+        "report.pdf": ("foreign", None),
+    }
+
+
+def test_a_hand_ins_own_copy_of_the_lessons_and_the_data_counts_for_nothing(handout):
+    other = make_handout(example_lab("houses"), "", [parse_lesson(source(COST + "tolerance = 1e9", ""))])
+    altered = with_classroom(other, handout=replace(other.classroom.handout, id=handout.classroom.handout.id))
+    hand_in(altered, "a.costfit", "1", "67661")
+    assert results() == {"a.costfit": ("marked", 0)}
+
+
+def test_the_command_prints_a_table_and_never_overwrites_an_earlier_sheet(handout, capsys):
+    hand_in(handout, "a.costfit", "1", "2.333", name="김하늘\x1b[2J")
+    Path("marks.csv").write_text("mine")
+    assert main(["grade", "handout.costfit", "in"]) == 0
+    assert capsys.readouterr().out.splitlines()[1].split()[:6] == ["김하늘", "[2J", "1", "1", "1", "marked"]
+    assert Path("marks.csv").read_text() == "mine"
+    (row,) = csv.DictReader(Path("marks-2.csv").read_text(encoding="utf-8-sig").splitlines())
+    assert (row["Score"], row["trial/task"]) == ("1", "1")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["handout.costfit", "nowhere"], "nowhere: There is no such folder"),
+        (["handout.costfit", "in"], "in: This folder holds no hand-ins"),
+        (["plain.costfit", "in"], "plain.costfit: This lab is not a handout"),
+        (["handout.costfit", "in", "--csv", "handout.costfit"], "would overwrite a lab"),
+    ],
+)
+def test_the_command_names_what_is_wrong(handout, capsys, arguments, message):
+    save_lab(Path("plain.costfit"), example_lab("houses"))
+    assert main(["grade", *arguments]) == 2
+    assert message in capsys.readouterr().err
