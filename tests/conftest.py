@@ -1,6 +1,9 @@
 import os
 
+import pytest
 from hypothesis import HealthCheck, settings
+
+from costfit_gui.words.language import set_language
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
@@ -13,3 +16,13 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def private_home(tmp_path_factory, monkeypatch):
+    """Settings, logs and recovery copies go to a fresh folder, and the language is English."""
+    home = tmp_path_factory.mktemp("home")
+    (home / "settings.ini").write_text("[General]\nlanguage=en\ntheme=light\n")
+    monkeypatch.setenv("COSTFIT_HOME", str(home))
+    yield home
+    set_language("en")

@@ -54,13 +54,13 @@ class KeptRun:
         regression = problem if isinstance(problem, Regression) else None
         return cls(
             name=name,
-            subject=regression and regression.spec,
+            subject=regression.spec if regression else None,
             formula=problem.spec.formula if isinstance(problem, Function) else "",
             run=trace.run,
             alpha=trace.rule.alpha,
             status=status,
             data_digest=regression.table.digest(regression.spec.columns) if regression else "",
-            features=regression and regression.features,
+            features=regression.features if regression else None,
             steps=tuple(steps.tolist()),
             thetas=tuple(map(tuple, trace.thetas[steps].tolist())),
             costs=tuple(trace.costs[steps].tolist()),

@@ -1,6 +1,6 @@
 """Everything that is saved and can be undone."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from typing import Any, Literal
 
 from costfit_gui.core.basics import require_between
@@ -8,6 +8,7 @@ from costfit_gui.core.bias_variance.spec import BiasVarianceSpec
 from costfit_gui.core.classroom import Classroom
 from costfit_gui.core.columns import default_x, default_y
 from costfit_gui.core.diagnosis import Fix
+from costfit_gui.core.formula import parse_formula
 from costfit_gui.core.functions import PRESETS
 from costfit_gui.core.kept import KeptRun
 from costfit_gui.core.spec import DEFAULT_STEPS, FunctionSpec, ModelSpec, RunSpec
@@ -68,6 +69,14 @@ class Lab:
             return lab.with_run(start=None)
         return lab.with_run(legs=())
 
+    def with_formula(self, formula: str) -> "Lab":
+        """A typed function gets its own start and α. A bad one is refused, and changes nothing."""
+        if formula == self.function.formula:
+            return self
+        parse_formula(formula, ("w", "b"))
+        lab = replace(self, function=replace(self.function, formula=formula))
+        return lab.with_run("function", start=None, alpha=None)
+
     def with_new_data(
         self, table: Table, title: str, model: ModelSpec | None = None, credit: str = ""
     ) -> "Lab":
@@ -98,3 +107,19 @@ class Lab:
 def default_model(table: Table) -> ModelSpec:
     y = default_y(table)
     return ModelSpec(x=default_x(table, y), y=y)
+
+
+def changed_settings(old: Lab, new: Lab) -> set[str]:
+    """The names, as a lesson or handout locks them, of the settings that differ."""
+
+    def differing(before: Any, after: Any, prefix: str = "") -> set[str]:
+        return {prefix + f.name for f in fields(before) if getattr(before, f.name) != getattr(after, f.name)}
+
+    whole = {"data": "table", "threshold": "threshold", "function": "function"}
+    return (
+        {name for name, part in whole.items() if getattr(old, part) != getattr(new, part)}
+        | differing(old.model, new.model)
+        | differing(old.fit_runs.current, new.fit_runs.current)
+        | differing(old.function_runs.current, new.function_runs.current)
+        | differing(old.bias_variance, new.bias_variance, "bias_variance.")
+    )

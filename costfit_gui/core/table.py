@@ -80,9 +80,13 @@ class Table:
     def row_count(self) -> int:
         return len(self.excluded)
 
+    @cached_property
+    def _excluded_digest(self) -> bytes:
+        return hashlib.sha256(np.packbits(self.excluded).data).digest()
+
     def digest(self, columns: Iterable[int]) -> str:
         """A fingerprint of what a model on these columns would see."""
-        digest = hashlib.sha256(np.packbits(self.excluded).data)
+        digest = hashlib.sha256(self._excluded_digest)
         for index in columns:
             digest.update(self.columns[index].digest)
         return digest.hexdigest()[:24]

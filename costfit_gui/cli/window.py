@@ -1,0 +1,29 @@
+"""`costfit [FILE]`: open the window."""
+
+from pathlib import Path
+
+from costfit_gui import __version__
+from costfit_gui.cli import COMMANDS
+from costfit_gui.cli.options import Parser, add_fit_options, read_options, with_options
+
+
+def main(arguments: list[str]) -> int:
+    commands = "\n".join(f"  costfit {name:<14} {purpose}" for name, purpose in COMMANDS.items())
+    parser = Parser("", "Open the window, on FILE if one is given.", f"other commands:\n{commands}")
+    parser.add_argument("file", nargs="?", type=Path, metavar="FILE", help="a table or a saved lab")
+    parser.add_argument("--version", action="version", version=f"costfit {__version__}")
+    add_fit_options(parser)
+    options = parser.parse_args(arguments)
+    reading = read_options(options)
+
+    from costfit_gui.ui.actions.files import Files
+    from costfit_gui.ui.app import run_application
+    from costfit_gui.ui.window import Window
+
+    def prepare(window: Window) -> None:
+        if options.file:
+            window.feature(Files).open_path(options.file, reading, lambda lab: with_options(lab, options))
+        else:
+            window.session.edit("", lambda lab: with_options(lab, options))
+
+    return run_application(prepare)

@@ -1,0 +1,189 @@
+"""All threading. A `Job` runs one piece of work at a time on a QThread, and only the newest is heard."""
+
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass
+from time import perf_counter
+from typing import Any, ClassVar, TypeVar
+from weakref import WeakSet
+
+from PySide6.QtCore import QCoreApplication, QObject, Qt, QThread, QTimer, Signal, Slot
+
+from costfit_gui.core.basics import Refusal
+from costfit_gui.words.language import UserError
+from costfit_gui.words.refusals import explain
+
+Result = TypeVar("Result")
+
+HEARTBEAT_MS = 5
+LATE_SECONDS = 0.006
+LONGEST_WAIT_SECONDS = 0.1
+REPORT_SECONDS = 0.025
+
+
+class Cancelled(BaseException):
+    """Unwinds a worker. It is no Exception, so that work which handles errors lets it pass."""
+
+
+class Task(QThread):
+    """One piece of work. The work gets this object, for its `checkpoint` and `report`."""
+
+    message = Signal(object)
+
+    def __init__(self, number: int, work: Callable[["Task"], Any], pool: "_Pool") -> None:
+        super().__init__()
+        self._number, self._work, self._pool = number, work, pool
+        self._last_report = perf_counter()
+        self.is_cancelled = False
+
+    def checkpoint(self) -> None:
+        """Tiny NumPy calls never let go of the GIL for long, so wait whenever the window is running late."""
+        if not self.is_cancelled and perf_counter() - self._pool.last_beat > LATE_SECONDS:
+            self._pool.beat.clear()
+            self._pool.beat.wait(LONGEST_WAIT_SECONDS)
+        if self.is_cancelled:
+            raise Cancelled
+
+    def report(self, value: object) -> None:
+        """Send progress, about once a frame however often it is called."""
+        if perf_counter() - self._last_report >= REPORT_SECONDS:
+            self._last_report = perf_counter()
+            self.message.emit((self._number, "progress", value))
+
+    def run(self) -> None:
+        try:
+            self.message.emit((self._number, "done", self._work(self)))
+        except Cancelled:
+            pass
+        except Exception as error:
+            self.message.emit((self._number, "failed", error))
+
+
+class _Pool(QObject):
+    """Keeps threads alive until they end, even if their job is gone, and beats while any runs."""
+
+    _instance: ClassVar["_Pool | None"] = None
+
+    def __init__(self) -> None:
+        super().__init__(QCoreApplication.instance())
+        self.tasks: set[Task] = set()
+        self.jobs: WeakSet[Job] = WeakSet()
+        self.beat = threading.Event()
+        self.last_beat = 0.0
+        self._timer = QTimer(self, timerType=Qt.TimerType.PreciseTimer, interval=HEARTBEAT_MS)
+        self._timer.timeout.connect(self._on_beat)
+
+    @classmethod
+    def instance(cls) -> "_Pool":
+        cls._instance = cls._instance or cls()
+        return cls._instance
+
+    def start(self, task: Task) -> None:
+        self.tasks.add(task)
+        self.last_beat = perf_counter()
+        if not self._timer.isActive():
+            self._timer.start()
+        task.start()
+
+    @Slot()
+    def _on_beat(self) -> None:
+        self.last_beat = perf_counter()
+        self.beat.set()
+        for task in [task for task in self.tasks if task.isFinished()]:
+            task.wait()
+            self.tasks.remove(task)
+        if not self.tasks:
+            self._timer.stop()
+
+
+def has_running_jobs() -> bool:
+    return bool(_Pool.instance().tasks)
+
+
+def stop_all_jobs() -> None:
+    pool = _Pool.instance()
+    for job in list(pool.jobs):
+        job.cancel()
+    for task in pool.tasks:
+        task.is_cancelled = True
+    pool.beat.set()
+    while pool.tasks:
+        pool.tasks.pop().wait()
+
+
+@dataclass(frozen=True)
+class _Request:
+    work: Callable[[Task], Any]
+    done: Callable[[Any], None]
+    progress: Callable[[Any], None] | None
+    failed: Callable[[str], None] | None
+
+
+class Job(QObject):
+    """A place for background work. Callbacks run on the GUI thread, and never after the parent is gone.
+
+    New work cancels the old. With `grace_ms` the old may first run for that long, so that a picture follows
+    a dragged slider rather than waiting for it to rest.
+    """
+
+    def __init__(self, parent: QObject, grace_ms: int = 0) -> None:
+        super().__init__(parent)
+        self._number = 0
+        self._running: tuple[Task, _Request] | None = None
+        self._waiting: _Request | None = None
+        self._grace = QTimer(self, singleShot=True, interval=grace_ms)
+        self._grace.timeout.connect(self._start_waiting)
+        _Pool.instance().jobs.add(self)
+
+    @property
+    def is_busy(self) -> bool:
+        return bool(self._running or self._waiting)
+
+    def start(
+        self,
+        work: Callable[[Task], Result],
+        done: Callable[[Result], None],
+        progress: Callable[[Any], None] | None = None,
+        failed: Callable[[str], None] | None = None,
+    ) -> None:
+        """`failed` gets the sentence of a Refusal or UserError. Any other error is raised again here."""
+        self._waiting = _Request(work, done, progress, failed)
+        if not (self._running and self._grace.interval() and self._grace.isActive()):
+            self._start_waiting()
+
+    def cancel(self) -> None:
+        self._number += 1
+        if self._running:
+            self._running[0].is_cancelled = True
+        self._running = self._waiting = None
+
+    @Slot()
+    def _start_waiting(self) -> None:
+        if request := self._waiting:
+            self.cancel()
+            task = Task(self._number, request.work, _Pool.instance())
+            task.message.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+            self._running = task, request
+            self._grace.start()
+            _Pool.instance().start(task)
+
+    @Slot(object)
+    def _deliver(self, message: tuple[int, str, Any]) -> None:
+        number, kind, value = message
+        if number != self._number or self._running is None:
+            return
+        request = self._running[1]
+        if kind == "progress":
+            if request.progress:
+                request.progress(value)
+            return
+        self._running = None
+        try:
+            if kind == "done":
+                request.done(value)
+            elif request.failed and isinstance(value, Refusal | UserError):
+                request.failed(explain(value))
+            else:
+                raise value
+        finally:
+            self._start_waiting()

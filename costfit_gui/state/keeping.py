@@ -1,0 +1,100 @@
+"""Keeping, comparing and continuing runs."""
+
+from dataclasses import replace
+
+from PySide6.QtCore import QObject, Signal
+
+from costfit_gui.core.digits import shown
+from costfit_gui.core.experiments import compare_alphas
+from costfit_gui.core.kept import MAX_KEPT, KeptRun
+from costfit_gui.core.lab import Lab
+from costfit_gui.core.spec import Leg
+from costfit_gui.core.trace import step_limit
+from costfit_gui.state.jobs import Job, Task
+from costfit_gui.state.runner import Runner
+from costfit_gui.state.session import Session
+from costfit_gui.words.language import UserError, _
+
+
+class Keeper(QObject):
+    busy_changed = Signal()
+
+    def __init__(self, session: Session, runner: Runner, parent: QObject) -> None:
+        super().__init__(parent)
+        self._session, self._runner = session, runner
+        self._job = Job(self)
+        session.document.replaced.connect(self._job.cancel)
+
+    @property
+    def is_busy(self) -> bool:
+        return self._job.is_busy
+
+    @property
+    def kept(self) -> tuple[KeptRun, ...]:
+        return self._session.lab.runs(self._runner.bench).kept
+
+    def set_kept(self, label: str, kept: tuple[KeptRun, ...]) -> None:
+        def change(lab: Lab) -> Lab:
+            if len(kept) > MAX_KEPT:
+                raise UserError(
+                    _("At most {limit} runs can be kept: remove some first.").format(limit=MAX_KEPT)
+                )
+            return lab.with_kept(self._runner.bench, kept)
+
+        self._session.edit(label, change)
+
+    def keep(self) -> None:
+        frame = self._runner.frame
+        if frame is None or frame.verdict is None or self._runner.is_computing:
+            self._session.refuse(_("There is no finished run to keep: press Run first."))
+            return
+        taken = {run.name for run in self.kept}
+        names = (_("Run {number}").format(number=number) for number in range(1, len(taken) + 2))
+        name = next(name for name in names if name not in taken)
+        self.set_kept(_("Keep run"), (*self.kept, KeptRun.of(name, frame.trace, frame.verdict.status)))
+
+    def compare(self) -> None:
+        """Keep four runs that show what α does, in place of the last comparison's."""
+        if (frame := self._runner.frame) is None:
+            return
+        names = [_("too small"), _("good"), _("overshooting"), _("diverging"), _("too large")]
+
+        def work(task: Task) -> list[KeptRun]:
+            results = compare_alphas(frame.problem, frame.trace.run, task.checkpoint)
+            chosen = [*names[:3], names[3] if results[-1][1] == "diverged" else names[4]]
+            return [
+                KeptRun.of(f"{name}, α = {shown(trace.rule.alpha)}", trace, status)
+                for name, (trace, status) in zip(chosen, results, strict=True)
+            ]
+
+        def accept(runs: list[KeptRun]) -> None:
+            others = (run for run in self.kept if run.name.partition(", α = ")[0] not in names)
+            self.set_kept(_("Compare α"), (*others, *runs))
+            self._runner.set_options(log_steps=True)
+            self.busy_changed.emit()
+
+        self._job.start(work, accept)
+        self.busy_changed.emit()
+
+    def rename(self, index: int, name: str) -> None:
+        if name := " ".join(name.split())[:60]:
+            kept = self.kept
+            self.set_kept(
+                _("Rename run"), (*kept[:index], replace(kept[index], name=name), *kept[index + 1 :])
+            )
+
+    def continue_with(self, alpha: float) -> None:
+        """The steps up to the cursor stay as they are, and the rest use this α."""
+        runner, frame = self._runner, self._runner.frame
+        if frame is None:
+            return
+        run, step = frame.trace.run, frame.snapshot.step
+        legs = tuple(leg for leg in run.legs if leg.until_step < step)
+        if step:
+            legs += (Leg(step, frame.trace.rule.alpha_at(step - 1)),)
+        steps = run.steps if run.steps > step else min(2 * step, step_limit(frame.problem, run))
+        if self._session.edit(
+            _("Continue from this step"),
+            lambda lab: lab.with_run(runner.bench, alpha=alpha, legs=legs, steps=steps),
+        ):
+            runner.run(from_step=step)

@@ -1,0 +1,119 @@
+"""Everything that one window works on. Widgets know this, and never the window or each other."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from PySide6.QtCore import QObject, Signal, Slot
+
+from costfit_gui.core.basics import Indices, Refusal
+from costfit_gui.core.lab import Bench, Lab, changed_settings
+from costfit_gui.state.document import Document
+from costfit_gui.state.jobs import stop_all_jobs
+from costfit_gui.state.runner import Runner
+from costfit_gui.words.language import UserError, _
+from costfit_gui.words.refusals import explain
+
+Workspace = Literal["fit", "bias_variance", "function"]
+NO_ROWS: Indices = np.empty(0, dtype=np.intp)
+
+
+@dataclass(frozen=True)
+class Notice:
+    """A line of plain text above the workspace, with buttons."""
+
+    text: str
+    kind: Literal["info", "warning", "error"] = "info"
+    buttons: tuple[tuple[str, Callable[[], object]], ...] = ()
+    progress: float | None = None
+
+
+class Session(QObject):
+    workspace_changed = Signal()
+    selection_changed = Signal()
+    restrictions_changed = Signal()
+    notices_changed = Signal()
+
+    def __init__(self, lab: Lab) -> None:
+        super().__init__()
+        self.document = Document(lab, self)
+        self.runners: dict[Bench, Runner] = {
+            "fit": Runner(self.document, "fit"),
+            "function": Runner(self.document, "function"),
+        }
+        self.workspace: Workspace = "fit"
+        self.selected_rows = NO_ROWS
+        """Table rows, ascending."""
+        self.locked: frozenset[str] = frozenset()
+        self.visible_panels: frozenset[str] | None = None
+        """None shows them all."""
+        self.notices: dict[str, Notice] = {}
+        self._row_count = lab.table.row_count
+        self.document.changed.connect(self._after_change)
+
+    @property
+    def lab(self) -> Lab:
+        return self.document.lab
+
+    @property
+    def runner(self) -> Runner | None:
+        """That of the workspace in view."""
+        return None if self.workspace == "bias_variance" else self.runners[self.workspace]
+
+    def edit(self, label: str, change: Callable[[Lab], Lab]) -> bool:
+        """A user's edit. One that is refused, or that touches a locked setting, becomes a notice instead."""
+        try:
+            lab = change(self.lab)
+            if changed_settings(self.lab, lab) & self.locked:
+                raise UserError(_("That would change a setting which the lesson or handout has locked."))
+        except (Refusal, UserError) as error:
+            self.refuse(explain(error))
+            return False
+        self.dismiss("edit")
+        self.document.apply(label, lab)
+        return True
+
+    @Slot(str)
+    def refuse(self, sentence: str) -> None:
+        """Say why an edit was not made, until the next one succeeds."""
+        self.notify("edit", Notice(sentence, "warning"))
+
+    def show_workspace(self, workspace: Workspace) -> None:
+        if workspace != self.workspace:
+            self.workspace = workspace
+            self.workspace_changed.emit()
+
+    def select_rows(self, rows: Indices) -> None:
+        if not np.array_equal(rows, self.selected_rows):
+            self.selected_rows = rows
+            self.selection_changed.emit()
+
+    def restrict(self, locked: frozenset[str], visible_panels: frozenset[str] | None) -> None:
+        if (locked, visible_panels) != (self.locked, self.visible_panels):
+            self.locked, self.visible_panels = locked, visible_panels
+            self.restrictions_changed.emit()
+
+    def shows_panel(self, name: str) -> bool:
+        return self.visible_panels is None or name in self.visible_panels
+
+    def notify(self, key: str, notice: Notice) -> None:
+        """Show a notice, in place of any other with this key."""
+        self.notices[key] = notice
+        self.notices_changed.emit()
+
+    def dismiss(self, key: str) -> None:
+        if self.notices.pop(key, None):
+            self.notices_changed.emit()
+
+    def halt(self) -> None:
+        """End all playback and background work, for closing."""
+        for runner in self.runners.values():
+            runner.playback.seek(runner.playback.step)
+        stop_all_jobs()
+
+    @Slot()
+    def _after_change(self) -> None:
+        if self.lab.table.row_count != self._row_count:
+            self._row_count = self.lab.table.row_count
+            self.select_rows(NO_ROWS)

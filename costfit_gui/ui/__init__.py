@@ -1,0 +1,1 @@
+"""The window. Only this layer has widgets."""

@@ -1,0 +1,1 @@
+"""What the menus do. Each feature is one class, listed in `window.FEATURES`."""

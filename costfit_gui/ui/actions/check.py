@@ -1,0 +1,7 @@
+"""Check my numbers."""
+
+from costfit_gui.ui.actions.feature import Feature
+
+
+class Checking(Feature):
+    pass

@@ -1,0 +1,7 @@
+"""The Edit menu."""
+
+from costfit_gui.ui.actions.feature import Feature
+
+
+class Editing(Feature):
+    pass

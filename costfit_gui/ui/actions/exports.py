@@ -1,0 +1,7 @@
+"""Exports."""
+
+from costfit_gui.ui.actions.feature import Feature
+
+
+class Exports(Feature):
+    pass

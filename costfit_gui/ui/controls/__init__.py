@@ -1,0 +1,1 @@
+"""The settings at the left of the two descent workspaces."""

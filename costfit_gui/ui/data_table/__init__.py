@@ -1,0 +1,1 @@
+"""The editable table of the data."""

@@ -1,0 +1,1 @@
+"""The panels of the two descent workspaces, one file each."""

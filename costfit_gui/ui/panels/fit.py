@@ -1,0 +1,181 @@
+"""The data, with the model of this step drawn through it."""
+
+import numpy as np
+from PySide6.QtCore import Slot
+from PySide6.QtWidgets import QLineEdit, QMenu
+
+from costfit_gui.core.basics import Floats
+from costfit_gui.core.columns import folded
+from costfit_gui.core.digits import shown
+from costfit_gui.core.regression import Regression
+from costfit_gui.files.reading import parse_cell
+from costfit_gui.state.runner import Frame, Runner
+from costfit_gui.state.session import Session
+from costfit_gui.ui.drawing.plot import Plot, Pointer
+from costfit_gui.ui.drawing.sketch import Sketch
+from costfit_gui.ui.drawing.viewport import steady, zoomed
+from costfit_gui.ui.panels.base import DescentPanel, clear_plot
+from costfit_gui.ui.panels.fit_points import PointEditor
+from costfit_gui.ui.panels.fit_views import MOST_LIVE_ROWS, CurveView, FitView, MapView, view_of
+from costfit_gui.ui.theme import colours
+from costfit_gui.ui.widgets.basic import LiveLabel, column, describe, label, row, tool_button
+from costfit_gui.ui.widgets.fields import Segments, parse_number
+from costfit_gui.words.language import UserError, _
+from costfit_gui.words.runs import equation
+
+
+class FitPanel(DescentPanel):
+    name = "fit"
+    manual_page = "fit"
+
+    def __init__(self, session: Session, runner: Runner) -> None:
+        super().__init__(session, runner, _("Fit"))
+        self.view: FitView | None = None
+        self.plot = Plot(_("The data and the fit"))
+        self.equation = LiveLabel("title")
+        self.score, self.prediction = LiveLabel(), LiveLabel()
+        self.new_x = QLineEdit()
+        self.new_x.setMaximumWidth(8 * self.fontMetrics().height())
+        describe(
+            self.new_x,
+            _("Predict"),
+            _("Type a new x to see the prediction. Put commas between several inputs."),
+        )
+        self.scale = Segments(
+            [
+                (False, _("Probability"), _("Show f, the probability of class 1")),
+                (True, _("Log-odds"), _("Show z = ln(f / (1 − f)), where the sigmoid is a straight line")),
+            ]
+        )
+        self.reset_zoom = tool_button(_("Reset zoom"), _("Show all the data again"), self._reset_zoom)
+        self.tools = [self.scale, self.reset_zoom]
+        self.scale.hide()
+        self.reset_zoom.hide()
+        footer = row(self.score, label(_("Predict"), "muted"), self.new_x, self.prediction)
+        footer.setStretchFactor(self.score, 1)
+        footer.setStretchFactor(self.prediction, 1)
+        self.setLayout(column(self.equation, self.plot, footer, grow=self.plot, spacing=1))
+        self.editor = PointEditor(session, runner, self.plot, lambda: self.view)
+        self.scale.edited.connect(lambda chosen: runner.set_options(log_odds=chosen))
+        self.new_x.textChanged.connect(self.redraw)
+        self.plot.wheeled.connect(self._zoom)
+        session.selection_changed.connect(self.redraw)
+
+    def fill_menu(self, menu: QMenu) -> None:
+        self.add_switch(menu, _("Show errors"), "residuals")
+        self.add_switch(menu, _("Show each squared error as a square"), "squares")
+        self.add_switch(menu, _("Show the best fit"), "best_fit")
+
+    def clear(self) -> None:
+        lab, self.view = self.session.lab, None
+        for readout in (self.equation, self.score, self.prediction):
+            readout.show_text("")
+        self.scale.hide()
+        names = [lab.table.columns[index].label for index in lab.model.columns]
+        if not self.editor.show_bare_points():
+            clear_plot(self.plot, *(names if len(names) == 2 else ("x", "y")))
+
+    def draw(self, frame: Frame) -> None:
+        problem, options, snapshot = frame.problem, self.runner.options, frame.snapshot
+        assert isinstance(problem, Regression)
+        if self.has_changed("view", problem, options) or self.view is None:
+            self._set_view(view_of(problem, options))
+        view = self.view
+        assert view is not None
+        if self.has_changed("backdrop", view, frame.threshold):
+            self.plot.set_axes(*view.axes)
+            self.plot.set_backdrop(view.backdrop(frame).then(self.editor.excluded_points()))
+            self.scale.setVisible(isinstance(view, CurveView) and view.has_classes)
+            self.scale.show_value(options.log_odds)
+            self.new_x.setPlaceholderText(", ".join(problem.table.columns[i].name for i in problem.spec.x))
+        live = view.live(frame)
+        self._mark_selection(live, view, frame)
+        self._predict(live, view, frame)
+        self.plot.set_live(live)
+        self.equation.show_text(equation(problem, snapshot.readout[:-1], most_terms=12))
+        if snapshot.confusion:
+            self.score.show_text(
+                _("Accuracy {percent}%").format(percent=f"{100 * snapshot.confusion.accuracy:.1f}")
+            )
+        else:
+            self.score.show_text("" if snapshot.r_squared is None else f"R² = {shown(snapshot.r_squared)}")
+
+    def _set_view(self, view: FitView) -> None:
+        """Axes hold still while the same columns are edited or refitted."""
+        old, self.view = self.view, view
+        axes = self.plot.x_axis, self.plot.y_axis
+        if [axis.label for axis in axes] != [axis.label for axis in view.axes] or not (
+            old or self.editor.holds_axes
+        ):
+            self.reset_zoom.hide()
+            return
+        is_held = self.editor.holds_axes or not self.reset_zoom.isHidden()
+        x, y = (
+            new.over(was.span if is_held else steady(was.span, new.span))
+            for was, new in zip(axes, view.axes, strict=True)
+        )
+        view.axes = x, y
+
+    def _mark_selection(self, sketch: Sketch, view: FitView, frame: Frame) -> None:
+        selected = self.session.selected_rows[:MOST_LIVE_ROWS]
+        for rows in (view.training, view.test):
+            if len(selected) and len(rows):
+                positions = np.searchsorted(rows.indices, selected).clip(max=len(rows) - 1)
+                chosen = rows.pick(positions[rows.indices[positions] == selected])
+                sketch.dots(*view.places(chosen, frame.snapshot.theta), colours().text, 14, "ring")
+
+    def _predict(self, sketch: Sketch, view: FitView, frame: Frame) -> None:
+        problem, text = view.problem, self.new_x.text().strip()
+        inputs = _typed_inputs(problem, text) if text else None
+        if inputs is None:
+            count = len(problem.spec.x)
+            wanted = _("needs a number") if count == 1 else _("needs {count} numbers").format(count=count)
+            self.prediction.show_text(wanted if text else "")
+            return
+        z = problem.features.scores(frame.snapshot.theta, inputs[:, None])
+        f = problem.rows.loss.predictions(z)
+        self.prediction.show_text(f"{'P(y = 1)' if view.has_classes else 'f(x)'} = {shown(f[0])}")
+        if isinstance(view, CurveView | MapView):
+            height = view.heights(z) if isinstance(view, CurveView) else inputs[1]
+            sketch.dots(inputs[0], height, colours().model, 11, "diamond", label=_("prediction"))
+
+    @Slot(Pointer)
+    def _zoom(self, pointer: Pointer) -> None:
+        if self.view:
+            view = view_of(self.view.problem, self.runner.options)
+            x, y = (
+                axis.over(zoomed(axis.span, centre, pointer.wheel))
+                for axis, centre in zip(self.view.axes, (pointer.x, pointer.y), strict=True)
+            )
+            view.axes, self.view = (x, y), view
+            self.reset_zoom.show()
+            self.redraw()
+
+    def _reset_zoom(self) -> None:
+        if self.view:
+            self.view = view_of(self.view.problem, self.runner.options)
+        self.reset_zoom.hide()
+        self.redraw()
+
+
+def _typed_inputs(problem: Regression, text: str) -> Floats | None:
+    """A number, date or class label for each input."""
+    columns = problem.spec.x
+    parts = [text] if len(columns) == 1 else text.split(";" if ";" in text else "," if "," in text else None)
+    if len(parts) != len(columns):
+        return None
+    labels = {
+        (coding.column, folded(name)): number
+        for coding in problem.selection.codings
+        for name, number in zip(coding.labels, coding.numbers, strict=True)
+    }
+    values = []
+    for index, part in zip(columns, parts, strict=True):
+        value = labels.get((index, folded(part)))
+        if problem.table.columns[index].is_date and isinstance(date := parse_cell(part, is_date=True), float):
+            value = date
+        try:
+            values.append(parse_number(part) if value is None else value)
+        except UserError:
+            return None
+    return np.array(values)

@@ -1,0 +1,254 @@
+"""Selecting, adding, dragging and deleting points on the fit plot, and dragging its threshold."""
+
+import math
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import QObject, Qt, Slot
+from PySide6.QtWidgets import QMenu
+
+from costfit_gui.core import edits
+from costfit_gui.core.basics import Floats, Indices
+from costfit_gui.core.lab import Lab
+from costfit_gui.core.losses import sigmoid
+from costfit_gui.core.table import Table
+from costfit_gui.state.runner import Runner
+from costfit_gui.state.session import NO_ROWS, Session
+from costfit_gui.ui.drawing.plot import Plot, Pointer
+from costfit_gui.ui.drawing.sketch import MOST_DOTS, Sketch
+from costfit_gui.ui.drawing.viewport import Axis, padded
+from costfit_gui.ui.panels.fit_views import MOST_LIVE_ROWS, CurveView, FitView, MapView, spread_out
+from costfit_gui.ui.theme import colours, faded
+from costfit_gui.ui.widgets.basic import menu_text
+from costfit_gui.words.language import _
+
+REACH_PIXELS = 9
+DRAG_PIXELS = 4
+
+
+class PointEditor(QObject):
+    def __init__(
+        self, session: Session, runner: Runner, plot: Plot, view: Callable[[], FitView | None]
+    ) -> None:
+        super().__init__(plot)
+        self._session, self._runner, self._plot, self._view = session, runner, plot, view
+        self._pressed: Pointer | None = None
+        self._dragged_row: int | None = None
+        self._drags_threshold = False
+        self._edited_table: Table | None = None
+        plot.pressed.connect(self._press)
+        plot.dragged.connect(self._drag)
+        plot.released.connect(self._release)
+        plot.double_clicked.connect(self._add_at)
+        plot.hovered.connect(self._hover)
+        plot.key_pressed.connect(self._key)
+
+    @property
+    def holds_axes(self) -> bool:
+        """The data was last changed on this plot, whose axes must not slide away under the mouse."""
+        return self._dragged_row is not None or self._edited_table is self._session.lab.table
+
+    def _columns(self) -> tuple[int, ...]:
+        """The two table columns on the axes, if there are such."""
+        model, view = self._session.lab.model, self._view()
+        if isinstance(view, MapView):
+            return model.x if len(model.x) == 2 else ()
+        return model.columns if len(set(model.columns)) == 2 == len(model.columns) else ()
+
+    def _raw_places(self, rows: Indices) -> tuple[Floats, Floats]:
+        x, y = (self._session.lab.table.columns[index].values[rows] for index in self._columns())
+        return x, y
+
+    def _set_aside(self) -> Indices:
+        view = self._view()
+        has_classes_on_axis = isinstance(view, CurveView) and view.has_classes
+        if has_classes_on_axis or not self._columns():
+            return NO_ROWS
+        return np.flatnonzero(self._session.lab.table.excluded)[:MOST_LIVE_ROWS]
+
+    def excluded_points(self) -> Sketch:
+        sketch = Sketch()
+        if len(rows := self._set_aside()):
+            sketch.dots(
+                *self._raw_places(rows),
+                faded(colours().muted, 0.6),
+                6,
+                "diamond",
+                hollow=True,
+                label=_("excluded"),
+            )
+        return sketch
+
+    def show_bare_points(self) -> bool:
+        """Too few points for a fit can still be seen and added to. False if there is no such plot."""
+        table = self._session.lab.table
+        if not self._columns() or table.row_count > MOST_DOTS:
+            return False
+        x, y = self._raw_places(np.arange(table.row_count))
+        if table.row_count > 2 and np.isnan(x + y).all():
+            return False
+        if not self.holds_axes:
+            names = [table.columns[index].label for index in self._columns()]
+            spans = [
+                padded(values) if np.isfinite(values).sum() > 1 else padded([0, 10, *values], 0)
+                for values in (x, y)
+            ]
+            self._plot.set_axes(Axis(names[0], *spans[0]), Axis(names[1], *spans[1]))
+        sketch = Sketch()
+        sketch.dots(x, y, colours().data, 8)
+        sketch.key(_("Double-click to add a point"), colours().card, "none")
+        self._plot.set_live(Sketch())
+        self._plot.set_backdrop(sketch)
+        return True
+
+    def _row_at(self, pointer: Pointer) -> int | None:
+        view, frame, table = self._view(), self._runner.frame, self._session.lab.table
+        if table.row_count > MOST_DOTS or (view and view.problem.table is not table):
+            return None
+        raw = np.arange(table.row_count) if view is None and self._columns() else self._set_aside()
+        groups = [(raw, *self._raw_places(raw))] if len(raw) else []
+        if view and frame and frame.problem is view.problem:
+            for rows in (view.training, view.test):
+                drawn = rows if view.can_edit else rows.pick(spread_out(len(rows)))
+                groups.append((drawn.indices, *view.places(drawn, frame.snapshot.theta)))
+        if not groups:
+            return None
+        indices, x, y = (np.concatenate(part) for part in zip(*groups, strict=True))
+        px, py = self._plot.view.to_pixels(x, y)
+        distances = np.nan_to_num(np.hypot(px - pointer.pixel.x(), py - pointer.pixel.y()), nan=np.inf)
+        return (
+            int(indices[np.argmin(distances)]) if len(indices) and distances.min() <= REACH_PIXELS else None
+        )
+
+    def _is_on_threshold(self, pointer: Pointer) -> bool:
+        view = self._view()
+        if not (view and view.has_classes) or isinstance(view, MapView):
+            return False
+        height = self._plot.pixel_of(pointer.x, view.threshold_height(self._session.lab.threshold)).y()
+        return abs(height - pointer.pixel.y()) <= 5
+
+    def _cells_at(self, pointer: Pointer, target_class: int | None = None) -> dict[int, float | str]:
+        """What the table would hold for a point here: numbers as fine as a pixel, or the nearest class."""
+        view, table = self._view(), self._session.lab.table
+        codings = {coding.column: coding for coding in view.problem.selection.codings} if view else {}
+        cells: dict[int, float | str] = {}
+
+        def class_cell(column: int, number: int) -> float | str:
+            text = codings[column].labels[number]
+            return text if text in table.columns[column].words else float(text)
+
+        axes = self._plot.x_axis, self._plot.y_axis
+        for column, value, axis in zip(self._columns(), (pointer.x, pointer.y), axes, strict=True):
+            is_target = column == self._session.lab.model.y
+            if column in codings and (axis.names or (is_target and view and view.has_classes)):
+                middle = (
+                    view.threshold_height(0.5) if is_target and view else sum(codings[column].numbers) / 2
+                )
+                cells[column] = class_cell(column, int(value > middle))
+            elif column not in codings or column not in self._session.lab.model.swapped:
+                cells[column] = (
+                    round(value, 2 - math.floor(math.log10((axis.span[1] - axis.span[0]) / 3))) + 0.0
+                )
+        if target_class is not None and view:
+            target = view.problem.spec.columns[-1]
+            cells[target] = class_cell(target, target_class)
+        return cells
+
+    def _write(self, label: str, row: int, cells: dict[int, float | str]) -> None:
+        if self._session.edit(label, lambda lab: self._remember(edits.set_point(lab, row, cells))):
+            self._session.select_rows(np.array([row]))
+
+    def _remember(self, lab: Lab) -> Lab:
+        self._edited_table = lab.table
+        return lab
+
+    def _can_edit(self) -> bool:
+        view = self._view()
+        is_current = view is None or (view.can_edit and view.problem.spec == self._session.lab.model)
+        return bool(self._columns()) and is_current
+
+    @Slot(Pointer)
+    def _press(self, pointer: Pointer) -> None:
+        row = self._row_at(pointer)
+        self._session.select_rows(NO_ROWS if row is None else np.array([row]))
+        if pointer.button == Qt.MouseButton.RightButton:
+            self._show_menu(pointer, row)
+        elif pointer.button == Qt.MouseButton.LeftButton:
+            self._pressed, self._dragged_row = pointer, row if self._can_edit() else None
+            self._drags_threshold = row is None and self._is_on_threshold(pointer)
+            self._session.document.set_gesture(True)
+
+    @Slot(Pointer)
+    def _drag(self, pointer: Pointer) -> None:
+        if self._pressed and (pointer.pixel - self._pressed.pixel).manhattanLength() < DRAG_PIXELS:
+            return
+        self._pressed, view = None, self._view()
+        if (
+            self._dragged_row is not None
+            and self._dragged_row < self._session.lab.table.row_count
+            and self._can_edit()
+        ):
+            self._write(_("Move point"), self._dragged_row, self._cells_at(pointer))
+        elif self._drags_threshold and view:
+            value = float(sigmoid(np.array(pointer.y))) if view.in_log_odds else pointer.y
+            threshold = round(min(max(value, 0.01), 0.99), 2)
+            self._session.edit(_("Threshold"), lambda lab: replace(lab, threshold=threshold))
+
+    @Slot(Pointer)
+    def _release(self, _pointer: Pointer) -> None:
+        self._dragged_row, self._drags_threshold = None, False
+        self._session.document.set_gesture(False)
+
+    @Slot(object)
+    def _hover(self, pointer: Pointer | None) -> None:
+        shape = Qt.CursorShape.ArrowCursor
+        if pointer and self._row_at(pointer) is not None:
+            shape = Qt.CursorShape.SizeAllCursor if self._can_edit() else Qt.CursorShape.PointingHandCursor
+        elif pointer and self._is_on_threshold(pointer):
+            shape = Qt.CursorShape.SizeVerCursor
+        self._plot.canvas.viewport().setCursor(shape)
+
+    @Slot(Pointer)
+    def _add_at(self, pointer: Pointer) -> None:
+        if isinstance(self._view(), MapView):
+            self._show_menu(pointer, None)  # The place does not say which class.
+        elif self._row_at(pointer) is None:
+            self._add(pointer)
+
+    def _add(self, pointer: Pointer, target_class: int | None = None) -> None:
+        if self._can_edit():
+            self._write(
+                _("Add point"), self._session.lab.table.row_count, self._cells_at(pointer, target_class)
+            )
+
+    @Slot(int)
+    def _key(self, key: int) -> None:
+        if key in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace):
+            self._delete()
+
+    def _delete(self) -> None:
+        if len(rows := self._session.selected_rows):
+            self._session.edit(_("Delete point"), lambda lab: self._remember(edits.delete_rows(lab, rows)))
+
+    def _show_menu(self, pointer: Pointer, row: int | None) -> None:
+        menu, view, session = QMenu(self._plot), self._view(), self._session
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        if row is not None:
+            is_out = bool(session.lab.table.excluded[row])
+            text = _("Include point") if is_out else _("Exclude point")
+            menu.addAction(
+                text,
+                lambda: session.edit(
+                    text, lambda lab: self._remember(edits.set_excluded(lab, [row], not is_out))
+                ),
+            )
+            menu.addAction(_("Delete point"), self._delete)
+        elif isinstance(view, MapView):
+            for number, name in enumerate(view.problem.selection.codings[-1].labels):
+                text = menu_text(_("Add a point of class “{label}”").format(label=name))
+                menu.addAction(text, partial(self._add, pointer, number))
+        else:
+            menu.addAction(_("Add point"), lambda: self._add(pointer)).setEnabled(self._can_edit())
+        menu.popup(self._plot.canvas.viewport().mapToGlobal(pointer.pixel.toPoint()))

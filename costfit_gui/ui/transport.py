@@ -1,0 +1,176 @@
+"""Run, stop and scrub, and under them the run's status with its fix."""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+from PySide6.QtCore import QSize, Qt, Slot
+from PySide6.QtGui import QColor, QIcon, QPainter, QPixmap
+from PySide6.QtWidgets import QPushButton, QToolButton, QWidget
+
+from costfit_gui.core.diagnosis import Fix
+from costfit_gui.state.runner import Runner
+from costfit_gui.state.session import Session
+from costfit_gui.ui.drawing.sketch import polygon
+from costfit_gui.ui.theme import colours
+from costfit_gui.ui.widgets.basic import LiveLabel, column, describe, label, row, tool_button
+from costfit_gui.ui.widgets.fields import Choice
+from costfit_gui.ui.widgets.notices import Banner
+from costfit_gui.ui.widgets.sliders import Slider
+from costfit_gui.words.language import _
+from costfit_gui.words.runs import fix_label, status_sentence
+
+KINDS = {
+    "converged": "good",
+    "unfinished": "warning",
+    "oscillating": "warning",
+    "diverged": "error",
+    "no_minimum": "warning",
+}
+SPEEDS = (0.1, 0.25, 0.5, 1.0, 2.0, 5.0, 20.0)
+
+
+def _bar(left: float, right: float) -> list[tuple[float, float]]:
+    return [(left, 3), (right, 3), (right, 13), (left, 13)]
+
+
+def _arrow(back: float, tip: float) -> list[tuple[float, float]]:
+    return [(back, 3), (tip, 8), (back, 13)]
+
+
+SHAPES = {
+    "stop": [_bar(3, 13)],
+    "first": [_bar(1, 3), _arrow(9, 3), _arrow(15, 9)],
+    "back": [_arrow(10, 3), _bar(11, 13)],
+    "play": [_arrow(4, 14)],
+    "pause": [_bar(3.5, 6.5), _bar(9.5, 12.5)],
+    "forward": [_bar(3, 5), _arrow(6, 13)],
+    "last": [_arrow(1, 7), _arrow(7, 13), _bar(13, 15)],
+}
+
+
+def _icon(shape: str) -> QIcon:
+    """Drawn, because the fonts of a lab PC may lack these symbols."""
+    pixmap = QPixmap(64, 64)
+    pixmap.fill(Qt.GlobalColor.transparent)
+    with QPainter(pixmap) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(QColor(colours().text))
+        for corners in SHAPES[shape]:
+            painter.drawPolygon(polygon(*(4.0 * np.transpose(corners))))
+    return QIcon(pixmap)
+
+
+class Transport(QWidget):
+    def __init__(self, session: Session, runner: Runner) -> None:
+        super().__init__()
+        self._session, self._runner = session, runner
+        playback = runner.playback
+        self.run = QPushButton(_("Run"))
+        self.run.setProperty("role", "primary")
+        describe(self.run, _("Run"), _("Run gradient descent from the start (Ctrl+R)"))
+        self.run.clicked.connect(lambda: runner.run())
+        self._icons = {shape: _icon(shape) for shape in SHAPES}
+        self.buttons = {
+            "stop": self._button("stop", _("Stop (Ctrl+.)"), runner.stop),
+            "first": self._button("first", _("Back to the start (Ctrl+F7)"), lambda: runner.go_to(0)),
+            "back": self._button("back", _("One step back (F7)"), lambda: runner.go_to(playback.step - 1)),
+            "play": self._button("play", _("Play or pause (F6)"), runner.toggle_play),
+            "forward": self._button(
+                "forward", _("One step forward (F8)"), lambda: runner.go_to(playback.step + 1)
+            ),
+            "last": self._button("last", _("Jump to the end (Ctrl+F8)"), lambda: runner.go_to(math.inf)),
+        }
+        for name in ("back", "forward"):
+            self.buttons[name].setAutoRepeat(True)
+        self.scrubber = Slider(0, 1, 1000)
+        self.scrubber.setSingleStep(10)
+        describe(
+            self.scrubber, _("Step"), _("Drag through the run. Early steps have more room than late ones.")
+        )
+        self.scrubber.edited.connect(playback.seek_fraction)
+        self.position = LiveLabel()
+        widest = _("step {step} of {total}").format(step="00,000,000", total="00,000,000")
+        self.position.setFixedWidth(self.fontMetrics().horizontalAdvance(widest))
+        self.speed = Choice([(speed, f"{speed:g}×") for speed in SPEEDS])
+        self.speed.setMinimumContentsLength(4)
+        describe(self.speed, _("Speed"), _("How fast the run plays"))
+        self.speed.show_value(playback.speed)
+        self.speed.edited.connect(lambda speed: setattr(playback, "speed", speed))
+        self.status = Banner()
+        self.status.setMinimumHeight(self.run.sizeHint().height() + 4)
+        self._status_of: object = None
+        buttons = row(*self.buttons.values(), spacing=0)
+        line = row(
+            self.run,
+            buttons,
+            self.scrubber,
+            self.position,
+            label(_("Speed"), "muted"),
+            self.speed,
+            grow=self.scrubber,
+        )
+        self.setLayout(column(line, self.status))
+        runner.state_changed.connect(self._refresh)
+        self._refresh()
+
+    def _button(self, shape: str, tip: str, clicked: Callable[[], None]) -> QToolButton:
+        button = tool_button("", tip, clicked, role="")
+        button.setIcon(self._icons[shape])
+        button.setIconSize(QSize(1, 1) * round(1.15 * self.fontMetrics().height()))
+        return button
+
+    @Slot()
+    def _refresh(self) -> None:
+        runner, playback, frame = self._runner, self._runner.playback, self._runner.frame
+        step, is_playing = frame.snapshot.step if frame else 0, playback.is_playing
+        can_advance = frame is not None and (
+            not runner.has_run or runner.is_computing or step < playback.steps
+        )
+        enabled = {"stop": is_playing or (runner.has_run and runner.is_computing), "play": frame is not None}
+        enabled |= {"first": step > 0, "back": step > 0, "forward": can_advance, "last": can_advance}
+        for name, button in self.buttons.items():
+            button.setEnabled(enabled[name])
+        if self.buttons["play"].property("playing") != is_playing:
+            self.buttons["play"].setProperty("playing", is_playing)
+            self.buttons["play"].setIcon(self._icons["pause" if is_playing else "play"])
+        self.run.setEnabled(not runner.refusal)
+        self.scrubber.setEnabled(playback.steps > 0)
+        self.scrubber.show_value(playback.fraction)
+        text = _("step {step} of {total}") if runner.has_run else _("step {step}")
+        self.position.show_text(text.format(step=f"{step:,}", total=f"{playback.steps:,}"))
+
+        verdict = frame.verdict if frame and runner.has_seen_end and runner.has_run else None
+        state = (
+            runner.refusal,
+            verdict,
+            frame is None,
+            runner.has_run,
+            is_playing,
+            runner.is_computing and runner.has_run,
+        )
+        if state != self._status_of:
+            self._status_of = state
+            if frame and verdict:
+                fix = verdict.fix
+                buttons = ((fix_label(fix), lambda: self._apply(fix)),) if fix else ()
+                self.status.show_message(
+                    status_sentence(frame.trace, verdict), KINDS[verdict.status], buttons
+                )
+            else:
+                self.status.show_message(
+                    runner.refusal or self._progress(), "warning" if runner.refusal else "plain"
+                )
+
+    def _progress(self) -> str:
+        runner = self._runner
+        if runner.frame is None:
+            return _("Preparing the data…")
+        if not runner.has_run:
+            return _("Press Run to watch gradient descent.")
+        return _("Descending…") if runner.playback.is_playing or runner.is_computing else _("Paused.")
+
+    def _apply(self, fix: Fix) -> None:
+        if self._session.edit(fix_label(fix), lambda lab: lab.with_fix(self._runner.bench, fix)):
+            self._runner.run()

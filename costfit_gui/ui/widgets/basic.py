@@ -1,0 +1,134 @@
+"""Small builders, so that every widget has a name, and users' text is never taken for markup."""
+
+import html
+from collections.abc import Callable
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QFrame,
+    QHBoxLayout,
+    QLabel,
+    QLayout,
+    QScrollArea,
+    QSizePolicy,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+
+def label(text: str = "", role: str = "", *, wrap: bool = False) -> QLabel:
+    """Roles are "title", "muted" and "problem"."""
+    widget = QLabel()
+    widget.setTextFormat(Qt.TextFormat.PlainText)
+    widget.setText(text)
+    widget.setWordWrap(wrap)
+    widget.setProperty("role", role)
+    return widget
+
+
+def plain_tip(text: str) -> str:
+    """Tooltips guess whether they hold HTML, so give them HTML. That also makes them wrap."""
+    return f"<p style='white-space:pre-wrap'>{html.escape(text)}</p>" if text else ""
+
+
+def menu_text(text: str) -> str:
+    """For buttons and menus, where & marks a shortcut."""
+    return " ".join(text.split()).replace("&", "&&")
+
+
+def describe(widget: QWidget, name: str, tip: str = "") -> None:
+    widget.setAccessibleName(name)
+    widget.setToolTip(plain_tip(tip or name))
+
+
+def tool_button(
+    text: str, tip: str, clicked: Callable[[], object] | None = None, role: str = "link"
+) -> QToolButton:
+    button = QToolButton()
+    button.setText(menu_text(text))
+    button.setProperty("role", role)
+    button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    describe(button, text if text[1:] else tip, tip)
+    if clicked:
+        button.clicked.connect(lambda: clicked())
+    return button
+
+
+def restyle(widget: QWidget, name: str, value: object) -> None:
+    """Set a property that the style sheet looks at."""
+    if widget.property(name) != value:
+        widget.setProperty(name, value)
+        widget.style().unpolish(widget)
+        widget.style().polish(widget)
+        widget.update()
+
+
+def _fill(
+    layout: QBoxLayout, items: tuple[QWidget | QLayout | None, ...], grow: object, spacing: int
+) -> None:
+    layout.setContentsMargins(0, 0, 0, 0)
+    layout.setSpacing(spacing)
+    for item in items:
+        if item is None:
+            layout.addStretch(1)
+        elif isinstance(item, QLayout):
+            layout.addLayout(item, int(item is grow))
+        else:
+            layout.addWidget(item, int(item is grow))
+
+
+def row(*items: QWidget | QLayout | None, grow: object = None, spacing: int = 6) -> QHBoxLayout:
+    """None is a stretch, and `grow` is the item that takes the spare room."""
+    layout = QHBoxLayout()
+    _fill(layout, items, grow, spacing)
+    return layout
+
+
+def column(*items: QWidget | QLayout | None, grow: object = None, spacing: int = 4) -> QVBoxLayout:
+    layout = QVBoxLayout()
+    _fill(layout, items, grow, spacing)
+    return layout
+
+
+def scrolling(layout: QLayout) -> QScrollArea:
+    sheet = QWidget()
+    sheet.setProperty("role", "sheet")
+    sheet.setLayout(layout)
+    area = QScrollArea()
+    area.setFrameShape(QFrame.Shape.NoFrame)
+    area.setWidgetResizable(True)
+    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    area.setWidget(sheet)
+    return area
+
+
+class LiveLabel(QLabel):
+    """One line that changes every frame. It never asks for a new layout, and shortens what does not fit."""
+
+    def __init__(self, role: str = "", align: Qt.AlignmentFlag = Qt.AlignmentFlag.AlignLeft) -> None:
+        super().__init__()
+        self.full_text = ""
+        self.setTextFormat(Qt.TextFormat.PlainText)
+        self.setProperty("role", role)
+        self.setAlignment(align | Qt.AlignmentFlag.AlignVCenter)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+
+    def sizeHint(self) -> QSize:
+        return QSize(1, self.fontMetrics().height() + 2)
+
+    def minimumSizeHint(self) -> QSize:
+        return self.sizeHint()
+
+    def show_text(self, text: str) -> None:
+        self.full_text = text
+        fitted = self.fontMetrics().elidedText(
+            " ".join(text.splitlines()), Qt.TextElideMode.ElideRight, self.width()
+        )
+        self.setText(fitted)
+        self.setToolTip(plain_tip(text) if fitted != text else "")
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.show_text(self.full_text)

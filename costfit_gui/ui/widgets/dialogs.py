@@ -1,0 +1,44 @@
+"""File dialogs, which start in the folder that was used last."""
+
+from pathlib import Path
+from typing import ClassVar
+
+from PySide6.QtCore import QStandardPaths
+from PySide6.QtWidgets import QFileDialog, QWidget
+
+
+class _Dialog(QFileDialog):
+    last_folder: ClassVar[str] = ""
+
+    def __init__(self, parent: QWidget, title: str, filters: str = "") -> None:
+        documents = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation)
+        super().__init__(parent.window(), title, self.last_folder or documents, filters)
+
+    def ask(self) -> Path | None:
+        path = Path(self.selectedFiles()[0]) if self.exec() else None
+        if path:
+            _Dialog.last_folder = str(path.parent)
+        self.deleteLater()
+        return path
+
+
+def ask_open_path(parent: QWidget, title: str, filters: str) -> Path | None:
+    dialog = _Dialog(parent, title, filters)
+    dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
+    return dialog.ask()
+
+
+def ask_folder(parent: QWidget, title: str) -> Path | None:
+    dialog = _Dialog(parent, title)
+    dialog.setFileMode(QFileDialog.FileMode.Directory)
+    return dialog.ask()
+
+
+def ask_save_path(parent: QWidget, title: str, name: str, kind: str) -> Path | None:
+    """`name` is the suggested file name, whose suffix is the default, and `kind` describes such files."""
+    suffix = Path(name).suffix
+    dialog = _Dialog(parent, title, f"{kind} (*{suffix})")
+    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    dialog.setDefaultSuffix(suffix)
+    dialog.selectFile(name)
+    return dialog.ask()

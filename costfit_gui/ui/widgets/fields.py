@@ -1,0 +1,207 @@
+"""Fields for settings. Each has `show_value`, and emits `edited` only when the user changes it."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Sequence
+from typing import Any
+
+from PySide6.QtCore import QSize, Qt, Signal, Slot
+from PySide6.QtGui import QKeyEvent, QWheelEvent
+from PySide6.QtWidgets import QButtonGroup, QCheckBox, QComboBox, QLineEdit, QSizePolicy, QSpinBox, QWidget
+
+from costfit_gui.core.basics import Refusal
+from costfit_gui.core.digits import shown
+from costfit_gui.core.formula import parse_formula
+from costfit_gui.ui.widgets.basic import restyle, row, tool_button
+from costfit_gui.words.language import UserError, _
+
+GROUPED_DIGITS = re.compile(r"[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?")
+
+
+def parse_number(text: str) -> float:
+    """3e-7, 0,5, 10,000 or 3/7, whatever the system's locale."""
+    text = "".join(unicodedata.normalize("NFKC", c) if c.isdecimal() else c for c in text.strip())
+    try:
+        value = float(
+            parse_formula(text.replace(",", "" if GROUPED_DIGITS.fullmatch(text) else "."), ()).value()
+        )
+    except Refusal:
+        value = math.nan
+    if not math.isfinite(value):
+        raise UserError(_("“{text}” is not a number. Write it like 0.01 or 3e-7.").format(text=text[:40]))
+    return value
+
+
+def typed(value: float) -> str:
+    return shown(value, 10).replace("−", "-")
+
+
+class TextField(QLineEdit):
+    """Commits on Enter or on losing the focus. Esc brings back the value."""
+
+    edited = Signal(object)
+    refused = Signal(str)
+
+    def __init__(self, characters: int = 8) -> None:
+        super().__init__()
+        self._characters, self._shown = characters, ""
+        self.editingFinished.connect(self._commit)
+
+    def sizeHint(self) -> QSize:
+        return QSize(
+            self.fontMetrics().horizontalAdvance("0") * self._characters + 14, super().sizeHint().height()
+        )
+
+    def parse(self, text: str) -> Any:
+        return text.strip()
+
+    def spell(self, value: Any) -> str:
+        return str(value)
+
+    def show_value(self, value: Any) -> None:
+        text = "" if value is None else self.spell(value)
+        # What the user is typing survives a redraw.
+        if text != self._shown or not self.isModified():
+            self._shown = text
+            restyle(self, "invalid", False)
+            if text != self.text():
+                self.setText(text)
+                self.setCursorPosition(0)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Escape and self.text() != self._shown:
+            self.setText(self._shown)
+            restyle(self, "invalid", False)
+        else:
+            super().keyPressEvent(event)
+
+    @Slot()
+    def _commit(self) -> None:
+        if not self.isModified():
+            return
+        try:
+            value = self.parse(self.text())
+        except UserError as error:
+            restyle(self, "invalid", True)
+            self.refused.emit(str(error))
+        else:
+            self.setModified(False)
+            restyle(self, "invalid", False)
+            self.edited.emit(value)
+
+
+class NumberField(TextField):
+    """The one number field: QDoubleSpinBox rounds 0.001 to 0, and misreads it in some locales."""
+
+    def __init__(self, characters: int = 8, *, whole: bool = False, optional: bool = False) -> None:
+        super().__init__(characters)
+        self._is_whole, self._is_optional = whole, optional
+
+    def parse(self, text: str) -> Any:
+        if self._is_optional and not text.strip():
+            return None
+        value = parse_number(text)
+        if self._is_whole and not value.is_integer():
+            raise UserError(_("“{text}” is not a whole number.").format(text=text[:40]))
+        return int(value) if self._is_whole else value
+
+    def spell(self, value: Any) -> str:
+        return str(value) if self._is_whole else typed(value)
+
+
+class NumbersField(TextField):
+    """Several numbers with commas between them. Empty is None."""
+
+    def parse(self, text: str) -> Any:
+        parts = text.split(";") if ";" in text else text.replace(",", " ").split()
+        return tuple(map(parse_number, parts)) or None
+
+    def spell(self, value: Any) -> str:
+        return ", ".join(map(typed, value))
+
+
+class Counter(QSpinBox):
+    edited = Signal(object)
+
+    def __init__(self, low: int, high: int) -> None:
+        super().__init__()
+        self.setRange(low, high)
+        self.setKeyboardTracking(False)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.valueChanged.connect(self.edited.emit)
+
+    def show_value(self, value: int) -> None:
+        if value != self.value():
+            self.blockSignals(True)
+            self.setValue(value)
+            self.blockSignals(False)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        """Scrolling past a setting must not change it."""
+        event.ignore()
+
+
+class Choice(QComboBox):
+    edited = Signal(object)
+
+    def __init__(self, options: Sequence[tuple[Any, str]] = ()) -> None:
+        super().__init__()
+        self._options: list[tuple[Any, str]] = []
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.setMinimumContentsLength(3)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.set_options(options)
+        self.activated.connect(self._on_activated)
+
+    def set_options(self, options: Sequence[tuple[Any, str]]) -> None:
+        if list(options) != self._options:
+            self._options = list(options)
+            self.clear()
+            self.addItems([text for _value, text in options])
+            self.view().setMinimumWidth(min(self.view().sizeHintForColumn(0) + 30, 600))
+
+    def show_value(self, value: Any) -> None:
+        self.setCurrentIndex(next((i for i, option in enumerate(self._options) if option[0] == value), -1))
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()
+
+    @Slot(int)
+    def _on_activated(self, index: int) -> None:
+        self.edited.emit(self._options[index][0])
+
+
+class Check(QCheckBox):
+    edited = Signal(object)
+
+    def __init__(self, text: str) -> None:
+        super().__init__(text)
+        self.clicked.connect(lambda: self.edited.emit(self.isChecked()))
+
+    def show_value(self, value: bool) -> None:
+        self.setChecked(value)
+
+
+class Segments(QWidget):
+    """A few buttons side by side, of which one is on. Options are (value, text, tip)."""
+
+    edited = Signal(object)
+
+    def __init__(self, options: Sequence[tuple[Any, str, str]]) -> None:
+        super().__init__()
+        self.buttons = {value: tool_button(text, tip, role="tab") for value, text, tip in options}
+        self._group = QButtonGroup(self)
+        for number, button in enumerate(self.buttons.values()):
+            button.setCheckable(True)
+            self._group.addButton(button, number)
+        self._group.idClicked.connect(self._on_clicked)
+        self.setLayout(row(*self.buttons.values(), spacing=2))
+        self.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
+
+    def show_value(self, value: Any) -> None:
+        self.buttons[value].setChecked(True)
+
+    @Slot(int)
+    def _on_clicked(self, number: int) -> None:
+        self.edited.emit(list(self.buttons)[number])

@@ -1,0 +1,81 @@
+"""Inline messages, each with the buttons that deal with it."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import Slot
+from PySide6.QtWidgets import QFrame, QProgressBar, QPushButton, QWidget
+
+from costfit_gui.state.session import Notice, Session
+from costfit_gui.ui.widgets.basic import column, describe, label, menu_text, restyle, row, tool_button
+from costfit_gui.words.language import _
+
+LONGEST_TEXT = 600
+
+
+class Banner(QFrame):
+    """Kinds are "plain", "info", "good", "warning" and "error"."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.message = label(wrap=True)
+        self.buttons: list[QPushButton] = []
+        self._actions: tuple[tuple[str, Callable[[], object]], ...] = ()
+        self._progress = QProgressBar(textVisible=False, maximum=1000)
+        self._progress.setFixedSize(160, 10)
+        self._progress.hide()
+        self._button_row = row()
+        self.contents = row(self.message, self._progress, self._button_row, grow=self.message)
+        self.contents.setContentsMargins(10, 2, 4, 2)
+        self.setLayout(self.contents)
+
+    def show_message(
+        self,
+        text: str,
+        kind: str,
+        buttons: tuple[tuple[str, Callable[[], object]], ...] = (),
+        progress: float | None = None,
+    ) -> None:
+        self.message.setText(text if len(text) < LONGEST_TEXT else text[:LONGEST_TEXT] + "…")
+        restyle(self, "kind", kind)
+        self._progress.setVisible(progress is not None)
+        self._progress.setValue(round(1000 * (progress or 0)))
+        self._actions = buttons
+        # Buttons are reused, so that one stays under the mouse while the progress moves.
+        for index in range(len(self.buttons), len(buttons)):
+            self.buttons.append(QPushButton())
+            self.buttons[index].clicked.connect(lambda _checked=False, index=index: self._actions[index][1]())
+            self._button_row.addWidget(self.buttons[index])
+        for index, button in enumerate(self.buttons):
+            button.setVisible(index < len(buttons))
+            if index < len(buttons):
+                button.setText(menu_text(buttons[index][0]))
+                describe(button, buttons[index][0])
+
+
+class Notices(QWidget):
+    def __init__(self, session: Session, parent: QWidget) -> None:
+        super().__init__(parent)
+        self._session = session
+        self.banners: dict[str, Banner] = {}
+        self._stack = column()
+        self.setLayout(self._stack)
+        session.notices_changed.connect(self._refresh)
+        self._refresh()
+
+    @Slot()
+    def _refresh(self) -> None:
+        notices = self._session.notices
+        for key in self.banners.keys() - notices.keys():
+            banner = self.banners.pop(key)
+            banner.hide()
+            banner.deleteLater()
+        for key, notice in notices.items():
+            self._show(key, notice)
+        self.setHidden(not notices)
+
+    def _show(self, key: str, notice: Notice) -> None:
+        if key not in self.banners:
+            self.banners[key] = banner = Banner()
+            banner.contents.addWidget(tool_button("×", _("Dismiss"), lambda: self._session.dismiss(key)))
+            self._stack.addWidget(banner)
+        self.banners[key].show_message(notice.text, notice.kind, notice.buttons, notice.progress)

@@ -1,0 +1,150 @@
+"""Drives the real window as a student would: with clicks, keys and menus."""
+
+import time
+
+from PySide6.QtCore import QEvent, QPoint, QPointF, Qt
+from PySide6.QtGui import QAction, QKeyEvent
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QComboBox, QLineEdit, QToolButton, QWidget
+
+from costfit_gui.files.examples import example_lab
+from costfit_gui.state.jobs import has_running_jobs
+from costfit_gui.ui.widgets.cards import Card, Panel
+
+LEFT = Qt.MouseButton.LeftButton
+
+
+def process_events():
+    QApplication.processEvents()
+    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+
+
+def wait_until(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while process_events() or not condition():
+        assert time.monotonic() < deadline, "timed out"
+        time.sleep(0.001)
+
+
+class Student:
+    def __init__(self, window):
+        self.window, self.session = window, window.session
+
+    @property
+    def workspace(self):
+        return self.window.workspaces[self.session.workspace]
+
+    @property
+    def runner(self):
+        return self.session.runner
+
+    @property
+    def transport(self):
+        return self.workspace.transport
+
+    @property
+    def status(self):
+        return self.transport.status.message.text()
+
+    @property
+    def notices(self):
+        return " ".join(banner.message.text() for banner in self.window.notices.banners.values())
+
+    def settle(self):
+        """Wait until no background work is left, and its results are drawn."""
+        for _twice in range(2):
+            wait_until(lambda: not has_running_jobs())
+            process_events()
+
+    def open_lab(self, lab):
+        self.session.document.open(lab)
+        self.settle()
+
+    def example(self, key):
+        self.open_lab(example_lab(key))
+
+    def menu(self, name):
+        action = self.window.menuBar().findChild(QAction, name)
+        assert action.isEnabled(), name
+        action.trigger()
+        self.settle()
+
+    def click(self, widget):
+        assert widget.isVisible() and widget.isEnabled()
+        # A check box reacts only at its left, where its box and text are.
+        QTest.mouseClick(widget, LEFT, pos=QPoint(min(10, widget.width() // 2), widget.height() // 2))
+        self.settle()
+
+    def press(self, key, modifier=Qt.KeyboardModifier.NoModifier, widget=None):
+        QTest.keyClick(widget or QApplication.focusWidget() or self.window, key, modifier)
+        self.settle()
+
+    def type(self, field, text, enter=True):
+        assert field.isVisible() and field.isEnabled()
+        field.setFocus()
+        field.selectAll()
+        QTest.keyClick(field, Qt.Key.Key_Backspace)
+        for character in text:  # QTest.keyClicks takes only ASCII.
+            QApplication.sendEvent(
+                field, QKeyEvent(QEvent.Type.KeyPress, 0, Qt.KeyboardModifier.NoModifier, character)
+            )
+        if enter:
+            QTest.keyClick(field, Qt.Key.Key_Return)
+        self.settle()
+
+    def choose(self, box, text):
+        assert box.isVisible() and box.isEnabled()
+        index = box.findText(text)
+        assert index >= 0, text
+        box.showPopup()
+        box.view().setCurrentIndex(box.model().index(index, 0))
+        QTest.keyClick(box.view(), Qt.Key.Key_Return)
+        self.settle()
+
+    def field(self, name):
+        """A setting's field, unfolding More if it is there."""
+        field = self.workspace.findChild(QWidget, name)
+        if not field.isVisible():
+            self.click(self.panel("controls").more)
+        return field
+
+    def set(self, name, value):
+        """Tick, choose or type, whichever the setting's field takes."""
+        field = self.field(name)
+        if isinstance(value, bool):
+            if field.isChecked() != value:
+                self.click(field)
+        elif box := field if isinstance(field, QComboBox) else field.findChild(QComboBox):
+            self.choose(box, value)
+        else:
+            self.type(field if isinstance(field, QLineEdit) else field.findChild(QLineEdit), str(value))
+
+    def panel(self, name):
+        """A panel of the workspace in view, with its tab opened."""
+        for card in self.workspace.findChildren(Card):
+            if name in card.tabs and card.current.name != name:
+                self.click(card.tabs[name])
+        return self.workspace.findChild(Panel, name)
+
+    def button(self, parent, text):
+        return next(button for button in parent.findChildren(QToolButton) if button.text() == text)
+
+    def run_to_end(self):
+        self.click(self.transport.run)
+        if self.transport.buttons["last"].isEnabled():
+            self.click(self.transport.buttons["last"])
+        wait_until(lambda: not self.runner.playback.is_playing)
+
+    def drag(self, widget, *points):
+        """Press at the first pixel, move through the others and release. One pixel is a click."""
+        points = [QPointF(point).toPoint() for point in points]
+        QTest.mousePress(widget, LEFT, pos=points[0])
+        for point in points[1:]:
+            QTest.mouseMove(widget, point)
+            self.settle()
+        QTest.mouseRelease(widget, LEFT, pos=points[-1])
+        self.settle()
+
+    def drag_on(self, plot, *places):
+        """The same, in a plot's own coordinates."""
+        self.drag(plot.canvas.viewport(), *(plot.pixel_of(*place) for place in places))
