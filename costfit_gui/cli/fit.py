@@ -6,8 +6,8 @@ from pathlib import Path
 from time import monotonic
 from typing import Any
 
-from costfit_gui.cli.options import Parser, add_fit_options, open_lab, print_json
-from costfit_gui.core.basics import Floats, Refusal
+from costfit_gui.cli.options import Parser, add_fit_options, blamed_on, open_lab, print_json
+from costfit_gui.core.basics import Floats
 from costfit_gui.core.diagnosis import Verdict, diagnose
 from costfit_gui.core.digits import shown
 from costfit_gui.core.learning_rate import stability_limit
@@ -17,7 +17,6 @@ from costfit_gui.core.snapshot import snapshot_at
 from costfit_gui.core.spec import RunSpec
 from costfit_gui.core.trace import Trace, descend
 from costfit_gui.words.language import UserError
-from costfit_gui.words.refusals import explain
 from costfit_gui.words.runs import coding_sentence, equation, fix_label, settings_summary, status_sentence
 
 
@@ -32,10 +31,8 @@ def main(arguments: list[str]) -> int:
         raise UserError("--history would overwrite the data file.")
 
     lab, reading = open_lab(options.file, options)
-    try:
+    with blamed_on(options.file):
         problem = prepare(lab.table, lab.model)
-    except Refusal as refusal:
-        raise UserError(f"{options.file.name}: {explain(refusal)}") from None
     trace = run_with_progress(problem, lab.fit_runs.current)
     verdict = diagnose(trace)
     if options.history:

@@ -4,15 +4,19 @@ import argparse
 import json
 import math
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any, NoReturn, get_args
 
-from costfit_gui.core.columns import default_x, default_y, find_column
+from costfit_gui.core.basics import Refusal
+from costfit_gui.core.columns import default_x, default_y, find_column, is_two_valued
 from costfit_gui.core.lab import Lab
 from costfit_gui.core.spec import LossName, Mistake, Model, Optimizer
 from costfit_gui.files.reading import Reading, ReadOptions, read_table
 from costfit_gui.words.language import UserError
+from costfit_gui.words.refusals import explain
 
 SEPARATOR_NAMES = {"comma": ",", "semicolon": ";", "tab": "\t", "\\t": "\t", "space": " ", "spaces": " "}
 
@@ -151,9 +155,21 @@ def with_options(lab: Lab, options: argparse.Namespace) -> Lab:
         run["stop_early"] = False
     if replace(lab.model, x=x, y=y, **model) != lab.model:
         lab = lab.with_model(x=x, y=y, **model)
+    for name in options.swap or ():
+        if not is_two_valued(table, find_column(table, name)):
+            raise UserError(f"--swap needs a column with two values, which “{name}” is not.")
     if model.get("loss") == "log" and lab.model.model == "linear":
         raise UserError("--loss log needs --model logistic.")
     return lab.with_run(**run)
+
+
+@contextmanager
+def blamed_on(path: Path) -> Iterator[None]:
+    """Name the file in a refusal of what it holds."""
+    try:
+        yield
+    except Refusal as refusal:
+        raise UserError(f"{path.name}: {explain(refusal)}") from None
 
 
 def print_json(result: dict[str, Any]) -> None:

@@ -1,13 +1,12 @@
 """One row's loss L, from its raw score z = w·x + b and its target y. Arrays broadcast."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 
 from costfit_gui.core.basics import Floats
 from costfit_gui.core.spec import ModelSpec
-
-LARGEST_EXPONENT = 700.0
 
 
 def sigmoid(z: Floats) -> Floats:
@@ -85,13 +84,18 @@ class LogLoss:
         sign = y * -2
         sign += 1
         odds = z * sign
-        if not odds.max() < LARGEST_EXPONENT:
+        with np.errstate(over="ignore"):
+            np.exp(odds, out=odds)
+            inverse_likelihoods = odds + 1
+            # One logarithm serves eight rows, as ln a + ln b = ln ab.
+            products = inverse_likelihoods.reshape(math.gcd(8, len(z)), -1).prod(axis=0)
+        total = float(np.log(products).sum())
+        if not total < np.inf:
             return float(self.losses(z, y).sum()), self.slopes(z, y)
-        np.exp(odds, out=odds)
-        total = float(np.log1p(odds, out=z).sum())
+        if total < 0.01 * len(z):  # Adding 1 has rounded away digits of such small losses.
+            total = float(np.log1p(odds).sum())
         sign *= odds
-        odds += 1
-        sign /= odds
+        sign /= inverse_likelihoods
         return total, sign
 
 

@@ -73,7 +73,8 @@ def prepare(table: Table, spec: ModelSpec, checkpoint: Checkpoint = carry_on) ->
     test_cost = Design.of(features, selection.test, spec, checkpoint).cost if len(selection.test) else None
     y_variance = float(np.var(training.y)) if np.ptp(training.y) else 0.0
     z_size = (float(np.sqrt(np.mean(training.y**2))) or 1.0) if is_linear else 1.0
-    data_scales = np.abs(standardised.to_data_units) @ (z_size / standard.term_sizes)
+    z_spread = y_variance**0.5 if is_linear else 1.0
+    per_unit_of_z = np.abs(standardised.to_data_units) @ (1 / standard.term_sizes)
     return Regression(
         names=(*numbered("w", len(features.terms)), *("b",) * spec.intercept),
         cost=cost,
@@ -86,7 +87,9 @@ def prepare(table: Table, spec: ModelSpec, checkpoint: Checkpoint = carry_on) ->
         default_start=np.zeros(features.parameter_count),
         scales=z_size / design.term_sizes,
         to_data_units=features.to_data_units,
-        zero_sizes=np.maximum(np.minimum(1e-7 * data_scales, 1e-5), 1e-12 * data_scales),
+        zero_sizes=np.maximum(
+            np.minimum(1e-7 * z_spread * per_unit_of_z, 1e-5), 1e-12 * z_size * per_unit_of_z
+        ),
         zero_cost=1e-14 * y_variance + 1e-26 * z_size**2,
         table=table,
         spec=spec,

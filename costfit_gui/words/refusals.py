@@ -47,6 +47,12 @@ SENTENCES = {
     "mistake_needs_log_loss": N_("The mistake “{mistake}” needs logistic regression with log loss."),
     "mistake_needs_rows": N_("The mistake “{mistake}” needs data."),
     "mistake_needs_plain": N_("The mistake “{mistake}” needs plain gradient descent."),
+    "history_columns": N_(
+        "The history has {count} columns of numbers, which do not fit this model’s {names}: "
+        "check the inputs and the degree, or put a header such as step, J, w, b above the columns."
+    ),
+    "history_has_b": N_("The history has a b, but this model holds b at 0."),
+    "history_too_long": N_("The history goes past step {limit}, which is the limit: check its first part."),
     "formula_too_long": N_("A formula may have at most {limit} characters."),
     "formula_name": N_("The formula has the unknown name “{name}”. It may use: {known}."),
     "formula_symbol": N_("A formula cannot contain “{symbol}”."),

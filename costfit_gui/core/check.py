@@ -1,0 +1,262 @@
+"""Check my numbers: does a student's history follow the right run and, if not, which mistake gives it?"""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from costfit_gui.core.basics import Checkpoint, Flags, Floats, Indices, Refusal, carry_on, paced
+from costfit_gui.core.history import COST, History, Layout, Timing, layouts, timings
+from costfit_gui.core.learning_rate import alpha_of
+from costfit_gui.core.regression import Regression
+from costfit_gui.core.spec import Mistake, RunSpec
+from costfit_gui.core.suspects import RIGHT, Replay, Suspect, suspects_for
+from costfit_gui.core.trace import step_limit
+
+Outcome = Literal["match", "fault", "ambiguous", "unknown"]
+
+# Beyond these, a program in single precision overflows, or rounds f to 1 and takes ln 0.
+OVERFLOWS_FROM, SATURATES_FROM = 1e30, 16.0
+# Programs overflow a step or two apart, depending on the order of their sums.
+NEAR_THE_END = 1e280
+LONGEST_WRONG_STRIDE = 1000
+MOST_ROWS_AT_A_TIME = 4096
+
+
+@dataclass(frozen=True, eq=False)
+class Alignment:
+    """One way to lay a history beside a run."""
+
+    layout: Layout
+    in_data_units: bool
+    timing: Timing
+
+
+@dataclass(frozen=True)
+class Cell:
+    name: str
+    step: int
+    yours: float
+    right: float
+    wrong: float | None
+    """What the fault that was found gives."""
+    differs: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Finding:
+    outcome: Outcome
+    alignment: Alignment
+    first_step: int
+    """The step that the first row shows."""
+    rows_agreeing: int
+    """How many rows, from the first, follow the right run."""
+    cells: tuple[Cell, ...]
+    """The first row that differs, or else the last row."""
+    suspects: tuple[Suspect, ...] = ()
+    """The programs that give these numbers, one for each fault. Beside a match: those not ruled out."""
+    is_rough: bool = False
+    """The agreement is that of rounded intermediate results, not that of every printed digit."""
+    right_stride: int | None = None
+    """If ambiguous: the right run would also fit, had only every so many steps been recorded."""
+
+    @property
+    def first_difference(self) -> int | None:
+        return min((cell.step for cell in self.cells if cell.differs), default=None)
+
+    @property
+    def culprit(self) -> Suspect | None:
+        return self.suspects[0] if self.outcome == "fault" else None
+
+    @property
+    def mistake(self) -> Mistake | None:
+        return self.culprit.mistake if self.culprit else None
+
+
+def check_history(
+    problem: Regression, run: RunSpec, history: History, checkpoint: Checkpoint = carry_on
+) -> Finding:
+    """The run's own mistake and step limit play no part."""
+    limit = step_limit(problem, run)
+    if (history.row_count if history.labels is None else history.labels[-1]) >= limit:
+        raise Refusal("history_too_long", limit=limit)
+    with np.errstate(all="ignore"):
+        exact, rough = (_Inquiry(problem, run, history, is_rough, checkpoint) for is_rough in (False, True))
+        return exact.explained() or rough.explained() or rough.unexplained()
+
+
+class _Inquiry:
+    def __init__(
+        self, problem: Regression, run: RunSpec, history: History, is_rough: bool, checkpoint: Checkpoint
+    ) -> None:
+        self.problem, self.run, self.history = problem, run, history
+        self.is_rough, self.checkpoint = is_rough, checkpoint
+        self.right = Replay(problem, run, RIGHT, checkpoint)
+        self.twin = Replay(
+            problem, replace(run, alpha=alpha_of(problem, run) * (1 + 1e-14)), RIGHT, checkpoint
+        )
+        longest_stride = min(
+            max(100, 10**8 // problem.cost.size), step_limit(problem, run) // history.row_count
+        )
+        self.alignments = [
+            Alignment(layout, in_data_units, timing)
+            for layout in layouts(history, problem)
+            for in_data_units in ((True, False) if problem.spec.scaled and set(layout) != {COST} else (True,))
+            for timing in timings(history, layout, longest_stride)
+        ]
+
+    def explained(self) -> Finding | None:
+        """A stride that nobody stated is a guess, so any explanation without one comes first."""
+        plain = [each for each in self.alignments if each.timing.stride == 1]
+        strided = [each for each in self.alignments if each.timing.stride > 1]
+        if alignment := self._fitting(self.right, plain):
+            return self._match(alignment)
+        guilty, right_but_strided = self._guilty(plain), self._fitting(self.right, strided)
+        if right_but_strided and not guilty:
+            return self._match(right_but_strided)
+        guilty = guilty or self._guilty(
+            [each for each in strided if each.timing.stride <= LONGEST_WRONG_STRIDE]
+        )
+        if not guilty:
+            return None
+        suspects = tuple(guilty)
+        if right_but_strided or len(guilty) > 1:
+            stride = right_but_strided.timing.stride if right_but_strided else None
+            return replace(self._finding("ambiguous", guilty[suspects[0]], suspects), right_stride=stride)
+        return self._finding("fault", guilty[suspects[0]], suspects)
+
+    def unexplained(self) -> Finding:
+        def merit(alignment: Alignment) -> tuple[int, float]:
+            rows = self._rows_agreeing(self.right, alignment)
+            if alignment.timing.stride > 1 and rows < 3:
+                return -1, 0.0
+            cells = self._cells(alignment, rows, None)
+            gaps = np.array(
+                [np.abs(np.float64(c.yours) - c.right) / (abs(c.yours) + abs(c.right)) for c in cells]
+            )
+            return rows, -float(np.nan_to_num(gaps[[cell.differs for cell in cells]], nan=1).sum())
+
+        return replace(self._finding("unknown", max(self.alignments, key=merit), ()), is_rough=False)
+
+    def _match(self, alignment: Alignment) -> Finding:
+        return self._finding("match", alignment, tuple(self._guilty([alignment])))
+
+    def _finding(self, outcome: Outcome, alignment: Alignment, suspects: tuple[Suspect, ...]) -> Finding:
+        rows = self.history.row_count if outcome == "match" else self._rows_agreeing(self.right, alignment)
+        culprit = self._replay(suspects[0]) if outcome == "fault" else None
+        cells = self._cells(alignment, min(rows, self.history.row_count - 1), culprit)
+        first_step = int(alignment.timing.steps(self.history, slice(1))[0])
+        return Finding(outcome, alignment, first_step, rows, cells, suspects, self.is_rough)
+
+    def _replay(self, suspect: Suspect) -> Replay:
+        return Replay(self.problem, self.run, suspect, self.checkpoint)
+
+    def _guilty(self, alignments: list[Alignment]) -> dict[Suspect, Alignment]:
+        guilty: dict[Suspect, Alignment] = {}
+        with_cost = [each for each in alignments if COST in each.layout]
+        without_cost = [each for each in alignments if COST not in each.layout]
+        for has_cost, some in ((True, with_cost), (False, without_cost)):
+            for suspect in suspects_for(self.problem, self.run, has_cost) if some else ():
+                is_new = all(suspect.fault != other.fault for other in guilty)
+                if is_new and (alignment := self._fitting(self._replay(suspect), some)):
+                    guilty[suspect] = alignment
+        return guilty
+
+    def _fitting(self, replay: Replay, alignments: Iterable[Alignment]) -> Alignment | None:
+        every_row = self.history.row_count
+        fitting = (
+            a for a in paced(alignments, self.checkpoint) if self._rows_agreeing(replay, a) == every_row
+        )
+        return next(fitting, None)
+
+    def _rows_agreeing(self, replay: Replay, alignment: Alignment) -> int:
+        for rows in _growing_blocks(self.history.row_count):
+            agrees = np.logical_and.reduce(
+                [self._agrees(replay, alignment, q, rows) for q in alignment.layout]
+            )
+            if not agrees.all():
+                return int(rows.start + np.argmin(agrees))
+        return self.history.row_count
+
+    def _cells(self, alignment: Alignment, row: int, culprit: Replay | None) -> tuple[Cell, ...]:
+        rows, cells = slice(row, row + 1), []
+        for quantity in sorted(alignment.layout, key=lambda quantity: (quantity == COST, quantity)):
+            series = alignment.layout[quantity]
+            if series.tolerances[row] < np.inf:
+                cell = Cell(
+                    name=(*self.problem.names, "J")[quantity],
+                    step=int(self._steps(alignment, quantity, rows)[0]),
+                    yours=float(series.values[row]),
+                    right=float(self._expected(self.right, alignment, quantity, rows)[0]),
+                    wrong=float(self._expected(culprit, alignment, quantity, rows)[0]) if culprit else None,
+                    differs=not self._agrees(self.right, alignment, quantity, rows)[0],
+                )
+                cells.append(cell)
+        return tuple(cells)
+
+    def _steps(self, alignment: Alignment, quantity: int, rows: slice) -> Indices:
+        timing = alignment.timing
+        return timing.steps(self.history, rows) - timing.cost_lag * (quantity == COST)
+
+    def _expected(self, replay: Replay, alignment: Alignment, quantity: int, rows: slice) -> Floats:
+        steps = self._steps(alignment, quantity, rows)
+        if quantity == COST:
+            return replay.costs(steps)
+        mix = self._mix(alignment, quantity)
+        return replay.thetas(steps)[:, mix != 0] @ mix[mix != 0]  # 0 · ∞ would spoil a finite parameter.
+
+    def _mix(self, alignment: Alignment, parameter: int) -> Floats:
+        """How much of each training parameter goes into this one of the student's."""
+        units = self.problem.to_data_units if alignment.in_data_units else np.eye(len(self.problem.names))
+        mix: Floats = units[parameter]
+        return mix
+
+    def _agrees(self, replay: Replay, alignment: Alignment, quantity: int, rows: slice) -> Flags:
+        problem, series = self.problem, alignment.layout[quantity]
+        yours, tolerances = series.values[rows], series.tolerances[rows]
+        expected = self._expected(replay, alignment, quantity, rows)
+        steps = self._steps(alignment, quantity, rows)
+        thetas = replay.thetas(steps)
+        sizes = np.fmax(1, np.abs(thetas / problem.scales).max(axis=1))
+        if quantity == COST:
+            rounding = np.full(len(steps), problem.zero_cost)
+        else:
+            rounding = 1e-13 * sizes * (problem.scales @ np.abs(self._mix(alignment, quantity)))
+        allowed = rounding + (tolerances + 1e-9 * np.abs(expected))
+        if self.is_rough:
+            allowed += tolerances + 2e-5 * np.abs(expected)
+
+        agrees: Flags = np.select(
+            [tolerances == np.inf, ~np.isfinite(expected), np.isinf(yours)],
+            [
+                True,
+                np.abs(yours) > NEAR_THE_END,
+                ~(np.abs(np.c_[expected, thetas]).max(axis=1) < OVERFLOWS_FROM),
+            ],
+            np.abs(yours - expected) <= allowed,
+        )
+        if quantity == COST and problem.spec.uses_log_loss:
+            for row in paced(np.flatnonzero(~agrees & np.isinf(yours)), self.checkpoint):
+                agrees[row] = np.abs(problem.rows.scores(thetas[row])).max() > SATURATES_FROM
+        if self.is_rough and replay is self.right and problem.spec.model == "logistic" and not agrees.all():
+            chaos_from = self._chaos_from(int(steps[-1]))
+            has_rows_before = chaos_from > self._steps(alignment, quantity, slice(3))[-1]
+            agrees |= has_rows_before & (steps >= chaos_from)
+        return agrees
+
+    def _chaos_from(self, last: int) -> float:
+        """With too large an α, rounding errors grow until two right programs part. A twin run shows when."""
+        steps, scales = np.arange(last + 1), self.problem.scales
+        right, twin = self.right.thetas(steps) / scales, self.twin.thetas(steps) / scales
+        parted = np.flatnonzero(np.abs(twin - right).max(axis=1) > 1e-6 * (1 + np.abs(right).max(axis=1)))
+        return float(parted[0]) if len(parted) else np.inf
+
+
+def _growing_blocks(count: int) -> Iterator[slice]:
+    """Most alignments fail in their first rows, so a replay is not run far for them."""
+    first = 0
+    while first < count:
+        last = first + min(max(1, first), MOST_ROWS_AT_A_TIME)
+        yield slice(first, last)
+        first = last

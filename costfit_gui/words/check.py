@@ -1,0 +1,147 @@
+"""Words for Check my numbers: the verdict, the fix, and how the history was read."""
+
+import math
+from dataclasses import replace
+
+from costfit_gui.core.check import Cell, Finding
+from costfit_gui.core.digits import shown
+from costfit_gui.core.history import COST
+from costfit_gui.core.learning_rate import alpha_of
+from costfit_gui.core.regression import Regression
+from costfit_gui.core.spec import RunSpec
+from costfit_gui.core.suspects import Fault, Suspect
+from costfit_gui.words.language import N_, _, ngettext
+from costfit_gui.words.runs import MISTAKE_NAMES, settings_summary
+
+CONVENTION_NAMES = {
+    "other-convention": N_("the other convention for the ½"),
+    "cost-convention": N_("J and its gradient in different conventions"),
+}
+FIXES: dict[Fault, str] = {
+    "sequential": N_("Compute every derivative first, and only then update w and b."),
+    "plus-sign": N_("Subtract α times the derivative, and check that the error is f − y, not y − f."),
+    "b-sign": N_("Use the same error, f − y, for ∂J/∂b as for ∂J/∂w, and subtract both."),
+    "no-average": N_("Divide the sum over the rows by m, in J and in both derivatives."),
+    "double-gradient": N_(
+        "Take the extra factor of 2 out of the derivatives: the ½ in J cancels the 2 from the square."
+    ),
+    "frozen-b": N_("Update b in every step as well, and check that the new value is stored."),
+    "no-sigmoid": N_("Use f = 1 / (1 + e^−z), not z itself, in J and in the derivatives."),
+    "wrong-log-loss": N_("The second term of the loss is (1 − y) ln(1 − f), not (1 − y) ln f."),
+    "other-convention": N_(
+        "That is no mistake, but one of you divides by 2m and the other by m: switch the convention here "
+        "(--no-half) or in your program."
+    ),
+    "cost-convention": N_(
+        "Your updates are right, but your J is off by a factor of 2: use 1/2m or 1/m "
+        "in both J and its gradient."
+    ),
+}
+
+
+def fault_name(suspect: Suspect) -> str:
+    if suspect.order != "together":
+        return _("parameters updated one after another")
+    return _(MISTAKE_NAMES[suspect.mistake] if suspect.mistake else CONVENTION_NAMES[str(suspect.fault)])
+
+
+def verdict_sentence(finding: Finding) -> str:
+    if finding.outcome == "match":
+        count = finding.rows_agreeing
+        return ngettext(
+            "Your numbers match the right run, in the {count} row that you gave.",
+            "Your numbers match the right run, in all {count} rows.",
+            count,
+        ).format(count=f"{count:,}")
+    sentence = {
+        "fault": _("Your numbers first differ at step {step}, and this reproduces them all: {faults}."),
+        "ambiguous": _(
+            "Your numbers first differ at step {step}, and more than one explanation fits: {faults}."
+        ),
+        "unknown": _("Your numbers first differ at step {step}, and no known mistake reproduces them."),
+    }[finding.outcome]
+    faults = [fault_name(suspect) for suspect in finding.suspects]
+    if finding.right_stride:
+        faults.append(_("a right run, recorded every {count} steps").format(count=finding.right_stride))
+    return sentence.format(step=f"{finding.first_difference:,}", faults="; ".join(faults))
+
+
+def advice_sentence(finding: Finding) -> str:
+    """What to do next. Empty if there is nothing to do."""
+    if finding.culprit and finding.culprit.fault:
+        return _(FIXES[finding.culprit.fault])
+    if finding.outcome == "ambiguous":
+        return _(
+            "To tell them apart, print the step number, J, w and b, with more digits and for more steps."
+        )
+    if finding.outcome == "unknown":
+        return _("First make sure that your program has the same data, α, start and scaling as the run here.")
+    if finding.suspects:
+        return _(
+            "These numbers would be the same with this mistake, so they cannot rule it out: {faults}."
+        ).format(faults="; ".join(map(fault_name, finding.suspects)))
+    return ""
+
+
+def reading_notes(problem: Regression, finding: Finding) -> list[str]:
+    """What was assumed in order to line the history up with the run."""
+    alignment, timing, culprit = finding.alignment, finding.alignment.timing, finding.culprit
+    has_scaled_parameters = problem.spec.scaled and set(alignment.layout) != {COST}
+    notes = [
+        (
+            culprit is not None and culprit.has_right_update and culprit.mistake is not None,
+            _("Your updates are right: the mistake is only in the J that you print."),
+        ),
+        (timing.stride > 1, _("Your rows were read as {count} steps apart.").format(count=timing.stride)),
+        (
+            finding.first_step > 0,
+            _("Your first row was read as step {step}, where step 0 is the start.").format(
+                step=f"{finding.first_step:,}"
+            ),
+        ),
+        (timing.cost_lag > 0, _("In each row, J is from before the update, and w and b are from after it.")),
+        (
+            has_scaled_parameters and alignment.in_data_units,
+            _("Your w and b were read in the data’s own units."),
+        ),
+        (not alignment.in_data_units, _("Your w and b were read as those of the scaled inputs.")),
+        (
+            finding.is_rough,
+            _("Not every digit agrees, but rounding on the way is enough to explain that."),
+        ),
+    ]
+    return [note for applies, note in notes if applies]
+
+
+def compared_with(problem: Regression, run: RunSpec) -> str:
+    settings = settings_summary(problem.spec, replace(run, mistake=None), alpha_of(problem, run))
+    sentence = (
+        _("Compared with: {settings}.")
+        if problem.spec.scaled
+        else _("Compared with: {settings}, not scaled.")
+    )
+    return sentence.format(settings=settings)
+
+
+def side_by_side(finding: Finding) -> tuple[list[str], list[list[str]]]:
+    """The headers and the rows of a table of the first row that differs, or else of the last."""
+    headers = [_("Quantity"), _("Step"), _("Yours"), _("Right")]
+    headers += [_("With this cause")] * (finding.culprit is not None)
+    rows = [
+        [
+            cell.name,
+            f"{cell.step:,}",
+            ("≠ " if cell.differs else "") + _number(cell.yours, cell),
+            *(_number(value, cell) for value in (cell.right, cell.wrong) if value is not None),
+        ]
+        for cell in finding.cells
+    ]
+    return headers, rows
+
+
+def _number(value: float, cell: Cell) -> str:
+    """With the usual digits, or as many more as it takes to see a difference."""
+    if not math.isfinite(value):
+        return _("not a finite number")
+    counts = (None, *range(6, 17)) if cell.differs else ()
+    return shown(value, next((n for n in counts if shown(cell.yours, n) != shown(cell.right, n)), None))

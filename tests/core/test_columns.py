@@ -1,0 +1,44 @@
+import pytest
+
+from costfit_gui.core.basics import Refusal
+from costfit_gui.core.columns import default_x, default_y, find_column
+from costfit_gui.core.rows import select_rows
+from costfit_gui.core.spec import ModelSpec
+from costfit_gui.core.table import Column, Table
+
+
+def table(**columns):
+    return Table.of(Column.of_cells(name, cells) for name, cells in columns.items())
+
+
+@pytest.mark.parametrize(
+    ("zero", "one"),
+    [(0, 1), (1, 2), (-1, 1), ("No", "yes"), ("-", "+"), ("불합격", "합격"), (1000001, 1000002)],
+)
+@pytest.mark.parametrize("swapped", [(), (1,)])
+def test_any_two_values_are_classes_and_can_trade_places(zero, one, swapped):
+    data = table(x=[1, 2, 3, 4, 5], y=[one, zero, "NA", one, None])
+    selection = select_rows(data, ModelSpec((0,), 1, "logistic", swapped=swapped))
+    assert selection.training.y.tolist() == ([0, 1, 0] if swapped else [1, 0, 1])
+    assert selection.codings[0].labels[1] == str(zero if swapped else one)
+    assert selection.left_out.tolist() == [False, False, True, False, True]
+
+
+def test_a_stray_word_leaves_its_row_out_but_a_column_of_words_is_refused():
+    data = table(x=[1, "broken", 3], name=["a", "b", "c"], y=[4, 5, 6])
+    assert select_rows(data, ModelSpec((0,), 2)).training.indices.tolist() == [0, 2]
+    with pytest.raises(Refusal, match="text_column"):
+        select_rows(data, ModelSpec((1,), 2))
+
+
+def test_the_default_columns_pass_over_row_numbers_constants_and_text():
+    data = table(row=[1, 2, 3], lab=[7, 7, 7], size=[2, 9, 4], price=[3, 8, 6], note=["a", "b", "c"])
+    assert (default_x(data, 3), default_y(data)) == ((2,), 3)
+    assert default_x(table(x=[1, 2, 3], y=[1, 2, 3]), 1) == (0,)
+
+
+def test_a_header_comes_before_a_column_number():
+    data = table(**{"Size": [1], "1": [2]})
+    assert [find_column(data, wanted) for wanted in (" size ", "1", "2")] == [0, 1, 1]
+    with pytest.raises(Refusal, match="unknown_column"):
+        find_column(data, "3")
