@@ -7,9 +7,10 @@ from costfit_gui.words.language import N_
 
 Workspace = Literal["fit", "function", "bias-variance"]
 
+TABS = ("step", "rows", "loss", "classes", "both_costs", "by_hand", "runs", "sweep")
 PANELS: dict[Workspace, tuple[str, ...]] = {
-    "fit": ("fit", "cost", "history", "step", "rows", "loss", "by_hand", "runs"),
-    "function": ("cost", "history", "step", "runs"),
+    "fit": ("controls", "table", "fit", "cost", "history", *TABS),
+    "function": ("controls", "cost", "history", "step", "runs", "sweep"),
     "bias-variance": ("fan", "errors"),
 }
 FIT_CONTROLS = {
@@ -17,12 +18,12 @@ FIT_CONTROLS = {
     "columns": N_("x and y"),
     "model": N_("Model"),
     "degree": N_("Degree"),
-    "intercept": N_("Whether b is free"),
+    "intercept": N_("Hold b at 0"),
     "scaled": N_("Scale inputs"),
     "loss": N_("Loss"),
-    "half": N_("The ½ in J"),
-    "l2": N_("L2 penalty"),
-    "test_fraction": N_("Test rows"),
+    "half": N_("Convention"),
+    "l2": N_("Penalty λ"),
+    "test_fraction": N_("Test share"),
     "threshold": N_("Threshold"),
     "alpha": N_("Learning rate α"),
     "steps": N_("Step limit"),

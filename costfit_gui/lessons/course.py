@@ -5,7 +5,7 @@ from functools import cache, cached_property
 from typing import Any
 
 from costfit_gui.core.basics import Checkpoint, Refusal, carry_on
-from costfit_gui.core.classroom import Answer, Classroom
+from costfit_gui.core.classroom import Answer, Classroom, Handout
 from costfit_gui.core.generate import Recipe
 from costfit_gui.core.lab import Lab
 from costfit_gui.lessons.controls import settings_behind
@@ -40,11 +40,24 @@ def open_page(classroom: Classroom) -> tuple[Lesson, Page] | None:
     return (lesson, lesson.pages[min(max(classroom.page, 0), len(lesson.pages) - 1)]) if lesson else None
 
 
-def locked_settings(classroom: Classroom) -> frozenset[str]:
+def answered_count(lesson: Lesson, classroom: Classroom) -> int:
+    return sum(not is_blank(classroom.answer_to(lesson.id, task.id)) for task in lesson.tasks)
+
+
+def page_to_resume(lesson: Lesson, classroom: Classroom) -> int:
+    """The first with a task to do. A lesson that is untouched or finished starts at its beginning."""
+    unfinished = (
+        number
+        for number, page in enumerate(lesson.pages)
+        if any(is_blank(classroom.answer_to(lesson.id, task.id)) for task in page.tasks)
+    )
+    return next(unfinished, 0) if answered_count(lesson, classroom) else 0
+
+
+def locked_settings(handout: Handout | None, page: Page | None) -> frozenset[str]:
     """A page always locks its data, and frees what its goals need, whatever the handout locks."""
-    locked = settings_behind(classroom.handout.locked if classroom.handout else (), "fit")
-    if opened := open_page(classroom):
-        page = opened[1]
+    locked = settings_behind(handout.locked if handout else (), "fit")
+    if page:
         needed = [name for task in page.tasks if isinstance(task, GoalTask) for name in task.change]
         locked -= settings_behind(needed, page.setup.workspace)
         locked |= {"data"} | settings_behind(page.setup.locked, page.setup.workspace)
@@ -109,19 +122,14 @@ class Course:
         return replace(self.own_work, classroom=replace(self.lab.classroom, lesson="", page=0, own_work=b""))
 
     def signed(self, name: str, student_id: str) -> Lab:
-        """Generated data follows the ID, in the student's own work and on the open page."""
-        before, names = self.lab.classroom, {"student_name": name.strip(), "student_id": student_id.strip()}
-        if student_id.strip() == before.student_id:
-            return with_classroom(self.lab, **names)
-        lab = with_classroom(self.left(), **names)
-        if before.handout and before.handout.recipe:
-            old, new = self.class_data.table, Course(lab).class_data.table
-            columns = range(len(old.columns))
-            if len(lab.table.columns) == len(columns) and lab.table.digest(columns) == old.digest(columns):
-                lab = replace(lab, table=new)
-        if opened := open_page(before):
-            lesson, page = opened
-            return Course(lab, self.checkpoint).turned_to(lesson, lesson.pages.index(page))
+        """Between lessons. Generated data follows the ID, unless the student has changed it."""
+        lab = with_classroom(self.lab, student_name=name.strip(), student_id=student_id.strip())
+        handout = lab.classroom.handout
+        if handout and handout.recipe and lab.classroom.student_id != self.lab.classroom.student_id:
+            before = self.class_data.table
+            columns = range(len(before.columns))
+            if len(lab.table.columns) == len(columns) and lab.table.digest(columns) == before.digest(columns):
+                return replace(lab, table=Course(lab).class_data.table)
         return lab
 
     def mark(self, task: Task, answer: Answer | None) -> Mark:

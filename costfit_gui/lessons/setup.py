@@ -24,7 +24,7 @@ from costfit_gui.core.spec import (
 )
 from costfit_gui.core.table import Column, Table
 from costfit_gui.files.examples import EXAMPLES, example_lab
-from costfit_gui.lessons.controls import CONTROLS, PANELS, Workspace
+from costfit_gui.lessons.controls import CONTROLS, PANELS, TABS, Workspace
 from costfit_gui.lessons.section import Section
 from costfit_gui.words.language import _
 from costfit_gui.words.refusals import explain
@@ -97,6 +97,13 @@ RUN_KEYS: dict[str, Reader] = {
     "batch_size": Section.whole,
     "mistake": _one_of(Mistake),
 }
+LOOK_KEYS: dict[str, Reader] = {
+    "cost_view": _one_of(("curve", "contour", "surface")),
+    "log_odds": Section.flag,
+    "squares": Section.flag,
+    "best_fit": Section.flag,
+    "more": Section.flag,
+}
 FUNCTION_KEYS: dict[str, Reader] = {"formula": Section.string, "w_range": _range, "b_range": _range}
 BIAS_VARIANCE_KEYS: dict[str, Reader] = {
     "truth": Section.string,
@@ -112,8 +119,8 @@ BIAS_VARIANCE_KEYS: dict[str, Reader] = {
 }
 DATA_KEYS: dict[str, Reader] = {"data": _data, "generate": _recipe, "x": _column_names, "y": Section.string}
 KEYS: dict[Workspace, dict[str, Reader]] = {
-    "fit": _view_keys("fit") | DATA_KEYS | MODEL_KEYS | RUN_KEYS,
-    "function": _view_keys("function") | {"preset": _one_of(PRESETS)} | FUNCTION_KEYS | RUN_KEYS,
+    "fit": _view_keys("fit") | DATA_KEYS | MODEL_KEYS | RUN_KEYS | LOOK_KEYS,
+    "function": _view_keys("function") | {"preset": _one_of(PRESETS)} | FUNCTION_KEYS | RUN_KEYS | LOOK_KEYS,
     "bias-variance": _view_keys("bias-variance") | BIAS_VARIANCE_KEYS,
 }
 
@@ -144,6 +151,14 @@ class Setup:
     @property
     def locked(self) -> tuple[str, ...]:
         return tuple(self.settings.get("lock", ()))
+
+    @property
+    def look(self) -> dict[str, Any]:
+        """How a descent's panels open: on the first tab that the page lists, and with its options."""
+        return {
+            "tab": next((name for name in self.panels if name in TABS), TABS[0]),
+            **self._picked(LOOK_KEYS),
+        }
 
     @property
     def uses_class_data(self) -> bool:

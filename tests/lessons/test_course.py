@@ -59,8 +59,7 @@ def test_signing_gives_the_students_own_numbers_but_keeps_their_edits():
     mine = digest(generated_lab(Recipe(), "7"))
     assert digest(Course(handout).signed("A", "7")) == mine != digest(handout)
 
-    signed = Course(Course(handout).turned_to(LESSONS["your-data"], 1)).signed("A", "7")
-    assert (digest(signed), signed.classroom.page, digest(Course(signed).left())) == (mine, 1, mine)
+    assert digest(Course(Course(handout).signed("A", "7")).turned_to(LESSONS["your-data"], 1)) == mine
 
     edited = example_lab("concrete", within=handout)
     assert Course(edited).signed("A", "7").table is edited.table
@@ -83,7 +82,7 @@ def test_a_handout_refuses_a_lesson_that_cannot_work_on_its_data():
 def test_a_handouts_locks_give_way_to_a_goal():
     lesson = LESSONS["learning-rate"]
     handout = make_handout(example_lab("houses"), "", [lesson], ["alpha", "columns"])
-    assert locked_settings(handout.classroom) == {"alpha", "x", "y", "swapped"}
-    on_page = locked_settings(Course(handout).turned_to(lesson, 0).classroom)
+    assert locked_settings(handout.classroom.handout, None) == {"alpha", "x", "y", "swapped"}
+    on_page = locked_settings(handout.classroom.handout, lesson.pages[0])
     assert "alpha" not in on_page
     assert on_page >= {"data", "start", "x"}

@@ -1,7 +1,179 @@
-"""The Lessons menu."""
+"""The Lessons menu, the lesson beside the workspace, and the PDF report."""
 
-from costfit_gui.ui.actions.feature import Feature
+import re
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Slot
+from PySide6.QtWidgets import QMenu
+
+from costfit_gui.files.lab_file import SUFFIX, save_lab
+from costfit_gui.lessons.course import Course, Marks, answered_count
+from costfit_gui.lessons.grading import MarkSheet, grade_folder
+from costfit_gui.lessons.lesson import Lesson
+from costfit_gui.state.jobs import Job
+from costfit_gui.state.preferences import preferences
+from costfit_gui.state.session import Notice
+from costfit_gui.state.tutor import Tutor
+from costfit_gui.ui.actions.feature import Feature, Menus, add_action
+from costfit_gui.ui.classroom.handout_dialog import HandoutDialog, ask_lesson_path
+from costfit_gui.ui.classroom.marks_dialog import MarksDialog
+from costfit_gui.ui.classroom.report import write_report
+from costfit_gui.ui.classroom.side_panel import SidePanel
+from costfit_gui.ui.widgets.basic import menu_text
+from costfit_gui.ui.widgets.dialogs import ask_folder, ask_open_path, ask_save_path
+from costfit_gui.words.language import UserError, _
+
+if TYPE_CHECKING:
+    from costfit_gui.ui.window import Window
+
+OFFER = "first_lesson"
 
 
 class ClassroomActions(Feature):
-    pass
+    def __init__(self, window: "Window") -> None:
+        super().__init__(window)
+        self.tutor = Tutor(self.session)
+        self.panel: SidePanel
+        self._menu: QMenu
+        self._listed: object = None
+        self._saving, self._reporting, self._grading = Job(self), Job(self), Job(self)
+        self.tutor.changed.connect(self._follow_tutor)
+
+    def build(self, menus: Menus) -> None:
+        self.panel = SidePanel(self.window, self.tutor, self._hand_in, self._export_report)
+        self.window.side.addWidget(self.panel)
+        self._menu, self._listed = menus.lessons, None
+        add_action(menus.file, "report", _("Export a &PDF report…"), self._export_report)
+        self.tutor.refresh()
+
+    def start(self) -> None:
+        tutor, settings = self.tutor, preferences()
+        if not (settings.contains(OFFER) or tutor.opened or tutor.classroom.handout):
+            settings.setValue(OFFER, "offered")
+            text = _("New to cost functions? Lesson 1 takes five minutes, and your own work stays as it is.")
+            button = _("Start lesson 1"), lambda: tutor.start(tutor.lessons[0])
+            self.session.notify(OFFER, Notice(text, buttons=(button,)))
+
+    @Slot()
+    def _follow_tutor(self) -> None:
+        tutor = self.tutor
+        if tutor.opened or tutor.shows_overview:
+            self.session.dismiss(OFFER)
+        progress = [(lesson, answered_count(lesson, tutor.classroom)) for lesson in tutor.lessons]
+        if (listed := (progress, bool(tutor.opened), tutor.classroom.handout)) != self._listed:
+            self._listed = listed
+            self._fill_menu(progress)
+
+    def _fill_menu(self, progress: list[tuple[Lesson, int]]) -> None:
+        menu, tutor = self._menu, self.tutor
+        for action in menu.actions():  # One of them may be what called, so `clear` would come too soon.
+            menu.removeAction(action)
+            action.setObjectName("")
+            action.deleteLater()
+        for number, (lesson, answered) in enumerate(progress, 1):
+            text = menu_text(f"{number}. {lesson.title}")
+            count = f"\t{answered}/{len(list(lesson.tasks))}" if answered else ""
+            add_action(
+                menu, f"lesson:{lesson.id}", text + count, partial(self._after_typing, tutor.start, lesson)
+            )
+        menu.addSeparator()
+        leave = add_action(
+            menu, "leave_lesson", _("&Leave the lesson"), partial(self._after_typing, tutor.leave)
+        )
+        leave.setEnabled(bool(tutor.opened))
+        add_action(
+            menu, "overview", _("&Name, ID and progress"), partial(self._after_typing, tutor.show_overview)
+        )
+        menu.addSeparator()
+        open_file = add_action(menu, "open_lesson", _("&Open a lesson file…"), self._open_lesson_file)
+        open_file.setEnabled(tutor.classroom.handout is None)
+        add_action(
+            menu, "make_handout", _("Make a &handout…"), lambda: HandoutDialog(self.window, tutor).open()
+        )
+        add_action(menu, "mark", _("&Mark hand-ins…"), self._mark_folder)
+
+    def _after_typing(self, act: Callable[..., None], *arguments: object) -> None:
+        self.window.commit_typing()
+        act(*arguments)
+
+    def _open_lesson_file(self) -> None:
+        if path := ask_lesson_path(self.window):
+            self.tutor.start_file(path)
+
+    def _file_stem(self, otherwise: str) -> str:
+        classroom = self.tutor.classroom
+        return (
+            "-".join(re.findall(r"\w+", f"{classroom.student_id} {classroom.student_name}"))[:60] or otherwise
+        )
+
+    def _say(self, key: str, text: str) -> None:
+        self.session.notify(key, Notice(text))
+
+    def _complain(self, key: str, sentence: str) -> None:
+        self.session.notify(key, Notice(sentence, "error"))
+
+    def _hand_in(self) -> None:
+        if not self.tutor.insist_on_id():
+            return
+        if path := ask_save_path(
+            self.window, _("Save your hand-in"), self._file_stem("lab") + SUFFIX, _("costfit lab")
+        ):
+            lab = self.session.lab
+
+            def done(_nothing: None) -> None:
+                self.session.document.mark_saved(lab, path)
+                self._say("hand_in", _("Saved. Give “{file}” to your instructor.").format(file=path.name))
+
+            failed = partial(self._complain, "hand_in")
+            self._saving.start(lambda task: save_lab(path, lab, task.checkpoint), done, failed=failed)
+
+    def _export_report(self) -> None:
+        self.window.commit_typing()
+        name = self._file_stem("report") + ".pdf"
+        if path := ask_save_path(self.window, _("Export a PDF report"), name, _("PDF document")):
+            self._report_to(path)
+
+    def _report_to(self, path: Path) -> None:
+        lab = self.session.lab
+
+        def write(marks: Marks) -> None:
+            if self.session.lab is not lab:
+                self._report_to(path)
+                return
+            try:
+                write_report(self.window, path, marks)
+            except UserError as error:
+                self._complain("export", str(error))
+            else:
+                self._say("export", _("Saved “{file}”.").format(file=path.name))
+
+        failed = partial(self._complain, "export")
+        self._reporting.start(lambda task: Course(lab, task.checkpoint).marks(), write, failed=failed)
+
+    def _mark_folder(self) -> None:
+        handout = ask_open_path(self.window, _("Choose the handout"), f"{_('costfit lab')} (*{SUFFIX})")
+        folder = handout and ask_folder(self.window, _("Choose the folder of hand-ins"))
+        if not (handout and folder):
+            return
+
+        def stop() -> None:
+            self._grading.cancel()
+            self.session.dismiss("marking")
+
+        def progress(share: float) -> None:
+            self.session.notify("marking", Notice(_("Marking…"), "info", ((_("Cancel"), stop),), share))
+
+        def show(sheet: MarkSheet) -> None:
+            self.session.dismiss("marking")
+            MarksDialog(self.window, sheet).show()
+
+        progress(0)
+        self._grading.start(
+            lambda task: grade_folder(handout, folder, task.checkpoint, task.report),
+            show,
+            progress,
+            partial(self._complain, "marking"),
+        )

@@ -1,0 +1,1 @@
+"""The lesson beside the panels, the instructor's dialogs, and the PDF report."""

@@ -1,0 +1,174 @@
+"""Making a handout: its title, lessons, data and locked controls."""
+
+import secrets
+from collections.abc import Iterable
+from pathlib import Path
+
+from PySide6.QtCore import Qt, Slot
+from PySide6.QtWidgets import (
+    QDialog,
+    QFormLayout,
+    QLineEdit,
+    QListWidget,
+    QListWidgetItem,
+    QPushButton,
+    QWidget,
+)
+
+from costfit_gui.core.basics import Refusal
+from costfit_gui.core.generate import TRUTHS, Kind, Recipe
+from costfit_gui.core.lab import Lab
+from costfit_gui.core.spec import MAX_SEED
+from costfit_gui.files.lab_file import SUFFIX, save_lab
+from costfit_gui.lessons.controls import FIT_CONTROLS
+from costfit_gui.lessons.course import bundled_lessons
+from costfit_gui.lessons.format import read_lesson
+from costfit_gui.lessons.handouts import make_handout
+from costfit_gui.lessons.lesson import Lesson
+from costfit_gui.state.jobs import Job
+from costfit_gui.state.session import Notice
+from costfit_gui.state.tutor import Tutor
+from costfit_gui.ui.widgets.basic import column, describe, label, row, tool_button
+from costfit_gui.ui.widgets.dialogs import ask_open_path, ask_save_path
+from costfit_gui.ui.widgets.fields import Choice, NumberField
+from costfit_gui.words.language import UserError, _
+from costfit_gui.words.refusals import explain
+
+KEY = Qt.ItemDataRole.UserRole
+
+
+class CheckList(QListWidget):
+    def __init__(self, name: str, tip: str, entries: Iterable[tuple[str, str]]) -> None:
+        super().__init__()
+        describe(self, name, tip)
+        for key, text in entries:
+            self.put(key, text, Qt.CheckState.Unchecked)
+
+    def entries(self) -> dict[str, QListWidgetItem]:
+        return {item.data(KEY): item for item in map(self.item, range(self.count()))}
+
+    def put(self, key: str, text: str, state: Qt.CheckState) -> QListWidgetItem:
+        item = self.entries().get(key) or QListWidgetItem(self)
+        item.setData(KEY, key)
+        item.setText(text)
+        item.setCheckState(state)
+        return item
+
+    def ticked(self) -> list[str]:
+        return [key for key, item in self.entries().items() if item.checkState() == Qt.CheckState.Checked]
+
+
+def ask_lesson_path(parent: QWidget) -> Path | None:
+    return ask_open_path(parent, _("Open a lesson file"), _("Lesson") + " (*.toml)")
+
+
+class HandoutDialog(QDialog):
+    manual_page = "instructors"
+
+    def __init__(self, parent: QWidget, tutor: Tutor) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(_("Make a handout"))
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self._session, self._job = tutor.session, Job(self)
+        self._lessons: dict[str, Lesson] = {each.id: each for each in (*bundled_lessons(), *tutor.lessons)}
+
+        self.title = QLineEdit(maxLength=100, placeholderText=_("Week 3: gradient descent"))
+        describe(self.title, _("Title"), _("Students see it above the list of lessons"))
+        generated = _("Generated for each student ID: {truth}")
+        self.data = Choice(
+            [
+                (None, _("This lab’s data and settings")),
+                *((k, generated.format(truth=t)) for k, t in TRUTHS.items()),
+            ]
+        )
+        describe(self.data, _("Data"), _("Generated data gives neighbours different numbers"))
+        self.rows, self.noise = NumberField(whole=True), NumberField()
+        self._kind: Kind | None = None
+        describe(self.rows, _("Rows"))
+        describe(self.noise, _("Noise σ"))
+        self.rows.show_value(Recipe().size)
+        self.noise.show_value(Recipe().noise)
+        self._recipe_fields = row(self.rows, label(_("Noise σ")), self.noise, None)
+        self._form = QFormLayout()
+        self._form.addRow(label(_("Title")), self.title)
+        self._form.addRow(label(_("Data")), self.data)
+        self._form.addRow(label(_("Rows")), self._recipe_fields)
+        self.data.edited.connect(self._choose_data)
+        self._choose_data(None)
+
+        titles = ((key, str(lesson.title)) for key, lesson in self._lessons.items())
+        self.lessons = CheckList(_("Lessons"), _("The lessons that students get"), titles)
+        controls = ((key, _(title)) for key, title in FIT_CONTROLS.items())
+        self.locks = CheckList(_("Locked controls"), _("Settings that students cannot change"), controls)
+        self.add = tool_button(_("Add a lesson file…"), _("Add a lesson that you wrote"), self._add_file)
+        lessons = column(row(label(_("Lessons"), "title"), None, self.add), self.lessons)
+        lists = row(
+            lessons, column(label(_("Locked controls"), "title"), self.locks), grow=lessons, spacing=12
+        )
+
+        self.problem = label(role="problem", wrap=True)
+        self.save, cancel = QPushButton(_("Save handout…"), default=True), QPushButton(_("Cancel"))
+        self.save.setProperty("role", "primary")
+        self.save.clicked.connect(self._save)
+        cancel.clicked.connect(self.reject)
+        bottom = row(self.problem, cancel, self.save, grow=self.problem)
+        self.setLayout(layout := column(self._form, lists, bottom, grow=lists, spacing=10))
+        layout.setContentsMargins(12, 12, 12, 12)
+        self.resize(
+            42 * self.fontMetrics().height(), min(30 * self.fontMetrics().height(), parent.height() - 80)
+        )
+
+    def _choose_data(self, kind: Kind | None) -> None:
+        self._kind = kind
+        self._form.setRowVisible(self._recipe_fields, kind is not None)
+
+    def _add_file(self) -> None:
+        if path := ask_lesson_path(self):
+            try:
+                lesson = read_lesson(path)
+            except UserError as error:
+                self.problem.setText(explain(error))
+                return
+            self.problem.clear()
+            self._lessons[lesson.id] = lesson
+            self.lessons.scrollToItem(self.lessons.put(lesson.id, str(lesson.title), Qt.CheckState.Checked))
+
+    def _recipe(self) -> Recipe | None:
+        if self._kind is None:
+            return None
+        rows, noise = (field.parse(field.text()) for field in (self.rows, self.noise))
+        return Recipe(self._kind, rows, noise, secrets.randbelow(MAX_SEED))
+
+    @Slot()
+    def _save(self) -> None:
+        try:
+            recipe = self._recipe()
+        except (Refusal, UserError) as error:
+            self.problem.setText(explain(error))
+            return
+        lab, title, locked = self._session.lab, self.title.text(), self.locks.ticked()
+        lessons = [self._lessons[key] for key in self.lessons.ticked()]
+        self.problem.clear()
+        self.save.setEnabled(False)
+        self._job.start(
+            lambda task: make_handout(lab, title, lessons, locked, recipe, task.checkpoint),
+            self._write,
+            failed=self._refuse,
+        )
+
+    def _write(self, handout: Lab) -> None:
+        path = ask_save_path(self, _("Save the handout"), "handout" + SUFFIX, _("costfit lab"))
+        if path is None:
+            self._refuse("")
+            return
+
+        def done(_nothing: None) -> None:
+            text = _("“{file}” is ready to hand out. Keep a copy: you need it for marking.")
+            self._session.notify("handout", Notice(text.format(file=path.name)))
+            self.accept()
+
+        self._job.start(lambda task: save_lab(path, handout, task.checkpoint), done, failed=self._refuse)
+
+    def _refuse(self, sentence: str) -> None:
+        self.problem.setText(sentence)
+        self.save.setEnabled(True)

@@ -1,0 +1,69 @@
+"""Between lessons: who the student is, how far they have come, and the hand-in."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import Qt, Slot
+from PySide6.QtWidgets import QFormLayout, QPushButton, QSizePolicy, QWidget
+
+from costfit_gui.lessons.course import answered_count
+from costfit_gui.state.tutor import Tutor
+from costfit_gui.ui.classroom.page import heading, rule
+from costfit_gui.ui.widgets.basic import column, describe, label, menu_text, row, scrolling, tool_button
+from costfit_gui.ui.widgets.fields import TextField
+from costfit_gui.words.language import _
+
+LONGEST_NAME = 100
+
+
+class Overview(QWidget):
+    def __init__(self, tutor: Tutor, hand_in: Callable[[], None], report: Callable[[], None]) -> None:
+        super().__init__()
+        self._tutor, handout = tutor, tutor.classroom.handout
+        self.name, self.student_id, form = TextField(), TextField(), QFormLayout()
+        for title, field in ((_("Name"), self.name), (_("Student ID"), self.student_id)):
+            field.setMaxLength(LONGEST_NAME)
+            describe(field, title, _("It goes into your hand-in and your report."))
+            form.addRow(label(title), field)
+        self.name.edited.connect(lambda text: tutor.sign(text, tutor.classroom.student_id))
+        self.student_id.edited.connect(lambda text: tutor.sign(tutor.classroom.student_name, text))
+        note = label(_("Your numbers depend on your ID, so check it before you begin."), "muted", wrap=True)
+
+        self.starts, self._counts, rows = {}, {}, []
+        for number, lesson in enumerate(tutor.lessons, 1):
+            start = QPushButton(menu_text(f"{number}. {lesson.title}"), flat=True, autoDefault=True)
+            start.setStyleSheet("text-align: left; padding: 3px")
+            start.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+            describe(start, str(lesson.title))
+            start.clicked.connect(partial(lambda lesson, _checked=False: tutor.start(lesson), lesson))
+            self.starts[lesson.id], self._counts[lesson] = start, label(role="muted")
+            describe(self._counts[lesson], _("Tasks answered"))
+            rows.append(row(start, self._counts[lesson], grow=start))
+        notes = [note] if handout and handout.recipe else []
+        sheet = column(form, *notes, rule(), column(*rows, spacing=0), None, spacing=8)
+        sheet.setContentsMargins(0, 4, 4, 0)
+        area = scrolling(sheet)
+        area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+
+        head = heading((handout and handout.title[:LONGEST_NAME]) or _("Lessons"))
+        close = tool_button("×", _("Hide this panel"), lambda: tutor.show_overview(False))
+        self.report = tool_button(_("PDF report…"), _("Export your figures and answers"), report)
+        self.hand_in = QPushButton(_("Save hand-in…"), autoDefault=True)
+        describe(
+            self.hand_in, self.hand_in.text(), _("Save this lab under your ID, to give to your instructor")
+        )
+        self.hand_in.clicked.connect(lambda: hand_in())
+        bottom = row(self.report, None, self.hand_in)
+        self.setLayout(column(row(head, close, grow=head), area, bottom, grow=area))
+        self.hand_in.setVisible(handout is not None)
+        self.setFocusProxy(self.name)
+        tutor.changed.connect(self._refresh)
+        self._refresh()
+
+    @Slot()
+    def _refresh(self) -> None:
+        classroom = self._tutor.classroom
+        self.name.show_value(classroom.student_name)
+        self.student_id.show_value(classroom.student_id)
+        for lesson, count in self._counts.items():
+            count.setText(f"{answered_count(lesson, classroom)}/{len(list(lesson.tasks))}")

@@ -1,0 +1,160 @@
+"""The PDF report: the workspace in view, at the step in view, and the student's answers."""
+
+from datetime import date
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtCore import QBuffer, QIODevice, QSize
+from PySide6.QtGui import QFontMetrics
+from PySide6.QtWidgets import QApplication, QWidget
+
+from costfit_gui import __version__
+from costfit_gui.core.digits import shown
+from costfit_gui.core.lab import Lab
+from costfit_gui.core.regression import Regression
+from costfit_gui.files.atomic import atomic_write
+from costfit_gui.lessons.course import Course, Marks, answered_count, lessons_of
+from costfit_gui.lessons.marking import GRADE_NAMES, answer_text
+from costfit_gui.lessons.markup import plain_text
+from costfit_gui.state.runner import Frame, Runner
+from costfit_gui.state.session import Session
+from costfit_gui.ui.classroom.paper import Paper
+from costfit_gui.ui.panels.cost import CostPanel
+from costfit_gui.ui.panels.fit import FitPanel
+from costfit_gui.ui.panels.history import HistoryPanel
+from costfit_gui.ui.theme import LIGHT, paper_colours
+from costfit_gui.ui.workspaces import still_picture
+from costfit_gui.words.language import _, current_language
+from costfit_gui.words.runs import coding_sentence, equation, settings_summary, status_sentence
+from costfit_gui.words.worked_step import worked_step
+
+if TYPE_CHECKING:
+    from costfit_gui.ui.window import Window
+
+GRADE_COLOURS = {"right": LIGHT.best, "wrong": LIGHT.error}
+MOST_TERMS = 20
+
+
+def write_report(window: "Window", path: Path, marks: Marks | None = None) -> None:
+    """Marks that are not given are computed here. Raises UserError if the file cannot be written."""
+    session, lab = window.session, window.session.lab
+    marks = Course(lab).marks() if marks is None else marks
+    title = (lab.classroom.handout and lab.classroom.handout.title) or _("Lab report")
+    buffer = QBuffer()
+    buffer.open(QIODevice.OpenModeFlag.WriteOnly)
+    paper = Paper(buffer, title)
+    try:
+        _title_block(paper, title, lab)
+        if session.runner:
+            _descent(paper, session, session.runner)
+        else:
+            _bias_variance(paper, lab, window.workspaces[session.workspace])
+        _answers(paper, lab, marks)
+    finally:
+        paper.close()
+    with atomic_write(path) as file:
+        file.write(buffer.data().data())
+
+
+def _title_block(paper: Paper, title: str, lab: Lab) -> None:
+    paper.heading(title, 2)
+    for name, value in ((_("Name"), lab.classroom.student_name), (_("Student ID"), lab.classroom.student_id)):
+        if value:
+            paper.table_row((name, value), (1, 5))
+    paper.text(f"{date.today().isoformat()} · costfit {__version__}", LIGHT.muted)
+    if current_language() != "en":
+        paper.text(_("This report’s own wording is model-translated."), LIGHT.muted)
+
+
+def _descent(paper: Paper, session: Session, runner: Runner) -> None:
+    frame, lab = runner.frame, session.lab
+    if runner.bench == "fit":
+        _data(paper, lab, frame)
+    else:
+        paper.heading(_("Function"))
+        paper.text(f"J = {lab.function.formula}")
+    paper.heading(_("Settings and result"))
+    if frame is None:
+        paper.text(runner.refusal or _("Preparing the data…"))
+        return
+    _settings(paper, frame)
+
+    paper.heading(_("Figures"), keep=15)
+    size = QSize(27, 21) * QFontMetrics(QApplication.font()).height()
+    kinds: dict[str, Any] = {_("Fit"): FitPanel} if runner.bench == "fit" else {}
+    kinds |= {_("Cost"): CostPanel, _("J per iteration"): HistoryPanel}
+    paper.pictures([(name, still_picture(kind, session, runner, size)) for name, kind in kinds.items()])
+    paper.heading(_("Step {step}, worked out").format(step=f"{frame.snapshot.step:,}"))
+    with paper_colours():
+        paper.formulas(worked_step(frame.snapshot, runner.pair))
+
+
+def _data(paper: Paper, lab: Lab, frame: Frame | None) -> None:
+    paper.heading(_("Data"))
+    paper.text(lab.title, bold=True)
+    paper.text(lab.credit, LIGHT.muted)
+    if frame is None or not isinstance(problem := frame.problem, Regression):
+        paper.text(_("Rows: {count}").format(count=f"{lab.table.row_count:,}"))
+        return
+    training, test, table = problem.selection.training, problem.selection.test, problem.table
+    counts = _("Rows: {used} for training, {test} for testing, {unused} left out.")
+    unused = table.row_count - len(training) - len(test)
+    paper.text(counts.format(used=f"{len(training):,}", test=f"{len(test):,}", unused=f"{unused:,}"))
+    paper.gap(0.4)
+    shares = (3, 1.2, 1.2, 1.2, 2)
+    paper.table_row(
+        (_("Column"), _("Lowest"), _("Mean"), _("Highest"), _("Standard deviation")), shares, LIGHT.muted
+    )
+    for index, values in zip(problem.spec.columns, (*training.inputs, training.y), strict=True):
+        name = f"{'y' if index == problem.spec.y else 'x'}: {table.columns[index].label[:200]}"
+        numbers = values.min(), values.mean(), values.max(), values.std()
+        paper.table_row((name, *map(shown, numbers)), shares)
+    for coding in problem.selection.codings:
+        paper.text(coding_sentence(table, coding), LIGHT.muted)
+
+
+def _settings(paper: Paper, frame: Frame) -> None:
+    problem, trace, snapshot = frame.problem, frame.trace, frame.snapshot
+    model = problem.spec if isinstance(problem, Regression) else None
+    if model:
+        paper.text(_("Linear regression") if model.model == "linear" else _("Logistic regression"), bold=True)
+    paper.text(settings_summary(model, trace.run, trace.rule.alpha))
+    paper.text(status_sentence(trace, frame.verdict) if frame.verdict else _("The descent has not been run."))
+    paper.gap(0.4)
+    paper.text(_("At step {step}:").format(step=f"{snapshot.step:,}"), LIGHT.muted)
+    scores = {
+        "J": snapshot.cost,
+        _("test J"): snapshot.test_cost,
+        "R²": snapshot.r_squared,
+        _("accuracy"): snapshot.confusion.accuracy if snapshot.confusion else None,
+    }
+    if isinstance(problem, Regression):
+        paper.text(equation(problem, snapshot.readout[:-1], MOST_TERMS))
+    else:
+        scores = dict(zip(problem.names, snapshot.readout, strict=False)) | scores
+    paper.text(",  ".join(f"{name} = {shown(value)}" for name, value in scores.items() if value is not None))
+
+
+def _bias_variance(paper: Paper, lab: Lab, workspace: QWidget) -> None:
+    pass
+
+
+def _answers(paper: Paper, lab: Lab, marks: Marks) -> None:
+    """All of a handout's lessons, or else those that the student has begun."""
+    classroom = lab.classroom
+    for lesson in lessons_of(classroom):
+        if not (classroom.handout or answered_count(lesson, classroom)):
+            continue
+        grades = {task: marks[lesson.id, task.id].grade for task in lesson.tasks}
+        paper.heading(_("Answers: {lesson}").format(lesson=lesson.title))
+        if checked := sum(task.is_checked for task in grades):
+            right = list(grades.values()).count("right")
+            paper.text(_("Right: {right} of {checked}").format(right=right, checked=checked), LIGHT.muted)
+        for number, (task, grade) in enumerate(grades.items(), 1):
+            paper.gap(0.5)
+            paper.text(f"{number}. {plain_text(str(task.ask))}")
+            answer = answer_text(task, classroom.answer_to(lesson.id, task.id))
+            if grade != "written":
+                answer = f"{answer}  ({_(GRADE_NAMES[grade])})".strip()
+            colour = LIGHT.muted if grade == "blank" else GRADE_COLOURS.get(grade, LIGHT.text)
+            paper.text(answer, colour, bold=grade != "blank", indent=1.5)

@@ -1,0 +1,60 @@
+"""The card beside the workspace. It holds a lesson's page or the overview, and otherwise hides."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt, Slot
+from PySide6.QtWidgets import QAbstractButton, QFrame, QWidget
+
+from costfit_gui.state.tutor import Tutor
+from costfit_gui.ui.classroom.overview import Overview
+from costfit_gui.ui.classroom.page import PageView
+from costfit_gui.ui.widgets.basic import column
+
+USUAL_WIDTH, WIDEST = 320, 380
+
+
+class SidePanel(QFrame):
+    manual_page = "lessons"
+
+    def __init__(
+        self, parent: QWidget, tutor: Tutor, hand_in: Callable[[], None], report: Callable[[], None]
+    ) -> None:
+        super().__init__(parent)
+        self._tutor, self._hand_in, self._report = tutor, hand_in, report
+        self.view: PageView | Overview | None = None
+        self._showing: object = None
+        self.setProperty("role", "card")
+        self.setFixedWidth(min(max(USUAL_WIDTH, 20 * self.fontMetrics().height()), WIDEST))
+        self._contents = column()
+        self._contents.setContentsMargins(12, 6, 8, 8)
+        self.setLayout(self._contents)
+        self.hide()
+        tutor.changed.connect(self._refresh)
+
+    @Slot()
+    def _refresh(self) -> None:
+        tutor = self._tutor
+        wanted = tutor.opened or ((tutor.lessons, tutor.classroom.handout) if tutor.shows_overview else None)
+        if wanted == self._showing:
+            return
+        self._showing, old = wanted, self.view
+        had_focus = old is not None and old.isAncestorOf(self.window().focusWidget())
+        if old:
+            # From here on it must neither show nor save the answers of another page.
+            for widget in (old, *old.findChildren(QWidget)):
+                widget.blockSignals(True)
+            old.hide()
+            old.deleteLater()
+        self.view = None
+        if wanted:
+            self.view = (
+                PageView(tutor, *tutor.opened)
+                if tutor.opened
+                else Overview(tutor, self._hand_in, self._report)
+            )
+            self._contents.addWidget(self.view)
+            for button in self.view.findChildren(QAbstractButton):
+                button.setFocusPolicy(Qt.FocusPolicy.StrongFocus)  # A click then saves what was being typed.
+        self.setVisible(self.view is not None)
+        if self.view and had_focus:
+            self.view.setFocus()
