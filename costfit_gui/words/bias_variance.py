@@ -1,10 +1,16 @@
 """Words for the bias-variance workspace."""
 
+import math
+
+import numpy as np
+
 from costfit_gui.core.bias_variance.errors import LARGEST_LOG_LOSS, Errors
 from costfit_gui.core.bias_variance.expectation import Distribution
+from costfit_gui.core.bias_variance.fan import Fan
 from costfit_gui.core.bias_variance.sets import Bootstrap, Simulation, TrainingSets
 from costfit_gui.core.bias_variance.sweeps import Sweep, Verdict
-from costfit_gui.core.digits import shown
+from costfit_gui.core.digits import LONGEST_INTEGER, shown
+from costfit_gui.words.formulas import Line, factor
 from costfit_gui.words.language import N_, _
 
 REFUSALS = {
@@ -35,10 +41,10 @@ PART_NAMES = {
 }
 TRUTH_NAMES = {
     "wave": N_("Wave"),
-    "line": N_("Line"),
+    "line": N_("Straight line"),
     "parabola": N_("Parabola"),
     "bump": N_("Bump"),
-    "step": N_("Step"),
+    "step": N_("Smooth step"),
     "corner": N_("Corner"),
 }
 VERDICTS: dict[Verdict, str] = {
@@ -50,7 +56,6 @@ VERDICTS: dict[Verdict, str] = {
         "The best has {best}."
     ),
 }
-TERMS_WRITTEN_OUT = 10
 # Beyond this many times the best test error, the curves have left the picture.
 WILD = 1000
 
@@ -119,47 +124,51 @@ def caution(sets: TrainingSets, errors: Errors, best: Errors) -> str:
     )
 
 
-def sum_of_parts(errors: Errors) -> str:
-    return " + ".join(shown(value) for value in errors.parts.values()) + f" = {shown(errors.total)}"
-
-
 def agreement_sentence(errors: Errors) -> str:
-    gap = abs(errors.test - errors.total)
+    """How the sum of the parts compares with the test MSE."""
     if errors.noise is None:
-        text = _("Measured on the rows left out, the test MSE is {test}.")
-    elif not errors.sampling_error:
-        text = _("Measured on fresh data, the test MSE is {test}.")
-    elif gap <= errors.sampling_error + 1e-12 * errors.test:
+        return unknown_truth_sentence(has_classes=not errors.parts)
+    if not errors.sampling_error:
+        return _("The test MSE is measured on fresh data. With no noise, it equals the sum exactly.")
+    gap = abs(errors.test - errors.total)
+    if gap <= errors.sampling_error + 1e-12 * errors.test:
         text = _(
-            "Measured on fresh data, the test MSE is {test}: the same, within a sampling error of ±{error}."
+            "The test MSE is measured on fresh data, not added up. "
+            "It differs from the sum by {gap}, within the sampling error of ±{error}."
         )
     else:
         text = _(
-            "Measured on fresh data, the test MSE is {test}. By rare luck that is beyond "
-            "the sampling error of ±{error}: try another seed."
+            "The test MSE is measured on fresh data, not added up. It differs from the sum by {gap}, "
+            "which by rare luck is beyond the sampling error of ±{error}: try another seed."
         )
-    return text.format(test=shown(errors.test), error=shown(errors.sampling_error, 2))
+    return text.format(gap=shown(gap, 2), error=shown(errors.sampling_error, 2))
+
+
+def marker_place(fan: Fan, marker: float) -> str:
+    """Such as x = 0.25, with enough digits to tell it from its neighbours."""
+    x = fan.x[fan.place(marker)]
+    if isinstance(fan.sets, Bootstrap) and fan.sets.table.columns[fan.sets.model.x[0]].is_date:
+        return f"x = {np.datetime64(int(np.clip(x // 1, -1e9, 1e9)), 'D')}"
+    step = fan.x[1] - fan.x[0] or 1.0
+    return f"x = {shown(round(x, 1 - math.floor(math.log10(step))), 12)}"
 
 
 def statistic(value: float) -> str:
     """Four digits, as the course writes 29/7 = 4.143, but never fewer than two decimals."""
-    return shown(value, min(10, max(4, len(str(int(abs(value)))) + 2)) if 10 <= abs(value) < 1e7 else 4)
+    return shown(value, len(str(int(abs(value)))) + 2 if 100 <= abs(value) < LONGEST_INTEGER else 4)
 
 
-def expectation_sum(distribution: Distribution) -> str:
-    """Such as (3 + 4 + 5)/3 = 12/3 = 4. The middle of a long sum is left out."""
+def expectation_sum(distribution: Distribution, symbol: str, most_terms: int) -> Line:
+    """Such as E[X] = (3 + 4 + 5)/3 = 12/3 = 4. The middle of a long sum is left out."""
     values, chances, count = distribution.values, distribution.probabilities, len(distribution.values)
 
     def term(index: int) -> str:
-        text = shown(values[index])
-        text = f"({text})" if values[index] < 0 and (index or chances is not None) else text
-        return text if chances is None else f"{text}×{shown(chances[index])}"
+        if chances is not None:
+            return f"{factor(values[index])} × {shown(chances[index])}"
+        return factor(values[index]) if index else shown(values[index])
 
-    if count <= TERMS_WRITTEN_OUT:
-        terms = " + ".join(term(index) for index in range(count))
-    else:
-        terms = f"{term(0)} + {term(1)} + … + {term(count - 1)}"
-    result = statistic(distribution.expectation)
-    if chances is not None:
-        return f"{terms} = {result}"
-    return f"({terms})/{count} = {shown(distribution.expectation * count)}/{count} = {result}"
+    terms = map(term, range(count)) if count <= most_terms else (term(0), term(1), "…")
+    working = " + ".join(terms)
+    if chances is None:
+        working = f"{{{working}|{count}}} = {{{shown(distribution.expectation * count)}|{count}}}"
+    return Line(f"E[{symbol}] = {working} = {statistic(distribution.expectation)}", "result")

@@ -51,9 +51,7 @@ def main():
         # Beyond these degrees scikit-learn drops directions that it takes for rounding.
         np.testing.assert_allclose(variances[:6], expected[:6], rtol=1e-6)
         ratios.append(theirs / ours)
-        print(
-            f"{name}: {ours * 1000:.0f} ms against {theirs * 1000:.0f} ms, {ratios[-1]:.0f}× (target {TARGET}×)"
-        )
+        print(f"{name}: {ours * 1000:.0f} ms against {theirs:.1f} s, {ratios[-1]:.0f}× (target {TARGET}×)")
     return int(min(ratios) < TARGET)
 
 

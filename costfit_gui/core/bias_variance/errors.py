@@ -90,15 +90,19 @@ def fit_all(
             yield batch, index, fits
 
 
+def work_per_set(sets: TrainingSets, degree: int) -> int:
+    """Roughly in nanoseconds."""
+    parameters = parameter_count(len(sets.test_inputs), degree)
+    rows = max(sets.points, len(sets.targets))
+    return (rows + parameters) * (parameters + 8) ** 2 * (NEWTON_WORK if sets.has_classes else 1)
+
+
 def check_limits(sets: TrainingSets, degree: int) -> None:
     """Refuse what would take more than about a minute, or too much memory."""
-    input_count, test_points = sets.test_inputs.shape
-    parameters = len(polynomial_terms(input_count, degree)) + 1
-    rows = max(sets.points, test_points)
-    if rows * parameters > MAX_BASIS_SIZE:
+    parameters = len(polynomial_terms(len(sets.test_inputs), degree)) + 1
+    if len(sets.targets) * parameters > MAX_BASIS_SIZE:
         raise Refusal("too_many_values", limit=MAX_BASIS_SIZE)
-    work = (rows + parameters) * (parameters + 8) ** 2 * (NEWTON_WORK if sets.has_classes else 1)
-    most = max(MIN_REPEATS, int(round_down(MAX_WORK / work)))
+    most = max(MIN_REPEATS, int(round_down(MAX_WORK / work_per_set(sets, degree))))
     if sets.spec.repeats > most:
         raise Refusal("too_many_sets", rows=sets.points, degree=degree, limit=most)
 

@@ -5,7 +5,7 @@ while the degree, λ, σ or the number of sets changes.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -150,20 +150,8 @@ def training_sets(spec: BiasVarianceSpec, table: Table, model: ModelSpec) -> Tra
     return simulate(spec) if spec.source == "truth" else resample(spec, table, model)
 
 
-def sample_table(sets: TrainingSets, number: int) -> tuple[Table, ModelSpec]:
+def sample_table(sets: Simulation, number: int) -> tuple[Table, ModelSpec]:
     """One training set as a table, and the model with which the Fit workspace finds the same curve."""
     batch = sets.batch(range(number, number + 1))
-    count = batch.inputs.shape[1]
-    model = ModelSpec(x=tuple(range(count)), y=count, degree=sets.spec.degree, l2=sets.spec.l2)
-    if isinstance(sets, Simulation):
-        return Table.of_numbers(x=batch.inputs[0, 0], y=batch.y[0, 0]), model
-    rows = sets.rows.indices[np.sort(sets.drawn(number))]
-    columns = [sets.table.columns[index] for index in sets.model.columns]
-    swapped = tuple(place for place, index in enumerate(sets.model.columns) if index in sets.model.swapped)
-    table = Table.of(
-        replace(
-            column, values=column.values[rows], codes=None if column.codes is None else column.codes[rows]
-        )
-        for column in columns
-    )
-    return table, replace(model, model=sets.model.model, swapped=swapped)
+    model = ModelSpec(x=(0,), y=1, degree=sets.spec.degree, l2=sets.spec.l2)
+    return Table.of_numbers(x=batch.inputs[0, 0], y=batch.y[0, 0]), model

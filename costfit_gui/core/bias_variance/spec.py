@@ -8,7 +8,7 @@ from costfit_gui.core.spec import MAX_DEGREE, MAX_SEED
 
 Source = Literal["truth", "table"]
 Spacing = Literal["even", "random"]
-Against = Literal["degree", "l2"]
+Against = Literal["degree", "l2", "points"]
 
 MIN_POINTS, MAX_POINTS = 2, 2000
 MIN_REPEATS, MAX_REPEATS = 2, 50_000

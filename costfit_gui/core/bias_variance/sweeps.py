@@ -8,13 +8,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-import numpy as np
-
 from costfit_gui.core.basics import Checkpoint, carry_on
 from costfit_gui.core.bias_variance.basis import parameter_count
 from costfit_gui.core.bias_variance.errors import Errors, measure
 from costfit_gui.core.bias_variance.sets import Simulation, TrainingSets
-from costfit_gui.core.bias_variance.spec import MIN_POINTS
+from costfit_gui.core.bias_variance.spec import MIN_POINTS, Against
 from costfit_gui.core.spec import MAX_DEGREE
 
 Verdict = Literal["underfits", "best", "close", "overfits"]
@@ -22,13 +20,12 @@ Verdict = Literal["underfits", "best", "close", "overfits"]
 MOST_PARAMETERS_UNASKED = 40
 CLOSE_TO_BEST = 1.05
 L2_DECADES = 8
-LEARNING_SIZES = 10
 LEARNING_POINTS = 200
 
 
 @dataclass(frozen=True)
 class Sweep:
-    along: Literal["degree", "l2", "points"]
+    along: Against
     errors: tuple[Errors, ...]
 
     @property
@@ -57,11 +54,15 @@ def usual_degrees(sets: TrainingSets, highest: int = MAX_DEGREE) -> range:
     return range(highest + 1)
 
 
+def shown_degrees(sets: TrainingSets) -> range:
+    return range(max(usual_degrees(sets)[-1], sets.spec.degree) + 1)
+
+
 def sweep_degrees(
     sets: TrainingSets, degrees: Sequence[int] | None = None, checkpoint: Checkpoint = carry_on
 ) -> Sweep:
-    degrees = degrees or range(max(usual_degrees(sets)[-1], sets.spec.degree) + 1)
-    return Sweep("degree", measure(sets, [(degree, sets.spec.l2) for degree in degrees], checkpoint))
+    models = [(degree, sets.spec.l2) for degree in degrees or shown_degrees(sets)]
+    return Sweep("degree", measure(sets, models, checkpoint))
 
 
 def penalties(points: int) -> list[float]:
@@ -79,8 +80,7 @@ def learning_curve(sets: TrainingSets, checkpoint: Checkpoint = carry_on) -> Swe
     most = max(LEARNING_POINTS, sets.points) if isinstance(sets, Simulation) else sets.points
     parameters = parameter_count(len(sets.test_inputs), sets.spec.degree)
     fewest = max(MIN_POINTS, min(parameters, sets.points, most // 4))
-    sizes = {*np.geomspace(fewest, most, LEARNING_SIZES).round().astype(int).tolist(), sets.points}
+    round_sizes = (round(digits * 10**power) for power in range(6) for digits in (1, 1.5, 2, 3, 5, 7))
+    sizes = sorted({size for size in round_sizes if max(fewest, most / 100) <= size < most / 1.2} | {most})
     model = [(sets.spec.degree, sets.spec.l2)]
-    return Sweep(
-        "points", tuple(measure(replace(sets, points=size), model, checkpoint)[0] for size in sorted(sizes))
-    )
+    return Sweep("points", tuple(measure(replace(sets, points=m), model, checkpoint)[0] for m in sizes))

@@ -72,7 +72,7 @@ def test_rounding_does_not_choose_the_best_model():
 def test_the_learning_curve_closes_on_the_noise_and_passes_through_the_current_model():
     sets = simulation(degree=5)
     curve = learning_curve(sets).errors
-    assert (curve[0].points, curve[0].train) == (6, 0)
+    assert curve[0].train < 0.03 and curve[0].test > 0.15
     assert curve[-1].train < 0.09 < curve[-1].test < 0.095
     assert measure(sets, [(5, 0)])[0] in curve
 

@@ -18,13 +18,13 @@ from costfit_gui.words.refusals import explain
         ("1,5; 2,5", "", "(1.5 + 2.5)/2 = 4/2 = 2"),
         ("0.1 0.2 −0.3", "", "(0.1 + 0.2 + (−0.3))/3 = 0/3 = 0"),
         ("2000\t2025", "", "(2000 + 2025)/2 = 4025/2 = 2012.5"),
-        ("-1, 10", "3 / 4, 25 %", "(−1)×0.75 + 10×0.25 = 1.75"),
-        ("3, 6, 9", "0.333 0.333 0.333", "3×0.3333 + 6×0.3333 + 9×0.3333 = 6"),
-        (" ".join(map(str, range(1, 101))), "", "(1 + 2 + … + 100)/100 = 5050/100 = 50.5"),
+        ("-1, 10", "3 / 4, 25 %", "(−1) × 0.75 + 10 × 0.25 = 1.75"),
+        ("3, 6, 9", "0.333 0.333 0.333", "3 × 0.3333 + 6 × 0.3333 + 9 × 0.3333 = 6"),
+        (" ".join(map(str, range(1, 101))), "", "(1 + 2 + …)/100 = 5050/100 = 50.5"),
     ],
 )
 def test_the_sum_is_written_out(values, probabilities, written):
-    assert expectation_sum(typed_distribution(values, probabilities)) == written
+    assert expectation_sum(typed_distribution(values, probabilities), "X", 10).plain == f"E[X] = {written}"
 
 
 def test_the_variance_of_a_die():

@@ -85,8 +85,8 @@ def test_out_of_bag_errors_agree_with_scikit_learn(model, l2):
         assert errors.parts == {}
 
 
-def curve_in_fit(sets, number, x):
-    problem = prepare(*sample_table(sets, number))
+def curve_in_fit(table, model, x):
+    problem = prepare(table, model)
     return problem.predict(problem.optimum.theta, x[None])
 
 
@@ -105,10 +105,10 @@ def curve_in_fit(sets, number, x):
 def test_a_sample_sent_to_fit_gives_the_same_curve(settings):
     sets = simulate(BiasVarianceSpec(repeats=70, **settings))
     fan = fan_of(sets)
-    assert fan.curves[63] == pytest.approx(curve_in_fit(sets, 63, fan.x), rel=1e-6, abs=1e-6)
+    assert fan.curves[63] == pytest.approx(curve_in_fit(*sample_table(sets, 63), fan.x), rel=1e-6, abs=1e-6)
 
 
-def test_a_resample_sent_to_fit_keeps_its_classes():
+def test_a_logistic_curve_is_the_one_that_fit_finds():
     random = np.random.default_rng(0)
     x = random.normal(size=60)
     words = Column.of_cells("result", np.where(x + random.normal(size=60) > 0, "pass", "fail").tolist())
@@ -118,7 +118,10 @@ def test_a_resample_sent_to_fit_keeps_its_classes():
     )
     fan = fan_of(sets)
     assert fan.mean[0] > 0.5 > fan.mean[-1]
-    assert fan.curves[2] == pytest.approx(curve_in_fit(sets, 2, fan.x), abs=1e-6)
+    rows = sets.rows.pick(sets.drawn(2))
+    resampled = Table.of_numbers(x=rows.inputs[0], y=rows.y)
+    expected = curve_in_fit(resampled, ModelSpec(x=(0,), y=1, model="logistic", l2=0.1), fan.x)
+    assert fan.curves[2] == pytest.approx(expected, abs=1e-6)
 
 
 def exact_training_error(x, y, degree):

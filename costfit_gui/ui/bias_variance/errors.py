@@ -1,0 +1,178 @@
+"""Bias², variance and noise stacked against the degree, λ or the points, under the measured errors."""
+
+import numpy as np
+from PySide6.QtCore import Qt, Slot
+
+from costfit_gui.core.basics import Floats
+from costfit_gui.core.bias_variance.errors import Errors
+from costfit_gui.core.bias_variance.spec import Against
+from costfit_gui.core.bias_variance.study import Study
+from costfit_gui.core.bias_variance.sweeps import Sweep
+from costfit_gui.core.digits import shown
+from costfit_gui.state.session import Session
+from costfit_gui.ui.bias_variance.base import StudyPanel, part_colour
+from costfit_gui.ui.bias_variance.identity import Identity
+from costfit_gui.ui.drawing.plot import Plot, Pointer
+from costfit_gui.ui.drawing.sketch import Sketch
+from costfit_gui.ui.drawing.viewport import Axis
+from costfit_gui.ui.panels.base import clear_plot
+from costfit_gui.ui.theme import colours, faded, tint
+from costfit_gui.ui.widgets.basic import column, describe
+from costfit_gui.ui.widgets.fields import Segments
+from costfit_gui.words.bias_variance import PART_NAMES, error_names
+from costfit_gui.words.language import N_, _
+
+AXIS_NAMES: dict[Against, str] = {
+    "degree": N_("degree"),
+    "l2": N_("penalty λ"),
+    "points": N_("points in a training set"),
+}
+SETTING_NAMES: dict[Against, str] = {"degree": N_("Degree"), "l2": N_("Penalty λ"), "points": N_("Points")}
+KEY_STEPS: dict[int, int] = {Qt.Key.Key_Left: -1, Qt.Key.Key_Right: 1}
+HALF_BAR = 0.38
+HEADROOM = 1.14
+"""Above the bars is a band for the names of the two sides."""
+
+
+class ErrorsPanel(StudyPanel):
+    name = "errors"
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session, _("Error"), _("The test error and its parts"))
+        self.plot, self.identity = Plot(self.whatsThis()), Identity()
+        describe(self.plot.canvas, self.whatsThis(), _("Click a bar to choose it, or press ← and →."))
+        self.against = Segments(
+            [
+                ("degree", _("By degree"), _("Compare every degree, at the present λ")),
+                ("l2", _("By λ"), _("Compare penalties, at the present degree")),
+                ("points", _("Learning curve"), _("See what more points do for the present model")),
+            ]
+        )
+        self.against.setObjectName("bias_variance.against")
+        self.tools = [self.against]
+        self.setLayout(column(self.plot, self.identity, grow=self.plot, spacing=6))
+        self._drawn: Study | None = None
+        self.against.edited.connect(self._plot_against)
+        self.plot.pressed.connect(self._grab)
+        self.plot.dragged.connect(self._pick)
+        self.plot.released.connect(self._let_go)
+        self.plot.key_pressed.connect(self._key)
+
+    def clear(self) -> None:
+        self._drawn, along = None, self.session.lab.bias_variance.against
+        self.against.show_value(along)
+        self.identity.hide()
+        clear_plot(self.plot, _(AXIS_NAMES[along]), _("error"))
+
+    def draw(self, study: Study) -> None:
+        self.against.show_value(self.session.lab.bias_variance.against)
+        if study is self._drawn:
+            return
+        self._drawn, sweep, has_classes = study, study.sweep, study.sets.has_classes
+        ceiling, place, c = _ceiling(sweep), _place(sweep, study.current), colours()
+        sketch, top = Sketch(), HEADROOM * ceiling
+        sketch.area(place + np.array([-0.5, 0.5, 0.5, -0.5]), [0, 0, top, top], faded(c.model, 0.12))
+        sketch.then(_stack(sweep, ceiling)).then(_measured(sweep, ceiling, has_classes))
+        if sweep.along != "points":
+            sketch.then(_sides(sweep, ceiling))
+        sketch.dots(place, min(study.current.test, ceiling), c.text, 17, "ring")
+        up = Axis(_("log loss") if has_classes else _("mean squared error"), 0, top)
+        self.plot.set_axes(_bar_axis(sweep), up)
+        self.plot.set_backdrop(sketch)
+        self.identity.show_errors(study.current)
+        self.identity.show()
+
+    def _plot_against(self, along: Against) -> None:
+        self.explorer.set(_("Error"), against=along)
+        self.redraw()
+
+    def _choose(self, index: float) -> None:
+        study = self._drawn
+        # A table has the rows that it has.
+        if study and (study.sweep.along, study.sets.spec.source) != ("points", "table"):
+            along, bars = study.sweep.along, study.sweep.errors
+            chosen = bars[int(np.clip(round(index), 0, len(bars) - 1))]
+            self.explorer.set(_(SETTING_NAMES[along]), **{along: getattr(chosen, along)})
+
+    @Slot(Pointer)
+    def _grab(self, pointer: Pointer) -> None:
+        if pointer.button == Qt.MouseButton.LeftButton:
+            self.session.document.set_gesture(True)
+            self._pick(pointer)
+
+    @Slot(Pointer)
+    def _pick(self, pointer: Pointer) -> None:
+        self._choose(pointer.x)
+
+    @Slot()
+    def _let_go(self) -> None:
+        self.session.document.set_gesture(False)
+
+    @Slot(int)
+    def _key(self, key: int) -> None:
+        if self._drawn and key in KEY_STEPS:
+            self._choose(_place(self._drawn.sweep, self._drawn.current) + 0.51 * KEY_STEPS[key])
+
+
+def _settings(sweep: Sweep) -> Floats:
+    return np.array([getattr(errors, sweep.along) for errors in sweep.errors], dtype=np.float64)
+
+
+def _place(sweep: Sweep, errors: Errors) -> float:
+    """Bars stand at 0, 1, 2, …, and a setting that has none falls between its neighbours."""
+    return float(np.interp(getattr(errors, sweep.along), _settings(sweep), np.arange(len(sweep.errors))))
+
+
+def _bar_axis(sweep: Sweep) -> Axis:
+    settings, last = _settings(sweep), len(sweep.errors) - 1
+    named = {
+        "degree": [],  # The places are the degrees.
+        "l2": [0, *reversed(range(last, 2, -4))],
+        "points": [*reversed(range(last, -1, -2))],
+    }[sweep.along]
+    names = tuple((float(index), shown(settings[index])) for index in named)
+    return Axis(_(AXIS_NAMES[sweep.along]), -0.6, last + 0.6, is_whole=True, names=names)
+
+
+def _ceiling(sweep: Sweep) -> float:
+    """High enough for the stiffest model. An overfitted one can be off by any amount, and is cut off."""
+    tests = [errors.test for errors in sweep.errors]
+    stiffest = tests[0] if sweep.along == "degree" else tests[-1]
+    return 1.05 * min(max(tests), max(stiffest, 3 * min(tests))) or 1.0
+
+
+def _stack(sweep: Sweep, ceiling: float) -> Sketch:
+    sketch, floor = Sketch(), np.zeros(len(sweep.errors))
+    x = np.arange(len(floor))[:, None] + HALF_BAR * np.array([-1, 1, 1, -1])
+    # Noise lies at the bottom, as the floor that no model gets under.
+    for part in sorted(sweep.errors[0].parts, key=lambda part: part != "noise"):
+        top = np.minimum(floor + [errors.parts[part] for errors in sweep.errors], ceiling)
+        colour = tint(part_colour(part), 0.3 if part == "noise" else 0.6)
+        sketch.area(x, np.column_stack([floor, floor, top, top]), colour, colours().card, _(PART_NAMES[part]))
+        floor = top
+    return sketch
+
+
+def _measured(sweep: Sweep, ceiling: float, has_classes: bool) -> Sketch:
+    sketch, c, x = Sketch(), colours(), np.arange(len(sweep.errors))
+    train, test = np.array([(errors.train, errors.test) for errors in sweep.errors]).T
+    train_name, test_name = error_names(has_classes)
+    is_cut = test > ceiling
+    sketch.line(x, train, c.data, 1.5, "dash")
+    sketch.dots(x, train, c.data, 5.5, "square", label=train_name)
+    sketch.line(x, np.where(is_cut, np.nan, test), c.test, 2)
+    sketch.dots(x[~is_cut], test[~is_cut], c.test, 8, label=test_name)
+    sketch.dots(x[is_cut], ceiling, c.test, 8, "triangle", label=_("off the chart") if is_cut.any() else "")
+    return sketch
+
+
+def _sides(sweep: Sweep, ceiling: float) -> Sketch:
+    sketch, c, best, last = Sketch(), colours(), _place(sweep, sweep.best), len(sweep.errors) - 1
+    sketch.line([best, best], [sweep.best.test, HEADROOM * ceiling], c.best, 1.5, "dot")
+    sketch.dots(best, sweep.best.test, c.best, 13, "star", label=_("best"))
+    for end, index, arrow in ((-0.6, 0, "← {}"), (last + 0.6, last, "{} →")):
+        verdict = sweep.verdict(sweep.errors[index])
+        if verdict in ("underfits", "overfits"):
+            name = _("underfitting") if verdict == "underfits" else _("overfitting")
+            sketch.text(end, HEADROOM * ceiling, arrow.format(name), c.muted, (float(index > 0), 0))
+    return sketch

@@ -1,0 +1,154 @@
+"""An expectation, worked out as a sum: of the predictions at the marker, or of a typed list."""
+
+import numpy as np
+from PySide6.QtCore import QSize, Slot
+from PySide6.QtGui import QResizeEvent, QShowEvent
+
+from costfit_gui.core.basics import Floats, Refusal
+from costfit_gui.core.bias_variance.expectation import Distribution, typed_distribution
+from costfit_gui.core.bias_variance.study import Study
+from costfit_gui.state.session import Session
+from costfit_gui.ui.bias_variance.base import StudyPanel, part_colour
+from costfit_gui.ui.bias_variance.settings import list_settings
+from costfit_gui.ui.drawing.plot import Plot
+from costfit_gui.ui.drawing.sketch import Sketch
+from costfit_gui.ui.drawing.typeset import FormulaView
+from costfit_gui.ui.drawing.viewport import Axis, Range, padded, steady
+from costfit_gui.ui.panels.base import clear_plot
+from costfit_gui.ui.theme import colours, faded
+from costfit_gui.ui.widgets.basic import column, scrolling
+from costfit_gui.ui.widgets.cards import Panel
+from costfit_gui.ui.widgets.form import Form
+from costfit_gui.words.bias_variance import expectation_sum, marker_place, statistic
+from costfit_gui.words.formulas import Line
+from costfit_gui.words.language import _, ngettext
+from costfit_gui.words.refusals import explain
+
+BINS = 36
+# Heights above the tallest bar, where the spread and the bias are marked.
+SPREAD_HEIGHT, BIAS_HEIGHT, TOP = 1.12, 1.3, 1.45
+
+
+class SteadyFormulas(FormulaView):
+    """It never gives room back while its width stays, so the plot above holds still under a drag."""
+
+    _tallest = 0
+
+    def sizeHint(self) -> QSize:
+        self._tallest = max(self._tallest, super().sizeHint().height())
+        return QSize(0, self._tallest)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        if event.size().width() != event.oldSize().width():
+            self._tallest = 0
+            self.updateGeometry()
+
+
+def _marks(distribution: Distribution, symbol: str, tallest: float) -> Sketch:
+    sketch, mean, spread = Sketch(), distribution.expectation, distribution.spread
+    sketch.rule(part_colour("bias_squared"), x=mean, width=2.5, dash="solid", label=f"E[{symbol}]")
+    if distribution.truth is not None:
+        sketch.rule(colours().best, x=distribution.truth, width=2, label=_("truth f"))
+        height = BIAS_HEIGHT * tallest
+        label = _("bias = {value}").format(value=statistic(distribution.bias or 0))
+        sketch.arrow(distribution.truth, height, mean, height, part_colour("bias_squared"), label)
+    height, label = SPREAD_HEIGHT * tallest, _("spread √variance = {value}").format(value=statistic(spread))
+    for end in (mean - spread, mean + spread):
+        sketch.arrow(mean, height, end, height, part_colour("variance"), label)
+    return sketch
+
+
+def bars(sketch: Sketch, left: Floats, right: Floats, heights: Floats) -> None:
+    floor = np.zeros_like(heights)
+    x, y = np.column_stack([left, right, right, left]), np.column_stack([floor, floor, heights, heights])
+    sketch.area(x, y, faded(part_colour("variance"), 0.45))
+
+
+class PredictionsPanel(StudyPanel):
+    name = "predictions"
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session, _("At the marker"), _("What each fit predicts at the marker"))
+        self.plot, self.formulas = Plot(self.whatsThis()), SteadyFormulas()
+        self.formulas.setAccessibleName(_("Expectation"))
+        self.plot.canvas.setMinimumHeight(6 * self.fontMetrics().height())
+        self.setLayout(column(scrolling(column(self.plot, self.formulas, grow=self.plot, spacing=0))))
+        self._span: Range | None = None
+
+    def clear(self) -> None:
+        self._span = None
+        clear_plot(self.plot, _("prediction"), _("fits"))
+        self.formulas.set_lines([])
+
+    def draw(self, study: Study) -> None:
+        marker = self.session.lab.bias_variance.marker
+        predictions = study.fan.predictions(marker)
+        self._span = steady(self._span, _bulk(predictions))
+        counts, edges = np.histogram(predictions.values, np.linspace(*self._span, BINS + 1))
+        tallest, gap = max(int(counts.max()), 1), 0.06 * (edges[1] - edges[0])
+        sketch = Sketch()
+        bars(sketch, edges[:-1] + gap, edges[1:] - gap, counts.astype(np.float64))
+        sketch.then(_marks(predictions, "f̂", tallest))
+        sketch.dots(predictions.values[self.explorer.number], 0.06 * tallest, colours().model, 9, "diamond")
+        if outside := len(predictions.values) - int(counts.sum()):
+            text = ngettext("{count} lies outside", "{count} lie outside", outside).format(
+                count=f"{outside:,}"
+            )
+            sketch.text(self._span[1], 0.5 * tallest, text, colours().muted, (1, 0.5))
+        across = _("prediction f̂ at {place}").format(place=marker_place(study.fan, marker))
+        self.plot.set_axes(Axis(across, *self._span), Axis(_("fits"), 0, TOP * tallest, is_whole=True))
+        self.plot.set_backdrop(sketch)
+        self.formulas.set_lines([expectation_sum(predictions, "f̂", most_terms=3)])
+
+
+def _bulk(predictions: Distribution) -> Range:
+    """A range for the truth and all but the wildest predictions."""
+    values = predictions.values
+    low, high = np.quantile(values, [0.1, 0.9])
+    ends = [max(values.min(), low - 1.5 * (high - low)), min(values.max(), high + 1.5 * (high - low))]
+    ends += [] if predictions.truth is None else [predictions.truth]
+    # Predictions that differ only by rounding belong in one bar.
+    return padded(
+        ends[0] if np.ptp(ends) < 1e-9 * np.abs(ends).max() or not predictions.spread else ends, 0.1
+    )
+
+
+class ListPanel(Panel):
+    name = "expectation"
+    manual_page = "bias-variance"
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session, _("Your own list"))
+        self.setWhatsThis(_("The expectation of values that you type"))
+        self.plot, self.formulas = Plot(self.whatsThis()), FormulaView()
+        self.formulas.setAccessibleName(_("Expectation"))
+        self.plot.canvas.setMinimumHeight(6 * self.fontMetrics().height())
+        sheet = column(Form(session, *list_settings()), self.formulas, self.plot, grow=self.plot, spacing=2)
+        self.setLayout(column(scrolling(sheet)))
+        session.document.changed.connect(self._redraw)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._redraw()
+
+    @Slot()
+    def _redraw(self) -> None:
+        if not self.isVisible():
+            return
+        spec = self.session.lab.bias_variance
+        try:
+            distribution = typed_distribution(spec.values, spec.probabilities)
+        except Refusal as refusal:
+            self.formulas.set_lines([Line(explain(refusal), "wrong")])
+            clear_plot(self.plot, _("value x"), "p")
+            return
+        values, which = np.unique(distribution.values, return_inverse=True)
+        chances = np.bincount(which, distribution.probabilities).astype(np.float64)
+        chances /= chances.sum()
+        mean, spread = distribution.expectation, distribution.spread
+        low, high = padded([values[0], values[-1], mean - spread, mean + spread])
+        sketch, half = Sketch(), (high - low) / 80
+        bars(sketch, values - half, values + half, chances)
+        self.plot.set_axes(Axis(_("value x"), low, high), Axis("p", 0, BIAS_HEIGHT * chances.max()))
+        self.plot.set_backdrop(sketch.then(_marks(distribution, "X", chances.max())))
+        self.formulas.set_lines([expectation_sum(distribution, "X", most_terms=10)])

@@ -1,0 +1,121 @@
+"""The truth, one training set, the fits to many, their mean, and a marker to drag along x."""
+
+from dataclasses import replace
+
+import numpy as np
+from PySide6.QtCore import Qt, Slot
+
+from costfit_gui.core.bias_variance.sets import Bootstrap, Simulation
+from costfit_gui.core.bias_variance.study import Study
+from costfit_gui.state.session import Session
+from costfit_gui.ui.bias_variance.base import StudyPanel, part_colour
+from costfit_gui.ui.drawing.plot import Plot, Pointer
+from costfit_gui.ui.drawing.sketch import Sketch
+from costfit_gui.ui.drawing.viewport import Axis, padded, steady
+from costfit_gui.ui.panels.base import clear_plot
+from costfit_gui.ui.theme import colours, faded
+from costfit_gui.ui.widgets.basic import column, describe
+from costfit_gui.words.bias_variance import marker_place
+from costfit_gui.words.language import _
+
+MOST_CURVES = 40
+KEY_STEPS: dict[int, float] = {Qt.Key.Key_Left: -0.01, Qt.Key.Key_Right: 0.01}
+
+
+class FanPanel(StudyPanel):
+    name = "fan"
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session, _("Many fits"), _("The same model, fitted to each training set"))
+        self.plot = Plot(self.whatsThis())
+        describe(self.plot.canvas, self.whatsThis(), _("Drag the marker along x, or press ← and →."))
+        self.plot.canvas.viewport().setCursor(Qt.CursorShape.SizeHorCursor)
+        self.setLayout(column(self.plot))
+        self._drawn: Study | None = None
+        self.plot.pressed.connect(self._grab)
+        self.plot.dragged.connect(self._move_marker)
+        self.plot.released.connect(self._let_go)
+        self.plot.key_pressed.connect(self._key)
+
+    def clear(self) -> None:
+        self._drawn = None
+        clear_plot(self.plot, "x", "y")
+
+    def draw(self, study: Study) -> None:
+        fan, c, number = study.fan, colours(), self.explorer.number
+        if study is not self._drawn:
+            x, y = _axes(study)
+            holds_still = self._drawn is not None and y.label == self.plot.y_axis.label
+            self.plot.set_axes(x, y.over(steady(self.plot.y_axis.span if holds_still else None, y.span)))
+            self.plot.set_backdrop(_fits(study))
+            self._drawn = study
+        live = _training_set(study, number)
+        live.line(fan.x, fan.curves[number], c.model, 2, label=_("its fit"))
+        live.line(fan.x, fan.mean, part_colour("bias_squared"), 3, label=_("mean fit"))
+        if fan.truth is not None:
+            live.line(fan.x, fan.truth, c.best, 2, "dash", _("truth"))
+        marker = self.session.lab.bias_variance.marker
+        at, (bottom, top) = fan.x[fan.place(marker)], self.plot.y_axis.span
+        live.rule(c.text, x=at, dash="dot")
+        live.dots(at, bottom + 0.025 * (top - bottom), c.text, 11, "triangle")
+        live.text(at, bottom, f" {marker_place(fan, marker)} ", c.text, (float(marker > 0.7), 1))
+        self.plot.set_live(live)
+
+    def _place_marker(self, share: float) -> None:
+        self.explorer.set(_("Marker"), marker=float(np.clip(round(200 * share) / 200, 0, 1)))
+
+    @Slot(Pointer)
+    def _grab(self, pointer: Pointer) -> None:
+        if pointer.button == Qt.MouseButton.LeftButton:
+            self.session.document.set_gesture(True)
+            self._move_marker(pointer)
+
+    @Slot(Pointer)
+    def _move_marker(self, pointer: Pointer) -> None:
+        if self._drawn:
+            self._place_marker(float(np.interp(pointer.x, self._drawn.fan.x[[0, -1]], (0, 1))))
+
+    @Slot()
+    def _let_go(self) -> None:
+        self.session.document.set_gesture(False)
+
+    @Slot(int)
+    def _key(self, key: int) -> None:
+        if key in KEY_STEPS:
+            self._place_marker(self.session.lab.bias_variance.marker + KEY_STEPS[key])
+
+
+def _axes(study: Study) -> tuple[Axis, Axis]:
+    """They follow the data and never the fits, which can swing as far as they like."""
+    sets, across = study.sets, Axis("x", *padded(study.fan.x, 0.03))
+    if isinstance(sets, Simulation):
+        reach = 2.5 * sets.spec.noise
+        return across, Axis("y", *padded([sets.targets - reach, sets.targets + reach], 0.1))
+    x, y = sets.table.columns[sets.model.x[0]], sets.table.columns[sets.model.columns[-1]]
+    label = x.label if len(sets.model.x) == 1 else _("{x}, other inputs at their means").format(x=x.label)
+    across = replace(across, label=label, is_date=x.is_date)
+    if sets.has_classes:
+        return across, Axis(f"P({y.name} = {sets.selection.codings[-1].labels[1]})", -0.2, 1.08)
+    return across, Axis(y.label, *padded(sets.targets, 0.18), is_date=y.is_date)
+
+
+def _fits(study: Study) -> Sketch:
+    sketch, curves, colour = Sketch(), study.fan.curves[:MOST_CURVES], part_colour("variance")
+    for curve in curves:
+        sketch.line(study.fan.x, curve, faded(colour, 0.2), 1)
+    text = _("{shown} of {count} fits").format(shown=len(curves), count=f"{len(study.fan.curves):,}")
+    sketch.key(text, faded(colour, 0.35), "solid")
+    return sketch
+
+
+def _training_set(study: Study, number: int) -> Sketch:
+    sketch, sets, c = Sketch(), study.sets, colours()
+    batch = sets.batch(range(number, number + 1))
+    x, y = batch.inputs[0, 0], batch.y[0, 0]
+    size = 7 if len(y) <= 60 else 5.5 if len(y) <= 400 else 4
+    if isinstance(sets, Bootstrap):
+        left_out, drawn = sets.rows.pick(batch.is_unseen[0]), sets.rows.pick(~batch.is_unseen[0])
+        sketch.dots(left_out.inputs[0], left_out.y, c.test, size, hollow=True, label=_("left out"))
+        x, y = drawn.inputs[0], drawn.y
+    sketch.dots(x, y, faded(c.data, 0.85), size, label=_("this set"))
+    return sketch
