@@ -1,0 +1,47 @@
+import os
+import subprocess
+import sys
+
+from costfit_gui.cli import main
+
+
+def self_test(folder, preparation):
+    """In a process of its own, as it takes over the application. Gives the exit status and the log."""
+    log, scratch = folder / "log.txt", folder / "scratch"
+    scratch.mkdir()
+    program = f"import sys\n{preparation}\nfrom costfit_gui.cli import main\nsys.exit(main())"
+    command = [sys.executable, "-c", program, "self-test", "--log", log]
+    status = subprocess.run(command, env={**os.environ, "TMPDIR": str(scratch)}, timeout=300).returncode
+    assert not list(scratch.iterdir())
+    return status, log.read_text(encoding="utf-8")
+
+
+def test_it_passes_without_streams_and_leaves_the_users_folder_alone(tmp_path, private_home):
+    before = {path: path.read_bytes() for path in private_home.iterdir()}
+    status, log = self_test(tmp_path, "sys.stdin = sys.stdout = sys.stderr = None")
+    assert (status, log.splitlines()[-1]) == (0, "The self-test passed."), log
+    assert {path: path.read_bytes() for path in private_home.iterdir()} == before
+
+
+def test_it_names_each_broken_part_and_goes_on(tmp_path):
+    damage = """
+sys.modules["python_calamine"] = None
+from costfit_gui.ui.panels.loss import LossPanel
+LossPanel.draw = lambda panel, frame: 1 / 0
+"""
+    status, log = self_test(tmp_path, damage)
+    assert status == 1
+    assert "FAILED  draw every panel: ZeroDivisionError" in log
+    assert "FAILED  read a workbook: ModuleNotFoundError" in log
+    assert "ok      read a cp949 file" in log
+
+
+def test_it_says_when_qt_cannot_be_loaded(tmp_path):
+    status, log = self_test(tmp_path, "sys.modules['PySide6.QtGui'] = None")
+    assert status == 1
+    assert "FAILED  load the window's libraries" in log
+
+
+def test_a_log_that_cannot_be_written_is_refused(tmp_path, capsys):
+    assert main(["self-test", "--log", str(tmp_path / "missing" / "log.txt")]) == 2
+    assert "log.txt cannot be written" in capsys.readouterr().err
