@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Literal
 
 import numpy as np
@@ -10,8 +11,8 @@ from costfit_gui.core.basics import Checkpoint, Flags, Floats, Indices, Refusal,
 from costfit_gui.core.history import COST, History, Layout, Timing, layouts, timings
 from costfit_gui.core.learning_rate import alpha_of
 from costfit_gui.core.regression import Regression
-from costfit_gui.core.spec import Mistake, RunSpec
-from costfit_gui.core.suspects import RIGHT, Replay, Suspect, suspects_for
+from costfit_gui.core.spec import MIN_ALPHA, Mistake, RunSpec
+from costfit_gui.core.suspects import RIGHT, Replay, Suspect, Walk, suspects_for
 from costfit_gui.core.trace import step_limit
 
 Outcome = Literal["match", "fault", "ambiguous", "unknown"]
@@ -20,7 +21,6 @@ Outcome = Literal["match", "fault", "ambiguous", "unknown"]
 OVERFLOWS_FROM, SATURATES_FROM = 1e30, 16.0
 # Programs overflow a step or two apart, depending on the order of their sums.
 NEAR_THE_END = 1e280
-LONGEST_WRONG_STRIDE = 1000
 MOST_ROWS_AT_A_TIME = 4096
 
 
@@ -82,20 +82,23 @@ def check_history(
     if (history.row_count if history.labels is None else history.labels[-1]) >= limit:
         raise Refusal("history_too_long", limit=limit)
     with np.errstate(all="ignore"):
-        exact, rough = (_Inquiry(problem, run, history, is_rough, checkpoint) for is_rough in (False, True))
-        return exact.explained() or rough.explained() or rough.unexplained()
+        inquiry = _Inquiry(problem, run, history, checkpoint)
+        if finding := inquiry.explained():
+            return finding
+        inquiry.is_rough = True
+        return inquiry.explained() or inquiry.unexplained()
 
 
 class _Inquiry:
-    def __init__(
-        self, problem: Regression, run: RunSpec, history: History, is_rough: bool, checkpoint: Checkpoint
-    ) -> None:
-        self.problem, self.run, self.history = problem, run, history
-        self.is_rough, self.checkpoint = is_rough, checkpoint
-        self.right = Replay(problem, run, RIGHT, checkpoint)
-        self.twin = Replay(
-            problem, replace(run, alpha=alpha_of(problem, run) * (1 + 1e-14)), RIGHT, checkpoint
-        )
+    def __init__(self, problem: Regression, run: RunSpec, history: History, checkpoint: Checkpoint) -> None:
+        self.problem, self.run, self.history, self.checkpoint = problem, run, history, checkpoint
+        self.is_rough = False
+        self._walks = cache(lambda suspect: Walk(problem, run, suspect, checkpoint))
+        self.right = self._replay(RIGHT)
+        twin_alpha = max(alpha_of(problem, run) * (1 - 1e-14), MIN_ALPHA)
+        self.twin = Walk(problem, replace(run, alpha=twin_alpha), RIGHT, checkpoint)
+        # Every stride that is tried costs a replay that long, and there are many wrong programs to replay.
+        self.longest_wrong_stride = min(1000, 10**7 // problem.rows.size)
         longest_stride = min(
             max(100, 10**8 // problem.cost.size), step_limit(problem, run) // history.row_count
         )
@@ -116,7 +119,7 @@ class _Inquiry:
         if right_but_strided and not guilty:
             return self._match(right_but_strided)
         guilty = guilty or self._guilty(
-            [each for each in strided if each.timing.stride <= LONGEST_WRONG_STRIDE]
+            [each for each in strided if each.timing.stride <= self.longest_wrong_stride]
         )
         if not guilty:
             return None
@@ -150,7 +153,7 @@ class _Inquiry:
         return Finding(outcome, alignment, first_step, rows, cells, suspects, self.is_rough)
 
     def _replay(self, suspect: Suspect) -> Replay:
-        return Replay(self.problem, self.run, suspect, self.checkpoint)
+        return Replay(self._walks(suspect.without_printing), suspect.printed)
 
     def _guilty(self, alignments: list[Alignment]) -> dict[Suspect, Alignment]:
         guilty: dict[Suspect, Alignment] = {}
@@ -204,7 +207,8 @@ class _Inquiry:
         if quantity == COST:
             return replay.costs(steps)
         mix = self._mix(alignment, quantity)
-        return replay.thetas(steps)[:, mix != 0] @ mix[mix != 0]  # 0 · ∞ would spoil a finite parameter.
+        values: Floats = replay.walk.thetas(steps)[:, mix != 0] @ mix[mix != 0]  # 0 · ∞ would spoil the rest.
+        return values
 
     def _mix(self, alignment: Alignment, parameter: int) -> Floats:
         """How much of each training parameter goes into this one of the student's."""
@@ -217,7 +221,7 @@ class _Inquiry:
         yours, tolerances = series.values[rows], series.tolerances[rows]
         expected = self._expected(replay, alignment, quantity, rows)
         steps = self._steps(alignment, quantity, rows)
-        thetas = replay.thetas(steps)
+        thetas = replay.walk.thetas(steps)
         sizes = np.fmax(1, np.abs(thetas / problem.scales).max(axis=1))
         if quantity == COST:
             rounding = np.full(len(steps), problem.zero_cost)
@@ -237,18 +241,27 @@ class _Inquiry:
             np.abs(yours - expected) <= allowed,
         )
         if quantity == COST and problem.spec.uses_log_loss:
-            for row in paced(np.flatnonzero(~agrees & np.isinf(yours)), self.checkpoint):
-                agrees[row] = np.abs(problem.rows.scores(thetas[row])).max() > SATURATES_FROM
+            for row in paced(np.flatnonzero(~agrees), self.checkpoint):
+                agrees[row] = self._is_naive_log_loss(yours[row], expected[row], allowed[row], thetas[row])
+                if not agrees[row]:
+                    break
         if self.is_rough and replay is self.right and problem.spec.model == "logistic" and not agrees.all():
             chaos_from = self._chaos_from(int(steps[-1]))
             has_rows_before = chaos_from > self._steps(alignment, quantity, slice(3))[-1]
             agrees |= has_rows_before & (steps >= chaos_from)
         return agrees
 
+    def _is_naive_log_loss(self, yours: float, expected: float, allowed: float, theta: Floats) -> bool:
+        """ln(1 − f), computed as it is written, loses its digits as f nears 1, and then has no value."""
+        sureness = np.abs(self.problem.rows.scores(theta)).max()
+        if np.isinf(yours):
+            return bool(sureness > SATURATES_FROM)
+        return bool(abs(yours - expected) <= allowed + min(1e-15 * np.exp(sureness), 0.01 * expected))
+
     def _chaos_from(self, last: int) -> float:
         """With too large an α, rounding errors grow until two right programs part. A twin run shows when."""
         steps, scales = np.arange(last + 1), self.problem.scales
-        right, twin = self.right.thetas(steps) / scales, self.twin.thetas(steps) / scales
+        right, twin = self.right.walk.thetas(steps) / scales, self.twin.thetas(steps) / scales
         parted = np.flatnonzero(np.abs(twin - right).max(axis=1) > 1e-6 * (1 + np.abs(right).max(axis=1)))
         return float(parted[0]) if len(parted) else np.inf
 

@@ -8,7 +8,6 @@ import numpy as np
 
 from costfit_gui.core.basics import Checkpoint, Floats, Indices, paced
 from costfit_gui.core.costs import blocks
-from costfit_gui.core.learning_rate import alpha_of
 from costfit_gui.core.mistakes import obstacle_to
 from costfit_gui.core.regression import Regression
 from costfit_gui.core.rule import LAYERS, Rule
@@ -42,6 +41,11 @@ class Suspect:
     @property
     def has_right_update(self) -> bool:
         return self.update is None and self.order == "together" and self.fault != "other-convention"
+
+    @property
+    def without_printing(self) -> "Suspect":
+        """The same for all the programs that make the same updates."""
+        return Suspect() if self.has_right_update else replace(self, printed="right")
 
 
 RIGHT = Suspect()
@@ -84,13 +88,12 @@ def suspects_for(problem: Regression, run: RunSpec, has_cost: bool) -> list[Susp
     return [suspect for suspect in SUSPECTS if is_possible(suspect)]
 
 
-class Replay:
-    """A suspect's run, computed only as far as it is asked for. It overflows as a student's would."""
+class Walk:
+    """A suspect's updates, computed only as far as it is asked for. It overflows as a student's would."""
 
     def __init__(self, problem: Regression, run: RunSpec, suspect: Suspect, checkpoint: Checkpoint) -> None:
-        self.problem, self.suspect, self._checkpoint = problem, suspect, checkpoint
-        self._rule = Rule(problem, replace(run, alpha=alpha_of(problem, run), mistake=suspect.update))
-        self._other_convention = 2 if problem.spec.half else 0.5
+        self.problem, self.suspect, self.checkpoint = problem, suspect, checkpoint
+        self._rule = Rule(problem, replace(run, mistake=suspect.update))
         self._states = np.zeros((1, LAYERS[run.optimizer], len(problem.names)))
         self._states[0, 0] = problem.start_of(run)
         self._done = 0
@@ -99,10 +102,11 @@ class Replay:
         """`steps` ascend."""
         last = int(steps[-1])
         if last >= len(self._states):
-            self._states = np.pad(self._states, ((0, last + 1 - len(self._states)), (0, 0), (0, 0)))
+            room = max(last + 1 - len(self._states), len(self._states) // 4)
+            self._states = np.pad(self._states, ((0, room), (0, 0), (0, 0)))
         pace = int(np.clip(NUMBERS_AT_A_TIME // self.problem.cost.size, 1, STEPS_AT_A_TIME))
         while self._done < last:
-            self._checkpoint()
+            self.checkpoint()
             changes_of_alpha = (leg.until_step for leg in self._rule.run.legs if leg.until_step > self._done)
             self._advance(min(last, self._done + pace, *changes_of_alpha))
         thetas: Floats = self._states[steps, 0]
@@ -119,7 +123,7 @@ class Replay:
 
     def _gradient(self, step: int, theta: Floats) -> Floats:
         if self.suspect.fault == "other-convention":
-            return self._other_convention * self._rule.gradient_at(step, theta)
+            return _other_convention(self.problem) * self._rule.gradient_at(step, theta)
         *weights, b = range(len(theta))
         each = [[w] for w in weights]
         turns = {"b-first": [[b], weights], "each": [*each, [b]], "each-from-b": [[b], *each]}
@@ -129,17 +133,29 @@ class Replay:
             moved[turn] -= self._rule.alpha_at(step) * gradient[turn]
         return gradient
 
-    def costs(self, steps: Indices) -> Floats:
-        thetas, problem = self.thetas(steps), self.problem
-        size = problem.cost.size if self.suspect.printed == "right" else problem.rows.size
-        parts = paced(blocks(len(thetas), max(1, NUMBERS_AT_A_TIME // size)), self._checkpoint)
-        return np.concatenate([self._printed(thetas[part]) for part in parts])
 
-    def _printed(self, thetas: Floats) -> Floats:
-        rows, printed = self.problem.rows, self.suspect.printed
-        factors = {"right": 1, "sum": len(rows.y), "other-convention": self._other_convention}
+def _other_convention(problem: Regression) -> float:
+    return 2 if problem.spec.half else 0.5
+
+
+@dataclass(frozen=True)
+class Replay:
+    """A suspect's updates, and the J that it prints."""
+
+    walk: Walk
+    printed: Printed
+
+    def costs(self, steps: Indices) -> Floats:
+        thetas, problem = self.walk.thetas(steps), self.walk.problem
+        size = problem.cost.size if self.printed == "right" else problem.rows.size
+        parts = paced(blocks(len(thetas), max(1, NUMBERS_AT_A_TIME // size)), self.walk.checkpoint)
+        return np.concatenate([self._costs_at(thetas[part]) for part in parts])
+
+    def _costs_at(self, thetas: Floats) -> Floats:
+        problem, rows, printed = self.walk.problem, self.walk.problem.rows, self.printed
+        factors = {"right": 1, "sum": len(rows.y), "other-convention": _other_convention(problem)}
         if printed in factors:
-            return factors[printed] * self.problem.cost.values(thetas)
+            return factors[printed] * problem.cost.values(thetas)
         z, y = thetas @ rows.design, rows.y
         if printed == "ln-f-twice":
             losses = np.logaddexp(0, -z)
