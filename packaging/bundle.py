@@ -34,6 +34,9 @@ def freeze() -> None:
         FOLDER.mkdir()
         shutil.move(DIST / "costfit.app", FOLDER)
     if SYSTEM == "linux":
+        # Python's own debugging symbols are up to 30 MB. Stripping the wheels' libraries can break them.
+        python = [*FOLDER.glob("_internal/libpython*"), *FOLDER.glob("_internal/**/lib-dynload/*.so")]
+        subprocess.run(["strip", "--strip-debug", *python], check=True)
         shutil.copy(HERE / "linux" / "add-to-menu.sh", FOLDER)
         for source in (HERE / "linux" / "costfit.desktop", HERE / "linux" / "costfit.xml", ICON):
             shutil.copy(source, FOLDER / "_internal")

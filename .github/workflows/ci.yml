@@ -50,7 +50,8 @@ jobs:
       - uses: actions/checkout@v5
       - uses: actions/setup-python@v6
         with:
-          python-version: "3.11"
+          # On 3.11, PySide6 can crash while it passes on an error from an event handler.
+          python-version: "3.13"
       - if: runner.os == 'Windows'
         run: choco install nsis --yes --no-progress
       - if: runner.os == 'Linux'

@@ -78,11 +78,11 @@ class Tour:
         _require(not self.window.windowIcon().pixmap(32).isNull(), "the icon is missing")
 
     def run_linear(self) -> None:
-        (x, y), w, b = self._run("houses")
+        (x, y, *_others), w, b = self._run("houses")
         _require(np.allclose([w, b], np.polyfit(x.values, y.values, 1), rtol=1e-3), f"w = {w} and b = {b} are not the best")
 
     def run_logistic(self) -> None:
-        (x, y), w, b = self._run("study-hours")
+        (x, y, *_others), w, b = self._run("study-hours")
         passed = [y.cell(row) == "pass" for row in range(len(y.values))]
         errors = 1 / (1 + np.exp(-(w * x.values + b))) - passed
         gradient = [np.mean(errors * x.values), np.mean(errors)]

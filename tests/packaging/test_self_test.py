@@ -27,11 +27,13 @@ def test_it_names_each_broken_part_and_goes_on(tmp_path):
     damage = """
 sys.modules["python_calamine"] = None
 from costfit_gui.ui.panels.loss import LossPanel
-LossPanel.draw = lambda panel, frame: 1 / 0
+def draw(panel, frame):
+    raise RuntimeError('no ink')
+LossPanel.draw = draw
 """
     status, log = self_test(tmp_path, damage)
     assert status == 1
-    assert "FAILED  draw every panel: ZeroDivisionError" in log
+    assert "FAILED  draw every panel: RuntimeError: no ink" in log
     assert "FAILED  read a workbook: ModuleNotFoundError" in log
     assert "ok      read a cp949 file" in log
 
