@@ -5,9 +5,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from time import perf_counter
 from typing import Any, ClassVar, TypeVar
-from weakref import WeakSet
 
 from PySide6.QtCore import QCoreApplication, QObject, Qt, QThread, QTimer, Signal, Slot
+from shiboken6 import isValid
 
 from costfit_gui.core.basics import Refusal
 from costfit_gui.words.language import UserError
@@ -60,14 +60,13 @@ class Task(QThread):
 
 
 class _Pool(QObject):
-    """Keeps threads alive until they end, even if their job is gone, and beats while any runs."""
+    """Keeps threads alive until they end, cancels those whose job is gone, and beats while any runs."""
 
     _instance: ClassVar["_Pool | None"] = None
 
     def __init__(self) -> None:
         super().__init__(QCoreApplication.instance())
-        self.tasks: set[Task] = set()
-        self.jobs: WeakSet[Job] = WeakSet()
+        self.tasks: dict[Task, Job] = {}
         self.beat = threading.Event()
         self.last_beat = 0.0
         self._timer = QTimer(self, timerType=Qt.TimerType.PreciseTimer, interval=HEARTBEAT_MS)
@@ -78,8 +77,8 @@ class _Pool(QObject):
         cls._instance = cls._instance or cls()
         return cls._instance
 
-    def start(self, task: Task) -> None:
-        self.tasks.add(task)
+    def start(self, task: Task, job: "Job") -> None:
+        self.tasks[task] = job
         self.last_beat = perf_counter()
         if not self._timer.isActive():
             self._timer.start()
@@ -89,9 +88,12 @@ class _Pool(QObject):
     def _on_beat(self) -> None:
         self.last_beat = perf_counter()
         self.beat.set()
-        for task in [task for task in self.tasks if task.isFinished()]:
-            task.wait()
-            self.tasks.remove(task)
+        for task, job in list(self.tasks.items()):
+            if task.isFinished():
+                task.wait()
+                del self.tasks[task]
+            elif not isValid(job):
+                task.is_cancelled = True
         if not self.tasks:
             self._timer.stop()
 
@@ -102,13 +104,12 @@ def has_running_jobs() -> bool:
 
 def stop_all_jobs() -> None:
     pool = _Pool.instance()
-    for job in list(pool.jobs):
+    for task, job in pool.tasks.items():
         job.cancel()
-    for task in pool.tasks:
         task.is_cancelled = True
     pool.beat.set()
     while pool.tasks:
-        pool.tasks.pop().wait()
+        pool.tasks.popitem()[0].wait()
 
 
 @dataclass(frozen=True)
@@ -133,7 +134,6 @@ class Job(QObject):
         self._waiting: _Request | None = None
         self._grace = QTimer(self, singleShot=True, interval=grace_ms)
         self._grace.timeout.connect(self._start_waiting)
-        _Pool.instance().jobs.add(self)
 
     @property
     def is_busy(self) -> bool:
@@ -165,7 +165,7 @@ class Job(QObject):
             task.message.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
             self._running = task, request
             self._grace.start()
-            _Pool.instance().start(task)
+            _Pool.instance().start(task, self)
 
     @Slot(object)
     def _deliver(self, message: tuple[int, str, Any]) -> None:

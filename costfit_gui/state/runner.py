@@ -248,7 +248,7 @@ class Runner(QObject):
         self.playback.set_length(scene.trace.steps, self.has_run and self.is_computing)
         if self._is_by_hand and not self.has_run:
             self.tries = [*self.tries, [*scene.trace.thetas[0], scene.trace.costs[0]]][-MAX_TRIES:]
-        if not self.playback.is_playing:
+        if scene.verdict or not self.playback.is_playing:
             self._show()
 
     def _refuse(self, sentence: str) -> None:

@@ -6,6 +6,8 @@ from dataclasses import asdict, dataclass
 
 from PySide6.QtGui import QColor, QPalette
 
+from costfit_gui.words.language import RESOURCES
+
 
 @dataclass(frozen=True)
 class Colours:
@@ -124,14 +126,18 @@ QLineEdit {{ background: {card}; border: 1px solid {border}; border-radius: 4px;
 QLineEdit:focus {{ border-color: {model}; }}
 QLineEdit:disabled {{ background: {window}; }}
 QLineEdit[invalid="true"] {{ border-color: {error}; background: {error_tint}; }}
+QCheckBox::indicator {{ width: 0.8em; height: 0.8em; border: 1px solid {muted}; border-radius: 3px; }}
+QCheckBox::indicator:checked {{ background: {accent}; border-color: {accent}; image: url("{tick}"); }}
+QCheckBox::indicator:disabled {{ border-color: {border}; }}
+QCheckBox::indicator:checked:disabled {{ background: {faint}; }}
 QToolButton {{ border: 1px solid transparent; border-radius: 5px; padding: 2px 3px; }}
 QToolButton:hover {{ background: {hover}; }}
 QToolButton:focus {{ border-color: {model}; }}
 QToolButton::menu-indicator {{ image: none; }}
-QToolButton[role="tab"] {{ color: {muted}; }}
+QToolButton[role="tab"] {{ color: {muted}; padding: 2px 0; }}
 QToolButton[role="tab"]:checked {{ color: {model}; background: {model_tint}; }}
 QToolButton[role="link"] {{ color: {model}; }}
-QToolButton[role="tab"]:disabled, QToolButton[role="link"]:disabled {{ color: {border}; }}
+QToolButton[role="tab"]:disabled, QToolButton[role="link"]:disabled {{ color: {faint}; }}
 QPushButton[role="primary"] {{ background: {model}; color: {card}; font-weight: 600;
     border: 2px solid transparent; border-radius: 6px; padding: 4px 18px; }}
 QPushButton[role="primary"]:hover {{ background: {model_soft}; }}
@@ -149,6 +155,15 @@ QHeaderView, QTableCornerButton::section {{ background: {card}; border: none; }}
 QHeaderView::section {{ background: {card}; color: {muted}; border: none;
     border-bottom: 1px solid {border}; padding: 2px 5px; }}
 QHeaderView::section:vertical {{ border-bottom: 1px solid {grid}; }}
+QTableWidget::item {{ padding-right: 8px; }}
+QScrollBar {{ background: transparent; width: 11px; height: 11px; }}
+QScrollBar::handle {{ background: {border}; border-radius: 3px; margin: 2px; }}
+QScrollBar::handle:vertical {{ min-height: 24px; }}
+QScrollBar::handle:horizontal {{ min-width: 24px; }}
+QScrollBar::handle:hover {{ background: {faint}; }}
+QScrollBar::add-line, QScrollBar::sub-line {{ width: 0; height: 0; }}
+QScrollBar::add-page, QScrollBar::sub-page {{ background: transparent; }}
+QAbstractScrollArea::corner {{ background: transparent; border: none; }}
 QMenu {{ menu-scrollable: 1; }}
 """
 
@@ -157,8 +172,10 @@ def style_sheet() -> str:
     c = _current
     tints = {f"{name}_tint": tint(getattr(c, name), 0.13) for name in ("model", "best", "start", "error")}
     mixes = {
+        "faint": tint(c.muted, 0.55),
         "hover": tint(c.border, 0.5),
         "model_soft": tint(c.model, 0.85),
         "selection": tint(c.model, 0.25),
     }
-    return STYLE.format(**asdict(c), **tints, **mixes)
+    tick = (RESOURCES / "icons" / "tick.png").as_posix()
+    return STYLE.format(**asdict(c), **tints, **mixes, accent=LIGHT.model, tick=tick)

@@ -12,7 +12,7 @@ from costfit_gui.core.diagnosis import Fix
 from costfit_gui.state.runner import Runner
 from costfit_gui.state.session import Session
 from costfit_gui.ui.drawing.sketch import polygon
-from costfit_gui.ui.theme import colours
+from costfit_gui.ui.theme import colours, tint
 from costfit_gui.ui.widgets.basic import LiveLabel, column, describe, label, row, tool_button
 from costfit_gui.ui.widgets.fields import Choice
 from costfit_gui.ui.widgets.notices import Banner
@@ -51,15 +51,21 @@ SHAPES = {
 
 def _icon(shape: str) -> QIcon:
     """Drawn, because the fonts of a lab PC may lack these symbols."""
-    pixmap = QPixmap(64, 64)
-    pixmap.fill(Qt.GlobalColor.transparent)
-    with QPainter(pixmap) as painter:
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(QColor(colours().text))
-        for corners in SHAPES[shape]:
-            painter.drawPolygon(polygon(*(4.0 * np.transpose(corners))))
-    return QIcon(pixmap)
+    icon = QIcon()
+    for mode, colour in (
+        (QIcon.Mode.Normal, colours().text),
+        (QIcon.Mode.Disabled, tint(colours().muted, 0.5)),
+    ):
+        pixmap = QPixmap(64, 64)
+        pixmap.fill(Qt.GlobalColor.transparent)
+        with QPainter(pixmap) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(QColor(colour))
+            for corners in SHAPES[shape]:
+                painter.drawPolygon(polygon(*(4.0 * np.transpose(corners))))
+        icon.addPixmap(pixmap, mode)
+    return icon
 
 
 class Transport(QWidget):

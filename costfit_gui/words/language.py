@@ -18,7 +18,8 @@ def set_language(language: str) -> None:
     if language != "en":
         import polib  # Only here, so that an English start does not pay for it.
 
-        compiled = polib.pofile(RESOURCES / "locale" / f"{language}.po", encoding="utf-8").to_binary()
+        source = (RESOURCES / "locale" / f"{language}.po").read_text(encoding="utf-8")
+        compiled = polib.pofile(source, encoding="utf-8").to_binary()
         _catalog = gettext.GNUTranslations(io.BytesIO(compiled))
 
 

@@ -45,7 +45,8 @@ class Pattern:
         )
 
     def holds_units(self, row: Row) -> bool:
-        if row.values or not self.numeric:
+        # Beside other units, ($1000) is a unit and not an accountant's negative number.
+        if any(inside_brackets(row.cells[i]) is None for i in row.values) or not self.numeric:
             return False
         words = row.words
         known = {i for i in words if inside_brackets(row.cells[i]) is not None or is_unit(row.cells[i])}

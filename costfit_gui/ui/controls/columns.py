@@ -9,7 +9,7 @@ from costfit_gui.core.columns import Coding, is_two_valued
 from costfit_gui.core.lab import Lab
 from costfit_gui.core.regression import Regression
 from costfit_gui.state.session import Session
-from costfit_gui.ui.widgets.basic import LiveLabel, column, label, menu_text, row, tool_button
+from costfit_gui.ui.widgets.basic import column, label, menu_text, row, tool_button
 from costfit_gui.ui.widgets.fields import Choice
 from costfit_gui.words.language import _, ngettext
 from costfit_gui.words.runs import coding_sentence
@@ -93,11 +93,13 @@ class DataNotes(QWidget):
         self._session, self._runner = session, session.runners["fit"]
         self._shown: object = None
         self._codings: list[Coding] = []
-        self.lines = [LiveLabel("muted") for _line in range(MOST_CODINGS)]
+        self.lines = [label("", "muted", wrap=True) for _line in range(MOST_CODINGS)]
         self.swaps = [
             tool_button(_("Swap"), _("Let the two values trade places"), partial(self._swap, number))
             for number in range(MOST_CODINGS)
         ]
+        for line in self.lines:
+            line.setMinimumWidth(1)  # A long word in the data must not widen the settings.
         self.left_out = label("", "muted", wrap=True)
         lines = (
             row(line, swap, grow=line, spacing=2) for line, swap in zip(self.lines, self.swaps, strict=True)
@@ -120,7 +122,7 @@ class DataNotes(QWidget):
             line.setVisible(number < len(self._codings))
             swap.setVisible(number < len(self._codings))
             if problem and number < len(self._codings):
-                line.show_text(coding_sentence(problem.table, self._codings[number]))
+                line.setText(coding_sentence(problem.table, self._codings[number]))
         count = int(problem.selection.left_out.sum()) if problem else 0
         text = ngettext(
             "{count} row is left out: a cell is not a number.",

@@ -26,7 +26,8 @@ class ControlsPanel(Panel):
             main = Form(session, *settings.data_settings())
             main.add(settings.alpha_setting(runner), wide=True)
             main.add(settings.scaling_setting())
-            extras.append(DataNotes(session))
+            self.notes = DataNotes(session)
+            extras.append(self.notes)
             folded = [
                 *settings.start_and_limit(bench),
                 *settings.cost_settings(),

@@ -18,7 +18,7 @@ from costfit_gui.ui.controls.columns import (
     with_model_kind,
     with_target,
 )
-from costfit_gui.ui.widgets.fields import Check, Choice, Counter, NumberField, NumbersField, TextField
+from costfit_gui.ui.widgets.fields import Check, Choice, Counter, FormulaField, NumberField, NumbersField
 from costfit_gui.ui.widgets.form import Setting
 from costfit_gui.words.language import N_, UserError, _
 from costfit_gui.words.runs import MISTAKE_NAMES, OPTIMIZER_NAMES
@@ -235,7 +235,7 @@ def function_settings() -> list[Setting]:
             with_preset,
         ),
         Setting(
-            "function", "J =", formula_tip, TextField(), lambda lab: lab.function.formula, Lab.with_formula
+            "function", "J =", formula_tip, FormulaField(), lambda lab: lab.function.formula, Lab.with_formula
         ),
         range_setting("w_range", _("Range of w")),
         range_setting("b_range", _("Range of b")),

@@ -72,6 +72,7 @@ class Plot(QWidget):
     def set_live(self, sketch: Sketch) -> None:
         self.live = sketch
         self.legend.set_keys(self.backdrop.keys + sketch.keys)
+        self.canvas.setAccessibleDescription(", ".join(self.backdrop.texts + sketch.texts))
         self.canvas.viewport().update(self.view.rect.toAlignedRect())
 
     def pixel_of(self, x: float, y: float) -> QPointF:

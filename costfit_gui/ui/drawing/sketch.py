@@ -64,7 +64,8 @@ def stamp(shape: str, rgba: int, size: float, is_hollow: bool, card: str, scale:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.translate(side / 2, side / 2)
         is_hollow |= shape == "ring"
-        painter.setPen(pen(colour, 1.6) if is_hollow else pen(card, 0.7))
+        rim = pen(card, 0.7) if size > 5.5 else QPen(Qt.PenStyle.NoPen)
+        painter.setPen(pen(colour, 1.6) if is_hollow else rim)
         painter.setBrush(QColor(Qt.GlobalColor.transparent) if is_hollow else colour)
         if shape in ("circle", "ring"):
             painter.drawEllipse(QPointF(), radius, radius)
@@ -84,6 +85,7 @@ def _stroke(painter: QPainter, view: Viewport, ends: Floats, style: QPen, is_joi
     style.setWidthF(style.widthF() * view.zoom)
     if np.abs(ends[2:] - ends[:2]).sum() > LONGEST_WIDE_LINE:
         style.setWidthF(1)
+        style.setStyle(Qt.PenStyle.SolidLine)
         style.setCosmetic(painter.deviceTransform().m11() <= 2)
     x, y = ends[0::2].T.ravel(), ends[1::2].T.ravel()
     connect = np.resize([True, False], len(x))
@@ -118,6 +120,8 @@ class Sketch:
     def __init__(self) -> None:
         self.marks: list[Callable[[QPainter, Viewport], None]] = []
         self.keys: list[Key] = []
+        self.texts: list[str] = []
+        """What is written on it, for screen readers."""
 
     @np.errstate(all="ignore")
     def paint(self, painter: QPainter, view: Viewport) -> None:
@@ -128,6 +132,7 @@ class Sketch:
         """With the other's marks on top."""
         self.marks += other.marks
         self.keys += other.keys
+        self.texts += other.texts
         return self
 
     def key(self, label: str, colour: Colour, style: str) -> None:
@@ -300,6 +305,18 @@ class Sketch:
             painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)
 
         self.marks.append(mark)
+        self.texts.append(text)
+
+    def note(self, text: str, colour: Colour) -> None:
+        """Text in the top left corner."""
+
+        def mark(painter: QPainter, view: Viewport) -> None:
+            corner = Sketch()
+            corner.text(view.x_range[0], view.y_range[1], text, colour, (0, 0))
+            corner.paint(painter, view)
+
+        self.marks.append(mark)
+        self.texts.append(text)
 
 
 def _paint_density(painter: QPainter, rect: QRectF, px: Floats, py: Floats, colour: Colour) -> None:

@@ -15,7 +15,7 @@ from costfit_gui.ui.theme import colours, tint
 CELLS = 24
 SHADES = 24
 HEIGHT = 1.5
-SCREEN_AXES = Axis("", -2.1, 2.1), Axis("", -1.55, 1.4)
+SCREEN_AXES = Axis("", -1.95, 1.75), Axis("", -1.42, 1.3)
 
 
 @dataclass(frozen=True)
@@ -94,15 +94,15 @@ def _labels(camera: Camera) -> Sketch:
 
     for which, axis in enumerate(camera.axes):
         low, high = axis.span
-        ticks = [(2 * (place - low) / (high - low) - 1, text) for place, text in axis.ticks(4)]
+        ticks = [(2 * (place - low) / (high - low) - 1, text) for place, text in axis.ticks(5)]
         if which == 2:
             for place, text in ticks:
                 if place > -0.8:
                     put(*_leftmost_corner(camera), place, text, c.muted, (1, 0.5))
             put(*_leftmost_corner(camera), 1.02, axis.label, c.text, (0, 1))
             continue
-        marks = [(place, 1.24, text, c.muted) for place, text in ticks if abs(place) < 0.9]
-        for along, out, text, colour in [*marks, (0, 1.75, axis.label, c.text)]:
+        marks = [(place, 1.2, text, c.muted) for place, text in ticks if abs(place) < 0.9]
+        for along, out, text, colour in [*marks, (0, 1.62, axis.label, c.text)]:
             x, y = (along, near_y * out) if which == 0 else (near_x * out, along)
             put(x, y, -1, text, colour)
     return sketch

@@ -1,6 +1,7 @@
 """What the panels of a descent share."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 from PySide6.QtCore import Slot
@@ -113,6 +114,7 @@ def overlays(frame: Frame) -> list[Overlay]:
     ]
 
 
+@lru_cache(maxsize=4)
 def steps_to_draw(last: int) -> Indices:
     """Enough steps for a curve on a linear or a log axis. Neighbours come in pairs, so a zigzag shows."""
     if last <= 600:

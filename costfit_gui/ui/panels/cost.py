@@ -129,7 +129,7 @@ class CostPanel(DescentPanel):
             "slice", [] if problem.optimum or len(free) == 1 else np.delete(anchor, free).tolist()
         )
         is_zoomed = not self.reset_zoom.isHidden()
-        if old and not (is_new_problem or is_new_slice) and (is_zoomed or all(map(old.holds, places))):
+        if old and not (is_new_problem or is_new_slice) and (is_zoomed or old.holds(places).all()):
             return old
         cost = Slice(problem.sketch, anchor, free)
         ranges = ranges_for(problem, cost, places)
@@ -141,7 +141,7 @@ class CostPanel(DescentPanel):
         ):
             # While points are dragged, the bowl should move and the axes should not.
             spans = [steady(was.span, axis.span, slack=0.2) for was, axis in zip(old.axes, axes, strict=True)]
-            if all(map(Window(cost, np.array(spans), axes).holds, places)):
+            if Window(cost, np.array(spans), axes).holds(places).all():
                 ranges = np.array(spans)
         self.reset_zoom.hide()
         self.window_in_view = Window(cost, ranges, parameter_axes(frame, free, ranges))
@@ -198,9 +198,13 @@ class CostPanel(DescentPanel):
     def _basin_sketch(self) -> Sketch:
         sketch, c = Sketch(), colours()
         if self._basins is not None:
-            hues = [faded(hue, 0.28) for hue in (c.model, *c.series, c.best)]
-            table = np.array([QColor(hue).getRgb() for hue in (*hues, faded(c.card, 0))], dtype=np.uint8)
-            rgba = table[np.where(self._basins == UNSETTLED, len(hues), self._basins % len(hues))]
+            # Turning by the golden angle keeps any number of hues apart.
+            count = max(int(self._basins.max()) + 1, 1)
+            hues = [
+                QColor.fromHslF((0.58 + 0.382 * n) % 1, 0.6, 0.42 + 0.2 * (n % 2), 0.3) for n in range(count)
+            ]
+            table = np.array([hue.getRgb() for hue in (*hues, faded(c.card, 0))], dtype=np.uint8)
+            rgba = table[np.where(self._basins == UNSETTLED, count, self._basins)]
             sketch.image(rgba, self.plot.x_axis.span, self.plot.y_axis.span, smooth=False)
             sketch.key(_("one colour for each valley"), hues[0], "area")
         return sketch

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from costfit_gui.core.basics import Floats
+from costfit_gui.core.basics import Flags, Floats
+from costfit_gui.core.diagnosis import Status
 from costfit_gui.core.landscape import Grid, Slice
 from costfit_gui.core.regression import Regression
 from costfit_gui.state.runner import Frame, Runner
@@ -26,9 +27,9 @@ class Window:
     ranges: Floats
     axes: tuple[Axis, ...]
 
-    def holds(self, theta: Floats) -> bool:
-        place = theta[self.cost.free]
-        return bool(np.all((self.ranges[:, 0] <= place) & (place <= self.ranges[:, 1])))
+    def holds(self, thetas: Floats) -> Flags:
+        places = thetas[:, self.cost.free]
+        return np.asarray(((self.ranges[:, 0] <= places) & (places <= self.ranges[:, 1])).all(axis=1))
 
 
 def parameter_axes(frame: Frame, free: list[int], ranges: Floats) -> tuple[Axis, ...]:
@@ -67,6 +68,12 @@ class CostView:
         is_plain = frame.trace.run.optimizer == "plain" and not frame.trace.run.mistake
         sketch.arrow(x[0], y[0], x[1], y[1], colours().text, _("−α × slope") if is_plain else _("next step"))
 
+    def _count_worth_drawing(self, path: Floats, status: Status | None) -> int:
+        """Soon after a diverging run has left the view, its swings only scribble over everything."""
+        if status != "diverged":
+            return len(path)
+        return min(len(path), 4 + int(np.argmin(np.append(self.window.holds(path), False))))
+
     def live(self, frame: Frame, runner: Runner) -> Sketch:
         sketch, c, trace, problem = Sketch(), colours(), frame.trace, frame.problem
         for trail in runner.trails:
@@ -77,7 +84,8 @@ class CostView:
                 sketch.dots(x[-1], y[-1], faded(c.text, 0.6), 7)
         for overlay in overlays(frame):
             if (path := overlay.run.path_on(problem)) is not None:
-                x, y = self.places(path[: overlay.count], overlay.run.arrays[2][: overlay.count])
+                count = self._count_worth_drawing(path[: overlay.count], overlay.run.status)
+                x, y = self.places(path[:count], overlay.run.arrays[2][:count])
                 sketch.line(x, y, overlay.colour, 1.5, overlay.dash)
                 sketch.dots(x[-1], y[-1], overlay.colour, 7)
         if runner.tries:
@@ -86,7 +94,12 @@ class CostView:
 
         steps, colour = steps_to_draw(frame.snapshot.step), run_colour(frame)
         x, y = self.places(trace.thetas[steps], trace.costs[steps])
-        sketch.line(x, y, colour, 2, label=run_label(frame, _("path")))
+        count = self._count_worth_drawing(
+            trace.thetas[steps], frame.verdict.status if frame.verdict else None
+        )
+        sketch.line(x[:count], y[:count], colour, 2, label=run_label(frame, _("path")))
+        if not self.window.holds(frame.snapshot.theta[None])[0]:
+            sketch.note(_("This step is out of view"), colour)
         sketch.dots(x[:DOTTED_STEPS], y[:DOTTED_STEPS], colour, 5)
         sketch.dots(x[0], y[0], c.start, 10, "square", label=_("start"))
         if not runner.options.hide_curve:
@@ -114,7 +127,9 @@ class CurveView(CostView):
     def heights(self, start: Floats) -> Axis:
         cost, ends = self.window.cost, self.window.ranges[0]
         through_start = Slice(cost.cost, start, cost.free).values(start[None, cost.free])
-        return cost_axis(np.append(cost.curve(*ends)[1], through_start if self.window.holds(start) else []))
+        return cost_axis(
+            np.append(cost.curve(*ends)[1], through_start if self.window.holds(start[None])[0] else [])
+        )
 
     def live(self, frame: Frame, runner: Runner) -> Sketch:
         sketch, snapshot, c = Sketch(), frame.snapshot, colours()

@@ -1,7 +1,10 @@
 """The data, with the model of this step drawn through it."""
 
+import math
+
 import numpy as np
 from PySide6.QtCore import Slot
+from PySide6.QtGui import QGuiApplication, QResizeEvent
 from PySide6.QtWidgets import QLineEdit, QMenu
 
 from costfit_gui.core.basics import Floats
@@ -22,6 +25,8 @@ from costfit_gui.ui.widgets.basic import LiveLabel, column, describe, label, row
 from costfit_gui.ui.widgets.fields import Segments, parse_number
 from costfit_gui.words.language import UserError, _
 from costfit_gui.words.runs import equation
+
+MOST_TERMS = 16
 
 
 class FitPanel(DescentPanel):
@@ -57,7 +62,7 @@ class FitPanel(DescentPanel):
         self.setLayout(column(self.equation, self.plot, footer, grow=self.plot, spacing=1))
         self.editor = PointEditor(session, runner, self.plot, lambda: self.view)
         self.scale.edited.connect(lambda chosen: runner.set_options(log_odds=chosen))
-        self.new_x.textChanged.connect(self.redraw)
+        self.new_x.textEdited.connect(self.redraw)
         self.plot.wheeled.connect(self._zoom)
         session.selection_changed.connect(self.redraw)
 
@@ -65,12 +70,21 @@ class FitPanel(DescentPanel):
         self.add_switch(menu, _("Show errors"), "residuals")
         self.add_switch(menu, _("Show each squared error as a square"), "squares")
         self.add_switch(menu, _("Show the best fit"), "best_fit")
+        frame = self.runner.frame
+        if frame and isinstance(frame.problem, Regression):
+            text = equation(frame.problem, frame.snapshot.readout[:-1])
+            menu.addAction(_("Copy the equation"), lambda: QGuiApplication.clipboard().setText(text))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.redraw()
 
     def clear(self) -> None:
         lab, self.view = self.session.lab, None
         for readout in (self.equation, self.score, self.prediction):
             readout.show_text("")
         self.scale.hide()
+        self.equation.set_line_count(1)
+        self.new_x.setPlaceholderText("")
         names = [lab.table.columns[index].label for index in lab.model.columns]
         if not self.editor.show_bare_points():
             clear_plot(self.plot, *(names if len(names) == 2 else ("x", "y")))
@@ -87,12 +101,19 @@ class FitPanel(DescentPanel):
             self.plot.set_backdrop(view.backdrop(frame).then(self.editor.excluded_points()))
             self.scale.setVisible(isinstance(view, CurveView) and view.has_classes)
             self.scale.show_value(options.log_odds)
-            self.new_x.setPlaceholderText(", ".join(problem.table.columns[i].name for i in problem.spec.x))
+            inputs = ", ".join(problem.table.columns[index].name for index in problem.spec.x)
+            if inputs != self.new_x.placeholderText():
+                self.new_x.setPlaceholderText(inputs)
+                self.new_x.clear()
+        if self.has_changed("equation", problem, self.width()):
+            typical = equation(problem, np.full(len(problem.names), -0.01234), MOST_TERMS)
+            length = self.equation.fontMetrics().horizontalAdvance(typical) / max(self.width(), 1)
+            self.equation.set_line_count(min(math.ceil(length + 0.05), 3))
         live = view.live(frame)
         self._mark_selection(live, view, frame)
         self._predict(live, view, frame)
         self.plot.set_live(live)
-        self.equation.show_text(equation(problem, snapshot.readout[:-1], most_terms=12))
+        self.equation.show_text(equation(problem, snapshot.readout[:-1], MOST_TERMS))
         if snapshot.confusion:
             self.score.show_text(
                 _("Accuracy {percent}%").format(percent=f"{100 * snapshot.confusion.accuracy:.1f}")

@@ -223,7 +223,10 @@ class CurveView(FitView):
         elif self.options.residuals and not self.in_log_odds:
             label = _("errors") if is_whole else _("errors of {count} rows").format(count=len(rows))
             sketch.segments(x, rows.y, x, f, faded(c.error, 0.45), label=label)
-        return sketch.then(super().live(frame))
+        sketch.then(super().live(frame))
+        if not self.has_classes and (f.max() < self.axes[1].low or f.min() > self.axes[1].high):
+            sketch.note(_("This step is out of view"), run_colour(frame))
+        return sketch
 
 
 def _paint_squares(painter: QPainter, view: Viewport, x: Floats, y: Floats, f: Floats) -> None:

@@ -106,29 +106,39 @@ def scrolling(layout: QLayout) -> QScrollArea:
 
 
 class LiveLabel(QLabel):
-    """One line that changes every frame. It never asks for a new layout, and shortens what does not fit."""
+    """Text that changes every frame. It never asks for a new layout, and shortens what does not fit."""
 
     def __init__(self, role: str = "", align: Qt.AlignmentFlag = Qt.AlignmentFlag.AlignLeft) -> None:
         super().__init__()
         self.full_text = ""
+        self._lines = 1
         self.setTextFormat(Qt.TextFormat.PlainText)
         self.setProperty("role", role)
         self.setAlignment(align | Qt.AlignmentFlag.AlignVCenter)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
 
     def sizeHint(self) -> QSize:
-        return QSize(1, self.fontMetrics().height() + 2)
+        return QSize(1, self._lines * self.fontMetrics().lineSpacing() + 2)
 
     def minimumSizeHint(self) -> QSize:
         return self.sizeHint()
 
+    def set_line_count(self, lines: int) -> None:
+        self._lines = lines
+        self.updateGeometry()
+
     def show_text(self, text: str) -> None:
-        self.full_text = text
-        fitted = self.fontMetrics().elidedText(
-            " ".join(text.splitlines()), Qt.TextElideMode.ElideRight, self.width()
-        )
-        self.setText(fitted)
-        self.setToolTip(plain_tip(text) if fitted != text else "")
+        self.full_text, metrics = text, self.fontMetrics()
+        rest = " ".join(text.splitlines())
+        lines: list[str] = []
+        while (fitted := metrics.elidedText(rest, Qt.TextElideMode.ElideRight, self.width())) != rest:
+            end = fitted.rfind(" ")
+            if end <= 0 or len(lines) + 1 == self._lines:
+                break
+            lines.append(rest[:end])
+            rest = rest[end + 1 :]
+        self.setText("\n".join([*lines, fitted]))
+        self.setToolTip(plain_tip(text) if fitted != rest else "")
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.show_text(self.full_text)

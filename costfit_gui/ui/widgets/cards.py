@@ -92,10 +92,10 @@ class Card(QFrame):
         if self.parentWidget():
             self.setVisible(bool(wanted))
 
-    def event(self, event: QEvent) -> bool:
+    def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.ParentChange and self.parentWidget():
             self._refresh()
-        return super().event(event)
+        super().changeEvent(event)
 
     def choose(self, name: str) -> None:
         """The user clicked a tab."""
@@ -146,10 +146,10 @@ class Split(QSplitter):
     def reset_sizes(self) -> None:
         self.setSizes([100 * share for share in self._shares])
 
-    def event(self, event: QEvent) -> bool:
+    def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.ParentChange:
             self._hide_if_empty()
-        return super().event(event)
+        super().changeEvent(event)
 
     @Slot()
     def _remember(self) -> None:

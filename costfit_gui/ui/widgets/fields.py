@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QButtonGroup, QCheckBox, QComboBox, QLineEdit, QSi
 from costfit_gui.core.basics import Refusal
 from costfit_gui.core.digits import shown
 from costfit_gui.core.formula import parse_formula
-from costfit_gui.ui.widgets.basic import restyle, row, tool_button
+from costfit_gui.ui.widgets.basic import column, label, restyle, row, tool_button
 from costfit_gui.words.language import UserError, _
 
 GROUPED_DIGITS = re.compile(r"[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?")
@@ -108,6 +108,24 @@ class NumberField(TextField):
 
     def spell(self, value: Any) -> str:
         return str(value) if self._is_whole else typed(value)
+
+
+class FormulaField(QWidget):
+    """A text field, with the whole formula under it when the field is too short to show it."""
+
+    edited = Signal(object)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.field, self._whole = TextField(), label("", "muted", wrap=True)
+        self._whole.setMinimumWidth(1)
+        self.setLayout(column(self.field, self._whole, spacing=1))
+        self.field.edited.connect(self.edited)
+
+    def show_value(self, value: str) -> None:
+        self.field.show_value(value)
+        self._whole.setText(value)
+        self._whole.setVisible(len(value) > 18)
 
 
 class NumbersField(TextField):

@@ -1,0 +1,138 @@
+"""How the real window answers while a run is computed and played, with every panel live and four kept runs.
+
+Run it on a display, such as `xvfb-run -s "-screen 0 1366x768x24" python -m tests.benchmarks.responsiveness`.
+"""
+
+import os
+import sys
+import tempfile
+from dataclasses import replace
+from time import perf_counter
+
+import costfit_gui  # noqa: F401 (it sets the BLAS threads, before NumPy loads)
+
+os.environ["COSTFIT_HOME"] = tempfile.mkdtemp()
+
+import numpy as np
+from PySide6.QtCore import QEvent, QEventLoop, QObject, Qt, QTimer
+
+from costfit_gui.core.diagnosis import diagnose
+from costfit_gui.core.kept import KeptRun
+from costfit_gui.core.lab import Lab
+from costfit_gui.core.learning_rate import suggested_alpha
+from costfit_gui.core.regression import prepare
+from costfit_gui.core.spec import MAX_STEPS, ModelSpec
+from costfit_gui.core.table import Table
+from costfit_gui.core.trace import descend, run_to_end
+from costfit_gui.files.examples import example_lab
+from costfit_gui.state.jobs import has_running_jobs
+from costfit_gui.ui.app import make_application, open_window
+from tests.ui.student import Student
+
+SECONDS = 4.0
+
+
+def million_rows(model):
+    random = np.random.default_rng(0)
+    x = random.normal(5, 2, 1_000_000)
+    y = 3 * x + random.normal(0, 2, len(x)) if model == "linear" else random.logistic(x - 5) > 0
+    return Lab(Table.of_numbers(x=x, y=y), model=ModelSpec((0,), 1, model))
+
+
+def with_four_kept_runs(lab):
+    problem, run = prepare(lab.table, lab.model), lab.fit_runs.current
+    steps = 40 if problem.cost.size > 100_000 else 2000
+    alphas = [share * suggested_alpha(problem, run) for share in (0.1, 3, 9, 11)]
+    traces = [run_to_end(problem, replace(run, alpha=alpha, steps=steps)) for alpha in alphas]
+    kept = tuple(KeptRun.of(f"Run {n}", trace, diagnose(trace).status) for n, trace in enumerate(traces))
+    # So small an α keeps every panel moving for the whole run.
+    return lab.with_kept("fit", kept).with_run(steps=MAX_STEPS, stop_early=False, alpha=alphas[0] / 20)
+
+
+def headless_rate(lab):
+    problem, began = prepare(lab.table, lab.model), perf_counter()
+    steps = next(t.steps for t in descend(problem, lab.fit_runs.current) if perf_counter() - began > 1.5)
+    return steps / (perf_counter() - began)
+
+
+def spin(seconds, until=lambda: False):
+    """Run the event loop, and return when a 5 ms timer fired."""
+    loop, timer, ticks = QEventLoop(), QTimer(timerType=Qt.TimerType.PreciseTimer), [perf_counter()]
+
+    def tick():
+        ticks.append(perf_counter())
+        if ticks[-1] - ticks[0] > seconds or until():
+            loop.quit()
+
+    timer.timeout.connect(tick)
+    timer.start(5)
+    loop.exec()
+    timer.stop()
+    return np.array(ticks)
+
+
+class PaintCounter(QObject):
+    count = 0
+
+    def eventFilter(self, watched, event):
+        self.count += event.type() == QEvent.Type.Paint
+        return False
+
+
+def measure(student, lab, tab, cost_view, seconds):
+    student.open_lab(lab)
+    runner, paints = student.runner, PaintCounter()
+    runner.set_options(tab=tab, cost_view=cost_view)
+    student.settle()
+    before = headless_rate(lab)
+    # At the usual speed the first steps last a third of a second each, and need no new frame.
+    runner.playback.speed = 20
+    student.panel("fit").plot.canvas.viewport().installEventFilter(paints)
+    student.transport.run.click()
+    ticks = spin(seconds, until=lambda: not runner.is_computing)
+    elapsed, steps, frames = ticks[-1] - ticks[0], runner.playback.steps, paints.count
+    if not runner.is_computing:
+        runner.reset()
+        student.transport.run.click()
+        spin(0.5)
+    began = perf_counter()
+    student.transport.buttons["stop"].click()
+    spin(5, until=lambda: not has_running_jobs())
+    stop = perf_counter() - began
+    gaps = np.diff(ticks) * 1000
+    share = steps / elapsed / ((before + headless_rate(lab)) / 2)
+    return steps, np.percentile(gaps, 99), gaps.max(), frames / elapsed, share, 1000 * stop
+
+
+def main():
+    make_application()
+    window = open_window()
+    window.showNormal()
+    window.resize(1366, 768)
+    student = Student(window)
+    labs = {
+        "47 rows": with_four_kept_runs(example_lab("houses")),
+        "1M linear": with_four_kept_runs(million_rows("linear")),
+        "1M logistic": with_four_kept_runs(million_rows("logistic")),
+    }
+    views = [("step", "contour"), ("rows", "surface"), ("loss", "curve"), ("runs", "contour")]
+    print("data         tab   view        steps  p99 ms  worst ms  frames/s  step rate  stop ms")
+    missed = False
+    for name, lab in labs.items():
+        for tab, view in views:
+            is_whole_run = (name, tab) == ("47 rows", "step")
+            steps, p99, worst, frames, share, stop = measure(
+                student, lab, tab, view, 120 if is_whole_run else SECONDS
+            )
+            is_met = p99 <= 33 and worst <= 100 and frames >= 28 and share >= 0.5 and stop <= 100
+            missed |= not is_met
+            print(
+                f"{name:<12} {tab:<5} {view:<7} {steps:>9} {p99:>7.1f} {worst:>9.1f} {frames:>9.1f}"
+                f" {share:>10.0%} {stop:>8.0f}{'' if is_met else '  MISSED'}"
+            )
+    student.session.halt()
+    return int(missed)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

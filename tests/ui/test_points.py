@@ -1,0 +1,81 @@
+"""Editing the data on the fit plot."""
+
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
+
+from costfit_gui.core.edits import blank_lab
+
+
+def double_click(student, *place):
+    plot = student.panel("fit").plot
+    QTest.mouseDClick(plot.canvas.viewport(), Qt.MouseButton.LeftButton, pos=plot.pixel_of(*place).toPoint())
+    student.settle()
+
+
+def pick_from_popup(student, text):
+    menu = QApplication.activePopupWidget()
+    action = next(action for action in menu.actions() if text in action.text())
+    QTest.mouseClick(menu, Qt.MouseButton.LeftButton, pos=menu.actionGeometry(action).center())
+    student.settle()
+
+
+def row(student, index):
+    return [column.cell(index) for column in student.session.lab.table.columns]
+
+
+def test_a_line_can_be_drawn_point_by_point_on_an_empty_table(student):
+    student.open_lab(blank_lab())
+    assert "empty" in student.status
+    for place in [(2, 2), (4, 5), (6, 8)]:
+        double_click(student, *place)
+    assert student.runner.frame.problem.optimum.theta == pytest.approx([1.5, -1], abs=0.15)
+
+
+def test_dragging_a_point_moves_the_best_fit_and_is_one_undo_step(student):
+    student.example("three-points")
+    before = student.session.lab
+    student.drag_on(student.panel("fit").plot, (3, 3), (3, 2), (3, 1))
+    assert row(student, 2) == pytest.approx([3, 1], abs=0.02)
+    assert student.runner.frame.problem.optimum.theta[0] == pytest.approx(0, abs=0.02)
+    student.session.document.undo()
+    assert student.session.lab is before
+
+
+def test_a_click_selects_without_moving_and_delete_removes(student):
+    student.example("three-points")
+    plot, before = student.panel("fit").plot, student.session.lab
+    student.drag_on(plot, (2, 2))
+    assert student.session.lab is before and student.session.selected_rows.tolist() == [1]
+    student.press(Qt.Key.Key_Delete, widget=plot.canvas)
+    assert student.session.lab.table.columns[0].values.tolist() == [1, 3]
+
+
+def test_a_point_can_be_excluded_and_included_again(student):
+    student.example("three-points")
+    plot = student.panel("fit").plot
+    for text, used in [("Exclude", 2), ("Include", 3)]:
+        QTest.mouseClick(
+            plot.canvas.viewport(), Qt.MouseButton.RightButton, pos=plot.pixel_of(2, 2).toPoint()
+        )
+        pick_from_popup(student, text)
+        assert len(student.runner.frame.problem.selection.training) == used
+
+
+def test_new_points_of_classes_get_the_tables_own_words(student):
+    student.example("study-hours")
+    double_click(student, 1, 0.8)
+    assert row(student, 40) == [pytest.approx(1, abs=0.05), "pass"]
+    student.example("curved-classes")
+    double_click(student, 850, 45)
+    pick_from_popup(student, "bad")
+    assert row(student, 160) == [pytest.approx(850, abs=1), pytest.approx(45, abs=1), "bad"]
+
+
+def test_locked_data_cannot_be_dragged(student):
+    student.example("three-points")
+    before = student.session.lab
+    student.session.restrict(frozenset({"data"}), None)
+    student.drag_on(student.panel("fit").plot, (3, 3), (3, 1))
+    assert student.session.lab is before and "locked" in student.notices

@@ -1,0 +1,73 @@
+"""Every worked line must add up as it is printed, and the rows' shares must add up to its derivatives."""
+
+import math
+import re
+
+import numpy as np
+import pytest
+from hypothesis import assume, given
+from hypothesis import strategies as st
+
+from costfit_gui.core.mistakes import MISTAKES, obstacle_to
+from costfit_gui.core.regression import prepare
+from costfit_gui.core.shares import rows_gradient, shares_of
+from costfit_gui.core.snapshot import snapshot_at
+from costfit_gui.core.spec import ModelSpec, RunSpec
+from costfit_gui.core.table import Table
+from costfit_gui.core.trace import run_to_end
+from costfit_gui.words.worked_step import worked_step
+
+TABLE = Table.of_numbers(x=[0.5, 1, 2, 2.5, 3, 4.5], y=[0, 1, 0, 0, 1, 1])
+models = st.builds(
+    ModelSpec,
+    x=st.just((0,)),
+    y=st.just(1),
+    model=st.sampled_from(["linear", "logistic"]),
+    degree=st.integers(1, 2),
+    intercept=st.booleans(),
+    scaled=st.booleans(),
+    loss=st.sampled_from(["log", "squared"]),
+    half=st.booleans(),
+    l2=st.sampled_from([0.0, 2.0]),
+)
+runs = st.builds(
+    RunSpec,
+    alpha=st.just(0.01),
+    steps=st.just(4),
+    optimizer=st.sampled_from(["plain", "momentum", "adam"]),
+    batch_size=st.sampled_from([0, 4]),
+    mistake=st.sampled_from([None, *MISTAKES]),
+)
+
+
+def third_step(model, run):
+    problem = prepare(TABLE, model)
+    assume(not (run.mistake and obstacle_to(run.mistake, problem, run.optimizer)))
+    return problem, snapshot_at(run_to_end(problem, run), 3)
+
+
+def value_of(text):
+    return eval(text.replace("−", "-").replace("×", "*").replace("²", "**2"), {"__builtins__": {}})
+
+
+@given(models, runs)
+def test_the_printed_numbers_add_up_and_lead_to_the_next_step(model, run):
+    _problem, snapshot = third_step(model, run)
+    sums = [line.plain.split(" = ") for line in worked_step(snapshot) if line.kind in ("formula", "result")]
+    sums = [parts for parts in sums if len(parts) > 2 and not re.search("[A-Za-df-z]", parts[-2])]
+    assert len(sums) >= 3
+    for *_symbols, numbers, result in sums:
+        largest = max(abs(float(n)) for n in re.findall(r"[\d.]+(?:e-?\d+)?", numbers.replace("−", "-")))
+        assert math.isclose(
+            value_of(numbers), value_of(result), rel_tol=2e-3, abs_tol=1e-4 * min(largest, 10)
+        )
+    first_update = next(parts for parts in sums if parts[0].startswith(("tmp_w", "w")))
+    assert value_of(first_update[-1]) == pytest.approx(snapshot.trace.thetas[4, 0], rel=1e-3)
+
+
+@given(models, runs)
+def test_the_shares_add_up(model, run):
+    problem, snapshot = third_step(model, run)
+    shares = shares_of(problem, snapshot, np.arange(6))
+    assert shares.gradients.sum(axis=1) == pytest.approx(rows_gradient(problem, snapshot))
+    assert shares.losses.mean() + snapshot.penalty == pytest.approx(snapshot.cost)
