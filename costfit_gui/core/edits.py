@@ -30,16 +30,21 @@ def blank_lab(lab: Lab | None = None, title: str = "") -> Lab:
 
 def set_cells(lab: Lab, row: int, column: int, block: Sequence[Sequence[Cell]]) -> Lab:
     """Write rows of cells from this corner on. The table grows to hold them."""
+    return set_cells_in(lab, range(row, row + len(block)), column, block)
+
+
+def set_cells_in(lab: Lab, rows: Sequence[int], column: int, block: Sequence[Sequence[Cell]]) -> Lab:
+    """The same for rows that are not neighbours, as in a sorted view."""
     width = max(map(len, block), default=0)
     if not width:
         return lab
-    columns = list(_grown(lab.table, row + len(block), column + width).columns)
+    table = _grown(lab.table, max(rows) + 1, column + width)
+    columns = list(table.columns)
     for offset in range(width):
-        rows = [row + n for n, cells in enumerate(block) if offset < len(cells)]
+        reached = [row for row, cells in zip(rows, block, strict=True) if offset < len(cells)]
         written = [cells[offset] for cells in block if offset < len(cells)]
-        columns[column + offset] = _written(columns[column + offset], rows, written)
-    excluded = np.pad(lab.table.excluded, (0, len(columns[0].values) - lab.table.row_count))
-    return _with_table(lab, Table(tuple(columns), excluded))
+        columns[column + offset] = _written(columns[column + offset], reached, written)
+    return _with_table(lab, replace(table, columns=tuple(columns)))
 
 
 def set_point(lab: Lab, row: int, cells: Mapping[int, Cell]) -> Lab:

@@ -4,13 +4,13 @@ import csv
 import io
 import math
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
 
 import numpy as np
 
-from costfit_gui.core.basics import Checkpoint, Floats, carry_on
+from costfit_gui.core.basics import Checkpoint, Floats, Indices, carry_on
 from costfit_gui.core.columns import as_numbers
 from costfit_gui.core.costs import blocks
 from costfit_gui.core.regression import Regression
@@ -20,6 +20,8 @@ from costfit_gui.core.trace import Trace
 from costfit_gui.files.atomic import atomic_write
 from costfit_gui.words.cells import date_text, number_text
 from costfit_gui.words.language import _
+
+Progress = Callable[[float], None]
 
 CELLS_AT_A_TIME = 2000
 FORMULA_STARTS = tuple("=+-@＝＋－＠")
@@ -47,7 +49,9 @@ def spreadsheet_text(cell: object) -> str:
     return "" if cell is None else str(cell)
 
 
-def export_history(path: Path, trace: Trace, checkpoint: Checkpoint = carry_on) -> None:
+def export_history(
+    path: Path, trace: Trace, checkpoint: Checkpoint = carry_on, progress: Progress | None = None
+) -> None:
     """The headers are not translated, as programs look for them."""
     problem = trace.problem
     names = [unicodedata.normalize("NFKC", name) for name in problem.names]
@@ -55,6 +59,8 @@ def export_history(path: Path, trace: Trace, checkpoint: Checkpoint = carry_on) 
 
     def rows() -> Iterator[list[float]]:
         for part in blocks(trace.steps + 1, max(1, CELLS_AT_A_TIME // len(names))):
+            if progress:
+                progress(part.start / (trace.steps + 1))
             thetas = trace.thetas[part]
             with np.errstate(all="ignore"):
                 columns = [trace.costs[part], thetas @ problem.to_data_units.T, *[thetas] * is_scaled]
@@ -66,7 +72,12 @@ def export_history(path: Path, trace: Trace, checkpoint: Checkpoint = carry_on) 
 
 
 def export_predictions(
-    path: Path, problem: Regression, theta: Floats, threshold: float = 0.5, checkpoint: Checkpoint = carry_on
+    path: Path,
+    problem: Regression,
+    theta: Floats,
+    threshold: float = 0.5,
+    checkpoint: Checkpoint = carry_on,
+    progress: Progress | None = None,
 ) -> None:
     """Every row and column of the table. Each row that has its inputs gets a prediction, even with no y."""
     table, spec = problem.table, problem.spec
@@ -94,8 +105,10 @@ def export_predictions(
 
     def rows() -> Iterator[Iterable[object]]:
         for part in blocks(table.row_count, max(1, 4 * CELLS_AT_A_TIME // len(table.columns))):
-            cells = [_cells(column, part) for column in table.columns]
-            yield from zip(*cells, *predictions(part), _cells(uses, part), strict=True)
+            if progress:
+                progress(part.start / table.row_count)
+            cells = [column_cells(column, part) for column in table.columns]
+            yield from zip(*cells, *predictions(part), column_cells(uses, part), strict=True)
 
     write_csv(path, [*(column.label for column in table.columns), *added, uses.name], rows(), checkpoint)
 
@@ -113,7 +126,7 @@ def _row_uses(problem: Regression) -> Column:
     return Column(_("use of the row"), np.broadcast_to(np.nan, count), codes, words)
 
 
-def _cells(column: Column, part: slice) -> list[object]:
+def column_cells(column: Column, part: slice | Indices) -> list[object]:
     cells = column.values[part].tolist()
     if column.is_date:
         cells = [None if math.isnan(days) else date_text(days) for days in cells]

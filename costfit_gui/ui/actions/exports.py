@@ -1,7 +1,109 @@
-"""Exports."""
+"""File > Export: the history, the data with predictions, and the run as a script."""
 
-from costfit_gui.ui.actions.feature import Feature
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from costfit_gui.core.regression import Regression
+from costfit_gui.core.trace import Trace
+from costfit_gui.files.exports import export_history, export_predictions
+from costfit_gui.state.jobs import Task
+from costfit_gui.state.session import Notice
+from costfit_gui.ui.actions.errand import Errand
+from costfit_gui.ui.actions.feature import Feature, Menus, add_action
+from costfit_gui.ui.actions.files import Files
+from costfit_gui.ui.actions.saving import Button, ask
+from costfit_gui.words.language import _
+
+if TYPE_CHECKING:
+    from costfit_gui.ui.window import Window
 
 
 class Exports(Feature):
-    pass
+    def __init__(self, window: "Window") -> None:
+        super().__init__(window)
+        self._errand = Errand(self.session, "export", self)
+
+    def build(self, menus: Menus) -> None:
+        menu = menus.file.addMenu(_("&Export"))
+        add_action(menu, "export_history", _("Step &history as CSV…"), self._history)
+        add_action(menu, "export_predictions", _("Data with &predictions as CSV…"), self._predictions)
+        add_action(menu, "export_script", _("Run as a NumPy &script…"), self._script)
+
+    def may_close(self) -> bool:
+        if not self._errand.is_busy:
+            return True
+        answers = {Button.Cancel: _("&Wait"), Button.Discard: _("&Close without it")}
+        return ask(self.window, _("An export is still being written."), answers) == Button.Discard
+
+    def _history(self) -> None:
+        if trace := self._finished_run():
+            self._export(
+                "_history.csv",
+                _("CSV table"),
+                lambda path, task: export_history(path, trace, task.checkpoint, task.report),
+            )
+
+    def _predictions(self) -> None:
+        if trace := self._finished_run(needs_data=True):
+            problem, threshold = trace.problem, self.session.lab.threshold
+            assert isinstance(problem, Regression)
+            self._export(
+                "_predictions.csv",
+                _("CSV table"),
+                lambda path, task: export_predictions(
+                    path, problem, trace.thetas[-1], threshold, task.checkpoint, task.report
+                ),
+            )
+
+    def _script(self) -> None:
+        from costfit_gui.files.script import export_script  # Only here, to keep start-up light.
+
+        if trace := self._finished_run(needs_data=True):
+            self._export(
+                "_run.py", _("Python script"), lambda path, task: export_script(path, trace, task.checkpoint)
+            )
+
+    def _finished_run(self, *, needs_data: bool = False) -> Trace | None:
+        """The run in view, or else a notice that says why there is nothing to export."""
+        self.window.commit_typing()
+        session, runner = self.session, self.session.runner
+        if self._errand.is_busy:
+            session.refuse(_("Another export is still being written."))
+        elif runner is None or (needs_data and runner.bench != "fit"):
+            button = _("Go to Fit"), lambda: session.show_workspace("fit")
+            session.notify(
+                "edit", Notice(_("This export is for a run in the Fit workspace."), "warning", (button,))
+            )
+        elif runner.frame is None and runner.refusal:
+            session.refuse(runner.refusal)
+        elif not runner.has_run:
+
+            def run() -> None:
+                session.dismiss("edit")
+                runner.run()
+
+            session.notify("edit", Notice(_("There is no run to export yet."), "warning", ((_("Run"), run),)))
+        elif runner.is_computing or runner.frame is None or runner.frame.verdict is None:
+            session.refuse(_("The run is still being computed: wait for it, or press Stop."))
+        else:
+            return runner.frame.trace
+        return None
+
+    def _export(self, ending: str, kind: str, write: Callable[[Path, Task], Path | None]) -> None:
+        """`write` gives the path of a second file, if it made one."""
+        saver = self.window.feature(Files).saver
+        path = saver.ask_path(_("Export"), saver.suggested_name(ending), kind)
+        if path is None:
+            return
+
+        def done(beside: Path | None) -> None:
+            if beside:
+                text = _("Exported “{file}”, and its data as “{data}”. Keep the two together.")
+                self.session.notify("export", Notice(text.format(file=path.name, data=beside.name)))
+            else:
+                self._errand.confirm(_("Exported “{file}”.").format(file=path.name))
+
+        self._errand.start(
+            _("Writing “{file}”…").format(file=path.name), lambda task: write(path, task), done
+        )

@@ -1,25 +1,246 @@
-"""Opening and saving."""
+"""The File menu: new, open, drop, paste and save."""
 
 from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from costfit_gui.core.lab import Lab
-from costfit_gui.files.reading import Reading, ReadOptions, read_table
-from costfit_gui.state.jobs import Job
-from costfit_gui.ui.actions.feature import Feature
+from PySide6.QtCore import QEvent, QMimeData, QObject, Qt, Slot
+from PySide6.QtGui import QDropEvent, QGuiApplication, QKeyEvent, QKeySequence
+
+from costfit_gui.core.basics import Refusal
+from costfit_gui.core.edits import blank_lab
+from costfit_gui.core.lab import Lab, default_model
+from costfit_gui.core.spec import ModelSpec
+from costfit_gui.files.lab_file import SUFFIX, is_lab_file, load_lab
+from costfit_gui.files.origin import Origin
+from costfit_gui.files.reading import Reading, ReadOptions
+from costfit_gui.state.jobs import Task
+from costfit_gui.state.session import NO_ROWS, Notice
+from costfit_gui.ui.actions.errand import Buttons, Errand
+from costfit_gui.ui.actions.feature import Feature, Menus, add_action
+from costfit_gui.ui.actions.recent import fill_recent_menu, remember_file
+from costfit_gui.ui.actions.recovering import RecoveryOffer
+from costfit_gui.ui.actions.saving import Saver
+from costfit_gui.ui.data_table.commands import TABLE_PASTED
+from costfit_gui.ui.data_table.view import DataView
+from costfit_gui.ui.widgets.dialogs import ask_open_path
+from costfit_gui.words.language import UserError, _, ngettext
+from costfit_gui.words.refusals import explain
+
+if TYPE_CHECKING:
+    from costfit_gui.ui.window import Window
+
+Change = Callable[[Lab], Lab]
+TABLE_PATTERNS = "*.csv *.tsv *.txt *.dat *.xlsx *.xlsm *.xls"
 
 
 class Files(Feature):
-    def open_path(self, path: Path, options: ReadOptions | None = None, adjust: Callable[[Lab], Lab] = lambda lab: lab) -> None:
-        """Open a table or a lab. `adjust` sets the command line's options, and may raise Refusal or UserError."""
+    def __init__(self, window: "Window") -> None:
+        super().__init__(window)
+        self.saver = Saver(self.session, window)
+        self.recovery_offer = RecoveryOffer(self.session, self.saver)
+        self._errand = Errand(self.session, "opening", self)
+        self._title = self.session.lab.title
+        self._default_model: ModelSpec | None = None
+        self.session.document.changed.connect(self._drop_stale_summary)
+        self.session.document.replaced.connect(self._forget_old_data)
+        window.setAcceptDrops(True)
+        window.installEventFilter(self)
 
-        def accept(reading: Reading) -> None:
-            self.replace_data(lambda lab: adjust(lab.with_new_data(reading.table, path.name)))
+    def build(self, menus: Menus) -> None:
+        menu = menus.file
+        add_action(menu, "new", _("&New empty table"), self._new, "Ctrl+N")
+        add_action(menu, "open", _("&Open…"), self._ask_and_open, "Ctrl+O")
+        recent = menu.addMenu(_("Open &recent"))
+        recent.setObjectName("recent")
+        recent.setToolTipsVisible(True)
+        recent.aboutToShow.connect(partial(fill_recent_menu, recent, self.open_path))
+        menu.addSeparator()
+        add_action(menu, "save", _("&Save lab"), partial(self._after_typing, self.saver.save), "Ctrl+S")
+        add_action(
+            menu,
+            "save_as",
+            _("Save lab &as…"),
+            partial(self._after_typing, self.saver.save_as),
+            "Ctrl+Shift+S",
+        )
 
-        Job(self).start(lambda task: read_table(path, options or ReadOptions(), task.checkpoint), accept)
+    def start(self) -> None:
+        self.recovery_offer.start()
 
-    def replace_data(self, change: Callable[[Lab], Lab]) -> bool:
-        """Put other data in the Fit workspace, unless that would lose work that the user wants to keep."""
+    def may_close(self) -> bool:
+        self._errand.cancel()
+        return self.saver.may_discard()
+
+    def close(self) -> None:
+        self.recovery_offer.recovery.close()
+
+    def open_path(
+        self, path: Path, options: ReadOptions | None = None, adjust: Change = lambda lab: lab
+    ) -> None:
+        """Open a table or a lab. `adjust` sets the command line's options, and may refuse them."""
+        self.window.commit_typing()
+        if is_lab_file(path):
+            self._errand.start(
+                _("Opening “{file}”…").format(file=path.name),
+                lambda task: load_lab(path, task.checkpoint),
+                partial(self._accept_lab, path, adjust),
+            )
+        else:
+            self.saver.sources.add(path.absolute())
+            self._read(Origin(path, options or ReadOptions()), adjust)
+
+    def paste_table(self) -> None:
+        """Files that were copied in a file manager are opened, and text is read as a table."""
+        content = QGuiApplication.clipboard().mimeData()
+        if content and (paths := _local_paths(content)):
+            self.open_path(paths[0])
+        elif text := QGuiApplication.clipboard().text():
+            self._read(Origin(text))
+        else:
+            self.session.refuse(_("There is nothing to paste: copy cells in a spreadsheet first."))
+
+    def replace_data(self, change: Change, *, is_kept_elsewhere: bool = True) -> bool:
+        """Put other data in the Fit workspace, unless that would lose work that the user wants to keep.
+
+        It is one undo step. Kept runs, answers and the other workspaces stay.
+        """
+        self.window.commit_typing()
+        self._errand.cancel()
+        if self._refuses_other_data() or not self.saver.may_discard(only_data=True):
+            return False
         self.session.runners["fit"].reset()
+        if not self.session.edit(_("New data"), change):
+            return False
+        self._forget_old_data()
+        self.saver.start_on_new_data(is_kept_elsewhere=is_kept_elsewhere)
         self.session.show_workspace("fit")
-        return self.session.edit("", change)
+        return True
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """Drops, and a Ctrl+V that no field or table took."""
+        if isinstance(event, QDropEvent) and (paths := _local_paths(event.mimeData())):
+            event.setDropAction(Qt.DropAction.CopyAction)  # After a move, the source would delete the file.
+            event.accept()
+            if event.type() == QEvent.Type.Drop:
+                self._open_dropped(paths)
+            return True
+        if event.type() == TABLE_PASTED or (_is_paste_key(event) and self.session.workspace == "fit"):
+            self.paste_table()
+            return True
+        return False
+
+    def _open_dropped(self, paths: list[Path]) -> None:
+        if len(paths) == 1:
+            self.open_path(paths[0])
+        else:
+            self.session.refuse(_("Drop one file at a time."))
+
+    def _after_typing(self, command: Callable[[], None]) -> None:
+        self.window.commit_typing()
+        command()
+
+    def _new(self) -> None:
+        if self.replace_data(blank_lab) and (view := self.window.findChild(DataView)):
+            view.setFocus()
+            view.select_block(0, 0)
+
+    def _ask_and_open(self) -> None:
+        kinds = [(_("Tables and labs"), f"{TABLE_PATTERNS} *{SUFFIX}"), (_("All files"), "*")]
+        filters = ";;".join(f"{kind} ({patterns})" for kind, patterns in kinds)
+        if path := ask_open_path(self.window, _("Open a table or a lab"), filters):
+            self.open_path(path)
+
+    def _refuses_other_data(self) -> bool:
+        if is_locked := "data" in self.session.locked:
+            self.session.refuse(_("The lesson or handout has locked the data, so it cannot be replaced now."))
+        return is_locked
+
+    def _accept_lab(self, path: Path, adjust: Change, lab: Lab) -> None:
+        if self.saver.may_discard():
+            self.session.document.open(lab, path.absolute())
+            self.session.edit(_("Options of the command"), adjust)
+            remember_file(path)
+
+    def _read(self, origin: Origin, adjust: Change = lambda lab: lab) -> None:
+        def work(task: Task) -> tuple[Reading, ModelSpec]:
+            reading = origin.read(task.checkpoint, task.report)
+            return reading, default_model(reading.table)
+
+        if not self._refuses_other_data():
+            self._errand.start(
+                _("Opening “{file}”…").format(file=origin.title),
+                work,
+                lambda result: self._accept_table(origin, *result, adjust),
+                ((_("Reading options…"), partial(self._preview, origin, None)),),
+            )
+
+    def _accept_table(self, origin: Origin, reading: Reading, model: ModelSpec, adjust: Change) -> None:
+        refusals: list[str] = []
+
+        def change(lab: Lab) -> Lab:
+            lab = lab.with_new_data(reading.table, origin.title, model)
+            try:
+                return adjust(lab)
+            except (Refusal, UserError) as error:  # A mistyped option is no reason to withhold the data.
+                refusals.append(explain(error))
+                return lab
+
+        if self.replace_data(change, is_kept_elsewhere=origin.path is not None):
+            self._default_model = model
+            self.session.notify("data", self._summary(origin, reading))
+            for sentence in refusals:
+                self.session.refuse(sentence)
+            if origin.path:
+                remember_file(origin.path)
+
+    def _summary(self, origin: Origin, reading: Reading) -> Notice:
+        """One line. Where the reader had to guess, it also gives the guess and the other reading."""
+        text, count = f"{origin.title}: {reading.summary}", len(reading.notes)
+        notes = ngettext("Preview and {count} note…", "Preview and {count} notes…", count).format(count=count)
+        buttons: Buttons = ((notes if count else _("Preview…"), partial(self._preview, origin, reading)),)
+        for note in reading.notes:
+            if note.alternative:
+                reread = partial(self._read, replace(origin, options=note.alternative), self._with_same_model)
+                return Notice(f"{text}. {note.text}", "warning", ((note.alternative_label, reread), *buttons))
+        return Notice(text, "info", buttons)
+
+    def _preview(self, origin: Origin, reading: Reading | None) -> None:
+        from costfit_gui.ui.import_preview import ImportPreview  # Only here, to keep start-up light.
+
+        def accept(chosen: Origin, new: Reading) -> None:
+            if new is not reading:
+                adjust = self._with_same_model if reading else lambda lab: lab
+                self._accept_table(chosen, new, default_model(new.table), adjust)
+
+        ImportPreview(self.window, origin, reading, accept).open()
+
+    def _with_same_model(self, new: Lab) -> Lab:
+        """Another reading of the same columns keeps the model, if the user has set one up meanwhile."""
+        old = self.session.lab
+        names = [[column.name for column in lab.table.columns] for lab in (old, new)]
+        is_kept = names[0] == names[1] and old.model != self._default_model
+        return replace(new, model=old.model) if is_kept else new
+
+    @Slot()
+    def _forget_old_data(self) -> None:
+        self._title = self.session.lab.title
+        self.session.select_rows(NO_ROWS)
+        self.session.dismiss("data")
+
+    @Slot()
+    def _drop_stale_summary(self) -> None:
+        """Undo or a lesson has brought other data."""
+        if self.session.lab.title != self._title:
+            self._forget_old_data()
+
+
+def _is_paste_key(event: QEvent) -> bool:
+    is_press = event.type() == QEvent.Type.KeyPress
+    return is_press and isinstance(event, QKeyEvent) and event.matches(QKeySequence.StandardKey.Paste)
+
+
+def _local_paths(content: QMimeData) -> list[Path]:
+    return [Path(url.toLocalFile()) for url in content.urls() if url.isLocalFile()]

@@ -1,9 +1,12 @@
-"""The data table."""
+"""The data table, with a line that counts its rows."""
 
-from PySide6.QtWidgets import QTableView
+from PySide6.QtCore import Slot
+from PySide6.QtWidgets import QMenu
 
 from costfit_gui.state.session import Session
-from costfit_gui.ui.widgets.basic import column
+from costfit_gui.ui.data_table.commands import TableCommands
+from costfit_gui.ui.data_table.view import DataView
+from costfit_gui.ui.widgets.basic import LiveLabel, column
 from costfit_gui.ui.widgets.cards import Panel
 from costfit_gui.words.language import _
 
@@ -14,4 +17,16 @@ class TablePanel(Panel):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session, _("Data"))
-        self.setLayout(column(QTableView()))
+        self.view = DataView(session)
+        self.commands = TableCommands(session, self.view)
+        self.counts = LiveLabel("muted")
+        self.setLayout(column(self.view, self.counts, grow=self.view, spacing=2))
+        self.view.cells.marks.changed.connect(self._count)
+        self._count()
+
+    def fill_menu(self, menu: QMenu) -> None:
+        self.commands.fill(menu, slice(1, None))
+
+    @Slot()
+    def _count(self) -> None:
+        self.counts.show_text(self.view.cells.marks.summary())

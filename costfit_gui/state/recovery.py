@@ -1,0 +1,141 @@
+"""A copy of unsaved work, which only a crash or a power cut leaves behind."""
+
+import os
+import shutil
+from contextlib import suppress
+from pathlib import Path
+
+from PySide6.QtCore import QLockFile, QObject, QTimer, Signal, Slot
+
+from costfit_gui.core.lab import Lab
+from costfit_gui.files.lab_file import SUFFIX, save_lab
+from costfit_gui.state.document import Document
+from costfit_gui.state.jobs import Job
+from costfit_gui.state.preferences import app_folder
+from costfit_gui.words.language import _
+
+SHORTEST_DELAY_MS, LONGEST_DELAY_MS = 2000, 60_000
+CELLS_PER_MS = 200
+"""A large table takes a while to write, so it is written less often."""
+
+
+class Copy:
+    """A folder for one running costfit. Its lock says that the owner is still alive."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self.path = folder / f"lab{SUFFIX}"
+        self.written_at = 0.0
+        """Known only for an orphan."""
+        self._lock = QLockFile(f"{folder}.lock")
+        self._lock.setStaleLockTime(0)  # Only the death of its process frees it, never its age.
+
+    def claim(self) -> bool:
+        """Whether this process now holds it."""
+        with suppress(OSError):
+            self._folder.parent.mkdir(0o700, parents=True, exist_ok=True)
+            if self._lock.isLocked() or self._lock.tryLock(0):
+                self._folder.mkdir(exist_ok=True)
+                return True
+        return False
+
+    def release(self) -> None:
+        self._lock.unlock()
+
+    def erase(self) -> None:
+        shutil.rmtree(self._folder, ignore_errors=True)
+        self.release()
+
+
+class Recovery(QObject):
+    failed = Signal(str)
+    """Once, until a copy has been written again."""
+
+    def __init__(self, document: Document, parent: QObject) -> None:
+        super().__init__(parent)
+        self._document, self._folder = document, app_folder() / "recovery"
+        self.own = Copy(self._folder / os.urandom(8).hex())
+        self.orphans: list[Copy] = []
+        """Left by crashes, newest first."""
+        self._superseded: list[Copy] = []
+        self._written: Lab | None = None
+        self._has_failed = self._is_closed = False
+        self._job = Job(self)
+        self._timer = QTimer(self, singleShot=True)
+        self._timer.timeout.connect(self.write)
+        document.changed.connect(self._follow)
+
+    def find_orphans(self) -> None:
+        """They stay claimed, so that two copies of costfit never offer the same one."""
+        with suppress(OSError):
+            for copy in [Copy(folder) for folder in self._folder.iterdir() if folder.is_dir()]:
+                if copy.path == self.own.path or not copy.claim():
+                    continue
+                if copy.path.exists():
+                    copy.written_at = copy.path.stat().st_mtime
+                    self.orphans.append(copy)
+                else:
+                    copy.erase()
+        self.orphans.sort(key=lambda copy: -copy.written_at)
+
+    def discard(self, orphan: Copy) -> None:
+        self.orphans.remove(orphan)
+        orphan.erase()
+
+    def take_over(self, orphan: Copy) -> None:
+        """Its lab is open again. It goes once that lab is safe in this process's own copy."""
+        self.orphans.remove(orphan)
+        self._superseded.append(orphan)
+        self.write()
+
+    @Slot()
+    def write(self) -> None:
+        lab = self._document.lab
+        if self._job.is_busy or self._is_closed or not self._document.is_modified:
+            return
+        if self.own.claim():
+            path = self.own.path
+            self._job.start(
+                lambda task: save_lab(path, lab, task.checkpoint),
+                lambda _none: self._after_writing(lab),
+                failed=self._fail,
+            )
+        else:
+            self._fail(_("The folder for costfit’s settings is read-only or full."))
+
+    def close(self) -> None:
+        """Call it once all jobs have ended. An orphan that nobody decided about is offered next time."""
+        self._is_closed = True
+        self._timer.stop()
+        self._erase()
+        for orphan in self.orphans:
+            orphan.release()
+
+    @Slot()
+    def _follow(self) -> None:
+        if self._job.is_busy or self._is_closed:
+            return
+        lab = self._document.lab
+        if not self._document.is_modified:
+            self._timer.stop()
+            if self._written or self._superseded:
+                self._erase()
+        elif lab is not self._written and not self._timer.isActive():
+            cells = lab.table.row_count * len(lab.table.columns)
+            self._timer.start(min(SHORTEST_DELAY_MS + cells // CELLS_PER_MS, LONGEST_DELAY_MS))
+
+    def _after_writing(self, lab: Lab) -> None:
+        self._written, self._has_failed = lab, False
+        while self._superseded:
+            self._superseded.pop().erase()
+        self._follow()
+
+    def _fail(self, cause: str) -> None:
+        if not self._has_failed:
+            self._has_failed = True
+            self.failed.emit(cause)
+
+    def _erase(self) -> None:
+        for copy in (self.own, *self._superseded):
+            copy.erase()
+        self._written, self._superseded = None, []

@@ -1,0 +1,70 @@
+"""A small window, beside the plots, for making up data."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt, Slot
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QWidget
+
+from costfit_gui.core.basics import Refusal
+from costfit_gui.core.generate import TRUTHS, Recipe
+from costfit_gui.ui.widgets.basic import describe, label
+from costfit_gui.ui.widgets.fields import Choice, NumberField
+from costfit_gui.words.editing import KIND_NAMES
+from costfit_gui.words.language import UserError, _
+from costfit_gui.words.refusals import explain
+
+
+class GenerateDialog(QDialog):
+    def __init__(self, parent: QWidget, recipe: Recipe, generate: Callable[[Recipe], None]) -> None:
+        super().__init__(parent)
+        self._generate = generate
+        self.setWindowTitle(_("Generate data"))
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.kind = Choice([(kind, _(name)) for kind, name in KIND_NAMES.items()])
+        self.numbers = {
+            "size": NumberField(whole=True),
+            "noise": NumberField(),
+            "seed": NumberField(whole=True),
+        }
+        self.truth, self.problem = label(role="muted"), label(role="problem", wrap=True)
+        self.truth.setMinimumWidth(max(map(self.fontMetrics().horizontalAdvance, TRUTHS.values())) + 8)
+        form = QFormLayout(self)
+        form.setSizeConstraint(QFormLayout.SizeConstraint.SetFixedSize)
+        for field, title, tip in [
+            (self.kind, _("Shape"), _("The truth behind the data")),
+            (self.truth, _("Truth"), _("The truth behind the data")),
+            (self.numbers["size"], _("Size"), _("The number of rows")),
+            (self.numbers["noise"], _("Noise"), _("σ of the noise. With classes, it makes them overlap.")),
+            (self.numbers["seed"], _("Seed"), _("The same seed gives the same data on every computer.")),
+        ]:
+            describe(field, title, tip)
+            form.addRow(title, field)
+        buttons = QDialogButtonBox()
+        self.button = buttons.addButton(_("Generate"), QDialogButtonBox.ButtonRole.AcceptRole)
+        buttons.addButton(_("Close"), QDialogButtonBox.ButtonRole.RejectRole)
+        buttons.accepted.connect(self._submit)
+        buttons.rejected.connect(self.reject)
+        form.addRow(self.problem)
+        form.addRow(buttons)
+        self.problem.hide()
+        self.kind.currentIndexChanged.connect(self._show_truth)
+        self.kind.show_value(recipe.kind)
+        self._show_truth()
+        for name, number in self.numbers.items():
+            number.show_value(getattr(recipe, name))
+
+    @Slot()
+    def _show_truth(self) -> None:
+        self.truth.setText(TRUTHS[list(KIND_NAMES)[self.kind.currentIndex()]])
+
+    @Slot()
+    def _submit(self) -> None:
+        try:
+            numbers = {name: field.parse(field.text()) for name, field in self.numbers.items()}
+            recipe = Recipe(list(KIND_NAMES)[self.kind.currentIndex()], **numbers)
+        except (Refusal, UserError) as error:
+            self.problem.setText(explain(error))
+            self.problem.show()
+        else:
+            self.problem.hide()
+            self._generate(recipe)
