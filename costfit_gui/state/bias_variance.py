@@ -104,8 +104,8 @@ class Explorer(QObject):
             table, model = sample_table(simulate(spec), self.number)
             return lab.with_new_data(table, title, model)
 
+        own = self._sent[1] if self._sent else before
         if session.edit(label, with_sample):
-            own = self._sent[1] if self._sent and self._sent[0] is before.table else before
             self._sent = session.lab.table, own
             text = _("Training set {number} has replaced the table. Press Run to descend on it.")
             button = _("Bring back the earlier table"), partial(self._bring_back, own)

@@ -48,13 +48,10 @@ TRUTH_NAMES = {
     "corner": N_("Corner"),
 }
 VERDICTS: dict[Verdict, str] = {
-    "underfits": N_("This model underfits: it is too stiff, so its bias is high. The best has {best}."),
+    "underfits": N_("Underfitting: the model is too stiff, so its bias is high. The best has {best}."),
     "best": N_("This model has the least test error of those compared."),
     "close": N_("This model’s test error is within 5% of the least. The best has {best}."),
-    "overfits": N_(
-        "This model overfits: it follows the luck of its training set, so its variance is high. "
-        "The best has {best}."
-    ),
+    "overfits": N_("Overfitting: the model follows the noise, so its variance is high. The best has {best}."),
 }
 # Beyond this many times the best test error, the curves have left the picture.
 WILD = 1000
@@ -96,32 +93,28 @@ def columns_sentence(sets: Bootstrap) -> str:
 
 def unknown_truth_sentence(has_classes: bool) -> str:
     if has_classes:
-        return _("Log loss does not split into bias² and variance: watch the gap between the two lines.")
+        text = _(
+            "Log loss does not split into bias² and variance. "
+            "One test row’s loss counts as at most −ln 0.001 = {most}."
+        )
+        return text.format(most=shown(LARGEST_LOG_LOSS, 4))
     return _("A table’s true function is unknown, so bias² cannot be told from noise.")
 
 
 def caution(sets: TrainingSets, errors: Errors, best: Errors) -> str:
     """Why a model's picture looks odd, if it does."""
     if errors.unsettled and sets.has_classes:
-        text = _(
-            "At degree {degree} a boundary separates the classes in {count} of {sets} training sets. "
-            "Those fits are sure of every answer, and a wrong one counts as a loss of {most}."
-        )
+        text = _("In {count} of {sets} sets, degree {degree} separates the classes, so J has no minimum.")
     elif errors.unsettled:
         text = _(
-            "At degree {degree}, {count} of {sets} training sets have too few different x to settle "
-            "every weight. Of the curves that fit equally well, the one with the least Σw² is used."
+            "In {count} of {sets} sets there are too few different x for degree {degree}: "
+            "of their many best fits, the one with the least Σw² is used."
         )
     elif errors.variance and errors.variance > WILD * best.test > 0:
         text = _("At degree {degree} some curves swing wildly where their training set has no points.")
     else:
         return ""
-    return text.format(
-        count=f"{errors.unsettled:,}",
-        sets=f"{sets.spec.repeats:,}",
-        degree=errors.degree,
-        most=shown(LARGEST_LOG_LOSS),
-    )
+    return text.format(count=f"{errors.unsettled:,}", sets=f"{sets.spec.repeats:,}", degree=errors.degree)
 
 
 def agreement_sentence(errors: Errors) -> str:
@@ -133,13 +126,12 @@ def agreement_sentence(errors: Errors) -> str:
     gap = abs(errors.test - errors.total)
     if gap <= errors.sampling_error + 1e-12 * errors.test:
         text = _(
-            "The test MSE is measured on fresh data, not added up. "
-            "It differs from the sum by {gap}, within the sampling error of ±{error}."
+            "Measured on fresh data, the test MSE is {gap} from the sum: within the sampling error, ±{error}."
         )
     else:
         text = _(
-            "The test MSE is measured on fresh data, not added up. It differs from the sum by {gap}, "
-            "which by rare luck is beyond the sampling error of ±{error}: try another seed."
+            "Measured on fresh data, the test MSE is {gap} from the sum. "
+            "By rare luck that is beyond the sampling error, ±{error}: try another seed."
         )
     return text.format(gap=shown(gap, 2), error=shown(errors.sampling_error, 2))
 
@@ -159,7 +151,7 @@ def statistic(value: float) -> str:
 
 
 def expectation_sum(distribution: Distribution, symbol: str, most_terms: int) -> Line:
-    """Such as E[X] = (3 + 4 + 5)/3 = 12/3 = 4. The middle of a long sum is left out."""
+    """Such as E[X] = (3 + 4 + 5)/3 = 12/3 = 4. A long sum shows only its first terms."""
     values, chances, count = distribution.values, distribution.probabilities, len(distribution.values)
 
     def term(index: int) -> str:
@@ -170,5 +162,7 @@ def expectation_sum(distribution: Distribution, symbol: str, most_terms: int) ->
     terms = map(term, range(count)) if count <= most_terms else (term(0), term(1), "…")
     working = " + ".join(terms)
     if chances is None:
-        working = f"{{{working}|{count}}} = {{{shown(distribution.expectation * count)}|{count}}}"
+        working = f"{{{working}|{count}}}"
+        if count <= most_terms:
+            working += f" = {{{shown(distribution.expectation * count)}|{count}}}"
     return Line(f"E[{symbol}] = {working} = {statistic(distribution.expectation)}", "result")

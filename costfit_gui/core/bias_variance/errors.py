@@ -1,5 +1,6 @@
 """A model's training and test error over many training sets, and the parts of the test error."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -16,8 +17,8 @@ from costfit_gui.core.losses import LogLoss
 
 STANDARD_ERRORS = 3
 LARGEST_PREDICTION = 1e100
-LARGEST_LOG_LOSS = 36.0
-"""A sure wrong answer has an infinite loss. It counts as this, which is −ln of a float's precision."""
+LARGEST_LOG_LOSS = -math.log(0.001)
+"""Of one test row. A fit to separable classes is infinitely sure, and one miss would outweigh all else."""
 BATCH_SIZE = 250_000
 """How many numbers a batch's basis holds: few enough to stay in the processor's cache."""
 MAX_BASIS_SIZE = 5_000_000

@@ -30,7 +30,7 @@ AXIS_NAMES: dict[Against, str] = {
 SETTING_NAMES: dict[Against, str] = {"degree": N_("Degree"), "l2": N_("Penalty λ"), "points": N_("Points")}
 KEY_STEPS: dict[int, int] = {Qt.Key.Key_Left: -1, Qt.Key.Key_Right: 1}
 HALF_BAR = 0.38
-HEADROOM = 1.14
+HEADROOM = 1.2
 """Above the bars is a band for the names of the two sides."""
 
 
@@ -70,13 +70,13 @@ class ErrorsPanel(StudyPanel):
             return
         self._drawn, sweep, has_classes = study, study.sweep, study.sets.has_classes
         ceiling, place, c = _ceiling(sweep), _place(sweep, study.current), colours()
-        sketch, top = Sketch(), HEADROOM * ceiling
-        sketch.area(place + np.array([-0.5, 0.5, 0.5, -0.5]), [0, 0, top, top], faded(c.model, 0.12))
+        sketch = Sketch()
+        sketch.area(place + np.array([-0.5, 0.5, 0.5, -0.5]), [0, 0, ceiling, ceiling], faded(c.model, 0.14))
         sketch.then(_stack(sweep, ceiling)).then(_measured(sweep, ceiling, has_classes))
         if sweep.along != "points":
             sketch.then(_sides(sweep, ceiling))
         sketch.dots(place, min(study.current.test, ceiling), c.text, 17, "ring")
-        up = Axis(_("log loss") if has_classes else _("mean squared error"), 0, top)
+        up = Axis(_("log loss") if has_classes else _("mean squared error"), 0, HEADROOM * ceiling)
         self.plot.set_axes(_bar_axis(sweep), up)
         self.plot.set_backdrop(sketch)
         self.identity.show_errors(study.current)
@@ -141,14 +141,28 @@ def _ceiling(sweep: Sweep) -> float:
     return 1.05 * min(max(tests), max(stiffest, 3 * min(tests))) or 1.0
 
 
+def _heights(errors: Errors, ceiling: float) -> dict[str, float]:
+    """From the bottom, where noise lies as the floor that no model gets under.
+
+    A bar that is too tall shrinks in proportion. Cut off, it would show only bias, however vast its variance.
+    """
+    parts = errors.parts
+    noise = {"noise": parts.pop("noise")} if "noise" in parts else {}
+    room, wanted = max(0, ceiling - sum(noise.values())), sum(parts.values())
+    return noise | {part: value * room / wanted if wanted > room else value for part, value in parts.items()}
+
+
 def _stack(sweep: Sweep, ceiling: float) -> Sketch:
     sketch, floor = Sketch(), np.zeros(len(sweep.errors))
     x = np.arange(len(floor))[:, None] + HALF_BAR * np.array([-1, 1, 1, -1])
-    # Noise lies at the bottom, as the floor that no model gets under.
-    for part in sorted(sweep.errors[0].parts, key=lambda part: part != "noise"):
-        top = np.minimum(floor + [errors.parts[part] for errors in sweep.errors], ceiling)
-        colour = tint(part_colour(part), 0.3 if part == "noise" else 0.6)
-        sketch.area(x, np.column_stack([floor, floor, top, top]), colour, colours().card, _(PART_NAMES[part]))
+    bars = [_heights(errors, ceiling) for errors in sweep.errors]
+    to_scale = np.array([errors.total <= ceiling for errors in sweep.errors])
+    for part in bars[0]:
+        top = floor + np.array([bar[part] for bar in bars])
+        y, colour = np.column_stack([floor, floor, top, top]), part_colour(part)
+        strength = 0.3 if part == "noise" else 0.6
+        sketch.area(x[to_scale], y[to_scale], tint(colour, strength), label=_(PART_NAMES[part]))
+        sketch.area(x[~to_scale], y[~to_scale], tint(colour, 0.3))
         floor = top
     return sketch
 
@@ -168,11 +182,13 @@ def _measured(sweep: Sweep, ceiling: float, has_classes: bool) -> Sketch:
 
 def _sides(sweep: Sweep, ceiling: float) -> Sketch:
     sketch, c, best, last = Sketch(), colours(), _place(sweep, sweep.best), len(sweep.errors) - 1
-    sketch.line([best, best], [sweep.best.test, HEADROOM * ceiling], c.best, 1.5, "dot")
+    sketch.line([best, best], [sweep.best.test, ceiling], c.best, 1.5, "dot")
     sketch.dots(best, sweep.best.test, c.best, 13, "star", label=_("best"))
     for end, index, arrow in ((-0.6, 0, "← {}"), (last + 0.6, last, "{} →")):
         verdict = sweep.verdict(sweep.errors[index])
         if verdict in ("underfits", "overfits"):
             name = _("underfitting") if verdict == "underfits" else _("overfitting")
-            sketch.text(end, HEADROOM * ceiling, arrow.format(name), c.muted, (float(index > 0), 0))
+            sketch.text(
+                end, HEADROOM * ceiling, arrow.format(name), c.muted, (float(index > 0), 0), boxed=False
+            )
     return sketch

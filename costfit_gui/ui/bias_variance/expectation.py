@@ -7,6 +7,7 @@ from PySide6.QtGui import QResizeEvent, QShowEvent
 from costfit_gui.core.basics import Floats, Refusal
 from costfit_gui.core.bias_variance.expectation import Distribution, typed_distribution
 from costfit_gui.core.bias_variance.study import Study
+from costfit_gui.core.digits import shown
 from costfit_gui.state.session import Session
 from costfit_gui.ui.bias_variance.base import StudyPanel, part_colour
 from costfit_gui.ui.bias_variance.settings import list_settings
@@ -19,12 +20,13 @@ from costfit_gui.ui.theme import colours, faded
 from costfit_gui.ui.widgets.basic import column, scrolling
 from costfit_gui.ui.widgets.cards import Panel
 from costfit_gui.ui.widgets.form import Form
-from costfit_gui.words.bias_variance import expectation_sum, marker_place, statistic
+from costfit_gui.words.bias_variance import expectation_sum, marker_place
 from costfit_gui.words.formulas import Line
 from costfit_gui.words.language import _, ngettext
 from costfit_gui.words.refusals import explain
 
-BINS = 36
+BINS = 35
+PROBABILITIES = -0.03, 1.03
 # Heights above the tallest bar, where the spread and the bias are marked.
 SPREAD_HEIGHT, BIAS_HEIGHT, TOP = 1.12, 1.3, 1.45
 
@@ -49,11 +51,11 @@ def _marks(distribution: Distribution, symbol: str, tallest: float) -> Sketch:
     sketch, mean, spread = Sketch(), distribution.expectation, distribution.spread
     sketch.rule(part_colour("bias_squared"), x=mean, width=2.5, dash="solid", label=f"E[{symbol}]")
     if distribution.truth is not None:
-        sketch.rule(colours().best, x=distribution.truth, width=2, label=_("truth f"))
+        sketch.rule(colours().best, x=distribution.truth, width=2, label=_("truth"))
         height = BIAS_HEIGHT * tallest
-        label = _("bias = {value}").format(value=statistic(distribution.bias or 0))
+        label = _("bias {value}").format(value=shown(distribution.bias or 0, 4))
         sketch.arrow(distribution.truth, height, mean, height, part_colour("bias_squared"), label)
-    height, label = SPREAD_HEIGHT * tallest, _("spread √variance = {value}").format(value=statistic(spread))
+    height, label = SPREAD_HEIGHT * tallest, _("spread ±{value}").format(value=shown(spread, 4))
     for end in (mean - spread, mean + spread):
         sketch.arrow(mean, height, end, height, part_colour("variance"), label)
     return sketch
@@ -72,7 +74,7 @@ class PredictionsPanel(StudyPanel):
         super().__init__(session, _("At the marker"), _("What each fit predicts at the marker"))
         self.plot, self.formulas = Plot(self.whatsThis()), SteadyFormulas()
         self.formulas.setAccessibleName(_("Expectation"))
-        self.plot.canvas.setMinimumHeight(6 * self.fontMetrics().height())
+        self.plot.canvas.setMinimumHeight(11 * self.fontMetrics().height() // 2)
         self.setLayout(column(scrolling(column(self.plot, self.formulas, grow=self.plot, spacing=0))))
         self._span: Range | None = None
 
@@ -84,22 +86,22 @@ class PredictionsPanel(StudyPanel):
     def draw(self, study: Study) -> None:
         marker = self.session.lab.bias_variance.marker
         predictions = study.fan.predictions(marker)
-        self._span = steady(self._span, _bulk(predictions))
+        self._span = PROBABILITIES if study.sets.has_classes else steady(self._span, _bulk(predictions))
         counts, edges = np.histogram(predictions.values, np.linspace(*self._span, BINS + 1))
         tallest, gap = max(int(counts.max()), 1), 0.06 * (edges[1] - edges[0])
         sketch = Sketch()
         bars(sketch, edges[:-1] + gap, edges[1:] - gap, counts.astype(np.float64))
-        sketch.then(_marks(predictions, "f̂", tallest))
+        sketch.then(_marks(predictions, _("fit"), tallest))
         sketch.dots(predictions.values[self.explorer.number], 0.06 * tallest, colours().model, 9, "diamond")
         if outside := len(predictions.values) - int(counts.sum()):
             text = ngettext("{count} lies outside", "{count} lie outside", outside).format(
                 count=f"{outside:,}"
             )
             sketch.text(self._span[1], 0.5 * tallest, text, colours().muted, (1, 0.5))
-        across = _("prediction f̂ at {place}").format(place=marker_place(study.fan, marker))
+        across = _("prediction at {place}").format(place=marker_place(study.fan, marker))
         self.plot.set_axes(Axis(across, *self._span), Axis(_("fits"), 0, TOP * tallest, is_whole=True))
         self.plot.set_backdrop(sketch)
-        self.formulas.set_lines([expectation_sum(predictions, "f̂", most_terms=3)])
+        self.formulas.set_lines([expectation_sum(predictions, _("fit"), most_terms=3)])
 
 
 def _bulk(predictions: Distribution) -> Range:
@@ -123,7 +125,7 @@ class ListPanel(Panel):
         self.setWhatsThis(_("The expectation of values that you type"))
         self.plot, self.formulas = Plot(self.whatsThis()), FormulaView()
         self.formulas.setAccessibleName(_("Expectation"))
-        self.plot.canvas.setMinimumHeight(6 * self.fontMetrics().height())
+        self.plot.canvas.setMinimumHeight(11 * self.fontMetrics().height() // 2)
         sheet = column(Form(session, *list_settings()), self.formulas, self.plot, grow=self.plot, spacing=2)
         self.setLayout(column(scrolling(sheet)))
         session.document.changed.connect(self._redraw)

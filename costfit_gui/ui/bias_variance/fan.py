@@ -95,7 +95,8 @@ def _axes(study: Study) -> tuple[Axis, Axis]:
     label = x.label if len(sets.model.x) == 1 else _("{x}, other inputs at their means").format(x=x.label)
     across = replace(across, label=label, is_date=x.is_date)
     if sets.has_classes:
-        return across, Axis(f"P({y.name} = {sets.selection.codings[-1].labels[1]})", -0.2, 1.08)
+        event = f"{y.name} = {sets.selection.codings[-1].labels[1]}"
+        return across, Axis(f"P({event})", -0.2, 1.08, names=((0, "0"), (0.5, "0.5"), (1, "1")))
     return across, Axis(y.label, *padded(sets.targets, 0.18), is_date=y.is_date)
 
 

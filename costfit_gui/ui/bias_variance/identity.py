@@ -13,11 +13,11 @@ from costfit_gui.words.bias_variance import PART_NAMES, agreement_sentence, erro
 from costfit_gui.words.language import N_, _
 
 PART_TIPS = {
-    "bias_squared": N_("(E[f̂] − f)², averaged over x: how far the mean fit is from the truth"),
+    "bias_squared": N_("(E[fit] − truth)², averaged over x: how far the mean fit is from the truth"),
     "bias_squared_plus_noise": N_(
-        "(E[f̂] − y)², averaged over the rows: how far the mean fit is from the data"
+        "(E[fit] − y)², averaged over the rows: how far the mean fit is from the data"
     ),
-    "variance": N_("E[(f̂ − E[f̂])²], averaged over x: how much the fits disagree"),
+    "variance": N_("E[(fit − E[fit])²], averaged over x: how much the fits disagree"),
     "noise": N_("σ², the irreducible error: fresh data is noisy too"),
 }
 

@@ -91,11 +91,11 @@ class SetTransport(QWidget):
         is_good = rivals.verdict(current) in ("best", "close")
         use_best = _("Use {model}").format(model=model_name(rivals, rivals.best))
         fix = self._fix(use_best, **{rivals.along: getattr(rivals.best, rivals.along)})
-        self.status.show_message(
-            f"{verdict_sentence(rivals, current)} {oddity}".strip(),
-            "good" if is_good else "warning",
-            () if is_good else fix,
-        )
+        fix = () if is_good else fix
+        if study.sets.has_classes and current.unsettled:
+            fix += self._fix(_("Use λ = 1"), l2=1.0)
+        text = f"{verdict_sentence(rivals, current)} {oddity}".strip()
+        self.status.show_message(text, "good" if is_good else "warning", fix)
 
     def _way_out(self, refusal: Refusal) -> Buttons:
         if refusal.code == "too_many_sets":

@@ -20,7 +20,7 @@ from costfit_gui.words.refusals import explain
         ("2000\t2025", "", "(2000 + 2025)/2 = 4025/2 = 2012.5"),
         ("-1, 10", "3 / 4, 25 %", "(−1) × 0.75 + 10 × 0.25 = 1.75"),
         ("3, 6, 9", "0.333 0.333 0.333", "3 × 0.3333 + 6 × 0.3333 + 9 × 0.3333 = 6"),
-        (" ".join(map(str, range(1, 101))), "", "(1 + 2 + …)/100 = 5050/100 = 50.5"),
+        (" ".join(map(str, range(1, 101))), "", "(1 + 2 + …)/100 = 50.5"),
     ],
 )
 def test_the_sum_is_written_out(values, probabilities, written):

@@ -1,0 +1,31 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from costfit_gui.core.bias_variance.sets import resample, simulate
+from costfit_gui.core.bias_variance.spec import BiasVarianceSpec
+from costfit_gui.core.bias_variance.study import study_of
+from costfit_gui.core.spec import ModelSpec
+from costfit_gui.core.table import Table
+
+CHANGES = {"truth": "x", "points": 9, "noise": 1, "degree": 7, "l2": 2, "repeats": 9, "seed": 1}
+CHANGES |= {"spacing": "random", "x_range": (0, 2), "against": "degree"}
+
+
+@pytest.mark.parametrize("against", ["degree", "l2", "points"])
+@pytest.mark.parametrize("setting", CHANGES)
+def test_building_on_an_earlier_study_changes_no_number(against, setting):
+    spec = BiasVarianceSpec(repeats=5, against=against)
+    sets = simulate(replace(spec, **{setting: CHANGES[setting]}))
+    built, fresh = study_of(sets, study_of(simulate(spec))), study_of(sets)
+    assert (built.degrees, built.sweep, built.current) == (fresh.degrees, fresh.sweep, fresh.current)
+
+
+def test_a_sweep_is_kept_for_another_degree_but_not_for_other_data():
+    x, y = np.random.default_rng(0).normal(size=(2, 30))
+    spec, table, model = BiasVarianceSpec(repeats=5), Table.of_numbers(x=x, y=y), ModelSpec(x=(0,), y=1)
+    first = study_of(resample(spec, table, model))
+    assert study_of(resample(replace(spec, degree=9), table, model), first).degrees is first.degrees
+    assert study_of(resample(spec, Table.of_numbers(x=x, y=2 * y), model), first).degrees != first.degrees
+    assert study_of(resample(spec, table, ModelSpec(x=(1,), y=0)), first).degrees != first.degrees
