@@ -54,7 +54,7 @@ def verdict_sentence(finding: Finding) -> str:
             count,
         ).format(count=f"{count:,}")
     sentence = {
-        "fault": _("Your numbers first differ at step {step}, and this reproduces them all: {faults}."),
+        "fault": _("Your numbers first differ at step {step}, and one cause reproduces them all: {faults}."),
         "ambiguous": _(
             "Your numbers first differ at step {step}, and more than one explanation fits: {faults}."
         ),
@@ -126,7 +126,7 @@ def compared_with(problem: Regression, run: RunSpec) -> str:
 def side_by_side(finding: Finding) -> tuple[list[str], list[list[str]]]:
     """The headers and the rows of a table of the first row that differs, or else of the last."""
     headers = [_("Quantity"), _("Step"), _("Yours"), _("Right")]
-    headers += [_("With this cause")] * (finding.culprit is not None)
+    headers += [_("Reproduced")] * (finding.culprit is not None)
     rows = [
         [
             cell.name,

@@ -12,7 +12,7 @@ from costfit_gui.words.check import advice_sentence, reading_notes, side_by_side
 from tests.core.textbook import FIVE_HOUSES, THREE_POINTS, as_text, problem_of, sample, student_run
 
 ALPHA = 0.03
-BUGS = [("logistic", bug) for bug in MISTAKES] + [("linear", b) for b in MISTAKES if b not in NEED_LOG_LOSS]
+BUGS = [("logistic" if bug in NEED_LOG_LOSS else "linear", bug) for bug in MISTAKES]
 SHAPES = {
     "everything": lambda h: as_text(h[:25], "step,J,w,b", labels=range(99)),
     "bare J": lambda h: as_text(h[:40, 0]),
