@@ -11,7 +11,7 @@ TABS = ("step", "rows", "loss", "classes", "both_costs", "by_hand", "runs", "swe
 PANELS: dict[Workspace, tuple[str, ...]] = {
     "fit": ("controls", "table", "fit", "cost", "history", *TABS),
     "function": ("controls", "cost", "history", "step", "runs", "sweep"),
-    "bias-variance": ("fan", "errors"),
+    "bias-variance": ("controls", "fan", "errors", "predictions", "expectation"),
 }
 FIT_CONTROLS = {
     "data": N_("The data"),
@@ -21,7 +21,7 @@ FIT_CONTROLS = {
     "intercept": N_("Hold b at 0"),
     "scaled": N_("Scale inputs"),
     "loss": N_("Loss"),
-    "half": N_("Convention"),
+    "half": N_("Keep the ½"),
     "l2": N_("Penalty λ"),
     "test_fraction": N_("Test share"),
     "threshold": N_("Threshold"),
@@ -32,6 +32,8 @@ FIT_CONTROLS = {
     "batch_size": N_("Batch size"),
     "mistake": N_("Mistake"),
 }
+TITLES = FIT_CONTROLS | {"points": N_("Points"), "noise": N_("Noise σ")}
+"""Of every setting that a goal can ask for."""
 CONTROLS: dict[Workspace, tuple[str, ...]] = {
     "fit": tuple(FIT_CONTROLS),
     "function": ("formula", "alpha", "steps", "start", "optimizer", "mistake"),

@@ -10,6 +10,7 @@ from costfit_gui.core.classroom import Answer, Evidence
 from costfit_gui.core.digits import shown
 from costfit_gui.core.formula import parse_formula
 from costfit_gui.files.reading import parse_cell
+from costfit_gui.lessons.controls import TITLES
 from costfit_gui.lessons.goals import GOALS, attempt_of, has_strayed
 from costfit_gui.lessons.hints import hint_for
 from costfit_gui.lessons.lesson import Choice, ChoiceTask, GoalTask, NumberTask, Task
@@ -83,7 +84,7 @@ def _mark_number(task: NumberTask, text: str, scene: Scene) -> Mark:
         return abs(given - value) <= (usual if task.tolerance is None else task.tolerance) * (1 + 1e-9)
 
     right = right_number(scene, task.query)
-    if matches(right) or given == typed_number(shown(right)):  # What the screen shows is always enough.
+    if matches(right) or shown(given) == shown(right):  # What the screen shows is always enough.
         return Mark("right")
     expected = next((str(hint) for value, hint in task.wrong if matches(value)), "")
     return _wrong(task, expected or hint_for(given, right, scene, task.query))
@@ -127,11 +128,16 @@ def answer_text(task: Task, answer: Answer | None) -> str:
     if isinstance(task, GoalTask) and (evidence := answer.evidence):
         is_descent = task.setup.workspace != "bias-variance"
         settings = vars(evidence.model) | vars(evidence.run) if is_descent else vars(evidence.bias_variance)
-        return ", ".join(f"{name} = {_setting_text(settings[name])}" for name in task.change)
+        return "; ".join(f"{_(TITLES[name])}: {_setting_text(name, settings[name])}" for name in task.change)
     return answer.text.strip()
 
 
-def _setting_text(value: object) -> str:
-    if isinstance(value, tuple):
-        return "(" + ", ".join(map(_setting_text, value)) + ")"
-    return shown(value) if isinstance(value, float) else "—" if value is None else str(value).lower()
+def _setting_text(name: str, value: object) -> str:
+    match value:
+        case bool():
+            return _("yes") if value != (name == "intercept") else _("no")  # Its control holds b at 0.
+        case tuple():
+            return ", ".join(map(shown, value))
+        case float():
+            return shown(value)
+    return _("default") if value is None else str(value)

@@ -9,21 +9,21 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import Slot
 from PySide6.QtWidgets import QMenu
 
-from costfit_gui.files.lab_file import SUFFIX, save_lab
+from costfit_gui.files.lab_file import SUFFIX, is_lab_file
 from costfit_gui.lessons.course import Course, Marks, answered_count
-from costfit_gui.lessons.grading import MarkSheet, grade_folder
+from costfit_gui.lessons.grading import grade_folder
 from costfit_gui.lessons.lesson import Lesson
-from costfit_gui.state.jobs import Job
 from costfit_gui.state.preferences import preferences
 from costfit_gui.state.session import Notice
 from costfit_gui.state.tutor import Tutor
+from costfit_gui.ui.actions.errand import Errand
 from costfit_gui.ui.actions.feature import Feature, Menus, add_action
+from costfit_gui.ui.actions.files import Files
 from costfit_gui.ui.classroom.handout_dialog import HandoutDialog, ask_lesson_path
 from costfit_gui.ui.classroom.marks_dialog import MarksDialog
-from costfit_gui.ui.classroom.report import write_report
 from costfit_gui.ui.classroom.side_panel import SidePanel
 from costfit_gui.ui.widgets.basic import menu_text
-from costfit_gui.ui.widgets.dialogs import ask_folder, ask_open_path, ask_save_path
+from costfit_gui.ui.widgets.dialogs import ask_folder, ask_open_path
 from costfit_gui.words.language import UserError, _
 
 if TYPE_CHECKING:
@@ -39,7 +39,8 @@ class ClassroomActions(Feature):
         self.panel: SidePanel
         self._menu: QMenu
         self._listed: object = None
-        self._saving, self._reporting, self._grading = Job(self), Job(self), Job(self)
+        self._reporting = Errand(self.session, "report", self)
+        self._grading = Errand(self.session, "marking", self)
         self.tutor.changed.connect(self._follow_tutor)
 
     def build(self, menus: Menus) -> None:
@@ -109,34 +110,27 @@ class ClassroomActions(Feature):
             "-".join(re.findall(r"\w+", f"{classroom.student_id} {classroom.student_name}"))[:60] or otherwise
         )
 
-    def _say(self, key: str, text: str) -> None:
-        self.session.notify(key, Notice(text))
-
-    def _complain(self, key: str, sentence: str) -> None:
-        self.session.notify(key, Notice(sentence, "error"))
-
     def _hand_in(self) -> None:
-        if not self.tutor.insist_on_id():
-            return
-        if path := ask_save_path(
-            self.window, _("Save your hand-in"), self._file_stem("lab") + SUFFIX, _("costfit lab")
+        """Save as, under a name that cannot clash with a classmate's."""
+        saver, name = self.window.feature(Files).saver, self._file_stem("lab") + SUFFIX
+        if self.tutor.insist_on_id() and (
+            path := saver.ask_path(_("Save your hand-in"), name, _("costfit lab"))
         ):
-            lab = self.session.lab
-
-            def done(_nothing: None) -> None:
-                self.session.document.mark_saved(lab, path)
-                self._say("hand_in", _("Saved. Give “{file}” to your instructor.").format(file=path.name))
-
-            failed = partial(self._complain, "hand_in")
-            self._saving.start(lambda task: save_lab(path, lab, task.checkpoint), done, failed=failed)
+            if is_lab_file(path):
+                self.session.document.path = path
+                saver.save()
+            else:
+                self.session.refuse(_("The name of a hand-in must end in {suffix}.").format(suffix=SUFFIX))
 
     def _export_report(self) -> None:
         self.window.commit_typing()
-        name = self._file_stem("report") + ".pdf"
-        if path := ask_save_path(self.window, _("Export a PDF report"), name, _("PDF document")):
+        saver, name = self.window.feature(Files).saver, self._file_stem("report") + ".pdf"
+        if path := saver.ask_path(_("Export a PDF report"), name, _("PDF document")):
             self._report_to(path)
 
     def _report_to(self, path: Path) -> None:
+        from costfit_gui.ui.classroom.report import write_report  # It brings in every workspace.
+
         lab = self.session.lab
 
         def write(marks: Marks) -> None:
@@ -146,34 +140,18 @@ class ClassroomActions(Feature):
             try:
                 write_report(self.window, path, marks)
             except UserError as error:
-                self._complain("export", str(error))
+                self.session.notify("report", Notice(str(error), "error"))
             else:
-                self._say("export", _("Saved “{file}”.").format(file=path.name))
+                self._reporting.confirm(_("Saved “{file}”.").format(file=path.name))
 
-        failed = partial(self._complain, "export")
-        self._reporting.start(lambda task: Course(lab, task.checkpoint).marks(), write, failed=failed)
+        text = _("Saving “{file}”…").format(file=path.name)
+        self._reporting.start(text, lambda task: Course(lab, task.checkpoint).marks(), write)
 
     def _mark_folder(self) -> None:
         handout = ask_open_path(self.window, _("Choose the handout"), f"{_('costfit lab')} (*{SUFFIX})")
-        folder = handout and ask_folder(self.window, _("Choose the folder of hand-ins"))
-        if not (handout and folder):
-            return
-
-        def stop() -> None:
-            self._grading.cancel()
-            self.session.dismiss("marking")
-
-        def progress(share: float) -> None:
-            self.session.notify("marking", Notice(_("Marking…"), "info", ((_("Cancel"), stop),), share))
-
-        def show(sheet: MarkSheet) -> None:
-            self.session.dismiss("marking")
-            MarksDialog(self.window, sheet).show()
-
-        progress(0)
-        self._grading.start(
-            lambda task: grade_folder(handout, folder, task.checkpoint, task.report),
-            show,
-            progress,
-            partial(self._complain, "marking"),
-        )
+        if handout and (folder := ask_folder(self.window, _("Choose the folder of hand-ins"))):
+            self._grading.start(
+                _("Marking the hand-ins…"),
+                lambda task: grade_folder(handout, folder, task.checkpoint, task.report),
+                lambda sheet: MarksDialog(self.window, sheet).show(),
+            )

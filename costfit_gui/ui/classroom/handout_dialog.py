@@ -28,6 +28,7 @@ from costfit_gui.lessons.lesson import Lesson
 from costfit_gui.state.jobs import Job
 from costfit_gui.state.session import Notice
 from costfit_gui.state.tutor import Tutor
+from costfit_gui.ui.theme import colours
 from costfit_gui.ui.widgets.basic import column, describe, label, row, tool_button
 from costfit_gui.ui.widgets.dialogs import ask_open_path, ask_save_path
 from costfit_gui.ui.widgets.fields import Choice, NumberField
@@ -41,6 +42,7 @@ class CheckList(QListWidget):
     def __init__(self, name: str, tip: str, entries: Iterable[tuple[str, str]]) -> None:
         super().__init__()
         describe(self, name, tip)
+        self.setStyleSheet(f"QListView::indicator:unchecked {{ border: 1px solid {colours().muted} }}")
         for key, text in entries:
             self.put(key, text, Qt.CheckState.Unchecked)
 
@@ -96,12 +98,14 @@ class HandoutDialog(QDialog):
         self.data.edited.connect(self._choose_data)
         self._choose_data(None)
 
-        titles = ((key, str(lesson.title)) for key, lesson in self._lessons.items())
+        titles = (
+            (each.id, f"{number}. {each.title}") for number, each in enumerate(self._lessons.values(), 1)
+        )
         self.lessons = CheckList(_("Lessons"), _("The lessons that students get"), titles)
         controls = ((key, _(title)) for key, title in FIT_CONTROLS.items())
         self.locks = CheckList(_("Locked controls"), _("Settings that students cannot change"), controls)
         self.add = tool_button(_("Add a lesson file…"), _("Add a lesson that you wrote"), self._add_file)
-        lessons = column(row(label(_("Lessons"), "title"), None, self.add), self.lessons)
+        lessons = column(label(_("Lessons"), "title"), self.lessons, row(self.add, None))
         lists = row(
             lessons, column(label(_("Locked controls"), "title"), self.locks), grow=lessons, spacing=12
         )

@@ -45,9 +45,12 @@ class Paper:
     def heading(self, text: str, scale: float = 1.3, *, keep: float = 6) -> None:
         """It moves to the next page unless `keep` more lines fit under it."""
         self.gap(scale if self._top else 0)
-        self._make_room(keep * 1.4 * self._em)
+        self.keep_together(keep)
         self.text(text, LIGHT.model, scale=scale, bold=True)
         self.gap(0.3)
+
+    def keep_together(self, lines: float) -> None:
+        self._make_room(lines * 1.4 * self._em)
 
     def gap(self, ems: float) -> None:
         self._top += ems * self._em
@@ -135,4 +138,5 @@ def _font(scale: float = 1, bold: bool = False) -> QFont:
     font.setPointSizeF(POINTS * scale)
     font.setBold(bold)
     font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
+    font.setFeature(QFont.Tag("liga"), 0)  # A search of the PDF would not find "fit" in a ligature.
     return font

@@ -26,6 +26,6 @@ class Prose(QLabel):
 
     def show_text(self, text: str) -> None:
         self.source = text
-        html = re.sub(r"(?<=\b\w) = (?=[\d−])", f"{NO_BREAK_SPACE}={NO_BREAK_SPACE}", rich_text(text))
+        html = re.sub(r"(?<=\b\w) = (?=[\d−]|\w = )", f"{NO_BREAK_SPACE}={NO_BREAK_SPACE}", rich_text(text))
         html = INSIDE_KOREAN_WORD.sub(WORD_JOINER, html)
         self.setText(f"<style>p {{ margin: 8px 0; line-height: 115% }}</style>{html}")

@@ -1,14 +1,16 @@
 """The PDF report: the workspace in view, at the step in view, and the student's answers."""
 
+from collections.abc import Callable
 from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QBuffer, QIODevice, QSize
-from PySide6.QtGui import QFontMetrics
-from PySide6.QtWidgets import QApplication, QWidget
+from PySide6.QtGui import QFontMetrics, QImage
+from PySide6.QtWidgets import QApplication
 
 from costfit_gui import __version__
+from costfit_gui.core.bias_variance.sets import Bootstrap
 from costfit_gui.core.digits import shown
 from costfit_gui.core.lab import Lab
 from costfit_gui.core.regression import Regression
@@ -16,15 +18,29 @@ from costfit_gui.files.atomic import atomic_write
 from costfit_gui.lessons.course import Course, Marks, answered_count, lessons_of
 from costfit_gui.lessons.marking import GRADE_NAMES, answer_text
 from costfit_gui.lessons.markup import plain_text
+from costfit_gui.state.bias_variance import Explorer
 from costfit_gui.state.runner import Frame, Runner
 from costfit_gui.state.session import Session
+from costfit_gui.ui.bias_variance.errors import ErrorsPanel
+from costfit_gui.ui.bias_variance.fan import FanPanel
 from costfit_gui.ui.classroom.paper import Paper
 from costfit_gui.ui.panels.cost import CostPanel
 from costfit_gui.ui.panels.fit import FitPanel
 from costfit_gui.ui.panels.history import HistoryPanel
 from costfit_gui.ui.theme import LIGHT, paper_colours
+from costfit_gui.ui.widgets.cards import Panel
 from costfit_gui.ui.workspaces import still_picture
+from costfit_gui.words.bias_variance import (
+    PART_NAMES,
+    agreement_sentence,
+    columns_sentence,
+    error_names,
+    method_sentence,
+    model_name,
+    verdict_sentence,
+)
 from costfit_gui.words.language import _, current_language
+from costfit_gui.words.refusals import explain
 from costfit_gui.words.runs import coding_sentence, equation, settings_summary, status_sentence
 from costfit_gui.words.worked_step import worked_step
 
@@ -48,7 +64,7 @@ def write_report(window: "Window", path: Path, marks: Marks | None = None) -> No
         if session.runner:
             _descent(paper, session, session.runner)
         else:
-            _bias_variance(paper, lab, window.workspaces[session.workspace])
+            _bias_variance(paper, session)
         _answers(paper, lab, marks)
     finally:
         paper.close()
@@ -80,7 +96,7 @@ def _descent(paper: Paper, session: Session, runner: Runner) -> None:
     _settings(paper, frame)
 
     paper.heading(_("Figures"), keep=15)
-    size = QSize(27, 21) * QFontMetrics(QApplication.font()).height()
+    size = _figure_size(22)
     kinds: dict[str, Any] = {_("Fit"): FitPanel} if runner.bench == "fit" else {}
     kinds |= {_("Cost"): CostPanel, _("J per iteration"): HistoryPanel}
     paper.pictures([(name, still_picture(kind, session, runner, size)) for name, kind in kinds.items()])
@@ -135,8 +151,38 @@ def _settings(paper: Paper, frame: Frame) -> None:
     paper.text(",  ".join(f"{name} = {shown(value)}" for name, value in scores.items() if value is not None))
 
 
-def _bias_variance(paper: Paper, lab: Lab, workspace: QWidget) -> None:
-    pass
+def _bias_variance(paper: Paper, session: Session) -> None:
+    explorer = Explorer.of(session)
+    paper.heading(_("Bias and variance"))
+    if (study := explorer.study) is None:
+        paper.text(explain(explorer.refusal) if explorer.refusal else _("Preparing the data…"))
+        return
+    spec, errors = study.sets.spec, study.current
+    if isinstance(study.sets, Bootstrap):
+        paper.text(columns_sentence(study.sets))
+    else:
+        paper.text(f"f(x) = {spec.truth},  σ = {shown(spec.noise)}")
+    paper.text(method_sentence(study.sets))
+    paper.heading(_("Settings and result"))
+    paper.text(f"{model_name(study.degrees, errors)},  λ = {shown(errors.l2)}", bold=True)
+    values = {_(PART_NAMES[part]): value for part, value in errors.parts.items()}
+    values |= dict(zip(error_names(study.sets.has_classes), (errors.train, errors.test), strict=True))
+    for name, value in values.items():
+        paper.table_row((name, shown(value)), (1, 3))
+    paper.text(agreement_sentence(errors))
+    paper.text(verdict_sentence(study.rivals, errors))
+
+    def picture(kind: Callable[[Session], Panel]) -> QImage:
+        without_runner: Any = lambda session, _runner: kind(session)  # noqa: E731
+        return still_picture(without_runner, session, session.runners["fit"], _figure_size(30))
+
+    paper.heading(_("Figures"), keep=20)
+    paper.pictures([(_("Many fits"), picture(FanPanel)), (_("Error"), picture(ErrorsPanel))])
+
+
+def _figure_size(lines: int) -> QSize:
+    """In lines of text, so that a figure is the same in large text."""
+    return QSize(30, lines) * QFontMetrics(QApplication.font()).height()
 
 
 def _answers(paper: Paper, lab: Lab, marks: Marks) -> None:
@@ -152,6 +198,7 @@ def _answers(paper: Paper, lab: Lab, marks: Marks) -> None:
             paper.text(_("Right: {right} of {checked}").format(right=right, checked=checked), LIGHT.muted)
         for number, (task, grade) in enumerate(grades.items(), 1):
             paper.gap(0.5)
+            paper.keep_together(3)
             paper.text(f"{number}. {plain_text(str(task.ask))}")
             answer = answer_text(task, classroom.answer_to(lesson.id, task.id))
             if grade != "written":

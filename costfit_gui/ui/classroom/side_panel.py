@@ -8,9 +8,18 @@ from PySide6.QtWidgets import QAbstractButton, QFrame, QWidget
 from costfit_gui.state.tutor import Tutor
 from costfit_gui.ui.classroom.overview import Overview
 from costfit_gui.ui.classroom.page import PageView
+from costfit_gui.ui.theme import colours
 from costfit_gui.ui.widgets.basic import column
 
 USUAL_WIDTH, WIDEST = 320, 380
+# The style's own outlines vanish on a dark card, and a button with no text shows no focus.
+STYLE = """
+QPlainTextEdit {{ background: {c.card}; border: 1px solid {c.border}; border-radius: 4px; }}
+QPlainTextEdit:focus {{ border-color: {c.model}; }}
+QRadioButton::indicator {{ width: 12px; height: 12px; border: 2px solid {c.muted}; border-radius: 8px; }}
+QRadioButton::indicator:checked {{ background: {c.model}; border-color: {c.model}; }}
+QRadioButton::indicator:focus {{ border-color: {c.text}; }}
+"""
 
 
 class SidePanel(QFrame):
@@ -24,6 +33,7 @@ class SidePanel(QFrame):
         self.view: PageView | Overview | None = None
         self._showing: object = None
         self.setProperty("role", "card")
+        self.setStyleSheet(STYLE.format(c=colours()))
         self.setFixedWidth(min(max(USUAL_WIDTH, 20 * self.fontMetrics().height()), WIDEST))
         self._contents = column()
         self._contents.setContentsMargins(12, 6, 8, 8)

@@ -1,0 +1,14 @@
+import pytest
+from PySide6.QtWidgets import QFileDialog
+
+from tests.ui.classroom.pupil import Pupil
+
+
+@pytest.fixture
+def pupil(window, monkeypatch):
+    """File dialogs answer with the paths in `pupil.paths`, in turn."""
+    pupil = Pupil(window)
+    monkeypatch.setattr(QFileDialog, "exec", lambda _dialog: 1)
+    monkeypatch.setattr(QFileDialog, "selectedFiles", lambda _dialog: [str(pupil.paths.pop(0))])
+    pupil.settle()
+    return pupil

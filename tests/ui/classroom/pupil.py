@@ -1,0 +1,49 @@
+"""A student who also knows their way around a lesson."""
+
+from pypdf import PdfReader
+from PySide6.QtWidgets import QAbstractButton
+
+from costfit_gui.files.lab_file import load_lab
+from costfit_gui.lessons.markup import plain_text
+from costfit_gui.ui.actions.classroom import ClassroomActions
+from costfit_gui.ui.widgets.cards import Panel
+from tests.ui.student import Student
+
+
+class Pupil(Student):
+    def __init__(self, window):
+        super().__init__(window)
+        self.feature = window.feature(ClassroomActions)
+        self.tutor = self.feature.tutor
+        self.paths = []
+
+    @property
+    def side(self):
+        return self.feature.panel.view
+
+    def task(self, name):
+        return next(view for view in self.side.tasks if view.task.id == name)
+
+    def feedback(self, view):
+        return plain_text(view.remark.source) if view.feedback.isVisible() else ""
+
+    def shown_panels(self):
+        return {panel.name for panel in self.workspace.findChildren(Panel) if panel.isVisible()}
+
+    def press_button(self, parent, text):
+        buttons = parent.findChildren(QAbstractButton)
+        self.click(next(each for each in buttons if each.text() == text and each.isVisible()))
+
+    def reopen(self, path):
+        self.session.document.open(load_lab(path), path)
+        self.settle()
+
+    def sign(self, name, student_id):
+        self.type(self.side.name, name)
+        self.type(self.side.student_id, student_id)
+
+    def report(self, path):
+        """The text of the exported PDF, with single spaces."""
+        self.paths.append(path)
+        self.menu("report")
+        return " ".join(" ".join(page.extract_text() for page in PdfReader(path).pages).split())

@@ -1,0 +1,137 @@
+import csv
+
+import numpy as np
+from pypdf import PdfReader
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QTextDocumentFragment
+from PySide6.QtTest import QTest
+
+from costfit_gui.core.classroom import Answer
+from costfit_gui.core.lab import Lab
+from costfit_gui.core.table import Table
+from costfit_gui.files.lab_file import load_lab, save_lab
+from costfit_gui.lessons.course import Course, with_classroom
+from costfit_gui.ui.classroom.handout_dialog import HandoutDialog
+from costfit_gui.ui.classroom.marks_dialog import MarksDialog
+
+ODD_NAMES = ["=1+1", "<b>x</b>", "김하늘"]
+ESSAY = '=HYPERLINK("a"), <i>기울기</i>'
+
+
+def tick(checks, key):
+    checks.setCurrentItem(checks.entries()[key])
+    QTest.keyClick(checks, Qt.Key.Key_Space)
+
+
+def first_cost(lab):
+    return f"{np.mean(lab.table.columns[1].values ** 2) / 2:.8g}"
+
+
+def test_from_a_handout_to_thirty_hand_ins_to_marks(pupil, tmp_path):
+    handout, folder = tmp_path / "handout.costfit", tmp_path / "hand-ins"
+    folder.mkdir()
+    pupil.menu("make_handout")
+    dialog = pupil.window.findChild(HandoutDialog)
+    pupil.type(dialog.title, "<u>Week 3</u>", enter=False)
+    pupil.choose(dialog.data, dialog.data.itemText(1))
+    tick(dialog.lessons, "your-data")
+    tick(dialog.locks, "degree")
+    pupil.paths.append(handout)
+    pupil.click(dialog.save)
+    assert "ready to hand out" in pupil.notices
+    pupil.window.activateWindow()
+
+    for number, name in enumerate(ODD_NAMES):
+        pupil.reopen(handout)
+        assert pupil.session.document.path is None, "Save would overwrite the class's handout"
+        assert not pupil.field("degree").isEnabled()
+        pupil.click(pupil.side.starts["your-data"])
+        assert "ID first" in pupil.notices
+        pupil.sign(name, f"2027-{number:02}")
+        pupil.click(pupil.side.starts["your-data"])
+        pupil.type(pupil.task("first-cost").field, first_cost(pupil.session.lab))
+        pupil.click(pupil.side.next)
+        pupil.set("alpha", 0.3)
+        pupil.click(pupil.task("do-better").check)
+        pupil.type(pupil.task("meaning").field, ESSAY, enter=False)
+        pupil.click(pupil.side.next)
+        pupil.paths.append(folder / f"{number}.costfit")
+        pupil.click(pupil.side.hand_in)
+        assert not pupil.session.document.is_modified
+        report = pupil.report(tmp_path / "report.pdf")
+        assert all(text in report for text in (name, "<u>Week 3</u>", ESSAY, "Right: 2 of 3")), report
+
+    # Of the others, each odd-numbered one copies the first student's number.
+    copied = load_lab(folder / "0.costfit").classroom.answers[0].text
+    blank = Course(load_lab(handout))
+    for number in range(3, 30):
+        lab = blank.signed(f"Student {number}", f"2027-{number:02}")
+        answer = Answer("your-data", "first-cost", copied if number % 2 else first_cost(lab))
+        save_lab(folder / f"{number}.costfit", with_classroom(lab, answers=(answer,)))
+    (folder / "broken.costfit").write_bytes((folder / "0.costfit").read_bytes()[:500])
+
+    pupil.paths += [handout, folder, tmp_path / "marks.csv"]
+    pupil.menu("mark")
+    marks = pupil.window.findChild(MarksDialog)
+    model = marks.table.model()
+    assert [model.index(row, 0).data() for row in range(3)] == ODD_NAMES
+    tip = model.index(1, 0).data(Qt.ItemDataRole.ToolTipRole)
+    assert QTextDocumentFragment.fromHtml(tip).toPlainText() == "<b>x</b>"
+    pupil.click(marks.save)
+    marks.close()
+
+    with (tmp_path / "marks.csv").open(encoding="utf-8-sig", newline="") as file:
+        rows = list(csv.DictReader(file))
+    assert [row["Status"] for row in rows] == ["marked"] * 30 + ["damaged"]
+    assert [row["Name"] for row in rows[:3]] == ["'=1+1", "<b>x</b>", "김하늘"]
+    assert list(rows[0].values())[-4:] == ["1", "", "1", "'" + ESSAY]
+    assert [row["Score"] for row in rows[:3] + rows[4:30:2]] == ["2"] * 3 + ["1"] * 13
+    assert [row["Score"] for row in rows[3:30:2]].count("0") >= 12
+
+
+def test_the_handout_dialog_says_what_is_wrong_and_stays_open(pupil):
+    pupil.open_lab(Lab(Table.of_numbers(x=[], y=[])))
+    pupil.menu("make_handout")
+    dialog = pupil.window.findChild(HandoutDialog)
+    tick(dialog.lessons, "your-data")
+    pupil.click(dialog.save)
+    assert "Your own data: page[1].setup: The table is empty" in dialog.problem.text()
+    pupil.choose(dialog.data, dialog.data.itemText(1))
+    pupil.type(dialog.rows, "1", enter=False)
+    pupil.click(dialog.save)
+    assert "must be between 2 and" in dialog.problem.text()
+    dialog.close()
+
+
+def test_any_lab_exports_a_report_of_the_step_in_view(pupil, tmp_path):
+    pupil.example("three-points")
+    pupil.set("alpha", 0.1)
+    pupil.click(pupil.transport.buttons["forward"])
+    report = pupil.report(tmp_path / "a.pdf")
+    for text in ("Three points", "3 for training", "α = 0.1", "J = 0.4704", "Step 1, worked out", "0.4667"):
+        assert text in report
+    assert "Answers" not in report
+    assert sum(len(page.images) for page in PdfReader(tmp_path / "a.pdf").pages) == 3
+
+
+def test_the_other_workspaces_and_an_empty_table_have_reports_too(pupil, tmp_path):
+    pupil.menu("workspace:function")
+    assert "J = (w - 5)^2" in pupil.report(tmp_path / "a.pdf")
+    pupil.menu("workspace:bias_variance")
+    assert "sin(2*pi*x)" in pupil.report(tmp_path / "a.pdf")
+    pupil.menu("workspace:fit")
+    pupil.open_lab(Lab(Table.of_numbers(x=[], y=[])))
+    assert "The table is empty" in pupil.report(tmp_path / "a.pdf")
+
+
+def test_a_long_answer_runs_on_to_the_next_page(pupil, tmp_path):
+    essay = Answer("cost", "same-minimum", "word " * 3000 + "finis")
+    pupil.open_lab(with_classroom(pupil.session.lab, answers=(essay,)))
+    report = pupil.report(tmp_path / "a.pdf")
+    assert (report.count("word"), report.count("finis")) == (3000, 1)
+
+
+def test_a_report_that_cannot_be_written_says_so(pupil, tmp_path):
+    pupil.paths.append(tmp_path / "nowhere" / "a.pdf")
+    pupil.menu("report")
+    assert "There is no such folder" in pupil.notices

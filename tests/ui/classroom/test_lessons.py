@@ -1,0 +1,184 @@
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction, QTextDocumentFragment
+from PySide6.QtWidgets import QAbstractButton, QLabel, QWidget
+
+from costfit_gui.core.lab import changed_settings
+from costfit_gui.files.examples import example_lab
+from costfit_gui.files.lab_file import save_lab
+from costfit_gui.lessons.controls import CONTROLS, PANELS, settings_behind
+from costfit_gui.lessons.course import Course, bundled_lessons, with_classroom
+from costfit_gui.lessons.lesson import ChoiceTask, GoalTask, NumberTask
+from costfit_gui.lessons.marking import typed_number
+from costfit_gui.lessons.markup import CONTROL
+from costfit_gui.lessons.validation import right_answer
+from costfit_gui.ui.app import open_window
+from costfit_gui.ui.widgets.cards import Panel
+from tests.lessons.writing import source
+from tests.ui.student import process_events, wait_until
+
+
+def reach_goal(pupil, task):
+    for name in task.change:
+        value = task.solution.settings[name]
+        if value == task.setup.settings.get(name):
+            continue
+        if "by_hand" in task.setup.panels:
+            pupil.type(pupil.panel("by_hand").sliders[0].field, str(value[0]))
+        else:
+            (setting,) = settings_behind([name], task.setup.workspace)
+            pupil.set(setting, ", ".join(map(str, value)) if name == "start" else value)
+
+
+def answer_wrongly_then_rightly(pupil, lesson, view):
+    task = view.task
+    right = right_answer(lesson, task, Course(pupil.session.lab))
+
+    def says(verdict):
+        pupil.click(view.check)
+        assert pupil.feedback(view).startswith(verdict), (task.id, pupil.feedback(view))
+        assert verdict == "Right." or len(pupil.feedback(view)) > 20, f"{task.id} gives no hint"
+
+    if isinstance(task, NumberTask):
+        for text, verdict in ((str(1.5 * typed_number(right.text)), "Not yet."), (right.text, "Right.")):
+            pupil.type(view.field, text, enter=False)
+            says(verdict)
+    elif isinstance(task, ChoiceTask):
+        best = view.options.button(int(right.text))
+        for button in sorted(view.options.buttons(), key=lambda button: button is best):
+            pupil.click(button)
+            says("Right." if button is best else "Not yet.")
+    elif isinstance(task, GoalTask):
+        says("Not yet.")
+        reach_goal(pupil, task)
+        says("Right.")
+    else:
+        pupil.type(view.field, "Because 왜냐하면", enter=False)
+
+
+@pytest.mark.parametrize("lesson", bundled_lessons(), ids=lambda lesson: lesson.id)
+def test_a_lesson_plays_to_its_end_and_a_wrong_answer_fails_each_task(pupil, lesson):
+    pupil.menu(f"lesson:{lesson.id}")
+    for page in lesson.pages:
+        assert pupil.tutor.opened == (lesson, page)
+        assert pupil.shown_panels() == set(page.setup.panels)
+        assert (pupil.window.width(), pupil.window.height()) == (1366, 768)
+        if "[[Run]]" in str(page.text):
+            pupil.run_to_end()
+            assert pupil.runner.frame.verdict
+        for view in pupil.side.tasks:
+            answer_wrongly_then_rightly(pupil, lesson, view)
+        pupil.click(pupil.side.next)
+    assert pupil.tutor.opened is None
+    assert not pupil.notices
+    marks = Course(pupil.session.lab).marks()
+    assert all(marks[lesson.id, task.id].is_done for task in lesson.tasks)
+
+
+def test_lessons_name_only_what_the_window_has(pupil):
+    for workspace, names in PANELS.items():
+        pupil.menu(f"workspace:{workspace.replace('-', '_')}")
+        assert {panel.name for panel in pupil.workspace.findChildren(Panel)} == set(names)
+        for control in set(CONTROLS[workspace]) - {"data", "threshold"}:
+            settings = settings_behind([control], workspace)
+            assert any(pupil.workspace.findChild(QWidget, name) for name in settings), control
+    kinds = QAbstractButton, QLabel, QAction
+    texts = {
+        each.text().replace("&", "").strip() for kind in kinds for each in pupil.window.findChildren(kind)
+    }
+    named = {name for lesson in bundled_lessons() for name in CONTROL.findall(lesson.source)}
+    assert {name for name in named if not name.startswith("page")} <= texts  # [[page]] is TOML's own.
+
+
+def test_the_first_start_offers_lesson_one_and_the_second_does_not(private_home, student):
+    settings = private_home / "settings.ini"
+    window = student.window
+    assert window.isEnabled() and student.transport.run.isEnabled()
+    student.click(window.notices.banners["first_lesson"].buttons[0])
+    assert window.session.lab.classroom.lesson == "cost"
+    assert not student.notices
+
+    second = open_window()
+    wait_until(lambda: second.session.runners["fit"].frame)
+    student.settle()
+    assert "first_lesson" in settings.read_text()
+    assert not second.session.notices
+    assert second.close()
+    second.deleteLater()
+    process_events()
+
+
+def test_own_work_and_answers_come_back_after_saving_in_mid_lesson(pupil, tmp_path):
+    own = example_lab("penguins").with_model(degree=2).with_run(alpha=0.123)
+    pupil.open_lab(own)
+    pupil.menu("lesson:cost")
+    pupil.type(pupil.task("loss").field, "1.125", enter=False)
+    pupil.click(pupil.side.next)
+    save_lab(tmp_path / "mine.costfit", pupil.session.lab)
+    pupil.example("houses")
+    assert pupil.side is None and not pupil.session.locked
+
+    pupil.reopen(tmp_path / "mine.costfit")
+    assert pupil.task("cost")
+    pupil.click(pupil.side.back)
+    assert pupil.feedback(pupil.task("loss")).startswith("Right.")
+    pupil.click(pupil.side.leave)
+    back = pupil.session.lab
+    assert changed_settings(own, back) == {"data"}  # It is an equal table, read back from the file.
+    assert back.table.digest(range(8)) == own.table.digest(range(8))
+    assert {"controls", "table"} < pupil.shown_panels()
+    pupil.menu("lesson:cost")
+    assert pupil.task("cost")
+
+
+def test_own_work_comes_back_when_its_lesson_no_longer_exists(pupil):
+    in_lesson = Course(example_lab("penguins")).turned_to(bundled_lessons()[0], 0)
+    pupil.open_lab(with_classroom(in_lesson, lesson="withdrawn"))
+    assert pupil.session.lab.title == "Palmer penguins"
+
+
+def test_a_page_locks_its_controls_and_its_data_and_can_be_reset(pupil):
+    pupil.menu("lesson:learning-rate")
+    assert not pupil.field("degree").isEnabled()
+    pupil.menu("example:penguins")
+    assert pupil.session.lab.table.row_count == 3
+    pupil.set("alpha", 0.3)
+    pupil.run_to_end()
+    pupil.click(pupil.side.reset)
+    assert (pupil.session.lab.fit_runs.current.alpha, pupil.runner.frame.snapshot.step) == (0.01, 0)
+
+
+def test_a_prediction_is_saved_at_once_but_marked_only_on_check(pupil):
+    pupil.menu("lesson:scaling")
+    view = pupil.task("same-alpha")
+    pupil.click(view.options.button(3))
+    assert (pupil.tutor.answer_to(view.task).text, pupil.feedback(view)) == ("3", "")
+    pupil.press(Qt.Key.Key_Tab)
+    pupil.press(Qt.Key.Key_Return)
+    assert pupil.feedback(view).startswith("Right.")
+    pupil.session.document.undo()
+    assert (view.options.checkedId(), pupil.feedback(view)) == (-1, "")
+
+
+def test_a_page_and_its_answers_survive_a_change_of_language(pupil):
+    pupil.menu("lesson:cost")
+    pupil.type(pupil.task("loss").field, "0.75")
+    pupil.menu("language:ko")
+    assert "제곱하세요" in pupil.feedback(pupil.task("loss"))
+    assert pupil.shown_panels() == {"fit"}
+
+
+def test_a_lesson_file_opens_travels_with_the_lab_and_shows_tags_as_text(pupil, tmp_path):
+    path = tmp_path / "mine.toml"
+    path.write_text(source('kind = "number"\ncheck = "costs"'), encoding="utf-8")
+    pupil.paths += [path, path]
+    pupil.menu("open_lesson")
+    assert "mine.toml: page[1].task[1].check: “costs” is unknown" in pupil.notices
+
+    path.write_text(source('kind = "number"\ncheck = "cost"').replace("Well?", "<i>J</i>?"), encoding="utf-8")
+    pupil.menu("open_lesson")
+    save_lab(tmp_path / "a.costfit", pupil.session.lab)
+    path.unlink()
+    pupil.reopen(tmp_path / "a.costfit")
+    question = pupil.task("task").findChild(QLabel)
+    assert QTextDocumentFragment.fromHtml(question.text()).toPlainText() == "<i>J</i>?"
