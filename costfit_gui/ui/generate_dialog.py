@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import Qt, Slot
+from PySide6.QtCore import QPoint, QSize, Qt, Slot
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QWidget
 
 from costfit_gui.core.basics import Refusal
@@ -52,6 +52,9 @@ class GenerateDialog(QDialog):
         self._show_truth()
         for name, number in self.numbers.items():
             number.show_value(getattr(recipe, name))
+        # In the lower right corner it leaves the data and the fit in view.
+        room = parent.size() - self.sizeHint() - QSize(30, 110)
+        self.move(parent.mapToGlobal(QPoint(room.width(), room.height())))
 
     @Slot()
     def _show_truth(self) -> None:

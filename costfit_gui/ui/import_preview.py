@@ -35,7 +35,7 @@ def _choices(reading: Reading | None) -> dict[str, dict[Any, str]]:
     return {
         "sheet": {name: name for name in reading.sheets} if reading else {},
         "separator": {",": _("Comma"), ";": _("Semicolon"), "\t": _("Tab"), " ": _("Spaces"), "|": _("Bar")},
-        "decimal": {".": _("Point: 1.5"), ",": _("Comma: 1,5")},
+        "decimal": {".": _("Point (1.5)"), ",": _("Comma (1,5)")},
         "encoding": {
             name: f"{regions[name]} ({name})" if name in regions else name.upper() for name in ENCODINGS
         },
@@ -167,7 +167,7 @@ class ImportPreview(QDialog):
         self.use.setEnabled(True)
         self.status.show_message(reading.summary, "info")
         lines = (f"{n:>2} │ {line[:LONGEST_LINE]}" for n, line in enumerate(reading.preview, 1))
-        self.lines.setPlainText("\n".join(lines))
+        self.lines.setPlainText("\n".join(lines).replace("\t", " → "))
         self._show_fields()
         self._show_table(reading)
         self._show_notes(reading.notes)

@@ -88,7 +88,7 @@ class Saver(QObject):
         if not self._document.is_modified or (only_data and has_saved_data):
             return True
         name = self._document.path.name if self._document.path else lab.title or _("Untitled")
-        question = _("“{name}” has changes that are not saved. Do you want to save them?").format(
+        question = _("“{name}” has changes that are not saved. Save them in a lab file?").format(
             name=name[:80]
         )
         answers = {Button.Save: _("&Save"), Button.Discard: _("&Don’t save"), Button.Cancel: _("Cancel")}

@@ -25,6 +25,7 @@ Sorting = tuple[int, bool]
 """A column, and whether it is descending."""
 
 ROOT = QModelIndex()
+LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 SELECTABLE = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
 EDITABLE = SELECTABLE | Qt.ItemFlag.ItemIsEditable
@@ -205,6 +206,8 @@ class DataModel(QAbstractTableModel):
                 return ("▾ " if self.sorting and self.sorting[1] else "▴ ") * is_sorted + name
             case Role.AccessibleTextRole:
                 return name
+            case Role.TextAlignmentRole if self.table.row_count:
+                return LEFT if isinstance(self.table.columns[section].cell(0), str) else RIGHT
             case Role.FontRole if section in self._used:
                 font = QFont()
                 font.setWeight(QFont.Weight.DemiBold)

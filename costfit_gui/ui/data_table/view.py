@@ -259,7 +259,7 @@ class DataView(QTableView):
                             *(width_of(shown_cell(column, row)) for row in rows),
                         ]
                     ),
-                    width_of("0" * 5),
+                    width_of("0" * 3),
                     width_of("0" * 20),
                 )
             )
