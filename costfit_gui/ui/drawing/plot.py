@@ -117,7 +117,7 @@ class _Canvas(pg.GraphicsView):  # type: ignore[misc]
         """Margins come from the font and the tick texts alone, so the plot never shifts between frames."""
         plot, metrics = self._plot, self.fontMetrics()
         line, width, height = metrics.height(), self.width(), self.height()
-        y_ticks = plot.y_axis.ticks(max(3, (height - 3 * line) // (2 * line)))
+        y_ticks = plot.y_axis.ticks(min(max(3, (height - 3 * line) // (2 * line)), 10))
         x_ticks = plot.x_axis.ticks(max(3, width // (4 * line)))
         widest = max((metrics.horizontalAdvance(text) for _place, text in x_ticks), default=0)
         if len(x_ticks) * (widest + line) > width - 4 * line:

@@ -94,7 +94,7 @@ def padded(values: ArrayLike, share: float = 0.07) -> Range:
     if not array.size:
         return 0.0, 1.0
     low, high = float(max(array.min(), -1e300)), float(min(array.max(), 1e300))
-    margin = share * (high - low) or abs(high) / 5 or 1.0
+    margin = share * (high - low) if high > low else abs(high) / 5 or 1.0
     return low - margin, high + margin
 
 

@@ -92,7 +92,7 @@ class PointEditor(QObject):
         if not self.holds_axes:
             names = [table.columns[index].label for index in self._columns()]
             spans = [
-                padded(values) if np.isfinite(values).sum() > 1 else padded([0, 10, *values], 0)
+                padded(values) if np.isfinite(values).sum() > 1 else padded([0, 10, *values], 0.03)
                 for values in (x, y)
             ]
             self._plot.set_axes(Axis(names[0], *spans[0]), Axis(names[1], *spans[1]))

@@ -1,0 +1,99 @@
+"""Takes the manual's screenshots from the real window: python -m tests.ui.manual_pictures"""
+
+import os
+import tempfile
+
+os.environ["COSTFIT_HOME"] = tempfile.mkdtemp()
+os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+
+from PySide6.QtCore import QPoint, QRect
+from PySide6.QtGui import QImage, QPainter
+from PySide6.QtWidgets import QComboBox
+
+from costfit_gui.state.preferences import preferences
+from costfit_gui.ui.actions.help import MANUAL
+from costfit_gui.ui.app import make_application, open_window
+from tests.ui.student import Student
+
+
+def save(picture, name):
+    picture.save(str(MANUAL / "images" / f"{name}.png"))
+
+
+def cards(student, *names):
+    """The part of the window that holds these panels."""
+    area = QRect()
+    for name in names:
+        card = student.panel(name).parentWidget()
+        area |= QRect(card.mapTo(student.window, QPoint()), card.size())
+    return student.window.grab(area)
+
+
+def side_by_side(pictures):
+    sheet = QImage(sum(each.width() for each in pictures), pictures[0].height(), QImage.Format.Format_RGB32)
+    with QPainter(sheet) as painter:
+        for number, picture in enumerate(pictures):
+            painter.drawPixmap(number * picture.width(), 0, picture)
+    return sheet
+
+
+def main():
+    preferences().setValue("language", "en")
+    preferences().setValue("theme", "light")
+    make_application()
+    window = open_window()
+    window.showNormal()
+    window.resize(1366, 744)
+    student = Student(window)
+    student.settle()
+    for key in list(student.session.notices):
+        student.session.dismiss(key)
+
+    student.run_to_end()
+    views = []
+    for view in ("curve", "surface", "contour"):
+        student.runner.go_to(3 if view == "curve" else 900)
+        student.click(student.panel("cost").kind.buttons[view])
+        views.append(cards(student, "cost"))
+    save(side_by_side(views[:2]), "cost-views")
+    student.runner.go_to(150)
+    student.settle()
+    save(window.grab(), "window")
+    student.runner.go_to(float("inf"))
+    student.click(student.panel("runs").compare)
+    save(cards(student, "fit", "runs"), "runs")
+    student.runner.set_options(log_steps=False)
+
+    student.example("three-points")
+    student.set("alpha", "0.1")
+    for name in ("step", "rows", "sweep"):
+        save(cards(student, name), name)
+    student.set("mistake", "flipped sign on ∂J/∂b")
+    student.set("steps", 25)
+    student.run_to_end()
+    save(cards(student, "fit", "step"), "mistake")
+    student.example("three-points")
+    student.set("intercept", True)
+    for w in ("0", "0.3", "0.6", "0.9", "1.2", "1.9", "1.5"):
+        student.type(student.panel("by_hand").sliders[0].field, w)
+    save(cards(student, "fit", "by_hand"), "by-hand")
+
+    student.example("study-hours")
+    student.run_to_end()
+    student.type(student.panel("loss").tried_f, "0.2")
+    save(cards(student, "loss"), "loss")
+    student.example("two-minima")
+    student.run_to_end()
+    save(cards(student, "both_costs"), "two-costs")
+
+    student.menu("workspace:function")
+    student.choose(student.workspace.findChild(QComboBox, "function"), "Hills and valleys")
+    student.runner.set_options(basins=True)
+    for start in [(-2.2, 0.7), (0.4, -3.2), (2.2, 0.6), (0.6, 0.8)]:
+        student.drag_on(student.panel("cost").plot, start)
+    save(window.grab(), "functions")
+    student.session.halt()
+
+
+if __name__ == "__main__":
+    main()
