@@ -124,8 +124,7 @@ class Tour:
         _require(not missing, f"the manual lacks the pages {', '.join(missing)}")
 
     def show_korean(self) -> None:
-        action = self.window.menuBar().findChild(QAction, "language:ko")
-        _require(action, "the menu does not offer it")
+        (action,) = self.window.menuBar().findChildren(QAction, "language:ko")
         action.trigger()
         self._settle()
         _require("파일" in self.window.menuBar().actions()[0].text(), "the menus are not translated")
