@@ -16,8 +16,8 @@ from costfit_gui.state.session import Notice, Session
 from costfit_gui.words.language import _
 
 PLAY_MS = 400
-GRACE_MS = 200
-SLOW_MS = 400
+GRACE_MS = 500
+SLOW_MS = 600
 SENT_NOTICE = "sample_sent"
 
 

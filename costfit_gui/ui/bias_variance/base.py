@@ -24,6 +24,7 @@ class StudyPanel(Panel):
     def __init__(self, session: Session, title: str, purpose: str) -> None:
         super().__init__(session, title)
         self.explorer = Explorer.of(session)
+        self._state: object = None
         self.setWhatsThis(purpose)
         self.explorer.changed.connect(self.redraw)
 
@@ -35,8 +36,11 @@ class StudyPanel(Panel):
 
     @Slot()
     def redraw(self) -> None:
-        if not self.isVisible():
+        spec = self.session.lab.bias_variance
+        state = self.explorer.study, self.explorer.number, spec.marker, spec.against
+        if not self.isVisible() or state == self._state:
             return
+        self._state = state
         if self.explorer.study:
             self.draw(self.explorer.study)
         else:

@@ -70,13 +70,13 @@ class ErrorsPanel(StudyPanel):
             return
         self._drawn, sweep, has_classes = study, study.sweep, study.sets.has_classes
         ceiling, place, c = _ceiling(sweep), _place(sweep, study.current), colours()
-        sketch = Sketch()
-        sketch.area(place + np.array([-0.5, 0.5, 0.5, -0.5]), [0, 0, ceiling, ceiling], faded(c.model, 0.14))
+        sketch, top = Sketch(), HEADROOM * ceiling
+        sketch.area(place + np.array([-0.5, 0.5, 0.5, -0.5]), [0, 0, top, top], faded(c.muted, 0.11))
         sketch.then(_stack(sweep, ceiling)).then(_measured(sweep, ceiling, has_classes))
         if sweep.along != "points":
             sketch.then(_sides(sweep, ceiling))
         sketch.dots(place, min(study.current.test, ceiling), c.text, 17, "ring")
-        up = Axis(_("log loss") if has_classes else _("mean squared error"), 0, HEADROOM * ceiling)
+        up = Axis(_("log loss") if has_classes else _("mean squared error"), 0, top)
         self.plot.set_axes(_bar_axis(sweep), up)
         self.plot.set_backdrop(sketch)
         self.identity.show_errors(study.current)
@@ -84,7 +84,7 @@ class ErrorsPanel(StudyPanel):
 
     def _plot_against(self, along: Against) -> None:
         self.explorer.set(_("Error"), against=along)
-        self.redraw()
+        self.against.show_value(self.session.lab.bias_variance.against)
 
     def _choose(self, index: float) -> None:
         study = self._drawn

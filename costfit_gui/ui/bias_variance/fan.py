@@ -102,8 +102,10 @@ def _axes(study: Study) -> tuple[Axis, Axis]:
 
 def _fits(study: Study) -> Sketch:
     sketch, curves, colour = Sketch(), study.fan.curves[:MOST_CURVES], part_colour("variance")
-    for curve in curves:
-        sketch.line(study.fan.x, curve, faded(colour, 0.2), 1)
+    # One line with a gap after each curve is drawn several times faster than a line for each.
+    gapped = np.pad(curves, ((0, 0), (0, 1)), constant_values=np.nan)
+    x = np.tile(np.append(study.fan.x, np.nan), len(curves))
+    sketch.line(x, gapped.ravel(), faded(colour, 0.22), 1)
     text = _("{shown} of {count} fits").format(shown=len(curves), count=f"{len(study.fan.curves):,}")
     sketch.key(text, faded(colour, 0.35), "solid")
     return sketch
