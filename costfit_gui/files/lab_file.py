@@ -257,7 +257,7 @@ def _read_column(
     words: list[str] = []
     if heading.word_count:
         codes = _read_array(archive, f"{stem}.codes", "<i4", row_count, checkpoint)
-        with archive.open(f"{stem}.words") as member:
+        with io.BufferedReader(archive.open(f"{stem}.words"), BYTES_AT_A_TIME) as member:  # type: ignore[type-var]
             while len(words) <= heading.word_count and (line := member.readline(MAX_LINE_BYTES)):
                 checkpoint()
                 some = msgspec.json.decode(line, type=list[str])

@@ -100,6 +100,15 @@ def test_escape_drops_the_typing_and_a_shortcut_takes_it_in(student, grid):
     assert student.runner.frame.problem.table.columns[0].cell(0) == 78
 
 
+def test_typing_never_lands_in_other_data(student, grid):
+    grid.click(0, 0)
+    grid.type("99")
+    student.open_lab(small_lab())
+    student.transport.run.setFocus()
+    student.settle()
+    assert grid.cells[0] == [3, 30]
+
+
 def test_opening_a_cell_and_leaving_it_changes_nothing(student, grid):
     days = replace(Column.of_cells("day", [1 / 3 + 1e-11, 2]), is_date=True)
     student.open_lab(Lab(Table.of([Column.of_cells("x", [0.1 + 0.2, "007"]), days])))

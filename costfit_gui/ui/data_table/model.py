@@ -45,6 +45,7 @@ class DataModel(QAbstractTableModel):
 
     order_changed = Signal()
     columns_changed = Signal()
+    changed_elsewhere = Signal()
 
     def __init__(self, session: Session, parent: QObject) -> None:
         super().__init__(parent)
@@ -110,6 +111,8 @@ class DataModel(QAbstractTableModel):
         if lab.table is old and lab.model.columns == self._used:
             return
         self.table, self._used = lab.table, lab.model.columns
+        if self.table is not old and not self._is_writing:
+            self.changed_elsewhere.emit()
         self._follow_order(old)
         self._reshape()
         if [column.label for column in old.columns] != [column.label for column in self.table.columns]:

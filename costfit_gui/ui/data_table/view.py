@@ -109,6 +109,7 @@ class DataView(QTableView):
         self._set_up_headers()
         self.cells.order_changed.connect(self._after_sort)
         self.cells.columns_changed.connect(self._measure_columns)
+        self.cells.changed_elsewhere.connect(self._give_up_typing)
         self.cells.marks.changed.connect(self._redraw)
         session.selection_changed.connect(self._show_selection)
         self._measure_columns()
@@ -233,6 +234,12 @@ class DataView(QTableView):
     def _rename_instead_of_sorting(self, column: int) -> None:
         self.cells.sort_by(self._earlier_sorting)
         self.rename(column)
+
+    @Slot()
+    def _give_up_typing(self) -> None:
+        """What was being typed into the old table must not land in the new one."""
+        if editor := self.indexWidget(self.currentIndex()):
+            self.closeEditor(editor, Hint.NoHint)
 
     @Slot()
     def _after_sort(self) -> None:
