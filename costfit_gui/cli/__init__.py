@@ -29,6 +29,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except (Refusal, UserError) as error:
         from costfit_gui.words.refusals import explain
 
+        if isinstance(error, Refusal) and "setting" in error.details:
+            error.details["setting"] = f"--{error.details['setting']}"
         print(f"costfit: {explain(error)}", file=sys.stderr)
         return 2
     except KeyboardInterrupt:

@@ -14,7 +14,7 @@ from costfit_gui.core.basics import Refusal
 from costfit_gui.core.columns import default_x, default_y, find_column, is_two_valued
 from costfit_gui.core.lab import Lab
 from costfit_gui.core.spec import LossName, Mistake, Model, Optimizer
-from costfit_gui.files.reading import Reading, ReadOptions, read_table
+from costfit_gui.files.reading import DATE_ORDERS, Reading, ReadOptions, read_table
 from costfit_gui.words.language import UserError
 from costfit_gui.words.refusals import explain
 
@@ -77,7 +77,7 @@ def add_data_options(parser: Parser) -> None:
     )
     group.add_argument("--encoding", help="such as utf-8 or cp949")
     group.add_argument("--sheet", help="a workbook's sheet, by name or number")
-    group.add_argument("--date-order", choices=["dmy", "mdy"])
+    group.add_argument("--date-order", choices=DATE_ORDERS)
 
 
 def add_fit_options(parser: Parser) -> None:

@@ -38,7 +38,7 @@ class Problem:
         if run.start is None:
             return self.default_start
         if len(run.start) != len(self.names):
-            raise Refusal("start_length", given=len(run.start), names=list(self.names))
+            raise Refusal("start_length", setting="start", given=len(run.start), names=list(self.names))
         return np.array(run.start, dtype=np.float64)
 
     def minimum_near(self, theta: Floats, checkpoint: Checkpoint = carry_on) -> Optimum | None:

@@ -10,6 +10,8 @@ from costfit_gui.core.problem import Goal
 from costfit_gui.core.regression import Regression
 from costfit_gui.core.trace import Trace
 
+LARGE_COST = 100_000
+
 
 @dataclass(frozen=True)
 class Confusion:
@@ -70,6 +72,16 @@ def confusion_at(rows: RowCost, theta: Floats, threshold: float) -> Confusion:
     return Confusion(len(rows.y) - called - ones + true_ones, called - true_ones, ones - true_ones, true_ones)
 
 
+def _gradient_at(trace: Trace, step: int) -> Floats:
+    """On a large table a recorded move saves a pass over the rows, if it has kept enough digits."""
+    theta = trace.thetas[step]
+    if trace.problem.cost.size > LARGE_COST and trace.run.optimizer == "plain" and step < trace.steps:
+        move: Floats = theta - trace.thetas[step + 1]
+        if np.all(np.abs(move) > 1e-7 * np.abs(theta)):
+            return move / trace.rule.alpha_at(step)
+    return trace.rule.gradient_at(step, theta)
+
+
 @np.errstate(all="ignore")
 def snapshot_at(trace: Trace, step: int, threshold: float = 0.5, goal: Goal | None = None) -> Snapshot:
     problem, rule = trace.problem, trace.rule
@@ -77,7 +89,7 @@ def snapshot_at(trace: Trace, step: int, threshold: float = 0.5, goal: Goal | No
     if goal is None and problem.optimum:
         goal = Goal(problem, problem.optimum.nearest_to(theta))
     readout = goal.readout(theta, cost) if goal else np.append(problem.to_data_units @ theta, cost)
-    gradient = rule.gradient_at(step, theta)
+    gradient = _gradient_at(trace, step)
     states = np.array([trace.states[step]] * 2)
     rule.update(lambda _theta: gradient, states, step)
     common = trace, step, readout, gradient, rule.batch_at(step), states[1]

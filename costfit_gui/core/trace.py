@@ -58,7 +58,7 @@ def starting_point(problem: Problem, run: RunSpec) -> Trace:
     """A trace of no steps. It raises whatever would keep the run from starting."""
     rule, start = Rule(problem, run), problem.start_of(run)
     if run.steps > (limit := step_limit(problem, run)):
-        raise Refusal("too_many_steps", limit=limit)
+        raise Refusal("too_many_steps", setting="steps", limit=limit)
     states = np.zeros((1, LAYERS[run.optimizer], len(start)))
     states[0, 0] = start
     with np.errstate(all="ignore"):

@@ -5,6 +5,7 @@ from typing import ClassVar
 
 from PySide6.QtCore import QStandardPaths
 from PySide6.QtWidgets import QFileDialog, QWidget
+from shiboken6 import isValid
 
 
 class _Dialog(QFileDialog):
@@ -18,7 +19,8 @@ class _Dialog(QFileDialog):
         path = Path(self.selectedFiles()[0]) if self.exec() else None
         if path:
             _Dialog.last_folder = str(path.parent)
-        self.deleteLater()
+        if isValid(self):  # It goes with its parent, if that was closed meanwhile.
+            self.deleteLater()
         return path
 
 
