@@ -186,6 +186,7 @@ class Tutor(QObject):
             self.opened and self.opened[0],
             classroom.student_id,
             classroom.handout,
+            classroom.own_work,
             current_language(),
         )
         if holds_for != self._marks_hold_for:

@@ -49,14 +49,19 @@ class ClassroomActions(Feature):
         self._menu, self._listed = menus.lessons, None
         add_action(menus.file, "report", _("Export a &PDF report…"), self._export_report)
         self.tutor.refresh()
+        if OFFER in self.session.notices:
+            self._offer_first_lesson()
 
     def start(self) -> None:
-        tutor, settings = self.tutor, preferences()
-        if not (settings.contains(OFFER) or tutor.opened or tutor.classroom.handout):
+        settings = preferences()
+        if not (settings.contains(OFFER) or self.tutor.opened or self.tutor.classroom.handout):
             settings.setValue(OFFER, "offered")
-            text = _("New to cost functions? Lesson 1 takes five minutes, and your own work stays as it is.")
-            button = _("Start lesson 1"), lambda: tutor.start(tutor.lessons[0])
-            self.session.notify(OFFER, Notice(text, buttons=(button,)))
+            self._offer_first_lesson()
+
+    def _offer_first_lesson(self) -> None:
+        text = _("New to cost functions? Lesson 1 takes five minutes, and your own work stays as it is.")
+        button = _("Start lesson 1"), lambda: self.tutor.start(self.tutor.lessons[0])
+        self.session.notify(OFFER, Notice(text, buttons=(button,)))
 
     @Slot()
     def _follow_tutor(self) -> None:

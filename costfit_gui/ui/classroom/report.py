@@ -2,8 +2,9 @@
 
 from collections.abc import Callable
 from datetime import date
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from PySide6.QtCore import QBuffer, QIODevice, QSize
 from PySide6.QtGui import QFontMetrics, QImage
@@ -49,6 +50,8 @@ if TYPE_CHECKING:
 
 GRADE_COLOURS = {"right": LIGHT.best, "wrong": LIGHT.error}
 MOST_TERMS = 20
+# Under a style sheet, a panel's text would keep the pale colours of a dark window.
+INK = f"QWidget {{ color: {LIGHT.text}; placeholder-text-color: {LIGHT.muted} }}"
 
 
 def write_report(window: "Window", path: Path, marks: Marks | None = None) -> None:
@@ -96,10 +99,11 @@ def _descent(paper: Paper, session: Session, runner: Runner) -> None:
     _settings(paper, frame)
 
     paper.heading(_("Figures"), keep=15)
-    size = _figure_size(22)
     kinds: dict[str, Any] = {_("Fit"): FitPanel} if runner.bench == "fit" else {}
     kinds |= {_("Cost"): CostPanel, _("J per iteration"): HistoryPanel}
-    paper.pictures([(name, still_picture(kind, session, runner, size)) for name, kind in kinds.items()])
+    paper.pictures(
+        [(name, _figure(partial(kind, session, runner), session, 22)) for name, kind in kinds.items()]
+    )
     paper.heading(_("Step {step}, worked out").format(step=f"{frame.snapshot.step:,}"))
     with paper_colours():
         paper.formulas(worked_step(frame.snapshot, runner.pair))
@@ -172,17 +176,21 @@ def _bias_variance(paper: Paper, session: Session) -> None:
     paper.text(agreement_sentence(errors))
     paper.text(verdict_sentence(study.rivals, errors))
 
-    def picture(kind: Callable[[Session], Panel]) -> QImage:
-        without_runner: Any = lambda session, _runner: kind(session)  # noqa: E731
-        return still_picture(without_runner, session, session.runners["fit"], _figure_size(30))
-
     paper.heading(_("Figures"), keep=20)
-    paper.pictures([(_("Many fits"), picture(FanPanel)), (_("Error"), picture(ErrorsPanel))])
+    panels = {_("Many fits"): FanPanel, _("Error"): ErrorsPanel}
+    paper.pictures([(name, _figure(partial(kind, session), session, 30)) for name, kind in panels.items()])
 
 
-def _figure_size(lines: int) -> QSize:
-    """In lines of text, so that a figure is the same in large text."""
-    return QSize(30, lines) * QFontMetrics(QApplication.font()).height()
+def _figure(build: Callable[[], Panel], session: Session, lines: int) -> QImage:
+    """Its size is in lines of text, so that it is the same in large text."""
+
+    def in_ink(*_state: object) -> Panel:
+        panel = build()
+        panel.setStyleSheet(INK)
+        return panel
+
+    size = QSize(30, lines) * QFontMetrics(QApplication.font()).height()
+    return still_picture(cast(Any, in_ink), session, session.runners["fit"], size)
 
 
 def _answers(paper: Paper, lab: Lab, marks: Marks) -> None:

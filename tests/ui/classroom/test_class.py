@@ -111,7 +111,7 @@ def test_any_lab_exports_a_report_of_the_step_in_view(pupil, tmp_path):
     for text in ("Three points", "3 for training", "α = 0.1", "J = 0.4704", "Step 1, worked out", "0.4667"):
         assert text in report
     assert "Answers" not in report
-    assert sum(len(page.images) for page in PdfReader(tmp_path / "a.pdf").pages) == 3
+    assert len(PdfReader(tmp_path / "a.pdf").pages[0].images) == 3
 
 
 def test_the_other_workspaces_and_an_empty_table_have_reports_too(pupil, tmp_path):
@@ -122,6 +122,17 @@ def test_the_other_workspaces_and_an_empty_table_have_reports_too(pupil, tmp_pat
     pupil.menu("workspace:fit")
     pupil.open_lab(Lab(Table.of_numbers(x=[], y=[])))
     assert "The table is empty" in pupil.report(tmp_path / "a.pdf")
+
+
+def test_a_dark_window_prints_the_same_figures(pupil, tmp_path):
+    figures = []
+    for colours in ("light", "dark"):
+        pupil.menu(f"theme:{colours}")
+        pupil.report(tmp_path / "a.pdf")
+        images = PdfReader(tmp_path / "a.pdf").pages[0]["/Resources"]["/XObject"].values()
+        figures.append([image.get_object().get_data() for image in images])
+    assert len(figures[0]) == 3
+    assert [light == dark for light, dark in zip(*figures, strict=True)] == [True] * 3
 
 
 def test_a_long_answer_runs_on_to_the_next_page(pupil, tmp_path):
