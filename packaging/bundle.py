@@ -34,13 +34,19 @@ def freeze() -> None:
         FOLDER.mkdir()
         shutil.move(DIST / "costfit.app", FOLDER)
     if SYSTEM == "linux":
-        # Python's own debugging symbols are up to 30 MB. Stripping the wheels' libraries can break them.
-        python = [*FOLDER.glob("_internal/libpython*"), *FOLDER.glob("_internal/**/lib-dynload/*.so")]
-        subprocess.run(["strip", "--strip-debug", *python], check=True)
-        shutil.copy(HERE / "linux" / "add-to-menu.sh", FOLDER)
-        for source in (HERE / "linux" / "costfit.desktop", HERE / "linux" / "costfit.xml", ICON):
-            shutil.copy(source, FOLDER / "_internal")
+        finish_for_linux()
     (FOLDER / "THIRD-PARTY-NOTICES.txt").write_text(third_party_notices(FOLDER), encoding="utf-8")
+
+
+def finish_for_linux() -> None:
+    # Python's own debugging symbols are up to 30 MB. Stripping the wheels' libraries can break them.
+    python = [*FOLDER.glob("_internal/libpython*"), *FOLDER.glob("_internal/**/lib-dynload/*.so")]
+    subprocess.run(["strip", "--strip-debug", *python], check=True)
+    (FOLDER / "costfit-gui").unlink()  # Here the two programs are the same 7 MB.
+    (FOLDER / "costfit-gui").symlink_to("costfit")
+    shutil.copy(HERE / "linux" / "add-to-menu.sh", FOLDER)
+    for source in (HERE / "linux" / "costfit.desktop", HERE / "linux" / "costfit.xml", ICON):
+        shutil.copy(source, FOLDER / "_internal")
 
 
 def self_test() -> None:
