@@ -11,8 +11,13 @@ icon=$data/icons/hicolor/512x512/apps/costfit.png
 mkdir -p "${entry%/*}" "${type%/*}" "${icon%/*}"
 case ${1:-} in
 "")
+  case $here in *%*)
+    echo "Menus cannot start a program whose path holds a %. Rename or move $here." >&2
+    exit 2
+    ;;
+  esac
   # The desktop entry format unescapes twice: once as a string, and once as a quoted argument.
-  program=$(printf '%s' "$here/costfit-gui" | sed -e 's/[\\"`$]/\\&/g' -e 's/\\/\\\\/g' -e 's/%/%%/g')
+  program=$(printf '%s' "$here/costfit-gui" | sed -e 's/[\\"`$]/\\&/g' -e 's/\\/\\\\/g')
   {
     grep -v '^Exec=' "$here/_internal/costfit.desktop"
     printf 'Exec="%s" %%f\n' "$program"
