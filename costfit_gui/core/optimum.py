@@ -62,7 +62,7 @@ def log_loss_curvature(rows: RowCost, theta: Floats, checkpoint: Checkpoint = ca
 
 
 def maximum_likelihood(
-    rows: RowCost, penalty_rows: Floats, directions: Floats, checkpoint: Checkpoint = carry_on
+    rows: RowCost, penalty_rows: Floats, directions: Floats, is_known_to_exist: bool, checkpoint: Checkpoint
 ) -> Floats | None:
     """Newton's method on log loss + ½‖penalty_rows·θ‖². None if a boundary separates the classes.
 
@@ -70,7 +70,6 @@ def maximum_likelihood(
     Newton's steps turn towards it, so each step is tested as a proof.
     """
     sign = 2 * rows.y - 1
-    is_penalised = penalty_rows.any()
 
     def evaluate(theta: Floats) -> tuple[float, Floats]:
         value, gradient = rows.value_and_gradient(theta, checkpoint)
@@ -90,14 +89,14 @@ def maximum_likelihood(
         # Near the minimum each step is far shorter than the last, until only rounding is left.
         if reach < 1e-14 or last_reach / 2 < reach < 1e-7:
             return theta
-        if not is_penalised and (_harms_no_row(gains) or _harms_no_row(margins)):
+        if not is_known_to_exist and (_harms_no_row(gains) or _harms_no_row(margins)):
             return None
         last_reach = reach
         while (trial := evaluate(theta + step))[0] > value * (1 + 1e-13) and np.any(theta + step != theta):
             step /= 2
         theta, (value, gradient) = theta + step, trial
     # Nearly collinear terms leave more rounding. A run to infinity would still be taking long steps.
-    return theta if is_penalised or last_reach < 0.1 / NEWTON_STEPS else None
+    return theta if is_known_to_exist or last_reach < 0.1 / NEWTON_STEPS else None
 
 
 def _harms_no_row(margins: Floats) -> bool:

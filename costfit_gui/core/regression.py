@@ -61,7 +61,7 @@ def prepare(table: Table, spec: ModelSpec, checkpoint: Checkpoint = carry_on) ->
     penalty[: len(features.terms)] = 2 * design.rows.loss.factor * spec.l2 / len(training)
     rows = replace(design.rows, penalty=penalty)
     bound = design.fold.plus_squares_of(np.diag(np.sqrt(penalty)))
-    solution = solve(standard, design, penalty, checkpoint)
+    solution = solve(training, standard, design, penalty, checkpoint)
     is_convex = is_linear or spec.uses_log_loss
     optimum = solution.optimum if is_convex else None
 

@@ -19,6 +19,8 @@ from costfit_gui.core.optimum import (
     maximum_likelihood,
     split_directions,
 )
+from costfit_gui.core.rows import Rows
+from costfit_gui.core.separation import is_separable
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +33,9 @@ class Solution:
     scaling_gain: float
 
 
-def solve(standard: Design, training: Design, penalty: Floats, checkpoint: Checkpoint) -> Solution:
+def solve(
+    rows: Rows, standard: Design, training: Design, penalty: Floats, checkpoint: Checkpoint
+) -> Solution:
     to_training, from_training = standard.features.to_data_units, standard.features.from_data_units
     if training is standard:
         to_training = from_training = np.eye(len(penalty))
@@ -50,7 +54,12 @@ def solve(standard: Design, training: Design, penalty: Floats, checkpoint: Check
         least_loss, curvature_root = cost_at(standard.fold, best), training.fold.matrix
     else:
         likelihood = replace(standard.rows, loss=LogLoss())
-        found = maximum_likelihood(likelihood, penalty_rows @ to_training, directions, checkpoint)
+        exists = True if penalty.any() else _has_minimum(rows, standard.features)
+        found = None
+        if exists is not False:
+            found = maximum_likelihood(
+                likelihood, penalty_rows @ to_training, directions, bool(exists), checkpoint
+            )
         if found is None:
             return Solution(None, np.zeros(len(penalty)), 0.0, is_collinear, scaling_gain)
         best, least_loss = found, likelihood.value_and_gradient(found, checkpoint)[0]
@@ -66,6 +75,13 @@ def solve(standard: Design, training: Design, penalty: Floats, checkpoint: Check
     )
     smallest_curvature = _curvatures(np.vstack([curvature_root, penalty_rows]), rank)[1]
     return Solution(optimum, best, smallest_curvature, is_collinear, scaling_gain)
+
+
+def _has_minimum(rows: Rows, features: Features) -> bool | None:
+    """None leaves it to Newton's method, which high powers of one input can mislead through rounding."""
+    if len(rows.inputs) > 1 or len(features.terms) < 2:
+        return None
+    return not is_separable(rows.inputs[0], rows.y, len(features.terms), features.intercept)
 
 
 def _rank_tolerance(standard: Features) -> float:

@@ -1,20 +1,16 @@
 """Run, stop and scrub, and under them the run's status with its fix."""
 
 import math
-from collections.abc import Callable
 
-import numpy as np
-from PySide6.QtCore import QSize, Qt, Slot
-from PySide6.QtGui import QColor, QIcon, QPainter, QPixmap
-from PySide6.QtWidgets import QPushButton, QToolButton, QWidget
+from PySide6.QtCore import Slot
+from PySide6.QtWidgets import QPushButton, QWidget
 
 from costfit_gui.core.diagnosis import Fix
 from costfit_gui.state.runner import Runner
 from costfit_gui.state.session import Session
-from costfit_gui.ui.drawing.sketch import polygon
-from costfit_gui.ui.theme import colours, tint
-from costfit_gui.ui.widgets.basic import LiveLabel, column, describe, label, row, tool_button
+from costfit_gui.ui.widgets.basic import LiveLabel, column, describe, label, row
 from costfit_gui.ui.widgets.fields import Choice
+from costfit_gui.ui.widgets.media import media_button, media_icon
 from costfit_gui.ui.widgets.notices import Banner
 from costfit_gui.ui.widgets.sliders import Slider
 from costfit_gui.words.language import _
@@ -30,44 +26,6 @@ KINDS = {
 SPEEDS = (0.1, 0.25, 0.5, 1.0, 2.0, 5.0, 20.0)
 
 
-def _bar(left: float, right: float) -> list[tuple[float, float]]:
-    return [(left, 3), (right, 3), (right, 13), (left, 13)]
-
-
-def _arrow(back: float, tip: float) -> list[tuple[float, float]]:
-    return [(back, 3), (tip, 8), (back, 13)]
-
-
-SHAPES = {
-    "stop": [_bar(3, 13)],
-    "first": [_bar(1, 3), _arrow(9, 3), _arrow(15, 9)],
-    "back": [_arrow(10, 3), _bar(11, 13)],
-    "play": [_arrow(4, 14)],
-    "pause": [_bar(3.5, 6.5), _bar(9.5, 12.5)],
-    "forward": [_bar(3, 5), _arrow(6, 13)],
-    "last": [_arrow(1, 7), _arrow(7, 13), _bar(13, 15)],
-}
-
-
-def _icon(shape: str) -> QIcon:
-    """Drawn, because the fonts of a lab PC may lack these symbols."""
-    icon = QIcon()
-    for mode, colour in (
-        (QIcon.Mode.Normal, colours().text),
-        (QIcon.Mode.Disabled, tint(colours().muted, 0.5)),
-    ):
-        pixmap = QPixmap(64, 64)
-        pixmap.fill(Qt.GlobalColor.transparent)
-        with QPainter(pixmap) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(QColor(colour))
-            for corners in SHAPES[shape]:
-                painter.drawPolygon(polygon(*(4.0 * np.transpose(corners))))
-        icon.addPixmap(pixmap, mode)
-    return icon
-
-
 class Transport(QWidget):
     def __init__(self, session: Session, runner: Runner) -> None:
         super().__init__()
@@ -77,19 +35,16 @@ class Transport(QWidget):
         self.run.setProperty("role", "primary")
         describe(self.run, _("Run"), _("Run gradient descent from the start (Ctrl+R)"))
         self.run.clicked.connect(lambda: runner.run())
-        self._icons = {shape: _icon(shape) for shape in SHAPES}
         self.buttons = {
-            "stop": self._button("stop", _("Stop (Ctrl+.)"), runner.stop),
-            "first": self._button("first", _("Back to the start (Ctrl+F7)"), lambda: runner.go_to(0)),
-            "back": self._button("back", _("One step back (F7)"), lambda: runner.go_to(playback.step - 1)),
-            "play": self._button("play", _("Play or pause (F6)"), runner.toggle_play),
-            "forward": self._button(
+            "stop": media_button("stop", _("Stop (Ctrl+.)"), runner.stop),
+            "first": media_button("first", _("Back to the start (Ctrl+F7)"), lambda: runner.go_to(0)),
+            "back": media_button("back", _("One step back (F7)"), lambda: runner.go_to(playback.step - 1)),
+            "play": media_button("play", _("Play or pause (F6)"), runner.toggle_play),
+            "forward": media_button(
                 "forward", _("One step forward (F8)"), lambda: runner.go_to(playback.step + 1)
             ),
-            "last": self._button("last", _("Jump to the end (Ctrl+F8)"), lambda: runner.go_to(math.inf)),
+            "last": media_button("last", _("Jump to the end (Ctrl+F8)"), lambda: runner.go_to(math.inf)),
         }
-        for name in ("back", "forward"):
-            self.buttons[name].setAutoRepeat(True)
         self.scrubber = Slider(0, 1, 1000)
         self.scrubber.setSingleStep(10)
         describe(
@@ -121,12 +76,6 @@ class Transport(QWidget):
         runner.state_changed.connect(self._refresh)
         self._refresh()
 
-    def _button(self, shape: str, tip: str, clicked: Callable[[], None]) -> QToolButton:
-        button = tool_button("", tip, clicked, role="")
-        button.setIcon(self._icons[shape])
-        button.setIconSize(QSize(1, 1) * round(1.15 * self.fontMetrics().height()))
-        return button
-
     @Slot()
     def _refresh(self) -> None:
         runner, playback, frame = self._runner, self._runner.playback, self._runner.frame
@@ -140,7 +89,7 @@ class Transport(QWidget):
             button.setEnabled(enabled[name])
         if self.buttons["play"].property("playing") != is_playing:
             self.buttons["play"].setProperty("playing", is_playing)
-            self.buttons["play"].setIcon(self._icons["pause" if is_playing else "play"])
+            self.buttons["play"].setIcon(media_icon("pause" if is_playing else "play"))
         self.run.setEnabled(not runner.refusal)
         self.scrubber.setEnabled(playback.steps > 0)
         self.scrubber.show_value(playback.fraction)

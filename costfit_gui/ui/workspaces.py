@@ -1,12 +1,11 @@
 """The layout of the two descent workspaces."""
 
-from PySide6.QtCore import QSize, Slot
-from PySide6.QtGui import QImage, QResizeEvent, Qt
+from PySide6.QtCore import Slot
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from costfit_gui.state.runner import Runner
 from costfit_gui.state.session import Session
-from costfit_gui.ui import theme
 from costfit_gui.ui.controls.panel import ControlsPanel
 from costfit_gui.ui.data_table.panel import TablePanel
 from costfit_gui.ui.panels.base import DescentPanel
@@ -91,22 +90,3 @@ class FunctionWorkspace(QWidget):
         self.transport = Transport(session, runner)
         self.setFocusProxy(self.transport.run)
         self.setLayout(column(columns, self.transport, grow=columns, spacing=6))
-
-
-def still_picture(
-    kind: type[FitPanel | HistoryPanel | CostPanel], session: Session, runner: Runner, size: QSize
-) -> QImage:
-    """A panel in light colours for a report, whether or not it is on screen."""
-    with theme.paper_colours():
-        panel = kind(session, runner)
-        panel.is_still = True
-        card = Card(panel)
-        card.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
-        card.setPalette(theme.palette())
-        card.setStyleSheet(theme.style_sheet())
-        card.resize(size)
-        card.show()
-        picture = panel.picture()
-    card.hide()
-    card.deleteLater()
-    return picture

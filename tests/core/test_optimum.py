@@ -166,3 +166,28 @@ def test_a_long_preparation_offers_checkpoints_in_proportion_to_its_rows():
         return len(calls)
 
     assert count_checkpoints(200_000) > 2.5 * count_checkpoints(40_000)
+
+
+@pytest.mark.parametrize("intercept", [True, False])
+def test_separability_by_a_polynomial_in_one_input_is_that_of_a_linear_program(intercept):
+    random, answers = np.random.default_rng(1), []
+    for _case in range(150):
+        x, degree = (
+            random.integers(-4, 5, size=(1, random.integers(5, 16))).astype(float),
+            random.integers(2, 5),
+        )
+        y = random.random(x.shape[1]) < 0.5
+        if np.ptp(x) and 0 < y.sum() < len(y):
+            problem = problem_of(x, y, model="logistic", degree=degree, intercept=intercept, scaled=True)
+            answers.append(problem.has_no_minimum)
+            assert problem.has_no_minimum == is_separable(problem.rows.design, y)
+    assert 20 < sum(answers) < len(answers) - 20
+
+
+@pytest.mark.parametrize("seed", [9, 14, 27])
+def test_overlapping_classes_have_a_minimum_even_at_degree_15(seed):
+    random = np.random.default_rng(seed)
+    x = random.normal(size=(1, 300))
+    y = random.random(300) < 1 / (1 + np.exp(-2 * x[0]))
+    lower, highest = (problem_of(x, y, model="logistic", degree=d, scaled=True).optimum for d in (9, 15))
+    assert 0.3 < highest.cost < lower.cost

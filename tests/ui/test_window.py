@@ -4,7 +4,7 @@ import re
 import sys
 
 import pytest
-from PySide6.QtCore import QPointF, Qt
+from PySide6.QtCore import QEvent, QObject, QPointF, Qt
 from PySide6.QtGui import QAction, QGuiApplication
 from PySide6.QtWidgets import QAbstractButton, QAbstractSlider, QComboBox, QLineEdit, QScrollBar, QWidget
 
@@ -96,7 +96,11 @@ def test_the_manual_lists_every_page_and_has_no_broken_link():
 
 def test_every_shortcut_is_in_the_manual_and_used_once(student):
     listed = (MANUAL / "shortcuts.md").read_text(encoding="utf-8")
-    keys = [a.shortcut().toString() for a in student.window.menuBar().findChildren(QAction) if a.shortcut()]
+    keys = [
+        a.shortcut().toString()
+        for a in student.window.menuBar().findChildren(QAction)
+        if a.shortcut().count()
+    ]
     assert len(keys) == len(set(keys)) > 15
     if sys.platform != "darwin":
         assert [key for key in keys if key not in listed] == []
@@ -120,3 +124,24 @@ def test_an_unexpected_error_is_logged_and_keeps_the_work(student, private_home,
     log = (private_home / "costfit.log").read_text(encoding="utf-8")
     assert "ValueError" in log and secret not in log
     QGuiApplication.clipboard().clear()
+
+
+def test_no_panel_flashes_up_as_a_window_of_its_own(student, qapp):
+    class Watcher(QObject):
+        def eventFilter(self, watched, event):
+            if event.type() == QEvent.Type.Show and watched.isWidgetType() and watched.isWindow():
+                strays.append(watched)
+            return False
+
+    strays, watcher = [], Watcher()
+    qapp.installEventFilter(watcher)
+    for action in ("theme:dark", "workspace:function", "workspace:bias_variance", "lesson:cost"):
+        student.menu(action)
+    qapp.removeEventFilter(watcher)
+    assert strays == []
+
+
+def test_the_run_keys_step_through_training_sets(student):
+    student.menu("workspace:bias_variance")
+    student.press(Qt.Key.Key_F8)
+    assert student.transport.position.text() == "training set 2 of 500"

@@ -31,12 +31,27 @@ class Running(Feature):
         for name, text, command, shortcut in commands:
             if name == "keep":
                 menu.addSeparator()
-            add_action(menu, name, text, partial(self._do, command), shortcut)
+            add_action(menu, name, text, partial(self._do, name, command), shortcut)
 
-    def _do(self, command: Callable[[Runner], object]) -> None:
+    def _do(self, name: str, command: Callable[[Runner], object]) -> None:
         self.window.commit_typing()
         if runner := self.session.runner:
             command(runner)
+        else:
+            self._move_through_training_sets(name)
+
+    def _move_through_training_sets(self, name: str) -> None:
+        from costfit_gui.state.bias_variance import Explorer  # Only here, to keep start-up light.
+
+        explorer = Explorer.of(self.session)
+        now = explorer.number
+        places = {"stop": now, "back": now - 1, "forward": now + 1, "first": 0, "last": math.inf}
+        if name in places:
+            explorer.go_to(places[name])
+        elif name in ("run", "play"):
+            explorer.toggle_play()
+        else:
+            self.session.refuse(_("That needs a descent: use Send to Fit first."))
 
     def _compare(self, runner: Runner) -> None:
         runner.set_options(tab="runs")

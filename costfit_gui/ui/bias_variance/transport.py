@@ -4,15 +4,16 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import Qt, Slot
-from PySide6.QtWidgets import QPushButton, QToolButton, QWidget
+from PySide6.QtCore import Slot
+from PySide6.QtWidgets import QPushButton, QWidget
 
 from costfit_gui.core.basics import Refusal
 from costfit_gui.core.bias_variance.spec import BiasVarianceSpec
 from costfit_gui.core.bias_variance.study import Study
 from costfit_gui.state.bias_variance import Explorer
 from costfit_gui.state.session import Session
-from costfit_gui.ui.widgets.basic import LiveLabel, column, describe, row, tool_button
+from costfit_gui.ui.widgets.basic import LiveLabel, column, describe, row
+from costfit_gui.ui.widgets.media import media_button
 from costfit_gui.ui.widgets.notices import Banner
 from costfit_gui.ui.widgets.sliders import Slider
 from costfit_gui.words.bias_variance import caution, model_name, verdict_sentence
@@ -32,8 +33,12 @@ class SetTransport(QWidget):
         describe(self.play, _("Play or pause"), _("Show one training set after another"))
         self.play.setMinimumWidth(self.play.sizeHint().width() + 16)
         self.play.clicked.connect(lambda: explorer.toggle_play())
-        self.back = self._stepper(_("The training set before"), Qt.ArrowType.LeftArrow, -1)
-        self.forward = self._stepper(_("The next training set"), Qt.ArrowType.RightArrow, 1)
+        self.back = media_button(
+            "back", _("The training set before"), lambda: explorer.go_to(explorer.number - 1)
+        )
+        self.forward = media_button(
+            "forward", _("The next training set"), lambda: explorer.go_to(explorer.number + 1)
+        )
         self.scrubber = Slider(0, 1, 1)
         describe(self.scrubber, _("Training set"), _("Drag through the training sets"))
         self.scrubber.edited.connect(explorer.go_to)
@@ -50,12 +55,6 @@ class SetTransport(QWidget):
         explorer.changed.connect(self._refresh)
         session.restrictions_changed.connect(self._refresh)
         self._refresh()
-
-    def _stepper(self, tip: str, arrow: Qt.ArrowType, step: int) -> QToolButton:
-        button = tool_button("", tip, lambda: self._explorer.go_to(self._explorer.number + step), role="")
-        button.setArrowType(arrow)
-        button.setAutoRepeat(True)
-        return button
 
     @Slot()
     def _refresh(self) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from datetime import date
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QBuffer, QIODevice, QSize
 from PySide6.QtGui import QFontMetrics, QImage
@@ -29,8 +29,7 @@ from costfit_gui.ui.panels.cost import CostPanel
 from costfit_gui.ui.panels.fit import FitPanel
 from costfit_gui.ui.panels.history import HistoryPanel
 from costfit_gui.ui.theme import LIGHT, paper_colours
-from costfit_gui.ui.widgets.cards import Panel
-from costfit_gui.ui.workspaces import still_picture
+from costfit_gui.ui.widgets.cards import Panel, still_picture
 from costfit_gui.words.bias_variance import (
     PART_NAMES,
     agreement_sentence,
@@ -50,8 +49,6 @@ if TYPE_CHECKING:
 
 GRADE_COLOURS = {"right": LIGHT.best, "wrong": LIGHT.error}
 MOST_TERMS = 20
-# Under a style sheet, a panel's text would keep the pale colours of a dark window.
-INK = f"QWidget {{ color: {LIGHT.text}; placeholder-text-color: {LIGHT.muted} }}"
 
 
 def write_report(window: "Window", path: Path, marks: Marks | None = None) -> None:
@@ -101,9 +98,7 @@ def _descent(paper: Paper, session: Session, runner: Runner) -> None:
     paper.heading(_("Figures"), keep=15)
     kinds: dict[str, Any] = {_("Fit"): FitPanel} if runner.bench == "fit" else {}
     kinds |= {_("Cost"): CostPanel, _("J per iteration"): HistoryPanel}
-    paper.pictures(
-        [(name, _figure(partial(kind, session, runner), session, 22)) for name, kind in kinds.items()]
-    )
+    paper.pictures([(name, _figure(partial(kind, session, runner), 22)) for name, kind in kinds.items()])
     paper.heading(_("Step {step}, worked out").format(step=f"{frame.snapshot.step:,}"))
     with paper_colours():
         paper.formulas(worked_step(frame.snapshot, runner.pair))
@@ -178,19 +173,12 @@ def _bias_variance(paper: Paper, session: Session) -> None:
 
     paper.heading(_("Figures"), keep=20)
     panels = {_("Many fits"): FanPanel, _("Error"): ErrorsPanel}
-    paper.pictures([(name, _figure(partial(kind, session), session, 30)) for name, kind in panels.items()])
+    paper.pictures([(name, _figure(partial(kind, session), 30)) for name, kind in panels.items()])
 
 
-def _figure(build: Callable[[], Panel], session: Session, lines: int) -> QImage:
+def _figure(build: Callable[[], Panel], lines: int) -> QImage:
     """Its size is in lines of text, so that it is the same in large text."""
-
-    def in_ink(*_state: object) -> Panel:
-        panel = build()
-        panel.setStyleSheet(INK)
-        return panel
-
-    size = QSize(30, lines) * QFontMetrics(QApplication.font()).height()
-    return still_picture(cast(Any, in_ink), session, session.runners["fit"], size)
+    return still_picture(build, QSize(30, lines) * QFontMetrics(QApplication.font()).height())
 
 
 def _answers(paper: Paper, lab: Lab, marks: Marks) -> None:

@@ -30,8 +30,6 @@ class DescentPanel(Panel):
     def __init__(self, session: Session, runner: Runner, title: str, purpose: str = "") -> None:
         super().__init__(session, title)
         self.runner = runner
-        self.is_still = False
-        """A panel for a report does even slow work at once, as it is drawn only once."""
         self.setWhatsThis(purpose)
         self._keys: dict[str, tuple[object, ...]] = {}
         runner.frame_changed.connect(self.redraw)

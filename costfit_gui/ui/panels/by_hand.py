@@ -46,12 +46,12 @@ class ByHandPanel(DescentPanel):
         session.restrictions_changed.connect(self.redraw)
 
     def showEvent(self, event: QShowEvent) -> None:
-        if not (event.spontaneous() or self.is_still):
+        if not event.spontaneous():
             self.runner.set_options(hide_curve=not self.reveal.isChecked(), cost_view="curve")
         super().showEvent(event)
 
     def hideEvent(self, event: QHideEvent) -> None:
-        if not (event.spontaneous() or self.is_still):
+        if not event.spontaneous():
             self.runner.set_options(hide_curve=False)
 
     def clear(self) -> None:

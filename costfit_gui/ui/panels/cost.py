@@ -220,6 +220,8 @@ class CostPanel(DescentPanel):
             if problem.optimum:
                 return _("A slice: the other parameters are held at the minimum")
             return _("A slice: the other parameters are as at the end of the run")
+        if self.is_still:
+            return ""
         if kind == "surface":
             return _("Drag to turn the surface")
         return (

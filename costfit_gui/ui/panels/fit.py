@@ -56,7 +56,8 @@ class FitPanel(DescentPanel):
         self.tools = [self.scale, self.reset_zoom]
         self.scale.hide()
         self.reset_zoom.hide()
-        footer = row(self.score, label(_("Predict"), "muted"), self.new_x, self.prediction)
+        self._predict_label = label(_("Predict"), "muted")
+        footer = row(self.score, self._predict_label, self.new_x, self.prediction)
         footer.setStretchFactor(self.score, 1)
         footer.setStretchFactor(self.prediction, 1)
         self.setLayout(column(self.equation, self.plot, footer, grow=self.plot, spacing=1))
@@ -65,6 +66,11 @@ class FitPanel(DescentPanel):
         self.new_x.textEdited.connect(self.redraw)
         self.plot.wheeled.connect(self._zoom)
         session.selection_changed.connect(self.redraw)
+
+    def make_still(self) -> None:
+        super().make_still()
+        self._predict_label.hide()
+        self.new_x.hide()
 
     def fill_menu(self, menu: QMenu) -> None:
         self.add_switch(menu, _("Show errors"), "residuals")

@@ -1,15 +1,16 @@
 """Panels, the cards that frame them, and the splitters that arrange the cards."""
 
+from collections.abc import Callable
 from typing import ClassVar
 
-from PySide6.QtCore import QByteArray, QEvent, QPoint, Qt, Slot
+from PySide6.QtCore import QByteArray, QEvent, QPoint, QSize, Qt, Slot
 from PySide6.QtGui import QColor, QImage, QPainter
 from PySide6.QtWidgets import QFrame, QMenu, QSplitter, QStackedLayout, QToolButton, QWidget
 
 from costfit_gui.state.preferences import preferences
 from costfit_gui.state.session import Session
+from costfit_gui.ui import theme
 from costfit_gui.ui.pictures import copy_picture, save_picture
-from costfit_gui.ui.theme import colours
 from costfit_gui.ui.widgets.basic import column, label, row, tool_button
 from costfit_gui.ui.widgets.flow import Flow
 from costfit_gui.words.language import _
@@ -28,6 +29,7 @@ class Panel(QWidget):
         self.setObjectName(self.name)
         self.tools: list[QWidget] = []
         """Widgets for the card's header, where this is the card's only panel."""
+        self.is_still = False
 
     def applies(self) -> bool:
         """Whether it has anything to say about the present lab."""
@@ -36,11 +38,15 @@ class Panel(QWidget):
     def fill_menu(self, menu: QMenu) -> None:
         """Add view options to the card's menu."""
 
+    def make_still(self) -> None:
+        """It will be drawn once, on paper: do even slow work at once, and leave out what needs a mouse."""
+        self.is_still = True
+
     def picture(self) -> QImage:
         """The panel as it is shown, at three times the size."""
         image = QImage(self.size() * PICTURE_SCALE, QImage.Format.Format_RGB32)
         image.setDevicePixelRatio(PICTURE_SCALE)
-        image.fill(QColor(colours().card))
+        image.fill(QColor(theme.colours().card))
         with QPainter(image) as painter:
             self.render(painter, QPoint(), renderFlags=QWidget.RenderFlag.DrawChildren)
         return image
@@ -55,8 +61,6 @@ class Card(QFrame):
         self.panels, self._session = panels, panels[0].session
         self.tabs: dict[str, QToolButton] = {}
         self._stack = QStackedLayout()
-        for panel in panels:
-            self._stack.addWidget(panel)
         heads: list[QWidget] = [label(panels[0].title + " ", "title"), *panels[0].tools]
         if len(panels) > 1:
             self.tabs = {panel.name: self._tab(panel) for panel in panels}
@@ -72,6 +76,9 @@ class Card(QFrame):
         layout = column(header, self._stack, grow=self._stack, spacing=2)
         layout.setContentsMargins(10, 5, 8, 6)
         self.setLayout(layout)
+        # Only now: a stack shows its first panel, which without a parent would flash up as a window.
+        for panel in panels:
+            self._stack.addWidget(panel)
         self._session.restrictions_changed.connect(self._refresh)
         self._session.document.changed.connect(self._refresh)
 
@@ -160,3 +167,20 @@ class Split(QSplitter):
         if self.parentWidget():
             parts = (self.widget(index) for index in range(self.count()))
             self.setVisible(any(part and not part.isHidden() for part in parts))
+
+
+def still_picture(build: Callable[[], Panel], size: QSize) -> QImage:
+    """A panel in light colours for a report, whether or not one is on screen."""
+    with theme.paper_colours():
+        panel = build()
+        panel.make_still()
+        card = Card(panel)
+        card.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
+        card.setPalette(theme.palette())
+        card.setStyleSheet(f"QWidget {{ color: {theme.colours().text} }}" + theme.style_sheet())
+        card.resize(size)
+        card.show()
+        picture = panel.picture()
+    card.hide()
+    card.deleteLater()
+    return picture
