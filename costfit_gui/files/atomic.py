@@ -10,10 +10,13 @@ from typing import BinaryIO
 
 from costfit_gui.words.language import UserError, _
 
+_sources: set[Path] = set()
+
 
 @contextmanager
 def atomic_write(path: Path) -> Iterator[BinaryIO]:
     """The bytes go to a draft beside `path`, which takes its place only once they are all on the disk."""
+    _require_no_source(path)
     target = Path(os.path.realpath(path))  # A link stays a link.
     draft = target.parent / f".costfit-{os.urandom(6).hex()}.tmp"
     try:
@@ -33,12 +36,17 @@ def atomic_write(path: Path) -> Iterator[BinaryIO]:
             draft.unlink()
 
 
-def protect_source(path: Path, source: Path | None) -> None:
-    """Refuse to write to the file that the data came from, under whatever name or link."""
-    with suppress(OSError):
-        if source and path.samefile(source):
-            sentence = _("“{file}” is the file that the data came from, so choose another name.")
-            raise UserError(sentence.format(file=path.name))
+def protect_source(path: Path) -> None:
+    """From now on nothing is written to this file, under whatever name or link."""
+    _sources.add(path.absolute())
+
+
+def _require_no_source(path: Path) -> None:
+    for source in list(_sources):
+        with suppress(OSError):
+            if path.samefile(source):
+                sentence = _("“{file}” is the file that the data came from, so choose another name.")
+                raise UserError(sentence.format(file=path.name))
 
 
 def _require_writable(target: Path) -> None:

@@ -72,7 +72,7 @@ class Document(QObject):
         self.replaced.emit()
         self.changed.emit()
 
-    def mark_saved(self, lab: Lab, path: Path) -> None:
+    def mark_saved(self, lab: Lab, path: Path | None) -> None:
         self._saved, self.path = lab, path
         self.changed.emit()
 

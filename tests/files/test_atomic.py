@@ -96,6 +96,7 @@ def test_a_folder_and_a_missing_folder_are_named(tmp_path):
 
 def test_the_source_is_known_under_another_name(old):
     os.link(old, old.with_name("twin"))
+    protect_source(old)
     with pytest.raises(UserError, match="came from"):
-        protect_source(old.with_name("twin"), old)
-    protect_source(old.with_name("new"), old)
+        save_lab(old.with_name("twin"), blank_lab())
+    save_lab(old.with_name("new"), blank_lab())

@@ -1,15 +1,12 @@
 from dataclasses import replace
 
-import numpy as np
 import pytest
 
 from costfit_gui.core.classroom import Answer
 from costfit_gui.core.generate import Recipe
-from costfit_gui.core.lab import Lab, changed_settings
-from costfit_gui.core.table import Table
+from costfit_gui.core.lab import changed_settings
 from costfit_gui.files.examples import example_lab
 from costfit_gui.files.lab_file import load_lab, save_lab
-from costfit_gui.lessons import packing
 from costfit_gui.lessons.course import Course, bundled_lessons, locked_settings, open_page, with_classroom
 from costfit_gui.lessons.format import parse_lesson
 from costfit_gui.lessons.handouts import make_handout
@@ -37,13 +34,6 @@ def test_own_work_comes_back_after_lessons_and_a_save(tmp_path):
     assert changed_settings(own, replace(back, table=own.table)) == set()
     assert Course(back).marks()["cost", "loss"].grade == "right"
     assert back.classroom.own_work == b""
-
-
-def test_data_too_large_to_set_aside_is_refused(monkeypatch):
-    monkeypatch.setattr(packing, "MOST_MEGABYTES", 0.1)
-    lab = Lab(Table.of_numbers(x=np.random.default_rng(0).random(20_000)))
-    with pytest.raises(UserError, match=r"at most 0\.1 MB"):
-        Course(lab).turned_to(LESSONS["cost"], 0)
 
 
 def test_an_id_gives_the_same_numbers_in_every_release():

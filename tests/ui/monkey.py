@@ -3,6 +3,7 @@
 For a long run: python -m tests.ui.monkey SEED ACTIONS
 """
 
+import ctypes
 import gc
 import os
 import random
@@ -339,7 +340,9 @@ class Monkey:
 
 
 def memory_in_mb():
+    """What is in use: the C library is first asked to give back what has been freed."""
     gc.collect()
+    ctypes.CDLL(None).malloc_trim(0)
     return int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") / 1e6
 
 

@@ -23,7 +23,7 @@ from costfit_gui.ui.classroom.handout_dialog import HandoutDialog, ask_lesson_pa
 from costfit_gui.ui.classroom.marks_dialog import MarksDialog
 from costfit_gui.ui.classroom.side_panel import SidePanel
 from costfit_gui.ui.widgets.basic import menu_text
-from costfit_gui.ui.widgets.dialogs import ask_folder, ask_open_path
+from costfit_gui.ui.widgets.dialogs import ask_folder, ask_open_path, ask_save_path
 from costfit_gui.words.language import UserError, _
 
 if TYPE_CHECKING:
@@ -119,7 +119,7 @@ class ClassroomActions(Feature):
         """Save as, under a name that cannot clash with a classmate's."""
         saver, name = self.window.feature(Files).saver, self._file_stem("lab") + SUFFIX
         if self.tutor.insist_on_id() and (
-            path := saver.ask_path(_("Save your hand-in"), name, _("costfit lab"))
+            path := ask_save_path(self.window, _("Save your hand-in"), name, _("costfit lab"))
         ):
             if is_lab_file(path):
                 self.session.document.path = path
@@ -129,8 +129,8 @@ class ClassroomActions(Feature):
 
     def _export_report(self) -> None:
         self.window.commit_typing()
-        saver, name = self.window.feature(Files).saver, self._file_stem("report") + ".pdf"
-        if path := saver.ask_path(_("Export a PDF report"), name, _("PDF document")):
+        name = self._file_stem("report") + ".pdf"
+        if path := ask_save_path(self.window, _("Export a PDF report"), name, _("PDF document")):
             self._report_to(path)
 
     def _report_to(self, path: Path) -> None:

@@ -13,6 +13,7 @@ from costfit_gui.ui.actions.errand import Errand
 from costfit_gui.ui.actions.feature import Feature, Menus, add_action
 from costfit_gui.ui.actions.files import Files
 from costfit_gui.ui.actions.saving import Button, ask
+from costfit_gui.ui.widgets.dialogs import ask_save_path
 from costfit_gui.words.language import _
 
 if TYPE_CHECKING:
@@ -93,7 +94,7 @@ class Exports(Feature):
     def _export(self, ending: str, kind: str, write: Callable[[Path, Task], Path | None]) -> None:
         """`write` gives the path of a second file, if it made one."""
         saver = self.window.feature(Files).saver
-        path = saver.ask_path(_("Export"), saver.suggested_name(ending), kind)
+        path = ask_save_path(self.window, _("Export"), saver.suggested_name(ending), kind)
         if path is None:
             return
 

@@ -13,6 +13,7 @@ from costfit_gui.core.basics import Refusal
 from costfit_gui.core.edits import blank_lab
 from costfit_gui.core.lab import Lab, default_model
 from costfit_gui.core.spec import ModelSpec
+from costfit_gui.files.atomic import protect_source
 from costfit_gui.files.lab_file import SUFFIX, is_lab_file, load_lab
 from costfit_gui.files.origin import Origin
 from costfit_gui.files.reading import Reading, ReadOptions
@@ -89,7 +90,7 @@ class Files(Feature):
                 partial(self._accept_lab, path, adjust),
             )
         else:
-            self.saver.sources.add(path.absolute())
+            protect_source(path)
             self._read(Origin(path, options or ReadOptions()), adjust)
 
     def paste_table(self) -> None:

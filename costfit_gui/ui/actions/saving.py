@@ -8,13 +8,12 @@ from PySide6.QtCore import QObject, Qt, Slot
 from PySide6.QtWidgets import QMessageBox, QWidget
 
 from costfit_gui.core.lab import Lab
-from costfit_gui.files.atomic import protect_source
 from costfit_gui.files.lab_file import SUFFIX, is_lab_file, save_lab
-from costfit_gui.state.session import Notice, Session
+from costfit_gui.state.session import Session
 from costfit_gui.ui.actions.errand import Errand
 from costfit_gui.ui.actions.recent import remember_file
 from costfit_gui.ui.widgets.dialogs import ask_save_path
-from costfit_gui.words.language import UserError, _
+from costfit_gui.words.language import _
 
 Button = QMessageBox.StandardButton
 
@@ -36,8 +35,6 @@ class Saver(QObject):
     def __init__(self, session: Session, window: QWidget) -> None:
         super().__init__(window)
         self._session, self._document, self._window = session, session.document, window
-        self.sources: set[Path] = set()
-        """The data files that were read, which nothing may write to."""
         self._errand = Errand(session, "saving", self)
         self._saved: Lab | None = session.lab
         """The lab as it could be opened again."""
@@ -50,20 +47,6 @@ class Saver(QObject):
         stem = path.stem if path else re.sub(r"\.[A-Za-z]{3,4}$", "", title)
         return (re.sub(r'[<>:"/\\|?*\x00-\x1f]', " ", stem)[:80].strip(" .") or "lab") + ending
 
-    def ask_path(self, title: str, name: str, kind: str) -> Path | None:
-        """Where to write. It is never a file that data came from."""
-        path = ask_save_path(self._window, title, name, kind)
-        if path is None:
-            return None
-        try:
-            for source in self.sources:
-                protect_source(path, source)
-        except UserError as error:
-            self._session.notify("edit", Notice(str(error), "error"))
-            return None
-        self._session.dismiss("edit")
-        return path
-
     def save(self) -> None:
         if self._document.path:
             self._write(self._document.path)
@@ -72,7 +55,7 @@ class Saver(QObject):
 
     def save_as(self) -> None:
         name = self.suggested_name(SUFFIX)
-        while path := self.ask_path(_("Save the lab"), name, _("costfit lab")):
+        while path := ask_save_path(self._window, _("Save the lab"), name, _("costfit lab")):
             # A name such as "week 1.2" needs the suffix too, but nobody has agreed to replace that file yet.
             full = path if is_lab_file(path) else path.with_name(path.name + SUFFIX)
             if full == path or not full.exists():
@@ -126,7 +109,7 @@ class Saver(QObject):
 
     def _mark_saved(self, lab: Lab, path: Path | None) -> None:
         self._saved = lab
-        self._document.mark_saved(lab, path)  # type: ignore[arg-type,unused-ignore]
+        self._document.mark_saved(lab, path)
 
     @Slot()
     def _on_replaced(self) -> None:

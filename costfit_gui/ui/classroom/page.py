@@ -73,6 +73,9 @@ class PageView(QWidget):
         top, bottom = row(title, place, self.leave, grow=title), row(self.back, self.reset, None, self.next)
         self.setLayout(column(top, self.area, bottom, grow=self.area))
         self.setFocusProxy(self.area)
+        # A static single shot would hold on to this page for good, if it is turned before the shot fires.
+        self._after_layout = QTimer(self, singleShot=True)
+        self._after_layout.timeout.connect(self._keep_feedback_in_sight)
         tutor.changed.connect(self._refresh)
         self._refresh()
 
@@ -80,7 +83,7 @@ class PageView(QWidget):
     def _refresh(self) -> None:
         is_done = all(view.is_done for view in self.tasks if view.task.is_checked)
         restyle(self.next, "role", "primary" if is_done else "")
-        QTimer.singleShot(0, self, self._keep_feedback_in_sight)
+        self._after_layout.start()
 
     @Slot()
     def _keep_feedback_in_sight(self) -> None:

@@ -9,6 +9,7 @@ from costfit_gui.lessons.markup import rich_text
 
 # Qt would break a line between any two Hangul syllables, and inside "w = 0.5".
 INSIDE_KOREAN_WORD = re.compile(r"(?<=[^\s>])(?=[가-힣])|(?<=[가-힣])(?=[(])")
+BESIDE_AN_OPERATOR = re.compile(r" (?=[=+−] )|(?<= [=+−]) ")
 WORD_JOINER, NO_BREAK_SPACE = "\u2060", "\u00a0"
 
 
@@ -26,6 +27,6 @@ class Prose(QLabel):
 
     def show_text(self, text: str) -> None:
         self.source = text
-        html = re.sub(r"(?<=\b\w) = (?=[\d−]|\w = )", f"{NO_BREAK_SPACE}={NO_BREAK_SPACE}", rich_text(text))
+        html = BESIDE_AN_OPERATOR.sub(NO_BREAK_SPACE, rich_text(text))
         html = INSIDE_KOREAN_WORD.sub(WORD_JOINER, html)
         self.setText(f"<style>p {{ margin: 8px 0; line-height: 115% }}</style>{html}")

@@ -12,7 +12,8 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen, QPixmap, QPolygonF
 
 from costfit_gui.core.basics import Floats
-from costfit_gui.ui.drawing.viewport import Viewport, clip_segments
+from costfit_gui.core.costs import blocks
+from costfit_gui.ui.drawing.viewport import Axis, Viewport, clip_segments
 from costfit_gui.ui.theme import colours, faded
 
 Colour = str | QColor
@@ -20,6 +21,7 @@ Shape = Literal["circle", "triangle", "square", "diamond", "star", "ring"]
 Dash = Literal["solid", "dash", "dot", "dashdot"]
 
 MOST_DOTS = 5000
+DENSITY_CELLS = 240, 130
 # Qt strokes a long zigzag hundreds of times slower with a wide pen than with a thin one.
 LONGEST_WIDE_LINE = 2500
 DASHES = {
@@ -215,12 +217,17 @@ class Sketch:
         label: str = "",
     ) -> None:
         """Past MOST_DOTS they are drawn as a density."""
+        across, up = _floats(x, y)
+
+        @lru_cache(maxsize=1)
+        def density(x_axis: Axis, y_axis: Axis) -> QImage:
+            return _density(across, up, x_axis, y_axis, colour)
 
         def mark(painter: QPainter, view: Viewport) -> None:
-            px, py = view.to_pixels(*_floats(x, y))
-            if len(px) > MOST_DOTS:
-                _paint_density(painter, view.rect, px, py, colour)
+            if len(across) > MOST_DOTS:
+                painter.drawImage(view.rect, density(view.x_axis, view.y_axis))
                 return
+            px, py = view.to_pixels(across, up)
             is_seen = view.contains(px, py, margin=size)
             px, py = _distinct(px[is_seen], py[is_seen], 1)
             scale = painter.deviceTransform().m11()
@@ -319,13 +326,19 @@ class Sketch:
         self.texts.append(text)
 
 
-def _paint_density(painter: QPainter, rect: QRectF, px: Floats, py: Floats, colour: Colour) -> None:
-    cell = 2
-    width, height = max(1, int(rect.width() / cell)), max(1, int(rect.height() / cell))
+def _density(x: Floats, y: Floats, x_axis: Axis, y_axis: Axis, colour: Colour) -> QImage:
+    """A fixed grid of cells, so that a resized plot need not count its points again."""
+    width, height = DENSITY_CELLS
     # A border of one cell collects what lies outside.
-    columns = np.nan_to_num((px - rect.left()) * (width / rect.width()) + 1, copy=False).clip(0, width + 1)
-    rows = np.nan_to_num((py - rect.top()) * (height / rect.height()) + 1, copy=False).clip(0, height + 1)
-    cells = rows.astype(np.int32) * (width + 2) + columns.astype(np.int32)
-    counts = np.bincount(cells, minlength=(width + 2) * (height + 2)).reshape(height + 2, -1)[1:-1, 1:-1]
-    opacity = np.where(counts > 0, 0.3 + 0.55 * np.log1p(counts) / np.log1p(max(counts.max(), 1)), 0)
-    painter.drawImage(rect, image_of(wash(colour, opacity)))
+    grid = Viewport(QRectF(1, 1, width, height), x_axis.span, y_axis.span, x_axis, y_axis)
+    counts = np.zeros((height + 2) * (width + 2), dtype=np.intp)
+    for part in blocks(len(x), 65_536):
+        columns, rows = (
+            np.fmin(np.fmax(pixels, 0), size + 1).astype(np.int32)
+            for pixels, size in zip(grid.to_pixels(x[part], y[part]), DENSITY_CELLS, strict=True)
+        )
+        counts += np.bincount(rows * (width + 2) + columns, minlength=len(counts))
+    seen = counts.reshape(height + 2, -1)[1:-1, 1:-1]
+    return image_of(
+        wash(colour, np.where(seen > 0, 0.3 + 0.55 * np.log1p(seen) / np.log1p(max(seen.max(), 1)), 0))
+    )

@@ -41,6 +41,7 @@ class FitPanel(DescentPanel):
         self.score, self.prediction = LiveLabel(), LiveLabel()
         self.new_x = QLineEdit()
         self.new_x.setMaximumWidth(8 * self.fontMetrics().height())
+        self.score.setMinimumWidth(self.fontMetrics().horizontalAdvance("R² = −0.0000 "))
         describe(
             self.new_x,
             _("Predict"),
@@ -58,8 +59,8 @@ class FitPanel(DescentPanel):
         self.reset_zoom.hide()
         self._predict_label = label(_("Predict"), "muted")
         footer = row(self.score, self._predict_label, self.new_x, self.prediction)
-        footer.setStretchFactor(self.score, 1)
-        footer.setStretchFactor(self.prediction, 1)
+        for widget, share in ((self.score, 3), (self.new_x, 2), (self.prediction, 3)):
+            footer.setStretchFactor(widget, share)
         self.setLayout(column(self.equation, self.plot, footer, grow=self.plot, spacing=1))
         self.editor = PointEditor(session, runner, self.plot, lambda: self.view)
         self.scale.edited.connect(lambda chosen: runner.set_options(log_odds=chosen))

@@ -128,7 +128,7 @@ class RowsPanel(DescentPanel):
         header.setSectionsClickable(False)
         header.setHighlightSections(False)
         header.setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
-        header.setMinimumSectionSize(table.fontMetrics().horizontalAdvance("−0.000000"))
+        header.setMinimumSectionSize(table.fontMetrics().horizontalAdvance("−0.00000000"))
         self.setLayout(column(table, self.sums, self.note, grow=table, spacing=1))
         self._is_following = False
         table.selectionModel().currentRowChanged.connect(self._select)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import ClassVar
 
-from PySide6.QtCore import QByteArray, QEvent, QPoint, QSize, Qt, Slot
+from PySide6.QtCore import QByteArray, QCoreApplication, QEvent, QPoint, QSize, Qt, Slot
 from PySide6.QtGui import QColor, QImage, QPainter
 from PySide6.QtWidgets import QFrame, QMenu, QSplitter, QStackedLayout, QToolButton, QWidget
 
@@ -44,7 +44,7 @@ class Panel(QWidget):
 
     def picture(self) -> QImage:
         """The panel as it is shown, at three times the size."""
-        image = QImage(self.size() * PICTURE_SCALE, QImage.Format.Format_RGB32)
+        image = QImage(self.size().expandedTo(QSize(1, 1)) * PICTURE_SCALE, QImage.Format.Format_RGB32)
         image.setDevicePixelRatio(PICTURE_SCALE)
         image.fill(QColor(theme.colours().card))
         with QPainter(image) as painter:
@@ -180,6 +180,8 @@ def still_picture(build: Callable[[], Panel], size: QSize) -> QImage:
         card.setStyleSheet(f"QWidget {{ color: {theme.colours().text} }}" + theme.style_sheet())
         card.resize(size)
         card.show()
+        for _pass in range(3):  # A legend learns its height only once it has its width.
+            QCoreApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
         picture = panel.picture()
     card.hide()
     card.deleteLater()

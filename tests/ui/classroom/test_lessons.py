@@ -87,7 +87,9 @@ def test_lessons_name_only_what_the_window_has(pupil):
         each.text().replace("&", "").strip() for kind in kinds for each in pupil.window.findChildren(kind)
     }
     named = {name for lesson in bundled_lessons() for name in CONTROL.findall(lesson.source)}
-    assert {name for name in named if not name.startswith("page")} <= texts  # [[page]] is TOML's own.
+    assert {name for name in named if not name.startswith("page")} <= {
+        text.rstrip("…") for text in texts
+    }  # [[page]] is TOML's own.
 
 
 def test_the_first_start_offers_lesson_one_and_the_second_does_not(private_home, student):
