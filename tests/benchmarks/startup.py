@@ -53,6 +53,7 @@ def seconds_to_paint(program: str, language: str) -> float:
         Path(home, "settings.ini").write_text(f"[General]\nlanguage={language}\n")
         environment = {**os.environ, "COSTFIT_HOME": home}
         environment.pop("OPENBLAS_NUM_THREADS")  # Importing costfit set it, and the bare window would not.
+        environment.pop("PYTHONDONTWRITEBYTECODE", None)  # An installed costfit is compiled, as pyqtgraph is.
         if sys.platform == "linux" and not {"DISPLAY", "WAYLAND_DISPLAY"} & set(environment):
             environment["QT_QPA_PLATFORM"] = "offscreen"
         start = time.time()
