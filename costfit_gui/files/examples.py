@@ -24,7 +24,7 @@ EXAMPLES = {
     "three-points": Example(N_("Three points"), MADE_FOR_TEACHING, ModelSpec((0,), 1, scaled=False)),
     "five-houses": Example(N_("Five houses"), MADE_FOR_TEACHING, ModelSpec((0,), 1, scaled=False)),
     "houses": Example(
-        N_("47 houses"),
+        N_("47 houses (42 synthetic)"),
         N_("Five rows from the course, and 42 synthetic ones. Free to use (CC0)."),
         ModelSpec((0,), 1, scaled=False),
     ),

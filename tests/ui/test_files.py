@@ -52,7 +52,7 @@ def test_a_file_opens_through_the_dialog_and_needs_no_saving(student, data):
     assert student.runner.frame.problem.term_names == ["크기"]
     assert not student.window.isWindowModified()
     student.menu("undo")
-    assert student.session.lab.title == "47 houses"
+    assert student.session.lab.title == "47 houses (42 synthetic)"
     assert "header on line" not in student.notices
 
 

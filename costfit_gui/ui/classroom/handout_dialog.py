@@ -114,6 +114,7 @@ class HandoutDialog(QDialog):
         self.save, cancel = QPushButton(_("Save handout…"), default=True), QPushButton(_("Cancel"))
         self.save.setProperty("role", "primary")
         self.save.clicked.connect(self._save)
+        self.finished.connect(lambda: self._job.cancel())  # A closed dialog must not ask for a file name.
         cancel.clicked.connect(self.reject)
         bottom = row(self.problem, cancel, self.save, grow=self.problem)
         self.setLayout(layout := column(self._form, lists, bottom, grow=lists, spacing=10))

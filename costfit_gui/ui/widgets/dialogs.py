@@ -5,7 +5,6 @@ from typing import ClassVar
 
 from PySide6.QtCore import QStandardPaths
 from PySide6.QtWidgets import QFileDialog, QWidget
-from shiboken6 import isValid
 
 
 class _Dialog(QFileDialog):
@@ -19,8 +18,7 @@ class _Dialog(QFileDialog):
         path = Path(self.selectedFiles()[0]) if self.exec() else None
         if path:
             _Dialog.last_folder = str(path.parent)
-        if isValid(self):  # It goes with its parent, if that was closed meanwhile.
-            self.deleteLater()
+        self.deleteLater()
         return path
 
 
