@@ -1,4 +1,5 @@
 import os
+import re
 import subprocess
 import sys
 
@@ -33,7 +34,7 @@ LossPanel.draw = draw
 """
     status, log = self_test(tmp_path, damage)
     assert status == 1
-    assert "FAILED  draw every panel: RuntimeError: no ink" in log
+    assert re.search("FAILED  draw every panel: RuntimeError: .*no ink", log)
     assert "FAILED  read a workbook: ModuleNotFoundError" in log
     assert "ok      read a cp949 file" in log
 
