@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from costfit_gui.core.basics import Checkpoint
@@ -95,11 +95,30 @@ def find_layout(source: Source, header_row: int | None, checkpoint: Checkpoint) 
     if header is None or header_row == 0:
         start = start if header is None else header
         return Layout(pattern, rows[:start], None, None, None, rows[start:])
+    comments = []
+    if _is_below_names_and_units(rows, header, pattern):
+        comments, header, start = [rows.pop(header)], header - 2, header - 1
     above = read_head(source, 1, pattern.length, checkpoint) if header_row else rows
     above = [row for row in above if row.line < rows[header].line]
     groups = above[-1] if above and not rows[header].after_gap and not above[-1].values else None
     units = rows[start] if start < len(rows) and pattern.holds_units(rows[start]) else None
-    return Layout(pattern, above, groups, rows[header], units, rows[start + bool(units) :])
+    data = rows[start + bool(units) :]
+    return Layout(pattern, above + comments, groups, _closed_up(rows[header], data), units, data)
+
+
+def _is_below_names_and_units(rows: list[Row], index: int, pattern: Pattern) -> bool:
+    """Data loggers and Origin write a third row of words under the names and the units."""
+    if index < 2 or rows[index].after_gap or any(map(pattern.holds_units, rows[index + 1 : index + 2])):
+        return False
+    names, units = rows[index - 2 : index]
+    is_full = len(names.filled) == pattern.length and len(units.cells) == pattern.length
+    return is_full and pattern.is_heading(names) and pattern.holds_units(units)
+
+
+def _closed_up(header: Row, data: list[Row]) -> Row:
+    """Short names are given extra tabs, to make them stand over their columns."""
+    is_padded = {len(row.cells) for row in data} == {len(header.filled)}
+    return replace(header, cells=header.filled) if is_padded else header
 
 
 def _suits(rows: list[Row], width: int) -> tuple[int, int]:

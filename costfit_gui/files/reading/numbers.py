@@ -17,6 +17,7 @@ _PLAIN_CHARACTERS = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | st
     "−–‐‑﹣\u00a0\u202f\u2009\u3000’", "-----    '", "\u200b\u200e\u200f\ufeff"
 )
 _POWER = re.compile(r"(?<=m)\^?([23])(?![^\0])")
+_ACCOUNTANTS_ZERO = re.compile(r"-(?:(?<=[$€£¥₩￦\\]-)(?![^\0])|(?<![^\0]-) +(?=[$€£¥₩￦](?![^\0])))")
 _NINES = str.maketrans("012345678", "9" * 9)
 _LEADING_ZERO = re.compile(r"0(?<![0-9.,' ]0)(?=[0-9]{0,2}[.,])|(?<=[^0-9] )0(?=[.,])")
 _PARTS = re.compile(
@@ -54,6 +55,7 @@ class Spelling(NamedTuple):
 
 def plain(text: str) -> str:
     text = text if text.isascii() else text.translate(_PLAIN_CHARACTERS)
+    text = _ACCOUNTANTS_ZERO.sub("0", text) if "-" in text else text  # Excel writes $0 as "$-".
     return _POWER.sub(lambda power: "²³"[power[1] == "3"], text) if "m" in text else text
 
 

@@ -28,7 +28,10 @@ def encoding_of(file: BinaryIO, checkpoint: Checkpoint) -> str:
     from charset_normalizer import from_bytes  # Only here, to keep start-up light.
 
     # Unless ASCII is on the list, the library gives valid UTF-8 no precedence.
-    match = from_bytes(_sample(file, checkpoint), cp_isolation=["ascii", *ENCODINGS], threshold=1).best()
+    # A table is not prose, and its ℃ or ㎡ would count as mess, so no chunk of it is judged for that.
+    match = from_bytes(
+        _sample(file, checkpoint), steps=1, chunk_size=0, cp_isolation=["ascii", *ENCODINGS]
+    ).best()
     if match is None:
         raise UserError(_("It is not a text file or an Excel workbook, or its encoding is an unusual one."))
     return match.encoding.replace("ascii", "utf_8").replace("_", "-")
@@ -43,7 +46,7 @@ def _sample(file: BinaryIO, checkpoint: Checkpoint) -> bytes:
     # Two bytes below "@" end a character in every one of the encodings.
     while block and max(block[-2:]) >= ord("@") and len(block) < 4 * BLOCK and (pair := file.read(2)):
         block += pair
-    return block.ljust(512)  # In a few bytes, one unusual character passes for damage.
+    return block
 
 
 def _unquoted(word: str) -> str:

@@ -12,6 +12,7 @@ from python_calamine import CalamineWorkbook, CellError, PasswordError, SheetTyp
 
 from costfit_gui.core.basics import Checkpoint
 from costfit_gui.files.reading.source import PREVIEW_LINES, Record, check_width
+from costfit_gui.files.reading.xls import sheet_spans
 from costfit_gui.words.language import UserError, _
 
 MAX_UNPACKED_BYTES = 1_000_000_000
@@ -23,9 +24,8 @@ _FILLED_CELL = re.compile(rb"""<(?:\w+:)?c\s[^<>]*?\br=["']([A-Za-z]{1,7})(\d{1,
 
 class Workbook:
     def __init__(self, file: BinaryIO, is_zip: bool, checkpoint: Checkpoint) -> None:
-        if is_zip:
-            for _step in _check_archive(file):
-                checkpoint()
+        for _step in _check_archive(file) if is_zip else _check_xls(file):
+            checkpoint()
         file.seek(0)
         with _damage_refused():
             self._book = CalamineWorkbook.from_filelike(file)
@@ -126,13 +126,26 @@ def _check_archive(file: BinaryIO) -> Iterator[None]:
                     yield
                     if rows * columns > MAX_SHEET_CELLS:
                         break
-            if rows * columns > min(MAX_SHEET_CELLS, 5_000_000 + 20 * filled):
-                raise UserError(
-                    _(
-                        "A sheet spans {rows:,} rows and {columns:,} columns, which is too many. "
-                        "Delete any stray cells far from the table, or save the sheet as CSV."
-                    ).format(rows=rows, columns=columns)
-                )
+            _check_span(rows, columns, filled)
+
+
+def _check_xls(file: BinaryIO) -> Iterator[None]:
+    file.seek(0)
+    with _damage_refused():
+        for count, (rows, columns, filled) in enumerate(sheet_spans(file.read())):
+            _check_span(rows, columns, filled)
+            if count % CELLS_AT_ONCE == 0:
+                yield
+
+
+def _check_span(rows: int, columns: int, filled: int) -> None:
+    if rows * columns > min(MAX_SHEET_CELLS, 5_000_000 + 20 * filled):
+        raise UserError(
+            _(
+                "A sheet spans {rows:,} rows and {columns:,} columns, which is too many. "
+                "Delete any stray cells far from the table, or save the sheet as CSV."
+            ).format(rows=rows, columns=columns)
+        )
 
 
 def _column_number(letters: bytes) -> int:

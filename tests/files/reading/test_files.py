@@ -1,5 +1,6 @@
 """Files on disk: encodings, workbooks, limits and faults."""
 
+import struct
 import zipfile
 from datetime import date, datetime
 
@@ -178,3 +179,52 @@ def test_progress_and_cancelling(path):
     with pytest.raises(Cancelled):
         read_table(path, checkpoint=checkpoint, progress=shares.append)
     assert shares[-1] < 0.5
+
+
+@pytest.mark.parametrize(
+    ("encoding", "text"),
+    [
+        *(("utf-8", text) for text in ("é", "été", "±a", "℃", "㎡", "○")),
+        *(("cp949", text) for text in ("℃", "㎡", "μΩ", "○", "±a", "합격")),
+    ],
+)
+@pytest.mark.parametrize("count", [2, 200])
+def test_signs_in_every_row_do_not_hide_the_encoding(path, encoding, text, count):
+    path.write_bytes((f"{text},x,y\n" + f"{text},1,2\n" * count).encode(encoding))
+    assert read_table(path).options.encoding == encoding
+
+
+def save_xls(path, cells, is_small):
+    """One sheet of (row, column, number), in the file's large sectors or in its small ones."""
+
+    def record(kind, body=b""):
+        return struct.pack("<HH", kind, len(body)) + body
+
+    def entry(name, kind, child, first, length):
+        name = (name + "\0").encode("utf-16-le")
+        return struct.pack("<64sHBB3i36xiI4x", name, len(name), kind, 1, -1, -1, child, first, length)
+
+    def links(*numbers):
+        return struct.pack(f"<{len(numbers)}i", *numbers).ljust(512, b"\xff")
+
+    book, sheet = (record(0x809, struct.pack("<HH12x", 0x600, kind)) for kind in (5, 16))
+    book += record(0x85, struct.pack("<I2xBB1s", 37, 1, 0, b"A")) + record(0xA)
+    sheet += b"".join(record(0x203, struct.pack("<HH2xd", *cell)) for cell in cells) + record(0xA)
+    header = bytes.fromhex("d0cf11e0a1b11ae1") + struct.pack(
+        "<16x5H10xIi4xIiIiI", 62, 3, 0xFFFE, 9, 6, 1, 1, 4096, 2, 1, -2, 0
+    )
+    directory = entry("Root Entry", 5, 1, 3, 4096)
+    directory += entry("Workbook", 2, -1, *((0, 512) if is_small else (3, 4096)))
+    sectors = [links(-3, -2, -2, *range(4, 11), -2), directory.ljust(512, b"\0"), links(*range(1, 8), -2)]
+    path.write_bytes(header + links(0)[:436] + b"".join(sectors) + (book + sheet).ljust(4096, b"\0"))
+
+
+@pytest.mark.parametrize("is_small", [False, True])
+def test_an_xls_cell_far_from_the_table_is_refused_before_room_is_made_for_it(path, is_small):
+    cells = [(0, 0, 1.5), (0, 1, 2), (1, 0, 3), (1, 1, 5)]
+    save_xls(path, cells, is_small)
+    assert rows_of(read_table(path))[1:] == [[1.5, 2], [3, 5]]
+    for stray, cause in [((9, 9_000, 1), "damaged"), ((65_535, 255, 1), "65,536 rows and 256 columns")]:
+        save_xls(path, [*cells, stray], is_small)
+        with pytest.raises(UserError, match=cause):
+            read_table(path)

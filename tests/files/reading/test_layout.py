@@ -295,3 +295,20 @@ def test_totals_are_passed_over(rows):
 )
 def test_data_that_only_looks_like_totals_is_kept(text):
     assert read_text(text).table.row_count == 4
+
+
+def test_a_logger_writes_names_then_units_then_more_words():
+    top = "TOA5,CR1000,1234\nRECORD,T,RH\nRN,degC,%\n,Avg,Smp\n"
+    reading = read_text(top + "0,1,2.5\n1,2,3\n2,4,9\n")
+    assert contents(reading) == {"RECORD (RN)": [0, 1, 2], "T (degC)": XY["x"], "RH (%)": XY["y"]}
+    assert "2 lines above" in said(reading)
+
+
+def test_a_header_with_extra_tabs():
+    assert contents(read_text("x\t\ty\n1\t2.5\n2\t3\n4\t9\n")) == XY
+
+
+@pytest.mark.parametrize("cells", [(" $2.50 ", " $-   ", " $(3.00)"), (" 2,50 € ", " -   € ", "-3,00 € ")])
+def test_a_dash_with_a_currency_sign_is_zero(cells):
+    text = "x;y\n1;{}\n2;{}\n3;{}\n4;-\n".format(*cells)
+    assert list(contents(read_text(text)).values())[1] == [2.5, 0, -3, "-"]
