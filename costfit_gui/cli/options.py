@@ -30,8 +30,8 @@ class Parser(argparse.ArgumentParser):
             formatter_class=argparse.RawDescriptionHelpFormatter,
             allow_abbrev=False,
         )
-        # Without this, argparse takes the value in `--start -1,2` for an option.
-        self._negative_number_matcher = re.compile(r"-\.?\d")
+        # Without this, argparse takes the value in `--start -1,2` or `--truth -x^2` for an option.
+        self._negative_number_matcher = re.compile(r"-(?!-|h$)")
 
     def error(self, message: str) -> NoReturn:
         raise UserError(message)

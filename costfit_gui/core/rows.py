@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from costfit_gui.core.basics import Checkpoint, Flags, Floats, Indices, Refusal, carry_on
-from costfit_gui.core.columns import Coding, as_numbers
+from costfit_gui.core.columns import Coding, as_numbers, default_x
 from costfit_gui.core.spec import ModelSpec
 from costfit_gui.core.table import Table
 
@@ -41,6 +41,8 @@ def select_rows(table: Table, spec: ModelSpec, checkpoint: Checkpoint = carry_on
     if not table.row_count:
         raise Refusal("empty_table")
     if spec.y is None or not spec.x:
+        if not default_x(table, spec.y):
+            _refuse_text(table)
         raise Refusal("choose_columns")
     if spec.y in spec.x:
         raise Refusal("x_is_y", column=table.columns[spec.y].name)
@@ -75,6 +77,14 @@ def select_rows(table: Table, spec: ModelSpec, checkpoint: Checkpoint = carry_on
     checkpoint()
     is_test = _test_rows(columns[-1][indices], spec, checkpoint)
     return Selection(gather(indices[~is_test]), gather(indices[is_test]), wanted & ~is_used, tuple(codings))
+
+
+def _refuse_text(table: Table) -> None:
+    """Where there is nothing to choose from, say what is wrong with the likeliest column of text."""
+    columns = table.columns
+    texts = [index for index, column in enumerate(columns) if column.words]
+    for index in sorted(texts, key=lambda index: not any(map(str.isdigit, columns[index].words[0]))):
+        as_numbers(table, index, ~table.excluded)
 
 
 def _test_rows(y: Floats, spec: ModelSpec, checkpoint: Checkpoint) -> Flags:

@@ -109,3 +109,8 @@ def test_neither_command_imports_qt():
         "sys.exit(status or any(name.startswith(('PySide', 'pyqtgraph')) for name in sys.modules))"
     )
     assert subprocess.run([sys.executable, "-c", script], capture_output=True).returncode == 0
+
+
+def test_a_value_may_start_with_a_minus_sign(capsys):
+    result = result_of(capsys, "bias-variance --truth -x^2 --noise 0 --degrees 2 --repeats 2")
+    assert result["degrees"][0]["bias_squared"] == pytest.approx(0, abs=1e-20)

@@ -42,3 +42,28 @@ def test_a_header_comes_before_a_column_number():
     assert [find_column(data, wanted) for wanted in (" size ", "1", "2")] == [0, 1, 1]
     with pytest.raises(Refusal, match="unknown_column"):
         find_column(data, "3")
+
+
+@pytest.mark.parametrize("name", ["column 1", "Unnamed: 0", "ID", "학번"])
+def test_row_numbers_are_passed_over_after_rows_were_dropped_or_sorted(name):
+    assert default_x(table(**{name: [7, 0, 3]}, size=[2, 5, 9], y=[1, 2, 4]), 2) == (1,)
+    assert default_x(table(**{name: [7, 0, 3]}, y=[1, 2, 4]), 1) == (0,)
+
+
+def test_without_a_header_the_first_column_is_x():
+    assert default_x(table(**{f"column {n}": [7, 0, n] for n in (1, 2, 3)}), 2) == (0,)
+
+
+def test_cells_beside_the_table_are_not_the_target():
+    data, few = {"x": [1, 2, 3, 5, 8], "y": [2, 4, 5, 9, 9]}, [1.2, 0.3, None, None, None]
+    assert default_y(table(**data, **{"column 3": few})) == 1
+    assert default_y(table(**data, rain=few)) == 2
+
+
+def test_with_nothing_to_choose_from_the_refusal_names_the_column_of_text():
+    data = table(name=["a", "b", "c"], x=["1 mm", "2 cm", "3 m"], y=[4, 5, 6])
+    with pytest.raises(Refusal, match="text_column") as refusal:
+        select_rows(data, ModelSpec((), 2))
+    assert refusal.value.details["column"] == "x"
+    with pytest.raises(Refusal, match="choose_columns"):
+        select_rows(table(name=["a", "b", "c"], x=[1, 2, 4], y=[4, 5, 6]), ModelSpec((), 2))
