@@ -9,7 +9,7 @@ import numpy as np
 
 from costfit_gui.core.basics import Checkpoint, Flags, Floats, Indices, Refusal, carry_on, paced
 from costfit_gui.core.history import COST, History, Layout, Timing, layouts, timings
-from costfit_gui.core.learning_rate import alpha_of
+from costfit_gui.core.learning_rate import alpha_of, stability_limit
 from costfit_gui.core.regression import Regression
 from costfit_gui.core.spec import MIN_ALPHA, Mistake, RunSpec
 from costfit_gui.core.suspects import RIGHT, Replay, Suspect, Walk, suspects_for
@@ -94,9 +94,13 @@ class _Inquiry:
         self.problem, self.run, self.history, self.checkpoint = problem, run, history, checkpoint
         self.is_rough = False
         self._walks = cache(lambda suspect: Walk(problem, run, suspect, checkpoint))
+        self._first_rows: dict[tuple[object, ...], bool] = {}
         self.right = self._replay(RIGHT)
         twin_alpha = max(alpha_of(problem, run) * (1 - 1e-14), MIN_ALPHA)
         self.twin = Walk(problem, replace(run, alpha=twin_alpha), RIGHT, checkpoint)
+        limit = stability_limit(problem, run)
+        is_safe = limit is not None and not run.legs and twin_alpha < limit.alpha
+        self.can_be_chaotic = problem.spec.model == "logistic" and not is_safe
         # Every stride that is tried costs a replay that long, and there are many wrong programs to replay.
         self.longest_wrong_stride = min(1000, 10**7 // problem.rows.size)
         longest_stride = min(
@@ -116,11 +120,13 @@ class _Inquiry:
         if alignment := self._fitting(self.right, plain):
             return self._match(alignment)
         guilty, right_but_strided = self._guilty(plain), self._fitting(self.right, strided)
+        strided = [each for each in strided if each.timing.stride <= self.longest_wrong_stride]
         if right_but_strided and not guilty:
-            return self._match(right_but_strided)
-        guilty = guilty or self._guilty(
-            [each for each in strided if each.timing.stride <= self.longest_wrong_stride]
-        )
+            # A wrong program that takes longer steps could have been recorded more often.
+            apart, layout = right_but_strided.timing.stride, right_but_strided.layout
+            others = [each for each in strided if each.layout is layout and each.timing.stride < apart]
+            return self._match(right_but_strided, *others)
+        guilty = guilty or self._guilty(strided)
         if not guilty:
             return None
         suspects = tuple(guilty)
@@ -142,8 +148,8 @@ class _Inquiry:
 
         return replace(self._finding("unknown", max(self.alignments, key=merit), ()), is_rough=False)
 
-    def _match(self, alignment: Alignment) -> Finding:
-        return self._finding("match", alignment, tuple(self._guilty([alignment])))
+    def _match(self, alignment: Alignment, *others: Alignment) -> Finding:
+        return self._finding("match", alignment, tuple(self._guilty([alignment, *others])))
 
     def _finding(self, outcome: Outcome, alignment: Alignment, suspects: tuple[Suspect, ...]) -> Finding:
         rows = self.history.row_count if outcome == "match" else self._rows_agreeing(self.right, alignment)
@@ -173,7 +179,21 @@ class _Inquiry:
         )
         return next(fitting, None)
 
+    def _starts_alike(self, replay: Replay, alignment: Alignment) -> bool:
+        """Thousands of alignments share a few readings of the first row, and most fail on it."""
+        first = slice(0, 1)
+        for quantity, series in alignment.layout.items():
+            step = int(self._steps(alignment, quantity, first)[0])
+            key = replay, series, quantity, alignment.in_data_units, step, self.is_rough
+            if key not in self._first_rows:
+                self._first_rows[key] = bool(self._agrees(replay, alignment, quantity, first)[0])
+            if not self._first_rows[key]:
+                return False
+        return True
+
     def _rows_agreeing(self, replay: Replay, alignment: Alignment) -> int:
+        if not self._starts_alike(replay, alignment):
+            return 0
         for rows in _growing_blocks(self.history.row_count):
             agrees = np.logical_and.reduce(
                 [self._agrees(replay, alignment, q, rows) for q in alignment.layout]
@@ -245,7 +265,7 @@ class _Inquiry:
                 agrees[row] = self._is_naive_log_loss(yours[row], expected[row], allowed[row], thetas[row])
                 if not agrees[row]:
                     break
-        if self.is_rough and replay is self.right and problem.spec.model == "logistic" and not agrees.all():
+        if self.is_rough and replay is self.right and self.can_be_chaotic and not agrees.all():
             chaos_from = self._chaos_from(int(steps[-1]))
             has_rows_before = chaos_from > self._steps(alignment, quantity, slice(3))[-1]
             agrees |= has_rows_before & (steps >= chaos_from)

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from contextlib import suppress
 from decimal import Decimal
 from itertools import pairwise
 from pathlib import Path
@@ -15,6 +16,7 @@ from costfit_gui.files.printed import (
     PLAIN_NUMBER,
     STEP,
     Name,
+    as_one_list,
     list_as_lines,
     name_of,
     printed_records,
@@ -32,8 +34,9 @@ _OVERFLOW = re.compile(r"[-+]?(?:inf(?:inity)?|∞|nan)|#num!|#value!")
 
 
 def read_history(path: Path, checkpoint: Checkpoint = carry_on) -> History:
-    if path.is_file() and path.stat().st_size > MAX_BYTES:
-        raise UserError(_("“{file}” is longer than 32 MB: check its first part.").format(file=path.name))
+    with suppress(OSError):  # The table reader will say what is wrong.
+        if path.stat().st_size > MAX_BYTES:
+            raise UserError(_("“{file}” is longer than 32 MB: check its first part.").format(file=path.name))
     try:
         text = _text_of(path, checkpoint)
     except (UserError, OSError):
@@ -63,6 +66,7 @@ def parse_history(text: str, checkpoint: Checkpoint = carry_on) -> History:
         raise UserError(_("The history has no numbers."))
     if re.search(r"(?<=[\s,])\.\.\.(?=[\s,])", text) and text.startswith("["):
         raise UserError(_("The list is shortened with “...”: print all of it, or only its first part."))
+    text = as_one_list(text)
     if records := printed_records(text, checkpoint):
         columns = {name: np.array([record[name] for record in records]) for name in records[0]}
         return _of_named({name: np.where(np.isnan(v), np.inf, v) for name, v in columns.items()}, text)

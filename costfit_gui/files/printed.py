@@ -6,6 +6,8 @@ from collections import Counter
 from costfit_gui.core.basics import Checkpoint, paced
 
 MAX_LINE = 20_000
+WIDEST_LONE_ROW = 4
+"""More numbers than a step, J, w and b are a series."""
 
 Name = tuple[str, int]
 """A role of `_ROLES`, and for a weight its number."""
@@ -33,6 +35,7 @@ _LABELLED = re.compile(
 _WRAPPERS = re.compile(
     r"(?:np\.float\d+|array|tensor)\(|dtype=[\w.]+|(?<=[a-z])\s?\((?:w|θ|theta)[^()]{0,20}\)"
 )
+_QUOTED_KEY = re.compile(r"""["'](\w{1,20})["']:""")
 _REPHRASINGS = (
     (re.compile(rf"({_ROLES['cost']}) (?:after|at|in) ((?:iteration|epoch|step) *\d+) *[:=]?"), r"\2 \1:"),
     (re.compile(rf"^\s*((?:{_ROLES['step']})[ :=]+\d+)[ :,]+({PLAIN_NUMBER.pattern})\s*$"), r"\1 cost \2"),
@@ -43,8 +46,19 @@ _SUMMARY = re.compile(r"final|initial|found|best|최종|초기")
 
 
 def without_wrappers(text: str) -> str:
-    """np.float64(2.3) becomes 2.3), and J(w, b) becomes J."""
-    return _WRAPPERS.sub("", text)
+    """np.float64(2.3) becomes 2.3), J(w, b) becomes J, and each {"J": 2.3} a line with J: 2.3."""
+    text = _WRAPPERS.sub("", text)
+    return _QUOTED_KEY.sub(r"\1:", text).replace("}", "}\n") if "{" in text else text
+
+
+def as_one_list(text: str) -> str:
+    """A long row of bare numbers, or a vector that R wrapped over several lines, is a list too."""
+    if text.startswith("[1] ") and not re.search(r"[a-df-z]|\n\s*\[[12]\]", text):
+        return "[" + re.sub(r"\[\d+\]", "", text) + "]"
+    if "\n" in text or "." not in text:
+        return text
+    cells = re.split(r"[ \t,]+", text.rstrip(","))
+    return f"[{text}]" if len(cells) > WIDEST_LONE_ROW and all(map(PLAIN_NUMBER.fullmatch, cells)) else text
 
 
 def name_of(header: str) -> Name | None:

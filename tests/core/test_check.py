@@ -189,3 +189,11 @@ def test_our_own_export_matches(run, tmp_path):
 def test_a_history_of_another_model_is_refused(text, settings, code):
     with pytest.raises(Refusal, match=code):
         check(THREE_POINTS, text, **settings)
+
+
+def test_a_match_at_a_guessed_stride_names_the_mistake_that_a_shorter_stride_would_hide():
+    data = sample("linear")
+    history = student_run(*data, 1e-5, 800, "linear", "double-gradient")
+    finding = check(data, as_text(history[::100, 0]), 1e-5)
+    assert (finding.outcome, finding.alignment.timing.stride) == ("match", 200)
+    assert "double-gradient" in [suspect.fault for suspect in finding.suspects]

@@ -143,3 +143,27 @@ def test_any_text_gives_a_history_or_a_sentence(text):
         history = parse_history(text)
         assert history.row_count > 0
         assert all(len(values) == history.row_count for values in contents(history).values())
+
+
+@pytest.mark.parametrize(
+    "text", ["2.5,1.5,0.9,0.5,0.25", "2.5\t1.5\t0.9\t0.5\t0.25\n", " [1] 2.50 1.50 0.90\n [4] 0.50 0.25"]
+)
+def test_a_series_written_across(text):
+    assert contents(parse_history(text)) == {"?0": [2.5, 1.5, 0.9, 0.5, 0.25]}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "{'step': 0, 'J': 2.333}\n{'step': 5, 'J': 0.4704}",
+        '[{"step": 0, "cost": 2.333}, {"step": 5, "cost": 0.4704}]',
+        '[\n {\n  "step": 0,\n  "J": 2.333\n },\n {\n  "step": 5,\n  "J": 0.4704\n }\n]',
+    ],
+)
+def test_a_dictionary_for_each_step(text):
+    assert contents(parse_history(text)) == {"step": [0, 5], "J": J}
+
+
+def test_a_name_that_the_system_refuses(tmp_path):
+    with pytest.raises(UserError, match="cannot be read"):
+        read_history(tmp_path / ("a" * 300))
