@@ -3,6 +3,7 @@
 It holds no marks. Whoever wants them computes them from the answers.
 """
 
+import re
 from dataclasses import dataclass, replace
 
 from costfit_gui.core.bias_variance.spec import BiasVarianceSpec
@@ -55,6 +56,11 @@ class Classroom:
     answers: tuple[Answer, ...] = ()
     own_work: bytes = b""
     """The lab as it was before the open lesson set up its own data and settings, as a lab file."""
+
+    @property
+    def file_stem(self) -> str:
+        """A file name that cannot clash with a classmate's. Empty until the student has signed."""
+        return "-".join(re.findall(r"\w+", f"{self.student_id} {self.student_name}"))[:60]
 
     def answer_to(self, lesson: str, task: str) -> Answer | None:
         return next((each for each in self.answers if (each.lesson, each.task) == (lesson, task)), None)

@@ -103,6 +103,15 @@ def ranges_for(problem: Problem, cost: Slice, places: Floats) -> Floats:
     return np.column_stack([centre - half, centre + half])
 
 
+def with_aspect(ranges: Floats, aspect: float | None) -> Floats:
+    """One range is widened until the first is `aspect` times as long as the second."""
+    if aspect is None:
+        return ranges
+    shape, centres = np.array([aspect, 1.0]), ranges.mean(axis=1)
+    half = shape * np.max(np.ptp(ranges, axis=1) / shape) / 2
+    return np.column_stack([centres - half, centres + half])
+
+
 def valley_bottoms(cost: Slice, places: Floats, values: Floats) -> list[tuple[float, float]]:
     """The local minima of a sampled curve, with their J. The secant method refines each."""
     dips = np.flatnonzero((values[1:-1] < values[:-2] * (1 - 1e-9)) & (values[1:-1] <= values[2:])) + 1

@@ -100,6 +100,7 @@ def snapshot_at(trace: Trace, step: int, threshold: float = 0.5, goal: Goal | No
     r_squared = None
     if is_linear and problem.y_variance:
         r_squared = 1 - cost_at(problem.unpenalised, theta) / rows.loss.factor / problem.y_variance
+        r_squared = 0.0 if abs(r_squared) < 1e-8 else r_squared  # A constant fit, converged to the mean.
     return Snapshot(
         *common,
         penalty=float(theta**2 @ rows.penalty) / 2,

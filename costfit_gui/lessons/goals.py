@@ -80,7 +80,9 @@ def _lower_cost(attempt: Scene, page: Scene, _within: float) -> str:
 @goal("starts-near-minimum", DESCENT, "within")
 def _starts_near_minimum(attempt: Scene, page: Scene, within: float) -> str:
     cost, enough = attempt.at(0).cost, page.minimum.minimum.cost + within
-    missing = _("J is {cost} here, and the goal is {enough} or less.")
+    missing = _(
+        "J is {cost} where you set it by hand, and the goal is {enough} or less. Steps of a run do not count."
+    )
     return "" if cost <= enough else missing.format(cost=shown(cost), enough=shown(enough))
 
 

@@ -140,4 +140,6 @@ def _setting_text(name: str, value: object) -> str:
             return ", ".join(map(shown, value))
         case float():
             return shown(value)
-    return _("default") if value is None else str(value)
+        case None:
+            return {"alpha": _("Auto"), "start": _("zeros")}.get(name, _("None"))
+    return str(value)

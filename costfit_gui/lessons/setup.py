@@ -102,6 +102,7 @@ LOOK_KEYS: dict[str, Reader] = {
     "log_odds": Section.flag,
     "squares": Section.flag,
     "best_fit": Section.flag,
+    "look_ahead": Section.flag,
     "more": Section.flag,
 }
 FUNCTION_KEYS: dict[str, Reader] = {"formula": Section.string, "w_range": _range, "b_range": _range}

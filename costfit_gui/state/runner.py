@@ -39,6 +39,8 @@ class ViewOptions:
     best_fit: bool = True
     log_odds: bool = False
     basins: bool = False
+    look_ahead: bool = True
+    """Off, the first step’s arrow and the limit of α are left for the student to predict."""
     hide_curve: bool = False
     """While fitting by hand, the shape of J is there to be discovered."""
     tab: str = "step"
@@ -128,6 +130,7 @@ class Runner(QObject):
     def set_options(self, **changes: Any) -> None:
         self.options = replace(self.options, **changes)
         self.frame_changed.emit()
+        self.state_changed.emit()
 
     def run(self, from_step: int = 0) -> None:
         """Play, computing the run if need be."""
@@ -167,7 +170,7 @@ class Runner(QObject):
     @Slot()
     def reset(self) -> None:
         """Forget the run, and stand at the start."""
-        self.has_run = self.has_seen_end = False
+        self.has_run = self.has_seen_end = self._is_by_hand = False
         self._job.cancel()
         self._compute()
         self.playback.seek(0)
@@ -235,7 +238,7 @@ class Runner(QObject):
 
         def accept(scene: Scene) -> None:
             if self._prepared is None or self._prepared[1] is not scene.trace.problem:
-                self.tries, self.trails = [], ()
+                self.tries, self.trails, self._is_by_hand = [], (), False
             self._prepared = subject, scene.trace.problem
             self._accept(scene)
 
@@ -247,7 +250,9 @@ class Runner(QObject):
         self._scene, self.refusal = scene, ""
         self.playback.set_length(scene.trace.steps, self.has_run and self.is_computing)
         if self._is_by_hand and not self.has_run:
-            self.tries = [*self.tries, [*scene.trace.thetas[0], scene.trace.costs[0]]][-MAX_TRIES:]
+            start, cost = scene.trace.thetas[0], scene.trace.costs[0]
+            is_zero = abs(cost) <= scene.trace.problem.zero_cost
+            self.tries = [*self.tries, [*start, 0.0 if is_zero else cost]][-MAX_TRIES:]
         if scene.verdict or not self.playback.is_playing:
             self._show()
 

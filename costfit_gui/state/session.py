@@ -61,11 +61,15 @@ class Session(QObject):
         """That of the workspace in view."""
         return None if self.workspace == "bias_variance" else self.runners[self.workspace]
 
+    def allows(self, lab: Lab) -> bool:
+        """Whether the lab may become this one, without a change to a locked setting."""
+        return not changed_settings(self.lab, lab) & self.locked
+
     def edit(self, label: str, change: Callable[[Lab], Lab]) -> bool:
         """A user's edit. One that is refused, or that touches a locked setting, becomes a notice instead."""
         try:
             lab = change(self.lab)
-            if changed_settings(self.lab, lab) & self.locked:
+            if not self.allows(lab):
                 raise UserError(_("That would change a setting which the lesson or handout has locked."))
         except (Refusal, UserError) as error:
             self.refuse(explain(error))

@@ -24,11 +24,15 @@ from costfit_gui.lessons.validation import answer_key, blamed_on
 from costfit_gui.state.jobs import Job
 from costfit_gui.state.jobs import Task as Work
 from costfit_gui.state.runner import ViewOptions
-from costfit_gui.state.session import Notice, Session
+from costfit_gui.state.session import Notice, Session, Workspace
 from costfit_gui.words.language import UserError, _, current_language
 from costfit_gui.words.refusals import explain
 
 NOTICE = "lesson"
+
+
+def _workspace_of(page: Page) -> Workspace:
+    return "bias_variance" if page.setup.workspace == "bias-variance" else page.setup.bench
 
 
 class Tutor(QObject):
@@ -48,6 +52,7 @@ class Tutor(QObject):
         self._moving, self._marking = Job(self), Job(self)
         session.document.replaced.connect(self._greet)
         session.document.changed.connect(self._follow_lab)
+        session.workspace_changed.connect(self._restrict)
 
     @property
     def classroom(self) -> Classroom:
@@ -152,9 +157,7 @@ class Tutor(QObject):
             self._complain(_("This lab’s lessons cannot be read. {cause}").format(cause=explain(error)))
         if classroom.own_work and not self.opened:  # Its lesson is not in this release.
             self.leave()
-        panels = frozenset(self.opened[1].setup.panels) if self.opened else None
-        locked = locked_settings(classroom.handout, self.opened[1] if self.opened else None)
-        self.session.restrict(locked, panels or None)
+        self._restrict()
         if self.opened != before:
             if before is None:
                 self._own_view = (
@@ -165,13 +168,20 @@ class Tutor(QObject):
         self._mark_answers()
         self.changed.emit()
 
+    @Slot()
+    def _restrict(self) -> None:
+        """A page chooses the panels of its own workspace. The others keep all of theirs."""
+        page = self.opened[1] if self.opened else None
+        is_on_stage = page is not None and _workspace_of(page) == self.session.workspace
+        panels = frozenset(page.setup.panels) if page and is_on_stage else None
+        self.session.restrict(locked_settings(self.classroom.handout, page), panels or None)
+
     def _set_stage(self) -> None:
         """Show the page's workspace, standing at its start. After a lesson, the student's view comes back."""
         workspace, options = self._own_view
         if self.opened:
-            setup = self.opened[1].setup
-            workspace = "bias_variance" if setup.workspace == "bias-variance" else setup.bench
-            options = dict.fromkeys(options, ViewOptions(**setup.look))
+            workspace = _workspace_of(self.opened[1])
+            options = dict.fromkeys(options, ViewOptions(**self.opened[1].setup.look))
         for bench, runner in self.session.runners.items():
             runner.reset()
             runner.clear_marks()

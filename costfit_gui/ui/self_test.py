@@ -79,7 +79,10 @@ class Tour:
 
     def run_linear(self) -> None:
         (x, y, *_others), w, b = self._run("houses")
-        _require(np.allclose([w, b], np.polyfit(x.values, y.values, 1), rtol=1e-3), f"w = {w} and b = {b} are not the best")
+        _require(
+            np.allclose([w, b], np.polyfit(x.values, y.values, 1), rtol=1e-3),
+            f"w = {w} and b = {b} are not the best",
+        )
 
     def run_logistic(self) -> None:
         (x, y, *_others), w, b = self._run("study-hours")

@@ -53,7 +53,7 @@ class Transport(QWidget):
         self.scrubber.edited.connect(playback.seek_fraction)
         self.position = LiveLabel()
         widest = _("step {step} of {total}").format(step="00,000,000", total="00,000,000")
-        self.position.setFixedWidth(self.fontMetrics().horizontalAdvance(widest))
+        self.position.setMaximumWidth(self.fontMetrics().horizontalAdvance(widest))
         self.speed = Choice([(speed, f"{speed:g}×") for speed in SPEEDS])
         self.speed.setMinimumContentsLength(4)
         describe(self.speed, _("Speed"), _("How fast the run plays"))
@@ -72,8 +72,10 @@ class Transport(QWidget):
             self.speed,
             grow=self.scrubber,
         )
+        line.setStretchFactor(self.position, 1)
         self.setLayout(column(line, self.status))
         runner.state_changed.connect(self._refresh)
+        session.restrictions_changed.connect(self._refresh)
         self._refresh()
 
     @Slot()
@@ -99,6 +101,8 @@ class Transport(QWidget):
         verdict = frame.verdict if frame and runner.has_seen_end and runner.has_run else None
         state = (
             runner.refusal,
+            runner.options.hide_curve,
+            self._session.locked,
             verdict,
             frame is None,
             runner.has_run,
@@ -108,7 +112,7 @@ class Transport(QWidget):
         if state != self._status_of:
             self._status_of = state
             if frame and verdict:
-                fix = verdict.fix
+                fix = verdict.fix if verdict.fix and self._is_allowed(verdict.fix) else None
                 buttons = ((fix_label(fix), lambda: self._apply(fix)),) if fix else ()
                 self.status.show_message(
                     status_sentence(frame.trace, verdict), KINDS[verdict.status], buttons
@@ -122,9 +126,14 @@ class Transport(QWidget):
         runner = self._runner
         if runner.frame is None:
             return _("Preparing the data…")
+        if not runner.has_run and runner.options.hide_curve:
+            return _("Move the sliders to fit by hand.")
         if not runner.has_run:
             return _("Press Run to watch gradient descent.")
         return _("Descending…") if runner.playback.is_playing or runner.is_computing else _("Paused.")
+
+    def _is_allowed(self, fix: Fix) -> bool:
+        return self._session.allows(self._session.lab.with_fix(self._runner.bench, fix))
 
     def _apply(self, fix: Fix) -> None:
         if self._session.edit(fix_label(fix), lambda lab: lab.with_fix(self._runner.bench, fix)):

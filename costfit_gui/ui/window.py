@@ -5,7 +5,16 @@ from typing import TypeVar
 
 from PySide6.QtCore import QByteArray, QSize, Qt, QTimer, Slot
 from PySide6.QtGui import QCloseEvent, QIcon, QPaintEvent
-from PySide6.QtWidgets import QApplication, QLineEdit, QMainWindow, QMenu, QMenuBar, QStackedLayout, QWidget
+from PySide6.QtWidgets import (
+    QApplication,
+    QLineEdit,
+    QMainWindow,
+    QMenu,
+    QMenuBar,
+    QPushButton,
+    QStackedLayout,
+    QWidget,
+)
 
 from costfit_gui.state.preferences import preferences
 from costfit_gui.state.session import Session, Workspace
@@ -20,7 +29,7 @@ from costfit_gui.ui.actions.files import Files
 from costfit_gui.ui.actions.help import Help
 from costfit_gui.ui.actions.running import Running
 from costfit_gui.ui.actions.view import View
-from costfit_gui.ui.widgets.basic import column, row
+from costfit_gui.ui.widgets.basic import column, row, scrolling_when_cramped
 from costfit_gui.ui.widgets.fields import Segments
 from costfit_gui.ui.widgets.notices import Notices
 from costfit_gui.ui.workspaces import FitWorkspace, FunctionWorkspace
@@ -80,7 +89,8 @@ class Window(QMainWindow):
         """A layout beside the workspace, for a lesson."""
         self._page = page = QWidget()
         self.notices = Notices(self.session, page)
-        body = row(self.side, self._stack, grow=self._stack)
+        area = scrolling_when_cramped(self._stack)
+        body = row(self.side, area, grow=area)
         layout = column(self.notices, body, grow=body, spacing=6)
         layout.setContentsMargins(6, 4, 6, 6)
         page.setLayout(layout)
@@ -123,7 +133,8 @@ class Window(QMainWindow):
             self.workspaces[key] = WORKSPACES[key](self.session)
             self._stack.addWidget(self.workspaces[key])
         self._stack.setCurrentWidget(self.workspaces[key])
-        self.workspaces[key].setFocus()
+        buttons = self.workspaces[key].findChildren(QPushButton)
+        next(button for button in buttons if button.property("role") == "primary").setFocus()
         self.switch.show_value(key)
 
     @Slot()

@@ -62,7 +62,6 @@ class FitWorkspace(QWidget):
         right = Split(session, "fit_right", (cost, 55), (tabs, 45), vertical=True)
         columns = Split(session, "fit_columns", (self._left, 21), (middle, 39), (right, 40))
         self.transport = Transport(session, runner)
-        self.setFocusProxy(self.transport.run)
         self.setLayout(column(columns, self.transport, grow=columns, spacing=6))
         self._controls.wanted_height_changed.connect(self._make_room)
 
@@ -88,5 +87,4 @@ class FunctionWorkspace(QWidget):
         right = Split(session, "function_right", (history, 50), (tabs, 50), vertical=True)
         columns = Split(session, "function_columns", (controls, 22), (cost, 44), (right, 34))
         self.transport = Transport(session, runner)
-        self.setFocusProxy(self.transport.run)
         self.setLayout(column(columns, self.transport, grow=columns, spacing=6))

@@ -10,6 +10,7 @@ from costfit_gui.core.features import numbered
 from costfit_gui.core.regression import Regression
 from costfit_gui.core.shares import penalty_gradient, rows_gradient, rows_in_step
 from costfit_gui.core.snapshot import Snapshot
+from costfit_gui.core.spec import Mistake
 from costfit_gui.words.formulas import Line, factor
 from costfit_gui.words.language import _
 from costfit_gui.words.runs import MISTAKE_NAMES
@@ -28,7 +29,7 @@ def worked_step(snapshot: Snapshot, pair: tuple[int, int] = (0, -1)) -> list[Lin
         lines += [_cost(problem, snapshot), *(_derivative(problem, snapshot, i) for i in chosen)]
     else:
         lines.append(Line(f"J({', '.join(problem.names)}) = {shown(snapshot.cost)}"))
-        lines += [Line(f"{_slope(problem.names[i])} = {shown(snapshot.gradient[i])}") for i in chosen]
+        lines += [_bare_derivative(snapshot, index) for index in chosen]
     for index in chosen:
         lines += _update(snapshot, index)
     return lines + _assignments(snapshot, chosen) + _footnotes(snapshot)
@@ -43,6 +44,25 @@ def parameter(snapshot: Snapshot, index: int) -> float:
 
 def _slope(name: str) -> str:
     return f"{{∂J|∂{name}}}"
+
+
+def _sign(snapshot: Snapshot) -> int:
+    """The mistaken plus sign belongs to the update, so the derivative must be shown without it."""
+    return -1 if snapshot.trace.run.mistake == "plus-sign" else 1
+
+
+def _bare_derivative(snapshot: Snapshot, index: int) -> Line:
+    """Of a typed function. A mistake that scales the derivative is shown as that factor."""
+    name, mistake = snapshot.trace.problem.names[index], snapshot.trace.run.mistake
+    if name == "b" and mistake == "frozen-b":
+        return Line(_("∂J/∂b is never used."), "wrong")
+    value, times = _sign(snapshot) * snapshot.gradient[index], _mistaken_multiple(mistake, name)
+    working = "" if times == 1 else f"{shown(times)} × {factor(value / times)} = "
+    return Line(f"{_slope(name)} = {working}{shown(value)}")
+
+
+def _mistaken_multiple(mistake: Mistake | None, name: str) -> int:
+    return 2 if mistake == "double-gradient" else -1 if (mistake, name) == ("b-sign", "b") else 1
 
 
 def _cost(problem: Regression, snapshot: Snapshot) -> Line:
@@ -65,11 +85,9 @@ def _derivative(problem: Regression, snapshot: Snapshot, index: int) -> Line:
     spec, mistake, name = problem.spec, snapshot.trace.run.mistake, problem.names[index]
     if name == "b" and mistake == "frozen-b":
         return Line(_("∂J/∂b is never used."), "wrong")
-    times = (1 if spec.half or spec.uses_log_loss else 2) * (2 if mistake == "double-gradient" else 1)
-    times *= -1 if name == "b" and mistake == "b-sign" else 1
+    times = (1 if spec.half or spec.uses_log_loss else 2) * _mistaken_multiple(mistake, name)
     count = 1 if mistake == "no-average" else rows_in_step(problem, snapshot)
-    # The plus sign belongs to the update, so the derivative itself is still right.
-    sign = -1 if mistake == "plus-sign" else 1
+    sign = _sign(snapshot)
     total = sign * rows_gradient(problem, snapshot)[index] * count / times
 
     error = {"no-sigmoid": "(z − y)", "wrong-log-loss": "(f − 1)"}.get(mistake or "", "(f − y)")
@@ -105,7 +123,8 @@ def _update(snapshot: Snapshot, index: int) -> list[Line]:
     run, name = snapshot.trace.run, snapshot.trace.problem.names[index]
     if name == "b" and run.mistake == "frozen-b":
         return []
-    minus, sign = ("+", -1) if run.mistake == "plus-sign" else ("−", 1)
+    sign = _sign(snapshot)
+    minus = "−" if sign > 0 else "+"
     slope, before, after = (
         sign * snapshot.gradient[index],
         snapshot.trace.states[snapshot.step],

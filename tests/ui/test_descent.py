@@ -255,3 +255,17 @@ def test_markup_in_a_header_stays_text(student):
     assert fit.equation.text() == "<img src=a>& = 0·<b>x</b> + 0"
     labels = {item.toPlainText() for item in fit.plot.canvas.scene().items() if hasattr(item, "toPlainText")}
     assert {text.strip() for text in labels} == {"<b>x</b>", "<img src=a>&"}
+
+
+def test_a_line_through_two_classes_offers_logistic_regression(student):
+    student.open_lab(example_lab("study-hours").with_model(model="linear"))
+    offer = student.panel("controls").notes.use_logistic
+    student.click(offer)
+    assert student.field("model").currentText() == "Logistic regression" and not offer.isVisible()
+
+
+def test_a_fix_that_a_lesson_has_locked_is_not_offered(student):
+    student.set("alpha", 1)
+    student.run_to_end()
+    student.session.restrict(frozenset({"alpha"}), None)
+    assert not student.transport.status.buttons[0].isVisible()

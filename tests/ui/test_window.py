@@ -6,11 +6,27 @@ import sys
 import pytest
 from PySide6.QtCore import QEvent, QObject, QPointF, Qt
 from PySide6.QtGui import QAction, QGuiApplication
-from PySide6.QtWidgets import QAbstractButton, QAbstractSlider, QComboBox, QLineEdit, QScrollBar, QWidget
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QAbstractSlider,
+    QApplication,
+    QCheckBox,
+    QComboBox,
+    QGraphicsView,
+    QLineEdit,
+    QPushButton,
+    QScrollBar,
+    QTableView,
+    QWidget,
+)
 
 from costfit_gui.ui.actions.help import MANUAL, PAGES, Manual
+from costfit_gui.ui.classroom.page import PageView
 from costfit_gui.ui.errors import catch_errors
 from costfit_gui.ui.widgets.cards import Card, Panel, Split
+from costfit_gui.ui.widgets.fields import TextField
+from costfit_gui.ui.widgets.sliders import Slider
 
 WORKSPACES = ["fit", "bias_variance", "function"]
 
@@ -31,8 +47,8 @@ def test_large_text_fits_a_small_projector(student, language):
     student.example("curved-classes")
     for workspace in WORKSPACES:
         student.menu(f"workspace:{workspace}")
-    needed = student.window.minimumSizeHint()
-    assert needed.width() <= 1366 and needed.height() <= 700
+        needed = student.workspace.minimumSizeHint()
+        assert needed.width() <= 1350 and needed.height() <= 620
 
 
 @pytest.mark.parametrize("workspace", WORKSPACES)
@@ -145,3 +161,54 @@ def test_the_run_keys_step_through_training_sets(student):
     student.menu("workspace:bias_variance")
     student.press(Qt.Key.Key_F8)
     assert student.transport.position.text() == "training set 2 of 500"
+
+
+@pytest.mark.parametrize("action", [*(f"workspace:{name}" for name in WORKSPACES), "lesson:cost"])
+def test_tab_visits_every_control(student, action):
+    student.menu(action)
+    visited = set()
+    for _press in range(90):
+        QTest.keyClick(QApplication.focusWidget(), Qt.Key.Key_Tab)
+        visited.add(QApplication.focusWidget())
+    # Of a row of tabs, Tab stops at one, and the arrows lead to the others.
+    kinds = QPushButton | QCheckBox | Slider | QComboBox | TextField | QGraphicsView | QTableView
+    controls = {
+        w
+        for w in student.window.findChildren(QWidget)
+        if isinstance(w, kinds) and w.isVisible() and w.isEnabled()
+    }
+    assert [widget.accessibleName() for widget in controls - visited] == []
+
+
+def test_a_lesson_fits_a_small_screen_at_150_percent(student):
+    student.menu("lesson:learning-rate")
+    student.window.resize(910, 480)
+    student.settle()
+    assert student.window.size().toTuple() == (910, 480)
+
+
+@pytest.mark.parametrize("large_text", [False, True])
+def test_the_table_shows_x_and_y_whole(student, large_text):
+    if large_text:
+        student.menu("large_text")
+    view = student.panel("table").view
+    assert view.columnViewportPosition(1) + view.columnWidth(1) <= view.viewport().width()
+
+
+def test_a_lesson_leaves_the_view_as_it_found_it_and_other_workspaces_whole(student):
+    student.menu("lesson:cost")
+    for _page in range(2):
+        student.click(student.window.findChild(PageView).next)
+    assert student.runner.options.hide_curve
+    student.menu("workspace:bias_variance")
+    assert student.panel("errors").isVisible()
+    student.menu("leave_lesson")
+    assert student.workspace.findChild(Panel, "step").isVisible()
+    assert not student.runner.options.hide_curve
+
+
+def test_a_round_bowl_looks_round(student):
+    student.set("scaled", True)
+    plot = student.panel("cost").plot
+    step = plot.pixel_of(100, 100) - plot.pixel_of(0, 0)
+    assert step.x() == pytest.approx(-step.y(), rel=0.04)

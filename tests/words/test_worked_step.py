@@ -8,11 +8,12 @@ import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
+from costfit_gui.core.functions import prepare_function
 from costfit_gui.core.mistakes import MISTAKES, obstacle_to
 from costfit_gui.core.regression import prepare
 from costfit_gui.core.shares import rows_gradient, shares_of
 from costfit_gui.core.snapshot import snapshot_at
-from costfit_gui.core.spec import ModelSpec, RunSpec
+from costfit_gui.core.spec import FunctionSpec, ModelSpec, RunSpec
 from costfit_gui.core.table import Table
 from costfit_gui.core.trace import run_to_end
 from costfit_gui.words.worked_step import worked_step
@@ -71,3 +72,17 @@ def test_the_shares_add_up(model, run):
     shares = shares_of(problem, snapshot, np.arange(6))
     assert shares.gradients.sum(axis=1) == pytest.approx(rows_gradient(problem, snapshot))
     assert shares.losses.mean() + snapshot.penalty == pytest.approx(snapshot.cost)
+
+
+@pytest.mark.parametrize(
+    ("mistake", "derivative", "update"),
+    [
+        (None, "−2", "w − α ∂J/∂w = 4 − 0.1 × (−2) = 4.2"),
+        ("plus-sign", "−2", "w + α ∂J/∂w = 4 + 0.1 × (−2) = 3.8"),
+        ("double-gradient", "2 × (−2) = −4", "w − α ∂J/∂w = 4 − 0.1 × (−4) = 4.4"),
+    ],
+)
+def test_a_mistake_never_hides_the_true_slope_of_a_function(mistake, derivative, update):
+    problem, run = prepare_function(FunctionSpec("(w - 5)^2")), RunSpec(0.1, 0, start=(4.0,), mistake=mistake)
+    lines = [line.plain for line in worked_step(snapshot_at(run_to_end(problem, run), 0))]
+    assert lines[-2:] == [f"∂J/∂w = {derivative}", f"w ← {update}"]

@@ -1,6 +1,6 @@
 """The Lessons menu, the lesson beside the workspace, and the PDF report."""
 
-import re
+import math
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -13,6 +13,7 @@ from costfit_gui.files.lab_file import SUFFIX, is_lab_file
 from costfit_gui.lessons.course import Course, Marks, answered_count
 from costfit_gui.lessons.grading import grade_folder
 from costfit_gui.lessons.lesson import Lesson
+from costfit_gui.state.jobs import Task
 from costfit_gui.state.preferences import preferences
 from costfit_gui.state.session import Notice
 from costfit_gui.state.tutor import Tutor
@@ -109,15 +110,9 @@ class ClassroomActions(Feature):
         if path := ask_lesson_path(self.window):
             self.tutor.start_file(path)
 
-    def _file_stem(self, otherwise: str) -> str:
-        classroom = self.tutor.classroom
-        return (
-            "-".join(re.findall(r"\w+", f"{classroom.student_id} {classroom.student_name}"))[:60] or otherwise
-        )
-
     def _hand_in(self) -> None:
         """Save as, under a name that cannot clash with a classmate's."""
-        saver, name = self.window.feature(Files).saver, self._file_stem("lab") + SUFFIX
+        saver, name = self.window.feature(Files).saver, (self.tutor.classroom.file_stem or "lab") + SUFFIX
         if self.tutor.insist_on_id() and (
             path := ask_save_path(self.window, _("Save your hand-in"), name, _("costfit lab"))
         ):
@@ -129,8 +124,10 @@ class ClassroomActions(Feature):
 
     def _export_report(self) -> None:
         self.window.commit_typing()
-        name = self._file_stem("report") + ".pdf"
+        name = (self.tutor.classroom.file_stem or "report") + ".pdf"
         if path := ask_save_path(self.window, _("Export a PDF report"), name, _("PDF document")):
+            if (runner := self.session.runner) and not runner.has_run and not runner.tries:
+                runner.go_to(math.inf)  # A report of the bare start would say nothing.
             self._report_to(path)
 
     def _report_to(self, path: Path) -> None:
@@ -139,7 +136,8 @@ class ClassroomActions(Feature):
         lab = self.session.lab
 
         def write(marks: Marks) -> None:
-            if self.session.lab is not lab:
+            runner = self.session.runner
+            if self.session.lab is not lab or (runner and not runner.is_settled):
                 self._report_to(path)
                 return
             try:
@@ -150,7 +148,14 @@ class ClassroomActions(Feature):
                 self._reporting.confirm(_("Saved “{file}”.").format(file=path.name))
 
         text = _("Saving “{file}”…").format(file=path.name)
-        self._reporting.start(text, lambda task: Course(lab, task.checkpoint).marks(), write)
+
+        def work(task: Task) -> Marks:
+            while (runner := self.session.runner) and runner.is_computing:
+                task.checkpoint()
+                task.msleep(20)
+            return Course(lab, task.checkpoint).marks()
+
+        self._reporting.start(text, work, write)
 
     def _mark_folder(self) -> None:
         handout = ask_open_path(self.window, _("Choose the handout"), f"{_('costfit lab')} (*{SUFFIX})")

@@ -43,7 +43,8 @@ class Saver(QObject):
         self._document.changed.connect(self._on_changed)
 
     def suggested_name(self, ending: str) -> str:
-        path, title = self._document.path, self._session.lab.title
+        path, lab = self._document.path, self._session.lab
+        title = lab.classroom.file_stem or lab.title
         stem = path.stem if path else re.sub(r"\.[A-Za-z]{3,4}$", "", title)
         return (re.sub(r'[<>:"/\\|?*\x00-\x1f]', " ", stem)[:80].strip(" .") or "lab") + ending
 

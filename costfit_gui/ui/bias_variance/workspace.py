@@ -20,5 +20,4 @@ class BiasVarianceWorkspace(QWidget):
         middle = Split(session, "bias_variance_middle", (fan, 54), (expectation, 46), vertical=True)
         columns = Split(session, "bias_variance_columns", (controls, 19), (middle, 40), (errors, 41))
         self.transport = SetTransport(session)
-        self.setFocusProxy(self.transport.play)
         self.setLayout(column(columns, self.transport, grow=columns, spacing=6))

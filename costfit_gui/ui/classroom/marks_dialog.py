@@ -35,13 +35,17 @@ class MarksModel(QAbstractTableModel):
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
         if orientation != Qt.Orientation.Horizontal:
-            return super().headerData(section, orientation, role)
+            hand_in = self._sheet.hand_ins[section]  # It stays in view while the tasks scroll.
+            return (hand_in.student_id or hand_in.file)[:20] if role == Role.DisplayRole else None
         if section < self._first_task:
             return self._header[section] if role == Role.DisplayRole else None
         lesson, task = self._sheet.tasks[section - self._first_task]
         if role == Role.ToolTipRole:
             return plain_tip(plain_text(str(task.ask)))
-        return f"{lesson.id}\n{task.id}" if role == Role.DisplayRole else None
+        if role != Role.DisplayRole:
+            return None
+        right = _("{count} right").format(count=sum(cells[section] == 1 for cells in self._rows))
+        return f"{lesson.id}\n{task.id}\n{right if task.is_checked else ''}"
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
         hand_in, cell = self._sheet.hand_ins[index.row()], self._rows[index.row()][index.column()]

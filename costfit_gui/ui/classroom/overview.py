@@ -29,7 +29,8 @@ class Overview(QWidget):
         self.student_id.edited.connect(lambda text: tutor.sign(tutor.classroom.student_name, text))
         note = label(_("Your numbers depend on your ID, so check it before you begin."), "muted", wrap=True)
 
-        self.starts, self._counts, rows = {}, {}, []
+        self.starts, self._counts = {}, {}
+        rows = [row(None, label(_("answered"), "muted"))]
         for number, lesson in enumerate(tutor.lessons, 1):
             start = QPushButton(menu_text(f"{number}. {lesson.title}"), flat=True, autoDefault=True)
             start.setStyleSheet("text-align: left; padding: 3px")
@@ -39,6 +40,15 @@ class Overview(QWidget):
             self.starts[lesson.id], self._counts[lesson] = start, label(role="muted")
             describe(self._counts[lesson], _("Tasks answered"))
             rows.append(row(start, self._counts[lesson], grow=start))
+        rows.append(
+            row(
+                label(
+                    _("The counts include wrong answers. Open a lesson to see which are right."),
+                    "muted",
+                    wrap=True,
+                )
+            )
+        )
         notes = [note] if handout and handout.recipe else []
         sheet = column(form, *notes, rule(), column(*rows, spacing=0), None, spacing=8)
         sheet.setContentsMargins(0, 4, 4, 0)

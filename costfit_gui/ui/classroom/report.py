@@ -121,7 +121,8 @@ def _data(paper: Paper, lab: Lab, frame: Frame | None) -> None:
         (_("Column"), _("Lowest"), _("Mean"), _("Highest"), _("Standard deviation")), shares, LIGHT.muted
     )
     for index, values in zip(problem.spec.columns, (*training.inputs, training.y), strict=True):
-        name = f"{'y' if index == problem.spec.y else 'x'}: {table.columns[index].label[:200]}"
+        role, label = "y" if index == problem.spec.y else "x", table.columns[index].label[:200]
+        name = label if label == role else f"{role}: {label}"
         numbers = values.min(), values.mean(), values.max(), values.std()
         paper.table_row((name, *map(shown, numbers)), shares)
     for coding in problem.selection.codings:

@@ -11,7 +11,7 @@ from costfit_gui.ui.classroom.page import PageView
 from costfit_gui.ui.theme import colours
 from costfit_gui.ui.widgets.basic import column
 
-USUAL_WIDTH, WIDEST = 320, 380
+NARROWEST, USUAL_WIDTH, WIDEST = 250, 320, 380
 # The style's own outlines vanish on a dark card, and a button with no text shows no focus.
 STYLE = """
 QPlainTextEdit {{ background: {c.card}; border: 1px solid {c.border}; border-radius: 4px; }}
@@ -34,7 +34,6 @@ class SidePanel(QFrame):
         self._showing: object = None
         self.setProperty("role", "card")
         self.setStyleSheet(STYLE.format(c=colours()))
-        self.setFixedWidth(min(max(USUAL_WIDTH, 20 * self.fontMetrics().height()), WIDEST))
         self._contents = column()
         self._contents.setContentsMargins(12, 6, 8, 8)
         self.setLayout(self._contents)
@@ -65,6 +64,9 @@ class SidePanel(QFrame):
             self._contents.addWidget(self.view)
             for button in self.view.findChildren(QAbstractButton):
                 button.setFocusPolicy(Qt.FocusPolicy.StrongFocus)  # A click then saves what was being typed.
+        # On a small screen the plots need the room more than the words do.
+        room = max(NARROWEST, round(0.28 * self.window().width()))
+        self.setFixedWidth(min(max(USUAL_WIDTH, 20 * self.fontMetrics().height()), WIDEST, room))
         self.setVisible(self.view is not None)
         if self.view and had_focus:
             self.view.setFocus()

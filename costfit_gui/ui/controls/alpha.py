@@ -48,7 +48,11 @@ class AlphaField(QWidget):
         self.field.show_value(alpha)
         if alpha is not None:
             self.slider.show_value(alpha)
-        limit = stability_limit(frame.problem, frame.trace.run) if frame else None
+        limit = (
+            stability_limit(frame.problem, frame.trace.run)
+            if frame and self._runner.options.look_ahead
+            else None
+        )
         self.slider.set_mark(limit.alpha if limit else None)
         notes = []
         if frame and frame.trace.run.legs:
@@ -61,8 +65,8 @@ class AlphaField(QWidget):
     @Slot()
     def _follow_frame(self) -> None:
         rule = self._runner.frame.trace.rule if self._runner.frame else None
-        if rule is not self._shown:
-            self._shown = rule
+        if (state := (rule, self._runner.options.look_ahead)) != self._shown:
+            self._shown = state
             self.show_value(self._value)
 
     def _toggle_automatic(self) -> None:

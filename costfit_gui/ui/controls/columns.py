@@ -104,7 +104,12 @@ class DataNotes(QWidget):
         lines = (
             row(line, swap, grow=line, spacing=2) for line, swap in zip(self.lines, self.swaps, strict=True)
         )
-        self.setLayout(column(*lines, self.left_out, spacing=0))
+        self.use_logistic = tool_button(
+            _("Use logistic regression"),
+            _("y has two classes, which a sigmoid fits better than a line"),
+            self._use_logistic,
+        )
+        self.setLayout(column(*lines, row(self.use_logistic, None), self.left_out, spacing=0))
         self._runner.frame_changed.connect(self._refresh)
         self._show(None)
         self._refresh()
@@ -123,6 +128,10 @@ class DataNotes(QWidget):
             swap.setVisible(number < len(self._codings))
             if problem and number < len(self._codings):
                 line.setText(coding_sentence(problem.table, self._codings[number]))
+        is_line_on_classes = (
+            problem and problem.spec.model == "linear" and problem.spec.y in [c.column for c in self._codings]
+        )
+        self.use_logistic.setVisible(bool(is_line_on_classes) and "model" not in self._session.locked)
         count = int(problem.selection.left_out.sum()) if problem else 0
         text = ngettext(
             "{count} row is left out: a cell is not a number.",
@@ -131,6 +140,9 @@ class DataNotes(QWidget):
         )
         self.left_out.setText(text.format(count=f"{count:,}"))
         self.left_out.setVisible(count > 0)
+
+    def _use_logistic(self) -> None:
+        self._session.edit(_("Model"), lambda lab: with_model_kind(lab, "logistic"))
 
     def _swap(self, number: int) -> None:
         index = self._codings[number].column

@@ -202,15 +202,17 @@ class DataModel(QAbstractTableModel):
             return self._row_heading(self.row_at(section), role)
         if section >= len(self.table.columns):
             return None
-        name = self.table.columns[section].label[:LONGEST_SHOWN]
+        column = self.table.columns[section]
+        name = column.label[:LONGEST_SHOWN]
         match role:
             case Role.DisplayRole:
                 is_sorted = self.sorting is not None and self.sorting[0] == section
-                return ("▾ " if self.sorting and self.sorting[1] else "▴ ") * is_sorted + name
+                arrow = ("▾ " if self.sorting and self.sorting[1] else "▴ ") * is_sorted
+                return arrow + column.name[:LONGEST_SHOWN] + f"\n({column.unit[:40]})" * bool(column.unit)
             case Role.AccessibleTextRole:
                 return name
             case Role.TextAlignmentRole if self.table.row_count:
-                return LEFT if isinstance(self.table.columns[section].cell(0), str) else RIGHT
+                return LEFT if isinstance(column.cell(0), str) else RIGHT
             case Role.FontRole if section in self._used:
                 font = QFont()
                 font.setWeight(QFont.Weight.DemiBold)

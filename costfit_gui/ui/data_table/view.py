@@ -98,7 +98,8 @@ class DataView(QTableView):
         self._is_linking = False
         self._earlier_sorting: Sorting | None = None
         self._first_tabbed: tuple[int, int] | None = None
-        self._needed_widths: list[int] = []
+        self._needed_widths: list[tuple[int, int]] = []
+        """For each column: for its cells alone, and with its heading."""
         self.setModel(self.cells)
         self.setItemDelegate(CellDelegate(self))
         self.setAccessibleName(_("Data table"))
@@ -256,26 +257,21 @@ class DataView(QTableView):
     @Slot()
     def _measure_columns(self) -> None:
         table, width_of = self.cells.table, self.fontMetrics().horizontalAdvance
-        rows = range(min(table.row_count, 30, MEASURED_CELLS // len(table.columns)))
-        self._needed_widths = [
-            int(
-                np.clip(
-                    max(
-                        [
-                            1.15 * width_of(column.label[:40]),
-                            *(width_of(shown_cell(column, row)) for row in rows),
-                        ]
-                    ),
-                    width_of("0" * 3),
-                    width_of("0" * 20),
-                )
-            )
-            + 16
-            for column in table.columns
-        ]
+        rows = range(min(table.row_count, 30, MEASURED_CELLS // max(len(table.columns), 1)))
+        self._needed_widths = []
+        for column in table.columns:
+            cells = max([width_of("000"), *(width_of(shown_cell(column, row)) for row in rows)])
+            heading = round(1.15 * max(width_of(column.name[:40]), width_of(f"({column.unit[:40]})")))
+            least, wanted = (min(width, width_of("0" * 20)) + 14 for width in (cells, max(cells, heading)))
+            self._needed_widths.append((least, wanted))
         self._share_width()
 
     def _share_width(self) -> None:
-        spare = max(0, self.viewport().width() - sum(self._needed_widths)) // len(self._needed_widths)
-        for index, width in enumerate(self._needed_widths):
-            self.setColumnWidth(index, width + spare)
+        """Whole columns fill the view, because a number that is cut off reads as another number."""
+        room, widths = self.viewport().width(), [wanted for _least, wanted in self._needed_widths]
+        if sum(widths[:2]) > room:  # x and y matter more than their whole names.
+            widths[:2] = [least for least, _wanted in self._needed_widths[:2]]
+        whole = int(np.searchsorted(np.cumsum(widths), room, side="right"))
+        spare = (room - sum(widths[:whole])) // max(whole, 1)
+        for index, width in enumerate(widths):
+            self.setColumnWidth(index, width + spare * (index < whole))

@@ -40,6 +40,7 @@ class Plot(QWidget):
     """A Pointer, or None when the mouse leaves."""
     wheeled = Signal(Pointer)
     key_pressed = Signal(int)
+    resized = Signal()
 
     def __init__(self, name: str) -> None:
         super().__init__()
@@ -110,6 +111,11 @@ class _Canvas(pg.GraphicsView):  # type: ignore[misc]
     def minimumSizeHint(self) -> QSize:
         return QSize(120, 90)
 
+    def usual_aspect(self) -> float:
+        """The plot area's width over its height, with tick texts of a usual length."""
+        line = self.fontMetrics().height()
+        return float(max(self.width() - 4 * line - 20, 10) / max(self.height() - 2.5 * line - 8, 10))
+
     def current_view(self) -> Viewport:
         return self._view or self.lay_out_axes()
 
@@ -161,6 +167,7 @@ class _Canvas(pg.GraphicsView):  # type: ignore[misc]
         super().resizeEvent(event)
         if self._axes:
             self.lay_out_axes()
+            self._plot.resized.emit()
 
     def drawBackground(self, painter: QPainter, exposed: QRectF | QRect) -> None:
         view, scale = self.current_view(), painter.deviceTransform().m11()

@@ -33,7 +33,9 @@ class ByHandPanel(DescentPanel):
             slider.refused.connect(session.refuse)
         self.readout = LiveLabel("title")
         self.reveal = Check(_("Show the whole curve"))
-        self.reveal.edited.connect(lambda checked: runner.set_options(hide_curve=not checked))
+        self.reveal.edited.connect(
+            lambda checked: runner.set_options(hide_curve=not checked, cost_view="curve")
+        )
         clear = tool_button(_("Clear tries"), _("Remove the dots from J(w)"), runner.clear_marks)
         advice = label(_("Make J as small as you can. Each try leaves a dot on J(w)."), "muted", wrap=True)
         self.setLayout(
@@ -47,7 +49,7 @@ class ByHandPanel(DescentPanel):
 
     def showEvent(self, event: QShowEvent) -> None:
         if not event.spontaneous():
-            self.runner.set_options(hide_curve=not self.reveal.isChecked(), cost_view="curve")
+            self.runner.set_options(hide_curve=not self.reveal.isChecked())
         super().showEvent(event)
 
     def hideEvent(self, event: QHideEvent) -> None:

@@ -11,7 +11,8 @@ from costfit_gui.core.basics import Floats, Indices
 from costfit_gui.core.digits import shown
 from costfit_gui.core.experiments import UNSETTLED, basins_of
 from costfit_gui.core.functions import Function
-from costfit_gui.core.landscape import Grid, Slice, grid_of, ranges_for
+from costfit_gui.core.landscape import Grid, Slice, grid_of, ranges_for, with_aspect
+from costfit_gui.core.regression import Regression
 from costfit_gui.state.jobs import Job
 from costfit_gui.state.runner import Frame, Runner
 from costfit_gui.state.session import Session
@@ -64,6 +65,7 @@ class CostPanel(DescentPanel):
         self._last_pixel = QPointF()
         self._grid_job, self._basin_job = Job(self, grace_ms=100), Job(self)
         self.kind.edited.connect(lambda chosen: runner.set_options(cost_view=chosen))
+        self.plot.resized.connect(self.redraw)
         self.plot.pressed.connect(self._press)
         self.plot.dragged.connect(self._drag)
         self.plot.released.connect(self._release)
@@ -86,7 +88,7 @@ class CostPanel(DescentPanel):
         free = list(self.runner.pair[: 1 if kind == "curve" else 2])
         if self.has_changed("tools", names, kind, free, options.hide_curve):
             self._show_tools(names, kind, free)
-        window = self._update_window(frame, free)
+        window = self._update_window(frame, free, self._aspect(frame) if kind == "contour" else None)
         self._update_basins(frame, window)
         if kind != "curve" and self.has_changed("grid", window):
             self._compute_grid(window)
@@ -112,7 +114,13 @@ class CostPanel(DescentPanel):
             choice.set_options([((which, index), name) for index, name in enumerate(names)])
             choice.show_value((which, self.runner.pair[which]))
 
-    def _update_window(self, frame: Frame, free: list[int]) -> Window:
+    def _aspect(self, frame: Frame) -> float | None:
+        """Scaled parameters share one unit, so they get equal scales, and a round bowl looks round."""
+        if not (isinstance(frame.problem, Regression) and frame.problem.spec.scaled):
+            return None
+        return round(self.plot.canvas.usual_aspect(), 2)
+
+    def _update_window(self, frame: Frame, free: list[int], aspect: float | None) -> Window:
         """The ranges stay as they are for as long as they show what matters."""
         problem, trace, old = frame.problem, frame.trace, self.window_in_view
         start = trace.thetas[0]
@@ -128,12 +136,18 @@ class CostPanel(DescentPanel):
         is_new_slice = self.has_changed(
             "slice", [] if problem.optimum or len(free) == 1 else np.delete(anchor, free).tolist()
         )
+        is_new_shape = self.has_changed("shape", aspect)
         is_zoomed = not self.reset_zoom.isHidden()
-        if old and not (is_new_problem or is_new_slice) and (is_zoomed or old.holds(places).all()):
+        if (
+            old
+            and not (is_new_problem or is_new_slice or is_new_shape)
+            and (is_zoomed or old.holds(places).all())
+        ):
             return old
         cost = Slice(problem.sketch, anchor, free)
         ranges = ranges_for(problem, cost, places)
-        axes = parameter_axes(frame, free, ranges)
+        axes = parameter_axes(frame, free, with_aspect(ranges, aspect))
+        old = None if is_new_shape else old
         if (
             old
             and not isinstance(problem, Function)
@@ -143,6 +157,7 @@ class CostPanel(DescentPanel):
             spans = [steady(was.span, axis.span, slack=0.2) for was, axis in zip(old.axes, axes, strict=True)]
             if Window(cost, np.array(spans), axes).holds(places).all():
                 ranges = np.array(spans)
+        ranges = with_aspect(ranges, aspect)
         self.reset_zoom.hide()
         self.window_in_view = Window(cost, ranges, parameter_axes(frame, free, ranges))
         return self.window_in_view
@@ -224,6 +239,8 @@ class CostPanel(DescentPanel):
             return ""
         if kind == "surface":
             return _("Drag to turn the surface")
+        if "start" in self.session.locked:
+            return ""
         return (
             _("Click to drop a start")
             if self.runner.bench == "function"

@@ -115,7 +115,8 @@ class CostView:
                     "star",
                     label=label,
                 )
-            self.draw_step(sketch, frame)
+            if runner.options.look_ahead or runner.has_run:
+                self.draw_step(sketch, frame)
         sketch.dots(x[-1], y[-1], colour, 9)
         return sketch
 

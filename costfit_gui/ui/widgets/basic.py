@@ -93,8 +93,20 @@ def column(*items: QWidget | QLayout | None, grow: object = None, spacing: int =
     return layout
 
 
-def scrolling(layout: QLayout) -> QScrollArea:
-    sheet = QWidget()
+class _Shrinkable(QWidget):
+    """A scroll area would give wrapped text the height that it prefers. This asks only for what it needs."""
+
+    def heightForWidth(self, width: int) -> int:
+        return self.minimumSizeHint().height()
+
+
+def scrolling_when_cramped(layout: QLayout) -> QScrollArea:
+    """On a very small screen it scrolls, where it would otherwise push the window over the edge."""
+    return scrolling(layout, _Shrinkable())
+
+
+def scrolling(layout: QLayout, sheet: QWidget | None = None) -> QScrollArea:
+    sheet = sheet or QWidget()
     sheet.setProperty("role", "sheet")
     sheet.setLayout(layout)
     area = QScrollArea()
@@ -132,7 +144,7 @@ class LiveLabel(QLabel):
         rest = " ".join(text.splitlines())
         lines: list[str] = []
         while (fitted := metrics.elidedText(rest, Qt.TextElideMode.ElideRight, self.width())) != rest:
-            end = fitted.rfind(" ")
+            end = len(fitted.rpartition(" ")[0].rstrip("+− "))  # A sign stays with its number.
             if end <= 0 or len(lines) + 1 == self._lines:
                 break
             lines.append(rest[:end])

@@ -60,6 +60,7 @@ class Card(QFrame):
         self.setProperty("role", "card")
         self.panels, self._session = panels, panels[0].session
         self.tabs: dict[str, QToolButton] = {}
+        self._chosen = panels[0].name
         self._stack = QStackedLayout()
         heads: list[QWidget] = [label(panels[0].title + " ", "title"), *panels[0].tools]
         if len(panels) > 1:
@@ -87,6 +88,8 @@ class Card(QFrame):
         return self.panels[self._stack.currentIndex()]
 
     def show_panel(self, name: str) -> None:
+        """Another stands in for as long as this one is not wanted."""
+        self._chosen = name
         wanted = [panel for panel in self.panels if self._session.shows_panel(panel.name) and panel.applies()]
         chosen = next(
             (panel for panel in wanted if panel.name == name), wanted[0] if wanted else self.current
@@ -115,7 +118,7 @@ class Card(QFrame):
 
     @Slot()
     def _refresh(self) -> None:
-        self.show_panel(self.current.name)
+        self.show_panel(self._chosen)
 
     @Slot()
     def _fill_menu(self) -> None:
