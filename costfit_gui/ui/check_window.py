@@ -12,6 +12,7 @@ from costfit_gui.core.regression import Regression
 from costfit_gui.files.history import parse_history, read_history
 from costfit_gui.state.jobs import Job, Task
 from costfit_gui.state.session import Session
+from costfit_gui.ui.contained import contained
 from costfit_gui.ui.widgets.basic import column, describe, label, row, scrolling
 from costfit_gui.ui.widgets.dialogs import ask_open_path
 from costfit_gui.ui.widgets.notices import Banner
@@ -161,6 +162,7 @@ class CheckWindow(QDialog):
         self.resize(room.boundedTo(QSize(36 * line, 33 * line)))
         self.box.setFocus()
 
+    @contained
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
         self._check()

@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QWidget
 
 from costfit_gui.state.runner import Runner
 from costfit_gui.state.session import Session
+from costfit_gui.ui.contained import contained
 from costfit_gui.ui.controls.panel import ControlsPanel
 from costfit_gui.ui.data_table.panel import TablePanel
 from costfit_gui.ui.panels.base import DescentPanel
@@ -65,6 +66,7 @@ class FitWorkspace(QWidget):
         self.setLayout(column(columns, self.transport, grow=columns, spacing=6))
         self._controls.wanted_height_changed.connect(self._make_room)
 
+    @contained
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._make_room()
 

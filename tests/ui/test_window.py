@@ -212,3 +212,16 @@ def test_a_round_bowl_looks_round(student):
     plot = student.panel("cost").plot
     step = plot.pixel_of(100, 100) - plot.pixel_of(0, 0)
     assert step.x() == pytest.approx(-step.y(), rel=0.04)
+
+
+@pytest.mark.parametrize(
+    "part", ["panels.loss.LossPanel.draw", "drawing.sketch._stroke", "data_table.model.shown_cell"]
+)
+def test_an_error_while_drawing_is_a_notice_and_no_crash(student, monkeypatch, part):
+    with monkeypatch.context() as patch:
+        patch.setattr(sys, "excepthook", sys.excepthook)
+        catch_errors(student.session)
+        patch.setattr(f"costfit_gui.ui.{part}", lambda *_arguments: 1 / 0)
+        student.panel("loss")
+        student.window.grab()
+    assert "Your work is still here" in student.notices

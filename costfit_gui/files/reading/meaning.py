@@ -115,7 +115,7 @@ def _compact_dates(column: Column) -> Column | None:
     year, rest = np.divmod(numbers.astype(np.int64), 10_000)
     month, day = np.divmod(rest, 100)
     months = ((year - 1970) * 12 + month - 1).astype("datetime64[M]")
-    days = months.astype("datetime64[D]") + (day - 1)
+    days = months.astype("datetime64[D]") + (day - 1).astype("timedelta64[D]")
     if not ((month >= 1) & (month <= 12) & (days.astype("datetime64[M]") == months)).all():
         return None
     values = column.values.copy()

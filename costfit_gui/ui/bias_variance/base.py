@@ -6,6 +6,7 @@ from PySide6.QtGui import QShowEvent
 from costfit_gui.core.bias_variance.study import Study
 from costfit_gui.state.bias_variance import Explorer
 from costfit_gui.state.session import Session
+from costfit_gui.ui.contained import contained
 from costfit_gui.ui.theme import colours
 from costfit_gui.ui.widgets.cards import Panel
 
@@ -46,5 +47,6 @@ class StudyPanel(Panel):
         else:
             self.clear()
 
+    @contained
     def showEvent(self, event: QShowEvent) -> None:
         self.redraw()

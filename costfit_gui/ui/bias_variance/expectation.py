@@ -11,6 +11,7 @@ from costfit_gui.core.digits import shown
 from costfit_gui.state.session import Session
 from costfit_gui.ui.bias_variance.base import StudyPanel, part_colour
 from costfit_gui.ui.bias_variance.settings import list_settings
+from costfit_gui.ui.contained import contained
 from costfit_gui.ui.drawing.plot import Plot
 from costfit_gui.ui.drawing.sketch import Sketch
 from costfit_gui.ui.drawing.typeset import FormulaView
@@ -40,6 +41,7 @@ class SteadyFormulas(FormulaView):
         self._tallest = max(self._tallest, super().sizeHint().height())
         return QSize(0, self._tallest)
 
+    @contained
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         if event.size().width() != event.oldSize().width():
@@ -130,6 +132,7 @@ class ListPanel(Panel):
         self.setLayout(column(scrolling(sheet)))
         session.document.changed.connect(self._redraw)
 
+    @contained
     def showEvent(self, event: QShowEvent) -> None:
         self._redraw()
 

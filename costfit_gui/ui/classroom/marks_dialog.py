@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QDialog, QPushButton, QTableView, QWidget
 from costfit_gui.lessons.grading import MarkSheet
 from costfit_gui.lessons.markup import plain_text
 from costfit_gui.state.jobs import Job
+from costfit_gui.ui.contained import contained
 from costfit_gui.ui.theme import colours, tint
 from costfit_gui.ui.widgets.basic import column, describe, label, plain_tip, row
 from costfit_gui.ui.widgets.dialogs import ask_save_path
@@ -33,6 +34,7 @@ class MarksModel(QAbstractTableModel):
     def columnCount(self, parent: Index = NO_PARENT) -> int:
         return 0 if parent.isValid() else len(self._header)
 
+    @contained
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
         if orientation != Qt.Orientation.Horizontal:
             hand_in = self._sheet.hand_ins[section]  # It stays in view while the tasks scroll.
@@ -47,6 +49,7 @@ class MarksModel(QAbstractTableModel):
         right = _("{count} right").format(count=sum(cells[section] == 1 for cells in self._rows))
         return f"{lesson.id}\n{task.id}\n{right if task.is_checked else ''}"
 
+    @contained
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
         hand_in, cell = self._sheet.hand_ins[index.row()], self._rows[index.row()][index.column()]
         text = "" if cell is None else str(cell)[:LONGEST_TIP]

@@ -13,6 +13,7 @@ from costfit_gui.core.table import Column, Table
 from costfit_gui.files.reading import parse_cell
 from costfit_gui.state.jobs import Job
 from costfit_gui.state.session import Session
+from costfit_gui.ui.contained import contained
 from costfit_gui.ui.data_table.marks import SIGNS, RowMarks, Use, use_sentence
 from costfit_gui.ui.theme import colours, tint
 from costfit_gui.ui.widgets.basic import plain_tip
@@ -165,6 +166,7 @@ class DataModel(QAbstractTableModel):
     def flags(self, index: Index) -> Qt.ItemFlag:
         return SELECTABLE if self.is_locked else EDITABLE
 
+    @contained
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
         row = self.row_at(index.row())
         if row >= self.table.row_count or index.column() >= len(self.table.columns):
@@ -197,6 +199,7 @@ class DataModel(QAbstractTableModel):
             return False
         return self.write(_("Type in a cell"), index.row(), index.column(), [[cell]])
 
+    @contained
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
         if orientation == Qt.Orientation.Vertical:
             return self._row_heading(self.row_at(section), role)

@@ -16,6 +16,7 @@ from PySide6.QtWidgets import (
 from costfit_gui.core import edits
 from costfit_gui.core.basics import Indices
 from costfit_gui.state.session import Session
+from costfit_gui.ui.contained import contained
 from costfit_gui.ui.data_table.model import RIGHT, DataModel, Index, Sorting, shown_cell
 from costfit_gui.ui.widgets.basic import describe
 from costfit_gui.words.language import _
@@ -220,6 +221,7 @@ class DataView(QTableView):
         if hint == Hint.SubmitModelCache:
             self.select_block(position + 1, first[1])
 
+    @contained
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         if event.size().width() != event.oldSize().width():

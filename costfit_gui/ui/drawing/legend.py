@@ -4,6 +4,7 @@ from PySide6.QtCore import QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
+from costfit_gui.ui.contained import contained
 from costfit_gui.ui.drawing.sketch import DASHES, Key, Sketch
 from costfit_gui.ui.drawing.viewport import Axis, Viewport
 from costfit_gui.ui.theme import colours
@@ -29,6 +30,7 @@ class Legend(QWidget):
     def sizeHint(self) -> QSize:
         return QSize(0, round(max((box.bottom() for _key, _text, box in self._places()), default=0)))
 
+    @contained
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.updateGeometry()
 
@@ -49,6 +51,7 @@ class Legend(QWidget):
             left += width + GAP
         return places
 
+    @contained
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)

@@ -9,6 +9,7 @@ from PySide6.QtCore import QEvent, QPointF, QRect, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QFont, QKeyEvent, QMouseEvent, QPainter, QPixmap, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QApplication, QSizePolicy, QVBoxLayout, QWidget
 
+from costfit_gui.ui.contained import contained
 from costfit_gui.ui.drawing.legend import Legend
 from costfit_gui.ui.drawing.sketch import Sketch, pen
 from costfit_gui.ui.drawing.viewport import Axis, Viewport
@@ -163,12 +164,14 @@ class _Canvas(pg.GraphicsView):  # type: ignore[misc]
         self.viewport().update()
         return self._view
 
+    @contained
     def resizeEvent(self, event: QResizeEvent | None) -> None:
         super().resizeEvent(event)
         if self._axes:
             self.lay_out_axes()
             self._plot.resized.emit()
 
+    @contained
     def drawBackground(self, painter: QPainter, exposed: QRectF | QRect) -> None:
         view, scale = self.current_view(), painter.deviceTransform().m11()
         if self.cache is None or self.cache[0] is not view or self.cache[1] != scale:
@@ -191,6 +194,7 @@ class _Canvas(pg.GraphicsView):  # type: ignore[misc]
             painter.drawRect(self.current_view().rect)
         painter.restore()
 
+    @contained
     def _paint(self, painter: QPainter, sketch: Sketch) -> None:
         view = self.current_view()
         painter.setClipRect(view.rect.toAlignedRect())

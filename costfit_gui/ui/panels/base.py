@@ -12,6 +12,7 @@ from costfit_gui.core.basics import Indices
 from costfit_gui.core.kept import KeptRun, landmark_steps
 from costfit_gui.state.runner import Frame, Runner
 from costfit_gui.state.session import Session
+from costfit_gui.ui.contained import contained
 from costfit_gui.ui.drawing.plot import Plot
 from costfit_gui.ui.drawing.sketch import Dash, Sketch
 from costfit_gui.ui.drawing.viewport import Axis
@@ -51,6 +52,7 @@ class DescentPanel(Panel):
             self._keys.clear()
             self.clear()
 
+    @contained
     def showEvent(self, event: QShowEvent) -> None:
         self.redraw()
 

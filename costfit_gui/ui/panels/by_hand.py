@@ -8,6 +8,7 @@ from costfit_gui.core.digits import shown
 from costfit_gui.core.landscape import Slice, ranges_for
 from costfit_gui.state.runner import Frame, Runner
 from costfit_gui.state.session import Session
+from costfit_gui.ui.contained import contained
 from costfit_gui.ui.panels.base import DescentPanel
 from costfit_gui.ui.widgets.basic import LiveLabel, column, describe, label, scrolling, tool_button
 from costfit_gui.ui.widgets.fields import Check
@@ -47,6 +48,7 @@ class ByHandPanel(DescentPanel):
         )
         session.restrictions_changed.connect(self.redraw)
 
+    @contained
     def showEvent(self, event: QShowEvent) -> None:
         if not event.spontaneous():
             self.runner.set_options(hide_curve=not self.reveal.isChecked())

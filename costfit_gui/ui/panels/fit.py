@@ -14,6 +14,7 @@ from costfit_gui.core.regression import Regression
 from costfit_gui.files.reading import parse_cell
 from costfit_gui.state.runner import Frame, Runner
 from costfit_gui.state.session import Session
+from costfit_gui.ui.contained import contained
 from costfit_gui.ui.drawing.plot import Plot, Pointer
 from costfit_gui.ui.drawing.sketch import Sketch
 from costfit_gui.ui.drawing.viewport import steady, zoomed
@@ -82,6 +83,7 @@ class FitPanel(DescentPanel):
             text = equation(frame.problem, frame.snapshot.readout[:-1])
             menu.addAction(_("Copy the equation"), lambda: QGuiApplication.clipboard().setText(text))
 
+    @contained
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.redraw()
 

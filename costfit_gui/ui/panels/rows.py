@@ -13,6 +13,7 @@ from costfit_gui.core.regression import Regression
 from costfit_gui.core.shares import rows_gradient, shares_of
 from costfit_gui.state.runner import Frame, Runner
 from costfit_gui.state.session import Session
+from costfit_gui.ui.contained import contained
 from costfit_gui.ui.drawing.plot import small_font
 from costfit_gui.ui.panels.base import DescentPanel
 from costfit_gui.ui.theme import colours, faded
@@ -74,10 +75,12 @@ class SharesModel(QAbstractTableModel):
     def columnCount(self, parent: Index = QModelIndex()) -> int:  # noqa: B008
         return len(self._headers)
 
+    @contained
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
         is_text = role in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.AccessibleTextRole)
         return self.text(index.row(), index.column()) if is_text else None
 
+    @contained
     def headerData(
         self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole
     ) -> Any:
@@ -95,6 +98,7 @@ class _QuickCells(QStyledItemDelegate):
         super().__init__(model)
         self._model, self._selection = model, faded(colours().model, 0.25)
 
+    @contained
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         rect = option.rect
         if option.state & QStyle.StateFlag.State_Selected:

@@ -122,7 +122,6 @@ class SliderField(QWidget):
         self.slider, self.field = slider, field or NumberField(6)
         self.field.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         self.setLayout(row(slider, self.field, grow=slider, spacing=2))
-        self.setFocusProxy(self.field)
         slider.edited.connect(self.edited)
         slider.gesture.connect(self.gesture)
         self.field.edited.connect(self.edited)
