@@ -10,7 +10,7 @@ import numpy as np
 from costfit_gui.core.basics import Checkpoint, Floats, Indices, carry_on, paced
 from costfit_gui.core.losses import Loss
 
-BLOCK = 16_384  # Rows whose temporaries stay in the processor's cache.
+BLOCK = 32_768  # Rows whose temporaries stay in the processor's cache.
 
 
 class Cost(Protocol):

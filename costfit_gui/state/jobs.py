@@ -41,6 +41,10 @@ class Task(QThread):
         if not self.is_cancelled and perf_counter() - self._pool.last_beat > LATE_SECONDS:
             self._pool.beat.clear()
             self._pool.beat.wait(LONGEST_WAIT_SECONDS)
+        self.end_if_cancelled()
+
+    def end_if_cancelled(self) -> None:
+        """The checkpoint for work on large arrays, which lets go of the GIL by itself."""
         if self.is_cancelled:
             raise Cancelled
 

@@ -228,7 +228,8 @@ class Runner(QObject):
             )
             if not has_run:
                 return Scene(starting_point(problem, run))
-            for trace in descend(problem, run, task.checkpoint):
+            is_large = problem.cost.size > INSTANT_SIZE
+            for trace in descend(problem, run, task.end_if_cancelled if is_large else task.checkpoint):
                 task.report(Scene(trace))
             right_run = None
             if run.mistake:
@@ -248,7 +249,9 @@ class Runner(QObject):
 
     def _accept(self, scene: Scene) -> None:
         self._scene, self.refusal = scene, ""
-        self.playback.set_length(scene.trace.steps, self.has_run and self.is_computing)
+        # The cursor stays a step behind the worker, where the move is known without a pass over the rows.
+        steps = max(0, scene.trace.steps - (scene.trace.ending == "running"))
+        self.playback.set_length(steps, self.has_run and self.is_computing)
         if self._is_by_hand and not self.has_run:
             start, cost = scene.trace.thetas[0], scene.trace.costs[0]
             is_zero = abs(cost) <= scene.trace.problem.zero_cost

@@ -2,7 +2,6 @@
 
 import gc
 import signal
-import sys
 from collections.abc import Callable
 
 from pyqtgraph.util.garbage_collector import GarbageCollector
@@ -22,8 +21,6 @@ def make_application() -> QApplication:
     app.setApplicationName("costfit")
     app.setDesktopFileName("costfit")
     if app.property("collector") is None:
-        # After each NumPy or Qt call the window must win the GIL back, which by default takes up to 5 ms.
-        sys.setswitchinterval(0.0005)
         gc.freeze()  # The imported modules need never be scanned, which keeps each collection short.
         # A collection that a worker happens to provoke would destroy widgets on the wrong thread.
         app.setProperty("collector", GarbageCollector())

@@ -6,6 +6,7 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtTest import QTest
 
 from costfit_gui.core.lab import Lab
+from costfit_gui.core.landscape import grid_of
 from costfit_gui.core.spec import ModelSpec
 from costfit_gui.core.table import Column, Table
 from costfit_gui.files.examples import example_lab
@@ -269,3 +270,18 @@ def test_a_fix_that_a_lesson_has_locked_is_not_offered(student):
     student.run_to_end()
     student.session.restrict(frozenset({"alpha"}), None)
     assert not student.transport.status.buttons[0].isVisible()
+
+
+def test_a_map_that_is_computed_in_the_background_is_computed_once(student, monkeypatch):
+    """Its legend comes and goes with it, which must not reshape the map and start it again."""
+    grids = []
+    monkeypatch.setattr(
+        "costfit_gui.ui.panels.cost.grid_of", lambda *given: grids.append(1) or grid_of(*given)
+    )
+    random = np.random.default_rng(0)
+    x = random.normal(size=3000)
+    student.open_lab(
+        Lab(Table.of_numbers(x=x, y=random.logistic(x) > 0), model=ModelSpec((0,), 1, "logistic"))
+    )
+    student.settle()
+    assert student.panel("cost").view is not None and len(grids) <= 2

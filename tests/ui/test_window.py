@@ -215,7 +215,7 @@ def test_a_round_bowl_looks_round(student):
 
 
 @pytest.mark.parametrize(
-    "part", ["panels.loss.LossPanel.draw", "drawing.sketch._stroke", "data_table.model.shown_cell"]
+    "part", ["panels.loss.LossPanel.draw", "drawing.sketch.stroke_through", "data_table.model.shown_cell"]
 )
 def test_an_error_while_drawing_is_a_notice_and_no_crash(student, monkeypatch, part):
     with monkeypatch.context() as patch:

@@ -6,7 +6,8 @@ from contourpy import LineType, contour_generator
 from costfit_gui.core.basics import Floats
 from costfit_gui.core.digits import shown
 from costfit_gui.core.landscape import Grid, contour_levels
-from costfit_gui.ui.drawing.sketch import Sketch, wash
+from costfit_gui.ui.drawing.sketch import Sketch
+from costfit_gui.ui.drawing.strokes import wash
 from costfit_gui.ui.theme import colours, faded
 
 

@@ -5,7 +5,8 @@ from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from costfit_gui.ui.contained import contained
-from costfit_gui.ui.drawing.sketch import DASHES, Key, Sketch
+from costfit_gui.ui.drawing.sketch import Key, Sketch
+from costfit_gui.ui.drawing.strokes import DASHES
 from costfit_gui.ui.drawing.viewport import Axis, Viewport
 from costfit_gui.ui.theme import colours
 

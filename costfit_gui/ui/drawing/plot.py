@@ -1,4 +1,4 @@
-"""A plot: pyqtgraph's axes around two sketches, a cached backdrop and a live one that is drawn each frame."""
+"""A plot: pyqtgraph's axes around a cached backdrop, a cached overlay and a live sketch for each frame."""
 
 import html
 from collections.abc import Sequence
@@ -11,7 +11,8 @@ from PySide6.QtWidgets import QApplication, QSizePolicy, QVBoxLayout, QWidget
 
 from costfit_gui.ui.contained import contained
 from costfit_gui.ui.drawing.legend import Legend
-from costfit_gui.ui.drawing.sketch import Sketch, pen
+from costfit_gui.ui.drawing.sketch import Sketch
+from costfit_gui.ui.drawing.strokes import pen
 from costfit_gui.ui.drawing.viewport import Axis, Viewport
 from costfit_gui.ui.theme import colours
 
@@ -41,12 +42,11 @@ class Plot(QWidget):
     """A Pointer, or None when the mouse leaves."""
     wheeled = Signal(Pointer)
     key_pressed = Signal(int)
-    resized = Signal()
 
     def __init__(self, name: str) -> None:
         super().__init__()
         self.x_axis = self.y_axis = Axis("", 0, 1)
-        self.backdrop, self.live = Sketch(), Sketch()
+        self.backdrop, self.overlay, self.live = Sketch(), Sketch(), Sketch()
         self.has_axes = True
         self.legend, self.canvas = Legend(), _Canvas(self)
         self.canvas.setAccessibleName(name)
@@ -68,14 +68,23 @@ class Plot(QWidget):
 
     def set_backdrop(self, sketch: Sketch) -> None:
         self.backdrop = sketch
-        self.canvas.cache = None
+        self.set_live(self.live)
+
+    def set_overlay(self, sketch: Sketch) -> None:
+        """For what changes more often than the backdrop, but often rests, as kept runs do."""
+        self.overlay = sketch
         self.set_live(self.live)
 
     def set_live(self, sketch: Sketch) -> None:
         self.live = sketch
-        self.legend.set_keys(self.backdrop.keys + sketch.keys)
+        self.legend.set_keys(self.backdrop.keys + self.overlay.keys + sketch.keys)
         self.canvas.setAccessibleDescription(", ".join(self.backdrop.texts + sketch.texts))
         self.canvas.viewport().update(self.view.rect.toAlignedRect())
+
+    def usual_aspect(self) -> float:
+        """The plot area's width over its height, with usual ticks and legend, whatever is drawn just now."""
+        line = self.legend.fontMetrics().height()
+        return max(self.width() - 4 * line - 20, 10) / max(self.height() - 3.5 * line - 8, 10)
 
     def pixel_of(self, x: float, y: float) -> QPointF:
         """In the coordinates of `canvas.viewport()`."""
@@ -89,7 +98,8 @@ class _Canvas(pg.GraphicsView):  # type: ignore[misc]
         self._axes: dict[str, pg.AxisItem] = {}
         super().__init__(background=colours().card)
         self._plot = plot
-        self.cache: tuple[Viewport, float, QPixmap] | None = None
+        self._layers: list[tuple[object, QPixmap]] = []
+        """What each cached layer shows, and its picture, which includes the layers under it."""
         self._grid: tuple[Sequence[float], Sequence[float]] = (), ()
         self._is_dragging = False
         self.setCacheMode(self.CacheModeFlag.CacheNone)
@@ -111,11 +121,6 @@ class _Canvas(pg.GraphicsView):  # type: ignore[misc]
 
     def minimumSizeHint(self) -> QSize:
         return QSize(120, 90)
-
-    def usual_aspect(self) -> float:
-        """The plot area's width over its height, with tick texts of a usual length."""
-        line = self.fontMetrics().height()
-        return float(max(self.width() - 4 * line - 20, 10) / max(self.height() - 2.5 * line - 8, 10))
 
     def current_view(self) -> Viewport:
         return self._view or self.lay_out_axes()
@@ -169,21 +174,18 @@ class _Canvas(pg.GraphicsView):  # type: ignore[misc]
         super().resizeEvent(event)
         if self._axes:
             self.lay_out_axes()
-            self._plot.resized.emit()
 
     @contained
     def drawBackground(self, painter: QPainter, exposed: QRectF | QRect) -> None:
         view, scale = self.current_view(), painter.deviceTransform().m11()
-        if self.cache is None or self.cache[0] is not view or self.cache[1] != scale:
-            pixmap = QPixmap(self.size() * scale)
-            pixmap.setDevicePixelRatio(scale)
-            pixmap.fill(QColor(colours().card))
-            with QPainter(pixmap) as cached:
-                if self._plot.has_axes:
-                    self._paint_grid(cached, view)
-                self._paint(cached, self._plot.backdrop)
-            self.cache = view, scale, pixmap
-        painter.drawPixmap(0, 0, self.cache[2])
+        for level, sketch in enumerate((self._plot.backdrop, self._plot.overlay)):
+            shows = view, scale, sketch
+            if level >= len(self._layers) or self._layers[level][0] != shows:
+                pixmap = self._layers[level - 1][1].copy() if level else self._blank(view, scale)
+                with QPainter(pixmap) as cached:
+                    self._paint(cached, sketch)
+                self._layers[level:] = [(shows, pixmap)]
+        painter.drawPixmap(0, 0, self._layers[-1][1])
 
     def drawForeground(self, painter: QPainter, exposed: QRectF | QRect) -> None:
         painter.save()
@@ -202,13 +204,20 @@ class _Canvas(pg.GraphicsView):  # type: ignore[misc]
         painter.setFont(self.font())
         sketch.paint(painter, view)
 
-    def _paint_grid(self, painter: QPainter, view: Viewport) -> None:
+    def _blank(self, view: Viewport, scale: float) -> QPixmap:
+        """Nothing but the grid."""
+        pixmap = QPixmap(self.size() * scale)
+        pixmap.setDevicePixelRatio(scale)
+        pixmap.fill(QColor(colours().card))
         grid = Sketch()
         for place in self._grid[0]:
             grid.rule(colours().grid, x=view.x_axis.unscaled(place), dash="solid")
         for place in self._grid[1]:
             grid.rule(colours().grid, y=view.y_axis.unscaled(place), dash="solid")
-        grid.paint(painter, view)
+        if self._plot.has_axes:
+            with QPainter(pixmap) as painter:
+                grid.paint(painter, view)
+        return pixmap
 
     def _pointer(self, event: QMouseEvent) -> Pointer:
         return Pointer(*self.current_view().to_data(event.position()), event.position(), event.button())

@@ -6,30 +6,29 @@ from functools import lru_cache
 from typing import Any, Literal
 
 import numpy as np
-import pyqtgraph as pg
 from numpy.typing import ArrayLike, NDArray
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QImage, QPainter, QPen, QPixmap, QPolygonF
+from PySide6.QtGui import QColor, QImage, QPainter, QPen
 
 from costfit_gui.core.basics import Floats
-from costfit_gui.core.costs import blocks
-from costfit_gui.ui.drawing.viewport import Axis, Viewport, clip_segments
+from costfit_gui.ui.drawing.strokes import (
+    Colour,
+    Dash,
+    density_image,
+    distinct,
+    image_of,
+    pen,
+    polygon,
+    stamp,
+    stroke,
+    stroke_through,
+)
+from costfit_gui.ui.drawing.viewport import Axis, Viewport
 from costfit_gui.ui.theme import colours, faded
 
-Colour = str | QColor
 Shape = Literal["circle", "triangle", "square", "diamond", "star", "ring"]
-Dash = Literal["solid", "dash", "dot", "dashdot"]
 
 MOST_DOTS = 5000
-DENSITY_CELLS = 240, 130
-# Qt strokes a long zigzag hundreds of times slower with a wide pen than with a thin one.
-LONGEST_WIDE_LINE = 2500
-DASHES = {
-    "solid": Qt.PenStyle.SolidLine,
-    "dash": Qt.PenStyle.DashLine,
-    "dot": Qt.PenStyle.DotLine,
-    "dashdot": Qt.PenStyle.DashDotLine,
-}
 
 
 @dataclass(frozen=True)
@@ -42,80 +41,8 @@ class Key:
 
 
 def _floats(*arrays: ArrayLike) -> list[Floats]:
-    return list(np.broadcast_arrays(*(np.atleast_1d(np.asarray(a, dtype=np.float64)) for a in arrays)))
-
-
-def pen(colour: Colour, width: float = 1, dash: Dash = "solid") -> QPen:
-    return QPen(QColor(colour), width, DASHES[dash], Qt.PenCapStyle.FlatCap, Qt.PenJoinStyle.RoundJoin)
-
-
-def polygon(x: Floats, y: Floats) -> QPolygonF:
-    result: QPolygonF = pg.functions.create_qpolygonf(len(x))
-    pg.functions.ndarray_from_qpolygonf(result)[:] = np.column_stack([x, y])
-    return result
-
-
-@lru_cache(maxsize=256)
-def stamp(shape: str, rgba: int, size: float, is_hollow: bool, card: str, scale: float) -> QPixmap:
-    side = int(size * 1.5) + 4
-    pixmap = QPixmap(round(side * scale), round(side * scale))
-    pixmap.setDevicePixelRatio(scale)
-    pixmap.fill(Qt.GlobalColor.transparent)
-    colour, radius = QColor.fromRgba(rgba), size / 2
-    with QPainter(pixmap) as painter:
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.translate(side / 2, side / 2)
-        is_hollow |= shape == "ring"
-        rim = pen(card, 0.7) if size > 5.5 else QPen(Qt.PenStyle.NoPen)
-        painter.setPen(pen(colour, 1.6) if is_hollow else rim)
-        painter.setBrush(QColor(Qt.GlobalColor.transparent) if is_hollow else colour)
-        if shape in ("circle", "ring"):
-            painter.drawEllipse(QPointF(), radius, radius)
-        else:
-            corners = {"triangle": 3, "square": 4, "diamond": 4, "star": 10}[shape]
-            angles = 2 * np.pi * (np.arange(corners) + (shape == "square") / 2) / corners
-            radii = 1.3 * radius * np.resize([1, 0.45 if shape == "star" else 1], corners)
-            painter.drawPolygon(polygon(radii * np.sin(angles), -radii * np.cos(angles)))
-    return pixmap
-
-
-def _stroke(painter: QPainter, view: Viewport, ends: Floats, style: QPen, is_joined: bool) -> None:
-    """`ends` holds x0, y0, x1, y1 in pixels, a column for each segment."""
-    ends = clip_segments(ends, view.rect)
-    if not ends.size:
-        return
-    style.setWidthF(style.widthF() * view.zoom)
-    if np.abs(ends[2:] - ends[:2]).sum() > LONGEST_WIDE_LINE:
-        style.setWidthF(1)
-        style.setStyle(Qt.PenStyle.SolidLine)
-        style.setCosmetic(painter.deviceTransform().m11() <= 2)
-    x, y = ends[0::2].T.ravel(), ends[1::2].T.ravel()
-    connect = np.resize([True, False], len(x))
-    if is_joined:
-        is_repeat = np.append(np.all(np.abs(ends[2:, :-1] - ends[:2, 1:]) < 1e-6, axis=0), False)
-        keep = np.column_stack([np.ones_like(is_repeat), ~is_repeat]).ravel()
-        x, y, connect = x[keep], y[keep], connect[keep]
-    painter.strokePath(pg.arrayToQPath(x, y, connect=connect, finiteCheck=False), style)
-
-
-def _distinct(x: Floats, y: Floats, pixels: float) -> tuple[Floats, Floats]:
-    """Without the points that fall where the one before did. The last always stays."""
-    keep = np.ones(len(x), dtype=np.bool_)
-    keep[1:-1] = (np.diff(x[:-1] // pixels) != 0) | (np.diff(y[:-1] // pixels) != 0)
-    return x[keep], y[keep]
-
-
-def image_of(rgba: NDArray[np.uint8]) -> QImage:
-    rgba = np.ascontiguousarray(rgba)
-    return QImage(rgba.data, rgba.shape[1], rgba.shape[0], QImage.Format.Format_RGBA8888).copy()
-
-
-def wash(colour: Colour, opacity: Floats) -> NDArray[np.uint8]:
-    """An RGBA array of one colour."""
-    rgba, solid = np.empty((*opacity.shape, 4), dtype=np.uint8), QColor(colour)
-    rgba[..., :3] = solid.red(), solid.green(), solid.blue()
-    rgba[..., 3] = 255 * np.nan_to_num(opacity).clip(0, 1)
-    return rgba
+    floats = [np.array(each, dtype=np.float64, ndmin=1, copy=None) for each in arrays]
+    return floats if len({each.shape for each in floats}) == 1 else list(np.broadcast_arrays(*floats))
 
 
 class Sketch:
@@ -151,10 +78,8 @@ class Sketch:
         label: str = "",
     ) -> None:
         def mark(painter: QPainter, view: Viewport) -> None:
-            px, py = _distinct(*view.to_pixels(*_floats(x, y)), 2)
-            _stroke(
-                painter, view, np.array([px[:-1], py[:-1], px[1:], py[1:]]), pen(colour, width, dash), True
-            )
+            px, py = distinct(*view.to_pixels(*_floats(x, y)), 3)
+            stroke_through(painter, view, px, py, pen(colour, width, dash))
 
         self.marks.append(mark)
         self.key(label, colour, dash)
@@ -171,7 +96,7 @@ class Sketch:
     ) -> None:
         def mark(painter: QPainter, view: Viewport) -> None:
             a, b, c, d = _floats(x0, y0, x1, y1)
-            _stroke(
+            stroke(
                 painter,
                 view,
                 np.array([*view.to_pixels(a, b), *view.to_pixels(c, d)]),
@@ -198,9 +123,7 @@ class Sketch:
             px, py = view.to_pixels(
                 *_floats(view.x_range if x is None else [x, x], view.y_range if y is None else [y, y])
             )
-            _stroke(
-                painter, view, np.array([px[:1], py[:1], px[1:], py[1:]]), pen(colour, width, dash), False
-            )
+            stroke(painter, view, np.array([px[:1], py[:1], px[1:], py[1:]]), pen(colour, width, dash), False)
 
         self.marks.append(mark)
         self.key(label, colour, dash)
@@ -221,7 +144,7 @@ class Sketch:
 
         @lru_cache(maxsize=1)
         def density(x_axis: Axis, y_axis: Axis) -> QImage:
-            return _density(across, up, x_axis, y_axis, colour)
+            return density_image(across, up, x_axis, y_axis, colour)
 
         def mark(painter: QPainter, view: Viewport) -> None:
             if len(across) > MOST_DOTS:
@@ -229,7 +152,7 @@ class Sketch:
                 return
             px, py = view.to_pixels(across, up)
             is_seen = view.contains(px, py, margin=size)
-            px, py = _distinct(px[is_seen], py[is_seen], 1)
+            px, py = distinct(px[is_seen], py[is_seen], 1)
             scale = painter.deviceTransform().m11()
             pixmap = stamp(shape, QColor(colour).rgba(), size * view.zoom, hollow, colours().card, scale)
             half = pixmap.width() / scale / 2
@@ -273,7 +196,7 @@ class Sketch:
             if 3 < abs(along.real) + abs(along.imag) < 1e100:
                 back = along / abs(along) * min(9 * view.zoom, abs(along))
                 neck = tip - 0.8 * back
-                _stroke(
+                stroke(
                     painter, view, np.array([px[:1], py[:1], [neck.real], [neck.imag]]), pen(colour, 2), False
                 )
                 if view.contains(px, py, margin=10)[1]:
@@ -324,21 +247,3 @@ class Sketch:
 
         self.marks.append(mark)
         self.texts.append(text)
-
-
-def _density(x: Floats, y: Floats, x_axis: Axis, y_axis: Axis, colour: Colour) -> QImage:
-    """A fixed grid of cells, so that a resized plot need not count its points again."""
-    width, height = DENSITY_CELLS
-    # A border of one cell collects what lies outside.
-    grid = Viewport(QRectF(1, 1, width, height), x_axis.span, y_axis.span, x_axis, y_axis)
-    counts = np.zeros((height + 2) * (width + 2), dtype=np.intp)
-    for part in blocks(len(x), 65_536):
-        columns, rows = (
-            np.fmin(np.fmax(pixels, 0), size + 1).astype(np.int32)
-            for pixels, size in zip(grid.to_pixels(x[part], y[part]), DENSITY_CELLS, strict=True)
-        )
-        counts += np.bincount(rows * (width + 2) + columns, minlength=len(counts))
-    seen = counts.reshape(height + 2, -1)[1:-1, 1:-1]
-    return image_of(
-        wash(colour, np.where(seen > 0, 0.3 + 0.55 * np.log1p(seen) / np.log1p(max(seen.max(), 1)), 0))
-    )

@@ -8,7 +8,8 @@ from PySide6.QtGui import QColor, QPainter
 
 from costfit_gui.core.basics import Floats
 from costfit_gui.core.landscape import Grid
-from costfit_gui.ui.drawing.sketch import Sketch, pen, polygon
+from costfit_gui.ui.drawing.sketch import Sketch
+from costfit_gui.ui.drawing.strokes import pen, polygon
 from costfit_gui.ui.drawing.viewport import Axis, Viewport
 from costfit_gui.ui.theme import colours, tint
 

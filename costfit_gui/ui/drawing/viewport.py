@@ -114,7 +114,7 @@ def zoomed(span: Range, centre: float, notches: float) -> Range:
     return (low, high) if max(1e-9 * abs(centre), 1e-90) < high - low < 1e90 else span
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Viewport:
     rect: QRectF
     x_span: Range

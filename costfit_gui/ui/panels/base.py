@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 from PySide6.QtCore import Slot
-from PySide6.QtGui import QShowEvent
+from PySide6.QtGui import QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QMenu
 
 from costfit_gui.core.basics import Indices
@@ -14,7 +14,8 @@ from costfit_gui.state.runner import Frame, Runner
 from costfit_gui.state.session import Session
 from costfit_gui.ui.contained import contained
 from costfit_gui.ui.drawing.plot import Plot
-from costfit_gui.ui.drawing.sketch import Dash, Sketch
+from costfit_gui.ui.drawing.sketch import Sketch
+from costfit_gui.ui.drawing.strokes import Dash
 from costfit_gui.ui.drawing.viewport import Axis
 from costfit_gui.ui.theme import colours
 from costfit_gui.ui.widgets.cards import Panel
@@ -56,6 +57,10 @@ class DescentPanel(Panel):
     def showEvent(self, event: QShowEvent) -> None:
         self.redraw()
 
+    @contained
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.redraw()
+
     def has_changed(self, part: str, *key: object) -> bool:
         """Whether what `part` depends on differs from the last time that this was asked."""
         changed = self._keys.get(part) != key
@@ -74,6 +79,7 @@ def clear_plot(plot: Plot, x_label: str, y_label: str, message: str = "") -> Non
     sketch.text(0.5, 0.5, message or _("Nothing to show yet"), colours().muted, (0.5, 0.5))
     plot.set_axes(Axis(x_label, 0, 1), Axis(y_label, 0, 1))
     plot.set_live(Sketch())
+    plot.set_overlay(Sketch())
     plot.set_backdrop(sketch)
 
 

@@ -21,7 +21,7 @@ from costfit_gui.ui.drawing.plot import Plot, Pointer
 from costfit_gui.ui.drawing.sketch import Sketch
 from costfit_gui.ui.drawing.surface import SCREEN_AXES, surface_sketch
 from costfit_gui.ui.drawing.viewport import steady, zoomed
-from costfit_gui.ui.panels.base import DescentPanel, clear_plot
+from costfit_gui.ui.panels.base import DescentPanel, clear_plot, overlays
 from costfit_gui.ui.panels.cost_views import CostView, CurveView, MapView, SurfaceView, Window, parameter_axes
 from costfit_gui.ui.theme import colours, faded
 from costfit_gui.ui.widgets.basic import LiveLabel, column, describe, tool_button
@@ -65,7 +65,6 @@ class CostPanel(DescentPanel):
         self._last_pixel = QPointF()
         self._grid_job, self._basin_job = Job(self, grace_ms=100), Job(self)
         self.kind.edited.connect(lambda chosen: runner.set_options(cost_view=chosen))
-        self.plot.resized.connect(self.redraw)
         self.plot.pressed.connect(self._press)
         self.plot.dragged.connect(self._drag)
         self.plot.released.connect(self._release)
@@ -96,12 +95,15 @@ class CostPanel(DescentPanel):
         if kind != "curve" and grid is None:
             self.view = None
             self.plot.set_live(Sketch())
+            self.plot.set_overlay(Sketch())
             return
         if (
             self.has_changed("backdrop", window, kind, self._turn, self._tilt, id(self._basins))
             or not self.view
         ):
             self.view = self._draw_backdrop(frame, window, kind, grid)
+        if self.has_changed("overlay", self.view, frame.problem, overlays(frame), self.runner.trails):
+            self.plot.set_overlay(self.view.other_runs(frame, self.runner))
         self.plot.set_live(self.view.live(frame, self.runner))
         self.hint.show_text(self._hint(frame, kind))
 
@@ -118,7 +120,7 @@ class CostPanel(DescentPanel):
         """Scaled parameters share one unit, so they get equal scales, and a round bowl looks round."""
         if not (isinstance(frame.problem, Regression) and frame.problem.spec.scaled):
             return None
-        return round(self.plot.canvas.usual_aspect(), 2)
+        return round(self.plot.usual_aspect(), 2)
 
     def _update_window(self, frame: Frame, free: list[int], aspect: float | None) -> Window:
         """The ranges stay as they are for as long as they show what matters."""

@@ -74,8 +74,8 @@ class CostView:
             return len(path)
         return min(len(path), 4 + int(np.argmin(np.append(self.window.holds(path), False))))
 
-    def live(self, frame: Frame, runner: Runner) -> Sketch:
-        sketch, c, trace, problem = Sketch(), colours(), frame.trace, frame.problem
+    def other_runs(self, frame: Frame, runner: Runner) -> Sketch:
+        sketch, c, problem = Sketch(), colours(), frame.problem
         for trail in runner.trails:
             if (path := trail.path_on(problem)) is not None:
                 x, y = self.places(path, trail.arrays[2])
@@ -88,6 +88,10 @@ class CostView:
                 x, y = self.places(path[:count], overlay.run.arrays[2][:count])
                 sketch.line(x, y, overlay.colour, 1.5, overlay.dash)
                 sketch.dots(x[-1], y[-1], overlay.colour, 7)
+        return sketch
+
+    def live(self, frame: Frame, runner: Runner) -> Sketch:
+        sketch, c, trace, problem = Sketch(), colours(), frame.trace, frame.problem
         if runner.tries:
             tries = np.array(runner.tries)
             sketch.dots(*self.places(tries[:, :-1], tries[:, -1]), c.test, 6, label=_("your tries"))

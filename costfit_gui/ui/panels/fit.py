@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 from PySide6.QtCore import Slot
-from PySide6.QtGui import QGuiApplication, QResizeEvent
+from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QLineEdit, QMenu
 
 from costfit_gui.core.basics import Floats
@@ -14,11 +14,10 @@ from costfit_gui.core.regression import Regression
 from costfit_gui.files.reading import parse_cell
 from costfit_gui.state.runner import Frame, Runner
 from costfit_gui.state.session import Session
-from costfit_gui.ui.contained import contained
 from costfit_gui.ui.drawing.plot import Plot, Pointer
 from costfit_gui.ui.drawing.sketch import Sketch
 from costfit_gui.ui.drawing.viewport import steady, zoomed
-from costfit_gui.ui.panels.base import DescentPanel, clear_plot
+from costfit_gui.ui.panels.base import DescentPanel, clear_plot, overlays
 from costfit_gui.ui.panels.fit_points import PointEditor
 from costfit_gui.ui.panels.fit_views import MOST_LIVE_ROWS, CurveView, FitView, MapView, view_of
 from costfit_gui.ui.theme import colours
@@ -83,10 +82,6 @@ class FitPanel(DescentPanel):
             text = equation(frame.problem, frame.snapshot.readout[:-1])
             menu.addAction(_("Copy the equation"), lambda: QGuiApplication.clipboard().setText(text))
 
-    @contained
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self.redraw()
-
     def clear(self) -> None:
         lab, self.view = self.session.lab, None
         for readout in (self.equation, self.score, self.prediction):
@@ -118,6 +113,8 @@ class FitPanel(DescentPanel):
             typical = equation(problem, np.full(len(problem.names), -0.01234), MOST_TERMS)
             length = self.equation.fontMetrics().horizontalAdvance(typical) / max(self.width(), 1)
             self.equation.set_line_count(min(math.ceil(length + 0.05), 3))
+        if self.has_changed("overlay", view, frame.threshold, overlays(frame)):
+            self.plot.set_overlay(view.other_runs(frame))
         live = view.live(frame)
         self._mark_selection(live, view, frame)
         self._predict(live, view, frame)

@@ -100,6 +100,7 @@ class PointEditor(QObject):
         sketch.dots(x, y, colours().data, 8)
         sketch.key(_("Double-click to add a point"), colours().card, "none")
         self._plot.set_live(Sketch())
+        self._plot.set_overlay(Sketch())
         self._plot.set_backdrop(sketch)
         return True
 

@@ -16,7 +16,8 @@ from costfit_gui.core.rows import Rows
 from costfit_gui.core.snapshot import log_odds
 from costfit_gui.state.runner import Frame, ViewOptions
 from costfit_gui.ui.drawing.contours import contour_line
-from costfit_gui.ui.drawing.sketch import Colour, Dash, Shape, Sketch, pen, wash
+from costfit_gui.ui.drawing.sketch import Shape, Sketch
+from costfit_gui.ui.drawing.strokes import Colour, Dash, pen, wash
 from costfit_gui.ui.drawing.viewport import Axis, Range, Viewport, padded
 from costfit_gui.ui.panels.base import overlays, run_colour, run_label
 from costfit_gui.ui.theme import colours, faded
@@ -146,7 +147,7 @@ class FitView:
         return sketch
 
     def live(self, frame: Frame) -> Sketch:
-        sketch = self.other_runs(frame)
+        sketch = Sketch()
         theta, label = frame.snapshot.theta, self.model_label(frame)
         self.draw_model(
             sketch,
@@ -308,7 +309,7 @@ class ParityView(FitView):
         return sketch
 
     def live(self, frame: Frame) -> Sketch:
-        sketch = self.other_runs(frame)
+        sketch = Sketch()
         self.draw_data(sketch, frame.snapshot.theta, MOST_LIVE_ROWS)
         sketch.key(run_label(frame, ""), run_colour(frame), "none")
         return sketch

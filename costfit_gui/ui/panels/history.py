@@ -58,6 +58,7 @@ class HistoryPanel(DescentPanel):
         self.setLayout(column(self.readout, self.plot, grow=self.plot, spacing=1))
         self._hovered: float | None = None
         self._test: tuple[Indices, Floats] = np.empty(0, np.intp), np.empty(0)
+        self._others: list[tuple[Indices, Floats]] = []
         self._whole: Floats = np.empty(0)
         self.quantity.edited.connect(lambda chosen: runner.set_options(history=chosen))
         self.log.edited.connect(lambda checked: runner.set_options(log_cost=checked))
@@ -78,15 +79,9 @@ class HistoryPanel(DescentPanel):
         self.log.setEnabled(options.history != "parameters")
         steps = steps_to_draw(snapshot.step)
         series = self._series(frame, steps)
-        live, others = Sketch(), []
-        for overlay in overlays(frame):
-            if kept := self._kept_series(overlay.run, frame):
-                shown_count = int(
-                    np.searchsorted(kept[0], overlay.run.steps[overlay.count - 1], side="right")
-                )
-                x, y = kept[0][:shown_count], kept[1][:shown_count]
-                live.line(self._across(x), y, overlay.colour, 1.5, overlay.dash, overlay.label)
-                others.append((x, y))
+        if self.has_changed("overlay", overlays(frame), options):
+            self._draw_other_runs(frame)
+        live, others = Sketch(), list(self._others)
         if options.history == "cost" and snapshot.test_cost is not None:
             x, y = self._test_series(frame)
             x, y = (
@@ -119,6 +114,16 @@ class HistoryPanel(DescentPanel):
             text += "    " + _("test J = {value}").format(value=shown(snapshot.test_cost))
         self.readout.show_text(text)
 
+    def _draw_other_runs(self, frame: Frame) -> None:
+        sketch, self._others = Sketch(), []
+        for overlay in overlays(frame):
+            if kept := self._kept_series(overlay.run):
+                is_shown = kept[0] <= overlay.run.steps[overlay.count - 1]
+                x, y = kept[0][is_shown], kept[1][is_shown]
+                sketch.line(self._across(x), y, overlay.colour, 1.5, overlay.dash, overlay.label)
+                self._others.append((x, y))
+        self.plot.set_overlay(sketch)
+
     def _across(self, steps: Indices) -> Floats:
         """A log axis has no place for step 0, so that is drawn at its left edge."""
         return np.maximum(steps, 0.5 if self.runner.options.log_steps else 0.0)
@@ -150,7 +155,7 @@ class HistoryPanel(DescentPanel):
                 }
 
     @np.errstate(all="ignore")
-    def _kept_series(self, run: KeptRun, frame: Frame) -> tuple[Indices, Floats] | None:
+    def _kept_series(self, run: KeptRun) -> tuple[Indices, Floats] | None:
         steps, thetas, costs = run.arrays
         match self.runner.options.history:
             case "cost":

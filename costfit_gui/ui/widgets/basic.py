@@ -4,7 +4,7 @@ import html
 from collections.abc import Callable
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QResizeEvent
+from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QFrame,
@@ -118,11 +118,14 @@ def scrolling(layout: QLayout, sheet: QWidget | None = None) -> QScrollArea:
 
 
 class LiveLabel(QLabel):
-    """Text that changes every frame. It never asks for a new layout, and shortens what does not fit."""
+    """Text that changes every frame. It shortens what does not fit.
+
+    It paints its own text, because `QLabel.setText` has every layout above it worked out again.
+    """
 
     def __init__(self, role: str = "", align: Qt.AlignmentFlag = Qt.AlignmentFlag.AlignLeft) -> None:
         super().__init__()
-        self.full_text = ""
+        self.full_text = self._fitted = ""
         self._lines = 1
         self.setTextFormat(Qt.TextFormat.PlainText)
         self.setProperty("role", role)
@@ -149,8 +152,18 @@ class LiveLabel(QLabel):
                 break
             lines.append(rest[:end])
             rest = rest[end + 1 :]
-        self.setText("\n".join([*lines, fitted]))
         self.setToolTip(plain_tip(text) if fitted != rest else "")
+        if (fitted := "\n".join([*lines, fitted])) != self._fitted:
+            self._fitted = fitted
+            self.setAccessibleName(text)
+            self.update()
+
+    def text(self) -> str:
+        return self._fitted
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.drawText(self.rect(), self.alignment(), self._fitted)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.show_text(self.full_text)

@@ -7,7 +7,7 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QColor, QIcon, QPainter, QPixmap
 from PySide6.QtWidgets import QToolButton
 
-from costfit_gui.ui.drawing.sketch import polygon
+from costfit_gui.ui.drawing.strokes import polygon
 from costfit_gui.ui.theme import colours, tint
 from costfit_gui.ui.widgets.basic import tool_button
 

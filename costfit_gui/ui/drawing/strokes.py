@@ -1,0 +1,134 @@
+"""Quick ways to put lines, dots and shades on a QPainter, in pixels."""
+
+from functools import lru_cache
+from typing import Literal
+
+import numpy as np
+import pyqtgraph as pg
+from numpy.typing import NDArray
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QImage, QPainter, QPen, QPixmap, QPolygonF
+
+from costfit_gui.core.basics import Floats
+from costfit_gui.core.costs import blocks
+from costfit_gui.ui.drawing.viewport import Axis, Viewport, clip_segments
+
+Colour = str | QColor
+Dash = Literal["solid", "dash", "dot", "dashdot"]
+
+DENSITY_CELLS = 240, 130
+# Qt strokes a long zigzag hundreds of times slower with a wide pen than with a thin one.
+LONGEST_WIDE_LINE = 2500
+DASHES = {
+    "solid": Qt.PenStyle.SolidLine,
+    "dash": Qt.PenStyle.DashLine,
+    "dot": Qt.PenStyle.DotLine,
+    "dashdot": Qt.PenStyle.DashDotLine,
+}
+
+
+def pen(colour: Colour, width: float = 1, dash: Dash = "solid") -> QPen:
+    return QPen(QColor(colour), width, DASHES[dash], Qt.PenCapStyle.FlatCap, Qt.PenJoinStyle.RoundJoin)
+
+
+def polygon(x: Floats, y: Floats) -> QPolygonF:
+    result: QPolygonF = pg.functions.create_qpolygonf(len(x))
+    pg.functions.ndarray_from_qpolygonf(result)[:] = np.column_stack([x, y])
+    return result
+
+
+@lru_cache(maxsize=256)
+def stamp(shape: str, rgba: int, size: float, is_hollow: bool, card: str, scale: float) -> QPixmap:
+    side = int(size * 1.5) + 4
+    pixmap = QPixmap(round(side * scale), round(side * scale))
+    pixmap.setDevicePixelRatio(scale)
+    pixmap.fill(Qt.GlobalColor.transparent)
+    colour, radius = QColor.fromRgba(rgba), size / 2
+    with QPainter(pixmap) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.translate(side / 2, side / 2)
+        is_hollow |= shape == "ring"
+        rim = pen(card, 0.7) if size > 5.5 else QPen(Qt.PenStyle.NoPen)
+        painter.setPen(pen(colour, 1.6) if is_hollow else rim)
+        painter.setBrush(QColor(Qt.GlobalColor.transparent) if is_hollow else colour)
+        if shape in ("circle", "ring"):
+            painter.drawEllipse(QPointF(), radius, radius)
+        else:
+            corners = {"triangle": 3, "square": 4, "diamond": 4, "star": 10}[shape]
+            angles = 2 * np.pi * (np.arange(corners) + (shape == "square") / 2) / corners
+            radii = 1.3 * radius * np.resize([1, 0.45 if shape == "star" else 1], corners)
+            painter.drawPolygon(polygon(radii * np.sin(angles), -radii * np.cos(angles)))
+    return pixmap
+
+
+def _fitted(style: QPen, painter: QPainter, view: Viewport, length: float) -> QPen:
+    """The pen for a line of this many pixels."""
+    style.setWidthF(style.widthF() * view.zoom)
+    if length > LONGEST_WIDE_LINE:
+        style.setWidthF(1)
+        style.setStyle(Qt.PenStyle.SolidLine)
+        style.setCosmetic(painter.deviceTransform().m11() <= 2)
+    return style
+
+
+def stroke_through(painter: QPainter, view: Viewport, px: Floats, py: Floats, style: QPen) -> None:
+    if view.contains(px, py, margin=10).all():
+        painter.setPen(_fitted(style, painter, view, (abs(px[1:] - px[:-1]) + abs(py[1:] - py[:-1])).sum()))
+        painter.drawPolyline(polygon(px, py))
+    else:
+        stroke(painter, view, np.array([px[:-1], py[:-1], px[1:], py[1:]]), style, is_joined=True)
+
+
+def stroke(painter: QPainter, view: Viewport, ends: Floats, style: QPen, is_joined: bool) -> None:
+    """`ends` holds x0, y0, x1, y1 in pixels, a column for each segment."""
+    ends = clip_segments(ends, view.rect)
+    if not ends.size:
+        return
+    style = _fitted(style, painter, view, np.abs(ends[2:] - ends[:2]).sum())
+    x, y = ends[0::2].T.ravel(), ends[1::2].T.ravel()
+    connect = np.arange(len(x)) % 2 == 0
+    if is_joined:
+        is_repeat = np.append(np.all(np.abs(ends[2:, :-1] - ends[:2, 1:]) < 1e-6, axis=0), False)
+        keep = np.column_stack([np.ones_like(is_repeat), ~is_repeat]).ravel()
+        x, y, connect = x[keep], y[keep], connect[keep]
+    painter.strokePath(pg.arrayToQPath(x, y, connect=connect, finiteCheck=False), style)
+
+
+def distinct(x: Floats, y: Floats, pixels: float) -> tuple[Floats, Floats]:
+    """Without the points that fall where the one before did. The last always stays."""
+    if len(x) < 20:
+        return x, y
+    columns, rows, keep = np.floor(x / pixels), np.floor(y / pixels), np.ones(len(x), dtype=np.bool_)
+    keep[1:-1] = (columns[1:-1] != columns[:-2]) | (rows[1:-1] != rows[:-2])
+    return x[keep], y[keep]
+
+
+def image_of(rgba: NDArray[np.uint8]) -> QImage:
+    rgba = np.ascontiguousarray(rgba)
+    return QImage(rgba.data, rgba.shape[1], rgba.shape[0], QImage.Format.Format_RGBA8888).copy()
+
+
+def wash(colour: Colour, opacity: Floats) -> NDArray[np.uint8]:
+    """An RGBA array of one colour."""
+    rgba, solid = np.empty((*opacity.shape, 4), dtype=np.uint8), QColor(colour)
+    rgba[..., :3] = solid.red(), solid.green(), solid.blue()
+    rgba[..., 3] = 255 * np.nan_to_num(opacity).clip(0, 1)
+    return rgba
+
+
+def density_image(x: Floats, y: Floats, x_axis: Axis, y_axis: Axis, colour: Colour) -> QImage:
+    """A fixed grid of cells, so that a resized plot need not count its points again."""
+    width, height = DENSITY_CELLS
+    # A border of one cell collects what lies outside.
+    grid = Viewport(QRectF(1, 1, width, height), x_axis.span, y_axis.span, x_axis, y_axis)
+    counts = np.zeros((height + 2) * (width + 2), dtype=np.intp)
+    for part in blocks(len(x), 65_536):
+        columns, rows = (
+            np.fmin(np.fmax(pixels, 0), size + 1).astype(np.int32)
+            for pixels, size in zip(grid.to_pixels(x[part], y[part]), DENSITY_CELLS, strict=True)
+        )
+        counts += np.bincount(rows * (width + 2) + columns, minlength=len(counts))
+    seen = counts.reshape(height + 2, -1)[1:-1, 1:-1]
+    return image_of(
+        wash(colour, np.where(seen > 0, 0.3 + 0.55 * np.log1p(seen) / np.log1p(max(seen.max(), 1)), 0))
+    )
