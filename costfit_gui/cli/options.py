@@ -13,7 +13,8 @@ from typing import Any, NoReturn, get_args
 from costfit_gui.core.basics import Refusal
 from costfit_gui.core.columns import default_x, default_y, find_column, is_two_valued
 from costfit_gui.core.lab import Lab
-from costfit_gui.core.spec import LossName, Mistake, Model, Optimizer
+from costfit_gui.core.mistakes import MISTAKES
+from costfit_gui.core.spec import LossName, Model, Optimizer
 from costfit_gui.files.reading import DATE_ORDERS, Reading, ReadOptions, read_table
 from costfit_gui.words.language import UserError
 from costfit_gui.words.refusals import explain
@@ -113,9 +114,7 @@ def add_fit_options(parser: Parser) -> None:
     group.add_argument(
         "--seed", type=whole_number, metavar="N", help="for the batches and the test rows (default: 0)"
     )
-    group.add_argument(
-        "--mistake", choices=get_args(Mistake), metavar="NAME", help="run a wrong update: %(choices)s"
-    )
+    group.add_argument("--mistake", choices=MISTAKES, metavar="NAME", help="run a wrong update: %(choices)s")
 
 
 def _given(options: argparse.Namespace, *names: str) -> dict[str, Any]:

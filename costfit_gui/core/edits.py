@@ -28,13 +28,8 @@ def blank_lab(lab: Lab | None = None, title: str = "") -> Lab:
     return (lab or Lab(table)).with_new_data(table, title, ModelSpec(x=(0,), y=1, scaled=False))
 
 
-def set_cells(lab: Lab, row: int, column: int, block: Sequence[Sequence[Cell]]) -> Lab:
-    """Write rows of cells from this corner on. The table grows to hold them."""
-    return set_cells_in(lab, range(row, row + len(block)), column, block)
-
-
-def set_cells_in(lab: Lab, rows: Sequence[int], column: int, block: Sequence[Sequence[Cell]]) -> Lab:
-    """The same for rows that are not neighbours, as in a sorted view."""
+def set_cells(lab: Lab, rows: Sequence[int], column: int, block: Sequence[Sequence[Cell]]) -> Lab:
+    """Write a block from this column on. Its rows need not be neighbours, and the table grows to hold it."""
     width = max(map(len, block), default=0)
     if not width:
         return lab

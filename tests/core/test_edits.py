@@ -38,7 +38,7 @@ def test_edits_agree_with_a_list_of_lists(data):
         match data.draw(st.integers(0, 6)):
             case 0 | 1:
                 block = data.draw(st.lists(st.lists(CELLS, min_size=1, max_size=3), min_size=1, max_size=3))
-                lab = edits.set_cells(lab, row, column, block)
+                lab = edits.set_cells(lab, range(row, row + len(block)), column, block)
                 width = max(width, column + max(map(len, block)))
                 expected += [[] for _ in range(row + len(block) - len(expected))]
                 expected = [line + [None] * (width - len(line)) for line in expected]
@@ -68,7 +68,7 @@ def test_edits_agree_with_a_list_of_lists(data):
 
 def test_untouched_columns_are_shared():
     lab = three_columns()
-    edited = edits.set_cells(lab, 0, 1, [[7.0]])
+    edited = edits.set_cells(lab, [0], 1, [[7.0]])
     assert [a is b for a, b in zip(lab.table.columns, edited.table.columns, strict=True)] == [
         True,
         False,
@@ -106,15 +106,15 @@ def test_deleting_x_chooses_another_and_a_kept_run_does_not_adopt_it():
 
 def test_a_model_without_columns_takes_them_once_there_are_numbers():
     lab = Lab(Table.of([Column.of_cells("a", [None]), Column.of_cells("b", [None])]))
-    assert edits.set_cells(lab, 0, 0, [[1.0, 2.0]]).model.columns == (0, 1)
+    assert edits.set_cells(lab, [0], 0, [[1.0, 2.0]]).model.columns == (0, 1)
 
 
 @pytest.mark.parametrize(
     ("edit", "words"),
     [
         (lambda lab: edits.insert_rows(lab, 0, MAX_ROWS), "5,000,000 rows"),
-        (lambda lab: edits.set_cells(lab, 0, 1, [[1.0] * MAX_COLUMNS]), "1,000 columns"),
-        (lambda lab: edits.set_cells(lab, 0, 0, [[np.inf]]), "too large"),
+        (lambda lab: edits.set_cells(lab, [0], 1, [[1.0] * MAX_COLUMNS]), "1,000 columns"),
+        (lambda lab: edits.set_cells(lab, [0], 0, [[np.inf]]), "too large"),
         (lambda lab: edits.rename_column(lab, 0, " B "), "already called"),
         (lambda lab: edits.rename_column(lab, 0, " "), "needs a name"),
         (lambda lab: edits.delete_column(edits.delete_column(edits.blank_lab(lab), 0), 0), "one column"),

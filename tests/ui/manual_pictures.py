@@ -92,6 +92,9 @@ def main():
     for start in [(-2.2, 0.7), (0.4, -3.2), (2.2, 0.6), (0.6, 0.8)]:
         student.drag_on(student.panel("cost").plot, start)
     save(window.grab(), "functions")
+    student.menu("workspace:bias_variance")
+    student.type(student.field("bias_variance.degree").field, "9")
+    save(window.grab(), "bias-variance")
     student.session.halt()
 
 

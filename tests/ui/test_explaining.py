@@ -164,7 +164,7 @@ def test_kept_runs_are_named_overlaid_and_know_when_the_data_changed(three_point
     student.type(runs.table.findChild(QLineEdit), "<i>slow</i>")
     assert cells(runs.table)[0][0::3] == ["<i>slow</i>", "converged"]
     assert "<i>slow</i>" in legend(student.panel("history").plot)
-    student.session.edit("", lambda lab: edits.set_cells(lab, 0, 1, [[5.0]]))
+    student.session.edit("", lambda lab: edits.set_cells(lab, [0], 1, [[5.0]]))
     student.settle()
     assert "the data has changed since" in cells(runs.table)[0][3]
     student.click(runs.remove)

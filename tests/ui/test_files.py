@@ -40,7 +40,7 @@ def columns(student):
 
 
 def edit_a_cell(student):
-    assert student.session.edit("edit", lambda lab: edits.set_cells(lab, 0, 0, [[9.0]]))
+    assert student.session.edit("edit", lambda lab: edits.set_cells(lab, [0], 0, [[9.0]]))
     student.settle()
 
 

@@ -42,7 +42,9 @@ class ClassroomActions(Feature):
         self._listed: object = None
         self._reporting = Errand(self.session, "report", self)
         self._grading = Errand(self.session, "marking", self)
+        self._opening_table = self.session.lab.table
         self.tutor.changed.connect(self._follow_tutor)
+        self.session.document.changed.connect(self._withdraw_offer)
 
     def build(self, menus: Menus) -> None:
         self.panel = SidePanel(self.window, self.tutor, self._hand_in, self._export_report)
@@ -63,6 +65,12 @@ class ClassroomActions(Feature):
         text = _("New to cost functions? Lesson 1 takes five minutes, and your own work stays as it is.")
         button = _("Start lesson 1"), lambda: self.tutor.start(self.tutor.lessons[0])
         self.session.notify(OFFER, Notice(text, buttons=(button,)))
+
+    @Slot()
+    def _withdraw_offer(self) -> None:
+        """Whoever brings data has found their way, and needs the room."""
+        if self.session.lab.table is not self._opening_table:
+            self.session.dismiss(OFFER)
 
     @Slot()
     def _follow_tutor(self) -> None:

@@ -38,7 +38,10 @@ class _Pages(QTextBrowser):
         if kind != QTextDocument.ResourceType.ImageResource.value:
             return super().loadResource(kind, name)
         image = QImage(str(MANUAL / "images" / QUrl(name).fileName()))
-        image.setDevicePixelRatio(max(1, image.width() / (self.viewport().width() - 60)))
+        ratio = self.devicePixelRatioF()
+        width = round(ratio * min(image.width(), self.viewport().width() - 60))
+        image = image.scaledToWidth(width, Qt.TransformationMode.SmoothTransformation)
+        image.setDevicePixelRatio(ratio)
         return image
 
 

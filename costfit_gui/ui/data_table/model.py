@@ -3,8 +3,9 @@
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersistentModelIndex, Qt, Signal, Slot
-from PySide6.QtGui import QColor, QFont
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal, Slot
+from PySide6.QtGui import QColor, QFont, QFontMetrics
+from PySide6.QtWidgets import QTableView
 
 from costfit_gui.core import edits
 from costfit_gui.core.basics import Indices
@@ -48,9 +49,9 @@ class DataModel(QAbstractTableModel):
     columns_changed = Signal()
     changed_elsewhere = Signal()
 
-    def __init__(self, session: Session, parent: QObject) -> None:
-        super().__init__(parent)
-        self._session = session
+    def __init__(self, session: Session, view: QTableView) -> None:
+        super().__init__(view)
+        self._session, self._view = session, view
         self.table = session.lab.table
         self.marks = RowMarks(session, self)
         self.sorting: Sorting | None = None
@@ -98,7 +99,7 @@ class DataModel(QAbstractTableModel):
         rows = [self.row_at(position + offset) for offset in range(len(block))]
         self._is_writing = True
         try:
-            return self._session.edit(label, lambda lab: edits.set_cells_in(lab, rows, column, block))
+            return self._session.edit(label, lambda lab: edits.set_cells(lab, rows, column, block))
         finally:
             self._is_writing = False
 
@@ -211,7 +212,8 @@ class DataModel(QAbstractTableModel):
             case Role.DisplayRole:
                 is_sorted = self.sorting is not None and self.sorting[0] == section
                 arrow = ("▾ " if self.sorting and self.sorting[1] else "▴ ") * is_sorted
-                return arrow + column.name[:LONGEST_SHOWN] + f"\n({column.unit[:40]})" * bool(column.unit)
+                lines = [arrow + column.name, f"({column.unit})"][: 1 + bool(column.unit)]
+                return "\n".join(self._fitted(line, section) for line in lines)
             case Role.AccessibleTextRole:
                 return name
             case Role.TextAlignmentRole if self.table.row_count:
@@ -223,6 +225,13 @@ class DataModel(QAbstractTableModel):
             case Role.ToolTipRole:
                 return plain_tip(name + "\n" + _("Click to sort, and double-click to rename."))
         return None
+
+    def _fitted(self, line: str, section: int) -> str:
+        """The header itself would shorten a name and its unit as though they were one line."""
+        metrics = QFontMetrics(self.headerData(section, Qt.Orientation.Horizontal, Role.FontRole) or QFont())
+        return metrics.elidedText(
+            line[:LONGEST_SHOWN], Qt.TextElideMode.ElideRight, self._view.columnWidth(section) - 10
+        )
 
     def _row_heading(self, row: int, role: int) -> Any:
         is_spare = row >= self.table.row_count

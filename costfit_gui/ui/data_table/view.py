@@ -127,7 +127,6 @@ class DataView(QTableView):
         rows.setMinimumSectionSize(1)
         rows.setDefaultSectionSize(self.fontMetrics().height() + 6)
         rows.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
-        columns.setTextElideMode(Qt.TextElideMode.ElideRight)
         columns.sectionPressed.disconnect()
         columns.sectionEntered.disconnect()
         columns.sectionClicked.connect(self._sort_next_way)

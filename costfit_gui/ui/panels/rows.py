@@ -52,7 +52,7 @@ class SharesModel(QAbstractTableModel):
         shares = [f"∂J/∂{problem.names[index]}" for index in self._chosen]
         return [*(inputs[index] for index in self._terms(problem)), "y", "f", "f − y", "L", *shares]
 
-    def text(self, row: int, column: int) -> str:
+    def text(self, row: int, column: int, digits: int | None = None) -> str:
         problem, page = self.problem, row // PAGE
         assert problem and self._frame
         if page not in self._pages:
@@ -67,7 +67,7 @@ class SharesModel(QAbstractTableModel):
                 *shares.gradients[self._chosen],
             ]
             self._pages[page] = np.transpose(columns).tolist()
-        return shown(self._pages[page][row % PAGE][column])
+        return shown(self._pages[page][row % PAGE][column], digits)
 
     def rowCount(self, parent: Index = QModelIndex()) -> int:  # noqa: B008
         return len(self.problem.rows.y) if self.problem else 0
@@ -103,7 +103,10 @@ class _QuickCells(QStyledItemDelegate):
         rect = option.rect
         if option.state & QStyle.StateFlag.State_Selected:
             painter.fillRect(rect, self._selection)
-        painter.drawText(rect.adjusted(0, 0, -4, 0), RIGHT, self._model.text(index.row(), index.column()))
+        text = self._model.text(index.row(), index.column())
+        if len(text) > 8 and painter.fontMetrics().horizontalAdvance(text) > rect.width() - 8:
+            text = self._model.text(index.row(), index.column(), digits=3)  # Or it would touch its neighbour.
+        painter.drawText(rect.adjusted(0, 0, -4, 0), RIGHT, text)
 
 
 class RowsPanel(DescentPanel):
@@ -132,7 +135,7 @@ class RowsPanel(DescentPanel):
         header.setSectionsClickable(False)
         header.setHighlightSections(False)
         header.setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
-        header.setMinimumSectionSize(table.fontMetrics().horizontalAdvance("−0.00000000"))
+        header.setMinimumSectionSize(table.fontMetrics().horizontalAdvance("−0.000000"))
         self.setLayout(column(table, self.sums, self.note, grow=table, spacing=1))
         self._is_following = False
         table.selectionModel().currentRowChanged.connect(self._select)
