@@ -7,6 +7,7 @@ import numpy as np
 
 from costfit_gui.core.basics import Checkpoint, Floats, Indices, carry_on
 from costfit_gui.core.costs import numerical_hessian
+from costfit_gui.core.descent import MOMENTUM
 from costfit_gui.core.diagnosis import Status, diagnose
 from costfit_gui.core.digits import round_down
 from costfit_gui.core.functions import Function
@@ -73,10 +74,11 @@ def sweep_alphas(problem: Problem, run: RunSpec, checkpoint: Checkpoint = carry_
     limit = stability_limit(problem, run)
     if limit and limit.is_exact:
         edge = limit.alpha
-    elif run.optimizer == "plain" and not run.batch_size:
-        edge = _tipping_point(problem, run, checkpoint)
-    else:
+    elif run.optimizer == "adam":
         edge = 20 * suggested_alpha(problem, run)
+    else:
+        edge = _tipping_point(problem, replace(run, optimizer="plain", batch_size=0), checkpoint)
+        edge *= 1 + MOMENTUM * (run.optimizer == "momentum")
     shares = [
         *np.geomspace(0.003, 0.4, SWEEP_POINTS - 12),
         0.45,

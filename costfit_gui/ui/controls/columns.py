@@ -104,12 +104,13 @@ class DataNotes(QWidget):
         lines = (
             row(line, swap, grow=line, spacing=2) for line, swap in zip(self.lines, self.swaps, strict=True)
         )
+        self.dates = label(_("A date counts as its days since 1970-01-01."), "muted", wrap=True)
         self.use_logistic = tool_button(
             _("Use logistic regression"),
             _("y has two classes, which a sigmoid fits better than a line"),
             self._use_logistic,
         )
-        self.setLayout(column(*lines, row(self.use_logistic, None), self.left_out, spacing=0))
+        self.setLayout(column(*lines, row(self.use_logistic, None), self.dates, self.left_out, spacing=0))
         self._runner.frame_changed.connect(self._refresh)
         self._show(None)
         self._refresh()
@@ -132,6 +133,8 @@ class DataNotes(QWidget):
             problem and problem.spec.model == "linear" and problem.spec.y in [c.column for c in self._codings]
         )
         self.use_logistic.setVisible(bool(is_line_on_classes) and "model" not in self._session.locked)
+        used = [problem.table.columns[index] for index in problem.spec.columns] if problem else []
+        self.dates.setVisible(any(each.is_date for each in used))
         count = int(problem.selection.left_out.sum()) if problem else 0
         text = ngettext(
             "{count} row is left out: a cell is not a number.",

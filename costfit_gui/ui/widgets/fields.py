@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from PySide6.QtCore import QSize, Qt, Signal, Slot
-from PySide6.QtGui import QKeyEvent, QWheelEvent
+from PySide6.QtGui import QKeyEvent, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QButtonGroup, QCheckBox, QComboBox, QLineEdit, QSizePolicy, QSpinBox, QWidget
 
 from costfit_gui.core.basics import Refusal
@@ -125,7 +125,13 @@ class FormulaField(QWidget):
     def show_value(self, value: str) -> None:
         self.field.show_value(value)
         self._whole.setText(value)
-        self._whole.setVisible(len(value) > 18)
+        self._show_whole_if_cut()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._show_whole_if_cut()
+
+    def _show_whole_if_cut(self) -> None:
+        self._whole.setVisible(self.fontMetrics().horizontalAdvance(self._whole.text()) > self.width() - 12)
 
 
 class NumbersField(TextField):
