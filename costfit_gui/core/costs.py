@@ -7,10 +7,10 @@ from typing import Protocol
 
 import numpy as np
 
-from costfit_gui.core.basics import Checkpoint, Floats, Indices, carry_on, paced
+from costfit_gui.core.basics import Checkpoint, Flags, Floats, Indices, carry_on, paced
 from costfit_gui.core.losses import Loss
 
-BLOCK = 32_768  # Rows whose temporaries stay in the processor's cache.
+BLOCK = 65_536  # Rows whose temporaries stay in the processor's cache.
 
 
 class Cost(Protocol):
@@ -73,6 +73,10 @@ class RowCost:
             checkpoint()
             z[rows] = theta @ self.design[:, rows]
         return z
+
+    @cached_property
+    def is_one(self) -> Flags:
+        return self.y > 0
 
     def of_rows(self, rows: Indices) -> "RowCost":
         return replace(self, design=self.design[:, rows], y=self.y[rows])

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from costfit_gui.core.basics import Floats, Indices
-from costfit_gui.core.costs import RowCost, blocks, cost_at
+from costfit_gui.core.costs import BLOCK, RowCost, blocks, cost_at
 from costfit_gui.core.problem import Goal
 from costfit_gui.core.regression import Regression
 from costfit_gui.core.trace import Trace
@@ -63,12 +63,12 @@ def log_odds(probability: float) -> float:
 
 def confusion_at(rows: RowCost, theta: Floats, threshold: float) -> Confusion:
     """A row is called 1 when f ≥ threshold."""
-    boundary, called, true_ones, ones = log_odds(threshold), 0, 0, 0
-    for block in blocks(len(rows.y), 65_536):
-        is_called, is_one = theta @ rows.design[:, block] >= boundary, rows.y[block] > 0
+    boundary, called, true_ones = log_odds(threshold), 0, 0
+    for block in blocks(len(rows.y), 2 * BLOCK):
+        is_called = theta @ rows.design[:, block] >= boundary
         called += int(np.count_nonzero(is_called))
-        ones += int(np.count_nonzero(is_one))
-        true_ones += int(np.count_nonzero(is_called & is_one))
+        true_ones += int(np.count_nonzero(is_called & rows.is_one[block]))
+    ones = int(np.count_nonzero(rows.is_one))
     return Confusion(len(rows.y) - called - ones + true_ones, called - true_ones, ones - true_ones, true_ones)
 
 

@@ -9,7 +9,7 @@ from typing import Literal
 import numpy as np
 
 from costfit_gui.core.basics import Checkpoint, Floats, Refusal, carry_on
-from costfit_gui.core.costs import BLOCK, Cost, RowCost, cost_at
+from costfit_gui.core.costs import Cost, RowCost, cost_at
 from costfit_gui.core.learning_rate import stability_limit
 from costfit_gui.core.problem import Goal, Problem
 from costfit_gui.core.regression import Regression
@@ -20,6 +20,7 @@ MAX_TRACE_BYTES = 384_000_000
 NEAR_OVERFLOW = 1e150  # for a parameter; J may reach its square
 BLOWN_UP = 1e6
 CHUNK_SECONDS = 0.001
+MANY_ROWS = 16_000
 
 Ending = Literal["running", "stopped", "goal", "limit", "growth", "overflow", "domain"]
 
@@ -79,7 +80,7 @@ def descend(problem: Problem, run: RunSpec, checkpoint: Checkpoint = carry_on) -
     states, costs = np.empty((run.steps + 1, *start.states.shape[1:])), np.empty(run.steps + 1)
     states[0], costs[0] = start.states[0], start.costs[0]
     cost: Cost = problem.cost
-    if isinstance(cost, RowCost) and len(cost.y) > BLOCK and rule.follows_true_gradient:
+    if isinstance(cost, RowCost) and len(cost.y) > MANY_ROWS and rule.follows_true_gradient:
         cost = _SharedPass(cost, checkpoint)
 
     done, chunk = 0, 1
