@@ -6,7 +6,7 @@ from time import perf_counter
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal, Slot
 
-FRAME_MS = 31
+FRAME_MS = 33
 FIRST_STEPS_PER_SECOND = 3.0
 SECONDS_PER_RUN = 5.0
 

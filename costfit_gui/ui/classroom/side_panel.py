@@ -16,6 +16,8 @@ NARROWEST, USUAL_WIDTH, WIDEST = 250, 320, 380
 STYLE = """
 QPlainTextEdit {{ background: {c.card}; border: 1px solid {c.border}; border-radius: 4px; }}
 QPlainTextEdit:focus {{ border-color: {c.model}; }}
+QScrollArea {{ border: 1px solid transparent; border-radius: 4px; }}
+QScrollArea:focus {{ border-color: {c.model}; }}
 QRadioButton::indicator {{ width: 12px; height: 12px; border: 2px solid {c.muted}; border-radius: 8px; }}
 QRadioButton::indicator:checked {{ background: {c.model}; border-color: {c.model}; }}
 QRadioButton::indicator:focus {{ border-color: {c.text}; }}
