@@ -13,8 +13,11 @@ from tests.ui.monkey import Monkey
 def test_a_monkey_breaks_nothing(qtbot, tmp_path, seed):
     monkey = Monkey(seed, tmp_path)
     try:
-        for _action in range(250):
+        # Its path also depends on when background work ends, and may stay long where no J is shown.
+        for done in range(1, 2001):
             monkey.act()
+            if done >= 250 and monkey.costs_checked > 20:
+                break
     finally:
         print(*monkey.log, sep="\n")
         monkey.close()
