@@ -103,13 +103,12 @@ def _refuse(names: set[str], reason: str) -> None:
 def table_sets(options: argparse.Namespace, settings: dict[str, Any]) -> tuple[TrainingSets, list[str]]:
     # Here --l2 and --seed are the study's, and must not touch a saved lab's fit or its held-out rows.
     data_options = argparse.Namespace(**vars(options) | dict.fromkeys(COMMON_SETTINGS))
-    lab, reading = open_lab(options.file, data_options)
+    lab, notes = open_lab(options.file, data_options)
     spec = replace(lab.bias_variance, source="table", **settings)
     try:
         sets = resample(spec, lab.table, lab.model)
     except Refusal as refusal:
         raise UserError(f"{options.file.name}: {explain(refusal)}") from None
-    notes = [reading.summary, *(note.text for note in reading.notes)] if reading else []
     notes += [coding_sentence(lab.table, coding) for coding in sets.selection.codings]
     return sets, [*notes, words.columns_sentence(sets)]
 

@@ -7,6 +7,7 @@ from costfit_gui.core.check import Finding, check_history
 from costfit_gui.core.learning_rate import alpha_of
 from costfit_gui.core.regression import prepare
 from costfit_gui.files.history import read_history
+from costfit_gui.files.lab_file import is_lab_file
 from costfit_gui.words.check import (
     advice_sentence,
     compared_with,
@@ -29,7 +30,7 @@ def main(arguments: list[str]) -> int:
     if options.mistake:
         raise UserError("--mistake does not apply here: every known mistake is tried.")
 
-    lab, _reading = open_lab(options.file, options)
+    lab, data_notes = open_lab(options.file, options)
     with blamed_on(options.file):
         problem = prepare(lab.table, lab.model)
     run, history = lab.fit_runs.current, read_history(options.history)
@@ -38,6 +39,7 @@ def main(arguments: list[str]) -> int:
         finding = check_history(problem, run, history)
 
     notes = [compared_with(problem, run), *reading_notes(problem, finding)]
+    notes += data_notes if is_lab_file(options.file) else []
     if options.json:
         print_json(
             {

@@ -16,6 +16,8 @@ from costfit_gui.core.regression import Regression, prepare
 from costfit_gui.core.snapshot import snapshot_at
 from costfit_gui.core.spec import RunSpec
 from costfit_gui.core.trace import Trace, descend
+from costfit_gui.core.written_fit import best_fit, fit_at
+from costfit_gui.files.atomic import is_same_file
 from costfit_gui.words.language import UserError
 from costfit_gui.words.runs import coding_sentence, equation, fix_label, settings_summary, status_sentence
 
@@ -27,10 +29,10 @@ def main(arguments: list[str]) -> int:
     parser.add_argument("--history", type=Path, metavar="OUT.csv", help="write every step to this file")
     parser.add_argument("--json", action="store_true", help="print one JSON object")
     options = parser.parse_args(arguments)
-    if options.history and options.history.resolve() == options.file.resolve():
+    if options.history and is_same_file(options.history, options.file):
         raise UserError("--history would overwrite the data file.")
 
-    lab, reading = open_lab(options.file, options)
+    lab, notes = open_lab(options.file, options)
     with blamed_on(options.file):
         problem = prepare(lab.table, lab.model)
     trace = run_with_progress(problem, lab.fit_runs.current)
@@ -40,7 +42,6 @@ def main(arguments: list[str]) -> int:
 
         export_history(options.history, trace)
 
-    notes = [reading.summary, *(note.text for note in reading.notes)] if reading else []
     notes += [coding_sentence(lab.table, coding) for coding in problem.selection.codings]
     result = describe(problem, trace, verdict) | {"notes": notes}
     if options.json:
@@ -54,7 +55,8 @@ def run_with_progress(problem: Regression, run: RunSpec) -> Trace:
     is_watched, due, line = bool(sys.stderr and sys.stderr.isatty()), monotonic() + 0.5, ""
     for trace in descend(problem, run):
         if is_watched and monotonic() > due:
-            line = f"step {trace.steps:,} of at most {run.steps:,}, J = {shown(trace.costs[-1])}".ljust(70)
+            line = f"step {trace.steps:,} of at most {trace.rule.step_limit:,}, J = {shown(trace.costs[-1])}"
+            line = line.ljust(70)
             print(line, end="\r", file=sys.stderr, flush=True)
             due = monotonic() + 0.2
     if line:
@@ -100,20 +102,20 @@ def describe(problem: Regression, trace: Trace, verdict: Verdict) -> dict[str, A
 
 
 def report(problem: Regression, trace: Trace, verdict: Verdict, result: dict[str, Any]) -> list[str]:
-    values = snapshot_at(trace, trace.steps).readout
+    last = snapshot_at(trace, trace.steps)
     lines = [
         *result["notes"],
         "Rows: {rows_used:,} used, {rows_skipped:,} left out, {rows_test:,} for testing".format(**result),
         f"Settings: {settings_summary(problem.spec, trace.run, trace.rule.alpha)}",
         "",
-        equation(problem, values[:-1]),
-        f"J = {shown(values[-1])}",
+        equation(problem, fit_at(problem, last.theta)),
+        f"J = {shown(last.cost)}",
     ]
     scores = {"test J": "test_J", "R²": "r_squared", "accuracy": "accuracy"}
     lines += [f"{name} = {shown(result[key])}" for name, key in scores.items() if result[key] is not None]
     lines += ["", result["message"]]
-    if verdict.goal and problem.optimum and verdict.status != "converged":
-        lines.append(f"Exact minimum: {equation(problem, verdict.goal.shown[:-1])}")
+    if verdict.status != "converged" and (best := best_fit(problem, last.theta)):
+        lines.append(f"Exact minimum: {equation(problem, best)}")
     if verdict.fix:
         lines.append(f"Try: {fix_label(verdict.fix)}")
     return lines

@@ -2,22 +2,25 @@
 
 import argparse
 import json
-import math
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import fields, replace
 from pathlib import Path
-from typing import Any, NoReturn, get_args
+from typing import Any, NoReturn, TypeVar, get_args
 
 from costfit_gui.core.basics import Refusal
 from costfit_gui.core.columns import default_x, default_y, find_column, is_two_valued
 from costfit_gui.core.lab import Lab
 from costfit_gui.core.mistakes import MISTAKES
 from costfit_gui.core.spec import LossName, Model, Optimizer
-from costfit_gui.files.reading import DATE_ORDERS, Reading, ReadOptions, read_table
+from costfit_gui.core.typed_numbers import typed_number, typed_numbers, typed_whole_number
+from costfit_gui.files.reading import DATE_ORDERS, ReadOptions, read_table
+from costfit_gui.words.editing import changes_sentence
 from costfit_gui.words.language import UserError
 from costfit_gui.words.refusals import explain
+
+Value = TypeVar("Value")
 
 SEPARATOR_NAMES = {"comma": ",", "semicolon": ";", "tab": "\t", "\\t": "\t", "space": " ", "spaces": " "}
 
@@ -38,22 +41,19 @@ class Parser(argparse.ArgumentParser):
         raise UserError(message)
 
 
-def number(text: str) -> float:
-    value = float(text.replace("−", "-"))
-    if not math.isfinite(value):
-        raise ValueError(text)
-    return value
+def _reading(read: Callable[[str], Value]) -> Callable[[str], Value]:
+    """argparse would replace a refusal's reason with "invalid value"."""
+
+    def read_option(text: str) -> Value:
+        try:
+            return read(text)
+        except Refusal as refusal:
+            raise argparse.ArgumentTypeError(explain(refusal)) from None
+
+    return read_option
 
 
-def whole_number(text: str) -> int:
-    value = number(text)
-    if not value.is_integer():
-        raise ValueError(text)
-    return int(value)
-
-
-def numbers(text: str) -> tuple[float, ...]:
-    return tuple(number(part) for part in text.split(","))
+number, whole_number, numbers = _reading(typed_number), _reading(typed_whole_number), _reading(typed_numbers)
 
 
 def add_data_options(parser: Parser) -> None:
@@ -125,14 +125,24 @@ def read_options(options: argparse.Namespace) -> ReadOptions:
     return ReadOptions(**_given(options, *(field.name for field in fields(ReadOptions))))
 
 
-def open_lab(path: Path, options: argparse.Namespace) -> tuple[Lab, Reading | None]:
-    """The lab for a table or a saved lab, with the options set."""
+def open_lab(path: Path, options: argparse.Namespace) -> tuple[Lab, list[str]]:
+    """The lab for a table or a saved lab, with the options set, and notes on its data."""
     if path.suffix.lower() == ".costfit":
-        from costfit_gui.files.lab_file import load_lab
-
-        return with_options(load_lab(path), options), None
+        lab, notes = _saved_work(path)
+        return with_options(lab, options), notes
     reading = read_table(path, read_options(options))
-    return with_options(Lab(reading.table, path.name), options), reading
+    notes = [reading.summary, *(note.text for note in reading.notes)]
+    return with_options(Lab(reading.table, path.name), options), notes
+
+
+def _saved_work(path: Path) -> tuple[Lab, list[str]]:
+    from costfit_gui.files.lab_file import lab_from_bytes, load_lab  # Only here, to keep start-up light.
+
+    lab, notes = load_lab(path), []
+    if own_work := lab.classroom.own_work:
+        lab = lab_from_bytes(own_work, path.name)
+        notes.append("The lab was saved during a lesson. This is its own data, not the lesson’s.")
+    return lab, [*notes, *filter(None, [changes_sentence(lab.table)])]
 
 
 def with_options(lab: Lab, options: argparse.Namespace) -> Lab:

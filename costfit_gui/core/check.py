@@ -8,12 +8,13 @@ from typing import Literal
 import numpy as np
 
 from costfit_gui.core.basics import Checkpoint, Flags, Floats, Indices, Refusal, carry_on, paced
+from costfit_gui.core.costs import SquaredCost
 from costfit_gui.core.history import COST, History, Layout, Timing, layouts, timings
-from costfit_gui.core.learning_rate import alpha_of, stability_limit
+from costfit_gui.core.learning_rate import alpha_of, is_batched, stability_limit
 from costfit_gui.core.regression import Regression
+from costfit_gui.core.rule import step_limit
 from costfit_gui.core.spec import MIN_ALPHA, Mistake, RunSpec
 from costfit_gui.core.suspects import RIGHT, Replay, Suspect, Walk, suspects_for
-from costfit_gui.core.trace import step_limit
 
 Outcome = Literal["match", "fault", "ambiguous", "unknown"]
 
@@ -22,6 +23,8 @@ OVERFLOWS_FROM, SATURATES_FROM = 1e30, 16.0
 # Programs overflow a step or two apart, depending on the order of their sums.
 NEAR_THE_END = 1e280
 MOST_ROWS_AT_A_TIME = 4096
+STEPS_FOR_A_ROW = 1000
+"""However many rows a history has, each earns a replay of this many steps."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,6 +63,8 @@ class Finding:
     """The agreement is that of rounded intermediate results, not that of every printed digit."""
     right_stride: int | None = None
     """If ambiguous: the right run would also fit, had only every so many steps been recorded."""
+    has_untried_mistakes: bool = False
+    """The rows are so few and so far apart that replaying every mistake would take minutes."""
 
     @property
     def first_difference(self) -> int | None:
@@ -78,8 +83,10 @@ def check_history(
     problem: Regression, run: RunSpec, history: History, checkpoint: Checkpoint = carry_on
 ) -> Finding:
     """The run's own mistake and step limit play no part."""
-    limit = step_limit(problem, run)
-    if (history.row_count if history.labels is None else history.labels[-1]) >= limit:
+    is_quick = isinstance(problem.cost, SquaredCost) and not is_batched(problem, run)
+    farthest = 1_000_000 if is_quick else min(100_000, 10**9 // problem.rows.size)
+    limit = min(step_limit(problem, run) - 1, max(farthest, STEPS_FOR_A_ROW * history.row_count))
+    if (history.row_count if history.labels is None else history.labels[-1]) > limit:
         raise Refusal("history_too_long", limit=limit)
     with np.errstate(all="ignore"):
         inquiry = _Inquiry(problem, run, history, checkpoint)
@@ -102,7 +109,9 @@ class _Inquiry:
         is_safe = limit is not None and not run.legs and twin_alpha < limit.alpha
         self.can_be_chaotic = problem.spec.model == "logistic" and not is_safe
         # Every stride that is tried costs a replay that long, and there are many wrong programs to replay.
-        self.longest_wrong_stride = min(1000, 10**7 // problem.rows.size)
+        self.longest_wrong_stride = min(STEPS_FOR_A_ROW, 10**7 // problem.rows.size)
+        self._spare_steps = min(200_000, 10**9 // problem.cost.size) + 5 * STEPS_FOR_A_ROW * history.row_count
+        self._has_untried_mistakes = False
         longest_stride = min(
             max(100, 10**8 // problem.cost.size), step_limit(problem, run) // history.row_count
         )
@@ -156,7 +165,18 @@ class _Inquiry:
         culprit = self._replay(suspects[0]) if outcome == "fault" else None
         cells = self._cells(alignment, min(rows, self.history.row_count - 1), culprit)
         first_step = int(alignment.timing.steps(self.history, slice(1))[0])
-        return Finding(outcome, alignment, first_step, rows, cells, suspects, self.is_rough)
+        finding = Finding(outcome, alignment, first_step, rows, cells, suspects, self.is_rough)
+        return replace(finding, has_untried_mistakes=self._has_untried_mistakes and not suspects)
+
+    def _can_afford(self, replay: Replay, alignment: Alignment, rows: slice) -> bool:
+        if replay.walk is self.right.walk or self.history.labels is None:
+            return True
+        needed = max(0, int(alignment.timing.steps(self.history, rows)[-1]) - replay.walk.done)
+        if needed > self._spare_steps:
+            self._has_untried_mistakes = True
+            return False
+        self._spare_steps -= needed
+        return True
 
     def _replay(self, suspect: Suspect) -> Replay:
         return Replay(self._walks(suspect.without_printing), suspect.printed)
@@ -192,9 +212,11 @@ class _Inquiry:
         return True
 
     def _rows_agreeing(self, replay: Replay, alignment: Alignment) -> int:
-        if not self._starts_alike(replay, alignment):
+        if not (self._can_afford(replay, alignment, slice(1)) and self._starts_alike(replay, alignment)):
             return 0
         for rows in _growing_blocks(self.history.row_count):
+            if not self._can_afford(replay, alignment, rows):
+                return int(rows.start)
             agrees = np.logical_and.reduce(
                 [self._agrees(replay, alignment, q, rows) for q in alignment.layout]
             )

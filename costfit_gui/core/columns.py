@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from costfit_gui.core.basics import Flags, Floats, Refusal
+from costfit_gui.core.direction import without_direction_marks
 from costfit_gui.core.table import NO_WORD, Column, Table
 
 MISSING_WORDS = frozenset(
@@ -108,7 +109,7 @@ def _words_as_numbers(
 def find_column(table: Table, wanted: str) -> int:
     """A column by its header, ignoring case and outer spaces, or else by its 1-based number."""
     for index, column in enumerate(table.columns):
-        if folded(wanted) in (folded(column.name), folded(column.label)):
+        if folded(without_direction_marks(wanted)) in (folded(column.name), folded(column.label)):
             return index
     number = wanted.strip()
     if number.isdecimal() and len(number) < 9 and 1 <= int(number) <= len(table.columns):

@@ -11,11 +11,12 @@ from costfit_gui.core.digits import round_down
 from costfit_gui.core.learning_rate import E_FOLDS_TO_CONVERGE, stability_limit, steps_needed, suggested_alpha
 from costfit_gui.core.problem import Goal
 from costfit_gui.core.regression import Regression
-from costfit_gui.core.spec import MAX_L2, MIN_ALPHA
-from costfit_gui.core.trace import Trace, step_limit
+from costfit_gui.core.rule import step_limit
+from costfit_gui.core.spec import DEFAULT_STEPS, MAX_L2, MIN_ALPHA
+from costfit_gui.core.trace import Trace
 
 Status = Literal["converged", "unfinished", "oscillating", "diverged", "no_minimum"]
-Remedy = Literal["alpha", "steps", "scale", "l2", "all_rows", "no_mistake"]
+Remedy = Literal["alpha", "steps", "scale", "l2", "all_rows", "no_mistake", "plain"]
 
 NARROW_VALLEY_STEPS = 10_000
 AT_THE_LIMIT = 1e-9
@@ -51,7 +52,7 @@ class _Judge:
 
     def __init__(self, trace: Trace, goal: Goal | None) -> None:
         self.trace, self.goal, self.problem, self.run = trace, goal, trace.problem, trace.run
-        self.alpha = trace.rule.alpha_at(trace.steps)
+        self.alpha, self.allowed_steps = trace.rule.alpha_at(trace.steps), trace.rule.step_limit
         self.limit = stability_limit(self.problem, self.run)
         self.suggested = suggested_alpha(self.problem, self.run)
         self.has_blown_up = trace.ending in ("overflow", "growth")
@@ -89,22 +90,24 @@ class _Judge:
             return Verdict("oscillating", "mistake_oscillating", fix)
         if symptoms.has_settled(trace):
             return Verdict("unfinished", "mistake_settled", fix)
-        if self.problem.has_no_minimum:
-            return Verdict("no_minimum", "separable", Fix("l2", 1.0))
-        return Verdict("unfinished", "mistake_unfinished", fix)
+        return self._separable() or Verdict("unfinished", "mistake_unfinished", fix)
 
     def right_run(self) -> Verdict:
-        if verdict := self._diverged():
+        if verdict := self._diverged() or self._separable():
             return verdict
-        if self.problem.has_no_minimum:
-            return Verdict("no_minimum", "separable", Fix("l2", 1.0))
         if self.trace.steps == 0:
             return Verdict("unfinished", "no_steps")
         if verdict := self._at_exact_limit() or self._bouncing():
             return verdict
         if self.is_cut_short:
             return Verdict("unfinished", "stopped")
-        return self._no_valley() or self._badly_set() or self._needs_more_steps()
+        return self._no_valley() or self._unscaled() or self._badly_set() or self._needs_more_steps()
+
+    def _separable(self) -> Verdict | None:
+        if not (isinstance(self.problem, Regression) and self.problem.has_no_minimum):
+            return None
+        cause = "partly_separable" if self.problem.rows_on_boundary else "separable"
+        return Verdict("no_minimum", cause, Fix("l2", 1.0))
 
     def _has_fallen_away(self) -> bool:
         return self.trace.ending == "overflow" and self.trace.costs[-1] < min(0, self.trace.costs[0])
@@ -139,6 +142,8 @@ class _Judge:
         if symptoms.is_bouncing(self.trace):
             if self.trace.rule.is_batched and self.alpha <= 10 * self.suggested:
                 return Verdict("oscillating", "noisy", Fix("all_rows"))
+            if self.run.optimizer == "adam" and (verdict := self._unscaled() or self._hovering()):
+                return verdict
             return Verdict("oscillating", "above_bound" if self.limit else "bounces", self.gentler)
         first_cost = self.trace.costs[min(self.trace.rule.last_leg_start, self.trace.steps)]
         if self.trace.costs[-1] > first_cost and self.alpha > 2 * self.suggested:
@@ -154,11 +159,19 @@ class _Judge:
         slope = np.abs(problem.cost.gradient(self.trace.thetas[-1]) * problem.scales).max()
         return Verdict("unfinished", "flat") if slope <= 1e4 * problem.zero_cost else None
 
-    def _badly_set(self) -> Verdict | None:
+    def _hovering(self) -> Verdict | None:
+        """A still smaller α would only make Adam hover closer, and crawl on the way there."""
+        return Verdict("oscillating", "hovers", Fix("plain")) if self.alpha <= self.suggested else None
+
+    def _unscaled(self) -> Verdict | None:
         problem = self.problem
         is_unscaled = isinstance(problem, Regression) and problem.scaling_gain > 100
-        if is_unscaled and self._fewest_steps > self.run.steps / 10:
+        if is_unscaled and self._fewest_steps > self.allowed_steps / 10:
             return Verdict("unfinished", "unscaled", Fix("scale"))
+        return None
+
+    def _badly_set(self) -> Verdict | None:
+        problem = self.problem
         if self.limit and self.limit.is_exact and self.run.optimizer == "plain":
             zigzag_rate = self.alpha * problem.largest_curvature - 1
             if zigzag_rate > max(0.8, 1 - self.alpha * problem.smallest_curvature):
@@ -175,10 +188,14 @@ class _Judge:
         problem, run = self.problem, self.run
         most = step_limit(problem, run)
         is_predictable = problem.smallest_curvature > 0 and run.optimizer == "plain"
+        if self.trace.rule.is_batched and self.allowed_steps >= NARROW_VALLEY_STEPS:
+            return Verdict("unfinished", "few_steps", Fix("all_rows"))
         needed = steps_needed(problem, self.alpha) if is_predictable else 0.0
-        steps = min(most, round_down(max(10 * run.steps, min(3 * needed, 1e18), 1000), 1))
-        more_steps = Fix("steps", steps) if steps > run.steps and needed < most else None
-        if problem.smallest_curvature and self._fewest_steps > max(run.steps, NARROW_VALLEY_STEPS):
+        steps = min(most, round_down(max(10 * self.allowed_steps, min(3 * needed, 1e18), 1000), 1))
+        more_steps = Fix("steps", steps) if steps > self.allowed_steps and needed < most else None
+        if self.allowed_steps >= DEFAULT_STEPS and not is_predictable and self._fewest_steps > most:
+            more_steps = None  # Nothing says that any number of steps would do.
+        if problem.smallest_curvature and self._fewest_steps > max(self.allowed_steps, NARROW_VALLEY_STEPS):
             return Verdict("unfinished", "narrow_valley", more_steps or self._rounder_bowl())
         return Verdict("unfinished", "few_steps", more_steps)
 
@@ -186,7 +203,7 @@ class _Judge:
         """The penalty that lifts the floor of the valley enough, unless the penalty is what narrows it."""
         if not isinstance(self.problem, Regression):
             return None
-        steps = min(max(self.run.steps, 1000), NARROW_VALLEY_STEPS)
+        steps = min(max(self.allowed_steps, 1000), NARROW_VALLEY_STEPS)
         curvature = 4 * E_FOLDS_TO_CONVERGE * self.problem.largest_curvature / steps
         l2 = round_down(curvature * self.trace.rule.row_count, 1)
         return Fix("l2", l2) if self.problem.spec.l2 < l2 / 10 < MAX_L2 / 10 else None

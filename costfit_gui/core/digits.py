@@ -1,6 +1,8 @@
 """How numbers are shown. It lives in the core because "converged" is a promise about these digits."""
 
 import math
+from collections.abc import Callable
+from itertools import chain
 
 import numpy as np
 
@@ -30,16 +32,34 @@ def shown(value: float, digits: int | None = None) -> str:
     """A number as the student reads it, with a true minus sign. What overflowed is a dash, never NaN."""
     if not math.isfinite(value):
         return "—"
+    value = rounded(value, digits)
+    if value == 0 or 1e-4 <= abs(value) < LONGEST_INTEGER:
+        return np.format_float_positional(value, trim="-").replace("-", "−")
+    return _with_exponent(value)
+
+
+def rounded(value: float, digits: int | None = None) -> float:
+    """To the digits that are shown."""
     size = abs(value)
     if digits is None:
         digits = 4 if size < 1 else max(5, len(str(int(size)))) if size < LONGEST_INTEGER else 5
-    mantissa, exponent = f"{value + 0.0:.{digits - 1}e}".split("e")
-    rounded = float(f"{mantissa}e{exponent}")
-    if size == 0 or 1e-4 <= abs(rounded) < LONGEST_INTEGER:
-        text = np.format_float_positional(rounded, trim="-")
-    else:
-        text = f"{float(mantissa):.{digits}g}e{int(exponent)}"
-    return text.replace("-", "−")
+    result = float(f"{value + 0.0:.{digits - 1}e}")
+    return result if math.isfinite(result) else value
+
+
+def _with_exponent(value: float) -> str:
+    mantissa, exponent = np.format_float_scientific(value, trim="-").split("e")
+    return f"{mantissa}e{int(exponent)}".replace("-", "−")
+
+
+def shown_within(value: float, most_digits: int | None, fits: Callable[[str], bool]) -> str:
+    """Rounded until it fits. A number that is cut short would read as another number."""
+    fewer = range((most_digits or 5) - 1, 0, -1)
+    texts = chain(
+        (shown(value, digits) for digits in (most_digits, *fewer)),
+        (_with_exponent(rounded(value, digits)) for digits in fewer if math.isfinite(value)),
+    )
+    return next(filter(fits, texts), "###")
 
 
 def round_down(value: float, digits: int = 2) -> float:

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from costfit_gui.core.basics import Indices, Refusal
 from costfit_gui.core.columns import default_x, default_y, folded
+from costfit_gui.core.direction import without_direction_marks
 from costfit_gui.core.lab import Lab
 from costfit_gui.core.spec import ModelSpec
 from costfit_gui.core.table import MAX_CELLS, MAX_COLUMNS, MAX_ROWS, NO_WORD, Column, Table
@@ -38,7 +39,7 @@ def set_cells(lab: Lab, rows: Sequence[int], column: int, block: Sequence[Sequen
     for offset in range(width):
         reached = [row for row, cells in zip(rows, block, strict=True) if offset < len(cells)]
         written = [cells[offset] for cells in block if offset < len(cells)]
-        columns[column + offset] = _written(columns[column + offset], reached, written)
+        columns[column + offset] = _edited(lab, columns[column + offset], reached, written)
     return _with_table(lab, replace(table, columns=tuple(columns)))
 
 
@@ -46,7 +47,7 @@ def set_point(lab: Lab, row: int, cells: Mapping[int, Cell]) -> Lab:
     """Write some cells of one row, by column. The row after the last is a new one."""
     table = _grown(lab.table, row + 1, 0)
     columns = tuple(
-        _written(column, [row], [cells[index]]) if index in cells else column
+        _edited(lab, column, [row], [cells[index]]) if index in cells else column
         for index, column in enumerate(table.columns)
     )
     return _with_table(lab, replace(table, columns=columns))
@@ -57,7 +58,7 @@ def clear_cells(lab: Lab, areas: Sequence[tuple[RowNumbers, range]]) -> Lab:
     columns = list(lab.table.columns)
     for rows, indices in areas:
         for index in indices:
-            columns[index] = _written(columns[index], rows, [None])
+            columns[index] = _edited(lab, columns[index], rows, [None])
     return _with_table(lab, replace(lab.table, columns=tuple(columns)))
 
 
@@ -70,7 +71,20 @@ def delete_rows(lab: Lab, rows: RowNumbers) -> Lab:
     stays = np.ones(lab.table.row_count, dtype=np.bool_)
     stays[np.asarray(rows, dtype=np.intp)] = False
     table = _rearranged(lab.table, lambda cells, _empty: cells[stays])
-    return _with_table(lab, replace(table, columns=tuple(map(_without_unused_words, table.columns))))
+    columns = tuple(map(_without_unused_words, table.columns))
+    deleted_count = table.deleted_count + _count_read_rows(lab.table, np.flatnonzero(~stays))
+    return _with_table(lab, replace(table, columns=columns, deleted_count=deleted_count))
+
+
+def _count_read_rows(table: Table, rows: Indices) -> int:
+    """Those that still hold a cell as it was read. The others are the user's own."""
+    is_read = np.zeros(len(rows), np.bool_)
+    for column in table.columns:
+        is_filled = ~np.isnan(column.values[rows])
+        if column.codes is not None:
+            is_filled |= column.codes[rows] != NO_WORD
+        is_read |= is_filled if column.edited is None else is_filled & ~column.edited[rows]
+    return int(np.count_nonzero(is_read))
 
 
 def set_excluded(lab: Lab, rows: RowNumbers, excluded: bool) -> Lab:
@@ -80,7 +94,7 @@ def set_excluded(lab: Lab, rows: RowNumbers, excluded: bool) -> Lab:
 
 
 def rename_column(lab: Lab, column: int, name: str) -> Lab:
-    name, columns = " ".join(name.split()), list(lab.table.columns)
+    name, columns = " ".join(without_direction_marks(name).split()), list(lab.table.columns)
     if not 0 < len(name) <= MAX_NAME_LENGTH:
         raise Refusal("column_name_length", limit=MAX_NAME_LENGTH)
     if any(folded(other.name) == folded(name) for index, other in enumerate(columns) if index != column):
@@ -171,10 +185,29 @@ def _rearranged(table: Table, rearrange: Callable[[NDArray[Any], float], NDArray
             column,
             values=rearrange(column.values, np.nan),
             codes=None if column.codes is None else rearrange(column.codes, NO_WORD),
+            edited=None if column.edited is None else rearrange(column.edited, False),
         )
         for column in table.columns
     )
-    return Table(columns, rearrange(table.excluded, False))
+    return replace(table, columns=columns, excluded=rearrange(table.excluded, False))
+
+
+def _edited(lab: Lab, column: Column, rows: RowNumbers, cells: Sequence[Cell]) -> Column:
+    """The cells that change are marked, unless the whole table is the user's own typing."""
+    new, places = _written(column, rows, cells), np.asarray(rows, dtype=np.intp)
+    if lab.is_typed:
+        return new
+    before, after = column.values[places], new.values[places]
+    differs = (before != after) & ~(np.isnan(before) & np.isnan(after))
+    differs |= _words_at(column, places) != _words_at(new, places)
+    edited = np.zeros(len(new.values), np.bool_) if column.edited is None else column.edited.copy()
+    edited[places] |= differs
+    return replace(new, edited=edited)
+
+
+def _words_at(column: Column, rows: Indices) -> NDArray[np.object_]:
+    words = np.array([*column.words, None], dtype=np.object_)  # The last entry serves NO_WORD.
+    return words[np.full(len(rows), NO_WORD) if column.codes is None else column.codes[rows]]
 
 
 def _written(column: Column, rows: RowNumbers, cells: Sequence[Cell]) -> Column:

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cache
+from typing import Literal
 
 import numpy as np
 
@@ -13,7 +15,7 @@ from costfit_gui.core.digits import round_down
 from costfit_gui.core.functions import Function
 from costfit_gui.core.learning_rate import stability_limit, suggested_alpha
 from costfit_gui.core.problem import Problem
-from costfit_gui.core.rule import LAYERS, Rule
+from costfit_gui.core.rule import LAYERS, Rule, planned_steps
 from costfit_gui.core.spec import RunSpec
 from costfit_gui.core.trace import Trace, run_to_end
 
@@ -26,7 +28,7 @@ UNSETTLED = -1
 
 def _affordable(problem: Problem, run: RunSpec, most_steps: int) -> RunSpec:
     """Fewer steps where each is dear, so that all the runs together take seconds."""
-    steps = min(run.steps, most_steps, max(50, 100_000_000 // problem.cost.size))
+    steps = min(planned_steps(problem, run), most_steps, max(50, 100_000_000 // problem.cost.size))
     return replace(run, steps=steps, stop_early=True, legs=())
 
 
@@ -45,19 +47,65 @@ def _tipping_point(problem: Problem, run: RunSpec, checkpoint: Checkpoint) -> fl
     return 2 / float(curvature if curvature > 1e-3 * problem.largest_curvature else problem.largest_curvature)
 
 
-def compare_alphas(
-    problem: Problem, run: RunSpec, checkpoint: Checkpoint = carry_on
-) -> list[tuple[Trace, Status]]:
-    """Plain batch descent with an α that is too small, good, overshooting and too large."""
+Character = Literal["too small", "slow", "good", "fastest", "overshooting", "too large", "diverging"]
+
+
+@dataclass(frozen=True, eq=False)
+class ComparedRun:
+    trace: Trace
+    status: Status
+    character: Character = "good"
+
+    @property
+    def effort(self) -> tuple[bool, float]:
+        """Less is better: the steps of a run that converged, and otherwise the J that it got to."""
+        has_converged = self.status == "converged"
+        return not has_converged, self.trace.steps if has_converged else float(self.trace.costs[-1])
+
+    def is_slower_than(self, other: "ComparedRun", times: float) -> bool:
+        if self.status == other.status == "converged":
+            return self.trace.steps > times * other.trace.steps
+        return self.effort > other.effort
+
+    @property
+    def zigzags(self) -> bool:
+        moves = np.diff(self.trace.thetas[:200] / self.trace.problem.scales, axis=0)
+        return bool(np.count_nonzero(np.sum(moves[1:] * moves[:-1], axis=1) < 0) > 1)
+
+
+def compare_alphas(problem: Problem, run: RunSpec, checkpoint: Checkpoint = carry_on) -> list[ComparedRun]:
+    """Plain batch descent with four values of α, ascending. Each is named for what it did."""
     run = replace(_affordable(problem, run, COMPARED_STEPS), optimizer="plain", batch_size=0, mistake=None)
-    edge = _tipping_point(problem, run, checkpoint)
-    limit = stability_limit(problem, run)
-    too_large = 1.06 if limit and limit.is_exact else 3
-    traces = [
-        run_to_end(problem, replace(run, alpha=round_down(share * edge, 3)), checkpoint)
-        for share in (0.005, 0.35, 0.93, too_large)
-    ]
-    return [(trace, diagnose(trace, checkpoint).status) for trace in traces]
+    edge, limit = _tipping_point(problem, run, checkpoint), stability_limit(problem, run)
+
+    @cache
+    def at(share: float) -> ComparedRun:
+        trace = run_to_end(
+            problem, replace(run, alpha=round_down(share * edge, 4 if share > 0.95 else 3)), checkpoint
+        )
+        return ComparedRun(trace, diagnose(trace, checkpoint).status)
+
+    # In a narrow valley the quickest α is near the edge, and only one still nearer is slowed by its zigzag.
+    good = min((0.35, 0.6, 0.85), key=lambda share: at(share).effort)
+    for high in (0.93, 0.98, 0.995, 0.9993):
+        if at(high).is_slower_than(at(good), 1.5):
+            break
+        good = high if high < 0.999 and at(good).is_slower_than(at(high), 1) else good
+    runs = [at(0.005), at(good), at(high), at(1.06 if limit and limit.is_exact else 3)]
+    best = min(runs, key=lambda each: each.effort)
+    return [replace(each, character=_character(each, best)) for each in runs]
+
+
+@np.errstate(all="ignore")
+def _character(run: ComparedRun, best: ComparedRun) -> Character:
+    if run.status == "diverged":
+        return "diverging"
+    if not run.is_slower_than(best, 1):
+        return "good" if run.status == "converged" else "fastest"
+    if run.trace.rule.alpha > best.trace.rule.alpha:
+        return "overshooting" if run.zigzags and run.status != "oscillating" else "too large"
+    is_far_behind = run.is_slower_than(best, 3) and run.trace.rule.alpha < best.trace.rule.alpha / 10
+    return "too small" if is_far_behind else "slow"
 
 
 @dataclass(frozen=True)
@@ -96,7 +144,9 @@ def sweep_alphas(problem: Problem, run: RunSpec, checkpoint: Checkpoint = carry_
     ]
     for share in reversed(shares):
         trace = run_to_end(problem, replace(run, alpha=round_down(share * edge, 3)), checkpoint)
-        yield SweepPoint(trace.rule.alpha, trace.steps, diagnose(trace, checkpoint).status, run.steps)
+        yield SweepPoint(
+            trace.rule.alpha, trace.steps, diagnose(trace, checkpoint).status, trace.rule.step_limit
+        )
 
 
 @np.errstate(all="ignore")
@@ -121,7 +171,7 @@ def basins_of(problem: Function, run: RunSpec, ranges: Floats, checkpoint: Check
     chunk = 20
     states = np.zeros((chunk + 1, LAYERS[run.optimizer], starts.size))
     states[-1, 0] = starts.ravel()
-    for step in range(0, max(min(run.steps, BASIN_STEPS), 1), chunk):
+    for step in range(0, max(min(rule.step_limit, BASIN_STEPS), 1), chunk):
         states[0] = states[-1]
         rule.update(gradient, states, step)
         moves = np.abs(np.diff(states[-2:, 0], axis=0)).reshape(starts.shape) / problem.scales

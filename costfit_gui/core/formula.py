@@ -30,6 +30,7 @@ SPELLINGS = str.maketrans(
     {"−": "-", "×": "*", "·": "*", "÷": "/", "π": " pi ", "²": "^2", "³": "^3", "⁴": "^4"}
 )
 TOKEN = re.compile(r"(?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[-+]?[0-9]+)?)|(?P<name>[a-z_]+)|\*\*|\S")
+EXPONENT = re.compile(r"[-+]?[0-9]")
 LEFT_SIDE = re.compile(r"^\s*[a-z]\s*(\([a-z ,]*\))?\s*=")
 
 Node = Callable[[dict[str, Any], str], tuple[Any, Any]]
@@ -67,6 +68,8 @@ def parse_formula(text: str, variables: tuple[str, ...]) -> Formula:
             if not np.isfinite(float(token)):
                 raise Refusal("formula_symbol", symbol=token)
             token = repr(float(token))
+        if token == "e" and tokens and tokens[-1][0].isdigit() and EXPONENT.match(match.string, match.end()):
+            raise Refusal("formula_exponent")
         if after_operand and (kind == "name" or token == "("):
             tokens.append("*")  # 2w and (w − 1)(w + 1), as they are written on paper
         tokens.append("**" if token == "^" else token)

@@ -40,6 +40,10 @@ class KeptRun:
     steps: tuple[int, ...]
     thetas: tuple[tuple[float, ...], ...]
     costs: tuple[float, ...]
+    is_of_this_table: bool = False
+    """The lab's table may have been edited since, but it has not been replaced."""
+    is_comparison: bool = False
+    """Compare α made it, and the next comparison takes its place."""
 
     def __post_init__(self) -> None:
         width = self.features.parameter_count if self.features else len(self.thetas[0]) if self.thetas else 0
@@ -64,6 +68,7 @@ class KeptRun:
             steps=tuple(steps.tolist()),
             thetas=tuple(map(tuple, trace.thetas[steps].tolist())),
             costs=tuple(trace.costs[steps].tolist()),
+            is_of_this_table=regression is not None,
         )
 
     @cached_property
@@ -80,6 +85,13 @@ class KeptRun:
             is_gone = max(columns, default=0) >= len(problem.table.columns)
             return is_gone or problem.table.digest(columns) != self.data_digest
         return isinstance(problem, Function) and problem.spec.formula != self.formula
+
+    def belongs_with(self, problem: Problem) -> bool:
+        """Its J measures the same thing as this problem's, so the two can share a plot."""
+        if not isinstance(problem, Regression):
+            return not self.is_stale(problem)
+        has_same_target = self.subject is not None and self.subject.y == problem.spec.y
+        return has_same_target and (self.is_of_this_table or not self.is_stale(problem))
 
     def shares_axes_with(self, problem: Regression) -> bool:
         """Its curve can be drawn over this problem's data."""

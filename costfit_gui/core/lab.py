@@ -8,6 +8,7 @@ from costfit_gui.core.bias_variance.spec import BiasVarianceSpec
 from costfit_gui.core.classroom import Classroom
 from costfit_gui.core.columns import default_x, default_y
 from costfit_gui.core.diagnosis import Fix
+from costfit_gui.core.direction import without_direction_marks
 from costfit_gui.core.formula import parse_formula
 from costfit_gui.core.functions import PRESETS
 from costfit_gui.core.kept import KeptRun
@@ -27,6 +28,10 @@ class Runs:
     kept: tuple[KeptRun, ...] = ()
 
 
+class Dataset:
+    """Stands for one table through all its edits. A lab's file belongs to it, and takes no other data."""
+
+
 @dataclass(frozen=True)
 class Lab:
     table: Table
@@ -41,11 +46,17 @@ class Lab:
     function_runs: Runs = field(default_factory=lambda: Runs(PRESETS["parabola"][1]))
     bias_variance: BiasVarianceSpec = field(default_factory=BiasVarianceSpec)
     classroom: Classroom = field(default_factory=Classroom)
+    dataset: Dataset = field(default_factory=Dataset, compare=False, repr=False)
 
     def __post_init__(self) -> None:
         require_between("threshold", self.threshold, 0, 1)
         for column in (*self.model.columns, *self.model.swapped):
             require_between("column", column, 0, len(self.table.columns) - 1)
+
+    @property
+    def is_typed(self) -> bool:
+        """The table began empty, so it has no source to differ from."""
+        return not self.title
 
     def runs(self, bench: Bench) -> Runs:
         return self.fit_runs if bench == "fit" else self.function_runs
@@ -81,11 +92,23 @@ class Lab:
         self, table: Table, title: str, model: ModelSpec | None = None, credit: str = ""
     ) -> "Lab":
         """Other data, with fresh fit settings. Kept runs, the other workspaces and the classroom stay."""
-        runs = replace(self.fit_runs, current=RunSpec())
-        model = model or default_model(table)
+        kept = tuple(replace(run, is_of_this_table=False) for run in self.fit_runs.kept)
         return replace(
-            self, table=table, title=title, credit=credit, model=model, threshold=0.5, fit_runs=runs
+            self,
+            table=table,
+            title=without_direction_marks(title),
+            credit=credit,
+            model=model or default_model(table),
+            threshold=0.5,
+            fit_runs=Runs(kept=kept),
+            dataset=Dataset(),
         )
+
+    def with_data_of(self, other: "Lab") -> "Lab":
+        """The other lab's data and fit settings."""
+        lab = self.with_new_data(other.table, other.title, other.model, other.credit)
+        lab = replace(lab, threshold=other.threshold, dataset=other.dataset)
+        return lab.with_run(**vars(other.fit_runs.current))
 
     def with_fix(self, bench: Bench, fix: Fix) -> "Lab":
         match fix.remedy:
@@ -97,8 +120,11 @@ class Lab:
                 return self.with_run(bench, batch_size=0)
             case "no_mistake":
                 return self.with_run(bench, mistake=None)
+            case "plain":
+                return self.with_run(bench, optimizer="plain", alpha=None)
             case "scale":
-                steps = max(self.fit_runs.current.steps, DEFAULT_STEPS // 10)
+                steps = self.fit_runs.current.steps
+                steps = steps if steps is None else max(steps, DEFAULT_STEPS // 10)
                 return self.with_model(scaled=True).with_run(alpha=None, steps=steps)
             case "l2":
                 return self.with_model(l2=max(fix.value, 10 * self.model.l2)).with_run(alpha=None)
@@ -120,6 +146,6 @@ def changed_settings(old: Lab, new: Lab) -> set[str]:
         {name for name, part in whole.items() if getattr(old, part) != getattr(new, part)}
         | differing(old.model, new.model)
         | differing(old.fit_runs.current, new.fit_runs.current)
-        | differing(old.function_runs.current, new.function_runs.current)
+        | differing(old.function_runs.current, new.function_runs.current, "function.")
         | differing(old.bias_variance, new.bias_variance, "bias_variance.")
     )

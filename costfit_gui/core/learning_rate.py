@@ -49,7 +49,8 @@ def suggested_alpha(problem: Problem, run: RunSpec) -> float:
     if run.optimizer == "adam":
         # Adam moves each parameter by about α a step, unless the slope is less than its ε.
         way = np.abs(problem.optimum.theta / problem.scales).max() if problem.optimum else 1.0
-        return round_down(max(max(way, 1.0) * float(problem.scales.min()) / 25, ADAM_EPSILON * limit / 10), 1)
+        alpha = _short_of_the_far_side(problem, max(way, 1.0) * float(problem.scales.min()) / 25)
+        return round_down(max(alpha, ADAM_EPSILON * limit / 10), 1)
     if run.optimizer == "momentum":
         limit *= 0.25
     if isinstance(problem, Regression) and is_batched(problem, run):
@@ -58,6 +59,14 @@ def suggested_alpha(problem: Problem, run: RunSpec) -> float:
     patience = min(10_000, max(100, 2e8 / problem.cost.size))
     share = steps_needed(problem, limit) / patience if problem.smallest_curvature else 0.0
     return round_down(0.1 * limit, 1) if share <= 0.1 else round_down(min(share, 0.9) * limit)
+
+
+@np.errstate(all="ignore")
+def _short_of_the_far_side(problem: Problem, alpha: float) -> float:
+    """Halved until a first step of this size in every parameter, and one as long again, lowers J."""
+    start, alphas = problem.default_start, alpha / 2.0 ** np.arange(40)
+    costs = problem.sketch.values(start - np.outer([0, *2 * alphas], np.sign(problem.sketch.gradient(start))))
+    return float(alphas[np.argmax(costs[1:] < costs[0])])
 
 
 def _curvature_at_start(problem: Problem, run: RunSpec) -> float:

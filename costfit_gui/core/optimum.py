@@ -1,5 +1,7 @@
 """The exact minimum, found without gradient descent. The solvers expect standardised features."""
 
+from collections import deque
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -17,8 +19,6 @@ from costfit_gui.core.costs import (
 from costfit_gui.core.losses import sigmoid
 
 NEWTON_STEPS = 200
-# Rows this close to a boundary, relative to the farthest row, are taken to lie on it.
-ON_THE_BOUNDARY = 1e-11
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,14 +62,16 @@ def log_loss_curvature(rows: RowCost, theta: Floats, checkpoint: Checkpoint = ca
 
 
 def maximum_likelihood(
-    rows: RowCost, penalty_rows: Floats, directions: Floats, is_known_to_exist: bool, checkpoint: Checkpoint
-) -> Floats | None:
-    """Newton's method on log loss + ½‖penalty_rows·θ‖². None if a boundary separates the classes.
+    rows: RowCost, penalty_rows: Floats, directions: Floats, checkpoint: Checkpoint
+) -> Floats:
+    """The classes must overlap, or there must be a penalty."""
+    return deque(newton_steps(rows, penalty_rows, directions, checkpoint), maxlen=1)[0][0]
 
-    J has no minimum exactly when some direction harms no row and helps one. If there is such a direction,
-    Newton's steps turn towards it, so each step is tested as a proof.
-    """
-    sign = 2 * rows.y - 1
+
+def newton_steps(
+    rows: RowCost, penalty_rows: Floats, directions: Floats, checkpoint: Checkpoint
+) -> Iterator[tuple[Floats, Floats]]:
+    """Newton's method on log loss + ½‖penalty_rows·θ‖²: each θ, with the whole step that it suggests."""
 
     def evaluate(theta: Floats) -> tuple[float, Floats]:
         value, gradient = rows.value_and_gradient(theta, checkpoint)
@@ -84,23 +86,16 @@ def maximum_likelihood(
         checkpoint()
         inverse_root = directions @ np.linalg.pinv(root, rcond=1e-14)
         step = -inverse_root @ (gradient @ inverse_root)
-        margins, gains = rows.scores(theta, checkpoint) * sign, rows.scores(step, checkpoint) * sign
-        reach = np.abs(gains).max() / (1 + np.abs(margins).max())
+        yield theta, step.copy()
+        scores, changes = rows.scores(theta, checkpoint), rows.scores(step, checkpoint)
+        reach = (np.abs(changes) / (1 + np.abs(scores))).max()
         # Near the minimum each step is far shorter than the last, until only rounding is left.
         if reach < 1e-14 or last_reach / 2 < reach < 1e-7:
-            return theta
-        if not is_known_to_exist and (_harms_no_row(gains) or _harms_no_row(margins)):
-            return None
+            return
         last_reach = reach
         while (trial := evaluate(theta + step))[0] > value * (1 + 1e-13) and np.any(theta + step != theta):
             step /= 2
         theta, (value, gradient) = theta + step, trial
-    # Nearly collinear terms leave more rounding. A run to infinity would still be taking long steps.
-    return theta if is_known_to_exist or last_reach < 0.1 / NEWTON_STEPS else None
-
-
-def _harms_no_row(margins: Floats) -> bool:
-    return bool(margins.max() > 0 and margins.min() >= -ON_THE_BOUNDARY * margins.max())
 
 
 def local_minimum(

@@ -36,6 +36,10 @@ class Regression(Problem):
     scaling_gain: float
     """How many times rounder the bowl would be with scaled inputs."""
     y_variance: float
+    input_ranges: Floats
+    """Shape (2, inputs): the lowest and the highest value of each input, test rows included."""
+    rows_on_boundary: int
+    """Where a boundary separates the classes: how many rows lie on it."""
 
     @property
     def term_names(self) -> list[str]:
@@ -103,7 +107,15 @@ def prepare(table: Table, spec: ModelSpec, checkpoint: Checkpoint = carry_on) ->
         collinear=tuple(compress(_term_names(table, spec, features), solution.is_collinear)),
         scaling_gain=solution.scaling_gain,
         y_variance=y_variance,
+        input_ranges=_input_ranges(selection),
+        rows_on_boundary=solution.rows_on_boundary,
     )
+
+
+def _input_ranges(selection: Selection) -> Floats:
+    parts = [rows.inputs for rows in (selection.training, selection.test) if len(rows)]
+    ends = np.array([end for inputs in parts for end in (inputs.min(axis=1), inputs.max(axis=1))])
+    return np.array([ends.min(axis=0), ends.max(axis=0)])
 
 
 def _check(

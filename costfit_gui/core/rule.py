@@ -11,10 +11,26 @@ from costfit_gui.core.learning_rate import alpha_of, is_batched
 from costfit_gui.core.mistakes import mistaken_gradient, obstacle_to
 from costfit_gui.core.problem import Problem
 from costfit_gui.core.regression import Regression
-from costfit_gui.core.spec import RunSpec
+from costfit_gui.core.spec import DEFAULT_STEPS, MAX_STEPS, RunSpec
 
 LAYERS = {"plain": 1, "momentum": 2, "adam": 3}
 """A step's state has the shape (layers, parameters): θ, then what the optimizer remembers."""
+
+
+MAX_TRACE_BYTES = 384_000_000
+
+
+def step_limit(problem: Problem, run: RunSpec) -> int:
+    return min(MAX_STEPS, MAX_TRACE_BYTES // (8 * (1 + LAYERS[run.optimizer] * len(problem.names))))
+
+
+def planned_steps(problem: Problem, run: RunSpec) -> int:
+    if run.steps is not None:
+        return run.steps
+    if not (problem.has_no_minimum and run.stop_early):
+        return min(DEFAULT_STEPS, step_limit(problem, run))
+    enough_to_see_w_grow = 2000 if problem.cost.size <= 200_000 else 200
+    return enough_to_see_w_grow + max((leg.until_step for leg in run.legs), default=0)
 
 
 class Rule:
@@ -22,7 +38,7 @@ class Rule:
         if run.mistake and (obstacle := obstacle_to(run.mistake, problem, run.optimizer)):
             raise Refusal(obstacle, mistake=run.mistake)
         self.problem, self.run = problem, run
-        self.alpha = alpha_of(problem, run)
+        self.alpha, self.step_limit = alpha_of(problem, run), planned_steps(problem, run)
         self.row_count = len(problem.rows.y) if isinstance(problem, Regression) else 1
         self.is_batched = is_batched(problem, run)
         self.last_leg_start = max((leg.until_step for leg in run.legs), default=0)

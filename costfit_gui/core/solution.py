@@ -20,7 +20,7 @@ from costfit_gui.core.optimum import (
     split_directions,
 )
 from costfit_gui.core.rows import Rows
-from costfit_gui.core.separation import is_separable
+from costfit_gui.core.separation import rows_on_boundary
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +31,7 @@ class Solution:
     smallest_curvature: float
     is_collinear: Flags
     scaling_gain: float
+    rows_on_boundary: int = 0
 
 
 def solve(
@@ -54,15 +55,11 @@ def solve(
         least_loss, curvature_root = cost_at(standard.fold, best), training.fold.matrix
     else:
         likelihood = replace(standard.rows, loss=LogLoss())
-        exists = True if penalty.any() else _has_minimum(rows, standard.features)
-        found = None
-        if exists is not False:
-            found = maximum_likelihood(
-                likelihood, penalty_rows @ to_training, directions, bool(exists), checkpoint
-            )
-        if found is None:
-            return Solution(None, np.zeros(len(penalty)), 0.0, is_collinear, scaling_gain)
-        best, least_loss = found, likelihood.value_and_gradient(found, checkpoint)[0]
+        degree, intercept = max(map(len, standard.features.terms), default=0), standard.features.intercept
+        if not penalty.any() and (count := rows_on_boundary(rows, degree, intercept, checkpoint)) is not None:
+            return Solution(None, np.zeros(len(penalty)), 0.0, is_collinear, scaling_gain, count)
+        best = maximum_likelihood(likelihood, penalty_rows @ to_training, directions, checkpoint)
+        least_loss = likelihood.value_and_gradient(best, checkpoint)[0]
         like_log_loss = np.sqrt(standard.rows.loss.largest_curvature / LogLoss.largest_curvature)
         curvature_root = log_loss_curvature(likelihood, best, checkpoint) @ from_training * like_log_loss
 
@@ -75,13 +72,6 @@ def solve(
     )
     smallest_curvature = _curvatures(np.vstack([curvature_root, penalty_rows]), rank)[1]
     return Solution(optimum, best, smallest_curvature, is_collinear, scaling_gain)
-
-
-def _has_minimum(rows: Rows, features: Features) -> bool | None:
-    """None leaves it to Newton's method, which high powers of one input can mislead through rounding."""
-    if len(rows.inputs) > 1 or len(features.terms) < 2:
-        return None
-    return not is_separable(rows.inputs[0], rows.y, len(features.terms), features.intercept)
 
 
 def _rank_tolerance(standard: Features) -> float:

@@ -94,7 +94,8 @@ class Leg:
 class RunSpec:
     alpha: float | None = None
     """None follows the data."""
-    steps: int = DEFAULT_STEPS
+    steps: int | None = None
+    """The step limit. None is DEFAULT_STEPS, or fewer where there is no minimum to wait for."""
     stop_early: bool = True
     """Stop before `steps` once the run has converged or diverged."""
     start: tuple[float, ...] | None = None
@@ -109,7 +110,7 @@ class RunSpec:
     def __post_init__(self) -> None:
         if self.alpha is not None:
             require_between("alpha", self.alpha, MIN_ALPHA, MAX_ALPHA)
-        require_between("steps", self.steps, 0, MAX_STEPS)
+        require_between("steps", self.steps or 0, 0, MAX_STEPS)
         require_between("batch-size", self.batch_size, 0, MAX_SEED)
         require_between("seed", self.seed, 0, MAX_SEED)
         for value in self.start or ():

@@ -96,7 +96,7 @@ class Walk:
         self._rule = Rule(problem, replace(run, mistake=suspect.update))
         self._states = np.zeros((1, LAYERS[run.optimizer], len(problem.names)))
         self._states[0, 0] = problem.start_of(run)
-        self._done = 0
+        self.done = 0
 
     def thetas(self, steps: Indices) -> Floats:
         """`steps` ascend."""
@@ -105,21 +105,21 @@ class Walk:
             room = max(last + 1 - len(self._states), len(self._states) // 4)
             self._states = np.pad(self._states, ((0, room), (0, 0), (0, 0)))
         pace = int(np.clip(NUMBERS_AT_A_TIME // self.problem.cost.size, 1, STEPS_AT_A_TIME))
-        while self._done < last:
+        while self.done < last:
             self.checkpoint()
-            changes_of_alpha = (leg.until_step for leg in self._rule.run.legs if leg.until_step > self._done)
-            self._advance(min(last, self._done + pace, *changes_of_alpha))
+            changes_of_alpha = (leg.until_step for leg in self._rule.run.legs if leg.until_step > self.done)
+            self._advance(min(last, self.done + pace, *changes_of_alpha))
         thetas: Floats = self._states[steps, 0]
         return thetas
 
     def _advance(self, last: int) -> None:
-        states = self._states[self._done : last + 1]
+        states = self._states[self.done : last + 1]
         if self.suspect.has_right_update or self.suspect.update:
-            self._rule.advance(self.problem.cost, states, self._done)
+            self._rule.advance(self.problem.cost, states, self.done)
         else:
-            steps = count(self._done)
-            self._rule.update(lambda theta: self._gradient(next(steps), theta), states, self._done)
-        self._done = last
+            steps = count(self.done)
+            self._rule.update(lambda theta: self._gradient(next(steps), theta), states, self.done)
+        self.done = last
 
     def _gradient(self, step: int, theta: Floats) -> Floats:
         if self.suspect.fault == "other-convention":

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from costfit_gui.core.basics import Flags, Floats
+from costfit_gui.core.direction import without_direction_marks
 
 MAX_ROWS = 5_000_000
 MAX_COLUMNS = 1_000
@@ -32,6 +33,15 @@ class Column:
     is_date: bool = False
     unclear_dates: bool = False
     """The words are dates that could be day first or month first."""
+    edited: Flags | None = None
+    """The cells that the user has changed since the table was read, if there are any."""
+
+    def __post_init__(self) -> None:
+        for part in ("name", "unit"):  # They stand beside numbers everywhere.
+            object.__setattr__(self, part, without_direction_marks(getattr(self, part)))
+
+    def is_edited(self, row: int) -> bool:
+        return self.edited is not None and bool(self.edited[row])
 
     @classmethod
     def of_cells(cls, name: str, cells: Iterable[float | str | None], unit: str = "") -> "Column":
@@ -66,6 +76,8 @@ class Table:
     columns: tuple[Column, ...]
     excluded: Flags
     """Rows that the user has set aside without deleting them."""
+    deleted_count: int = 0
+    """How many of the rows that were read have been deleted since."""
 
     @classmethod
     def of(cls, columns: Iterable[Column]) -> "Table":
@@ -79,6 +91,10 @@ class Table:
     @property
     def row_count(self) -> int:
         return len(self.excluded)
+
+    @cached_property
+    def edited_count(self) -> int:
+        return sum(int(np.count_nonzero(each.edited)) for each in self.columns if each.edited is not None)
 
     @cached_property
     def _excluded_digest(self) -> bytes:

@@ -13,10 +13,9 @@ from costfit_gui.core.costs import Cost, RowCost, cost_at
 from costfit_gui.core.learning_rate import stability_limit
 from costfit_gui.core.problem import Goal, Problem
 from costfit_gui.core.regression import Regression
-from costfit_gui.core.rule import LAYERS, Rule
-from costfit_gui.core.spec import MAX_START, MAX_STEPS, RunSpec
+from costfit_gui.core.rule import LAYERS, Rule, step_limit
+from costfit_gui.core.spec import MAX_START, RunSpec
 
-MAX_TRACE_BYTES = 384_000_000
 NEAR_OVERFLOW = 1e150  # for a parameter; J may reach its square
 BLOWN_UP = 1e6
 CHUNK_SECONDS = 0.001
@@ -51,14 +50,10 @@ class Trace:
         return len(self.costs) - 1
 
 
-def step_limit(problem: Problem, run: RunSpec) -> int:
-    return min(MAX_STEPS, MAX_TRACE_BYTES // (8 * (1 + LAYERS[run.optimizer] * len(problem.names))))
-
-
 def starting_point(problem: Problem, run: RunSpec) -> Trace:
     """A trace of no steps. It raises whatever would keep the run from starting."""
     rule, start = Rule(problem, run), problem.start_of(run)
-    if run.steps > (limit := step_limit(problem, run)):
+    if (run.steps or 0) > (limit := step_limit(problem, run)):
         raise Refusal("too_many_steps", setting="steps", limit=limit)
     states = np.zeros((1, LAYERS[run.optimizer], len(start)))
     states[0, 0] = start
@@ -77,7 +72,8 @@ def descend(problem: Problem, run: RunSpec, checkpoint: Checkpoint = carry_on) -
     """Yield the trace so far about every millisecond. Only the last has an ending other than "running"."""
     start = starting_point(problem, run)
     rule, finish = start.rule, _FinishLine(start, checkpoint)
-    states, costs = np.empty((run.steps + 1, *start.states.shape[1:])), np.empty(run.steps + 1)
+    room = rule.step_limit + 1
+    states, costs = np.empty((room, *start.states.shape[1:])), np.empty(room)
     states[0], costs[0] = start.states[0], start.costs[0]
     cost: Cost = problem.cost
     if isinstance(cost, RowCost) and len(cost.y) > MANY_ROWS and rule.follows_true_gradient:
@@ -101,7 +97,7 @@ def descend(problem: Problem, run: RunSpec, checkpoint: Checkpoint = carry_on) -
             chunk = int(np.clip(pace, 1, 4 * chunk))
         done = last
     steps, ending = end
-    keep = np.array if steps < run.steps // 4 else np.asarray  # A copy lets the unused room go.
+    keep = np.array if steps < room // 4 else np.asarray  # A copy lets the unused room go.
     yield Trace(rule, keep(states[: steps + 1]), keep(costs[: steps + 1]), ending)
 
 
@@ -129,11 +125,11 @@ class _FinishLine:
         self._checkpoint = checkpoint
         self._goal: Goal | None = None
         self._ceiling: float | None = None
-        self.next_review = 0 if start.run.stop_early else start.run.steps
+        self.next_review = 0 if start.run.stop_early else start.rule.step_limit
 
     def check(self, thetas: Floats, costs: Floats, first_new: int) -> tuple[int, Ending] | None:
         last = len(costs) - 1
-        end: tuple[int, Ending] | None = (last, "limit") if last == self._run.steps else None
+        end: tuple[int, Ending] | None = (last, "limit") if last == self._rule.step_limit else None
         if end_of_numbers := self._end_of_numbers(thetas, costs, first_new):
             last = (end := end_of_numbers)[0]
         if not self._run.stop_early:
@@ -169,7 +165,8 @@ class _FinishLine:
         """Look again for the minimum that the run is heading for, unless there is only one."""
         optimum = self._problem.optimum
         is_settled = optimum is not None and optimum.flat is None
-        self.next_review = self._run.steps if is_settled else min(max(8, 2 * step), self._run.steps)
+        limit = self._rule.step_limit
+        self.next_review = limit if is_settled else min(max(8, 2 * step), limit)
         if is_settled and self._goal:
             return False
         minimum = self._problem.minimum_near(theta, self._checkpoint)

@@ -3,12 +3,15 @@
 import errno
 import os
 import shutil
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
 from costfit_gui.words.language import UserError, _
+
+RETRY_PAUSES = 0.02, 0.05, 0.1, 0.2, 0.4, 0.6, 0.8
 
 _sources: set[Path] = set()
 
@@ -27,7 +30,7 @@ def atomic_write(path: Path) -> Iterator[BinaryIO]:
             yield file
             file.flush()
             os.fsync(file.fileno())
-        draft.replace(target)
+        _replace(draft, target)
     except OSError as error:
         sentence = _("“{file}” was not written, and nothing was changed. {cause}")
         raise UserError(sentence.format(file=path.name, cause=_cause(error))) from error
@@ -36,17 +39,36 @@ def atomic_write(path: Path) -> Iterator[BinaryIO]:
             draft.unlink()
 
 
+def _replace(draft: Path, target: Path) -> None:
+    """On Windows, a virus scanner or OneDrive holds a new file for a moment."""
+    for seconds in RETRY_PAUSES:
+        with suppress(PermissionError):
+            draft.replace(target)
+            return
+        time.sleep(seconds)
+    draft.replace(target)
+
+
+def is_same_file(path: Path, other: Path) -> bool:
+    """Some network drives give every file the number 0, and then only the names can tell."""
+    try:
+        ours, theirs = path.stat(), other.stat()
+    except OSError:
+        return False
+    return (
+        os.path.samestat(ours, theirs) if ours.st_ino and theirs.st_ino else path.resolve() == other.resolve()
+    )
+
+
 def protect_source(path: Path) -> None:
     """From now on nothing is written to this file, under whatever name or link."""
     _sources.add(path.absolute())
 
 
 def _require_no_source(path: Path) -> None:
-    for source in list(_sources):
-        with suppress(OSError):
-            if path.samefile(source):
-                sentence = _("“{file}” is the file that the data came from, so choose another name.")
-                raise UserError(sentence.format(file=path.name))
+    if any(is_same_file(path, source) for source in list(_sources)):
+        sentence = _("“{file}” is the file that the data came from, so choose another name.")
+        raise UserError(sentence.format(file=path.name))
 
 
 def _require_writable(target: Path) -> None:

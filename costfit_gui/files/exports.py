@@ -1,8 +1,7 @@
 """CSV files for spreadsheets: a run's history, and the data with its predictions."""
 
-import csv
-import io
 import math
+import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, islice
@@ -15,7 +14,7 @@ from costfit_gui.core.columns import as_numbers
 from costfit_gui.core.costs import blocks
 from costfit_gui.core.regression import Regression
 from costfit_gui.core.snapshot import log_odds
-from costfit_gui.core.table import Column
+from costfit_gui.core.table import Column, Table
 from costfit_gui.core.trace import Trace
 from costfit_gui.files.atomic import atomic_write
 from costfit_gui.words.cells import date_text, number_text
@@ -25,6 +24,8 @@ Progress = Callable[[float], None]
 
 CELLS_AT_A_TIME = 2000
 FORMULA_STARTS = tuple("=+-@＝＋－＠")
+SPECIAL = re.compile(r'[,;"\t\r\n]')
+FORMULA_INSIDE = re.compile(rf'(?<=[;\t\r\n])(?=[ "]*+[{re.escape("".join(FORMULA_STARTS))}])')
 
 
 def write_csv(
@@ -36,9 +37,16 @@ def write_csv(
         file.write("\ufeff".encode())  # Without this mark, Korean Excel reads UTF-8 as cp949.
         while some := list(islice(lines, max(1, CELLS_AT_A_TIME // len(header)))):
             checkpoint()
-            text = io.StringIO()
-            csv.writer(text).writerows(map(spreadsheet_text, line) for line in some)
-            file.write(text.getvalue().encode(errors="replace"))
+            text = "".join(",".join(map(_csv_cell, line)) + "\r\n" for line in some)
+            file.write(text.encode(errors="replace"))
+
+
+def _csv_cell(cell: object) -> str:
+    """Where Excel splits at semicolons, it starts a cell after each one, inside quotes too."""
+    text = spreadsheet_text(cell)
+    if isinstance(cell, str) and SPECIAL.search(text):
+        return '"' + FORMULA_INSIDE.sub("'", text).replace('"', '""') + '"'
+    return text
 
 
 def spreadsheet_text(cell: object) -> str:
@@ -90,7 +98,7 @@ def export_predictions(
     if spec.model == "logistic":
         labels = problem.selection.codings[-1].labels
         added = [f"P({target} = {labels[1]})", added[0]]
-    uses = _row_uses(problem)
+    about_rows = [_row_uses(problem), *([_row_edits(table)] if table.edited_count else [])]
 
     def predictions(part: slice) -> list[list[object]]:
         with np.errstate(all="ignore"):
@@ -108,9 +116,18 @@ def export_predictions(
             if progress:
                 progress(part.start / table.row_count)
             cells = [column_cells(column, part) for column in table.columns]
-            yield from zip(*cells, *predictions(part), column_cells(uses, part), strict=True)
+            about = [column_cells(column, part) for column in about_rows]
+            yield from zip(*cells, *predictions(part), *about, strict=True)
 
-    write_csv(path, [*(column.label for column in table.columns), *added, uses.name], rows(), checkpoint)
+    header = [*(column.label for column in table.columns), *added, *(column.name for column in about_rows)]
+    write_csv(path, header, rows(), checkpoint)
+
+
+def _row_edits(table: Table) -> Column:
+    counts = np.zeros(table.row_count)
+    for column in table.columns:
+        counts += 0 if column.edited is None else column.edited
+    return Column(_("cells edited"), counts)
 
 
 def _label(label: str) -> float | str:

@@ -20,15 +20,20 @@ from costfit_gui.core.lab import Lab
 from costfit_gui.core.table import MAX_CELLS, MAX_COLUMNS, MAX_ROWS, Column, Table
 from costfit_gui.files.atomic import atomic_write
 from costfit_gui.files.lab_checks import Damaged, check_column, check_settings, require
+from costfit_gui.files.lab_migrations import from_version_1
 from costfit_gui.words.language import UserError, _
 
+Fingerprint = tuple[tuple[str, int], ...]
+
 SUFFIX = ".costfit"
-FORMAT, VERSION = "costfit-lab", 1
+FORMAT, VERSION = "costfit-lab", 2
 MANIFEST, ATTACHMENT = "lab.json", "$attachment"
 MAX_MANIFEST_BYTES = 64_000_000
 MAX_UNPACKED_BYTES = 2_000_000_000
 MAX_LINE_BYTES = 200_000_000
 BYTES_AT_A_TIME, WORDS_AT_A_TIME = 262_144, 200
+
+NOT_SETTINGS = ("table", "dataset")
 
 _BAD_CONTENT = (Damaged, ValueError, KeyError, OverflowError)
 # zipfile raises RuntimeError for a password, and OSError for an offset that points before the file.
@@ -50,6 +55,7 @@ class _Heading:
     is_date: bool
     unclear_dates: bool
     word_count: int
+    has_edits: bool = False
 
 
 @dataclass(frozen=True)
@@ -58,6 +64,7 @@ class _Manifest(_Stamp):
     columns: tuple[_Heading, ...]
     settings: dict[str, Any]
     """Every field of the lab but its table. One that an older file lacks takes its default."""
+    deleted_count: int = 0
 
 
 def is_lab_file(path: Path) -> bool:
@@ -75,6 +82,15 @@ def load_lab(path: Path, checkpoint: Checkpoint = carry_on) -> Lab:
             raise UserError(_("It is a folder or a device, not a file."))
         with path.open("rb") as file:
             return _read_lab(file, checkpoint)
+
+
+def fingerprint(path: Path) -> Fingerprint:
+    """Changes with a lab file's content, but not with its dates, which sync programs rewrite."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return tuple((member.filename, member.CRC) for member in archive.infolist())
+    except (*_BAD_CONTENT, *_BAD_ZIP):
+        return ()
 
 
 def lab_to_bytes(lab: Lab, checkpoint: Checkpoint = carry_on) -> bytes:
@@ -140,11 +156,15 @@ def _manifest_of(lab: Lab, attachments: dict[str, bytes]) -> bytes:
         return _each(value, detached)
 
     headings = tuple(
-        _Heading(column.name, column.unit, column.is_date, column.unclear_dates, len(column.words))
-        for column in lab.table.columns
+        _Heading(
+            each.name, each.unit, each.is_date, each.unclear_dates, len(each.words), each.edited is not None
+        )
+        for each in lab.table.columns
     )
-    settings = {field.name: getattr(lab, field.name) for field in fields(Lab) if field.name != "table"}
-    manifest = _Manifest(FORMAT, VERSION, lab.table.row_count, headings, settings)
+    settings = {
+        field.name: getattr(lab, field.name) for field in fields(Lab) if field.name not in NOT_SETTINGS
+    }
+    manifest = _Manifest(FORMAT, VERSION, lab.table.row_count, headings, settings, lab.table.deleted_count)
     plain = msgspec.to_builtins(manifest, builtin_types=[bytes], enc_hook=lambda scalar: scalar.item())
     return _json(detached(plain))
 
@@ -168,6 +188,8 @@ def _write_table(archive: zipfile.ZipFile, table: Table, checkpoint: Checkpoint)
     _write_array(archive, "excluded", table.excluded, "u1", checkpoint)
     for index, column in enumerate(table.columns):
         _write_array(archive, f"columns/{index}.values", column.values, "<f8", checkpoint)
+        if column.edited is not None:
+            _write_array(archive, f"columns/{index}.edited", column.edited, "u1", checkpoint)
         if column.codes is not None and column.words:
             _write_array(archive, f"columns/{index}.codes", column.codes, "<i4", checkpoint)
             with archive.open(f"columns/{index}.words", "w", force_zip64=True) as member:
@@ -201,7 +223,7 @@ def _read_lab(file: IO[bytes], checkpoint: Checkpoint) -> Lab:
             _read_column(archive, f"columns/{index}", heading, manifest.row_count, checkpoint)
             for index, heading in enumerate(manifest.columns)
         )
-    return Lab(Table(columns, excluded), **settings)
+    return Lab(Table(columns, excluded, manifest.deleted_count), **settings)
 
 
 def _read_manifest(text: bytes) -> _Manifest:
@@ -212,7 +234,7 @@ def _read_manifest(text: bytes) -> _Manifest:
     manifest = msgspec.json.decode(text, type=_Manifest)
     rows, columns = manifest.row_count, len(manifest.columns)
     words = [heading.word_count for heading in manifest.columns]
-    require(min(rows, *words, 0) >= 0 and columns > 0, "table")
+    require(min(rows, manifest.deleted_count, *words) >= 0 and columns > 0, "table")
     if rows > MAX_ROWS or columns > MAX_COLUMNS or max(rows * columns, sum(words)) > MAX_CELLS:
         sentence = _("Its table is past the limit of {rows:,} rows, {columns:,} columns or {cells:,} cells.")
         raise UserError(sentence.format(rows=MAX_ROWS, columns=MAX_COLUMNS, cells=MAX_CELLS))
@@ -226,11 +248,12 @@ def _settings_of(manifest: _Manifest, attachments: dict[str, bytes]) -> dict[str
         require(not isinstance(value, int) or abs(value) < 2**63, "number")
         return _each(value, attached)
 
-    types = get_type_hints(Lab)
-    del types["table"]
+    types = {name: kind for name, kind in get_type_hints(Lab).items() if name not in NOT_SETTINGS}
     settings = {
         name: msgspec.convert(attached(value), types[name]) for name, value in manifest.settings.items()
     }
+    if manifest.version == 1:
+        settings = from_version_1(settings)
     check_settings(Lab(Table.of([Column("", np.empty(0))] * len(manifest.columns)), **settings))
     return settings
 
@@ -264,8 +287,20 @@ def _read_column(
                 require(bool(some), stem)
                 words += some
         require(len(words) == heading.word_count, stem)
+    edited = (
+        _read_array(archive, f"{stem}.edited", "u1", row_count, checkpoint) != 0
+        if heading.has_edits
+        else None
+    )
     column = Column(
-        heading.name, values, codes, tuple(words), heading.unit, heading.is_date, heading.unclear_dates
+        heading.name,
+        values,
+        codes,
+        tuple(words),
+        heading.unit,
+        heading.is_date,
+        heading.unclear_dates,
+        edited,
     )
     check_column(column)
     return column

@@ -51,7 +51,6 @@ SEVERAL_SETTINGS = {
 
 def settings_behind(controls: Iterable[str], workspace: Workspace) -> frozenset[str]:
     """As `core.lab.changed_settings` names them."""
-    prefix = "bias_variance." if workspace == "bias-variance" else ""
-    return frozenset(
-        prefix + name for control in controls for name in SEVERAL_SETTINGS.get(control, (control,))
-    )
+    prefix = {"fit": "", "function": "function.", "bias-variance": "bias_variance."}[workspace]
+    names = (name for control in controls for name in SEVERAL_SETTINGS.get(control, (control,)))
+    return frozenset(name if name == "function" else prefix + name for name in names)

@@ -14,7 +14,7 @@ from costfit_gui.lessons.lesson import GoalTask, Lesson, Page, Task
 from costfit_gui.lessons.marking import Mark, is_blank, mark
 from costfit_gui.lessons.packing import pack, unpack
 from costfit_gui.lessons.scene import Scene
-from costfit_gui.lessons.setup import Setup, generated_lab
+from costfit_gui.lessons.setup import Setup, generated_lab, plain_id
 from costfit_gui.words.language import RESOURCES, UserError
 from costfit_gui.words.refusals import explain
 
@@ -69,6 +69,19 @@ def varies_with_id(setup: Setup, classroom: Classroom) -> bool:
     return has_recipe if setup.uses_class_data else isinstance(setup.settings.get("data"), Recipe)
 
 
+def reopened_by(student_id: str, classroom: Classroom) -> list[tuple[Lesson, Task]]:
+    """The answered tasks that would be about other numbers under this ID."""
+    if plain_id(student_id) == plain_id(classroom.student_id) or not classroom.answers:
+        return []
+    return [
+        (lesson, task)
+        for lesson in lessons_of(classroom)
+        for task in lesson.tasks
+        if task.is_computed and varies_with_id(task.setup, classroom)
+        if not is_blank(classroom.answer_to(lesson.id, task.id))
+    ]
+
+
 def with_classroom(lab: Lab, **changes: Any) -> Lab:
     return replace(lab, classroom=replace(lab.classroom, **changes))
 
@@ -115,15 +128,24 @@ class Course:
         """The page's data and settings, with the student's own set aside."""
         own_work = self.lab.classroom.own_work or pack(self.lab, self.checkpoint)
         classroom = replace(self.lab.classroom, lesson=lesson.id, page=page, own_work=own_work)
-        return replace(self.scene(lesson.pages[page].setup).lab, classroom=classroom)
+        return replace(
+            self.scene(lesson.pages[page].setup).lab, classroom=classroom, dataset=self.lab.dataset
+        )
 
     def left(self) -> Lab:
         """The student's own work again, with their answers."""
-        return replace(self.own_work, classroom=replace(self.lab.classroom, lesson="", page=0, own_work=b""))
+        classroom = replace(self.lab.classroom, lesson="", page=0, own_work=b"")
+        return replace(self.own_work, classroom=classroom, dataset=self.lab.dataset)
 
     def signed(self, name: str, student_id: str) -> Lab:
         """Between lessons. Generated data follows the ID, unless the student has changed it."""
-        lab = with_classroom(self.lab, student_name=name.strip(), student_id=student_id.strip())
+        reopened = {(lesson.id, task.id) for lesson, task in reopened_by(student_id, self.lab.classroom)}
+        answers = tuple(
+            each for each in self.lab.classroom.answers if (each.lesson, each.task) not in reopened
+        )
+        lab = with_classroom(
+            self.lab, student_name=name.strip(), student_id=student_id.strip(), answers=answers
+        )
         handout = lab.classroom.handout
         if handout and handout.recipe and lab.classroom.student_id != self.lab.classroom.student_id:
             before = self.class_data.table

@@ -18,6 +18,11 @@ from costfit_gui.words.language import LANGUAGES, UserError, _
 
 LARGEST_FILE = 200_000
 MOST_PAGES, MOST_TASKS, MOST_CHOICES = 30, 10, 8
+MOST_KEY_PARTS = 32
+# tomllib's memory grows with the square of a dotted key's length.
+DEEP_KEY = re.compile(
+    rf"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+){{{MOST_KEY_PARTS}}}"""
+)
 TASK_KEYS = ("id", "kind", "ask", "hint", "explain")
 
 
@@ -39,6 +44,8 @@ def read_lesson(path: Path) -> Lesson:
 
 @lru_cache(maxsize=128)
 def parse_lesson(source: str) -> Lesson:
+    if DEEP_KEY.search(source):
+        raise UserError(_("A key can have at most {limit} parts.").format(limit=MOST_KEY_PARTS))
     try:
         top = Section(tomllib.loads(source))
     except (ValueError, RecursionError) as error:

@@ -43,7 +43,8 @@ def attempt_of(task: GoalTask, page: Scene, evidence: Evidence) -> Scene:
     if task.setup.workspace == "bias-variance":
         lab = replace(lab, bias_variance=replace(lab.bias_variance, **taken(evidence.bias_variance)))
         return replace(page, lab=lab)
-    run = replace(evidence.run, steps=min(evidence.run.steps, DEFAULT_STEPS))
+    limit = evidence.run.steps
+    run = replace(evidence.run, steps=DEFAULT_STEPS if limit is None else min(limit, DEFAULT_STEPS))
     return replace(page, lab=lab.with_model(**taken(evidence.model))).with_run(**taken(run))
 
 

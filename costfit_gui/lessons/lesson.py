@@ -36,6 +36,11 @@ class Task:
     def is_checked(self) -> bool:
         return type(self) is not Task
 
+    @property
+    def is_computed(self) -> bool:
+        """Its right answer comes from the page's data."""
+        return self.is_checked
+
 
 @dataclass(frozen=True, eq=False)
 class NumberTask(Task):
@@ -58,6 +63,10 @@ class Choice:
 class ChoiceTask(Task):
     choices: tuple[Choice, ...]
     query: Query | None
+
+    @property
+    def is_computed(self) -> bool:
+        return self.query is not None
 
 
 @dataclass(frozen=True, eq=False)

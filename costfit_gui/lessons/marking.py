@@ -1,15 +1,12 @@
 """Marks one answer. The right answer is computed afresh each time, from the page's own setup."""
 
-import math
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal
 
 from costfit_gui.core.basics import Refusal
 from costfit_gui.core.classroom import Answer, Evidence
 from costfit_gui.core.digits import shown
-from costfit_gui.core.formula import parse_formula
-from costfit_gui.files.reading import parse_cell
+from costfit_gui.core.typed_numbers import typed_number
 from costfit_gui.lessons.controls import TITLES
 from costfit_gui.lessons.goals import GOALS, attempt_of, has_strayed
 from costfit_gui.lessons.hints import hint_for
@@ -66,17 +63,10 @@ def _wrong(task: Task, fitting_hint: str) -> Mark:
     return Mark("wrong", fitting_hint or str(task.hint))
 
 
-def typed_number(text: str) -> float | None:
-    """A number as a student types it: 0.58, 0,58, 5e-7, or a sum such as 7/12 or -ln(0.9)."""
-    with suppress(Refusal):
-        value = float(parse_formula(text, ()).value())
-        return value if math.isfinite(value) else None
-    cell = parse_cell(text)
-    return cell if isinstance(cell, float) else None
-
-
 def _mark_number(task: NumberTask, text: str, scene: Scene) -> Mark:
-    if (given := typed_number(text)) is None:
+    try:
+        given = typed_number(text)
+    except Refusal:
         return Mark("wrong", _("Type a number, such as 0.25, 1/4 or 2.5e-1."))
 
     def matches(value: float) -> bool:
@@ -141,5 +131,5 @@ def _setting_text(name: str, value: object) -> str:
         case float():
             return shown(value)
         case None:
-            return {"alpha": _("Auto"), "start": _("zeros")}.get(name, _("None"))
+            return {"alpha": _("Auto"), "steps": _("Auto"), "start": _("zeros")}.get(name, _("None"))
     return str(value)

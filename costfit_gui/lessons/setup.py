@@ -208,7 +208,8 @@ class Setup:
             model["x"] = tuple(find_column(lab.table, name) for name in self.settings["x"])
         if "y" in self.settings:
             model["y"] = find_column(lab.table, self.settings["y"])
-        runs = Runs(RunSpec(**self._picked(RUN_KEYS)))
+        # A task may ask about the last step, so a page's run is as long on any data.
+        runs = Runs(replace(RunSpec(steps=DEFAULT_STEPS), **self._picked(RUN_KEYS)))
         return Lab(lab.table, lab.title, lab.credit, replace(lab.model, **model), fit_runs=runs)
 
     def _picked(self, keys: Mapping[str, Reader]) -> dict[str, Any]:

@@ -105,19 +105,16 @@ class Explorer(QObject):
             return lab.with_new_data(table, title, model)
 
         own = self._sent[1] if self._sent else before
-        if session.edit(label, with_sample):
+        if session.replace_data(label, with_sample):
             self._sent = session.lab.table, own
             text = _("Training set {number} has replaced the table. Press Run to descend on it.")
             button = _("Bring back the earlier table"), partial(self._bring_back, own)
             session.notify(SENT_NOTICE, Notice(text.format(number=f"{self.number + 1:,}"), buttons=(button,)))
-            session.show_workspace("fit")
 
     def _bring_back(self, own: Lab) -> None:
-        def restore(lab: Lab) -> Lab:
-            lab = lab.with_new_data(own.table, own.title, own.model, own.credit)
-            return replace(lab, threshold=own.threshold).with_run(**vars(own.fit_runs.current))
-
-        self._session.edit(_("Bring back the earlier table"), restore)
+        self._session.replace_data(
+            _("Bring back the earlier table"), lambda lab: lab.with_data_of(own), has_source=False
+        )
 
     @Slot()
     def _start_afresh(self) -> None:

@@ -1,13 +1,24 @@
-"""The open lab, and its history. Every change goes through `apply`, which is all that undo needs."""
+"""The open lab, its history and its file. Every change goes through `apply`, which is all that undo needs."""
 
+from dataclasses import dataclass, replace
 from pathlib import Path
+from weakref import WeakKeyDictionary
 
 from PySide6.QtCore import QObject, Signal, Slot
 
-from costfit_gui.core.lab import Lab
+from costfit_gui.core.lab import Dataset, Lab
+from costfit_gui.files.lab_file import Fingerprint
 
 MAX_UNDO_STEPS = 1000
 MAX_UNDO_BYTES = 400_000_000
+NO_DATASET = Dataset()
+
+
+@dataclass(frozen=True)
+class LabFile:
+    path: Path
+    fingerprint: Fingerprint
+    """Of what this window last read from it or wrote to it."""
 
 
 class Document(QObject):
@@ -18,16 +29,32 @@ class Document(QObject):
     def __init__(self, lab: Lab, parent: QObject | None = None) -> None:
         super().__init__(parent)
         self.lab = lab
-        self.path: Path | None = None
-        """Of the lab file, once there is one."""
-        self._saved: Lab | None = lab
+        self._saved: WeakKeyDictionary[Dataset, tuple[Lab, LabFile | None]] = WeakKeyDictionary()
+        """For each dataset in the history: the lab as it could be opened again, and its file."""
         self._past: list[tuple[str, Lab]] = []
         self._future: list[tuple[str, Lab]] = []
         self._edits_in_gesture: int | None = None
+        self._remember(lab, None)
+
+    @property
+    def saved(self) -> Lab | None:
+        return self._saved.get(self.lab.dataset, (None, None))[0]
+
+    @property
+    def file(self) -> LabFile | None:
+        return self._saved.get(self.lab.dataset, (None, None))[1]
+
+    @property
+    def name(self) -> str:
+        return self.file.path.name if self.file else self.lab.title
 
     @property
     def is_modified(self) -> bool:
-        return self.lab != self._saved
+        return self.lab != self.saved
+
+    @property
+    def has_unsaved_data(self) -> bool:
+        return self.saved is None or self.saved.table is not self.lab.table
 
     @property
     def undo_label(self) -> str | None:
@@ -37,9 +64,12 @@ class Document(QObject):
     def redo_label(self) -> str | None:
         return self._future[-1][0] if self._future else None
 
-    def apply(self, label: str, lab: Lab) -> None:
+    def apply(self, label: str, lab: Lab, *, has_source: bool = False) -> None:
+        """`has_source`: the lab brings other data which can be had again, so that needs no saving yet."""
         if lab == self.lab:
             return
+        if has_source and lab.dataset not in self._saved:
+            self._remember((self.saved or Lab(lab.table)).with_data_of(lab), None)
         if not (self._edits_in_gesture and self._past):
             self._past.append((label, self.lab))
         if self._edits_in_gesture is not None:
@@ -63,18 +93,28 @@ class Document(QObject):
     def redo(self) -> None:
         self._travel(self._future, self._past)
 
-    def open(self, lab: Lab, path: Path | None = None, *, is_modified: bool = False) -> None:
+    def open(self, lab: Lab, file: LabFile | None = None, *, is_modified: bool = False) -> None:
         """Replace the lab and forget its history. The caller has asked about unsaved work."""
-        self.lab, self.path, self._saved = lab, path, None if is_modified else lab
+        self.lab = lab
+        self._saved.clear()
+        if not is_modified:
+            self._remember(lab, file)
         self._past.clear()
         self._future.clear()
         self.set_gesture(False)
         self.replaced.emit()
         self.changed.emit()
 
-    def mark_saved(self, lab: Lab, path: Path | None) -> None:
-        self._saved, self.path = lab, path
+    def mark_saved(self, lab: Lab, file: LabFile | None) -> None:
+        for dataset, (_lab, other) in list(self._saved.items()):
+            if file and other and other.path == file.path:
+                del self._saved[dataset]
+        self._remember(lab, file)
         self.changed.emit()
+
+    def _remember(self, lab: Lab, file: LabFile | None) -> None:
+        # A value that held its own key would never be let go.
+        self._saved[lab.dataset] = replace(lab, dataset=NO_DATASET), file
 
     def _travel(self, source: list[tuple[str, Lab]], destination: list[tuple[str, Lab]]) -> None:
         if source:

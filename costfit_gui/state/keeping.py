@@ -4,16 +4,17 @@ from dataclasses import replace
 
 from PySide6.QtCore import QObject, Signal
 
-from costfit_gui.core.digits import shown
+from costfit_gui.core.direction import without_direction_marks
 from costfit_gui.core.experiments import compare_alphas
 from costfit_gui.core.kept import MAX_KEPT, KeptRun
 from costfit_gui.core.lab import Lab
+from costfit_gui.core.rule import step_limit
 from costfit_gui.core.spec import Leg
-from costfit_gui.core.trace import step_limit
 from costfit_gui.state.jobs import Job, Task
 from costfit_gui.state.runner import Runner
 from costfit_gui.state.session import Session
 from costfit_gui.words.language import UserError, _
+from costfit_gui.words.runs import comparison_name
 
 
 class Keeper(QObject):
@@ -57,18 +58,17 @@ class Keeper(QObject):
         """Keep four runs that show what α does, in place of the last comparison's."""
         if (frame := self._runner.frame) is None:
             return
-        names = [_("too small"), _("good"), _("overshooting"), _("diverging"), _("too large")]
 
         def work(task: Task) -> list[KeptRun]:
-            results = compare_alphas(frame.problem, frame.trace.run, task.checkpoint)
-            chosen = [*names[:3], names[3] if results[-1][1] == "diverged" else names[4]]
             return [
-                KeptRun.of(f"{name}, α = {shown(trace.rule.alpha)}", trace, status)
-                for name, (trace, status) in zip(chosen, results, strict=True)
+                replace(KeptRun.of(comparison_name(each), each.trace, each.status), is_comparison=True)
+                for each in compare_alphas(frame.problem, frame.trace.run, task.checkpoint)
             ]
 
         def accept(runs: list[KeptRun]) -> None:
-            others = (run for run in self.kept if run.name.partition(", α = ")[0] not in names)
+            others = (run for run in self.kept if not run.is_comparison)
+            if self._runner.frame is None or self._runner.frame.problem is not frame.problem:
+                runs = [replace(run, is_of_this_table=False) for run in runs]
             self.set_kept(_("Compare α"), (*others, *runs))
             self._runner.set_options(log_steps=True)
             self.busy_changed.emit()
@@ -77,11 +77,10 @@ class Keeper(QObject):
         self.busy_changed.emit()
 
     def rename(self, index: int, name: str) -> None:
-        if name := " ".join(name.split())[:60]:
-            kept = self.kept
-            self.set_kept(
-                _("Rename run"), (*kept[:index], replace(kept[index], name=name), *kept[index + 1 :])
-            )
+        if name := " ".join(without_direction_marks(name).split())[:60]:
+            kept = list(self.kept)
+            kept[index] = replace(kept[index], name=name, is_comparison=False)
+            self.set_kept(_("Rename run"), tuple(kept))
 
     def continue_with(self, alpha: float) -> None:
         """The steps up to the cursor stay as they are, and the rest use this α."""
@@ -92,7 +91,9 @@ class Keeper(QObject):
         legs = tuple(leg for leg in run.legs if leg.until_step < step)
         if step:
             legs += (Leg(step, frame.trace.rule.alpha_at(step - 1)),)
-        steps = run.steps if run.steps > step else min(2 * step, step_limit(frame.problem, run))
+        steps = (
+            run.steps if frame.trace.rule.step_limit > step else min(2 * step, step_limit(frame.problem, run))
+        )
         if self._session.edit(
             _("Continue from this step"),
             lambda lab: lab.with_run(runner.bench, alpha=alpha, legs=legs, steps=steps),

@@ -7,12 +7,13 @@ from pathlib import Path
 
 from PySide6.QtCore import QLockFile, QObject, QTimer, Signal, Slot
 
+from costfit_gui.core.basics import Checkpoint
 from costfit_gui.core.lab import Lab
 from costfit_gui.files.lab_file import SUFFIX, save_lab
 from costfit_gui.state.document import Document
-from costfit_gui.state.jobs import Job
+from costfit_gui.state.jobs import Job, stop_all_jobs
 from costfit_gui.state.preferences import app_folder
-from costfit_gui.words.language import _
+from costfit_gui.words.language import UserError, _
 
 SHORTEST_DELAY_MS, LONGEST_DELAY_MS = 2000, 60_000
 CELLS_PER_MS = 200
@@ -29,12 +30,27 @@ class Copy:
         """Known only for an orphan."""
         self._lock = QLockFile(f"{folder}.lock")
         self._lock.setStaleLockTime(0)  # Only the death of its process frees it, never its age.
+        self._name_path = folder / "name.txt"
+
+    @property
+    def file_name(self) -> str:
+        """Of the lab file that the work belonged to, if there was one."""
+        with suppress(OSError):
+            return self._name_path.read_text(encoding="utf-8", errors="replace")
+        return ""
+
+    def write(self, lab: Lab, file_name: str, checkpoint: Checkpoint) -> None:
+        save_lab(self.path, lab, checkpoint)
+        with suppress(OSError):
+            self._name_path.write_text(file_name, encoding="utf-8", errors="replace")
 
     def claim(self) -> bool:
         """Whether this process now holds it."""
         with suppress(OSError):
             self._folder.parent.mkdir(0o700, parents=True, exist_ok=True)
-            if self._lock.isLocked() or self._lock.tryLock(0):
+            # A lock that is empty or names another PC says nothing. The system refuses to remove one in use.
+            lock = self._lock
+            if lock.isLocked() or lock.tryLock(0) or (lock.removeStaleLockFile() and lock.tryLock(0)):
                 self._folder.mkdir(exist_ok=True)
                 return True
         return False
@@ -82,6 +98,11 @@ class Recovery(QObject):
         self.orphans.remove(orphan)
         orphan.erase()
 
+    def pass_over(self, orphan: Copy) -> None:
+        """It is somebody else's, and is offered again at the next start."""
+        self.orphans.remove(orphan)
+        orphan.release()
+
     def take_over(self, orphan: Copy) -> None:
         """Its lab is open again. It goes once that lab is safe in this process's own copy."""
         self.orphans.remove(orphan)
@@ -94,14 +115,21 @@ class Recovery(QObject):
         if self._job.is_busy or self._is_closed or not self._document.is_modified:
             return
         if self.own.claim():
-            path = self.own.path
+            name = self._document.file.path.name if self._document.file else ""
             self._job.start(
-                lambda task: save_lab(path, lab, task.checkpoint),
+                lambda task: self.own.write(lab, name, task.checkpoint),
                 lambda _none: self._after_writing(lab),
                 failed=self._fail,
             )
         else:
             self._fail(_("The folder for costfit’s settings is read-only or full."))
+
+    def write_now(self) -> None:
+        """The system is about to end the program, and allows no question."""
+        stop_all_jobs()
+        if self._document.is_modified and self.own.claim():
+            with suppress(UserError):
+                save_lab(self.own.path, self._document.lab)
 
     def close(self) -> None:
         """Call it once all jobs have ended. An orphan that nobody decided about is offered next time."""

@@ -34,6 +34,7 @@ class Session(QObject):
     selection_changed = Signal()
     restrictions_changed = Signal()
     notices_changed = Signal()
+    lab_closed = Signal()
 
     def __init__(self, lab: Lab) -> None:
         super().__init__()
@@ -49,7 +50,13 @@ class Session(QObject):
         self.visible_panels: frozenset[str] | None = None
         """None shows them all."""
         self.notices: dict[str, Notice] = {}
-        self._row_count = lab.table.row_count
+        self.may_discard: Callable[[], bool] = lambda: True
+        """Offers to save the lab. False if the user would rather keep it open."""
+        self._row_count, self._data, self._points_unlocked = (
+            lab.table.row_count,
+            (lab.dataset, lab.title),
+            False,
+        )
         self.document.changed.connect(self._after_change)
 
     @property
@@ -65,7 +72,7 @@ class Session(QObject):
         """Whether the lab may become this one, without a change to a locked setting."""
         return not changed_settings(self.lab, lab) & self.locked
 
-    def edit(self, label: str, change: Callable[[Lab], Lab]) -> bool:
+    def edit(self, label: str, change: Callable[[Lab], Lab], *, has_source: bool = False) -> bool:
         """A user's edit. One that is refused, or that touches a locked setting, becomes a notice instead."""
         try:
             lab = change(self.lab)
@@ -75,8 +82,36 @@ class Session(QObject):
             self.refuse(explain(error))
             return False
         self.dismiss("edit")
-        self.document.apply(label, lab)
+        self.document.apply(label, lab, has_source=has_source)
         return True
+
+    def replace_data(self, label: str, change: Callable[[Lab], Lab], *, has_source: bool = True) -> bool:
+        """Put other data in the Fit workspace, unless that would lose work that the user wants to keep.
+
+        It is one undo step. Kept runs, answers and the other workspaces stay.
+        """
+        if self.refuses_other_data() or (self.document.has_unsaved_data and not self.may_discard()):
+            return False
+        self.runners["fit"].reset()
+        if not self.edit(label, change, has_source=has_source):
+            return False
+        self.show_workspace("fit")
+        return True
+
+    def refuses_other_data(self) -> bool:
+        if is_locked := "data" in self.locked:
+            self.refuse(_("The lesson or handout has locked the data, so it cannot be replaced now."))
+        return is_locked
+
+    @property
+    def edits_points(self) -> bool:
+        """Points that came from somewhere move only in a mode that the user has switched on."""
+        return self.lab.is_typed or self._points_unlocked
+
+    def set_edits_points(self, is_on: bool) -> None:
+        self._points_unlocked = is_on
+        self.dismiss("edit")
+        self.restrictions_changed.emit()
 
     @Slot(str)
     def refuse(self, sentence: str) -> None:
@@ -118,6 +153,11 @@ class Session(QObject):
 
     @Slot()
     def _after_change(self) -> None:
+        if (data := (self.lab.dataset, self.lab.title)) != self._data:
+            self._data, self._points_unlocked = data, False
+            self.select_rows(NO_ROWS)
+            self.dismiss("data")
+            self.restrictions_changed.emit()
         if self.lab.table.row_count != self._row_count:
             self._row_count = self.lab.table.row_count
             self.select_rows(NO_ROWS)

@@ -139,8 +139,6 @@ class Tutor(QObject):
         self._moving.cancel()
         self._classroom = None
         self.shows_overview = self.classroom.handout is not None
-        if self.needs_id:  # Save must ask for a name: a whole class may have opened this one file.
-            self.session.document.path = None
 
     @Slot()
     def _follow_lab(self) -> None:

@@ -139,7 +139,7 @@ class CheckWindow(QDialog):
                 self._open,
             ),
             ("run", _("&Run this mistake"), _("Watch it beside the right run"), self._run_mistake),
-            ("close", _("Close"), _("Your numbers stay here until you quit"), self.reject),
+            ("close", _("Close"), _("Your numbers stay here until you close the lab"), self.reject),
         ]:
             button = self.buttons[name] = QPushButton(text, autoDefault=False)
             describe(button, text.replace("&", ""), tip)

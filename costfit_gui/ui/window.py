@@ -4,10 +4,8 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from PySide6.QtCore import QByteArray, QSize, Qt, QTimer, Slot
-from PySide6.QtGui import QCloseEvent, QIcon, QPaintEvent
+from PySide6.QtGui import QCloseEvent, QIcon, QPaintEvent, QSessionManager
 from PySide6.QtWidgets import (
-    QApplication,
-    QLineEdit,
     QMainWindow,
     QMenu,
     QMenuBar,
@@ -29,6 +27,8 @@ from costfit_gui.ui.actions.files import Files
 from costfit_gui.ui.actions.help import Help
 from costfit_gui.ui.actions.running import Running
 from costfit_gui.ui.actions.view import View
+from costfit_gui.ui.contained import contained
+from costfit_gui.ui.typing import commit_typing
 from costfit_gui.ui.widgets.basic import column, row, scrolling_when_cramped
 from costfit_gui.ui.widgets.fields import Segments
 from costfit_gui.ui.widgets.notices import Notices
@@ -99,10 +99,13 @@ class Window(QMainWindow):
         self._show_workspace()
         self._show_title()
 
-    def commit_typing(self) -> None:
-        """A shortcut should act on the number that is being typed, not on the one before it."""
-        if isinstance(field := QApplication.focusWidget(), QLineEdit) and field.isModified():
-            field.editingFinished.emit()
+    @Slot(QSessionManager)
+    def close_for_log_off(self, manager: QSessionManager) -> None:
+        if not manager.allowsInteraction():
+            commit_typing()
+            self.feature(Files).recovery_offer.recovery.write_now()
+        elif not self.close():
+            manager.cancel()
 
     def _build_menus(self) -> None:
         bar = QMenuBar()
@@ -140,7 +143,7 @@ class Window(QMainWindow):
     @Slot()
     def _show_title(self) -> None:
         document = self.session.document
-        name = document.path.name if document.path else document.lab.title or _("Untitled")
+        name = document.name or _("Untitled")
         self.setWindowTitle(f"{name.replace('[*]', '[*][*]')}[*] – costfit")
         self.setWindowModified(document.is_modified)
 
@@ -154,11 +157,13 @@ class Window(QMainWindow):
         for feature in self._features:
             feature.start()
 
+    @contained
     def closeEvent(self, event: QCloseEvent) -> None:
-        self.commit_typing()
+        event.ignore()  # An error on the way to the question must not be taken for a yes.
+        commit_typing()
         if not all(feature.may_close() for feature in self._features):
-            event.ignore()
             return
+        event.accept()
         self.session.halt()
         for feature in self._features:
             feature.close()

@@ -26,7 +26,7 @@ REFUSALS = {
     "nothing_left_out": N_("Every training set drew every row, so none is left to test on: use more sets."),
     "list_too_long": N_("A list may have at most {limit} characters."),
     "list_empty": N_("Type some values, such as 3, 4, 5."),
-    "list_item": N_("“{item}” is not a usable number. Write numbers like 2.5, 1/6 or 25%."),
+    "list_value_too_large": N_("A value in a list may be at most {limit} in size."),
     "probability_count": N_(
         "Each value needs one probability (values: {values}, probabilities: {probabilities})."
     ),

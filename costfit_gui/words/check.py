@@ -60,6 +60,8 @@ def verdict_sentence(finding: Finding) -> str:
         ),
         "unknown": _("Your numbers first differ at step {step}, and no known mistake reproduces them."),
     }[finding.outcome]
+    if finding.has_untried_mistakes:
+        sentence = _("Your numbers first differ at step {step}.")
     faults = [fault_name(suspect) for suspect in finding.suspects]
     if finding.right_stride:
         faults.append(_("a right run, recorded every {count} steps").format(count=finding.right_stride))
@@ -74,6 +76,8 @@ def advice_sentence(finding: Finding) -> str:
         return _(
             "To tell them apart, print the step number, J, w and b, with more digits and for more steps."
         )
+    if finding.has_untried_mistakes:
+        return _("These rows are too far apart to try every known mistake: print the first steps as well.")
     if finding.outcome == "unknown":
         return _("First make sure that your program has the same data, α, start and scaling as the run here.")
     if finding.suspects:

@@ -1,7 +1,8 @@
 """Words for editing and generating data."""
 
 from costfit_gui.core.generate import Kind
-from costfit_gui.words.language import N_
+from costfit_gui.core.table import Table
+from costfit_gui.words.language import N_, _, ngettext
 
 KIND_NAMES: dict[Kind, str] = {"line": N_("A line"), "curve": N_("A curve"), "classes": N_("Two classes")}
 REFUSALS: dict[str, str] = {
@@ -11,3 +12,15 @@ REFUSALS: dict[str, str] = {
     "last_column": N_("A table needs at least one column."),
     "number_too_large": N_("That number is too large for a cell."),
 }
+
+
+def changes_sentence(table: Table) -> str:
+    """How the table differs from its source. Empty if it does not."""
+    edited, excluded, deleted = table.edited_count, int(table.excluded.sum()), table.deleted_count
+    counts = [
+        (ngettext("{count:,} cell edited", "{count:,} cells edited", edited), edited),
+        (ngettext("{count:,} row excluded", "{count:,} rows excluded", excluded), excluded),
+        (ngettext("{count:,} row deleted", "{count:,} rows deleted", deleted), deleted),
+    ]
+    changes = ", ".join(text.format(count=count) for text, count in counts if count)
+    return _("The data was changed in costfit: {changes}.").format(changes=changes) if changes else ""

@@ -2,11 +2,14 @@
 
 from costfit_gui.core.basics import Refusal
 from costfit_gui.core.digits import shown
+from costfit_gui.core.direction import isolated
 from costfit_gui.words import bias_variance, editing
 from costfit_gui.words.language import N_, UserError, _
 
 SENTENCES = {
     "out_of_range": N_("“{setting}” must be between {low} and {high}."),
+    "not_a_number": N_("“{text}” is not a number. Write it like 0.01, 3e-7, 1/6 or 25%."),
+    "not_whole": N_("“{text}” is not a whole number."),
     "empty_table": N_("The table is empty: type or paste numbers into it, or open a file."),
     "choose_columns": N_("A fit needs two columns of numbers, one for x and one for y."),
     "x_is_y": N_("“{column}” is both x and y: choose two different columns."),
@@ -52,10 +55,13 @@ SENTENCES = {
         "check the inputs and the degree, or put a header such as step, J, w, b above the columns."
     ),
     "history_has_b": N_("The history has a b, but this model holds b at 0."),
-    "history_too_long": N_("The history goes past step {limit}, which is the limit: check its first part."),
+    "history_too_long": N_(
+        "The history goes past step {limit}, which is the limit for so few rows: check its first part."
+    ),
     "formula_too_long": N_("A formula may have at most {limit} characters."),
     "formula_name": N_("The formula has the unknown name “{name}”. It may use: {known}."),
     "formula_symbol": N_("A formula cannot contain “{symbol}”."),
+    "formula_exponent": N_("Write a power of ten with no space, as in 3e-7, and a multiple of e as 3*e."),
     "formula_syntax": N_(
         "The formula is incomplete: check its brackets and operators, as in sin(2*pi) + 3^2."
     ),
@@ -84,7 +90,7 @@ def explain(error: Refusal | UserError) -> str:
 
 def _spelled(value: object) -> str:
     if isinstance(value, list | tuple):
-        return listed([str(item) for item in value])
+        return listed([isolated(str(item)) for item in value])
     if isinstance(value, float):
         return shown(value)
-    return f"{value:,}" if isinstance(value, int) else str(value)
+    return f"{value:,}" if isinstance(value, int) else isolated(str(value))

@@ -2,14 +2,17 @@
 
 import numpy as np
 
-from costfit_gui.core.basics import Floats
 from costfit_gui.core.columns import Coding
 from costfit_gui.core.diagnosis import Fix, Status, Verdict
 from costfit_gui.core.digits import shown
+from costfit_gui.core.direction import isolated
+from costfit_gui.core.experiments import Character, ComparedRun
+from costfit_gui.core.features import term_name
 from costfit_gui.core.regression import Regression
-from costfit_gui.core.spec import Mistake, ModelSpec, Optimizer, RunSpec
+from costfit_gui.core.spec import MAX_TERMS, Mistake, ModelSpec, Optimizer, RunSpec
 from costfit_gui.core.table import Table
 from costfit_gui.core.trace import Trace
+from costfit_gui.core.written_fit import WrittenFit
 from costfit_gui.words.language import N_, _
 from costfit_gui.words.refusals import listed
 
@@ -31,6 +34,15 @@ MISTAKE_NAMES: dict[Mistake, str] = {
     "no-sigmoid": N_("sigmoid left out"),
     "wrong-log-loss": N_("(1 − y) ln f in the loss"),
 }
+CHARACTER_NAMES: dict[Character, str] = {
+    "too small": N_("too small"),
+    "slow": N_("slower"),
+    "good": N_("good"),
+    "fastest": N_("fastest"),
+    "overshooting": N_("overshooting"),
+    "too large": N_("too large"),
+    "diverging": N_("diverging"),
+}
 SENTENCES = {
     "unique": N_("Converged by step {steps}: the digits shown are those of the exact minimum, J = {least}."),
     "not_unique": N_(
@@ -47,6 +59,10 @@ SENTENCES = {
     ),
     "falls_forever": N_("No minimum: along this path J falls without end."),
     "separable": N_("No minimum: a boundary separates the classes, so a larger w always lowers J."),
+    "partly_separable": N_(
+        "No minimum: a boundary separates the classes, apart from the rows that lie on it ({on_boundary}), "
+        "so a larger w always lowers J."
+    ),
     "at_limit": N_(
         "Oscillating: α is exactly this data’s limit of {limit}, so every step hops across the minimum."
     ),
@@ -55,6 +71,7 @@ SENTENCES = {
         "and the steps keep jumping over the minimum."
     ),
     "bounces": N_("Oscillating: with α = {alpha} the steps keep jumping over the minimum."),
+    "hovers": N_("Oscillating: Adam’s steps stay about α long, so it hovers around the minimum ({gap})."),
     "noisy": N_("Oscillating: each batch pulls a different way, so the run jitters ({gap})."),
     "no_steps": N_("Unfinished: no step has been taken ({gap})."),
     "stopped": N_("Unfinished: stopped at step {steps} ({gap})."),
@@ -93,6 +110,7 @@ def status_sentence(trace: Trace, verdict: Verdict) -> str:
         least=shown(verdict.goal.shown[-1] if verdict.goal else trace.costs[-1]),
         gap=_gap(trace, verdict),
         collinear=listed(problem.collinear) if isinstance(problem, Regression) else "",
+        on_boundary=f"{problem.rows_on_boundary:,}" if isinstance(problem, Regression) else "",
         mistake=_(MISTAKE_NAMES[mistake]) if mistake else "",
     )
 
@@ -121,30 +139,43 @@ def fix_label(fix: Fix) -> str:
         "l2": _("Add an L2 penalty"),
         "all_rows": _("Use all rows in each step"),
         "no_mistake": _("Use the right update"),
+        "plain": _("Use plain descent"),
     }[fix.remedy].format(value=shown(fix.value), count=f"{fix.value:,.0f}")
 
 
-def equation(problem: Regression, parameters: Floats, most_terms: int = 200) -> str:
+def comparison_name(run: ComparedRun) -> str:
+    return f"{_(CHARACTER_NAMES[run.character])}, α = {shown(run.trace.rule.alpha)}"
+
+
+def equation(problem: Regression, fit: WrittenFit, most_terms: int = MAX_TERMS) -> str:
     """The model in the data's units, as plain text."""
-    names = [f"·{name}" for name in problem.term_names] + [""] * problem.spec.intercept
+
+    def signed(value: float, digits: int | None) -> str:
+        return f"{'−' if value < 0 else '+'} {shown(abs(value), digits)}"
+
+    *inputs, target = (isolated(problem.table.columns[index].name) for index in problem.spec.columns)
+    inputs = [
+        f"({name} {signed(-centre, 17)})" if centre else name
+        for name, centre in zip(inputs, fit.centres, strict=True)
+    ]
+    terms = [f"·{term_name(term, inputs)}" for term in problem.features.terms]
     parts = [
-        f"{'−' if value < 0 else '+'} {shown(abs(value))}{name}"
-        for value, name in zip(parameters, names, strict=True)
+        signed(value, fit.digits) + term for value, term in zip(fit.coefficients, [*terms, ""], strict=False)
     ]
     if len(parts) > most_terms + 1:
-        parts[most_terms : len(problem.term_names)] = ["+ …"]
+        parts[most_terms : len(terms)] = ["+ …"]
     right = " ".join(parts)
     right = right[2:] if right.startswith("+") else "−" + right[2:]
-    assert problem.spec.y is not None
-    target = problem.table.columns[problem.spec.y].name
     if problem.spec.model == "linear":
         return f"{target} = {right}"
-    return f"P({target} = {problem.selection.codings[-1].labels[1]}) = sigmoid({right})"
+    return f"P({target} = {isolated(problem.selection.codings[-1].labels[1])}) = sigmoid({right})"
 
 
 def coding_sentence(table: Table, coding: Coding) -> str:
     return _("{column}: “{label}” counts as {number}").format(
-        column=table.columns[coding.column].name, label=coding.labels[1], number=shown(coding.numbers[1])
+        column=isolated(table.columns[coding.column].name),
+        label=isolated(coding.labels[1]),
+        number=shown(coding.numbers[1]),
     )
 
 

@@ -7,6 +7,8 @@ import time
 from itertools import pairwise
 from pathlib import Path
 
+from costfit_gui.state.document import LabFile
+
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
 from PySide6.QtCore import QEventLoop, Qt, QTimer
@@ -70,7 +72,7 @@ def measure(folder):
     view = panel.view
 
     def save():
-        document.path = folder / "million.costfit"
+        document.mark_saved(document.lab, LabFile(folder / "million.costfit", ()))
         files.saver.save()
 
     def delete_a_row():
@@ -87,7 +89,7 @@ def measure(folder):
         "delete a row": delete_a_row,
         "undo": document.undo,
         "save": save,
-        "open the lab": lambda: files.open_path(document.path),
+        "open the lab": lambda: files.open_path(document.file.path),
     }
     is_met = True
     for name, action in actions.items():

@@ -1,3 +1,5 @@
+import itertools
+
 import numpy as np
 import pytest
 
@@ -5,6 +7,7 @@ from costfit_gui.core.basics import Refusal
 from costfit_gui.core.check import check_history
 from costfit_gui.core.mistakes import MISTAKES, NEED_LOG_LOSS
 from costfit_gui.core.spec import RunSpec
+from costfit_gui.core.suspects import STEPS_AT_A_TIME
 from costfit_gui.core.trace import run_to_end
 from costfit_gui.files.exports import export_history
 from costfit_gui.files.history import parse_history, read_history
@@ -197,3 +200,13 @@ def test_a_match_at_a_guessed_stride_names_the_mistake_that_a_shorter_stride_wou
     finding = check(data, as_text(history[::100, 0]), 1e-5)
     assert (finding.outcome, finding.alignment.timing.stride) == ("match", 200)
     assert "double-gradient" in [suspect.fault for suspect in finding.suspects]
+
+
+def test_a_far_step_does_not_have_every_mistake_replayed_that_far():
+    checkpoints = itertools.count()
+    history = parse_history("step,J\n0,2.333\n400000,1200.5\n")
+    finding = check_history(problem_of(*THREE_POINTS), RunSpec(1e-9), history, lambda: next(checkpoints))
+    assert (finding.first_difference, finding.has_untried_mistakes) == (400_000, True)
+    assert next(checkpoints) < 2 * 400_000 / STEPS_AT_A_TIME
+    with pytest.raises(Refusal, match="history_too_long"):
+        check_history(problem_of(*THREE_POINTS), RunSpec(), parse_history("step,J\n0,2.3\n5000000,1\n"))

@@ -7,9 +7,10 @@ from costfit_gui.core.basics import Refusal
 from costfit_gui.core.costs import BLOCK
 from costfit_gui.core.learning_rate import stability_limit
 from costfit_gui.core.mistakes import MISTAKES, NEED_LOG_LOSS
+from costfit_gui.core.rule import step_limit
 from costfit_gui.core.snapshot import snapshot_at
 from costfit_gui.core.spec import MAX_STEPS, Leg, RunSpec
-from costfit_gui.core.trace import run_to_end, step_limit
+from costfit_gui.core.trace import run_to_end
 from tests.core.textbook import THREE_POINTS, problem_of, sample, student_run
 
 

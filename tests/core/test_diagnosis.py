@@ -18,6 +18,7 @@ from costfit_gui.core.regression import Regression, prepare
 from costfit_gui.core.snapshot import snapshot_at
 from costfit_gui.core.spec import FunctionSpec, Leg, ModelSpec, RunSpec
 from costfit_gui.core.trace import run_to_end
+from costfit_gui.files.examples import example_lab
 from costfit_gui.words.runs import SENTENCES, fix_label, status_sentence
 from tests.core.textbook import FIVE_HOUSES, THREE_POINTS, problem_of, sample, table_of
 
@@ -75,6 +76,7 @@ CASES = [
     ("falls_forever", typed("w", (1,)), "no_minimum", False),
     ("falls_forever", typed("exp(-w)", (1,)), "no_minimum", False),
     ("separable", fit(([1, 2, 3, 4], [0, 0, 1, 1]), RunSpec(steps=5000), **LOGISTIC), "no_minimum", True),
+    ("partly_separable", fit(([1, 2, 2, 3], [0, 0, 1, 1]), RunSpec(), **LOGISTIC), "no_minimum", True),
     ("at_limit", fit(THREE_POINTS, RunSpec(3 / 7, 100), intercept=False), "oscillating", True),
     ("above_bound", fit(CLASSES, RunSpec(30, 500), **LOGISTIC), "oscillating", True),
     ("bounces", typed("w^2", (1,), 1), "oscillating", True),
@@ -125,8 +127,62 @@ def test_each_cause_is_found_and_its_fix_leads_to_convergence(cause, case, statu
         assert fixed.status == "converged" or is_on_its_way
 
 
+@settings(max_examples=40)
+@given(
+    st.sampled_from(["houses", "five-houses", "study-hours", "three-points"]),
+    st.fixed_dictionaries(
+        {"degree": st.integers(1, 3), "scaled": st.booleans(), "l2": st.sampled_from([0.0, 0.0, 1.0])}
+    ),
+    st.fixed_dictionaries(
+        {
+            "optimizer": st.sampled_from(["adam", "plain", "momentum"]),
+            "alpha": st.sampled_from([None, 1e-6, 0.01, 1.0, 100.0]),
+            "steps": st.sampled_from([50, 2000]),
+            "batch_size": st.sampled_from([0, 0, 4]),
+            "mistake": st.sampled_from([None, None, None, "b-sign"]),
+        }
+    ),
+)
+def test_following_the_fixes_ends_in_a_minimum_or_the_proof_that_there_is_none(example, model, run):
+    lab = example_lab(example).with_model(**model).with_run(**run)
+    for _click in range(8):
+        if (verdict := verdict_of(lab, "fit")).status in ("converged", "no_minimum"):
+            break
+        lab = lab.with_fix("fit", verdict.fix)
+    assert verdict.status in ("converged", "no_minimum")
+
+
+def test_adam_on_unscaled_powers_is_told_to_scale_them():
+    lab = example_lab("houses").with_model(degree=5).with_run(optimizer="adam")
+    assert verdict_of(lab, "fit").fix.remedy == "scale"
+
+
+@pytest.mark.parametrize("example", ["houses", "study-hours", "curved-classes"])
+@pytest.mark.parametrize("degree", [1, 4, 6])
+@pytest.mark.parametrize("scaled", [True, False])
+def test_adams_own_alpha_never_takes_the_cost_above_its_start(example, degree, scaled):
+    lab = example_lab(example).with_model(degree=degree, scaled=scaled)
+    costs = run_to_end(prepare(lab.table, lab.model), RunSpec(optimizer="adam", steps=200)).costs
+    assert costs.max() == costs[0]
+
+
+def test_separable_classes_run_just_long_enough_to_show_w_growing():
+    problem = problem_of([1, 2, 3, 4], [0, 0, 1, 1], scaled=True, **LOGISTIC)
+    trace = run_to_end(problem, RunSpec())
+    assert trace.steps == 2000 and trace.thetas[-1, 0] > 1.1 * trace.thetas[1000, 0]
+    assert run_to_end(problem, RunSpec(steps=3000)).steps == 3000
+
+
 def test_the_cases_cover_the_sentences():
-    assert SENTENCES.keys() - {case[0] for case in CASES} == {"stopped", "mistake_no_minimum"}
+    assert SENTENCES.keys() - {case[0] for case in CASES} == {"stopped", "mistake_no_minimum", "hovers"}
+
+
+def test_adam_is_not_sent_from_one_alpha_to_another_while_it_hovers():
+    lab = (
+        example_lab("five-houses").with_model(degree=5, scaled=True).with_run(optimizer="adam", steps=10_000)
+    )
+    verdict = verdict_of(lab, "fit")
+    assert (verdict.cause, verdict.fix.remedy) == ("hovers", "plain")
 
 
 def test_a_stopped_run_says_how_far_off_it_is():

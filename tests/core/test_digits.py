@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from costfit_gui.core.digits import leeway, round_down, shown
+from costfit_gui.core.digits import leeway, round_down, shown, shown_within
 
 
 @pytest.mark.parametrize(
@@ -35,3 +35,17 @@ def test_within_the_leeway_the_digits_stay(mantissa, exponent):
 @given(st.floats(1e-290, 1e290))
 def test_rounding_down_stays_near_and_below(value):
     assert 0.9 * value < round_down(value) <= value * (1 + 2e-9)
+
+
+@pytest.mark.parametrize(
+    ("value", "room", "text"),
+    [
+        (34.62365962451697, 6, "34.624"),
+        (3.2e-5, 4, "3e−5"),
+        (21_537, 4, "2e4"),
+        (-21_537, 3, "###"),
+        (0.5, 9, "0.5"),
+    ],
+)
+def test_a_number_is_rounded_to_its_room(value, room, text):
+    assert shown_within(value, 12, lambda each: len(each) <= room) == text

@@ -12,6 +12,7 @@ from costfit_gui.core.regression import prepare
 from costfit_gui.core.spec import Leg, ModelSpec, RunSpec
 from costfit_gui.core.table import Column, Table
 from costfit_gui.core.trace import run_to_end
+from costfit_gui.files.lab_file import NOT_SETTINGS
 
 
 def sample_lab():
@@ -46,5 +47,8 @@ def contents(lab):
     columns = [
         (each.name, each.unit, each.is_date, each.unclear_dates, each.digest) for each in lab.table.columns
     ]
-    settings = {field.name: getattr(lab, field.name) for field in fields(lab) if field.name != "table"}
-    return columns, lab.table.excluded.tolist(), settings
+    edits = [each.edited is not None and each.edited.tolist() for each in lab.table.columns]
+    settings = {
+        field.name: getattr(lab, field.name) for field in fields(lab) if field.name not in NOT_SETTINGS
+    }
+    return columns, lab.table.excluded.tolist(), settings, edits, lab.table.deleted_count

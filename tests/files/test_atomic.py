@@ -100,3 +100,33 @@ def test_the_source_is_known_under_another_name(old):
     with pytest.raises(UserError, match="came from"):
         save_lab(old.with_name("twin"), blank_lab())
     save_lab(old.with_name("new"), blank_lab())
+
+
+def test_a_file_that_a_scanner_holds_for_a_moment_is_still_written(tmp_path, monkeypatch):
+    failures, replace = [PermissionError(errno.EACCES, "")] * 3, Path.replace
+
+    def held(draft, target):
+        if failures:
+            raise failures.pop()
+        replace(draft, target)
+
+    monkeypatch.setattr(Path, "replace", held)
+    with atomic_write(tmp_path / "a") as file:
+        file.write(b"new")
+    assert [path.read_bytes() for path in tmp_path.iterdir()] == [b"new"]
+
+
+def test_on_a_drive_without_file_numbers_only_the_source_is_protected(tmp_path, monkeypatch):
+    def unnumbered(path, **options):
+        mode, _number, *others = os.stat(path, **options)  # noqa: PTH116
+        return os.stat_result((mode, 0, *others))
+
+    for name in ("data.csv", "lab"):
+        (tmp_path / name).touch()
+    protect_source(tmp_path / "data.csv")
+    monkeypatch.setattr(Path, "stat", unnumbered)
+    with atomic_write(tmp_path / "lab") as file:
+        file.write(b"new")
+    assert (tmp_path / "lab").read_bytes() == b"new"
+    with pytest.raises(UserError, match="came from"), atomic_write(tmp_path / "." / "data.csv"):
+        pass

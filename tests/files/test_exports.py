@@ -19,11 +19,21 @@ def read(path):
 
 
 def test_korean_excel_gets_its_mark_and_no_formula(tmp_path):
-    texts = ["=1+1", "+a", "-a", "@a", " \t=a", "\r=a", "＝a"]
+    texts = ["=1+1", "+a", "-a", "@a", "  =a", "＝a"]
     write_csv(tmp_path / "a.csv", ["=이름", "n"], [*([text, -1.5] for text in texts), ['a,"b"\n', np.nan]])
     assert (tmp_path / "a.csv").read_bytes().startswith(b"\xef\xbb\xbf")
     expected = [["'=이름", "n"], *(["'" + text, "-1.5"] for text in texts), ['a,"b"\n', ""]]
     assert read(tmp_path / "a.csv") == expected
+
+
+@pytest.mark.parametrize("separator", ",;\t")
+def test_no_formula_appears_wherever_a_spreadsheet_splits_the_lines(tmp_path, separator):
+    texts = ["x;=1+1", "x; -2;", 'x;"=1";', " \t=a", "\r=a", "a\n@b", "a,=1"]
+    write_csv(tmp_path / "a.csv", texts, [[1.5, *texts[1:]], texts[::-1]])
+    with (tmp_path / "a.csv").open(encoding="utf-8-sig", newline="") as file:
+        cells = [cell for line in csv.reader(file, delimiter=separator) for cell in line]
+    assert [cell for cell in cells if cell.lstrip(' "').startswith(tuple("=+-@"))] == []
+    assert [cell.replace("'", "") for cell in read(tmp_path / "a.csv")[0]] == texts
 
 
 def test_the_history_has_every_step_in_the_datas_units(tmp_path):

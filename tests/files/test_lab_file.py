@@ -10,6 +10,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from costfit_gui.core import edits
 from costfit_gui.core.basics import Refusal
 from costfit_gui.core.edits import blank_lab
 from costfit_gui.core.lab import Lab
@@ -18,6 +19,7 @@ from costfit_gui.core.table import Column, Table
 from costfit_gui.core.trace import run_to_end
 from costfit_gui.files import lab_file
 from costfit_gui.files.lab_file import lab_from_bytes, lab_to_bytes, load_lab, save_lab
+from costfit_gui.words.editing import changes_sentence
 from costfit_gui.words.language import UserError
 from tests.files.sample_lab import contents, sample_lab
 
@@ -88,7 +90,7 @@ def test_a_lab_that_would_not_open_again_does_not_replace_the_file(tmp_path):
 
 def test_a_newer_file_is_called_newer_whatever_else_it_holds():
     with pytest.raises(UserError, match="newer version"):
-        lab_from_bytes(zipped({"lab.json": '{"format": "costfit-lab", "version": 2, "columns": 5}'}))
+        lab_from_bytes(zipped({"lab.json": '{"format": "costfit-lab", "version": 99, "columns": 5}'}))
 
 
 def test_an_oversized_file_is_refused_before_it_is_unpacked(monkeypatch):
@@ -159,3 +161,12 @@ def test_any_setting_gives_a_refusal_or_a_lab_that_works(place, value):
         for kept in lab.fit_runs.kept:
             kept.is_stale(problem)
             assert (path := kept.path_on(problem)) is None or np.isfinite(path).all()
+
+
+def test_edits_are_counted_and_saved():
+    lab = edits.set_cells(sample_lab(), [0, 1], 0, [[1.0, "yes"], [9.0, "yes"]])
+    lab = edits.set_cells(edits.insert_rows(lab, 0), [0], 0, [[5.0]])
+    assert [np.flatnonzero(each.edited).tolist() for each in lab.table.columns[:2]] == [[0, 2], [1]]
+    lab = lab_from_bytes(lab_to_bytes(edits.delete_rows(lab, [0, 3])))
+    assert changes_sentence(lab.table).endswith(": 2 cells edited, 1 row excluded, 1 row deleted.")
+    assert not edits.set_cells(blank_lab(), [0], 0, [[1.0]]).table.edited_count

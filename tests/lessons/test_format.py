@@ -112,3 +112,10 @@ def test_any_value_anywhere_is_used_or_refused(line, value):
     with suppress(UserError):
         lesson = parse_lesson(EXAMPLE[: line.start(1)] + value + EXAMPLE[line.end(1) :])
         assert len(answer_key(lesson, Course(HOUSES))) == 3
+
+
+@pytest.mark.parametrize("part", ["a", ' "a.b" ', "'a'"])
+@pytest.mark.parametrize("line", ["{} = 1", "[{}]", "x = {{ {} = 1 }}"])
+def test_a_key_of_very_many_parts_is_refused_unread(part, line):
+    with pytest.raises(UserError, match="at most 32 parts"):
+        parse_lesson(line.format(".".join([part] * 20_000)))

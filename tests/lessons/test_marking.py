@@ -1,17 +1,13 @@
-import math
 from dataclasses import replace
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 from sklearn.linear_model import LinearRegression
 
 from costfit_gui.core.classroom import Answer
 from costfit_gui.core.rows import select_rows
 from costfit_gui.core.spec import Leg
 from costfit_gui.lessons.goals import evidence_in
-from costfit_gui.lessons.marking import typed_number
 from costfit_gui.lessons.markup import plain_text, rich_text
 from costfit_gui.lessons.quantities import right_number
 from tests.lessons.writing import THREE_POINTS, only_task
@@ -69,11 +65,6 @@ def test_a_wrong_number_gets_the_hint_that_fits_it(course, task, typed, words):
 )
 def test_a_number_may_be_typed_in_any_usual_way(course, typed):
     assert marked(course, number("cost", HALF_WAY), typed).grade == "right"
-
-
-@given(st.text(max_size=30) | st.text("0123456789.,e-+*/^() ln", max_size=30))
-def test_whatever_is_typed_is_a_finite_number_or_none(text):
-    assert (value := typed_number(text)) is None or math.isfinite(value)
 
 
 def test_tolerances(course):

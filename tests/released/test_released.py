@@ -85,3 +85,15 @@ def test_hand_ins_get_the_same_marks(kind, tmp_path):
 def test_a_lesson_file_has_the_same_answers(capsys):
     assert main(["lesson", "check", str(FOLDER / "springs.toml"), "--id", "0123"]) == 0
     assert capsys.readouterr().out == (FOLDER / "springs.txt").read_text(encoding="utf-8")
+
+
+def test_a_lab_in_mid_lesson_is_fitted_on_its_own_data(capsys):
+    assert main(["fit", str(FOLDER / "mid-lesson.costfit"), "--json"]) == 0
+    result = json.loads(capsys.readouterr().out)
+    assert_holds(result, RESULTS["kept-runs"])
+    assert "during a lesson" in result["notes"][0] and "2 rows excluded" in result["notes"][1]
+
+
+def test_the_runs_of_a_comparison_are_known_in_either_language():
+    kept = load_lab(FOLDER / "kept-runs.costfit").fit_runs.kept
+    assert [run.is_comparison for run in kept] == [False] * 6 + [True] * 4

@@ -1,6 +1,8 @@
 import gc
 
 import pytest
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QApplication, QFileDialog, QInputDialog, QMessageBox
 
 from costfit_gui.state.jobs import has_running_jobs
 from costfit_gui.ui.app import make_application, open_window
@@ -8,7 +10,26 @@ from tests.ui.student import Student, process_events, wait_until
 
 
 @pytest.fixture
-def window(qtbot):
+def no_unanswered_dialogs(qtbot):
+    """A question that the test did not expect fails it, where it would otherwise wait for ever."""
+    seen, unanswered = [None], []
+
+    def look():
+        dialog = QApplication.activeModalWidget()
+        if dialog is seen[0] and isinstance(dialog, QMessageBox | QFileDialog | QInputDialog):
+            unanswered.append(dialog.text() if isinstance(dialog, QMessageBox) else dialog.windowTitle())
+            dialog.reject()
+        seen[0] = dialog
+
+    timer = QTimer(interval=2000, timeout=look)
+    timer.start()
+    yield
+    timer.stop()
+    assert unanswered == []
+
+
+@pytest.fixture
+def window(no_unanswered_dialogs):
     """The real window at 1366×768, on the opening example."""
     make_application()
     window = open_window()
@@ -18,7 +39,7 @@ def window(qtbot):
     wait_until(lambda: window.session.runners["fit"].frame and window.isActiveWindow())
     yield window
     document = window.session.document
-    document.mark_saved(document.lab, document.path)
+    document.mark_saved(document.lab, document.file)
     assert window.close()
     assert not has_running_jobs()
     window.deleteLater()

@@ -4,7 +4,7 @@ from contextlib import contextmanager
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMessageBox
+from PySide6.QtWidgets import QApplication, QFileDialog, QInputDialog, QLineEdit, QMessageBox
 
 from tests.ui.student import process_events
 
@@ -19,11 +19,14 @@ def answering(*answers):
 
     def answer():
         dialog = QApplication.activeModalWidget()
-        if not isinstance(dialog, QFileDialog | QMessageBox):
+        if not isinstance(dialog, QFileDialog | QMessageBox | QInputDialog):
             return
         if not waiting:
             surprises.append(dialog.windowTitle())
             dialog.reject()
+        elif isinstance(dialog, QInputDialog):
+            QTest.keyClicks(dialog.findChild(QLineEdit), waiting.pop(0))
+            QTest.keyClick(dialog, Qt.Key.Key_Return)
         elif isinstance(dialog, QMessageBox):
             asked.append(dialog.text())
             wanted = waiting.pop(0)

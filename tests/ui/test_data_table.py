@@ -278,3 +278,11 @@ def test_any_sequence_of_edits_undone_restores_the_lab(qapp, steps):
     session.halt()
     panel.deleteLater()
     process_events()
+
+
+def test_a_narrow_column_rounds_its_numbers(student):
+    student.open_lab(Lab(Table.of_numbers(x=[34.62365962451697, 3.21987654e-5], y=[1, 2])))
+    view = student.panel("table").view
+    view.setColumnWidth(0, view.fontMetrics().horizontalAdvance("3.2e−5") + 10)
+    texts = [view.cells.index(row, 0).data() for row in range(2)]
+    assert texts[0] in ("34.62", "34.624") and texts[1] == "3.2e−5"

@@ -10,7 +10,6 @@ from costfit_gui.ui.app import make_application
 from costfit_gui.ui.drawing.plot import Plot
 from costfit_gui.ui.drawing.sketch import Sketch
 from costfit_gui.ui.drawing.viewport import Axis, clip_segments
-from costfit_gui.ui.widgets.fields import parse_number
 
 anything = st.floats()
 axes = st.builds(Axis, st.text(max_size=5), anything, anything, st.booleans(), st.booleans(), st.booleans())
@@ -46,19 +45,3 @@ def test_date_ticks_fall_on_their_dates():
 def test_a_clipped_segment_keeps_its_direction():
     ends = clip_segments(np.array([[50.0], [50.0], [2e9 + 50], [1e9 + 50]]), QRectF(0, 0, 100, 100))
     assert ends.ravel() == pytest.approx([50, 50, 110, 80])
-
-
-@pytest.mark.parametrize(
-    ("text", "value"),
-    [
-        ("3e-7", 3e-7),
-        ("0,001", 0.001),
-        ("10,000", 1e4),
-        ("−.5", -0.5),
-        ("3/7", 3 / 7),
-        ("１２", 12),
-        ("1E3", 1e3),
-    ],
-)
-def test_numbers_as_people_type_them(text, value):
-    assert parse_number(text) == value

@@ -222,3 +222,26 @@ def test_the_slider_of_a_fit_by_hand_is_one_undo_step(three_points):
     assert len(three_points.runner.tries) == 3
     three_points.session.document.undo()
     assert three_points.session.lab.fit_runs.current.start is None
+
+
+def test_a_comparison_replaces_the_last_one_after_a_change_of_language(three_points):
+    for command in ("compare", "language:ko", "compare"):
+        three_points.menu(command)
+    assert len(three_points.session.lab.fit_runs.kept) == 4
+
+
+def test_runs_on_other_data_are_listed_but_not_drawn(student):
+    def drawn():
+        return [key.text for key in student.panel("history").plot.overlay.keys]
+
+    student.run_to_end()
+    student.menu("keep")
+    student.session.edit("", lambda lab: edits.set_cells(lab, [0], 1, [[9.0]]))
+    student.settle()
+    assert drawn() == ["Run 1 (older data)"]
+    student.menu("undo")
+    student.menu("example:study-hours")
+    assert drawn() == [] and student.panel("history").plot.y_axis.high < 2
+    assert cells(student.panel("runs").table)[0][3] == "converged; on other data"
+    student.menu("example:houses")
+    assert drawn() == ["Run 1"]

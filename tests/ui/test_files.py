@@ -14,6 +14,7 @@ from costfit_gui.core.basics import Refusal
 from costfit_gui.core.classroom import Classroom
 from costfit_gui.files.lab_file import load_lab, save_lab
 from costfit_gui.files.origin import Origin
+from costfit_gui.state.document import LabFile
 from costfit_gui.state.recovery import Copy
 from costfit_gui.ui.actions.files import Files
 from costfit_gui.ui.import_preview import ImportPreview
@@ -163,7 +164,7 @@ def test_a_saved_lab_reopens_to_the_same_run_and_holds_no_path(student, data, tm
     assert not student.window.isWindowModified()
     assert tmp_path.name not in repr(load_lab(saved))
     student.menu("new")
-    assert student.session.document.path is None
+    assert student.session.document.file is None
     open_path(student, saved)
     student.run_to_end()
     assert student.runner.frame.trace.costs.tolist() == costs
@@ -203,7 +204,9 @@ def test_unsaved_answers_stay_unsaved_under_other_data(student):
 
 
 def test_a_failed_save_keeps_the_window_open(student, tmp_path):
-    student.session.document.mark_saved(student.session.lab, tmp_path / "unplugged" / "a.costfit")
+    student.session.document.mark_saved(
+        student.session.lab, LabFile(tmp_path / "unplugged" / "a.costfit", ())
+    )
     edit_a_cell(student)
     with answering("Save"):
         assert not student.window.close()
@@ -284,7 +287,8 @@ def test_a_damaged_copy_can_be_discarded(student, private_home):
     student.settle()
     click_notice(student, "Recover")
     assert "damaged" in student.notices
-    click_notice(student, "Discard")
+    with answering("Discard it"):
+        click_notice(student, "Discard")
     assert not {"recovery", "recovering"} & student.session.notices.keys()
     assert not list((private_home / "recovery").iterdir())
 

@@ -1,11 +1,20 @@
 import ast
+import re
+import unicodedata
 from pathlib import Path
 from string import Formatter
 
 import numpy as np
+from hypothesis import assume, given, settings
+from hypothesis import strategies as st
+from scipy.special import expit
 
 from costfit_gui import core
+from costfit_gui.core.regression import prepare
 from costfit_gui.core.spec import Leg, ModelSpec, RunSpec
+from costfit_gui.core.table import Table
+from costfit_gui.core.trace import run_to_end
+from costfit_gui.core.written_fit import best_fit, fit_at
 from costfit_gui.words.refusals import SENTENCES
 from costfit_gui.words.runs import equation, settings_summary
 from tests.core.textbook import problem_of, sample
@@ -26,11 +35,59 @@ def test_every_refusal_in_the_core_has_a_sentence_that_its_details_fill():
 
 def test_equations():
     curve = problem_of(*sample("linear", inputs=2), degree=2)
-    parameters = np.array([-1.5, 2, 3, -4, 5, -6])
+    parameters = fit_at(curve, np.array([-1.5, 2, 3, -4, 5, -6]))
     assert equation(curve, parameters) == "y = −1.5·x1 + 2·x2 + 3·x1² − 4·x1·x2 + 5·x2² − 6"
     assert equation(curve, parameters, most_terms=2) == "y = −1.5·x1 + 2·x2 + … − 6"
     classes = problem_of(*sample("logistic"), model="logistic", intercept=False)
-    assert equation(classes, np.array([0.5])) == "P(y = 1) = sigmoid(0.5·x1)"
+    assert equation(classes, fit_at(classes, np.array([0.5]))) == "P(y = 1) = sigmoid(0.5·x1)"
+
+
+def evaluated(text, inputs):
+    """As a student would type it into Python."""
+    text = re.sub("[⁰¹²³⁴⁵⁶⁷⁸⁹]+", lambda power: "**" + unicodedata.normalize("NFKC", power[0]), text)
+    names = {f"x{number}": values for number, values in enumerate(inputs, 1)}
+    code = text.rpartition(" = ")[2].replace("−", "-").replace("·", "*")
+    return eval(code, names | {"sigmoid": expit})
+
+
+@settings(max_examples=150)
+@given(
+    st.fixed_dictionaries(
+        {
+            "degree": st.integers(1, 6),
+            "intercept": st.booleans(),
+            "model": st.sampled_from(["linear", "logistic"]),
+        }
+    ),
+    st.tuples(st.integers(1, 2), st.integers(0, 99)),
+    st.sampled_from([0, 10, 2012, -5e4, 1.7e9]),
+    st.sampled_from([0, 1e4]),
+    st.sampled_from([1, 30, 3000]),
+)
+def test_an_equation_gives_the_curve_back(model, shape, x_offset, y_offset, steps):
+    x, y = sample(model["model"], 40, *shape)
+    x, y = 5 * x + x_offset, y + y_offset * (model["model"] == "linear")
+    assume(model["intercept"] or abs(x_offset) < 100)
+    problem = problem_of(x, y, scaled=True, **model)
+    theta = run_to_end(problem, RunSpec(steps=steps)).thetas[-1]
+    places = np.random.default_rng(0).uniform(x.min(axis=1), x.max(axis=1), (200, len(x))).T
+    written = evaluated(equation(problem, fit_at(problem, theta)), places)
+    assert np.abs(written - problem.predict(theta, places)).max() <= 1e-3 * y.std()
+
+
+def test_a_curve_over_years_is_written_about_their_middle():
+    years = np.arange(2000.0, 2025)
+    problem = problem_of(years, 70 + 2 * (years - 2012) + 0.1 * (years - 2012) ** 2, degree=2, scaled=True)
+    text = "y = 2·(x1 − 2012) + 0.1·(x1 − 2012)² + 70"
+    assert equation(problem, best_fit(problem, problem.default_start)) == text
+    assert equation(problem, fit_at(problem, run_to_end(problem, RunSpec()).thetas[-1])) == text
+
+
+def test_a_name_cannot_turn_the_numbers_around():
+    table = Table.of_numbers(**{"a\u202eb": [1, 2, 3], "מחיר": [2, 4, 6]})
+    problem = prepare(table, ModelSpec((0,), 1, scaled=False))
+    text = equation(problem, fit_at(problem, np.array([12.0, 34.0])))
+    assert text == "\u200e\u2068מחיר\u2069\u200e = 12·ab + 34"
 
 
 def test_a_wrong_run_is_labelled_first():

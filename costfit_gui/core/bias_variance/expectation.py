@@ -1,18 +1,16 @@
 """E[X] = Σ xᵢpᵢ, for the predictions at one x or for a typed list."""
 
-import re
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from costfit_gui.core.basics import Floats, Refusal
+from costfit_gui.core.typed_numbers import typed_numbers
 
 LARGEST_VALUE = 1e60
 # Probabilities typed as 0.333 three times are meant to add up to 1.
 PROBABILITY_SLACK = 0.0011
-NUMBER = r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[-+]?[0-9]+)?"
-ITEM = re.compile(rf"(?P<top>{NUMBER})(?:/(?P<bottom>{NUMBER})|(?P<percent>%))?", re.IGNORECASE)
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,17 +60,7 @@ def typed_distribution(values: str, probabilities: str = "") -> Distribution:
 
 
 def _numbers(text: str) -> Floats:
-    """Numbers, fractions and percentages between commas, semicolons or spaces."""
-    text = re.sub(r"\s*/\s*", "/", re.sub(r"\s+%", "%", text.replace("−", "-"))).strip().strip("[](){}")
-    # In "0,5; 0,25" and "0,5 0,25" something else separates the numbers, so the commas are decimal marks.
-    if re.search(r"[;\s]", text) and not re.search(r",\s|\s,|\.|,[0-9]+,", text):
-        text = text.replace(",", ".")
-    return np.array([_number(item) for item in re.findall(r"[^,;\s]+", text)])
-
-
-def _number(item: str) -> float:
-    if match := ITEM.fullmatch(item):
-        bottom = 100.0 if match["percent"] else float(match["bottom"] or 1)
-        if bottom and abs(value := float(match["top"]) / bottom) <= LARGEST_VALUE:
-            return value
-    raise Refusal("list_item", item=item[:20])
+    numbers = np.array(typed_numbers(text))
+    if np.any(np.abs(numbers) > LARGEST_VALUE):
+        raise Refusal("list_value_too_large", limit=LARGEST_VALUE)
+    return numbers

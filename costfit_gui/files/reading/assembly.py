@@ -92,7 +92,7 @@ def _gather(
             is_plain = _is_plain(columns, options)
         else:
             break
-        _check_size(columns[0].row_count, layout.width)
+        check_size(columns[0].row_count, layout.width)
         progress(GATHERING_SHARE * source.share_read())
     return columns
 
@@ -121,7 +121,7 @@ def _take_rows(source: Source, body: Body, checkpoint: Checkpoint) -> list[list[
     return rows
 
 
-def _check_size(row_count: int, width: int) -> None:
+def check_size(row_count: int, width: int) -> None:
     if row_count > MAX_ROWS:
         raise UserError(_("It has more than {limit:,} rows, which is the limit.").format(limit=MAX_ROWS))
     if row_count * width > MAX_CELLS:

@@ -9,11 +9,18 @@ from functools import partial
 import numpy as np
 
 from costfit_gui.core.basics import Checkpoint, Floats
+from costfit_gui.core.numerals import (
+    BETWEEN_CELLS,
+    MARKS,
+    count_shapes,
+    is_currency,
+    read_number,
+    spelling_of,
+)
 from costfit_gui.core.table import NO_WORD, Column
 from costfit_gui.files.reading.dates import looks_like_date, needs_order, read_date
-from costfit_gui.files.reading.numbers import BETWEEN_CELLS, MARKS, count_shapes, read_number, spelling_of
 from costfit_gui.files.reading.options import DATE_ORDERS
-from costfit_gui.files.reading.vocabulary import is_currency, is_missing, is_unit, tidy
+from costfit_gui.files.reading.vocabulary import is_missing, is_unit, tidy
 
 
 class RawColumn:

@@ -4,7 +4,7 @@ import re
 from datetime import date
 from functools import lru_cache
 
-from costfit_gui.files.reading.numbers import plain
+from costfit_gui.core.numerals import plain
 
 EPOCH = date(1970, 1, 1).toordinal()
 LONGEST = 60

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from costfit_gui.core.basics import Checkpoint
+from costfit_gui.core.numerals import shape_of
 from costfit_gui.files.reading.dates import looks_like_date
-from costfit_gui.files.reading.numbers import shape_of
 from costfit_gui.files.reading.options import SPACES
 from costfit_gui.files.reading.rows import Row, read_head
 from costfit_gui.files.reading.source import Source

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from costfit_gui.core.numerals import MARKS, read_number, shape_of
 from costfit_gui.core.table import NO_WORD, Column
 from costfit_gui.files.reading.columns import RawColumn, file_marks, likely_mark
 from costfit_gui.files.reading.dates import needs_order
-from costfit_gui.files.reading.numbers import MARKS, read_number, shape_of
 from costfit_gui.files.reading.options import Note, ReadOptions
 from costfit_gui.files.reading.vocabulary import DATE_NAME
 from costfit_gui.words.language import _

@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import BinaryIO
 
 from costfit_gui.core.basics import Checkpoint, carry_on
-from costfit_gui.files.reading.assembly import Progress, assemble
+from costfit_gui.core.table import MAX_CELLS, MAX_ROWS
+from costfit_gui.files.reading.assembly import Progress, assemble, check_size
 from costfit_gui.files.reading.layout import Layout, find_layout
 from costfit_gui.files.reading.options import DETECT, Note, Reading, ReadOptions
 from costfit_gui.files.reading.separators import find_separator
@@ -99,6 +100,10 @@ def _read_lines(file: BinaryIO, options: ReadOptions, checkpoint: Checkpoint, pr
         options = replace(options, separator=source.separator, sheet=None)
         layout = find_layout(source, options.header_row, checkpoint)
         source.check_quotes()
+        if layout and layout.data:
+            most = min(MAX_ROWS, MAX_CELLS // max(layout.width, 1))
+            if source.has_more_rows_than(most, layout.data[0].line):
+                check_size(most + 1, layout.width)
         reading = assemble(source, _found(layout, options), options, checkpoint, progress)
         source.check_quotes()
     notes = reading.notes

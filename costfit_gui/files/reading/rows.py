@@ -4,10 +4,10 @@ from collections import Counter
 from dataclasses import dataclass
 
 from costfit_gui.core.basics import Checkpoint
+from costfit_gui.core.numerals import is_currency, shape_of, spelling_of
 from costfit_gui.files.reading.dates import looks_like_date
-from costfit_gui.files.reading.numbers import shape_of, spelling_of
 from costfit_gui.files.reading.source import Source
-from costfit_gui.files.reading.vocabulary import is_currency, is_missing, is_remark, is_rule
+from costfit_gui.files.reading.vocabulary import is_missing, is_remark, is_rule
 
 HEAD_ROWS = 1_000
 HEAD_CELLS = 30_000

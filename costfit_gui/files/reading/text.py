@@ -4,11 +4,12 @@ import csv
 import io
 import re
 from collections.abc import Iterator
+from functools import partial
 from typing import BinaryIO
 
 import numpy as np
 
-from costfit_gui.core.basics import Checkpoint, Floats
+from costfit_gui.core.basics import Checkpoint, Floats, paced
 from costfit_gui.files.reading.options import ENCODINGS, SPACES
 from costfit_gui.files.reading.source import PREVIEW_LINES, Record
 from costfit_gui.words.language import UserError, _
@@ -113,6 +114,20 @@ class TextSource:
         self._line += len(lines)
         self._waiting = []
         return numbers
+
+    def has_more_rows_than(self, most: int, first_line: int) -> bool:
+        """Far quicker than reading them. Few files even have that many line ends."""
+        self._text.seek(0)
+        blocks = paced(iter(partial(self._file.read, 32 * BLOCK), b""), self._checkpoint)
+        if self._size <= most or sum(block.count(b"\n") or block.count(b"\r") for block in blocks) <= most:
+            return False
+        self.rewind(first_line)
+        count, padding = 0, f' \t"{self.separator}'
+        while count <= most and (lines := self._lines()):
+            self._checkpoint()
+            count += sum(line.lstrip(padding)[:1] not in ("", "#") for line in lines)
+            self._waiting = []
+        return count > most
 
     def share_read(self) -> float:
         return self._file.tell() / max(self._size, 1)

@@ -5,30 +5,27 @@ from contextlib import closing
 from itertools import zip_longest
 
 from costfit_gui.core.basics import carry_on
+from costfit_gui.core.typed_numbers import bare_number
 from costfit_gui.files.reading.columns import RawColumn, likely_mark
 from costfit_gui.files.reading.dates import read_date
-from costfit_gui.files.reading.numbers import read_number
 from costfit_gui.files.reading.options import DATE_ORDERS, SPACES
 from costfit_gui.files.reading.rows import unit_of
 from costfit_gui.files.reading.separators import find_separator
 from costfit_gui.files.reading.source import check_width
 from costfit_gui.files.reading.text import TextSource
-from costfit_gui.files.reading.vocabulary import is_currency
 
 Cell = float | str | None
 
 
-def parse_cell(text: str, is_date: bool = False) -> Cell:
+def parse_cell(text: str, is_date: bool = False, unit: str = "") -> Cell:
     """A number, or in a date column a date, or else the word. 1,5 is one and a half, and 1,500 is 1500."""
     text = text.strip()
     if is_date:
         days = {read_date(text, order) for order in DATE_ORDERS} - {None}
         return days.pop() if len(days) == 1 else text or None
-    number = read_number(text, ".")
-    # A unit is kept in sight, as 500 g might be typed into a column of kilograms.
-    if number and (not number[1] or is_currency(number[1])):
-        return number[0]
-    return text or None
+    # Another unit than the column's is kept in sight, as 500 g might be typed into a column of kilograms.
+    number = bare_number(text.removesuffix(unit))
+    return text or None if number is None else number
 
 
 def read_block(text: str) -> list[list[Cell]]:

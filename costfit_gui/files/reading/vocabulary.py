@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-CURRENCY = r"[A-Z]{0,2}[$€£¥₩￦₹₽₺₫₱฿\\]|USD|EUR|KRW|GBP|JPY|CNY|CHF|PLN|Rs\.?"
+from costfit_gui.core.numerals import CURRENCY
 
 _MISSING = re.compile(
     r"n/?a|n\.[ad]\.?|<na>|-?nan|nat|null|none|[-+]?inf(inity)?|missing|unknown|absent|결측|결석|없음"
@@ -50,10 +50,6 @@ def is_missing(cell: str) -> bool:
 
 def is_unit(cell: str) -> bool:
     return all(_UNIT.fullmatch(part.strip()) for part in re.split("[/·*]", cell.removeprefix("1/")))
-
-
-def is_currency(unit: str) -> bool:
-    return bool(re.fullmatch(CURRENCY, unit))
 
 
 def inside_brackets(cell: str) -> str | None:

@@ -7,6 +7,7 @@ import numpy as np
 from costfit_gui.core.basics import Floats
 from costfit_gui.core.regression import Regression
 from costfit_gui.files.script.source import array, comment
+from costfit_gui.words.editing import changes_sentence
 from costfit_gui.words.language import _
 from costfit_gui.words.runs import coding_sentence
 
@@ -26,6 +27,7 @@ def loading(problem: Regression, data_file: Path | None) -> list[str]:
         for coding in problem.selection.codings
         if coding.labels != ("0", "1")
     ]
+    lines += [comment(changes)] if (changes := changes_sentence(problem.table)) else []
     if data_file:
         lines += [
             f"data_file = Path(__file__).with_name({data_file.name!r})",

@@ -2,6 +2,8 @@
 
 from typing import TYPE_CHECKING
 
+from PySide6.QtCore import Slot
+
 from costfit_gui.ui.actions.feature import Feature, Menus, add_action
 from costfit_gui.words.language import _
 
@@ -24,6 +26,16 @@ class Checking(Feature):
             old.hide()
             old.deleteLater()
 
+    def start(self) -> None:
+        self.session.lab_closed.connect(self._forget)
+
+    @Slot()
+    def _forget(self) -> None:
+        if self.dialog:
+            self.dialog.hide()
+            self.dialog.deleteLater()
+        self.dialog = None
+
     def close(self) -> None:
         if self.dialog:
             self.dialog.hide()
@@ -34,7 +46,6 @@ class Checking(Feature):
         return CheckWindow(self.session, self.window)
 
     def _open(self) -> None:
-        self.window.commit_typing()
         self.session.show_workspace("fit")
         self.dialog = self.dialog or self._make_dialog()
         self.dialog.show()

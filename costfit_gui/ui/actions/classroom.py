@@ -1,7 +1,6 @@
 """The Lessons menu, the lesson beside the workspace, and the PDF report."""
 
 import math
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -9,7 +8,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import Slot
 from PySide6.QtWidgets import QMenu
 
-from costfit_gui.files.lab_file import SUFFIX, is_lab_file
+from costfit_gui.files.lab_file import SUFFIX
 from costfit_gui.lessons.course import Course, Marks, answered_count
 from costfit_gui.lessons.grading import grade_folder
 from costfit_gui.lessons.lesson import Lesson
@@ -23,6 +22,7 @@ from costfit_gui.ui.actions.files import Files
 from costfit_gui.ui.classroom.handout_dialog import HandoutDialog, ask_lesson_path
 from costfit_gui.ui.classroom.marks_dialog import MarksDialog
 from costfit_gui.ui.classroom.side_panel import SidePanel
+from costfit_gui.ui.typing import commit_typing
 from costfit_gui.ui.widgets.basic import menu_text
 from costfit_gui.ui.widgets.dialogs import ask_folder, ask_open_path, ask_save_path
 from costfit_gui.words.language import UserError, _
@@ -91,17 +91,11 @@ class ClassroomActions(Feature):
         for number, (lesson, answered) in enumerate(progress, 1):
             text = menu_text(f"{number}. {lesson.title}")
             count = f"\t{answered}/{len(list(lesson.tasks))}" if answered else ""
-            add_action(
-                menu, f"lesson:{lesson.id}", text + count, partial(self._after_typing, tutor.start, lesson)
-            )
+            add_action(menu, f"lesson:{lesson.id}", text + count, partial(tutor.start, lesson))
         menu.addSeparator()
-        leave = add_action(
-            menu, "leave_lesson", _("&Leave the lesson"), partial(self._after_typing, tutor.leave)
-        )
+        leave = add_action(menu, "leave_lesson", _("&Leave the lesson"), tutor.leave)
         leave.setEnabled(bool(tutor.opened))
-        add_action(
-            menu, "overview", _("&Name, ID and progress"), partial(self._after_typing, tutor.show_overview)
-        )
+        add_action(menu, "overview", _("&Name, ID and progress"), tutor.show_overview)
         menu.addSeparator()
         open_file = add_action(menu, "open_lesson", _("&Open a lesson file…"), self._open_lesson_file)
         open_file.setEnabled(tutor.classroom.handout is None)
@@ -110,28 +104,19 @@ class ClassroomActions(Feature):
         )
         add_action(menu, "mark", _("&Mark hand-ins…"), self._mark_folder)
 
-    def _after_typing(self, act: Callable[..., None], *arguments: object) -> None:
-        self.window.commit_typing()
-        act(*arguments)
-
     def _open_lesson_file(self) -> None:
         if path := ask_lesson_path(self.window):
             self.tutor.start_file(path)
 
     def _hand_in(self) -> None:
         """Save as, under a name that cannot clash with a classmate's."""
-        saver, name = self.window.feature(Files).saver, (self.tutor.classroom.file_stem or "lab") + SUFFIX
-        if self.tutor.insist_on_id() and (
-            path := ask_save_path(self.window, _("Save your hand-in"), name, _("costfit lab"))
-        ):
-            if is_lab_file(path):
-                self.session.document.path = path
-                saver.save()
-            else:
-                self.session.refuse(_("The name of a hand-in must end in {suffix}.").format(suffix=SUFFIX))
+        commit_typing()
+        if self.tutor.insist_on_id():
+            name = (self.tutor.classroom.file_stem or "lab") + SUFFIX
+            self.window.feature(Files).saver.save_as(name, _("Save your hand-in"))
 
     def _export_report(self) -> None:
-        self.window.commit_typing()
+        commit_typing()
         name = (self.tutor.classroom.file_stem or "report") + ".pdf"
         if path := ask_save_path(self.window, _("Export a PDF report"), name, _("PDF document")):
             if (runner := self.session.runner) and not runner.has_run and not runner.tries:

@@ -36,6 +36,8 @@ class Editing(Feature):
         paste = self.window.feature(Files).paste_table
         add_action(menu, "paste_table", _("Paste as a new ta&ble"), paste, "Ctrl+Shift+V")
         add_action(menu, "generate", _("&Generate data…"), self._show_generator, "Ctrl+G")
+        self._points = add_action(menu, "edit_points", _("Edit points on the pl&ot"), self._toggle_points)
+        self._points.setCheckable(True)
         self._own_count = len(menu.actions())
         menu.aboutToShow.connect(self._add_table_commands)
         self._name_steps()
@@ -54,6 +56,8 @@ class Editing(Feature):
 
     @Slot()
     def _add_table_commands(self) -> None:
+        self._points.setChecked(self.session.edits_points)
+        self._points.setEnabled(not self.session.lab.is_typed and "data" not in self.session.locked)
         for action in self._menu.actions()[self._own_count :]:
             self._menu.removeAction(action)
             if action.isSeparator():
@@ -61,6 +65,10 @@ class Editing(Feature):
         panel = self.window.findChild(TablePanel)
         if panel and panel.isVisible():
             panel.commands.fill(self._menu, slice(3))
+
+    def _toggle_points(self) -> None:
+        self.session.set_edits_points(not self.session.edits_points)
+        self.session.show_workspace("fit")
 
     def _show_generator(self) -> None:
         dialog = self.window.findChild(GenerateDialog)

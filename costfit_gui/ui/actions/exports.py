@@ -12,8 +12,7 @@ from costfit_gui.state.session import Notice
 from costfit_gui.ui.actions.errand import Errand
 from costfit_gui.ui.actions.feature import Feature, Menus, add_action
 from costfit_gui.ui.actions.files import Files
-from costfit_gui.ui.actions.saving import Button, ask
-from costfit_gui.ui.widgets.dialogs import ask_save_path
+from costfit_gui.ui.widgets.dialogs import Button, ask, ask_save_path
 from costfit_gui.words.language import _
 
 if TYPE_CHECKING:
@@ -67,7 +66,6 @@ class Exports(Feature):
 
     def _finished_run(self, *, needs_data: bool = False) -> Trace | None:
         """The run in view, or else a notice that says why there is nothing to export."""
-        self.window.commit_typing()
         session, runner = self.session, self.session.runner
         if self._errand.is_busy:
             session.refuse(_("Another export is still being written."))

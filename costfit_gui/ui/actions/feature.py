@@ -8,6 +8,8 @@ from PySide6.QtCore import QObject
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu
 
+from costfit_gui.ui.typing import commit_typing
+
 if TYPE_CHECKING:
     from costfit_gui.ui.window import Window
 
@@ -48,9 +50,15 @@ def add_action(
     triggered: Callable[[], object],
     shortcut: str | QKeySequence.StandardKey = "",
 ) -> QAction:
+    """The action first takes in whatever is being typed."""
+
+    def act() -> None:
+        commit_typing()
+        triggered()
+
     action = QAction(text, menu)
     action.setObjectName(name)
     action.setShortcut(QKeySequence(shortcut))
-    action.triggered.connect(lambda: triggered())
+    action.triggered.connect(lambda: act())
     menu.addAction(action)
     return action

@@ -6,19 +6,23 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QEvent, QMimeData, QObject, Qt, Slot
+from PySide6.QtCore import QEvent, QMimeData, QObject, Qt
 from PySide6.QtGui import QDropEvent, QGuiApplication, QKeyEvent, QKeySequence
 
 from costfit_gui.core.basics import Refusal
+from costfit_gui.core.direction import isolated
 from costfit_gui.core.edits import blank_lab
 from costfit_gui.core.lab import Lab, default_model
 from costfit_gui.core.spec import ModelSpec
 from costfit_gui.files.atomic import protect_source
-from costfit_gui.files.lab_file import SUFFIX, is_lab_file, load_lab
+from costfit_gui.files.examples import OPENING_EXAMPLE, example_lab
+from costfit_gui.files.lab_file import SUFFIX, Fingerprint, fingerprint, is_lab_file, load_lab
 from costfit_gui.files.origin import Origin
 from costfit_gui.files.reading import Reading, ReadOptions
+from costfit_gui.lessons.setup import plain_id
+from costfit_gui.state.document import LabFile
 from costfit_gui.state.jobs import Task
-from costfit_gui.state.session import NO_ROWS, Notice
+from costfit_gui.state.session import Notice
 from costfit_gui.ui.actions.errand import Buttons, Errand
 from costfit_gui.ui.actions.feature import Feature, Menus, add_action
 from costfit_gui.ui.actions.recent import fill_recent_menu, remember_file
@@ -26,6 +30,7 @@ from costfit_gui.ui.actions.recovering import RecoveryOffer
 from costfit_gui.ui.actions.saving import Saver
 from costfit_gui.ui.data_table.commands import TABLE_PASTED
 from costfit_gui.ui.data_table.view import DataView
+from costfit_gui.ui.typing import commit_typing
 from costfit_gui.ui.widgets.dialogs import ask_open_path
 from costfit_gui.words.language import UserError, _, ngettext
 from costfit_gui.words.refusals import explain
@@ -41,12 +46,10 @@ class Files(Feature):
     def __init__(self, window: "Window") -> None:
         super().__init__(window)
         self.saver = Saver(self.session, window)
-        self.recovery_offer = RecoveryOffer(self.session, self.saver)
+        self.recovery_offer = RecoveryOffer(self.session, window)
         self._errand = Errand(self.session, "opening", self)
-        self._title = self.session.lab.title
         self._default_model: ModelSpec | None = None
-        self.session.document.changed.connect(self._drop_stale_summary)
-        self.session.document.replaced.connect(self._forget_old_data)
+        self.session.may_discard = self.saver.may_discard
         window.setAcceptDrops(True)
         window.installEventFilter(self)
 
@@ -59,14 +62,9 @@ class Files(Feature):
         recent.setToolTipsVisible(True)
         recent.aboutToShow.connect(partial(fill_recent_menu, recent, self.open_path))
         menu.addSeparator()
-        add_action(menu, "save", _("&Save lab"), partial(self._after_typing, self.saver.save), "Ctrl+S")
-        add_action(
-            menu,
-            "save_as",
-            _("Save lab &as…"),
-            partial(self._after_typing, self.saver.save_as),
-            "Ctrl+Shift+S",
-        )
+        add_action(menu, "save", _("&Save lab"), self.saver.save, "Ctrl+S")
+        add_action(menu, "save_as", _("Save lab &as…"), self.saver.save_as, "Ctrl+Shift+S")
+        add_action(menu, "close_lab", _("&Close lab"), self._close_lab, "Ctrl+W")
 
     def start(self) -> None:
         self.recovery_offer.start()
@@ -82,11 +80,11 @@ class Files(Feature):
         self, path: Path, options: ReadOptions | None = None, adjust: Change = lambda lab: lab
     ) -> None:
         """Open a table or a lab. `adjust` sets the command line's options, and may refuse them."""
-        self.window.commit_typing()
+        commit_typing()
         if is_lab_file(path):
             self._errand.start(
                 _("Opening “{file}”…").format(file=path.name),
-                lambda task: load_lab(path, task.checkpoint),
+                lambda task: (fingerprint(path), load_lab(path, task.checkpoint)),
                 partial(self._accept_lab, path, adjust),
             )
         else:
@@ -103,22 +101,10 @@ class Files(Feature):
         else:
             self.session.refuse(_("There is nothing to paste: copy cells in a spreadsheet first."))
 
-    def replace_data(self, change: Change, *, is_kept_elsewhere: bool = True) -> bool:
-        """Put other data in the Fit workspace, unless that would lose work that the user wants to keep.
-
-        It is one undo step. Kept runs, answers and the other workspaces stay.
-        """
-        self.window.commit_typing()
+    def replace_data(self, change: Change, *, has_source: bool = True) -> bool:
+        commit_typing()
         self._errand.cancel()
-        if self._refuses_other_data() or not self.saver.may_discard(only_data=True):
-            return False
-        self.session.runners["fit"].reset()
-        if not self.session.edit(_("New data"), change):
-            return False
-        self._forget_old_data()
-        self.saver.start_on_new_data(is_kept_elsewhere=is_kept_elsewhere)
-        self.session.show_workspace("fit")
-        return True
+        return self.session.replace_data(_("New data"), change, has_source=has_source)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         """Drops, and a Ctrl+V that no field or table took."""
@@ -139,9 +125,15 @@ class Files(Feature):
         else:
             self.session.refuse(_("Drop one file at a time."))
 
-    def _after_typing(self, command: Callable[[], None]) -> None:
-        self.window.commit_typing()
-        command()
+    def _close_lab(self) -> None:
+        """Nothing of this student's stays for the next."""
+        self._errand.cancel()
+        if self.saver.may_discard():
+            self.session.document.open(example_lab(OPENING_EXAMPLE))
+            self.session.show_workspace("fit")
+            for key in self.session.notices.keys() - {"recovery", "no_recovery"}:
+                self.session.dismiss(key)
+            self.session.lab_closed.emit()
 
     def _new(self) -> None:
         if self.replace_data(blank_lab) and (view := self.window.findChild(DataView)):
@@ -154,14 +146,12 @@ class Files(Feature):
         if path := ask_open_path(self.window, _("Open a table or a lab"), filters):
             self.open_path(path)
 
-    def _refuses_other_data(self) -> bool:
-        if is_locked := "data" in self.session.locked:
-            self.session.refuse(_("The lesson or handout has locked the data, so it cannot be replaced now."))
-        return is_locked
-
-    def _accept_lab(self, path: Path, adjust: Change, lab: Lab) -> None:
+    def _accept_lab(self, path: Path, adjust: Change, loaded: tuple[Fingerprint, Lab]) -> None:
+        content, lab = loaded
         if self.saver.may_discard():
-            self.session.document.open(lab, path.absolute())
+            # A whole class may have opened one handout, so saving it must ask for a name.
+            is_shared = lab.classroom.handout and not plain_id(lab.classroom.student_id)
+            self.session.document.open(lab, None if is_shared else LabFile(path.absolute(), content))
             self.session.edit(_("Options of the command"), adjust)
             remember_file(path)
 
@@ -170,7 +160,7 @@ class Files(Feature):
             reading = origin.read(task.checkpoint, task.report)
             return reading, default_model(reading.table)
 
-        if not self._refuses_other_data():
+        if not self.session.refuses_other_data():
             self._errand.start(
                 _("Opening “{file}”…").format(file=origin.title),
                 work,
@@ -189,7 +179,7 @@ class Files(Feature):
                 refusals.append(explain(error))
                 return lab
 
-        if self.replace_data(change, is_kept_elsewhere=origin.path is not None):
+        if self.replace_data(change, has_source=origin.path is not None):
             self._default_model = model
             self.session.notify("data", self._summary(origin, reading))
             for sentence in refusals:
@@ -199,7 +189,7 @@ class Files(Feature):
 
     def _summary(self, origin: Origin, reading: Reading) -> Notice:
         """One line. Where the reader had to guess, it also gives the guess and the other reading."""
-        text, count = f"{origin.title}: {reading.summary}", len(reading.notes)
+        text, count = f"{isolated(origin.title)}: {reading.summary}", len(reading.notes)
         notes = ngettext("Preview and {count} note…", "Preview and {count} notes…", count).format(count=count)
         buttons: Buttons = ((notes if count else _("Preview…"), partial(self._preview, origin, reading)),)
         for note in reading.notes:
@@ -224,18 +214,6 @@ class Files(Feature):
         names = [[column.name for column in lab.table.columns] for lab in (old, new)]
         is_kept = names[0] == names[1] and old.model != self._default_model
         return replace(new, model=old.model) if is_kept else new
-
-    @Slot()
-    def _forget_old_data(self) -> None:
-        self._title = self.session.lab.title
-        self.session.select_rows(NO_ROWS)
-        self.session.dismiss("data")
-
-    @Slot()
-    def _drop_stale_summary(self) -> None:
-        """Undo or a lesson has brought other data."""
-        if self.session.lab.title != self._title:
-            self._forget_old_data()
 
 
 def _is_paste_key(event: QEvent) -> bool:

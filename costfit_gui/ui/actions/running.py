@@ -34,7 +34,6 @@ class Running(Feature):
             add_action(menu, name, text, partial(self._do, name, command), shortcut)
 
     def _do(self, name: str, command: Callable[[Runner], object]) -> None:
-        self.window.commit_typing()
         if runner := self.session.runner:
             command(runner)
         else:

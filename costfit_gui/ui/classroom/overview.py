@@ -6,12 +6,14 @@ from functools import partial
 from PySide6.QtCore import Qt, Slot
 from PySide6.QtWidgets import QFormLayout, QPushButton, QSizePolicy, QWidget
 
-from costfit_gui.lessons.course import answered_count
+from costfit_gui.lessons.course import answered_count, reopened_by
 from costfit_gui.state.tutor import Tutor
 from costfit_gui.ui.classroom.page import heading, rule
 from costfit_gui.ui.widgets.basic import column, describe, label, menu_text, row, scrolling, tool_button
+from costfit_gui.ui.widgets.dialogs import Button, ask
 from costfit_gui.ui.widgets.fields import TextField
-from costfit_gui.words.language import _
+from costfit_gui.words.language import _, ngettext
+from costfit_gui.words.refusals import listed
 
 LONGEST_NAME = 100
 
@@ -26,7 +28,7 @@ class Overview(QWidget):
             describe(field, title, _("It goes into your hand-in and your report."))
             form.addRow(label(title), field)
         self.name.edited.connect(lambda text: tutor.sign(text, tutor.classroom.student_id))
-        self.student_id.edited.connect(lambda text: tutor.sign(tutor.classroom.student_name, text))
+        self.student_id.edited.connect(self._change_id)
         note = label(_("Your numbers depend on your ID, so check it before you begin."), "muted", wrap=True)
 
         self.starts, self._counts = {}, {}
@@ -68,6 +70,22 @@ class Overview(QWidget):
         self.hand_in.setVisible(handout is not None)
         self.setFocusProxy(self.name)
         tutor.changed.connect(self._refresh)
+        self._refresh()
+
+    def _change_id(self, student_id: str) -> None:
+        reopened = reopened_by(student_id, self._tutor.classroom)
+        question = ngettext(
+            "Your numbers depend on your ID. With the ID “{id}” you get other numbers, "
+            "so {count} answer is cleared and its task reopened, in: {lessons}.",
+            "Your numbers depend on your ID. With the ID “{id}” you get other numbers, "
+            "so {count} answers are cleared and their tasks reopened, in: {lessons}.",
+            len(reopened),
+        )
+        lessons = listed(list(dict.fromkeys(str(lesson.title) for lesson, _task in reopened)))
+        question = question.format(id=student_id, count=len(reopened), lessons=lessons)
+        answers = {Button.Cancel: _("&Keep the old ID"), Button.Yes: _("&Change the ID")}
+        if not reopened or ask(self, question, answers) == Button.Yes:
+            self._tutor.sign(self._tutor.classroom.student_name, student_id)
         self._refresh()
 
     @Slot()

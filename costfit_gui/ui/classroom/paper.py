@@ -39,8 +39,8 @@ class Paper:
         self._painter = QPainter(self._writer)
 
     def close(self) -> None:
-        self._number_page()
-        self._painter.end()
+        with self._painter:  # A painter that outlives its device crashes the program.
+            self._number_page()
 
     def heading(self, text: str, scale: float = 1.3, *, keep: float = 6) -> None:
         """It moves to the next page unless `keep` more lines fit under it."""

@@ -1,6 +1,7 @@
 """The PDF report: the workspace in view, at the step in view, and the student's answers."""
 
 from collections.abc import Callable
+from contextlib import closing
 from datetime import date
 from functools import partial
 from pathlib import Path
@@ -15,6 +16,7 @@ from costfit_gui.core.bias_variance.sets import Bootstrap
 from costfit_gui.core.digits import shown
 from costfit_gui.core.lab import Lab
 from costfit_gui.core.regression import Regression
+from costfit_gui.core.written_fit import fit_at
 from costfit_gui.files.atomic import atomic_write
 from costfit_gui.lessons.course import Course, Marks, answered_count, lessons_of
 from costfit_gui.lessons.marking import GRADE_NAMES, answer_text
@@ -39,6 +41,7 @@ from costfit_gui.words.bias_variance import (
     model_name,
     verdict_sentence,
 )
+from costfit_gui.words.editing import changes_sentence
 from costfit_gui.words.language import _, current_language
 from costfit_gui.words.refusals import explain
 from costfit_gui.words.runs import coding_sentence, equation, settings_summary, status_sentence
@@ -48,7 +51,6 @@ if TYPE_CHECKING:
     from costfit_gui.ui.window import Window
 
 GRADE_COLOURS = {"right": LIGHT.best, "wrong": LIGHT.error}
-MOST_TERMS = 20
 
 
 def write_report(window: "Window", path: Path, marks: Marks | None = None) -> None:
@@ -58,16 +60,13 @@ def write_report(window: "Window", path: Path, marks: Marks | None = None) -> No
     title = (lab.classroom.handout and lab.classroom.handout.title) or _("Lab report")
     buffer = QBuffer()
     buffer.open(QIODevice.OpenModeFlag.WriteOnly)
-    paper = Paper(buffer, title)
-    try:
+    with closing(Paper(buffer, title)) as paper:
         _title_block(paper, title, lab)
         if session.runner:
             _descent(paper, session, session.runner)
         else:
             _bias_variance(paper, session)
         _answers(paper, lab, marks)
-    finally:
-        paper.close()
     with atomic_write(path) as file:
         file.write(buffer.data().data())
 
@@ -108,6 +107,7 @@ def _data(paper: Paper, lab: Lab, frame: Frame | None) -> None:
     paper.heading(_("Data"))
     paper.text(lab.title, bold=True)
     paper.text(lab.credit, LIGHT.muted)
+    paper.text(changes_sentence(lab.table), LIGHT.error)
     if frame is None or not isinstance(problem := frame.problem, Regression):
         paper.text(_("Rows: {count}").format(count=f"{lab.table.row_count:,}"))
         return
@@ -145,7 +145,7 @@ def _settings(paper: Paper, frame: Frame) -> None:
         _("accuracy"): snapshot.confusion.accuracy if snapshot.confusion else None,
     }
     if isinstance(problem, Regression):
-        paper.text(equation(problem, snapshot.readout[:-1], MOST_TERMS))
+        paper.text(equation(problem, fit_at(problem, snapshot.theta)))
     else:
         scores = dict(zip(problem.names, snapshot.readout, strict=False)) | scores
     paper.text(",  ".join(f"{name} = {shown(value)}" for name, value in scores.items() if value is not None))
@@ -159,6 +159,8 @@ def _bias_variance(paper: Paper, session: Session) -> None:
         return
     spec, errors = study.sets.spec, study.current
     if isinstance(study.sets, Bootstrap):
+        paper.text(session.lab.title, bold=True)
+        paper.text(changes_sentence(study.sets.table), LIGHT.error)
         paper.text(columns_sentence(study.sets))
     else:
         paper.text(f"f(x) = {spec.truth},  σ = {shown(spec.noise)}")

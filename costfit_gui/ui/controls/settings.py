@@ -49,7 +49,7 @@ def _of_model(
 
 def _of_run(bench: Bench, name: str, title: str, tip: str, field: Any) -> Setting:
     return Setting(
-        name,
+        name if bench == "fit" else f"function.{name}",
         title,
         tip,
         field,
@@ -107,6 +107,8 @@ def scaling_setting() -> Setting:
 def start_and_limit(bench: Bench) -> list[Setting]:
     start = NumbersField()
     start.setPlaceholderText(_("zeros") if bench == "fit" else "")
+    limit = NumberField(whole=True, optional=True)
+    limit.setPlaceholderText(_("Auto"))
     limit_tip = _("The most steps that a run takes, up to {limit}").format(limit=f"{MAX_STEPS:,}")
     return [
         _of_run(
@@ -116,7 +118,7 @@ def start_and_limit(bench: Bench) -> list[Setting]:
             _("The first w, then b, with commas between. With scaling on, they are in scaled units."),
             start,
         ),
-        _of_run(bench, "steps", _("Step limit"), limit_tip, NumberField(whole=True)),
+        _of_run(bench, "steps", _("Step limit"), limit_tip, limit),
     ]
 
 

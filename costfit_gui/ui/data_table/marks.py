@@ -62,6 +62,7 @@ class RowMarks(QObject):
         if not table.row_count:
             return _("Type or paste numbers above.")
         counts = [
+            (_("* {count:,} edited"), table.edited_count),
             (_("× {count:,} excluded"), np.count_nonzero(table.excluded)),
             (_("! {count:,} left out"), np.count_nonzero(problem.selection.left_out) if problem else 0),
             (_("T {count:,} test"), len(problem.selection.test) if problem else 0),

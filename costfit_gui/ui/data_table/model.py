@@ -1,5 +1,6 @@
 """The lab's table for Qt, with one row to spare. Cells are looked up when drawn, through a sort order."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ from PySide6.QtWidgets import QTableView
 
 from costfit_gui.core import edits
 from costfit_gui.core.basics import Indices
+from costfit_gui.core.digits import shown_within
 from costfit_gui.core.sorting import sorted_rows
 from costfit_gui.core.table import Column, Table
 from costfit_gui.files.reading import parse_cell
@@ -33,12 +35,14 @@ SELECTABLE = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
 EDITABLE = SELECTABLE | Qt.ItemFlag.ItemIsEditable
 INSTANT_SORT_ROWS = 5000
 LONGEST_SHOWN = 200
+CELL_MARGINS = 9
 
 
-def shown_cell(column: Column, row: int) -> str:
+def shown_cell(column: Column, row: int, fits: Callable[[str], bool] = lambda _text: True) -> str:
     cell = column.cell(row)
     if isinstance(cell, float) and not column.is_date:
-        return f"{cell + 0.0:.12g}".replace("-", "−")
+        whole = f"{cell + 0.0:.12g}".replace("-", "−")
+        return whole if fits(whole) else shown_within(cell, 11, fits)
     return " ".join(cell_text(column, row)[:LONGEST_SHOWN].splitlines())
 
 
@@ -174,7 +178,11 @@ class DataModel(QAbstractTableModel):
             return None
         column = self.table.columns[index.column()]
         match role:
-            case Role.DisplayRole | Role.AccessibleTextRole:
+            case Role.DisplayRole:
+                mark, width_of = "*" * column.is_edited(row), self._view.fontMetrics().horizontalAdvance
+                room = self._view.columnWidth(index.column()) - CELL_MARGINS
+                return mark + shown_cell(column, row, lambda text: width_of(mark + text) <= room)
+            case Role.AccessibleTextRole:
                 return shown_cell(column, row)
             case Role.EditRole:
                 return cell_text(column, row)
@@ -188,14 +196,21 @@ class DataModel(QAbstractTableModel):
                 return font
             case Role.BackgroundRole if self.marks.is_cause(row, index.column()):
                 return QColor(tint(colours().error, 0.2))
+            case Role.BackgroundRole if column.is_edited(row):
+                return QColor(tint(colours().start, 0.2))
             case Role.ToolTipRole:
-                lines = cell_text(column, row)[: 5 * LONGEST_SHOWN], use_sentence(self.marks.use_of(row))
-                return plain_tip("\n".join(lines).strip())
+                edit = _("You changed this cell.") * column.is_edited(row)
+                lines = (
+                    cell_text(column, row)[: 5 * LONGEST_SHOWN],
+                    edit,
+                    use_sentence(self.marks.use_of(row)),
+                )
+                return plain_tip("\n".join(filter(None, lines)))
         return None
 
     def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:
         column, row = self.table.columns[index.column()], self.row_at(index.row())
-        cell, is_there = parse_cell(value, column.is_date), row < self.table.row_count
+        cell, is_there = parse_cell(value, column.is_date, column.unit), row < self.table.row_count
         if cell == (column.cell(row) if is_there else None) or (is_there and value == cell_text(column, row)):
             return False
         return self.write(_("Type in a cell"), index.row(), index.column(), [[cell]])

@@ -27,6 +27,7 @@ Select = QItemSelectionModel.SelectionFlag
 MOST_SHOWN_RANGES = 200
 MOST_ANNOUNCED_CELLS = 1000
 MEASURED_CELLS = 400
+USUAL_CHARACTERS = 9
 
 
 def _ranges(selection: QItemSelection) -> list[QItemSelectionRange]:
@@ -106,7 +107,6 @@ class DataView(QTableView):
         self.setAccessibleName(_("Data table"))
         self.setTabKeyNavigation(False)  # Outside a cell's editor, Tab must lead out of the table.
         self.setWordWrap(False)
-        self.setTextElideMode(Qt.TextElideMode.ElideMiddle)  # The end of a number may be its exponent.
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         self._set_up_headers()
         self.cells.order_changed.connect(self._after_sort)
@@ -261,7 +261,8 @@ class DataView(QTableView):
         rows = range(min(table.row_count, 30, MEASURED_CELLS // max(len(table.columns), 1)))
         self._needed_widths = []
         for column in table.columns:
-            cells = max([width_of("000"), *(width_of(shown_cell(column, row)) for row in rows)])
+            texts = (shown_cell(column, row, lambda text: len(text) <= USUAL_CHARACTERS) for row in rows)
+            cells = max([width_of("000"), *map(width_of, texts)])
             heading = round(1.15 * max(width_of(column.name[:40]), width_of(f"({column.unit[:40]})")))
             least, wanted = (min(width, width_of("0" * 20)) + 14 for width in (cells, max(cells, heading)))
             self._needed_widths.append((least, wanted))

@@ -117,6 +117,7 @@ def overlays(frame: Frame) -> list[Overlay]:
             len(run.steps) if frame.is_at_end else run.count_until(frame.snapshot.step),
         )
         for run, colour, dash in styled
+        if run.belongs_with(frame.problem)
     ]
 
 

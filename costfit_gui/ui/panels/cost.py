@@ -226,6 +226,10 @@ class CostPanel(DescentPanel):
             sketch.key(_("one colour for each valley"), hues[0], "area")
         return sketch
 
+    @property
+    def _is_start_locked(self) -> bool:
+        return ("start" if self.runner.bench == "fit" else "function.start") in self.session.locked
+
     def _hint(self, frame: Frame, kind: str) -> str:
         problem, pair = frame.problem, self.runner.pair
         if kind == "curve" and len(problem.names) == 2:
@@ -241,7 +245,7 @@ class CostPanel(DescentPanel):
             return ""
         if kind == "surface":
             return _("Drag to turn the surface")
-        if "start" in self.session.locked:
+        if self._is_start_locked:
             return ""
         return (
             _("Click to drop a start")
@@ -285,7 +289,7 @@ class CostPanel(DescentPanel):
             and not isinstance(self.view, SurfaceView)
         ):
             self.session.document.set_gesture(True)
-            if self.runner.bench == "function" and "start" not in self.session.locked:
+            if self.runner.bench == "function" and not self._is_start_locked:
                 self.runner.drop_start()
             self._drag(pointer)
 

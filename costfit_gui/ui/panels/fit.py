@@ -7,10 +7,12 @@ from PySide6.QtCore import Slot
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QLineEdit, QMenu
 
-from costfit_gui.core.basics import Floats
+from costfit_gui.core.basics import Floats, Refusal
 from costfit_gui.core.columns import folded
 from costfit_gui.core.digits import shown
 from costfit_gui.core.regression import Regression
+from costfit_gui.core.typed_numbers import typed_number
+from costfit_gui.core.written_fit import fit_at
 from costfit_gui.files.reading import parse_cell
 from costfit_gui.state.runner import Frame, Runner
 from costfit_gui.state.session import Session
@@ -22,8 +24,8 @@ from costfit_gui.ui.panels.fit_points import PointEditor
 from costfit_gui.ui.panels.fit_views import MOST_LIVE_ROWS, CurveView, FitView, MapView, view_of
 from costfit_gui.ui.theme import colours
 from costfit_gui.ui.widgets.basic import LiveLabel, column, describe, label, row, tool_button
-from costfit_gui.ui.widgets.fields import Segments, parse_number
-from costfit_gui.words.language import UserError, _
+from costfit_gui.ui.widgets.fields import Segments
+from costfit_gui.words.language import _
 from costfit_gui.words.runs import equation
 
 MOST_TERMS = 16
@@ -54,7 +56,16 @@ class FitPanel(DescentPanel):
             ]
         )
         self.reset_zoom = tool_button(_("Reset zoom"), _("Show all the data again"), self._reset_zoom)
-        self.tools = [self.scale, self.reset_zoom]
+        self.stop_editing = tool_button(
+            _("Editing points ×"),
+            _("A drag now changes the data. Click to stop."),
+            lambda: session.set_edits_points(False),
+            "tab",
+        )
+        self.stop_editing.setCheckable(True)
+        self.tools = [self.scale, self.reset_zoom, self.stop_editing]
+        self.stop_editing.hide()
+        session.restrictions_changed.connect(self._show_editing)
         self.scale.hide()
         self.reset_zoom.hide()
         self._predict_label = label(_("Predict"), "muted")
@@ -73,13 +84,19 @@ class FitPanel(DescentPanel):
         self._predict_label.hide()
         self.new_x.hide()
 
+    @Slot()
+    def _show_editing(self) -> None:
+        self.stop_editing.setChecked(True)
+        self.stop_editing.setVisible(self.session.edits_points and not self.session.lab.is_typed)
+
     def fill_menu(self, menu: QMenu) -> None:
+        self.editor.add_switch(menu)
         self.add_switch(menu, _("Show errors"), "residuals")
         self.add_switch(menu, _("Show each squared error as a square"), "squares")
         self.add_switch(menu, _("Show the best fit"), "best_fit")
         frame = self.runner.frame
         if frame and isinstance(frame.problem, Regression):
-            text = equation(frame.problem, frame.snapshot.readout[:-1])
+            text = equation(frame.problem, fit_at(frame.problem, frame.snapshot.theta))
             menu.addAction(_("Copy the equation"), lambda: QGuiApplication.clipboard().setText(text))
 
     def clear(self) -> None:
@@ -100,9 +117,10 @@ class FitPanel(DescentPanel):
             self._set_view(view_of(problem, options))
         view = self.view
         assert view is not None
+        self._show_editing()
         if self.has_changed("backdrop", view, frame.threshold):
             self.plot.set_axes(*view.axes)
-            self.plot.set_backdrop(view.backdrop(frame).then(self.editor.excluded_points()))
+            self.plot.set_backdrop(view.backdrop(frame).then(self.editor.changed_points()))
             self.scale.setVisible(isinstance(view, CurveView) and view.has_classes)
             self.scale.show_value(options.log_odds)
             inputs = ", ".join(problem.table.columns[index].name for index in problem.spec.x)
@@ -110,7 +128,7 @@ class FitPanel(DescentPanel):
                 self.new_x.setPlaceholderText(inputs)
                 self.new_x.clear()
         if self.has_changed("equation", problem, self.width()):
-            typical = equation(problem, np.full(len(problem.names), -0.01234), MOST_TERMS)
+            typical = equation(problem, fit_at(problem, -0.01234 * problem.scales), MOST_TERMS)
             length = self.equation.fontMetrics().horizontalAdvance(typical) / max(self.width(), 1)
             self.equation.set_line_count(min(math.ceil(length + 0.05), 3))
         if self.has_changed("overlay", view, frame.threshold, overlays(frame)):
@@ -119,7 +137,7 @@ class FitPanel(DescentPanel):
         self._mark_selection(live, view, frame)
         self._predict(live, view, frame)
         self.plot.set_live(live)
-        self.equation.show_text(equation(problem, snapshot.readout[:-1], MOST_TERMS))
+        self.equation.show_text(equation(problem, fit_at(problem, snapshot.theta), MOST_TERMS))
         if snapshot.confusion:
             self.score.show_text(
                 _("Accuracy {percent}%").format(percent=f"{100 * snapshot.confusion.accuracy:.1f}")
@@ -199,10 +217,11 @@ def _typed_inputs(problem: Regression, text: str) -> Floats | None:
     values = []
     for index, part in zip(columns, parts, strict=True):
         value = labels.get((index, folded(part)))
-        if problem.table.columns[index].is_date and isinstance(date := parse_cell(part, is_date=True), float):
-            value = date
+        column = problem.table.columns[index]
+        if value is None and isinstance(cell := parse_cell(part, column.is_date, column.unit), float):
+            value = cell
         try:
-            values.append(parse_number(part) if value is None else value)
-        except UserError:
+            values.append(typed_number(part) if value is None else value)
+        except Refusal:
             return None
     return np.array(values)

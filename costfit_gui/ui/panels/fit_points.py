@@ -15,7 +15,7 @@ from costfit_gui.core.lab import Lab
 from costfit_gui.core.losses import sigmoid
 from costfit_gui.core.table import Table
 from costfit_gui.state.runner import Runner
-from costfit_gui.state.session import NO_ROWS, Session
+from costfit_gui.state.session import NO_ROWS, Notice, Session
 from costfit_gui.ui.drawing.plot import Plot, Pointer
 from costfit_gui.ui.drawing.sketch import MOST_DOTS, Sketch
 from costfit_gui.ui.drawing.viewport import Axis, padded
@@ -36,7 +36,7 @@ class PointEditor(QObject):
         self._session, self._runner, self._plot, self._view = session, runner, plot, view
         self._pressed: Pointer | None = None
         self._dragged_row: int | None = None
-        self._drags_threshold = False
+        self._drags_threshold = self._was_refused = False
         self._edited_table: Table | None = None
         plot.pressed.connect(self._press)
         plot.dragged.connect(self._drag)
@@ -68,8 +68,30 @@ class PointEditor(QObject):
             return NO_ROWS
         return np.flatnonzero(self._session.lab.table.excluded)[:MOST_LIVE_ROWS]
 
-    def excluded_points(self) -> Sketch:
-        sketch = Sketch()
+    def add_switch(self, menu: QMenu) -> None:
+        session = self._session
+        if not session.lab.is_typed:
+            action = menu.addAction(_("Edit points"))
+            action.setCheckable(True)
+            action.setChecked(session.edits_points)
+            action.setEnabled("data" not in session.locked)
+            action.toggled.connect(session.set_edits_points)
+
+    def changed_points(self) -> Sketch:
+        sketch, view = Sketch(), self._view()
+        table = view.problem.table if view else None
+        if view and table and view.can_edit and table.edited_count:
+            marks = [
+                each
+                for index in view.problem.spec.columns
+                if (each := table.columns[index].edited) is not None
+            ]
+            for part in (view.training, view.test) if marks else ():
+                edited = part.pick(np.flatnonzero(np.any(marks, axis=0)[part.indices])[:MOST_LIVE_ROWS])
+                label = _("edited") if len(edited) else ""
+                sketch.dots(
+                    *view.places(edited, view.problem.default_start), colours().start, 12, "ring", label=label
+                )
         if len(rows := self._set_aside()):
             sketch.dots(
                 *self._raw_places(rows),
@@ -186,7 +208,9 @@ class PointEditor(QObject):
         if self._pressed and (pointer.pixel - self._pressed.pixel).manhattanLength() < DRAG_PIXELS:
             return
         self._pressed, view = None, self._view()
-        if (
+        if self._dragged_row is not None and not self._session.edits_points:
+            self._was_refused = True
+        elif (
             self._dragged_row is not None
             and self._dragged_row < self._session.lab.table.row_count
             and self._can_edit()
@@ -199,14 +223,28 @@ class PointEditor(QObject):
 
     @Slot(Pointer)
     def _release(self, _pointer: Pointer) -> None:
-        self._dragged_row, self._drags_threshold = None, False
+        if self._was_refused:  # Only now, as a notice shifts the plot.
+            self._is_editing()
+        self._dragged_row, self._drags_threshold, self._was_refused = None, False, False
         self._session.document.set_gesture(False)
+
+    def _is_editing(self) -> bool:
+        """If not, a notice offers it."""
+        session = self._session
+        if not session.edits_points:
+            button = _("Edit points"), lambda: session.set_edits_points(True)
+            text = _("The data is unchanged. Points move, come and go only while you edit them.")
+            is_locked = "data" in session.locked
+            text = _("The lesson or handout has locked the data.") if is_locked else text
+            session.notify("edit", Notice(text, "info", () if is_locked else (button,)))
+        return session.edits_points
 
     @Slot(object)
     def _hover(self, pointer: Pointer | None) -> None:
         shape = Qt.CursorShape.ArrowCursor
         if pointer and self._row_at(pointer) is not None:
-            shape = Qt.CursorShape.SizeAllCursor if self._can_edit() else Qt.CursorShape.PointingHandCursor
+            can_move = self._can_edit() and self._session.edits_points
+            shape = Qt.CursorShape.SizeAllCursor if can_move else Qt.CursorShape.PointingHandCursor
         elif pointer and self._is_on_threshold(pointer):
             shape = Qt.CursorShape.SizeVerCursor
         self._plot.canvas.viewport().setCursor(shape)
@@ -219,7 +257,7 @@ class PointEditor(QObject):
             self._add(pointer)
 
     def _add(self, pointer: Pointer, target_class: int | None = None) -> None:
-        if self._can_edit():
+        if self._can_edit() and self._is_editing():
             self._write(
                 _("Add point"), self._session.lab.table.row_count, self._cells_at(pointer, target_class)
             )
@@ -230,7 +268,7 @@ class PointEditor(QObject):
             self._delete()
 
     def _delete(self) -> None:
-        if len(rows := self._session.selected_rows):
+        if len(rows := self._session.selected_rows) and self._is_editing():
             self._session.edit(_("Delete point"), lambda lab: self._remember(edits.delete_rows(lab, rows)))
 
     def _show_menu(self, pointer: Pointer, row: int | None) -> None:
@@ -252,4 +290,5 @@ class PointEditor(QObject):
                 menu.addAction(text, partial(self._add, pointer, number))
         else:
             menu.addAction(_("Add point"), lambda: self._add(pointer)).setEnabled(self._can_edit())
+        self.add_switch(menu)
         menu.popup(self._plot.canvas.viewport().mapToGlobal(pointer.pixel.toPoint()))

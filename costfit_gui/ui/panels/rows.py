@@ -7,7 +7,7 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelInd
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
-from costfit_gui.core.digits import shown
+from costfit_gui.core.digits import shown, shown_within
 from costfit_gui.core.features import numbered
 from costfit_gui.core.regression import Regression
 from costfit_gui.core.shares import rows_gradient, shares_of
@@ -52,7 +52,7 @@ class SharesModel(QAbstractTableModel):
         shares = [f"∂J/∂{problem.names[index]}" for index in self._chosen]
         return [*(inputs[index] for index in self._terms(problem)), "y", "f", "f − y", "L", *shares]
 
-    def text(self, row: int, column: int, digits: int | None = None) -> str:
+    def value(self, row: int, column: int) -> float:
         problem, page = self.problem, row // PAGE
         assert problem and self._frame
         if page not in self._pages:
@@ -67,7 +67,7 @@ class SharesModel(QAbstractTableModel):
                 *shares.gradients[self._chosen],
             ]
             self._pages[page] = np.transpose(columns).tolist()
-        return shown(self._pages[page][row % PAGE][column], digits)
+        return self._pages[page][row % PAGE][column]
 
     def rowCount(self, parent: Index = QModelIndex()) -> int:  # noqa: B008
         return len(self.problem.rows.y) if self.problem else 0
@@ -78,7 +78,7 @@ class SharesModel(QAbstractTableModel):
     @contained
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
         is_text = role in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.AccessibleTextRole)
-        return self.text(index.row(), index.column()) if is_text else None
+        return shown(self.value(index.row(), index.column())) if is_text else None
 
     @contained
     def headerData(
@@ -103,9 +103,11 @@ class _QuickCells(QStyledItemDelegate):
         rect = option.rect
         if option.state & QStyle.StateFlag.State_Selected:
             painter.fillRect(rect, self._selection)
-        text = self._model.text(index.row(), index.column())
-        if len(text) > 8 and painter.fontMetrics().horizontalAdvance(text) > rect.width() - 8:
-            text = self._model.text(index.row(), index.column(), digits=3)  # Or it would touch its neighbour.
+        text = shown_within(
+            self._model.value(index.row(), index.column()),
+            None,
+            lambda text: len(text) <= 8 or painter.fontMetrics().horizontalAdvance(text) <= rect.width() - 8,
+        )
         painter.drawText(rect.adjusted(0, 0, -4, 0), RIGHT, text)
 
 

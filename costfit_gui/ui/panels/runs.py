@@ -87,12 +87,11 @@ class RunsPanel(DescentPanel):
         self.table.setRowCount(len(kept))
         for row, run in enumerate(kept):
             status = _(STATUS_NAMES[run.status])
-            if frame and run.is_stale(frame.problem):
-                status = (
-                    _("{status}; the data has changed since")
-                    if run.subject
-                    else _("{status}; on another function")
-                ).format(status=status)
+            if frame and not run.belongs_with(frame.problem):
+                text = _("{status}; on other data") if run.subject else _("{status}; on another function")
+                status = text.format(status=status)
+            elif frame and run.is_stale(frame.problem):
+                status = _("{status}; the data has changed since").format(status=status)
             texts = [
                 run.name,
                 f"{run.steps[-1]:,}",

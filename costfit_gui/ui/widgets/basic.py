@@ -1,6 +1,7 @@
 """Small builders, so that every widget has a name, and users' text is never taken for markup."""
 
 import html
+import re
 from collections.abc import Callable
 
 from PySide6.QtCore import QSize, Qt
@@ -17,6 +18,9 @@ from PySide6.QtWidgets import (
     QVBoxLayout,
     QWidget,
 )
+
+CUT_NUMBER = re.compile(r"[0-9][0-9.,e−]*…$")
+"""What is left of it would read as another number."""
 
 
 def label(text: str = "", role: str = "", *, wrap: bool = False) -> QLabel:
@@ -153,6 +157,8 @@ class LiveLabel(QLabel):
             lines.append(rest[:end])
             rest = rest[end + 1 :]
         self.setToolTip(plain_tip(text) if fitted != rest else "")
+        if fitted != rest:
+            fitted = CUT_NUMBER.sub("…", fitted)
         if (fitted := "\n".join([*lines, fitted])) != self._fitted:
             self._fitted = fitted
             self.setAccessibleName(text)

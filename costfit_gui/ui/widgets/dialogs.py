@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import ClassVar
 
-from PySide6.QtCore import QStandardPaths
-from PySide6.QtWidgets import QFileDialog, QWidget
+from PySide6.QtCore import QStandardPaths, Qt
+from PySide6.QtWidgets import QFileDialog, QInputDialog, QMessageBox, QWidget
 
 
 class _Dialog(QFileDialog):
@@ -42,3 +42,25 @@ def ask_save_path(parent: QWidget, title: str, name: str, kind: str) -> Path | N
     dialog.setDefaultSuffix(suffix)
     dialog.selectFile(name)
     return dialog.ask()
+
+
+Button = QMessageBox.StandardButton
+
+
+def ask(parent: QWidget, question: str, answers: dict[Button, str]) -> Button:
+    """The first answer is the default. Esc gives Cancel."""
+    box = QMessageBox(QMessageBox.Icon.Warning, "costfit", "", parent=parent.window())
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setText(question)
+    for button, text in answers.items():
+        box.addButton(button).setText(text)
+    box.setDefaultButton(next(iter(answers)))
+    answer = Button(box.exec())
+    box.deleteLater()
+    return answer
+
+
+def ask_text(parent: QWidget, question: str) -> str | None:
+    """`question` must hold none of the user's text."""
+    text, is_accepted = QInputDialog.getText(parent.window(), "costfit", question)
+    return text if is_accepted else None

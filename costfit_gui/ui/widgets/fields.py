@@ -1,8 +1,5 @@
 """Fields for settings. Each has `show_value`, and emits `edited` only when the user changes it."""
 
-import math
-import re
-import unicodedata
 from collections.abc import Sequence
 from typing import Any
 
@@ -12,25 +9,9 @@ from PySide6.QtWidgets import QButtonGroup, QCheckBox, QComboBox, QLineEdit, QSi
 
 from costfit_gui.core.basics import Refusal
 from costfit_gui.core.digits import shown
-from costfit_gui.core.formula import parse_formula
+from costfit_gui.core.typed_numbers import typed_number, typed_numbers, typed_whole_number
 from costfit_gui.ui.widgets.basic import column, label, restyle, row, tool_button
-from costfit_gui.words.language import UserError, _
-
-GROUPED_DIGITS = re.compile(r"[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?")
-
-
-def parse_number(text: str) -> float:
-    """3e-7, 0,5, 10,000 or 3/7, whatever the system's locale."""
-    text = "".join(unicodedata.normalize("NFKC", c) if c.isdecimal() else c for c in text.strip())
-    try:
-        value = float(
-            parse_formula(text.replace(",", "" if GROUPED_DIGITS.fullmatch(text) else "."), ()).value()
-        )
-    except Refusal:
-        value = math.nan
-    if not math.isfinite(value):
-        raise UserError(_("“{text}” is not a number. Write it like 0.01 or 3e-7.").format(text=text[:40]))
-    return value
+from costfit_gui.words.refusals import explain
 
 
 def typed(value: float) -> str:
@@ -82,9 +63,9 @@ class TextField(QLineEdit):
             return
         try:
             value = self.parse(self.text())
-        except UserError as error:
+        except Refusal as refusal:
             restyle(self, "invalid", True)
-            self.refused.emit(str(error))
+            self.refused.emit(explain(refusal))
         else:
             self.setModified(False)
             restyle(self, "invalid", False)
@@ -101,10 +82,7 @@ class NumberField(TextField):
     def parse(self, text: str) -> Any:
         if self._is_optional and not text.strip():
             return None
-        value = parse_number(text)
-        if self._is_whole and not value.is_integer():
-            raise UserError(_("“{text}” is not a whole number.").format(text=text[:40]))
-        return int(value) if self._is_whole else value
+        return typed_whole_number(text) if self._is_whole else typed_number(text)
 
     def spell(self, value: Any) -> str:
         return str(value) if self._is_whole else typed(value)
@@ -138,8 +116,7 @@ class NumbersField(TextField):
     """Several numbers with commas between them. Empty is None."""
 
     def parse(self, text: str) -> Any:
-        parts = text.split(";") if ";" in text else text.replace(",", " ").split()
-        return tuple(map(parse_number, parts)) or None
+        return typed_numbers(text) or None
 
     def spell(self, value: Any) -> str:
         return ", ".join(map(typed, value))

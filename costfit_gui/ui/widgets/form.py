@@ -44,7 +44,7 @@ class Form(QWidget):
     def add(self, setting: Setting, *, wide: bool = False) -> None:
         """A wide field has no label beside it."""
         field = setting.field
-        field.setObjectName(setting.name)
+        field.setObjectName(setting.name.removeprefix("function."))
         for widget in (
             field,
             *field.findChildren(QWidget, options=Qt.FindChildOption.FindDirectChildrenOnly),

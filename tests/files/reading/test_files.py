@@ -7,7 +7,7 @@ from datetime import date, datetime
 import openpyxl
 import pytest
 
-from costfit_gui.files.reading import ReadOptions, assembly, read_table
+from costfit_gui.files.reading import ReadOptions, assembly, opening, read_table
 from costfit_gui.words.language import UserError
 
 
@@ -228,3 +228,16 @@ def test_an_xls_cell_far_from_the_table_is_refused_before_room_is_made_for_it(pa
         save_xls(path, [*cells, stray], is_small)
         with pytest.raises(UserError, match=cause):
             read_table(path)
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+def test_too_many_cells_are_refused_before_they_are_read(tmp_path, monkeypatch, end):
+    monkeypatch.setattr(opening, "MAX_CELLS", 300)
+    monkeypatch.setattr(assembly, "MAX_CELLS", 300)
+    lines = ["a,b,c", *(f"{n},2,3" for n in range(100)), *[",,"] * 50]
+    (tmp_path / "a.csv").write_bytes(end.join(lines).encode())
+    assert read_table(tmp_path / "a.csv").table.row_count == 100
+    monkeypatch.delattr(opening, "assemble")
+    (tmp_path / "a.csv").write_bytes(end.join([*lines, "1,2,3"]).encode())
+    with pytest.raises(UserError, match="more than 300 cells"):
+        read_table(tmp_path / "a.csv")

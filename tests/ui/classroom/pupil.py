@@ -3,9 +3,9 @@
 from pypdf import PdfReader
 from PySide6.QtWidgets import QAbstractButton
 
-from costfit_gui.files.lab_file import load_lab
 from costfit_gui.lessons.markup import plain_text
 from costfit_gui.ui.actions.classroom import ClassroomActions
+from costfit_gui.ui.actions.files import Files
 from costfit_gui.ui.widgets.cards import Panel
 from tests.ui.student import Student
 
@@ -35,7 +35,9 @@ class Pupil(Student):
         self.click(next(each for each in buttons if each.text() == text and each.isVisible()))
 
     def reopen(self, path):
-        self.session.document.open(load_lab(path), path)
+        """Whatever is unsaved is given up."""
+        self.session.document.mark_saved(self.session.lab, None)
+        self.window.feature(Files).open_path(path)
         self.settle()
 
     def sign(self, name, student_id):

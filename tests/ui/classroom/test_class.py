@@ -1,6 +1,7 @@
 import csv
 
 import numpy as np
+import pytest
 from pypdf import PdfReader
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QTextDocumentFragment
@@ -13,6 +14,8 @@ from costfit_gui.files.lab_file import load_lab, save_lab
 from costfit_gui.lessons.course import Course, with_classroom
 from costfit_gui.ui.classroom.handout_dialog import HandoutDialog
 from costfit_gui.ui.classroom.marks_dialog import MarksDialog
+from costfit_gui.ui.classroom.paper import Paper
+from costfit_gui.ui.classroom.report import write_report
 
 ODD_NAMES = ["=1+1", "<b>x</b>", "김하늘"]
 ESSAY = '=HYPERLINK("a"), <i>기울기</i>'
@@ -43,7 +46,7 @@ def test_from_a_handout_to_thirty_hand_ins_to_marks(pupil, tmp_path):
 
     for number, name in enumerate(ODD_NAMES):
         pupil.reopen(handout)
-        assert pupil.session.document.path is None, "Save would overwrite the class's handout"
+        assert pupil.session.document.file is None, "Save would overwrite the class's handout"
         assert not pupil.field("degree").isEnabled()
         pupil.click(pupil.side.starts["your-data"])
         assert "ID first" in pupil.notices
@@ -146,3 +149,15 @@ def test_a_report_that_cannot_be_written_says_so(pupil, tmp_path):
     pupil.paths.append(tmp_path / "nowhere" / "a.pdf")
     pupil.menu("report")
     assert "There is no such folder" in pupil.notices
+
+
+def test_a_report_that_fails_half_way_ends_its_painter(pupil, tmp_path, monkeypatch):
+    papers = []
+
+    def broken_font(*_arguments):
+        raise TypeError
+
+    monkeypatch.setattr(Paper, "_number_page", lambda paper: papers.append(paper) or broken_font())
+    with pytest.raises(TypeError):
+        write_report(pupil.window, tmp_path / "a.pdf")
+    assert not papers[0]._painter.isActive() and not (tmp_path / "a.pdf").exists()

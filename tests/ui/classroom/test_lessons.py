@@ -4,12 +4,12 @@ from PySide6.QtGui import QAction, QTextDocumentFragment
 from PySide6.QtWidgets import QAbstractButton, QLabel, QWidget
 
 from costfit_gui.core.lab import changed_settings
+from costfit_gui.core.typed_numbers import typed_number
 from costfit_gui.files.examples import example_lab
 from costfit_gui.files.lab_file import save_lab
 from costfit_gui.lessons.controls import CONTROLS, PANELS, settings_behind
 from costfit_gui.lessons.course import Course, bundled_lessons, with_classroom
 from costfit_gui.lessons.lesson import ChoiceTask, GoalTask, NumberTask
-from costfit_gui.lessons.marking import typed_number
 from costfit_gui.lessons.markup import CONTROL
 from costfit_gui.lessons.validation import right_answer
 from costfit_gui.ui.app import open_window
@@ -27,7 +27,9 @@ def reach_goal(pupil, task):
             pupil.type(pupil.panel("by_hand").sliders[0].field, str(value[0]))
         else:
             (setting,) = settings_behind([name], task.setup.workspace)
-            pupil.set(setting, ", ".join(map(str, value)) if name == "start" else value)
+            pupil.set(
+                setting.removeprefix("function."), ", ".join(map(str, value)) if name == "start" else value
+            )
 
 
 def answer_wrongly_then_rightly(pupil, lesson, view):
@@ -81,7 +83,9 @@ def test_lessons_name_only_what_the_window_has(pupil):
         assert {panel.name for panel in pupil.workspace.findChildren(Panel)} == set(names)
         for control in set(CONTROLS[workspace]) - {"data", "threshold"}:
             settings = settings_behind([control], workspace)
-            assert any(pupil.workspace.findChild(QWidget, name) for name in settings), control
+            assert any(
+                pupil.workspace.findChild(QWidget, name.removeprefix("function.")) for name in settings
+            ), control
     kinds = QAbstractButton, QLabel, QAction
     texts = {
         each.text().replace("&", "").strip() for kind in kinds for each in pupil.window.findChildren(kind)

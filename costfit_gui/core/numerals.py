@@ -6,8 +6,7 @@ from collections import Counter
 from functools import lru_cache
 from typing import NamedTuple
 
-from costfit_gui.files.reading.vocabulary import CURRENCY
-
+CURRENCY = r"[A-Z]{0,2}[$€£¥₩￦₹₽₺₫₱฿\\]|USD|EUR|KRW|GBP|JPY|CNY|CHF|PLN|Rs\.?"
 MARKS = ".,"
 BETWEEN_CELLS = "\0"
 LONGEST = 400
@@ -104,3 +103,7 @@ def read_number(cell: str, mark: str) -> tuple[float, str] | None:
     if not math.isfinite(value):
         return None
     return value if spelling.signs in ("", "+") else -value, spelling.unit
+
+
+def is_currency(unit: str) -> bool:
+    return bool(re.fullmatch(CURRENCY, unit))

@@ -1,0 +1,67 @@
+"""The one reading of numbers that a person types: in a field, a cell, an answer or a command."""
+
+import math
+import re
+from contextlib import suppress
+
+from costfit_gui.core.basics import Refusal
+from costfit_gui.core.formula import parse_formula
+from costfit_gui.core.numerals import is_currency, plain, read_number
+
+_NUMERAL = re.compile(r"[.,]?[0-9]+(?:[.,' _][0-9]+)*\.?(?:[eE][-+]?[0-9]+)?(?: ?%)?")
+# In 3e and 3 e-7 the e is a slip in an exponent far more often than it is 2.718.
+_BROKEN_EXPONENT = re.compile(r"[0-9.,]\s*e(?![-+]?[0-9]|xp|\s*\^)|[0-9.,]\s+e[-+]?[0-9]", re.IGNORECASE)
+_SPACES_BETWEEN_ITEMS = re.compile(r"(?<![\s/])\s+(?![\s/%]|0[0-9]{2})")
+
+
+def bare_number(text: str) -> float | None:
+    """A number with no arithmetic, such as 0,5 or 1 000 or 50%. 1,500 is 1500."""
+    match read_number(text.strip(), "."):
+        case value, "%":
+            return value / 100
+        case value, str(unit) if not unit or is_currency(unit):
+            return value
+    return None
+
+
+def typed_number(text: str) -> float:
+    """A bare number, or a sum of such numbers, like 7/12 or -ln(0,9)."""
+
+    def spelled_out(numeral: re.Match[str]) -> str:
+        value = bare_number(numeral[0].replace("_", ""))
+        return numeral[0] if value is None else repr(value)
+
+    spelling, value = plain(text).strip(), bare_number(text)
+    if not _BROKEN_EXPONENT.search(spelling):
+        with suppress(Refusal):  # As a sum, (5) is 5. Only an accountant's would be −5.
+            value = float(parse_formula(_NUMERAL.sub(spelled_out, spelling), ()).value())
+    if value is None or not math.isfinite(value):
+        raise Refusal("not_a_number", text=text.strip()[:40])
+    return value
+
+
+def typed_whole_number(text: str) -> int:
+    value = typed_number(text)
+    if not value.is_integer():
+        raise Refusal("not_whole", text=text.strip()[:40])
+    return int(value)
+
+
+def typed_numbers(text: str) -> tuple[float, ...]:
+    """A list. Semicolons separate its items if it has any, or else commas do, or else spaces."""
+    text = plain(text).strip()
+    if text[:1] + text[-1:] in ("[]", "()", "{}"):
+        text = text[1:-1].strip()
+    # In "0,5 0,25" the spaces separate, so the commas are decimal marks.
+    has_decimal_commas = re.search(r"\s", text) and not re.search(r",\s|\s,|\.|,[0-9]+,", text)
+    if ";" in text or ("," in text and not has_decimal_commas):
+        return tuple(value for item in text.split(";" if ";" in text else ",") for value in _item(item))
+    return tuple(typed_number(item) for item in _SPACES_BETWEEN_ITEMS.split(text) if item)
+
+
+def _item(text: str) -> tuple[float, ...]:
+    """One number or, in a list that mixes its separators, several."""
+    try:
+        return (typed_number(text),)
+    except Refusal:
+        return typed_numbers(text)
