@@ -5,7 +5,7 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 
-from costfit_gui.core.basics import Refusal
+from costfit_gui.core.refusal import Refusal
 from costfit_gui.words.language import UserError
 
 COMMANDS = {
@@ -27,11 +27,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         status: int = import_module(f"costfit_gui.cli.{command.replace('-', '_')}").main(arguments)
     except (Refusal, UserError) as error:
-        from costfit_gui.words.refusals import explain
+        from costfit_gui.settings.catalogue import explain
 
-        if isinstance(error, Refusal) and "setting" in error.details:
-            error.details["setting"] = f"--{error.details['setting']}"
-        print(f"costfit: {explain(error)}", file=sys.stderr)
+        print(f"costfit: {explain(error, 'option')}", file=sys.stderr)
         return 2
     except KeyboardInterrupt:
         return 130

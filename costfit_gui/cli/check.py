@@ -2,19 +2,15 @@
 
 from pathlib import Path
 
-from costfit_gui.cli.options import Parser, add_fit_options, blamed_on, open_lab, print_json
-from costfit_gui.core.check import Finding, check_history
-from costfit_gui.core.learning_rate import alpha_of
-from costfit_gui.core.regression import prepare
-from costfit_gui.files.history import read_history
-from costfit_gui.files.lab_file import is_lab_file
-from costfit_gui.words.check import (
-    advice_sentence,
-    compared_with,
-    reading_notes,
-    side_by_side,
-    verdict_sentence,
-)
+from costfit_gui.cli.options import Parser, add_fit_options, blamed_on, given, open_lab, print_json
+from costfit_gui.core.checking.comparison import Finding, check_history
+from costfit_gui.core.descent.learning_rate import alpha_of
+from costfit_gui.core.models.regression import prepare
+from costfit_gui.files.lab.lab_file import is_lab_file
+from costfit_gui.files.student_history.history import read_history
+from costfit_gui.settings.catalogue import compared_with
+from costfit_gui.settings.descent import MISTAKE
+from costfit_gui.words.check import advice_sentence, reading_notes, side_by_side, verdict_sentence
 from costfit_gui.words.language import UserError
 
 
@@ -27,14 +23,14 @@ def main(arguments: list[str]) -> int:
     add_fit_options(parser)
     parser.add_argument("--json", action="store_true", help="print one JSON object")
     options = parser.parse_args(arguments)
-    if options.mistake:
+    if given(options, [MISTAKE]):
         raise UserError("--mistake does not apply here: every known mistake is tried.")
 
     lab, data_notes = open_lab(options.file, options)
     with blamed_on(options.file):
         problem = prepare(lab.table, lab.model)
     run, history = lab.fit_runs.current, read_history(options.history)
-    problem.start_of(run)  # A start of the wrong length is no fault of the history's.
+    problem.start_from(run.start)  # A start of the wrong length is no fault of the history's.
     with blamed_on(options.history):
         finding = check_history(problem, run, history)
 

@@ -7,19 +7,20 @@ from time import monotonic
 from typing import Any
 
 from costfit_gui.cli.options import Parser, add_fit_options, blamed_on, open_lab, print_json
-from costfit_gui.core.basics import Floats
-from costfit_gui.core.diagnosis import Verdict, diagnose
+from costfit_gui.core.arrays import Floats
+from costfit_gui.core.descent.diagnosis import Verdict, diagnose
+from costfit_gui.core.descent.learning_rate import stability_limit
+from costfit_gui.core.descent.snapshot import snapshot_at
+from costfit_gui.core.descent.spec import RunSpec
+from costfit_gui.core.descent.trace import Trace, descend
 from costfit_gui.core.digits import shown
-from costfit_gui.core.learning_rate import stability_limit
-from costfit_gui.core.refinement import refined
-from costfit_gui.core.regression import Regression, prepare
-from costfit_gui.core.snapshot import snapshot_at
-from costfit_gui.core.spec import RunSpec
-from costfit_gui.core.trace import Trace, descend
-from costfit_gui.core.written_fit import best_fit, fit_at
+from costfit_gui.core.models.problem import Regression
+from costfit_gui.core.models.regression import prepare
+from costfit_gui.core.models.written_fit import best_fit, fit_at
 from costfit_gui.files.atomic import is_same_file
+from costfit_gui.settings.catalogue import run_summary
 from costfit_gui.words.language import UserError
-from costfit_gui.words.runs import coding_sentence, equation, fix_label, settings_summary, status_sentence
+from costfit_gui.words.runs import coding_sentence, equation, fix_label, status_sentence
 
 
 def main(arguments: list[str]) -> int:
@@ -38,11 +39,11 @@ def main(arguments: list[str]) -> int:
     trace = run_with_progress(problem, lab.fit_runs.current)
     verdict = diagnose(trace)
     if options.history:
-        from costfit_gui.files.exports import export_history
+        from costfit_gui.files.export.spreadsheets import export_history
 
         export_history(options.history, trace)
 
-    notes += [coding_sentence(lab.table, coding) for coding in problem.selection.codings]
+    notes += [coding_sentence(lab.table, coding) for coding in problem.data.selection.codings]
     result = describe(problem, trace, verdict) | {"notes": notes}
     if options.json:
         print_json(result)
@@ -55,7 +56,9 @@ def run_with_progress(problem: Regression, run: RunSpec) -> Trace:
     is_watched, due, line = bool(sys.stderr and sys.stderr.isatty()), monotonic() + 0.5, ""
     for trace in descend(problem, run):
         if is_watched and monotonic() > due:
-            line = f"step {trace.steps:,} of at most {trace.rule.step_limit:,}, J = {shown(trace.costs[-1])}"
+            line = (
+                f"step {trace.steps:,} of at most {trace.update.step_limit:,}, J = {shown(trace.costs[-1])}"
+            )
             line = line.ljust(70)
             print(line, end="\r", file=sys.stderr, flush=True)
             due = monotonic() + 0.2
@@ -66,32 +69,37 @@ def run_with_progress(problem: Regression, run: RunSpec) -> Trace:
 
 def describe(problem: Regression, trace: Trace, verdict: Verdict) -> dict[str, Any]:
     def parameters(in_data_units: Floats, cost: float) -> dict[str, Any]:
-        values, count = in_data_units.tolist(), len(problem.term_names)
-        return {"w": values[:count], "b": values[count] if problem.spec.intercept else 0.0, "J": float(cost)}
+        values, count = in_data_units.tolist(), len(problem.terms.names)
+        return {
+            "w": values[:count],
+            "b": values[count] if problem.data.spec.intercept else 0.0,
+            "J": float(cost),
+        }
 
     def finite(value: float | None) -> float | None:
         return value if value is not None and math.isfinite(value) else None
 
-    selection, spec = problem.selection, problem.spec
+    selection, spec = problem.data.selection, problem.data.spec
     limit, last = stability_limit(problem, trace.run), snapshot_at(trace, trace.steps)
     optimum = None
-    if problem.optimum and verdict.goal:
-        minimum = verdict.goal.minimum
-        optimum = parameters(refined(problem, problem.to_data_units @ minimum.theta), minimum.cost)
-        optimum |= {"unique": problem.optimum.flat is None, "collinear": list(problem.collinear)}
-    names = [problem.table.columns[index].name for index in spec.columns]
+    if problem.optimum and verdict.convergence:
+        minimum = verdict.convergence.minimum
+        optimum = parameters(problem.in_data_units(minimum), minimum.cost)
+        optimum |= {"unique": problem.optimum.flat is None, "collinear": list(problem.terms.collinear)}
+    names = [problem.data.table.columns[index].name for index in spec.columns]
     return {
         "status": verdict.status,
         "message": status_sentence(trace, verdict),
         "steps": trace.steps,
-        "alpha": trace.rule.alpha,
+        "alpha": trace.update.alpha,
         "alpha_limit": limit and limit.alpha,
         "mistake": trace.run.mistake,
+        "loss": {"name": problem.data.loss.name, **vars(problem.data.loss)},
         "x": names[:-1],
         "y": names[-1],
-        "terms": problem.term_names,
+        "terms": list(problem.terms.names),
         "rows_used": len(selection.training),
-        "rows_skipped": problem.table.row_count - len(selection.training) - len(selection.test),
+        "rows_skipped": problem.data.table.row_count - len(selection.training) - len(selection.test),
         "rows_test": len(selection.test),
         **parameters(problem.to_data_units @ trace.thetas[-1], trace.costs[-1]),
         "test_J": finite(last.test_cost),
@@ -106,7 +114,7 @@ def report(problem: Regression, trace: Trace, verdict: Verdict, result: dict[str
     lines = [
         *result["notes"],
         "Rows: {rows_used:,} used, {rows_skipped:,} left out, {rows_test:,} for testing".format(**result),
-        f"Settings: {settings_summary(problem.spec, trace.run, trace.rule.alpha)}",
+        f"Settings: {run_summary(problem, trace.run)}",
         "",
         equation(problem, fit_at(problem, last.theta)),
         f"J = {shown(last.cost)}",

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from costfit_gui.cli.options import Parser
-from costfit_gui.files.lab_file import is_lab_file
+from costfit_gui.files.lab.lab_file import is_lab_file
 from costfit_gui.lessons.grading import MarkSheet, grade_folder
 from costfit_gui.words.language import UserError
 

@@ -3,12 +3,12 @@
 from pathlib import Path
 
 from costfit_gui.cli.options import Parser
-from costfit_gui.core.lab import Lab
+from costfit_gui.core.lab.lab import Lab
 from costfit_gui.files.examples import OPENING_EXAMPLE, example_lab
-from costfit_gui.files.lab_file import is_lab_file, load_lab
-from costfit_gui.files.reading import read_table
+from costfit_gui.files.lab.lab_file import is_lab_file, load_lab
+from costfit_gui.files.tables import read_table
 from costfit_gui.lessons.course import Course, with_classroom
-from costfit_gui.lessons.format import read_lesson
+from costfit_gui.lessons.reading import read_lesson
 from costfit_gui.lessons.validation import answer_key, blamed_on
 
 

@@ -3,25 +3,37 @@
 import argparse
 import json
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import fields, replace
+from dataclasses import fields
 from pathlib import Path
-from typing import Any, NoReturn, TypeVar, get_args
+from typing import Any, NoReturn, TypeVar
 
-from costfit_gui.core.basics import Refusal
-from costfit_gui.core.columns import default_x, default_y, find_column, is_two_valued
-from costfit_gui.core.lab import Lab
-from costfit_gui.core.mistakes import MISTAKES
-from costfit_gui.core.spec import LossName, Model, Optimizer
+from costfit_gui.core.data.default_columns import default_x, default_y, is_two_valued
+from costfit_gui.core.lab.lab import Lab
+from costfit_gui.core.models.losses import LOSSES, losses_for
+from costfit_gui.core.refusal import Refusal
 from costfit_gui.core.typed_numbers import typed_number, typed_numbers, typed_whole_number
-from costfit_gui.files.reading import DATE_ORDERS, ReadOptions, read_table
+from costfit_gui.files.tables import DATE_ORDERS, ReadOptions, read_table
+from costfit_gui.settings.catalogue import SETTINGS, explain
+from costfit_gui.settings.descent import FIT, MODEL, STEPS, SWAP, X, Y
+from costfit_gui.settings.setting import (
+    Chosen,
+    Columns,
+    Number,
+    Numbers,
+    Options,
+    Setting,
+    Toggle,
+    with_columns_found,
+    with_values,
+)
 from costfit_gui.words.editing import changes_sentence
 from costfit_gui.words.language import UserError
-from costfit_gui.words.refusals import explain
 
 Value = TypeVar("Value")
 
+DATA_SETTINGS = X, Y, SWAP, MODEL
 SEPARATOR_NAMES = {"comma": ",", "semicolon": ";", "tab": "\t", "\\t": "\t", "space": " ", "spaces": " "}
 
 
@@ -53,18 +65,48 @@ def _reading(read: Callable[[str], Value]) -> Callable[[str], Value]:
     return read_option
 
 
-number, whole_number, numbers = _reading(typed_number), _reading(typed_whole_number), _reading(typed_numbers)
+def add_settings(parser: Parser, title: str, settings: Iterable[Setting]) -> None:
+    group = parser.add_argument_group(title)
+    for each in settings:
+        if each.option and not each.is_shortcut:
+            tip = each.tip.removesuffix(".")
+            if not (isinstance(each.kind, Columns) or isinstance(each.default, bool) or each.default is None):
+                default = each.default if isinstance(each.kind, Options) else each.spell(each.default)
+                tip += f" (default: {default})"
+            group.add_argument(each.option, dest=each.key, help=tip.replace("%", "%%"), **_how_to_read(each))
+
+
+def _how_to_read(setting: Setting) -> dict[str, Any]:
+    match setting.kind:
+        case Toggle(flag_words=tuple(words)):
+            return {"choices": words}
+        case _ if isinstance(setting.default, bool):
+            return {"action": "store_false", "default": None}
+        case Number(is_whole):
+            return {"type": _reading(typed_whole_number if is_whole else typed_number), "metavar": "N"}
+        case Numbers(is_range=is_range):
+            return {"type": _reading(typed_numbers), "metavar": "LOW,HIGH" if is_range else "W1,...,B"}
+        case Options(titles):
+            return {"choices": [name for name in titles if name]}
+        case Columns(is_several):
+            return {"action": "append" if is_several else "store", "metavar": "COL"}
+    return {"metavar": "FORMULA"}
+
+
+def given(options: argparse.Namespace, settings: Iterable[Setting]) -> dict[Setting, Any]:
+    values = {each: value for each in settings if (value := getattr(options, each.key, None)) is not None}
+    return {
+        each: value == each.kind.flag_words[1]
+        if isinstance(each.kind, Toggle) and each.kind.flag_words
+        else value
+        for each, value in values.items()
+        if not each.is_shortcut
+    }
 
 
 def add_data_options(parser: Parser) -> None:
-    group = parser.add_argument_group("data")
-    group.add_argument(
-        "--x", action="append", metavar="COL", help="an input: a header or a 1-based number; may be repeated"
-    )
-    group.add_argument("--y", metavar="COL", help="the target (default: the last usable column)")
-    group.add_argument("--model", choices=get_args(Model), help="default: linear")
-    group.add_argument(
-        "--swap", action="append", metavar="COL", help="swap which value of a two-valued column is 1"
+    add_settings(
+        parser, "data (COL is a header, or a number from 1; --x and --swap may be repeated)", DATA_SETTINGS
     )
     group = parser.add_argument_group("reading the file (each is detected unless given)")
     group.add_argument(
@@ -74,7 +116,10 @@ def add_data_options(parser: Parser) -> None:
     )
     group.add_argument("--decimal", choices=[".", ","], metavar="MARK", help="the decimal mark, . or ,")
     group.add_argument(
-        "--header-row", type=whole_number, metavar="N", help="the header's line, or 0 for none"
+        "--header-row",
+        type=_reading(typed_whole_number),
+        metavar="N",
+        help="the header's line, or 0 for none",
     )
     group.add_argument("--encoding", help="such as utf-8 or cp949")
     group.add_argument("--sheet", help="a workbook's sheet, by name or number")
@@ -83,46 +128,15 @@ def add_data_options(parser: Parser) -> None:
 
 def add_fit_options(parser: Parser) -> None:
     add_data_options(parser)
-    group = parser.add_argument_group("model")
-    group.add_argument(
-        "--degree", type=whole_number, metavar="N", help="of the polynomial, up to 15 (default: 1)"
+    add_settings(
+        parser,
+        "model and descent (--steps makes exactly that many updates)",
+        (each for each in FIT if each not in DATA_SETTINGS),
     )
-    group.add_argument(
-        "--no-intercept", dest="intercept", action="store_false", default=None, help="hold b at 0"
-    )
-    group.add_argument("--scaling", choices=["zscore", "none"], help="default: zscore")
-    group.add_argument("--loss", choices=get_args(LossName), help="of a logistic model (default: log)")
-    group.add_argument(
-        "--no-half", dest="half", action="store_false", default=None, help="divide squared error by m, not 2m"
-    )
-    group.add_argument("--l2", type=number, metavar="LAMBDA", help="add λ/2m · Σw² to J")
-    group.add_argument(
-        "--test-fraction", type=number, metavar="F", help="the share of rows held out for testing"
-    )
-    group = parser.add_argument_group("descent")
-    group.add_argument(
-        "--alpha", type=number, metavar="A", help="the learning rate (default: computed from the data)"
-    )
-    group.add_argument("--steps", type=whole_number, metavar="N", help="make exactly N updates")
-    group.add_argument(
-        "--start", type=numbers, metavar="W1,...,B", help="in training coordinates (default: zeros)"
-    )
-    group.add_argument("--optimizer", choices=get_args(Optimizer), help="default: plain")
-    group.add_argument(
-        "--batch-size", type=whole_number, metavar="N", help="rows in a step; 1 is stochastic (default: all)"
-    )
-    group.add_argument(
-        "--seed", type=whole_number, metavar="N", help="for the batches and the test rows (default: 0)"
-    )
-    group.add_argument("--mistake", choices=MISTAKES, metavar="NAME", help="run a wrong update: %(choices)s")
-
-
-def _given(options: argparse.Namespace, *names: str) -> dict[str, Any]:
-    return {name: value for name in names if (value := getattr(options, name, None)) is not None}
 
 
 def read_options(options: argparse.Namespace) -> ReadOptions:
-    return ReadOptions(**_given(options, *(field.name for field in fields(ReadOptions))))
+    return ReadOptions(**{each.name: getattr(options, each.name) for each in fields(ReadOptions)})
 
 
 def open_lab(path: Path, options: argparse.Namespace) -> tuple[Lab, list[str]]:
@@ -136,7 +150,7 @@ def open_lab(path: Path, options: argparse.Namespace) -> tuple[Lab, list[str]]:
 
 
 def _saved_work(path: Path) -> tuple[Lab, list[str]]:
-    from costfit_gui.files.lab_file import lab_from_bytes, load_lab  # Only here, to keep start-up light.
+    from costfit_gui.files.lab.lab_file import lab_from_bytes, load_lab  # Only here, to keep start-up light.
 
     lab, notes = load_lab(path), []
     if own_work := lab.classroom.own_work:
@@ -146,30 +160,25 @@ def _saved_work(path: Path) -> tuple[Lab, list[str]]:
 
 
 def with_options(lab: Lab, options: argparse.Namespace) -> Lab:
-    table = lab.table
-    x = tuple(find_column(table, name) for name in options.x or ())
-    y = find_column(table, options.y) if options.y is not None else lab.model.y
-    if options.y is None and (y is None or y in x):
+    table, values = lab.table, with_columns_found(lab, given(options, FIT))
+    x, y = values.get(X, ()), values.get(Y, lab.model.y)
+    if Y not in values and (y is None or y in x):
         y = default_y(table, x)
     x = x or tuple(column for column in lab.model.x if column != y) or default_x(table, y)
-    model = _given(options, "model", "degree", "intercept", "loss", "half", "l2", "test_fraction")
-    run = _given(options, "alpha", "steps", "start", "optimizer", "batch_size", "seed", "mistake")
-    if options.swap:
-        model["swapped"] = tuple(find_column(table, name) for name in options.swap)
-    if scaling := getattr(options, "scaling", None):
-        model["scaled"] = scaling == "zscore"
-    if "seed" in run:
-        model["split_seed"] = run["seed"]
-    if "steps" in run:
-        run["stop_early"] = False
-    if replace(lab.model, x=x, y=y, **model) != lab.model:
-        lab = lab.with_model(x=x, y=y, **model)
-    for name in options.swap or ():
-        if not is_two_valued(table, find_column(table, name)):
-            raise UserError(f"--swap needs a column with two values, which “{name}” is not.")
-    if model.get("loss") == "log" and lab.model.model == "linear":
-        raise UserError("--loss log needs --model logistic.")
-    return lab.with_run(**run)
+    lab = with_values(lab, values | {X: x, Y: y})
+    for column in values.get(SWAP, ()):
+        if not is_two_valued(table, column):
+            raise UserError(
+                f"--swap needs a column with two values, which “{table.columns[column].name}” is not."
+            )
+    for each in values:
+        if each.needs and not each.applies(Chosen.of(lab, "fit")):
+            raise UserError(f"{each.option} needs {each.needs}.")
+    if (loss := values.get(SETTINGS["fit"]["loss"])) and loss not in losses_for(lab.model.kind):
+        raise UserError(
+            f"--loss {loss} needs --model {next(each.model.name for each in LOSSES if each.name == loss)}."
+        )
+    return lab.with_run(stop_early=False) if STEPS in values else lab
 
 
 @contextmanager
@@ -178,7 +187,7 @@ def blamed_on(path: Path) -> Iterator[None]:
     try:
         yield
     except Refusal as refusal:
-        raise UserError(f"{path.name}: {explain(refusal)}") from None
+        raise UserError(f"{path.name}: {explain(refusal, 'option')}") from None
 
 
 def print_json(result: dict[str, Any]) -> None:

@@ -32,7 +32,7 @@ def main(arguments: list[str]) -> int:
         os.environ["COSTFIT_HOME"] = folder
         say(f"costfit {__version__}, Python {platform.python_version()}, {platform.platform()}")
         try:
-            from costfit_gui.ui.self_test import run_checks
+            from costfit_gui.ui.shell.self_test import run_checks
         except ImportError as error:
             say(f"FAILED  load the window's libraries: {error}")
             return 1

@@ -16,14 +16,13 @@ def main(arguments: list[str]) -> int:
     options = parser.parse_args(arguments)
     reading = read_options(options)
 
-    from costfit_gui.ui.actions.files import Files
-    from costfit_gui.ui.app import run_application
-    from costfit_gui.ui.window import Window
+    from costfit_gui.ui.shell.app import run_application
+    from costfit_gui.ui.shell.shell import Shell
 
-    def prepare(window: Window) -> None:
+    def prepare(shell: Shell) -> None:
         if options.file:
-            window.feature(Files).open_path(options.file, reading, lambda lab: with_options(lab, options))
+            shell.services.opener.open_path(options.file, reading, lambda lab: with_options(lab, options))
         else:
-            window.session.edit("", lambda lab: with_options(lab, options))
+            shell.session.edit("", lambda lab: with_options(lab, options))
 
     return run_application(prepare)

@@ -6,7 +6,7 @@ from itertools import chain
 
 import numpy as np
 
-from costfit_gui.core.basics import Floats
+from costfit_gui.core.arrays import Floats
 
 LONGEST_INTEGER = 1e7
 

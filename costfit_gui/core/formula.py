@@ -8,8 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from costfit_gui.core.basics import Floats, Refusal
-from costfit_gui.core.losses import sigmoid
+from costfit_gui.core.arrays import Floats
+from costfit_gui.core.refusal import Refusal
+from costfit_gui.core.sigmoid import sigmoid
 
 MAX_LENGTH = 250
 CONSTANTS = {"pi": np.pi, "e": np.e}

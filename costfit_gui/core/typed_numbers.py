@@ -4,9 +4,9 @@ import math
 import re
 from contextlib import suppress
 
-from costfit_gui.core.basics import Refusal
 from costfit_gui.core.formula import parse_formula
 from costfit_gui.core.numerals import is_currency, plain, read_number
+from costfit_gui.core.refusal import Refusal
 
 _NUMERAL = re.compile(r"[.,]?[0-9]+(?:[.,' _][0-9]+)*\.?(?:[eE][-+]?[0-9]+)?(?: ?%)?")
 # In 3e and 3 e-7 the e is a slip in an exponent far more often than it is 2.718.

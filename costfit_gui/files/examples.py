@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from costfit_gui.core.lab import Lab
-from costfit_gui.core.spec import ModelSpec
-from costfit_gui.files.reading import read_text
+from costfit_gui.core.lab.lab import Lab
+from costfit_gui.core.models.spec import ModelSpec
+from costfit_gui.files.tables import read_text
 from costfit_gui.words.language import N_, RESOURCES, _
 
 OPENING_EXAMPLE = "houses"

@@ -4,19 +4,20 @@ from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from typing import Any
 
-from costfit_gui.core.basics import Checkpoint, Refusal, carry_on
-from costfit_gui.core.classroom import Answer, Classroom, Handout
-from costfit_gui.core.generate import Recipe
-from costfit_gui.core.lab import Lab
-from costfit_gui.lessons.controls import settings_behind
-from costfit_gui.lessons.format import parse_lesson, read_lesson
-from costfit_gui.lessons.lesson import GoalTask, Lesson, Page, Task
+from costfit_gui.core.lab.classroom import Answer, Classroom, Handout
+from costfit_gui.core.lab.generate import Recipe
+from costfit_gui.core.lab.lab import Lab
+from costfit_gui.core.pacing import Checkpoint, carry_on
+from costfit_gui.core.refusal import Refusal
+from costfit_gui.lessons.checks.page_run import PageRun
+from costfit_gui.lessons.format.lesson import GoalTask, Lesson, Page, Task
+from costfit_gui.lessons.format.setup import Setup, generated_lab, plain_id
 from costfit_gui.lessons.marking import Mark, is_blank, mark
 from costfit_gui.lessons.packing import pack, unpack
-from costfit_gui.lessons.scene import Scene
-from costfit_gui.lessons.setup import Setup, generated_lab, plain_id
+from costfit_gui.lessons.reading import parse_lesson, read_lesson
+from costfit_gui.settings.catalogue import explain, locked_by, named_by
+from costfit_gui.settings.descent import DATA
 from costfit_gui.words.language import RESOURCES, UserError
-from costfit_gui.words.refusals import explain
 
 Marks = dict[tuple[str, str], Mark]
 """By the ids of the lesson and the task."""
@@ -56,11 +57,10 @@ def page_to_resume(lesson: Lesson, classroom: Classroom) -> int:
 
 def locked_settings(handout: Handout | None, page: Page | None) -> frozenset[str]:
     """A page always locks its data, and frees what its goals need, whatever the handout locks."""
-    locked = settings_behind(handout.locked if handout else (), "fit")
+    locked = locked_by(handout.locked if handout else (), "fit")
     if page:
         needed = [name for task in page.tasks if isinstance(task, GoalTask) for name in task.change]
-        locked -= settings_behind(needed, page.setup.workspace)
-        locked |= {"data"} | settings_behind(page.setup.locked, page.setup.workspace)
+        locked = locked - named_by(needed, page.setup.workspace) | {DATA.key} | page.setup.locked
     return locked
 
 
@@ -97,7 +97,7 @@ class Course:
 
     lab: Lab
     checkpoint: Checkpoint = carry_on
-    shared_scenes: dict[Setup, Scene] = field(default_factory=dict)
+    shared_runs: dict[Setup, PageRun] = field(default_factory=dict)
     """Those that are the same for every student, so that a class's hand-ins share the work."""
 
     @cached_property
@@ -115,21 +115,23 @@ class Course:
             return generated_lab(classroom.handout.recipe, classroom.student_id)
         return unpack(classroom.handout.data, self.checkpoint)
 
-    def scene(self, setup: Setup) -> Scene:
-        if setup in self.shared_scenes:
-            return self.shared_scenes[setup]
+    def page_run(self, setup: Setup) -> PageRun:
+        if setup in self.shared_runs:
+            return self.shared_runs[setup]
         classroom = self.lab.classroom
-        scene = Scene(setup.lab(classroom.student_id, lambda: self.class_data), setup.bench, self.checkpoint)
+        page_run = PageRun(
+            setup.lab(classroom.student_id, lambda: self.class_data), setup.workspace, self.checkpoint
+        )
         if not varies_with_id(setup, classroom):
-            self.shared_scenes[setup] = scene
-        return scene
+            self.shared_runs[setup] = page_run
+        return page_run
 
     def turned_to(self, lesson: Lesson, page: int) -> Lab:
         """The page's data and settings, with the student's own set aside."""
         own_work = self.lab.classroom.own_work or pack(self.lab, self.checkpoint)
         classroom = replace(self.lab.classroom, lesson=lesson.id, page=page, own_work=own_work)
         return replace(
-            self.scene(lesson.pages[page].setup).lab, classroom=classroom, dataset=self.lab.dataset
+            self.page_run(lesson.pages[page].setup).lab, classroom=classroom, dataset=self.lab.dataset
         )
 
     def left(self) -> Lab:
@@ -158,7 +160,7 @@ class Course:
         if answer is None or is_blank(answer):
             return Mark("blank")
         try:
-            return mark(task, answer, self.scene(task.setup))
+            return mark(task, answer, self.page_run(task.setup))
         except (Refusal, UserError) as error:
             return Mark("unmarkable", explain(error))
 

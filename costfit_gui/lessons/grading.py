@@ -7,16 +7,17 @@ from itertools import islice
 from pathlib import Path
 from typing import Literal
 
-from costfit_gui.core.basics import Checkpoint, carry_on
-from costfit_gui.files.exports import write_csv
-from costfit_gui.files.lab_file import is_lab_file, load_lab
+from costfit_gui.core.pacing import Checkpoint, carry_on
+from costfit_gui.files.export.spreadsheets import write_csv
+from costfit_gui.files.lab.lab_file import is_lab_file, load_lab
 from costfit_gui.lessons.course import Course, Marks, lessons_of, with_classroom
-from costfit_gui.lessons.lesson import Lesson, Task
+from costfit_gui.lessons.format.lesson import Lesson, Task
+from costfit_gui.lessons.format.setup import plain_id
 from costfit_gui.lessons.marking import Grade, answer_text
-from costfit_gui.lessons.setup import plain_id
 from costfit_gui.lessons.validation import blamed_on
+from costfit_gui.settings.catalogue import explain
 from costfit_gui.words.language import N_, UserError, _
-from costfit_gui.words.refusals import explain, listed
+from costfit_gui.words.refusals import listed
 
 Status = Literal["marked", "unsigned", "duplicate", "foreign", "damaged"]
 STATUS_NAMES: dict[Status, str] = {

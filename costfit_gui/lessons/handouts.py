@@ -4,14 +4,14 @@ import os
 from collections.abc import Sequence
 from dataclasses import replace
 
-from costfit_gui.core.basics import Checkpoint, carry_on
-from costfit_gui.core.classroom import Classroom, Handout
-from costfit_gui.core.generate import Recipe
-from costfit_gui.core.lab import Lab
+from costfit_gui.core.lab.classroom import Classroom, Handout
+from costfit_gui.core.lab.generate import Recipe
+from costfit_gui.core.lab.lab import Lab
+from costfit_gui.core.pacing import Checkpoint, carry_on
 from costfit_gui.lessons.course import Course
-from costfit_gui.lessons.lesson import Lesson
+from costfit_gui.lessons.format.lesson import Lesson
+from costfit_gui.lessons.format.setup import generated_lab
 from costfit_gui.lessons.packing import pack
-from costfit_gui.lessons.setup import generated_lab
 from costfit_gui.lessons.validation import answer_key, blamed_on
 
 

@@ -3,20 +3,19 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from costfit_gui.core.basics import Refusal
-from costfit_gui.core.classroom import Answer, Evidence
 from costfit_gui.core.digits import shown
+from costfit_gui.core.lab.classroom import Answer, Evidence
+from costfit_gui.core.refusal import Refusal
 from costfit_gui.core.typed_numbers import typed_number
-from costfit_gui.lessons.controls import TITLES
-from costfit_gui.lessons.goals import GOALS, attempt_of, has_strayed
-from costfit_gui.lessons.hints import hint_for
-from costfit_gui.lessons.lesson import Choice, ChoiceTask, GoalTask, NumberTask, Task
-from costfit_gui.lessons.markup import plain_text
-from costfit_gui.lessons.outcomes import OUTCOMES
-from costfit_gui.lessons.quantities import COUNTS, right_number
-from costfit_gui.lessons.scene import Scene
+from costfit_gui.lessons.checks.goals import GOALS, attempt_of, has_strayed
+from costfit_gui.lessons.checks.hints import hint_for
+from costfit_gui.lessons.checks.outcomes import OUTCOMES
+from costfit_gui.lessons.checks.page_run import PageRun
+from costfit_gui.lessons.checks.quantities import COUNTS, right_number
+from costfit_gui.lessons.format.lesson import Choice, ChoiceTask, GoalTask, NumberTask, Task
+from costfit_gui.lessons.format.markup import plain_text
+from costfit_gui.settings.catalogue import explain
 from costfit_gui.words.language import N_, UserError, _
-from costfit_gui.words.refusals import explain
 
 Grade = Literal["right", "wrong", "written", "blank", "unmarkable"]
 GRADE_NAMES: dict[Grade, str] = {
@@ -44,18 +43,18 @@ def is_blank(answer: Answer | None) -> bool:
     return answer is None or not (answer.text.strip() or answer.evidence)
 
 
-def mark(task: Task, answer: Answer, scene: Scene) -> Mark:
-    """Raises Refusal or UserError if the task makes no sense on this scene."""
+def mark(task: Task, answer: Answer, page_run: PageRun) -> Mark:
+    """Raises Refusal or UserError if the task makes no sense on this page_run."""
     match task:
         case NumberTask():
-            return _mark_number(task, answer.text, scene)
+            return _mark_number(task, answer.text, page_run)
         case ChoiceTask():
             choice = chosen(task, answer)
-            if choice in right_choices(task, scene):
+            if choice in right_choices(task, page_run):
                 return Mark("right")
             return _wrong(task, str(choice.hint) if choice else "")
         case GoalTask():
-            return _mark_goal(task, answer.evidence, scene) if answer.evidence else Mark("blank")
+            return _mark_goal(task, answer.evidence, page_run) if answer.evidence else Mark("blank")
     return Mark("written")
 
 
@@ -63,7 +62,7 @@ def _wrong(task: Task, fitting_hint: str) -> Mark:
     return Mark("wrong", fitting_hint or str(task.hint))
 
 
-def _mark_number(task: NumberTask, text: str, scene: Scene) -> Mark:
+def _mark_number(task: NumberTask, text: str, page_run: PageRun) -> Mark:
     try:
         given = typed_number(text)
     except Refusal:
@@ -73,21 +72,21 @@ def _mark_number(task: NumberTask, text: str, scene: Scene) -> Mark:
         usual = 0 if task.query.check in COUNTS else USUAL_TOLERANCE * abs(value) or 1e-6
         return abs(given - value) <= (usual if task.tolerance is None else task.tolerance) * (1 + 1e-9)
 
-    right = right_number(scene, task.query)
+    right = right_number(page_run, task.query)
     if matches(right) or shown(given) == shown(right):  # What the screen shows is always enough.
         return Mark("right")
     expected = next((str(hint) for value, hint in task.wrong if matches(value)), "")
-    return _wrong(task, expected or hint_for(given, right, scene, task.query))
+    return _wrong(task, expected or hint_for(given, right, page_run, task.query))
 
 
 def chosen(task: ChoiceTask, answer: Answer) -> Choice | None:
     return {str(place): choice for place, choice in enumerate(task.choices, 1)}.get(answer.text)
 
 
-def right_choices(task: ChoiceTask, scene: Scene) -> list[Choice]:
+def right_choices(task: ChoiceTask, page_run: PageRun) -> list[Choice]:
     if task.query is None:
         return [choice for choice in task.choices if choice.is_right]
-    outcome = OUTCOMES[task.query.check].compute(scene, task.query)
+    outcome = OUTCOMES[task.query.check].compute(page_run, task.query)
     if not (choices := [choice for choice in task.choices if choice.when == outcome]):
         raise UserError(
             _("The outcome is “{outcome}”, and no choice has that “when”.").format(outcome=outcome)
@@ -95,7 +94,7 @@ def right_choices(task: ChoiceTask, scene: Scene) -> list[Choice]:
     return choices
 
 
-def _mark_goal(task: GoalTask, evidence: Evidence, page: Scene) -> Mark:
+def _mark_goal(task: GoalTask, evidence: Evidence, page: PageRun) -> Mark:
     try:
         attempt = attempt_of(task, page, evidence)
         if has_strayed(task, attempt, evidence):
@@ -116,20 +115,5 @@ def answer_text(task: Task, answer: Answer | None) -> str:
         choice = chosen(task, answer)
         return plain_text(str(choice.text)) if choice else ""
     if isinstance(task, GoalTask) and (evidence := answer.evidence):
-        is_descent = task.setup.workspace != "bias-variance"
-        settings = vars(evidence.model) | vars(evidence.run) if is_descent else vars(evidence.bias_variance)
-        return "; ".join(f"{_(TITLES[name])}: {_setting_text(name, settings[name])}" for name in task.change)
+        return "; ".join(f"{_(each.title)}: {each.spell(each.value_in(evidence))}" for each in task.settings)
     return answer.text.strip()
-
-
-def _setting_text(name: str, value: object) -> str:
-    match value:
-        case bool():
-            return _("yes") if value != (name == "intercept") else _("no")  # Its control holds b at 0.
-        case tuple():
-            return ", ".join(map(shown, value))
-        case float():
-            return shown(value)
-        case None:
-            return {"alpha": _("Auto"), "steps": _("Auto"), "start": _("zeros")}.get(name, _("None"))
-    return str(value)

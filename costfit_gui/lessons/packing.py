@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
-from costfit_gui.core.basics import Checkpoint, carry_on
-from costfit_gui.core.classroom import Classroom
-from costfit_gui.core.lab import Lab
-from costfit_gui.files.lab_file import lab_from_bytes, lab_to_bytes
+from costfit_gui.core.lab.classroom import Classroom
+from costfit_gui.core.lab.lab import Lab
+from costfit_gui.core.pacing import Checkpoint, carry_on
+from costfit_gui.files.lab.lab_file import lab_from_bytes, lab_to_bytes
 
 
 def pack(lab: Lab, checkpoint: Checkpoint = carry_on) -> bytes:

@@ -3,22 +3,22 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from costfit_gui.core.basics import Refusal
 from costfit_gui.core.bias_variance.expectation import typed_distribution
 from costfit_gui.core.bias_variance.sets import simulate
-from costfit_gui.core.classroom import Answer
+from costfit_gui.core.descent.trace import starting_point
 from costfit_gui.core.digits import shown
-from costfit_gui.core.trace import starting_point
+from costfit_gui.core.lab.classroom import Answer
+from costfit_gui.core.refusal import Refusal
+from costfit_gui.lessons.checks.goals import evidence_in
+from costfit_gui.lessons.checks.quantities import right_number
 from costfit_gui.lessons.course import Course
-from costfit_gui.lessons.goals import evidence_in
-from costfit_gui.lessons.lesson import ChoiceTask, GoalTask, Lesson, NumberTask, Task
+from costfit_gui.lessons.format.lesson import ChoiceTask, GoalTask, Lesson, NumberTask, Task
+from costfit_gui.lessons.format.markup import plain_text
+from costfit_gui.lessons.format.section import problem_at
+from costfit_gui.lessons.format.setup import Setup
 from costfit_gui.lessons.marking import answer_text, mark, right_choices
-from costfit_gui.lessons.markup import plain_text
-from costfit_gui.lessons.quantities import right_number
-from costfit_gui.lessons.section import problem_at
-from costfit_gui.lessons.setup import Setup
+from costfit_gui.settings.catalogue import explain
 from costfit_gui.words.language import UserError, _
-from costfit_gui.words.refusals import explain
 
 
 def answer_key(lesson: Lesson, course: Course) -> dict[str, str]:
@@ -38,36 +38,36 @@ def blamed_on(key: str) -> Iterator[None]:
     try:
         yield
     except (Refusal, UserError) as error:
-        raise problem_at(key, explain(error)) from None
+        raise problem_at(key, explain(error, "name")) from None
 
 
 def _try_setup(setup: Setup, course: Course) -> None:
-    scene = course.scene(setup)
-    if setup.workspace == "bias-variance":
-        spec = scene.lab.bias_variance
+    page_run = course.page_run(setup)
+    if setup.workspace == "bias_variance":
+        spec = page_run.lab.bias_variance
         simulate(spec)
         typed_distribution(spec.values, spec.probabilities)
     else:
-        starting_point(scene.problem, scene.run)
+        starting_point(page_run.problem, page_run.run)
 
 
 def right_answer(lesson: Lesson, task: Task, course: Course) -> Answer | None:
     """None for free text, and for a goal with no solution in the file."""
-    scene = course.scene(task.setup)
+    page_run = course.page_run(task.setup)
     match task:
         case NumberTask():
-            return Answer(lesson.id, task.id, shown(right_number(scene, task.query)))
+            return Answer(lesson.id, task.id, shown(right_number(page_run, task.query)))
         case ChoiceTask():
-            return Answer(lesson.id, task.id, str(task.choices.index(right_choices(task, scene)[0]) + 1))
+            return Answer(lesson.id, task.id, str(task.choices.index(right_choices(task, page_run)[0]) + 1))
         case GoalTask():
-            untouched = Answer(lesson.id, task.id, evidence=evidence_in(scene.lab, task.setup))
-            if mark(task, untouched, scene).is_done:
+            untouched = Answer(lesson.id, task.id, evidence=evidence_in(page_run.lab, task.setup))
+            if mark(task, untouched, page_run).is_done:
                 raise UserError(_("The page’s own setup already reaches this goal."))
             if task.solution:
                 solved = Answer(
-                    lesson.id, task.id, evidence=evidence_in(course.scene(task.solution).lab, task.setup)
+                    lesson.id, task.id, evidence=evidence_in(course.page_run(task.solution).lab, task.setup)
                 )
-                if not (result := mark(task, solved, scene)).is_done:
+                if not (result := mark(task, solved, page_run)).is_done:
                     cause = _("The “solution” does not reach the goal. {reason}")
                     raise UserError(cause.format(reason=plain_text(result.hint)))
                 return solved

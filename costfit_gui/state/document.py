@@ -6,8 +6,8 @@ from weakref import WeakKeyDictionary
 
 from PySide6.QtCore import QObject, Signal, Slot
 
-from costfit_gui.core.lab import Dataset, Lab
-from costfit_gui.files.lab_file import Fingerprint
+from costfit_gui.core.lab.lab import Dataset, Lab
+from costfit_gui.files.lab.lab_file import Fingerprint
 
 MAX_UNDO_STEPS = 1000
 MAX_UNDO_BYTES = 400_000_000

@@ -9,9 +9,9 @@ from typing import Any, ClassVar, TypeVar
 from PySide6.QtCore import QCoreApplication, QObject, Qt, QThread, QTimer, Signal, Slot
 from shiboken6 import isValid
 
-from costfit_gui.core.basics import Refusal
+from costfit_gui.core.refusal import Refusal
+from costfit_gui.settings.catalogue import explain
 from costfit_gui.words.language import UserError
-from costfit_gui.words.refusals import explain
 
 Result = TypeVar("Result")
 
@@ -25,12 +25,12 @@ class Cancelled(BaseException):
     """Unwinds a worker. It is no Exception, so that work which handles errors lets it pass."""
 
 
-class Task(QThread):
+class Worker(QThread):
     """One piece of work. The work gets this object, for its `checkpoint` and `report`."""
 
     message = Signal(object)
 
-    def __init__(self, number: int, work: Callable[["Task"], Any], pool: "_Pool") -> None:
+    def __init__(self, number: int, work: Callable[["Worker"], Any], pool: "_Pool") -> None:
         super().__init__()
         self._number, self._work, self._pool = number, work, pool
         self._last_report = perf_counter()
@@ -70,7 +70,7 @@ class _Pool(QObject):
 
     def __init__(self) -> None:
         super().__init__(QCoreApplication.instance())
-        self.tasks: dict[Task, Job] = {}
+        self.workers: dict[Worker, Job] = {}
         self.beat = threading.Event()
         self.last_beat = 0.0
         self._timer = QTimer(self, timerType=Qt.TimerType.PreciseTimer, interval=HEARTBEAT_MS)
@@ -81,44 +81,44 @@ class _Pool(QObject):
         cls._instance = cls._instance or cls()
         return cls._instance
 
-    def start(self, task: Task, job: "Job") -> None:
-        self.tasks[task] = job
+    def start(self, worker: Worker, job: "Job") -> None:
+        self.workers[worker] = job
         self.last_beat = perf_counter()
         if not self._timer.isActive():
             self._timer.start()
-        task.start()
+        worker.start()
 
     @Slot()
     def _on_beat(self) -> None:
         self.last_beat = perf_counter()
         self.beat.set()
-        for task, job in list(self.tasks.items()):
-            if task.isFinished():
-                task.wait()
-                del self.tasks[task]
+        for worker, job in list(self.workers.items()):
+            if worker.isFinished():
+                worker.wait()
+                del self.workers[worker]
             elif not isValid(job):
-                task.is_cancelled = True
-        if not self.tasks:
+                worker.is_cancelled = True
+        if not self.workers:
             self._timer.stop()
 
 
 def has_running_jobs() -> bool:
-    return bool(_Pool.instance().tasks)
+    return bool(_Pool.instance().workers)
 
 
 def stop_all_jobs() -> None:
     pool = _Pool.instance()
-    for task, job in pool.tasks.items():
+    for worker, job in pool.workers.items():
         job.cancel()
-        task.is_cancelled = True
+        worker.is_cancelled = True
     pool.beat.set()
-    while pool.tasks:
-        pool.tasks.popitem()[0].wait()
+    while pool.workers:
+        pool.workers.popitem()[0].wait()
 
 
 @dataclass(frozen=True)
 class _Request:
-    work: Callable[[Task], Any]
+    work: Callable[[Worker], Any]
     done: Callable[[Any], None]
     progress: Callable[[Any], None] | None
     failed: Callable[[str], None] | None
@@ -134,7 +134,7 @@ class Job(QObject):
     def __init__(self, parent: QObject, grace_ms: int = 0) -> None:
         super().__init__(parent)
         self._number = 0
-        self._running: tuple[Task, _Request] | None = None
+        self._running: tuple[Worker, _Request] | None = None
         self._waiting: _Request | None = None
         self._grace = QTimer(self, singleShot=True, interval=grace_ms)
         self._grace.timeout.connect(self._start_waiting)
@@ -145,7 +145,7 @@ class Job(QObject):
 
     def start(
         self,
-        work: Callable[[Task], Result],
+        work: Callable[[Worker], Result],
         done: Callable[[Result], None],
         progress: Callable[[Any], None] | None = None,
         failed: Callable[[str], None] | None = None,
@@ -165,11 +165,11 @@ class Job(QObject):
     def _start_waiting(self) -> None:
         if request := self._waiting:
             self.cancel()
-            task = Task(self._number, request.work, _Pool.instance())
-            task.message.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
-            self._running = task, request
+            worker = Worker(self._number, request.work, _Pool.instance())
+            worker.message.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+            self._running = worker, request
             self._grace.start()
-            _Pool.instance().start(task, self)
+            _Pool.instance().start(worker, self)
 
     @Slot(object)
     def _deliver(self, message: tuple[int, str, Any]) -> None:

@@ -4,13 +4,13 @@ from dataclasses import replace
 
 from PySide6.QtCore import QObject, Signal
 
+from costfit_gui.core.descent.experiments import compare_alphas
+from costfit_gui.core.descent.spec import EarlierAlpha
+from costfit_gui.core.descent.update import most_steps
 from costfit_gui.core.direction import without_direction_marks
-from costfit_gui.core.experiments import compare_alphas
-from costfit_gui.core.kept import MAX_KEPT, KeptRun
-from costfit_gui.core.lab import Lab
-from costfit_gui.core.rule import step_limit
-from costfit_gui.core.spec import Leg
-from costfit_gui.state.jobs import Job, Task
+from costfit_gui.core.lab.kept import MAX_KEPT, KeptRun
+from costfit_gui.core.lab.lab import Lab
+from costfit_gui.state.jobs import Job, Worker
 from costfit_gui.state.runner import Runner
 from costfit_gui.state.session import Session
 from costfit_gui.words.language import UserError, _
@@ -32,7 +32,7 @@ class Keeper(QObject):
 
     @property
     def kept(self) -> tuple[KeptRun, ...]:
-        return self._session.lab.runs(self._runner.bench).kept
+        return self._session.lab.runs(self._runner.workspace).kept
 
     def set_kept(self, label: str, kept: tuple[KeptRun, ...]) -> None:
         def change(lab: Lab) -> Lab:
@@ -40,7 +40,7 @@ class Keeper(QObject):
                 raise UserError(
                     _("At most {limit} runs can be kept: remove some first.").format(limit=MAX_KEPT)
                 )
-            return lab.with_kept(self._runner.bench, kept)
+            return lab.with_kept(self._runner.workspace, kept)
 
         self._session.edit(label, change)
 
@@ -59,10 +59,10 @@ class Keeper(QObject):
         if (frame := self._runner.frame) is None:
             return
 
-        def work(task: Task) -> list[KeptRun]:
+        def work(worker: Worker) -> list[KeptRun]:
             return [
                 replace(KeptRun.of(comparison_name(each), each.trace, each.status), is_comparison=True)
-                for each in compare_alphas(frame.problem, frame.trace.run, task.checkpoint)
+                for each in compare_alphas(frame.problem, frame.trace.run, worker.checkpoint)
             ]
 
         def accept(runs: list[KeptRun]) -> None:
@@ -73,6 +73,7 @@ class Keeper(QObject):
             self._runner.set_options(log_steps=True)
             self.busy_changed.emit()
 
+        self._runner.set_options(tab="runs")
         self._job.start(work, accept)
         self.busy_changed.emit()
 
@@ -88,14 +89,18 @@ class Keeper(QObject):
         if frame is None:
             return
         run, step = frame.trace.run, frame.snapshot.step
-        legs = tuple(leg for leg in run.legs if leg.until_step < step)
+        earlier_alphas = tuple(earlier for earlier in run.earlier_alphas if earlier.until_step < step)
         if step:
-            legs += (Leg(step, frame.trace.rule.alpha_at(step - 1)),)
+            earlier_alphas += (EarlierAlpha(step, frame.trace.update.undecayed_alpha_at(step - 1)),)
         steps = (
-            run.steps if frame.trace.rule.step_limit > step else min(2 * step, step_limit(frame.problem, run))
+            run.steps
+            if frame.trace.update.step_limit > step
+            else min(2 * step, most_steps(frame.problem, run))
         )
         if self._session.edit(
             _("Continue from this step"),
-            lambda lab: lab.with_run(runner.bench, alpha=alpha, legs=legs, steps=steps),
+            lambda lab: lab.with_run(
+                runner.workspace, alpha=alpha, earlier_alphas=earlier_alphas, steps=steps
+            ),
         ):
             runner.run(from_step=step)

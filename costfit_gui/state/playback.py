@@ -32,8 +32,9 @@ def _seconds_at(step: float, k: float) -> float:
 class Playback(QObject):
     changed = Signal()
 
-    def __init__(self, parent: QObject) -> None:
+    def __init__(self, parent: QObject, *, speeds_up: bool = True) -> None:
         super().__init__(parent)
+        self._speeds_up = speeds_up
         self.steps = 0
         self.speed = 1.0
         self._position = 0.0
@@ -47,18 +48,20 @@ class Playback(QObject):
         return int(min(self._position, self.steps))
 
     @property
+    def _k(self) -> float:
+        return _acceleration(self.steps if self._speeds_up else 0)
+
+    @property
     def is_playing(self) -> bool:
         return self._timer.isActive()
 
     @property
     def fraction(self) -> float:
         """How far through its playing time the run is. The scrubber uses it, to give early steps room."""
-        k = _acceleration(self.steps)
-        return _seconds_at(self.step, k) / _seconds_at(self.steps, k) if self.steps else 0.0
+        return _seconds_at(self.step, self._k) / _seconds_at(self.steps, self._k) if self.steps else 0.0
 
     def seek_fraction(self, fraction: float) -> None:
-        k = _acceleration(self.steps)
-        self.seek(round(_step_at(fraction * _seconds_at(self.steps, k), k)))
+        self.seek(round(_step_at(fraction * _seconds_at(self.steps, self._k), self._k)))
 
     def set_length(self, steps: int, is_growing: bool) -> None:
         self.steps, self._is_growing = steps, is_growing
@@ -76,7 +79,7 @@ class Playback(QObject):
 
     @Slot()
     def _tick(self) -> None:
-        now, k = perf_counter(), _acceleration(self.steps)
+        now, k = perf_counter(), self._k
         seconds, self._last_tick = min(now - self._last_tick, 0.2), now
         if self._position < self.steps:
             self._position = min(

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from PySide6.QtCore import QLockFile, QObject, QTimer, Signal, Slot
 
-from costfit_gui.core.basics import Checkpoint
-from costfit_gui.core.lab import Lab
-from costfit_gui.files.lab_file import SUFFIX, save_lab
+from costfit_gui.core.lab.lab import Lab
+from costfit_gui.core.pacing import Checkpoint
+from costfit_gui.files.lab.lab_file import SUFFIX, save_lab
 from costfit_gui.state.document import Document
 from costfit_gui.state.jobs import Job, stop_all_jobs
 from costfit_gui.state.preferences import app_folder
@@ -117,7 +117,7 @@ class Recovery(QObject):
         if self.own.claim():
             name = self._document.file.path.name if self._document.file else ""
             self._job.start(
-                lambda task: self.own.write(lab, name, task.checkpoint),
+                lambda worker: self.own.write(lab, name, worker.checkpoint),
                 lambda _none: self._after_writing(lab),
                 failed=self._fail,
             )

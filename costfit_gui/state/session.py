@@ -1,5 +1,6 @@
 """Everything that one window works on. Widgets know this, and never the window or each other."""
 
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
@@ -7,15 +8,23 @@ from typing import Literal
 import numpy as np
 from PySide6.QtCore import QObject, Signal, Slot
 
-from costfit_gui.core.basics import Indices, Refusal
-from costfit_gui.core.lab import Bench, Lab, changed_settings
+from costfit_gui.core.arrays import Indices
+from costfit_gui.core.lab.lab import Lab, Workspace
+from costfit_gui.core.models.spec import require_range
+from costfit_gui.core.refusal import Refusal
+from costfit_gui.settings.catalogue import SETTINGS, changed_settings, explain
+from costfit_gui.settings.setting import Numbers, Setting, with_values
 from costfit_gui.state.document import Document
+from costfit_gui.state.explorer import Explorer
 from costfit_gui.state.jobs import stop_all_jobs
+from costfit_gui.state.player import Player
+from costfit_gui.state.ranges import ViewLimits
 from costfit_gui.state.runner import Runner
 from costfit_gui.words.language import UserError, _
-from costfit_gui.words.refusals import explain
 
-Workspace = Literal["fit", "bias_variance", "function"]
+NoticeKind = Literal["plain", "info", "good", "warning", "error"]
+Buttons = tuple[tuple[str, Callable[[], object]], ...]
+
 NO_ROWS: Indices = np.empty(0, dtype=np.intp)
 
 
@@ -24,8 +33,8 @@ class Notice:
     """A line of plain text above the workspace, with buttons."""
 
     text: str
-    kind: Literal["info", "warning", "error"] = "info"
-    buttons: tuple[tuple[str, Callable[[], object]], ...] = ()
+    kind: NoticeKind = "info"
+    buttons: Buttons = ()
     progress: float | None = None
 
 
@@ -34,24 +43,24 @@ class Session(QObject):
     selection_changed = Signal()
     restrictions_changed = Signal()
     notices_changed = Signal()
-    lab_closed = Signal()
 
     def __init__(self, lab: Lab) -> None:
         super().__init__()
         self.document = Document(lab, self)
-        self.runners: dict[Bench, Runner] = {
+        self.runners: dict[Workspace, Runner] = {
             "fit": Runner(self.document, "fit"),
             "function": Runner(self.document, "function"),
         }
+        self.explorer = Explorer(self.document)
         self.workspace: Workspace = "fit"
+        self.view_limits: defaultdict[str, ViewLimits] = defaultdict(ViewLimits)
         self.selected_rows = NO_ROWS
         """Table rows, ascending."""
         self.locked: frozenset[str] = frozenset()
+        """The keys of settings."""
         self.visible_panels: frozenset[str] | None = None
         """None shows them all."""
         self.notices: dict[str, Notice] = {}
-        self.may_discard: Callable[[], bool] = lambda: True
-        """Offers to save the lab. False if the user would rather keep it open."""
         self._row_count, self._data, self._points_unlocked = (
             lab.table.row_count,
             (lab.dataset, lab.title),
@@ -66,11 +75,18 @@ class Session(QObject):
     @property
     def runner(self) -> Runner | None:
         """That of the workspace in view."""
-        return None if self.workspace == "bias_variance" else self.runners[self.workspace]
+        return self.runners.get(self.workspace)
+
+    @property
+    def player(self) -> Player:
+        return self.runner or self.explorer
+
+    def is_locked(self, setting: Setting) -> bool:
+        return setting.key in self.locked
 
     def allows(self, lab: Lab) -> bool:
         """Whether the lab may become this one, without a change to a locked setting."""
-        return not changed_settings(self.lab, lab) & self.locked
+        return not (self.locked and changed_settings(self.lab, lab) & self.locked)
 
     def edit(self, label: str, change: Callable[[Lab], Lab], *, has_source: bool = False) -> bool:
         """A user's edit. One that is refused, or that touches a locked setting, becomes a notice instead."""
@@ -85,23 +101,23 @@ class Session(QObject):
         self.document.apply(label, lab, has_source=has_source)
         return True
 
-    def replace_data(self, label: str, change: Callable[[Lab], Lab], *, has_source: bool = True) -> bool:
-        """Put other data in the Fit workspace, unless that would lose work that the user wants to keep.
+    def choose(self, setting: Setting, value: object) -> bool:
+        """Other settings may follow this one, but a locked α stays as it is."""
 
-        It is one undo step. Kept runs, answers and the other workspaces stay.
-        """
-        if self.refuses_other_data() or (self.document.has_unsaved_data and not self.may_discard()):
-            return False
-        self.runners["fit"].reset()
-        if not self.edit(label, change, has_source=has_source):
-            return False
-        self.show_workspace("fit")
-        return True
+        def change(lab: Lab) -> Lab:
+            if isinstance(setting.kind, Numbers) and setting.kind.is_range:
+                require_range(setting.path, value)
+            new = setting.choose(lab, value) if setting.choose else with_values(lab, {setting: value})
+            alpha = SETTINGS[setting.workspace].get("alpha")
+            if alpha and alpha is not setting and self.is_locked(alpha):
+                return with_values(new, {alpha: lab.runs(setting.workspace).current.alpha})
+            return new
 
-    def refuses_other_data(self) -> bool:
-        if is_locked := "data" in self.locked:
-            self.refuse(_("The lesson or handout has locked the data, so it cannot be replaced now."))
-        return is_locked
+        return self.edit(_(setting.title), change)
+
+    def reset_zoom(self) -> None:
+        for limits in self.view_limits.values():
+            limits.reset()
 
     @property
     def edits_points(self) -> bool:
@@ -121,6 +137,7 @@ class Session(QObject):
     def show_workspace(self, workspace: Workspace) -> None:
         if workspace != self.workspace:
             self.workspace = workspace
+            self.explorer.set_active(self.runner is None)
             self.workspace_changed.emit()
 
     def select_rows(self, rows: Indices) -> None:
@@ -147,8 +164,8 @@ class Session(QObject):
 
     def halt(self) -> None:
         """End all playback and background work, for closing."""
-        for runner in self.runners.values():
-            runner.playback.seek(runner.playback.step)
+        for player in (*self.runners.values(), self.explorer):
+            player.playback.seek(player.playback.step)
         stop_all_jobs()
 
     @Slot()
@@ -157,6 +174,7 @@ class Session(QObject):
             self._data, self._points_unlocked = data, False
             self.select_rows(NO_ROWS)
             self.dismiss("data")
+            self.reset_zoom()
             self.restrictions_changed.emit()
         if self.lab.table.row_count != self._row_count:
             self._row_count = self.lab.table.row_count

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal, Slot
 
-from costfit_gui.core.classroom import Answer, Classroom
-from costfit_gui.core.lab import Lab
+from costfit_gui.core.lab.classroom import Answer, Classroom
+from costfit_gui.core.lab.lab import Lab
 from costfit_gui.lessons.course import (
     Course,
     lessons_of,
@@ -16,23 +16,18 @@ from costfit_gui.lessons.course import (
     page_to_resume,
     with_lesson_file,
 )
-from costfit_gui.lessons.format import read_lesson
-from costfit_gui.lessons.lesson import Lesson, Page, Task
+from costfit_gui.lessons.format.lesson import Lesson, Page, Task
+from costfit_gui.lessons.format.setup import plain_id
 from costfit_gui.lessons.marking import Mark, is_blank
-from costfit_gui.lessons.setup import plain_id
+from costfit_gui.lessons.reading import read_lesson
 from costfit_gui.lessons.validation import answer_key, blamed_on
-from costfit_gui.state.jobs import Job
-from costfit_gui.state.jobs import Task as Work
-from costfit_gui.state.runner import ViewOptions
-from costfit_gui.state.session import Notice, Session, Workspace
+from costfit_gui.settings.catalogue import explain
+from costfit_gui.state.jobs import Job, Worker
+from costfit_gui.state.player import ViewOptions
+from costfit_gui.state.session import Notice, Session
 from costfit_gui.words.language import UserError, _, current_language
-from costfit_gui.words.refusals import explain
 
 NOTICE = "lesson"
-
-
-def _workspace_of(page: Page) -> Workspace:
-    return "bias_variance" if page.setup.workspace == "bias-variance" else page.setup.bench
 
 
 class Tutor(QObject):
@@ -170,7 +165,7 @@ class Tutor(QObject):
     def _restrict(self) -> None:
         """A page chooses the panels of its own workspace. The others keep all of theirs."""
         page = self.opened[1] if self.opened else None
-        is_on_stage = page is not None and _workspace_of(page) == self.session.workspace
+        is_on_stage = page is not None and page.setup.workspace == self.session.workspace
         panels = frozenset(page.setup.panels) if page and is_on_stage else None
         self.session.restrict(locked_settings(self.classroom.handout, page), panels or None)
 
@@ -178,14 +173,15 @@ class Tutor(QObject):
         """Show the page's workspace, standing at its start. After a lesson, the student's view comes back."""
         workspace, options = self._own_view
         if self.opened:
-            workspace = _workspace_of(self.opened[1])
+            workspace = self.opened[1].setup.workspace
             options = dict.fromkeys(options, ViewOptions(**self.opened[1].setup.look))
-        for bench, runner in self.session.runners.items():
+        for runner in self.session.runners.values():
             runner.reset()
             runner.clear_marks()
-            looks = asdict(options[bench])
+            looks = asdict(options[runner.workspace])
             del looks["hide_curve"]  # The By hand tab sets it as it comes and goes.
             runner.set_options(**looks)
+        self.session.reset_zoom()
         self.session.show_workspace(workspace)
 
     def _mark_answers(self) -> None:
@@ -209,7 +205,7 @@ class Tutor(QObject):
             self._marks |= marks
             self.changed.emit()
 
-        def work(job: Work) -> dict[Answer, Mark]:
+        def work(job: Worker) -> dict[Answer, Mark]:
             course = Course(lab, job.checkpoint)
             return {answer: course.mark(task, answer) for answer, task in waiting.items()}
 

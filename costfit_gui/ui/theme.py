@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 
-from PySide6.QtGui import QColor, QPalette
+from PySide6.QtGui import QColor, QFont, QPalette
+from PySide6.QtWidgets import QApplication
 
 from costfit_gui.words.language import RESOURCES
 
@@ -82,6 +83,12 @@ def paper_colours() -> Iterator[None]:
         yield
     finally:
         set_colours(before)
+
+
+def small_font() -> QFont:
+    font = QFont(QApplication.font())
+    font.setPointSizeF(font.pointSizeF() * 0.9)
+    return font
 
 
 def faded(colour: str | QColor, opacity: float) -> QColor:

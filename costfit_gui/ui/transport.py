@@ -1,140 +1,123 @@
-"""Run, stop and scrub, and under them the run's status with its fix."""
+"""Run, stop and scrub, and under them the workspace's status with its fix."""
 
 import math
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
 
 from PySide6.QtCore import Slot
 from PySide6.QtWidgets import QPushButton, QWidget
 
-from costfit_gui.core.diagnosis import Fix
-from costfit_gui.state.runner import Runner
-from costfit_gui.state.session import Session
+from costfit_gui.state.player import Player
+from costfit_gui.state.session import Notice, Session
+from costfit_gui.ui.media import media_button, media_icon
 from costfit_gui.ui.widgets.basic import LiveLabel, column, describe, label, row
-from costfit_gui.ui.widgets.fields import Choice
-from costfit_gui.ui.widgets.media import media_button, media_icon
+from costfit_gui.ui.widgets.fields import DropDown
 from costfit_gui.ui.widgets.notices import Banner
 from costfit_gui.ui.widgets.sliders import Slider
-from costfit_gui.words.language import _
-from costfit_gui.words.runs import fix_label, status_sentence
+from costfit_gui.words.language import N_, _
 
-KINDS = {
-    "converged": "good",
-    "unfinished": "warning",
-    "oscillating": "warning",
-    "diverged": "error",
-    "no_minimum": "warning",
-}
 SPEEDS = (0.1, 0.25, 0.5, 1.0, 2.0, 5.0, 20.0)
 
 
+@dataclass(frozen=True)
+class Move:
+    """A button of the transport, and its entry in the Run menu."""
+
+    text: str
+    shortcut: str
+    make: Callable[[Player], None]
+    is_possible: Callable[[Player], bool]
+
+    @property
+    def tip(self) -> str:
+        return f"{MENU_KEY.sub('', _(self.text))} ({self.shortcut})"
+
+
+MENU_KEY = re.compile(r"\(&.\)|&")
+MOVES = {
+    "stop": Move(N_("&Stop"), "Ctrl+.", lambda player: player.stop(), lambda player: player.can_stop),
+    "first": Move(
+        N_("Back to the s&tart"),
+        "Ctrl+F7",
+        lambda player: player.go_to(0),
+        lambda player: player.position > 0,
+    ),
+    "back": Move(
+        N_("One step &back"),
+        "F7",
+        lambda player: player.go_to(player.playback.step - 1),
+        lambda player: player.position > 0,
+    ),
+    "play": Move(
+        N_("&Play or pause"), "F6", lambda player: player.toggle_play(), lambda player: player.can_play
+    ),
+    "forward": Move(
+        N_("One step &forward"),
+        "F8",
+        lambda player: player.go_to(player.playback.step + 1),
+        lambda player: player.can_advance,
+    ),
+    "last": Move(
+        N_("Jump to the &end"),
+        "Ctrl+F8",
+        lambda player: player.go_to(math.inf),
+        lambda player: player.can_advance,
+    ),
+}
+
+
 class Transport(QWidget):
-    def __init__(self, session: Session, runner: Runner) -> None:
+    def __init__(
+        self,
+        session: Session,
+        player: Player,
+        purpose: str,
+        position: Callable[[], str],
+        status: Callable[[], Notice],
+        *extras: QWidget,
+    ) -> None:
         super().__init__()
-        self._session, self._runner = session, runner
-        playback = runner.playback
+        self._player, self._position, self._status, playback = player, position, status, player.playback
         self.run = QPushButton(_("Run"))
         self.run.setProperty("role", "primary")
-        describe(self.run, _("Run"), _("Run gradient descent from the start (Ctrl+R)"))
-        self.run.clicked.connect(lambda: runner.run())
+        describe(self.run, _("Run"), purpose)
+        self.run.clicked.connect(lambda: player.run())
         self.buttons = {
-            "stop": media_button("stop", _("Stop (Ctrl+.)"), runner.stop),
-            "first": media_button("first", _("Back to the start (Ctrl+F7)"), lambda: runner.go_to(0)),
-            "back": media_button("back", _("One step back (F7)"), lambda: runner.go_to(playback.step - 1)),
-            "play": media_button("play", _("Play or pause (F6)"), runner.toggle_play),
-            "forward": media_button(
-                "forward", _("One step forward (F8)"), lambda: runner.go_to(playback.step + 1)
-            ),
-            "last": media_button("last", _("Jump to the end (Ctrl+F8)"), lambda: runner.go_to(math.inf)),
+            name: media_button(name, move.tip, partial(move.make, player)) for name, move in MOVES.items()
         }
         self.scrubber = Slider(0, 1, 1000)
         self.scrubber.setSingleStep(10)
-        describe(
-            self.scrubber, _("Step"), _("Drag through the run. Early steps have more room than late ones.")
-        )
+        describe(self.scrubber, _("Step"), _("Drag to go to any step"))
         self.scrubber.edited.connect(playback.seek_fraction)
         self.position = LiveLabel()
-        widest = _("step {step} of {total}").format(step="00,000,000", total="00,000,000")
-        self.position.setMaximumWidth(self.fontMetrics().horizontalAdvance(widest))
-        self.speed = Choice([(speed, f"{speed:g}×") for speed in SPEEDS])
+        self.position.setMaximumWidth(self.fontMetrics().horizontalAdvance("0" * 28))
+        self.speed = DropDown([(speed, f"{speed:g}×") for speed in SPEEDS])
         self.speed.setMinimumContentsLength(4)
         describe(self.speed, _("Speed"), _("How fast the run plays"))
         self.speed.show_value(playback.speed)
         self.speed.edited.connect(lambda speed: setattr(playback, "speed", speed))
         self.status = Banner()
         self.status.setMinimumHeight(self.run.sizeHint().height() + 4)
-        self._status_of: object = None
-        buttons = row(*self.buttons.values(), spacing=0)
-        line = row(
-            self.run,
-            buttons,
-            self.scrubber,
-            self.position,
-            label(_("Speed"), "muted"),
-            self.speed,
-            grow=self.scrubber,
-        )
+        buttons, speed = row(*self.buttons.values(), spacing=0), (label(_("Speed"), "muted"), self.speed)
+        line = row(self.run, buttons, self.scrubber, self.position, *speed, *extras, grow=self.scrubber)
         line.setStretchFactor(self.position, 1)
         self.setLayout(column(line, self.status))
-        runner.state_changed.connect(self._refresh)
+        player.state_changed.connect(self._refresh)
         session.restrictions_changed.connect(self._refresh)
         self._refresh()
 
     @Slot()
     def _refresh(self) -> None:
-        runner, playback, frame = self._runner, self._runner.playback, self._runner.frame
-        step, is_playing = frame.snapshot.step if frame else 0, playback.is_playing
-        can_advance = frame is not None and (
-            not runner.has_run or runner.is_computing or step < playback.steps
-        )
-        enabled = {"stop": is_playing or (runner.has_run and runner.is_computing), "play": frame is not None}
-        enabled |= {"first": step > 0, "back": step > 0, "forward": can_advance, "last": can_advance}
+        player, playback, play = self._player, self._player.playback, self.buttons["play"]
         for name, button in self.buttons.items():
-            button.setEnabled(enabled[name])
-        if self.buttons["play"].property("playing") != is_playing:
-            self.buttons["play"].setProperty("playing", is_playing)
-            self.buttons["play"].setIcon(media_icon("pause" if is_playing else "play"))
-        self.run.setEnabled(not runner.refusal)
+            button.setEnabled(MOVES[name].is_possible(player))
+        if play.property("playing") != playback.is_playing:
+            play.setProperty("playing", playback.is_playing)
+            play.setIcon(media_icon("pause" if playback.is_playing else "play"))
+        self.run.setEnabled(player.can_play)
         self.scrubber.setEnabled(playback.steps > 0)
         self.scrubber.show_value(playback.fraction)
-        text = _("step {step} of {total}") if runner.has_run else _("step {step}")
-        self.position.show_text(text.format(step=f"{step:,}", total=f"{playback.steps:,}"))
-
-        verdict = frame.verdict if frame and runner.has_seen_end and runner.has_run else None
-        state = (
-            runner.refusal,
-            runner.options.hide_curve,
-            self._session.locked,
-            verdict,
-            frame is None,
-            runner.has_run,
-            is_playing,
-            runner.is_computing and runner.has_run,
-        )
-        if state != self._status_of:
-            self._status_of = state
-            if frame and verdict:
-                fix = verdict.fix if verdict.fix and self._is_allowed(verdict.fix) else None
-                buttons = ((fix_label(fix), lambda: self._apply(fix)),) if fix else ()
-                self.status.show_message(
-                    status_sentence(frame.trace, verdict), KINDS[verdict.status], buttons
-                )
-            else:
-                self.status.show_message(
-                    runner.refusal or self._progress(), "warning" if runner.refusal else "plain"
-                )
-
-    def _progress(self) -> str:
-        runner = self._runner
-        if runner.frame is None:
-            return _("Preparing the data…")
-        if not runner.has_run and runner.options.hide_curve:
-            return _("Move the sliders to fit by hand.")
-        if not runner.has_run:
-            return _("Press Run to watch gradient descent.")
-        return _("Descending…") if runner.playback.is_playing or runner.is_computing else _("Paused.")
-
-    def _is_allowed(self, fix: Fix) -> bool:
-        return self._session.allows(self._session.lab.with_fix(self._runner.bench, fix))
-
-    def _apply(self, fix: Fix) -> None:
-        if self._session.edit(fix_label(fix), lambda lab: lab.with_fix(self._runner.bench, fix)):
-            self._runner.run()
+        self.position.show_text(self._position())
+        self.status.show_notice(self._status())

@@ -8,13 +8,12 @@ from costfit_gui.core.bias_variance.errors import LARGEST_LOG_LOSS, Errors
 from costfit_gui.core.bias_variance.expectation import Distribution
 from costfit_gui.core.bias_variance.fan import Fan
 from costfit_gui.core.bias_variance.sets import Bootstrap, Simulation, TrainingSets
-from costfit_gui.core.bias_variance.sweeps import Sweep, Verdict
+from costfit_gui.core.bias_variance.sweeps import FitQuality, Sweep
 from costfit_gui.core.digits import LONGEST_INTEGER, shown
 from costfit_gui.words.formulas import Line, factor
 from costfit_gui.words.language import N_, _
 
 REFUSALS = {
-    "x_range_order": N_("The range of x must end clearly above where it starts."),
     "truth_undefined": N_(
         "The true function has no usable value at x = {x}: change the function or the range of x."
     ),
@@ -47,7 +46,7 @@ TRUTH_NAMES = {
     "step": N_("Smooth step"),
     "corner": N_("Corner"),
 }
-VERDICTS: dict[Verdict, str] = {
+VERDICTS: dict[FitQuality, str] = {
     "underfits": N_("Underfitting: the model is too stiff, so its bias is high. The best has {best}."),
     "best": N_("This model has the least test error of those compared."),
     "close": N_("This model’s test error is within 5% of the least. The best has {best}."),

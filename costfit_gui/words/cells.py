@@ -2,7 +2,7 @@
 
 from datetime import datetime, timedelta
 
-from costfit_gui.core.table import Column
+from costfit_gui.core.data.table import Column
 
 EPOCH = datetime(1970, 1, 1)
 

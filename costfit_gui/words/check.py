@@ -1,48 +1,40 @@
 """Words for Check my numbers: the verdict, the fix, and how the history was read."""
 
 import math
-from dataclasses import replace
 
-from costfit_gui.core.check import Cell, Finding
+from costfit_gui.core.checking.comparison import Cell, Finding
+from costfit_gui.core.checking.history import COST
+from costfit_gui.core.checking.suspects import COST_CONVENTION, OTHER_CONVENTION, Suspect
+from costfit_gui.core.descent.mistakes import NO_MISTAKE
 from costfit_gui.core.digits import shown
-from costfit_gui.core.history import COST
-from costfit_gui.core.learning_rate import alpha_of
-from costfit_gui.core.regression import Regression
-from costfit_gui.core.spec import RunSpec
-from costfit_gui.core.suspects import Fault, Suspect
+from costfit_gui.core.models.problem import Fit
 from costfit_gui.words.language import N_, _, ngettext
-from costfit_gui.words.runs import MISTAKE_NAMES, settings_summary
+from costfit_gui.words.mistakes import MISTAKE_WORDS
 
-CONVENTION_NAMES = {
-    "other-convention": N_("the other convention for the ½"),
-    "cost-convention": N_("J and its gradient in different conventions"),
-}
-FIXES: dict[Fault, str] = {
-    "sequential": N_("Compute every derivative first, and only then update w and b."),
-    "plus-sign": N_("Subtract α times the derivative, and check that the error is f − y, not y − f."),
-    "b-sign": N_("Use the same error, f − y, for ∂J/∂b as for ∂J/∂w, and subtract both."),
-    "no-average": N_("Divide the sum over the rows by m, in J and in both derivatives."),
-    "double-gradient": N_(
-        "Take the extra factor of 2 out of the derivatives: the ½ in J cancels the 2 from the square."
+CONVENTIONS = {
+    OTHER_CONVENTION: (
+        N_("the other convention for the ½"),
+        N_(
+            "That is no mistake, but one of you divides by 2m and the other by m: switch the convention here "
+            "(--no-half) or in your program."
+        ),
     ),
-    "frozen-b": N_("Update b in every step as well, and check that the new value is stored."),
-    "no-sigmoid": N_("Use f = 1 / (1 + e^−z), not z itself, in J and in the derivatives."),
-    "wrong-log-loss": N_("The second term of the loss is (1 − y) ln(1 − f), not (1 − y) ln f."),
-    "other-convention": N_(
-        "That is no mistake, but one of you divides by 2m and the other by m: switch the convention here "
-        "(--no-half) or in your program."
-    ),
-    "cost-convention": N_(
-        "Your updates are right, but your J is off by a factor of 2: use 1/2m or 1/m "
-        "in both J and its gradient."
+    COST_CONVENTION: (
+        N_("J and its gradient in different conventions"),
+        N_(
+            "Your updates are right, but your J is off by a factor of 2: use 1/2m or 1/m "
+            "in both J and its gradient."
+        ),
     ),
 }
+FAULTS = {name: (words.title, words.fix) for name, words in MISTAKE_WORDS.items()} | CONVENTIONS
+"""The name of each, and its fix."""
 
 
 def fault_name(suspect: Suspect) -> str:
-    if suspect.order != "together":
+    if suspect.update.turns and not suspect.can_be_run:
         return _("parameters updated one after another")
-    return _(MISTAKE_NAMES[suspect.mistake] if suspect.mistake else CONVENTION_NAMES[str(suspect.fault)])
+    return _(FAULTS[str(suspect.fault)][0])
 
 
 def verdict_sentence(finding: Finding) -> str:
@@ -71,7 +63,7 @@ def verdict_sentence(finding: Finding) -> str:
 def advice_sentence(finding: Finding) -> str:
     """What to do next. Empty if there is nothing to do."""
     if finding.culprit and finding.culprit.fault:
-        return _(FIXES[finding.culprit.fault])
+        return _(FAULTS[finding.culprit.fault][1])
     if finding.outcome == "ambiguous":
         return _(
             "To tell them apart, print the step number, J, w and b, with more digits and for more steps."
@@ -87,13 +79,13 @@ def advice_sentence(finding: Finding) -> str:
     return ""
 
 
-def reading_notes(problem: Regression, finding: Finding) -> list[str]:
+def reading_notes(problem: Fit, finding: Finding) -> list[str]:
     """What was assumed in order to line the history up with the run."""
     alignment, timing, culprit = finding.alignment, finding.alignment.timing, finding.culprit
-    has_scaled_parameters = problem.spec.scaled and set(alignment.layout) != {COST}
+    has_scaled_parameters = problem.data.spec.scaled and set(alignment.layout) != {COST}
     notes = [
         (
-            culprit is not None and culprit.has_right_update and culprit.mistake is not None,
+            culprit is not None and culprit.update is NO_MISTAKE and culprit.mistake is not None,
             _("Your updates are right: the mistake is only in the J that you print."),
         ),
         (timing.stride > 1, _("Your rows were read as {count} steps apart.").format(count=timing.stride)),
@@ -115,16 +107,6 @@ def reading_notes(problem: Regression, finding: Finding) -> list[str]:
         ),
     ]
     return [note for applies, note in notes if applies]
-
-
-def compared_with(problem: Regression, run: RunSpec) -> str:
-    settings = settings_summary(problem.spec, replace(run, mistake=None), alpha_of(problem, run))
-    sentence = (
-        _("Compared with: {settings}.")
-        if problem.spec.scaled
-        else _("Compared with: {settings}, not scaled.")
-    )
-    return sentence.format(settings=settings)
 
 
 def side_by_side(finding: Finding) -> tuple[list[str], list[list[str]]]:

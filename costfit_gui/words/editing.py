@@ -1,7 +1,7 @@
 """Words for editing and generating data."""
 
-from costfit_gui.core.generate import Kind
-from costfit_gui.core.table import Table
+from costfit_gui.core.data.table import Table
+from costfit_gui.core.lab.generate import Kind
 from costfit_gui.words.language import N_, _, ngettext
 
 KIND_NAMES: dict[Kind, str] = {"line": N_("A line"), "curve": N_("A curve"), "classes": N_("Two classes")}

@@ -1,13 +1,14 @@
 """A sentence for each reason why the core refuses its input."""
 
-from costfit_gui.core.basics import Refusal
 from costfit_gui.core.digits import shown
 from costfit_gui.core.direction import isolated
 from costfit_gui.words import bias_variance, editing
-from costfit_gui.words.language import N_, UserError, _
+from costfit_gui.words.language import N_, _
 
 SENTENCES = {
     "out_of_range": N_("“{setting}” must be between {low} and {high}."),
+    "unknown_name": N_("“{setting}” cannot be “{name}”. It can be: {known}."),
+    "not_a_range": N_("“{setting}” takes two numbers, the lower one first, such as -3, 3."),
     "not_a_number": N_("“{text}” is not a number. Write it like 0.01, 3e-7, 1/6 or 25%."),
     "not_whole": N_("“{text}” is not a whole number."),
     "empty_table": N_("The table is empty: type or paste numbers into it, or open a file."),
@@ -77,15 +78,8 @@ def listed(items: list[str] | tuple[str, ...]) -> str:
     return ", ".join(items[:MOST_LISTED]) + (", …" if len(items) > MOST_LISTED else "")
 
 
-def explain(error: Refusal | UserError) -> str:
-    """One line of plain text."""
-    if isinstance(error, Refusal):
-        text = _(SENTENCES[error.code]).format(
-            **{name: _spelled(value) for name, value in error.details.items()}
-        )
-    else:
-        text = str(error)
-    return " ".join(text.splitlines())
+def refusal_sentence(code: str, details: dict[str, object]) -> str:
+    return _(SENTENCES[code]).format(**{name: _spelled(value) for name, value in details.items()})
 
 
 def _spelled(value: object) -> str:

@@ -1,19 +1,20 @@
-"""Words for a run: its status, its fix, its settings and its equation."""
+"""Words for a run: its status, its fix and its equation."""
 
 import numpy as np
 
-from costfit_gui.core.columns import Coding
-from costfit_gui.core.diagnosis import Fix, Status, Verdict
+from costfit_gui.core.data.coding import Coding
+from costfit_gui.core.data.table import Table
+from costfit_gui.core.descent.diagnosis import Fix, Status, Verdict
+from costfit_gui.core.descent.experiments import Character, ComparedRun
+from costfit_gui.core.descent.trace import Trace
 from costfit_gui.core.digits import shown
 from costfit_gui.core.direction import isolated
-from costfit_gui.core.experiments import Character, ComparedRun
-from costfit_gui.core.features import term_name
-from costfit_gui.core.regression import Regression
-from costfit_gui.core.spec import MAX_TERMS, Mistake, ModelSpec, Optimizer, RunSpec
-from costfit_gui.core.table import Table
-from costfit_gui.core.trace import Trace
-from costfit_gui.core.written_fit import WrittenFit
+from costfit_gui.core.models.features import MAX_TERMS, term_name
+from costfit_gui.core.models.problem import Regression
+from costfit_gui.core.models.written_fit import WrittenFit
 from costfit_gui.words.language import N_, _
+from costfit_gui.words.mistakes import MISTAKE_WORDS
+from costfit_gui.words.models import MODEL_WORDS
 from costfit_gui.words.refusals import listed
 
 STATUS_NAMES: dict[Status, str] = {
@@ -22,17 +23,6 @@ STATUS_NAMES: dict[Status, str] = {
     "oscillating": N_("oscillating"),
     "diverged": N_("diverged"),
     "no_minimum": N_("no minimum"),
-}
-OPTIMIZER_NAMES: dict[Optimizer, str] = {"plain": N_("Plain"), "momentum": N_("Momentum"), "adam": N_("Adam")}
-MISTAKE_NAMES: dict[Mistake, str] = {
-    "sequential": N_("b uses the new w"),
-    "plus-sign": N_("plus sign in the update"),
-    "b-sign": N_("flipped sign on ∂J/∂b"),
-    "no-average": N_("1/m left out"),
-    "double-gradient": N_("gradient doubled"),
-    "frozen-b": N_("b never updated"),
-    "no-sigmoid": N_("sigmoid left out"),
-    "wrong-log-loss": N_("(1 − y) ln f in the loss"),
 }
 CHARACTER_NAMES: dict[Character, str] = {
     "too small": N_("too small"),
@@ -48,6 +38,9 @@ SENTENCES = {
     "not_unique": N_(
         "Converged by step {steps} to J = {least}, but this minimum is not unique, "
         "because these terms are collinear: {collinear}."
+    ),
+    "flat_bottom": N_(
+        "Converged by step {steps} to J = {least}, but J has a flat bottom, so other fits are as good."
     ),
     "local": N_(
         "Converged by step {steps} to a local minimum, J = {least}; another start may end in another valley."
@@ -71,7 +64,7 @@ SENTENCES = {
         "and the steps keep jumping over the minimum."
     ),
     "bounces": N_("Oscillating: with α = {alpha} the steps keep jumping over the minimum."),
-    "hovers": N_("Oscillating: Adam’s steps stay about α long, so it hovers around the minimum ({gap})."),
+    "hovers": N_("Oscillating: these steps stay about α long, so the run hovers around the minimum ({gap})."),
     "noisy": N_("Oscillating: each batch pulls a different way, so the run jitters ({gap})."),
     "no_steps": N_("Unfinished: no step has been taken ({gap})."),
     "stopped": N_("Unfinished: stopped at step {steps} ({gap})."),
@@ -86,6 +79,7 @@ SENTENCES = {
     "overshoots": N_("Unfinished: α is so near the limit of {limit} that every step overshoots ({gap})."),
     "large_alpha": N_("Unfinished: α = {alpha} is too large, and J has gone up ({gap})."),
     "small_alpha": N_("Unfinished: α = {alpha} is too small ({gap})."),
+    "decayed": N_("Unfinished: the decay has shrunk α from {alpha} to {decayed} ({gap})."),
     "narrow_valley": N_("Unfinished: the valley of J is too long and narrow for {steps} steps ({gap})."),
     "few_steps": N_("Unfinished: the step limit of {steps} came first ({gap})."),
     "mistake_converged": N_(
@@ -105,19 +99,20 @@ def status_sentence(trace: Trace, verdict: Verdict) -> str:
     return _(SENTENCES[verdict.cause]).format(
         steps=f"{trace.steps:,}",
         next=f"{trace.steps + 1:,}",
-        alpha=shown(trace.rule.alpha_at(trace.steps)),
-        limit=shown(verdict.numbers.get("limit", 0)),
-        least=shown(verdict.goal.shown[-1] if verdict.goal else trace.costs[-1]),
+        alpha=shown(trace.update.undecayed_alpha_at(trace.steps)),
+        decayed=shown(trace.update.alpha_at(trace.steps)),
+        limit=shown(verdict.limit or 0),
+        least=shown(verdict.convergence.shown[-1] if verdict.convergence else trace.costs[-1]),
         gap=_gap(trace, verdict),
-        collinear=listed(problem.collinear) if isinstance(problem, Regression) else "",
-        on_boundary=f"{problem.rows_on_boundary:,}" if isinstance(problem, Regression) else "",
-        mistake=_(MISTAKE_NAMES[mistake]) if mistake else "",
+        collinear=listed(problem.terms.collinear) if problem.terms else "",
+        on_boundary=f"{problem.data.rows_on_boundary:,}" if problem.data else "",
+        mistake=_(MISTAKE_WORDS[mistake].title) if mistake else "",
     )
 
 
 def _gap(trace: Trace, verdict: Verdict) -> str:
     """How far off the run is: by J or, where J already looks right, by the parameter that is farthest off."""
-    goal, cost = verdict.goal, float(trace.costs[-1])
+    goal, cost = verdict.convergence, float(trace.costs[-1])
     if goal is None:
         return _("J is {value}").format(value=shown(cost))
     names, values = (*trace.problem.names, "J"), goal.readout(trace.thetas[-1], cost)
@@ -140,11 +135,12 @@ def fix_label(fix: Fix) -> str:
         "all_rows": _("Use all rows in each step"),
         "no_mistake": _("Use the right update"),
         "plain": _("Use plain descent"),
-    }[fix.remedy].format(value=shown(fix.value), count=f"{fix.value:,.0f}")
+        "no_decay": _("Keep α constant"),
+    }[fix.remedy].format(value=shown(fix.run.get("alpha") or 0), count=f"{fix.run.get('steps') or 0:,}")
 
 
 def comparison_name(run: ComparedRun) -> str:
-    return f"{_(CHARACTER_NAMES[run.character])}, α = {shown(run.trace.rule.alpha)}"
+    return f"{_(CHARACTER_NAMES[run.character])}, α = {shown(run.trace.update.alpha)}"
 
 
 def equation(problem: Regression, fit: WrittenFit, most_terms: int = MAX_TERMS) -> str:
@@ -153,12 +149,14 @@ def equation(problem: Regression, fit: WrittenFit, most_terms: int = MAX_TERMS) 
     def signed(value: float, digits: int | None) -> str:
         return f"{'−' if value < 0 else '+'} {shown(abs(value), digits)}"
 
-    *inputs, target = (isolated(problem.table.columns[index].name) for index in problem.spec.columns)
+    *inputs, target = (
+        isolated(problem.data.table.columns[index].name) for index in problem.data.spec.columns
+    )
     inputs = [
         f"({name} {signed(-centre, 17)})" if centre else name
         for name, centre in zip(inputs, fit.centres, strict=True)
     ]
-    terms = [f"·{term_name(term, inputs)}" for term in problem.features.terms]
+    terms = [f"·{term_name(term, inputs)}" for term in problem.terms.features.terms]
     parts = [
         signed(value, fit.digits) + term for value, term in zip(fit.coefficients, [*terms, ""], strict=False)
     ]
@@ -166,9 +164,9 @@ def equation(problem: Regression, fit: WrittenFit, most_terms: int = MAX_TERMS) 
         parts[most_terms : len(terms)] = ["+ …"]
     right = " ".join(parts)
     right = right[2:] if right.startswith("+") else "−" + right[2:]
-    if problem.spec.model == "linear":
-        return f"{target} = {right}"
-    return f"P({target} = {isolated(problem.selection.codings[-1].labels[1])}) = sigmoid({right})"
+    if problem.data.spec.has_classes:
+        target = f"P({target} = {isolated(problem.data.selection.codings[-1].labels[1])})"
+    return f"{target} = {MODEL_WORDS[problem.data.spec.kind].prediction.format(z=right)}"
 
 
 def coding_sentence(table: Table, coding: Coding) -> str:
@@ -177,27 +175,3 @@ def coding_sentence(table: Table, coding: Coding) -> str:
         label=isolated(coding.labels[1]),
         number=shown(coding.numbers[1]),
     )
-
-
-def settings_summary(model: ModelSpec | None, run: RunSpec, alpha: float) -> str:
-    """α, and whatever else is not the usual."""
-    parts = ["α = " + " → ".join(shown(value) for value in (*(leg.alpha for leg in run.legs), alpha))]
-    if run.mistake:
-        parts.insert(0, _("WRONG: {mistake}").format(mistake=_(MISTAKE_NAMES[run.mistake])))
-    if run.optimizer != "plain":
-        parts.append(_(OPTIMIZER_NAMES[run.optimizer]))
-    if run.batch_size:
-        parts.append(_("batches of {size}").format(size=run.batch_size))
-    if run.start and len(run.start) <= 2:
-        parts.append(_("from {start}").format(start=", ".join(shown(value, 3) for value in run.start)))
-    if model:
-        unusual = [
-            (model.degree != 1, _("degree {degree}").format(degree=model.degree)),
-            (model.scaled, _("scaled")),
-            (not model.intercept, "b = 0"),
-            (model.model == "logistic" and model.loss == "squared", _("squared error")),
-            (not model.half and not model.uses_log_loss, "1/m"),
-            (model.l2 > 0, f"λ = {shown(model.l2)}"),
-        ]
-        parts += [text for applies, text in unusual if applies]
-    return ", ".join(parts)

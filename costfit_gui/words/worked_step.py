@@ -1,196 +1,149 @@
 """One step of a run, worked out as on a blackboard: in symbols, then with the numbers filled in."""
 
-import math
-
 import numpy as np
 
-from costfit_gui.core.descent import ADAM_BETA1, ADAM_BETA2, MOMENTUM, without_bias
+from costfit_gui.core.descent.contributions import penalty_gradient, rows_gradient, rows_in_step
+from costfit_gui.core.descent.snapshot import Snapshot
 from costfit_gui.core.digits import shown
-from costfit_gui.core.features import numbered
-from costfit_gui.core.regression import Regression
-from costfit_gui.core.shares import penalty_gradient, rows_gradient, rows_in_step
-from costfit_gui.core.snapshot import Snapshot
-from costfit_gui.core.spec import Mistake
+from costfit_gui.core.models.features import numbered
+from costfit_gui.core.models.problem import FitData
 from costfit_gui.words.formulas import Line, factor
 from costfit_gui.words.language import _
-from costfit_gui.words.runs import MISTAKE_NAMES
+from costfit_gui.words.losses import LOSS_WORDS
+from costfit_gui.words.mistakes import MISTAKE_WORDS, wrong_label
+from costfit_gui.words.optimizers import OPTIMIZER_WORDS, ParameterStep
 
 
 @np.errstate(all="ignore")
 def worked_step(snapshot: Snapshot, pair: tuple[int, int] = (0, -1)) -> list[Line]:
     """Of a model with more than two parameters, the two in `pair` are worked."""
-    problem, run = snapshot.trace.problem, snapshot.trace.run
-    chosen = sorted({index % len(problem.names) for index in pair})
-    values = ", ".join(f"{problem.names[i]} = {shown(parameter(snapshot, i))}" for i in chosen)
-    lines = [Line(_("Step {step}: {values}").format(step=f"{snapshot.step:,}", values=values), "note")]
-    if run.mistake:
-        lines.append(Line(_("WRONG: {mistake}").format(mistake=_(MISTAKE_NAMES[run.mistake])), "wrong"))
-    if isinstance(problem, Regression):
-        lines += [_cost(problem, snapshot), *(_derivative(problem, snapshot, i) for i in chosen)]
-    else:
-        lines.append(Line(f"J({', '.join(problem.names)}) = {shown(snapshot.cost)}"))
-        lines += [_bare_derivative(snapshot, index) for index in chosen]
-    for index in chosen:
-        lines += _update(snapshot, index)
-    return lines + _assignments(snapshot, chosen) + _footnotes(snapshot)
+    return _Blackboard(snapshot).lines(sorted({index % len(snapshot.theta) for index in pair}))
 
 
 def parameter(snapshot: Snapshot, index: int) -> float:
     """In training coordinates. Where those are the data's, it reads as the equation does."""
-    problem = snapshot.trace.problem
-    is_scaled = isinstance(problem, Regression) and problem.spec.scaled
-    return float(snapshot.theta[index] if is_scaled else snapshot.readout[index])
+    data = snapshot.trace.problem.data
+    return float(snapshot.theta[index] if data and data.spec.scaled else snapshot.readout[index])
 
 
-def _slope(name: str) -> str:
-    return f"{{∂J|∂{name}}}"
+class _Blackboard:
+    def __init__(self, snapshot: Snapshot) -> None:
+        self.snapshot, self.update = snapshot, snapshot.trace.update
+        self.names, self.data = self.update.problem.names, self.update.problem.data
+        self.mistake = self.update.mistake
+        self.is_direct = len(self.names) == 1 or self.mistake.turns is not None
+        """Each parameter takes its new value at once, with no temporary."""
 
-
-def _sign(snapshot: Snapshot) -> int:
-    """The mistaken plus sign belongs to the update, so the derivative must be shown without it."""
-    return -1 if snapshot.trace.run.mistake == "plus-sign" else 1
-
-
-def _bare_derivative(snapshot: Snapshot, index: int) -> Line:
-    """Of a typed function. A mistake that scales the derivative is shown as that factor."""
-    name, mistake = snapshot.trace.problem.names[index], snapshot.trace.run.mistake
-    if name == "b" and mistake == "frozen-b":
-        return Line(_("∂J/∂b is never used."), "wrong")
-    value, times = _sign(snapshot) * snapshot.gradient[index], _mistaken_multiple(mistake, name)
-    working = "" if times == 1 else f"{shown(times)} × {factor(value / times)} = "
-    return Line(f"{_slope(name)} = {working}{shown(value)}")
-
-
-def _mistaken_multiple(mistake: Mistake | None, name: str) -> int:
-    return 2 if mistake == "double-gradient" else -1 if (mistake, name) == ("b-sign", "b") else 1
-
-
-def _cost(problem: Regression, snapshot: Snapshot) -> Line:
-    spec, m = problem.spec, len(problem.rows.y)
-    mean_loss = max(snapshot.cost - snapshot.penalty, 0)
-    halves = spec.half or spec.uses_log_loss
-    if spec.uses_log_loss:
-        symbols, numbers = "{1|m} Σ L", f"{{{shown(m * mean_loss)}|{m}}}"
-    elif spec.half:
-        symbols, numbers = "{1|2m} Σ (f − y)²", f"{{{shown(2 * m * mean_loss)}|2 × {m}}}"
-    else:
-        symbols, numbers = "{1|m} Σ (f − y)²", f"{{{shown(m * mean_loss)}|{m}}}"
-    if spec.l2:
-        symbols += f" + {{λ|{'2m' if halves else 'm'}}} Σ w²"
-        numbers += f" + {shown(snapshot.penalty)}"
-    return Line(f"J = {symbols} = {numbers} = {shown(snapshot.cost)}")
-
-
-def _derivative(problem: Regression, snapshot: Snapshot, index: int) -> Line:
-    spec, mistake, name = problem.spec, snapshot.trace.run.mistake, problem.names[index]
-    if name == "b" and mistake == "frozen-b":
-        return Line(_("∂J/∂b is never used."), "wrong")
-    times = (1 if spec.half or spec.uses_log_loss else 2) * _mistaken_multiple(mistake, name)
-    count = 1 if mistake == "no-average" else rows_in_step(problem, snapshot)
-    sign = _sign(snapshot)
-    total = sign * rows_gradient(problem, snapshot)[index] * count / times
-
-    error = {"no-sigmoid": "(z − y)", "wrong-log-loss": "(f − 1)"}.get(mistake or "", "(f − y)")
-    if mistake == "sequential" and name == "b":
-        error = "(f′ − y)"
-    if spec.model == "logistic" and spec.loss == "squared":
-        error += " f (1 − f)"
-    term = "" if name == "b" else " " + numbered("x", len(problem.term_names))[index]
-    divisor = "m" if snapshot.batch is None else "B"
-    multiple = "" if times == 1 else f"{shown(times)} × "
-    if mistake == "no-average":
-        symbols, numbers = f"{multiple}Σ {error}{term}", f"{multiple}{factor(total)}"
-    else:
-        symbols = f"{{{shown(times)}|{divisor}}} Σ {error}{term}"
-        numbers = f"{{{multiple}{factor(total) if multiple else shown(total)}|{count}}}"
-    if spec.l2 and name != "b":
-        symbols += f" + {multiple}{{λ{' ' + divisor if mistake == 'no-average' else ''}|m}} {name}"
-        numbers += f" + {factor(sign * penalty_gradient(problem, snapshot)[index])}"
-    return Line(f"{_slope(name)} = {symbols} = {numbers} = {shown(sign * snapshot.gradient[index])}")
-
-
-def _target(snapshot: Snapshot, name: str) -> str:
-    is_direct = len(snapshot.theta) == 1 or snapshot.trace.run.mistake == "sequential"
-    return f"{name} ←" if is_direct else f"tmp_{name} ="
-
-
-def _new_value(snapshot: Snapshot, index: int) -> str:
-    """It starts from the parameter as shown, so that the line adds up where that reads 0."""
-    return shown(snapshot.next_state[0, index] + (parameter(snapshot, index) - snapshot.theta[index]))
-
-
-def _update(snapshot: Snapshot, index: int) -> list[Line]:
-    run, name = snapshot.trace.run, snapshot.trace.problem.names[index]
-    if name == "b" and run.mistake == "frozen-b":
-        return []
-    sign = _sign(snapshot)
-    minus = "−" if sign > 0 else "+"
-    slope, before, after = (
-        sign * snapshot.gradient[index],
-        snapshot.trace.states[snapshot.step],
-        snapshot.next_state,
-    )
-    lines: list[Line] = []
-    match run.optimizer:
-        case "plain":
-            symbol, number = _slope(name), factor(slope)
-        case "momentum":
-            old, new = sign * before[1, index], sign * after[1, index]
-            numbers = f"{MOMENTUM} × {factor(old)} + {factor(slope)}"
-            lines.append(Line(f"v ← β v + {_slope(name)} = {numbers} = {shown(new)}"))
-            symbol, number = "v", factor(new)
-        case "adam":
-            lines, symbol, number = _adam(snapshot, index, sign)
-    numbers = f"{shown(parameter(snapshot, index))} {minus} {shown(snapshot.alpha)} × {number}"
-    update = (
-        f"{_target(snapshot, name)} {name} {minus} α {symbol} = {numbers} = {_new_value(snapshot, index)}"
-    )
-    return [*lines, Line(update, "result" if "←" in update else "formula")]
-
-
-def _adam(snapshot: Snapshot, index: int, sign: int) -> tuple[list[Line], str, str]:
-    """Its averages, then what α multiplies, in symbols and in numbers."""
-    step, slope = snapshot.step + 1, factor(sign * snapshot.gradient[index])
-    symbol = _slope(snapshot.trace.problem.names[index])
-    (_theta, old_v, old_s), (_next, v, s) = snapshot.trace.states[snapshot.step], snapshot.next_state
-    mean, square = (float(part[index]) for part in without_bias(sign * v, s, step))
-    new_v = f"{ADAM_BETA1} × {factor(sign * old_v[index])} + {shown(1 - ADAM_BETA1)} × {slope}"
-    new_s = f"{ADAM_BETA2} × {factor(old_s[index])} + {shown(1 - ADAM_BETA2)} × {slope}²"
-    lines = [
-        Line(f"v ← β₁ v + (1 − β₁) {symbol} = {new_v} = {shown(sign * v[index])}"),
-        Line(f"s ← β₂ s + (1 − β₂) ({symbol})² = {new_s} = {shown(s[index])}"),
-        Line(f"V = v / (1 − β₁^[{step}]) = {shown(mean)},   S = s / (1 − β₂^[{step}]) = {shown(square)}"),
-    ]
-    return lines, "{V|√S + ε}", f"{{{shown(mean)}|{shown(math.sqrt(square))} + 1e−8}}"
-
-
-def _assignments(snapshot: Snapshot, chosen: list[int]) -> list[Line]:
-    names, mistake = snapshot.trace.problem.names, snapshot.trace.run.mistake
-    if mistake == "sequential":
-        return [Line(_("f′ is computed with the new w, before b has moved."), "wrong")]
-    if len(names) == 1:
-        return []
-    moved = [i for i in chosen if not (names[i] == "b" and mistake == "frozen-b")]
-    return [
-        Line(
-            ",     ".join(f"{names[i]} ← tmp_{names[i]} = {_new_value(snapshot, i)}" for i in moved), "result"
+    def lines(self, chosen: list[int]) -> list[Line]:
+        snapshot, names = self.snapshot, self.names
+        values = ", ".join(f"{names[index]} = {shown(parameter(snapshot, index))}" for index in chosen)
+        moved = [index for index in chosen if self._multiple(index)]
+        lines = [Line(_("Step {step}: {values}").format(step=f"{snapshot.step:,}", values=values), "note")]
+        lines += [Line(wrong_label(self.mistake.name), "wrong")] if self.mistake.name else []
+        lines.append(
+            Line(f"{self._cost(self.data) if self.data else self._bare_cost()} = {shown(snapshot.cost)}")
         )
-    ]
+        lines += [Line(self._derivative(index)) for index in moved]
+        lines += [Line(_("∂J/∂b is never used."), "wrong")] if moved != chosen else []
+        lines += self._decayed_alpha()
+        lines += [line for index in moved for line in self._update(index)]
+        if self.mistake.turns:
+            lines.append(Line(_("f′ is computed with the new w, before b has moved."), "wrong"))
+        elif not self.is_direct:
+            assignments = (f"{names[i]} ← tmp_{names[i]} = {self._new_value(i)}" for i in moved)
+            lines.append(Line(",     ".join(assignments), "result"))
+        return lines + [Line(note, "note") for note in self._footnotes() if note]
 
+    def _multiple(self, index: int) -> float:
+        return self.mistake.times * (self.mistake.b_times if self.names[index] == "b" else 1)
 
-def _footnotes(snapshot: Snapshot) -> list[Line]:
-    problem, notes = snapshot.trace.problem, []
-    if snapshot.batch is not None:
-        notes.append(
-            _("The derivatives sum over this step’s batch of B = {count} rows.").format(
-                count=len(snapshot.batch)
-            )
+    def _symbol(self, index: int) -> str:
+        return f"{{∂J|∂{self.names[index]}}}"
+
+    def _slope(self, index: int) -> float:
+        """A mistaken plus sign belongs to the update, so the derivative is shown without it."""
+        return float(self.mistake.sign * self.snapshot.gradient[index])
+
+    def _bare_cost(self) -> str:
+        return f"J({', '.join(self.names)})"
+
+    def _cost(self, data: FitData) -> str:
+        m, penalty, square = len(data.rows.y), self.snapshot.penalty, LOSS_WORDS[type(data.loss)].square
+        total, divisor = m * max(self.snapshot.cost - penalty, 0), "2m" if data.loss.scale == 1 else "m"
+        if square and divisor == "2m":
+            symbols, numbers = f"{{1|2m}} Σ {square}", f"{{{shown(2 * total)}|2 × {m}}}"
+        else:
+            symbols, numbers = f"{{1|m}} Σ {square or 'L'}", f"{{{shown(total)}|{m}}}"
+        if data.spec.l2:
+            symbols, numbers = f"{symbols} + {{λ|{divisor}}} Σ w²", f"{numbers} + {shown(penalty)}"
+        return f"J = {symbols} = {numbers}"
+
+    def _derivative(self, index: int) -> str:
+        slope, times = self._slope(index), self._multiple(index)
+        if self.data:
+            working = self._sum_over_rows(self.data, index, times * self.data.loss.scale) + " = "
+        else:
+            working = "" if times == 1 else f"{shown(times)} × {factor(slope / times)} = "
+        return f"{self._symbol(index)} = {working}{shown(slope)}"
+
+    def _sum_over_rows(self, data: FitData, index: int, times: float) -> str:
+        snapshot, mistake, name = self.snapshot, self.mistake, self.names[index]
+        count = rows_in_step(snapshot) if mistake.averages else 1
+        total = mistake.sign * rows_gradient(data, snapshot)[index] * count / times
+        slope = (
+            MISTAKE_WORDS[mistake.name].slope
+            if mistake.log_loss_slopes
+            else LOSS_WORDS[type(data.loss)].slope
         )
-    if isinstance(problem, Regression):
-        if problem.spec.uses_log_loss:
-            notes.append("L = −y ln f − (1 − y) ln(1 − f),  f = sigmoid(z)")
-        if len(problem.names) > 2:
-            notes.append(_("The other parameters move in the same way, at the same time."))
-        if problem.spec.scaled:
-            notes.append(_("These are the scaled x, w and b. The fit’s equation has the data’s own units."))
-    return [Line(note, "note") for note in notes]
+        if name == "b":
+            summand = slope.replace("f", "f′") if mistake.turns else slope
+        else:
+            summand = f"{slope} {numbered('x', len(self.names) - ('b' in self.names))[index]}"
+        divisor, multiple = "m" if snapshot.batch is None else "B", "" if times == 1 else f"{shown(times)} × "
+        if mistake.averages:
+            symbols = f"{{{shown(times)}|{divisor}}} Σ {summand}"
+            numbers = f"{{{multiple}{factor(total) if multiple else shown(total)}|{count}}}"
+        else:
+            symbols, numbers = f"{multiple}Σ {summand}", f"{multiple}{factor(total)}"
+        if data.spec.l2 and name != "b":
+            symbols += f" + {multiple}{{λ{'' if mistake.averages else ' ' + divisor}|m}} {name}"
+            numbers += f" + {factor(mistake.sign * penalty_gradient(data, snapshot)[index])}"
+        return f"{symbols} = {numbers}"
+
+    def _decayed_alpha(self) -> list[Line]:
+        step, decay = self.snapshot.step, self.update.run.decay
+        numbers = f"{{{shown(self.update.undecayed_alpha_at(step))}|1 + {shown(decay)} × {step}}}"
+        return [Line(f"α = {{α₀|1 + D k}} = {numbers} = {shown(self.snapshot.alpha)}")] if decay else []
+
+    def _new_value(self, index: int) -> str:
+        """It starts from the parameter as shown, so that the line adds up where that reads 0."""
+        snapshot = self.snapshot
+        return shown(snapshot.next_state[0, index] + (parameter(snapshot, index) - snapshot.theta[index]))
+
+    def _update(self, index: int) -> list[Line]:
+        snapshot, name, sign, optimizer = (
+            self.snapshot,
+            self.names[index],
+            self.mistake.sign,
+            self.update.optimizer,
+        )
+        memories = snapshot.trace.states[snapshot.step, 1:, index], snapshot.next_state[1:, index]
+        step = ParameterStep(self._symbol(index), self._slope(index), *memories, sign, snapshot.step + 1)
+        lines, symbols, numbers = OPTIMIZER_WORDS[type(optimizer)].working(optimizer, step)
+        target, minus = f"{name} ←" if self.is_direct else f"tmp_{name} =", "−" if sign > 0 else "+"
+        numbers = f"{shown(parameter(snapshot, index))} {minus} {shown(snapshot.alpha)} × {numbers}"
+        update = f"{target} {name} {minus} α {symbols} = {numbers} = {self._new_value(index)}"
+        return [*map(Line, lines), Line(update, "result" if self.is_direct else "formula")]
+
+    def _footnotes(self) -> list[str]:
+        batch, data = self.snapshot.batch, self.data
+        if data is None:
+            return []
+        about_batch = _("The derivatives sum over this step’s batch of B = {count} rows.")
+        return [
+            "" if batch is None else about_batch.format(count=len(batch)),
+            LOSS_WORDS[type(data.loss)].definition(data.loss),
+            _("The other parameters move in the same way, at the same time.") * (len(self.names) > 2),
+            _("These are the scaled x, w and b. The fit’s equation has the data’s own units.")
+            * data.spec.scaled,
+        ]

@@ -18,8 +18,7 @@ from sklearn.preprocessing import PolynomialFeatures
 from costfit_gui.core.bias_variance.sets import simulate
 from costfit_gui.core.bias_variance.spec import BiasVarianceSpec
 from costfit_gui.core.bias_variance.sweeps import sweep_degrees
-from costfit_gui.state.bias_variance import Explorer
-from costfit_gui.ui.app import make_application, open_window
+from costfit_gui.ui.shell.app import open_window
 from tests.benchmarks.responsiveness import spin
 from tests.ui.student import Student
 
@@ -70,7 +69,7 @@ def sweeps_are_fast():
 
 def drag(student, setting):
     """Sweep a slider to and fro. Returns the new pictures each second, and the event loop's gaps in ms."""
-    slider, explorer = student.field(f"bias_variance.{setting}").slider, Explorer.of(student.session)
+    slider, explorer = student.field(setting).slider, student.session.explorer
     notches, hand, studies = cycle([*range(3, 15), *range(15, 3, -1)]), QTimer(interval=30), set()
     hand.timeout.connect(lambda: slider.setSliderPosition(next(notches) * slider.maximum() // 15))
     slider.setSliderDown(True)
@@ -82,7 +81,6 @@ def drag(student, setting):
 
 
 def window_keeps_up():
-    make_application()
     student, is_met = Student(open_window()), True
     student.session.show_workspace("bias_variance")
     for name, settings in CASES.items():

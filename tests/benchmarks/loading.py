@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from costfit_gui.files.reading import read_table
+from costfit_gui.files.tables import read_table
 
 ROWS = 1_000_000
 ROWS_AT_ONCE = 10_000

@@ -15,9 +15,8 @@ from PySide6.QtCore import QEventLoop, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
 from costfit_gui.state.jobs import has_running_jobs
-from costfit_gui.ui.actions.files import Files
-from costfit_gui.ui.app import make_application, open_window
-from costfit_gui.ui.data_table.panel import TablePanel
+from costfit_gui.ui.shell.app import open_window
+from costfit_gui.ui.table.panel import TablePanel
 from tests.benchmarks.loading import ROWS, clean, write
 
 LONGEST_STALL_MS = 100
@@ -65,10 +64,10 @@ def peak_megabytes():
 
 def measure(folder):
     path = write(folder / "million.csv", ROWS, clean)
-    make_application()
-    window = open_window()
+    shell = open_window()
+    window = shell.window
     watch(QApplication.processEvents)
-    files, document, panel = window.feature(Files), window.session.document, window.findChild(TablePanel)
+    files, document, panel = shell.services, shell.session.document, window.findChild(TablePanel)
     view = panel.view
 
     def save():
@@ -80,7 +79,7 @@ def measure(folder):
         panel.commands.actions["delete_rows"].trigger()
 
     actions = {
-        "open the CSV": lambda: files.open_path(path),
+        "open the CSV": lambda: files.opener.open_path(path),
         "scroll to the end": view.scrollToBottom,
         "sort": lambda: view.cells.sort_by((1, False)),
         "select all": view.selectAll,
@@ -89,12 +88,12 @@ def measure(folder):
         "delete a row": delete_a_row,
         "undo": document.undo,
         "save": save,
-        "open the lab": lambda: files.open_path(document.file.path),
+        "open the lab": lambda: files.opener.open_path(document.file.path),
     }
     is_met = True
     for name, action in actions.items():
         seconds, stall, work = watch(action)
-        assert window.session.runners["fit"].frame.problem.table.row_count >= ROWS - 1
+        assert shell.session.runners["fit"].frame.problem.data.table.row_count >= ROWS - 1
         peak = peak_megabytes()
         memory = f"peak so far {peak:.0f} MB" if peak else "memory is not measured on Windows"
         print(

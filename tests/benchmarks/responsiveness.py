@@ -16,17 +16,18 @@ os.environ["COSTFIT_HOME"] = tempfile.mkdtemp()
 import numpy as np
 from PySide6.QtCore import QEvent, QEventLoop, QObject, Qt, QTimer
 
-from costfit_gui.core.diagnosis import diagnose
-from costfit_gui.core.kept import KeptRun
-from costfit_gui.core.lab import Lab
-from costfit_gui.core.learning_rate import suggested_alpha
-from costfit_gui.core.regression import prepare
-from costfit_gui.core.spec import MAX_STEPS, ModelSpec
-from costfit_gui.core.table import Table
-from costfit_gui.core.trace import descend, run_to_end
+from costfit_gui.core.data.table import Table
+from costfit_gui.core.descent.diagnosis import diagnose
+from costfit_gui.core.descent.learning_rate import suggested_alpha
+from costfit_gui.core.descent.spec import MAX_STEPS
+from costfit_gui.core.descent.trace import descend, run_to_end
+from costfit_gui.core.lab.kept import KeptRun
+from costfit_gui.core.lab.lab import Lab
+from costfit_gui.core.models.regression import prepare
+from costfit_gui.core.models.spec import ModelSpec
 from costfit_gui.files.examples import example_lab
 from costfit_gui.state.jobs import has_running_jobs
-from costfit_gui.ui.app import make_application, open_window
+from costfit_gui.ui.shell.app import open_window
 from tests.ui.student import Student
 
 SECONDS = 4.0
@@ -105,11 +106,11 @@ def measure(student, lab, tab, cost_view, seconds):
 
 
 def main():
-    make_application()
-    window = open_window()
+    shell = open_window()
+    window = shell.window
     window.showNormal()
     window.resize(1366, 768)
-    student = Student(window)
+    student = Student(shell)
     labs = {
         "47 rows": with_four_kept_runs(example_lab("houses")),
         "1M linear": with_four_kept_runs(million_rows("linear")),

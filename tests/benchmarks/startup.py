@@ -42,7 +42,7 @@ app.exec()
 COSTFIT = """
 from costfit_gui.cli import main
 def is_ready():
-    sessions = [window.session for window in QApplication.topLevelWidgets() if hasattr(window, "session")]
+    sessions = [each._session for each in QApplication.topLevelWidgets() if each.inherits("QMainWindow")]
     return sessions[0].runner.frame is not None
 main([])
 """

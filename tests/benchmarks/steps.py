@@ -13,10 +13,11 @@ import costfit_gui  # noqa: F401  It sets the BLAS threads, so it comes before N
 import numpy as np
 from numpy._core._multiarray_umath import __cpu_features__ as cpu_features
 
-from costfit_gui.core.regression import prepare
-from costfit_gui.core.spec import ModelSpec, RunSpec
-from costfit_gui.core.table import Table
-from costfit_gui.core.trace import run_to_end
+from costfit_gui.core.data.table import Table
+from costfit_gui.core.descent.spec import RunSpec
+from costfit_gui.core.descent.trace import run_to_end
+from costfit_gui.core.models.regression import prepare
+from costfit_gui.core.models.spec import ModelSpec
 
 ALPHA = 1e-5  # So small that neither loop converges.
 ROUNDS = 7

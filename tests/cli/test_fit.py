@@ -40,6 +40,33 @@ def test_steps_makes_exactly_that_many_updates_unless_the_numbers_near_overflow(
     assert result["status"] == "diverged" and 1e290 < result["J"] < 1e301
 
 
+def test_huber_rmsprop_decay_and_momentum(capsys):
+    plain = "fit points.csv --scaling none --alpha 0.1 --steps 2"
+    huber = result_of(capsys, f"{plain} --loss huber --delta 0.5 --decay 1")
+    assert [*huber["w"], huber["b"]] == pytest.approx([0.1 + 0.05, 0.05 + 0.025])
+    assert huber["loss"] == {"name": "huber", "delta": 0.5}
+    assert result_of(capsys, f"{plain} --optimizer rmsprop --steps 1")["w"] == pytest.approx([0.1 * 10**0.5])
+    limit = result_of(capsys, f"{plain} --optimizer momentum --momentum 0.5")["alpha_limit"]
+    assert limit == pytest.approx(1.5 * result_of(capsys, plain)["alpha_limit"])
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ("--delta 1", "--loss huber"),
+        ("--loss huber --delta 0", "--delta"),
+        ("--momentum 0.5", "--optimizer momentum"),
+        ("--optimizer momentum --momentum 1", "--momentum"),
+        ("--decay -1", "--decay"),
+        ("--test-fraction 2", "--test-fraction"),
+        ("--model logistic --loss huber", "huber"),
+    ],
+)
+def test_a_setting_that_cannot_be_used_is_named_by_its_option(capsys, options, cause):
+    assert main(["fit", "points.csv", *options.split()]) == 2
+    assert cause in capsys.readouterr().err
+
+
 def test_the_report_for_people(capsys):
     assert main(["fit", "points.csv"]) == 0
     assert "\nprice = 1·size + 0\nJ = 0\nR² = 1\n\nConverged by step" in capsys.readouterr().out

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from costfit_gui.core.basics import Refusal
 from costfit_gui.core.formula import FUNCTIONS, parse_formula
+from costfit_gui.core.refusal import Refusal
 
 VARIABLES = ("w", "b")
 W, B = 0.7, 1.3

@@ -5,15 +5,17 @@ import math
 import numpy as np
 import pytest
 
-from costfit_gui.core.costs import cost_at
-from costfit_gui.core.diagnosis import diagnose
+from costfit_gui.core.descent.diagnosis import diagnose
+from costfit_gui.core.descent.learning_rate import stability_limit
+from costfit_gui.core.descent.snapshot import snapshot_at
+from costfit_gui.core.descent.spec import RunSpec
+from costfit_gui.core.descent.trace import run_to_end
 from costfit_gui.core.digits import shown
-from costfit_gui.core.functions import PRESETS, prepare_function
-from costfit_gui.core.learning_rate import stability_limit
-from costfit_gui.core.losses import LogLoss, SquaredErrorOfSigmoid, sigmoid
-from costfit_gui.core.snapshot import log_odds, snapshot_at
-from costfit_gui.core.spec import RunSpec
-from costfit_gui.core.trace import run_to_end
+from costfit_gui.core.lab.presets import PRESETS
+from costfit_gui.core.models.costs import cost_at
+from costfit_gui.core.models.losses import LogLoss, SquaredErrorOfSigmoid
+from costfit_gui.core.models.typed_function import prepare_function
+from costfit_gui.core.sigmoid import log_odds, sigmoid
 from tests.core.textbook import FIVE_HOUSES, THREE_POINTS, problem_of, sample
 
 TWO_MINIMA = [1, 1, 1, 1, 10], [1, 1, 1, 0, 0]
@@ -21,7 +23,10 @@ TWO_MINIMA = [1, 1, 1, 1, 10], [1, 1, 1, 0, 0]
 
 def final_readout(problem, **run):
     trace = run_to_end(problem, RunSpec(**run))
-    return [shown(value) for value in snapshot_at(trace, trace.steps, goal=diagnose(trace).goal).readout]
+    return [
+        shown(value)
+        for value in snapshot_at(trace, trace.steps, convergence=diagnose(trace).convergence).readout
+    ]
 
 
 @pytest.mark.parametrize(
@@ -94,8 +99,8 @@ def test_topics_10_and_11_sigmoid_and_log_loss():
     z, y = np.array([log_odds(0.9), log_odds(0.2)]), np.ones(2)
     assert shown(z[0], 4) == "2.197"
     assert sigmoid(z) == pytest.approx([0.9, 0.2])
-    assert [shown(loss) for loss in SquaredErrorOfSigmoid(1).losses(z, y)] == ["0.01", "0.64"]
-    assert [shown(loss) for loss in LogLoss().losses(z, y)] == ["0.1054", "1.6094"]
+    assert [shown(loss) for loss in SquaredErrorOfSigmoid(half=False).values(z, y)] == ["0.01", "0.64"]
+    assert [shown(loss) for loss in LogLoss().values(z, y)] == ["0.1054", "1.6094"]
 
 
 def test_topic_11_the_likelihood_is_e_to_the_minus_m_j():

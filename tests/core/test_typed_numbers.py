@@ -7,11 +7,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from costfit_gui.cli import main
-from costfit_gui.core.basics import Refusal
 from costfit_gui.core.bias_variance.expectation import typed_distribution
 from costfit_gui.core.formula import parse_formula
+from costfit_gui.core.refusal import Refusal
 from costfit_gui.core.typed_numbers import typed_number, typed_numbers
-from costfit_gui.files.reading import parse_cell
+from costfit_gui.files.tables import parse_cell
 from costfit_gui.words.language import RESOURCES
 
 BARE = {"3e-7": 3e-7, "1E3": 1e3, "0,5": 0.5, "0,500": 0.5, "1 000": 1e3, "10,000": 1e4, "1.234,5": 1234.5}

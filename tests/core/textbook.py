@@ -4,9 +4,11 @@ import math
 
 import numpy as np
 
-from costfit_gui.core.regression import prepare
-from costfit_gui.core.spec import ModelSpec
-from costfit_gui.core.table import Table
+from costfit_gui.core.data.table import Table
+from costfit_gui.core.descent.spec import RunSpec
+from costfit_gui.core.descent.trace import run_to_end
+from costfit_gui.core.models.regression import prepare
+from costfit_gui.core.models.spec import ModelSpec
 
 THREE_POINTS = [1, 2, 3], [1, 2, 3]
 FIVE_HOUSES = [2104, 1416, 1534, 852, 3210], [400, 232, 315, 178, 870]
@@ -20,6 +22,16 @@ def problem_of(x, y, **settings):
     """Unscaled, unless the settings say otherwise. Several inputs are the rows of x."""
     count = len(np.atleast_2d(x))
     return prepare(table_of(x, y), ModelSpec(tuple(range(count)), count, **({"scaled": False} | settings)))
+
+
+def history_of(problem, **run):
+    trace = run_to_end(problem, RunSpec(stop_early=False, **run))
+    return np.column_stack([trace.costs, trace.thetas])
+
+
+def gradient(x, y, theta):
+    error = theta[:-1] @ x + theta[-1] - y
+    return np.append(x @ error, error.sum()) / len(y)
 
 
 def sample(model, rows=30, inputs=1, seed=0):

@@ -4,15 +4,17 @@ from dataclasses import fields, replace
 
 import numpy as np
 
-from costfit_gui.core.classroom import Answer, Classroom, Handout
-from costfit_gui.core.functions import PRESETS, prepare_function
-from costfit_gui.core.kept import KeptRun
-from costfit_gui.core.lab import Lab, Runs
-from costfit_gui.core.regression import prepare
-from costfit_gui.core.spec import Leg, ModelSpec, RunSpec
-from costfit_gui.core.table import Column, Table
-from costfit_gui.core.trace import run_to_end
-from costfit_gui.files.lab_file import NOT_SETTINGS
+from costfit_gui.core.data.table import Column, Table
+from costfit_gui.core.descent.spec import EarlierAlpha, RunSpec
+from costfit_gui.core.descent.trace import run_to_end
+from costfit_gui.core.lab.classroom import Answer, Classroom, Handout
+from costfit_gui.core.lab.kept import KeptRun
+from costfit_gui.core.lab.lab import Lab, Runs
+from costfit_gui.core.lab.presets import PRESETS
+from costfit_gui.core.models.regression import prepare
+from costfit_gui.core.models.spec import ModelSpec
+from costfit_gui.core.models.typed_function import prepare_function
+from costfit_gui.files.lab.lab_file import NOT_SETTINGS
 
 
 def sample_lab():
@@ -23,7 +25,9 @@ def sample_lab():
     )
     table = Table(columns, np.arange(6) == 5)
     model = ModelSpec(x=(0,), y=1, model="logistic", degree=2, l2=0.5)
-    run = RunSpec(alpha=0.3, steps=5, stop_early=False, optimizer="momentum", legs=(Leg(2, 0.1),))
+    run = RunSpec(
+        alpha=0.3, steps=5, stop_early=False, optimizer="momentum", earlier_alphas=(EarlierAlpha(2, 0.1),)
+    )
     function, function_run = PRESETS["saddle"]
     function_trace = run_to_end(prepare_function(function), replace(function_run, steps=2))
     return Lab(

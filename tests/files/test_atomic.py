@@ -6,16 +6,16 @@ from pathlib import Path
 
 import pytest
 
-from costfit_gui.core.edits import blank_lab
+from costfit_gui.core.lab.edits import blank_lab
 from costfit_gui.files.atomic import atomic_write, protect_source
-from costfit_gui.files.lab_file import load_lab, save_lab
+from costfit_gui.files.lab.lab_file import load_lab, save_lab
 from costfit_gui.words.language import UserError
 
 SAVE_AND_WAIT_HALFWAY = """
 import itertools, pathlib, sys
-from costfit_gui.core.generate import Recipe, generate
-from costfit_gui.core.lab import Lab
-from costfit_gui.files.lab_file import save_lab
+from costfit_gui.core.lab.generate import Recipe, generate
+from costfit_gui.core.lab.lab import Lab
+from costfit_gui.files.lab.lab_file import save_lab
 
 calls = itertools.count()
 def checkpoint():

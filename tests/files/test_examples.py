@@ -1,8 +1,8 @@
 import pytest
 
-from costfit_gui.core.diagnosis import diagnose
-from costfit_gui.core.regression import prepare
-from costfit_gui.core.trace import run_to_end
+from costfit_gui.core.descent.diagnosis import diagnose
+from costfit_gui.core.descent.trace import run_to_end
+from costfit_gui.core.models.regression import prepare
 from costfit_gui.files.examples import EXAMPLES, example_lab
 
 ROWS = {"three-points": 3, "five-houses": 5, "houses": 47, "study-hours": 40, "curved-classes": 160}

@@ -3,8 +3,8 @@ import tomllib
 
 import pytest
 
-from costfit_gui.core.classroom import Answer
-from costfit_gui.core.mistakes import MISTAKES
+from costfit_gui.core.descent.mistakes import MISTAKES
+from costfit_gui.core.lab.classroom import Answer
 from costfit_gui.lessons.course import bundled_lessons
 from costfit_gui.lessons.validation import answer_key
 
@@ -70,7 +70,7 @@ def test_every_known_mistake_is_met(course):
     quoted = {"no-average": "w = 1.4 and b = 0.6", "double-gradient": "w = 0.9333 and b = 0.4"}
     for (mistake, numbers), path in zip(quoted.items(), ("bugs/times-three", "bugs/times-two"), strict=True):
         task = task_at(path)
-        w, b, _cost = course.scene(task.setup).with_run(mistake=mistake).at(1).readout
+        w, b, _cost = course.page_run(task.setup).with_run(mistake=mistake).at(1).readout
         assert numbers == f"w = {w:.4g} and b = {b:.4g}"
         assert numbers in str(task.ask)
     run = {page.setup.settings.get("mistake") for lesson in LESSONS.values() for page in lesson.pages}
@@ -78,11 +78,11 @@ def test_every_known_mistake_is_met(course):
 
 
 def test_what_the_pages_say_of_their_runs_is_true(course):
-    misprint = course.scene(task_at("log-loss/misprint").setup).at(None).confusion
+    misprint = course.page_run(task_at("log-loss/misprint").setup).at(None).confusion
     assert misprint.true_zeros + misprint.false_zeros == 0
-    no_sigmoid = course.scene(task_at("logistic/no-sigmoid").setup)
+    no_sigmoid = course.page_run(task_at("logistic/no-sigmoid").setup)
     assert no_sigmoid.at(None).theta == pytest.approx([0.2, 0], abs=1e-6)
     assert no_sigmoid.problem.optimum.theta[0] > 0.9
-    errors = course.scene(task_at("overfitting/two-errors").setup).sweep.errors
+    errors = course.page_run(task_at("overfitting/two-errors").setup).sweep.errors
     assert errors[15].train < errors[3].train < errors[3].test < errors[15].test
     assert errors[1].bias_squared > 10 * errors[1].variance

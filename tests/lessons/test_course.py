@@ -2,15 +2,15 @@ from dataclasses import replace
 
 import pytest
 
-from costfit_gui.core.classroom import Answer
-from costfit_gui.core.generate import Recipe
-from costfit_gui.core.lab import changed_settings
+from costfit_gui.core.lab.classroom import Answer
+from costfit_gui.core.lab.generate import Recipe
 from costfit_gui.files.examples import example_lab
-from costfit_gui.files.lab_file import load_lab, save_lab
+from costfit_gui.files.lab.lab_file import load_lab, save_lab
 from costfit_gui.lessons.course import Course, bundled_lessons, locked_settings, open_page, with_classroom
-from costfit_gui.lessons.format import parse_lesson
+from costfit_gui.lessons.format.setup import generated_lab
 from costfit_gui.lessons.handouts import make_handout
-from costfit_gui.lessons.setup import generated_lab
+from costfit_gui.lessons.reading import parse_lesson
+from costfit_gui.settings.catalogue import SETTINGS, changed_settings
 from costfit_gui.words.language import UserError
 from tests.lessons.writing import source
 
@@ -72,7 +72,10 @@ def test_a_handout_refuses_a_lesson_that_cannot_work_on_its_data():
 def test_a_handouts_locks_give_way_to_a_goal():
     lesson = LESSONS["learning-rate"]
     handout = make_handout(example_lab("houses"), "", [lesson], ["alpha", "columns"])
-    assert locked_settings(handout.classroom.handout, None) == {"alpha", "x", "y", "swapped"}
-    on_page = locked_settings(handout.classroom.handout, lesson.pages[0])
-    assert "alpha" not in on_page
-    assert on_page >= {"data", "start", "x"}
+
+    def locked(page):
+        keys = locked_settings(handout.classroom.handout, page)
+        return {name for name, setting in SETTINGS["fit"].items() if setting.key in keys}
+
+    assert locked(None) == {"alpha", "decay", "x", "y", "swapped"}
+    assert locked(lesson.pages[0]) >= {"table", "start", "x"} and "alpha" not in locked(lesson.pages[0])

@@ -7,14 +7,14 @@ from hypothesis import strategies as st
 
 from costfit_gui.cli import main
 from costfit_gui.files.examples import example_lab
-from costfit_gui.lessons.controls import CONTROLS, PANELS
+from costfit_gui.lessons.checks.goals import GOALS
+from costfit_gui.lessons.checks.outcomes import OUTCOMES
+from costfit_gui.lessons.checks.quantities import QUANTITIES
 from costfit_gui.lessons.course import Course
-from costfit_gui.lessons.format import parse_lesson
-from costfit_gui.lessons.goals import GOALS
-from costfit_gui.lessons.outcomes import OUTCOMES
-from costfit_gui.lessons.quantities import QUANTITIES
-from costfit_gui.lessons.setup import KEYS
+from costfit_gui.lessons.format.setup import KEYS, PANELS
+from costfit_gui.lessons.reading import parse_lesson
 from costfit_gui.lessons.validation import answer_key
+from costfit_gui.settings.catalogue import FORMS, controls_of
 from costfit_gui.words.language import RESOURCES, UserError
 from tests.lessons.writing import source
 
@@ -39,7 +39,7 @@ def test_the_manuals_example_is_valid_also_as_notepad_saves_it(tmp_path, capsys)
 
 
 def test_the_manual_names_everything_that_a_file_can_use():
-    groups = [QUANTITIES, OUTCOMES, GOALS, *KEYS.values(), *PANELS.values(), *CONTROLS.values()]
+    groups = [QUANTITIES, OUTCOMES, GOALS, *KEYS.values(), *PANELS.values(), *map(controls_of, FORMS)]
     assert [name for group in groups for name in group if f"`{name}`" not in MANUAL] == []
 
 

@@ -5,13 +5,13 @@ from pathlib import Path
 import pytest
 
 from costfit_gui.cli import main
-from costfit_gui.core.classroom import Answer
+from costfit_gui.core.lab.classroom import Answer
 from costfit_gui.files.examples import example_lab
-from costfit_gui.files.lab_file import save_lab
+from costfit_gui.files.lab.lab_file import save_lab
 from costfit_gui.lessons.course import with_classroom
-from costfit_gui.lessons.format import parse_lesson
 from costfit_gui.lessons.grading import grade_folder
 from costfit_gui.lessons.handouts import make_handout
+from costfit_gui.lessons.reading import parse_lesson
 from tests.lessons.writing import source
 
 COST = 'kind = "number"\ncheck = "cost"\n'

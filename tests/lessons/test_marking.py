@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 from sklearn.linear_model import LinearRegression
 
-from costfit_gui.core.classroom import Answer
-from costfit_gui.core.rows import select_rows
-from costfit_gui.core.spec import Leg
-from costfit_gui.lessons.goals import evidence_in
-from costfit_gui.lessons.markup import plain_text, rich_text
-from costfit_gui.lessons.quantities import right_number
+from costfit_gui.core.descent.spec import EarlierAlpha
+from costfit_gui.core.lab.classroom import Answer
+from costfit_gui.core.models.selection import select_rows
+from costfit_gui.lessons.checks.goals import evidence_in
+from costfit_gui.lessons.checks.quantities import right_number
+from costfit_gui.lessons.format.markup import plain_text, rich_text
 from tests.lessons.writing import THREE_POINTS, only_task
 
 HALF_WAY = 'data = "three-points"\nintercept = false\nstart = [0.5]'
@@ -89,11 +89,11 @@ def test_answers_on_the_class_data_agree_with_scikit_learn(course):
     }
     for (check, more), value in expected.items():
         task = number(check, "scaled = true", more)
-        assert right_number(course.scene(task.setup), task.query) == pytest.approx(value, rel=1e-4)
+        assert right_number(course.page_run(task.setup), task.query) == pytest.approx(value, rel=1e-4)
 
 
 def claim(course, task, change):
-    lab = change(course.scene(task.setup).lab)
+    lab = change(course.page_run(task.setup).lab)
     return course.mark(task, Answer("trial", "task", evidence=evidence_in(lab, task.setup)))
 
 
@@ -108,7 +108,7 @@ def test_a_goal_is_run_again_from_its_settings(course):
     "shortcut",
     [
         lambda lab: lab.with_run(start=(1.0,)),
-        lambda lab: lab.with_run(alpha=0.2, legs=(Leg(5, 0.1),)),
+        lambda lab: lab.with_run(alpha=0.2, earlier_alphas=(EarlierAlpha(5, 0.1),)),
         lambda lab: lab.with_model(scaled=True).with_run(alpha=0.2),
     ],
 )
@@ -120,7 +120,7 @@ def test_a_goal_is_not_reached_with_settings_that_it_does_not_allow(course, shor
 
 def test_evidence_that_fits_no_model_is_wrong(course):
     task = only_task(QUICK.replace("alpha", "start"), SLOW)
-    evidence = evidence_in(course.scene(task.setup).lab.with_run(start=(1.0, 2.0, 3.0)), task.setup)
+    evidence = evidence_in(course.page_run(task.setup).lab.with_run(start=(1.0, 2.0, 3.0)), task.setup)
     for each in (evidence, replace(evidence, model=replace(evidence.model, x=(99,)))):
         assert course.mark(task, Answer("trial", "task", evidence=each)).grade == "wrong"
 

@@ -1,6 +1,6 @@
 """Small lessons, written on the spot."""
 
-from costfit_gui.lessons.format import parse_lesson
+from costfit_gui.lessons.reading import parse_lesson
 
 THREE_POINTS = 'data = "three-points"\nalpha = 0.1'
 

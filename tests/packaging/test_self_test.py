@@ -27,7 +27,7 @@ def test_it_passes_without_streams_and_leaves_the_users_folder_alone(tmp_path, p
 def test_it_names_each_broken_part_and_goes_on(tmp_path):
     damage = """
 sys.modules["python_calamine"] = None
-from costfit_gui.ui.panels.loss import LossPanel
+from costfit_gui.ui.fit.loss import LossPanel
 def draw(panel, frame):
     raise RuntimeError('no ink')
 LossPanel.draw = draw

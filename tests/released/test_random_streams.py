@@ -8,9 +8,10 @@ import pytest
 
 from costfit_gui.core.bias_variance.sets import resample, simulate
 from costfit_gui.core.bias_variance.spec import BiasVarianceSpec
-from costfit_gui.core.functions import prepare_function
-from costfit_gui.core.rule import Rule
-from costfit_gui.core.spec import FunctionSpec, ModelSpec, RunSpec
+from costfit_gui.core.descent.spec import RunSpec
+from costfit_gui.core.descent.update import Update
+from costfit_gui.core.models.spec import FunctionSpec, ModelSpec
+from costfit_gui.core.models.typed_function import prepare_function
 from tests.core.textbook import problem_of, table_of
 
 X = np.arange(12.0)
@@ -19,12 +20,12 @@ X = np.arange(12.0)
 def test_the_test_rows():
     linear = problem_of(X, X**2, test_fraction=0.25, split_seed=7)
     classes = problem_of(X, X % 2, model="logistic", test_fraction=0.34, split_seed=7)
-    assert linear.selection.test.indices.tolist() == [4, 6, 10]
-    assert classes.selection.test.indices.tolist() == [1, 3, 4, 6]
+    assert linear.data.selection.test.indices.tolist() == [4, 6, 10]
+    assert classes.data.selection.test.indices.tolist() == [1, 3, 4, 6]
 
 
 def test_the_batches():
-    rule = Rule(problem_of(X, X**2), RunSpec(batch_size=5, seed=3))
+    rule = Update(problem_of(X, X**2), RunSpec(batch_size=5, seed=3))
     assert [rule.batch_at(step).tolist() for step in (0, 2, 3)] == [
         [11, 7, 2, 10, 0],
         [3, 8],

@@ -3,7 +3,7 @@ import threading
 import pytest
 from PySide6.QtCore import QObject
 
-from costfit_gui.core.basics import Refusal
+from costfit_gui.core.refusal import Refusal
 from costfit_gui.state.jobs import Job, has_running_jobs, stop_all_jobs
 from tests.ui.student import process_events, wait_until
 

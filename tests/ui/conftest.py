@@ -5,7 +5,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication, QFileDialog, QInputDialog, QMessageBox
 
 from costfit_gui.state.jobs import has_running_jobs
-from costfit_gui.ui.app import make_application, open_window
+from costfit_gui.ui.shell.app import open_window
 from tests.ui.student import Student, process_events, wait_until
 
 
@@ -29,17 +29,16 @@ def no_unanswered_dialogs(qtbot):
 
 
 @pytest.fixture
-def window(no_unanswered_dialogs):
+def shell(no_unanswered_dialogs):
     """The real window at 1366×768, on the opening example."""
-    make_application()
-    window = open_window()
+    shell = open_window()
+    window, session = shell.window, shell.session
     window.showNormal()
     window.resize(1366, 768)
     window.activateWindow()
-    wait_until(lambda: window.session.runners["fit"].frame and window.isActiveWindow())
-    yield window
-    document = window.session.document
-    document.mark_saved(document.lab, document.file)
+    wait_until(lambda: session.runners["fit"].frame and window.isActiveWindow())
+    yield shell
+    session.document.mark_saved(session.lab, session.document.file)
     assert window.close()
     assert not has_running_jobs()
     window.deleteLater()
@@ -48,7 +47,7 @@ def window(no_unanswered_dialogs):
 
 
 @pytest.fixture
-def student(window):
-    student = Student(window)
+def student(shell):
+    student = Student(shell)
     student.settle()
     return student

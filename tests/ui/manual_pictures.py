@@ -11,8 +11,8 @@ from PySide6.QtGui import QImage, QPainter
 from PySide6.QtWidgets import QComboBox
 
 from costfit_gui.state.preferences import preferences
-from costfit_gui.ui.actions.help import MANUAL
-from costfit_gui.ui.app import make_application, open_window
+from costfit_gui.ui.dialogs.manual import MANUAL
+from costfit_gui.ui.shell.app import open_window
 from tests.ui.student import Student
 
 
@@ -40,11 +40,11 @@ def side_by_side(pictures):
 def main():
     preferences().setValue("language", "en")
     preferences().setValue("theme", "light")
-    make_application()
-    window = open_window()
+    shell = open_window()
+    window = shell.window
     window.showNormal()
     window.resize(1366, 744)
-    student = Student(window)
+    student = Student(shell)
     student.settle()
     for key in list(student.session.notices):
         student.session.dismiss(key)
@@ -87,13 +87,13 @@ def main():
     save(cards(student, "both_costs"), "two-costs")
 
     student.menu("workspace:function")
-    student.choose(student.workspace.findChild(QComboBox, "function"), "Hills and valleys")
+    student.choose(student.workspace.findChild(QComboBox, "formula"), "Hills and valleys")
     student.runner.set_options(basins=True)
     for start in [(-2.2, 0.7), (0.4, -3.2), (2.2, 0.6), (0.6, 0.8)]:
         student.drag_on(student.panel("cost").plot, start)
     save(window.grab(), "functions")
     student.menu("workspace:bias_variance")
-    student.type(student.field("bias_variance.degree").field, "9")
+    student.type(student.field("degree").field, "9")
     save(window.grab(), "bias-variance")
     student.session.halt()
 

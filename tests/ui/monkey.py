@@ -18,6 +18,7 @@ from collections import deque
 from pathlib import Path
 
 import costfit_gui  # noqa: F401 (it sets the BLAS threads, before NumPy loads)
+from costfit_gui.core.models.problem import has_rows
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
@@ -42,16 +43,15 @@ from PySide6.QtWidgets import (
     QToolButton,
     QWidget,
 )
-from scipy.special import expit, log_expit
 
 from costfit_gui.core.formula import parse_formula
-from costfit_gui.core.regression import Regression
 from costfit_gui.state.jobs import has_running_jobs
 from costfit_gui.state.preferences import preferences
-from costfit_gui.ui.app import make_application, open_window
+from costfit_gui.ui.descent.history import HistoryPanel
 from costfit_gui.ui.drawing.plot import Plot
 from costfit_gui.ui.drawing.typeset import FormulaView
-from costfit_gui.ui.panels.history import HistoryPanel
+from costfit_gui.ui.shell.app import make_application, open_window
+from tests.core.models.test_losses import TEXTBOOK
 from tests.ui.student import LEFT, process_events
 
 Key, Modifier = Qt.Key, Qt.KeyboardModifier
@@ -92,20 +92,17 @@ RARE_ACTIONS = re.compile("quit|theme:|language:|large_text|manual|shortcuts|lab
 
 def fresh_cost(problem, theta):
     """J from the rows and the textbook formulas, and the rounding error that it may have."""
-    if not isinstance(problem, Regression):
-        formula = parse_formula(problem.spec.formula, ("w", "b"))
+    if not has_rows(problem):
+        formula = parse_formula(problem.function.formula, ("w", "b"))
         return float(formula.value(**dict(zip(problem.names, theta, strict=True)))), problem.zero_cost
-    spec, rows = problem.spec, problem.selection.training
+    spec, rows = problem.data.spec, problem.data.selection.training
     for index, values in zip(spec.columns, [*rows.inputs, rows.y], strict=True):
-        if all(coding.column != index for coding in problem.selection.codings):
-            assert np.array_equal(problem.table.columns[index].values[rows.indices], values)
-    design = problem.features.design(rows.inputs)
-    z, half = theta @ design, 0.5 if spec.half or spec.uses_log_loss else 1.0
-    if spec.uses_log_loss:
-        losses = -np.where(rows.y == 1, log_expit(z), log_expit(-z))
-    else:
-        losses = half * ((z if spec.model == "linear" else expit(z)) - rows.y) ** 2
-    cost = losses.mean() + half * spec.l2 / len(z) * np.sum(theta[: len(problem.features.terms)] ** 2)
+        if all(coding.column != index for coding in problem.data.selection.codings):
+            assert np.array_equal(problem.data.table.columns[index].values[rows.indices], values)
+    design = problem.terms.features.design(rows.inputs)
+    z, half = theta @ design, problem.data.loss.scale / 2
+    losses = TEXTBOOK[spec.loss_type](problem.data.loss, z, rows.y)
+    cost = losses.mean() + half * spec.l2 / len(z) * np.sum(theta[: len(problem.terms.features.terms)] ** 2)
     rounding = 1e-13 * ((np.abs(theta) @ np.abs(design)).max() + np.abs(rows.y).max())
     return cost, problem.zero_cost + rounding * (1 + rounding + 2 * np.sqrt(cost))
 
@@ -125,7 +122,8 @@ class Monkey:
         self._dialog_timer.start()
 
     def _open(self):
-        self.window = open_window()
+        self.shell = open_window()
+        self.window = self.shell.window
         self.window.showNormal()
         self.window.resize(1366, 768)
 
@@ -320,17 +318,18 @@ class Monkey:
                     else widget.text()
                 )
                 assert not NOT_A_NUMBER.search(text), text
-        session = self.window.session
+        session = self.shell.session
         runner, lab = session.runner, session.lab
         if runner is None or runner.frame is None:
             return
         frame, problem = runner.frame, runner.frame.problem
         if runner.is_settled:
-            is_fit = isinstance(problem, Regression)
-            assert problem.spec == (lab.model if is_fit else lab.function)
-            assert not is_fit or problem.table is lab.table
-            assert frame.trace.run == lab.runs(runner.bench).current
-        history = self.window.workspaces[session.workspace].findChild(HistoryPanel)
+            if has_rows(problem):
+                assert problem.data.spec == lab.model and problem.data.table is lab.table
+            else:
+                assert problem.function == lab.function
+            assert frame.trace.run == lab.runs(runner.workspace).current
+        history = self.shell.contents.workspaces[session.workspace].findChild(HistoryPanel)
         if history.isVisible():
             shown = float(history.readout.full_text.split()[2].replace("−", "-"))
             with np.errstate(all="ignore"):

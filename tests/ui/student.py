@@ -27,12 +27,17 @@ def wait_until(condition, seconds=60):
 
 
 class Student:
-    def __init__(self, window):
-        self.window, self.session = window, window.session
+    def __init__(self, shell):
+        self.shell, self.services = shell, shell.services
+        self.window, self.session = shell.window, shell.session
+
+    @property
+    def contents(self):
+        return self.shell.contents
 
     @property
     def workspace(self):
-        return self.window.workspaces[self.session.workspace]
+        return self.contents.workspaces[self.session.workspace]
 
     @property
     def runner(self):
@@ -48,7 +53,7 @@ class Student:
 
     @property
     def notices(self):
-        return " ".join(banner.message.text() for banner in self.window.notices.banners.values())
+        return " ".join(banner.message.text() for banner in self.contents.notices.banners.values())
 
     def settle(self):
         """Wait until no background work is left, and its results are drawn."""
@@ -103,7 +108,9 @@ class Student:
 
     def field(self, name):
         """A setting's field, unfolding More if it is there."""
-        field = self.workspace.findChild(QWidget, name)
+        field = next(
+            each for each in self.workspace.findChildren(QWidget, name) if not isinstance(each, Panel)
+        )
         if not field.isVisible():
             self.click(self.panel("controls").more)
         return field
@@ -125,6 +132,9 @@ class Student:
             if name in card.tabs and card.current.name != name:
                 self.click(card.tabs[name])
         return self.workspace.findChild(Panel, name)
+
+    def shown_panels(self):
+        return {card.current.name for card in self.workspace.cards if card.isVisible()}
 
     def button(self, parent, text):
         return next(button for button in parent.findChildren(QToolButton) if button.text() == text)

@@ -9,7 +9,7 @@ import polib
 import pytest
 
 import costfit_gui
-from costfit_gui.lessons.markup import CONTROL
+from costfit_gui.lessons.format.markup import CONTROL
 from costfit_gui.words.language import RESOURCES, _, ngettext, set_language
 
 HANGUL = re.compile("[가-힣]")

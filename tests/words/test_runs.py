@@ -10,13 +10,15 @@ from hypothesis import strategies as st
 from scipy.special import expit
 
 from costfit_gui import core
-from costfit_gui.core.regression import prepare
-from costfit_gui.core.spec import Leg, ModelSpec, RunSpec
-from costfit_gui.core.table import Table
-from costfit_gui.core.trace import run_to_end
-from costfit_gui.core.written_fit import best_fit, fit_at
+from costfit_gui.core.data.table import Table
+from costfit_gui.core.descent.spec import EarlierAlpha, RunSpec
+from costfit_gui.core.descent.trace import run_to_end
+from costfit_gui.core.models.regression import prepare
+from costfit_gui.core.models.spec import ModelSpec
+from costfit_gui.core.models.written_fit import best_fit, fit_at
+from costfit_gui.settings.catalogue import settings_summary
 from costfit_gui.words.refusals import SENTENCES
-from costfit_gui.words.runs import equation, settings_summary
+from costfit_gui.words.runs import equation
 from tests.core.textbook import problem_of, sample
 
 
@@ -72,7 +74,7 @@ def test_an_equation_gives_the_curve_back(model, shape, x_offset, y_offset, step
     theta = run_to_end(problem, RunSpec(steps=steps)).thetas[-1]
     places = np.random.default_rng(0).uniform(x.min(axis=1), x.max(axis=1), (200, len(x))).T
     written = evaluated(equation(problem, fit_at(problem, theta)), places)
-    assert np.abs(written - problem.predict(theta, places)).max() <= 1e-3 * y.std()
+    assert np.abs(written - problem.data.predict(theta, places)).max() <= 1e-3 * y.std()
 
 
 def test_a_curve_over_years_is_written_about_their_middle():
@@ -91,8 +93,5 @@ def test_a_name_cannot_turn_the_numbers_around():
 
 
 def test_a_wrong_run_is_labelled_first():
-    run = RunSpec(mistake="frozen-b", legs=(Leg(3, 0.5),))
-    assert (
-        settings_summary(ModelSpec(l2=2.0), run, 0.1)
-        == "WRONG: b never updated, α = 0.5 → 0.1, scaled, λ = 2"
-    )
+    run = RunSpec(mistake="frozen-b", earlier_alphas=(EarlierAlpha(3, 0.5),))
+    assert settings_summary(ModelSpec(l2=2.0), run, 0.1) == "WRONG: b never updated, α = 0.5 → 0.1, λ = 2"

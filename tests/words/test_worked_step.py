@@ -5,17 +5,26 @@ import re
 
 import numpy as np
 import pytest
-from hypothesis import assume, given
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from costfit_gui.core.functions import prepare_function
-from costfit_gui.core.mistakes import MISTAKES, obstacle_to
-from costfit_gui.core.regression import prepare
-from costfit_gui.core.shares import rows_gradient, shares_of
-from costfit_gui.core.snapshot import snapshot_at
-from costfit_gui.core.spec import FunctionSpec, ModelSpec, RunSpec
-from costfit_gui.core.table import Table
-from costfit_gui.core.trace import run_to_end
+from costfit_gui.core.data.table import Table
+from costfit_gui.core.descent.contributions import contributions_of, rows_gradient
+from costfit_gui.core.descent.mistakes import MISTAKES
+from costfit_gui.core.descent.optimizers import OPTIMIZERS
+from costfit_gui.core.descent.snapshot import snapshot_at
+from costfit_gui.core.descent.spec import RunSpec
+from costfit_gui.core.descent.trace import run_to_end
+from costfit_gui.core.descent.update import obstacle_to
+from costfit_gui.core.models.losses import LOSSES
+from costfit_gui.core.models.model import MODELS
+from costfit_gui.core.models.regression import prepare
+from costfit_gui.core.models.spec import FunctionSpec, ModelSpec
+from costfit_gui.core.models.typed_function import prepare_function
+from costfit_gui.words.losses import LOSS_WORDS
+from costfit_gui.words.mistakes import MISTAKE_WORDS
+from costfit_gui.words.models import MODEL_WORDS
+from costfit_gui.words.optimizers import OPTIMIZER_WORDS
 from costfit_gui.words.worked_step import worked_step
 
 TABLE = Table.of_numbers(x=[0.5, 1, 2, 2.5, 3, 4.5], y=[0, 1, 0, 0, 1, 1])
@@ -27,7 +36,7 @@ models = st.builds(
     degree=st.integers(1, 2),
     intercept=st.booleans(),
     scaled=st.booleans(),
-    loss=st.sampled_from(["log", "squared"]),
+    loss=st.sampled_from([loss.name for loss in LOSSES]),
     half=st.booleans(),
     l2=st.sampled_from([0.0, 2.0]),
 )
@@ -35,7 +44,9 @@ runs = st.builds(
     RunSpec,
     alpha=st.just(0.01),
     steps=st.just(4),
-    optimizer=st.sampled_from(["plain", "momentum", "adam"]),
+    momentum=st.sampled_from([0.9, 0.5]),
+    decay=st.sampled_from([0, 0.3]),
+    optimizer=st.sampled_from(list(OPTIMIZERS)),
     batch_size=st.sampled_from([0, 4]),
     mistake=st.sampled_from([None, *MISTAKES]),
 )
@@ -43,7 +54,7 @@ runs = st.builds(
 
 def third_step(model, run):
     problem = prepare(TABLE, model)
-    assume(not (run.mistake and obstacle_to(run.mistake, problem, run.optimizer)))
+    assume(not (run.mistake and obstacle_to(MISTAKES[run.mistake], problem, run)))
     return problem, snapshot_at(run_to_end(problem, run), 3)
 
 
@@ -51,6 +62,12 @@ def value_of(text):
     return eval(text.replace("−", "-").replace("×", "*").replace("²", "**2"), {"__builtins__": {}})
 
 
+def test_everything_that_is_registered_has_its_words():
+    assert (list(LOSS_WORDS), list(OPTIMIZER_WORDS)) == (list(LOSSES), list(OPTIMIZERS.values()))
+    assert list(MODEL_WORDS) == list(MODELS.values()) and set(MISTAKE_WORDS) >= set(MISTAKES)
+
+
+@settings(max_examples=200)
 @given(models, runs)
 def test_the_printed_numbers_add_up_and_lead_to_the_next_step(model, run):
     _problem, snapshot = third_step(model, run)
@@ -69,8 +86,8 @@ def test_the_printed_numbers_add_up_and_lead_to_the_next_step(model, run):
 @given(models, runs)
 def test_the_shares_add_up(model, run):
     problem, snapshot = third_step(model, run)
-    shares = shares_of(problem, snapshot, np.arange(6))
-    assert shares.gradients.sum(axis=1) == pytest.approx(rows_gradient(problem, snapshot))
+    shares = contributions_of(problem.data, snapshot, np.arange(6))
+    assert shares.gradients.sum(axis=1) == pytest.approx(rows_gradient(problem.data, snapshot))
     assert shares.losses.mean() + snapshot.penalty == pytest.approx(snapshot.cost)
 
 

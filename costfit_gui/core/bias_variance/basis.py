@@ -5,8 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
-from costfit_gui.core.basics import Checkpoint, Floats
-from costfit_gui.core.features import polynomial_terms
+from costfit_gui.core.arrays import Floats
+from costfit_gui.core.models.features import polynomial_terms
+from costfit_gui.core.pacing import Checkpoint
 
 # A term that adds less than this to the earlier terms, relative to its size, adds only rounding.
 NOTHING_NEW = 1e-9

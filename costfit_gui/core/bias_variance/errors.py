@@ -6,14 +6,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from costfit_gui.core.basics import Checkpoint, Floats, Refusal, carry_on
+from costfit_gui.core.arrays import Floats
 from costfit_gui.core.bias_variance.basis import Basis, parameter_count
 from costfit_gui.core.bias_variance.sets import Batch, Simulation, TrainingSets
 from costfit_gui.core.bias_variance.solvers import Fits, LeastSquares, MaximumLikelihood
 from costfit_gui.core.bias_variance.spec import MIN_REPEATS
 from costfit_gui.core.digits import round_down
-from costfit_gui.core.features import polynomial_terms
-from costfit_gui.core.losses import LogLoss
+from costfit_gui.core.models.features import polynomial_terms
+from costfit_gui.core.models.losses import LogLoss
+from costfit_gui.core.pacing import Checkpoint, carry_on
+from costfit_gui.core.refusal import Refusal
 
 STANDARD_ERRORS = 3
 LARGEST_PREDICTION = 1e100
@@ -124,7 +126,7 @@ class _Tally:
         unseen, counts = batch.is_unseen, batch.is_unseen.sum(axis=0)
         before, self._counts = self._counts, self._counts + counts
         if self._sets.has_classes:
-            losses = np.minimum(LogLoss().losses(fits.scores, batch.test_y), LARGEST_LOG_LOSS)
+            losses = np.minimum(LogLoss().values(fits.scores, batch.test_y), LARGEST_LOG_LOSS)
             self._losses += (losses * unseen).sum(axis=0)
             return
         self._losses += _column_squares((fits.scores - batch.test_y) * unseen)

@@ -5,7 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from costfit_gui.core.basics import Floats, Refusal
+from costfit_gui.core.arrays import Floats
+from costfit_gui.core.refusal import Refusal
 from costfit_gui.core.typed_numbers import typed_numbers
 
 LARGEST_VALUE = 1e60

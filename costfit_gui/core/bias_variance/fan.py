@@ -4,11 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from costfit_gui.core.basics import Checkpoint, Floats, carry_on
+from costfit_gui.core.arrays import Floats
 from costfit_gui.core.bias_variance.errors import check_limits, fit_all
 from costfit_gui.core.bias_variance.expectation import Distribution
 from costfit_gui.core.bias_variance.sets import Simulation, TrainingSets
-from costfit_gui.core.losses import sigmoid
+from costfit_gui.core.pacing import Checkpoint, carry_on
+from costfit_gui.core.sigmoid import sigmoid
 
 CURVE_POINTS = 201
 

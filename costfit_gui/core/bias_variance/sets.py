@@ -10,16 +10,17 @@ from functools import cached_property
 
 import numpy as np
 
-from costfit_gui.core.basics import Flags, Floats, Indices, Refusal
+from costfit_gui.core.arrays import Flags, Floats, Indices
 from costfit_gui.core.bias_variance.spec import BiasVarianceSpec
+from costfit_gui.core.data.table import Table
 from costfit_gui.core.formula import Formula, parse_formula
-from costfit_gui.core.rows import Rows, Selection, select_rows
-from costfit_gui.core.spec import ModelSpec
-from costfit_gui.core.table import Table
+from costfit_gui.core.models.selection import Rows, Selection, select_rows
+from costfit_gui.core.models.spec import ModelSpec
+from costfit_gui.core.refusal import Refusal
 
 TEST_POINTS = 101
 LARGEST_TRUTH = 1e30
-MIN_ROWS, MAX_ROWS = 3, 200_000
+FEWEST_ROWS, MOST_RESAMPLED_ROWS = 3, 200_000
 SETS_PER_GENERATOR = 50
 X_STREAM, NOISE_STREAM, TEST_NOISE_STREAM = range(3)
 
@@ -95,7 +96,7 @@ class Bootstrap:
 
     @property
     def has_classes(self) -> bool:
-        return self.model.model == "logistic"
+        return self.model.has_classes
 
     @property
     def rows(self) -> Rows:
@@ -136,9 +137,9 @@ def resample(spec: BiasVarianceSpec, table: Table, model: ModelSpec) -> Bootstra
     """Of `model`, only the columns, the kind of model and the held-out rows matter."""
     selection = select_rows(table, model)
     rows = selection.training
-    if not MIN_ROWS <= len(rows) <= MAX_ROWS:
-        raise Refusal("bootstrap_rows", count=len(rows), low=MIN_ROWS, high=MAX_ROWS)
-    if model.model == "logistic" and model.y is not None and not np.ptp(rows.y):
+    if not FEWEST_ROWS <= len(rows) <= MOST_RESAMPLED_ROWS:
+        raise Refusal("bootstrap_rows", count=len(rows), low=FEWEST_ROWS, high=MOST_RESAMPLED_ROWS)
+    if model.has_classes and model.y is not None and not np.ptp(rows.y):
         raise Refusal("not_two_classes", column=table.columns[model.y].name, count=1)
     for index, values in zip(model.x, rows.inputs, strict=True):
         if not np.ptp(values):

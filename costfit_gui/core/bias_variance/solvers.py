@@ -5,9 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
-from costfit_gui.core.basics import Floats
+from costfit_gui.core.arrays import Floats
 from costfit_gui.core.bias_variance.basis import Basis
-from costfit_gui.core.losses import LogLoss
+from costfit_gui.core.models.losses import LogLoss
 
 NEWTON_STEPS = 100
 NEGLIGIBLE_GAIN = 1e-12
@@ -100,7 +100,7 @@ class MaximumLikelihood:
         theta = self._newton(design, zeros, l2) if l2 else self._ladder[degree]
         scores = (theta[:, None] @ design)[:, 0]
         is_separated = np.all((scores[:, :m] > 0) == self._y, axis=1)
-        losses = LogLoss().losses(scores[:, :m], self._y)
+        losses = LogLoss().values(scores[:, :m], self._y)
         return Fits(scores[:, m:], losses.mean(axis=1), 0 if l2 else int(is_separated.sum()))
 
     def _newton(self, design: Floats, start: Floats, l2: float) -> Floats:
@@ -111,7 +111,7 @@ class MaximumLikelihood:
         thetas = np.pad(start, ((0, 0), (0, count - start.shape[1])))
 
         def costs_of(z: Floats, y: Floats, theta: Floats) -> Floats:
-            costs: Floats = loss.losses(z, y).mean(axis=1) + theta**2 @ penalty / 2
+            costs: Floats = loss.values(z, y).mean(axis=1) + theta**2 @ penalty / 2
             return costs
 
         active, z = np.arange(len(y)), (thetas[:, None] @ design)[:, 0]

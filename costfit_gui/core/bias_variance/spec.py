@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from costfit_gui.core.basics import Refusal, require_between
-from costfit_gui.core.spec import MAX_DEGREE, MAX_SEED
+from costfit_gui.core.models.spec import MAX_DEGREE, MAX_L2, require_range
+from costfit_gui.core.refusal import MAX_SEED, Refusal, bounded, check_bounds
 
 Source = Literal["truth", "table"]
 Spacing = Literal["even", "random"]
@@ -12,30 +12,28 @@ Against = Literal["degree", "l2", "points"]
 
 MIN_POINTS, MAX_POINTS = 2, 2000
 MIN_REPEATS, MAX_REPEATS = 2, 50_000
-MAX_NOISE = 1e9
-MAX_L2 = 1e12
 MAX_LIST_LENGTH = 5000
 
 
 @dataclass(frozen=True)
 class BiasVarianceSpec:
     truth: str = "sin(2*pi*x)"
-    points: int = 20
-    noise: float = 0.3
+    points: int = bounded(20, MIN_POINTS, MAX_POINTS)
+    noise: float = bounded(0.3, 0, 1e9)
     """σ, the standard deviation of the noise on y."""
-    degree: int = 3
-    l2: float = 0.0
+    degree: int = bounded(3, 0, MAX_DEGREE)
+    l2: float = bounded(0.0, 0, MAX_L2)
     """λ, as in the Fit workspace: J gains λ/2m · Σw² on standardised terms."""
-    repeats: int = 500
+    repeats: int = bounded(500, MIN_REPEATS, MAX_REPEATS)
     """The number of training sets."""
-    seed: int = 0
+    seed: int = bounded(0, 0, MAX_SEED)
     source: Source = "truth"
     """A table is resampled by bootstrap, and ignores truth, points, noise, spacing and x_range."""
     spacing: Spacing = "even"
-    x_range: tuple[float, float] = (0.0, 1.0)
+    x_range: tuple[float, float] = bounded((0.0, 1.0), -1e9, 1e9)
     against: Against = "degree"
     """What the errors are plotted against."""
-    marker: float = 0.25
+    marker: float = bounded(0.25, 0, 1)
     """Where the predictions are examined, as a share of the way along x."""
     values: str = "3, 4, 5, 2, 1, 8, 6"
     """A typed list whose expectation is worked out."""
@@ -43,18 +41,8 @@ class BiasVarianceSpec:
     """One for each of `values`, or empty if they are equally likely."""
 
     def __post_init__(self) -> None:
-        require_between("points", self.points, MIN_POINTS, MAX_POINTS)
-        require_between("noise", self.noise, 0, MAX_NOISE)
-        require_between("degree", self.degree, 0, MAX_DEGREE)
-        require_between("l2", self.l2, 0, MAX_L2)
-        require_between("repeats", self.repeats, MIN_REPEATS, MAX_REPEATS)
-        require_between("seed", self.seed, 0, MAX_SEED)
-        require_between("marker", self.marker, 0, 1)
-        low, high = self.x_range
-        require_between("x-range", low, -1e9, 1e9)
-        require_between("x-range", high, -1e9, 1e9)
-        if high - low < 1e-6 * max(1, abs(low)):
-            raise Refusal("x_range_order")
+        check_bounds(self, "bias_variance.")
+        require_range("bias_variance.x_range", self.x_range)
         if max(len(self.values), len(self.probabilities)) > MAX_LIST_LENGTH:
             raise Refusal("list_too_long", limit=MAX_LIST_LENGTH)
 

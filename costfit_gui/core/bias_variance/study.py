@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, replace
 
-from costfit_gui.core.basics import Checkpoint, carry_on
 from costfit_gui.core.bias_variance.errors import Errors, check_limits, work_per_set
 from costfit_gui.core.bias_variance.fan import Fan, fan_of
 from costfit_gui.core.bias_variance.sets import Bootstrap, TrainingSets
@@ -14,6 +13,7 @@ from costfit_gui.core.bias_variance.sweeps import (
     sweep_degrees,
     sweep_l2,
 )
+from costfit_gui.core.pacing import Checkpoint, carry_on
 
 PREVIEW_SETS = 10
 WORK_WORTH_A_PREVIEW = 1e8

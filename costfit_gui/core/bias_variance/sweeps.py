@@ -8,14 +8,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from costfit_gui.core.basics import Checkpoint, carry_on
 from costfit_gui.core.bias_variance.basis import parameter_count
 from costfit_gui.core.bias_variance.errors import Errors, measure
 from costfit_gui.core.bias_variance.sets import Simulation, TrainingSets
 from costfit_gui.core.bias_variance.spec import MIN_POINTS, Against
-from costfit_gui.core.spec import MAX_DEGREE
+from costfit_gui.core.models.spec import MAX_DEGREE
+from costfit_gui.core.pacing import Checkpoint, carry_on
 
-Verdict = Literal["underfits", "best", "close", "overfits"]
+FitQuality = Literal["underfits", "best", "close", "overfits"]
 
 MOST_PARAMETERS_UNASKED = 40
 CLOSE_TO_BEST = 1.05
@@ -34,7 +34,7 @@ class Sweep:
         least = min(errors.test for errors in self.errors)
         return min((errors for errors in self.errors if errors.test <= least * (1 + 1e-9)), key=_flexibility)
 
-    def verdict(self, errors: Errors) -> Verdict:
+    def verdict(self, errors: Errors) -> FitQuality:
         best = self.best
         if _flexibility(errors) == _flexibility(best) or errors.test < best.test * (1 - 1e-9):
             return "best"

@@ -1,14 +1,11 @@
 """What the bias-variance panels share."""
 
-from PySide6.QtCore import Slot
-from PySide6.QtGui import QShowEvent
+from typing import Any
 
 from costfit_gui.core.bias_variance.study import Study
-from costfit_gui.state.bias_variance import Explorer
 from costfit_gui.state.session import Session
-from costfit_gui.ui.contained import contained
+from costfit_gui.ui.player_panel import PlayerPanel
 from costfit_gui.ui.theme import colours
-from costfit_gui.ui.widgets.cards import Panel
 
 
 def part_colour(part: str) -> str:
@@ -17,17 +14,12 @@ def part_colour(part: str) -> str:
     return {"variance": c.model, "noise": c.muted}.get(part, c.start)
 
 
-class StudyPanel(Panel):
-    """It draws the explorer's study whenever that changes and it is on screen."""
-
+class StudyPanel(PlayerPanel):
     manual_page = "bias-variance"
 
     def __init__(self, session: Session, title: str, purpose: str) -> None:
-        super().__init__(session, title)
-        self.explorer = Explorer.of(session)
-        self._state: object = None
-        self.setWhatsThis(purpose)
-        self.explorer.changed.connect(self.redraw)
+        super().__init__(session, session.explorer, title, purpose)
+        self.explorer = session.explorer
 
     def draw(self, study: Study) -> None:
         raise NotImplementedError
@@ -35,18 +27,11 @@ class StudyPanel(Panel):
     def clear(self) -> None:
         raise NotImplementedError
 
-    @Slot()
-    def redraw(self) -> None:
-        spec = self.session.lab.bias_variance
-        state = self.explorer.study, self.explorer.number, spec.marker, spec.against
-        if not self.isVisible() or state == self._state:
-            return
-        self._state = state
-        if self.explorer.study:
-            self.draw(self.explorer.study)
-        else:
-            self.clear()
+    def set(self, label: str, **settings: Any) -> None:
+        self.session.edit(label, lambda lab: lab.with_study(**settings))
 
-    @contained
-    def showEvent(self, event: QShowEvent) -> None:
-        self.redraw()
+    def refresh(self) -> None:
+        spec, study = self.session.lab.bias_variance, self.explorer.study
+        zooms = [tuple(vars(limits).values()) for limits in self.session.view_limits.values()]
+        if self.has_changed("study", study, self.explorer.position, spec.marker, spec.against, zooms):
+            self.draw(study) if study else self.clear()

@@ -3,19 +3,19 @@
 import numpy as np
 from PySide6.QtCore import Qt, Slot
 
-from costfit_gui.core.basics import Floats
+from costfit_gui.core.arrays import Floats
 from costfit_gui.core.bias_variance.errors import Errors
 from costfit_gui.core.bias_variance.spec import Against
 from costfit_gui.core.bias_variance.study import Study
 from costfit_gui.core.bias_variance.sweeps import Sweep
 from costfit_gui.core.digits import shown
+from costfit_gui.settings.catalogue import SETTINGS
 from costfit_gui.state.session import Session
 from costfit_gui.ui.bias_variance.base import StudyPanel, part_colour
 from costfit_gui.ui.bias_variance.identity import Identity
-from costfit_gui.ui.drawing.plot import Plot, Pointer
+from costfit_gui.ui.drawing.axis import Axis
+from costfit_gui.ui.drawing.plot import Pointer
 from costfit_gui.ui.drawing.sketch import Sketch
-from costfit_gui.ui.drawing.viewport import Axis
-from costfit_gui.ui.panels.base import clear_plot
 from costfit_gui.ui.theme import colours, faded, tint
 from costfit_gui.ui.widgets.basic import column, describe
 from costfit_gui.ui.widgets.fields import Segments
@@ -27,7 +27,6 @@ AXIS_NAMES: dict[Against, str] = {
     "l2": N_("penalty λ"),
     "points": N_("points in a training set"),
 }
-SETTING_NAMES: dict[Against, str] = {"degree": N_("Degree"), "l2": N_("Penalty λ"), "points": N_("Points")}
 KEY_STEPS: dict[int, int] = {Qt.Key.Key_Left: -1, Qt.Key.Key_Right: 1}
 HALF_BAR = 0.38
 HEADROOM = 1.2
@@ -39,7 +38,7 @@ class ErrorsPanel(StudyPanel):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session, _("Error"), _("The test error and its parts"))
-        self.plot, self.identity = Plot(self.whatsThis()), Identity()
+        self.plot, self.identity = self.new_plot(), Identity()
         describe(self.plot.canvas, self.whatsThis(), _("Click a bar to choose it, or press ← and →."))
         self.against = Segments(
             [
@@ -53,16 +52,16 @@ class ErrorsPanel(StudyPanel):
         self.setLayout(column(self.plot, self.identity, grow=self.plot, spacing=6))
         self._drawn: Study | None = None
         self.against.edited.connect(self._plot_against)
-        self.plot.pressed.connect(self._grab)
+        self.plot.grabs = self._is_on_model
+        self.plot.clicked.connect(self._pick)
         self.plot.dragged.connect(self._pick)
-        self.plot.released.connect(self._let_go)
         self.plot.key_pressed.connect(self._key)
 
     def clear(self) -> None:
         self._drawn, along = None, self.session.lab.bias_variance.against
         self.against.show_value(along)
         self.identity.hide()
-        clear_plot(self.plot, _(AXIS_NAMES[along]), _("error"))
+        self.plot.clear(_(AXIS_NAMES[along]), _("error"))
 
     def draw(self, study: Study) -> None:
         self.against.show_value(self.session.lab.bias_variance.against)
@@ -83,7 +82,7 @@ class ErrorsPanel(StudyPanel):
         self.identity.show()
 
     def _plot_against(self, along: Against) -> None:
-        self.explorer.set(_("Error"), against=along)
+        self.set(_("Error"), against=along)
         self.against.show_value(self.session.lab.bias_variance.against)
 
     def _choose(self, index: float) -> None:
@@ -92,21 +91,16 @@ class ErrorsPanel(StudyPanel):
         if study and (study.sweep.along, study.sets.spec.source) != ("points", "table"):
             along, bars = study.sweep.along, study.sweep.errors
             chosen = bars[int(np.clip(round(index), 0, len(bars) - 1))]
-            self.explorer.set(_(SETTING_NAMES[along]), **{along: getattr(chosen, along)})
+            self.session.choose(SETTINGS["bias_variance"][along], getattr(chosen, along))
 
-    @Slot(Pointer)
-    def _grab(self, pointer: Pointer) -> None:
-        if pointer.button == Qt.MouseButton.LeftButton:
-            self.session.document.set_gesture(True)
-            self._pick(pointer)
+    def _is_on_model(self, pointer: Pointer) -> bool:
+        return (
+            self._drawn is not None and abs(pointer.x - _place(self._drawn.sweep, self._drawn.current)) < 0.5
+        )
 
     @Slot(Pointer)
     def _pick(self, pointer: Pointer) -> None:
         self._choose(pointer.x)
-
-    @Slot()
-    def _let_go(self) -> None:
-        self.session.document.set_gesture(False)
 
     @Slot(int)
     def _key(self, key: int) -> None:

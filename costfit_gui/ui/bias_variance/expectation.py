@@ -1,30 +1,29 @@
 """An expectation, worked out as a sum: of the predictions at the marker, or of a typed list."""
 
 import numpy as np
-from PySide6.QtCore import QSize, Slot
-from PySide6.QtGui import QResizeEvent, QShowEvent
+from PySide6.QtCore import QSize
+from PySide6.QtGui import QResizeEvent
 
-from costfit_gui.core.basics import Floats, Refusal
+from costfit_gui.core.arrays import Floats
 from costfit_gui.core.bias_variance.expectation import Distribution, typed_distribution
 from costfit_gui.core.bias_variance.study import Study
 from costfit_gui.core.digits import shown
+from costfit_gui.core.refusal import Refusal
+from costfit_gui.settings.catalogue import explain, placed
+from costfit_gui.state.ranges import Range, padded, steady
 from costfit_gui.state.session import Session
 from costfit_gui.ui.bias_variance.base import StudyPanel, part_colour
-from costfit_gui.ui.bias_variance.settings import list_settings
 from costfit_gui.ui.contained import contained
-from costfit_gui.ui.drawing.plot import Plot
+from costfit_gui.ui.drawing.axis import Axis
 from costfit_gui.ui.drawing.sketch import Sketch
 from costfit_gui.ui.drawing.typeset import FormulaView
-from costfit_gui.ui.drawing.viewport import Axis, Range, padded, steady
-from costfit_gui.ui.panels.base import clear_plot
+from costfit_gui.ui.forms.form import Form
+from costfit_gui.ui.player_panel import PlayerPanel
 from costfit_gui.ui.theme import colours, faded
 from costfit_gui.ui.widgets.basic import column, scrolling
-from costfit_gui.ui.widgets.cards import Panel
-from costfit_gui.ui.widgets.form import Form
 from costfit_gui.words.bias_variance import expectation_sum, marker_place
 from costfit_gui.words.formulas import Line
 from costfit_gui.words.language import _, ngettext
-from costfit_gui.words.refusals import explain
 
 BINS = 35
 PROBABILITIES = -0.03, 1.03
@@ -74,7 +73,7 @@ class PredictionsPanel(StudyPanel):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session, _("At the marker"), _("What each fit predicts at the marker"))
-        self.plot, self.formulas = Plot(self.whatsThis()), SteadyFormulas()
+        self.plot, self.formulas = self.new_plot(), SteadyFormulas()
         self.formulas.setAccessibleName(_("Expectation"))
         self.plot.canvas.setMinimumHeight(11 * self.fontMetrics().height() // 2)
         self.setLayout(column(scrolling(column(self.plot, self.formulas, grow=self.plot, spacing=0))))
@@ -82,7 +81,7 @@ class PredictionsPanel(StudyPanel):
 
     def clear(self) -> None:
         self._span = None
-        clear_plot(self.plot, _("prediction"), _("fits"))
+        self.plot.clear(_("prediction"), _("fits"))
         self.formulas.set_lines([])
 
     def draw(self, study: Study) -> None:
@@ -94,7 +93,7 @@ class PredictionsPanel(StudyPanel):
         sketch = Sketch()
         bars(sketch, edges[:-1] + gap, edges[1:] - gap, counts.astype(np.float64))
         sketch.then(_marks(predictions, _("fit"), tallest))
-        sketch.dots(predictions.values[self.explorer.number], 0.06 * tallest, colours().model, 9, "diamond")
+        sketch.dots(predictions.values[self.explorer.position], 0.06 * tallest, colours().model, 9, "diamond")
         if outside := len(predictions.values) - int(counts.sum()):
             text = ngettext("{count} lies outside", "{count} lie outside", outside).format(
                 count=f"{outside:,}"
@@ -118,34 +117,35 @@ def _bulk(predictions: Distribution) -> Range:
     )
 
 
-class ListPanel(Panel):
+class ListPanel(PlayerPanel):
     name = "expectation"
     manual_page = "bias-variance"
 
     def __init__(self, session: Session) -> None:
-        super().__init__(session, _("Your own list"))
-        self.setWhatsThis(_("The expectation of values that you type"))
-        self.plot, self.formulas = Plot(self.whatsThis()), FormulaView()
+        super().__init__(
+            session, session.explorer, _("Your own list"), _("The expectation of values that you type")
+        )
+        self.plot, self.formulas = self.new_plot(), FormulaView()
         self.formulas.setAccessibleName(_("Expectation"))
         self.plot.canvas.setMinimumHeight(11 * self.fontMetrics().height() // 2)
-        sheet = column(Form(session, *list_settings()), self.formulas, self.plot, grow=self.plot, spacing=2)
+        sheet = column(
+            Form(session, placed("bias_variance", "panel")),
+            self.formulas,
+            self.plot,
+            grow=self.plot,
+            spacing=2,
+        )
         self.setLayout(column(scrolling(sheet)))
-        session.document.changed.connect(self._redraw)
 
-    @contained
-    def showEvent(self, event: QShowEvent) -> None:
-        self._redraw()
-
-    @Slot()
-    def _redraw(self) -> None:
-        if not self.isVisible():
-            return
+    def refresh(self) -> None:
         spec = self.session.lab.bias_variance
+        if not self.has_changed("list", spec.values, spec.probabilities):
+            return
         try:
             distribution = typed_distribution(spec.values, spec.probabilities)
         except Refusal as refusal:
             self.formulas.set_lines([Line(explain(refusal), "wrong")])
-            clear_plot(self.plot, _("value x"), "p")
+            self.plot.clear(_("value x"), "p")
             return
         values, which = np.unique(distribution.values, return_inverse=True)
         chances = np.bincount(which, distribution.probabilities).astype(np.float64)

@@ -7,12 +7,12 @@ from PySide6.QtCore import Qt, Slot
 
 from costfit_gui.core.bias_variance.sets import Bootstrap, Simulation
 from costfit_gui.core.bias_variance.study import Study
+from costfit_gui.state.ranges import padded, steady
 from costfit_gui.state.session import Session
 from costfit_gui.ui.bias_variance.base import StudyPanel, part_colour
-from costfit_gui.ui.drawing.plot import Plot, Pointer
+from costfit_gui.ui.drawing.axis import Axis
+from costfit_gui.ui.drawing.plot import Pointer
 from costfit_gui.ui.drawing.sketch import Sketch
-from costfit_gui.ui.drawing.viewport import Axis, padded, steady
-from costfit_gui.ui.panels.base import clear_plot
 from costfit_gui.ui.theme import colours, faded
 from costfit_gui.ui.widgets.basic import column, describe
 from costfit_gui.words.bias_variance import marker_place
@@ -27,26 +27,27 @@ class FanPanel(StudyPanel):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session, _("Many fits"), _("The same model, fitted to each training set"))
-        self.plot = Plot(self.whatsThis())
+        self.plot = self.new_plot()
         describe(self.plot.canvas, self.whatsThis(), _("Drag the marker along x, or press ← and →."))
-        self.plot.canvas.viewport().setCursor(Qt.CursorShape.SizeHorCursor)
         self.setLayout(column(self.plot))
         self._drawn: Study | None = None
-        self.plot.pressed.connect(self._grab)
+        self.plot.grabs = self._is_on_marker
+        self.plot.clicked.connect(self._move_marker)
         self.plot.dragged.connect(self._move_marker)
-        self.plot.released.connect(self._let_go)
         self.plot.key_pressed.connect(self._key)
 
     def clear(self) -> None:
         self._drawn = None
-        clear_plot(self.plot, "x", "y")
+        self.plot.clear("x", "y")
 
     def draw(self, study: Study) -> None:
-        fan, c, number = study.fan, colours(), self.explorer.number
+        fan, c, number = study.fan, colours(), self.explorer.position
         if study is not self._drawn:
             x, y = _axes(study)
-            holds_still = self._drawn is not None and y.label == self.plot.y_axis.label
-            self.plot.set_axes(x, y.over(steady(self.plot.y_axis.span if holds_still else None, y.span)))
+            old = self.plot.natural_axes[1]
+            self.plot.set_axes(
+                x, y.over(steady(old.span if self._drawn and y.label == old.label else None, y.span))
+            )
             self.plot.set_backdrop(_fits(study))
             self._drawn = study
         live = _training_set(study, number)
@@ -62,22 +63,16 @@ class FanPanel(StudyPanel):
         self.plot.set_live(live)
 
     def _place_marker(self, share: float) -> None:
-        self.explorer.set(_("Marker"), marker=float(np.clip(round(200 * share) / 200, 0, 1)))
+        self.set(_("Marker"), marker=float(np.clip(round(200 * share) / 200, 0, 1)))
 
-    @Slot(Pointer)
-    def _grab(self, pointer: Pointer) -> None:
-        if pointer.button == Qt.MouseButton.LeftButton:
-            self.session.document.set_gesture(True)
-            self._move_marker(pointer)
+    def _is_on_marker(self, pointer: Pointer) -> bool:
+        fan, marker = self._drawn.fan if self._drawn else None, self.session.lab.bias_variance.marker
+        return fan is not None and self.plot.is_near(pointer, x=fan.x[fan.place(marker)])
 
     @Slot(Pointer)
     def _move_marker(self, pointer: Pointer) -> None:
         if self._drawn:
             self._place_marker(float(np.interp(pointer.x, self._drawn.fan.x[[0, -1]], (0, 1))))
-
-    @Slot()
-    def _let_go(self) -> None:
-        self.session.document.set_gesture(False)
 
     @Slot(int)
     def _key(self, key: int) -> None:

@@ -1,23 +1,91 @@
 """The layout of the bias-variance workspace."""
 
-from PySide6.QtWidgets import QWidget
+from collections.abc import Callable
+from functools import partial
 
+from PySide6.QtCore import Slot
+from PySide6.QtWidgets import QFormLayout, QPushButton
+
+from costfit_gui.core.bias_variance.sets import Bootstrap
+from costfit_gui.core.bias_variance.study import Study
+from costfit_gui.settings.catalogue import placed
+from costfit_gui.settings.descent import MODEL, X, Y
+from costfit_gui.settings.setting import Number
+from costfit_gui.settings.simulated import has_truth
 from costfit_gui.state.session import Session
-from costfit_gui.ui.bias_variance.controls import ControlsPanel
+from costfit_gui.state.statuses import study_status
+from costfit_gui.ui.bias_variance.base import StudyPanel
 from costfit_gui.ui.bias_variance.errors import ErrorsPanel
 from costfit_gui.ui.bias_variance.expectation import ListPanel, PredictionsPanel
 from costfit_gui.ui.bias_variance.fan import FanPanel
-from costfit_gui.ui.bias_variance.transport import SetTransport
-from costfit_gui.ui.widgets.basic import column
-from costfit_gui.ui.widgets.cards import Card, Split
+from costfit_gui.ui.forms.form import Form
+from costfit_gui.ui.forms.panel import SettingsPanel
+from costfit_gui.ui.transport import Transport
+from costfit_gui.ui.widgets.basic import column, describe, label
+from costfit_gui.ui.widgets.cards import Card
+from costfit_gui.ui.workspace import WorkspaceView
+from costfit_gui.words.bias_variance import columns_sentence, method_sentence
+from costfit_gui.words.language import _
 
 
-class BiasVarianceWorkspace(QWidget):
+class MethodNote(StudyPanel):
+    name = "method"
+
     def __init__(self, session: Session) -> None:
-        super().__init__()
-        controls, fan, errors = (Card(kind(session)) for kind in (ControlsPanel, FanPanel, ErrorsPanel))
+        super().__init__(session, "", "")
+        self.text = label("", "muted", wrap=True)
+        self.setLayout(column(self.text))
+
+    def draw(self, study: Study) -> None:
+        columns = [columns_sentence(study.sets)] if isinstance(study.sets, Bootstrap) else []
+        self.text.setText("\n\n".join([method_sentence(study.sets), *columns]))
+
+    def clear(self) -> None:
+        self.text.clear()
+
+
+def _settings_panel(session: Session, note: MethodNote) -> SettingsPanel:
+    """A table's columns are the Fit workspace's own settings. Each slider stands under its title."""
+    main = placed("bias_variance", "main")
+    numbers = [each for each in main if isinstance(each.kind, Number)]
+    source = Form(
+        session,
+        [*(each for each in main if each not in numbers), X, Y, MODEL],
+        lambda each, chosen: each.applies(chosen) if each in main else not has_truth(chosen),
+    )
+    sliders = Form(session, numbers)
+    sliders.rows.setRowWrapPolicy(QFormLayout.RowWrapPolicy.WrapAllRows)
+    sliders.rows.setVerticalSpacing(2)
+    panel = SettingsPanel(session, session.explorer, source, sliders, below=note)
+    panel.manual_page = note.manual_page
+    return panel
+
+
+class BiasVarianceWorkspace(WorkspaceView):
+    def __init__(self, session: Session, send_to_fit: Callable[[], None]) -> None:
+        super().__init__(session)
+        explorer, self.method = session.explorer, MethodNote(session)
+        settings, fan, errors = map(
+            Card, (_settings_panel(session, self.method), FanPanel(session), ErrorsPanel(session))
+        )
         expectation = Card(PredictionsPanel(session), ListPanel(session))
-        middle = Split(session, "bias_variance_middle", (fan, 54), (expectation, 46), vertical=True)
-        columns = Split(session, "bias_variance_columns", (controls, 19), (middle, 40), (errors, 41))
-        self.transport = SetTransport(session)
-        self.setLayout(column(columns, self.transport, grow=columns, spacing=6))
+        middle = self.split("bias_variance_middle", (fan, 54), (expectation, 46), vertical=True)
+        self.send = QPushButton(_("Send to Fit"))
+        describe(self.send, _("Send to Fit"), _("Descend on this model in the Fit workspace"))
+        self.send.clicked.connect(lambda: send_to_fit())
+
+        explorer.state_changed.connect(self._offer_sending)
+
+        def position() -> str:
+            text = _("training set {number} of {count}") if explorer.study else ""
+            return text.format(number=f"{explorer.position + 1:,}", count=f"{explorer.playback.steps + 1:,}")
+
+        purpose, status = _("Show one training set after another"), partial(study_status, session)
+        self.lay_out(
+            self.split("bias_variance_columns", (settings, 19), (middle, 40), (errors, 41)),
+            Transport(session, explorer, purpose, position, status, self.send),
+        )
+
+    @Slot()
+    def _offer_sending(self) -> None:
+        self.send.setEnabled(self._session.explorer.can_play)

@@ -15,25 +15,23 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from costfit_gui.core.basics import Refusal
-from costfit_gui.core.generate import TRUTHS, Kind, Recipe
-from costfit_gui.core.lab import Lab
-from costfit_gui.core.spec import MAX_SEED
-from costfit_gui.files.lab_file import SUFFIX, save_lab
-from costfit_gui.lessons.controls import FIT_CONTROLS
+from costfit_gui.core.lab.generate import TRUTHS, Kind, Recipe
+from costfit_gui.core.lab.lab import Lab
+from costfit_gui.core.refusal import MAX_SEED, Refusal
+from costfit_gui.files.lab.lab_file import SUFFIX, save_lab
 from costfit_gui.lessons.course import bundled_lessons
-from costfit_gui.lessons.format import read_lesson
+from costfit_gui.lessons.format.lesson import Lesson
 from costfit_gui.lessons.handouts import make_handout
-from costfit_gui.lessons.lesson import Lesson
+from costfit_gui.lessons.reading import read_lesson
+from costfit_gui.settings.catalogue import controls_of, explain
 from costfit_gui.state.jobs import Job
 from costfit_gui.state.session import Notice
 from costfit_gui.state.tutor import Tutor
 from costfit_gui.ui.theme import colours
 from costfit_gui.ui.widgets.basic import column, describe, label, row, tool_button
 from costfit_gui.ui.widgets.dialogs import ask_open_path, ask_save_path
-from costfit_gui.ui.widgets.fields import Choice, NumberField
+from costfit_gui.ui.widgets.fields import DropDown, NumberField
 from costfit_gui.words.language import UserError, _
-from costfit_gui.words.refusals import explain
 
 KEY = Qt.ItemDataRole.UserRole
 
@@ -77,7 +75,7 @@ class HandoutDialog(QDialog):
         self.title = QLineEdit(maxLength=100, placeholderText=_("Week 3: gradient descent"))
         describe(self.title, _("Title"), _("Students see it above the list of lessons"))
         generated = _("Generated for each student ID: {truth}")
-        self.data = Choice(
+        self.data = DropDown(
             [
                 (None, _("This lab’s data and settings")),
                 *((k, generated.format(truth=t)) for k, t in TRUTHS.items()),
@@ -102,7 +100,7 @@ class HandoutDialog(QDialog):
             (each.id, f"{number}. {each.title}") for number, each in enumerate(self._lessons.values(), 1)
         )
         self.lessons = CheckList(_("Lessons"), _("The lessons that students get"), titles)
-        controls = ((key, _(title)) for key, title in FIT_CONTROLS.items())
+        controls = controls_of("fit").items()
         self.locks = CheckList(_("Locked controls"), _("Settings that students cannot change"), controls)
         self.add = tool_button(_("Add a lesson file…"), _("Add a lesson that you wrote"), self._add_file)
         lessons = column(label(_("Lessons"), "title"), self.lessons, row(self.add, None))
@@ -156,7 +154,7 @@ class HandoutDialog(QDialog):
         self.problem.clear()
         self.save.setEnabled(False)
         self._job.start(
-            lambda task: make_handout(lab, title, lessons, locked, recipe, task.checkpoint),
+            lambda worker: make_handout(lab, title, lessons, locked, recipe, worker.checkpoint),
             self._write,
             failed=self._refuse,
         )
@@ -172,7 +170,7 @@ class HandoutDialog(QDialog):
             self._session.notify("handout", Notice(text.format(file=path.name)))
             self.accept()
 
-        self._job.start(lambda task: save_lab(path, handout, task.checkpoint), done, failed=self._refuse)
+        self._job.start(lambda worker: save_lab(path, handout, worker.checkpoint), done, failed=self._refuse)
 
     def _refuse(self, sentence: str) -> None:
         self.problem.setText(sentence)

@@ -6,8 +6,8 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelInd
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QDialog, QPushButton, QTableView, QWidget
 
+from costfit_gui.lessons.format.markup import plain_text
 from costfit_gui.lessons.grading import MarkSheet
-from costfit_gui.lessons.markup import plain_text
 from costfit_gui.state.jobs import Job
 from costfit_gui.ui.contained import contained
 from costfit_gui.ui.theme import colours, tint

@@ -72,6 +72,10 @@ class Overview(QWidget):
         tutor.changed.connect(self._refresh)
         self._refresh()
 
+    def retire(self) -> None:
+        for field in (self.name, self.student_id):
+            field.blockSignals(True)
+
     def _change_id(self, student_id: str) -> None:
         reopened = reopened_by(student_id, self._tutor.classroom)
         question = ngettext(

@@ -3,7 +3,7 @@
 from PySide6.QtCore import Qt, QTimer, Slot
 from PySide6.QtWidgets import QFrame, QPushButton, QWidget
 
-from costfit_gui.lessons.lesson import Lesson, Page
+from costfit_gui.lessons.format.lesson import Lesson, Page
 from costfit_gui.state.tutor import Tutor
 from costfit_gui.ui.classroom.prose import Prose
 from costfit_gui.ui.classroom.tasks import view_of
@@ -78,6 +78,12 @@ class PageView(QWidget):
         self._after_layout.timeout.connect(self._keep_feedback_in_sight)
         tutor.changed.connect(self._refresh)
         self._refresh()
+
+    def retire(self) -> None:
+        """From here on it must neither show nor save the answers of another page."""
+        for view in self.tasks:
+            self._tutor.changed.disconnect(view.refresh)
+            view.is_retired = True
 
     @Slot()
     def _refresh(self) -> None:

@@ -5,7 +5,7 @@ import re
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel, QSizePolicy
 
-from costfit_gui.lessons.markup import rich_text
+from costfit_gui.lessons.format.markup import rich_text
 
 # Qt would break a line between any two Hangul syllables, and inside "w = 0.5".
 INSIDE_KOREAN_WORD = re.compile(r"(?<=[^\s>])(?=[가-힣])|(?<=[가-힣])(?=[(])")

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import Qt, Slot
-from PySide6.QtWidgets import QAbstractButton, QFrame, QWidget
+from PySide6.QtCore import Slot
+from PySide6.QtWidgets import QFrame, QWidget
 
 from costfit_gui.state.tutor import Tutor
 from costfit_gui.ui.classroom.overview import Overview
@@ -28,9 +28,10 @@ class SidePanel(QFrame):
     manual_page = "lessons"
 
     def __init__(
-        self, parent: QWidget, tutor: Tutor, hand_in: Callable[[], None], report: Callable[[], None]
+        self, window: QWidget, tutor: Tutor, hand_in: Callable[[], None], report: Callable[[], None]
     ) -> None:
-        super().__init__(parent)
+        super().__init__(window)
+        self._window_width = window.width
         self._tutor, self._hand_in, self._report = tutor, hand_in, report
         self.view: PageView | Overview | None = None
         self._showing: object = None
@@ -51,9 +52,7 @@ class SidePanel(QFrame):
         self._showing, old = wanted, self.view
         had_focus = old is not None and old.isAncestorOf(self.window().focusWidget())
         if old:
-            # From here on it must neither show nor save the answers of another page.
-            for widget in (old, *old.findChildren(QWidget)):
-                widget.blockSignals(True)
+            old.retire()
             old.hide()
             old.deleteLater()
         self.view = None
@@ -64,10 +63,8 @@ class SidePanel(QFrame):
                 else Overview(tutor, self._hand_in, self._report)
             )
             self._contents.addWidget(self.view)
-            for button in self.view.findChildren(QAbstractButton):
-                button.setFocusPolicy(Qt.FocusPolicy.StrongFocus)  # A click then saves what was being typed.
         # On a small screen the plots need the room more than the words do.
-        room = max(NARROWEST, round(0.28 * self.window().width()))
+        room = max(NARROWEST, round(0.28 * self._window_width()))
         self.setFixedWidth(min(max(USUAL_WIDTH, 20 * self.fontMetrics().height()), WIDEST, room))
         self.setVisible(self.view is not None)
         if self.view and had_focus:

@@ -13,11 +13,11 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from costfit_gui.core.classroom import Answer
-from costfit_gui.lessons.goals import evidence_in
-from costfit_gui.lessons.lesson import ChoiceTask, GoalTask, NumberTask, Task
+from costfit_gui.core.lab.classroom import Answer
+from costfit_gui.lessons.checks.goals import evidence_in
+from costfit_gui.lessons.format.lesson import ChoiceTask, GoalTask, NumberTask, Task
+from costfit_gui.lessons.format.markup import plain_text
 from costfit_gui.lessons.marking import answer_text
-from costfit_gui.lessons.markup import plain_text
 from costfit_gui.state.document import Document
 from costfit_gui.state.tutor import Tutor
 from costfit_gui.ui.classroom.prose import Prose
@@ -30,7 +30,7 @@ class TaskView(QWidget):
 
     def __init__(self, tutor: Tutor, task: Task) -> None:
         super().__init__()
-        self.tutor, self.task = tutor, task
+        self.tutor, self.task, self.is_retired = tutor, task, False
         self.question = plain_text(str(task.ask))
         self._checked = tutor.answer_to(task)
         self.check = QPushButton(_("Check"), autoDefault=True)
@@ -50,7 +50,8 @@ class TaskView(QWidget):
         raise NotImplementedError
 
     def save(self, text: str) -> None:
-        self.tutor.answer(Answer(self.tutor.classroom.lesson, self.task.id, text))
+        if not self.is_retired:
+            self.tutor.answer(Answer(self.tutor.classroom.lesson, self.task.id, text))
 
     @Slot()
     def submit(self) -> None:

@@ -2,13 +2,17 @@
 
 import numpy as np
 from contourpy import LineType, contour_generator
+from numpy.typing import ArrayLike
+from PySide6.QtGui import QColor
 
-from costfit_gui.core.basics import Floats
+from costfit_gui.core.arrays import Floats, Indices
+from costfit_gui.core.descent.experiments import UNSETTLED
 from costfit_gui.core.digits import shown
-from costfit_gui.core.landscape import Grid, contour_levels
+from costfit_gui.core.models.landscape import Grid, contour_levels
 from costfit_gui.ui.drawing.sketch import Sketch
 from costfit_gui.ui.drawing.strokes import wash
 from costfit_gui.ui.theme import colours, faded
+from costfit_gui.words.language import _
 
 
 def contour_line(grid: Grid, level: float) -> tuple[Floats, Floats]:
@@ -39,3 +43,13 @@ def contour_map(grid: Grid, *, shaded: bool = True) -> Sketch:
             labelled.append(across[place] + 1j * up[place])
             labels.text(x[place], y[place], shown(level), c.muted, (0.5, 0.5))
     return sketch.then(labels)
+
+
+def basin_map(basins: Indices, x_range: ArrayLike, y_range: ArrayLike) -> Sketch:
+    # Turning by the golden angle keeps any number of hues apart.
+    sketch, count = Sketch(), max(int(basins.max()) + 1, 1)
+    hues = [QColor.fromHslF((0.58 + 0.382 * n) % 1, 0.6, 0.42 + 0.2 * (n % 2), 0.3) for n in range(count)]
+    table = np.array([hue.getRgb() for hue in (*hues, faded(colours().card, 0))], dtype=np.uint8)
+    sketch.image(table[np.where(basins == UNSETTLED, count, basins)], x_range, y_range, smooth=False)
+    sketch.key(_("one colour for each valley"), hues[0], "area")
+    return sketch

@@ -5,9 +5,10 @@ from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from costfit_gui.ui.contained import contained
+from costfit_gui.ui.drawing.axis import Axis
 from costfit_gui.ui.drawing.sketch import Key, Sketch
 from costfit_gui.ui.drawing.strokes import DASHES
-from costfit_gui.ui.drawing.viewport import Axis, Viewport
+from costfit_gui.ui.drawing.viewport import Viewport
 from costfit_gui.ui.theme import colours
 
 SWATCH, GAP, MOST_LINES = 16, 10, 3
@@ -58,7 +59,7 @@ class Legend(QWidget):
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             for key, text, box in self._places():
                 swatch = QRectF(box.topLeft(), QPointF(box.left() + SWATCH, box.bottom()))
-                _swatch(key).paint(painter, Viewport(swatch, UNIT.span, UNIT.span, UNIT, UNIT))
+                _swatch(key).paint(painter, Viewport(swatch, UNIT, UNIT))
                 painter.setPen(QColor(colours().muted))
                 painter.drawText(box.adjusted(SWATCH + 4, 0, 0, 0), Qt.AlignmentFlag.AlignVCenter, text)
 

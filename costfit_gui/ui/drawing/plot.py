@@ -1,20 +1,29 @@
-"""A plot: pyqtgraph's axes around a cached backdrop, a cached overlay and a live sketch for each frame."""
+"""A plot: pyqtgraph's view box and axes, around a backdrop, an overlay and a live sketch for each frame."""
 
 import html
-from collections.abc import Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
+import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QPointF, QRect, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QColor, QFont, QKeyEvent, QMouseEvent, QPainter, QPixmap, QResizeEvent, QWheelEvent
-from PySide6.QtWidgets import QApplication, QSizePolicy, QVBoxLayout, QWidget
+from PySide6.QtCore import QPointF, QRectF, QSize, Qt, Signal, Slot
+from PySide6.QtGui import QKeyEvent, QPainter, QResizeEvent
+from PySide6.QtWidgets import QApplication, QSizePolicy, QWidget
 
-from costfit_gui.ui.contained import contained
+from costfit_gui.state.ranges import ViewLimits
+from costfit_gui.ui.drawing.axis import Axis
+from costfit_gui.ui.drawing.items import GrabbingViewBox, SketchItem
 from costfit_gui.ui.drawing.legend import Legend
 from costfit_gui.ui.drawing.sketch import Sketch
 from costfit_gui.ui.drawing.strokes import pen
-from costfit_gui.ui.drawing.viewport import Axis, Viewport
-from costfit_gui.ui.theme import colours
+from costfit_gui.ui.drawing.viewport import Viewport
+from costfit_gui.ui.theme import colours, small_font
+from costfit_gui.ui.widgets.basic import column, tool_button
+from costfit_gui.words.language import _
+
+REACH_PIXELS = 10
+ZOOM_KEYS: dict[int, float] = {Qt.Key.Key_Plus: 0.8, Qt.Key.Key_Equal: 0.8, Qt.Key.Key_Minus: 1.25}
 
 
 @dataclass(frozen=True)
@@ -22,49 +31,95 @@ class Pointer:
     x: float
     y: float
     pixel: QPointF
-    button: Qt.MouseButton = Qt.MouseButton.NoButton
-    wheel: float = 0.0
-    """Notches, positive away from the user."""
 
 
-def small_font() -> QFont:
-    font = QFont(QApplication.font())
-    font.setPointSizeF(font.pointSizeF() * 0.9)
-    return font
+class _Canvas(pg.GraphicsView):  # type: ignore[misc]
+    resized = Signal()
+    key_pressed = Signal(int)
+
+    def sizeHint(self) -> QSize:
+        return QSize(300, 200)
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(120, 90)
+
+    def resizeEvent(self, event: QResizeEvent | None) -> None:
+        super().resizeEvent(event)
+        self.resized.emit()
+
+    def drawForeground(self, painter: QPainter, _exposed: QRectF) -> None:
+        if self.hasFocus() and self.window().testAttribute(Qt.WidgetAttribute.WA_KeyboardFocusChange):
+            painter.setPen(pen(colours().model, 2))
+            painter.drawRect(self.viewport().rect().adjusted(1, 1, -1, -1))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        self.key_pressed.emit(event.key())
+        event.ignore()
 
 
 class Plot(QWidget):
-    pressed = Signal(Pointer)
-    dragged = Signal(Pointer)
-    released = Signal(Pointer)
+    clicked = Signal(Pointer)
+    right_clicked = Signal(Pointer)
     double_clicked = Signal(Pointer)
+    grabbed = Signal(Pointer)
+    """A drag has begun where `grabs` wants it. `dragged` follows, and `gesture` brackets them."""
+    dragged = Signal(Pointer)
+    gesture = Signal(bool)
     hovered = Signal(object)
     """A Pointer, or None when the mouse leaves."""
-    wheeled = Signal(Pointer)
-    key_pressed = Signal(int)
+    zoomed = Signal()
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, limits: ViewLimits) -> None:
         super().__init__()
-        self.x_axis = self.y_axis = Axis("", 0, 1)
-        self.backdrop, self.overlay, self.live = Sketch(), Sketch(), Sketch()
-        self.has_axes = True
-        self.legend, self.canvas = Legend(), _Canvas(self)
-        self.canvas.setAccessibleName(name)
+        self.grabs: Callable[[Pointer], bool] = lambda _pointer: False
+        self.natural_axes = self.x_axis, self.y_axis = Axis("", 0, 1), Axis("", 0, 1)
+        self.backdrop, self.overlay, self.live, self._grid = Sketch(), Sketch(), Sketch(), Sketch()
+        self.view = Viewport(QRectF(0, 0, 10, 10), *self.natural_axes)
+        self._limits, self._has_axes = limits, True
+        self._subject: object = None
+        self.legend, self.canvas = Legend(), _Canvas(background=colours().card)
+        self.key_pressed = self.canvas.key_pressed
         self.legend.setFont(small_font())
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.setSpacing(0)
-        layout.addWidget(self.legend)
-        layout.addWidget(self.canvas, 1)
+        self.canvas.scene().setFont(small_font())
+        self.canvas.setAccessibleName(name)
+        self.canvas.setAcceptDrops(False)
+        self.canvas.setCacheMode(self.canvas.CacheModeFlag.CacheNone)
+        self.canvas.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+        self.setLayout(column(self.legend, self.canvas, grow=self.canvas, spacing=0))
+        self.box = GrabbingViewBox(lambda pixel: self.grabs(self._pointer(pixel)))
+        self.canvas.scene().addItem(self.box)
+        self._item = SketchItem(self.box, self.view)
+        self._axis_items = self._axis_item("bottom"), self._axis_item("left")
+        self.reset = tool_button(
+            _("Reset zoom"), _("Show everything again (A or Home)"), self.reset_zoom, "tab"
+        )
+        self.reset.setParent(self.canvas)
+        self.reset.setCheckable(True)
+        self._lay_out()
+        self.box.sigRangeChangedManually.connect(self._keep_limits)
+        self.box.clicked.connect(self._click)
+        self.box.dragged.connect(self._drag)
+        self.box.hovered.connect(self._hover)
+        self.canvas.resized.connect(self._lay_out)
+        self.canvas.key_pressed.connect(self._key)
 
     @property
-    def view(self) -> Viewport:
-        return self.canvas.current_view()
+    def zoom(self) -> object:
+        """Changes when the user pans, zooms or resets."""
+        return tuple(vars(self._limits).values())
 
-    def set_axes(self, x: Axis, y: Axis, *, visible: bool = True) -> None:
-        if (x, y, visible) != (self.x_axis, self.y_axis, self.has_axes):
-            self.x_axis, self.y_axis, self.has_axes = x, y, visible
-            self.canvas.lay_out_axes()
+    def limited(self, x: Axis, y: Axis, about: object = None) -> tuple[Axis, Axis]:
+        """The axes as they would be shown. The user's limits hold while the labels and `about` stay."""
+        limits = self._limits
+        if limits.subject != _subject(x, y, about):
+            return x, y
+        return x.over(limits.x) if limits.x else x, y.over(limits.y) if limits.y else y
+
+    def set_axes(self, x: Axis, y: Axis, about: object = None, *, visible: bool = True) -> None:
+        self.natural_axes, self._subject = (x, y), _subject(x, y, about)
+        if (wanted := (*self.limited(x, y, about), visible)) != (self.x_axis, self.y_axis, self._has_axes):
+            self.x_axis, self.y_axis, self._has_axes = wanted
+            self._lay_out()
 
     def set_backdrop(self, sketch: Sketch) -> None:
         self.backdrop = sketch
@@ -79,7 +134,18 @@ class Plot(QWidget):
         self.live = sketch
         self.legend.set_keys(self.backdrop.keys + self.overlay.keys + sketch.keys)
         self.canvas.setAccessibleDescription(", ".join(self.backdrop.texts + sketch.texts))
-        self.canvas.viewport().update(self.view.rect.toAlignedRect())
+        self._item.sketches = [self._grid, self.backdrop, self.overlay, sketch]
+        self._item.update()
+
+    def clear(self, x_label: str, y_label: str, message: str = "") -> None:
+        self.live, self.overlay, sketch = Sketch(), Sketch(), Sketch()
+        sketch.text(0.5, 0.5, message or _("Nothing to show yet"), colours().muted, (0.5, 0.5))
+        self.set_axes(Axis(x_label, 0, 1), Axis(y_label, 0, 1), about="nothing")
+        self.set_backdrop(sketch)
+
+    def reset_zoom(self) -> None:
+        self._limits.reset()
+        self._show_limits(*self.natural_axes)
 
     def usual_aspect(self) -> float:
         """The plot area's width over its height, with usual ticks and legend, whatever is drawn just now."""
@@ -91,168 +157,127 @@ class Plot(QWidget):
         px, py = self.view.to_pixels(x, y)
         return QPointF(float(px), float(py))
 
+    def is_near(self, pointer: Pointer, x: float | None = None, y: float | None = None) -> bool:
+        """A point or, given only x or y, a line."""
+        place = self.pixel_of(pointer.x if x is None else x, pointer.y if y is None else y)
+        return (place - pointer.pixel).manhattanLength() <= REACH_PIXELS * (1 + (None not in (x, y)) / 2)
 
-class _Canvas(pg.GraphicsView):  # type: ignore[misc]
-    def __init__(self, plot: Plot) -> None:
-        self._view: Viewport | None = None
-        self._axes: dict[str, pg.AxisItem] = {}
-        super().__init__(background=colours().card)
-        self._plot = plot
-        self._layers: list[tuple[object, QPixmap]] = []
-        """What each cached layer shows, and its picture, which includes the layers under it."""
-        self._grid: tuple[Sequence[float], Sequence[float]] = (), ()
-        self._is_dragging = False
-        self.setCacheMode(self.CacheModeFlag.CacheNone)
-        self.setAcceptDrops(False)
-        self.setFont(small_font())
-        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
-        for side in ("left", "bottom"):
-            axis = pg.AxisItem(side, pen=colours().border, textPen=colours().muted, maxTickLength=4)
-            axis.enableAutoSIPrefix(False)
-            axis.setStyle(tickFont=self.font(), hideOverlappingLabels=False, textFillLimits=[(0, 10)])
-            axis.label.setFont(self.font())
-            axis.label.document().setDocumentMargin(0)
-            axis.setCacheMode(axis.CacheMode.DeviceCoordinateCache)
-            self.scene().addItem(axis)
-            self._axes[side] = axis
+    def _axis_item(self, side: str) -> pg.AxisItem:
+        item = pg.AxisItem(side, colours().border, colours().muted, linkView=self.box, maxTickLength=4)
+        item.enableAutoSIPrefix(False)
+        item.setStyle(tickFont=small_font(), hideOverlappingLabels=False, textFillLimits=[(0, 10)])
+        item.label.setFont(small_font())
+        item.label.document().setDocumentMargin(0)
+        item.setCacheMode(item.CacheMode.DeviceCoordinateCache)
+        self.canvas.scene().addItem(item)
+        return item
 
-    def sizeHint(self) -> QSize:
-        return QSize(300, 200)
-
-    def minimumSizeHint(self) -> QSize:
-        return QSize(120, 90)
-
-    def current_view(self) -> Viewport:
-        return self._view or self.lay_out_axes()
-
-    def lay_out_axes(self) -> Viewport:
+    @Slot()
+    def _lay_out(self) -> None:
         """Margins come from the font and the tick texts alone, so the plot never shifts between frames."""
-        plot, metrics = self._plot, self.fontMetrics()
-        line, width, height = metrics.height(), self.width(), self.height()
-        y_ticks = plot.y_axis.ticks(min(max(3, (height - 3 * line) // (2 * line)), 10))
-        x_ticks = plot.x_axis.ticks(max(3, width // (4 * line)))
+        metrics, width, height = self.legend.fontMetrics(), self.canvas.width(), self.canvas.height()
+        line, x, y = metrics.height(), self.x_axis, self.y_axis
+        y_ticks = y.ticks(min(max(3, (height - 3 * line) // (2 * line)), 10))
+        x_ticks = x.ticks(max(3, width // (4 * line)))
         widest = max((metrics.horizontalAdvance(text) for _place, text in x_ticks), default=0)
         if len(x_ticks) * (widest + line) > width - 4 * line:
-            x_ticks = plot.x_axis.ticks(max(2, (width - 4 * line) // (widest + 2 * line)))
-        rect = QRectF(0, 0, width, height)
-        if plot.has_axes:
+            x_ticks = x.ticks(max(2, (width - 4 * line) // (widest + 2 * line)))
+        rect, self._grid = QRectF(0, 0, width, height), Sketch()
+        if self._has_axes:
             y_room = max([2 * line, *(metrics.horizontalAdvance(text) for _place, text in y_ticks)])
             rect.adjust(min(y_room + line + 14, width // 2), line // 2, -max(8, widest // 2), -2 * line - 8)
+            for place, _text in x_ticks:
+                self._grid.rule(colours().grid, x=x.unscaled(place), dash="solid")
+            for place, _text in y_ticks:
+                self._grid.rule(colours().grid, y=y.unscaled(place), dash="solid")
         rect.setSize(rect.size().expandedTo(QSize(10, 10)))
-        geometries = {
-            "left": (
-                plot.y_axis,
-                y_ticks,
-                QRectF(4, rect.top(), rect.left() - 4, rect.height()),
-                rect.height(),
-            ),
-            "bottom": (
-                plot.x_axis,
-                x_ticks,
-                QRectF(rect.left(), rect.bottom(), rect.width(), 2 * line + 3),
-                rect.width(),
-            ),
-        }
-        for side, (axis, ticks, geometry, room) in geometries.items():
-            item = self._axes[side]
-            item.setVisible(plot.has_axes)
-            label = metrics.elidedText(axis.label, Qt.TextElideMode.ElideRight, int(room) + line)
-            item.setLabel(html.escape(label), color=colours().text)
-            item.setWidth(geometry.width()) if side == "left" else item.setHeight(geometry.height())
-            item.setGeometry(geometry)
-            item.setRange(*axis.span)
+        self.box.setGeometry(rect)
+        self.box.setRange(xRange=x.span, yRange=y.span, padding=0)
+        below = QRectF(rect.left(), rect.bottom(), rect.width(), 2 * line + 3)
+        beside = QRectF(4, rect.top(), rect.left() - 4, rect.height())
+        for item, axis, ticks, area in zip(
+            self._axis_items, (x, y), (x_ticks, y_ticks), (below, beside), strict=True
+        ):
+            room = int(rect.width() if area is below else rect.height()) + line
+            item.setVisible(self._has_axes)
+            item.setLabel(
+                html.escape(metrics.elidedText(axis.label, Qt.TextElideMode.ElideRight, room)),
+                color=colours().text,
+            )
+            item.setHeight(area.height()) if area is below else item.setWidth(area.width())
+            item.setGeometry(area)
             item.setTicks([ticks])
             item.resizeEvent()
-        self._grid = [place for place, _text in x_ticks], [place for place, _text in y_ticks]
-        zoom = max(1.0, QApplication.font().pointSizeF() / 10.5)
-        self._view = Viewport(rect, plot.x_axis.span, plot.y_axis.span, plot.x_axis, plot.y_axis, zoom)
-        self.viewport().update()
-        return self._view
+        self.view = Viewport(rect, x, y, max(1.0, QApplication.font().pointSizeF() / 10.5))
+        self._item.set_viewport(self.view)
+        self.reset.adjustSize()
+        self.reset.setChecked(True)
+        self.reset.move(int(rect.right()) - self.reset.width() - 2, int(rect.top()) + 2)
+        self.reset.setVisible(self._subject is not None and self._limits.subject == self._subject)
+        self.set_live(self.live)
 
-    @contained
-    def resizeEvent(self, event: QResizeEvent | None) -> None:
-        super().resizeEvent(event)
-        if self._axes:
-            self.lay_out_axes()
+    def _pointer(self, pixel: QPointF) -> Pointer:
+        """A point outside the plot is moved to its edge."""
+        place = self.box.mapSceneToView(pixel)
+        x, y = (
+            axis.unscaled(float(np.clip(np.nan_to_num(value), *axis.span)))
+            for axis, value in ((self.x_axis, place.x()), (self.y_axis, place.y()))
+        )
+        return Pointer(x, y, QPointF(pixel))
 
-    @contained
-    def drawBackground(self, painter: QPainter, exposed: QRectF | QRect) -> None:
-        view, scale = self.current_view(), painter.deviceTransform().m11()
-        for level, sketch in enumerate((self._plot.backdrop, self._plot.overlay)):
-            shows = view, scale, sketch
-            if level >= len(self._layers) or self._layers[level][0] != shows:
-                pixmap = self._layers[level - 1][1].copy() if level else self._blank(view, scale)
-                with QPainter(pixmap) as cached:
-                    self._paint(cached, sketch)
-                self._layers[level:] = [(shows, pixmap)]
-        painter.drawPixmap(0, 0, self._layers[-1][1])
+    @Slot()
+    def _keep_limits(self) -> None:
+        limits, axes = self._limits, [self.x_axis, self.y_axis]
+        if limits.subject != self._subject:
+            limits.reset()
+        for index, (low, high) in enumerate(self.box.viewRange()):
+            axis = axes[index]
+            has_moved = not np.allclose((low, high), axis.span, rtol=0, atol=1e-9 * np.ptp(axis.span))
+            if has_moved and max(1e-9 * abs(low), 1e-90) < high - low < (600 if axis.is_log else 1e301):
+                axes[index] = axis.over(ends := (axis.unscaled(low), axis.unscaled(high)))
+                limits.subject = self._subject
+                setattr(limits, "xy"[index], ends)
+        self._show_limits(*axes)
 
-    def drawForeground(self, painter: QPainter, exposed: QRectF | QRect) -> None:
-        painter.save()
-        self._paint(painter, self._plot.live)
-        if self.hasFocus() and self.window().testAttribute(Qt.WidgetAttribute.WA_KeyboardFocusChange):
-            painter.setPen(pen(colours().model, 2))
-            painter.setBrush(Qt.BrushStyle.NoBrush)
-            painter.drawRect(self.current_view().rect)
-        painter.restore()
+    def _show_limits(self, x: Axis, y: Axis) -> None:
+        self.x_axis, self.y_axis = x, y
+        self._lay_out()
+        self.zoomed.emit()
 
-    @contained
-    def _paint(self, painter: QPainter, sketch: Sketch) -> None:
-        view = self.current_view()
-        painter.setClipRect(view.rect.toAlignedRect())
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.setFont(self.font())
-        sketch.paint(painter, view)
+    @Slot(object)
+    def _click(self, event: Any) -> None:
+        pointer = self._pointer(event.scenePos())
+        if event.button() == Qt.MouseButton.RightButton:
+            self.right_clicked.emit(pointer)
+        elif event.button() == Qt.MouseButton.LeftButton:
+            (self.double_clicked if event.double() else self.clicked).emit(pointer)
 
-    def _blank(self, view: Viewport, scale: float) -> QPixmap:
-        """Nothing but the grid."""
-        pixmap = QPixmap(self.size() * scale)
-        pixmap.setDevicePixelRatio(scale)
-        pixmap.fill(QColor(colours().card))
-        grid = Sketch()
-        for place in self._grid[0]:
-            grid.rule(colours().grid, x=view.x_axis.unscaled(place), dash="solid")
-        for place in self._grid[1]:
-            grid.rule(colours().grid, y=view.y_axis.unscaled(place), dash="solid")
-        if self._plot.has_axes:
-            with QPainter(pixmap) as painter:
-                grid.paint(painter, view)
-        return pixmap
+    @Slot(object)
+    def _drag(self, event: Any) -> None:
+        if event.isStart():
+            self.gesture.emit(True)
+            self.grabbed.emit(self._pointer(event.buttonDownScenePos()))
+        self.dragged.emit(self._pointer(event.scenePos()))
+        if event.isFinish():
+            self.gesture.emit(False)
 
-    def _pointer(self, event: QMouseEvent) -> Pointer:
-        return Pointer(*self.current_view().to_data(event.position()), event.position(), event.button())
+    @Slot(object)
+    def _hover(self, pixel: QPointF | None) -> None:
+        pointer = None if pixel is None else self._pointer(pixel)
+        can_move = pointer is not None and self.grabs(pointer)
+        self.canvas.viewport().setCursor(
+            Qt.CursorShape.SizeAllCursor if can_move else Qt.CursorShape.ArrowCursor
+        )
+        self.hovered.emit(pointer)
 
-    def _is_inside(self, event: QMouseEvent | QWheelEvent) -> bool:
-        return self.current_view().rect.contains(event.position())
+    @Slot(int)
+    def _key(self, key: int) -> None:
+        if key in (Qt.Key.Key_A, Qt.Key.Key_Home):
+            self.reset_zoom()
+        elif key in ZOOM_KEYS:
+            self.box.scaleBy((ZOOM_KEYS[key],) * 2)
+            self._keep_limits()
 
-    def mousePressEvent(self, event: QMouseEvent) -> None:
-        if self._is_inside(event) and not self._is_dragging:
-            self._is_dragging = event.button() == Qt.MouseButton.LeftButton
-            self._plot.pressed.emit(self._pointer(event))
 
-    def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        if self._is_dragging:
-            self._plot.dragged.emit(self._pointer(event))
-        else:
-            self._plot.hovered.emit(self._pointer(event) if self._is_inside(event) else None)
-
-    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        if self._is_dragging and event.button() == Qt.MouseButton.LeftButton:
-            self._is_dragging = False
-            self._plot.released.emit(self._pointer(event))
-
-    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        if self._is_inside(event) and event.button() == Qt.MouseButton.LeftButton:
-            self._plot.double_clicked.emit(self._pointer(event))
-
-    def wheelEvent(self, event: QWheelEvent) -> None:
-        if self._is_inside(event):
-            place = self.current_view().to_data(event.position())
-            self._plot.wheeled.emit(Pointer(*place, event.position(), wheel=event.angleDelta().y() / 120))
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        self._plot.key_pressed.emit(event.key())
-        event.ignore()
-
-    def leaveEvent(self, event: QEvent) -> None:
-        self._plot.hovered.emit(None)
+def _subject(x: Axis, y: Axis, about: object) -> object:
+    return x.label, x.is_log, y.label, y.is_log, about

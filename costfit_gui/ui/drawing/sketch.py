@@ -10,7 +10,8 @@ from numpy.typing import ArrayLike, NDArray
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen
 
-from costfit_gui.core.basics import Floats
+from costfit_gui.core.arrays import Floats
+from costfit_gui.ui.drawing.axis import Axis
 from costfit_gui.ui.drawing.strokes import (
     Colour,
     Dash,
@@ -23,7 +24,7 @@ from costfit_gui.ui.drawing.strokes import (
     stroke,
     stroke_through,
 )
-from costfit_gui.ui.drawing.viewport import Axis, Viewport
+from costfit_gui.ui.drawing.viewport import Viewport
 from costfit_gui.ui.theme import colours, faded
 
 Shape = Literal["circle", "triangle", "square", "diamond", "star", "ring"]

@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen, QPixmap, QPolygonF
 
-from costfit_gui.core.basics import Floats
-from costfit_gui.core.costs import blocks
-from costfit_gui.ui.drawing.viewport import Axis, Viewport, clip_segments
+from costfit_gui.core.arrays import Floats, blocks
+from costfit_gui.ui.drawing.axis import Axis
+from costfit_gui.ui.drawing.viewport import Viewport, clip_segments
 
 Colour = str | QColor
 Dash = Literal["solid", "dash", "dot", "dashdot"]
@@ -120,7 +120,7 @@ def density_image(x: Floats, y: Floats, x_axis: Axis, y_axis: Axis, colour: Colo
     """A fixed grid of cells, so that a resized plot need not count its points again."""
     width, height = DENSITY_CELLS
     # A border of one cell collects what lies outside.
-    grid = Viewport(QRectF(1, 1, width, height), x_axis.span, y_axis.span, x_axis, y_axis)
+    grid = Viewport(QRectF(1, 1, width, height), x_axis, y_axis)
     counts = np.zeros((height + 2) * (width + 2), dtype=np.intp)
     for part in blocks(len(x), 65_536):
         columns, rows = (

@@ -6,11 +6,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 from PySide6.QtGui import QColor, QPainter
 
-from costfit_gui.core.basics import Floats
-from costfit_gui.core.landscape import Grid
+from costfit_gui.core.arrays import Floats
+from costfit_gui.core.models.landscape import Grid
+from costfit_gui.ui.drawing.axis import Axis
 from costfit_gui.ui.drawing.sketch import Sketch
 from costfit_gui.ui.drawing.strokes import pen, polygon
-from costfit_gui.ui.drawing.viewport import Axis, Viewport
+from costfit_gui.ui.drawing.viewport import Viewport
 from costfit_gui.ui.theme import colours, tint
 
 CELLS = 24

@@ -19,6 +19,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from costfit_gui.ui.widgets.typing import after_typing
+
 CUT_NUMBER = re.compile(r"[0-9][0-9.,e−]*…$")
 """What is left of it would read as another number."""
 
@@ -57,7 +59,7 @@ def tool_button(
     button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     describe(button, text if text[1:] else tip, tip)
     if clicked:
-        button.clicked.connect(lambda: clicked())
+        button.clicked.connect(lambda: after_typing(clicked))
     return button
 
 

@@ -7,12 +7,13 @@ from PySide6.QtCore import QByteArray, QCoreApplication, QEvent, QPoint, QSize, 
 from PySide6.QtGui import QColor, QImage, QPainter
 from PySide6.QtWidgets import QFrame, QMenu, QSplitter, QStackedLayout, QToolButton, QWidget
 
+from costfit_gui.state.changes import Changes
 from costfit_gui.state.preferences import preferences
 from costfit_gui.state.session import Session
 from costfit_gui.ui import theme
-from costfit_gui.ui.pictures import copy_picture, save_picture
 from costfit_gui.ui.widgets.basic import column, label, row, tool_button
 from costfit_gui.ui.widgets.flow import Flow
+from costfit_gui.ui.widgets.pictures import copy_picture, save_picture
 from costfit_gui.words.language import _
 
 PICTURE_SCALE = 3
@@ -21,7 +22,7 @@ PICTURE_SCALE = 3
 class Panel(QWidget):
     name: ClassVar[str]
     """What a lesson shows it by."""
-    manual_page: ClassVar[str]
+    manual_page: str
 
     def __init__(self, session: Session, title: str) -> None:
         super().__init__()
@@ -30,6 +31,7 @@ class Panel(QWidget):
         self.tools: list[QWidget] = []
         """Widgets for the card's header, where this is the card's only panel."""
         self.is_still = False
+        self.has_changed = Changes()
 
     def applies(self) -> bool:
         """Whether it has anything to say about the present lab."""

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import ClassVar
 
-from PySide6.QtCore import QStandardPaths, Qt
+from PySide6.QtCore import QMimeData, QStandardPaths, Qt
 from PySide6.QtWidgets import QFileDialog, QInputDialog, QMessageBox, QWidget
 
 
@@ -64,3 +64,8 @@ def ask_text(parent: QWidget, question: str) -> str | None:
     """`question` must hold none of the user's text."""
     text, is_accepted = QInputDialog.getText(parent.window(), "costfit", question)
     return text if is_accepted else None
+
+
+def local_paths(content: QMimeData) -> list[Path]:
+    """Of files that were dropped or copied."""
+    return [Path(url.toLocalFile()) for url in content.urls() if url.isLocalFile()]

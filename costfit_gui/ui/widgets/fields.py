@@ -7,11 +7,11 @@ from PySide6.QtCore import QSize, Qt, Signal, Slot
 from PySide6.QtGui import QKeyEvent, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QButtonGroup, QCheckBox, QComboBox, QLineEdit, QSizePolicy, QSpinBox, QWidget
 
-from costfit_gui.core.basics import Refusal
 from costfit_gui.core.digits import shown
+from costfit_gui.core.refusal import Refusal
 from costfit_gui.core.typed_numbers import typed_number, typed_numbers, typed_whole_number
+from costfit_gui.settings.catalogue import explain
 from costfit_gui.ui.widgets.basic import column, label, restyle, row, tool_button
-from costfit_gui.words.refusals import explain
 
 
 def typed(value: float) -> str:
@@ -143,7 +143,7 @@ class Counter(QSpinBox):
         event.ignore()
 
 
-class Choice(QComboBox):
+class DropDown(QComboBox):
     edited = Signal(object)
 
     def __init__(self, options: Sequence[tuple[Any, str]] = ()) -> None:
@@ -173,7 +173,7 @@ class Choice(QComboBox):
         self.edited.emit(self._options[index][0])
 
 
-class Check(QCheckBox):
+class CheckBox(QCheckBox):
     edited = Signal(object)
 
     def __init__(self, text: str) -> None:

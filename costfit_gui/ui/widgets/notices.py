@@ -1,11 +1,9 @@
 """Inline messages, each with the buttons that deal with it."""
 
-from collections.abc import Callable
-
 from PySide6.QtCore import Slot
 from PySide6.QtWidgets import QFrame, QProgressBar, QPushButton, QWidget
 
-from costfit_gui.state.session import Notice, Session
+from costfit_gui.state.session import Buttons, Notice, Session
 from costfit_gui.ui.widgets.basic import column, describe, label, menu_text, restyle, row, tool_button
 from costfit_gui.words.language import _
 
@@ -13,13 +11,11 @@ LONGEST_TEXT = 600
 
 
 class Banner(QFrame):
-    """Kinds are "plain", "info", "good", "warning" and "error"."""
-
     def __init__(self) -> None:
         super().__init__()
         self.message = label(wrap=True)
         self.buttons: list[QPushButton] = []
-        self._actions: tuple[tuple[str, Callable[[], object]], ...] = ()
+        self._actions: Buttons = ()
         self._progress = QProgressBar(textVisible=False, maximum=1000)
         self._progress.setFixedSize(160, 10)
         self._progress.hide()
@@ -28,13 +24,8 @@ class Banner(QFrame):
         self.contents.setContentsMargins(10, 2, 4, 2)
         self.setLayout(self.contents)
 
-    def show_message(
-        self,
-        text: str,
-        kind: str,
-        buttons: tuple[tuple[str, Callable[[], object]], ...] = (),
-        progress: float | None = None,
-    ) -> None:
+    def show_notice(self, notice: Notice) -> None:
+        text, kind, buttons, progress = notice.text, notice.kind, notice.buttons, notice.progress
         self.message.setText(text if len(text) < LONGEST_TEXT else text[:LONGEST_TEXT] + "…")
         restyle(self, "kind", kind)
         self._progress.setVisible(progress is not None)
@@ -78,4 +69,4 @@ class Notices(QWidget):
             self.banners[key] = banner = Banner()
             banner.contents.addWidget(tool_button("×", _("Dismiss"), lambda: self._session.dismiss(key)))
             self._stack.addWidget(banner)
-        self.banners[key].show_message(notice.text, notice.kind, notice.buttons, notice.progress)
+        self.banners[key].show_notice(notice)

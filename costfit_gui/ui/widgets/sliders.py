@@ -20,9 +20,12 @@ class Slider(QSlider):
     gesture = Signal(bool)
     """True when a drag begins, and False when it ends."""
 
-    def __init__(self, low: float, high: float, notches: int = 200, *, log: bool = False) -> None:
+    def __init__(
+        self, low: float, high: float, notches: int = 200, *, log: bool = False, has_zero: bool = False
+    ) -> None:
+        """With `has_zero`, the first notch of a logarithmic slider is 0."""
         super().__init__(Qt.Orientation.Horizontal)
-        self._low, self._high, self._is_log = low, high, log
+        self._low, self._high, self._is_log, self._has_zero = low, high, log, has_zero
         self._mark: float | None = None
         self.setRange(0, notches)
         self.setPageStep(max(1, notches // 15))
@@ -60,7 +63,9 @@ class Slider(QSlider):
     @Slot(int)
     def _on_action(self, _action: int) -> None:
         fraction, width = self.sliderPosition() / self.maximum(), self._high - self._low
-        if self._is_log:
+        if self._is_log and self._has_zero and not fraction:
+            self.edited.emit(0.0)
+        elif self._is_log:
             self.edited.emit(float(f"{self._low * (self._high / self._low) ** fraction:.2g}"))
         else:
             decimals = -math.floor(math.log10((width or 1) / self.maximum()) + 1e-9)

@@ -3,15 +3,15 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from costfit_gui.core.basics import Refusal
 from costfit_gui.core.bias_variance import errors as errors_module
 from costfit_gui.core.bias_variance.errors import measure
 from costfit_gui.core.bias_variance.fan import fan_of
 from costfit_gui.core.bias_variance.sets import resample, sample_table, simulate
 from costfit_gui.core.bias_variance.spec import TRUTHS, BiasVarianceSpec
 from costfit_gui.core.bias_variance.sweeps import learning_curve, sweep_degrees, sweep_l2
-from costfit_gui.core.spec import ModelSpec
-from costfit_gui.core.table import Table
+from costfit_gui.core.data.table import Table
+from costfit_gui.core.models.spec import ModelSpec
+from costfit_gui.core.refusal import Refusal
 
 SYLLABUS = {
     0: (0.495050, 0.004500),

@@ -3,10 +3,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from costfit_gui.core.basics import Refusal
 from costfit_gui.core.bias_variance.expectation import typed_distribution
+from costfit_gui.core.refusal import Refusal
+from costfit_gui.settings.catalogue import explain
 from costfit_gui.words.bias_variance import expectation_sum
-from costfit_gui.words.refusals import explain
 
 
 @pytest.mark.parametrize(

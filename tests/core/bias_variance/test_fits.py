@@ -17,9 +17,9 @@ from costfit_gui.core.bias_variance.fan import fan_of
 from costfit_gui.core.bias_variance.sets import resample, sample_table, simulate
 from costfit_gui.core.bias_variance.spec import BiasVarianceSpec
 from costfit_gui.core.bias_variance.sweeps import sweep_degrees
-from costfit_gui.core.regression import prepare
-from costfit_gui.core.spec import ModelSpec
-from costfit_gui.core.table import Column, Table
+from costfit_gui.core.data.table import Column, Table
+from costfit_gui.core.models.regression import prepare
+from costfit_gui.core.models.spec import ModelSpec
 
 
 def bootstrap(inputs, y, model="linear", **settings):
@@ -87,7 +87,7 @@ def test_out_of_bag_errors_agree_with_scikit_learn(model, l2):
 
 def curve_in_fit(table, model, x):
     problem = prepare(table, model)
-    return problem.predict(problem.optimum.theta, x[None])
+    return problem.data.predict(problem.optimum.theta, x[None])
 
 
 @pytest.mark.parametrize(

@@ -6,8 +6,8 @@ import pytest
 from costfit_gui.core.bias_variance.sets import resample, simulate
 from costfit_gui.core.bias_variance.spec import BiasVarianceSpec
 from costfit_gui.core.bias_variance.study import study_of
-from costfit_gui.core.spec import ModelSpec
-from costfit_gui.core.table import Table
+from costfit_gui.core.data.table import Table
+from costfit_gui.core.models.spec import ModelSpec
 
 CHANGES = {"truth": "x", "points": 9, "noise": 1, "degree": 7, "l2": 2, "repeats": 9, "seed": 1}
 CHANGES |= {"spacing": "random", "x_range": (0, 2), "against": "degree"}

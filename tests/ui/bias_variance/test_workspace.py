@@ -5,29 +5,29 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QPointF, Qt, QThread
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QApplication, QLineEdit, QWidget
+from PySide6.QtWidgets import QApplication, QLineEdit
 
 from costfit_gui.core.bias_variance.spec import BiasVarianceSpec
-from costfit_gui.core.lab import Lab
-from costfit_gui.core.spec import ModelSpec
-from costfit_gui.core.table import Table
+from costfit_gui.core.bias_variance.study import study_of
+from costfit_gui.core.data.table import Table
+from costfit_gui.core.lab.lab import Lab
+from costfit_gui.core.models.spec import ModelSpec
 from costfit_gui.files.examples import example_lab
-from costfit_gui.files.lab_file import load_lab, save_lab
-from costfit_gui.state import bias_variance as state
-from costfit_gui.state.bias_variance import Explorer, with_settings
-from costfit_gui.ui.widgets.cards import Card, Panel
+from costfit_gui.files.lab.lab_file import load_lab, save_lab
+from costfit_gui.settings.catalogue import locked_by
+from costfit_gui.ui.widgets.cards import Card
 from tests.ui.student import wait_until
 
 
 @pytest.fixture
 def student(student):
-    student.click(student.window.switch.buttons["bias_variance"])
+    student.click(student.window.menuBar().switch.buttons["bias_variance"])
     return student
 
 
 def change(student, **settings):
     for name, value in settings.items():
-        student.set(f"bias_variance.{name}", value)
+        student.set(name, value)
 
 
 def identity(student):
@@ -44,7 +44,7 @@ def fix(student):
 
 
 def open_table(student, lab, **settings):
-    student.open_lab(with_settings(lab, source="table", **settings))
+    student.open_lab(lab.with_study(source="table", **settings))
 
 
 def test_the_identity_shows_the_syllabus_values_and_adds_up(student):
@@ -57,7 +57,7 @@ def test_the_identity_shows_the_syllabus_values_and_adds_up(student):
     note = student.panel("errors").identity.note.text()
     error = float(re.search(r"within the sampling error, ±([\d.]+\d)", note)[1])
     assert 0 < abs(shown["test MSE"] - shown["sum"]) < error
-    assert "fitted exactly" in student.panel("controls").method.text()
+    assert "fitted exactly" in student.workspace.method.text.text()
 
 
 @pytest.mark.parametrize(("degree", "verdict"), [(1, "Underfitting"), (12, "Overfitting")])
@@ -70,11 +70,15 @@ def test_the_verdict_offers_the_best_degree(student, degree, verdict):
 
 
 def test_the_picture_follows_a_dragged_slider_off_the_gui_thread(student, monkeypatch):
-    threads, seen, study_of = set(), [], state.study_of
-    monkeypatch.setattr(state, "study_of", lambda *a: threads.add(QThread.currentThread()) or study_of(*a))
-    slider = student.field("bias_variance.noise").slider
-    explorer = Explorer.of(student.session)
-    explorer.changed.connect(lambda: seen.append(slider.isSliderDown() and identity(student)["noise σ²"]))
+    threads, seen = set(), []
+    monkeypatch.setattr(
+        "costfit_gui.state.explorer.study_of", lambda *a: threads.add(QThread.currentThread()) or study_of(*a)
+    )
+    slider = student.field("noise").slider
+    explorer = student.session.explorer
+    explorer.frame_changed.connect(
+        lambda: seen.append(slider.isSliderDown() and identity(student)["noise σ²"])
+    )
     student.drag(slider, *(QPointF(slider.x_of(noise), 10) for noise in (0.3, 0.1, 0, 1)))
     assert {"0", "1"} < set(seen)
     assert threads and QApplication.instance().thread() not in threads
@@ -84,7 +88,7 @@ def test_the_picture_follows_a_dragged_slider_off_the_gui_thread(student, monkey
 
 
 def test_the_penalty_slider_ends_at_zero(student):
-    slider = student.field("bias_variance.l2").slider
+    slider = student.field("l2").slider
     student.press(Qt.Key.Key_End, widget=slider)
     assert "λ = 1000" in student.panel("errors").identity.model.text()
     student.press(Qt.Key.Key_Home, widget=slider)
@@ -94,14 +98,14 @@ def test_the_penalty_slider_ends_at_zero(student):
 def test_dragging_the_marker_works_out_the_expectation_there(student):
     change(student, degree=0)
     fan, predictions = student.panel("fan"), student.panel("predictions")
-    study = Explorer.of(student.session).study
+    study = student.session.explorer.study
     student.drag_on(fan.plot, (0.25, 0), (0.5, 0), (0.75, 0))
     assert predictions.plot.x_axis.label == "prediction at x = 0.75"
     mean = float(predictions.formulas.text().split("/500 = ")[1].replace("−", "-"))
     assert mean == pytest.approx(0, abs=0.01)
     bias, spread = (float(re.search(r"[\d.]+", text)[0]) for text in legend(student, "predictions")[2:])
     assert (bias, spread) == pytest.approx((mean + 1, 0.3 / np.sqrt(20)), abs=0.005)
-    assert Explorer.of(student.session).study is study
+    assert student.session.explorer.study is study
     student.press(Qt.Key.Key_Right, widget=fan.plot.canvas)
     assert predictions.plot.x_axis.label == "prediction at x = 0.76"
     for _edit in range(2):
@@ -122,17 +126,17 @@ def test_a_typed_list(student):
 def test_stepping_and_playing_through_the_sets(student):
     transport, canvas = student.transport, student.panel("fan").plot.canvas
     first = canvas.grab().toImage()
-    student.click(transport.forward)
+    student.click(transport.buttons["forward"])
     assert transport.position.text() == "training set 2 of 500"
     assert canvas.grab().toImage() != first
     student.press(Qt.Key.Key_End, widget=transport.scrubber)
-    student.click(transport.back)
+    student.click(transport.buttons["back"])
     assert transport.position.text() == "training set 499 of 500"
-    student.click(transport.play)
-    wait_until(lambda: Explorer.of(student.session).number < 400)
-    assert transport.play.text() == "Pause"
-    student.click(student.window.switch.buttons["fit"])
-    assert not Explorer.of(student.session).is_playing
+    student.click(transport.run)
+    wait_until(lambda: 0 < student.session.explorer.position < 400)
+    assert transport.buttons["play"].property("playing")
+    student.click(student.window.menuBar().switch.buttons["fit"])
+    assert not student.session.explorer.playback.is_playing
 
 
 def test_a_bar_chooses_its_degree_penalty_or_points(student):
@@ -150,22 +154,24 @@ def test_a_bar_chooses_its_degree_penalty_or_points(student):
     student.click(errors.against.buttons["points"])
     assert errors.plot.x_axis.label == "points in a training set"
     student.drag_on(errors.plot, (errors.plot.x_axis.names[-1][0], 0.01))
-    assert "of 200 points" in student.panel("controls").method.text()
+    assert "of 200 points" in student.workspace.method.text.text()
 
 
 def test_a_sample_goes_to_fit_and_the_earlier_table_comes_back(student):
     own = student.session.lab
     change(student, degree=4, l2=0.5)
     for _twice in range(2):
-        student.click(student.window.switch.buttons["bias_variance"])
-        student.click(student.transport.forward)
-        student.click(student.transport.send)
+        student.click(student.window.menuBar().switch.buttons["bias_variance"])
+        student.click(student.transport.buttons["forward"])
+        student.click(student.workspace.send)
     assert "Training set 3 has replaced the table" in student.notices
     student.run_to_end()
     assert student.status.startswith("Converged")
-    frame, fan = student.runner.frame, Explorer.of(student.session).study.fan
-    assert frame.problem.predict(frame.snapshot.theta, fan.x[None]) == pytest.approx(fan.curves[2], abs=1e-3)
-    student.click(student.window.notices.banners[state.SENT_NOTICE].buttons[0])
+    frame, fan = student.runner.frame, student.session.explorer.study.fan
+    assert frame.problem.data.predict(frame.snapshot.theta, fan.x[None]) == pytest.approx(
+        fan.curves[2], abs=1e-3
+    )
+    student.click(student.contents.notices.banners["data"].buttons[0])
     assert replace(student.session.lab, bias_variance=own.bias_variance) == own
     assert "replaced" not in student.notices
 
@@ -178,7 +184,7 @@ def test_a_table_has_one_term_for_bias_and_noise_and_stays_when_sent(student):
     assert shown["sum"] == shown["test MSE"]
     assert "cannot be told from noise" in student.panel("errors").identity.note.text()
     assert "left out" in legend(student, "fan")
-    student.click(student.transport.send)
+    student.click(student.workspace.send)
     assert student.session.lab.table is table
     assert student.field("degree").value() == 2
 
@@ -187,7 +193,7 @@ def test_classes_show_log_loss_and_a_penalty_for_separation(student):
     open_table(student, example_lab("study-hours"), degree=1, repeats=100)
     assert list(identity(student)) == ["training log loss", "test log loss"]
     assert "separates the classes" in student.status
-    assert Explorer.of(student.session).study.degrees.best.degree in (1, 2)
+    assert student.session.explorer.study.degrees.best.degree in (1, 2)
     student.click(next(b for b in student.transport.status.buttons if b.text() == "Use λ = 1"))
     assert "separates" not in student.status
 
@@ -206,7 +212,7 @@ def test_wild_fits_get_a_sentence_and_leave_the_axes_alone(student):
 
 @pytest.mark.parametrize(("truth", "cause"), [("ln(x)", "at x = 0"), ("sin(<b>", "cannot contain “<”")])
 def test_a_bad_truth_is_explained_and_stays_to_be_mended(student, truth, cause):
-    field = student.workspace.findChild(QLineEdit, "bias_variance.truth")
+    field = student.workspace.findChild(QLineEdit, "truth")
     student.type(field, truth)
     assert cause in student.status
     assert (field.text(), identity(student)) == (truth, {})
@@ -223,7 +229,7 @@ def test_a_setting_past_its_limit_is_refused(student):
 def test_an_empty_table_offers_a_known_truth(student):
     open_table(student, Lab(Table.of_numbers(x=[], y=[])))
     assert "empty" in student.status
-    assert not student.transport.send.isEnabled()
+    assert not student.workspace.send.isEnabled()
     student.click(fix(student))
     assert "bias²" in identity(student)
 
@@ -240,13 +246,13 @@ def test_a_large_table_is_refused_with_a_fix_and_then_previewed(student):
 
 def test_a_lesson_locks_settings_and_hides_panels(student):
     change(student, degree=1)
-    student.session.restrict(frozenset({"bias_variance.degree"}), None)
-    assert not student.field("bias_variance.degree").isEnabled()
+    student.session.restrict(locked_by(["degree"], "bias_variance"), None)
+    assert not student.field("degree").isEnabled()
     assert not any(button.isVisible() for button in student.transport.status.buttons)
     student.drag_on(student.panel("errors").plot, (9, 0.3))
     assert student.session.lab.bias_variance.degree == 1
     student.session.restrict(frozenset(), frozenset({"controls", "fan"}))
-    assert {p.name for p in student.workspace.findChildren(Panel) if p.isVisible()} == {"controls", "fan"}
+    assert student.shown_panels() == {"controls", "fan"}
     assert student.status == ""
 
 
@@ -269,11 +275,9 @@ def test_a_panel_is_copied_as_a_picture(student):
 
 
 def test_large_text_beside_a_lesson_fits_and_keeps_the_set_in_view(student):
-    student.click(student.transport.forward)
+    student.click(student.transport.buttons["forward"])
     student.menu("large_text")
-    lesson = QWidget()
-    lesson.setFixedWidth(320)
-    student.window.side.addWidget(lesson)
+    student.contents.side.show()
     student.settle()
     assert student.transport.position.text() == "training set 2 of 500"
     needed = student.window.minimumSizeHint()

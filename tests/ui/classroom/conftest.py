@@ -5,9 +5,9 @@ from tests.ui.classroom.pupil import Pupil
 
 
 @pytest.fixture
-def pupil(window, monkeypatch):
+def pupil(shell, monkeypatch):
     """File dialogs answer with the paths in `pupil.paths`, in turn."""
-    pupil = Pupil(window)
+    pupil = Pupil(shell)
     monkeypatch.setattr(QFileDialog, "exec", lambda _dialog: 1)
     monkeypatch.setattr(QFileDialog, "selectedFiles", lambda _dialog: [str(pupil.paths.pop(0))])
     pupil.settle()

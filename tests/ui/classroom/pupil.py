@@ -3,32 +3,24 @@
 from pypdf import PdfReader
 from PySide6.QtWidgets import QAbstractButton
 
-from costfit_gui.lessons.markup import plain_text
-from costfit_gui.ui.actions.classroom import ClassroomActions
-from costfit_gui.ui.actions.files import Files
-from costfit_gui.ui.widgets.cards import Panel
+from costfit_gui.lessons.format.markup import plain_text
 from tests.ui.student import Student
 
 
 class Pupil(Student):
-    def __init__(self, window):
-        super().__init__(window)
-        self.feature = window.feature(ClassroomActions)
-        self.tutor = self.feature.tutor
-        self.paths = []
+    def __init__(self, shell):
+        super().__init__(shell)
+        self.tutor, self.paths = self.services.tutor, []
 
     @property
     def side(self):
-        return self.feature.panel.view
+        return self.contents.side.view
 
     def task(self, name):
         return next(view for view in self.side.tasks if view.task.id == name)
 
     def feedback(self, view):
         return plain_text(view.remark.source) if view.feedback.isVisible() else ""
-
-    def shown_panels(self):
-        return {panel.name for panel in self.workspace.findChildren(Panel) if panel.isVisible()}
 
     def press_button(self, parent, text):
         buttons = parent.findChildren(QAbstractButton)
@@ -37,7 +29,7 @@ class Pupil(Student):
     def reopen(self, path):
         """Whatever is unsaved is given up."""
         self.session.document.mark_saved(self.session.lab, None)
-        self.window.feature(Files).open_path(path)
+        self.services.opener.open_path(path)
         self.settle()
 
     def sign(self, name, student_id):

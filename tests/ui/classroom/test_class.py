@@ -7,15 +7,15 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QTextDocumentFragment
 from PySide6.QtTest import QTest
 
-from costfit_gui.core.classroom import Answer
-from costfit_gui.core.lab import Lab
-from costfit_gui.core.table import Table
-from costfit_gui.files.lab_file import load_lab, save_lab
+from costfit_gui.core.data.table import Table
+from costfit_gui.core.lab.classroom import Answer
+from costfit_gui.core.lab.lab import Lab
+from costfit_gui.files.lab.lab_file import load_lab, save_lab
 from costfit_gui.lessons.course import Course, with_classroom
 from costfit_gui.ui.classroom.handout_dialog import HandoutDialog
 from costfit_gui.ui.classroom.marks_dialog import MarksDialog
-from costfit_gui.ui.classroom.paper import Paper
-from costfit_gui.ui.classroom.report import write_report
+from costfit_gui.ui.report.paper import Paper
+from costfit_gui.ui.report.report import write_report
 
 ODD_NAMES = ["=1+1", "<b>x</b>", "김하늘"]
 ESSAY = '=HYPERLINK("a"), <i>기울기</i>'
@@ -159,5 +159,5 @@ def test_a_report_that_fails_half_way_ends_its_painter(pupil, tmp_path, monkeypa
 
     monkeypatch.setattr(Paper, "_number_page", lambda paper: papers.append(paper) or broken_font())
     with pytest.raises(TypeError):
-        write_report(pupil.window, tmp_path / "a.pdf")
+        write_report(pupil.session, tmp_path / "a.pdf")
     assert not papers[0]._painter.isActive() and not (tmp_path / "a.pdf").exists()

@@ -3,16 +3,17 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QTextDocumentFragment
 from PySide6.QtWidgets import QAbstractButton, QLabel, QWidget
 
-from costfit_gui.core.lab import changed_settings
 from costfit_gui.core.typed_numbers import typed_number
 from costfit_gui.files.examples import example_lab
-from costfit_gui.files.lab_file import save_lab
-from costfit_gui.lessons.controls import CONTROLS, PANELS, settings_behind
+from costfit_gui.files.lab.lab_file import save_lab
 from costfit_gui.lessons.course import Course, bundled_lessons, with_classroom
-from costfit_gui.lessons.lesson import ChoiceTask, GoalTask, NumberTask
-from costfit_gui.lessons.markup import CONTROL
+from costfit_gui.lessons.format.lesson import ChoiceTask, GoalTask, NumberTask
+from costfit_gui.lessons.format.markup import CONTROL
+from costfit_gui.lessons.format.setup import PANELS
 from costfit_gui.lessons.validation import right_answer
-from costfit_gui.ui.app import open_window
+from costfit_gui.settings.catalogue import SETTINGS, changed_settings
+from costfit_gui.settings.descent import DATA
+from costfit_gui.ui.shell.app import open_window
 from costfit_gui.ui.widgets.cards import Panel
 from tests.lessons.writing import source
 from tests.ui.student import process_events, wait_until
@@ -26,10 +27,7 @@ def reach_goal(pupil, task):
         if "by_hand" in task.setup.panels:
             pupil.type(pupil.panel("by_hand").sliders[0].field, str(value[0]))
         else:
-            (setting,) = settings_behind([name], task.setup.workspace)
-            pupil.set(
-                setting.removeprefix("function."), ", ".join(map(str, value)) if name == "start" else value
-            )
+            pupil.set(name, ", ".join(map(str, value)) if name == "start" else value)
 
 
 def answer_wrongly_then_rightly(pupil, lesson, view):
@@ -80,12 +78,9 @@ def test_a_lesson_plays_to_its_end_and_a_wrong_answer_fails_each_task(pupil, les
 def test_lessons_name_only_what_the_window_has(pupil):
     for workspace, names in PANELS.items():
         pupil.menu(f"workspace:{workspace.replace('-', '_')}")
-        assert {panel.name for panel in pupil.workspace.findChildren(Panel)} == set(names)
-        for control in set(CONTROLS[workspace]) - {"data", "threshold"}:
-            settings = settings_behind([control], workspace)
-            assert any(
-                pupil.workspace.findChild(QWidget, name.removeprefix("function.")) for name in settings
-            ), control
+        assert {panel.name for panel in pupil.workspace.findChildren(Panel)} - {"method"} == set(names)
+        for setting in SETTINGS[workspace.replace("-", "_")].values():
+            assert setting.place == "nowhere" or pupil.workspace.findChild(QWidget, setting.name)
     kinds = QAbstractButton, QLabel, QAction
     texts = {
         each.text().replace("&", "").strip() for kind in kinds for each in pupil.window.findChildren(kind)
@@ -100,8 +95,8 @@ def test_the_first_start_offers_lesson_one_and_the_second_does_not(private_home,
     settings = private_home / "settings.ini"
     window = student.window
     assert window.isEnabled() and student.transport.run.isEnabled()
-    student.click(window.notices.banners["first_lesson"].buttons[0])
-    assert window.session.lab.classroom.lesson == "cost"
+    student.click(student.contents.notices.banners["first_lesson"].buttons[0])
+    assert student.session.lab.classroom.lesson == "cost"
     assert not student.notices
 
     second = open_window()
@@ -109,8 +104,8 @@ def test_the_first_start_offers_lesson_one_and_the_second_does_not(private_home,
     student.settle()
     assert "first_lesson" in settings.read_text()
     assert not second.session.notices
-    assert second.close()
-    second.deleteLater()
+    assert second.window.close()
+    second.window.deleteLater()
     process_events()
 
 
@@ -130,7 +125,7 @@ def test_own_work_and_answers_come_back_after_saving_in_mid_lesson(pupil, tmp_pa
     assert pupil.feedback(pupil.task("loss")).startswith("Right.")
     pupil.click(pupil.side.leave)
     back = pupil.session.lab
-    assert changed_settings(own, back) == {"data"}  # It is an equal table, read back from the file.
+    assert changed_settings(own, back) == {DATA.key}  # It is an equal table, read back from the file.
     assert back.table.digest(range(8)) == own.table.digest(range(8))
     assert {"controls", "table"} < pupil.shown_panels()
     pupil.menu("lesson:cost")

@@ -1,0 +1,17 @@
+"""The kinds of array, and the blocks in which long ones are worked through."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Indices = NDArray[np.integer[Any]]
+Flags = NDArray[np.bool_]
+
+BLOCK = 65_536  # Rows whose temporaries stay in the processor's cache.
+
+
+def blocks(count: int, size: int = BLOCK) -> Iterator[slice]:
+    return (slice(first, first + size) for first in range(0, count, size))

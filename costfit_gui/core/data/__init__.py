@@ -1,0 +1,1 @@
+"""The user's table, and what its columns mean."""

@@ -1,0 +1,115 @@
+"""What a column means to a model: numbers, two classes, or nothing usable."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from costfit_gui.core.arrays import Flags, Floats
+from costfit_gui.core.data.table import NO_WORD, Column, Table
+from costfit_gui.core.direction import without_direction_marks
+from costfit_gui.core.refusal import Refusal
+
+MISSING_WORDS = frozenset(
+    {"", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "?", "missing", "inf", "-inf", "결측"}
+)
+# These can be a class ("-" against "+"), so they count as missing only beside two other words.
+MAYBE_MISSING_WORDS = frozenset({"-", "--", "–", "—", ".", "..", "none", "unknown", "없음"})
+# Where neither word is one of these, the later in the alphabet is 1.
+WORDS_FOR_ONE = frozenset(
+    {"yes", "y", "true", "pass", "passed", "positive", "+", "success", "on", "ok", "high", "good", "present"}
+    | {"admitted", "accepted", "ja", "oui", "sí", "si", "sim", "tak"}
+    | {"예", "네", "참", "합격", "양성", "성공", "있음", "유", "통과"}
+)
+LABEL_PAIRS = ((0, 1), (1, 2), (-1, 1))
+
+
+@dataclass(frozen=True)
+class Coding:
+    """How a two-valued column became numbers: `labels[0]` counts as `numbers[0]`, and likewise for 1."""
+
+    column: int
+    labels: tuple[str, str]
+    numbers: tuple[float, float] = (0.0, 1.0)
+
+
+def folded(word: str) -> str:
+    return word.strip().casefold()
+
+
+def class_words(column: Column, rows: Flags) -> dict[str, list[int]]:
+    """The codes of each word, ignoring letter case. Empty if the column is mostly numbers."""
+    if column.codes is None:
+        return {}
+    counts = np.bincount(column.codes[rows & (column.codes != NO_WORD)], minlength=len(column.words))
+    found: dict[str, list[int]] = {}
+    for code in np.flatnonzero(counts)[:1000].tolist():
+        word = folded(column.words[code])
+        if word in MISSING_WORDS or (word.startswith("#") and word.endswith(("!", "?"))):
+            counts[code] = 0
+        else:
+            found.setdefault(word, []).append(code)
+    numbers = np.count_nonzero(rows & ~np.isnan(column.values))
+    if len(found) > 2 or numbers:
+        for word in MAYBE_MISSING_WORDS & found.keys():
+            counts[found.pop(word)] = 0
+    return found if counts.sum() > numbers else {}
+
+
+def two_numbers(values: Floats) -> tuple[float, float] | None:
+    values = values[~np.isnan(values)]
+    if not len(values):
+        return None
+    low, high = float(values.min()), float(values.max())
+    return (low, high) if low < high and not np.any((values > low) & (values < high)) else None
+
+
+def as_numbers(
+    table: Table, index: int, rows: Flags, *, as_classes: bool = False, swapped: bool = False
+) -> tuple[Floats, Coding | None]:
+    """The whole column, NaN where it is unusable. `rows` are those that decide what it means."""
+    column = table.columns[index]
+    if words := class_words(column, rows):
+        return _words_as_numbers(column, index, words, swapped, as_classes)
+    values = column.values
+    if np.isnan(values[rows]).all():
+        raise Refusal("no_numbers", column=column.name)
+    pair = two_numbers(values[rows])
+    if as_classes and pair is None:
+        count = len(np.unique(values[rows & ~np.isnan(values)]))
+        raise Refusal("not_two_classes", column=column.name, count=count)
+    # Two measurements, such as the sizes 1 and 2 of two houses, are not labels.
+    if pair is None or not (as_classes or (pair in LABEL_PAIRS and rows.sum() > 2)):
+        return values, None
+    numbers = (0.0, 1.0) if as_classes else pair
+    first, second = pair[::-1] if swapped else pair
+    coded = np.where(values == first, numbers[0], np.where(values == second, numbers[1], np.nan))
+    return coded, Coding(index, (f"{first:.15g}", f"{second:.15g}"), numbers)
+
+
+def _words_as_numbers(
+    column: Column, index: int, words: dict[str, list[int]], swapped: bool, as_classes: bool
+) -> tuple[Floats, Coding]:
+    if column.unclear_dates:
+        raise Refusal("unclear_dates", column=column.name)
+    if len(words) != 2:
+        if as_classes:
+            raise Refusal("not_two_classes", column=column.name, count=len(words))
+        example = column.words[next(iter(words.values()))[0]]
+        raise Refusal("text_column", column=column.name, example=example[:40])
+    zero, one = sorted(words, key=lambda word: (word in WORDS_FOR_ONE, word), reverse=swapped)
+    number_of_code = np.full(len(column.words) + 1, np.nan)  # The extra, last entry serves NO_WORD.
+    number_of_code[words[zero]], number_of_code[words[one]] = 0, 1
+    labels = column.words[words[zero][0]], column.words[words[one][0]]
+    assert column.codes is not None
+    return number_of_code[column.codes], Coding(index, labels)
+
+
+def find_column(table: Table, wanted: str) -> int:
+    """A column by its header, ignoring case and outer spaces, or else by its 1-based number."""
+    for index, column in enumerate(table.columns):
+        if folded(without_direction_marks(wanted)) in (folded(column.name), folded(column.label)):
+            return index
+    number = wanted.strip()
+    if number.isdecimal() and len(number) < 9 and 1 <= int(number) <= len(table.columns):
+        return int(number) - 1
+    raise Refusal("unknown_column", column=wanted, known=[column.name for column in table.columns])

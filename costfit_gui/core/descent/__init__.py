@@ -1,0 +1,1 @@
+"""How a problem is descended, and what became of the run."""

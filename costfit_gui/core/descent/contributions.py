@@ -1,0 +1,50 @@
+"""What each row contributes to the cost and the gradient of one step."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from costfit_gui.core.arrays import Floats, Indices
+from costfit_gui.core.descent.snapshot import Snapshot
+from costfit_gui.core.models.problem import FitData
+
+
+@dataclass(frozen=True, eq=False)
+class Contributions:
+    predictions: Floats
+    errors: Floats
+    losses: Floats
+    gradients: Floats
+    """Shape (parameters, rows). Over all rows they add up to `rows_gradient`."""
+
+
+def rows_in_step(snapshot: Snapshot) -> int:
+    return snapshot.trace.update.row_count if snapshot.batch is None else len(snapshot.batch)
+
+
+def _factors(snapshot: Snapshot) -> Floats:
+    return snapshot.trace.update.mistake.factors(len(snapshot.theta), rows_in_step(snapshot))
+
+
+def penalty_gradient(data: FitData, snapshot: Snapshot) -> Floats:
+    return data.rows.penalty * snapshot.theta * _factors(snapshot)
+
+
+def rows_gradient(data: FitData, snapshot: Snapshot) -> Floats:
+    return snapshot.gradient - penalty_gradient(data, snapshot)
+
+
+@np.errstate(all="ignore")
+def contributions_of(data: FitData, snapshot: Snapshot, positions: Indices) -> Contributions:
+    """For some of the training rows. A row outside the step's batch has no part in the gradient."""
+    rows, mistake, count = data.rows.of_rows(positions), snapshot.trace.update.mistake, len(snapshot.theta)
+    theta, gradients = snapshot.theta.copy(), np.empty((count, len(positions)))
+    for turn in mistake.turns(count) if mistake.turns else [list(range(count))]:
+        gradients[turn] = (rows.jacobian(theta) * mistake.slopes(rows, theta))[turn]
+        theta[turn] = snapshot.next_state[0, turn]
+    gradients *= _factors(snapshot)[:, None] / rows_in_step(snapshot)
+    if snapshot.batch is not None:
+        gradients *= np.isin(positions, snapshot.batch)
+    z = rows.scores(snapshot.theta)
+    predictions = rows.loss.model.predictions(z)
+    return Contributions(predictions, predictions - rows.y, rows.loss.values(z, rows.y), gradients)

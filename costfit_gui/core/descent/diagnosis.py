@@ -1,0 +1,235 @@
+"""The honest status of a run: what happened, why, and what would help."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
+
+import numpy as np
+
+from costfit_gui.core.descent import symptoms
+from costfit_gui.core.descent.learning_rate import stability_limit, steps_needed, suggested_alpha
+from costfit_gui.core.descent.optimizers import Plain
+from costfit_gui.core.descent.spec import DEFAULT_STEPS, MIN_ALPHA
+from costfit_gui.core.descent.trace import Trace
+from costfit_gui.core.descent.update import most_steps
+from costfit_gui.core.digits import round_down
+from costfit_gui.core.models.convergence import E_FOLDS_TO_CONVERGE, Convergence
+from costfit_gui.core.models.spec import MAX_L2
+from costfit_gui.core.pacing import Checkpoint, carry_on
+
+Status = Literal["converged", "unfinished", "oscillating", "diverged", "no_minimum"]
+
+NARROW_VALLEY_STEPS = 10_000
+AT_THE_LIMIT = 1e-9
+
+
+@dataclass(frozen=True)
+class Fix:
+    remedy: str
+    """The code of its words."""
+    run: dict[str, Any] = field(default_factory=dict)
+    model: dict[str, Any] = field(default_factory=dict)
+
+
+ALL_ROWS, NO_DECAY = Fix("all_rows", {"batch_size": 0}), Fix("no_decay", {"decay": 0.0})
+PLAIN = Fix("plain", {"optimizer": Plain.name, "alpha": None})
+RIGHT_UPDATE = Fix("no_mistake", {"mistake": None})
+
+
+def _use_alpha(alpha: float) -> Fix:
+    return Fix("alpha", {"alpha": alpha, "earlier_alphas": ()})
+
+
+def _use_penalty(l2: float) -> Fix:
+    return Fix("l2", {"alpha": None}, {"l2": l2})
+
+
+@dataclass(frozen=True, eq=False)
+class Verdict:
+    status: Status
+    cause: str
+    fix: Fix | None = None
+    convergence: Convergence | None = None
+    """To the minimum that the run reached or was heading for."""
+    limit: float | None = None
+
+
+def diagnose(trace: Trace, checkpoint: Checkpoint = carry_on) -> Verdict:
+    with np.errstate(all="ignore"):
+        minimum = trace.problem.minimum_near(trace.thetas[-1], checkpoint)
+        convergence = Convergence(trace.problem, minimum) if minimum else None
+        judge = _Judge(trace, convergence)
+        verdict = judge.converged() or (judge.wrong_run() if trace.run.mistake else judge.right_run())
+    return replace(verdict, convergence=convergence, limit=judge.limit.alpha if judge.limit else None)
+
+
+class _Judge:
+    """Each question gives a verdict, or None to pass the run on to the next."""
+
+    def __init__(self, trace: Trace, convergence: Convergence | None) -> None:
+        self.trace, self.convergence, self.problem, self.run = trace, convergence, trace.problem, trace.run
+        self.alpha, self.allowed_steps = trace.update.undecayed_alpha_at(trace.steps), trace.update.step_limit
+        self.optimizer = trace.update.optimizer
+        self.limit = stability_limit(self.problem, self.run)
+        self.suggested = suggested_alpha(self.problem, self.run)
+        self.has_blown_up = trace.ending in ("overflow", "growth")
+        self.is_cut_short = trace.ending in ("stopped", "running")
+
+    @property
+    def gentler(self) -> Fix:
+        if self.limit and self.limit.alpha < 2 * self.alpha:
+            return _use_alpha(round_down(self.limit.alpha / 2))
+        return _use_alpha(round_down(max(min(self.suggested, self.alpha / 3), 10 * MIN_ALPHA)))
+
+    def converged(self) -> Verdict | None:
+        trace, optimum = self.trace, self.problem.optimum
+        is_there = (
+            self.convergence
+            and self.convergence.first_reached(trace.thetas[-1:], trace.costs[-1:]) is not None
+        )
+        if not (is_there or trace.ending == "converged"):
+            return None
+        if self.run.mistake:
+            return Verdict("converged", "mistake_converged", RIGHT_UPDATE)
+        if optimum is None or optimum.flat is None:
+            return Verdict("converged", "unique" if optimum else "local")
+        return Verdict(
+            "converged",
+            "not_unique" if self.problem.terms and self.problem.terms.collinear else "flat_bottom",
+        )
+
+    def wrong_run(self) -> Verdict:
+        """A wrong update obeys none of the limits, so only its path can speak."""
+        trace, fix = self.trace, RIGHT_UPDATE
+        if trace.steps == 0 and trace.ending == "limit":
+            return Verdict("unfinished", "no_steps")
+        if trace.ending == "domain":
+            return Verdict("diverged", "domain", fix)
+        if self._has_fallen_away():
+            return Verdict("no_minimum", "mistake_no_minimum", fix)
+        if self.has_blown_up or symptoms.is_climbing(trace):
+            return Verdict("diverged", "mistake_diverged", fix)
+        if symptoms.is_bouncing(trace):
+            return Verdict("oscillating", "mistake_oscillating", fix)
+        if symptoms.has_settled(trace):
+            return Verdict("unfinished", "mistake_settled", fix)
+        return self._separable() or Verdict("unfinished", "mistake_unfinished", fix)
+
+    def right_run(self) -> Verdict:
+        if verdict := self._diverged() or self._separable():
+            return verdict
+        if self.trace.steps == 0:
+            return Verdict("unfinished", "no_steps")
+        if verdict := self._at_exact_limit() or self._bouncing():
+            return verdict
+        if self.is_cut_short:
+            return Verdict("unfinished", "stopped")
+        return self._no_valley() or self._unscaled() or self._badly_set() or self._needs_more_steps()
+
+    def _separable(self) -> Verdict | None:
+        if not (self.problem.data and self.problem.has_no_minimum):
+            return None
+        cause = "partly_separable" if self.problem.data.rows_on_boundary else "separable"
+        return Verdict("no_minimum", cause, _use_penalty(1.0))
+
+    def _has_fallen_away(self) -> bool:
+        return self.trace.ending == "overflow" and self.trace.costs[-1] < min(0, self.trace.costs[0])
+
+    def _is_past_limit(self, share: float) -> bool:
+        return self.limit is not None and self.limit.is_exact and self.alpha > share * self.limit.alpha
+
+    def _diverged(self) -> Verdict | None:
+        trace = self.trace
+        if trace.ending == "domain":
+            has_valley = symptoms.ground_ahead(trace) == "valley"
+            return Verdict("diverged", "domain", self.gentler if has_valley else None)
+        if self._has_fallen_away():
+            return Verdict("no_minimum", "falls_forever")
+        is_rising = trace.steps > 0 and trace.costs[-1] > trace.costs[-2]
+        if self._is_past_limit(1 + AT_THE_LIMIT) and (is_rising or self.has_blown_up):
+            return Verdict("diverged", "above_limit", self.gentler)
+        return Verdict("diverged", "grows", self.gentler) if self.has_blown_up else None
+
+    def _at_exact_limit(self) -> Verdict | None:
+        if self._is_past_limit(1 + AT_THE_LIMIT):
+            return Verdict("unfinished", "will_diverge", self.gentler)
+        return (
+            Verdict("oscillating", "at_limit", self.gentler)
+            if self._is_past_limit(1 - AT_THE_LIMIT)
+            else None
+        )
+
+    def _bouncing(self) -> Verdict | None:
+        if self.limit and self.alpha <= self.limit.alpha:
+            return None
+        if symptoms.is_bouncing(self.trace):
+            if self.trace.update.is_batched and self.alpha <= 10 * self.suggested:
+                return Verdict("oscillating", "noisy", ALL_ROWS)
+            if self.optimizer.stride and (verdict := self._unscaled() or self._hovering()):
+                return verdict
+            return Verdict("oscillating", "above_bound" if self.limit else "bounces", self.gentler)
+        first_cost = self.trace.costs[min(self.run.continued_from, self.trace.steps)]
+        if self.trace.costs[-1] > first_cost and self.alpha > 2 * self.suggested:
+            return Verdict("unfinished", "large_alpha", self.gentler)
+        return None
+
+    def _no_valley(self) -> Verdict | None:
+        problem = self.problem
+        if problem.is_convex or self.convergence:
+            return None
+        if not problem.data and symptoms.ground_ahead(self.trace) == "endless":
+            return Verdict("no_minimum", "falls_forever")
+        slope = np.abs(problem.cost.gradient(self.trace.thetas[-1]) * problem.scales).max()
+        return Verdict("unfinished", "flat") if slope <= 1e4 * problem.zero_cost else None
+
+    def _hovering(self) -> Verdict | None:
+        """A still smaller α would only make it hover closer, and crawl on the way there."""
+        return Verdict("oscillating", "hovers", PLAIN) if self.alpha <= self.suggested else None
+
+    def _unscaled(self) -> Verdict | None:
+        terms, steps = self.problem.terms, self.run.steps
+        if terms and terms.scaling_gain > 100 and self._fewest_steps > self.allowed_steps / 10:
+            run = {"alpha": None, "steps": steps if steps is None else max(steps, DEFAULT_STEPS // 10)}
+            return Verdict("unfinished", "unscaled", Fix("scale", run, {"scaled": True}))
+        return None
+
+    def _badly_set(self) -> Verdict | None:
+        problem = self.problem
+        if self.run.decay * self.trace.steps > 1:
+            return Verdict("unfinished", "decayed", NO_DECAY)
+        if self.limit and self.limit.is_exact and not self.optimizer.memories:
+            zigzag_rate = self.alpha * problem.largest_curvature - 1
+            if zigzag_rate > max(0.8, 1 - self.alpha * problem.smallest_curvature):
+                return Verdict("unfinished", "overshoots", self.gentler)
+        if self.alpha < self.suggested / 2:
+            return Verdict("unfinished", "small_alpha", _use_alpha(self.suggested))
+        return None
+
+    @property
+    def _fewest_steps(self) -> float:
+        return steps_needed(self.problem, 1.8 / self.problem.largest_curvature)
+
+    def _needs_more_steps(self) -> Verdict:
+        problem, run = self.problem, self.run
+        most = most_steps(problem, run)
+        is_predictable = problem.smallest_curvature > 0 and not self.optimizer.memories
+        if self.trace.update.is_batched and self.allowed_steps >= NARROW_VALLEY_STEPS:
+            return Verdict("unfinished", "few_steps", ALL_ROWS)
+        needed = steps_needed(problem, self.alpha) if is_predictable else 0.0
+        steps = min(most, round_down(max(10 * self.allowed_steps, min(3 * needed, 1e18), 1000), 1))
+        more_steps = (
+            Fix("steps", {"steps": int(steps)}) if steps > self.allowed_steps and needed < most else None
+        )
+        if self.allowed_steps >= DEFAULT_STEPS and not is_predictable and self._fewest_steps > most:
+            more_steps = None  # Nothing says that any number of steps would do.
+        if problem.smallest_curvature and self._fewest_steps > max(self.allowed_steps, NARROW_VALLEY_STEPS):
+            return Verdict("unfinished", "narrow_valley", more_steps or self._rounder_bowl())
+        return Verdict("unfinished", "few_steps", more_steps)
+
+    def _rounder_bowl(self) -> Fix | None:
+        """The penalty that lifts the floor of the valley enough, unless the penalty is what narrows it."""
+        if self.problem.data is None:
+            return None
+        steps = min(max(self.allowed_steps, 1000), NARROW_VALLEY_STEPS)
+        curvature = 4 * E_FOLDS_TO_CONVERGE * self.problem.largest_curvature / steps
+        l2 = round_down(curvature * self.trace.update.row_count, 1)
+        return _use_penalty(l2) if self.problem.data.spec.l2 < l2 / 10 < MAX_L2 / 10 else None

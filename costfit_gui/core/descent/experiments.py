@@ -1,0 +1,187 @@
+"""Many runs at once: four telling values of α, a sweep over α, and where each start ends."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import Literal
+
+import numpy as np
+
+from costfit_gui.core.arrays import Floats, Indices
+from costfit_gui.core.descent.diagnosis import Status, diagnose
+from costfit_gui.core.descent.learning_rate import stability_limit, suggested_alpha
+from costfit_gui.core.descent.optimizers import Plain
+from costfit_gui.core.descent.spec import RunSpec
+from costfit_gui.core.descent.trace import Trace, run_to_end
+from costfit_gui.core.descent.update import Update, planned_steps
+from costfit_gui.core.digits import round_down
+from costfit_gui.core.models.costs import numerical_hessian
+from costfit_gui.core.models.problem import Problem
+from costfit_gui.core.pacing import Checkpoint, carry_on
+
+SWEEP_POINTS = 36
+SWEEP_STEPS = 10_000
+COMPARED_STEPS = 2000
+BASIN_STEPS = 2000
+UNSETTLED = -1
+
+
+def _affordable(problem: Problem, run: RunSpec, most: int) -> RunSpec:
+    """Fewer steps where each is dear, so that all the runs together take seconds."""
+    steps = min(planned_steps(problem, run), most, max(50, 100_000_000 // problem.cost.size))
+    return replace(run, steps=steps, stop_early=True, earlier_alphas=())
+
+
+def _plain(run: RunSpec) -> RunSpec:
+    return replace(run, optimizer=Plain.name, batch_size=0, decay=0.0)
+
+
+def _tipping_point(problem: Problem, run: RunSpec, checkpoint: Checkpoint) -> float:
+    """The α above which plain descent cannot settle in the minimum that this start leads to."""
+    limit = stability_limit(problem, run)
+    if limit and limit.is_exact:
+        return limit.alpha
+    minimum = problem.optimum
+    if minimum is None:
+        trial = run_to_end(problem, replace(run, alpha=None), checkpoint)
+        minimum = problem.minimum_near(trial.thetas[-1], checkpoint)
+    curvature = 0.0
+    if minimum:
+        curvature = np.linalg.eigvalsh(numerical_hessian(problem.drawn_cost, minimum.theta, problem.scales))[
+            -1
+        ]
+    return 2 / float(curvature if curvature > 1e-3 * problem.largest_curvature else problem.largest_curvature)
+
+
+Character = Literal["too small", "slow", "good", "fastest", "overshooting", "too large", "diverging"]
+
+
+@dataclass(frozen=True, eq=False)
+class ComparedRun:
+    trace: Trace
+    status: Status
+    character: Character = "good"
+
+    @property
+    def effort(self) -> tuple[bool, float]:
+        """Less is better: the steps of a run that converged, and otherwise the J that it got to."""
+        has_converged = self.status == "converged"
+        return not has_converged, self.trace.steps if has_converged else float(self.trace.costs[-1])
+
+    def is_slower_than(self, other: "ComparedRun", times: float) -> bool:
+        if self.status == other.status == "converged":
+            return self.trace.steps > times * other.trace.steps
+        return self.effort > other.effort
+
+    @property
+    def zigzags(self) -> bool:
+        moves = np.diff(self.trace.thetas[:200] / self.trace.problem.scales, axis=0)
+        return bool(np.count_nonzero(np.sum(moves[1:] * moves[:-1], axis=1) < 0) > 1)
+
+
+def compare_alphas(problem: Problem, run: RunSpec, checkpoint: Checkpoint = carry_on) -> list[ComparedRun]:
+    """Plain batch descent with four values of α, ascending. Each is named for what it did."""
+    run = replace(_plain(_affordable(problem, run, COMPARED_STEPS)), mistake=None)
+    edge, limit = _tipping_point(problem, run, checkpoint), stability_limit(problem, run)
+
+    @cache
+    def at(share: float) -> ComparedRun:
+        trace = run_to_end(
+            problem, replace(run, alpha=round_down(share * edge, 4 if share > 0.95 else 3)), checkpoint
+        )
+        return ComparedRun(trace, diagnose(trace, checkpoint).status)
+
+    # In a narrow valley the quickest α is near the edge, and only one still nearer is slowed by its zigzag.
+    good = min((0.35, 0.6, 0.85), key=lambda share: at(share).effort)
+    for high in (0.93, 0.98, 0.995, 0.9993):
+        if at(high).is_slower_than(at(good), 1.5):
+            break
+        good = high if high < 0.999 and at(good).is_slower_than(at(high), 1) else good
+    runs = [at(0.005), at(good), at(high), at(1.06 if limit and limit.is_exact else 3)]
+    best = min(runs, key=lambda each: each.effort)
+    return [replace(each, character=_character(each, best)) for each in runs]
+
+
+@np.errstate(all="ignore")
+def _character(run: ComparedRun, best: ComparedRun) -> Character:
+    if run.status == "diverged":
+        return "diverging"
+    if not run.is_slower_than(best, 1):
+        return "good" if run.status == "converged" else "fastest"
+    if run.trace.update.alpha > best.trace.update.alpha:
+        return "overshooting" if run.zigzags and run.status != "oscillating" else "too large"
+    is_far_behind = run.is_slower_than(best, 3) and run.trace.update.alpha < best.trace.update.alpha / 10
+    return "too small" if is_far_behind else "slow"
+
+
+@dataclass(frozen=True)
+class SweepPoint:
+    alpha: float
+    steps: int
+    status: Status
+    step_limit: int
+
+
+def sweep_alphas(problem: Problem, run: RunSpec, checkpoint: Checkpoint = carry_on) -> Iterator[SweepPoint]:
+    """From the largest α down, as those runs are the quickest."""
+    run = _affordable(problem, run, SWEEP_STEPS)
+    limit = stability_limit(problem, run)
+    if limit and limit.is_exact:
+        edge = limit.alpha
+    elif (at_unit_curvature := run.make_optimizer().limit(1.0)) is None:
+        edge = 20 * suggested_alpha(problem, run)
+    else:
+        edge = _tipping_point(problem, _plain(run), checkpoint) * at_unit_curvature / 2
+    near_the_edge = [0.45, 0.5, 0.56, 0.63, 0.7, 0.8, 0.9, 0.95, 0.99, 1.1, 1.5, 2]
+    for share in reversed([*np.geomspace(0.003, 0.4, SWEEP_POINTS - len(near_the_edge)), *near_the_edge]):
+        trace = run_to_end(problem, replace(run, alpha=round_down(share * edge, 3)), checkpoint)
+        yield SweepPoint(
+            trace.update.alpha, trace.steps, diagnose(trace, checkpoint).status, trace.update.step_limit
+        )
+
+
+@np.errstate(all="ignore")
+def basins_of(problem: Problem, run: RunSpec, ranges: Floats, checkpoint: Checkpoint = carry_on) -> Indices:
+    """For a grid of starts, of shape (up, across): the number of the valley where each ends, or UNSETTLED.
+
+    Every optimizer works entry by entry, so all the starts descend together as one long θ.
+    """
+    count = 56 if len(ranges) == 2 else 400
+    centres = [low + (np.arange(count) + 0.5) * (high - low) / count for low, high in ranges]
+    starts = np.stack(np.meshgrid(*centres), axis=-1).reshape(-1, len(ranges))
+    update = Update(problem, replace(run, mistake=None, earlier_alphas=()))
+    nudges = np.diag(1e-6 * problem.scales)
+
+    def gradient(theta: Floats) -> Floats:
+        checkpoint()
+        points, values = theta.reshape(starts.shape), problem.cost.values
+        return np.column_stack(
+            [(values(points + d) - values(points - d)) / (2 * d.sum()) for d in nudges]
+        ).ravel()
+
+    chunk = 20
+    states = np.array([update.first_state(starts.ravel())] * (chunk + 1))
+    for step in range(0, max(min(update.step_limit, BASIN_STEPS), 1), chunk):
+        states[0] = states[-1]
+        update.follow(gradient, states, step)
+        moves = np.abs(np.diff(states[-2:, 0], axis=0)).reshape(starts.shape) / problem.scales
+        if not np.any(moves > 1e-6):
+            break
+
+    ends = states[-1, 0].reshape(starts.shape)
+    valleys = np.full(len(starts), UNSETTLED)
+    is_open = (moves < 1e-3).all(axis=1)
+    bottoms: list[Floats] = []
+    for _attempt in range(200):
+        if not is_open.any():
+            break
+        end = ends[np.argmax(is_open)]
+        is_here = is_open & (np.abs(ends - end) <= 0.03 * problem.scales).all(axis=1)
+        is_open &= ~is_here
+        if minimum := problem.minimum_near(end, checkpoint):
+            known = [
+                n for n, b in enumerate(bottoms) if np.all(np.abs(b - minimum.theta) < 0.01 * problem.scales)
+            ]
+            valleys[is_here] = known[0] if known else len(bottoms)
+            bottoms += [] if known else [minimum.theta]
+    return valleys.reshape(-1, count)

@@ -1,0 +1,84 @@
+"""How large α may be, and what it starts at."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from costfit_gui.core.descent.optimizers import EPSILON
+from costfit_gui.core.descent.spec import RunSpec
+from costfit_gui.core.digits import round_down
+from costfit_gui.core.models.convergence import E_FOLDS_TO_CONVERGE
+from costfit_gui.core.models.costs import numerical_hessian
+from costfit_gui.core.models.problem import Problem
+
+
+@dataclass(frozen=True)
+class Limit:
+    alpha: float
+    is_exact: bool
+    """Any larger α diverges. Otherwise it is only a bound below which the run is safe."""
+
+
+def is_batched(problem: Problem, run: RunSpec) -> bool:
+    return problem.data is not None and 0 < run.batch_size < len(problem.data.rows.y)
+
+
+def stability_limit(problem: Problem, run: RunSpec) -> Limit | None:
+    """The limit of the right update, where mathematics gives one."""
+    optimizer = run.make_optimizer()
+    alpha = optimizer.limit(problem.largest_curvature)
+    # Only without a memory does the steepest parabola speak for every gentler cost.
+    is_known = problem.terms and (problem.is_quadratic or not optimizer.memories)
+    if alpha is None or not is_known or is_batched(problem, run):
+        return None
+    return Limit(alpha, problem.is_quadratic and not run.decay)
+
+
+def steps_needed(problem: Problem, alpha: float) -> float:
+    """A rough count for plain descent, set by the flattest direction."""
+    rate = alpha * problem.smallest_curvature
+    return E_FOLDS_TO_CONVERGE / rate if rate > 1e-300 else math.inf
+
+
+def suggested_alpha(problem: Problem, run: RunSpec) -> float:
+    """A tenth of the limit, so that the descent can be watched, or more where that would take too long."""
+    limit = 2 / max(problem.largest_curvature, _curvature_at_start(problem, run) / 5)
+    optimizer = run.make_optimizer()
+    if optimizer.stride:
+        # Each parameter moves by about α a step, unless the slope is less than ε.
+        way = np.abs(problem.optimum.theta / problem.scales).max() if problem.optimum else 1.0
+        alpha = _short_of_the_far_side(problem, max(way, 1.0) * float(problem.scales.min()) / 25)
+        return round_down(max(alpha / optimizer.stride, EPSILON * limit / 10), 1)
+    limit /= optimizer.gain
+    if problem.data and is_batched(problem, run):
+        batch_curvature = problem.data.rows.largest_row_curvature / run.batch_size
+        return round_down(limit / max(10, 4 * batch_curvature / problem.largest_curvature), 1)
+    patience = min(10_000, max(100, 2e8 / problem.cost.size))
+    share = steps_needed(problem, limit) / patience if problem.smallest_curvature else 0.0
+    return round_down(0.1 * limit, 1) if share <= 0.1 else round_down(min(share, 0.9) * limit)
+
+
+@np.errstate(all="ignore")
+def _short_of_the_far_side(problem: Problem, alpha: float) -> float:
+    """Halved until a first step of this size in every parameter, and one as long again, lowers J."""
+    start, alphas = problem.default_start, alpha / 2.0 ** np.arange(40)
+    costs = problem.drawn_cost.values(
+        start - np.outer([0, *2 * alphas], np.sign(problem.drawn_cost.gradient(start)))
+    )
+    return float(alphas[np.argmax(costs[1:] < costs[0])])
+
+
+def _curvature_at_start(problem: Problem, run: RunSpec) -> float:
+    """J may be far steeper at the start than anywhere that was probed, unless z is linear in θ."""
+    if problem.terms or run.start is None or len(run.start) != len(problem.names):
+        return 0.0
+    with np.errstate(all="ignore"):
+        curvature = (
+            np.abs(numerical_hessian(problem.cost, np.array(run.start), problem.scales)).sum(axis=1).max()
+        )
+    return float(curvature) if curvature < 1e200 else 0.0
+
+
+def alpha_of(problem: Problem, run: RunSpec) -> float:
+    return suggested_alpha(problem, run) if run.alpha is None else run.alpha

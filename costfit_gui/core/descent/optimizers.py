@@ -1,0 +1,108 @@
+"""The updates. `fill` reads the first row of `states` and fills the others, a step a row, with one α each."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+
+from costfit_gui.core.arrays import Floats
+
+Gradient = Callable[[Floats], Floats]
+
+EPSILON = 1e-8
+
+
+@dataclass(frozen=True)
+class Optimizer(ABC):
+    """Its fields are the settings that it takes, under their names in `RunSpec`."""
+
+    name: ClassVar[str]
+    memories: ClassVar[tuple[str, ...]] = ()
+    """What it remembers of each parameter. A step's state is θ, with these as further rows."""
+    stride: ClassVar[float | None] = None
+    """If it divides by the gradient's size: how many α long its first step is, whatever the slope."""
+
+    @abstractmethod
+    def fill(self, gradient: Gradient, alphas: Floats, states: Floats, first_step: int) -> None: ...
+
+    def limit(self, curvature: float) -> float | None:
+        """The α above which it diverges on a parabola."""
+        return None
+
+    @property
+    def gain(self) -> float:
+        """About how many times faster than plain descent it moves, at the same α."""
+        return 1.0
+
+
+@dataclass(frozen=True)
+class Plain(Optimizer):
+    """θ ← θ − α ∂J/∂θ. The whole gradient is taken before any parameter moves."""
+
+    name = "plain"
+
+    def fill(self, gradient: Gradient, alphas: Floats, states: Floats, first_step: int) -> None:
+        theta = states[0, 0]
+        # α once for each parameter, as NumPy is slow to spread one number over an array.
+        for alpha, next_theta in zip(np.outer(alphas, np.ones_like(theta)), states[1:, 0], strict=True):
+            theta = np.subtract(theta, alpha * gradient(theta), next_theta)
+
+    def limit(self, curvature: float) -> float:
+        return 2 / curvature
+
+
+@dataclass(frozen=True)
+class Momentum(Optimizer):
+    name, memories = "momentum", ("velocity",)
+    momentum: float = 0.9
+
+    def fill(self, gradient: Gradient, alphas: Floats, states: Floats, first_step: int) -> None:
+        theta, velocity = states[0]
+        for alpha, state in zip(alphas, states[1:], strict=True):
+            state[1] = velocity = self.momentum * velocity + gradient(theta)
+            state[0] = theta = theta - alpha * velocity
+
+    def limit(self, curvature: float) -> float:
+        return 2 * (1 + self.momentum) / curvature
+
+    @property
+    def gain(self) -> float:
+        return max(1.0, 0.4 / (1 - self.momentum))
+
+
+@dataclass(frozen=True)
+class RMSProp(Optimizer):
+    name, memories, stride = "rmsprop", ("square",), 0.1**-0.5
+    BETA = 0.9
+
+    def fill(self, gradient: Gradient, alphas: Floats, states: Floats, first_step: int) -> None:
+        theta, square = states[0]
+        for alpha, state in zip(alphas, states[1:], strict=True):
+            slope = gradient(theta)
+            state[1] = square = self.BETA * square + 0.1 * slope**2
+            state[0] = theta = theta - alpha * slope / (np.sqrt(square) + EPSILON)
+
+
+@dataclass(frozen=True)
+class Adam(Optimizer):
+    name, memories, stride = "adam", ("mean", "square"), 1.0
+    BETA1, BETA2 = 0.9, 0.999
+
+    def fill(self, gradient: Gradient, alphas: Floats, states: Floats, first_step: int) -> None:
+        theta, mean, square = states[0]
+        for step, (alpha, state) in enumerate(zip(alphas, states[1:], strict=True), first_step + 1):
+            slope = gradient(theta)
+            state[1] = mean = self.BETA1 * mean + (1 - self.BETA1) * slope
+            state[2] = square = self.BETA2 * square + (1 - self.BETA2) * slope**2
+            true_mean, true_square = self.without_bias(mean, square, step)
+            state[0] = theta = theta - alpha * true_mean / (np.sqrt(true_square) + EPSILON)
+
+    @classmethod
+    def without_bias(cls, mean: Floats, square: Floats, step: int) -> tuple[Floats, Floats]:
+        """The averages start at 0, which this makes up for."""
+        return mean / (1 - cls.BETA1**step), square / (1 - cls.BETA2**step)
+
+
+OPTIMIZERS: dict[str, type[Optimizer]] = {each.name: each for each in (Plain, Momentum, RMSProp, Adam)}

@@ -1,0 +1,108 @@
+"""Every number of one step of a run: what the panels show, and what a student checks by hand."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from costfit_gui.core.arrays import BLOCK, Floats, Indices, blocks
+from costfit_gui.core.descent.trace import Trace
+from costfit_gui.core.models.convergence import Convergence
+from costfit_gui.core.models.costs import RowCost, cost_at
+from costfit_gui.core.sigmoid import log_odds
+
+LARGE_COST = 100_000
+
+
+@dataclass(frozen=True)
+class Confusion:
+    true_zeros: int
+    false_ones: int
+    false_zeros: int
+    true_ones: int
+
+    @property
+    def accuracy(self) -> float:
+        right = self.true_zeros + self.true_ones
+        return right / (right + self.false_ones + self.false_zeros)
+
+
+@dataclass(frozen=True, eq=False)
+class Snapshot:
+    trace: Trace
+    step: int
+    readout: Floats
+    """The parameters in the data's units, then J."""
+    gradient: Floats
+    """The gradient that this step follows: that of its batch, and wrong if the run makes a mistake."""
+    batch: Indices | None
+    next_state: Floats
+    """θ and the optimizer's memory after this step's update, also where the run ends here."""
+    penalty: float = 0.0
+    test_cost: float | None = None
+    r_squared: float | None = None
+    confusion: Confusion | None = None
+
+    @property
+    def theta(self) -> Floats:
+        theta: Floats = self.trace.thetas[self.step]
+        return theta
+
+    @property
+    def cost(self) -> float:
+        return float(self.readout[-1])
+
+    @property
+    def alpha(self) -> float:
+        return self.trace.update.alpha_at(self.step)
+
+
+def confusion_at(rows: RowCost, theta: Floats, threshold: float) -> Confusion:
+    """A row is called 1 when f ≥ threshold."""
+    boundary, called, true_ones = log_odds(threshold), 0, 0
+    for block in blocks(len(rows.y), 2 * BLOCK):
+        is_called = theta @ rows.design[:, block] >= boundary
+        called += int(np.count_nonzero(is_called))
+        true_ones += int(np.count_nonzero(is_called & rows.is_one[block]))
+    ones = int(np.count_nonzero(rows.is_one))
+    return Confusion(len(rows.y) - called - ones + true_ones, called - true_ones, ones - true_ones, true_ones)
+
+
+def _gradient_at(trace: Trace, step: int) -> Floats:
+    """On a large table a recorded move saves a pass over the rows, if it has kept enough digits."""
+    theta = trace.thetas[step]
+    if trace.problem.cost.size > LARGE_COST and not trace.update.optimizer.memories and step < trace.steps:
+        move: Floats = theta - trace.thetas[step + 1]
+        if np.all(np.abs(move) > 1e-7 * np.abs(theta)):
+            return move / trace.update.alpha_at(step)
+    return trace.update.gradient_at(step, theta)
+
+
+@np.errstate(all="ignore")
+def snapshot_at(
+    trace: Trace, step: int, threshold: float = 0.5, convergence: Convergence | None = None
+) -> Snapshot:
+    problem, update = trace.problem, trace.update
+    theta, cost = trace.thetas[step], float(trace.costs[step])
+    if convergence is None and problem.optimum:
+        convergence = Convergence(problem, problem.nearest_optimum(theta))
+    readout = (
+        convergence.readout(theta, cost) if convergence else np.append(problem.to_data_units @ theta, cost)
+    )
+    gradient = _gradient_at(trace, step)
+    states = np.array([trace.states[step]] * 2)
+    update.follow(lambda _theta: gradient, states, step)
+    common = trace, step, readout, gradient, update.batch_at(step), states[1]
+    if (data := problem.data) is None:
+        return Snapshot(*common)
+
+    r_squared = None
+    if not data.spec.has_classes and data.y_variance:
+        r_squared = 1 - 2 * cost_at(data.squared_error, theta) / data.loss.largest_curvature / data.y_variance
+        r_squared = 0.0 if abs(r_squared) < 1e-8 else r_squared  # A constant fit, converged to the mean.
+    return Snapshot(
+        *common,
+        penalty=float(theta**2 @ data.rows.penalty) / 2,
+        test_cost=cost_at(data.test_cost, theta) if data.test_cost else None,
+        r_squared=r_squared,
+        confusion=confusion_at(data.rows, theta, threshold) if data.spec.has_classes else None,
+    )

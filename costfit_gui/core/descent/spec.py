@@ -1,0 +1,56 @@
+"""How a problem is descended."""
+
+from dataclasses import dataclass
+
+from costfit_gui.core.descent.mistakes import MISTAKES
+from costfit_gui.core.descent.optimizers import OPTIMIZERS, Momentum, Optimizer
+from costfit_gui.core.parts import made_from
+from costfit_gui.core.refusal import MAX_SEED, bounded, check_bounds, require_known
+
+MAX_STEPS = 10_000_000
+MAX_START = 1e30
+MIN_ALPHA, MAX_ALPHA = 1e-300, 1e300
+DEFAULT_STEPS = 100_000
+
+
+@dataclass(frozen=True)
+class EarlierAlpha:
+    """The α of a run up to the step from which it was continued with another."""
+
+    until_step: int = bounded(0, 0, MAX_STEPS)
+    alpha: float = bounded(1.0, MIN_ALPHA, MAX_ALPHA)
+
+    def __post_init__(self) -> None:
+        check_bounds(self, "run.")
+
+
+@dataclass(frozen=True)
+class RunSpec:
+    alpha: float | None = bounded(None, MIN_ALPHA, MAX_ALPHA)
+    """None follows the data."""
+    steps: int | None = bounded(None, 0, MAX_STEPS)
+    """The step limit. None is DEFAULT_STEPS, or fewer where there is no minimum to wait for."""
+    stop_early: bool = True
+    start: tuple[float, ...] | None = bounded(None, -MAX_START, MAX_START)
+    """In training coordinates, with b last. None is the problem's own."""
+    optimizer: str = "plain"
+    batch_size: int = bounded(0, 0, MAX_SEED)
+    """0 uses every row in every step."""
+    seed: int = bounded(0, 0, MAX_SEED)
+    mistake: str | None = None
+    earlier_alphas: tuple[EarlierAlpha, ...] = ()
+    momentum: float = bounded(Momentum.momentum, 0, 0.9999)
+    decay: float = bounded(0.0, 0, 1e6)
+
+    def __post_init__(self) -> None:
+        check_bounds(self, "run.")
+        require_known("run.optimizer", self.optimizer, OPTIMIZERS)
+        if self.mistake is not None:
+            require_known("run.mistake", self.mistake, MISTAKES)
+
+    @property
+    def continued_from(self) -> int:
+        return max((earlier.until_step for earlier in self.earlier_alphas), default=0)
+
+    def make_optimizer(self) -> Optimizer:
+        return made_from(OPTIMIZERS[self.optimizer], self)

@@ -1,0 +1,71 @@
+"""What the end of a run's path looks like. `diagnosis` draws the conclusions."""
+
+from typing import Literal
+
+import numpy as np
+
+from costfit_gui.core.arrays import Floats
+from costfit_gui.core.descent.trace import Trace
+
+TAIL = 2000
+
+
+def _tail(trace: Trace, count: int) -> tuple[Floats, Floats, float]:
+    """The last `count` steps: their moves in natural sizes, their J, and the rounding in J."""
+    costs = trace.costs[-count - 1 :]
+    moves = np.diff(trace.thetas[-count - 1 :] / trace.problem.scales, axis=0)
+    return moves, costs, 1e-12 * float(np.abs(costs).max()) + trace.problem.zero_cost
+
+
+def _position_size(trace: Trace) -> float:
+    return float(np.abs(trace.thetas[-1] / trace.problem.scales).max())
+
+
+def is_climbing(trace: Trace) -> bool:
+    """J rises in every step, and the steps are not dying away."""
+    if trace.steps < 3:
+        return False
+    moves, costs, rounding = _tail(trace, min(TAIL, max(3, trace.steps // 2)))
+    keeps_moving = np.abs(moves[-1]).max() > 0.3 * np.abs(moves[0]).max()
+    return bool(keeps_moving and np.diff(costs).min() > rounding and costs[-1] > trace.costs[0])
+
+
+def is_bouncing(trace: Trace) -> bool:
+    """The run keeps moving, but back and forth, and J has stopped improving."""
+    half = min(TAIL, len(trace.costs) // 2) // 2
+    if half < 2:
+        return False
+    moves, costs, rounding = _tail(trace, 2 * half)
+    travelled, progress = np.linalg.norm(moves, axis=1).sum(), np.linalg.norm(moves.sum(axis=0))
+    if not travelled > max(3 * progress, 1e-12 * len(moves) * _position_size(trace)):
+        return False
+    earlier, later = costs[1 : half + 1], costs[half + 1 :]
+    return bool(earlier.mean() - later.mean() <= later.std() + rounding)
+
+
+def has_settled(trace: Trace) -> bool:
+    """The steps have shrunk to nothing beside the first."""
+    if trace.steps < 2:
+        return False
+    first_move = np.abs((trace.thetas[1] - trace.thetas[0]) / trace.problem.scales).max()
+    return bool(np.abs(_tail(trace, 2)[0]).max() < 1e-8 * first_move)
+
+
+def ground_ahead(trace: Trace) -> Literal["valley", "edge", "endless", "level"]:
+    """What lies straight downhill: J turns up, its domain ends, it falls for ever, or it stays level."""
+    problem, theta = trace.problem, trace.thetas[-1]
+    slope = problem.cost.gradient(theta)
+    if not (np.isfinite(slope).all() and slope.any()):
+        return "level"
+    downhill = -slope / np.abs(slope).max() * problem.scales.min()
+    costs = problem.cost.values(theta + np.geomspace(1e-6, 1e12, 4000)[:, None] * downhill)
+    undefined = np.flatnonzero(np.isnan(costs) | (costs == -np.inf))
+    defined = costs[: undefined[0]] if len(undefined) else costs
+    drops = -np.diff(defined)
+    if np.any(drops < -1e-14 * np.abs(defined[:-1])):
+        return "valley"
+    if len(undefined):
+        return "endless" if costs[undefined[0]] == -np.inf else "edge"
+    # A level floor is a minimum. An asymptote, as of e^−w, looks level only once its drops underflow.
+    falls = drops[drops > 0]
+    return "endless" if len(falls) and (drops[-1] > 0 or falls[-1] < 1e-9 * falls.sum()) else "level"

@@ -1,0 +1,32 @@
+"""What else changes when the user chooses a column or a model, so that the choice makes sense."""
+
+from costfit_gui.core.data.default_columns import is_two_valued
+from costfit_gui.core.descent.mistakes import MISTAKES
+from costfit_gui.core.lab.lab import Lab
+
+MOST_SEARCHED_CELLS = 1_000_000
+
+
+def with_target(lab: Lab, y: int) -> Lab:
+    """Choosing an input as y puts the old y in its place."""
+    old = lab.model
+    x = tuple(index for index in old.x if index != y)
+    return lab.with_model(y=y, x=x or (old.x if old.y in (None, y) else (old.y,)))
+
+
+def with_inputs(lab: Lab, x: tuple[int, ...]) -> Lab:
+    old = lab.model
+    return lab.with_model(x=x, y=old.x[0] if x == (old.y,) and len(old.x) == 1 else old.y)
+
+
+def with_model_kind(lab: Lab, name: str) -> Lab:
+    """A model for classes takes a two-valued column for y, if y is none and the table has one."""
+    lab = lab.with_model(model=name)
+    table, model, mistake = lab.table, lab.model, lab.fit_runs.current.mistake
+    if mistake and MISTAKES[mistake].obstacle(has_b=True, loss=model.loss_type, has_memory=False):
+        lab = lab.with_run(mistake=None)
+    is_large = table.row_count * len(table.columns) > MOST_SEARCHED_CELLS
+    if not model.has_classes or model.y is None or is_large or is_two_valued(table, model.y):
+        return lab
+    others = (index for index in reversed(range(len(table.columns))) if index not in model.x)
+    return lab.with_model(y=next((index for index in others if is_two_valued(table, index)), model.y))

@@ -1,0 +1,55 @@
+"""Made-up data with a known truth. One recipe gives the same table on every computer, in every release."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from costfit_gui.core.arrays import Floats
+from costfit_gui.core.data.table import Table
+from costfit_gui.core.models.spec import ModelSpec
+from costfit_gui.core.refusal import MAX_SEED, bounded, check_bounds
+
+Kind = Literal["line", "curve", "classes"]
+
+TRUTHS: dict[Kind, str] = {
+    "line": "y = 2x + 1",
+    "curve": "y = 0.1x³ − 1.5x² + 6x + 1",
+    "classes": "y = 1 ⇔ x1 + x2 > 10",
+}
+
+
+@dataclass(frozen=True)
+class Recipe:
+    kind: Kind = "line"
+    size: int = bounded(30, 2, 1_000_000)
+    noise: float = bounded(1.0, 0, 1000)
+    """The σ of the normal noise that is added to y or, for classes, to x1 + x2."""
+    seed: int = bounded(0, 0, MAX_SEED)
+
+    def __post_init__(self) -> None:
+        check_bounds(self, "recipe.")
+
+
+def generate(recipe: Recipe) -> tuple[Table, ModelSpec]:
+    """Inputs lie between 0 and 10 and have two decimals. y has at most three."""
+    # NumPy promises never to change this generator's stream, which it does not promise of default_rng.
+    random = np.random.RandomState(recipe.seed)
+    noise = recipe.noise * random.standard_normal(recipe.size)
+    if recipe.kind == "classes":
+        return _two_classes(random, noise), ModelSpec(x=(0, 1), y=2, model="logistic")
+
+    # One x from each of `size` equal stretches, so that even a few points cover the range.
+    x = np.floor((np.arange(recipe.size) + random.random_sample(recipe.size)) * 1000 / recipe.size) / 100
+    truth = 2 * x + 1 if recipe.kind == "line" else ((0.1 * x - 1.5) * x + 6) * x + 1
+    table = Table.of_numbers(x=x, y=np.round(truth + noise, 3) + 0.0)
+    return table, ModelSpec(x=(0,), y=1, degree=1 if recipe.kind == "line" else 3)
+
+
+def _two_classes(random: np.random.RandomState, noise: Floats) -> Table:
+    hundredths = np.floor(random.random_sample((2, len(noise))) * 1000) + np.array([[0], [1]])
+    y = np.arange(len(noise)) % 2
+    # Mirroring a point through the centre, with its noise, swaps its class. That keeps the classes even.
+    is_one = hundredths.sum(axis=0) + 100 * noise > 1000.5
+    x1, x2 = np.where(is_one == y, hundredths, [[1000], [1001]] - hundredths) / 100
+    return Table.of_numbers(x1=x1, x2=x2, y=y)

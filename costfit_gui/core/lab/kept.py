@@ -1,0 +1,117 @@
+"""A finished run, thinned so that it can be saved and overlaid without being computed again."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from costfit_gui.core.arrays import Floats, Indices
+from costfit_gui.core.descent.diagnosis import Status
+from costfit_gui.core.descent.spec import RunSpec
+from costfit_gui.core.descent.trace import Trace
+from costfit_gui.core.models.features import Features
+from costfit_gui.core.models.problem import Fit, Problem, has_rows, is_linear
+from costfit_gui.core.models.spec import ModelSpec
+
+MAX_KEPT = 12
+EVERY_STEP_UP_TO = 200
+
+
+def landmark_steps(last: int) -> Indices:
+    """Every early step, then ever sparser pairs of neighbours, so that a zigzag stays a zigzag."""
+    if last <= 2 * EVERY_STEP_UP_TO:
+        return np.arange(last + 1)
+    sparse = np.geomspace(EVERY_STEP_UP_TO, last, 150).round().astype(np.intp)
+    return np.unique(np.concatenate([np.arange(EVERY_STEP_UP_TO), sparse - 1, sparse]))
+
+
+@dataclass(frozen=True)
+class KeptRun:
+    name: str
+    subject: ModelSpec | None
+    formula: str
+    """The typed function, where there is no `subject`."""
+    run: RunSpec
+    alpha: float
+    status: Status
+    data_digest: str
+    features: Features | None
+    steps: tuple[int, ...]
+    thetas: tuple[tuple[float, ...], ...]
+    costs: tuple[float, ...]
+    is_of_this_table: bool = False
+    """The lab's table may have been edited since, but it has not been replaced."""
+    is_comparison: bool = False
+    """Compare α made it, and the next comparison takes its place."""
+
+    def __post_init__(self) -> None:
+        width = self.features.parameter_count if self.features else len(self.thetas[0]) if self.thetas else 0
+        if not 0 < len(self.steps) == len(self.thetas) == len(self.costs) or {
+            len(t) for t in self.thetas
+        } != {width}:
+            raise ValueError("the steps, parameters and costs of a kept run do not match")
+
+    @classmethod
+    def of(cls, name: str, trace: Trace, status: Status) -> "KeptRun":
+        steps, problem = landmark_steps(trace.steps), trace.problem
+        data = problem.data
+        return cls(
+            name=name,
+            subject=data.spec if data else None,
+            formula=problem.function.formula if problem.function else "",
+            run=trace.run,
+            alpha=trace.update.alpha,
+            status=status,
+            data_digest=data.table.digest(data.spec.columns) if data else "",
+            features=problem.terms.features if problem.terms else None,
+            steps=tuple(steps.tolist()),
+            thetas=tuple(map(tuple, trace.thetas[steps].tolist())),
+            costs=tuple(trace.costs[steps].tolist()),
+            is_of_this_table=data is not None,
+        )
+
+    @cached_property
+    def arrays(self) -> tuple[Indices, Floats, Floats]:
+        return np.array(self.steps), np.array(self.thetas), np.array(self.costs)
+
+    def count_until(self, step: int) -> int:
+        return max(1, int(np.searchsorted(self.arrays[0], step, side="right")))
+
+    def is_stale(self, problem: Problem) -> bool:
+        """Its data, or its function, is no longer what it ran on."""
+        if has_rows(problem):
+            columns = self.subject.columns if self.subject else ()
+            is_gone = max(columns, default=0) >= len(problem.data.table.columns)
+            return is_gone or problem.data.table.digest(columns) != self.data_digest
+        return problem.function is not None and problem.function.formula != self.formula
+
+    def belongs_with(self, problem: Problem) -> bool:
+        """Its J measures the same thing as this problem's, so the two can share a plot."""
+        if not has_rows(problem):
+            return not self.is_stale(problem)
+        has_same_target = self.subject is not None and self.subject.y == problem.data.spec.y
+        return has_same_target and (self.is_of_this_table or not self.is_stale(problem))
+
+    def shares_axes_with(self, problem: Fit) -> bool:
+        """Its curve can be drawn over this problem's data."""
+        ours, theirs = self.subject, problem.data.spec
+        return ours is not None and (ours.columns, ours.model, ours.swapped) == (
+            theirs.columns,
+            theirs.model,
+            theirs.swapped,
+        )
+
+    def path_on(self, problem: Problem) -> Floats | None:
+        """Its parameters in this problem's training coordinates, if they mean the same there."""
+        thetas = self.arrays[1]
+        if not is_linear(problem):
+            return None if self.is_stale(problem) or thetas.shape[1] != len(problem.names) else thetas
+        ours, theirs = self.features, problem.terms.features
+        if not (
+            ours
+            and self.shares_axes_with(problem)
+            and (ours.terms, ours.intercept) == (theirs.terms, theirs.intercept)
+        ):
+            return None
+        with np.errstate(all="ignore"):
+            return thetas if ours == theirs else thetas @ ours.to_data_units.T @ theirs.from_data_units.T

@@ -1,0 +1,124 @@
+"""Everything that is saved and can be undone."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
+
+from costfit_gui.core.bias_variance.spec import BiasVarianceSpec
+from costfit_gui.core.data.default_columns import default_x, default_y
+from costfit_gui.core.data.table import Table
+from costfit_gui.core.descent.diagnosis import Fix
+from costfit_gui.core.descent.spec import RunSpec
+from costfit_gui.core.direction import without_direction_marks
+from costfit_gui.core.formula import parse_formula
+from costfit_gui.core.lab.classroom import Classroom
+from costfit_gui.core.lab.kept import KeptRun
+from costfit_gui.core.lab.presets import PRESETS
+from costfit_gui.core.models.spec import FunctionSpec, ModelSpec
+from costfit_gui.core.refusal import bounded, check_bounds, require_between
+
+Workspace = Literal["fit", "bias_variance", "function"]
+
+# A start in training coordinates means nothing once one of these changes.
+COORDINATE_SETTINGS = ("x", "y", "model", "degree", "intercept", "scaled")
+
+
+@dataclass(frozen=True)
+class Runs:
+    current: RunSpec = field(default_factory=RunSpec)
+    kept: tuple[KeptRun, ...] = ()
+
+
+class Dataset:
+    """Stands for one table through all its edits. A lab's file belongs to it, and takes no other data."""
+
+
+@dataclass(frozen=True)
+class Lab:
+    table: Table
+    title: str = ""
+    """A name for the data, never a path."""
+    credit: str = ""
+    """The origin and licence of example data."""
+    model: ModelSpec = field(default_factory=ModelSpec)
+    threshold: float = bounded(0.5, 0, 1)
+    fit_runs: Runs = field(default_factory=Runs)
+    function: FunctionSpec = PRESETS["parabola"][0]
+    function_runs: Runs = field(default_factory=lambda: Runs(PRESETS["parabola"][1]))
+    bias_variance: BiasVarianceSpec = field(default_factory=BiasVarianceSpec)
+    classroom: Classroom = field(default_factory=Classroom)
+    dataset: Dataset = field(default_factory=Dataset, compare=False, repr=False)
+
+    def __post_init__(self) -> None:
+        check_bounds(self)
+        for column in (*self.model.columns, *self.model.swapped):
+            require_between("column", column, 0, len(self.table.columns) - 1)
+
+    @property
+    def is_typed(self) -> bool:
+        """The table began empty, so it has no source to differ from."""
+        return not self.title
+
+    def runs(self, workspace: Workspace) -> Runs:
+        return self.fit_runs if workspace == "fit" else self.function_runs
+
+    def with_runs(self, workspace: Workspace, runs: Runs) -> "Lab":
+        return replace(self, fit_runs=runs) if workspace == "fit" else replace(self, function_runs=runs)
+
+    def with_run(self, workspace: Workspace = "fit", **settings: Any) -> "Lab":
+        """A change to anything but α and the step limit makes a continued run start afresh."""
+        if settings.keys() - {"alpha", "steps", "stop_early"}:
+            settings.setdefault("earlier_alphas", ())
+        runs = self.runs(workspace)
+        return self.with_runs(workspace, replace(runs, current=replace(runs.current, **settings)))
+
+    def with_kept(self, workspace: Workspace, kept: tuple[KeptRun, ...]) -> "Lab":
+        return self.with_runs(workspace, replace(self.runs(workspace), kept=kept))
+
+    def with_model(self, **settings: Any) -> "Lab":
+        lab = replace(self, model=replace(self.model, **settings))
+        if lab.model == self.model:
+            return self
+        if any(getattr(lab.model, name) != getattr(self.model, name) for name in COORDINATE_SETTINGS):
+            return lab.with_run(start=None)
+        return lab.with_run(earlier_alphas=())
+
+    def with_study(self, **settings: Any) -> "Lab":
+        return replace(self, bias_variance=replace(self.bias_variance, **settings))
+
+    def with_formula(self, formula: str) -> "Lab":
+        """A typed function gets its own start and α. A bad one is refused, and changes nothing."""
+        if formula == self.function.formula:
+            return self
+        parse_formula(formula, ("w", "b"))
+        lab = replace(self, function=replace(self.function, formula=formula))
+        return lab.with_run("function", start=None, alpha=None)
+
+    def with_new_data(
+        self, table: Table, title: str, model: ModelSpec | None = None, credit: str = ""
+    ) -> "Lab":
+        """Other data, with fresh fit settings. Kept runs, the other workspaces and the classroom stay."""
+        kept = tuple(replace(run, is_of_this_table=False) for run in self.fit_runs.kept)
+        return replace(
+            self,
+            table=table,
+            title=without_direction_marks(title),
+            credit=credit,
+            model=model or default_model(table),
+            threshold=0.5,
+            fit_runs=Runs(kept=kept),
+            dataset=Dataset(),
+        )
+
+    def with_data_of(self, other: "Lab") -> "Lab":
+        """The other lab's data and fit settings."""
+        lab = self.with_new_data(other.table, other.title, other.model, other.credit)
+        lab = replace(lab, threshold=other.threshold, dataset=other.dataset)
+        return lab.with_run(**vars(other.fit_runs.current))
+
+    def with_fix(self, workspace: Workspace, fix: Fix) -> "Lab":
+        return self.with_model(**fix.model).with_run(workspace, **fix.run)
+
+
+def default_model(table: Table) -> ModelSpec:
+    y = default_y(table)
+    return ModelSpec(x=default_x(table, y), y=y)

@@ -1,0 +1,1 @@
+"""What is minimised: models, losses and costs, prepared as a problem."""

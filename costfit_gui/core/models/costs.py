@@ -1,0 +1,152 @@
+"""The cost J and its gradient, which is all that descent knows of a problem."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Protocol
+
+import numpy as np
+
+from costfit_gui.core.arrays import BLOCK, Flags, Floats, Indices, blocks
+from costfit_gui.core.models.losses import Loss
+from costfit_gui.core.pacing import Checkpoint, carry_on, paced
+
+
+class Cost(Protocol):
+    @property
+    def size(self) -> int:
+        """About how many numbers one evaluation touches."""
+
+    def values(self, thetas: Floats) -> Floats:
+        """J for each row of `thetas`."""
+
+    def gradient(self, theta: Floats) -> Floats: ...
+
+
+def cost_at(cost: Cost, theta: Floats) -> float:
+    return float(cost.values(theta[None])[0])
+
+
+def triangular_factor(parts: Iterable[Floats], checkpoint: Checkpoint = carry_on) -> Floats:
+    """R of the QR of a tall matrix, given as parts of shape (columns, rows). RᵀR equals its Gram matrix."""
+    factor: Floats = np.empty(0)
+    for part in paced(parts, checkpoint):
+        stacked = np.hstack([factor.T, part]) if factor.size else part
+        factor = np.asarray(np.linalg.qr(stacked.T, mode="r"))
+    return factor
+
+
+def qr_blocks(design: Floats) -> Iterator[slice]:
+    """Blocks that each take a few milliseconds to factor."""
+    return blocks(design.shape[1], max(512, 65_536 // (len(design) + 1)))
+
+
+@dataclass(frozen=True, eq=False)
+class RowCost:
+    """J = mean of the rows' losses + ½ Σ penalty·θ²."""
+
+    design: Floats
+    y: Floats
+    loss: Loss
+    penalty: Floats
+    """For each parameter: λ/m, or 0 for b."""
+    weights: Floats | None = None
+    """How many rows each row stands for, relative to the average."""
+
+    @property
+    def size(self) -> int:
+        return self.design.size
+
+    @cached_property
+    def largest_row_curvature(self) -> float:
+        """The most that one row's loss can curve, which bounds α for the smallest batches."""
+        return self.loss.largest_curvature * float(np.einsum("ij,ij->j", self.design, self.design).max())
+
+    def scores(self, theta: Floats, checkpoint: Checkpoint = carry_on) -> Floats:
+        z = np.empty(len(self.y))
+        for rows in blocks(len(z)):
+            checkpoint()
+            z[rows] = theta @ self.design[:, rows]
+        return z
+
+    def jacobian(self, theta: Floats) -> Floats:
+        """∂z/∂θ, with a column for each row."""
+        return self.design
+
+    @cached_property
+    def is_one(self) -> Flags:
+        return self.y > 0
+
+    def of_rows(self, rows: Indices) -> "RowCost":
+        return replace(self, design=self.design[:, rows], y=self.y[rows])
+
+    def values(self, thetas: Floats) -> Floats:
+        totals = np.zeros(len(thetas))
+        for rows in blocks(len(self.y)):
+            for some in blocks(len(thetas), max(1, BLOCK // len(self.y))):
+                losses = self.loss.values(thetas[some] @ self.design[:, rows], self.y[rows])
+                totals[some] += losses.sum(axis=1) if self.weights is None else losses @ self.weights[rows]
+        return totals / len(self.y) + thetas**2 @ self.penalty / 2
+
+    def gradient(self, theta: Floats) -> Floats:
+        if len(self.y) > BLOCK:
+            return self.value_and_gradient(theta)[1]
+        slopes = self.loss.slopes(theta @ self.design, self.y)
+        if self.weights is not None:
+            slopes *= self.weights
+        return self.design @ slopes / len(self.y) + self.penalty * theta
+
+    def value_and_gradient(self, theta: Floats, checkpoint: Checkpoint = carry_on) -> tuple[float, Floats]:
+        """One pass over a large table for both."""
+        total, gradient = 0.0, np.zeros(len(theta))
+        for rows in blocks(len(self.y)):
+            checkpoint()
+            design = self.design[:, rows]
+            losses, slopes = self.loss.total_and_slopes(theta @ design, self.y[rows])
+            total += losses
+            gradient += design @ slopes
+        m = len(self.y)
+        return total / m + float(theta**2 @ self.penalty) / 2, gradient / m + self.penalty * theta
+
+
+class SquaredCost:
+    """J = ½‖matrix·θ − target‖²: the squared error of any number of rows, folded into a few.
+
+    It comes from a QR of the centred data. A Gram matrix would square the rounding error, and give J < 0.
+    """
+
+    def __init__(self, matrix: Floats, target: Floats) -> None:
+        self.matrix, self.target = np.ascontiguousarray(matrix), np.ascontiguousarray(target)
+        self.size = matrix.size
+
+    @classmethod
+    def of(
+        cls, design: Floats, y: Floats, intercept: bool, curvature: float, checkpoint: Checkpoint = carry_on
+    ) -> "SquaredCost":
+        means = np.array([values.mean() for values in paced([*design, y], checkpoint)]) * intercept
+        centred = (np.vstack([design[:, rows], y[rows]]) - means[:, None] for rows in qr_blocks(design))
+        spread = triangular_factor(centred, checkpoint) / np.sqrt(len(y))
+        folded = np.vstack([spread, means]) * np.sqrt(curvature)
+        return cls(folded[:, :-1], folded[:, -1])
+
+    def plus_squares_of(self, rows: Floats) -> "SquaredCost":
+        """With the penalty ½‖rows·θ‖² added."""
+        rows = rows[rows.any(axis=1)]
+        return SquaredCost(np.vstack([self.matrix, rows]), np.append(self.target, np.zeros(len(rows))))
+
+    def values(self, thetas: Floats) -> Floats:
+        residuals = thetas @ self.matrix.T - self.target
+        halves: Floats = np.einsum("ij,ij->i", residuals, residuals) / 2
+        return halves
+
+    def gradient(self, theta: Floats) -> Floats:
+        gradient: Floats = (self.matrix.dot(theta) - self.target).dot(self.matrix)
+        return gradient
+
+
+def numerical_hessian(cost: Cost, theta: Floats, scales: Floats) -> Floats:
+    nudges = 1e-6 * (scales + np.abs(theta))
+    rows = np.array([cost.gradient(theta + d) - cost.gradient(theta - d) for d in np.diag(nudges)])
+    rows /= 2 * nudges[:, None]
+    symmetric: Floats = (rows + rows.T) / 2
+    return symmetric

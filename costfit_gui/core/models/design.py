@@ -1,0 +1,46 @@
+"""Some rows of a table, expanded into a model's terms."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from costfit_gui.core.arrays import Floats
+from costfit_gui.core.models.costs import Cost, RowCost, SquaredCost
+from costfit_gui.core.models.features import Features
+from costfit_gui.core.models.losses import Loss
+from costfit_gui.core.models.selection import Rows
+from costfit_gui.core.models.spec import ModelSpec
+from costfit_gui.core.pacing import Checkpoint, paced
+from costfit_gui.core.refusal import Refusal
+
+LARGEST_TERM = 1e100
+
+
+@dataclass(frozen=True, eq=False)
+class Design:
+    features: Features
+    terms: Floats
+    y: Floats
+    bowl: SquaredCost
+    """Squared error, as steep as the loss ever gets. For a quadratic loss that is the cost itself."""
+    term_sizes: Floats
+    """The root mean square of each term, or 1 where it is all zeros."""
+
+    @classmethod
+    def of(cls, features: Features, rows: Rows, spec: ModelSpec, checkpoint: Checkpoint) -> "Design":
+        with np.errstate(all="ignore"):
+            terms = features.design(rows.inputs, checkpoint)
+            numbers = paced([*terms, features.to_data_units, features.from_data_units], checkpoint)
+            if not all(np.abs(values).max() < LARGEST_TERM for values in numbers):
+                raise Refusal("extreme_terms", degree=spec.degree)
+        curvature = spec.make_loss().largest_curvature
+        bowl = SquaredCost.of(terms, rows.y, spec.intercept, curvature, checkpoint)
+        sizes = np.linalg.norm(bowl.matrix, axis=0) / np.sqrt(curvature)
+        return cls(features, terms, rows.y, bowl, np.where(sizes > 1 / LARGEST_TERM, sizes, 1.0))
+
+    def row_cost(self, loss: Loss) -> RowCost:
+        """Without a penalty."""
+        return RowCost(self.terms, self.y, loss, np.zeros(len(self.terms)))
+
+    def cost(self, loss: Loss) -> Cost:
+        return self.bowl if loss.is_quadratic else self.row_cost(loss)

@@ -1,0 +1,1 @@
+"""The exact minimum, found without gradient descent, or the proof that there is none."""

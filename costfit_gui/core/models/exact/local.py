@@ -1,0 +1,44 @@
+"""The bottom of the nearest valley, for a cost that may have several."""
+
+import numpy as np
+
+from costfit_gui.core.arrays import Floats
+from costfit_gui.core.models.costs import Cost, cost_at, numerical_hessian
+from costfit_gui.core.models.exact.optimum import Optimum
+from costfit_gui.core.pacing import Checkpoint, carry_on
+
+
+def local_minimum(
+    cost: Cost, start: Floats, scales: Floats, checkpoint: Checkpoint = carry_on
+) -> Optimum | None:
+    """The bottom of the valley that `start` is already close to, if there is one."""
+    theta = start
+    with np.errstate(all="ignore"):
+        for _iteration in range(60):
+            checkpoint()
+            hessian = numerical_hessian(cost, theta, scales) * np.outer(scales, scales)
+            gradient = cost.gradient(theta) * scales
+            if not (np.isfinite(hessian).all() and np.isfinite(gradient).all()):
+                return None
+            step = np.linalg.lstsq(hessian, gradient, rcond=1e-9)[0]
+            theta = theta - step * scales
+            if not np.all(np.abs(theta - start) <= 0.1 * (scales + np.abs(start))):
+                return None
+            if np.all(np.abs(step) <= 1e-13 * (1 + np.abs(theta / scales))):
+                break
+        axes = np.linalg.eigh(hessian)[1].T * (scales + np.abs(theta))
+        return Optimum(theta, cost_at(cost, theta)) if _is_bottom(cost, theta, axes) else None
+
+
+def _is_bottom(cost: Cost, theta: Floats, axes: Floats) -> bool:
+    """Probing tells a minimum from a saddle or a plateau even where the curvature is zero, as for w⁴ + 1."""
+    value = cost_at(cost, theta)
+    rounding = 1e-15 * abs(value)
+    for size in (1e-4, 1e-3, 1e-2):
+        rises = cost.values(theta + size * np.vstack([axes, -axes])) - value
+        if not rises.min() >= -rounding:
+            return False
+        if rises.max() > 10 * rounding:
+            # Beside a kink, as of |w|, both probes rise although the slope is not 0.
+            return bool(np.abs(size * axes @ cost.gradient(theta)).max() <= 1e-3 * rises.max())
+    return False

@@ -1,0 +1,58 @@
+"""The last digits of a least-squares optimum in the data's units, which the change of units can lose."""
+
+import numpy as np
+
+from costfit_gui.core.arrays import Floats
+from costfit_gui.core.models.design import Design
+from costfit_gui.core.models.features import Term
+from costfit_gui.core.models.selection import Rows
+
+LARGEST_REFINED_DESIGN = 200_000
+Pair = tuple[Floats, Floats]
+"""A sum of two floats, the second below the last digit of the first: about 32 digits in all."""
+
+
+@np.errstate(all="ignore")
+def refined(training: Rows, standard: Design, parameters: Floats) -> Floats:
+    """Fit the residuals that `parameters` leave, computed with twice the digits, and add that fit."""
+    if standard.terms.size > LARGEST_REFINED_DESIGN:
+        return parameters
+    residuals = _residuals(training, standard.features.terms, parameters)
+    # Where even rounding the coefficients ruins the fit, the correction would be less exact than they are.
+    if not np.linalg.norm(residuals) < np.linalg.norm(training.y) / 2:
+        return parameters
+    sizes = np.linalg.norm(standard.terms, axis=1)
+    correction = np.linalg.lstsq(standard.terms.T / sizes, residuals, rcond=1e-15)[0] / sizes
+    better: Floats = parameters + standard.features.to_data_units @ correction
+    return better
+
+
+def _residuals(training: Rows, terms: tuple[Term, ...], parameters: Floats) -> Floats:
+    high, low = training.y, np.zeros(len(training))
+    for parameter, term in zip(parameters, (*terms, ()), strict=False):
+        product = np.full(len(training), -parameter), np.zeros(len(training))
+        for index in term:
+            product = _times(product, training.inputs[index])
+        high, lost = _exact_sum(high, product[0])
+        low = low + lost + product[1]
+    return high + low
+
+
+def _exact_sum(a: Floats, b: Floats) -> Pair:
+    """Knuth's two-sum."""
+    total = a + b
+    share_of_b = total - a
+    return total, (a - (total - share_of_b)) + (b - share_of_b)
+
+
+def _times(pair: Pair, factor: Floats) -> Pair:
+    """Dekker's product: halves of 26 bits multiply without rounding."""
+    product = pair[0] * factor
+    (a, small_a), (b, small_b) = _halves(pair[0]), _halves(factor)
+    return product, (a * b - product) + a * small_b + small_a * b + small_a * small_b + pair[1] * factor
+
+
+def _halves(values: Floats) -> Pair:
+    stretched = values * (2**27 + 1)
+    high = stretched - (stretched - values)
+    return high, values - high

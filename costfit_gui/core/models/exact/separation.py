@@ -1,0 +1,94 @@
+"""Whether a boundary separates two classes, in which case log loss has no minimum."""
+
+import numpy as np
+
+from costfit_gui.core.arrays import Floats, blocks
+from costfit_gui.core.models.costs import RowCost, qr_blocks, triangular_factor
+from costfit_gui.core.models.exact.newton import newton_steps
+from costfit_gui.core.models.exact.optimum import split_directions
+from costfit_gui.core.models.features import Features
+from costfit_gui.core.models.losses import LogLoss
+from costfit_gui.core.models.selection import Rows
+from costfit_gui.core.pacing import Checkpoint, paced
+
+SAMPLED_ROWS = 2000
+ROUNDING = 1e-11
+"""A row's score is 0 if it is this small beside the terms that add up to it."""
+
+
+def rows_on_boundary(rows: Rows, degree: int, intercept: bool, checkpoint: Checkpoint) -> int | None:
+    """How many rows lie on a boundary that has none on its wrong side. None if there is no such boundary."""
+    if len(rows) > 2 * SAMPLED_ROWS:
+        # Classes that overlap in some rows overlap in all, provided that those rows vary in every way.
+        sample = rows.pick(np.linspace(0, len(rows) - 1, SAMPLED_ROWS).astype(np.intp))
+        terms = _even_terms(sample, degree, intercept, checkpoint)
+        is_varied = _directions(terms, checkpoint).shape[1] == len(terms)
+        if is_varied and rows_on_boundary(sample, degree, intercept, checkpoint) is None:
+            return None
+    if len(rows.inputs) == 1:
+        return _by_counting(rows.inputs[0], rows.y, degree, intercept)
+    return _by_searching(_even_terms(rows, degree, intercept, checkpoint), rows.y, checkpoint)
+
+
+def _by_counting(x: Floats, y: Floats, degree: int, intercept: bool) -> int | None:
+    """A polynomial in one input separates if it needs no more roots than its degree allows.
+
+    It needs a root at each x that has both classes, and one more wherever the class changes without one.
+    """
+    signs, count = 2 * y - 1, len(y)
+    if not intercept:  # The polynomial is x times one of a lower degree.
+        x, signs, degree = x[x != 0], (signs * np.sign(x))[x != 0], degree - 1
+    _places, place_of_row, counts = np.unique(x, return_inverse=True, return_counts=True)
+    totals = np.bincount(place_of_row, signs)
+    is_mixed = np.abs(totals) < counts
+    # Each root at a mixed x turns the sign over for all that follow.
+    wanted = (np.sign(totals) * (-1) ** np.cumsum(is_mixed))[~is_mixed]
+    is_separable = len(wanted) and is_mixed.sum() + np.count_nonzero(np.diff(wanted)) <= degree
+    return count - int(counts[~is_mixed].sum()) if is_separable else None
+
+
+def _even_terms(rows: Rows, degree: int, intercept: bool, checkpoint: Checkpoint) -> Floats:
+    """Terms with the same boundaries as the model's, in which one wild cell cannot drown the other rows.
+
+    Inputs are scaled by their middle values, not by their means, and then every row gets the same size.
+    """
+    inputs = np.empty_like(rows.inputs)
+    for values, even in zip(paced(rows.inputs, checkpoint), inputs, strict=True):
+        even[:] = values - intercept * np.median(values)
+        even /= np.median(np.abs(even[even != 0])) if even.any() else 1.0
+    features = Features.unscaled(len(inputs), degree, intercept)
+    powers = np.array([len(term) for term in features.terms] + [0] * intercept)[:, None]
+    terms = np.empty((features.parameter_count, len(rows)))
+    for part in paced(blocks(len(rows), max(1, 200_000 // len(terms))), checkpoint):
+        sizes = np.maximum(np.abs(inputs[:, part]).max(axis=0), 1)
+        terms[:, part] = features.design(inputs[:, part] / sizes) * sizes ** (powers - degree)
+    return terms
+
+
+def _directions(terms: Floats, checkpoint: Checkpoint) -> Floats:
+    factor = triangular_factor((terms[:, part] for part in qr_blocks(terms)), checkpoint)
+    return split_directions(factor, 1e-12)[0]
+
+
+def _by_searching(terms: Floats, y: Floats, checkpoint: Checkpoint) -> int | None:
+    """If there is a boundary, Newton's steps turn towards it. Each is checked on every row."""
+    rows, no_penalty = RowCost(terms, y, LogLoss(), np.zeros(len(terms))), np.empty((0, len(terms)))
+    for theta, step in newton_steps(
+        rows, no_penalty, _directions(terms, checkpoint), np.zeros(len(terms)), checkpoint
+    ):
+        without_noise = np.where(np.abs(step) > 1e-9 * np.abs(step).max(), step, 0.0)
+        counts = [_check(terms, y, boundary, checkpoint) for boundary in (theta, step, without_noise)]
+        if found := [count for count in counts if count is not None]:
+            return min(found)
+    return None
+
+
+def _check(terms: Floats, y: Floats, boundary: Floats, checkpoint: Checkpoint) -> int | None:
+    on_it = 0
+    for part in paced(blocks(len(y), max(1, 200_000 // len(terms))), checkpoint):
+        margins = (2 * y[part] - 1) * (boundary @ terms[:, part])
+        rounding = ROUNDING * np.abs(boundary) @ np.abs(terms[:, part])
+        if np.any(margins < -rounding):
+            return None
+        on_it += int(np.count_nonzero(margins <= rounding))
+    return on_it if on_it < len(y) else None

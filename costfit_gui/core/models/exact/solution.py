@@ -1,0 +1,109 @@
+"""A regression's exact minimum and the shape of its bowl.
+
+It is solved on standardised terms, whatever the run trains on, and then converted.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from costfit_gui.core.arrays import Flags, Floats
+from costfit_gui.core.models.costs import cost_at
+from costfit_gui.core.models.design import Design
+from costfit_gui.core.models.exact.newton import curvature_root, newton_minimum
+from costfit_gui.core.models.exact.optimum import Optimum, least_squares, split_directions
+from costfit_gui.core.models.exact.refinement import refined
+from costfit_gui.core.models.exact.separation import rows_on_boundary
+from costfit_gui.core.models.features import Features
+from costfit_gui.core.models.losses import Loss, losses_for
+from costfit_gui.core.models.selection import Rows
+from costfit_gui.core.pacing import Checkpoint
+
+
+@dataclass(frozen=True, eq=False)
+class Solution:
+    optimum: Optimum | None
+    """In training coordinates. None if the classes are separable."""
+    standard_theta: Floats
+    smallest_curvature: float
+    is_collinear: Flags
+    scaling_gain: float
+    rows_on_boundary: int = 0
+
+
+def solve(
+    rows: Rows, standard: Design, training: Design, loss: Loss, penalty: Floats, checkpoint: Checkpoint
+) -> Solution:
+    """A loss that is not convex is judged by its model's usual one."""
+    features = standard.features
+    to_training, from_training = features.to_data_units, features.from_data_units
+    if training is standard:
+        to_training = from_training = np.eye(len(penalty))
+    training_penalty = np.diag(np.sqrt(penalty))
+    standard_penalty = training_penalty @ to_training
+    bowl = standard.bowl.plus_squares_of(standard_penalty)
+    directions, flat = split_directions(bowl.matrix, _rank_tolerance(features))
+    if penalty.any():  # The minimum is unique, even where rounding hides a very small penalty.
+        flat = flat[:, :0]
+    rank = directions.shape[1]
+    is_collinear = np.abs(flat).max(axis=1, initial=0) > 1e-6 * np.abs(flat).max(initial=0)
+    checkpoint()
+    scaling_gain = _roundness(standard.bowl.matrix, rank) / _roundness(training.bowl.matrix, rank)
+
+    best = np.zeros(len(penalty)) if loss.model.has_classes else least_squares(bowl, directions)
+    if loss.model.has_classes and not penalty.any():
+        degree = max(map(len, features.terms), default=0)
+        if (count := rows_on_boundary(rows, degree, features.intercept, checkpoint)) is not None:
+            return Solution(None, best, 0.0, is_collinear, scaling_gain, count)
+    if loss.is_quadratic:
+        least_loss, root = cost_at(standard.bowl, best), training.bowl.matrix
+    else:
+        convex = standard.row_cost(loss if loss.is_convex else next(iter(losses_for(loss.model).values()))())
+        best = newton_minimum(convex, standard_penalty, directions, best, checkpoint)
+        least_loss, root = (
+            convex.value_and_gradient(best, checkpoint)[0],
+            curvature_root(convex, best, checkpoint),
+        )
+        if loss.has_straight_parts:
+            bent, flat = split_directions(np.vstack([root, standard_penalty]), _rank_tolerance(features))
+            rank = bent.shape[1]
+        root = root @ from_training * np.sqrt(loss.largest_curvature / convex.loss.largest_curvature)
+
+    checkpoint()
+    theta = to_training @ best
+    optimum = Optimum(
+        theta,
+        least_loss + float(theta**2 @ penalty) / 2,
+        np.linalg.qr(to_training @ flat)[0] if flat.size else None,
+    )
+    if loss.is_quadratic and not (penalty.any() or flat.size):
+        optimum = replace(optimum, refined=refined(rows, standard, training.features.to_data_units @ theta))
+    smallest_curvature = _curvatures(np.vstack([root, training_penalty]), rank)[1]
+    return Solution(optimum, best, smallest_curvature, is_collinear, scaling_gain)
+
+
+def least_squares_residuals(standard: Design) -> Floats:
+    """Of a perfect fit, those of the mean: rounding is no measure of the noise."""
+    directions = split_directions(standard.bowl.matrix, _rank_tolerance(standard.features))[0]
+    y, size = standard.y, np.abs(standard.y).max()
+    for residuals in (least_squares(standard.bowl, directions) @ standard.terms - y, y.mean() - y):
+        if np.abs(residuals).max() > 1e-12 * size:
+            return np.asarray(residuals)
+    return np.full(len(y), size or 1.0)
+
+
+def _rank_tolerance(standard: Features) -> float:
+    """Centring a column far from zero magnifies the rounding that hides an exact relation between inputs."""
+    offsets = np.abs(standard.input_means) / standard.input_scales
+    return float(min(1e-8, 2e-14 + 2e-15 * (offsets.max() if len(offsets) > 1 else 0)))
+
+
+def _curvatures(root: Floats, rank: int) -> tuple[float, float]:
+    """The largest and the least nonzero eigenvalue of rootᵀ·root."""
+    sizes = np.linalg.svd(root, compute_uv=False)[: max(rank, 1)]
+    return float(sizes[0] ** 2), float(sizes[-1] ** 2)
+
+
+def _roundness(root: Floats, rank: int) -> float:
+    largest, least = _curvatures(root, rank)
+    return max(least / largest, 1e-40) if largest else 1.0

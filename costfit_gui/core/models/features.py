@@ -1,0 +1,153 @@
+"""From inputs to the terms that a model weighs, and from its parameters back to the data's own units."""
+
+import math
+from collections import Counter
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import combinations_with_replacement
+
+import numpy as np
+
+from costfit_gui.core.arrays import Floats
+from costfit_gui.core.pacing import Checkpoint, carry_on
+from costfit_gui.core.refusal import Refusal
+
+Term = tuple[int, ...]
+"""The inputs that a term multiplies: (0, 0, 1) is x₁²x₂."""
+
+MAX_TERMS = 200
+SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
+
+
+def polynomial_terms(input_count: int, degree: int) -> tuple[Term, ...]:
+    count = math.comb(input_count + degree, degree) - 1
+    if count > MAX_TERMS:
+        raise Refusal("too_many_terms", count=count, limit=MAX_TERMS)
+    inputs = range(input_count)
+    return tuple(
+        term for power in range(1, degree + 1) for term in combinations_with_replacement(inputs, power)
+    )
+
+
+def term_name(term: Term, input_names: list[str]) -> str:
+    return "·".join(
+        input_names[index] + (str(power).translate(SUPERSCRIPTS) if power > 1 else "")
+        for index, power in Counter(term).items()
+    )
+
+
+def numbered(symbol: str, count: int) -> list[str]:
+    """["w"] for one, and ["w₁", "w₂", …] for several."""
+    return [symbol] if count == 1 else [symbol + str(n + 1).translate(SUBSCRIPTS) for n in range(count)]
+
+
+@dataclass(frozen=True)
+class Features:
+    """Inputs are shifted and divided, multiplied into terms, and the terms shifted and divided again.
+
+    A design has the shape (parameters, m): a row for each term, then a row of ones if b is free.
+    """
+
+    terms: tuple[Term, ...]
+    intercept: bool
+    input_means: tuple[float, ...]
+    input_scales: tuple[float, ...]
+    term_means: tuple[float, ...]
+    term_scales: tuple[float, ...]
+
+    @classmethod
+    def unscaled(cls, input_count: int, degree: int, intercept: bool) -> "Features":
+        terms = polynomial_terms(input_count, degree)
+        count = len(terms)
+        return cls(
+            terms, intercept, (0.0,) * input_count, (1.0,) * input_count, (0.0,) * count, (1.0,) * count
+        )
+
+    @classmethod
+    def standardised(
+        cls, inputs: Floats, degree: int, intercept: bool, checkpoint: Checkpoint = carry_on
+    ) -> "Features":
+        means, scales = _moments(inputs, intercept, checkpoint)
+        features = replace(
+            cls.unscaled(len(inputs), degree, intercept), input_means=means, input_scales=scales
+        )
+        if degree < 2:
+            return features
+        means, scales = _moments(
+            features.design(inputs, checkpoint)[: len(features.terms)], intercept, checkpoint
+        )
+        return replace(features, term_means=means, term_scales=scales)
+
+    @property
+    def parameter_count(self) -> int:
+        return len(self.terms) + self.intercept
+
+    def design(self, inputs: Floats, checkpoint: Checkpoint = carry_on) -> Floats:
+        design = np.empty((self.parameter_count, inputs.shape[1]))
+        row_of = {term: row for row, term in enumerate(self.terms)}
+        for term, row in row_of.items():
+            checkpoint()
+            if len(term) == 1:
+                np.subtract(inputs[row], self.input_means[row], out=design[row])
+                design[row] /= self.input_scales[row]
+            else:
+                np.multiply(design[row_of[term[:-1]]], design[term[-1]], out=design[row])
+        for row, (mean, scale) in enumerate(zip(self.term_means, self.term_scales, strict=True)):
+            if (mean, scale) != (0, 1):
+                checkpoint()
+                design[row] -= mean
+                design[row] /= scale
+        design[len(self.terms) :] = 1
+        return design
+
+    def scores(self, theta: Floats, inputs: Floats) -> Floats:
+        """z for inputs in the data's units. Converted coefficients would cancel ruinously at high degrees."""
+        with np.errstate(over="ignore", invalid="ignore"):
+            return theta @ self.design(inputs)
+
+    @cached_property
+    def to_data_units(self) -> Floats:
+        """The matrix that turns training parameters into those of the raw inputs."""
+        means, scales = np.array(self.term_means), np.array(self.term_scales)
+        unscale_terms = np.diag([*(1 / scales), 1])
+        unscale_terms[-1, :-1] = -means / scales
+        means, scales = np.array(self.input_means), np.array(self.input_scales)
+        count = self.parameter_count
+        matrix: Floats = self._substitute(1 / scales, -means / scales) @ unscale_terms
+        return matrix[:count, :count]
+
+    @cached_property
+    def from_data_units(self) -> Floats:
+        scale_terms = np.diag([*self.term_scales, 1])
+        scale_terms[-1, :-1] = self.term_means
+        count = self.parameter_count
+        matrix = scale_terms @ self._substitute(np.array(self.input_scales), np.array(self.input_means))
+        return matrix[:count, :count]
+
+    def _substitute(self, slopes: Floats, offsets: Floats) -> Floats:
+        """Column j holds the coefficients of term j once each input x is replaced by slope·x + offset."""
+        place = {term: index for index, term in enumerate((*self.terms, ()))}
+        matrix = np.zeros((len(place), len(place)))
+        matrix[-1, -1] = 1
+        for column, term in enumerate(self.terms):
+            shorter, last = matrix[:, place[term[:-1]]], term[-1]
+            matrix[:, column] = offsets[last] * shorter
+            for known, row in place.items():
+                if len(known) < len(term) and shorter[row]:
+                    matrix[place[tuple(sorted((*known, last)))], column] += slopes[last] * shorter[row]
+        return matrix
+
+
+def _moments(
+    rows: Floats, centre: bool, checkpoint: Checkpoint
+) -> tuple[tuple[float, ...], tuple[float, ...]]:
+    means, scales = [], []
+    for values in rows:
+        checkpoint()
+        size = float(np.abs(values).max()) or 1.0
+        spread = float(values.std())
+        means.append(float(values.mean()) if centre else 0.0)
+        # The square of a balanced two-valued input is constant but for rounding, which must not be blown up.
+        scales.append(spread if spread > 4e-16 * size else size)
+    return tuple(means), tuple(scales)

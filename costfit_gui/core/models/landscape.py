@@ -1,0 +1,128 @@
+"""J over one or two parameters, with the others held still, and the ranges in which it looks its best."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from costfit_gui.core.arrays import Floats, blocks
+from costfit_gui.core.models.costs import Cost, numerical_hessian
+from costfit_gui.core.models.problem import Problem
+from costfit_gui.core.models.typed_function import view_ranges
+from costfit_gui.core.pacing import Checkpoint, carry_on
+
+MARGIN = 1.18
+LONGEST_VALLEY = 1.3
+
+
+@dataclass(frozen=True, eq=False)
+class Slice:
+    """A cost as a function of the `free` parameters alone."""
+
+    cost: Cost
+    anchor: Floats
+    free: list[int]
+
+    @property
+    def size(self) -> int:
+        return self.cost.size
+
+    def lift(self, points: Floats) -> Floats:
+        thetas = np.tile(self.anchor, (len(points), 1))
+        thetas[:, self.free] = points
+        return thetas
+
+    @np.errstate(all="ignore")
+    def values(self, thetas: Floats) -> Floats:
+        """NaN where J is undefined or overflows."""
+        values = self.cost.values(self.lift(thetas))
+        return np.where(np.abs(values) < 1e300, values, np.nan)
+
+    def gradient(self, theta: Floats) -> Floats:
+        return self.cost.gradient(self.lift(theta[None])[0])[self.free]
+
+    def curve(self, low: float, high: float, count: int = 121) -> tuple[Floats, Floats]:
+        places = np.linspace(low, high, count)
+        return places, self.values(places[:, None])
+
+
+@dataclass(frozen=True, eq=False)
+class Grid:
+    across: Floats
+    up: Floats
+    values: Floats
+    """Shape (up, across)."""
+
+
+def grid_of(cost: Slice, ranges: Floats, count: int, checkpoint: Checkpoint = carry_on) -> Grid:
+    across, up = (np.linspace(low, high, count) for low, high in ranges)
+    points = np.stack(np.meshgrid(across, up), axis=-1).reshape(-1, 2)
+    values = np.empty(len(points))
+    for part in blocks(len(points), max(1, 300_000 // cost.size)):
+        checkpoint()
+        values[part] = cost.values(points[part])
+    return Grid(across, up, values.reshape(count, count))
+
+
+def contour_levels(grid: Grid, count: int = 11) -> Floats:
+    """Levels that enclose areas growing as a square, which makes the rings of a bowl evenly spaced."""
+    values = grid.values[~np.isnan(grid.values)]
+    if not len(values):
+        return values
+    levels = np.unique(np.quantile(values, np.linspace(0.07, 0.97, count) ** 2))
+    tidy = np.array([float(f"{level:.2g}") for level in levels])
+    return tidy if len(levels) > 1 and np.all(np.abs(tidy - levels) < np.gradient(levels) / 3) else levels
+
+
+@np.errstate(all="ignore")
+def ranges_for(problem: Problem, cost: Slice, places: Floats) -> Floats:
+    """Shape (free, 2). It holds the anchor and `places`, which are parameters such as the start."""
+    places = places[:, cost.free]
+    if problem.function:
+        given = view_ranges(problem.function, len(problem.names))[cost.free]
+        room = 0.03 * (given[:, 1] - given[:, 0])
+        low = np.where(places.min(axis=0) < given[:, 0], places.min(axis=0) - room, given[:, 0])
+        high = np.where(places.max(axis=0) > given[:, 1], places.max(axis=0) + room, given[:, 1])
+        return np.column_stack([low, high])
+
+    scales = problem.scales[cost.free]
+    places = np.vstack([places, np.zeros(len(scales))])
+    if problem.optimum is None:
+        low, high = places.min(axis=0), places.max(axis=0)
+        room = np.maximum(5 * scales, 0.35 * (high - low))
+        return np.column_stack([low - room, high + room])
+
+    # The box around the contour that passes through the farthest place.
+    centre = cost.anchor[cost.free]
+    gaps = (places - centre) / scales
+    hessian = np.nan_to_num(numerical_hessian(cost, centre, scales) * np.outer(scales, scales))
+    stiffness = np.maximum(np.diag(hessian), 1e-12)
+    height = max(float(np.einsum("ki,ij,kj->k", gaps, hessian, gaps).max()), 0.05 * float(stiffness.min()))
+    coupling = hessian[0, -1] ** 2 / stiffness.prod() if len(scales) == 2 else 0.0
+    stretch = 1 / np.sqrt(max(1 - coupling, LONGEST_VALLEY**-2))
+    reach = np.abs(gaps).max(axis=0)
+    half = np.clip(stretch * np.sqrt(height / stiffness), reach, 30 * (1 + reach.max())) * MARGIN * scales
+    return np.column_stack([centre - half, centre + half])
+
+
+def with_aspect(ranges: Floats, aspect: float | None) -> Floats:
+    """One range is widened until the first is `aspect` times as long as the second."""
+    if aspect is None:
+        return ranges
+    shape, centres = np.array([aspect, 1.0]), ranges.mean(axis=1)
+    half = shape * np.max(np.ptp(ranges, axis=1) / shape) / 2
+    return np.column_stack([centres - half, centres + half])
+
+
+def valley_bottoms(cost: Slice, places: Floats, values: Floats) -> list[tuple[float, float]]:
+    """The local minima of a sampled curve, with their J. The secant method refines each."""
+    dips = np.flatnonzero((values[1:-1] < values[:-2] * (1 - 1e-9)) & (values[1:-1] <= values[2:])) + 1
+    bottoms = []
+    for dip in dips[:4]:
+        low, high = places[dip - 1], places[dip + 1]
+        tried = [(place, float(cost.gradient(np.array([place]))[0])) for place in (low, high)]
+        while len(tried) < 9 and tried[-1][1] != tried[-2][1]:
+            (before, slope_before), (last, slope) = tried[-2:]
+            place = min(max(last - slope * (last - before) / (slope - slope_before), low), high)
+            tried.append((place, float(cost.gradient(np.array([place]))[0])))
+        bottoms.append((float(tried[-1][0]), float(cost.values(np.array([[tried[-1][0]]]))[0])))
+    return bottoms

@@ -1,0 +1,166 @@
+"""One row's loss L, from its raw score z and its target y. Arrays broadcast."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+
+from costfit_gui.core.arrays import Floats
+from costfit_gui.core.models.model import LINEAR, LOGISTIC, Model
+from costfit_gui.core.sigmoid import sigmoid
+
+
+@dataclass(frozen=True)
+class Loss(ABC):
+    """Its fields are the settings that it takes, under their names in `ModelSpec`."""
+
+    name: ClassVar[str]
+    model: ClassVar[Model]
+    is_convex: ClassVar[bool] = True
+    is_quadratic: ClassVar[bool] = False
+    has_straight_parts: ClassVar[bool] = False
+    """Its curvature is 0 somewhere, so that J can have a flat bottom."""
+    is_likelihood: ClassVar[bool] = False
+    """e^−L is the probability of the row's class."""
+    curvature_bound: ClassVar[float] = 1.0
+
+    @property
+    def scale(self) -> float:
+        """2 in the convention that drops the ½, from the penalty too."""
+        return 1.0
+
+    @property
+    def largest_curvature(self) -> float:
+        return self.scale * self.curvature_bound
+
+    def tuned(self, residuals: Callable[[], Floats]) -> "Loss":
+        """With the settings that were left to the data filled in, from the residuals of least squares."""
+        return self
+
+    @abstractmethod
+    def values(self, z: Floats, y: Floats) -> Floats: ...
+
+    @abstractmethod
+    def slopes(self, z: Floats, y: Floats) -> Floats:
+        """dL/dz."""
+
+    @abstractmethod
+    def curvatures(self, z: Floats, y: Floats) -> Floats:
+        """d²L/dz²."""
+
+    def total_and_slopes(self, z: Floats, y: Floats) -> tuple[float, Floats]:
+        return float(self.values(z, y).sum()), self.slopes(z, y)
+
+
+@dataclass(frozen=True)
+class SquaredError(Loss):
+    """L = ½(f − y)²."""
+
+    name, model, is_quadratic = "squared", LINEAR, True
+    half: bool = True
+
+    @property
+    def scale(self) -> float:
+        return 1.0 if self.half else 2.0
+
+    def values(self, z: Floats, y: Floats) -> Floats:
+        return self.scale / 2 * (self.model.predictions(z) - y) ** 2
+
+    def slopes(self, z: Floats, y: Floats) -> Floats:
+        return self.scale * (z - y)
+
+    def curvatures(self, z: Floats, y: Floats) -> Floats:
+        return np.full_like(z - y, self.scale)
+
+
+@dataclass(frozen=True)
+class Huber(Loss):
+    """L = ½e² up to |e| = δ, and δ(|e| − ½δ) beyond, with e = f − y."""
+
+    name, model, has_straight_parts = "huber", LINEAR, True
+    delta: float = math.nan
+
+    def tuned(self, residuals: Callable[[], Floats]) -> "Huber":
+        """δ is the median absolute deviation, scaled to be σ for normal noise."""
+        if not math.isnan(self.delta):
+            return self
+        errors = residuals()
+        spread = 1.4826 * float(np.median(np.abs(errors - np.median(errors))))
+        largest = float(np.abs(errors).max())
+        return Huber(spread if spread > 1e-9 * largest else float(np.abs(errors).mean()))
+
+    def values(self, z: Floats, y: Floats) -> Floats:
+        slopes = self.slopes(z, y)
+        return slopes * (z - y - slopes / 2)
+
+    def slopes(self, z: Floats, y: Floats) -> Floats:
+        return np.minimum(np.maximum(z - y, -self.delta), self.delta)
+
+    def curvatures(self, z: Floats, y: Floats) -> Floats:
+        return (np.abs(z - y) <= self.delta).astype(np.float64)
+
+
+@dataclass(frozen=True)
+class LogLoss(Loss):
+    """L = −y ln f − (1 − y) ln(1 − f).
+
+    With u = z for y = 0 and u = −z for y = 1, that is ln(1 + e^u), which needs no clipping.
+    """
+
+    name, model, is_likelihood, curvature_bound = "log", LOGISTIC, True, 0.25
+
+    def values(self, z: Floats, y: Floats) -> Floats:
+        u = z * (1 - 2 * y)
+        return np.maximum(u, 0) + np.log1p(np.exp(-np.abs(u)))
+
+    def slopes(self, z: Floats, y: Floats) -> Floats:
+        """f − y, without losing the digits of a tiny difference."""
+        sign = 1 - 2 * y
+        return sign * sigmoid(sign * z)
+
+    def curvatures(self, z: Floats, y: Floats) -> Floats:
+        return sigmoid(z) * sigmoid(-z)
+
+    def total_and_slopes(self, z: Floats, y: Floats) -> tuple[float, Floats]:
+        """Both from one exponential, in place: this is the inner loop of a run on a large table."""
+        sign = y * -2
+        sign += 1
+        odds = z * sign
+        with np.errstate(over="ignore"):
+            np.exp(odds, out=odds)
+            inverse_likelihoods = odds + 1
+            # One logarithm serves eight rows, as ln a + ln b = ln ab.
+            products = inverse_likelihoods.reshape(math.gcd(8, len(z)), -1).prod(axis=0)
+        total = float(np.log(products).sum())
+        if not total < np.inf:
+            return super().total_and_slopes(z, y)
+        if total < 0.01 * len(z):  # Adding 1 has rounded away digits of such small losses.
+            total = float(np.log1p(odds).sum())
+        sign *= odds
+        sign /= inverse_likelihoods
+        return total, sign
+
+
+@dataclass(frozen=True)
+class SquaredErrorOfSigmoid(SquaredError):
+    model, is_convex, is_quadratic = LOGISTIC, False, False
+    curvature_bound = 0.0771  # The peak of f²(1 − f)(2 − 3f), rounded up.
+
+    def slopes(self, z: Floats, y: Floats) -> Floats:
+        f = sigmoid(z)
+        return self.scale * (f - y) * f * (1 - f)
+
+    def curvatures(self, z: Floats, y: Floats) -> Floats:
+        f = sigmoid(z)
+        return self.scale * f * (1 - f) * (f * (1 - f) + (f - y) * (1 - 2 * f))
+
+
+LOSSES: tuple[type[Loss], ...] = (SquaredError, Huber, LogLoss, SquaredErrorOfSigmoid)
+
+
+def losses_for(model: Model) -> dict[str, type[Loss]]:
+    """The first is the model's usual one, which is convex."""
+    return {loss.name: loss for loss in LOSSES if loss.model is model}

@@ -1,0 +1,135 @@
+"""Something to descend on, whether it comes from data or from a typed function."""
+
+from dataclasses import dataclass
+from typing import Generic, Protocol, TypeGuard, TypeVar
+
+import numpy as np
+
+from costfit_gui.core.arrays import Floats
+from costfit_gui.core.data.table import Table
+from costfit_gui.core.models.costs import Cost, RowCost, cost_at
+from costfit_gui.core.models.exact.local import local_minimum
+from costfit_gui.core.models.exact.optimum import Optimum
+from costfit_gui.core.models.features import Features
+from costfit_gui.core.models.losses import Loss
+from costfit_gui.core.models.selection import Selection
+from costfit_gui.core.models.spec import FunctionSpec, ModelSpec
+from costfit_gui.core.pacing import Checkpoint, carry_on
+from costfit_gui.core.refusal import Refusal
+
+
+class Predictor(Protocol):
+    def scores(self, theta: Floats, inputs: Floats) -> Floats:
+        """z for inputs in the data's units, of shape (inputs, rows)."""
+
+
+@dataclass(frozen=True, eq=False)
+class FitData:
+    """What a problem has if its J is a mean over rows."""
+
+    table: Table
+    spec: ModelSpec
+    selection: Selection
+    predictor: Predictor
+    rows: RowCost
+    """The training cost row by row, for batches and for explaining. The problem's may be a faster equal."""
+    squared_error: Cost
+    """Of z, times half the loss's largest curvature."""
+    test_cost: Cost | None
+    drawn_test_cost: Cost | None
+    y_variance: float
+    rows_on_boundary: int
+    """Where a boundary separates the classes: how many rows lie on it."""
+
+    @property
+    def loss(self) -> Loss:
+        return self.rows.loss
+
+    def predict(self, theta: Floats, inputs: Floats) -> Floats:
+        return self.loss.model.predictions(self.predictor.scores(theta, inputs))
+
+
+@dataclass(frozen=True, eq=False)
+class LinearTerms:
+    """What a problem has if its z is linear in θ. Only then is the curvature of J bounded in advance."""
+
+    features: Features
+    names: tuple[str, ...]
+    best: tuple[Features, Floats] | None
+    """The optimum on standardised features, which predicts accurately whatever the run trains on."""
+    collinear: tuple[str, ...]
+    scaling_gain: float
+    """How many times rounder the bowl would be with scaled inputs."""
+    input_ranges: Floats
+    """Shape (2, inputs): the lowest and the highest value of each input, test rows included."""
+
+
+Data = TypeVar("Data", bound=FitData | None, covariant=True)
+Terms = TypeVar("Terms", bound=LinearTerms | None, covariant=True)
+
+
+@dataclass(frozen=True, eq=False)
+class ProblemWith(Generic[Data, Terms]):
+    names: tuple[str, ...]
+    """Of the parameters: w or w₁, w₂, …, then b."""
+    cost: Cost
+    drawn_cost: Cost
+    """The same cost, or for a large table a close and much cheaper one."""
+    largest_curvature: float
+    """λmax of the Hessian: exact for a quadratic cost, and otherwise a bound or an estimate."""
+    default_start: Floats
+    scales: Floats
+    """A natural size for each parameter."""
+    to_data_units: Floats
+    zero_sizes: Floats
+    """For each parameter in the data's units: less than this cannot be told from an optimum of 0."""
+    zero_cost: float
+    data: Data
+    terms: Terms
+    function: FunctionSpec | None = None
+    optimum: Optimum | None = None
+    """The global minimum of a convex cost."""
+    is_convex: bool = False
+    is_quadratic: bool = False
+    has_no_minimum: bool = False
+    smallest_curvature: float = 0.0
+    """The least λ on the way to the minimum, which sets how many steps a run takes. 0 if unknown."""
+
+    def start_from(self, start: tuple[float, ...] | None) -> Floats:
+        if start is None:
+            return self.default_start
+        if len(start) != len(self.names):
+            raise Refusal("start_length", setting="run.start", given=len(start), names=list(self.names))
+        return np.array(start, dtype=np.float64)
+
+    def nearest_optimum(self: "Problem", theta: Floats) -> Optimum:
+        """Of several that are equally good. A flat bottom may have an end, unless J is a parabola."""
+        assert self.optimum
+        nearest = self.optimum.moved_towards(theta)
+        if nearest is self.optimum or not (self.data and self.data.loss.has_straight_parts):
+            return nearest
+        is_as_low = cost_at(self.cost, nearest.theta) <= self.optimum.cost * (1 + 1e-12) + self.zero_cost
+        return nearest if is_as_low else self.optimum
+
+    def minimum_near(self, theta: Floats, checkpoint: Checkpoint = carry_on) -> Optimum | None:
+        if self.optimum is not None:
+            return self.nearest_optimum(theta)
+        if self.is_convex or self.has_no_minimum:
+            return None
+        return local_minimum(self.cost, theta, self.scales, checkpoint)
+
+    def in_data_units(self, minimum: Optimum) -> Floats:
+        return self.to_data_units @ minimum.theta if minimum.refined is None else minimum.refined
+
+
+Problem = ProblemWith[FitData | None, LinearTerms | None]
+Fit = ProblemWith[FitData, LinearTerms | None]
+Regression = ProblemWith[FitData, LinearTerms]
+
+
+def has_rows(problem: Problem) -> TypeGuard[Fit]:
+    return problem.data is not None
+
+
+def is_linear(problem: Problem) -> TypeGuard[Regression]:
+    return problem.data is not None and problem.terms is not None

@@ -1,0 +1,80 @@
+"""What is minimised: a model on a table, or a typed function."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from costfit_gui.core.models.losses import LOSSES, Loss, losses_for
+from costfit_gui.core.models.model import MODELS, Model
+from costfit_gui.core.parts import made_from
+from costfit_gui.core.refusal import MAX_SEED, Refusal, bounded, check_bounds, require_known
+
+MAX_DEGREE = 15
+MAX_L2 = 1e12
+
+
+@dataclass(frozen=True)
+class ModelSpec:
+    """Columns are 0-based indices."""
+
+    x: tuple[int, ...] = ()
+    y: int | None = None
+    model: str = "linear"
+    degree: int = bounded(1, 0, MAX_DEGREE)
+    intercept: bool = True
+    scaled: bool = True
+    swapped: tuple[int, ...] = ()
+    """Two-valued columns whose values trade places."""
+    loss: str | None = None
+    """None is the model's usual loss, which also stands in for a loss of another model."""
+    half: bool = True
+    delta: float | None = bounded(None, 1e-60, 1e60)
+    l2: float = bounded(0.0, 0, MAX_L2)
+    test_fraction: float = bounded(0.0, 0, 0.9)
+    split_seed: int = bounded(0, 0, MAX_SEED)
+
+    def __post_init__(self) -> None:
+        check_bounds(self, "model.")
+        require_known("model.model", self.model, MODELS)
+        if self.loss is not None:
+            require_known("model.loss", self.loss, {loss.name: loss for loss in LOSSES})
+            if self.loss not in list(losses_for(self.kind))[1:]:
+                object.__setattr__(self, "loss", None)
+
+    @property
+    def columns(self) -> tuple[int, ...]:
+        return self.x if self.y is None else (*self.x, self.y)
+
+    @property
+    def kind(self) -> Model:
+        return MODELS[self.model]
+
+    @property
+    def has_classes(self) -> bool:
+        return self.kind.has_classes
+
+    @property
+    def loss_type(self) -> type[Loss]:
+        losses = losses_for(self.kind)
+        return losses[self.loss or next(iter(losses))]
+
+    def make_loss(self) -> Loss:
+        return made_from(self.loss_type, self)
+
+
+@dataclass(frozen=True)
+class FunctionSpec:
+    """A typed J(w) or J(w, b), and the ranges of w and b to look at."""
+
+    formula: str = "(w - 5)^2"
+    w_range: tuple[float, float] = bounded((-1.0, 11.0), -2e9, 2e9)
+    b_range: tuple[float, float] = bounded((-3.0, 3.0), -2e9, 2e9)
+
+    def __post_init__(self) -> None:
+        check_bounds(self, "function.")
+        require_range("function.w_range", self.w_range)
+        require_range("function.b_range", self.b_range)
+
+
+def require_range(setting: str, ends: Any) -> None:
+    if len(ends or ()) != 2 or ends[1] < ends[0] + 1e-6 * max(1, abs(ends[0])):
+        raise Refusal("not_a_range", setting=setting)

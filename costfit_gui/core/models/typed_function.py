@@ -1,0 +1,71 @@
+"""A typed J(w) or J(w, b), prepared for descent."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from costfit_gui.core.arrays import Floats
+from costfit_gui.core.formula import Formula, parse_formula
+from costfit_gui.core.models.costs import numerical_hessian
+from costfit_gui.core.models.problem import Problem, ProblemWith
+from costfit_gui.core.models.spec import FunctionSpec
+from costfit_gui.core.pacing import Checkpoint, carry_on
+from costfit_gui.core.refusal import Refusal
+
+
+@dataclass(frozen=True, eq=False)
+class FormulaCost:
+    formula: Formula
+    names: tuple[str, ...]
+    size: int = 1
+
+    def values(self, thetas: Floats) -> Floats:
+        return self.formula.value(**dict(zip(self.names, thetas.T, strict=True)))
+
+    def gradient(self, theta: Floats) -> Floats:
+        variables = dict(zip(self.names, theta, strict=True))
+        return np.array([self.formula.derivative(name, variables) for name in self.names])
+
+
+def view_ranges(spec: FunctionSpec, count: int) -> Floats:
+    """Shape (parameters, 2)."""
+    return np.array([spec.w_range, spec.b_range][:count], dtype=np.float64)
+
+
+def prepare_function(spec: FunctionSpec, checkpoint: Checkpoint = carry_on) -> Problem:
+    formula = parse_formula(spec.formula, ("w", "b"))
+    if not formula.used:
+        raise Refusal("formula_constant")
+    names = ("w", "b") if "b" in formula.used else ("w",)
+    cost = FormulaCost(formula, names)
+    ranges = view_ranges(spec, len(names))
+    scales = (ranges[:, 1] - ranges[:, 0]) / 4
+
+    # The first probe, which is the default start, is off centre because the centre is often a minimum.
+    fractions = np.vstack([[0.85, 0.7], np.random.default_rng(0).random((200, 2))])[:, : len(names)]
+    probes = ranges[:, 0] + fractions * 4 * scales
+    values = cost.values(probes)
+    is_defined = np.abs(values) < 1e100
+    if not is_defined.any():
+        raise Refusal("formula_undefined")
+    curvatures = [0.0]
+    with np.errstate(all="ignore"):
+        for probe in probes[is_defined][:30]:
+            checkpoint()
+            curvatures.append(float(np.abs(numerical_hessian(cost, probe, scales)).sum(axis=1).max()))
+    curvature = float(np.quantile([c for c in curvatures if c < 1e100], 0.9))
+    spread = float(np.median(np.abs(values[is_defined] - values[is_defined].min()))) or 1.0
+    return ProblemWith(
+        names=names,
+        cost=cost,
+        drawn_cost=cost,
+        largest_curvature=max(curvature, spread / float(scales @ scales) / 4, 1e-100),
+        default_start=probes[is_defined][0],
+        scales=scales,
+        to_data_units=np.eye(len(names)),
+        zero_sizes=1e-6 * scales,
+        zero_cost=1e-11 * spread,
+        data=None,
+        terms=None,
+        function=spec,
+    )

@@ -1,0 +1,119 @@
+"""A fit as it is written down: with so many digits, about such a centre, that it gives the curve back."""
+
+import math
+from dataclasses import dataclass, replace
+from typing import cast
+from weakref import WeakKeyDictionary, proxy
+
+import numpy as np
+
+from costfit_gui.core.arrays import Floats
+from costfit_gui.core.digits import rounded
+from costfit_gui.core.models.convergence import Convergence
+from costfit_gui.core.models.features import Features
+from costfit_gui.core.models.problem import Regression
+
+FAITHFULNESS = 1e-3
+"""The most that the written curve may be off, as a share of y's standard deviation."""
+WORST_CANCELLATION = 1000
+OUT_OF_SIGHT = 1e6
+"""A curve that misses the data by this many deviations has diverged, and its last digits say nothing."""
+
+
+@dataclass(frozen=True, eq=False)
+class WrittenFit:
+    centres: tuple[float, ...]
+    """For each input: the terms are powers of x − centre."""
+    coefficients: Floats
+    """For each term, then the constant if there is one."""
+    digits: int | None
+    """None is the usual number."""
+
+
+def fit_at(problem: Regression, theta: Floats) -> WrittenFit:
+    """A run that has converged shows the minimum's digits, wherever those serve as well."""
+    notation = _notation(problem)
+    own = notation.coefficients(problem.terms.features, theta)
+    best = notation.best_coefficients(theta) if notation.is_at_minimum(theta) else None
+    return notation.written(own, [own] if best is None else [best, own], notation.is_out_of_sight(theta))
+
+
+def best_fit(problem: Regression, near: Floats) -> WrittenFit | None:
+    notation = _notation(problem)
+    best = notation.best_coefficients(near)
+    return None if best is None else notation.written(best, [best], is_out_of_sight=False)
+
+
+class _Notation:
+    def __init__(self, problem: Regression) -> None:
+        self._problem, features = cast(Regression, proxy(problem)), problem.terms.features
+        low, high = problem.terms.input_ranges
+        middles = np.array([_round_middle(*ends) for ends in zip(low, high, strict=True)])
+        reach = np.maximum(np.abs(low - middles), np.abs(high - middles))
+        cancellation = (
+            1 + 2 * np.abs(middles) / np.where(reach > 0, reach, np.inf)
+        ) ** problem.data.spec.degree
+        can_cancel = features.parameter_count > len(low)
+        self._centres = np.where(can_cancel & (cancellation > WORST_CANCELLATION), middles, 0.0)
+        self._count = len(features.terms) + (features.intercept or bool(self._centres.any()))
+        # Errors are added up about the middle, where they cannot hide by cancelling.
+        raw = Features.unscaled(len(low), problem.data.spec.degree, intercept=True)
+        about_middle = replace(raw, input_means=tuple(self._centres - middles)).to_data_units
+        self._errors = (raw.design(reach[:, None]) * about_middle)[:, : self._count]
+        y = problem.data.selection.training.y
+        self._spread = problem.data.y_variance**0.5 or abs(float(y[0])) or 1.0
+        self._tolerance = 0.9 * FAITHFULNESS * self._spread / problem.data.loss.model.steepest
+        self._conversions: dict[Features, Floats] = {}
+
+    @np.errstate(all="ignore")
+    def coefficients(self, features: Features, theta: Floats) -> Floats:
+        if features not in self._conversions:
+            means = tuple(np.subtract(features.input_means, self._centres))
+            shifted = replace(features, intercept=True, input_means=means)
+            self._conversions[features] = shifted.to_data_units[: self._count, : len(theta)]
+        coefficients: Floats = self._conversions[features] @ theta
+        return coefficients
+
+    def best_coefficients(self, near: Floats) -> Floats | None:
+        problem = self._problem
+        if problem.optimum and problem.optimum.refined is not None and not self._centres.any():
+            return problem.optimum.refined
+        if problem.optimum and problem.optimum.flat is not None:
+            return self.coefficients(problem.terms.features, problem.nearest_optimum(near).theta)
+        return self.coefficients(*problem.terms.best) if problem.terms.best else None
+
+    def is_at_minimum(self, theta: Floats) -> bool:
+        if (optimum := self._problem.optimum) is None:
+            return False
+        convergence = Convergence(self._problem, self._problem.nearest_optimum(theta))
+        return bool(np.all(convergence.misses(theta[None], np.array([optimum.cost])) <= 1.001))
+
+    @np.errstate(all="ignore")
+    def is_out_of_sight(self, theta: Floats) -> bool:
+        rows = self._problem.data.rows
+        return not np.abs(theta @ rows.design[:, :8] - rows.y[:8]).max() < OUT_OF_SIGHT * self._spread
+
+    @np.errstate(all="ignore")
+    def written(self, exact: Floats, candidates: list[Floats], is_out_of_sight: bool) -> WrittenFit:
+        centres, sizes = tuple(self._centres.tolist()), np.abs(self._errors).sum(axis=0)
+        noise = 1e-11 * min(self._spread, float(np.max(np.abs(exact) * sizes)))
+        candidates = [np.where(np.abs(each) * sizes < noise, 0.0, each) for each in candidates]
+        for digits in (None, *range(5, 17)):
+            for candidate in candidates:
+                coefficients = np.array([rounded(value, digits) for value in candidate.tolist()])
+                if is_out_of_sight or np.abs(self._errors @ (coefficients - exact)).sum() <= self._tolerance:
+                    return WrittenFit(centres, coefficients, digits)
+        return WrittenFit(centres, exact, 17)
+
+
+_notations: WeakKeyDictionary[Regression, _Notation] = WeakKeyDictionary()
+
+
+def _notation(problem: Regression) -> _Notation:
+    if problem not in _notations:
+        _notations[problem] = _Notation(problem)
+    return _notations[problem]
+
+
+def _round_middle(low: float, high: float) -> float:
+    return round((low + high) / 2, -math.floor(math.log10((high - low) / 4))) if high > low else low

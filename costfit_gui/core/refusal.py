@@ -1,0 +1,38 @@
+"""Input that cannot be used, and the bounds of settings."""
+
+from collections.abc import Collection
+from dataclasses import field, fields
+from typing import Any
+
+MAX_SEED = 2**31 - 1
+
+
+class Refusal(ValueError):
+    """`explain` makes a sentence of the code and details. The detail `setting` is a path, like run.alpha."""
+
+    def __init__(self, code: str, **details: object) -> None:
+        super().__init__(code)
+        self.code = code
+        self.details = details
+
+
+def require_between(setting: str, value: float, low: float, high: float) -> None:
+    if not low <= value <= high:
+        raise Refusal("out_of_range", setting=setting, low=low, high=high)
+
+
+def require_known(setting: str, name: str, known: Collection[str]) -> None:
+    if name not in known:
+        raise Refusal("unknown_name", setting=setting, name=name, known=list(known))
+
+
+def bounded(default: object, low: float, high: float) -> Any:
+    """A field of a dataclass that calls `check_bounds`. The bounds hold for each item of a tuple."""
+    return field(default=default, metadata={"bounds": (low, high)})
+
+
+def check_bounds(spec: Any, prefix: str = "") -> None:
+    for each in fields(spec):
+        if "bounds" in each.metadata and (value := getattr(spec, each.name)) is not None:
+            for number in value if isinstance(value, tuple) else [value]:
+                require_between(prefix + each.name, number, *each.metadata["bounds"])

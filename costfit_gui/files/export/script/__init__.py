@@ -1,0 +1,72 @@
+"""A run as a short NumPy script, with only the lines that this run needs.
+
+`data` writes the lines that load and scale the data, `descent` the cost and the loop, and `results` the end.
+"""
+
+from collections.abc import Iterator
+from itertools import count
+from pathlib import Path
+
+import numpy as np
+
+from costfit_gui.core.arrays import blocks
+from costfit_gui.core.descent.trace import Trace
+from costfit_gui.core.models.problem import Regression, is_linear
+from costfit_gui.core.pacing import Checkpoint, carry_on
+from costfit_gui.files.atomic import atomic_write
+from costfit_gui.files.export.script import data, descent, results
+from costfit_gui.files.export.script.source import comment
+from costfit_gui.files.export.spreadsheets import write_csv
+from costfit_gui.words.language import _
+
+MOST_INLINE_NUMBERS = 400
+
+
+def export_script(path: Path, trace: Trace, checkpoint: Checkpoint = carry_on) -> Path | None:
+    """Data too long for the script goes into a new file beside it, whose path is returned."""
+    problem = trace.problem
+    assert is_linear(problem)
+    row_count = len(problem.data.selection.training) + len(problem.data.selection.test)
+    is_long = row_count * len(problem.data.spec.columns) > MOST_INLINE_NUMBERS
+    data_path = _unused_path_beside(path) if is_long else None
+    with atomic_write(path) as file:
+        file.write(script_text(trace, problem, data_path).encode(errors="replace"))
+        if data_path:
+            header = [*(f"x{n + 1}" for n in range(len(problem.data.spec.x))), "y"]
+            write_csv(data_path, header, _rows(problem), checkpoint)
+    return data_path
+
+
+def script_text(trace: Trace, problem: Regression, data_file: Path | None) -> str:
+    # Python takes an encoding from a comment in the first two lines, so none of the user's text goes there.
+    top = [comment(_("Gradient descent, as costfit ran it. It needs only Python and NumPy.")), ""]
+    if problem.data.spec.degree > 1 and len(problem.data.spec.x) > 1:
+        top += ["from collections import Counter"] * (
+            problem.data.spec.scaled and problem.data.spec.intercept
+        )
+        top += ["from itertools import combinations_with_replacement"]
+    top += ["from pathlib import Path"] * bool(data_file)
+    top += [""] * (len(top) > 2) + ["import numpy as np"]
+    sections = [
+        top,
+        data.loading(problem, data_file),
+        data.preparing(problem),
+        *descent.functions(problem, trace.update),
+        descent.settings(trace, problem),
+        descent.loop(trace, problem),
+        results.in_data_units(problem),
+        results.printing(trace, problem),
+    ]
+    return "\n\n".join("\n".join(lines) for lines in sections if lines) + "\n"
+
+
+def _unused_path_beside(script: Path) -> Path:
+    """Nobody was asked about this name, so it must not be that of a file which is there."""
+    paths = (script.with_name(f"{script.stem}_data{n if n > 1 else ''}.csv") for n in count(1))
+    return next(path for path in paths if not path.exists())
+
+
+def _rows(problem: Regression) -> Iterator[list[float]]:
+    for rows in (problem.data.selection.training, problem.data.selection.test):
+        for part in blocks(len(rows), 500):
+            yield from np.vstack([rows.inputs[:, part], rows.y[part]]).T.tolist()

@@ -1,0 +1,93 @@
+"""The lines of a script that load the data and turn it into the terms that the model weighs."""
+
+from pathlib import Path
+
+import numpy as np
+
+from costfit_gui.core.arrays import Floats
+from costfit_gui.core.models.problem import Regression
+from costfit_gui.files.export.script.source import array, comment
+from costfit_gui.words.editing import changes_sentence
+from costfit_gui.words.language import _
+from costfit_gui.words.runs import coding_sentence
+
+
+def loading(problem: Regression, data_file: Path | None) -> list[str]:
+    spec, training, test = problem.data.spec, problem.data.selection.training, problem.data.selection.test
+    inputs = ["x"] if len(spec.x) == 1 else [f"x{n + 1}" for n in range(len(spec.x))]
+    names = [*inputs, "y"]
+    columns = [problem.data.table.columns[index] for index in spec.columns]
+    lines = [
+        comment(f"{name}: {column.label}" + (", " + _("in days since 1970-01-01")) * column.is_date)
+        for name, column in zip(names, columns, strict=True)
+        if column.label != name or column.is_date
+    ]
+    lines += [
+        comment(coding_sentence(problem.data.table, coding))
+        for coding in problem.data.selection.codings
+        if coding.labels != ("0", "1")
+    ]
+    lines += [comment(changes)] if (changes := changes_sentence(problem.data.table)) else []
+    if data_file:
+        lines += [
+            f"data_file = Path(__file__).with_name({data_file.name!r})",
+            'data = np.loadtxt(data_file, delimiter=",", skiprows=1, ndmin=2, encoding="utf-8-sig")',
+            f"x, y = data[:, {'0' if len(inputs) == 1 else ':-1'}], data[:, -1]",
+        ]
+    else:
+        numbers = np.hstack([np.vstack([rows.inputs, rows.y]) for rows in (training, test)])
+        for name, values in zip(names, numbers, strict=True):
+            lines += array(name, values)
+        if len(inputs) > 1:
+            lines.append(f"x = np.column_stack([{', '.join(inputs)}])")
+    if len(test):
+        return [
+            *lines,
+            f"m = {len(training)}  " + comment(_("The rows after these are held out for testing.")),
+        ]
+    return [*lines, "m = len(y)"]
+
+
+def preparing(problem: Regression) -> list[str]:
+    spec, features, inputs = problem.data.spec, problem.terms.features, problem.data.selection.training.inputs
+    lines = []
+    if spec.scaled and spec.degree:
+        lines += [comment(_("Scale the inputs, so that the bowl is round."))]
+        lines += _scaling(problem, "x", inputs, features.input_scales)
+    if spec.degree == 0:
+        lines += ["x = np.empty((len(y), 0))  " + comment(_("Degree 0 has no terms: the model is only b."))]
+    elif spec.degree > 1:
+        lines += [comment(_("One column for each term of the polynomial.")), *_terms(problem)]
+        if spec.scaled:
+            terms = problem.data.rows.design[: len(features.terms)]
+            lines += _scaling(problem, "term", terms, features.term_scales)
+    if len(problem.data.selection.test):
+        lines.append("x, x_test, y, y_test = x[:m], x[m:], y[:m], y[m:]")
+    return lines
+
+
+def _terms(problem: Regression) -> list[str]:
+    powers, count = f"range(1, {problem.data.spec.degree + 1})", len(problem.data.spec.x)
+    if count == 1:
+        return [f"x = np.column_stack([x**power for power in {powers}])"]
+    return [
+        "terms = []",
+        f"for power in {powers}:",
+        f"    terms += combinations_with_replacement(range({count}), power)",
+        "x = np.column_stack([x[:, term].prod(axis=1) for term in terms])",
+    ]
+
+
+def _scaling(problem: Regression, name: str, values: Floats, scales: tuple[float, ...]) -> list[str]:
+    rows = "x[:m]" if len(problem.data.selection.test) else "x"
+    axis = "axis=0" if len(values) > 1 else ""
+    lines = [f"{name}_mean = {rows}.mean({axis})"] * problem.data.spec.intercept
+    if all(np.ptp(row) > 1e-12 * max(np.abs(row).max(), name == "term") for row in values):
+        lines.append(f"{name}_std = {rows}.std({axis})")
+    else:
+        lines.append(comment(_("A column that never varies has no spread, so it is divided by its size.")))
+        lines += array(f"{name}_std", scales) if axis else [f"{name}_std = {scales[0]!r}"]
+    return [
+        *lines,
+        f"x = (x - {name}_mean) / {name}_std" if problem.data.spec.intercept else f"x = x / {name}_std",
+    ]

@@ -1,0 +1,153 @@
+"""CSV files for spreadsheets: a run's history, and the data with its predictions."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain, islice
+from pathlib import Path
+
+import numpy as np
+
+from costfit_gui.core.arrays import Floats, Indices, blocks
+from costfit_gui.core.data.coding import as_numbers
+from costfit_gui.core.data.table import Column, Table
+from costfit_gui.core.descent.trace import Trace
+from costfit_gui.core.models.problem import Fit, has_rows
+from costfit_gui.core.pacing import Checkpoint, carry_on
+from costfit_gui.core.sigmoid import log_odds
+from costfit_gui.files.atomic import atomic_write
+from costfit_gui.words.cells import date_text, number_text
+from costfit_gui.words.language import _
+
+Progress = Callable[[float], None]
+
+CELLS_AT_A_TIME = 2000
+FORMULA_STARTS = tuple("=+-@＝＋－＠")
+SPECIAL = re.compile(r'[,;"\t\r\n]')
+FORMULA_INSIDE = re.compile(rf'(?<=[;\t\r\n])(?=[ "]*+[{re.escape("".join(FORMULA_STARTS))}])')
+
+
+def write_csv(
+    path: Path, header: Sequence[str], rows: Iterable[Iterable[object]], checkpoint: Checkpoint = carry_on
+) -> None:
+    """Pass numbers as numbers: a string is text, and is kept from turning into a formula."""
+    lines = chain([header], rows)
+    with atomic_write(path) as file:
+        file.write("\ufeff".encode())  # Without this mark, Korean Excel reads UTF-8 as cp949.
+        while some := list(islice(lines, max(1, CELLS_AT_A_TIME // len(header)))):
+            checkpoint()
+            text = "".join(",".join(map(_csv_cell, line)) + "\r\n" for line in some)
+            file.write(text.encode(errors="replace"))
+
+
+def _csv_cell(cell: object) -> str:
+    """Where Excel splits at semicolons, it starts a cell after each one, inside quotes too."""
+    text = spreadsheet_text(cell)
+    if isinstance(cell, str) and SPECIAL.search(text):
+        return '"' + FORMULA_INSIDE.sub("'", text).replace('"', '""') + '"'
+    return text
+
+
+def spreadsheet_text(cell: object) -> str:
+    if isinstance(cell, float):
+        return number_text(float(cell)) if math.isfinite(cell) else ""
+    if isinstance(cell, str):
+        return "'" + cell if cell.lstrip().startswith(FORMULA_STARTS) else cell
+    return "" if cell is None else str(cell)
+
+
+def export_history(
+    path: Path, trace: Trace, checkpoint: Checkpoint = carry_on, progress: Progress | None = None
+) -> None:
+    """The headers are not translated, as programs look for them."""
+    problem = trace.problem
+    names = [unicodedata.normalize("NFKC", name) for name in problem.names]
+    is_scaled = has_rows(problem) and problem.data.spec.scaled
+
+    def rows() -> Iterator[list[float]]:
+        for part in blocks(trace.steps + 1, max(1, CELLS_AT_A_TIME // len(names))):
+            if progress:
+                progress(part.start / (trace.steps + 1))
+            thetas = trace.thetas[part]
+            with np.errstate(all="ignore"):
+                columns = [trace.costs[part], thetas @ problem.to_data_units.T, *[thetas] * is_scaled]
+            yield from np.column_stack([part.start + np.arange(len(thetas)), *columns]).tolist()
+
+    write_csv(
+        path, ["step", "J", *names, *(f"{name}_scaled" for name in names * is_scaled)], rows(), checkpoint
+    )
+
+
+def export_predictions(
+    path: Path,
+    problem: Fit,
+    theta: Floats,
+    threshold: float = 0.5,
+    checkpoint: Checkpoint = carry_on,
+    progress: Progress | None = None,
+) -> None:
+    """Every row and column of the table. Each row that has its inputs gets a prediction, even with no y."""
+    table, spec = problem.data.table, problem.data.spec
+    assert spec.y is not None
+    target = table.columns[spec.y].name
+    *inputs, y = (
+        as_numbers(table, index, ~table.excluded, swapped=index in spec.swapped)[0] for index in spec.columns
+    )
+    added = [_("predicted {column}").format(column=target), _("residual (f − y)")]
+    if spec.has_classes:
+        labels = problem.data.selection.codings[-1].labels
+        added = [f"P({target} = {labels[1]})", added[0]]
+    about_rows = [_row_uses(problem), *([_row_edits(table)] if table.edited_count else [])]
+
+    def predictions(part: slice) -> list[list[object]]:
+        with np.errstate(all="ignore"):
+            z = problem.data.predictor.scores(theta, np.array([values[part] for values in inputs]))
+            if not spec.has_classes:
+                return [z.tolist(), (z - y[part]).tolist()]
+            boundary = log_odds(threshold)
+            called = [
+                None if math.isnan(score) else _label(labels[score >= boundary]) for score in z.tolist()
+            ]
+            return [problem.data.loss.model.predictions(z).tolist(), list(called)]
+
+    def rows() -> Iterator[Iterable[object]]:
+        for part in blocks(table.row_count, max(1, 4 * CELLS_AT_A_TIME // len(table.columns))):
+            if progress:
+                progress(part.start / table.row_count)
+            cells = [column_cells(column, part) for column in table.columns]
+            about = [column_cells(column, part) for column in about_rows]
+            yield from zip(*cells, *predictions(part), *about, strict=True)
+
+    header = [*(column.label for column in table.columns), *added, *(column.name for column in about_rows)]
+    write_csv(path, header, rows(), checkpoint)
+
+
+def _row_edits(table: Table) -> Column:
+    counts = np.zeros(table.row_count)
+    for column in table.columns:
+        counts += 0 if column.edited is None else column.edited
+    return Column(_("cells edited"), counts)
+
+
+def _label(label: str) -> float | str:
+    """A class such as −1 is a number."""
+    return float(label) if label.removeprefix("-").replace(".", "", 1).isdecimal() else label
+
+
+def _row_uses(problem: Fit) -> Column:
+    selection, count = problem.data.selection, problem.data.table.row_count
+    codes = np.zeros(count, np.int32)
+    codes[selection.training.indices], codes[selection.test.indices], codes[selection.left_out] = 1, 2, 3
+    words = _("excluded"), _("training"), _("test"), _("left out")
+    return Column(_("use of the row"), np.broadcast_to(np.nan, count), codes, words)
+
+
+def column_cells(column: Column, part: slice | Indices) -> list[object]:
+    cells = column.values[part].tolist()
+    if column.is_date:
+        cells = [None if math.isnan(days) else date_text(days) for days in cells]
+    if column.codes is None:
+        return list(cells)
+    codes = column.codes[part].tolist()
+    return [cell if code < 0 else column.words[code] for cell, code in zip(cells, codes, strict=True)]

@@ -1,0 +1,1 @@
+"""The .costfit file."""

@@ -1,0 +1,78 @@
+"""What a lab from a file must satisfy beyond its types, so that nothing in it can upset the window later."""
+
+from itertools import pairwise
+
+import numpy as np
+
+from costfit_gui.core.data.table import MAX_COLUMNS, NO_WORD, Column
+from costfit_gui.core.descent.spec import MAX_ALPHA, MAX_STEPS, MIN_ALPHA, RunSpec
+from costfit_gui.core.descent.trace import NEAR_OVERFLOW
+from costfit_gui.core.lab.kept import MAX_KEPT, KeptRun
+from costfit_gui.core.lab.lab import Lab
+from costfit_gui.core.models.features import Features, polynomial_terms
+from costfit_gui.core.models.spec import ModelSpec
+
+MAX_EARLIER_ALPHAS = 10_000
+MAX_KEPT_STEPS = 10_000
+
+
+class Damaged(Exception):
+    """Names the part that is wrong."""
+
+
+def require(condition: bool, part: str) -> None:
+    if not condition:
+        raise Damaged(part)
+
+
+def check_column(column: Column) -> None:
+    require(not np.isinf(column.values).any(), "values")
+    if column.codes is not None:
+        require(bool(np.all((column.codes >= NO_WORD) & (column.codes < len(column.words)))), "codes")
+        require(bool(np.all(np.isnan(column.values) | (column.codes == NO_WORD))), "codes")
+
+
+def check_settings(lab: Lab) -> None:
+    """Each frozen class has already checked its own ranges. This checks how the parts fit together."""
+    _check_model(lab.model)
+    for runs in (lab.fit_runs, lab.function_runs):
+        require(len(runs.kept) <= MAX_KEPT, "kept")
+        _check_run(runs.current)
+        for kept in runs.kept:
+            _check_kept(kept)
+    for kept in lab.fit_runs.kept:
+        if kept.subject is None or kept.features is None:
+            raise Damaged("subject")
+        _check_model(kept.subject)
+        _check_features(kept.features, kept.subject)
+    for kept in lab.function_runs.kept:
+        require(kept.subject is None and kept.features is None and len(kept.thetas[0]) in (1, 2), "function")
+
+
+def _check_model(model: ModelSpec) -> None:
+    require(max(len(model.x), len(model.swapped)) <= MAX_COLUMNS, "model")
+    require(all(0 <= index <= MAX_COLUMNS for index in (*model.columns, *model.swapped)), "model")
+
+
+def _check_run(run: RunSpec) -> None:
+    require(len(run.earlier_alphas) <= MAX_EARLIER_ALPHAS, "earlier_alphas")
+
+
+def _check_kept(kept: KeptRun) -> None:
+    _check_run(kept.run)
+    require(MIN_ALPHA <= kept.alpha <= MAX_ALPHA, "alpha")
+    require(len(kept.steps) <= MAX_KEPT_STEPS and kept.steps[0] == 0 and kept.steps[-1] <= MAX_STEPS, "steps")
+    require(all(earlier < later for earlier, later in pairwise(kept.steps)), "steps")
+    require(bool(np.all(np.abs(kept.thetas) <= NEAR_OVERFLOW)), "thetas")
+    require(bool(np.all(np.abs(kept.costs) <= NEAR_OVERFLOW**2)), "costs")
+
+
+def _check_features(features: Features, model: ModelSpec) -> None:
+    require(bool(model.x) and model.y is not None and features.parameter_count > 0, "subject")
+    require(features.terms == polynomial_terms(len(model.x), model.degree), "terms")
+    require(features.intercept == model.intercept, "intercept")
+    require(len(features.input_means) == len(features.input_scales) == len(model.x), "inputs")
+    require(len(features.term_means) == len(features.term_scales) == len(features.terms), "terms")
+    require(min(features.input_scales + features.term_scales) > 0, "scales")
+    with np.errstate(all="ignore"):
+        require(bool(np.isfinite([features.to_data_units, features.from_data_units]).all()), "scales")

@@ -1,0 +1,1 @@
+"""Reads what a student's own program recorded."""

@@ -1,0 +1,160 @@
+"""Reads the history of a student's own run: a table, a printed list, or the lines that a loop printed."""
+
+import re
+import unicodedata
+from contextlib import suppress
+from decimal import Decimal
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+
+from costfit_gui.core.arrays import Floats
+from costfit_gui.core.checking.history import History, Series
+from costfit_gui.core.data.table import Column, Table
+from costfit_gui.core.pacing import Checkpoint, carry_on
+from costfit_gui.files.student_history.printed import (
+    PLAIN_NUMBER,
+    STEP,
+    Name,
+    as_one_list,
+    list_as_lines,
+    name_of,
+    printed_records,
+    without_wrappers,
+)
+from costfit_gui.files.tables import ReadOptions, read_table, read_text
+from costfit_gui.files.tables.text import encoding_of
+from costfit_gui.words.language import UserError, _
+
+MAX_BYTES = 32_000_000
+SAMPLED_CHARACTERS = 100_000
+SAMPLED_NUMBERS = 200
+
+_OVERFLOW = re.compile(r"[-+]?(?:inf(?:inity)?|∞|nan)|#num!|#value!")
+
+
+def read_history(path: Path, checkpoint: Checkpoint = carry_on) -> History:
+    with suppress(OSError):  # The table reader will say what is wrong.
+        if path.stat().st_size > MAX_BYTES:
+            raise UserError(_("“{file}” is longer than 32 MB: check its first part.").format(file=path.name))
+    try:
+        text = _text_of(path, checkpoint)
+    except (UserError, OSError):
+        text = None  # It is a workbook, or the table reader will say what is wrong with it.
+    table = read_table(path, checkpoint=checkpoint).table if text is None else None
+    try:
+        return _of_table(table, "") if table else parse_history(text or "", checkpoint)
+    except UserError as error:
+        raise UserError(f"{path.name}: {error}") from None
+
+
+def _text_of(path: Path, checkpoint: Checkpoint) -> str | None:
+    if path.suffix.lower() in (".xlsx", ".xlsm", ".xls", ".ods") or not path.is_file():
+        return None
+    with path.open("rb") as file:
+        encoding = encoding_of(file, checkpoint)
+    return path.read_text(encoding, errors="replace")
+
+
+def parse_history(text: str, checkpoint: Checkpoint = carry_on) -> History:
+    if len(text) > MAX_BYTES:
+        raise UserError(_("The history is longer than 32 MB: check its first part."))
+    text = without_wrappers(unicodedata.normalize("NFKC", text).lower().replace("−", "-")).strip(
+        "\ufeff \r\n"
+    )
+    if not re.search(r"\d", text):
+        raise UserError(_("The history has no numbers."))
+    if re.search(r"(?<=[\s,])\.\.\.(?=[\s,])", text) and text.startswith("["):
+        raise UserError(_("The list is shortened with “...”: print all of it, or only its first part."))
+    text = as_one_list(text)
+    if records := printed_records(text, checkpoint):
+        columns = {name: np.array([record[name] for record in records]) for name in records[0]}
+        return _of_named({name: np.where(np.isnan(v), np.inf, v) for name, v in columns.items()}, text)
+    if listing := re.fullmatch(r"(?:[\w ]+[:=]\s*)?(\[[^a-dgh]*\])[\s,)]*", text):
+        text = list_as_lines(listing[1])
+    options = ReadOptions(";", ",") if _has_decimal_commas(text[:SAMPLED_CHARACTERS]) else ReadOptions()
+    reading = read_text(text, options, checkpoint)
+    return _of_table(reading.table, text.replace(",", ".") if reading.options.decimal == "," else text)
+
+
+def _has_decimal_commas(text: str) -> bool:
+    """2,333 above 0,470 is one column, since step numbers would not go down."""
+    whole_parts = [int(part) for part in re.findall(r"(?m)^(-?\d{1,9}),\d*\r?$", text)]
+    return len(whole_parts) == text.count(",") and any(a >= b for a, b in pairwise(whole_parts))
+
+
+def _of_table(table: Table, text: str) -> History:
+    columns = [(name_of(column.name), _numbers(column)) for column in table.columns]
+    columns = [(name, values) for name, values in columns if not np.isnan(values).all()]
+    names = {name for name, _values in columns}
+    if len(columns) > 1 and STEP not in names and columns[0][0] is None and _counts_up(columns[0][1]):
+        columns[0] = STEP, columns[0][1]
+    has_header = bool(names - {STEP, None})
+    found: dict[Name, Floats] = {}
+    for place, (name, values) in enumerate(columns):
+        if name or not has_header:
+            found.setdefault(name or ("unnamed", place), values)
+    return _of_named(found, text)
+
+
+def _numbers(column: Column) -> Floats:
+    """Infinite where a number overflowed, and NaN where there is none."""
+    if column.codes is None:
+        return column.values
+    is_overflow = np.array([*(bool(_OVERFLOW.fullmatch(word.lower())) for word in column.words), False])
+    return np.where(is_overflow[column.codes], np.inf, column.values)
+
+
+def _counts_up(values: Floats) -> bool:
+    values = values[~np.isnan(values)]
+    is_whole = (values >= 0) & (values < 2**53) & (values == np.floor(values))
+    return bool(is_whole.all() and np.all(np.diff(values) > 0))
+
+
+def _of_named(columns: dict[Name, Floats], text: str) -> History:
+    steps = columns.pop(STEP, None)
+    rows = np.logical_or.reduce([~np.isnan(values) for values in columns.values()])
+    if steps is not None:
+        rows = rows & ~np.isnan(steps)
+    columns = {name: values[rows] for name, values in sorted(columns.items())}
+    if not any(np.isfinite(values).any() for values in columns.values()):
+        raise UserError(_("The history has no values of J, w or b."))
+    if steps is not None and not _counts_up(steps[rows]):
+        raise UserError(_("The step numbers must be whole and go up: give one run at a time."))
+    spellings = _spellings(text)
+    halves = {name: _half_digits(values, spellings) for name, values in columns.items()}
+    finest = min(float(half.min()) for half in halves.values())
+    series = {}
+    for name, values in columns.items():
+        # A column of 0 or 0.0 says nothing about its precision.
+        half = finest if not values.any() and halves[name][0] > 0.01 else halves[name]
+        series[name] = Series(values, np.where(np.isnan(values), np.inf, half))
+    return History(
+        row_count=int(rows.sum()),
+        labels=None if steps is None else steps[rows].astype(np.int64),
+        cost=series.get(("cost", 0)),
+        weights=tuple(each for (role, _index), each in series.items() if role == "weight"),
+        bias=series.get(("bias", 0)),
+        unnamed=tuple(each for (role, _index), each in series.items() if role == "unnamed"),
+    )
+
+
+def _spellings(text: str) -> dict[float, str]:
+    """How the first numbers were written, since 0.2000 promises more than 0.2. The shortest spelling wins."""
+    tokens = PLAIN_NUMBER.findall(text[:SAMPLED_CHARACTERS])
+    return {float(token): token for token in sorted(tokens, key=len, reverse=True)}
+
+
+def _half_digits(values: Floats, spellings: dict[float, str]) -> Floats:
+    """A column has a fixed number of decimals or of significant digits. The coarser of the two holds."""
+    finite = values[np.isfinite(values)]
+    sample = np.append(
+        finite[:SAMPLED_NUMBERS], finite[np.argsort(np.abs(finite))[:SAMPLED_NUMBERS]]
+    ).tolist()
+    written = [Decimal(spellings.get(value) or repr(value).removesuffix(".0")).as_tuple() for value in sample]
+    last_place = min((int(number.exponent) for number in written), default=0)
+    digits = max((len(number.digits) for number in written), default=1)
+    sizes = np.maximum(np.abs(np.nan_to_num(values, posinf=0, neginf=0)), 1e-300)
+    halves: Floats = 0.5 * 10.0 ** np.clip(np.floor(np.log10(sizes)) - digits + 1, min(last_place, 308), 308)
+    return halves

@@ -1,0 +1,171 @@
+"""Reads the rows that a layout points to, and puts the table and its notes together."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from costfit_gui.core.arrays import Floats
+from costfit_gui.core.data.table import MAX_CELLS, MAX_ROWS, Table
+from costfit_gui.core.pacing import Checkpoint
+from costfit_gui.files.tables.body import Body
+from costfit_gui.files.tables.columns import RawColumn, file_marks
+from costfit_gui.files.tables.layout import Layout
+from costfit_gui.files.tables.meaning import Interpreter
+from costfit_gui.files.tables.names import distinct, names_and_units
+from costfit_gui.files.tables.options import SPACES, Note, Reading, ReadOptions
+from costfit_gui.files.tables.source import Source, check_width
+from costfit_gui.files.tables.totals import without_totals
+from costfit_gui.files.tables.vocabulary import MISSING_CODE
+from costfit_gui.words.language import UserError, _, ngettext
+
+Progress = Callable[[float], None]
+FEWEST_ROWS_AT_ONCE = 100
+"""A wide table comes a few rows at a time, which is too few to be worth a visit to every column."""
+GATHERING_SHARE = 0.8
+
+
+def assemble(
+    source: Source, layout: Layout, options: ReadOptions, checkpoint: Checkpoint, progress: Progress
+) -> Reading:
+    check_width(
+        layout.width - (layout.width > 0 and not any(row.cell(layout.width - 1) for row in layout.data))
+    )
+    notes = _notes_on_top(layout, options)
+    headings = names_and_units(layout, source.separator, notes)
+    body = Body(layout)
+    gathered = _gather(source, layout, body, options, checkpoint, progress)
+    row_count = gathered[0].row_count
+    body.check(row_count)
+    notes += body.notes(options)
+
+    kept = [
+        (raw, *heading)
+        for raw, heading in zip(gathered, headings, strict=True)
+        if heading[0] or not raw.is_empty
+    ]
+    if not row_count or not kept:
+        raise UserError(_("It has no rows of data."))
+    if empty := len(gathered) - len(kept):
+        text = ngettext(
+            "{count} empty column was passed over.", "{count} empty columns were passed over.", empty
+        )
+        notes.append(Note(text.format(count=empty)))
+    names = distinct([name for _raw, name, _unit in kept], notes)
+    declared = MISSING_CODE.search("\n".join(" ".join(row.filled) for row in layout.above))
+    interpreter = Interpreter(gathered, options, notes)
+    columns = []
+    for index, (raw, _name, unit) in enumerate(kept):
+        column = interpreter.column(raw, index, names[index], declared[1] if declared else None)
+        columns.append(replace(column, unit=column.unit or unit))
+        progress(GATHERING_SHARE + (1 - GATHERING_SHARE) * (index + 1) / len(kept))
+    table = Table.of(without_totals(columns, notes, checkpoint))
+
+    header_row = layout.header.line if layout.header else 0
+    summary = _summary(table.row_count, header_row, row_count - table.row_count, body, notes)
+    used = replace(options, decimal=interpreter.mark, header_row=header_row)
+    return Reading(table, used, (), summary, tuple(notes), ())
+
+
+def _gather(
+    source: Source,
+    layout: Layout,
+    body: Body,
+    options: ReadOptions,
+    checkpoint: Checkpoint,
+    progress: Progress,
+) -> list[RawColumn]:
+    columns = [RawColumn(checkpoint) for _column in range(layout.width)]
+    if not layout.data:
+        return columns
+    source.rewind(layout.data[0].line, layout.pattern.length)
+    is_plain = False
+    while not body.next_table:
+        numbers = _take_numbers(source, layout.width, checkpoint) if is_plain and body.is_steady else None
+        if numbers is not None:
+            for column, values in zip(columns, numbers.T, strict=True):
+                checkpoint()
+                column.add_numbers(values)
+        elif rows := _take_rows(source, body, checkpoint):
+            for index, column in enumerate(columns):
+                checkpoint()
+                column.add_cells([row[index] for row in rows])
+            is_plain = _is_plain(columns, options)
+        else:
+            break
+        check_size(columns[0].row_count, layout.width)
+        progress(GATHERING_SHARE * source.share_read())
+    return columns
+
+
+def _is_plain(columns: list[RawColumn], options: ReadOptions) -> bool:
+    """Whether the rows so far are bare numbers, and show that a point is a decimal point."""
+    marks = file_marks(columns) | ({options.decimal} if options.decimal else set())
+    is_point = marks == {"."} or (not marks and options.separator in (",", SPACES))
+    return is_point and all(column.holds_numbers and not column.shared_unit for column in columns)
+
+
+def _take_numbers(source: Source, width: int, checkpoint: Checkpoint) -> Floats | None:
+    blocks: list[Floats] = []
+    while sum(map(len, blocks)) < FEWEST_ROWS_AT_ONCE and (block := source.take_numbers(width)) is not None:
+        checkpoint()
+        blocks.append(block)
+    return np.concatenate(blocks) if blocks else None
+
+
+def _take_rows(source: Source, body: Body, checkpoint: Checkpoint) -> list[list[str]]:
+    rows: list[list[str]] = []
+    while len(rows) < FEWEST_ROWS_AT_ONCE and not body.next_table and (records := source.take()):
+        for start in range(0, len(records), 500):
+            checkpoint()
+            rows += [] if body.next_table else body.keep(records[start : start + 500])
+    return rows
+
+
+def check_size(row_count: int, width: int) -> None:
+    if row_count > MAX_ROWS:
+        raise UserError(_("It has more than {limit:,} rows, which is the limit.").format(limit=MAX_ROWS))
+    if row_count * width > MAX_CELLS:
+        raise UserError(_("It has more than {limit:,} cells, which is the limit.").format(limit=MAX_CELLS))
+
+
+def _notes_on_top(layout: Layout, options: ReadOptions) -> list[Note]:
+    notes = []
+    if layout.above:
+        text = ngettext(
+            "{count:,} line above the table was passed over.",
+            "{count:,} lines above the table were passed over.",
+            len(layout.above),
+        )
+        notes.append(Note(text.format(count=len(layout.above))))
+    if layout.units:
+        notes.append(Note(_("Line {line} was read as the columns' units.").format(line=layout.units.line)))
+    if layout.header is None and options.header_row is None and 0 in layout.data[0].words:
+        line = layout.data[0].line
+        text = _("Line {line} was read as data, as it has numbers where a header has names.")
+        notes.append(
+            Note(text.format(line=line), None, replace(options, header_row=line), _("Use it as the header"))
+        )
+        if layout.width > 2 * len(layout.data):
+            notes.append(Note(_("If each row is one variable, turn the table so that each is a column.")))
+    return notes
+
+
+def _summary(row_count: int, header_row: int, totals: int, body: Body, notes: list[Note]) -> str:
+    """A list of facts, each of which stands on its own."""
+    facts = [
+        ngettext("{count:,} row", "{count:,} rows", row_count).format(count=row_count),
+        _("header on line {line}").format(line=header_row) if header_row else _("no header"),
+    ]
+    if totals:
+        text = ngettext("totals row passed over", "{count:,} totals rows passed over", totals)
+        facts.append(text.format(count=totals))
+    if misfits := body.counts["misfit"]:
+        text = ngettext("{count:,} uneven line left out", "{count:,} uneven lines left out", misfits)
+        facts.append(text.format(count=misfits))
+    if body.next_table:
+        facts.append(_("another table on line {line}").format(line=body.next_table))
+    if doubts := len({note.column for note in notes if note.alternative and note.column is not None}):
+        text = ngettext("{count} column can be read two ways", "{count} columns can be read two ways", doubts)
+        facts.append(text.format(count=doubts))
+    return ", ".join(facts)

@@ -1,0 +1,190 @@
+"""Gathers a column's cells, and then decides from all of them how to read each one."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from costfit_gui.core.arrays import Floats
+from costfit_gui.core.data.table import NO_WORD, Column
+from costfit_gui.core.numerals import (
+    BETWEEN_CELLS,
+    MARKS,
+    count_shapes,
+    is_currency,
+    read_number,
+    spelling_of,
+)
+from costfit_gui.core.pacing import Checkpoint
+from costfit_gui.files.tables.dates import looks_like_date, needs_order, read_date
+from costfit_gui.files.tables.options import DATE_ORDERS
+from costfit_gui.files.tables.vocabulary import is_missing, is_unit, tidy
+
+
+class RawColumn:
+    def __init__(self, checkpoint: Checkpoint) -> None:
+        self.row_count = 0
+        self.settling: Counter[str] = Counter()
+        """How many cells are numbers with only this decimal mark."""
+        self.doubtful: Counter[str] = Counter()
+        """How many cells, such as 1,395, have this mark and are numbers either way."""
+        self.hundreds = 0
+        """How many cells are whole numbers of two or three digits."""
+        self.units: Counter[str] = Counter()
+        self.bracketed = self._dates = self._unordered_dates = self._words = 0
+        self._checkpoint = checkpoint
+        # Text is kept joined, as a string for each cell would take ten times the memory.
+        self._pieces: list[Floats | tuple[str, bool]] = []
+
+    def add_numbers(self, numbers: Floats) -> None:
+        self.row_count += len(numbers)
+        self.units[""] += len(numbers)
+        self.settling["."] += int(np.count_nonzero(numbers != np.rint(numbers)))
+        self._pieces.append(numbers)
+
+    def add_cells(self, cells: Sequence[str]) -> None:
+        self.row_count += len(cells)
+        text = BETWEEN_CELLS.join(map(str.strip, cells))
+        is_simple = [self._tally(shape, count) for shape, count in count_shapes(text).items() if shape]
+        self._pieces.append((text, all(is_simple)))
+
+    def _tally(self, shape: str, count: int) -> bool:
+        if "9" in shape and looks_like_date(shape):
+            self._dates += count
+            self._unordered_dates += count * needs_order(shape)
+            return False
+        spelling = spelling_of(shape) if "9" in shape else None
+        if spelling is None:
+            self._words += 0 if is_missing(shape) else count
+            return False
+        self.units[spelling.unit] += count
+        self.bracketed += count * (spelling.signs == "()")
+        if spelling.marks != MARKS:
+            self.settling[spelling.marks] += count
+        elif spelling.has_mark:
+            self.doubtful["," if "," in shape else "."] += count
+        elif shape.count("9") in (2, 3):
+            self.hundreds += count
+        return spelling.is_simple
+
+    @property
+    def is_empty(self) -> bool:
+        return all(isinstance(piece, tuple) and not piece[0].strip(BETWEEN_CELLS) for piece in self._pieces)
+
+    @property
+    def holds_dates(self) -> bool:
+        return self._dates > self.units.total() and self._dates >= self._words
+
+    @property
+    def holds_numbers(self) -> bool:
+        return self.units.total() > self._words + self._dates
+
+    @property
+    def own_mark(self) -> str | None:
+        """The decimal mark, if the column settles it."""
+        return max(MARKS, key=lambda mark: self.settling[mark]) if self.settling.total() else None
+
+    @property
+    def shared_unit(self) -> str:
+        """The unit or currency sign that the numbers have in common."""
+        units = Counter({unit: count for unit, count in self.units.items() if unit})
+        if not units or not self.holds_numbers:
+            return ""
+        unit, count = units.most_common(1)[0]
+        if len(units) == 1 and is_currency(unit):
+            return unit
+        return unit if 2 * count > self.units.total() and count >= 0.8 * units.total() else ""
+
+    def date_orders(self) -> list[str]:
+        """The orders of day, month and year that fit the most cells, if they give different dates."""
+        if not self._unordered_dates:
+            return [DATE_ORDERS[0]]
+        readable: Counter[str] = Counter()
+        differ = False
+        for cell in self.distinct_cells():
+            days = {order: day for order in DATE_ORDERS if (day := read_date(cell, order)) is not None}
+            readable.update(days.keys())
+            differ |= len(set(days.values())) > 1
+        best = [order for order in DATE_ORDERS if readable[order] == max(readable.values(), default=0)]
+        return best if differ else best[:1]
+
+    def distinct_cells(self) -> Iterator[str]:
+        for piece in self._pieces:
+            if isinstance(piece, tuple):
+                for cell in dict.fromkeys(piece[0].split(BETWEEN_CELLS)):
+                    self._checkpoint()
+                    yield cell
+
+    def as_dates(self, name: str, order: str | None) -> Column:
+        """Without an order, the dates stay words."""
+        if order is None:
+            return replace(self._convert(name, lambda cell: None, None), unclear_dates=True)
+        return replace(self._convert(name, partial(read_date, order=order), None), is_date=True)
+
+    def as_numbers(self, name: str, file_mark: str) -> Column:
+        mark, unit = self.own_mark or file_mark, self.shared_unit
+        # Among 5k and 50%, a bare 4000 or 0.5 is on another scale.
+        takes_bare = not unit or (is_unit(unit) and unit not in "%‰" and not re.match("[천만억]", unit))
+
+        def read(cell: str) -> float | None:
+            number = read_number(cell, mark)
+            if number and (number[1] == unit or (not number[1] and (takes_bare or number[0] == 0))):
+                return number[0]
+            return None
+
+        return replace(self._convert(name, read, mark if takes_bare else None), unit=unit)
+
+    def _convert(self, name: str, read: Callable[[str], float | None], mark: str | None) -> Column:
+        values = np.empty(self.row_count)
+        codes = None
+        words: dict[str, int] = {}
+        end = 0
+        for piece in self._pieces:
+            self._checkpoint()
+            numbers = _simple_numbers(*piece, mark) if isinstance(piece, tuple) else piece
+            if numbers is not None:
+                values[end : (end := end + len(numbers))] = numbers
+                continue
+            cells = str(piece[0]).split(BETWEEN_CELLS)
+            rows = slice(end, end := end + len(cells))
+            value_of = {cell: read(cell) for cell in dict.fromkeys(cells)}
+            values[rows] = np.array([value_of[cell] for cell in cells], np.float64)
+            code_of = {
+                cell: words.setdefault(tidy(cell), len(words))
+                for cell, value in value_of.items()
+                if cell and value is None
+            }
+            if code_of:
+                codes = np.full(self.row_count, NO_WORD, np.int32) if codes is None else codes
+                codes[rows] = [code_of.get(cell, NO_WORD) for cell in cells]
+        return Column(name, values, codes, tuple(words))
+
+
+def _simple_numbers(text: str, is_simple: bool, mark: str | None) -> Floats | None:
+    if not is_simple or mark is None or MARKS.replace(mark, "") in text or not text.isascii():
+        return None
+    numbers = np.array([float(cell or "nan") for cell in text.replace(mark, ".").split(BETWEEN_CELLS)])
+    return None if np.isinf(numbers).any() else numbers
+
+
+def file_marks(columns: Sequence[RawColumn]) -> set[str]:
+    """The decimal marks that columns settle for themselves."""
+    return {column.own_mark for column in columns if column.own_mark and column.holds_numbers}
+
+
+def likely_mark(columns: Sequence[RawColumn], separator: str | None) -> str:
+    """The decimal mark for the columns that do not settle their own."""
+    settled = file_marks(columns)
+    if len(settled) == 1:
+        return settled.pop()
+    if separator != ";":
+        return "."
+    # Semicolons come from where the comma is the decimal mark, but 852 beside 2,104 speaks for thousands.
+    for column in columns:
+        if column.doubtful and not column.own_mark:
+            mark = column.doubtful.most_common(1)[0][0]
+            return MARKS.replace(mark, "") if column.hundreds else mark
+    return "."

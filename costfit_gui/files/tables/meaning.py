@@ -1,0 +1,123 @@
+"""Turns gathered cells into a column of numbers or dates, and says what was reinterpreted on the way."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from costfit_gui.core.data.table import NO_WORD, Column
+from costfit_gui.core.numerals import MARKS, read_number, shape_of
+from costfit_gui.files.tables.columns import RawColumn, file_marks, likely_mark
+from costfit_gui.files.tables.dates import needs_order
+from costfit_gui.files.tables.options import Note, ReadOptions
+from costfit_gui.files.tables.vocabulary import DATE_NAME
+from costfit_gui.words.language import _
+
+
+class Interpreter:
+    def __init__(self, columns: Sequence[RawColumn], options: ReadOptions, notes: list[Note]) -> None:
+        self._options, self._notes = options, notes
+        self._settled = file_marks(columns)
+        self.mark = options.decimal or likely_mark(columns, options.separator)
+
+    def column(self, raw: RawColumn, index: int, name: str, missing_code: str | None) -> Column:
+        if raw.holds_dates:
+            return self._dates(raw, index, name)
+        column = raw.as_numbers(name, self.mark)
+        if not raw.holds_numbers:
+            return column
+        self._note_doubt(raw, index, name)
+        texts = []
+        if raw.settling["."] and raw.settling[","]:
+            texts.append(
+                _("“{name}” mixes decimal points and decimal commas. Both were read as decimal marks.")
+            )
+        if raw.bracketed:
+            texts.append(_("In “{name}”, numbers in brackets were read as negative."))
+        if column.unit:
+            texts.append(_("In “{name}”, “{unit}” was taken off the numbers and kept as their unit."))
+        if len(raw.units) > 1 and column.words:
+            texts.append(_("The cells of “{name}” do not all have the same unit, so some were kept as text."))
+        if missing_code and (marked := _without_code(column, missing_code)):
+            column = marked
+            texts.append(
+                _("In “{name}”, {code} is not a number: the file says that it marks a missing value.")
+            )
+        if DATE_NAME.search(name) and (days := _compact_dates(column)):
+            column = days
+            texts.append(_("In “{name}”, numbers such as 20240131 were read as dates."))
+        self._notes += [
+            Note(text.format(name=name, unit=column.unit, code=missing_code), index) for text in texts
+        ]
+        return column
+
+    def _note_doubt(self, raw: RawColumn, index: int, name: str) -> None:
+        if raw.own_mark or not raw.doubtful or self._options.decimal:
+            return
+        is_usual = self._settled == {self.mark} or (not self._settled and self._options.separator == ",")
+        # A point is the decimal mark so often that taking it for anything else is always said.
+        if is_usual and (set(raw.doubtful) == {self.mark} or (self._settled and self.mark == ".")):
+            return
+        other = MARKS.replace(self.mark, "")
+        for cell in raw.distinct_cells():
+            taken, offered = read_number(cell, self.mark), read_number(cell, other)
+            if taken and offered and taken != offered:
+                text = _("In “{name}”, {cell} was read as {taken:g}, but it could mean {offered:g}.")
+                self._notes.append(
+                    Note(
+                        text.format(name=name, cell=cell, taken=taken[0], offered=offered[0]),
+                        index,
+                        replace(self._options, decimal=other),
+                        _("Read it as {offered:g}").format(offered=offered[0]),
+                    )
+                )
+                return
+
+    def _dates(self, raw: RawColumn, index: int, name: str) -> Column:
+        orders = raw.date_orders()
+        if len(orders) == 1:
+            return raw.as_dates(name, orders[0])
+        if self._options.date_order in orders:
+            return raw.as_dates(name, self._options.date_order)
+        cell = next(cell for cell in raw.distinct_cells() if needs_order(shape_of(cell)))
+        offers = {
+            "dmy": (_("“{name}” was kept as text: dates such as {cell} could be day first."), _("Day first")),
+            "mdy": (
+                _("“{name}” was kept as text: dates such as {cell} could be month first."),
+                _("Month first"),
+            ),
+            "ymd": (
+                _("“{name}” was kept as text: dates such as {cell} could be year first."),
+                _("Year first"),
+            ),
+        }
+        for order in orders:
+            text, label = offers[order]
+            other = replace(self._options, date_order=order)
+            self._notes.append(Note(text.format(name=name, cell=cell), index, other, label))
+        return raw.as_dates(name, None)
+
+
+def _without_code(column: Column, code: str) -> Column | None:
+    is_code = column.values == float(code)
+    if not is_code.any():
+        return None
+    codes = np.where(is_code, len(column.words), NO_WORD if column.codes is None else column.codes)
+    values = np.where(is_code, np.nan, column.values)
+    return replace(column, values=values, codes=codes.astype(np.int32), words=(*column.words, code))
+
+
+def _compact_dates(column: Column) -> Column | None:
+    is_number = ~np.isnan(column.values)
+    numbers = column.values[is_number]
+    if not numbers.size or not ((numbers > 1800_00_00) & (numbers < 2200_00_00) & (numbers % 1 == 0)).all():
+        return None
+    year, rest = np.divmod(numbers.astype(np.int64), 10_000)
+    month, day = np.divmod(rest, 100)
+    months = ((year - 1970) * 12 + month - 1).astype("datetime64[M]")
+    days = months.astype("datetime64[D]") + (day - 1).astype("timedelta64[D]")
+    if not ((month >= 1) & (month <= 12) & (days.astype("datetime64[M]") == months)).all():
+        return None
+    values = column.values.copy()
+    values[is_number] = days.astype(np.int64)
+    return replace(column, values=values, is_date=True)

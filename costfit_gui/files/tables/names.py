@@ -1,0 +1,97 @@
+"""Gives every column a name of its own, and its unit."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from itertools import accumulate
+
+from costfit_gui.files.tables.layout import Layout
+from costfit_gui.files.tables.options import Note
+from costfit_gui.files.tables.rows import Row
+from costfit_gui.files.tables.vocabulary import inside_brackets, is_missing, tidy
+from costfit_gui.words.language import UserError, _
+
+
+def names_and_units(layout: Layout, separator: str | None, notes: list[Note]) -> list[tuple[str, str]]:
+    """As the file has them: a name can be empty or repeated."""
+    if layout.header is None:
+        return [("", "")] * layout.width
+    shift = _shift(layout, separator, notes)
+    names = [_one_line(layout.header.cell(i)) for i in range(layout.width)]
+    names[0] = re.sub(r"^# +(?!of )", "", names[0])  # NumPy writes its header as a comment.
+    if layout.groups:
+        names = _with_groups(names, [_one_line(layout.groups.cell(i)) for i in range(layout.width)])
+    units = [_one_line(layout.units.cell(i)) if layout.units else "" for i in range(layout.width)]
+    units = [unit if (inside := inside_brackets(unit)) is None else inside for unit in units]
+    pairs = [(name, "" if is_missing(unit) else unit) for name, unit in zip(names, units, strict=True)]
+    return ([("", "")] * shift + pairs)[: layout.width]
+
+
+def distinct(names: list[str], notes: list[Note]) -> list[str]:
+    reserved = {name.casefold() for name in names}
+    taken: set[str] = set()
+    result = []
+    for index, name in enumerate(names):
+        # Not translated: commands and scripts refer to columns by name.
+        new = stem = name or f"column {index + 1}"
+        copy = 1
+        while new.casefold() in taken or (new != name and new.casefold() in reserved):
+            copy += 1
+            new = f"{stem} ({copy})"
+        if name and new != name:
+            text = _("Another column is already called “{name}”, so this one is “{new}”.")
+            notes.append(Note(text.format(name=name, new=new), index))
+        taken.add(new.casefold())
+        result.append(new)
+    return result
+
+
+def _one_line(name: str) -> str:
+    return tidy(" ".join(filter(None, map(str.strip, name.splitlines()))))
+
+
+def _with_groups(names: list[str], groups: list[str]) -> list[str]:
+    """In a header of two rows, the upper one fills the gaps and tells repeated names apart."""
+    counts = Counter(names)
+    is_title_or_setting = not any(groups[1 if len(counts) < len(names) else 2 :])
+    if is_title_or_setting:
+        return names
+    spans: Iterable[str] = accumulate(groups, lambda left, group: group or left)
+    return [
+        f"{span} {name}".strip() if name and counts[name] > 1 and span != name else name or group
+        for name, group, span in zip(names, groups, spans, strict=True)
+    ]
+
+
+def _shift(layout: Layout, separator: str | None, notes: list[Note]) -> int:
+    """1 if the header leaves out a first column of row names, as R and pandas do."""
+    header = layout.header
+    rows = [row for row in layout.data if len(row.cells) == layout.pattern.length]
+    if header is None or 2 * sum(row.length > len(header.cells) for row in rows) <= len(rows):
+        return 0
+    counts = {"line": header.line, "names": len(header.cells), "cells": max(row.length for row in rows)}
+    if counts["cells"] == counts["names"] + 1 and _starts_with_row_names(rows, separator):
+        notes.append(Note(_("The header is one name short, so the first column was taken for row names.")))
+        return 1
+    if separator == "," and all(re.search(r"\d,\d", ",".join(row.cells)) for row in rows):
+        raise UserError(
+            _(
+                "The header on line {line} has {names} names, but the rows have {cells} cells. "
+                "If commas stand inside numbers, put quotes around those or semicolons between them."
+            ).format(**counts)
+        )
+    text = _("The header on line {line} has {names} names for {cells} columns. The first columns got them.")
+    notes.append(Note(text.format(**counts)))
+    return 0
+
+
+def _starts_with_row_names(rows: list[Row], separator: str | None) -> bool:
+    labels = [row.cells[0] for row in rows]
+    if len(set(labels)) < len(labels):
+        return False
+    if not any(0 in row.values for row in rows):
+        return True
+    if separator != ",":
+        return all(label.isdecimal() for label in labels)
+    # 1,416 and 2,104 start with 1 and 2 as well, so between commas only a longer count will do.
+    return len(labels) > 3 and labels == [str(number) for number in range(1, len(labels) + 1)]

@@ -1,0 +1,148 @@
+"""Opens a file or pasted text, as a workbook or as text, and names it in whatever goes wrong."""
+
+import io
+import stat
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import BinaryIO
+
+from costfit_gui.core.data.table import MAX_CELLS, MAX_ROWS
+from costfit_gui.core.pacing import Checkpoint, carry_on
+from costfit_gui.files.tables.assembly import Progress, assemble, check_size
+from costfit_gui.files.tables.layout import Layout, find_layout
+from costfit_gui.files.tables.options import DETECT, Note, Reading, ReadOptions
+from costfit_gui.files.tables.separators import find_separator
+from costfit_gui.files.tables.text import TextSource, encoding_of
+from costfit_gui.words.language import UserError, _
+
+MAX_BYTES = 2_000_000_000
+_ZIP, _OLE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+
+
+def read_table(
+    path: Path,
+    options: ReadOptions = DETECT,
+    checkpoint: Checkpoint = carry_on,
+    progress: Progress | None = None,
+) -> Reading:
+    with _blamed_on(_("“{file}” cannot be read. {cause}"), path.name):
+        status = path.stat()
+        if not stat.S_ISREG(status.st_mode):
+            raise UserError(_("It is a folder or a device, not a file."))
+        if status.st_size > MAX_BYTES:
+            raise UserError(_("It is larger than 2 GB, which is the limit."))
+        with path.open("rb") as file:
+            signature = file.read(len(_ZIP))
+            if signature in (_ZIP, _OLE):
+                return _read_workbook(file, signature == _ZIP, options, checkpoint, progress or _ignore)
+            options = replace(options, encoding=options.encoding or encoding_of(file, checkpoint))
+            return _read_lines(file, options, checkpoint, progress or _ignore)
+
+
+def read_text(
+    text: str,
+    options: ReadOptions = DETECT,
+    checkpoint: Checkpoint = carry_on,
+    progress: Progress | None = None,
+) -> Reading:
+    with _blamed_on(_("The pasted text cannot be read. {cause}")):
+        file = io.BytesIO(text.encode(errors="replace"))
+        return _read_lines(file, replace(options, encoding="utf-8"), checkpoint, progress or _ignore)
+
+
+def _ignore(share: float) -> None:
+    """The progress of a read that nobody watches."""
+
+
+@contextmanager
+def _blamed_on(sentence: str, file: str = "") -> Iterator[None]:
+    try:
+        yield
+    except (UserError, OSError, UnicodeError, MemoryError) as error:
+        raise UserError(" ".join(sentence.format(file=file, cause=_cause(error)).splitlines())) from error
+
+
+def _cause(error: Exception) -> str:
+    match error:
+        case FileNotFoundError():
+            return _("There is no such file.")
+        case PermissionError():
+            return _("It is locked by another program, or you have no permission to read it.")
+        case OSError():
+            return _("The system reports: {reason}.").format(reason=error.strerror or error)
+        case UnicodeError():
+            return _(
+                "Part of it is damaged or in another encoding. Choose the encoding, or save it as UTF-8."
+            )
+        case MemoryError():
+            return _("This computer does not have enough free memory for it.")
+    return str(error)
+
+
+def _found(layout: Layout | None, options: ReadOptions) -> Layout:
+    if options.header_row and not (layout and layout.header and layout.header.line == options.header_row):
+        raise UserError(
+            _("It has nothing on line {line} to use as a header.").format(line=options.header_row)
+        )
+    if layout is None:
+        raise UserError(_("It is empty."))
+    return layout
+
+
+def _read_lines(file: BinaryIO, options: ReadOptions, checkpoint: Checkpoint, progress: Progress) -> Reading:
+    is_guessed = options.separator is None
+    with closing(TextSource(file, options.encoding or "utf-8", checkpoint)) as source:
+        source.check_start()
+        preview = source.preview()
+        source.separator = options.separator or find_separator(source, options.header_row, checkpoint)
+        options = replace(options, separator=source.separator, sheet=None)
+        layout = find_layout(source, options.header_row, checkpoint)
+        source.check_quotes()
+        if layout and layout.data:
+            most = min(MAX_ROWS, MAX_CELLS // max(layout.width, 1))
+            if source.has_more_rows_than(most, layout.data[0].line):
+                check_size(most + 1, layout.width)
+        reading = assemble(source, _found(layout, options), options, checkpoint, progress)
+        source.check_quotes()
+    notes = reading.notes
+    if is_guessed and layout and layout.width == 1 and any("," in row.cells[0] for row in layout.data):
+        other = replace(options, separator=",", header_row=None)
+        notes += (Note(_("Each line was read as one cell."), None, other, _("Split at the commas")),)
+    if source.joined_line:
+        text = _("A quoted cell on line {line} runs over several lines. If those are rows, remove the quote.")
+        notes += (Note(text.format(line=source.joined_line)),)
+    return replace(reading, notes=notes, preview=preview)
+
+
+def _read_workbook(
+    file: BinaryIO, is_zip: bool, options: ReadOptions, checkpoint: Checkpoint, progress: Progress
+) -> Reading:
+    from costfit_gui.files.tables.workbook import Workbook  # Only here, to keep start-up light.
+
+    book = Workbook(file, is_zip, checkpoint)
+    best = None
+    for name in [options.sheet] if options.sheet else book.visible or book.names:
+        source = book.sheet(name)
+        layout = find_layout(source, options.header_row, checkpoint)
+        if best is None or _promise(layout) > _promise(best[1]):
+            best = source, layout
+        if _promise(layout) >= (2, 3):
+            break
+    if best is None:
+        raise UserError(_("It is empty."))
+    source, layout = best
+    used = replace(options, sheet=source.name, separator=None, encoding=None)
+    reading = assemble(source, _found(layout, options), used, checkpoint, progress)
+    if len(book.names) > 1:
+        summary = _("sheet “{sheet}”: {summary}").format(sheet=source.name, summary=reading.summary)
+        reading = replace(reading, summary=summary)
+    return replace(reading, sheets=book.names, preview=source.preview())
+
+
+def _promise(layout: Layout | None) -> tuple[int, int]:
+    """How much a sheet looks like data rather than notes: its columns of numbers, up to two, and its rows."""
+    if layout is None:
+        return -1, 0
+    return min(len(layout.pattern.numeric), 2), sum(map(layout.pattern.fits, layout.data))

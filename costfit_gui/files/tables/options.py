@@ -1,0 +1,77 @@
+"""What the user can tell the reader, and what the reader tells the user."""
+
+from dataclasses import dataclass
+
+from costfit_gui.core.data.table import Table
+from costfit_gui.words.language import UserError, _
+
+SPACES = " "
+"""As a separator: any run of spaces and tabs."""
+
+ENCODINGS = ("utf-8", "utf-16", "cp949", "cp1252", "cp1250")
+DATE_ORDERS = ("dmy", "mdy", "ymd")
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """None leaves a choice to the reader."""
+
+    separator: str | None = None
+    decimal: str | None = None
+    """A point or a comma. A column whose numbers make sense only with the other mark keeps that one."""
+    header_row: int | None = None
+    """The line of the file that holds the column names, from 1. With 0 there is none."""
+    encoding: str | None = None
+    sheet: str | None = None
+    """A sheet's name, or its number from 1."""
+    date_order: str | None = None
+    """One of DATE_ORDERS, for the columns that do not settle it themselves."""
+
+    def __post_init__(self) -> None:
+        if self.separator is not None and (len(self.separator) != 1 or self.separator in '"\r\n\0'):
+            raise UserError(_("The separator must be one character, such as a comma or a semicolon."))
+        if self.decimal not in (None, ".", ","):
+            raise UserError(_("The decimal mark must be a point or a comma."))
+        if self.header_row is not None and self.header_row < 0:
+            raise UserError(_("The header row must be a line number, or 0 for no header."))
+        if self.date_order not in (None, *DATE_ORDERS):
+            raise UserError(_("The date order must be dmy, mdy or ymd: day, month or year first."))
+        if self.encoding is not None and not _is_encoding(self.encoding):
+            raise UserError(
+                _("“{encoding}” is not an encoding. Try one of these: {choices}.").format(
+                    encoding=self.encoding, choices=", ".join(ENCODINGS)
+                )
+            )
+
+
+def _is_encoding(name: str) -> bool:
+    try:
+        "a".encode(name)
+    except (LookupError, ValueError):
+        return False
+    return True
+
+
+DETECT = ReadOptions()
+
+
+@dataclass(frozen=True)
+class Note:
+    """Something that was passed over or reinterpreted. `alternative` gives the other reading, if any."""
+
+    text: str
+    column: int | None = None
+    alternative: ReadOptions | None = None
+    alternative_label: str = ""
+
+
+@dataclass(frozen=True)
+class Reading:
+    table: Table
+    options: ReadOptions
+    """What was in fact used. Reading again with these gives the same table."""
+    sheets: tuple[str, ...]
+    summary: str
+    notes: tuple[Note, ...]
+    preview: tuple[str, ...]
+    """The first lines of the file, or the first rows of the sheet with tabs between their cells."""

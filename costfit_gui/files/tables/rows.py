@@ -1,0 +1,80 @@
+"""What one row holds: values, words or nothing."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from costfit_gui.core.numerals import is_currency, shape_of, spelling_of
+from costfit_gui.core.pacing import Checkpoint
+from costfit_gui.files.tables.dates import looks_like_date
+from costfit_gui.files.tables.source import Source
+from costfit_gui.files.tables.vocabulary import is_missing, is_remark, is_rule
+
+HEAD_ROWS = 1_000
+HEAD_CELLS = 30_000
+
+
+@dataclass(frozen=True)
+class Row:
+    line: int
+    cells: list[str]
+    values: frozenset[int]
+    """Where its numbers and dates are."""
+    after_gap: bool
+
+    @property
+    def words(self) -> set[int]:
+        return {i for i, cell in enumerate(self.cells) if i not in self.values and not is_missing(cell)}
+
+    @property
+    def filled(self) -> list[str]:
+        return [cell for cell in self.cells if cell]
+
+    @property
+    def length(self) -> int:
+        """Without the empty cells at its end."""
+        return max((i + 1 for i, cell in enumerate(self.cells) if cell), default=0)
+
+    def cell(self, column: int) -> str:
+        return self.cells[column] if column < len(self.cells) else ""
+
+
+def unit_of(cell: str) -> str | None:
+    """None for a cell that holds no value, and "" for a date, a bare number or a sum of money."""
+    shape = shape_of(cell)
+    if looks_like_date(shape):
+        return ""
+    spelling = spelling_of(shape)
+    return spelling and ("" if is_currency(spelling.unit) else spelling.unit)
+
+
+def is_blank(cells: list[str]) -> bool:
+    return not any(cells) or all(not cell or is_rule(cell) for cell in cells)
+
+
+def read_head(source: Source, line: int, width: int, checkpoint: Checkpoint) -> list[Row]:
+    """The first rows from this line on that are not blank."""
+    source.rewind(line, width)
+    found: list[tuple[int, list[str], dict[int, str], bool]] = []
+    size, after_gap, is_enough = 0, False, False
+    while not is_enough and size < HEAD_CELLS and (records := source.take()):
+        checkpoint()
+        for number, cells in records:
+            if not any(cells) and not found:
+                continue
+            checkpoint()
+            cells = [cell.strip() for cell in cells]
+            blank = is_blank(cells)
+            if not blank:
+                units = {i: unit for i, cell in enumerate(cells) if (unit := unit_of(cell)) is not None}
+                found.append((number, cells, {} if is_remark(cells[0]) else units, after_gap))
+                size += min(len(cells), HEAD_CELLS // 10)
+            after_gap = blank
+            is_enough = len(found) == HEAD_ROWS or (bool(found) and number > found[-1][0] + HEAD_ROWS * 10)
+            if is_enough:
+                break
+    # 12kg is a value, but 1st and 100m, which no other cell of the column echoes, are names.
+    seen = Counter(item for _, _, units, _ in found for item in units.items() if item[1])
+    return [
+        Row(number, cells, frozenset(i for i, unit in units.items() if not unit or seen[i, unit] > 1), gap)
+        for number, cells, units, gap in found
+    ]

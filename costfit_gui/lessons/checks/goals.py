@@ -1,0 +1,133 @@
+"""The named checks of goals. Each runs the student's settings, and says what is missing, if anything."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from costfit_gui.core.descent.spec import DEFAULT_STEPS
+from costfit_gui.core.digits import shown
+from costfit_gui.core.lab.classroom import Evidence
+from costfit_gui.core.lab.lab import Lab, Runs
+from costfit_gui.lessons.checks.page_run import BIAS_VARIANCE, DESCENT, NamedCheck, PageRun, register
+from costfit_gui.lessons.format.lesson import GoalTask
+from costfit_gui.lessons.format.setup import SETUP_SETTINGS, Setup
+from costfit_gui.settings.catalogue import changed_settings, controls_of, locked_by
+from costfit_gui.settings.setting import with_values
+from costfit_gui.words.language import _
+from costfit_gui.words.runs import status_sentence
+
+GOALS: dict[str, NamedCheck[Callable[[PageRun, PageRun, float], str]]] = {}
+"""Given the student's attempt, the page as it was set up, and the task's `within`."""
+CHANGEABLE = {
+    workspace: [
+        name
+        for name, each in settings.items()
+        if each.path.startswith(("model.", "run.", "bias_variance."))
+        and each.is_lockable
+        and not each.control
+    ]
+    for workspace, settings in SETUP_SETTINGS.items()
+}
+"""The settings that an answer records."""
+
+goal = partial(register, GOALS)
+
+
+def evidence_in(lab: Lab, setup: Setup) -> Evidence:
+    return Evidence(lab.model, lab.runs(setup.workspace).current, lab.bias_variance)
+
+
+def attempt_of(task: GoalTask, page: PageRun, evidence: Evidence) -> PageRun:
+    """The page with the settings that the task lets a student change. Nothing else is taken from them."""
+    run = evidence.run
+    evidence = replace(
+        evidence,
+        run=replace(run, steps=min(DEFAULT_STEPS if run.steps is None else run.steps, DEFAULT_STEPS)),
+    )
+    values = {each: each.value_in(evidence) for each in task.settings}
+    return replace(page, lab=with_values(page.lab, values))
+
+
+def has_strayed(task: GoalTask, attempt: PageRun, evidence: Evidence) -> bool:
+    """Whether the student was looking at another run than the one that is marked."""
+    workspace = task.setup.workspace
+    claimed = replace(attempt.lab, model=evidence.model, bias_variance=evidence.bias_variance)
+    changed = changed_settings(attempt.lab, claimed.with_runs(workspace, Runs(evidence.run)))
+    others = locked_by(controls_of(workspace).keys() - task.change, workspace) - {
+        each.key for each in task.settings
+    }
+    return bool(changed & others or (workspace != "bias_variance" and evidence.run.earlier_alphas))
+
+
+@goal("converges", DESCENT, "within")
+def _converges(attempt: PageRun, _page: PageRun, within: float) -> str:
+    if attempt.verdict.status != "converged":
+        return status_sentence(attempt.trace, attempt.verdict)
+    if attempt.trace.steps > within:
+        missing = _("It converges, but in {steps} steps, and the goal is at most {most}.")
+        return missing.format(steps=f"{attempt.trace.steps:,}", most=shown(within))
+    return ""
+
+
+@goal("diverges", DESCENT)
+def _diverges(attempt: PageRun, _page: PageRun, _within: float) -> str:
+    return "" if attempt.verdict.status == "diverged" else status_sentence(attempt.trace, attempt.verdict)
+
+
+@goal("lower-cost", DESCENT)
+def _lower_cost(attempt: PageRun, page: PageRun, _within: float) -> str:
+    reached, to_beat = attempt.at(None).cost, page.at(None).cost
+    missing = _("Your run ends at J = {reached}, and the one to beat ends at {to_beat}.")
+    return "" if reached < to_beat else missing.format(reached=shown(reached), to_beat=shown(to_beat))
+
+
+@goal("starts-near-minimum", DESCENT, "within")
+def _starts_near_minimum(attempt: PageRun, page: PageRun, within: float) -> str:
+    cost, enough = attempt.at(0).cost, page.minimum.minimum.cost + within
+    missing = _(
+        "J is {cost} where you set it by hand, and the goal is {enough} or less. Steps of a run do not count."
+    )
+    return "" if cost <= enough else missing.format(cost=shown(cost), enough=shown(enough))
+
+
+@goal("other-valley", DESCENT)
+def _other_valley(attempt: PageRun, page: PageRun, _within: float) -> str:
+    if attempt.verdict.status != "converged":
+        return status_sentence(attempt.trace, attempt.verdict)
+    ours, theirs = attempt.minimum.minimum.theta, page.minimum.minimum.theta
+    is_same = ours.shape != theirs.shape or np.all(np.abs(ours - theirs) <= 1e-3 * page.problem.scales)
+    return _("That run ends in the same valley as before.") if is_same else ""
+
+
+def _is_fit(attempt: PageRun, *wanted: str) -> str:
+    verdict = attempt.sweep.verdict(attempt.errors)
+    if verdict in wanted:
+        return ""
+    return {
+        "underfits": _("This model underfits: a more flexible one has a lower test error."),
+        "overfits": _("This model overfits: a simpler one has a lower test error."),
+    }.get(verdict, _("This model’s test error is the least, or very near it."))
+
+
+@goal("underfits", BIAS_VARIANCE)
+def _underfits(attempt: PageRun, _page: PageRun, _within: float) -> str:
+    return _is_fit(attempt, "underfits")
+
+
+@goal("overfits", BIAS_VARIANCE)
+def _overfits(attempt: PageRun, _page: PageRun, _within: float) -> str:
+    return _is_fit(attempt, "overfits")
+
+
+@goal("best-model", BIAS_VARIANCE)
+def _best_model(attempt: PageRun, _page: PageRun, _within: float) -> str:
+    return _is_fit(attempt, "best", "close")
+
+
+@goal("test-error-below", BIAS_VARIANCE, "within")
+def _test_error_below(attempt: PageRun, _page: PageRun, within: float) -> str:
+    error = attempt.errors.test
+    missing = _("The test error is {error}, and the goal is {enough} or less.")
+    return "" if error <= within else missing.format(error=shown(error), enough=shown(within))

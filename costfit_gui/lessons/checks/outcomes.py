@@ -1,0 +1,37 @@
+"""The named checks of choice tasks. Each runs the page and says what happened."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import get_args
+
+from costfit_gui.core.bias_variance.sweeps import FitQuality
+from costfit_gui.core.descent.diagnosis import Status
+from costfit_gui.lessons.checks.page_run import BIAS_VARIANCE, DESCENT, NamedCheck, PageRun, register
+from costfit_gui.lessons.format.lesson import Query
+from costfit_gui.words.language import UserError, _
+
+OUTCOMES: dict[str, NamedCheck[Callable[[PageRun, Query], str]]] = {}
+DIRECTIONS = ("down", "stays", "up")
+
+outcome = partial(register, OUTCOMES)
+
+
+@outcome("status", DESCENT, outcomes=get_args(Status))
+def _status(page_run: PageRun, _query: Query) -> str:
+    return page_run.verdict.status
+
+
+@outcome("w-moves", DESCENT, "step", outcomes=DIRECTIONS)
+@outcome("b-moves", DESCENT, "step", outcomes=DIRECTIONS)
+@outcome("cost-moves", DESCENT, "step", outcomes=DIRECTIONS)
+def _direction(page_run: PageRun, query: Query) -> str:
+    if query.step is None:
+        raise UserError(_("No step follows the end of a run: give “step” as a number."))
+    place = -1 if query.check == "cost-moves" else page_run.place_of(query.check[0])
+    before, after = (page_run.at(step).readout[place] for step in (query.step, query.step + 1))
+    return "up" if after > before else "down" if after < before else "stays"
+
+
+@outcome("fit", BIAS_VARIANCE, outcomes=get_args(FitQuality))
+def _fit(page_run: PageRun, _query: Query) -> str:
+    return page_run.sweep.verdict(page_run.errors)

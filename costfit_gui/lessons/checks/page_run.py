@@ -1,0 +1,121 @@
+"""A page's lab, with what the engine makes of it. Every check reads its answer from here."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Generic, TypeVar
+
+from costfit_gui.core.bias_variance.errors import Errors
+from costfit_gui.core.bias_variance.sets import simulate
+from costfit_gui.core.bias_variance.sweeps import Sweep, sweep_degrees
+from costfit_gui.core.descent.diagnosis import Verdict, diagnose
+from costfit_gui.core.descent.snapshot import Snapshot, snapshot_at
+from costfit_gui.core.descent.spec import RunSpec
+from costfit_gui.core.descent.trace import Trace, run_to_end
+from costfit_gui.core.lab.lab import Lab, Workspace
+from costfit_gui.core.models.convergence import Convergence
+from costfit_gui.core.models.problem import Problem, Regression
+from costfit_gui.core.models.regression import prepare
+from costfit_gui.core.models.typed_function import prepare_function
+from costfit_gui.core.pacing import Checkpoint, carry_on
+from costfit_gui.words.language import UserError, _
+
+FIT: tuple[Workspace, ...] = ("fit",)
+DESCENT: tuple[Workspace, ...] = ("fit", "function")
+BIAS_VARIANCE: tuple[Workspace, ...] = ("bias_variance",)
+
+Function = TypeVar("Function")
+
+
+@dataclass(frozen=True)
+class NamedCheck(Generic[Function]):
+    compute: Function
+    workspaces: tuple[Workspace, ...]
+    needs: tuple[str, ...] = ()
+    """The task's keys that it reads."""
+    outcomes: tuple[str, ...] = ()
+
+
+def register(
+    checks: dict[str, NamedCheck[Function]],
+    name: str,
+    workspaces: tuple[Workspace, ...],
+    *needs: str,
+    outcomes: tuple[str, ...] = (),
+) -> Callable[[Function], Function]:
+    def add(compute: Function) -> Function:
+        checks[name] = NamedCheck(compute, workspaces, needs, outcomes)
+        return compute
+
+    return add
+
+
+@dataclass(frozen=True, eq=False)
+class PageRun:
+    lab: Lab
+    workspace: Workspace
+    checkpoint: Checkpoint = carry_on
+
+    @property
+    def run(self) -> RunSpec:
+        return self.lab.runs(self.workspace).current
+
+    def with_run(self, **settings: Any) -> "PageRun":
+        return replace(self, lab=self.lab.with_run(self.workspace, **settings))
+
+    @cached_property
+    def regression(self) -> Regression:
+        return prepare(self.lab.table, self.lab.model, self.checkpoint)
+
+    @cached_property
+    def problem(self) -> Problem:
+        return (
+            self.regression
+            if self.workspace == "fit"
+            else prepare_function(self.lab.function, self.checkpoint)
+        )
+
+    @cached_property
+    def trace(self) -> Trace:
+        return run_to_end(self.problem, self.run, self.checkpoint)
+
+    @cached_property
+    def verdict(self) -> Verdict:
+        return diagnose(self.trace, self.checkpoint)
+
+    def at(self, step: int | None) -> Snapshot:
+        if step is None:
+            return snapshot_at(self.trace, self.trace.steps, self.lab.threshold, self.verdict.convergence)
+        trace = run_to_end(self.problem, replace(self.run, steps=step, stop_early=False), self.checkpoint)
+        if trace.steps < step:
+            raise UserError(_("The run breaks down before step {step}.").format(step=step))
+        return snapshot_at(trace, step, self.lab.threshold)
+
+    @cached_property
+    def minimum(self) -> Convergence:
+        """The exact minimum or, where J has several valleys, the one that the run is heading for."""
+        optimum = self.problem.optimum
+        goal = (
+            Convergence(self.problem, optimum)
+            if optimum
+            else None
+            if self.problem.is_convex
+            else self.verdict.convergence
+        )
+        if goal is None:
+            raise UserError(_("This run has no minimum to ask about."))
+        return goal
+
+    def place_of(self, parameter: str) -> int:
+        if parameter not in self.problem.names:
+            cause = _("This model has no parameter {name}. It has: {names}.")
+            raise UserError(cause.format(name=parameter, names=", ".join(self.problem.names)))
+        return self.problem.names.index(parameter)
+
+    @cached_property
+    def sweep(self) -> Sweep:
+        return sweep_degrees(simulate(self.lab.bias_variance), checkpoint=self.checkpoint)
+
+    @property
+    def errors(self) -> Errors:
+        return self.sweep.errors[self.lab.bias_variance.degree]

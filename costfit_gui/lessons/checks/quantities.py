@@ -1,0 +1,139 @@
+"""The named checks of number tasks. Each computes the right answer."""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+
+from costfit_gui.core.bias_variance.expectation import typed_distribution
+from costfit_gui.core.descent.learning_rate import stability_limit
+from costfit_gui.core.models.losses import LogLoss
+from costfit_gui.core.sigmoid import log_odds
+from costfit_gui.lessons.checks.page_run import BIAS_VARIANCE, DESCENT, FIT, NamedCheck, PageRun, register
+from costfit_gui.lessons.format.lesson import Query
+from costfit_gui.words.language import UserError, _
+
+QUANTITIES: dict[str, NamedCheck[Callable[[PageRun, Query], float]]] = {}
+COUNTS = ("steps", "best-degree")
+"""These must be answered exactly."""
+
+quantity = partial(register, QUANTITIES)
+
+
+def right_number(page_run: PageRun, query: Query) -> float:
+    with np.errstate(all="ignore"):
+        value = float(QUANTITIES[query.check].compute(page_run, query))
+    if not np.isfinite(value):
+        raise UserError(_("The answer is not a finite number."))
+    return value
+
+
+@quantity("prediction", FIT, "step", "x")
+def _prediction(page_run: PageRun, query: Query) -> float:
+    if len(query.x) != (count := len(page_run.lab.model.x)):
+        raise UserError(_("“x” needs one number for each of the {count} inputs.").format(count=count))
+    return float(
+        page_run.regression.data.predict(page_run.at(query.step).theta, np.array(query.x)[:, None])[0]
+    )
+
+
+@quantity("loss", FIT, "step", "row")
+def _loss(page_run: PageRun, query: Query) -> float:
+    rows, place = (
+        page_run.regression.data.rows,
+        page_run.regression.data.selection.training.indices == query.row - 1,
+    )
+    if not place.any():
+        raise UserError(_("Row {row} is not among the training rows.").format(row=query.row))
+    return float(rows.loss.values(rows.scores(page_run.at(query.step).theta), rows.y)[place][0])
+
+
+@quantity("cost", DESCENT, "step")
+def _cost(page_run: PageRun, query: Query) -> float:
+    return page_run.at(query.step).cost
+
+
+@quantity("slope-w", DESCENT, "step")
+@quantity("slope-b", DESCENT, "step")
+def _slope(page_run: PageRun, query: Query) -> float:
+    return float(page_run.at(query.step).gradient[page_run.place_of(query.check[-1])])
+
+
+@quantity("w", DESCENT, "step")
+@quantity("b", DESCENT, "step")
+def _parameter(page_run: PageRun, query: Query) -> float:
+    return float(page_run.at(query.step).readout[page_run.place_of(query.check)])
+
+
+@quantity("best-w", DESCENT)
+@quantity("best-b", DESCENT)
+def _best_parameter(page_run: PageRun, query: Query) -> float:
+    return float(page_run.minimum.shown[page_run.place_of(query.check[-1])])
+
+
+@quantity("best-cost", DESCENT)
+def _best_cost(page_run: PageRun, _query: Query) -> float:
+    return float(page_run.minimum.shown[-1])
+
+
+@quantity("alpha-limit", FIT)
+def _alpha_limit(page_run: PageRun, _query: Query) -> float:
+    if (limit := stability_limit(page_run.problem, page_run.run)) is None:
+        raise UserError(_("This kind of descent has no limit for α."))
+    return limit.alpha
+
+
+@quantity("steps", DESCENT)
+def _steps(page_run: PageRun, _query: Query) -> float:
+    return page_run.trace.steps
+
+
+@quantity("likelihood", FIT, "step")
+def _likelihood(page_run: PageRun, query: Query) -> float:
+    if not page_run.lab.model.loss_type.is_likelihood:
+        raise UserError(_("The likelihood needs logistic regression with log loss."))
+    snapshot = page_run.at(query.step)
+    return float(np.exp(-len(page_run.regression.data.rows.y) * (snapshot.cost - snapshot.penalty)))
+
+
+@quantity("log-odds", DESCENT, "f")
+def _log_odds(_scene: PageRun, query: Query) -> float:
+    return log_odds(query.f)
+
+
+@quantity("log-loss", DESCENT, "f", "y")
+def _log_loss(_scene: PageRun, query: Query) -> float:
+    return float(LogLoss().values(np.array(log_odds(query.f)), np.array(query.y)))
+
+
+@quantity("expectation", BIAS_VARIANCE)
+def _expectation(page_run: PageRun, _query: Query) -> float:
+    spec = page_run.lab.bias_variance
+    return typed_distribution(spec.values, spec.probabilities).expectation
+
+
+@quantity("bias-squared", BIAS_VARIANCE)
+@quantity("variance", BIAS_VARIANCE)
+@quantity("noise", BIAS_VARIANCE)
+def _part(page_run: PageRun, query: Query) -> float:
+    return page_run.errors.parts[query.check.replace("-", "_")]
+
+
+@quantity("expected-error", BIAS_VARIANCE)
+def _expected_error(page_run: PageRun, _query: Query) -> float:
+    return page_run.errors.total
+
+
+@quantity("training-error", BIAS_VARIANCE)
+def _training_error(page_run: PageRun, _query: Query) -> float:
+    return page_run.errors.train
+
+
+@quantity("test-error", BIAS_VARIANCE)
+def _test_error(page_run: PageRun, _query: Query) -> float:
+    return page_run.errors.test
+
+
+@quantity("best-degree", BIAS_VARIANCE)
+def _best_degree(page_run: PageRun, _query: Query) -> float:
+    return page_run.sweep.best.degree

@@ -1,0 +1,1 @@
+"""The parts of a lesson, and how each is read from its file."""

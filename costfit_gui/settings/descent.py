@@ -1,0 +1,295 @@
+"""The settings of the Fit and Any function workspaces, in the order of their forms."""
+
+import re
+from dataclasses import replace
+
+from costfit_gui.core.descent.mistakes import MISTAKES
+from costfit_gui.core.descent.optimizers import OPTIMIZERS
+from costfit_gui.core.digits import shown
+from costfit_gui.core.lab.choices import with_inputs, with_model_kind, with_target
+from costfit_gui.core.lab.lab import Lab
+from costfit_gui.core.lab.presets import PRESETS
+from costfit_gui.core.models.losses import LOSSES, losses_for
+from costfit_gui.core.parts import takes
+from costfit_gui.settings.setting import Chosen, Columns, Number, Numbers, Options, Setting, Toggle, Typed
+from costfit_gui.words.language import N_, _
+from costfit_gui.words.losses import LOSS_WORDS
+from costfit_gui.words.mistakes import MISTAKE_WORDS
+from costfit_gui.words.models import MODEL_WORDS
+from costfit_gui.words.optimizers import OPTIMIZER_WORDS
+
+WHOLE = Number(is_whole=True)
+LOSS_TITLES = {loss.name: LOSS_WORDS[loss].title for loss in LOSSES}
+OPTIMIZER_TITLES = {name: OPTIMIZER_WORDS[kind].title for name, kind in OPTIMIZERS.items()}
+MISTAKE_TITLES = {None: N_("None")} | {name: MISTAKE_WORDS[name].title for name in MISTAKES}
+PRESET_TITLES = {
+    "parabola": N_("Parabola"),
+    "double-well": N_("Double well"),
+    "plateau": N_("Flat plateau"),
+    "hills": N_("Hills and valleys"),
+    "saddle": N_("Saddle"),
+    "narrow-valley": N_("Narrow curved valley"),
+}
+
+
+def _losses(chosen: Chosen) -> dict[str | None, str]:
+    usual, *others = losses_for(chosen.model.kind)
+    return {None: LOSS_TITLES[usual], **{name: LOSS_TITLES[name] for name in others}}
+
+
+def _mistakes(chosen: Chosen, has_rows: bool) -> dict[str | None, str]:
+    loss = chosen.model.loss_type if has_rows else None
+    impossible = {name for name, each in MISTAKES.items() if each.obstacle(True, loss, False)}
+    return {
+        name: title for name, title in MISTAKE_TITLES.items() if name not in impossible - {chosen.run.mistake}
+    }
+
+
+def _with_preset(lab: Lab, formula: str) -> Lab:
+    spec, run = next(preset for preset in PRESETS.values() if preset[0].formula == formula)
+    return replace(lab, function=spec, function_runs=replace(lab.function_runs, current=run))
+
+
+DATA = Setting("table", None, N_("The data"), place="nowhere", flag="", control="data")
+X = Setting(
+    "model.x",
+    Columns(),
+    N_("Input x"),
+    N_("The column to predict from"),
+    "main",
+    control="columns",
+    choose=with_inputs,
+)
+Y = Setting(
+    "model.y",
+    Columns(False),
+    N_("Target y"),
+    N_("The column to predict"),
+    "main",
+    control="columns",
+    choose=with_target,
+)
+SWAP = Setting(
+    "model.swapped",
+    Columns(),
+    N_("Swap"),
+    N_("Let the two values trade places"),
+    "nowhere",
+    flag="--swap",
+    control="columns",
+)
+MODEL = Setting(
+    "model.model",
+    Options({model.name: words.title for model, words in MODEL_WORDS.items()}),
+    N_("Model"),
+    N_("Linear predicts a number. Logistic predicts one of two classes."),
+    "main",
+    choose=with_model_kind,
+)
+THRESHOLD = Setting(
+    "threshold",
+    Number(slider=(0, 1, 100)),
+    N_("Threshold"),
+    N_("A row is called class 1 when f is at least this. It does not change the fit."),
+    "panel",
+    flag="",
+)
+ALPHA = Setting(
+    "run.alpha",
+    Number(empty=N_("Auto"), widget="learning rate"),
+    N_("Learning rate α"),
+    N_("How far each step moves"),
+    "main",
+)
+START = Setting(
+    "run.start",
+    Numbers(N_("zeros")),
+    N_("Start"),
+    N_("The first w, then b, with commas between. With scaling on, they are in scaled units."),
+    summary=lambda start: (
+        _("from {start}").format(start=", ".join(shown(value, 3) for value in start)) * (len(start) <= 2)
+    ),
+)
+STEPS = Setting(
+    "run.steps", Number(True, N_("Auto")), N_("Step limit"), N_("The most steps that a run takes")
+)
+UPDATE = (
+    Setting(
+        "run.stop_early",
+        Toggle(),
+        N_("Stop early"),
+        N_("Stop once the run converges or diverges. Otherwise it takes every step up to the limit."),
+        flag="",
+        control="steps",
+    ),
+    Setting(
+        "run.optimizer",
+        Options(OPTIMIZER_TITLES),
+        N_("Optimizer"),
+        N_("How the gradient becomes a step"),
+        summary=lambda name: _(OPTIMIZER_TITLES[name]),
+    ),
+    Setting(
+        "run.momentum",
+        Number(),
+        N_("Momentum β"),
+        N_("The share of the last step’s velocity that the next one keeps"),
+        applies=lambda chosen: takes(OPTIMIZERS[chosen.run.optimizer], "momentum"),
+        needs="--optimizer momentum",
+        part_of=("optimizer",),
+        summary=lambda beta: f"β = {shown(beta)}",
+    ),
+    Setting(
+        "run.decay",
+        Number(),
+        N_("Decay of α"),
+        N_("With a decay D, the update from step k uses α / (1 + D·k)"),
+        part_of=("alpha",),
+        summary=lambda decay: _("decay {value}").format(value=shown(decay)),
+    ),
+)
+MISTAKE = Setting(
+    "run.mistake",
+    Options(MISTAKE_TITLES, lambda chosen: _mistakes(chosen, has_rows=True)),
+    N_("Mistake"),
+    N_("Run a known wrong update, beside the right one"),
+)
+BATCH_SIZE = Setting(
+    "run.batch_size",
+    Number(True, N_("all rows")),
+    N_("Batch size"),
+    N_("The rows in each step. 1 is stochastic descent, and empty is all rows."),
+    summary=lambda size: _("batches of {size}").format(size=size),
+)
+
+FIT = (
+    DATA,
+    X,
+    Y,
+    SWAP,
+    MODEL,
+    Setting(
+        "model.degree",
+        Number(is_whole=True, widget="counter"),
+        N_("Degree"),
+        N_("The highest power of x in the model"),
+        "main",
+        summary=lambda degree: _("degree {degree}").format(degree=degree),
+    ),
+    ALPHA,
+    Setting(
+        "model.scaled",
+        Toggle(flag_words=("none", "zscore")),
+        N_("Scale inputs"),
+        N_("Train on z-scores, which makes the bowl rounder. Results stay in the data’s own units."),
+        "main",
+        flag="--scaling",
+        summary=lambda _is_scaled: _("not scaled"),
+    ),
+    START,
+    STEPS,
+    Setting(
+        "model.intercept",
+        Toggle(is_inverted=True),
+        N_("Hold b at 0"),
+        N_("Fit w alone, so that the line passes through the origin"),
+        flag="--no-intercept",
+        summary=lambda _is_free: "b = 0",
+    ),
+    Setting(
+        "model.loss",
+        Options(LOSS_TITLES, _losses),
+        N_("Loss"),
+        N_("How one row’s miss is counted"),
+        summary=lambda name: _(LOSS_TITLES[name]),
+    ),
+    Setting(
+        "model.delta",
+        Number(empty=N_("Auto")),
+        N_("Huber’s δ"),
+        N_("A larger error counts in proportion, not squared. Auto is the robust spread of the residuals."),
+        applies=lambda chosen: takes(chosen.model.loss_type, "delta"),
+        needs="--loss huber",
+        part_of=("loss",),
+        summary=lambda delta: f"δ = {shown(delta)}",
+    ),
+    Setting(
+        "model.half",
+        Options({True: "1/2m", False: N_("1/m (MSE)")}),
+        N_("Convention"),
+        N_("Whether squared error is divided by 2m or by m"),
+        applies=lambda chosen: takes(chosen.model.loss_type, "half"),
+        flag="--no-half",
+        summary=lambda _half: "1/m",
+    ),
+    Setting(
+        "model.l2",
+        Number(),
+        N_("Penalty λ"),
+        N_("An L2 penalty adds λ/2m · Σw² to J, and never touches b"),
+        summary=lambda l2: f"λ = {shown(l2)}",
+    ),
+    Setting(
+        "model.test_fraction",
+        Number(),
+        N_("Test share"),
+        N_("The share of rows held out for testing, such as 0.25"),
+    ),
+    THRESHOLD,
+    *UPDATE,
+    MISTAKE,
+    BATCH_SIZE,
+    Setting(
+        "run.seed",
+        WHOLE,
+        N_("Seed"),
+        N_("The same seed gives the same batches and the same test rows"),
+        control="batch_size",
+        part_of=("test_fraction",),
+        also=("model.split_seed",),
+    ),
+)
+
+RANGE_TIP = N_("The lowest and highest value in view")
+FUNCTION = tuple(
+    replace(setting, workspace="function")
+    for setting in (
+        Setting(
+            "function.formula",
+            Options(
+                {PRESETS[key][0].formula: title for key, title in PRESET_TITLES.items()}, other=N_("Your own")
+            ),
+            N_("Function"),
+            N_("A ready function to descend on"),
+            "main",
+            choose=_with_preset,
+            is_shortcut=True,
+        ),
+        Setting(
+            "function.formula",
+            Typed(is_formula=True),
+            "J =",
+            N_("A formula in w, or in w and b, such as (w - 2)^2 + sin(3b). Press Enter to use it."),
+            "main",
+            choose=Lab.with_formula,
+        ),
+        Setting(
+            "function.w_range", Numbers(is_range=True), N_("Range of w"), RANGE_TIP, "main", control="formula"
+        ),
+        Setting(
+            "function.b_range",
+            Numbers(is_range=True),
+            N_("Range of b"),
+            RANGE_TIP,
+            "main",
+            applies=lambda chosen: "b" in re.findall("[a-z]+", chosen.function.formula.lower()),
+            control="formula",
+        ),
+        ALPHA,
+        replace(START, kind=Numbers(N_("Auto")), place="main"),
+        replace(STEPS, place="main"),
+        *UPDATE,
+        replace(MISTAKE, kind=Options(MISTAKE_TITLES, lambda chosen: _mistakes(chosen, has_rows=False))),
+        replace(BATCH_SIZE, place="nowhere", applies=lambda _chosen: False),
+    )
+)

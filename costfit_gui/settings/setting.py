@@ -1,0 +1,181 @@
+"""What is declared about a setting. Its default and bounds stand with its field in the core."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, fields, replace
+from functools import partial
+from operator import attrgetter
+from typing import Any, Literal
+
+from costfit_gui.core.bias_variance.spec import BiasVarianceSpec
+from costfit_gui.core.data.coding import find_column
+from costfit_gui.core.data.table import Table
+from costfit_gui.core.descent.spec import RunSpec
+from costfit_gui.core.digits import shown
+from costfit_gui.core.lab.generate import Recipe
+from costfit_gui.core.lab.lab import Lab, Workspace
+from costfit_gui.core.models.spec import FunctionSpec, ModelSpec
+from costfit_gui.words.language import _
+
+
+@dataclass(frozen=True)
+class Chosen:
+    """The values of one workspace's settings. A setting's path leads into this."""
+
+    model: ModelSpec = field(default_factory=ModelSpec)
+    run: RunSpec = field(default_factory=RunSpec)
+    bias_variance: BiasVarianceSpec = field(default_factory=BiasVarianceSpec)
+    function: FunctionSpec = field(default_factory=FunctionSpec)
+    threshold: float = Lab.threshold
+    table: Table | None = None
+    recipe: Recipe = field(default_factory=Recipe)
+
+    @classmethod
+    def of(cls, lab: Lab, workspace: Workspace) -> "Chosen":
+        run = lab.runs(workspace).current
+        return cls(lab.model, run, lab.bias_variance, lab.function, lab.threshold, lab.table, DEFAULTS.recipe)
+
+
+DEFAULTS = Chosen()
+
+
+@dataclass(frozen=True)
+class Number:
+    is_whole: bool = False
+    empty: str = ""
+    """If the field may be left empty for the default: what it says then."""
+    slider: tuple[float, float, int] | None = None
+    """Its ends and notches. It is logarithmic if it starts just above 0, where its first notch is 0."""
+    widget: Literal["field", "counter", "learning rate"] = "field"
+
+
+@dataclass(frozen=True)
+class Numbers:
+    empty: str = ""
+    is_range: bool = False
+
+
+@dataclass(frozen=True)
+class Toggle:
+    is_inverted: bool = False
+    """The title says what happens when the value is False."""
+    flag_words: tuple[str, str] | None = None
+    """Its option takes these for False and True. Otherwise the option alone means False."""
+
+
+@dataclass(frozen=True)
+class Options:
+    titles: Mapping[Any, str]
+    offered: Callable[[Chosen], Mapping[Any, str]] | None = None
+    """Those that make sense just now, if not all do."""
+    other: str = ""
+    """What it says for a value that it does not offer."""
+
+
+@dataclass(frozen=True)
+class Typed:
+    empty: str = ""
+    is_formula: bool = False
+
+
+@dataclass(frozen=True)
+class Columns:
+    is_several: bool = True
+
+
+Kind = Number | Numbers | Toggle | Options | Typed | Columns
+
+
+@dataclass(frozen=True, eq=False)
+class Setting:
+    path: str
+    kind: Kind | None
+    title: str
+    tip: str = ""
+    place: Literal["main", "more", "panel", "nowhere"] = "more"
+    applies: Callable[[Chosen], bool] = lambda _chosen: True
+    needs: str = ""
+    """The option without which giving this one is an error."""
+    flag: str | None = None
+    """Its option, if that is not --its-name. Empty if it has none."""
+    control: str = ""
+    """What a lesson or handout locks it by, if not by its name."""
+    part_of: tuple[str, ...] = ()
+    """Controls that lock it along with them."""
+    is_lockable: bool = True
+    summary: Callable[[Any], str] | None = None
+    """Its words in a run's summary, where it is unusual."""
+    also: tuple[str, ...] = ()
+    """Further paths that take the same value."""
+    choose: Callable[[Lab, Any], Lab] | None = None
+    """How the window sets it, if other settings follow."""
+    is_shortcut: bool = False
+    """A second field for a setting that is declared beside it."""
+    workspace: Workspace = "fit"
+
+    @property
+    def name(self) -> str:
+        return self.path.rpartition(".")[2]
+
+    @property
+    def key(self) -> str:
+        return f"{self.workspace}:{self.path}"
+
+    @property
+    def control_name(self) -> str:
+        return self.control or self.name
+
+    @property
+    def option(self) -> str:
+        return f"--{self.name.replace('_', '-')}" if self.flag is None else self.flag
+
+    @property
+    def default(self) -> Any:
+        return self.value_in(DEFAULTS)
+
+    @property
+    def bounds(self) -> tuple[int, int]:
+        part = attrgetter(self.path.rpartition(".")[0])(DEFAULTS)
+        low, high = next(each.metadata["bounds"] for each in fields(part) if each.name == self.name)
+        return low, high
+
+    def value_in(self, chosen: object) -> Any:
+        return attrgetter(self.path)(chosen)
+
+    def spell(self, value: Any) -> str:
+        match self.kind, value:
+            case Toggle(is_inverted), _:
+                return _("yes") if value != is_inverted else _("no")
+            case Options(titles), _ if value in titles:
+                return _(titles[value])
+            case Number(empty=empty) | Numbers(empty=empty), _ if value == self.default and empty:
+                return _(empty)
+            case _, tuple():
+                return ", ".join(map(shown, value))
+        return _("None") if value is None else shown(value) if isinstance(value, float) else str(value)
+
+
+def with_values(lab: Lab, values: Mapping[Setting, Any]) -> Lab:
+    """The model goes first, since changing it clears the run's start."""
+    parts: dict[str, dict[str, Any]] = {
+        part: {} for part in ("model", "function", "bias_variance", "run", "")
+    }
+    for setting, value in values.items():
+        for path in (setting.path, *setting.also):
+            part, _dot, name = path.rpartition(".")
+            parts[part][name] = value
+    workspace: Workspace = next((each.workspace for each in values if each.path.startswith("run.")), "fit")
+    lab = lab.with_model(**parts["model"]).with_study(**parts["bias_variance"])
+    lab = replace(lab, function=replace(lab.function, **parts["function"]), **parts[""])
+    return lab.with_run(workspace, **parts["run"])
+
+
+def with_columns_found(lab: Lab, values: Mapping[Setting, Any]) -> dict[Setting, Any]:
+    """A command and a lesson give columns by name."""
+
+    def found(setting: Setting, value: Any) -> Any:
+        if not isinstance(setting.kind, Columns):
+            return value
+        find = partial(find_column, lab.table)
+        return tuple(map(find, value)) if setting.kind.is_several else find(value)
+
+    return {setting: found(setting, value) for setting, value in values.items()}

@@ -1,0 +1,101 @@
+"""Check my numbers: the student's history, and a verdict that follows it and the settings."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from PySide6.QtCore import QObject, QTimer, Signal, Slot
+
+from costfit_gui.core.checking.comparison import Finding, check_history
+from costfit_gui.core.models.problem import has_rows
+from costfit_gui.files.student_history.history import parse_history, read_history
+from costfit_gui.settings.catalogue import compared_with
+from costfit_gui.state.changes import Changes
+from costfit_gui.state.jobs import Job, Worker
+from costfit_gui.state.runner import Runner
+from costfit_gui.state.session import Notice, NoticeKind
+from costfit_gui.words.check import reading_notes, verdict_sentence
+from costfit_gui.words.language import _
+
+TYPING_PAUSE_MS = 200
+QUIET_MS = 150
+KINDS: dict[str, NoticeKind] = {
+    "match": "good",
+    "fault": "error",
+    "ambiguous": "warning",
+    "unknown": "warning",
+}
+
+
+class HistoryCheck(QObject):
+    changed = Signal()
+
+    def __init__(self, runner: Runner, parent: QObject) -> None:
+        super().__init__(parent)
+        self._runner, self._is_active = runner, False
+        self.source: str | Path = ""
+        self.verdict, self.notes = Notice(""), ""
+        self.finding: Finding | None = None
+        self._job, self._has_changed = Job(self), Changes()
+        self._pause = QTimer(self, singleShot=True, interval=TYPING_PAUSE_MS)
+        self._slow = QTimer(self, singleShot=True, interval=QUIET_MS)
+        self._pause.timeout.connect(self._check)
+        self._slow.timeout.connect(self._say_busy)
+        runner.frame_changed.connect(self._check)
+
+    @property
+    def is_settled(self) -> bool:
+        return not (self._pause.isActive() or self._job.is_busy)
+
+    def set_source(self, source: str | Path) -> None:
+        self.source = source
+        self._pause.start() if source else self._pause.stop()
+        self.set_active(self._is_active)
+
+    def set_active(self, is_active: bool) -> None:
+        self._is_active = is_active
+        self._job.cancel()
+        self._has_changed.forget()  # A file that is opened again may have changed.
+        self._check()
+
+    @Slot()
+    def _check(self) -> None:
+        """Called for every frame, so it does nothing unless what is compared has changed."""
+        if not self._is_active or self._pause.isActive():
+            return
+        frame, source, refusal = self._runner.frame, self.source, self._runner.refusal
+        run = replace(frame.trace.run, mistake=None, steps=0, stop_early=True) if frame else None
+        if not self._has_changed("run", frame and frame.problem, run, refusal):
+            return
+        self._job.cancel()
+        if frame is None or run is None or not has_rows(problem := frame.problem):
+            self._say(_("There is no run to compare with. {cause}").format(cause=refusal), "warning")
+        elif isinstance(source, str) and not source.strip():
+            text = _(
+                "Set the data, α, start and scaling as in your own program. Then paste its J, "
+                "its w and b, or all three: as a table, or just as they were printed."
+            )
+            self._say(text, "info", compared_with(problem, run))
+        else:
+
+            def work(worker: Worker) -> Finding:
+                pause = worker.checkpoint
+                history = (
+                    read_history(source, pause) if isinstance(source, Path) else parse_history(source, pause)
+                )
+                return check_history(problem, run, history, pause)
+
+            def show(finding: Finding) -> None:
+                notes = "\n".join([compared_with(problem, run), *reading_notes(problem, finding)])
+                self._say(verdict_sentence(finding), KINDS[finding.outcome], notes, finding)
+
+            self._job.start(work, show, failed=lambda sentence: self._say(sentence, "warning"))
+            self._slow.start()
+
+    @Slot()
+    def _say_busy(self) -> None:
+        if self._job.is_busy:
+            self._say(_("Checking…"), "info")
+
+    def _say(self, sentence: str, kind: NoticeKind, notes: str = "", finding: Finding | None = None) -> None:
+        self.verdict, self.notes, self.finding = Notice(sentence, kind), notes, finding
+        self.changed.emit()

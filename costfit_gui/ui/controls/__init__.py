@@ -1,1 +1,0 @@
-"""The settings at the left of the two descent workspaces."""

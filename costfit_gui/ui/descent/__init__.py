@@ -1,0 +1,1 @@
+"""The panels that both descent workspaces have."""

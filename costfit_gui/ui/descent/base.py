@@ -1,0 +1,107 @@
+"""What the panels of a descent share."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QMenu
+
+from costfit_gui.core.arrays import Indices
+from costfit_gui.core.lab.kept import KeptRun, landmark_steps
+from costfit_gui.state.runner import Frame, Runner
+from costfit_gui.state.session import Session
+from costfit_gui.ui.contained import contained
+from costfit_gui.ui.drawing.strokes import Dash
+from costfit_gui.ui.player_panel import PlayerPanel
+from costfit_gui.ui.theme import colours
+from costfit_gui.words.language import _
+
+KEPT_DASHES: tuple[Dash, ...] = ("solid", "dash", "dashdot", "dot")
+
+
+class DescentPanel(PlayerPanel):
+    manual_page = "explain"
+
+    def __init__(self, session: Session, runner: Runner, title: str, purpose: str = "") -> None:
+        super().__init__(session, runner, title, purpose)
+        self.runner = runner
+
+    def draw(self, frame: Frame) -> None:
+        raise NotImplementedError
+
+    def clear(self) -> None:
+        """There is nothing to show, because the data or settings were refused."""
+        raise NotImplementedError
+
+    def refresh(self) -> None:
+        if self.runner.frame:
+            self.draw(self.runner.frame)
+        else:
+            self.has_changed.forget()
+            self.clear()
+
+    @contained
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.redraw()
+
+    def add_switch(self, menu: QMenu, text: str, option: str) -> None:
+        action = menu.addAction(text)
+        action.setCheckable(True)
+        action.setChecked(getattr(self.runner.options, option))
+        action.toggled.connect(lambda checked: self.runner.set_options(**{option: checked}))
+
+
+@dataclass(frozen=True)
+class Overlay:
+    run: KeptRun
+    label: str
+    colour: str
+    dash: Dash
+    count: int
+    """How many of its recorded steps to show."""
+
+
+def kept_style(index: int) -> tuple[str, Dash]:
+    series = colours().series
+    return series[index % len(series)], KEPT_DASHES[index % len(KEPT_DASHES)]
+
+
+def kept_label(run: KeptRun, frame: Frame) -> str:
+    name = _("WRONG: {mistake}").format(mistake=run.name) if run.run.mistake else run.name
+    return _("{name} (older data)").format(name=name) if run.is_stale(frame.problem) else name
+
+
+def overlays(frame: Frame) -> list[Overlay]:
+    """Other runs, up to the step in view. At the end of this run, or with none, they show whole."""
+    styled = [(run, *kept_style(index)) for index, run in enumerate(frame.kept)]
+    if frame.right_run:
+        styled.append((frame.right_run, colours().best, "solid"))
+    return [
+        Overlay(
+            run,
+            kept_label(run, frame),
+            colour,
+            dash,
+            len(run.steps) if frame.is_at_end else run.count_until(frame.snapshot.step),
+        )
+        for run, colour, dash in styled
+        if run.belongs_with(frame.problem)
+    ]
+
+
+@lru_cache(maxsize=4)
+def steps_to_draw(last: int) -> Indices:
+    """Enough steps for a curve on a linear or a log axis. Neighbours come in pairs, so a zigzag shows."""
+    if last <= 600:
+        return np.arange(last + 1)
+    even = np.linspace(1, last, 120).astype(np.intp)
+    return np.unique(np.concatenate([landmark_steps(last), even - 1, even]))
+
+
+def run_colour(frame: Frame) -> str:
+    return colours().error if frame.trace.run.mistake else colours().model
+
+
+def run_label(frame: Frame, usual: str) -> str:
+    return _("WRONG update") if frame.trace.run.mistake else usual

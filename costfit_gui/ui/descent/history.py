@@ -1,0 +1,198 @@
+"""J per iteration, or the parameters, or the length of each step."""
+
+import numpy as np
+from PySide6.QtCore import Slot
+from PySide6.QtWidgets import QMenu
+
+from costfit_gui.core.arrays import Floats, Indices
+from costfit_gui.core.digits import shown
+from costfit_gui.core.lab.kept import KeptRun
+from costfit_gui.state.runner import Frame, Runner
+from costfit_gui.state.session import Session
+from costfit_gui.ui.descent.base import (
+    DescentPanel,
+    kept_style,
+    overlays,
+    run_colour,
+    run_label,
+    steps_to_draw,
+)
+from costfit_gui.ui.descent.history_axes import RUNAWAY, step_axis, value_axis
+from costfit_gui.ui.drawing.plot import Pointer
+from costfit_gui.ui.drawing.sketch import Sketch
+from costfit_gui.ui.theme import colours
+from costfit_gui.ui.widgets.basic import LiveLabel, column
+from costfit_gui.ui.widgets.fields import CheckBox, Segments
+from costfit_gui.words.language import _
+
+MOST_PARAMETERS = 6
+
+
+class HistoryPanel(DescentPanel):
+    name = "history"
+    manual_page = "fit"
+
+    def __init__(self, session: Session, runner: Runner) -> None:
+        super().__init__(session, runner, _("Per iteration"))
+        self.plot, self.readout = self.new_plot(_("J per iteration")), LiveLabel("title")
+        self.quantity = Segments(
+            [
+                ("cost", "J", _("The cost at each step")),
+                ("parameters", "w, b", _("The parameters at each step")),
+                ("step_length", _("Step length"), _("How far each step moves the parameters")),
+            ]
+        )
+        self.log = CheckBox(_("Log"))
+        self.log.setToolTip(_("A logarithmic vertical axis"))
+        self.tools = [self.quantity, self.log]
+        self.setLayout(column(self.readout, self.plot, grow=self.plot, spacing=1))
+        self._hovered: float | None = None
+        self._test: tuple[Indices, Floats] = np.empty(0, np.intp), np.empty(0)
+        self._others: list[tuple[Indices, Floats]] = []
+        self._whole: Floats = np.empty(0)
+        self.quantity.edited.connect(lambda chosen: runner.set_options(history=chosen))
+        self.log.edited.connect(lambda checked: runner.set_options(log_cost=checked))
+        self.plot.hovered.connect(self._hover)
+        self.plot.clicked.connect(self._seek)
+
+    def fill_menu(self, menu: QMenu) -> None:
+        self.add_switch(menu, _("Logarithmic step axis"), "log_steps")
+
+    def clear(self) -> None:
+        self.readout.show_text("")
+        self.plot.clear(_("step"), _("cost J"))
+
+    def draw(self, frame: Frame) -> None:
+        options, snapshot, c = self.runner.options, frame.snapshot, colours()
+        self.quantity.show_value(options.history)
+        self.log.show_value(options.log_cost)
+        self.log.setEnabled(options.history != "parameters")
+        steps = steps_to_draw(snapshot.step)
+        series = self._series(frame, steps)
+        if self.has_changed("overlay", overlays(frame), options):
+            self._draw_other_runs(frame)
+        live, others = Sketch(), list(self._others)
+        if options.history == "cost" and snapshot.test_cost is not None:
+            x, y = self._test_series(frame)
+            x, y = (
+                np.append(x[x < snapshot.step], snapshot.step),
+                np.append(y[x < snapshot.step], snapshot.test_cost),
+            )
+            live.line(self._across(x), y, c.test, 2, "dash", _("test J"))
+            live.dots(self._across(x[-1:]), y[-1], c.test, 8, hollow=True)
+            others.append((x, y))
+        for index, (name, values) in enumerate(series.items()):
+            colour, dash = kept_style(index - 1) if index else (run_colour(frame), "solid")
+            live.line(self._across(steps), values, colour, 2, dash, name)
+            if snapshot.step <= 30:
+                live.dots(self._across(steps), values, colour, 5)
+            live.dots(self._across(steps[-1:]), values[-1], colour, 9)
+        self._draw_hover(live, frame)
+
+        floor = self._floor(frame)
+        values = np.concatenate([*series.values(), [] if floor is None else [floor], self._whole_run(frame)])
+        self.plot.set_axes(step_axis(frame, options, others), value_axis(frame, options, values, others))
+        if self.has_changed("backdrop", floor):
+            backdrop = Sketch()
+            if floor is not None:
+                backdrop.rule(
+                    c.best, y=floor, width=1.5, label=_("minimum, J = {value}").format(value=shown(floor))
+                )
+            self.plot.set_backdrop(backdrop)
+        self.plot.set_live(live)
+        text = f"J = {shown(snapshot.cost)}"
+        if snapshot.test_cost is not None:
+            text += "    " + _("test J = {value}").format(value=shown(snapshot.test_cost))
+        self.readout.show_text(text)
+
+    def _draw_other_runs(self, frame: Frame) -> None:
+        sketch, self._others = Sketch(), []
+        for overlay in overlays(frame):
+            if kept := self._kept_series(overlay.run):
+                is_shown = kept[0] <= overlay.run.steps[overlay.count - 1]
+                x, y = kept[0][is_shown], kept[1][is_shown]
+                sketch.line(self._across(x), y, overlay.colour, 1.5, overlay.dash, overlay.label)
+                self._others.append((x, y))
+        self.plot.set_overlay(sketch)
+
+    def _across(self, steps: Indices) -> Floats:
+        """A log axis has no place for step 0, so that is drawn at its left edge."""
+        return np.maximum(steps, 0.5 if self.runner.options.log_steps else 0.0)
+
+    def _floor(self, frame: Frame) -> float | None:
+        options, optimum = self.runner.options, frame.problem.optimum
+        if optimum is None or options.history != "cost" or options.hide_curve:
+            return None
+        return optimum.cost if optimum.cost > frame.problem.zero_cost else 0.0
+
+    @np.errstate(all="ignore")
+    def _series(self, frame: Frame, steps: Indices) -> dict[str, Floats]:
+        trace, names = frame.trace, frame.problem.names
+        match self.runner.options.history:
+            case "cost":
+                usual = "J" if frame.snapshot.test_cost is None else _("training J")
+                return {run_label(frame, usual): trace.costs[steps]}
+            case "parameters":
+                chosen = range(len(names)) if len(names) <= MOST_PARAMETERS else self.runner.pair
+                return {names[index]: trace.thetas[steps, index] for index in chosen}
+            case "step_length":
+                following = trace.thetas[np.minimum(steps + 1, trace.steps)]
+                if steps[-1] == frame.snapshot.step:
+                    following[-1] = frame.snapshot.next_state[0]
+                return {
+                    run_label(frame, _("step length")): np.linalg.norm(
+                        following - trace.thetas[steps], axis=1
+                    )
+                }
+
+    @np.errstate(all="ignore")
+    def _kept_series(self, run: KeptRun) -> tuple[Indices, Floats] | None:
+        steps, thetas, costs = run.arrays
+        match self.runner.options.history:
+            case "cost":
+                return steps, costs
+            case "step_length":
+                is_single = np.diff(steps) == 1
+                return steps[:-1][is_single], np.linalg.norm(np.diff(thetas, axis=0), axis=1)[is_single]
+        return None
+
+    @np.errstate(all="ignore")
+    def _test_series(self, frame: Frame) -> tuple[Indices, Floats]:
+        """It is evaluated afresh only when a running trace has doubled."""
+        trace, problem = frame.trace, frame.problem
+        assert problem.data and problem.data.drawn_test_cost
+        length = trace.steps.bit_length() if trace.ending == "running" else -trace.steps
+        if self.has_changed("test", trace.update, length):
+            steps = steps_to_draw(trace.steps)
+            self._test = steps, problem.data.drawn_test_cost.values(trace.thetas[steps])
+        return self._test
+
+    def _whole_run(self, frame: Frame) -> Floats:
+        """A tame run has its axis from the start, so that nothing moves while it plays."""
+        if frame.verdict is None or frame.verdict.status in RUNAWAY:
+            return np.empty(0)
+        if self.has_changed("whole", frame.trace, self.runner.options.history, self.runner.options.pair):
+            self._whole = np.concatenate(list(self._series(frame, steps_to_draw(frame.trace.steps)).values()))
+        return self._whole
+
+    def _draw_hover(self, sketch: Sketch, frame: Frame) -> None:
+        if self._hovered is None:
+            return
+        step = np.array([min(max(round(self._hovered), 0), frame.snapshot.step)])
+        series = self._series(frame, step)
+        lines = [f"{name} = {shown(values[0], 10)}" for name, values in series.items()]
+        x, first = float(self._across(step)[0]), float(next(iter(series.values()))[0])
+        sketch.rule(colours().muted, x=x, dash="dot")
+        sketch.dots(x, first, colours().text, 11, "ring")
+        text = "\n".join([_("step {step}").format(step=f"{step[0]:,}"), *lines])
+        sketch.text(x, self.plot.view.y_range[1], text, colours().text, (0, 0))
+
+    @Slot(object)
+    def _hover(self, pointer: Pointer | None) -> None:
+        self._hovered = pointer.x if pointer else None
+        self.redraw()
+
+    @Slot(Pointer)
+    def _seek(self, pointer: Pointer) -> None:
+        if self.runner.has_run:
+            self.runner.go_to(round(pointer.x))

@@ -1,0 +1,48 @@
+"""The axes of J per iteration, chosen from the run."""
+
+import math
+
+import numpy as np
+
+from costfit_gui.core.arrays import Floats, Indices
+from costfit_gui.state.player import ViewOptions
+from costfit_gui.state.ranges import padded, round_up
+from costfit_gui.state.runner import Frame
+from costfit_gui.ui.drawing.axis import Axis
+from costfit_gui.words.language import _
+
+RUNAWAY = ("diverged", "no_minimum")
+
+
+def step_axis(frame: Frame, options: ViewOptions, others: list[tuple[Indices, Floats]]) -> Axis:
+    last = max([frame.snapshot.step, *(int(x[-1]) for x, _y in others if len(x)), 1])
+    end = last if frame.is_at_end else round_up(last)
+    if not frame.is_at_end and frame.trace.ending != "running":
+        end = min(end, frame.trace.steps)
+    end = max(end, 10)
+    if options.log_steps:
+        return Axis(_("step"), 0.47, end * 1.1, is_log=True, is_whole=True)
+    return Axis(_("step"), -0.015 * end, 1.02 * end, is_whole=True)
+
+
+def value_axis(
+    frame: Frame, options: ViewOptions, values: Floats, others: list[tuple[Indices, Floats]]
+) -> Axis:
+    parameter = (
+        _("parameter (scaled)") if frame.problem.data and frame.problem.data.spec.scaled else _("parameter")
+    )
+    label = {"cost": _("cost J"), "parameters": parameter, "step_length": _("step length")}[options.history]
+    # Another run may leave through the top: one that diverges must not flatten the rest.
+    for _x, y in others:
+        ceiling = max(np.nanmax(np.abs(values), initial=0), np.abs(y[:1]).max(initial=0))
+        values = np.append(values, y[y <= ceiling * (1e3 if options.log_cost else 1.5)])
+    values = values[np.abs(values) < 1e300]
+    if options.log_cost and options.history != "parameters" and np.any(values > 0) and values.min() >= 0:
+        low, high = np.log10([max(values[values > 0].min(), min(values.max() * 1e-24, 1e-24)), values.max()])
+        low, high = (math.floor(low), math.ceil(high)) if high - low > 2 else padded([low, high])
+        margin = 0.03 * (high - low)
+        return Axis(label, 10.0 ** (low - margin), 10.0 ** min(high + margin, 305), is_log=True)
+    low, high = float(values.min(initial=0)), float(values.max(initial=0))
+    if not frame.is_at_end and (frame.verdict is None or frame.verdict.status in RUNAWAY):
+        low, high = -round_up(-low) if low else 0, round_up(high) if high else 0
+    return Axis(label, *padded([low, high], 0.05))

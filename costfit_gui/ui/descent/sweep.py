@@ -1,0 +1,116 @@
+"""The steps needed against α. A click picks that α."""
+
+import numpy as np
+from PySide6.QtCore import Qt, Slot
+from PySide6.QtGui import QHideEvent
+
+from costfit_gui.core.descent.experiments import SweepPoint
+from costfit_gui.core.descent.learning_rate import stability_limit
+from costfit_gui.core.digits import shown
+from costfit_gui.state.runner import Frame, Runner
+from costfit_gui.state.session import Session
+from costfit_gui.state.sweep import AlphaSweep
+from costfit_gui.ui.descent.base import DescentPanel
+from costfit_gui.ui.drawing.axis import Axis
+from costfit_gui.ui.drawing.plot import Pointer
+from costfit_gui.ui.drawing.sketch import Sketch
+from costfit_gui.ui.theme import colours
+from costfit_gui.ui.widgets.basic import LiveLabel, column
+from costfit_gui.words.language import _
+
+
+class SweepPanel(DescentPanel):
+    name = "sweep"
+
+    def __init__(self, session: Session, runner: Runner) -> None:
+        super().__init__(session, runner, _("Sweep"), _("The steps needed for each α"))
+        self.plot, self.hint = self.new_plot(), LiveLabel("muted")
+        self.sweep = AlphaSweep(self)
+        self.sweep.changed.connect(self.redraw)
+        self.setLayout(column(self.plot, self.hint, grow=self.plot, spacing=1))
+        self.plot.clicked.connect(self._pick)
+        self.plot.key_pressed.connect(self._key)
+
+    @property
+    def points(self) -> list[SweepPoint]:
+        return self.sweep.points if self.runner.frame else []
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self.sweep.rest()
+
+    def clear(self) -> None:
+        self.sweep.rest()
+        self.plot.clear(_("learning rate α"), _("steps to converge"))
+
+    def draw(self, frame: Frame) -> None:
+        self.sweep.follow(frame)
+        if self.has_changed("backdrop", self.points):
+            self._draw_points(frame)
+        if self.has_changed("live", frame.trace.update.alpha, bool(self.points)):
+            live = Sketch()
+            if self.points:
+                live.rule(
+                    colours().model, x=frame.trace.update.alpha, width=1.5, dash="solid", label=_("your α")
+                )
+            self.plot.set_live(live)
+        best = min((p for p in self.points if p.status == "converged"), key=lambda p: p.steps, default=None)
+        if self.sweep.job.is_busy:
+            self.hint.show_text(_("Trying each α…"))
+        elif best:
+            text = _("Fewest steps: {steps}, at α = {alpha}. Click to pick an α.")
+            self.hint.show_text(text.format(steps=f"{best.steps:,}", alpha=shown(best.alpha)))
+        else:
+            self.hint.show_text(_("No α converges within the steps that the sweep tries."))
+
+    def _draw_points(self, frame: Frame) -> None:
+        if not self.points:
+            self.plot.clear(_("learning rate α"), _("steps to converge"), _("Trying each α…"))
+            return
+        sketch, c, most = Sketch(), colours(), max(self.points[0].step_limit, 10)
+        alphas = np.array([point.alpha for point in self.points])
+        steps = np.array(
+            [max(point.steps, 1) if point.status == "converged" else np.nan for point in self.points]
+        )
+        is_wild = np.array([point.status in ("diverged", "oscillating") for point in self.points])
+        is_slow = np.isnan(steps) & ~is_wild
+        sketch.line(alphas, steps, c.best, 1.5)
+        sketch.dots(alphas, steps, c.best, 6, label=_("converged"))
+        if is_slow.any():
+            sketch.dots(
+                alphas[is_slow],
+                most,
+                c.muted,
+                6,
+                hollow=True,
+                label=_("not by step {steps}").format(steps=f"{most:,}"),
+            )
+        if is_wild.any():
+            sketch.dots(alphas[is_wild], most, c.error, 7, "triangle", label=_("unstable"))
+        if limit := stability_limit(frame.problem, frame.trace.run):
+            label = _("limit {value}") if limit.is_exact else _("safe up to {value}")
+            sketch.rule(c.error, x=limit.alpha, width=1.5, label=label.format(value=shown(limit.alpha)))
+        across = Axis(_("learning rate α"), alphas[-1] / 850, alphas[-1] * 1.25, is_log=True)
+        self.plot.set_axes(across, Axis(_("steps to converge"), 0.7, most * 1.8, is_log=True))
+        self.plot.set_backdrop(sketch)
+
+    def _use(self, alpha: float) -> None:
+        if self.session.edit(
+            "α", lambda lab: lab.with_run(self.runner.workspace, alpha=alpha, earlier_alphas=())
+        ):
+            self.runner.go_to(np.inf)
+
+    @Slot(Pointer)
+    def _pick(self, pointer: Pointer) -> None:
+        if self.points:
+            self._use(
+                min((point.alpha for point in self.points), key=lambda alpha: abs(np.log(alpha / pointer.x)))
+            )
+
+    @Slot(int)
+    def _key(self, key: int) -> None:
+        if self.runner.frame:
+            now, alphas = self.runner.frame.trace.update.alpha, [point.alpha for point in self.points]
+            if key == Qt.Key.Key_Left:
+                self._use(max((alpha for alpha in alphas if alpha < now), default=now))
+            elif key == Qt.Key.Key_Right:
+                self._use(min((alpha for alpha in alphas if alpha > now), default=now))

@@ -1,0 +1,172 @@
+"""Check my numbers: a window beside the plots, whose verdict follows the history and the settings."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from PySide6.QtCore import QMargins, QMimeData, QSize, Qt, Slot
+from PySide6.QtGui import QFontDatabase, QHideEvent, QShowEvent, QTextCursor
+from PySide6.QtWidgets import QDialog, QFrame, QGridLayout, QPlainTextEdit, QPushButton, QWidget
+
+from costfit_gui.core.checking.comparison import Finding
+from costfit_gui.settings.descent import MISTAKE
+from costfit_gui.state.history_check import HistoryCheck
+from costfit_gui.state.session import Session
+from costfit_gui.ui.contained import contained
+from costfit_gui.ui.widgets.basic import column, describe, label, row, scrolling
+from costfit_gui.ui.widgets.dialogs import ask_open_path
+from costfit_gui.ui.widgets.notices import Banner
+from costfit_gui.words.check import advice_sentence, side_by_side
+from costfit_gui.words.language import _
+
+LONGEST_SHOWN_TEXT = 100_000
+"""Laying out more in the box would stall the window."""
+MOST_QUANTITIES = 12
+
+
+class HistoryBox(QPlainTextEdit):
+    """Holds typed or pasted text. A file or a very long paste is only named in it."""
+
+    def __init__(self, check: HistoryCheck) -> None:
+        super().__init__(tabChangesFocus=True, lineWrapMode=QPlainTextEdit.LineWrapMode.NoWrap)
+        font = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont)
+        font.setPointSizeF(self.font().pointSizeF())
+        self.setFont(font)
+        describe(self, _("Your numbers"), _("Paste or type your history here, or drop a file."))
+        self._check = check
+        self.textChanged.connect(self._follow_text)
+        self.set_source(check.source)
+
+    def set_source(self, source: str | Path) -> None:
+        is_shown = isinstance(source, str) and len(source) <= LONGEST_SHOWN_TEXT
+        self.setPlainText(str(source) if is_shown else "")
+        if isinstance(source, Path):
+            self.setPlaceholderText(_("The file “{file}”").format(file=source.name))
+        elif not is_shown:
+            self.setPlaceholderText(_("Pasted text of {count} characters").format(count=f"{len(source):,}"))
+        self._check.set_source(source)
+
+    def canInsertFromMimeData(self, data: QMimeData) -> bool:
+        return data.hasUrls() or data.hasText()
+
+    def insertFromMimeData(self, data: QMimeData) -> None:
+        if data.hasUrls() and data.urls()[0].isLocalFile():
+            self.set_source(Path(data.urls()[0].toLocalFile()))
+        elif len(text := data.text()) > LONGEST_SHOWN_TEXT:
+            self.set_source(text)
+        else:
+            self.insertPlainText(text)
+
+    @Slot()
+    def _follow_text(self) -> None:
+        self.setPlaceholderText("step, J, w, b\n0, 2.333, 0, 0\n1, 0.4704, 0.4667, 0.2")
+        self._check.set_source(self.toPlainText())
+
+
+class Comparison(QFrame):
+    """One row of the student's history beside the right numbers."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setProperty("role", "card")
+        self.setAccessibleName(_("Your numbers beside the right ones"))
+        self.grid = QGridLayout(self)
+        self.grid.setHorizontalSpacing(18)
+
+    def show_finding(self, finding: Finding) -> None:
+        while (item := self.grid.takeAt(0)) and (old := item.widget()):
+            old.hide()
+            old.deleteLater()
+        # Of many parameters, those that differ are the ones to see.
+        chosen = sorted(finding.cells, key=lambda cell: not cell.differs)[:MOST_QUANTITIES]
+        cells = tuple(cell for cell in finding.cells if cell in chosen)
+        headers, rows = side_by_side(replace(finding, cells=cells))
+        roles = ["muted", *("problem" if cell.differs else "" for cell in cells)]
+        for line, (texts, role) in enumerate(zip([headers, *rows], roles, strict=True)):
+            for place, text in enumerate(texts):
+                align = Qt.AlignmentFlag.AlignRight if place else Qt.AlignmentFlag.AlignLeft
+                self.grid.addWidget(label(text, role), line, place, align)
+
+
+class CheckWindow(QDialog):
+    manual_page = "check-my-numbers"
+
+    def __init__(self, session: Session, check: HistoryCheck, parent: QWidget) -> None:
+        super().__init__(parent)
+        self._session, self.check = session, check
+        check.changed.connect(self._refresh)
+        self.setWindowTitle(_("Check my numbers"))
+        self.box, self.verdict, self.comparison = HistoryBox(check), Banner(), Comparison()
+        self.advice, self.notes = label(role="title", wrap=True), label(role="muted", wrap=True)
+        self.verdict.contents.setContentsMargins(10, 6, 6, 6)
+        self.buttons: dict[str, QPushButton] = {}
+        for name, text, tip, clicked in [
+            ("paste", _("&Paste"), _("Check the numbers on the clipboard"), self._paste),
+            (
+                "open",
+                _("&Open…"),
+                _("Check a table, or a text file of what your program printed"),
+                self._open,
+            ),
+            ("run", _("&Run this mistake"), _("Watch it beside the right run"), self._run_mistake),
+            ("close", _("Close"), _("Your numbers stay here until you close the lab"), self.reject),
+        ]:
+            button = self.buttons[name] = QPushButton(text, autoDefault=False)
+            describe(button, text.replace("&", ""), tip)
+            button.clicked.connect(clicked)
+        self.buttons["run"].setProperty("role", "primary")
+        results = scrolling(column(self.verdict, self.advice, self.comparison, self.notes, None, spacing=8))
+        layout = column(
+            row(label(_("Your numbers"), "title"), None, self.buttons["paste"], self.buttons["open"]),
+            self.box,
+            results,
+            row(None, self.buttons["run"], self.buttons["close"]),
+            grow=results,
+            spacing=8,
+        )
+        layout.setContentsMargins(12, 10, 12, 10)
+        self.setLayout(layout)
+        line = self.fontMetrics().lineSpacing()
+        self.box.setFixedHeight(7 * line)
+        room = self.screen().availableSize().shrunkBy(QMargins(20, 30, 20, 30))
+        self.resize(room.boundedTo(QSize(36 * line, 33 * line)))
+        self.box.setFocus()
+
+    @contained
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self.check.set_active(True)
+        self._refresh()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self.check.set_active(False)
+
+    @Slot()
+    def _paste(self) -> None:
+        self.box.clear()
+        self.box.paste()
+        self.box.moveCursor(QTextCursor.MoveOperation.Start)
+
+    @Slot()
+    def _open(self) -> None:
+        filters = _("Histories") + " (*.csv *.tsv *.txt *.log *.out *.xlsx *.xls);;" + _("All files") + " (*)"
+        if path := ask_open_path(self, _("Open your history"), filters):
+            self.box.set_source(path)
+
+    @Slot()
+    def _run_mistake(self) -> None:
+        culprit = self.check.finding.culprit if self.check.finding else None
+        if culprit and self._session.choose(MISTAKE, culprit.update.name):
+            self._session.show_workspace("fit")
+            self._session.runners["fit"].run()
+
+    @Slot()
+    def _refresh(self) -> None:
+        finding = self.check.finding
+        self.verdict.show_notice(self.check.verdict)
+        self.notes.setText(self.check.notes)
+        self.advice.setText(advice_sentence(finding) if finding else "")
+        self.advice.setVisible(bool(self.advice.text()))
+        self.comparison.setVisible(finding is not None)
+        self.buttons["run"].setVisible(bool(finding and finding.culprit and finding.culprit.can_be_run))
+        if finding:
+            self.comparison.show_finding(finding)

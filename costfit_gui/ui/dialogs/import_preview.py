@@ -1,0 +1,235 @@
+"""A file beside the table that it gives, with the choices that decide how it is read."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QFontDatabase, QKeyEvent
+from PySide6.QtWidgets import (
+    QDialog,
+    QDialogButtonBox,
+    QGridLayout,
+    QPlainTextEdit,
+    QPushButton,
+    QTableWidget,
+    QTableWidgetItem,
+    QWidget,
+)
+
+from costfit_gui.files.tables import ENCODINGS, Note, Reading, ReadOptions
+from costfit_gui.files.tables.origin import Origin
+from costfit_gui.state.jobs import Job
+from costfit_gui.state.session import Notice
+from costfit_gui.ui.table.model import RIGHT, shown_cell
+from costfit_gui.ui.widgets.basic import column, describe, label, menu_text, row, scrolling
+from costfit_gui.ui.widgets.fields import DropDown, NumberField
+from costfit_gui.ui.widgets.notices import Banner
+from costfit_gui.words.language import UserError, _
+
+MOST_ROWS, MOST_COLUMNS, MOST_NOTES, LONGEST_LINE = 40, 30, 50, 300
+
+
+def _choices(reading: Reading | None) -> dict[str, dict[Any, str]]:
+    regions = {"cp949": _("Korean"), "cp1252": _("Western European"), "cp1250": _("Central European")}
+    return {
+        "sheet": {name: name for name in reading.sheets} if reading else {},
+        "separator": {",": _("Comma"), ";": _("Semicolon"), "\t": _("Tab"), " ": _("Spaces"), "|": _("Bar")},
+        "decimal": {".": _("Point (1.5)"), ",": _("Comma (1,5)")},
+        "encoding": {
+            name: f"{regions[name]} ({name})" if name in regions else name.upper() for name in ENCODINGS
+        },
+        "date_order": {"dmy": _("Day first"), "mdy": _("Month first"), "ymd": _("Year first")},
+    }
+
+
+class ImportPreview(QDialog):
+    def __init__(
+        self,
+        parent: QWidget,
+        origin: Origin,
+        reading: Reading | None,
+        accept: Callable[[Origin, Reading], None],
+    ) -> None:
+        super().__init__(parent)
+        self._origin, self._reading, self._last_good = origin, reading, reading
+        self._job = Job(self)
+        self.setWindowTitle(_("How “{file}” is read").format(file=origin.title))
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.lines = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
+        self.lines.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
+        font = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont)
+        font.setPointSizeF(self.font().pointSizeF())
+        self.lines.setFont(font)
+        self.lines.setAccessibleName(_("The start of the file"))
+        self.table = QTableWidget()
+        self.table.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
+        self.table.setTabKeyNavigation(False)
+        self.table.setWordWrap(False)
+        self.table.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
+        self.table.setAccessibleName(_("The table that it gives"))
+        self.status = Banner()
+        self.notes = scrolling(column())
+        self.notes.setMaximumHeight(7 * self.fontMetrics().height())
+        buttons = QDialogButtonBox()
+        self.use = buttons.addButton(_("Use this table"), QDialogButtonBox.ButtonRole.AcceptRole)
+        buttons.addButton(_("Cancel"), QDialogButtonBox.ButtonRole.RejectRole)
+        buttons.accepted.connect(self.accept)
+        buttons.rejected.connect(self.reject)
+        self.accepted.connect(lambda: accept(self._origin, self._reading) if self._reading else None)
+        self.finished.connect(self._job.cancel)
+
+        sides = QGridLayout()
+        for index, side in enumerate((self.lines, self.table)):
+            sides.addWidget(label(side.accessibleName(), "title"), 0, index)
+            sides.addWidget(side, 1, index)
+            sides.setColumnStretch(index, 1)
+        layout = column(self._build_fields(), sides, self.status, self.notes, buttons, grow=sides, spacing=8)
+        layout.setContentsMargins(12, 10, 12, 10)
+        self.setLayout(layout)
+        self.fields["separator"].setFocus()
+        self.resize((QSize(62, 37) * self.fontMetrics().height()).boundedTo(parent.size() * 0.92))
+        if reading:
+            self._show(reading)
+        else:
+            self._read_with(origin.options)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Enter in a field applies that field, and must not also close the dialog."""
+        if (
+            event.key() not in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+            or not self.fields["header_row"].hasFocus()
+        ):
+            super().keyPressEvent(event)
+
+    def _build_fields(self) -> QGridLayout:
+        titles = {
+            "sheet": _("Sheet"),
+            "separator": _("Separator"),
+            "decimal": _("Decimal mark"),
+            "header_row": _("Header row"),
+            "encoding": _("Encoding"),
+            "date_order": _("Date order"),
+        }
+        self.fields: dict[str, Any] = {}
+        self._titles = {name: label(title, "muted") for name, title in titles.items()}
+        grid = QGridLayout()
+        grid.setVerticalSpacing(2)
+        for index, (name, title) in enumerate(titles.items()):
+            self.fields[name] = field = (
+                NumberField(whole=True, optional=True) if name == "header_row" else DropDown()
+            )
+            describe(field, title)
+            field.edited.connect(partial(self._set_option, name))
+            grid.addWidget(self._titles[name], 0, index)
+            grid.addWidget(field, 1, index)
+        describe(
+            self.fields["header_row"],
+            titles["header_row"],
+            _("The line with the column names, or 0 for none"),
+        )
+        self.fields["header_row"].refused.connect(self._fail)
+        self._grid = grid
+        return grid
+
+    def _set_option(self, name: str, value: object) -> None:
+        changes: dict[str, Any] = {name: value}
+        if name == "sheet":
+            changes["header_row"] = None  # Another sheet has its header elsewhere.
+        try:
+            self._read_with(replace(self._origin.options, **changes))
+        except UserError as error:
+            self._fail(str(error))
+
+    def _read_with(self, options: ReadOptions) -> None:
+        self._origin = origin = replace(self._origin, options=options)
+        self._reading = None
+        self.use.setEnabled(False)
+        self._show_fields()
+        self._job.start(
+            lambda worker: origin.read(worker.checkpoint, worker.report),
+            self._show,
+            lambda share: self.status.show_notice(Notice(_("Reading…"), progress=share)),
+            self._fail,
+        )
+
+    def _fail(self, sentence: str) -> None:
+        self._job.cancel()
+        self._reading = None
+        self.use.setEnabled(False)
+        self.status.show_notice(Notice(sentence, "error"))
+        self.table.setRowCount(0)
+        self.table.setColumnCount(0)
+        self.notes.hide()
+
+    def _show(self, reading: Reading) -> None:
+        self._reading = self._last_good = reading
+        self.use.setEnabled(True)
+        self.status.show_notice(Notice(reading.summary))
+        lines = (f"{n:>2} │ {line[:LONGEST_LINE]}" for n, line in enumerate(reading.preview, 1))
+        self.lines.setPlainText("\n".join(lines).replace("\t", " → "))
+        self._show_fields()
+        self._show_table(reading)
+        self._show_notes(reading.notes)
+
+    def _show_fields(self) -> None:
+        """The first choice of each field leaves it to the reader, and says what that found."""
+        wanted, reading = self._origin.options, self._last_good
+        found = reading.options if reading else ReadOptions()
+
+        def automatic(name: str, names: dict[Any, str]) -> str:
+            value = getattr(found, name)
+            if value is None or getattr(wanted, name) is not None:
+                return _("Automatic")
+            return _("Auto: {found}").format(found=names.get(value, value))
+
+        for name, names in _choices(reading).items():
+            if (value := getattr(wanted, name)) is not None:
+                names.setdefault(value, value)
+            self.fields[name].set_options([(None, automatic(name, names)), *names.items()])
+            self.fields[name].show_value(value)
+        self.fields["header_row"].setPlaceholderText(automatic("header_row", {0: _("none")}))
+        self.fields["header_row"].show_value(wanted.header_row)
+        is_workbook = bool(reading and reading.sheets)
+        applies = {
+            "sheet": is_workbook or wanted.sheet is not None,
+            "separator": not is_workbook,
+            "encoding": not is_workbook and self._origin.path is not None,
+        }
+        for index, (name, field) in enumerate(self.fields.items()):
+            field.setVisible(is_shown := applies.get(name, True))
+            self._titles[name].setVisible(is_shown)
+            self._grid.setColumnStretch(index, is_shown)
+
+    def _show_table(self, reading: Reading) -> None:
+        columns, count = reading.table.columns[:MOST_COLUMNS], min(reading.table.row_count, MOST_ROWS)
+        self.table.setRowCount(count)
+        self.table.setColumnCount(len(columns))
+        self.table.setHorizontalHeaderLabels([each.label[:40] for each in columns])
+        for index, each in enumerate(columns):
+            for position in range(count):
+                item = QTableWidgetItem(shown_cell(each, position)[:40])
+                if not isinstance(each.cell(position), str):
+                    item.setTextAlignment(RIGHT)
+                self.table.setItem(position, index, item)
+        self.table.resizeColumnsToContents()
+
+    def _show_notes(self, notes: tuple[Note, ...]) -> None:
+        lines = column(spacing=3)
+        for note in notes[:MOST_NOTES]:
+            text = label("• " + note.text, wrap=True)
+            line = row(text, grow=text)
+            if note.alternative:
+                button = QPushButton(menu_text(note.alternative_label), autoDefault=False)
+                button.clicked.connect(lambda _checked=False, other=note.alternative: self._read_with(other))
+                line.addWidget(button)
+            lines.addLayout(line)
+        if len(notes) > MOST_NOTES:
+            lines.addWidget(label(_("… and {count:,} more").format(count=len(notes) - MOST_NOTES)))
+        lines.addStretch()
+        sheet = QWidget()
+        sheet.setProperty("role", "sheet")
+        sheet.setLayout(lines)
+        self.notes.setWidget(sheet)
+        self.notes.setVisible(bool(notes))

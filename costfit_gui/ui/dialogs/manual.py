@@ -1,0 +1,84 @@
+"""The offline manual."""
+
+from PySide6.QtCore import Qt, QUrl, Slot
+from PySide6.QtGui import QImage, QTextDocument
+from PySide6.QtWidgets import QApplication, QDialog, QListWidget, QTextBrowser, QWidget
+
+from costfit_gui.core.lab.lab import Workspace
+from costfit_gui.ui.widgets.basic import describe, row
+from costfit_gui.words.language import N_, RESOURCES, _
+
+MANUAL = RESOURCES / "manual"
+PAGES = {
+    "start": N_("First steps"),
+    "fit": N_("The Fit workspace"),
+    "files": N_("Opening data"),
+    "editing": N_("Editing data"),
+    "saving": N_("Saving and exporting"),
+    "explain": N_("Explaining every number"),
+    "check-my-numbers": N_("Check my numbers"),
+    "functions": N_("Any function"),
+    "bias-variance": N_("Bias and variance"),
+    "lessons": N_("Lessons"),
+    "lab-plan": N_("A 90-minute lab"),
+    "instructors": N_("Handouts and marking"),
+    "writing-lessons": N_("Writing lessons"),
+    "mathematics": N_("The mathematics"),
+    "command-line": N_("The command line"),
+    "shortcuts": N_("Shortcuts"),
+}
+WORKSPACE_PAGES = {"fit": "start", "function": "functions", "bias_variance": "bias-variance"}
+
+
+class _Pages(QTextBrowser):
+    def loadResource(self, kind: int, name: QUrl | str) -> object:
+        """Pictures are as wide as the page allows."""
+        if kind != QTextDocument.ResourceType.ImageResource.value:
+            return super().loadResource(kind, name)
+        image = QImage(str(MANUAL / "images" / QUrl(name).fileName()))
+        ratio = self.devicePixelRatioF()
+        width = round(ratio * min(image.width(), self.viewport().width() - 60))
+        image = image.scaledToWidth(width, Qt.TransformationMode.SmoothTransformation)
+        image.setDevicePixelRatio(ratio)
+        return image
+
+
+class Manual(QDialog):
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(_("costfit manual"))
+        self.resize(min(1060, parent.width()), min(680, parent.height()))
+        self.contents, self.page = QListWidget(), _Pages(openLinks=False)
+        describe(self.contents, _("Contents"))
+        self.page.setAccessibleName(self.windowTitle())
+        self.page.document().setDocumentMargin(16)
+        self.contents.addItems([_(title) for title in PAGES.values()])
+        self.contents.setFixedWidth(self.contents.sizeHintForColumn(0) + 24)
+        self.setLayout(row(self.contents, self.page, grow=self.page, spacing=0))
+        self.contents.currentRowChanged.connect(self._show_row)
+        self.page.anchorClicked.connect(self._follow)
+
+    def show_page(self, name: str) -> None:
+        self.show()
+        self.raise_()
+        self.activateWindow()
+        self.contents.setCurrentRow(list(PAGES).index(name))
+
+    @Slot(int)
+    def _show_row(self, number: int) -> None:
+        self.page.setSource(QUrl.fromLocalFile(MANUAL / f"{list(PAGES)[number]}.md"))
+
+    @Slot(QUrl)
+    def _follow(self, link: QUrl) -> None:
+        if (name := link.fileName().removesuffix(".md")) in PAGES:
+            self.show_page(name)
+
+
+def page_in_focus(workspace: Workspace) -> str:
+    """The nearest widget around the focus that names a `manual_page` decides."""
+    widget = QApplication.focusWidget()
+    while widget and not hasattr(widget, "manual_page"):
+        widget = widget.parentWidget()
+    page = getattr(widget, "manual_page", "")
+    is_shared_panel = page in ("fit", "explain") and workspace != "fit"
+    return page if page and not is_shared_panel else WORKSPACE_PAGES[workspace]

@@ -1,0 +1,84 @@
+"""An axis: its label, its range and its ticks."""
+
+import math
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from costfit_gui.core.arrays import Floats
+from costfit_gui.core.digits import shown
+from costfit_gui.state.ranges import Range, round_up
+
+DATE_RANGE = (-700_000, 2_900_000)  # The years 53 to 9909, in days since 1970.
+
+
+@dataclass(frozen=True)
+class Axis:
+    label: str
+    low: float
+    high: float
+    is_log: bool = False
+    is_date: bool = False
+    is_whole: bool = False
+    names: tuple[tuple[float, str], ...] = ()
+    """Ticks to show in place of numbers."""
+
+    def over(self, ends: Range) -> "Axis":
+        return replace(self, low=ends[0], high=ends[1])
+
+    def scaled(self, values: ArrayLike) -> Floats:
+        """On a log axis, 0 and below lie far beyond the low end."""
+        values = np.asarray(values, dtype=np.float64)
+        return np.log10(np.maximum(values, 1e-320)) if self.is_log else values
+
+    @cached_property
+    def span(self) -> Range:
+        """The scaled ends, finite and apart whatever was asked for."""
+        low, high = np.nan_to_num(self.scaled([self.low, self.high])).clip(-1e300, 1e300).tolist()
+        least = max(1e-12 * abs(low), 1e-290)
+        if high - low >= least:
+            return low, high
+        half = 0.5 if self.is_log or not low else abs(low) / 10
+        return low - half, low + half
+
+    def unscaled(self, value: float) -> float:
+        return float(10 ** min(value, 305)) if self.is_log else value
+
+    def ticks(self, most: int) -> list[tuple[float, str]]:
+        """Scaled places and their texts."""
+        low, high = self.span
+        if self.names:
+            return [(float(self.scaled(value)), name) for value, name in self.names]
+        if self.is_log and high - low >= 1.5:
+            return [(power, shown(10.0**power)) for power in round_values(low, high, most, whole=True)]
+        if self.is_date and DATE_RANGE[0] < low < high < DATE_RANGE[1]:
+            return _date_ticks(low, high, most)
+        values = round_values(self.unscaled(low), self.unscaled(high), most, self.is_whole)
+        digits = next(
+            (
+                d
+                for d in range(3, 16)
+                if all(math.isclose(float(f"{v:.{d}g}"), v, rel_tol=1e-14) for v in values)
+            ),
+            15,
+        )
+        return [(float(self.scaled(value)), shown(value, digits)) for value in values]
+
+
+def round_values(low: float, high: float, most: int, whole: bool = False) -> list[float]:
+    step = round_up(max((high - low) / max(most, 2), float(whole), 1e-300))
+    return [count * step for count in range(math.ceil(low / step), math.floor(high / step) + 1)]
+
+
+def _date_ticks(low: float, high: float, most: int) -> list[tuple[float, str]]:
+    unit, days, room = next(
+        each
+        for each in (("Y", 365.2425, 1), ("M", 30.436875, 1.5), ("D", 1, 2), ("m", 1 / 1440, 3))
+        if high - low > 3 * each[1] or each[0] == "m"
+    )
+    counts = round_values(low / days, high / days, int(most / room), whole=True)
+    dates = np.array(counts, dtype=np.int64).astype(f"datetime64[{unit}]")
+    places = dates.astype("datetime64[m]").astype(np.int64) / 1440
+    return [(float(place), str(date).replace("T", " ")) for place, date in zip(places, dates, strict=True)]

@@ -1,0 +1,1 @@
+"""The Fit workspace, and the panels that need rows."""

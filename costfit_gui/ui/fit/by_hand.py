@@ -1,0 +1,104 @@
+"""Sliders for w and b. Each try leaves a dot on J(w), until the student sees the parabola."""
+
+import numpy as np
+from PySide6.QtGui import QHideEvent, QShowEvent
+from PySide6.QtWidgets import QGridLayout
+
+from costfit_gui.core.digits import shown
+from costfit_gui.core.models.landscape import Slice, ranges_for
+from costfit_gui.settings.descent import START
+from costfit_gui.state.runner import Frame, Runner
+from costfit_gui.state.session import Session
+from costfit_gui.ui.contained import contained
+from costfit_gui.ui.descent.base import DescentPanel
+from costfit_gui.ui.widgets.basic import LiveLabel, column, describe, label, scrolling, tool_button
+from costfit_gui.ui.widgets.fields import CheckBox
+from costfit_gui.ui.widgets.flow import Flow
+from costfit_gui.ui.widgets.sliders import Slider, SliderField
+from costfit_gui.words.language import _
+from costfit_gui.words.worked_step import parameter
+
+
+class ByHandPanel(DescentPanel):
+    name = "by_hand"
+
+    def __init__(self, session: Session, runner: Runner) -> None:
+        super().__init__(session, runner, _("By hand"), _("Fit with sliders, and discover the shape of J"))
+        self.sliders = [SliderField(Slider(0, 1, 100)) for _parameter in range(2)]
+        self._names = [label(), label()]
+        grid = QGridLayout()
+        for which, (name, slider) in enumerate(zip(self._names, self.sliders, strict=True)):
+            grid.addWidget(name, which, 0)
+            grid.addWidget(slider, which, 1)
+            slider.edited.connect(lambda value, which=which: self._try(which, value))
+            slider.gesture.connect(session.document.set_gesture)
+            slider.refused.connect(session.refuse)
+        self.readout = LiveLabel("title")
+        self.reveal = CheckBox(_("Show the whole curve"))
+        self.reveal.edited.connect(
+            lambda checked: runner.set_options(hide_curve=not checked, cost_view="curve")
+        )
+        clear = tool_button(_("Clear tries"), _("Remove the dots from J(w)"), runner.clear_marks)
+        advice = label(_("Make J as small as you can. Each try leaves a dot on J(w)."), "muted", wrap=True)
+        self.setLayout(
+            column(
+                scrolling(
+                    column(advice, grid, self.readout, Flow(self.reveal, clear, gap=12), None, spacing=8)
+                )
+            )
+        )
+        session.restrictions_changed.connect(self.redraw)
+
+    @contained
+    def showEvent(self, event: QShowEvent) -> None:
+        if not event.spontaneous():
+            self.runner.set_options(hide_curve=not self.reveal.isChecked())
+        super().showEvent(event)
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        if not event.spontaneous():
+            self.runner.set_options(hide_curve=False)
+
+    def clear(self) -> None:
+        self.readout.show_text("")
+        for slider in self.sliders:
+            slider.setEnabled(False)
+
+    def draw(self, frame: Frame) -> None:
+        problem, pair = frame.problem, list(dict.fromkeys(self.runner.pair))
+        if self.has_changed("ranges", problem, pair):
+            anchor = problem.optimum.theta if problem.optimum else problem.default_start
+            for index, slider, name in zip(pair, self.sliders, self._names, strict=False):
+                ends = ranges_for(problem, Slice(problem.drawn_cost, anchor, [index]), anchor[None])[0]
+                # Off centre, or the middle of the slider would give the answer away.
+                slider.slider.set_span(*(ends + np.ptp(ends) * np.array([0.01, -0.09])).tolist())
+                name.setText(problem.names[index])
+                for widget in (slider.slider, slider.field):
+                    describe(
+                        widget,
+                        problem.names[index],
+                        _("Set {name} by hand").format(name=problem.names[index]),
+                    )
+        for which, (slider, name) in enumerate(zip(self.sliders, self._names, strict=True)):
+            slider.setEnabled(not self.session.is_locked(START))
+            slider.setVisible(which < len(pair))
+            name.setVisible(which < len(pair))
+            if which < len(pair):
+                value = parameter(frame.snapshot, pair[which])
+                slider.show_value(float(shown(value).replace("−", "-")) if frame.snapshot.step else value)
+        text = f"J = {shown(frame.snapshot.cost)}"
+        if self.runner.tries:
+            text += "    " + _("your best: {value}").format(
+                value=shown(min(each[-1] for each in self.runner.tries))
+            )
+        self.readout.show_text(text)
+
+    def _try(self, which: int, value: float) -> None:
+        runner = self.runner
+        if runner.frame:
+            wanted = self.session.lab.runs(runner.workspace).current.start
+            theta = runner.frame.snapshot.theta.tolist()
+            start = list(wanted) if wanted and len(wanted) == len(theta) and not runner.has_run else theta
+            start[runner.pair[which]] = value
+            runner.begin_try()
+            self.session.choose(START, tuple(start))

@@ -1,0 +1,67 @@
+"""The threshold that turns a probability into a class, and the confusion matrix that it gives."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFrame, QGridLayout
+
+from costfit_gui.core.models.problem import has_rows
+from costfit_gui.settings.descent import THRESHOLD
+from costfit_gui.state.runner import Frame, Runner
+from costfit_gui.state.session import Session
+from costfit_gui.ui.descent.base import DescentPanel
+from costfit_gui.ui.forms.form import Form
+from costfit_gui.ui.widgets.basic import LiveLabel, column, scrolling
+from costfit_gui.words.language import _
+
+CENTRE = Qt.AlignmentFlag.AlignHCenter
+
+
+class ClassesPanel(DescentPanel):
+    name = "classes"
+
+    def __init__(self, session: Session, runner: Runner) -> None:
+        super().__init__(session, runner, _("Classes"), _("The threshold and the confusion matrix"))
+        grid = QGridLayout()
+        self._actual = [LiveLabel("muted", Qt.AlignmentFlag.AlignRight) for _class in range(2)]
+        self._called = [LiveLabel("muted", CENTRE) for _class in range(2)]
+        self.counts = {(actual, called): LiveLabel("title", CENTRE) for actual in (0, 1) for called in (0, 1)}
+        for number in (0, 1):
+            grid.addWidget(self._called[number], 0, number + 1)
+            grid.addWidget(self._actual[number], number + 1, 0)
+        for (actual, called), count in self.counts.items():
+            cell = QFrame()
+            cell.setProperty("kind", "good" if actual == called else "error")
+            cell.setLayout(layout := column(count))
+            layout.setContentsMargins(2, 12, 2, 12)
+            grid.addWidget(cell, actual + 1, called + 1)
+        for number in range(3):
+            grid.setColumnStretch(number, 1)
+        self.accuracy = LiveLabel("", CENTRE)
+        self.setLayout(
+            column(scrolling(column(Form(session, [THRESHOLD]), grid, self.accuracy, None, spacing=8)))
+        )
+
+    def applies(self) -> bool:
+        return self.session.lab.model.has_classes
+
+    def clear(self) -> None:
+        for readout in (*self.counts.values(), self.accuracy):
+            readout.show_text("")
+
+    def draw(self, frame: Frame) -> None:
+        confusion, problem = frame.snapshot.confusion, frame.problem
+        if confusion is None or not has_rows(problem):
+            self.clear()
+            return
+        for number, name in enumerate(problem.data.selection.codings[-1].labels):
+            self._actual[number].show_text(_("is {label}").format(label=name))
+            self._called[number].show_text(_("called {label}").format(label=name))
+        counts = confusion.true_zeros, confusion.false_ones, confusion.false_zeros, confusion.true_ones
+        for ((actual, called), readout), count in zip(self.counts.items(), counts, strict=True):
+            readout.show_text(
+                (_("{count} right") if actual == called else _("{count} wrong")).format(count=f"{count:,}")
+            )
+        text = _("Accuracy = {right} / {total} = {percent}%")
+        right = confusion.true_zeros + confusion.true_ones
+        self.accuracy.show_text(
+            text.format(right=right, total=sum(counts), percent=f"{100 * confusion.accuracy:.1f}")
+        )

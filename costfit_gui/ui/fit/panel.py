@@ -1,0 +1,200 @@
+"""The data, with the model of this step drawn through it."""
+
+import math
+
+import numpy as np
+from PySide6.QtCore import Slot
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QLineEdit, QMenu
+
+from costfit_gui.core.arrays import Floats
+from costfit_gui.core.data.coding import folded
+from costfit_gui.core.digits import shown
+from costfit_gui.core.models.problem import Regression, is_linear
+from costfit_gui.core.models.written_fit import fit_at
+from costfit_gui.core.refusal import Refusal
+from costfit_gui.core.typed_numbers import typed_number
+from costfit_gui.files.tables import parse_cell
+from costfit_gui.state.ranges import steady
+from costfit_gui.state.runner import Frame, Runner
+from costfit_gui.state.session import Session
+from costfit_gui.ui.descent.base import DescentPanel, overlays
+from costfit_gui.ui.drawing.sketch import Sketch
+from costfit_gui.ui.fit.points import PointEditor
+from costfit_gui.ui.fit.views import MOST_LIVE_ROWS, FitCurve, FitMap, FitView, view_of
+from costfit_gui.ui.theme import colours
+from costfit_gui.ui.widgets.basic import LiveLabel, column, describe, label, row, tool_button
+from costfit_gui.ui.widgets.fields import Segments
+from costfit_gui.words.language import _
+from costfit_gui.words.runs import equation
+
+MOST_TERMS = 16
+
+
+class FitPanel(DescentPanel):
+    name = "fit"
+    manual_page = "fit"
+
+    def __init__(self, session: Session, runner: Runner) -> None:
+        super().__init__(session, runner, _("Fit"))
+        self.view: FitView | None = None
+        self.plot = self.new_plot(_("The data and the fit"))
+        self.equation = LiveLabel("title")
+        self.score, self.prediction = LiveLabel(), LiveLabel()
+        self.new_x = QLineEdit()
+        self.new_x.setMaximumWidth(8 * self.fontMetrics().height())
+        self.score.setMinimumWidth(self.fontMetrics().horizontalAdvance("R² = −0.0000 "))
+        describe(
+            self.new_x,
+            _("Predict"),
+            _("Type a new x to see the prediction. Put commas between several inputs."),
+        )
+        self.scale = Segments(
+            [
+                (False, _("Probability"), _("Show f, the probability of class 1")),
+                (True, _("Log-odds"), _("Show z = ln(f / (1 − f)), where the sigmoid is a straight line")),
+            ]
+        )
+        self.stop_editing = tool_button(
+            _("Editing points ×"),
+            _("A drag now changes the data. Click to stop."),
+            lambda: session.set_edits_points(False),
+            "tab",
+        )
+        self.stop_editing.setCheckable(True)
+        self.tools = [self.scale, self.stop_editing]
+        self.stop_editing.hide()
+        session.restrictions_changed.connect(self._show_editing)
+        self.scale.hide()
+        self._predict_label = label(_("Predict"), "muted")
+        footer = row(self.score, self._predict_label, self.new_x, self.prediction)
+        for widget, share in ((self.score, 3), (self.new_x, 2), (self.prediction, 3)):
+            footer.setStretchFactor(widget, share)
+        self.setLayout(column(self.equation, self.plot, footer, grow=self.plot, spacing=1))
+        self.editor = PointEditor(session, runner, self.plot, lambda: self.view)
+        self.scale.edited.connect(lambda chosen: runner.set_options(log_odds=chosen))
+        self.new_x.textEdited.connect(self.redraw)
+        session.selection_changed.connect(self.redraw)
+
+    def make_still(self) -> None:
+        super().make_still()
+        self._predict_label.hide()
+        self.new_x.hide()
+
+    @Slot()
+    def _show_editing(self) -> None:
+        self.stop_editing.setChecked(True)
+        self.stop_editing.setVisible(self.session.edits_points and not self.session.lab.is_typed)
+
+    def fill_menu(self, menu: QMenu) -> None:
+        self.editor.add_switch(menu)
+        self.add_switch(menu, _("Show errors"), "residuals")
+        self.add_switch(menu, _("Show each squared error as a square"), "squares")
+        self.add_switch(menu, _("Show the best fit"), "best_fit")
+        frame = self.runner.frame
+        if frame and is_linear(frame.problem):
+            text = equation(frame.problem, fit_at(frame.problem, frame.snapshot.theta))
+            menu.addAction(_("Copy the equation"), lambda: QGuiApplication.clipboard().setText(text))
+
+    def clear(self) -> None:
+        lab, self.view = self.session.lab, None
+        for readout in (self.equation, self.score, self.prediction):
+            readout.show_text("")
+        self.scale.hide()
+        self.equation.set_line_count(1)
+        self.new_x.setPlaceholderText("")
+        names = [lab.table.columns[index].label for index in lab.model.columns]
+        if not self.editor.show_bare_points():
+            self.plot.clear(*(names if len(names) == 2 else ("x", "y")))
+
+    def draw(self, frame: Frame) -> None:
+        problem, options, snapshot = frame.problem, self.runner.options, frame.snapshot
+        assert is_linear(problem)
+        if self.has_changed("view", problem, options, self.plot.zoom) or self.view is None:
+            self._set_view(view_of(problem, options))
+        view = self.view
+        assert view is not None
+        self._show_editing()
+        if self.has_changed("backdrop", view, frame.threshold):
+            self.plot.set_backdrop(view.backdrop(frame).then(self.editor.changed_points()))
+            self.scale.setVisible(isinstance(view, FitCurve) and view.has_classes)
+            self.scale.show_value(options.log_odds)
+            inputs = ", ".join(problem.data.table.columns[index].name for index in problem.data.spec.x)
+            if inputs != self.new_x.placeholderText():
+                self.new_x.setPlaceholderText(inputs)
+                self.new_x.clear()
+        if self.has_changed("equation", problem, self.width()):
+            typical = equation(problem, fit_at(problem, -0.01234 * problem.scales), MOST_TERMS)
+            length = self.equation.fontMetrics().horizontalAdvance(typical) / max(self.width(), 1)
+            self.equation.set_line_count(min(math.ceil(length + 0.05), 3))
+        if self.has_changed("overlay", view, frame.threshold, overlays(frame)):
+            self.plot.set_overlay(view.other_runs(frame))
+        live = view.live(frame)
+        self._mark_selection(live, view, frame)
+        self._predict(live, view, frame)
+        self.plot.set_live(live)
+        self.equation.show_text(equation(problem, fit_at(problem, snapshot.theta), MOST_TERMS))
+        if snapshot.confusion:
+            self.score.show_text(
+                _("Accuracy {percent}%").format(percent=f"{100 * snapshot.confusion.accuracy:.1f}")
+            )
+        else:
+            self.score.show_text("" if snapshot.r_squared is None else f"R² = {shown(snapshot.r_squared)}")
+
+    def _set_view(self, view: FitView) -> None:
+        """Axes hold still while the same columns are edited or refitted."""
+        had_view, self.view, old, (x, y) = self.view is not None, view, self.plot.natural_axes, view.axes
+        if (old[0].label, old[1].label) == (x.label, y.label) and (had_view or self.editor.holds_axes):
+            x, y = (
+                new.over(was.span if self.editor.holds_axes else steady(was.span, new.span))
+                for was, new in zip(old, view.axes, strict=True)
+            )
+        self.plot.set_axes(x, y)
+        view.axes = self.plot.x_axis, self.plot.y_axis
+
+    def _mark_selection(self, sketch: Sketch, view: FitView, frame: Frame) -> None:
+        selected = self.session.selected_rows[:MOST_LIVE_ROWS]
+        for rows in (view.training, view.test):
+            if len(selected) and len(rows):
+                positions = np.searchsorted(rows.indices, selected).clip(max=len(rows) - 1)
+                chosen = rows.pick(positions[rows.indices[positions] == selected])
+                sketch.dots(*view.places(chosen, frame.snapshot.theta), colours().text, 14, "ring")
+
+    def _predict(self, sketch: Sketch, view: FitView, frame: Frame) -> None:
+        problem, text = view.problem, self.new_x.text().strip()
+        inputs = _typed_inputs(problem, text) if text else None
+        if inputs is None:
+            count = len(problem.data.spec.x)
+            wanted = _("needs a number") if count == 1 else _("needs {count} numbers").format(count=count)
+            self.prediction.show_text(wanted if text else "")
+            return
+        z = problem.data.predictor.scores(frame.snapshot.theta, inputs[:, None])
+        f = problem.data.loss.model.predictions(z)
+        self.prediction.show_text(f"{'P(y = 1)' if view.has_classes else 'f(x)'} = {shown(f[0])}")
+        if isinstance(view, FitCurve | FitMap):
+            height = view.heights(z) if isinstance(view, FitCurve) else inputs[1]
+            sketch.dots(inputs[0], height, colours().model, 11, "diamond", label=_("prediction"))
+
+
+def _typed_inputs(problem: Regression, text: str) -> Floats | None:
+    """A number, date or class label for each input."""
+    columns = problem.data.spec.x
+    parts = [text] if len(columns) == 1 else text.split(";" if ";" in text else "," if "," in text else None)
+    if len(parts) != len(columns):
+        return None
+    labels = {
+        (coding.column, folded(name)): number
+        for coding in problem.data.selection.codings
+        for name, number in zip(coding.labels, coding.numbers, strict=True)
+    }
+    values = []
+    for index, part in zip(columns, parts, strict=True):
+        value = labels.get((index, folded(part)))
+        column = problem.data.table.columns[index]
+        if value is None and isinstance(cell := parse_cell(part, column.is_date, column.unit), float):
+            value = cell
+        try:
+            values.append(typed_number(part) if value is None else value)
+        except Refusal:
+            return None
+    return np.array(values)

@@ -1,0 +1,193 @@
+"""Each row's part in the step under the cursor. Only the rows on screen are computed."""
+
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Slot
+from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
+
+from costfit_gui.core.descent.contributions import contributions_of, rows_gradient
+from costfit_gui.core.digits import shown, shown_within
+from costfit_gui.core.models.features import numbered
+from costfit_gui.core.models.problem import Fit, has_rows
+from costfit_gui.state.runner import Frame, Runner
+from costfit_gui.state.session import Session
+from costfit_gui.ui.contained import contained
+from costfit_gui.ui.descent.base import DescentPanel
+from costfit_gui.ui.theme import colours, faded, small_font
+from costfit_gui.ui.widgets.basic import LiveLabel, column, describe
+from costfit_gui.words.language import _
+
+Index = QModelIndex | QPersistentModelIndex
+PAGE = 16
+RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+
+
+class ContributionsModel(QAbstractTableModel):
+    def __init__(self, parent: "RowsPanel") -> None:
+        super().__init__(parent)
+        self.problem: Fit | None = None
+        self._frame: Frame | None = None
+        self._chosen: list[int] = []
+        self._headers: list[str] = []
+        self._pages: dict[int, list[list[float]]] = {}
+
+    def show(self, frame: Frame | None, chosen: list[int]) -> None:
+        problem = frame.problem if frame and has_rows(frame.problem) else None
+        is_new = (problem, chosen) != (self.problem, self._chosen)
+        if is_new:
+            self.beginResetModel()
+        self.problem, self._frame, self._chosen, self._pages = problem, frame, chosen, {}
+        if is_new:
+            self._headers = self._titles(problem) if problem else []
+            self.endResetModel()
+
+    def _terms(self, problem: Fit) -> list[int]:
+        return [index for index in self._chosen if problem.names[index] != "b"]
+
+    def _titles(self, problem: Fit) -> list[str]:
+        inputs = numbered("x", len(problem.names) - ("b" in problem.names))
+        shares = [f"∂J/∂{problem.names[index]}" for index in self._chosen]
+        return [*(inputs[index] for index in self._terms(problem)), "y", "f", "f − y", "L", *shares]
+
+    def value(self, row: int, column: int) -> float:
+        problem, page = self.problem, row // PAGE
+        assert problem and self._frame
+        if page not in self._pages:
+            positions = np.arange(page * PAGE, min((page + 1) * PAGE, self.rowCount()))
+            shares = contributions_of(problem.data, self._frame.snapshot, positions)
+            columns = [
+                *problem.data.rows.of_rows(positions).jacobian(self._frame.snapshot.theta)[
+                    self._terms(problem)
+                ],
+                problem.data.rows.y[positions],
+                shares.predictions,
+                shares.errors,
+                shares.losses,
+                *shares.gradients[self._chosen],
+            ]
+            self._pages[page] = np.transpose(columns).tolist()
+        return self._pages[page][row % PAGE][column]
+
+    def rowCount(self, parent: Index = QModelIndex()) -> int:  # noqa: B008
+        return len(self.problem.data.rows.y) if self.problem else 0
+
+    def columnCount(self, parent: Index = QModelIndex()) -> int:  # noqa: B008
+        return len(self._headers)
+
+    @contained
+    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        is_text = role in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.AccessibleTextRole)
+        return shown(self.value(index.row(), index.column())) if is_text else None
+
+    @contained
+    def headerData(
+        self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole
+    ) -> Any:
+        if role != Qt.ItemDataRole.DisplayRole or self.problem is None:
+            return None
+        if orientation == Qt.Orientation.Horizontal:
+            return self._headers[section]
+        return str(self.problem.data.selection.training.indices[section] + 1)
+
+
+class _QuickCells(QStyledItemDelegate):
+    """The usual delegate asks the model seven questions for each cell, which is too slow for playback."""
+
+    def __init__(self, model: ContributionsModel) -> None:
+        super().__init__(model)
+        self._model, self._selection = model, faded(colours().model, 0.25)
+
+    @contained
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        rect = option.rect
+        if option.state & QStyle.StateFlag.State_Selected:
+            painter.fillRect(rect, self._selection)
+        text = shown_within(
+            self._model.value(index.row(), index.column()),
+            None,
+            lambda text: len(text) <= 8 or painter.fontMetrics().horizontalAdvance(text) <= rect.width() - 8,
+        )
+        painter.drawText(rect.adjusted(0, 0, -4, 0), RIGHT, text)
+
+
+class RowsPanel(DescentPanel):
+    name = "rows"
+
+    def __init__(self, session: Session, runner: Runner) -> None:
+        super().__init__(
+            session, runner, _("Rows"), _("Each row’s prediction, error, loss and share of the gradient")
+        )
+        self.model, self.table = ContributionsModel(self), QTableView()
+        self.sums, self.note = LiveLabel("title"), LiveLabel("muted")
+        table = self.table
+        describe(table, self.title, self.whatsThis())
+        table.setFont(small_font())
+        table.setModel(self.model)
+        table.setItemDelegate(_QuickCells(self.model))
+        table.setShowGrid(False)
+        table.setTabKeyNavigation(False)
+        table.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+        table.setSelectionMode(QTableView.SelectionMode.SingleSelection)
+        table.setCornerButtonEnabled(False)
+        table.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        table.verticalHeader().setDefaultSectionSize(table.fontMetrics().height() + 7)
+        header = table.horizontalHeader()
+        header.setDefaultAlignment(RIGHT)
+        header.setSectionsClickable(False)
+        header.setHighlightSections(False)
+        header.setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        header.setMinimumSectionSize(table.fontMetrics().horizontalAdvance("−0.000000"))
+        self.setLayout(column(table, self.sums, self.note, grow=table, spacing=1))
+        self._is_following = False
+        table.selectionModel().currentRowChanged.connect(self._select)
+        session.selection_changed.connect(self._follow_selection)
+
+    def clear(self) -> None:
+        self.model.show(None, [])
+        self.sums.show_text("")
+        self.note.show_text("")
+
+    def draw(self, frame: Frame) -> None:
+        problem, snapshot, chosen = frame.problem, frame.snapshot, sorted(set(self.runner.pair))
+        assert has_rows(problem)
+        self.model.show(frame, chosen)
+        self.table.viewport().update()
+        if self.has_changed("selection", problem, chosen, id(self.session.selected_rows)):
+            self._follow_selection()
+        m, totals = len(problem.data.rows.y), rows_gradient(problem.data, snapshot)
+        sums = [f"ΣL = {shown(m * max(snapshot.cost - snapshot.penalty, 0))}"]
+        sums += [f"∂J/∂{problem.names[index]} = {shown(totals[index])}" for index in chosen]
+        self.sums.show_text("    ".join(sums))
+        if problem.data.spec.l2:
+            self.note.show_text(_("These are the rows’ sums. The penalty comes on top."))
+        else:
+            self.note.show_text(
+                _("J = ΣL / {m}. Each row’s shares add up to the derivatives.").format(m=f"{m:,}")
+            )
+
+    @Slot()
+    def _follow_selection(self) -> None:
+        problem, selected = self.model.problem, self.session.selected_rows
+        if problem is None or not self.isVisible():
+            return
+        indices = problem.data.selection.training.indices
+        position = int(np.searchsorted(indices, selected[0])) if len(selected) else len(indices)
+        self._is_following = True
+        if position < len(indices) and indices[position] == selected[0]:
+            self.table.selectRow(position)
+        else:
+            self.table.selectionModel().clear()
+        self._is_following = False
+
+    @Slot(QModelIndex)
+    def _select(self, index: QModelIndex) -> None:
+        problem = self.model.problem
+        if (
+            problem
+            and index.isValid()
+            and not self._is_following
+            and problem.data.table is self.session.lab.table
+        ):
+            self.session.select_rows(problem.data.selection.training.indices[[index.row()]])

@@ -1,0 +1,57 @@
+"""The layout of the Fit workspace."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import Slot
+from PySide6.QtGui import QResizeEvent
+
+from costfit_gui.settings.catalogue import placed
+from costfit_gui.state.keeping import Keeper
+from costfit_gui.state.session import Session
+from costfit_gui.ui.contained import contained
+from costfit_gui.ui.descent.cost import CostPanel
+from costfit_gui.ui.descent.history import HistoryPanel
+from costfit_gui.ui.descent.workspace import Tabs, run_transport
+from costfit_gui.ui.fit.both_costs import BothCostsPanel
+from costfit_gui.ui.fit.by_hand import ByHandPanel
+from costfit_gui.ui.fit.classes import ClassesPanel
+from costfit_gui.ui.fit.loss import LossPanel
+from costfit_gui.ui.fit.panel import FitPanel
+from costfit_gui.ui.fit.rows import RowsPanel
+from costfit_gui.ui.forms.columns import DataNotes
+from costfit_gui.ui.forms.form import Form
+from costfit_gui.ui.forms.panel import SettingsPanel
+from costfit_gui.ui.table.panel import TablePanel
+from costfit_gui.ui.widgets.cards import Card
+from costfit_gui.ui.workspace import WorkspaceView
+
+OWN_TABS = RowsPanel, LossPanel, ClassesPanel, BothCostsPanel, ByHandPanel
+
+
+class FitWorkspace(WorkspaceView):
+    def __init__(self, session: Session, keeper: Keeper, paste_table: Callable[[], None]) -> None:
+        super().__init__(session)
+        runner = session.runners["fit"]
+        self.notes, self.table = DataNotes(session), TablePanel(session, paste_table)
+        self._controls = SettingsPanel(session, runner, Form(session, placed("fit", "main")), self.notes)
+        self._left = self.split("", (Card(self._controls), 1), (Card(self.table), 1), vertical=True)
+        fit, history, cost = (Card(kind(session, runner)) for kind in (FitPanel, HistoryPanel, CostPanel))
+        tabs = Tabs(session, runner, keeper, *(kind(session, runner) for kind in OWN_TABS))
+        middle = self.split("fit_middle", (fit, 55), (history, 45), vertical=True)
+        right = self.split("fit_right", (cost, 55), (tabs, 45), vertical=True)
+        self.lay_out(
+            self.split("fit_columns", (self._left, 21), (middle, 39), (right, 40)),
+            run_transport(session, runner),
+        )
+        self._controls.wanted_height_changed.connect(self._make_room)
+
+    @contained
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._make_room()
+
+    @Slot()
+    def _make_room(self) -> None:
+        """The settings get the height that they need, and the table the rest."""
+        total = self._left.height()
+        wanted = min(self._controls.wanted_height + 2 * self.fontMetrics().height() + 18, total * 4 // 5)
+        self._left.setSizes([wanted, total - wanted])

@@ -1,0 +1,1 @@
+"""Fields and forms, made from the declared settings."""

@@ -1,0 +1,130 @@
+"""A form whose fields show the lab, and edit it through the session, with undo and locks."""
+
+from collections.abc import Callable, Iterable
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import Qt, Slot
+from PySide6.QtWidgets import QFormLayout, QWidget
+
+from costfit_gui.settings.setting import Chosen, Columns, Number, Numbers, Options, Setting, Toggle, Typed
+from costfit_gui.state.session import Session
+from costfit_gui.ui.forms.alpha import AlphaField
+from costfit_gui.ui.forms.columns import ColumnChoice, InputsChoice
+from costfit_gui.ui.widgets.basic import describe, label
+from costfit_gui.ui.widgets.fields import (
+    CheckBox,
+    Counter,
+    DropDown,
+    FormulaField,
+    NumberField,
+    NumbersField,
+    TextField,
+)
+from costfit_gui.ui.widgets.sliders import Slider, SliderField
+from costfit_gui.words.language import _
+
+
+def field_for(setting: Setting) -> Any:
+    """A widget with `show_value` and `edited`, and perhaps `gesture` and `refused`."""
+    field: Any
+    match kind := setting.kind:
+        case Number(slider=(low, high, notches)):
+            is_log = 0 < low < 1
+            slider = Slider(low, high, notches, log=is_log, has_zero=is_log)
+            field = SliderField(slider, NumberField(6, whole=kind.is_whole))
+        case Number(widget="counter"):
+            field = Counter(*setting.bounds)
+        case Number():
+            field = NumberField(whole=kind.is_whole, optional=bool(kind.empty))
+        case Numbers():
+            field = NumbersField()
+        case Toggle():
+            field = CheckBox(_(setting.title))
+        case Options():
+            field = DropDown([(value, _(title)) for value, title in kind.titles.items()])
+        case Columns():
+            field = InputsChoice() if kind.is_several else ColumnChoice()
+        case _:
+            field = FormulaField() if isinstance(kind, Typed) and kind.is_formula else TextField()
+    if placeholder := getattr(kind, "empty", "") or getattr(kind, "other", ""):
+        field.setPlaceholderText(_(placeholder))
+    for widget in (field, *field.children()):
+        if isinstance(widget, QWidget) and not widget.accessibleName():
+            describe(widget, _(setting.title), _(setting.tip))
+    return field
+
+
+class Form(QWidget):
+    def __init__(
+        self,
+        session: Session,
+        settings: Iterable[Setting],
+        applies: Callable[[Setting, Chosen], bool] | None = None,
+    ) -> None:
+        """`applies` takes the place of the settings' own."""
+        super().__init__()
+        self._session, self._applies = session, applies
+        self.fields: dict[Setting, Any] = {}
+        self.rows = QFormLayout(self)
+        self.rows.setContentsMargins(0, 0, 0, 0)
+        self.rows.setVerticalSpacing(5)
+        self.rows.setHorizontalSpacing(8)
+        self.rows.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+        self.rows.setLabelAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
+        for setting in settings:
+            self._add(setting)
+        self._refresh()
+        session.document.changed.connect(self._refresh)
+        session.restrictions_changed.connect(self._refresh)
+
+    def _add(self, setting: Setting) -> None:
+        is_alpha = isinstance(setting.kind, Number) and setting.kind.widget == "learning rate"
+        field = self.fields[setting] = (
+            AlphaField(self._session.runners[setting.workspace]) if is_alpha else field_for(setting)
+        )
+        field.setObjectName(setting.name)
+        if is_alpha or isinstance(field, CheckBox):
+            self.rows.addRow(field)
+        else:
+            title = label(_(setting.title))
+            title.setToolTip(field.toolTip())
+            self.rows.addRow(title, field)
+        field.edited.connect(partial(self._edit, setting))
+        if hasattr(field, "gesture"):
+            field.gesture.connect(self._session.document.set_gesture)
+        if hasattr(field, "refused"):
+            field.refused.connect(self._session.refuse)
+
+    @Slot()
+    def _refresh(self) -> None:
+        for setting, field in self.fields.items():
+            chosen = Chosen.of(self._session.lab, setting.workspace)
+            applies = self._applies(setting, chosen) if self._applies else setting.applies(chosen)
+            if self.rows.isRowVisible(field) != applies:
+                self.rows.setRowVisible(field, applies)
+            field.setEnabled(not self._session.is_locked(setting))
+            if applies:
+                self._show(setting, field, chosen)
+
+    def _show(self, setting: Setting, field: Any, chosen: Chosen) -> None:
+        value = setting.value_in(chosen)
+        match setting.kind:
+            case Options(offered=offered) if offered:
+                field.set_options([(each, _(title)) for each, title in offered(chosen).items()])
+            case Toggle(is_inverted):
+                value = value != is_inverted
+            case Number(empty=empty) if empty and value == setting.default:
+                value = None
+            case Columns():
+                value = [column.name for column in self._session.lab.table.columns], chosen.model
+        field.show_value(value)
+
+    def _edit(self, setting: Setting, value: Any) -> None:
+        match setting.kind:
+            case Toggle(is_inverted):
+                value = value != is_inverted
+            case Number(is_whole):
+                value = setting.default if value is None else round(value) if is_whole else value
+        self._session.choose(setting, value)
+        self._refresh()

@@ -1,1 +1,0 @@
-"""The panels of the two descent workspaces, one file each."""

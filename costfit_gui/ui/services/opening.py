@@ -1,0 +1,175 @@
+"""Opening a table, a lab or an example, and closing the lab."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal, Slot
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QWidget
+
+from costfit_gui.core.direction import isolated
+from costfit_gui.core.lab.lab import Lab, default_model
+from costfit_gui.core.models.spec import ModelSpec
+from costfit_gui.core.refusal import Refusal
+from costfit_gui.files.atomic import protect_source
+from costfit_gui.files.examples import OPENING_EXAMPLE, example_lab
+from costfit_gui.files.lab.lab_file import SUFFIX, Fingerprint, fingerprint, is_lab_file, load_lab
+from costfit_gui.files.tables import Reading, ReadOptions
+from costfit_gui.files.tables.origin import Origin
+from costfit_gui.lessons.format.setup import plain_id
+from costfit_gui.settings.catalogue import explain
+from costfit_gui.state.document import LabFile
+from costfit_gui.state.errand import Errand
+from costfit_gui.state.jobs import Worker
+from costfit_gui.state.recent import remember_file
+from costfit_gui.state.replacing import Replacer
+from costfit_gui.state.session import Buttons, Notice, Session
+from costfit_gui.ui.services.saving import Saver
+from costfit_gui.ui.widgets.dialogs import ask_open_path, local_paths
+from costfit_gui.ui.widgets.typing import commit_typing
+from costfit_gui.words.language import UserError, _, ngettext
+
+Change = Callable[[Lab], Lab]
+TABLE_PATTERNS = "*.csv *.tsv *.txt *.dat *.xlsx *.xlsm *.xls"
+
+
+class Opener(QObject):
+    closed = Signal()
+
+    def __init__(self, session: Session, saver: Saver, replacer: Replacer, window: QWidget) -> None:
+        super().__init__(window)
+        self.session, self.saver, self.replacer, self.window = session, saver, replacer, window
+        self._errand = Errand(session, "opening", self)
+        self._default_model: ModelSpec | None = None
+
+    def may_close(self) -> bool:
+        self._errand.cancel()
+        return self.saver.may_discard()
+
+    def open_example(self, key: str) -> None:
+        if self.replace_data(lambda lab: example_lab(key, lab)):
+            self.session.notify("data", Notice(f"{self.session.lab.title}: {self.session.lab.credit}"))
+
+    def open_path(
+        self, path: Path, options: ReadOptions | None = None, adjust: Change = lambda lab: lab
+    ) -> None:
+        """Open a table or a lab. `adjust` sets the command line's options, and may refuse them."""
+        commit_typing()
+        if is_lab_file(path):
+            self._errand.start(
+                _("Opening “{file}”…").format(file=path.name),
+                lambda worker: (fingerprint(path), load_lab(path, worker.checkpoint)),
+                partial(self._accept_lab, path, adjust),
+            )
+        else:
+            protect_source(path)
+            self._read(Origin(path, options or ReadOptions()), adjust)
+
+    @Slot()
+    def paste_table(self) -> None:
+        """Files that were copied in a file manager are opened, and text is read as a table."""
+        content = QGuiApplication.clipboard().mimeData()
+        if content and (paths := local_paths(content)):
+            self.open_path(paths[0])
+        elif text := QGuiApplication.clipboard().text():
+            self._read(Origin(text))
+        else:
+            self.session.refuse(_("There is nothing to paste: copy cells in a spreadsheet first."))
+
+    def replace_data(self, change: Change, *, has_source: bool = True) -> bool:
+        commit_typing()
+        self._errand.cancel()
+        return self.replacer.replace(_("New data"), change, has_source=has_source)
+
+    @Slot(list)
+    def open_dropped(self, paths: list[Path]) -> None:
+        if len(paths) == 1:
+            self.open_path(paths[0])
+        else:
+            self.session.refuse(_("Drop one file at a time."))
+
+    def close_lab(self) -> None:
+        """Nothing of this student's stays for the next."""
+        if self.may_close():
+            self.session.document.open(example_lab(OPENING_EXAMPLE))
+            self.session.show_workspace("fit")
+            for key in self.session.notices.keys() - {"recovery", "no_recovery"}:
+                self.session.dismiss(key)
+            self.closed.emit()
+
+    def ask_and_open(self) -> None:
+        kinds = [(_("Tables and labs"), f"{TABLE_PATTERNS} *{SUFFIX}"), (_("All files"), "*")]
+        filters = ";;".join(f"{kind} ({patterns})" for kind, patterns in kinds)
+        if path := ask_open_path(self.window, _("Open a table or a lab"), filters):
+            self.open_path(path)
+
+    def _accept_lab(self, path: Path, adjust: Change, loaded: tuple[Fingerprint, Lab]) -> None:
+        content, lab = loaded
+        if self.saver.may_discard():
+            # A whole class may have opened one handout, so saving it must ask for a name.
+            is_shared = lab.classroom.handout and not plain_id(lab.classroom.student_id)
+            self.session.document.open(lab, None if is_shared else LabFile(path.absolute(), content))
+            self.session.edit(_("Options of the command"), adjust)
+            remember_file(path)
+
+    def _read(self, origin: Origin, adjust: Change = lambda lab: lab) -> None:
+        def work(worker: Worker) -> tuple[Reading, ModelSpec]:
+            reading = origin.read(worker.checkpoint, worker.report)
+            return reading, default_model(reading.table)
+
+        if not self.replacer.is_refused():
+            self._errand.start(
+                _("Opening “{file}”…").format(file=origin.title),
+                work,
+                lambda result: self._accept_table(origin, *result, adjust),
+                ((_("Reading options…"), partial(self._preview, origin, None)),),
+            )
+
+    def _accept_table(self, origin: Origin, reading: Reading, model: ModelSpec, adjust: Change) -> None:
+        refusals: list[str] = []
+
+        def change(lab: Lab) -> Lab:
+            lab = lab.with_new_data(reading.table, origin.title, model)
+            try:
+                return adjust(lab)
+            except (Refusal, UserError) as error:  # A mistyped option is no reason to withhold the data.
+                refusals.append(explain(error))
+                return lab
+
+        if self.replace_data(change, has_source=origin.path is not None):
+            self._default_model = model
+            self.session.notify("data", self._summary(origin, reading))
+            for sentence in refusals:
+                self.session.refuse(sentence)
+            if origin.path:
+                remember_file(origin.path)
+
+    def _summary(self, origin: Origin, reading: Reading) -> Notice:
+        """One line. Where the reader had to guess, it also gives the guess and the other reading."""
+        text, count = f"{isolated(origin.title)}: {reading.summary}", len(reading.notes)
+        notes = ngettext("Preview and {count} note…", "Preview and {count} notes…", count).format(count=count)
+        buttons: Buttons = ((notes if count else _("Preview…"), partial(self._preview, origin, reading)),)
+        for note in reading.notes:
+            if note.alternative:
+                reread = partial(self._read, replace(origin, options=note.alternative), self._with_same_model)
+                return Notice(f"{text}. {note.text}", "warning", ((note.alternative_label, reread), *buttons))
+        return Notice(text, "info", buttons)
+
+    def _preview(self, origin: Origin, reading: Reading | None) -> None:
+        from costfit_gui.ui.dialogs.import_preview import ImportPreview  # Only here, to keep start-up light.
+
+        def accept(chosen: Origin, new: Reading) -> None:
+            if new is not reading:
+                adjust = self._with_same_model if reading else lambda lab: lab
+                self._accept_table(chosen, new, default_model(new.table), adjust)
+
+        ImportPreview(self.window, origin, reading, accept).open()
+
+    def _with_same_model(self, new: Lab) -> Lab:
+        """Another reading of the same columns keeps the model, if the user has set one up meanwhile."""
+        old = self.session.lab
+        names = [[column.name for column in lab.table.columns] for lab in (old, new)]
+        is_kept = names[0] == names[1] and old.model != self._default_model
+        return replace(new, model=old.model) if is_kept else new

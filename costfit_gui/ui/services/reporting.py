@@ -1,0 +1,62 @@
+"""File > Export a PDF report."""
+
+import math
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Slot
+from PySide6.QtWidgets import QWidget
+
+from costfit_gui.lessons.course import Course, Marks
+from costfit_gui.state.errand import Errand
+from costfit_gui.state.session import Notice, Session
+from costfit_gui.ui.widgets.dialogs import ask_save_path
+from costfit_gui.words.language import UserError, _
+
+
+class Reporter(QObject):
+    def __init__(self, session: Session, window: QWidget) -> None:
+        super().__init__(window)
+        self._session, self._window, self._errand = session, window, Errand(session, "report", self)
+        self._waiting: Path | None = None
+        """The report that is written once the workspace has been computed."""
+        for player in (*session.runners.values(), session.explorer):
+            player.state_changed.connect(self._go_on)
+
+    def export(self) -> None:
+        name = (self._session.lab.classroom.file_stem or "report") + ".pdf"
+        if path := ask_save_path(self._window, _("Export a PDF report"), name, _("PDF document")):
+            if (runner := self._session.runner) and not runner.has_run and not runner.tries:
+                runner.go_to(math.inf)  # A report of the bare start would say nothing.
+            self._wait_for(path)
+
+    def _wait_for(self, path: Path) -> None:
+        self._waiting, text = path, _("Saving “{file}”…").format(file=path.name)
+        if not self._session.player.is_settled:
+            self._session.notify("report", Notice(text, buttons=((_("Cancel"), self._cancel),)))
+        self._go_on()
+
+    def _cancel(self) -> None:
+        self._waiting = None
+        self._errand.cancel()
+
+    @Slot()
+    def _go_on(self) -> None:
+        session, lab, path = self._session, self._session.lab, self._waiting
+        if path is None or not session.player.is_settled:
+            return
+
+        def write(marks: Marks) -> None:
+            from costfit_gui.ui.report.report import write_report  # It brings in every workspace.
+
+            if session.lab is not lab or not session.player.is_settled:
+                self._wait_for(path)
+                return
+            try:
+                write_report(session, path, marks)
+            except UserError as error:
+                session.notify("report", Notice(str(error), "error"))
+            else:
+                self._errand.confirm(_("Saved “{file}”.").format(file=path.name))
+
+        self._waiting, text = None, _("Saving “{file}”…").format(file=path.name)
+        self._errand.start(text, lambda worker: Course(lab, worker.checkpoint).marks(), write)

@@ -1,0 +1,28 @@
+"""The one place where the services are made, and given each other."""
+
+from PySide6.QtWidgets import QWidget
+
+from costfit_gui.state.keeping import Keeper
+from costfit_gui.state.replacing import Replacer
+from costfit_gui.state.session import Session
+from costfit_gui.state.tutor import Tutor
+from costfit_gui.ui.services.exporting import Exporter
+from costfit_gui.ui.services.opening import Opener
+from costfit_gui.ui.services.recovering import RecoveryOffer
+from costfit_gui.ui.services.reporting import Reporter
+from costfit_gui.ui.services.saving import Saver
+from costfit_gui.ui.services.side_windows import SideWindows
+from costfit_gui.ui.services.teaching import Teaching
+
+
+class Services:
+    def __init__(self, session: Session, window: QWidget) -> None:
+        """The window is only the parent of their dialogs."""
+        self.session, self.tutor, self.saver = session, Tutor(session), Saver(session, window)
+        self.keepers = {name: Keeper(session, runner, window) for name, runner in session.runners.items()}
+        self.replacer = Replacer(session, self.saver.may_discard)
+        self.opener = Opener(session, self.saver, self.replacer, window)
+        self.exporter, self.reporter = Exporter(session, self.saver, window), Reporter(session, window)
+        self.recovery_offer = RecoveryOffer(session, self.saver, window)
+        self.teaching = Teaching(self.tutor, self.saver, window)
+        self.side_windows = SideWindows(session, self.opener, window)

@@ -1,0 +1,78 @@
+"""The windows that stay open beside the main one: Check my numbers, Generate data and the manual."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QObject, Slot
+from PySide6.QtWidgets import QDialog, QWidget
+
+from costfit_gui.core.digits import shown
+from costfit_gui.core.lab.generate import TRUTHS, Recipe, generate
+from costfit_gui.state.history_check import HistoryCheck
+from costfit_gui.state.session import Notice, Session
+from costfit_gui.ui.dialogs.check import CheckWindow
+from costfit_gui.ui.dialogs.generate import GenerateDialog
+from costfit_gui.ui.dialogs.manual import Manual
+from costfit_gui.ui.services.opening import Opener
+from costfit_gui.words.editing import KIND_NAMES
+from costfit_gui.words.language import _
+
+
+class SideWindows(QObject):
+    """Closing one only hides it, so that what was typed into it stays."""
+
+    def __init__(self, session: Session, opener: Opener, window: QWidget) -> None:
+        super().__init__(window)
+        self._session, self._opener, self._window, self._recipe = session, opener, window, Recipe()
+        self.check: HistoryCheck = HistoryCheck(session.runners["fit"], self)
+        self.dialogs: dict[str, QDialog] = {}
+        opener.closed.connect(self._forget_history)
+
+    def show_check(self) -> None:
+        self._session.show_workspace("fit")
+        self._show("check", lambda: CheckWindow(self._session, self.check, self._window))
+
+    def show_generator(self) -> None:
+        self._show("generate", lambda: GenerateDialog(self._window, self._recipe, self._generate))
+
+    def show_manual(self, page: str) -> None:
+        manual = self._show("manual", lambda: Manual(self._window))
+        assert isinstance(manual, Manual)
+        manual.show_page(page)
+
+    def rebuild(self) -> None:
+        """They are in the old language and colours."""
+        check = self.dialogs.get("check")
+        was_checking = check is not None and check.isVisible()
+        self.close()
+        if check and was_checking:
+            self._show("check", lambda: CheckWindow(self._session, self.check, self._window)).move(
+                check.pos()
+            )
+
+    def close(self) -> None:
+        while self.dialogs:
+            dialog = self.dialogs.popitem()[1]
+            dialog.hide()
+            dialog.deleteLater()
+
+    def _show(self, name: str, make: Callable[[], QDialog]) -> QDialog:
+        dialog = self.dialogs[name] = self.dialogs.get(name) or make()
+        dialog.show()
+        dialog.raise_()
+        dialog.activateWindow()
+        return dialog
+
+    @Slot()
+    def _forget_history(self) -> None:
+        self.close()
+        self.check.set_source("")
+
+    def _generate(self, recipe: Recipe) -> None:
+        self._recipe, (table, model) = recipe, generate(recipe)
+        credit = _("Generated from {truth}, with noise σ = {noise} and seed {seed}.").format(
+            truth=TRUTHS[recipe.kind], noise=shown(recipe.noise), seed=recipe.seed
+        )
+        if self._opener.replace_data(
+            lambda lab: lab.with_new_data(table, _(KIND_NAMES[recipe.kind]), model, credit)
+        ):
+            self._session.notify("data", Notice(credit))

@@ -1,0 +1,1 @@
+"""The menus. They hold no state, and call the services."""

@@ -1,0 +1,138 @@
+"""The menu bar, with the workspace switch and the simpler menus."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import Slot
+from PySide6.QtGui import QActionGroup
+from PySide6.QtWidgets import QMenuBar
+
+from costfit_gui import __version__
+from costfit_gui.files.examples import EXAMPLES
+from costfit_gui.state.keeping import Keeper
+from costfit_gui.state.session import Notice
+from costfit_gui.ui.dialogs.manual import page_in_focus
+from costfit_gui.ui.services.services import Services
+from costfit_gui.ui.shell.appearance import Appearance
+from costfit_gui.ui.shell.contents import Contents
+from costfit_gui.ui.shell.menus.edit import EditMenu
+from costfit_gui.ui.shell.menus.file import file_menu
+from costfit_gui.ui.shell.menus.lessons import LessonsMenu
+from costfit_gui.ui.shell.menus.menu import Menu
+from costfit_gui.ui.transport import MOVES, Move
+from costfit_gui.ui.widgets.basic import plain_tip
+from costfit_gui.ui.widgets.fields import Segments
+from costfit_gui.words.language import LANGUAGES, _
+
+
+class MenuBar(QMenuBar):
+    def __init__(
+        self,
+        services: Services,
+        contents: Contents,
+        choose_appearance: Callable[[str, str | bool], None],
+        close_window: Callable[[], object],
+    ) -> None:
+        super().__init__(nativeMenuBar=False)  # The workspace switch lives in it.
+        self._services, self._session = services, services.session
+        self.switch = Segments(
+            [
+                ("fit", _("Fit"), _("Fit a model to data (Ctrl+1)")),
+                ("bias_variance", _("Bias and variance"), _("Split the test error into its parts (Ctrl+2)")),
+                ("function", _("Any function"), _("Descend on a formula, with no data (Ctrl+3)")),
+            ]
+        )
+        self.switch.edited.connect(self._session.show_workspace)
+        self._session.workspace_changed.connect(self._show_workspace)
+        self._show_workspace()
+        self.setCornerWidget(self.switch)
+        for menu in (
+            file_menu(services, contents.fit.table.view, close_window),
+            EditMenu(services, contents.fit.table),
+            self._view_menu(choose_appearance, contents.reset_layout),
+            self._run_menu(),
+            self._examples_menu(),
+            LessonsMenu(services),
+            self._help_menu(),
+        ):
+            menu.setParent(self, menu.windowFlags())
+            self.addMenu(menu)
+
+    @Slot()
+    def _show_workspace(self) -> None:
+        self.switch.show_value(self._session.workspace)
+
+    def _view_menu(self, choose: Callable[[str, str | bool], None], reset_layout: Callable[[], None]) -> Menu:
+        menu, now = Menu(_("&View")), Appearance.saved()
+        for number, (key, button) in enumerate(self.switch.buttons.items(), 1):
+            menu.add(
+                f"workspace:{key}",
+                button.text(),
+                partial(self._session.show_workspace, key),
+                f"Ctrl+{number}",
+            )
+        menu.addSeparator()
+        large = menu.add(
+            "large_text", _("&Large text"), partial(choose, "large_text", not now.large_text), "Ctrl+L"
+        )
+        large.setCheckable(True)
+        large.setChecked(now.large_text)
+        themes = {"light": _("Light"), "dark": _("Dark")}
+        languages = {**LANGUAGES, "ko": f"{LANGUAGES['ko']} ({_('model-translated')})"}
+        for title, setting, options in (
+            (_("&Colours"), "theme", themes),
+            ("Language / 언어", "language", languages),
+        ):
+            choices = menu.add_menu(title)
+            group = QActionGroup(choices)
+            for key, text in {"system": _("As the system"), **options}.items():
+                action = group.addAction(choices.add(f"{setting}:{key}", text, partial(choose, setting, key)))
+                action.setCheckable(True)
+                action.setChecked(key == getattr(now, setting))
+        menu.addSeparator()
+        menu.add("reset_layout", _("&Reset layout"), reset_layout)
+        return menu
+
+    def _run_menu(self) -> Menu:
+        menu, session = Menu(_("&Run")), self._session
+
+        def make(move: Move) -> None:
+            move.make(session.player)
+
+        def with_keeper(command: Callable[[Keeper], None]) -> None:
+            if keeper := self._services.keepers.get(session.workspace):
+                command(keeper)
+            else:
+                session.refuse(_("That needs a descent: use Send to Fit first."))
+
+        menu.add("run", _("&Run"), lambda: session.player.run(), "Ctrl+R")
+        for name, move in MOVES.items():
+            menu.add(name, _(move.text), partial(make, move), move.shortcut)
+        menu.add("forget", _("C&lear the run"), lambda: session.player.reset(), "Ctrl+Shift+R")
+        menu.addSeparator()
+        menu.add("keep", _("&Keep run"), partial(with_keeper, Keeper.keep), "Ctrl+K")
+        menu.add("compare", _("&Compare four values of α"), partial(with_keeper, Keeper.compare))
+        menu.addSeparator()
+        menu.add("check", _("Check my &numbers…"), self._services.side_windows.show_check, "Ctrl+Shift+K")
+        return menu
+
+    def _examples_menu(self) -> Menu:
+        menu = Menu(_("E&xamples"))
+        menu.setToolTipsVisible(True)
+        for key, example in EXAMPLES.items():
+            action = menu.add(
+                f"example:{key}", _(example.title), partial(self._services.opener.open_example, key)
+            )
+            action.setToolTip(plain_tip(_(example.credit)))
+        return menu
+
+    def _help_menu(self) -> Menu:
+        menu, show = Menu(_("&Help")), self._services.side_windows.show_manual
+        about = _("costfit {version} works offline. Its Korean text is model-translated.").format(
+            version=__version__
+        )
+        menu.add("manual", _("&Manual"), lambda: show(page_in_focus(self._session.workspace)), "F1")
+        menu.add("shortcuts", _("&Shortcuts"), partial(show, "shortcuts"))
+        menu.add("lab_plan", _("A 90-minute &lab"), partial(show, "lab-plan"))
+        menu.add("about", _("&About costfit"), partial(self._session.notify, "about", Notice(about)))
+        return menu

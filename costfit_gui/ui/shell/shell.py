@@ -1,0 +1,83 @@
+"""Joins the window, the services, the menus and the workspaces."""
+
+from PySide6.QtCore import QObject, Qt, QTimer, Slot
+from PySide6.QtGui import QSessionManager
+from PySide6.QtWidgets import QApplication
+
+from costfit_gui.state.preferences import preferences
+from costfit_gui.state.session import Session
+from costfit_gui.ui import theme
+from costfit_gui.ui.services.services import Services
+from costfit_gui.ui.shell.appearance import Appearance, apply_appearance, chosen_colours
+from costfit_gui.ui.shell.contents import Contents
+from costfit_gui.ui.shell.menus.bar import MenuBar
+from costfit_gui.ui.shell.window import Window
+from costfit_gui.ui.widgets.typing import commit_typing
+
+
+class Shell(QObject):
+    def __init__(self, app: QApplication, session: Session) -> None:
+        super().__init__()
+        self.session, self.window = session, Window(session, self._may_close)
+        self.services = Services(session, self.window)
+        self.setParent(self.window)
+        self._build()
+        self.window.first_painted.connect(self._greet)
+        self.window.files_dropped.connect(self.services.opener.open_dropped)
+        self.window.paste_pressed.connect(self.services.opener.paste_table)
+        self.window.closed.connect(self._shut_down)
+        app.commitDataRequest.connect(self.close_for_log_off, Qt.ConnectionType.DirectConnection)
+        app.styleHints().colorSchemeChanged.connect(self._follow_system)
+
+    def choose_appearance(self, setting: str, value: str | bool) -> None:
+        preferences().setValue(setting, value)
+        QTimer.singleShot(0, self, self._rebuild)  # The menu that is calling must outlive this call.
+
+    @Slot(QSessionManager)
+    def close_for_log_off(self, manager: QSessionManager) -> None:
+        if not manager.allowsInteraction():
+            commit_typing()
+            self.services.recovery_offer.recovery.write_now()
+        elif not self.window.close():
+            manager.cancel()
+
+    def _build(self) -> None:
+        self.window.setStyleSheet(theme.style_sheet())
+        self.contents = Contents(self.services, self.window)
+        self.window.setCentralWidget(self.contents)
+        self.window.setMenuBar(
+            MenuBar(self.services, self.contents, self.choose_appearance, self.window.close)
+        )
+        self.contents.show_workspace()
+        self.services.tutor.refresh()
+        self.window.show_title()
+
+    @Slot()
+    def _rebuild(self) -> None:
+        """Every widget afresh, in the present language, colours and text size. The session stays."""
+        apply_appearance(Appearance.saved())
+        for old in (self.contents, self.window.menuBar()):
+            old.hide()
+            old.setParent(None)
+            old.deleteLater()
+        self._build()
+        self.services.side_windows.rebuild()
+
+    @Slot()
+    def _follow_system(self) -> None:
+        if chosen_colours(Appearance.saved()) is not theme.colours():
+            QTimer.singleShot(0, self, self._rebuild)
+
+    @Slot()
+    def _greet(self) -> None:
+        self.services.recovery_offer.start()
+        self.services.teaching.greet()
+
+    def _may_close(self) -> bool:
+        return self.services.opener.may_close() and self.services.exporter.may_close()
+
+    @Slot()
+    def _shut_down(self) -> None:
+        self.session.halt()
+        self.services.side_windows.close()
+        self.services.recovery_offer.recovery.close()

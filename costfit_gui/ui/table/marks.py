@@ -1,0 +1,86 @@
+"""What the present fit does with each row of the table."""
+
+from typing import Literal
+
+import numpy as np
+from PySide6.QtCore import QObject, Signal, Slot
+
+from costfit_gui.core.data.coding import folded
+from costfit_gui.core.models.problem import Fit, has_rows
+from costfit_gui.state.session import Session
+from costfit_gui.words.language import _, ngettext
+
+Use = Literal["used", "excluded", "left_out", "test"]
+SIGNS: dict[Use, str] = {"used": "", "excluded": "×", "left_out": "!", "test": "T"}
+
+
+def use_sentence(use: Use) -> str:
+    return {
+        "used": "",
+        "excluded": _("You excluded this row from the fit."),
+        "left_out": _("This row is left out: a cell that the fit needs is empty or not a number."),
+        "test": _("This row is held out for testing."),
+    }[use]
+
+
+class RowMarks(QObject):
+    changed = Signal()
+
+    def __init__(self, session: Session, parent: QObject) -> None:
+        super().__init__(parent)
+        self._session = session
+        self._problem: Fit | None = None
+        session.runners["fit"].frame_changed.connect(self._follow_frame)
+        self._follow_frame()
+
+    def use_of(self, row: int) -> Use:
+        excluded, problem = self._session.lab.table.excluded, self._fitting_problem()
+        if row < len(excluded) and excluded[row]:
+            return "excluded"
+        if problem is None or row >= len(excluded):
+            return "used"
+        if problem.data.selection.left_out[row]:
+            return "left_out"
+        test = problem.data.selection.test.indices
+        place = np.searchsorted(test, row)
+        return "test" if place < len(test) and test[place] == row else "used"
+
+    def is_cause(self, row: int, column: int) -> bool:
+        """This cell is why its row is left out."""
+        problem = self._fitting_problem()
+        if problem is None or column not in problem.data.spec.columns or self.use_of(row) != "left_out":
+            return False
+        cell = problem.data.table.columns[column].cell(row)
+        coding = next((each for each in problem.data.selection.codings if each.column == column), None)
+        if isinstance(cell, str):
+            return coding is None or folded(cell) not in map(folded, coding.labels)
+        return cell is None or (coding is not None and f"{cell:g}" not in coding.labels)
+
+    def summary(self) -> str:
+        """The counts, which double as the key to the signs."""
+        table, problem = self._session.lab.table, self._fitting_problem()
+        if not table.row_count:
+            return _("Type or paste numbers above.")
+        counts = [
+            (_("* {count:,} edited"), table.edited_count),
+            (_("× {count:,} excluded"), np.count_nonzero(table.excluded)),
+            (_("! {count:,} left out"), np.count_nonzero(problem.data.selection.left_out) if problem else 0),
+            (_("T {count:,} test"), len(problem.data.selection.test) if problem else 0),
+        ]
+        rows = ngettext("{count:,} row", "{count:,} rows", table.row_count).format(count=table.row_count)
+        return "   ".join([rows, *(text.format(count=count) for text, count in counts if count)])
+
+    def _fitting_problem(self) -> Fit | None:
+        """The marks of the moment before an edit serve until the new ones come, which avoids a flicker."""
+        problem = self._problem
+        return (
+            problem if problem and problem.data.table.row_count == self._session.lab.table.row_count else None
+        )
+
+    @Slot()
+    def _follow_frame(self) -> None:
+        frame = self._session.runners["fit"].frame
+        problem = frame.problem if frame and has_rows(frame.problem) else None
+        if problem is not self._problem:
+            self._problem = problem
+            self.changed.emit()

@@ -1,0 +1,279 @@
+"""The grid: typing as in a spreadsheet, sorting, renaming, and a selection that the plots share."""
+
+import numpy as np
+from PySide6.QtCore import QItemSelection, QItemSelectionModel, QItemSelectionRange, Qt, Slot
+from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent, QResizeEvent
+from PySide6.QtWidgets import (
+    QAbstractItemDelegate,
+    QHeaderView,
+    QLineEdit,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QTableView,
+    QWidget,
+)
+
+from costfit_gui.core.arrays import Indices
+from costfit_gui.core.lab import edits
+from costfit_gui.state.session import Session
+from costfit_gui.ui.contained import contained
+from costfit_gui.ui.table.model import RIGHT, DataModel, Index, Sorting, shown_cell
+from costfit_gui.ui.widgets.basic import describe
+from costfit_gui.words.language import _
+
+Hint = QAbstractItemDelegate.EndEditHint
+Select = QItemSelectionModel.SelectionFlag
+
+MOST_SHOWN_RANGES = 200
+MOST_ANNOUNCED_CELLS = 1000
+MEASURED_CELLS = 400
+USUAL_CHARACTERS = 9
+
+
+def _ranges(selection: QItemSelection) -> list[QItemSelectionRange]:
+    return [selection.at(index) for index in range(selection.size())]
+
+
+class CellDelegate(QStyledItemDelegate):
+    def createEditor(self, parent: QWidget, option: QStyleOptionViewItem, index: Index) -> QWidget:
+        editor = QLineEdit(parent)
+        editor.setStyleSheet("padding: 0; border-radius: 0")
+        editor.editingFinished.connect(self._commit)
+        return editor
+
+    @Slot()
+    def _commit(self) -> None:
+        """Lets a shortcut such as Ctrl+S take in what is being typed. Esc has moved the focus by now."""
+        if isinstance(editor := self.sender(), QLineEdit) and editor.hasFocus():
+            self.commitData.emit(editor)
+
+
+class NameEditor(QLineEdit):
+    """Lies over a column's heading."""
+
+    def __init__(self, session: Session, view: QTableView, column: int) -> None:
+        header = view.horizontalHeader()
+        super().__init__(session.lab.table.columns[column].name, header.viewport())
+        self._session, self._view, self._column = session, view, column
+        self._table = session.lab.table
+        describe(self, _("Column name"))
+        self.setGeometry(
+            header.sectionViewportPosition(column), 0, header.sectionSize(column), header.height()
+        )
+        self.editingFinished.connect(self._commit)
+        self.selectAll()
+        self.show()
+        self.setFocus()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Escape:
+            self.setModified(False)
+        if event.key() in (Qt.Key.Key_Escape, Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self._commit()
+        else:
+            super().keyPressEvent(event)
+        event.accept()
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        super().focusOutEvent(event)
+        if event.reason() != Qt.FocusReason.PopupFocusReason:
+            self._commit()
+
+    @Slot()
+    def _commit(self) -> None:
+        if self.isModified() and self._session.lab.table is self._table:
+            self.setModified(False)
+            self._session.edit(
+                _("Rename column"), lambda lab: edits.rename_column(lab, self._column, self.text())
+            )
+        if self.hasFocus():
+            self._view.setFocus()
+        self.hide()
+        self.deleteLater()
+
+
+class DataView(QTableView):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.cells = DataModel(session, self)
+        self._is_linking = False
+        self._earlier_sorting: Sorting | None = None
+        self._first_tabbed: tuple[int, int] | None = None
+        self._needed_widths: list[tuple[int, int]] = []
+        """For each column: for its cells alone, and with its heading."""
+        self.setModel(self.cells)
+        self.setItemDelegate(CellDelegate(self))
+        self.setAccessibleName(_("Data table"))
+        self.setTabKeyNavigation(False)  # Outside a cell's editor, Tab must lead out of the table.
+        self.setWordWrap(False)
+        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        self._set_up_headers()
+        self.cells.order_changed.connect(self._after_sort)
+        self.cells.columns_changed.connect(self._measure_columns)
+        self.cells.changed_elsewhere.connect(self._give_up_typing)
+        self.cells.marks.changed.connect(self._redraw)
+        session.selection_changed.connect(self._show_selection)
+        self._measure_columns()
+        self._redraw()
+        self._show_selection()
+
+    def _set_up_headers(self) -> None:
+        columns, rows = self.horizontalHeader(), self.verticalHeader()
+        for header in (columns, rows):
+            # To draw itself, a header asks about every selected cell: seconds for a million rows.
+            header.setSelectionModel(QItemSelectionModel(self.cells, header))
+            header.setDefaultAlignment(RIGHT)
+        rows.setMinimumSectionSize(1)
+        rows.setDefaultSectionSize(self.fontMetrics().height() + 6)
+        rows.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        columns.sectionPressed.disconnect()
+        columns.sectionEntered.disconnect()
+        columns.sectionClicked.connect(self._sort_next_way)
+        columns.sectionDoubleClicked.connect(self._rename_instead_of_sorting)
+
+    def areas(self) -> list[tuple[Indices, range]]:
+        """The positions and columns of each selected block, or else of the current cell."""
+        current = self.currentIndex()
+        ranges = (
+            _ranges(self.selectionModel().selection()) or [QItemSelectionRange(current)] * current.isValid()
+        )
+        return [
+            (np.arange(each.top(), each.bottom() + 1), range(each.left(), each.right() + 1))
+            for each in ranges
+        ]
+
+    def chosen_positions(self) -> Indices:
+        is_chosen = np.zeros(self.cells.rowCount(), np.bool_)
+        for positions, _columns in self.areas():
+            is_chosen[positions] = True
+        return np.flatnonzero(is_chosen)
+
+    def select_block(self, position: int, column: int, height: int = 1, width: int = 1) -> None:
+        position = min(position, self.cells.rowCount() - 1)
+        first = self.cells.index(position, min(column, self.cells.columnCount() - 1))
+        last = self.cells.index(position + height - 1, first.column() + width - 1)
+        self.selectionModel().setCurrentIndex(first, Select.NoUpdate)
+        self.selectionModel().select(QItemSelection(first, last), Select.ClearAndSelect)
+
+    def rename(self, column: int) -> None:
+        if not self.cells.is_locked:
+            self.scrollTo(self.cells.index(max(self.rowAt(0), 0), column))
+            NameEditor(self._session, self, column)
+
+    def selectionChanged(self, selected: QItemSelection, deselected: QItemSelection) -> None:
+        # Where a screen reader or touch screen is active, Qt lists every cell that changed.
+        if (
+            sum(each.width() * each.height() for each in _ranges(selected) + _ranges(deselected))
+            <= MOST_ANNOUNCED_CELLS
+        ):
+            super().selectionChanged(selected, deselected)
+        self.viewport().update()
+        if not self._is_linking:
+            self._is_linking = True
+            has_any = not self.selectionModel().selection().isEmpty()
+            rows = self.cells.rows_at(self.chosen_positions() if has_any else np.arange(0))
+            self._session.select_rows(np.sort(rows))
+            self._is_linking = False
+
+    @Slot()
+    def _show_selection(self, scroll: bool = True) -> None:
+        if self._is_linking:
+            return
+        positions, last_column = (
+            self.cells.positions_of(self._session.selected_rows),
+            self.cells.columnCount() - 1,
+        )
+        breaks = np.flatnonzero(np.diff(positions) > 1)[:MOST_SHOWN_RANGES] + 1
+        selection = QItemSelection()
+        for run in np.split(positions, breaks)[:MOST_SHOWN_RANGES] if len(positions) else ():
+            selection.select(self.cells.index(int(run[0]), 0), self.cells.index(int(run[-1]), last_column))
+        self._is_linking = True
+        if len(positions):
+            first = self.cells.index(int(positions[0]), max(self.columnAt(0), 0))
+            self.setAutoScroll(scroll)
+            self.selectionModel().setCurrentIndex(first, Select.NoUpdate)
+            self.setAutoScroll(True)
+        self.selectionModel().select(selection, Select.ClearAndSelect)
+        self._is_linking = False
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() not in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            super().keyPressEvent(event)
+        elif self.state() != QTableView.State.EditingState:
+            self.edit(self.currentIndex(), QTableView.EditTrigger.EditKeyPressed, event)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._first_tabbed = None
+        super().mousePressEvent(event)
+
+    def closeEditor(self, editor: QWidget, hint: Hint) -> None:
+        """Enter moves down, to the column where the row's typing began."""
+        position, column = self.currentIndex().row(), self.currentIndex().column()
+        first = (
+            self._first_tabbed
+            if self._first_tabbed and self._first_tabbed[0] == position
+            else (position, column)
+        )
+        self._first_tabbed = first if hint == Hint.EditNextItem else None
+        super().closeEditor(editor, hint)
+        if hint == Hint.SubmitModelCache:
+            self.select_block(position + 1, first[1])
+
+    @contained
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        if event.size().width() != event.oldSize().width():
+            self._share_width()
+
+    @Slot(int)
+    def _sort_next_way(self, column: int) -> None:
+        """Up, then down, then as in the file."""
+        self._earlier_sorting = now = self.cells.sorting
+        self.cells.sort_by(None if now == (column, True) else (column, now == (column, False)))
+
+    @Slot(int)
+    def _rename_instead_of_sorting(self, column: int) -> None:
+        self.cells.sort_by(self._earlier_sorting)
+        self.rename(column)
+
+    @Slot()
+    def _give_up_typing(self) -> None:
+        """What was being typed into the old table must not land in the new one."""
+        if editor := self.indexWidget(self.currentIndex()):
+            self.closeEditor(editor, Hint.NoHint)
+
+    @Slot()
+    def _after_sort(self) -> None:
+        self._show_selection(scroll=False)
+        self._redraw()
+
+    @Slot()
+    def _redraw(self) -> None:
+        widest = "T " + "0" * len(str(self.cells.table.row_count))
+        self.verticalHeader().setFixedWidth(self.fontMetrics().horizontalAdvance(widest) + 16)
+        for part in (self, self.horizontalHeader(), self.verticalHeader()):
+            part.viewport().update()
+
+    @Slot()
+    def _measure_columns(self) -> None:
+        table, width_of = self.cells.table, self.fontMetrics().horizontalAdvance
+        rows = range(min(table.row_count, 30, MEASURED_CELLS // max(len(table.columns), 1)))
+        self._needed_widths = []
+        for column in table.columns:
+            texts = (shown_cell(column, row, lambda text: len(text) <= USUAL_CHARACTERS) for row in rows)
+            cells = max([width_of("000"), *map(width_of, texts)])
+            heading = round(1.15 * max(width_of(column.name[:40]), width_of(f"({column.unit[:40]})")))
+            least, wanted = (min(width, width_of("0" * 20)) + 14 for width in (cells, max(cells, heading)))
+            self._needed_widths.append((least, wanted))
+        self._share_width()
+
+    def _share_width(self) -> None:
+        """Whole columns fill the view, because a number that is cut off reads as another number."""
+        room, widths = self.viewport().width(), [wanted for _least, wanted in self._needed_widths]
+        if sum(widths[:2]) > room:  # x and y matter more than their whole names.
+            widths[:2] = [least for least, _wanted in self._needed_widths[:2]]
+        whole = int(np.searchsorted(np.cumsum(widths), room, side="right"))
+        spare = (room - sum(widths[:whole])) // max(whole, 1)
+        for index, width in enumerate(widths):
+            self.setColumnWidth(index, width + spare * (index < whole))

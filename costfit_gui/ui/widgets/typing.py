@@ -1,0 +1,60 @@
+"""What is still being typed counts: a command acts on all of it, down to a half-built Hangul syllable."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QEvent, QObject, Slot
+from PySide6.QtGui import QInputMethodEvent
+from PySide6.QtWidgets import QApplication, QLineEdit, QWidget
+
+
+class _Composition(QObject):
+    """Watches the widget that has the focus. Qt has no way to ask a field what is being composed in it."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._text = ""
+
+    @Slot(QWidget, QWidget)
+    def follow_focus(self, old: QWidget | None, new: QWidget | None) -> None:
+        if old:
+            old.removeEventFilter(self)
+        if new:
+            new.installEventFilter(self)
+        self._text = ""
+
+    def eventFilter(self, field: QObject, event: QEvent) -> bool:
+        if isinstance(event, QInputMethodEvent):
+            self._text = event.preeditString()
+        elif event.type() == QEvent.Type.FocusOut:
+            self.finish(field)
+        return False
+
+    def finish(self, field: QObject) -> None:
+        # Input methods differ in which of the two makes them hand the syllable over.
+        for request in (QApplication.inputMethod().commit, QApplication.inputMethod().reset):
+            if self._text:
+                request()
+        if self._text:
+            event = QInputMethodEvent()
+            event.setCommitString(self._text)
+            QApplication.sendEvent(field, event)
+
+
+_composition = _Composition()
+
+
+def watch_typing(app: QApplication) -> None:
+    app.focusChanged.connect(_composition.follow_focus)
+
+
+def commit_typing() -> None:
+    if field := QApplication.focusWidget():
+        _composition.finish(field)
+    if isinstance(field, QLineEdit) and field.isModified():
+        field.editingFinished.emit()
+
+
+def after_typing(command: Callable[[], object]) -> None:
+    """For menus and tool buttons, which do not take the focus from a field."""
+    commit_typing()
+    command()

@@ -1,0 +1,69 @@
+"""The words of each known mistake. Its worked lines and script follow from what it declares."""
+
+from dataclasses import dataclass
+
+from costfit_gui.words.language import N_, _
+
+
+@dataclass(frozen=True)
+class MistakeWords:
+    title: str
+    fix: str
+    """For a program that makes it."""
+    hint: str
+    """For an answer in a lesson that makes it."""
+    slope: str = ""
+    """Its own dL/dz, if it has one, in symbols and in a script."""
+    script_slopes: str = ""
+
+
+MISTAKE_WORDS = {
+    "sequential": MistakeWords(
+        N_("b uses the new w"),
+        N_("Compute every derivative first, and only then update w and b."),
+        N_("That uses the new w in b’s slope. Take both slopes before either parameter moves."),
+    ),
+    "plus-sign": MistakeWords(
+        N_("plus sign in the update"),
+        N_("Subtract α times the derivative, and check that the error is f − y, not y − f."),
+        N_("That comes from adding α times the slope. The update subtracts it, to go downhill."),
+    ),
+    "b-sign": MistakeWords(
+        N_("flipped sign on ∂J/∂b"),
+        N_("Use the same error, f − y, for ∂J/∂b as for ∂J/∂w, and subtract both."),
+        N_("That has the wrong sign on ∂J/∂b. The error is f − y in both slopes."),
+    ),
+    "no-average": MistakeWords(
+        N_("1/m left out"),
+        N_("Divide the sum over the rows by m, in J and in both derivatives."),
+        N_("That uses the sum over the rows. Divide it by m."),
+    ),
+    "double-gradient": MistakeWords(
+        N_("gradient doubled"),
+        N_("Take the extra factor of 2 out of the derivatives: the ½ in J cancels the 2 from the square."),
+        N_("That uses twice the slope. The 2 from the square cancels the ½."),
+    ),
+    "frozen-b": MistakeWords(
+        N_("b never updated"),
+        N_("Update b in every step as well, and check that the new value is stored."),
+        N_("That leaves b where it was. Every step updates b too."),
+    ),
+    "no-sigmoid": MistakeWords(
+        N_("sigmoid left out"),
+        N_("Use f = 1 / (1 + e^−z), not z itself, in J and in the derivatives."),
+        N_("That uses z as the prediction. Put z through the sigmoid first."),
+        "(z − y)",
+        "{z} - y",
+    ),
+    "wrong-log-loss": MistakeWords(
+        N_("(1 − y) ln f in the loss"),
+        N_("The second term of the loss is (1 − y) ln(1 − f), not (1 − y) ln f."),
+        N_("That uses ln f for every row. A row with y = 0 has the loss −ln(1 − f)."),
+        "(f − 1)",
+        "f - 1",
+    ),
+}
+
+
+def wrong_label(mistake: str) -> str:
+    return _("WRONG: {mistake}").format(mistake=_(MISTAKE_WORDS[mistake].title))

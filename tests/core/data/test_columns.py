@@ -1,0 +1,70 @@
+import pytest
+
+from costfit_gui.core.data.coding import find_column
+from costfit_gui.core.data.default_columns import default_x, default_y
+from costfit_gui.core.data.table import Column, Table
+from costfit_gui.core.models.selection import select_rows
+from costfit_gui.core.models.spec import ModelSpec
+from costfit_gui.core.refusal import Refusal
+
+
+def table(**columns):
+    return Table.of(Column.of_cells(name, cells) for name, cells in columns.items())
+
+
+@pytest.mark.parametrize(
+    ("zero", "one"),
+    [(0, 1), (1, 2), (-1, 1), ("No", "yes"), ("-", "+"), ("불합격", "합격"), (1000001, 1000002)],
+)
+@pytest.mark.parametrize("swapped", [(), (1,)])
+def test_any_two_values_are_classes_and_can_trade_places(zero, one, swapped):
+    data = table(x=[1, 2, 3, 4, 5], y=[one, zero, "NA", one, None])
+    selection = select_rows(data, ModelSpec((0,), 1, "logistic", swapped=swapped))
+    assert selection.training.y.tolist() == ([0, 1, 0] if swapped else [1, 0, 1])
+    assert selection.codings[0].labels[1] == str(zero if swapped else one)
+    assert selection.left_out.tolist() == [False, False, True, False, True]
+
+
+def test_a_stray_word_leaves_its_row_out_but_a_column_of_words_is_refused():
+    data = table(x=[1, "broken", 3], name=["a", "b", "c"], y=[4, 5, 6])
+    assert select_rows(data, ModelSpec((0,), 2)).training.indices.tolist() == [0, 2]
+    with pytest.raises(Refusal, match="text_column"):
+        select_rows(data, ModelSpec((1,), 2))
+
+
+def test_the_default_columns_pass_over_row_numbers_constants_and_text():
+    data = table(row=[1, 2, 3], lab=[7, 7, 7], size=[2, 9, 4], price=[3, 8, 6], note=["a", "b", "c"])
+    assert (default_x(data, 3), default_y(data)) == ((2,), 3)
+    assert default_x(table(x=[1, 2, 3], y=[1, 2, 3]), 1) == (0,)
+
+
+def test_a_header_comes_before_a_column_number():
+    data = table(**{"Size": [1], "1": [2]})
+    assert [find_column(data, wanted) for wanted in (" size ", "1", "2")] == [0, 1, 1]
+    with pytest.raises(Refusal, match="unknown_column"):
+        find_column(data, "3")
+
+
+@pytest.mark.parametrize("name", ["column 1", "Unnamed: 0", "ID", "학번"])
+def test_row_numbers_are_passed_over_after_rows_were_dropped_or_sorted(name):
+    assert default_x(table(**{name: [7, 0, 3]}, size=[2, 5, 9], y=[1, 2, 4]), 2) == (1,)
+    assert default_x(table(**{name: [7, 0, 3]}, y=[1, 2, 4]), 1) == (0,)
+
+
+def test_without_a_header_the_first_column_is_x():
+    assert default_x(table(**{f"column {n}": [7, 0, n] for n in (1, 2, 3)}), 2) == (0,)
+
+
+def test_cells_beside_the_table_are_not_the_target():
+    data, few = {"x": [1, 2, 3, 5, 8], "y": [2, 4, 5, 9, 9]}, [1.2, 0.3, None, None, None]
+    assert default_y(table(**data, **{"column 3": few})) == 1
+    assert default_y(table(**data, rain=few)) == 2
+
+
+def test_with_nothing_to_choose_from_the_refusal_names_the_column_of_text():
+    data = table(name=["a", "b", "c"], x=["1 mm", "2 cm", "3 m"], y=[4, 5, 6])
+    with pytest.raises(Refusal, match="text_column") as refusal:
+        select_rows(data, ModelSpec((), 2))
+    assert refusal.value.details["column"] == "x"
+    with pytest.raises(Refusal, match="choose_columns"):
+        select_rows(table(name=["a", "b", "c"], x=[1, 2, 4], y=[4, 5, 6]), ModelSpec((), 2))

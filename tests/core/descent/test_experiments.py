@@ -1,0 +1,44 @@
+from dataclasses import replace
+
+import pytest
+
+from costfit_gui.core.descent.experiments import compare_alphas, sweep_alphas
+from costfit_gui.core.descent.spec import RunSpec
+from costfit_gui.core.lab.presets import PRESETS
+from costfit_gui.core.models.regression import prepare
+from costfit_gui.core.models.typed_function import prepare_function
+from costfit_gui.files.examples import example_lab
+
+
+@pytest.mark.parametrize(("optimizer", "limit"), [("plain", 1.0), ("momentum", 1.9)])
+def test_a_sweep_passes_the_point_where_descent_turns_unstable(optimizer, limit):
+    """On (w − 5)² the curvature is 2, so the limits are 2/2 and 2(1 + 0.9)/2."""
+    spec, run = PRESETS["parabola"]
+    points = list(sweep_alphas(prepare_function(spec), replace(run, optimizer=optimizer, steps=1000)))
+    assert {point.status for point in points if point.alpha > limit} == {"diverged"}
+    assert {point.status for point in points if 0.1 < point.alpha < limit} == {"converged"}
+
+
+@pytest.mark.parametrize(
+    "example", ["houses", "five-houses", "three-points", "study-hours", "curved-classes"]
+)
+@pytest.mark.parametrize("scaled", [False, True])
+def test_the_names_of_compared_runs_are_true(example, scaled):
+    lab = example_lab(example).with_model(scaled=scaled)
+    runs = compare_alphas(prepare(lab.table, lab.model), RunSpec())
+    best = next(run for run in runs if run.character in ("good", "fastest"))
+    assert (best.character == "good") == (best.status == "converged")
+    for run in runs:
+        assert (run.character == "diverging") == (run.status == "diverged")
+        if run.status == "converged":
+            assert run.trace.steps >= best.trace.steps
+        else:
+            assert run.trace.costs[-1] >= best.trace.costs[-1]
+        is_smaller = run.trace.update.alpha < best.trace.update.alpha
+        assert (run.character in ("too small", "slow")) == is_smaller
+
+
+def test_the_opening_example_shows_all_four_kinds():
+    lab = example_lab("houses")
+    runs = compare_alphas(prepare(lab.table, lab.model), RunSpec())
+    assert [run.character for run in runs] == ["too small", "good", "overshooting", "diverging"]

@@ -1,0 +1,73 @@
+"""The Any function workspace."""
+
+import pytest
+from PySide6.QtWidgets import QComboBox
+
+from costfit_gui.settings.descent import PRESET_TITLES
+from costfit_gui.ui.widgets.fields import FormulaField
+
+
+@pytest.fixture
+def student(student):
+    student.menu("workspace:function")
+    return student
+
+
+def type_formula(student, text):
+    student.type(student.workspace.findChild(FormulaField).field, text)
+
+
+def pick(student, name):
+    student.choose(student.workspace.findChild(QComboBox, "formula"), name)
+
+
+@pytest.mark.parametrize("name", PRESET_TITLES.values())
+def test_each_preset_reaches_a_local_minimum(student, name):
+    pick(student, name)
+    student.run_to_end()
+    assert student.status.startswith("Converged") and "local minimum" in student.status
+
+
+def test_dropped_starts_reach_different_valleys(student):
+    pick(student, "Double well")
+    ends = []
+    for start in (1.5, -1.5):
+        student.drag_on(student.panel("cost").plot, (start, 2))
+        ends.append(student.runner.frame.snapshot.theta[0])
+    assert ends == pytest.approx([0.96015, -1.03558], abs=1e-4)  # Roots of 4w³ − 4w + 0.3
+    assert len(student.runner.trails) == 1
+
+
+def test_the_map_is_coloured_by_valley(student):
+    pick(student, "Saddle")
+    cost = student.panel("cost")
+    cost.parentWidget().menu.aboutToShow.emit()
+    cost.parentWidget().menu.actions()[0].trigger()
+    student.settle()
+    image = cost.plot.canvas.viewport().grab().toImage()
+    upper, also_upper, lower = (
+        image.pixelColor(cost.plot.pixel_of(*place).toPoint()).hue()
+        for place in [(0.1, 1.3), (-0.1, 1.5), (0.1, -1.3)]
+    )
+    assert abs(upper - also_upper) < 15 < abs(upper - lower)
+
+
+def test_a_typed_function_of_two_variables(student):
+    type_formula(student, "J(w, b) = (w − 2)² + 3(b + 1)^2")
+    student.run_to_end()
+    assert student.panel("step").formulas.text().splitlines()[0].endswith("w = 2, b = −1")
+
+
+@pytest.mark.parametrize("text", ["open('x')", "w.real", "w +", "w" + "+w" * 500])
+def test_a_bad_formula_is_refused_and_changes_nothing(student, text):
+    before = student.session.lab
+    type_formula(student, text)
+    assert student.session.lab is before
+    assert "formula" in student.notices
+
+
+def test_leaving_the_domain_ends_the_run_with_a_sentence(student):
+    type_formula(student, "sqrt(w)")
+    student.set("alpha", 1)
+    student.run_to_end()
+    assert "defined" in student.status

@@ -1,0 +1,100 @@
+import pytest
+from PySide6.QtCore import QMimeData, Qt, QTimer, QUrl
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QLabel, QLineEdit
+
+from tests.core.textbook import THREE_POINTS, as_text, student_run
+from tests.ui.student import wait_until
+
+
+@pytest.fixture
+def dialog(student):
+    student.example("three-points")
+    student.set("alpha", 0.1)
+    student.menu("check")
+    yield student.services.side_windows.dialogs["check"]
+    QApplication.clipboard().clear()
+
+
+def verdict(dialog):
+    wait_until(lambda: dialog.check.is_settled)
+    return dialog.verdict.message.text()
+
+
+def paste(student, dialog, text):
+    QApplication.clipboard().setText(text)
+    student.click(dialog.buttons["paste"])
+    return verdict(dialog)
+
+
+def history(bug=None, alpha=0.1):
+    return as_text(student_run(*THREE_POINTS, alpha, 9, bug=bug), "J,w,b")
+
+
+def test_a_mistake_is_named_set_beside_the_right_numbers_and_can_be_run(student, dialog):
+    assert not dialog.isModal() and "α = 0.1, not scaled" in dialog.notes.text()
+    assert "step 1, and one cause reproduces them all: b uses the new w" in paste(
+        student, dialog, history("sequential")
+    )
+    assert "Compute every derivative first" in dialog.advice.text()
+    cells = [cell.text() for cell in dialog.comparison.findChildren(QLabel)]
+    assert cells[10:15] == ["b", "1", "≠ 0.1067", "0.2", "0.1067"]
+
+    student.click(dialog.buttons["run"])
+    assert student.runner.has_run and student.runner.frame.trace.run.mistake == "sequential"
+    assert "b uses the new w" in verdict(dialog)
+
+
+def test_the_verdict_follows_the_settings(student, dialog):
+    assert "no known mistake" in paste(student, dialog, history(alpha=0.07))
+    assert not dialog.buttons["run"].isVisible()
+    student.set("alpha", 0.07)
+    assert verdict(dialog) == "Your numbers match the right run, in all 10 rows."
+    student.set("model", "Logistic regression")
+    assert "no run to compare with" in verdict(dialog)
+    assert not dialog.comparison.isVisible()
+
+
+def test_typing_and_bad_input(dialog):
+    QTest.keyClicks(dialog.box, "<b>hello")
+    assert verdict(dialog) == "The history has no numbers."
+    dialog.box.selectAll()
+    QTest.keyClicks(dialog.box, "w = 0.4667, b = 0.2")
+    assert "match" in verdict(dialog)
+
+
+def test_a_file_is_opened_or_pasted_and_is_read_afresh(student, dialog, tmp_path):
+    path = tmp_path / "mine.csv"
+    path.write_text(history("frozen-b"))
+
+    def choose():
+        field = QApplication.activeModalWidget().findChild(QLineEdit, "fileNameEdit")
+        field.setText(str(path))
+        QTest.keyClick(field, Qt.Key.Key_Return)
+
+    QTimer.singleShot(0, choose)
+    student.click(dialog.buttons["open"])
+    assert "b never updated" in verdict(dialog) and "mine.csv" in dialog.box.placeholderText()
+
+    path.write_text(history())
+    copied = QMimeData()
+    copied.setUrls([QUrl.fromLocalFile(path)])
+    dialog.box.insertFromMimeData(copied)
+    assert "match" in verdict(dialog)
+
+
+def test_a_long_paste_stays_out_of_the_box(student, dialog):
+    assert "in all 9,000 rows" in paste(
+        student, dialog, as_text(student_run(*THREE_POINTS, 0.1, 8999), form=".4e")
+    )
+    assert dialog.box.toPlainText() == ""
+
+
+def test_the_numbers_survive_closing_and_a_new_theme(student, dialog):
+    paste(student, dialog, history("b-sign"))
+    student.press(Qt.Key.Key_Escape, widget=dialog)
+    assert not dialog.isVisible()
+    student.menu("check")
+    student.menu("theme:dark")
+    dialog = student.services.side_windows.dialogs["check"]
+    assert dialog.isVisible() and "flipped sign" in verdict(dialog)
