@@ -25,7 +25,7 @@ def look():
         print(time.time(), flush=True)
         os._exit(0)
 
-def watch(_app, run=QApplication.exec):
+def watch(*_app, run=QApplication.exec):
     timer = QTimer(interval=1, timeout=look)
     timer.start()
     return run()
