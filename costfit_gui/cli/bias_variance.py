@@ -27,8 +27,9 @@ from costfit_gui.core.refusal import Refusal, require_between
 from costfit_gui.settings.catalogue import explain
 from costfit_gui.settings.simulated import BIAS_VARIANCE, has_truth
 from costfit_gui.words import bias_variance as words
+from costfit_gui.words.editing import definition_lines
 from costfit_gui.words.language import UserError
-from costfit_gui.words.runs import coding_sentence
+from costfit_gui.words.runs import coding_sentences
 
 HIGHEST_DEFAULT_DEGREE = 12
 COMMON_SETTINGS = ("repeats", "l2", "seed")
@@ -50,7 +51,14 @@ def main(arguments: list[str]) -> int:
             for name, value in vars(read_options(options)).items()
             if value is not None
         ]
-        _refuse([*(each.option for each in given(options, DATA_SETTINGS)), *reading], "needs a FILE")
+        _refuse(
+            [
+                *(each.option for each in given(options, DATA_SETTINGS)),
+                *["--column"] * bool(options.column),
+                *reading,
+            ],
+            "needs a FILE",
+        )
         sets, notes = simulate(BiasVarianceSpec(**settings)), []
     sweep = sweep_degrees(sets, options.degrees or usual_degrees(sets, HIGHEST_DEFAULT_DEGREE))
     notes.append(words.method_sentence(sets))
@@ -109,7 +117,7 @@ def table_sets(options: argparse.Namespace, settings: dict[str, Any]) -> tuple[T
     spec = replace(lab.bias_variance, source="table", **settings)
     with blamed_on(options.file):
         sets = resample(spec, lab.table, lab.model)
-    notes += [coding_sentence(lab.table, coding) for coding in sets.selection.codings]
+    notes += [*definition_lines(lab.table, lab.model), *coding_sentences(lab.table, sets.selection)]
     return sets, [*notes, words.columns_sentence(sets)]
 
 

@@ -6,7 +6,15 @@ from pathlib import Path
 from time import monotonic
 from typing import Any
 
-from costfit_gui.cli.options import Parser, add_fit_options, blamed_on, open_lab, print_json
+from costfit_gui.cli.options import (
+    Parser,
+    add_fit_options,
+    add_results_options,
+    blamed_on,
+    open_lab,
+    print_json,
+)
+from costfit_gui.cli.results import checked_record, results_json, results_lines
 from costfit_gui.core.arrays import Floats
 from costfit_gui.core.descent.diagnosis import Verdict, diagnose
 from costfit_gui.core.descent.learning_rate import stability_limit
@@ -19,14 +27,16 @@ from costfit_gui.core.models.regression import prepare
 from costfit_gui.core.models.written_fit import best_fit, fit_at
 from costfit_gui.files.atomic import is_same_file
 from costfit_gui.settings.catalogue import run_summary
+from costfit_gui.words.editing import definition_lines
 from costfit_gui.words.language import UserError
-from costfit_gui.words.runs import coding_sentence, equation, fix_label, status_sentence
+from costfit_gui.words.runs import coding_sentences, equation, fix_label, status_sentence
 
 
 def main(arguments: list[str]) -> int:
     parser = Parser("fit", "Run gradient descent on a table or a saved lab, without a window.")
     parser.add_argument("file", type=Path, metavar="FILE")
     add_fit_options(parser)
+    add_results_options(parser)
     parser.add_argument("--history", type=Path, metavar="OUT.csv", help="write every step to this file")
     parser.add_argument("--json", action="store_true", help="print one JSON object")
     options = parser.parse_args(arguments)
@@ -36,6 +46,7 @@ def main(arguments: list[str]) -> int:
     lab, notes = open_lab(options.file, options)
     with blamed_on(options.file):
         problem = prepare(lab.table, lab.model)
+        record, results_notes = checked_record(problem, lab)
     trace = run_with_progress(problem, lab.fit_runs.current)
     verdict = diagnose(trace)
     if options.history:
@@ -43,12 +54,15 @@ def main(arguments: list[str]) -> int:
 
         export_history(options.history, trace)
 
-    notes += [coding_sentence(lab.table, coding) for coding in problem.data.selection.codings]
-    result = describe(problem, trace, verdict) | {"notes": notes}
+    notes += [*definition_lines(lab.table, lab.model), *coding_sentences(lab.table, problem.data.selection)]
+    result = describe(problem, trace, verdict) | {
+        "results": results_json(record, results_notes),
+        "notes": notes,
+    }
     if options.json:
         print_json(result)
     else:
-        print("\n".join(report(problem, trace, verdict, result)))
+        print("\n".join([*report(problem, trace, verdict, result), *results_lines(record, results_notes)]))
     return 0
 
 

@@ -5,18 +5,21 @@ import json
 import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import fields
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any, NoReturn, TypeVar
 
 from costfit_gui.core.data.default_columns import default_x, default_y, is_two_valued
+from costfit_gui.core.lab.columns import with_formula_column
 from costfit_gui.core.lab.lab import Lab
 from costfit_gui.core.models.losses import LOSSES, losses_for
 from costfit_gui.core.refusal import Refusal
+from costfit_gui.core.results.spec import Definition
 from costfit_gui.core.typed_numbers import typed_number, typed_numbers, typed_whole_number
 from costfit_gui.files.tables import DATE_ORDERS, ReadOptions, read_table
 from costfit_gui.settings.catalogue import SETTINGS, explain
-from costfit_gui.settings.descent import FIT, MODEL, STEPS, SWAP, X, Y
+from costfit_gui.settings.descent import FIT, MODEL, STEPS, SWAP, WHERE, X, Y
+from costfit_gui.settings.results import FOLDS, GROUP
 from costfit_gui.settings.setting import (
     Chosen,
     Columns,
@@ -33,7 +36,7 @@ from costfit_gui.words.language import UserError
 
 Value = TypeVar("Value")
 
-DATA_SETTINGS = X, Y, SWAP, MODEL
+DATA_SETTINGS = X, Y, SWAP, WHERE, MODEL
 SEPARATOR_NAMES = {"comma": ",", "semicolon": ";", "tab": "\t", "\\t": "\t", "space": " ", "spaces": " "}
 
 
@@ -70,7 +73,12 @@ def add_settings(parser: Parser, title: str, settings: Iterable[Setting]) -> Non
     for each in settings:
         if each.option and not each.is_shortcut:
             tip = each.tip.removesuffix(".")
-            if not (isinstance(each.kind, Columns) or isinstance(each.default, bool) or each.default is None):
+            if not (
+                isinstance(each.kind, Columns)
+                or isinstance(each.default, bool)
+                or each.default in (None, "")
+                or each is FOLDS
+            ):
                 default = each.default if isinstance(each.kind, Options) else each.spell(each.default)
                 tip += f" (default: {default})"
             group.add_argument(each.option, dest=each.key, help=tip.replace("%", "%%"), **_how_to_read(each))
@@ -108,6 +116,7 @@ def add_data_options(parser: Parser) -> None:
     add_settings(
         parser, "data (COL is a header, or a number from 1; --x and --swap may be repeated)", DATA_SETTINGS
     )
+    _add_definitions(parser, "--column", 'add a formula column, such as "u = ln([grain size])"')
     group = parser.add_argument_group("reading the file (each is detected unless given)")
     group.add_argument(
         "--separator",
@@ -135,6 +144,22 @@ def add_fit_options(parser: Parser) -> None:
     )
 
 
+def add_results_options(parser: Parser) -> None:
+    add_settings(parser, "cross-validation", (FOLDS, GROUP))
+    _add_definitions(parser, "--derive", 'work out a quantity and its error, such as "Q = -8.314*w"')
+
+
+def _add_definitions(parser: Parser, option: str, purpose: str) -> None:
+    parser.add_argument(
+        option,
+        action="append",
+        default=[],
+        type=_reading(Definition.of),
+        metavar='"NAME = FORMULA"',
+        help=purpose,
+    )
+
+
 def read_options(options: argparse.Namespace) -> ReadOptions:
     return ReadOptions(**{each.name: getattr(options, each.name) for each in fields(ReadOptions)})
 
@@ -146,7 +171,7 @@ def open_lab(path: Path, options: argparse.Namespace) -> tuple[Lab, list[str]]:
         return with_options(lab, options), notes
     reading = read_table(path, read_options(options))
     notes = [reading.summary, *(note.text for note in reading.notes)]
-    return with_options(Lab(reading.table, path.name), options), notes
+    return with_options(Lab(reading.table, path.name).with_results(folds=0), options), notes
 
 
 def _saved_work(path: Path) -> tuple[Lab, list[str]]:
@@ -160,7 +185,12 @@ def _saved_work(path: Path) -> tuple[Lab, list[str]]:
 
 
 def with_options(lab: Lab, options: argparse.Namespace) -> Lab:
-    table, values = lab.table, with_columns_found(lab, given(options, FIT))
+    lab = _with_columns(lab, options.column)
+    table, values = lab.table, with_columns_found(lab, given(options, (*FIT, FOLDS, GROUP)))
+    if FOLDS in values and values.setdefault(GROUP, None) is not None:
+        raise UserError("Give either --folds or --group, not both.")
+    derived = {each.name: each for each in (*lab.results.derived, *getattr(options, "derive", ()))}
+    lab = lab.with_results(derived=tuple(derived.values()))
     x, y = values.get(X, ()), values.get(Y, lab.model.y)
     if Y not in values and (y is None or y in x):
         y = default_y(table, x)
@@ -179,6 +209,17 @@ def with_options(lab: Lab, options: argparse.Namespace) -> Lab:
             f"--loss {loss} needs --model {next(each.model.name for each in LOSSES if each.name == loss)}."
         )
     return lab.with_run(stop_early=False) if STEPS in values else lab
+
+
+def _with_columns(lab: Lab, definitions: list[Definition]) -> Lab:
+    """All are named first, so that they can use each other in any order. A lab's formula may be replaced."""
+    model, replaceable = lab.model, {each.name for each in lab.table.columns if each.formula}
+    for each in definitions:
+        if each.name not in replaceable:
+            lab = with_formula_column(lab, replace(each, formula="0"))
+    for each in definitions:
+        lab = with_formula_column(lab, each, lab.table.places[each.name])
+    return replace(lab, model=model)
 
 
 @contextmanager

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from costfit_gui import __version__
 from costfit_gui.cli import COMMANDS
-from costfit_gui.cli.options import Parser, add_fit_options, read_options, with_options
+from costfit_gui.cli.options import Parser, add_fit_options, add_results_options, read_options, with_options
 
 
 def main(arguments: list[str]) -> int:
@@ -13,6 +13,7 @@ def main(arguments: list[str]) -> int:
     parser.add_argument("file", nargs="?", type=Path, metavar="FILE", help="a table or a saved lab")
     parser.add_argument("--version", action="version", version=f"costfit {__version__}")
     add_fit_options(parser)
+    add_results_options(parser)
     options = parser.parse_args(arguments)
     reading = read_options(options)
 

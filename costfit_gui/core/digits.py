@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from decimal import Decimal
 from itertools import chain
 
 import numpy as np
@@ -66,3 +67,15 @@ def round_down(value: float, digits: int = 2) -> float:
     """A tidy number that is still on the safe side of a limit."""
     exponent = math.floor(math.log10(value)) - digits + 1
     return float(f"{math.floor(value / 10.0**exponent * (1 + 1e-9))}e{exponent}")
+
+
+def shown_to(value: float, error: float | None, beside: float | None = None) -> str:
+    """Down to the error's second digit. It takes the power of ten of the value that it stands `beside`."""
+    if not error or not math.isfinite(value):
+        return shown(value)
+    place = int(f"{error:.1e}".partition("e")[2]) - 1
+    size = max(abs(value if beside is None else beside), error)
+    power = 0 if 1e-4 <= size < LONGEST_INTEGER else math.floor(math.log10(size))
+    place = max(place, math.floor(math.log10(max(abs(value), error))) - 14)  # A float holds no more.
+    number = Decimal(repr(float(value))).scaleb(-power).quantize(Decimal(1).scaleb(place - power))
+    return (f"{number + 0:f}" + f"e{power}" * bool(power)).replace("-", "−")

@@ -2,8 +2,10 @@
 
 import ast
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
+from functools import reduce
+from itertools import islice, pairwise
 from typing import Any
 
 import numpy as np
@@ -11,6 +13,7 @@ import numpy as np
 from costfit_gui.core.arrays import Floats
 from costfit_gui.core.refusal import Refusal
 from costfit_gui.core.sigmoid import sigmoid
+from costfit_gui.core.tokens import Token, tokens_of
 
 MAX_LENGTH = 250
 CONSTANTS = {"pi": np.pi, "e": np.e}
@@ -23,83 +26,164 @@ FUNCTIONS: dict[str, tuple[Callable[[Any], Any], Callable[[Any], Any]]] = {
     "exp": (np.exp, np.exp),
     "ln": (np.log, lambda u: 1 / u),
     "log": (np.log, lambda u: 1 / u),
+    "log10": (np.log10, lambda u: 1 / (u * np.log(10))),
     "sqrt": (np.sqrt, lambda u: 0.5 / np.sqrt(u)),
     "abs": (np.abs, np.sign),
     "sigmoid": (sigmoid, lambda u: sigmoid(u) * sigmoid(-u)),
 }
-SPELLINGS = str.maketrans(
-    {"−": "-", "×": "*", "·": "*", "÷": "/", "π": " pi ", "²": "^2", "³": "^3", "⁴": "^4"}
-)
-TOKEN = re.compile(r"(?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[-+]?[0-9]+)?)|(?P<name>[a-z_]+)|\*\*|\S")
-EXPONENT = re.compile(r"[-+]?[0-9]")
-LEFT_SIDE = re.compile(r"^\s*[a-z]\s*(\([a-z ,]*\))?\s*=")
+COMPARISONS: dict[type, Callable[[Any, Any], Any]] = {
+    ast.Lt: np.less,
+    ast.LtE: np.less_equal,
+    ast.Gt: np.greater,
+    ast.GtE: np.greater_equal,
+    ast.Eq: np.equal,
+    ast.NotEq: np.not_equal,
+}
+EXPONENT = re.compile(r"\s*e[-+]?[0-9]", re.IGNORECASE)
+LEFT_SIDE = re.compile(r"^\s*[a-z]\s*(\([a-z ,]*\))?\s*=", re.IGNORECASE)
 
-Node = Callable[[dict[str, Any], str], tuple[Any, Any]]
-"""Given the variables' values and the name of one: the value, and the derivative by that variable."""
+Leaf = str | tuple[str, str]
+"""A variable, or a variable and a word. The value of the pair is below, at or above 0 as they compare."""
+Node = Callable[[dict[Any, Any], str], tuple[Any, Any]]
+"""Given the leaves' values and the name of a variable: the value, and the derivative by that variable."""
 
 
 @dataclass(frozen=True, eq=False)
 class Formula:
-    """Outside its domain a formula is NaN or infinite, silently. Callers check."""
+    """Outside its domain a formula is NaN or infinite, silently. Callers check. True is 1, and false is 0."""
 
-    used: frozenset[str]
+    leaves: frozenset[Leaf]
+    is_condition: bool
     _root: Node
 
+    @property
+    def used(self) -> frozenset[str]:
+        return frozenset(leaf if isinstance(leaf, str) else leaf[0] for leaf in self.leaves)
+
     def value(self, **variables: Floats) -> Floats:
-        with np.errstate(all="ignore"):
-            return np.add(self._root(variables, "")[0], np.zeros(np.broadcast(*variables.values()).shape))
+        return self.evaluate(variables, np.broadcast(*variables.values()).shape)
+
+    @np.errstate(all="ignore")
+    def evaluate(self, leaves: dict[Any, Any], shape: tuple[int, ...]) -> Floats:
+        values: Floats = np.add(self._root(leaves, "")[0], np.zeros(shape))
+        return values
 
     def derivative(self, by: str, variables: dict[str, Any]) -> float:
         with np.errstate(all="ignore"):
             return float(self._root(variables, by)[1])
 
 
-def parse_formula(text: str, variables: tuple[str, ...]) -> Formula:
+def parse_formula(text: str, variables: Collection[str]) -> Formula:
+    """A smooth function, perhaps with J(w) = before it."""
     if len(text) > MAX_LENGTH:
         raise Refusal("formula_too_long", limit=MAX_LENGTH)
-    tokens: list[str] = []
-    after_operand = False
-    for match in TOKEN.finditer(LEFT_SIDE.sub("", text.translate(SPELLINGS).lower())):
-        token, kind = match[0], match.lastgroup
-        if kind == "name" and token not in (*variables, *CONSTANTS, *FUNCTIONS):
-            raise Refusal("formula_name", name=token, known=[*variables, *CONSTANTS, *FUNCTIONS])
-        if kind is None and token not in ("+", "-", "*", "/", "^", "**", "(", ")"):
-            raise Refusal("formula_symbol", symbol=token)
-        if kind == "number":
-            if not np.isfinite(float(token)):
-                raise Refusal("formula_symbol", symbol=token)
-            token = repr(float(token))
-        if token == "e" and tokens and tokens[-1][0].isdigit() and EXPONENT.match(match.string, match.end()):
+    text = LEFT_SIDE.sub("", text)
+    return _parse(text, list(tokens_of(text, variables, logic=False, as_typed=True)))
+
+
+def parse_rule(text: str, variables: Collection[str], *, as_typed: bool = False) -> Formula:
+    """It may also compare, and have names in brackets and words in quotes. Its limit is in tokens."""
+    tokens = list(islice(tokens_of(text, variables, logic=True, as_typed=as_typed), MAX_LENGTH + 1))
+    if len(tokens) > MAX_LENGTH:
+        raise Refusal("formula_too_long", limit=MAX_LENGTH)
+    return _parse(text, tokens)
+
+
+def _parse(text: str, tokens: list[Token]) -> Formula:
+    source: list[str] = []
+    for before, (number, token) in zip([None, *tokens], enumerate(tokens), strict=False):
+        if (
+            before
+            and before.kind == "number"
+            and token.kind == "constant"
+            and EXPONENT.match(text, before.span[1])
+        ):
             raise Refusal("formula_exponent")
-        if after_operand and (kind == "name" or token == "("):
-            tokens.append("*")  # 2w and (w − 1)(w + 1), as they are written on paper
-        tokens.append("**" if token == "^" else token)
-        after_operand = token == ")" or (kind is not None and token not in FUNCTIONS)
+        is_after_operand = before and before.is_operand
+        if is_after_operand and (
+            token.kind in ("variable", "constant", "function") or (token.kind, token.text) == ("symbol", "(")
+        ):
+            source.append("*")  # 2w and (w − 1)(w + 1), as they are written on paper
+        source.append(f"t{number}" if token.kind in ("variable", "word") else token.text)
     try:
-        tree = ast.parse(" ".join(tokens), mode="eval")
+        tree = ast.parse(" ".join(source), mode="eval").body
     except (SyntaxError, MemoryError, RecursionError):
         raise Refusal("formula_syntax") from None
-    return Formula(frozenset(tokens) & frozenset(variables), _compile(tree.body))
+    compiler = _Compiler({f"t{number}": token for number, token in enumerate(tokens)})
+    root = compiler.node(tree)
+    is_negated = isinstance(tree, ast.UnaryOp) and isinstance(tree.op, ast.Not)
+    return Formula(frozenset(compiler.leaves), is_negated or isinstance(tree, ast.Compare | ast.BoolOp), root)
 
 
-def _compile(tree: ast.expr) -> Node:
-    match tree:
-        case ast.Constant(float(number)):
-            return _constant(number)
-        case ast.Name(name) if name in CONSTANTS:
-            return _constant(CONSTANTS[name])
-        case ast.Name(name) if name not in FUNCTIONS:
-            return lambda values, by: (values[name], float(name == by))
-        case ast.UnaryOp(ast.UAdd(), operand):
-            return _compile(operand)
-        case ast.UnaryOp(ast.USub(), operand):
-            return _chain(np.negative, lambda _u: -1.0, _compile(operand))
-        case ast.Call(ast.Name(name), [argument], []) if name in FUNCTIONS:
-            return _chain(*FUNCTIONS[name], _compile(argument))
-        case ast.BinOp(left, operator, right) if type(operator) in RULES:
-            rule, first, second = RULES[type(operator)], _compile(left), _compile(right)
-            return lambda values, by: rule(*first(values, by), *second(values, by))
-    raise Refusal("formula_syntax")
+class _Compiler:
+    def __init__(self, tokens: dict[str, Token]) -> None:
+        self._tokens = tokens
+        self.leaves: set[Leaf] = set()
+
+    def node(self, tree: ast.expr) -> Node:
+        match tree:
+            case ast.Constant(float(number)):
+                return _constant(number)
+            case ast.Name(name) if name in CONSTANTS:
+                return _constant(CONSTANTS[name])
+            case ast.Name() if (word := self._text_of(tree, "word")) is not None:
+                raise Refusal("formula_word", word=word)
+            case ast.Name() if variable := self._text_of(tree, "variable"):
+                return self._leaf(variable)
+            case ast.UnaryOp(ast.UAdd(), operand):
+                return self.node(operand)
+            case ast.UnaryOp(ast.USub(), operand):
+                return _chain(np.negative, lambda _u: -1.0, self.node(operand))
+            case ast.UnaryOp(ast.Not(), operand):
+                return _logical(lambda u: 1 - _truth(u), self.node(operand))
+            case ast.Call(ast.Name(name), [argument], []) if name in FUNCTIONS:
+                return _chain(*FUNCTIONS[name], self.node(argument))
+            case ast.BinOp(left, operator, right) if type(operator) in RULES:
+                rule, first, second = RULES[type(operator)], self.node(left), self.node(right)
+                return lambda values, by: rule(*first(values, by), *second(values, by))
+            case ast.BoolOp(joint, parts):
+                return _logical(_all if isinstance(joint, ast.And) else _any, *map(self.node, parts))
+            case ast.Compare(left, tests, others):
+                pairs = zip(tests, pairwise([left, *others]), strict=True)
+                return _logical(
+                    _all, *(self._comparison(COMPARISONS[type(test)], *pair) for test, pair in pairs)
+                )
+        raise Refusal("formula_syntax")
+
+    def _text_of(self, tree: ast.expr, kind: str) -> str | None:
+        token = self._tokens.get(tree.id) if isinstance(tree, ast.Name) else None
+        return token.text if token and token.kind == kind else None
+
+    def _leaf(self, leaf: Leaf) -> Node:
+        self.leaves.add(leaf)
+        return lambda values, by: (values[leaf], float(leaf == by))
+
+    def _comparison(self, test: Callable[[Any, Any], Any], left: ast.expr, right: ast.expr) -> Node:
+        def compare(u: Any, v: Any) -> Any:
+            return np.where(np.isnan(u) | np.isnan(v), np.nan, test(u, v))
+
+        for one, other, order in ((left, right, 1), (right, left, -1)):
+            variable, word = self._text_of(one, "variable"), self._text_of(other, "word")
+            if variable and word is not None:
+                return _logical(compare, *[self._leaf((variable, word)), _constant(0)][::order])
+        return _logical(compare, self.node(left), self.node(right))
+
+
+def _logical(combine: Callable[..., Any], *parts: Node) -> Node:
+    return lambda values, by: (combine(*(part(values, by)[0] for part in parts)), 0.0)
+
+
+def _truth(u: Any) -> Any:
+    return np.abs(np.sign(u))
+
+
+def _all(*parts: Any) -> Any:
+    """One false part settles it, even if another has no value."""
+    return reduce(lambda u, v: np.where((u == 0) | (v == 0), 0.0, _truth(u) * _truth(v)), parts)
+
+
+def _any(*parts: Any) -> Any:
+    return 1 - _all(*(1 - _truth(part) for part in parts))
 
 
 def _constant(number: float) -> Node:

@@ -12,10 +12,12 @@ from costfit_gui.core.models.problem import Problem
 from costfit_gui.core.models.spec import ModelSpec
 from costfit_gui.core.refusal import Refusal
 from costfit_gui.settings.descent import FIT, FUNCTION, MISTAKE
+from costfit_gui.settings.results import FIGURE, FOLDS, GROUP
 from costfit_gui.settings.setting import DEFAULTS, Chosen, Setting
 from costfit_gui.settings.simulated import BIAS_VARIANCE, RECIPE
 from costfit_gui.words.language import UserError, _
 from costfit_gui.words.mistakes import wrong_label
+from costfit_gui.words.models import MODEL_WORDS
 from costfit_gui.words.refusals import listed, refusal_sentence
 
 FORMS: dict[Workspace, tuple[Setting, ...]] = {
@@ -27,7 +29,11 @@ SETTINGS = {
     workspace: {each.name: each for each in settings if not each.is_shortcut}
     for workspace, settings in FORMS.items()
 }
-_BY_PATH = {each.path: each for each in (*RECIPE, *BIAS_VARIANCE, *FUNCTION, *FIT) if not each.is_shortcut}
+_BY_PATH = {
+    each.path: each
+    for each in (*RECIPE, *FIGURE, FOLDS, GROUP, *BIAS_VARIANCE, *FUNCTION, *FIT)
+    if not each.is_shortcut
+}
 
 
 def placed(workspace: Workspace, place: str) -> list[Setting]:
@@ -63,16 +69,25 @@ def changed_settings(old: Lab, new: Lab) -> set[str]:
     }
 
 
-def settings_summary(model: ModelSpec | None, run: RunSpec, alpha: float) -> str:
-    """α, and whatever else is not the usual."""
+def unusual_settings(model: ModelSpec | None, run: RunSpec = DEFAULTS.run) -> dict[Setting, str]:
     chosen = replace(DEFAULTS, model=model or DEFAULTS.model, run=run)
-    alphas = " → ".join(shown(value) for value in (*(each.alpha for each in run.earlier_alphas), alpha))
-    unusual = (
-        each.summary(value)
+    return {
+        each: each.summary(value)
         for each in FORMS["fit" if model else "function"]
         if each.summary and each.applies(chosen) and (value := each.value_in(chosen)) != each.default
-    )
+    }
+
+
+def settings_summary(model: ModelSpec | None, run: RunSpec, alpha: float) -> str:
+    """α, and whatever else is not the usual."""
+    alphas = " → ".join(shown(value) for value in (*(each.alpha for each in run.earlier_alphas), alpha))
+    unusual = unusual_settings(model, run).values()
     return ", ".join(filter(None, [run.mistake and wrong_label(run.mistake), f"α = {alphas}", *unusual]))
+
+
+def model_summary(model: ModelSpec) -> str:
+    """What decides the exact minimum."""
+    return ", ".join([_(MODEL_WORDS[model.kind].title), *unusual_settings(model).values()])
 
 
 def run_summary(problem: Problem, run: RunSpec) -> str:

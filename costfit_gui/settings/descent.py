@@ -7,6 +7,7 @@ from costfit_gui.core.descent.mistakes import MISTAKES
 from costfit_gui.core.descent.optimizers import OPTIMIZERS
 from costfit_gui.core.digits import shown
 from costfit_gui.core.lab.choices import with_inputs, with_model_kind, with_target
+from costfit_gui.core.lab.columns import with_condition
 from costfit_gui.core.lab.lab import Lab
 from costfit_gui.core.lab.presets import PRESETS
 from costfit_gui.core.models.losses import LOSSES, losses_for
@@ -78,6 +79,16 @@ SWAP = Setting(
     flag="--swap",
     control="columns",
 )
+WHERE = Setting(
+    "model.where",
+    Typed(N_('all rows, or such as  0 < x < 5 and alloy == "brass"'), is_condition=True),
+    N_("Use rows where"),
+    N_("Only rows that meet this condition are fitted. A drag along the plot writes one."),
+    "nowhere",
+    control="data",
+    summary=str,
+    choose=with_condition,
+)
 MODEL = Setting(
     "model.model",
     Options({model.name: words.title for model, words in MODEL_WORDS.items()}),
@@ -92,7 +103,12 @@ THRESHOLD = Setting(
     N_("Threshold"),
     N_("A row is called class 1 when f is at least this. It does not change the fit."),
     "panel",
-    flag="",
+)
+TEST_SHARE = Setting(
+    "model.test_fraction",
+    Number(),
+    N_("Test share"),
+    N_("The share of rows held out for testing, such as 0.25"),
 )
 ALPHA = Setting(
     "run.alpha",
@@ -167,6 +183,7 @@ FIT = (
     X,
     Y,
     SWAP,
+    WHERE,
     MODEL,
     Setting(
         "model.degree",
@@ -229,12 +246,7 @@ FIT = (
         N_("An L2 penalty adds λ/2m · Σw² to J, and never touches b"),
         summary=lambda l2: f"λ = {shown(l2)}",
     ),
-    Setting(
-        "model.test_fraction",
-        Number(),
-        N_("Test share"),
-        N_("The share of rows held out for testing, such as 0.25"),
-    ),
+    TEST_SHARE,
     THRESHOLD,
     *UPDATE,
     MISTAKE,

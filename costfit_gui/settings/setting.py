@@ -8,12 +8,15 @@ from typing import Any, Literal
 
 from costfit_gui.core.bias_variance.spec import BiasVarianceSpec
 from costfit_gui.core.data.coding import find_column
+from costfit_gui.core.data.formulas import exact_condition
 from costfit_gui.core.data.table import Table
 from costfit_gui.core.descent.spec import RunSpec
 from costfit_gui.core.digits import shown
 from costfit_gui.core.lab.generate import Recipe
 from costfit_gui.core.lab.lab import Lab, Workspace
+from costfit_gui.core.lab.paperwork import FigureStyle
 from costfit_gui.core.models.spec import FunctionSpec, ModelSpec
+from costfit_gui.core.results.spec import ResultsSpec
 from costfit_gui.words.language import _
 
 
@@ -27,12 +30,14 @@ class Chosen:
     function: FunctionSpec = field(default_factory=FunctionSpec)
     threshold: float = Lab.threshold
     table: Table | None = None
+    results: ResultsSpec = field(default_factory=ResultsSpec)
     recipe: Recipe = field(default_factory=Recipe)
+    figure: FigureStyle = field(default_factory=FigureStyle)
 
     @classmethod
     def of(cls, lab: Lab, workspace: Workspace) -> "Chosen":
         run = lab.runs(workspace).current
-        return cls(lab.model, run, lab.bias_variance, lab.function, lab.threshold, lab.table, DEFAULTS.recipe)
+        return cls(lab.model, run, lab.bias_variance, lab.function, lab.threshold, lab.table, lab.results)
 
 
 DEFAULTS = Chosen()
@@ -75,11 +80,14 @@ class Options:
 class Typed:
     empty: str = ""
     is_formula: bool = False
+    is_condition: bool = False
 
 
 @dataclass(frozen=True)
 class Columns:
     is_several: bool = True
+    empty: str = ""
+    """If no column may be chosen: what that is called."""
 
 
 Kind = Number | Numbers | Toggle | Options | Typed | Columns
@@ -157,14 +165,16 @@ class Setting:
 def with_values(lab: Lab, values: Mapping[Setting, Any]) -> Lab:
     """The model goes first, since changing it clears the run's start."""
     parts: dict[str, dict[str, Any]] = {
-        part: {} for part in ("model", "function", "bias_variance", "run", "")
+        part: {} for part in ("model", "function", "bias_variance", "results", "run", "")
     }
     for setting, value in values.items():
         for path in (setting.path, *setting.also):
             part, _dot, name = path.rpartition(".")
             parts[part][name] = value
     workspace: Workspace = next((each.workspace for each in values if each.path.startswith("run.")), "fit")
-    lab = lab.with_model(**parts["model"]).with_study(**parts["bias_variance"])
+    lab = (
+        lab.with_model(**parts["model"]).with_study(**parts["bias_variance"]).with_results(**parts["results"])
+    )
     lab = replace(lab, function=replace(lab.function, **parts["function"]), **parts[""])
     return lab.with_run(workspace, **parts["run"])
 
@@ -173,6 +183,8 @@ def with_columns_found(lab: Lab, values: Mapping[Setting, Any]) -> dict[Setting,
     """A command and a lesson give columns by name."""
 
     def found(setting: Setting, value: Any) -> Any:
+        if isinstance(setting.kind, Typed) and setting.kind.is_condition:
+            return exact_condition(lab.table, value)
         if not isinstance(setting.kind, Columns):
             return value
         find = partial(find_column, lab.table)

@@ -1,7 +1,9 @@
 """Words for editing and generating data."""
 
+from costfit_gui.core.data.formulas import sources_of
 from costfit_gui.core.data.table import Table
 from costfit_gui.core.lab.generate import Kind
+from costfit_gui.core.models.spec import ModelSpec
 from costfit_gui.words.language import N_, _, ngettext
 
 KIND_NAMES: dict[Kind, str] = {"line": N_("A line"), "curve": N_("A curve"), "classes": N_("Two classes")}
@@ -11,6 +13,26 @@ REFUSALS: dict[str, str] = {
     "column_name_taken": N_("Another column is already called “{column}”."),
     "last_column": N_("A table needs at least one column."),
     "number_too_large": N_("That number is too large for a cell."),
+    "computed_cell": N_("“{column}” is computed. Change its formula in Data, or the cells that it uses."),
+    "circular_formula": N_("The formulas are circular: {circle}."),
+    "column_in_formula": N_("“{column}” is used by the formula of {users}: change or delete that first."),
+    "column_in_condition": N_("“{column}” is used by the condition {condition}: change that first."),
+    "not_a_condition": N_("{condition} is no condition. Compare something, as in x > 0."),
+    "not_a_definition": N_("Write “{text}” as NAME = FORMULA."),
+    "no_rows_meet": N_("No row meets the condition {condition}."),
+    "formula_word": N_(
+        "The quoted word “{word}” must be compared with a column. A column’s name goes in [ ]."
+    ),
+    "formula_text": N_('“{column}” holds words, so compare it with one, as in [{column}] == "{example}".'),
+    "formula_no_words": N_("“{column}” holds no words, so it cannot be compared with “{word}”."),
+    "formula_date": N_('“{column}” holds dates. Write “{word}” like "2024-03-31".'),
+    "one_category": N_(
+        "“{column}” is “{label}” in every row in use, so it explains nothing: choose another x."
+    ),
+    "too_many_categories": N_(
+        "“{column}” holds text such as “{example}”, but an input can have at most {limit} different words."
+    ),
+    "bootstrap_category": N_("“{column}” has more than two words, which this workspace cannot draw along."),
 }
 
 
@@ -24,3 +46,16 @@ def changes_sentence(table: Table) -> str:
     ]
     changes = ", ".join(text.format(count=count) for text, count in counts if count)
     return _("The data was changed in costfit: {changes}.").format(changes=changes) if changes else ""
+
+
+def definition_lines(table: Table, model: ModelSpec) -> list[str]:
+    """The formula columns that the model rests on, and its condition."""
+    needed = {table.columns[index].name for index in model.columns} | sources_of(table, model.where)
+    waiting = list(needed)
+    for name in waiting:
+        waiting += (more := sources_of(table, table.columns[table.places[name]].formula) - needed)
+        needed |= more
+    lines = [
+        f"{each.label} = {each.formula}" for each in table.columns if each.formula and each.name in needed
+    ]
+    return lines + [_("Only rows where {condition}").format(condition=model.where)] * bool(model.where)

@@ -68,6 +68,16 @@ SENTENCES = {
     ),
     "formula_constant": N_("The formula must contain w."),
     "formula_undefined": N_("The formula has no value in this range: change the formula or the range."),
+    "too_many_derived": N_("There can be at most {limit} derived quantities."),
+    "derived_name_taken": N_("The name “{name}” is taken: give this quantity another."),
+    "derived_undefined": N_("“{name}” has no value at these parameters."),
+    "too_few_rows_to_fold": N_("Cross-validation needs at least three rows."),
+    "group_count": N_("Leaving out groups needs 2 to {limit} of them, and “{column}” has {count}."),
+    "too_many_folds": N_("So many folds would take too long on this table: use fewer."),
+    "separable_fold": N_(
+        "Without one of the folds the classes are separable, so there is no cross-validation. "
+        "A penalty λ mends that."
+    ),
     **bias_variance.REFUSALS,
     **editing.REFUSALS,
 }

@@ -11,6 +11,7 @@ from costfit_gui.core.digits import shown
 from costfit_gui.core.direction import isolated
 from costfit_gui.core.models.features import MAX_TERMS, term_name
 from costfit_gui.core.models.problem import Regression
+from costfit_gui.core.models.selection import Selection
 from costfit_gui.core.models.written_fit import WrittenFit
 from costfit_gui.words.language import N_, _
 from costfit_gui.words.mistakes import MISTAKE_WORDS
@@ -149,9 +150,8 @@ def equation(problem: Regression, fit: WrittenFit, most_terms: int = MAX_TERMS) 
     def signed(value: float, digits: int | None) -> str:
         return f"{'−' if value < 0 else '+'} {shown(abs(value), digits)}"
 
-    *inputs, target = (
-        isolated(problem.data.table.columns[index].name) for index in problem.data.spec.columns
-    )
+    target = isolated(problem.data.table.columns[problem.data.spec.columns[-1]].name)
+    inputs = [isolated(each.name) for each in problem.data.selection.inputs]
     inputs = [
         f"({name} {signed(-centre, 17)})" if centre else name
         for name, centre in zip(inputs, fit.centres, strict=True)
@@ -175,3 +175,19 @@ def coding_sentence(table: Table, coding: Coding) -> str:
         label=isolated(coding.labels[1]),
         number=shown(coding.numbers[1]),
     )
+
+
+def coding_sentences(table: Table, selection: Selection) -> list[str]:
+    """How each column of words became numbers."""
+    return [
+        *(coding_sentence(table, each) for each in selection.codings),
+        *reference_sentences(table, selection),
+    ]
+
+
+def reference_sentences(table: Table, selection: Selection) -> list[str]:
+    text = _("{column}: the others are measured from “{label}”")
+    return [
+        text.format(column=isolated(table.columns[each.column].name), label=isolated(each.labels[0]))
+        for each in selection.categories
+    ]

@@ -141,6 +141,8 @@ def resample(spec: BiasVarianceSpec, table: Table, model: ModelSpec) -> Bootstra
         raise Refusal("bootstrap_rows", count=len(rows), low=FEWEST_ROWS, high=MOST_RESAMPLED_ROWS)
     if model.has_classes and model.y is not None and not np.ptp(rows.y):
         raise Refusal("not_two_classes", column=table.columns[model.y].name, count=1)
+    if selection.categories:
+        raise Refusal("bootstrap_category", column=table.columns[selection.categories[0].column].name)
     for index, values in zip(model.x, rows.inputs, strict=True):
         if not np.ptp(values):
             raise Refusal("bootstrap_constant_input", column=table.columns[index].name)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from costfit_gui.core.arrays import Flags, Floats
+from costfit_gui.core.arrays import Flags, Floats, Indices
 from costfit_gui.core.data.table import NO_WORD, Column, Table
 from costfit_gui.core.direction import without_direction_marks
 from costfit_gui.core.refusal import Refusal
@@ -21,6 +21,7 @@ WORDS_FOR_ONE = frozenset(
     | {"예", "네", "참", "합격", "양성", "성공", "있음", "유", "통과"}
 )
 LABEL_PAIRS = ((0, 1), (1, 2), (-1, 1))
+MAX_CATEGORIES = 30
 
 
 @dataclass(frozen=True)
@@ -32,8 +33,33 @@ class Coding:
     numbers: tuple[float, float] = (0.0, 1.0)
 
 
+@dataclass(frozen=True)
+class Category:
+    """A column of words as inputs: a 0 or 1 for each label but the first, which is the reference."""
+
+    column: int
+    labels: tuple[str, ...]
+
+    def indicators(self, column: Column, rows: Indices | slice) -> Floats:
+        """Shape (labels − 1, rows). NaN for a row with none of the labels."""
+        numbers = word_numbers(column, [folded(label) for label in self.labels])[rows]
+        return np.where(np.isnan(numbers), np.nan, numbers == np.arange(1, len(self.labels))[:, None])
+
+
+def word_numbers(column: Column, words: list[str]) -> Floats:
+    """Each cell's place among these folded words, or NaN."""
+    places = {word: float(place) for place, word in enumerate(words)}
+    assert column.codes is not None
+    # The extra, last entry serves NO_WORD.
+    return np.array([*(places.get(folded(word), np.nan) for word in column.words), np.nan])[column.codes]
+
+
 def folded(word: str) -> str:
     return word.strip().casefold()
+
+
+def is_missing(word: str) -> bool:
+    return word in MISSING_WORDS or (word.startswith("#") and word.endswith(("!", "?")))
 
 
 def class_words(column: Column, rows: Flags) -> dict[str, list[int]]:
@@ -44,7 +70,7 @@ def class_words(column: Column, rows: Flags) -> dict[str, list[int]]:
     found: dict[str, list[int]] = {}
     for code in np.flatnonzero(counts)[:1000].tolist():
         word = folded(column.words[code])
-        if word in MISSING_WORDS or (word.startswith("#") and word.endswith(("!", "?"))):
+        if is_missing(word):
             counts[code] = 0
         else:
             found.setdefault(word, []).append(code)
@@ -97,15 +123,14 @@ def _words_as_numbers(
         example = column.words[next(iter(words.values()))[0]]
         raise Refusal("text_column", column=column.name, example=example[:40])
     zero, one = sorted(words, key=lambda word: (word in WORDS_FOR_ONE, word), reverse=swapped)
-    number_of_code = np.full(len(column.words) + 1, np.nan)  # The extra, last entry serves NO_WORD.
-    number_of_code[words[zero]], number_of_code[words[one]] = 0, 1
     labels = column.words[words[zero][0]], column.words[words[one][0]]
-    assert column.codes is not None
-    return number_of_code[column.codes], Coding(index, labels)
+    return word_numbers(column, [zero, one]), Coding(index, labels)
 
 
 def find_column(table: Table, wanted: str) -> int:
-    """A column by its header, ignoring case and outer spaces, or else by its 1-based number."""
+    """A column by its exact header, then ignoring case and outer spaces, or else by its 1-based number."""
+    if wanted in table.places:
+        return table.places[wanted]
     for index, column in enumerate(table.columns):
         if folded(without_direction_marks(wanted)) in (folded(column.name), folded(column.label)):
             return index

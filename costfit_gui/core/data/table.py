@@ -35,6 +35,8 @@ class Column:
     """The words are dates that could be day first or month first."""
     edited: Flags | None = None
     """The cells that the user has changed since the table was read, if there are any."""
+    formula: str = ""
+    """What its values are computed by, with every name written exactly."""
 
     def __post_init__(self) -> None:
         for part in ("name", "unit"):  # They stand beside numbers everywhere.
@@ -91,6 +93,11 @@ class Table:
     @property
     def row_count(self) -> int:
         return len(self.excluded)
+
+    @cached_property
+    def places(self) -> dict[str, int]:
+        """Each column's index, by its name."""
+        return {column.name: index for index, column in enumerate(self.columns)}
 
     @cached_property
     def edited_count(self) -> int:

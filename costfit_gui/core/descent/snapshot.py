@@ -8,22 +8,10 @@ from costfit_gui.core.arrays import BLOCK, Floats, Indices, blocks
 from costfit_gui.core.descent.trace import Trace
 from costfit_gui.core.models.convergence import Convergence
 from costfit_gui.core.models.costs import RowCost, cost_at
+from costfit_gui.core.results.scores import Confusion
 from costfit_gui.core.sigmoid import log_odds
 
 LARGE_COST = 100_000
-
-
-@dataclass(frozen=True)
-class Confusion:
-    true_zeros: int
-    false_ones: int
-    false_zeros: int
-    true_ones: int
-
-    @property
-    def accuracy(self) -> float:
-        right = self.true_zeros + self.true_ones
-        return right / (right + self.false_ones + self.false_zeros)
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,6 +1,10 @@
 """What else changes when the user chooses a column or a model, so that the choice makes sense."""
 
+import numpy as np
+
+from costfit_gui.core.data.coding import MAX_CATEGORIES
 from costfit_gui.core.data.default_columns import is_two_valued
+from costfit_gui.core.data.formulas import relatives_of, sources_of
 from costfit_gui.core.descent.mistakes import MISTAKES
 from costfit_gui.core.lab.lab import Lab
 
@@ -30,3 +34,31 @@ def with_model_kind(lab: Lab, name: str) -> Lab:
         return lab
     others = (index for index in reversed(range(len(table.columns))) if index not in model.x)
     return lab.with_model(y=next((index for index in others if is_two_valued(table, index)), model.y))
+
+
+def with_new_input(lab: Lab, column: int) -> Lab:
+    """A formula column takes the place of the only input, or of the only one that it is computed from."""
+    table, x = lab.table, lab.model.x
+    sources = {table.places[name] for name in sources_of(table, table.columns[column].formula)}
+    replaced = x if len(x) == 1 else tuple(sources) if len(sources) == 1 else ()
+    return with_inputs(lab, tuple(sorted({*x, column} - {*replaced} | {column})))
+
+
+def with_new_target(lab: Lab, column: int) -> Lab:
+    """If that leaves no input but its own source, another column is sought."""
+    lab = with_target(lab, column)
+    relatives = relatives_of(lab.table, column)
+    x = tuple(index for index in lab.model.x if index not in relatives)
+    return lab.with_model(x=x or possible_inputs(lab)[:1] or lab.model.x)
+
+
+def possible_inputs(lab: Lab) -> tuple[int, ...]:
+    """Not names or notes, and nothing that would give y away."""
+    table, y = lab.table, lab.model.y
+    relatives, first = set() if y is None else relatives_of(table, y), slice(1000)
+    return tuple(
+        index
+        for index, column in enumerate(table.columns)
+        if index not in relatives
+        and (1 < len(column.words) <= MAX_CATEGORIES or not np.isnan(column.values[first]).all())
+    )

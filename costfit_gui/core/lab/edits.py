@@ -1,4 +1,4 @@
-"""Edits to a lab's table. Each gives a new lab, which shares the columns that the edit did not touch."""
+"""Edits to a lab's cells and rows. Each gives a new lab, which shares the untouched columns."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
@@ -11,18 +11,14 @@ from numpy.typing import NDArray
 from costfit_gui.core.arrays import Indices
 from costfit_gui.core.data.coding import folded
 from costfit_gui.core.data.default_columns import default_x, default_y
+from costfit_gui.core.data.formulas import recomputed
 from costfit_gui.core.data.table import MAX_CELLS, MAX_COLUMNS, MAX_ROWS, NO_WORD, Column, Table
-from costfit_gui.core.direction import without_direction_marks
 from costfit_gui.core.lab.lab import Lab
 from costfit_gui.core.models.spec import ModelSpec
 from costfit_gui.core.refusal import Refusal
 
 Cell = float | str | None
 RowNumbers = Sequence[int] | Indices
-
-MAX_NAME_LENGTH = 200
-DELETED = MAX_COLUMNS
-"""Where a kept run says that a column of its own is, once that has been deleted. No table reaches so far."""
 
 
 def blank_lab(lab: Lab | None = None, title: str = "") -> Lab:
@@ -36,37 +32,37 @@ def set_cells(lab: Lab, rows: Sequence[int], column: int, block: Sequence[Sequen
     width = max(map(len, block), default=0)
     if not width:
         return lab
-    table = _grown(lab.table, max(rows) + 1, column + width)
+    table = grown(lab.table, max(rows) + 1, column + width)
     columns = list(table.columns)
     for offset in range(width):
         reached = [row for row, cells in zip(rows, block, strict=True) if offset < len(cells)]
         written = [cells[offset] for cells in block if offset < len(cells)]
         columns[column + offset] = _edited(lab, columns[column + offset], reached, written)
-    return _with_table(lab, replace(table, columns=tuple(columns)))
+    return with_table(lab, replace(table, columns=tuple(columns)))
 
 
 def set_point(lab: Lab, row: int, cells: Mapping[int, Cell]) -> Lab:
     """Write some cells of one row, by column. The row after the last is a new one."""
-    table = _grown(lab.table, row + 1, 0)
+    table = grown(lab.table, row + 1, 0)
     columns = tuple(
         _edited(lab, column, [row], [cells[index]]) if index in cells else column
         for index, column in enumerate(table.columns)
     )
-    return _with_table(lab, replace(table, columns=columns))
+    return with_table(lab, replace(table, columns=columns))
 
 
 def clear_cells(lab: Lab, areas: Sequence[tuple[RowNumbers, range]]) -> Lab:
     """Empty each area, which is some rows of some columns."""
     columns = list(lab.table.columns)
     for rows, indices in areas:
-        for index in indices:
+        for index in [index for index in indices if not columns[index].formula] or indices:
             columns[index] = _edited(lab, columns[index], rows, [None])
-    return _with_table(lab, replace(lab.table, columns=tuple(columns)))
+    return with_table(lab, replace(lab.table, columns=tuple(columns)))
 
 
 def insert_rows(lab: Lab, at: int, count: int = 1) -> Lab:
     _require_room(lab.table.row_count + count, len(lab.table.columns))
-    return _with_table(lab, _with_gap(lab.table, at, count))
+    return with_table(lab, _with_gap(lab.table, at, count))
 
 
 def delete_rows(lab: Lab, rows: RowNumbers) -> Lab:
@@ -75,13 +71,13 @@ def delete_rows(lab: Lab, rows: RowNumbers) -> Lab:
     table = _rearranged(lab.table, lambda cells, _empty: cells[stays])
     columns = tuple(map(_without_unused_words, table.columns))
     deleted_count = table.deleted_count + _count_read_rows(lab.table, np.flatnonzero(~stays))
-    return _with_table(lab, replace(table, columns=columns, deleted_count=deleted_count))
+    return with_table(lab, replace(table, columns=columns, deleted_count=deleted_count))
 
 
 def _count_read_rows(table: Table, rows: Indices) -> int:
     """Those that still hold a cell as it was read. The others are the user's own."""
     is_read = np.zeros(len(rows), np.bool_)
-    for column in table.columns:
+    for column in (each for each in table.columns if not each.formula):
         is_filled = ~np.isnan(column.values[rows])
         if column.codes is not None:
             is_filled |= column.codes[rows] != NO_WORD
@@ -92,41 +88,15 @@ def _count_read_rows(table: Table, rows: Indices) -> int:
 def set_excluded(lab: Lab, rows: RowNumbers, excluded: bool) -> Lab:
     flags = lab.table.excluded.copy()
     flags[np.asarray(rows, dtype=np.intp)] = excluded
-    return _with_table(lab, replace(lab.table, excluded=flags))
+    return with_table(lab, replace(lab.table, excluded=flags))
 
 
-def rename_column(lab: Lab, column: int, name: str) -> Lab:
-    name, columns = " ".join(without_direction_marks(name).split()), list(lab.table.columns)
-    if not 0 < len(name) <= MAX_NAME_LENGTH:
-        raise Refusal("column_name_length", limit=MAX_NAME_LENGTH)
-    if any(folded(other.name) == folded(name) for index, other in enumerate(columns) if index != column):
-        raise Refusal("column_name_taken", column=name)
-    columns[column] = replace(columns[column], name=name)
-    return replace(lab, table=replace(lab.table, columns=tuple(columns)))
-
-
-def insert_column(lab: Lab, at: int) -> Lab:
-    *columns, new = _grown(lab.table, 0, len(lab.table.columns) + 1).columns
-    columns.insert(at, new)
-    return _with_columns(lab, columns, lambda index: index + (at <= index < DELETED - 1))
-
-
-def delete_column(lab: Lab, column: int) -> Lab:
-    columns = list(lab.table.columns)
-    if len(columns) == 1:
-        raise Refusal("last_column")
-    del columns[column]
-    return _with_columns(
-        lab, columns, lambda index: DELETED if index in (column, DELETED) else index - (index > column)
-    )
-
-
-def _with_table(lab: Lab, table: Table) -> Lab:
+def with_table(lab: Lab, table: Table) -> Lab:
     """A continued run starts afresh, as its earlier steps ran on other data."""
-    return _with_columns_chosen(replace(lab, table=table).with_run(earlier_alphas=()))
+    return with_columns_chosen(replace(lab, table=recomputed(table, lab.table)).with_run(earlier_alphas=()))
 
 
-def _with_columns_chosen(lab: Lab) -> Lab:
+def with_columns_chosen(lab: Lab) -> Lab:
     """A model that lacks its x or y takes one as soon as the table offers it."""
     model = lab.model
     if model.x and model.y is not None:
@@ -137,28 +107,12 @@ def _with_columns_chosen(lab: Lab) -> Lab:
     return lab.with_model(x=x, y=y) if x and y is not None else lab
 
 
-def _with_columns(lab: Lab, columns: list[Column], new_index: Callable[[int], int]) -> Lab:
-    def moved(spec: ModelSpec) -> ModelSpec:
-        x, swapped = tuple(map(new_index, spec.x)), tuple(map(new_index, spec.swapped))
-        y = None if spec.y is None else new_index(spec.y)
-        return replace(spec, x=x, y=y, swapped=tuple(index for index in swapped if index != DELETED))
-
-    model = moved(lab.model)
-    if DELETED in model.columns:
-        lab = lab.with_run(start=None)
-        x = tuple(index for index in model.x if index != DELETED)
-        model = replace(model, x=x, y=None if model.y == DELETED else model.y)
-    kept = tuple(replace(run, subject=run.subject and moved(run.subject)) for run in lab.fit_runs.kept)
-    lab = replace(lab, table=replace(lab.table, columns=tuple(columns)), model=model)
-    return _with_columns_chosen(lab.with_kept("fit", kept))
-
-
 def _require_room(row_count: int, column_count: int) -> None:
     if row_count > MAX_ROWS or column_count > MAX_COLUMNS or row_count * column_count > MAX_CELLS:
         raise Refusal("table_full", rows=MAX_ROWS, columns=MAX_COLUMNS, cells=MAX_CELLS)
 
 
-def _grown(table: Table, row_count: int, column_count: int) -> Table:
+def grown(table: Table, row_count: int, column_count: int) -> Table:
     """The table with empty rows and columns added, until it has at least this many."""
     row_count, column_count = max(row_count, table.row_count), max(column_count, len(table.columns))
     _require_room(row_count, column_count)
@@ -196,6 +150,8 @@ def _rearranged(table: Table, rearrange: Callable[[NDArray[Any], float], NDArray
 
 def _edited(lab: Lab, column: Column, rows: RowNumbers, cells: Sequence[Cell]) -> Column:
     """The cells that change are marked, unless the whole table is the user's own typing."""
+    if column.formula:
+        raise Refusal("computed_cell", column=column.name)
     new, places = _written(column, rows, cells), np.asarray(rows, dtype=np.intp)
     if lab.is_typed:
         return new

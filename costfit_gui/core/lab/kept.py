@@ -6,12 +6,16 @@ from functools import cached_property
 import numpy as np
 
 from costfit_gui.core.arrays import Floats, Indices
+from costfit_gui.core.data.formulas import sources_of
+from costfit_gui.core.data.table import Table
 from costfit_gui.core.descent.diagnosis import Status
 from costfit_gui.core.descent.spec import RunSpec
 from costfit_gui.core.descent.trace import Trace
 from costfit_gui.core.models.features import Features
 from costfit_gui.core.models.problem import Fit, Problem, has_rows, is_linear
 from costfit_gui.core.models.spec import ModelSpec
+from costfit_gui.core.refusal import Refusal
+from costfit_gui.core.results.results import FitRecord
 
 MAX_KEPT = 12
 EVERY_STEP_UP_TO = 200
@@ -43,6 +47,10 @@ class KeptRun:
     """The lab's table may have been edited since, but it has not been replaced."""
     is_comparison: bool = False
     """Compare α made it, and the next comparison takes its place."""
+    is_exact: bool = False
+    """It is the exact minimum, kept without a run."""
+    record: FitRecord | None = None
+    """The results of its model, as they were when it was kept."""
 
     def __post_init__(self) -> None:
         width = self.features.parameter_count if self.features else len(self.thetas[0]) if self.thetas else 0
@@ -62,7 +70,7 @@ class KeptRun:
             run=trace.run,
             alpha=trace.update.alpha,
             status=status,
-            data_digest=data.table.digest(data.spec.columns) if data else "",
+            data_digest=(data and _digest(data.table, data.spec)) or "",
             features=problem.terms.features if problem.terms else None,
             steps=tuple(steps.tolist()),
             thetas=tuple(map(tuple, trace.thetas[steps].tolist())),
@@ -80,9 +88,7 @@ class KeptRun:
     def is_stale(self, problem: Problem) -> bool:
         """Its data, or its function, is no longer what it ran on."""
         if has_rows(problem):
-            columns = self.subject.columns if self.subject else ()
-            is_gone = max(columns, default=0) >= len(problem.data.table.columns)
-            return is_gone or problem.data.table.digest(columns) != self.data_digest
+            return self.subject is None or _digest(problem.data.table, self.subject) != self.data_digest
         return problem.function is not None and problem.function.formula != self.formula
 
     def belongs_with(self, problem: Problem) -> bool:
@@ -94,8 +100,13 @@ class KeptRun:
 
     def shares_axes_with(self, problem: Fit) -> bool:
         """Its curve can be drawn over this problem's data."""
-        ours, theirs = self.subject, problem.data.spec
-        return ours is not None and (ours.columns, ours.model, ours.swapped) == (
+        ours, theirs, selection = self.subject, problem.data.spec, problem.data.selection
+        if ours is None or self.features is None or len(self.features.input_means) != len(selection.inputs):
+            return False
+        has_same_words = not selection.categories or (
+            ours.where == theirs.where and not self.is_stale(problem)
+        )
+        return has_same_words and (ours.columns, ours.model, ours.swapped) == (
             theirs.columns,
             theirs.model,
             theirs.swapped,
@@ -115,3 +126,12 @@ class KeptRun:
             return None
         with np.errstate(all="ignore"):
             return thetas if ours == theirs else thetas @ ours.to_data_units.T @ theirs.from_data_units.T
+
+
+def _digest(table: Table, spec: ModelSpec) -> str | None:
+    """None if the table lacks a column that the model needs."""
+    try:
+        tested = sorted(table.places[name] for name in sources_of(table, spec.where))
+        return table.digest([*spec.columns, *tested])
+    except (Refusal, IndexError):
+        return None

@@ -12,9 +12,11 @@ from costfit_gui.core.direction import without_direction_marks
 from costfit_gui.core.formula import parse_formula
 from costfit_gui.core.lab.classroom import Classroom
 from costfit_gui.core.lab.kept import KeptRun
+from costfit_gui.core.lab.paperwork import MOST_STYLES, FigureStyle, ReportText
 from costfit_gui.core.lab.presets import PRESETS
 from costfit_gui.core.models.spec import FunctionSpec, ModelSpec
 from costfit_gui.core.refusal import bounded, check_bounds, require_between
+from costfit_gui.core.results.spec import ResultsSpec
 
 Workspace = Literal["fit", "bias_variance", "function"]
 
@@ -41,16 +43,19 @@ class Lab:
     """The origin and licence of example data."""
     model: ModelSpec = field(default_factory=ModelSpec)
     threshold: float = bounded(0.5, 0, 1)
+    results: ResultsSpec = field(default_factory=ResultsSpec)
     fit_runs: Runs = field(default_factory=Runs)
     function: FunctionSpec = PRESETS["parabola"][0]
     function_runs: Runs = field(default_factory=lambda: Runs(PRESETS["parabola"][1]))
     bias_variance: BiasVarianceSpec = field(default_factory=BiasVarianceSpec)
     classroom: Classroom = field(default_factory=Classroom)
+    figures: tuple[FigureStyle, ...] = ()
+    report: ReportText = field(default_factory=ReportText)
     dataset: Dataset = field(default_factory=Dataset, compare=False, repr=False)
 
     def __post_init__(self) -> None:
         check_bounds(self)
-        for column in (*self.model.columns, *self.model.swapped):
+        for column in (*self.model.columns, *self.model.swapped, *filter(None, [self.results.group])):
             require_between("column", column, 0, len(self.table.columns) - 1)
 
     @property
@@ -82,6 +87,20 @@ class Lab:
             return lab.with_run(start=None)
         return lab.with_run(earlier_alphas=())
 
+    def with_results(self, **settings: Any) -> "Lab":
+        return replace(self, results=replace(self.results, **settings))
+
+    def style_of(self, subject: str) -> FigureStyle:
+        return next((each for each in self.figures if each.subject == subject), FigureStyle(subject))
+
+    def with_style(self, style: FigureStyle) -> "Lab":
+        others = (each for each in self.figures if each.subject != style.subject)
+        return (
+            self
+            if style == self.style_of(style.subject)
+            else replace(self, figures=(*others, style)[-MOST_STYLES:])
+        )
+
     def with_study(self, **settings: Any) -> "Lab":
         return replace(self, bias_variance=replace(self.bias_variance, **settings))
 
@@ -105,6 +124,8 @@ class Lab:
             credit=credit,
             model=model or default_model(table),
             threshold=0.5,
+            results=ResultsSpec(),
+            figures=(),
             fit_runs=Runs(kept=kept),
             dataset=Dataset(),
         )
@@ -112,7 +133,13 @@ class Lab:
     def with_data_of(self, other: "Lab") -> "Lab":
         """The other lab's data and fit settings."""
         lab = self.with_new_data(other.table, other.title, other.model, other.credit)
-        lab = replace(lab, threshold=other.threshold, dataset=other.dataset)
+        lab = replace(
+            lab,
+            threshold=other.threshold,
+            results=other.results,
+            figures=other.figures,
+            dataset=other.dataset,
+        )
         return lab.with_run(**vars(other.fit_runs.current))
 
     def with_fix(self, workspace: Workspace, fix: Fix) -> "Lab":

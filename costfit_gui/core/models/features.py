@@ -4,7 +4,6 @@ import math
 from collections import Counter
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import combinations_with_replacement
 
 import numpy as np
 
@@ -20,14 +19,22 @@ SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
 
-def polynomial_terms(input_count: int, degree: int) -> tuple[Term, ...]:
-    count = math.comb(input_count + degree, degree) - 1
-    if count > MAX_TERMS:
-        raise Refusal("too_many_terms", count=count, limit=MAX_TERMS)
-    inputs = range(input_count)
-    return tuple(
-        term for power in range(1, degree + 1) for term in combinations_with_replacement(inputs, power)
+def polynomial_terms(input_count: int, degree: int, categories: tuple[range, ...] = ()) -> tuple[Term, ...]:
+    """A product of two indicators of one category is 0, or one of them again, so it is left out."""
+    free = input_count - sum(map(len, categories))
+    counts = np.array(
+        [math.comb(free + power - 1, power) if power else 1 for power in range(degree + 1)], object
     )
+    for category in categories:
+        counts[1:] += len(category) * counts[:-1]
+    if (count := counts.sum() - 1) > MAX_TERMS:
+        raise Refusal("too_many_terms", count=count, limit=MAX_TERMS)
+    firsts = {index: category.stop for category in categories for index in category}
+    terms: list[Term] = [()]
+    for term in terms:  # Each adds its longer ones to the end.
+        first = firsts.get(term[-1], term[-1]) if term else 0
+        terms += [(*term, index) for index in range(first, input_count) if len(term) < degree]
+    return tuple(terms[1:])
 
 
 def term_name(term: Term, input_names: list[str]) -> str:
@@ -57,22 +64,21 @@ class Features:
     term_scales: tuple[float, ...]
 
     @classmethod
-    def unscaled(cls, input_count: int, degree: int, intercept: bool) -> "Features":
-        terms = polynomial_terms(input_count, degree)
+    def unscaled(
+        cls, input_count: int, degree: int, intercept: bool, categories: tuple[range, ...] = ()
+    ) -> "Features":
+        terms = polynomial_terms(input_count, degree, categories)
         count = len(terms)
         return cls(
             terms, intercept, (0.0,) * input_count, (1.0,) * input_count, (0.0,) * count, (1.0,) * count
         )
 
-    @classmethod
-    def standardised(
-        cls, inputs: Floats, degree: int, intercept: bool, checkpoint: Checkpoint = carry_on
-    ) -> "Features":
+    def standardised(self, inputs: Floats, checkpoint: Checkpoint = carry_on) -> "Features":
+        """These unscaled terms, scaled for the inputs."""
+        intercept = self.intercept
         means, scales = _moments(inputs, intercept, checkpoint)
-        features = replace(
-            cls.unscaled(len(inputs), degree, intercept), input_means=means, input_scales=scales
-        )
-        if degree < 2:
+        features = replace(self, input_means=means, input_scales=scales)
+        if len(self.terms) <= len(inputs):
             return features
         means, scales = _moments(
             features.design(inputs, checkpoint)[: len(features.terms)], intercept, checkpoint

@@ -57,6 +57,8 @@ class LinearTerms:
     names: tuple[str, ...]
     best: tuple[Features, Floats] | None
     """The optimum on standardised features, which predicts accurately whatever the run trains on."""
+    best_root: Floats | None
+    """R such that RᵀR is the Hessian of the mean loss there."""
     collinear: tuple[str, ...]
     scaling_gain: float
     """How many times rounder the bowl would be with scaled inputs."""

@@ -1,6 +1,6 @@
 """A linear or logistic model on a table, prepared for descent."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import compress
 
 import numpy as np
@@ -14,31 +14,43 @@ from costfit_gui.core.models.design import Design
 from costfit_gui.core.models.exact.solution import Solution, least_squares_residuals, solve
 from costfit_gui.core.models.features import Features, numbered, term_name
 from costfit_gui.core.models.problem import FitData, LinearTerms, ProblemWith, Regression
-from costfit_gui.core.models.selection import Selection, select_rows
+from costfit_gui.core.models.selection import MAX_DESIGN_SIZE, Rows, Selection, select_rows
 from costfit_gui.core.models.spec import ModelSpec
 from costfit_gui.core.pacing import Checkpoint, carry_on, paced
 from costfit_gui.core.refusal import Refusal
 
-MAX_DESIGN_SIZE = 200_000_000
+
+@dataclass(frozen=True, eq=False)
+class Solved:
+    standard: Design
+    design: Design
+    """What a run trains on."""
+    rows: RowCost
+    solution: Solution
+
+
+def solved(training: Rows, spec: ModelSpec, checkpoint: Checkpoint = carry_on) -> Solved:
+    """All that is learnt from these rows, their scaling included."""
+    unscaled = Features.unscaled(len(training.inputs), spec.degree, spec.intercept, training.categories)
+    with np.errstate(all="ignore"):
+        standardised = unscaled.standardised(training.inputs, checkpoint)
+    standard = Design.of(standardised, training, spec, checkpoint)
+    design = standard if spec.scaled else Design.of(unscaled, training, spec, checkpoint)
+    loss = spec.make_loss().tuned(lambda: least_squares_residuals(standard))
+    penalty = np.zeros(unscaled.parameter_count)
+    penalty[: len(unscaled.terms)] = loss.scale * spec.l2 / len(training)
+    rows = replace(design.row_cost(loss), penalty=penalty)
+    return Solved(standard, design, rows, solve(training, standard, design, loss, penalty, checkpoint))
 
 
 def prepare(table: Table, spec: ModelSpec, checkpoint: Checkpoint = carry_on) -> Regression:
     selection = select_rows(table, spec, checkpoint)
     training = selection.training
-    unscaled = Features.unscaled(len(spec.x), spec.degree, spec.intercept)
-    _check(table, spec, selection, unscaled, checkpoint)
-
-    with np.errstate(all="ignore"):
-        standardised = Features.standardised(training.inputs, spec.degree, spec.intercept, checkpoint)
-    standard = Design.of(standardised, training, spec, checkpoint)
-    design = standard if spec.scaled else Design.of(unscaled, training, spec, checkpoint)
-    features, loss = design.features, spec.make_loss().tuned(lambda: least_squares_residuals(standard))
-
-    penalty = np.zeros(features.parameter_count)
-    penalty[: len(features.terms)] = loss.scale * spec.l2 / len(training)
-    rows = replace(design.row_cost(loss), penalty=penalty)
-    bowl = design.bowl.plus_squares_of(np.diag(np.sqrt(penalty)))
-    solution = solve(training, standard, design, loss, penalty, checkpoint)
+    _check(table, spec, selection, checkpoint)
+    fit = solved(training, spec, checkpoint)
+    standard, design, rows, solution = fit.standard, fit.design, fit.rows, fit.solution
+    features, standardised, loss = design.features, standard.features, rows.loss
+    bowl = design.bowl.plus_squares_of(np.diag(np.sqrt(rows.penalty)))
     optimum = solution.optimum if loss.is_convex else None
 
     def drawn(cost: Cost) -> Cost:
@@ -56,7 +68,7 @@ def prepare(table: Table, spec: ModelSpec, checkpoint: Checkpoint = carry_on) ->
     z_size = 1.0 if spec.has_classes else float(np.sqrt(np.mean(training.y**2))) or 1.0
     z_spread = 1.0 if spec.has_classes else y_variance**0.5
     per_unit_of_z = np.abs(standardised.to_data_units) @ (1 / standard.term_sizes)
-    names = tuple(term_name(term, [table.columns[index].name for index in spec.x]) for term in features.terms)
+    names = tuple(term_name(term, [each.name for each in selection.inputs]) for term in features.terms)
     return ProblemWith(
         names=(*numbered("w", len(names)), *("b",) * spec.intercept),
         cost=cost,
@@ -85,6 +97,7 @@ def prepare(table: Table, spec: ModelSpec, checkpoint: Checkpoint = carry_on) ->
             features=features,
             names=names,
             best=(standardised, solution.standard_theta) if optimum else None,
+            best_root=solution.standard_root,
             collinear=tuple(compress(names, solution.is_collinear)),
             scaling_gain=solution.scaling_gain,
             input_ranges=_input_ranges(selection),
@@ -112,18 +125,15 @@ def _input_ranges(selection: Selection) -> Floats:
     return np.array([ends.min(axis=0), ends.max(axis=0)])
 
 
-def _check(
-    table: Table, spec: ModelSpec, selection: Selection, features: Features, checkpoint: Checkpoint
-) -> None:
+def _check(table: Table, spec: ModelSpec, selection: Selection, checkpoint: Checkpoint) -> None:
     training = selection.training
+    features = Features.unscaled(len(training.inputs), spec.degree, spec.intercept, training.categories)
     if not features.parameter_count:
         raise Refusal("no_parameters")
     if features.parameter_count * (len(training) + len(selection.test)) > MAX_DESIGN_SIZE:
         raise Refusal("too_many_values", limit=MAX_DESIGN_SIZE)
-    for index, values in zip(spec.x, paced(training.inputs, checkpoint), strict=True):
+    for each, values in zip(selection.inputs, paced(training.inputs, checkpoint), strict=True):
         if spec.intercept and spec.degree and not np.ptp(values):
-            raise Refusal(
-                "one_row" if len(values) == 1 else "constant_input", column=table.columns[index].name
-            )
+            raise Refusal("one_row" if len(values) == 1 else "constant_input", column=each.name)
     if spec.has_classes and spec.y is not None and not np.ptp(training.y):
         raise Refusal("not_two_classes", column=table.columns[spec.y].name, count=1)

@@ -5,15 +5,24 @@ from dataclasses import dataclass
 import numpy as np
 
 from costfit_gui.core.arrays import Flags, Floats, Indices
-from costfit_gui.core.data.coding import Coding, as_numbers
+from costfit_gui.core.data.coding import (
+    MAX_CATEGORIES,
+    Category,
+    Coding,
+    as_numbers,
+    class_words,
+    word_numbers,
+)
 from costfit_gui.core.data.default_columns import default_x
+from costfit_gui.core.data.formulas import rows_where
 from costfit_gui.core.data.table import Table
 from costfit_gui.core.models.spec import ModelSpec
-from costfit_gui.core.pacing import Checkpoint, carry_on
+from costfit_gui.core.pacing import Checkpoint, carry_on, paced
 from costfit_gui.core.refusal import Refusal
 
 # Squares of these, summed over millions of rows, stay far inside what a float holds.
 SMALLEST, LARGEST = 1e-60, 1e60
+MAX_DESIGN_SIZE = 200_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,24 +32,112 @@ class Rows:
     inputs: Floats
     """Shape (inputs, m)."""
     y: Floats
+    categories: tuple[range, ...] = ()
+    """The inputs that stand for each column of words. At most one of each is 1."""
 
     def __len__(self) -> int:
         return len(self.y)
 
     def pick(self, which: Flags | Indices) -> "Rows":
-        return Rows(self.indices[which], np.ascontiguousarray(self.inputs[:, which]), self.y[which])
+        inputs = np.ascontiguousarray(self.inputs[:, which])
+        return Rows(self.indices[which], inputs, self.y[which], self.categories)
+
+
+@dataclass(frozen=True)
+class Input:
+    column: int
+    name: str
+    is_indicator: bool = False
 
 
 @dataclass(frozen=True, eq=False)
 class Selection:
     training: Rows
     test: Rows
+    outside: Rows
+    """Rows that would be used, but for the condition."""
     left_out: Flags
-    """For each table row: it has a missing or non-numeric cell in a used column."""
+    """For each table row: it meets the condition, but has a missing or non-numeric cell in a used column."""
+    unwanted: Flags
+    """For each table row: it is excluded, or does not meet the condition."""
+    inputs: tuple[Input, ...]
     codings: tuple[Coding, ...]
+    categories: tuple[Category, ...]
 
 
 def select_rows(table: Table, spec: ModelSpec, checkpoint: Checkpoint = carry_on) -> Selection:
+    wanted = _wanted_rows(table, spec)
+    values, codings, words = {}, [], {}
+    for index in paced(spec.columns, checkpoint):
+        column = table.columns[index]
+        found = class_words(column, wanted) if index != spec.y and not column.unclear_dates else {}
+        if len(found) > MAX_CATEGORIES:
+            example = column.words[next(iter(found.values()))[0]][:40]
+            raise Refusal("too_many_categories", column=column.name, example=example, limit=MAX_CATEGORIES)
+        if found and len(found) != 2:
+            words[index] = [column.words[found[word][0]].strip() for word in sorted(found)]
+            values[index] = word_numbers(column, sorted(found))
+            continue
+        as_classes = spec.has_classes and index == spec.y
+        values[index], coding = as_numbers(
+            table, index, wanted, as_classes=as_classes, swapped=index in spec.swapped
+        )
+        codings += [coding] if coding else []
+    is_complete = ~np.any([np.isnan(each) for each in paced(values.values(), checkpoint)], axis=0)
+    indices = np.flatnonzero(wanted & is_complete)
+    if not len(indices):
+        raise Refusal("no_complete_rows")
+
+    is_test, categories = _test_rows(values[spec.columns[-1]][indices], spec, checkpoint), {}
+    for index, labels in words.items():
+        numbers = values[index][indices].astype(np.intp)
+        present = np.flatnonzero(np.bincount(numbers))
+        if len(present) < 2:
+            raise Refusal("one_category", column=table.columns[index].name, label=labels[present[0]])
+        for number in np.setdiff1d(present, np.flatnonzero(np.bincount(numbers[~is_test]))):
+            is_test[np.argmax(numbers == number)] = False  # Nothing could be learnt of it otherwise.
+        categories[index] = Category(index, tuple(labels[number] for number in present))
+    inputs = tuple(each for index in spec.x for each in _inputs_of(table, index, categories.get(index)))
+    if len(inputs) * len(indices) > MAX_DESIGN_SIZE:
+        raise Refusal("too_many_values", limit=MAX_DESIGN_SIZE)
+    places = [each.column for each in inputs]
+    ranges = tuple(range(places.index(i), places.index(i) + places.count(i)) for i in categories)
+
+    def gather(indices: Indices, is_used: bool = True) -> Rows:
+        numbers, place = np.empty((len(inputs) + 1, len(indices))), 0
+        for index in paced(spec.columns, checkpoint):
+            category, column = categories.get(index), table.columns[index]
+            part = category.indicators(column, indices) if category else values[index][indices][None]
+            numbers[place : (place := place + len(part))] = part
+            size = max(part.max(initial=0), -part.min(initial=0))
+            if is_used and (size > LARGEST or 0 < size < SMALLEST):
+                raise Refusal("extreme_numbers", column=column.name, low=SMALLEST, high=LARGEST)
+        return Rows(indices, numbers[:-1], numbers[-1], ranges)
+
+    return Selection(
+        training=gather(indices[~is_test]),
+        test=gather(indices[is_test]),
+        outside=gather(np.flatnonzero(is_complete & ~wanted & ~table.excluded), is_used=False),
+        left_out=wanted & ~is_complete,
+        unwanted=~wanted,
+        inputs=inputs,
+        codings=tuple(codings),
+        categories=tuple(categories.values()),
+    )
+
+
+def numbers_of_all_rows(table: Table, spec: ModelSpec, selection: Selection) -> list[Floats]:
+    """Each input and then y, for every row of the table. NaN where a cell cannot be used."""
+    categories, numbers = {each.column: each for each in selection.categories}, []
+    for index in spec.columns:
+        if index in categories:
+            numbers += list(categories[index].indicators(table.columns[index], slice(None)))
+        else:
+            numbers.append(as_numbers(table, index, ~selection.unwanted, swapped=index in spec.swapped)[0])
+    return numbers
+
+
+def _wanted_rows(table: Table, spec: ModelSpec) -> Flags:
     if not table.row_count:
         raise Refusal("empty_table")
     if spec.y is None or not spec.x:
@@ -49,37 +146,19 @@ def select_rows(table: Table, spec: ModelSpec, checkpoint: Checkpoint = carry_on
         raise Refusal("choose_columns")
     if spec.y in spec.x:
         raise Refusal("x_is_y", column=table.columns[spec.y].name)
-    wanted = ~table.excluded
+    if table.excluded.all():
+        raise Refusal("no_complete_rows")
+    wanted = ~table.excluded & rows_where(table, spec.where) if spec.where else ~table.excluded
     if not wanted.any():
-        raise Refusal("no_complete_rows")
+        raise Refusal("no_rows_meet", condition=spec.where)
+    return wanted
 
-    columns, codings, is_used = [], [], wanted.copy()
-    for index in spec.columns:
-        checkpoint()
-        as_classes = spec.has_classes and index == spec.y
-        values, coding = as_numbers(
-            table, index, wanted, as_classes=as_classes, swapped=index in spec.swapped
-        )
-        columns.append(values)
-        codings += [coding] if coding else []
-        is_used &= ~np.isnan(values)
-    indices = np.flatnonzero(is_used)
-    if not len(indices):
-        raise Refusal("no_complete_rows")
 
-    def gather(indices: Indices) -> Rows:
-        numbers = np.empty((len(columns), len(indices)))
-        for index, values, gathered in zip(spec.columns, columns, numbers, strict=True):
-            checkpoint()
-            gathered[:] = values[indices]
-            size = np.abs(gathered).max(initial=0)
-            if size > LARGEST or 0 < size < SMALLEST:
-                raise Refusal("extreme_numbers", column=table.columns[index].name, low=SMALLEST, high=LARGEST)
-        return Rows(indices, numbers[:-1], numbers[-1])
-
-    checkpoint()
-    is_test = _test_rows(columns[-1][indices], spec, checkpoint)
-    return Selection(gather(indices[~is_test]), gather(indices[is_test]), wanted & ~is_used, tuple(codings))
+def _inputs_of(table: Table, index: int, category: Category | None) -> list[Input]:
+    name = table.columns[index].name
+    if category is None:
+        return [Input(index, name)]
+    return [Input(index, f"({name} = {label})", is_indicator=True) for label in category.labels[1:]]
 
 
 def _refuse_text(table: Table) -> None:

@@ -31,6 +31,8 @@ class ModelSpec:
     l2: float = bounded(0.0, 0, MAX_L2)
     test_fraction: float = bounded(0.0, 0, 0.9)
     split_seed: int = bounded(0, 0, MAX_SEED)
+    where: str = ""
+    """The condition that rows must meet, with every name written exactly."""
 
     def __post_init__(self) -> None:
         check_bounds(self, "model.")

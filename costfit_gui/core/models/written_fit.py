@@ -53,11 +53,14 @@ class _Notation:
         cancellation = (
             1 + 2 * np.abs(middles) / np.where(reach > 0, reach, np.inf)
         ) ** problem.data.spec.degree
-        can_cancel = features.parameter_count > len(low)
+        can_cancel = np.full(len(low), features.parameter_count > len(low))
+        can_cancel &= ~np.array([each.is_indicator for each in problem.data.selection.inputs])
         self._centres = np.where(can_cancel & (cancellation > WORST_CANCELLATION), middles, 0.0)
         self._count = len(features.terms) + (features.intercept or bool(self._centres.any()))
         # Errors are added up about the middle, where they cannot hide by cancelling.
-        raw = Features.unscaled(len(low), problem.data.spec.degree, intercept=True)
+        raw = Features.unscaled(
+            len(low), problem.data.spec.degree, True, problem.data.selection.training.categories
+        )
         about_middle = replace(raw, input_means=tuple(self._centres - middles)).to_data_units
         self._errors = (raw.design(reach[:, None]) * about_middle)[:, : self._count]
         y = problem.data.selection.training.y

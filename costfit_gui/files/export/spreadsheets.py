@@ -10,10 +10,10 @@ from pathlib import Path
 import numpy as np
 
 from costfit_gui.core.arrays import Floats, Indices, blocks
-from costfit_gui.core.data.coding import as_numbers
 from costfit_gui.core.data.table import Column, Table
 from costfit_gui.core.descent.trace import Trace
 from costfit_gui.core.models.problem import Fit, has_rows
+from costfit_gui.core.models.selection import numbers_of_all_rows
 from costfit_gui.core.pacing import Checkpoint, carry_on
 from costfit_gui.core.sigmoid import log_odds
 from costfit_gui.files.atomic import atomic_write
@@ -91,9 +91,7 @@ def export_predictions(
     table, spec = problem.data.table, problem.data.spec
     assert spec.y is not None
     target = table.columns[spec.y].name
-    *inputs, y = (
-        as_numbers(table, index, ~table.excluded, swapped=index in spec.swapped)[0] for index in spec.columns
-    )
+    *inputs, y = numbers_of_all_rows(table, spec, problem.data.selection)
     added = [_("predicted {column}").format(column=target), _("residual (f − y)")]
     if spec.has_classes:
         labels = problem.data.selection.codings[-1].labels
@@ -137,9 +135,9 @@ def _label(label: str) -> float | str:
 
 def _row_uses(problem: Fit) -> Column:
     selection, count = problem.data.selection, problem.data.table.row_count
-    codes = np.zeros(count, np.int32)
+    codes = np.where(problem.data.table.excluded, 0, 4).astype(np.int32)
     codes[selection.training.indices], codes[selection.test.indices], codes[selection.left_out] = 1, 2, 3
-    words = _("excluded"), _("training"), _("test"), _("left out")
+    words = _("excluded"), _("training"), _("test"), _("left out"), _("outside the condition")
     return Column(_("use of the row"), np.broadcast_to(np.nan, count), codes, words)
 
 

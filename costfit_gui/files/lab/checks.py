@@ -69,9 +69,17 @@ def _check_kept(kept: KeptRun) -> None:
 
 def _check_features(features: Features, model: ModelSpec) -> None:
     require(bool(model.x) and model.y is not None and features.parameter_count > 0, "subject")
-    require(features.terms == polynomial_terms(len(model.x), model.degree), "terms")
+    count, terms = len(features.input_means), features.terms
+    pairs = {term for term in terms if len(term) == 2}
+    # An input whose square is missing is an indicator, and so are those that it is never multiplied by.
+    firsts = [i for i in range(count) if (i, i) not in pairs and (not i or (i - 1, i) in pairs)]
+    categories = tuple(range(i, next((j for j in range(i, count) if (i, j) in pairs), count)) for i in firsts)
+    require(
+        len(model.x) <= count <= MAX_COLUMNS and terms == polynomial_terms(count, model.degree, categories),
+        "terms",
+    )
     require(features.intercept == model.intercept, "intercept")
-    require(len(features.input_means) == len(features.input_scales) == len(model.x), "inputs")
+    require(len(features.input_scales) == count, "inputs")
     require(len(features.term_means) == len(features.term_scales) == len(features.terms), "terms")
     require(min(features.input_scales + features.term_scales) > 0, "scales")
     with np.errstate(all="ignore"):

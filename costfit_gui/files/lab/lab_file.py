@@ -15,6 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from costfit_gui.core.arrays import blocks
+from costfit_gui.core.data.formulas import recomputed, sources_of
 from costfit_gui.core.data.table import MAX_CELLS, MAX_COLUMNS, MAX_ROWS, Column, Table
 from costfit_gui.core.lab.lab import Lab
 from costfit_gui.core.pacing import Checkpoint, carry_on
@@ -56,6 +57,7 @@ class _Heading:
     unclear_dates: bool
     word_count: int
     has_edits: bool = False
+    formula: str = ""
 
 
 @dataclass(frozen=True)
@@ -157,7 +159,13 @@ def _manifest_of(lab: Lab, attachments: dict[str, bytes]) -> bytes:
 
     headings = tuple(
         _Heading(
-            each.name, each.unit, each.is_date, each.unclear_dates, len(each.words), each.edited is not None
+            each.name,
+            each.unit,
+            each.is_date,
+            each.unclear_dates,
+            len(each.words),
+            each.edited is not None,
+            each.formula,
         )
         for each in lab.table.columns
     )
@@ -187,6 +195,8 @@ def _write_array(
 def _write_table(archive: zipfile.ZipFile, table: Table, checkpoint: Checkpoint) -> None:
     _write_array(archive, "excluded", table.excluded, "u1", checkpoint)
     for index, column in enumerate(table.columns):
+        if column.formula:
+            continue
         _write_array(archive, f"columns/{index}.values", column.values, "<f8", checkpoint)
         if column.edited is not None:
             _write_array(archive, f"columns/{index}.edited", column.edited, "u1", checkpoint)
@@ -223,7 +233,9 @@ def _read_lab(file: IO[bytes], checkpoint: Checkpoint) -> Lab:
             _read_column(archive, f"columns/{index}", heading, manifest.row_count, checkpoint)
             for index, heading in enumerate(manifest.columns)
         )
-    return Lab(Table(columns, excluded, manifest.deleted_count), **settings)
+    lab = Lab(recomputed(Table(columns, excluded, manifest.deleted_count)), **settings)
+    sources_of(lab.table, lab.model.where)  # It refuses a condition that cannot be read.
+    return lab
 
 
 def _read_manifest(text: bytes) -> _Manifest:
@@ -273,6 +285,8 @@ def _read_array(
 def _read_column(
     archive: zipfile.ZipFile, stem: str, heading: _Heading, row_count: int, checkpoint: Checkpoint
 ) -> Column:
+    if heading.formula:
+        return Column(heading.name, np.empty(0), unit=heading.unit, formula=heading.formula)
     values, codes = _read_array(archive, f"{stem}.values", "<f8", row_count, checkpoint), None
     words: list[str] = []
     if heading.word_count:

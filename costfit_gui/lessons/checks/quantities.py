@@ -30,7 +30,7 @@ def right_number(page_run: PageRun, query: Query) -> float:
 
 @quantity("prediction", FIT, "step", "x")
 def _prediction(page_run: PageRun, query: Query) -> float:
-    if len(query.x) != (count := len(page_run.lab.model.x)):
+    if len(query.x) != (count := len(page_run.regression.data.selection.inputs)):
         raise UserError(_("“x” needs one number for each of the {count} inputs.").format(count=count))
     return float(
         page_run.regression.data.predict(page_run.at(query.step).theta, np.array(query.x)[:, None])[0]

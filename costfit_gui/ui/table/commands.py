@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from costfit_gui.core.arrays import Indices
 from costfit_gui.core.lab import edits
+from costfit_gui.core.lab.columns import delete_column, insert_column
 from costfit_gui.files.export.clipboard import copied_text, pasted_block, starts_with_names
 from costfit_gui.state.jobs import Job
 from costfit_gui.state.session import Notice, Session
@@ -200,9 +201,9 @@ class TableCommands(QObject):
 
     def _add_column(self) -> None:
         at = self._column + 1 if self._view.currentIndex().isValid() else self._cells.columnCount()
-        if self._session.edit(_("Add column"), lambda lab: edits.insert_column(lab, at)):
+        if self._session.edit(_("Add column"), lambda lab: insert_column(lab, at)):
             self._view.select_block(0, at)
             self._view.rename(at)
 
     def _delete_column(self) -> None:
-        self._session.edit(_("Delete column"), lambda lab: edits.delete_column(lab, self._column))
+        self._session.edit(_("Delete column"), lambda lab: delete_column(lab, self._column))

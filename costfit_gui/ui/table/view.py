@@ -14,7 +14,7 @@ from PySide6.QtWidgets import (
 )
 
 from costfit_gui.core.arrays import Indices
-from costfit_gui.core.lab import edits
+from costfit_gui.core.lab.columns import rename_column
 from costfit_gui.state.session import Session
 from costfit_gui.ui.contained import contained
 from costfit_gui.ui.table.model import RIGHT, DataModel, Index, Sorting, shown_cell
@@ -83,9 +83,7 @@ class NameEditor(QLineEdit):
     def _commit(self) -> None:
         if self.isModified() and self._session.lab.table is self._table:
             self.setModified(False)
-            self._session.edit(
-                _("Rename column"), lambda lab: edits.rename_column(lab, self._column, self.text())
-            )
+            self._session.edit(_("Rename column"), lambda lab: rename_column(lab, self._column, self.text()))
         if self.hasFocus():
             self._view.setFocus()
         self.hide()

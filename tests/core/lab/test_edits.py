@@ -7,6 +7,7 @@ from costfit_gui.core.data.table import MAX_COLUMNS, MAX_ROWS, Column, Table
 from costfit_gui.core.descent.spec import RunSpec
 from costfit_gui.core.descent.trace import run_to_end
 from costfit_gui.core.lab import edits
+from costfit_gui.core.lab.columns import delete_column, insert_column, rename_column
 from costfit_gui.core.lab.kept import KeptRun
 from costfit_gui.core.lab.lab import Lab
 from costfit_gui.core.models.regression import prepare
@@ -52,10 +53,10 @@ def test_edits_agree_with_a_list_of_lists(data):
                 lab = edits.delete_rows(lab, [row])
                 del expected[row]
             case 4:
-                lab = edits.insert_column(lab, column)
+                lab = insert_column(lab, column)
                 expected = [[*line[:column], None, *line[column:]] for line in expected]
             case 5 if width > 1:
-                lab = edits.delete_column(lab, column)
+                lab = delete_column(lab, column)
                 expected = [line[:column] + line[column + 1 :] for line in expected]
             case 6 if row < len(expected):
                 lab = edits.clear_cells(lab, [([row], range(column, width))])
@@ -89,7 +90,7 @@ def test_exclusion_follows_its_row():
 
 
 def test_the_model_and_kept_runs_follow_their_columns():
-    for lab in (edits.insert_column(three_columns(), 0), edits.delete_column(three_columns(), 0)):
+    for lab in (insert_column(three_columns(), 0), delete_column(three_columns(), 0)):
         assert [lab.table.columns[index].name for index in lab.model.columns] == ["b", "c"]
         problem = prepare(lab.table, lab.model)
         assert lab.fit_runs.kept[0].shares_axes_with(problem)
@@ -97,7 +98,7 @@ def test_the_model_and_kept_runs_follow_their_columns():
 
 
 def test_deleting_x_chooses_another_and_a_kept_run_does_not_adopt_it():
-    lab = edits.delete_column(three_columns().with_run(start=(1.0, 2.0)), 1)
+    lab = delete_column(three_columns().with_run(start=(1.0, 2.0)), 1)
     assert [lab.table.columns[index].name for index in lab.model.columns] == ["a", "c"]
     assert lab.fit_runs.current.start is None
     problem = prepare(lab.table, lab.model)
@@ -116,9 +117,9 @@ def test_a_model_without_columns_takes_them_once_there_are_numbers():
         (lambda lab: edits.insert_rows(lab, 0, MAX_ROWS), "5,000,000 rows"),
         (lambda lab: edits.set_cells(lab, [0], 1, [[1.0] * MAX_COLUMNS]), "1,000 columns"),
         (lambda lab: edits.set_cells(lab, [0], 0, [[np.inf]]), "too large"),
-        (lambda lab: edits.rename_column(lab, 0, " B "), "already called"),
-        (lambda lab: edits.rename_column(lab, 0, " "), "needs a name"),
-        (lambda lab: edits.delete_column(edits.delete_column(edits.blank_lab(lab), 0), 0), "one column"),
+        (lambda lab: rename_column(lab, 0, " b "), "already called"),
+        (lambda lab: rename_column(lab, 0, " "), "needs a name"),
+        (lambda lab: delete_column(delete_column(edits.blank_lab(lab), 0), 0), "one column"),
     ],
 )
 def test_refusals_name_their_cause(edit, words):

@@ -56,7 +56,7 @@ def _even_terms(rows: Rows, degree: int, intercept: bool, checkpoint: Checkpoint
     for values, even in zip(paced(rows.inputs, checkpoint), inputs, strict=True):
         even[:] = values - intercept * np.median(values)
         even /= np.median(np.abs(even[even != 0])) if even.any() else 1.0
-    features = Features.unscaled(len(inputs), degree, intercept)
+    features = Features.unscaled(len(inputs), degree, intercept, rows.categories)
     powers = np.array([len(term) for term in features.terms] + [0] * intercept)[:, None]
     terms = np.empty((features.parameter_count, len(rows)))
     for part in paced(blocks(len(rows), max(1, 200_000 // len(terms))), checkpoint):

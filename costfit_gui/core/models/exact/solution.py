@@ -29,6 +29,8 @@ class Solution:
     is_collinear: Flags
     scaling_gain: float
     rows_on_boundary: int = 0
+    standard_root: Floats | None = None
+    """R such that RᵀR is the Hessian of the mean loss at the minimum, on standardised terms."""
 
 
 def solve(
@@ -57,13 +59,12 @@ def solve(
             return Solution(None, best, 0.0, is_collinear, scaling_gain, count)
     if loss.is_quadratic:
         least_loss, root = cost_at(standard.bowl, best), training.bowl.matrix
+        standard_root = standard.bowl.matrix
     else:
         convex = standard.row_cost(loss if loss.is_convex else next(iter(losses_for(loss.model).values()))())
         best = newton_minimum(convex, standard_penalty, directions, best, checkpoint)
-        least_loss, root = (
-            convex.value_and_gradient(best, checkpoint)[0],
-            curvature_root(convex, best, checkpoint),
-        )
+        least_loss = convex.value_and_gradient(best, checkpoint)[0]
+        root = standard_root = curvature_root(convex, best, checkpoint)
         if loss.has_straight_parts:
             bent, flat = split_directions(np.vstack([root, standard_penalty]), _rank_tolerance(features))
             rank = bent.shape[1]
@@ -79,7 +80,7 @@ def solve(
     if loss.is_quadratic and not (penalty.any() or flat.size):
         optimum = replace(optimum, refined=refined(rows, standard, training.features.to_data_units @ theta))
     smallest_curvature = _curvatures(np.vstack([root, training_penalty]), rank)[1]
-    return Solution(optimum, best, smallest_curvature, is_collinear, scaling_gain)
+    return Solution(optimum, best, smallest_curvature, is_collinear, scaling_gain, 0, standard_root)
 
 
 def least_squares_residuals(standard: Design) -> Floats:

@@ -27,12 +27,12 @@ def export_script(path: Path, trace: Trace, checkpoint: Checkpoint = carry_on) -
     problem = trace.problem
     assert is_linear(problem)
     row_count = len(problem.data.selection.training) + len(problem.data.selection.test)
-    is_long = row_count * len(problem.data.spec.columns) > MOST_INLINE_NUMBERS
+    is_long = row_count * (len(problem.data.selection.inputs) + 1) > MOST_INLINE_NUMBERS
     data_path = _unused_path_beside(path) if is_long else None
     with atomic_write(path) as file:
         file.write(script_text(trace, problem, data_path).encode(errors="replace"))
         if data_path:
-            header = [*(f"x{n + 1}" for n in range(len(problem.data.spec.x))), "y"]
+            header = [*(f"x{n + 1}" for n in range(len(problem.data.selection.inputs))), "y"]
             write_csv(data_path, header, _rows(problem), checkpoint)
     return data_path
 
@@ -40,11 +40,13 @@ def export_script(path: Path, trace: Trace, checkpoint: Checkpoint = carry_on) -
 def script_text(trace: Trace, problem: Regression, data_file: Path | None) -> str:
     # Python takes an encoding from a comment in the first two lines, so none of the user's text goes there.
     top = [comment(_("Gradient descent, as costfit ran it. It needs only Python and NumPy.")), ""]
-    if problem.data.spec.degree > 1 and len(problem.data.spec.x) > 1:
+    if problem.data.spec.degree > 1 and len(problem.data.selection.inputs) > 1:
         top += ["from collections import Counter"] * (
             problem.data.spec.scaled and problem.data.spec.intercept
         )
-        top += ["from itertools import combinations_with_replacement"]
+        top += ["from itertools import combinations_with_replacement"] * (
+            not problem.data.selection.categories
+        )
     top += ["from pathlib import Path"] * bool(data_file)
     top += [""] * (len(top) > 2) + ["import numpy as np"]
     sections = [

@@ -1,31 +1,33 @@
 """The lines of a script that load the data and turn it into the terms that the model weighs."""
 
+import textwrap
 from pathlib import Path
 
 import numpy as np
 
 from costfit_gui.core.arrays import Floats
 from costfit_gui.core.models.problem import Regression
-from costfit_gui.files.export.script.source import array, comment
-from costfit_gui.words.editing import changes_sentence
+from costfit_gui.core.models.selection import Input
+from costfit_gui.files.export.script.source import WIDTH, array, comment
+from costfit_gui.words.editing import changes_sentence, definition_lines
 from costfit_gui.words.language import _
 from costfit_gui.words.runs import coding_sentence
 
 
 def loading(problem: Regression, data_file: Path | None) -> list[str]:
     spec, training, test = problem.data.spec, problem.data.selection.training, problem.data.selection.test
-    inputs = ["x"] if len(spec.x) == 1 else [f"x{n + 1}" for n in range(len(spec.x))]
-    names = [*inputs, "y"]
-    columns = [problem.data.table.columns[index] for index in spec.columns]
-    lines = [
-        comment(f"{name}: {column.label}" + (", " + _("in days since 1970-01-01")) * column.is_date)
-        for name, column in zip(names, columns, strict=True)
-        if column.label != name or column.is_date
-    ]
+    table, selection = problem.data.table, problem.data.selection
+    inputs = ["x"] if len(selection.inputs) == 1 else [f"x{n + 1}" for n in range(len(selection.inputs))]
+    names, lines = [*inputs, "y"], [comment(line) for line in definition_lines(table, spec)]
+    for name, each in zip(names, (*selection.inputs, Input(spec.columns[-1], "")), strict=True):
+        column = table.columns[each.column]
+        if column.label != name or column.is_date or each.is_indicator:
+            label = each.name if each.is_indicator else column.label
+            lines.append(
+                comment(f"{name}: {label}" + (", " + _("in days since 1970-01-01")) * column.is_date)
+            )
     lines += [
-        comment(coding_sentence(problem.data.table, coding))
-        for coding in problem.data.selection.codings
-        if coding.labels != ("0", "1")
+        comment(coding_sentence(table, each)) for each in selection.codings if each.labels != ("0", "1")
     ]
     lines += [comment(changes)] if (changes := changes_sentence(problem.data.table)) else []
     if data_file:
@@ -67,15 +69,19 @@ def preparing(problem: Regression) -> list[str]:
 
 
 def _terms(problem: Regression) -> list[str]:
-    powers, count = f"range(1, {problem.data.spec.degree + 1})", len(problem.data.spec.x)
+    powers, count = f"range(1, {problem.data.spec.degree + 1})", len(problem.data.selection.inputs)
     if count == 1:
         return [f"x = np.column_stack([x**power for power in {powers}])"]
-    return [
+    terms = [
         "terms = []",
         f"for power in {powers}:",
         f"    terms += combinations_with_replacement(range({count}), power)",
-        "x = np.column_stack([x[:, term].prod(axis=1) for term in terms])",
     ]
+    if problem.data.selection.categories:  # Indicators of one column are never multiplied.
+        terms = textwrap.wrap(
+            f"terms = {list(problem.terms.features.terms)}", WIDTH, subsequent_indent="    "
+        )
+    return [*terms, "x = np.column_stack([x[:, term].prod(axis=1) for term in terms])"]
 
 
 def _scaling(problem: Regression, name: str, values: Floats, scales: tuple[float, ...]) -> list[str]:

@@ -24,10 +24,10 @@ def in_data_units(problem: Regression) -> list[str]:
 
 
 def _multiplied_out(problem: Regression) -> list[str]:
-    spec = problem.data.spec
-    if len(spec.x) == 1 and not spec.intercept:
+    spec, has_one_input = problem.data.spec, len(problem.data.selection.inputs) == 1
+    if has_one_input and not spec.intercept:
         return [f"w = w / x_std ** np.arange(1, {spec.degree + 1})"]
-    if len(spec.x) == 1:
+    if has_one_input:
         return [
             "scaled_x = np.polynomial.Polynomial([-x_mean / x_std, 1 / x_std])",
             "coefficients = np.polynomial.Polynomial([b, *w])(scaled_x).coef",

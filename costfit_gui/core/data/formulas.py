@@ -1,0 +1,138 @@
+"""Formula columns and conditions, worked out on a table."""
+
+from dataclasses import replace
+from datetime import datetime, timedelta
+from graphlib import CycleError, TopologicalSorter
+
+import numpy as np
+
+from costfit_gui.core.arrays import Flags, Floats
+from costfit_gui.core.data.coding import as_numbers, class_words, folded, is_missing
+from costfit_gui.core.data.table import NO_WORD, Column, Table
+from costfit_gui.core.formula import Formula, Leaf, parse_rule
+from costfit_gui.core.refusal import Refusal
+from costfit_gui.core.tokens import respelled
+from costfit_gui.core.typed_numbers import typed_number
+
+
+def exact_formula(table: Table, typed: str, own_name: str = "") -> str:
+    """As it is stored, or a refusal. A formula that uses `own_name` is left to be found circular."""
+    names, typed = [*table.places, *filter(None, [own_name])], typed.strip().removeprefix("=")
+    names = list(dict.fromkeys(names))
+    for leaf in parse_rule(typed, names, as_typed=True).leaves:
+        name = leaf if isinstance(leaf, str) else leaf[0]
+        if name in table.places:
+            _check_leaf(table, leaf, table.columns[table.places[name]])
+    return respelled(typed, names)
+
+
+def exact_condition(table: Table, typed: str) -> str:
+    text = exact_formula(table, typed) if typed.strip() else ""
+    if text and not parse_rule(text, table.places).is_condition:
+        raise Refusal("not_a_condition", condition=text)
+    return text
+
+
+def sources_of(table: Table, formula: str) -> frozenset[str]:
+    return parse_rule(formula, table.places).used if formula else frozenset()
+
+
+def relatives_of(table: Table, index: int) -> set[int]:
+    """The column, those that it is computed from, and those that are computed from any of these."""
+    sources = {column.name: sources_of(table, column.formula) for column in table.columns}
+    order, names = _in_order(sources), {table.columns[index].name}
+    for name in reversed(order):
+        names |= sources[name] if name in names else set()
+    for name in order:
+        names |= {name} if sources[name] & names else set()
+    return {table.places[name] for name in names}
+
+
+def rows_where(table: Table, condition: str) -> Flags:
+    """A row for which the condition has no value does not meet it."""
+    meets: Flags = values_of(table, parse_rule(condition, table.places)) > 0
+    return meets
+
+
+def values_of(table: Table, formula: Formula) -> Floats:
+    values = formula.evaluate(
+        {leaf: _leaf_values(table, leaf) for leaf in formula.leaves}, (table.row_count,)
+    )
+    values[np.isinf(values)] = np.nan
+    return values
+
+
+def recomputed(table: Table, before: Table | None = None) -> Table:
+    """With every formula column up to date. One that shares its sources with `before` already is."""
+    formulas = {each.name: parse_rule(each.formula, table.places) for each in table.columns if each.formula}
+    unchanged = set(map(id, before.columns)) if before else set()
+    for name in _in_order({name: formula.used for name, formula in formulas.items()}):
+        columns, places = list(table.columns), table.places
+        if name in formulas and not unchanged >= {
+            id(columns[places[n]]) for n in (name, *formulas[name].used)
+        }:
+            columns[places[name]] = replace(columns[places[name]], values=values_of(table, formulas[name]))
+            table = replace(table, columns=tuple(columns))
+    return table
+
+
+def _in_order(sources: dict[str, frozenset[str]]) -> list[str]:
+    try:
+        return list(TopologicalSorter(sources).static_order())
+    except CycleError as cycle:
+        raise Refusal("circular_formula", circle=" → ".join(reversed(cycle.args[1]))) from None
+
+
+def _words_of(column: Column) -> dict[str, list[int]]:
+    return class_words(column, np.broadcast_to(True, len(column.values)))
+
+
+def _check_leaf(table: Table, leaf: Leaf, column: Column) -> None:
+    words = _words_of(column)
+    if isinstance(leaf, str):
+        if words and (len(words) != 2 or column.unclear_dates):
+            raise Refusal(
+                "formula_text", column=column.name, example=column.words[next(iter(words.values()))[0]][:40]
+            )
+    elif column.unclear_dates:
+        raise Refusal("unclear_dates", column=column.name)
+    elif table.row_count and not column.words and number_in(column, leaf[1]) is None:
+        raise Refusal(
+            "formula_date" if column.is_date else "formula_no_words", column=column.name, word=leaf[1]
+        )
+
+
+def _leaf_values(table: Table, leaf: Leaf) -> Floats:
+    if isinstance(leaf, str):
+        index = table.places[leaf]
+        column = table.columns[index]
+        is_coded = len(_words_of(column)) == 2 and not column.unclear_dates
+        return (
+            as_numbers(table, index, np.broadcast_to(True, table.row_count))[0] if is_coded else column.values
+        )
+    column, wanted = table.columns[table.places[leaf[0]]], folded(leaf[1])
+    number = number_in(column, wanted)
+    signs = np.sign(column.values - number) if number is not None else column.values * 0 - 1
+    if column.codes is None:
+        return signs
+    of_code = [
+        0
+        if word == wanted
+        else np.nan
+        if is_missing(word) or number is not None
+        else 1
+        if word > wanted
+        else -1
+        for word in map(folded, column.words)
+    ]
+    return np.where(column.codes == NO_WORD, signs, np.array([*of_code, np.nan])[column.codes])
+
+
+def number_in(column: Column, word: str) -> float | None:
+    try:
+        if not column.is_date:
+            return typed_number(word)
+        moment = datetime.fromisoformat(word.strip().upper())
+        return (moment.replace(tzinfo=None) - datetime(1970, 1, 1)) / timedelta(days=1)
+    except ValueError:
+        return None

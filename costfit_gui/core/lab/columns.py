@@ -1,0 +1,172 @@
+"""Edits to a lab's columns, which formulas, the condition, the model and kept runs all follow."""
+
+import math
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+
+import numpy as np
+
+from costfit_gui.core.data.coding import class_words
+from costfit_gui.core.data.formulas import exact_condition, exact_formula, number_in, recomputed, sources_of
+from costfit_gui.core.data.table import MAX_COLUMNS, Column, Table
+from costfit_gui.core.direction import without_direction_marks
+from costfit_gui.core.formula import parse_rule
+from costfit_gui.core.lab.edits import grown, with_columns_chosen
+from costfit_gui.core.lab.lab import Lab
+from costfit_gui.core.models.model import LOGISTIC
+from costfit_gui.core.models.spec import ModelSpec
+from costfit_gui.core.refusal import Refusal
+from costfit_gui.core.results.spec import Definition
+from costfit_gui.core.tokens import respelled, tokens_of, written_name, written_word
+
+MAX_NAME_LENGTH = 200
+DELETED = MAX_COLUMNS
+"""Where a kept run says that a column of its own is, once that has been deleted. No table reaches so far."""
+
+
+def rename_column(lab: Lab, column: int, name: str) -> Lab:
+    table = lab.table
+    renamed = {table.columns[column].name: (name := _free_name(table, name, column))}
+
+    def follow(formula: str) -> str:
+        with suppress(Refusal):  # A kept run's condition may name a column that is gone.
+            return respelled(formula, table.places, renamed)
+        return formula
+
+    columns = [
+        replace(each, formula=follow(each.formula)) if each.formula else each for each in table.columns
+    ]
+    columns[column] = replace(columns[column], name=name)
+    lab = _with_models(lab, lambda spec: replace(spec, where=follow(spec.where)))
+    return replace(
+        lab,
+        table=replace(table, columns=tuple(columns)),
+        model=replace(lab.model, where=follow(lab.model.where)),
+    )
+
+
+def insert_column(lab: Lab, at: int) -> Lab:
+    *columns, new = grown(lab.table, 0, len(lab.table.columns) + 1).columns
+    columns.insert(at, new)
+    return _with_columns(lab, columns, lambda index: index + (at <= index < DELETED - 1))
+
+
+def delete_column(lab: Lab, column: int) -> Lab:
+    table, columns = lab.table, list(lab.table.columns)
+    if len(columns) == 1:
+        raise Refusal("last_column")
+    name = columns.pop(column).name
+    if users := [each.name for each in columns if name in sources_of(table, each.formula)]:
+        raise Refusal("column_in_formula", column=name, users=users)
+    if name in sources_of(table, lab.model.where):
+        raise Refusal("column_in_condition", column=name, condition=lab.model.where)
+    return _with_columns(
+        lab, columns, lambda index: DELETED if index in (column, DELETED) else index - (index > column)
+    )
+
+
+def with_formula_column(lab: Lab, definition: Definition, column: int | None = None) -> Lab:
+    """In place of a formula column, or else after the last column. Without a name, it goes by its formula."""
+    name = _free_name(lab.table, definition.name or definition.formula.lstrip("= "), column)
+    table = lab.table if column is not None else grown(lab.table, 0, len(lab.table.columns) + 1)
+    index = len(table.columns) - 1 if column is None else column
+    formula = exact_formula(lab.table, definition.formula, name if definition.name else "")
+    if name in parse_rule(formula, {*table.places, name}).used:
+        raise Refusal("circular_formula", circle=f"{name} → {name}")
+    new = Column(
+        table.columns[index].name,
+        table.columns[index].values,
+        unit=" ".join(definition.unit.split())[:60],
+        formula=formula,
+    )
+    table = replace(table, columns=(*table.columns[:index], new, *table.columns[index + 1 :]))
+    lab = replace(lab, table=recomputed(table, lab.table)).with_run(earlier_alphas=())
+    return with_columns_chosen(rename_column(lab, index, name))
+
+
+def with_condition(lab: Lab, typed: str) -> Lab:
+    return lab.with_model(where=exact_condition(lab.table, typed))
+
+
+def with_band(lab: Lab, column: int, low: str, high: str) -> Lab:
+    """The condition, with its band along this column replaced and its other parts kept."""
+    name = written_name(lab.table.columns[column].name)
+    rest = _band_pattern(name).sub("", lab.model.where)
+    has_or = any(each.text == "or" for each in tokens_of(rest, lab.table.places, logic=True, as_typed=False))
+    rest = f"({rest})" if has_or and rest == lab.model.where else rest
+    return with_condition(lab, f"{low} <= {name} <= {high}" + f" and {rest}" * bool(rest))
+
+
+def band_of(lab: Lab, column: int) -> tuple[float, float] | None:
+    """The ends of the band that the condition starts with."""
+    own = lab.table.columns[column]
+    match = _band_pattern(written_name(own.name)).match(lab.model.where)
+    low, high = (number_in(own, end.strip('"')) for end in match.groups()) if match else (None, None)
+    return None if low is None or high is None or not math.isfinite(high - low) else (low, high)
+
+
+def _band_pattern(name: str) -> re.Pattern[str]:
+    """What follows must not be joined by `or`, unless that is in brackets."""
+    end = r'("[^"]+"|[-+.\deE]+)'
+    return re.compile(
+        rf"^{end} ?<= ?{re.escape(name)} ?<= ?{end}(?:$| and (?=\([^()]*\)$|(?!.*\bor\b)))", re.IGNORECASE
+    )
+
+
+def one_against_the_rest(lab: Lab, label: str) -> Lab:
+    """The target becomes whether a row has this class."""
+    target = lab.table.columns[lab.model.columns[-1]]
+    value = written_word(label) if label in target.words else label
+    formula = f"{written_name(target.name)} == {value}"
+    if not any(each.formula == formula for each in lab.table.columns):
+        lab = with_formula_column(lab, Definition(f"{target.name} is {label}"[:MAX_NAME_LENGTH], "", formula))
+    y = next(index for index, each in enumerate(lab.table.columns) if each.formula == formula)
+    return lab.with_model(y=y, model=LOGISTIC.name)
+
+
+def classes_of_target(lab: Lab, most: int) -> list[str]:
+    """If it has from three to this many."""
+    if lab.model.y is None:
+        return []
+    target = lab.table.columns[lab.model.y]
+    labels = [
+        target.words[codes[0]] for _word, codes in sorted(class_words(target, ~lab.table.excluded).items())
+    ]
+    if not labels and lab.model.has_classes:
+        values = np.unique(target.values[:: max(1, lab.table.row_count // 50_000)])
+        labels = [f"{value:.15g}" for value in values[~np.isnan(values)][: most + 1]]
+    return labels if 3 <= len(labels) <= most else []
+
+
+def _free_name(table: Table, name: str, column: int | None) -> str:
+    name = " ".join(without_direction_marks(name).split())
+    if not 0 < len(name) <= MAX_NAME_LENGTH:
+        raise Refusal("column_name_length", limit=MAX_NAME_LENGTH)
+    if table.places.get(name, column) != column:
+        raise Refusal("column_name_taken", column=name)
+    return name
+
+
+def _with_models(lab: Lab, change: Callable[[ModelSpec], ModelSpec]) -> Lab:
+    """Those of the kept runs."""
+    return lab.with_kept(
+        "fit", tuple(replace(run, subject=run.subject and change(run.subject)) for run in lab.fit_runs.kept)
+    )
+
+
+def _with_columns(lab: Lab, columns: list[Column], new_index: Callable[[int], int]) -> Lab:
+    def moved(spec: ModelSpec) -> ModelSpec:
+        x, swapped = tuple(map(new_index, spec.x)), tuple(map(new_index, spec.swapped))
+        y = None if spec.y is None else new_index(spec.y)
+        return replace(spec, x=x, y=y, swapped=tuple(index for index in swapped if index != DELETED))
+
+    model, group = moved(lab.model), DELETED if lab.results.group is None else new_index(lab.results.group)
+    if DELETED in model.columns:
+        lab = lab.with_run(start=None)
+        x = tuple(index for index in model.x if index != DELETED)
+        model = replace(model, x=x, y=None if model.y == DELETED else model.y)
+    results = replace(lab.results, group=None if group == DELETED else group)
+    table = replace(lab.table, columns=tuple(columns))
+    return with_columns_chosen(replace(_with_models(lab, moved), table=table, model=model, results=results))

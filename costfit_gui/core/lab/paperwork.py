@@ -1,0 +1,37 @@
+"""What the user has written for figures and for the report."""
+
+from dataclasses import dataclass
+
+from costfit_gui.core.refusal import Refusal, bounded, check_bounds
+
+MOST_STYLES = 50
+
+
+@dataclass(frozen=True)
+class FigureStyle:
+    """Whatever is left empty is as on the screen."""
+
+    subject: str = ""
+    """The panel, and what is on its axes. For anything else the labels and limits would be wrong."""
+    title: str = ""
+    x_label: str = ""
+    y_label: str = ""
+    x_range: tuple[float, float] | None = bounded(None, -1e300, 1e300)
+    y_range: tuple[float, float] | None = bounded(None, -1e300, 1e300)
+    log_x: bool = False
+    log_y: bool = False
+    width: float = bounded(14.0, 6, 50)
+    height: float = bounded(10.0, 4, 50)
+    """Both in centimetres."""
+
+    def __post_init__(self) -> None:
+        check_bounds(self, "figure.")
+        for name in ("x_range", "y_range"):
+            if (ends := getattr(self, name)) and (len(ends) != 2 or ends[0] >= ends[1]):
+                raise Refusal("not_a_range", setting=f"figure.{name}")
+
+
+@dataclass(frozen=True)
+class ReportText:
+    title: str = ""
+    text: str = ""

@@ -1,0 +1,167 @@
+"""Cross-validation: each training row is predicted by the exact minimum of the other folds."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from costfit_gui.core.arrays import Flags, Floats, Indices, blocks
+from costfit_gui.core.data.coding import folded, is_missing, word_numbers
+from costfit_gui.core.data.table import Column
+from costfit_gui.core.models.problem import FitData
+from costfit_gui.core.models.regression import solved
+from costfit_gui.core.pacing import Checkpoint, carry_on, paced
+from costfit_gui.core.refusal import Refusal
+from costfit_gui.core.results.estimates import BestFit, scores_of
+from costfit_gui.core.results.spec import MAX_FOLDS, ResultsSpec
+
+MAX_WORK = 2e11
+MOST_HESSIAN_CELLS = 5_000_000
+NEWTON_STEPS = 25
+
+
+@dataclass(frozen=True, eq=False)
+class Folds:
+    of_rows: Indices
+    """Each training row's fold."""
+    count: int
+
+
+def folds_of(data: FitData, spec: ResultsSpec) -> Folds | None:
+    """Rows are dealt out in a seeded order, one class after the other, so that folds are alike."""
+    rows = data.selection.training
+    if spec.group is not None:
+        return _groups(data.table.columns[spec.group], rows.indices)
+    if not spec.folds:
+        return None
+    if len(rows) < 3:
+        raise Refusal("too_few_rows_to_fold")
+    count, random = min(spec.folds, len(rows)), np.random.default_rng([data.spec.split_seed, 1])
+    of_rows, dealt = np.empty(len(rows), np.int16), 0
+    for is_mine in (rows.y == 0, rows.y == 1) if data.spec.has_classes else (np.ones(len(rows), np.bool_),):
+        size, turn = int(np.count_nonzero(is_mine)), np.roll(np.arange(count, dtype=np.int16), -dealt)
+        of_rows[is_mine], dealt = random.permuted(np.tile(turn, size // count + 1)[:size]), dealt + size
+    return Folds(of_rows, count)
+
+
+def _groups(column: Column, rows: Indices) -> Folds:
+    """A number or a word names a group, and rows with neither are one more."""
+    numbers, groups = np.unique(column.values[rows], return_inverse=True)
+    if column.codes is not None:
+        words = sorted({word for word in map(folded, column.words) if not is_missing(word)})
+        places = word_numbers(column, words)[rows]
+        groups = np.unique(np.where(np.isnan(places), groups, len(numbers) + places), return_inverse=True)[1]
+    if not 2 <= (count := int(groups.max()) + 1) <= MAX_FOLDS:
+        raise Refusal("group_count", column=column.name, count=count, limit=MAX_FOLDS)
+    return Folds(groups.astype(np.int16), count)
+
+
+def out_of_fold(fit: BestFit, folds: Folds, checkpoint: Checkpoint = carry_on) -> Floats:
+    """z of each training row."""
+    spec, rows, size = fit.problem.data.spec, fit.problem.data.selection.training, len(fit.theta)
+    z, is_done = np.empty(len(rows)), np.zeros(folds.count, np.bool_)
+    work = float(folds.count) * len(rows) * size
+    is_small = folds.count * size**2 <= MOST_HESSIAN_CELLS and (
+        fit.problem.is_quadratic or 100 * work < MAX_WORK
+    )
+    if is_small and _Together.can_solve(fit):
+        z, is_done = _Together(fit, folds, checkpoint).solve()
+    if work * (size + 100) * np.mean(~is_done) > MAX_WORK:
+        raise Refusal("too_many_folds")
+    for fold in np.flatnonzero(~is_done):
+        is_mine = folds.of_rows == fold
+        others = solved(rows.pick(~is_mine), spec, checkpoint)
+        if others.solution.optimum is None:
+            raise Refusal("separable_fold")
+        z[is_mine] = scores_of(
+            others.standard.features, others.solution.standard_theta, rows.inputs[:, is_mine], checkpoint
+        )
+    return z
+
+
+class _Together:
+    """Every fold's minimum lies near that of all rows, so a few Newton steps from there reach them all.
+
+    The terms are first made orthonormal. A fold's Hessian is then the whole one less its own part, with no
+    digits lost unless the fold holds nearly all that is known of some direction. Such a fold is left undone.
+    """
+
+    @staticmethod
+    def can_solve(fit: BestFit) -> bool:
+        spec, problem = fit.problem.data.spec, fit.problem
+        is_rescaled = spec.l2 and spec.scaled and (spec.degree > 1 or not spec.intercept)
+        is_full_rank = problem.terms.best_root is not None and _is_full_rank(problem.terms.best_root)
+        return is_full_rank and not (is_rescaled or problem.data.loss.has_straight_parts)
+
+    def __init__(self, fit: BestFit, folds: Folds, checkpoint: Checkpoint) -> None:
+        data, self.checkpoint = fit.problem.data, checkpoint
+        assert fit.problem.terms.best_root is not None
+        rows, self.loss, self.order = (
+            data.selection.training,
+            data.loss,
+            np.argsort(folds.of_rows, kind="stable"),
+        )
+        root = np.linalg.qr(fit.problem.terms.best_root, mode="r") * len(rows) ** 0.5
+        back, self.start = np.linalg.inv(root), root @ fit.theta
+        self.folds, self.y = folds.of_rows[self.order], rows.y[self.order]
+        counts = np.bincount(self.folds, minlength=folds.count)
+        self.parts = [slice(end - count, end) for end, count in zip(np.cumsum(counts), counts, strict=True)]
+        self.design = np.empty((len(root), len(rows)))
+        for part in paced(blocks(len(rows), max(512, 200_000 // len(root))), checkpoint):
+            self.design[:, part] = back.T @ fit.features.design(rows.inputs.take(self.order[part], axis=1))
+        weights = (back if data.spec.scaled else fit.features.to_data_units @ back)[: len(fit.features.terms)]
+        strengths = np.full((folds.count, len(weights)), self.loss.scale * data.spec.l2)
+        if data.spec.l2 and data.spec.scaled:  # Each fold's penalty is on its own z-scores.
+            standard = (root.T @ self.design)[: len(weights)]
+            sums = (
+                np.array([each[:, part].sum(axis=1) for part in self.parts])
+                for each in (standard, standard**2)
+            )
+            means, squares = ((each.sum(axis=0) - each) / (len(rows) - counts)[:, None] for each in sums)
+            strengths *= squares - means**2
+        self.penalties = (weights.T * strengths[:, None]) @ weights
+
+    def solve(self) -> tuple[Floats, Flags]:
+        own_hessians, own_gradients = [], []
+        for part in paced(self.parts, self.checkpoint):
+            design, y = self.design[:, part], self.y[part]
+            z = self.start @ design
+            own_hessians.append((design * self.loss.curvatures(z, y)) @ design.T)
+            own_gradients.append(design @ self.loss.slopes(z, y))
+        hessians = np.sum(own_hessians, axis=0) - np.array(own_hessians)
+        gradients = np.sum(own_gradients, axis=0) - np.array(own_gradients)
+        is_sound = np.linalg.eigvalsh(hessians)[:, 0] > 1e-5
+        hessians[~is_sound] = np.eye(len(self.start))
+        inverses, thetas = np.linalg.inv(hessians + self.penalties), np.tile(self.start, (len(self.parts), 1))
+        going, is_done, last = (
+            np.flatnonzero(is_sound),
+            np.zeros(len(self.parts), np.bool_),
+            np.full(len(thetas), np.inf),
+        )
+        gradients, tolerance = gradients[going], 1e-9 * (1 + np.linalg.norm(self.start))
+        for _step in range(NEWTON_STEPS):
+            pulls = gradients + (self.penalties[going] @ thetas[going, :, None])[..., 0]
+            steps = (inverses[going] @ pulls[..., None])[..., 0]
+            thetas[going] -= steps
+            sizes = np.linalg.norm(steps, axis=1)
+            is_done[going] = self.loss.is_quadratic | (sizes < tolerance)
+            is_closing_in, last[going] = sizes < 0.7 * last[going], sizes
+            if not len(going := going[is_closing_in & ~is_done[going]]):
+                break
+            gradients = self._gradients(thetas[going], going)
+        z = np.empty(len(self.y))
+        for theta, part in zip(thetas, self.parts, strict=True):
+            z[self.order[part]] = theta @ self.design[:, part]
+        return z, is_done
+
+    def _gradients(self, thetas: Floats, folds: Indices) -> Floats:
+        gradients = np.zeros_like(thetas)
+        for part in paced(blocks(len(self.y), max(64, 50_000 // len(thetas))), self.checkpoint):
+            slopes = self.loss.slopes(thetas @ self.design[:, part], self.y[part])
+            slopes *= self.folds[part] != folds[:, None]
+            gradients += slopes @ self.design[:, part].T
+        return gradients
+
+
+def _is_full_rank(root: Floats) -> bool:
+    sizes = np.linalg.svd(root, compute_uv=False)
+    return bool(len(sizes) == root.shape[1] and sizes[-1] > 1e-7 * sizes[0])

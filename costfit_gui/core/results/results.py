@@ -1,0 +1,124 @@
+"""All the results of one fit, and the record of them that is kept and printed."""
+
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+from costfit_gui.core.models.problem import Regression
+from costfit_gui.core.models.selection import Rows
+from costfit_gui.core.pacing import Checkpoint, carry_on, paced
+from costfit_gui.core.refusal import Refusal
+from costfit_gui.core.results.estimates import (
+    BestFit,
+    Estimate,
+    Obstacle,
+    best_fit_of,
+    obstacle_to_errors,
+    parameter_names,
+)
+from costfit_gui.core.results.folds import folds_of, out_of_fold
+from costfit_gui.core.results.scores import Scored, Scores, scored
+from costfit_gui.core.results.spec import Definition, ResultsSpec
+from costfit_gui.core.results.units import parameter_units, unit_of
+
+Rowset = Literal["training", "test", "cross_validation"]
+
+
+@dataclass(frozen=True, eq=False)
+class Results:
+    problem: Regression
+    fit: BestFit | None
+    scored: dict[Rowset, Scored]
+    fold_count: int = 0
+    group: str = ""
+    """The column whose groups were the folds."""
+    no_folds: Refusal | None = None
+    """Why the cross-validation that was asked for is missing."""
+
+
+def results_of(problem: Regression, checkpoint: Checkpoint = carry_on) -> Results:
+    fit, selection = best_fit_of(problem, checkpoint), problem.data.selection
+    sets: dict[Rowset, Rows] = {"training": selection.training, "test": selection.test}
+    found = {
+        name: scored(z, rows.y, problem.data.spec.has_classes)
+        for (name, rows), z in zip(paced(sets.items(), checkpoint), fit.scores if fit else (), strict=False)
+        if len(rows)
+    }
+    return Results(problem, fit, found)
+
+
+def cross_validated(results: Results, spec: ResultsSpec, checkpoint: Checkpoint = carry_on) -> Results:
+    data = results.problem.data
+    try:
+        if results.fit is None or (folds := folds_of(data, spec)) is None:
+            return results
+        z = out_of_fold(results.fit, folds, checkpoint)
+    except Refusal as refusal:
+        return replace(results, no_folds=refusal.with_traceback(None))
+    found: dict[Rowset, Scored] = {
+        **results.scored,
+        "cross_validation": scored(z, data.selection.training.y, data.spec.has_classes),
+    }
+    group = "" if spec.group is None else data.table.columns[spec.group].name
+    return replace(results, scored=found, fold_count=folds.count, group=group)
+
+
+@dataclass(frozen=True)
+class Quantity:
+    """A parameter or a derived quantity, as it is handed in."""
+
+    symbol: str
+    estimate: Estimate
+    unit: str = ""
+    formula: str = ""
+    weight: float | None = None
+
+
+@dataclass(frozen=True)
+class FitRecord:
+    """Plain numbers and names, which stay true of a kept fit whatever becomes of its table."""
+
+    inputs: tuple[str, ...]
+    target: str
+    unit: str
+    has_classes: bool
+    threshold: float
+    parameters: tuple[Quantity, ...]
+    derived: tuple[Quantity, ...] = ()
+    scores: dict[Rowset, Scores] = field(default_factory=dict, hash=False)
+    counts: dict[Rowset, int] = field(default_factory=dict, hash=False)
+    fold_count: int = 0
+    group: str = ""
+    obstacle: Obstacle | None = None
+
+
+def record_of(results: Results, derived: tuple[Definition, ...], threshold: float) -> FitRecord:
+    problem, fit = results.problem, results.fit
+    spec, columns = problem.data.spec, problem.data.table.columns
+    estimates = fit.parameters() if fit else tuple(map(Estimate, parameter_names(problem)))
+    weights = fit.standardised_weights() if fit else None
+    weight_of = dict(enumerate([] if weights is None else weights.tolist()))
+    parts = zip(problem.names, estimates, parameter_units(problem), strict=True)
+    found = fit.derived(derived) if fit else [None] * len(derived)
+    target = columns[spec.columns[-1]]
+    return FitRecord(
+        inputs=tuple(columns[index].name for index in spec.x),
+        target=target.name,
+        unit=unit_of(target),
+        has_classes=spec.has_classes,
+        threshold=threshold,
+        parameters=tuple(Quantity(*part, weight=weight_of.get(place)) for place, part in enumerate(parts)),
+        derived=tuple(
+            Quantity(
+                each.name,
+                value if isinstance(value, Estimate) else Estimate(each.name),
+                each.unit,
+                each.formula,
+            )
+            for each, value in zip(derived, found, strict=True)
+        ),
+        scores={name: each.at(threshold) for name, each in results.scored.items()},
+        counts={name: each.count for name, each in results.scored.items()},
+        fold_count=results.fold_count,
+        group=results.group,
+        obstacle=obstacle_to_errors(problem),
+    )

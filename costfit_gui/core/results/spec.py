@@ -1,0 +1,47 @@
+"""What the user asks of the results."""
+
+import re
+from dataclasses import dataclass
+
+from costfit_gui.core.direction import without_direction_marks
+from costfit_gui.core.refusal import Refusal, bounded, check_bounds
+
+MAX_FOLDS = 2000
+MAX_DERIVED = 20
+DEFINITION = re.compile(r"(?P<name>[^=]*?)(?: [(\[](?P<unit>[^=]+)[)\]])? ?=(?!=)(?P<formula>.+)")
+
+
+@dataclass(frozen=True)
+class Definition:
+    name: str
+    unit: str
+    formula: str
+
+    @classmethod
+    def of(cls, text: str) -> "Definition":
+        """From NAME = FORMULA or NAME (UNIT) = FORMULA."""
+        head, sign, formula = without_direction_marks(text).partition("=")
+        match = DEFINITION.fullmatch(" ".join(head.split())[:400] + sign + " ".join(formula.splitlines()))
+        if not (match and match["name"] and formula.strip()):
+            raise Refusal("not_a_definition", text=text[:80])
+        return cls(match["name"], match["unit"] or "", match["formula"].strip())
+
+    @property
+    def text(self) -> str:
+        return f"{self.name}{f' ({self.unit})' * bool(self.unit)} = {self.formula}"
+
+
+@dataclass(frozen=True)
+class ResultsSpec:
+    folds: int = bounded(10, 0, MAX_FOLDS)
+    """0 is no cross-validation."""
+    group: int | None = None
+    """The column whose groups take the place of the folds."""
+    derived: tuple[Definition, ...] = ()
+
+    def __post_init__(self) -> None:
+        check_bounds(self, "results.")
+        if self.folds == 1:
+            raise Refusal("out_of_range", setting="results.folds", low=2, high=MAX_FOLDS)
+        if len(self.derived) > MAX_DERIVED:
+            raise Refusal("too_many_derived", limit=MAX_DERIVED)

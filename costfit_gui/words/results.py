@@ -1,0 +1,132 @@
+"""The tables of parameters, in which each number can explain itself."""
+
+from costfit_gui.core.digits import shown, shown_to
+from costfit_gui.core.direction import isolated
+from costfit_gui.core.results.estimates import Estimate, Obstacle
+from costfit_gui.core.results.results import FitRecord, Quantity
+from costfit_gui.words.language import N_, _
+from costfit_gui.words.sheets import Entry, Sheet, headings
+
+OBSTACLES: dict[Obstacle, str] = {
+    "separable": N_(
+        "A boundary separates the classes, so there is no minimum, and no results. A penalty λ gives one."
+    ),
+    "not_convex": N_("This cost can have several minima, so there are no results. Log loss has only one."),
+    "penalty": N_("There are no errors, because the penalty λ pulls each w towards 0."),
+    "collinear": N_("There are no errors, because some terms are collinear: other values fit just as well."),
+    "no_spare_rows": N_("There are no errors, because that needs more rows than parameters."),
+    "other_loss": N_("There are no errors, because they are worked out only for squared error and log loss."),
+}
+SMALLEST_P = 1e-4
+
+
+def with_error(estimate: Estimate, unit: str = "") -> str:
+    if estimate.value is None:
+        return "—"
+    error = "" if estimate.se is None else f" ± {shown_to(estimate.se, estimate.se, estimate.value)}"
+    return f"{shown_to(estimate.value, estimate.se)}{error} {isolated(unit)}".rstrip()
+
+
+def parameter_sheet(record: FitRecord) -> Sheet:
+    largest = max((abs(each.weight or 0) for each in record.parameters), default=0)
+    has_bars = sum(each.weight is not None for each in record.parameters) > 1 and largest > 0
+    titles = headings("", _("Term"), _("Value"), _("Error"), _("Unit"), _("95% interval"), "p", _("Weight"))
+    rows = [
+        (*_row(record, each, is_derived=False), _weight(record, each, largest) if has_bars else Entry(""))
+        for each in record.parameters
+    ]
+    rows += [(*_row(record, each, is_derived=True), Entry("")) for each in record.derived]
+    return Sheet((titles, *rows)).without_empty_columns()
+
+
+def _row(record: FitRecord, quantity: Quantity, *, is_derived: bool) -> tuple[Entry, ...]:
+    estimate, unit = quantity.estimate, quantity.unit
+    value, se, low, high, p = estimate.value, estimate.se, estimate.low, estimate.high, estimate.p
+    term = quantity.formula if is_derived else _("intercept") if quantity.symbol == "b" else estimate.name
+    meaning = "" if value is None else _meaning(record, quantity, shown_to(value, se), is_derived)
+    head = (
+        Entry(quantity.symbol, meaning),
+        Entry(term, meaning),
+        Entry("—" if value is None else shown_to(value, se), meaning, True),
+    )
+    if value is None or se is None or low is None or high is None:
+        return (*head, Entry(""), Entry(unit), Entry(""), Entry(""))
+    error, ends = shown_to(se, se, value), [shown_to(end, se, value) for end in (low, high)]
+    of_error = (
+        _(
+            "The errors of the parameters, carried through the formula to first order. "
+            "It allows for how they vary together."
+        )
+        if is_derived
+        else _(
+            "The standard error: with other rows like these, the value would typically differ by {error}. "
+            "It comes from the scatter and the curvature of J."
+        )
+    )
+    of_interval = _(
+        "The value ± {reach} standard errors ({law}). In 95 of 100 repeats, such an interval holds the true "
+        "value."
+    )
+    law = (
+        _("Wald")
+        if record.has_classes
+        else _("t, with {count:,} spare rows").format(
+            count=record.counts["training"] - len(record.parameters)
+        )
+    )
+    of_p = _(
+        "If the true value were 0, one this far from 0 would turn up with the probability {p}. "
+        "Below 0.05, that is usually taken as evidence against 0."
+    )
+    return (
+        *head,
+        Entry(f"± {error}", of_error.format(error=error), True),
+        Entry(unit),
+        Entry(
+            " … ".join(ends),
+            of_interval.format(reach=shown((high - low) / 2 / se, 3), law=law) if se else "",
+            True,
+        ),
+        Entry("")
+        if p is None or is_derived
+        else Entry(
+            f"< {SMALLEST_P}" if p < SMALLEST_P else shown(p, 2),
+            of_p.format(p=shown(p, 2) if p else "< 1e−300"),
+            True,
+        ),
+    )
+
+
+def _meaning(record: FitRecord, quantity: Quantity, value: str, is_derived: bool) -> str:
+    subject = _("the log-odds of {target}") if record.has_classes else _("the predicted {target}")
+    if is_derived:
+        text = _("{term} with the parameters of the exact minimum is {value}.")
+    elif quantity.symbol == "b":
+        text = _("Where every term is 0, {subject} is {value}.")
+    else:
+        text = _("When {term} grows by 1 and the other terms stay, {subject} changes by {value}.")
+    term = isolated(quantity.formula or quantity.estimate.name)
+    return text.format(term=term, subject=subject.format(target=isolated(record.target)), value=value)
+
+
+def _weight(record: FitRecord, quantity: Quantity, largest: float) -> Entry:
+    if quantity.weight is None:
+        return Entry("")
+    text = (
+        _(
+            "One standard deviation more of {term} changes the log-odds by {weight}. "
+            "Unlike w, this compares inputs."
+        )
+        if record.has_classes
+        else _(
+            "One standard deviation more of {term} changes y by {weight} of its own. "
+            "Unlike w, this compares inputs."
+        )
+    )
+    weight = f"{quantity.weight:.2f}".replace("-", "−")
+    return Entry(
+        weight,
+        text.format(term=isolated(quantity.estimate.name), weight=weight),
+        True,
+        quantity.weight / largest,
+    )

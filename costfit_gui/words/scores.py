@@ -1,0 +1,136 @@
+"""The tables of scores, of the confusion matrix, and of kept fits."""
+
+from collections.abc import Sequence
+
+from costfit_gui.core.digits import shown
+from costfit_gui.core.direction import isolated
+from costfit_gui.core.results.results import FitRecord, Rowset
+from costfit_gui.core.results.scores import Confusion
+from costfit_gui.words.language import N_, _
+from costfit_gui.words.sheets import Entry, Sheet, headings
+
+ROWSETS: dict[Rowset, tuple[str, str]] = {
+    "training": (N_("Training"), N_("The rows that the model was fitted to. Their scores flatter it.")),
+    "test": (
+        N_("Test"),
+        N_("Rows that were held out of the fit. Look at these last, and do not choose by them."),
+    ),
+    "cross_validation": (
+        N_("Cross-validated"),
+        N_("Each training row is predicted by a fit that has not seen its fold. Choose a model by these."),
+    ),
+}
+SCORES = {
+    "rmse": (
+        "RMSE",
+        N_("The root of the mean squared residual: a typical miss, in which large ones count more."),
+    ),
+    "mae": ("MAE", N_("The mean size of the residuals.")),
+    "r_squared": (
+        "R²",
+        N_("The share of y’s variance that the predictions explain. 0 is as good as guessing the mean."),
+    ),
+    "accuracy": (N_("Accuracy"), N_("The share of rows whose class is predicted rightly.")),
+    "baseline_accuracy": (
+        N_("Always the commoner class"),
+        N_("The accuracy of always guessing the commoner class. A model must beat this."),
+    ),
+    "precision": (N_("Precision"), N_("Of the rows predicted to be 1, the share that are.")),
+    "recall": (N_("Recall"), N_("Of the rows that are 1, the share that are predicted to be.")),
+    "f1": ("F1", N_("The harmonic mean of precision and recall. It is high only if both are.")),
+    "auc": (
+        "AUC",
+        N_("The chance that a row of class 1 gets a higher f than one of class 0. It needs no threshold."),
+    ),
+}
+
+
+def _score_title(name: str, unit: str) -> str:
+    return _(SCORES[name][0]) + f" ({isolated(unit)})" * bool(unit and name in ("rmse", "mae"))
+
+
+def _score(name: str, rowset: Rowset, value: float | None) -> Entry:
+    text = (
+        "—" if value is None else shown(value, 4) if name in ("rmse", "mae") or value < -9 else f"{value:.4f}"
+    )
+    return Entry(text.replace("-", "−"), f"{_(SCORES[name][1])} {_(ROWSETS[rowset][1])}", True)
+
+
+def folds_phrase(record: FitRecord) -> str:
+    text = _("{count:,} groups of {column}") if record.group else _("{count:,} folds")
+    return text.format(count=record.fold_count, column=isolated(record.group))
+
+
+def score_sheet(record: FitRecord) -> Sheet:
+    if not record.scores:
+        return Sheet()
+    titles = [Entry(_(ROWSETS[each][0]), _(ROWSETS[each][1])) for each in record.scores]
+    counts = [
+        Entry(
+            f"{count:,}" + f", {folds_phrase(record)}" * (each == "cross_validation"),
+            _(ROWSETS[each][1]),
+            True,
+        )
+        for each, count in record.counts.items()
+    ]
+    rows = [
+        (
+            Entry(_score_title(name, record.unit), _(SCORES[name][1])),
+            *(_score(name, each, scores[name]) for each, scores in record.scores.items()),
+        )
+        for name in record.scores["training"]
+    ]
+    corner = _("Threshold {value}").format(value=shown(record.threshold)) if record.has_classes else ""
+    return Sheet(((Entry(corner), *titles), *rows, (Entry(_("Rows")), *counts)))
+
+
+def confusion_sheet(confusion: Confusion, labels: tuple[str, str], rowset: Rowset) -> Sheet:
+    kinds = _("true negatives"), _("false positives"), _("false negatives"), _("true positives")
+    counts = confusion.true_zeros, confusion.false_ones, confusion.false_zeros, confusion.true_ones
+    why = _("{count:,} rows are “{actual}”, and are predicted to be “{predicted}”.")
+    zero, one = map(isolated, labels)
+    entries = [
+        Entry(
+            f"{count:,} {kind}",
+            why.format(count=count, actual=(zero, one)[place // 2], predicted=(zero, one)[place % 2]),
+        )
+        for place, (count, kind) in enumerate(zip(counts, kinds, strict=True))
+    ]
+    corner = _("{rows}: {count:,} rows").format(rows=_(ROWSETS[rowset][0]), count=confusion.count)
+    predicted, actual = (
+        [text.format(column=each) for each in (zero, one)]
+        for text in (_("predicted {column}"), _("actual {column}"))
+    )
+    return Sheet(
+        (headings(corner, *predicted), (Entry(actual[0]), *entries[:2]), (Entry(actual[1]), *entries[2:]))
+    )
+
+
+def comparison_sheet(fits: Sequence[tuple[str, str, FitRecord]]) -> Sheet:
+    """A column for each fit, given as its name, settings and record. What all share is left for the end."""
+    records = [record for _name, _settings, record in fits]
+    scores = [
+        (
+            Entry(f"{_(SCORES[name][0])}, {_(ROWSETS[rowset][0]).lower()}", _(SCORES[name][1])),
+            *(_score(name, rowset, each.scores.get(rowset, {}).get(name)) for each in records),
+        )
+        for name in SCORES
+        for rowset in reversed(ROWSETS)
+        if name != "baseline_accuracy" and any(name in each.scores.get(rowset, {}) for each in records)
+    ]
+    facts = {
+        _("Target y"): [each.target + f" ({each.unit})" * bool(each.unit) for each in records],
+        _("Inputs"): [", ".join(each.inputs) for each in records],
+        _("Settings"): [settings for _name, settings, _record in fits],
+        _("Threshold"): [shown(each.threshold) if each.has_classes else "" for each in records],
+        _("Rows"): [
+            ", ".join([f"{each.counts.get('training', 0):,}", *[folds_phrase(each)] * bool(each.fold_count)])
+            for each in records
+        ],
+    }
+    rows = [
+        (Entry(title), *(Entry(text, text) for text in texts)) for title, texts in facts.items() if any(texts)
+    ]
+    differing = [row for row in rows if len({*row[1:]}) > 1]
+    names = headings("", *(name for name, _settings, _record in fits))
+    return Sheet((names, *differing, *scores, *(row for row in rows if row not in differing)))
