@@ -6,7 +6,7 @@ from typing import Any
 from costfit_gui.core.lab.lab import Lab
 from costfit_gui.core.models.problem import Regression
 from costfit_gui.core.refusal import Refusal
-from costfit_gui.core.results.results import FitRecord, cross_validated, record_of, results_of
+from costfit_gui.core.results.results import FitRecord, assess
 from costfit_gui.settings.catalogue import explain
 from costfit_gui.words.language import _
 from costfit_gui.words.results import OBSTACLES, parameter_sheet
@@ -15,11 +15,10 @@ from costfit_gui.words.scores import ROWSETS, score_sheet
 
 def checked_record(problem: Regression, lab: Lab) -> tuple[FitRecord, list[str]]:
     """With the reasons for whatever is missing. What the user asked for wrongly is refused."""
-    results = cross_validated(results_of(problem), lab.results)
+    results, record = assess(problem, lab.results, lab.threshold)
     for each in [results.no_folds, *(results.fit.derived(lab.results.derived) if results.fit else ())]:
         if isinstance(each, Refusal) and each.code not in ("separable_fold", "too_few_rows_to_fold"):
             raise each
-    record = record_of(results, lab.results.derived, lab.threshold)
     notes = [
         record.obstacle and _(OBSTACLES[record.obstacle]),
         results.no_folds and explain(results.no_folds),

@@ -7,6 +7,7 @@ from dataclasses import replace
 from costfit_gui.core.lab.classroom import Classroom, Handout
 from costfit_gui.core.lab.generate import Recipe
 from costfit_gui.core.lab.lab import Lab
+from costfit_gui.core.lab.paperwork import ReportText
 from costfit_gui.core.pacing import Checkpoint, carry_on
 from costfit_gui.lessons.course import Course
 from costfit_gui.lessons.format.lesson import Lesson
@@ -25,9 +26,10 @@ def make_handout(
 ) -> Lab:
     """With a recipe, each student's generated data takes the place of the lab's.
 
-    The instructor's own name and answers stay behind. A lesson that cannot work on the data is refused.
+    The instructor's name, answers and report stay behind. A lesson that cannot work on the data is refused.
     """
     work = generated_lab(recipe, "") if recipe else Course(lab, checkpoint).left()
+    work = replace(work, report=ReportText())
     data = b"" if recipe else pack(work, checkpoint)
     sources = tuple(lesson.source for lesson in lessons)
     terms = Handout(os.urandom(12).hex(), title.strip(), sources, tuple(locked), data, recipe)

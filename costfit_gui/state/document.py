@@ -82,6 +82,11 @@ class Document(QObject):
             self._limit_memory()
         self.changed.emit()
 
+    def amend(self, lab: Lab) -> None:
+        """Fill in what an earlier edit left to be computed. It is no step of its own."""
+        self.lab = lab
+        self.changed.emit()
+
     @Slot(bool)
     def set_gesture(self, is_going_on: bool) -> None:
         """The edits of one gesture, such as a drag, are one undo step."""

@@ -1,6 +1,7 @@
 """Keeping, comparing and continuing runs."""
 
 from dataclasses import replace
+from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
@@ -10,6 +11,9 @@ from costfit_gui.core.descent.update import most_steps
 from costfit_gui.core.direction import without_direction_marks
 from costfit_gui.core.lab.kept import MAX_KEPT, KeptRun
 from costfit_gui.core.lab.lab import Lab
+from costfit_gui.core.models.problem import Problem, is_linear
+from costfit_gui.core.results.results import FitRecord, Results, assess, record_of
+from costfit_gui.settings.naming import MAX_NAME, name_for
 from costfit_gui.state.jobs import Job, Worker
 from costfit_gui.state.runner import Runner
 from costfit_gui.state.session import Session
@@ -49,10 +53,43 @@ class Keeper(QObject):
         if frame is None or frame.verdict is None or self._runner.is_computing:
             self._session.refuse(_("There is no finished run to keep: press Run first."))
             return
-        taken = {run.name for run in self.kept}
-        names = (_("Run {number}").format(number=number) for number in range(1, len(taken) + 2))
-        name = next(name for name in names if name not in taken)
-        self.set_kept(_("Keep run"), (*self.kept, KeptRun.of(name, frame.trace, frame.verdict.status)))
+        self._add(_("Keep run"), KeptRun.of("", frame.trace, frame.verdict.status), frame.problem)
+
+    def keep_fit(self) -> None:
+        """The exact minimum, which needs no run."""
+        frame = self._runner.frame
+        if frame and (optimum := frame.problem.optimum) and self._session.assessor.is_settled:
+            path: dict[str, Any] = {
+                "steps": (0,),
+                "thetas": (tuple(optimum.theta.tolist()),),
+                "costs": (optimum.cost,),
+            }
+            run = replace(KeptRun.of("", frame.trace, "converged"), is_exact=True, **path)
+            self._add(_("Keep fit"), replace(run, run=replace(run.run, mistake=None)), frame.problem)
+        else:
+            self._session.refuse(_("There is no finished fit to keep."))
+
+    def _add(self, label: str, run: KeptRun, problem: Problem) -> None:
+        """It is kept at once. Results that are not at hand follow."""
+        lab, assessor, job = self._session.lab, self._session.assessor, Job(self)
+        if is_linear(problem):
+            bare = record_of(Results(problem, None, {}), lab.results.derived, lab.threshold)
+            run = replace(run, record=assessor.record if assessor.is_settled else bare)
+        self.set_kept(label, (*self.kept, replace(run, name=name_for(run, self.kept))))
+
+        def accept(record: FitRecord) -> None:
+            kept = tuple(
+                replace(each, record=record) if each.record is run.record else each for each in self.kept
+            )
+            self._session.document.amend(self._session.lab.with_kept("fit", kept))
+            job.deleteLater()
+
+        if is_linear(problem) and not assessor.is_settled:
+            job.start(
+                lambda worker: assess(problem, lab.results, lab.threshold, worker.checkpoint)[1], accept
+            )
+        else:
+            job.deleteLater()
 
     def compare(self) -> None:
         """Keep four runs that show what α does, in place of the last comparison's."""
@@ -78,7 +115,7 @@ class Keeper(QObject):
         self.busy_changed.emit()
 
     def rename(self, index: int, name: str) -> None:
-        if name := " ".join(without_direction_marks(name).split())[:60]:
+        if name := " ".join(without_direction_marks(name).split())[:MAX_NAME]:
             kept = list(self.kept)
             kept[index] = replace(kept[index], name=name, is_comparison=False)
             self.set_kept(_("Rename run"), tuple(kept))

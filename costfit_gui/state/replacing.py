@@ -33,7 +33,7 @@ class Replacer:
         session.runners["fit"].reset()
         if not session.edit(label, change, has_source=has_source):
             return False
-        session.show_workspace("fit")
+        session.show_data_in_use()
         return True
 
     def send_to_fit(self) -> None:

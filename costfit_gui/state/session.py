@@ -14,6 +14,7 @@ from costfit_gui.core.models.spec import require_range
 from costfit_gui.core.refusal import Refusal
 from costfit_gui.settings.catalogue import SETTINGS, changed_settings, explain
 from costfit_gui.settings.setting import Numbers, Setting, with_values
+from costfit_gui.state.assessor import Assessor
 from costfit_gui.state.document import Document
 from costfit_gui.state.explorer import Explorer
 from costfit_gui.state.jobs import stop_all_jobs
@@ -24,6 +25,9 @@ from costfit_gui.words.language import UserError, _
 
 NoticeKind = Literal["plain", "info", "good", "warning", "error"]
 Buttons = tuple[tuple[str, Callable[[], object]], ...]
+
+Screen = Literal["data", "fit", "results", "bias_variance", "function"]
+"""What the switch chooses. Data and Results are further views of the Fit workspace."""
 
 NO_ROWS: Indices = np.empty(0, dtype=np.intp)
 
@@ -43,6 +47,7 @@ class Session(QObject):
     selection_changed = Signal()
     restrictions_changed = Signal()
     notices_changed = Signal()
+    formula_proposed = Signal(str)
 
     def __init__(self, lab: Lab) -> None:
         super().__init__()
@@ -52,7 +57,8 @@ class Session(QObject):
             "function": Runner(self.document, "function"),
         }
         self.explorer = Explorer(self.document)
-        self.workspace: Workspace = "fit"
+        self.assessor = Assessor(self.runners["fit"])
+        self.screen: Screen = "fit"
         self.view_limits: defaultdict[str, ViewLimits] = defaultdict(ViewLimits)
         self.selected_rows = NO_ROWS
         """Table rows, ascending."""
@@ -71,6 +77,10 @@ class Session(QObject):
     @property
     def lab(self) -> Lab:
         return self.document.lab
+
+    @property
+    def workspace(self) -> Workspace:
+        return "fit" if self.screen == "data" or self.screen == "results" else self.screen
 
     @property
     def runner(self) -> Runner | None:
@@ -134,11 +144,21 @@ class Session(QObject):
         """Say why an edit was not made, until the next one succeeds."""
         self.notify("edit", Notice(sentence, "warning"))
 
-    def show_workspace(self, workspace: Workspace) -> None:
-        if workspace != self.workspace:
-            self.workspace = workspace
+    def show_workspace(self, screen: Screen) -> None:
+        if screen != self.screen:
+            self.screen = screen
             self.explorer.set_active(self.runner is None)
+            self.assessor.set_active(screen == "results")
             self.workspace_changed.emit()
+
+    def show_data_in_use(self) -> None:
+        """In whichever of the Fit workspace's views is open, or else in Fit."""
+        self.show_workspace(self.screen if self.workspace == "fit" else "fit")
+
+    def propose_formula(self, formula: str) -> None:
+        self.dismiss("edit")
+        self.show_workspace("data")
+        self.formula_proposed.emit(formula)
 
     def select_rows(self, rows: Indices) -> None:
         if not np.array_equal(rows, self.selected_rows):

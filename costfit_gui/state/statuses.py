@@ -1,27 +1,95 @@
 """The sentence under a workspace, with the buttons that would help."""
 
+import math
 from functools import partial
 from typing import Any
 
 from costfit_gui.core.bias_variance.spec import BiasVarianceSpec
-from costfit_gui.core.descent.diagnosis import Status
+from costfit_gui.core.data.coding import MAX_CATEGORIES
+from costfit_gui.core.descent.diagnosis import Fix, Status, use_penalty
+from costfit_gui.core.lab.columns import classes_of_target, one_against_the_rest
+from costfit_gui.core.models.problem import is_linear
 from costfit_gui.core.refusal import Refusal
+from costfit_gui.core.tokens import written_name
 from costfit_gui.settings.catalogue import explain
+from costfit_gui.settings.descent import DATA
 from costfit_gui.state.runner import Runner
 from costfit_gui.state.session import Buttons, Notice, NoticeKind, Session
 from costfit_gui.words.bias_variance import caution, model_name, verdict_sentence
+from costfit_gui.words.editing import left_out_sentence
 from costfit_gui.words.language import _
+from costfit_gui.words.results import OBSTACLES
 from costfit_gui.words.runs import fix_label, status_sentence
 
 KINDS: dict[Status, NoticeKind] = {"converged": "good", "diverged": "error"}
+MOST_CLASS_BUTTONS = 4
+
+
+def _without_frame(session: Session, runner: Runner) -> Notice:
+    """A target with several classes is offered one against the rest."""
+    if not runner.refusal:
+        return Notice(_("Preparing the data…"), "plain")
+
+    def single_out(label: str) -> None:
+        session.edit(_("One class against the rest"), lambda lab: one_against_the_rest(lab, label))
+
+    is_free = runner.workspace == "fit" and not session.is_locked(DATA)
+    labels = classes_of_target(session.lab, MAX_CATEGORIES) if is_free else []
+    buttons = [(label[:20], partial(single_out, label)) for label in labels[:MOST_CLASS_BUTTONS]]
+    if len(labels) > len(buttons):
+        formula = f"{written_name(session.lab.table.columns[session.lab.model.columns[-1]].name)} == "
+        buttons.append((_("Another…"), partial(session.propose_formula, formula)))
+    offer = " " + _("Fit one class against the rest:") if buttons else ""
+    return Notice(runner.refusal + offer, "warning", tuple(buttons))
+
+
+def data_status(session: Session) -> Notice:
+    runner = session.runners["fit"]
+    if runner.frame is None or not is_linear(problem := runner.frame.problem):
+        return _without_frame(session, runner)
+    selection, text = problem.data.selection, _("The fit uses {used} of {total} rows.")
+    text = text.format(
+        used=f"{len(selection.training) + len(selection.test):,}", total=f"{problem.data.table.row_count:,}"
+    )
+    return Notice(f"{text} {left_out_sentence(selection)}", "plain")
+
+
+def results_status(session: Session) -> Notice:
+    runner, assessor = session.runners["fit"], session.assessor
+    if (frame := runner.frame) is None:
+        return _without_frame(session, runner)
+    if assessor.record is None or not assessor.is_settled:
+        return Notice(_("Working out the results…"), "plain")
+    if (obstacle := assessor.record.obstacle) and not assessor.record.scores:
+        fix = use_penalty(1.0) if obstacle == "separable" else Fix("log_loss", model={"loss": None})
+        return Notice(_(OBSTACLES[obstacle]), "warning", _fix_button(session, runner, fix))
+    lead = _("These are the results of the exact minimum.")
+    if not runner.has_run:
+        run = _("Run"), partial(runner.go_to, math.inf)
+        return Notice(f"{lead} {_('Gradient descent has not been run.')}", "info", (run,))
+    if frame.verdict is None:
+        return Notice(f"{lead} {_('Descending…')}", "info")
+    if frame.verdict.status == "converged":
+        return Notice(f"{lead} {_('The run has reached it.')}", "good")
+    why = _("See why"), partial(session.show_workspace, "fit")
+    return Notice(f"{lead} {_('The run has not reached it.')}", "warning", (why,))
+
+
+def _fix_button(session: Session, runner: Runner, fix: Fix | None) -> Buttons:
+    if fix is None or not session.allows(session.lab.with_fix(runner.workspace, fix)):
+        return ()
+    label = fix_label(fix)
+
+    def apply() -> None:
+        if session.edit(label, lambda lab: lab.with_fix(runner.workspace, fix)) and runner.has_run:
+            runner.run()
+
+    return ((label, apply),)
 
 
 def run_status(session: Session, runner: Runner) -> Notice:
-    frame = runner.frame
-    if frame is None:
-        return (
-            Notice(runner.refusal, "warning") if runner.refusal else Notice(_("Preparing the data…"), "plain")
-        )
+    if (frame := runner.frame) is None:
+        return _without_frame(session, runner)
     if not runner.has_run:
         by_hand = runner.options.hide_curve
         return Notice(
@@ -30,14 +98,7 @@ def run_status(session: Session, runner: Runner) -> Notice:
         )
     if not (frame.verdict and runner.has_seen_end):
         return Notice(_("Descending…") if runner.can_stop else _("Paused."), "plain")
-    buttons: Buttons = ()
-    if (fix := frame.verdict.fix) and session.allows(session.lab.with_fix(runner.workspace, fix)):
-
-        def apply() -> None:
-            if session.edit(fix_label(fix), lambda lab: lab.with_fix(runner.workspace, fix)):
-                runner.run()
-
-        buttons = ((fix_label(fix), apply),)
+    buttons = _fix_button(session, runner, frame.verdict.fix)
     return Notice(
         status_sentence(frame.trace, frame.verdict), KINDS.get(frame.verdict.status, "warning"), buttons
     )

@@ -41,7 +41,7 @@ class Tutor(QObject):
         self.shows_overview = False
         """Outside a lesson, the side panel lists the lessons and takes the student's name."""
         self._classroom: Classroom | None = None
-        self._own_view = session.workspace, {key: each.options for key, each in session.runners.items()}
+        self._own_view = session.screen, {key: each.options for key, each in session.runners.items()}
         self._marks: dict[Answer, Mark] = {}
         self._marks_hold_for: object = None
         self._moving, self._marking = Job(self), Job(self)
@@ -154,7 +154,7 @@ class Tutor(QObject):
         if self.opened != before:
             if before is None:
                 self._own_view = (
-                    self.session.workspace,
+                    self.session.screen,
                     {k: r.options for k, r in self.session.runners.items()},
                 )
             self._set_stage()
@@ -165,7 +165,7 @@ class Tutor(QObject):
     def _restrict(self) -> None:
         """A page chooses the panels of its own workspace. The others keep all of theirs."""
         page = self.opened[1] if self.opened else None
-        is_on_stage = page is not None and page.setup.workspace == self.session.workspace
+        is_on_stage = page is not None and page.setup.workspace == self.session.screen
         panels = frozenset(page.setup.panels) if page and is_on_stage else None
         self.session.restrict(locked_settings(self.classroom.handout, page), panels or None)
 

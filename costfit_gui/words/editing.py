@@ -1,8 +1,11 @@
 """Words for editing and generating data."""
 
+import numpy as np
+
 from costfit_gui.core.data.formulas import sources_of
 from costfit_gui.core.data.table import Table
 from costfit_gui.core.lab.generate import Kind
+from costfit_gui.core.models.selection import Selection
 from costfit_gui.core.models.spec import ModelSpec
 from costfit_gui.words.language import N_, _, ngettext
 
@@ -59,3 +62,13 @@ def definition_lines(table: Table, model: ModelSpec) -> list[str]:
         f"{each.label} = {each.formula}" for each in table.columns if each.formula and each.name in needed
     ]
     return lines + [_("Only rows where {condition}").format(condition=model.where)] * bool(model.where)
+
+
+def left_out_sentence(selection: Selection) -> str:
+    count = int(np.count_nonzero(selection.left_out))
+    text = ngettext(
+        "{count} row is left out: a cell is not a number.",
+        "{count} rows are left out: a cell is not a number.",
+        count,
+    )
+    return text.format(count=f"{count:,}") if count else ""

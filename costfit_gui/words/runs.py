@@ -136,6 +136,7 @@ def fix_label(fix: Fix) -> str:
         "all_rows": _("Use all rows in each step"),
         "no_mistake": _("Use the right update"),
         "plain": _("Use plain descent"),
+        "log_loss": _("Use log loss"),
         "no_decay": _("Keep α constant"),
     }[fix.remedy].format(value=shown(fix.run.get("alpha") or 0), count=f"{fix.run.get('steps') or 0:,}")
 

@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog, QInputDialog, QLineEdit, QMessageBox
 
+from costfit_gui.ui.dialogs.report import ReportDialog
 from tests.ui.student import process_events
 
 
@@ -13,12 +14,17 @@ from tests.ui.student import process_events
 def answering(*answers):
     """A path is typed into a file dialog, None cancels one, and a text is the button to click.
 
+    The report's dialog is accepted as it is, unless the next answer is a function that fills it in.
     It fails if fewer or more dialogs open, and gives the list of the questions that were asked.
     """
     waiting, asked, surprises = list(answers), [], []
 
     def answer():
         dialog = QApplication.activeModalWidget()
+        if isinstance(dialog, ReportDialog):
+            if waiting and callable(waiting[0]):
+                waiting.pop(0)(dialog)
+            QTest.mouseClick(dialog.save, Qt.MouseButton.LeftButton)
         if not isinstance(dialog, QFileDialog | QMessageBox | QInputDialog):
             return
         if not waiting:

@@ -6,6 +6,7 @@ import tempfile
 os.environ["COSTFIT_HOME"] = tempfile.mkdtemp()
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
+import numpy as np
 from PySide6.QtCore import QPoint, QRect
 from PySide6.QtGui import QImage, QPainter
 from PySide6.QtWidgets import QComboBox
@@ -85,6 +86,21 @@ def main():
     student.example("two-minima")
     student.run_to_end()
     save(cards(student, "both_costs"), "two-costs")
+
+    strain = np.linspace(0, 0.03, 120)
+    load = 21_000 * np.tanh((strain * 133) ** 3) ** (1 / 3) + 40_000 * strain + np.random.default_rng(0).normal(0, 90, 120)
+    table = Table.of([Column("strain", strain.round(5)), Column("load", load.round(), unit="N")])
+    student.open_lab(Lab(table, "A synthetic tensile test", model=ModelSpec((0,), 1)))
+    student.menu("workspace:data")
+    editor = student.workspace.editor
+    for field, text in ((editor.column_name, "stress"), (editor.unit, "MPa"), (editor.formula, "load/38.16")):
+        student.type(field, text, enter=False)
+    student.click(editor.as_y)
+    student.set("where", "0.001 <= strain <= 0.005")
+    save(window.grab(), "data")
+    student.open_lab(example_lab("penguins").with_model(x=(0, 4)))
+    student.menu("workspace:results")
+    save(window.grab(), "results")
 
     student.menu("workspace:function")
     student.choose(student.workspace.findChild(QComboBox, "formula"), "Hills and valleys")

@@ -19,6 +19,8 @@ from pathlib import Path
 
 import costfit_gui  # noqa: F401 (it sets the BLAS threads, before NumPy loads)
 from costfit_gui.core.models.problem import has_rows
+from costfit_gui.state.predicting import labels_of
+from costfit_gui.ui.dialogs.report import ReportDialog
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
@@ -34,6 +36,7 @@ from PySide6.QtWidgets import (
     QComboBox,
     QDialog,
     QFileDialog,
+    QInputDialog,
     QLabel,
     QLineEdit,
     QMenu,
@@ -70,6 +73,7 @@ TYPED = [
         "x^3",
         "ln(x)",
         "1/x",
+        *["x > 1", "size < 2 or price > 300", "ln(size)", "Q = 1/w", 'species == "Gentoo"', "[y]^2"],
     ],
 ]
 KEYS = [Key.Key_Left, Key.Key_Right, Key.Key_Up, Key.Key_Down, Key.Key_Delete, Key.Key_Return, Key.Key_Escape]
@@ -96,8 +100,9 @@ def fresh_cost(problem, theta):
         formula = parse_formula(problem.function.formula, ("w", "b"))
         return float(formula.value(**dict(zip(problem.names, theta, strict=True)))), problem.zero_cost
     spec, rows = problem.data.spec, problem.data.selection.training
-    for index, values in zip(spec.columns, [*rows.inputs, rows.y], strict=True):
-        if all(coding.column != index for coding in problem.data.selection.codings):
+    columns = [*(each.column for each in problem.data.selection.inputs), spec.y]
+    for index, values in zip(columns, [*rows.inputs, rows.y], strict=True):
+        if not labels_of(problem, index):
             assert np.array_equal(problem.data.table.columns[index].values[rows.indices], values)
     design = problem.terms.features.design(rows.inputs)
     z, half = theta @ design, problem.data.loss.scale / 2
@@ -289,7 +294,12 @@ class Monkey:
 
     def _answer_dialog(self):
         dialog = QApplication.activeModalWidget()
-        if isinstance(dialog, QFileDialog):
+        if isinstance(dialog, ReportDialog):
+            dialog.done(int(self.random.random() < 0.7))
+        elif isinstance(dialog, QInputDialog):
+            dialog.setTextValue(self.random.choice(TYPED))
+            dialog.accept()
+        elif isinstance(dialog, QFileDialog):
             self._choose_file(dialog)
         elif dialog and dialog.inherits("QMessageBox"):
             # From the event loop, as the answer may open another dialog while this call still runs.
@@ -329,8 +339,8 @@ class Monkey:
             else:
                 assert problem.function == lab.function
             assert frame.trace.run == lab.runs(runner.workspace).current
-        history = self.shell.contents.workspaces[session.workspace].findChild(HistoryPanel)
-        if history.isVisible():
+        history = self.shell.contents.workspaces[session.screen].findChild(HistoryPanel)
+        if history and history.isVisible():
             shown = float(history.readout.full_text.split()[2].replace("−", "-"))
             with np.errstate(all="ignore"):
                 cost, rounding = fresh_cost(problem, frame.snapshot.theta)

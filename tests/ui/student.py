@@ -37,7 +37,7 @@ class Student:
 
     @property
     def workspace(self):
-        return self.contents.workspaces[self.session.workspace]
+        return self.contents.workspaces[self.session.screen]
 
     @property
     def runner(self):

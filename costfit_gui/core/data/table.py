@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -41,6 +41,10 @@ class Column:
     def __post_init__(self) -> None:
         for part in ("name", "unit"):  # They stand beside numbers everywhere.
             object.__setattr__(self, part, without_direction_marks(getattr(self, part)))
+
+    def is_filled(self) -> Flags:
+        has_number: Flags = ~np.isnan(self.values)
+        return has_number if self.codes is None else has_number | (self.codes != NO_WORD)
 
     def is_edited(self, row: int) -> bool:
         return self.edited is not None and bool(self.edited[row])
@@ -113,3 +117,12 @@ class Table:
         for index in columns:
             digest.update(self.columns[index].digest)
         return digest.hexdigest()[:24]
+
+
+def first_rows(table: Table, count: int) -> Table:
+    """The cells alone, and no copy of them."""
+    columns = (
+        replace(each, values=each.values[:count], codes=None if each.codes is None else each.codes[:count])
+        for each in table.columns
+    )
+    return Table(tuple(columns), table.excluded[:count])

@@ -39,7 +39,7 @@ def _use_alpha(alpha: float) -> Fix:
     return Fix("alpha", {"alpha": alpha, "earlier_alphas": ()})
 
 
-def _use_penalty(l2: float) -> Fix:
+def use_penalty(l2: float) -> Fix:
     return Fix("l2", {"alpha": None}, {"l2": l2})
 
 
@@ -129,7 +129,7 @@ class _Judge:
         if not (self.problem.data and self.problem.has_no_minimum):
             return None
         cause = "partly_separable" if self.problem.data.rows_on_boundary else "separable"
-        return Verdict("no_minimum", cause, _use_penalty(1.0))
+        return Verdict("no_minimum", cause, use_penalty(1.0))
 
     def _has_fallen_away(self) -> bool:
         return self.trace.ending == "overflow" and self.trace.costs[-1] < min(0, self.trace.costs[0])
@@ -232,4 +232,4 @@ class _Judge:
         steps = min(max(self.allowed_steps, 1000), NARROW_VALLEY_STEPS)
         curvature = 4 * E_FOLDS_TO_CONVERGE * self.problem.largest_curvature / steps
         l2 = round_down(curvature * self.trace.update.row_count, 1)
-        return _use_penalty(l2) if self.problem.data.spec.l2 < l2 / 10 < MAX_L2 / 10 else None
+        return use_penalty(l2) if self.problem.data.spec.l2 < l2 / 10 < MAX_L2 / 10 else None

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from itertools import accumulate
 
 import numpy as np
 
@@ -93,26 +94,30 @@ def with_condition(lab: Lab, typed: str) -> Lab:
 def with_band(lab: Lab, column: int, low: str, high: str) -> Lab:
     """The condition, with its band along this column replaced and its other parts kept."""
     name = written_name(lab.table.columns[column].name)
-    rest = _band_pattern(name).sub("", lab.model.where)
-    has_or = any(each.text == "or" for each in tokens_of(rest, lab.table.places, logic=True, as_typed=False))
-    rest = f"({rest})" if has_or and rest == lab.model.where else rest
+    band = _leading_band(lab, name)
+    rest = lab.model.where[band.end() if band else 0 :]
+    rest = f"({rest})" if _has_open_or(lab.table, rest) else rest
     return with_condition(lab, f"{low} <= {name} <= {high}" + f" and {rest}" * bool(rest))
 
 
 def band_of(lab: Lab, column: int) -> tuple[float, float] | None:
-    """The ends of the band that the condition starts with."""
     own = lab.table.columns[column]
-    match = _band_pattern(written_name(own.name)).match(lab.model.where)
-    low, high = (number_in(own, end.strip('"')) for end in match.groups()) if match else (None, None)
+    band = _leading_band(lab, written_name(own.name))
+    low, high = (number_in(own, end.strip('"')) for end in band.groups()) if band else (None, None)
     return None if low is None or high is None or not math.isfinite(high - low) else (low, high)
 
 
-def _band_pattern(name: str) -> re.Pattern[str]:
-    """What follows must not be joined by `or`, unless that is in brackets."""
+def _leading_band(lab: Lab, name: str) -> re.Match[str] | None:
     end = r'("[^"]+"|[-+.\deE]+)'
-    return re.compile(
-        rf"^{end} ?<= ?{re.escape(name)} ?<= ?{end}(?:$| and (?=\([^()]*\)$|(?!.*\bor\b)))", re.IGNORECASE
-    )
+    match = re.match(rf"{end} *<= *{re.escape(name)} *<= *{end}(?:$| +and +)", lab.model.where)
+    return None if _has_open_or(lab.table, lab.model.where) else match
+
+
+def _has_open_or(table: Table, condition: str) -> bool:
+    """One that no brackets enclose."""
+    symbols = [each.text for each in tokens_of(condition, table.places, logic=True, as_typed=False) if each.kind == "symbol"]
+    depths = accumulate((each == "(") - (each == ")") for each in symbols)
+    return ("or", 0) in zip(symbols, depths, strict=True)
 
 
 def one_against_the_rest(lab: Lab, label: str) -> Lab:

@@ -78,9 +78,7 @@ def _count_read_rows(table: Table, rows: Indices) -> int:
     """Those that still hold a cell as it was read. The others are the user's own."""
     is_read = np.zeros(len(rows), np.bool_)
     for column in (each for each in table.columns if not each.formula):
-        is_filled = ~np.isnan(column.values[rows])
-        if column.codes is not None:
-            is_filled |= column.codes[rows] != NO_WORD
+        is_filled = column.is_filled()[rows]
         is_read |= is_filled if column.edited is None else is_filled & ~column.edited[rows]
     return int(np.count_nonzero(is_read))
 

@@ -85,10 +85,13 @@ class KeptRun:
     def count_until(self, step: int) -> int:
         return max(1, int(np.searchsorted(self.arrays[0], step, side="right")))
 
+    def ran_on(self, table: Table) -> bool:
+        return self.subject is not None and _digest(table, self.subject) == self.data_digest
+
     def is_stale(self, problem: Problem) -> bool:
         """Its data, or its function, is no longer what it ran on."""
         if has_rows(problem):
-            return self.subject is None or _digest(problem.data.table, self.subject) != self.data_digest
+            return not self.ran_on(problem.data.table)
         return problem.function is not None and problem.function.formula != self.formula
 
     def belongs_with(self, problem: Problem) -> bool:

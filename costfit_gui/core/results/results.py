@@ -122,3 +122,10 @@ def record_of(results: Results, derived: tuple[Definition, ...], threshold: floa
         group=results.group,
         obstacle=obstacle_to_errors(problem),
     )
+
+
+def assess(
+    problem: Regression, spec: ResultsSpec, threshold: float, checkpoint: Checkpoint = carry_on
+) -> tuple[Results, FitRecord]:
+    results = cross_validated(results_of(problem, checkpoint), spec, checkpoint)
+    return results, record_of(results, spec.derived, threshold)

@@ -1,7 +1,9 @@
 """Blocks of cells as spreadsheets copy and paste them: lines with tabs between the cells."""
 
 import csv
+import html
 import io
+import re
 from collections.abc import Sequence
 
 from costfit_gui.core.arrays import Indices, blocks
@@ -10,6 +12,9 @@ from costfit_gui.core.lab.edits import Cell
 from costfit_gui.core.pacing import Checkpoint, carry_on
 from costfit_gui.files.export.spreadsheets import CELLS_AT_A_TIME, column_cells, spreadsheet_text
 from costfit_gui.files.tables import parse_cell, read_block
+from costfit_gui.words.sheets import Entry, Sheet
+
+PLAIN_NUMBER = re.compile(r"-?[\d.]+(e-?\d+)?")
 
 
 def copied_text(
@@ -47,4 +52,34 @@ def starts_with_names(block: Sequence[Sequence[Cell]]) -> bool:
         len(block) > 1
         and all(isinstance(cell, str) for cell in block[0])
         and any(isinstance(cell, float) for cell in block[1])
+    )
+
+
+def _pasteable(entry: Entry) -> str:
+    """A number that a spreadsheet can compute with, or else text that it will not take for a formula."""
+    plain = entry.text.removeprefix("± ").replace("−", "-").replace(",", "")
+    return plain if entry.is_number and PLAIN_NUMBER.fullmatch(plain) else spreadsheet_text(entry.text)
+
+
+def sheets_as_text(sheets: Sequence[Sheet]) -> str:
+    text = io.StringIO()
+    writer = csv.writer(text, delimiter="\t", lineterminator="\n")
+    for number, sheet in enumerate(sheets):
+        writer.writerows([[]] * bool(number) + [list(map(_pasteable, row)) for row in sheet.rows])
+    return text.getvalue()
+
+
+def sheets_as_html(sheets: Sequence[Sheet]) -> str:
+    def cells(row: Sequence[Entry], tag: str) -> str:
+        return "".join(
+            f'<{tag} align="{"right" if each.is_number else "left"}">{html.escape(_pasteable(each))}</{tag}>'
+            for each in row
+        )
+
+    tables = (
+        "".join(f"<tr>{cells(row, 'td' if number else 'th')}</tr>" for number, row in enumerate(sheet.rows))
+        for sheet in sheets
+    )
+    return '<meta charset="utf-8">' + "<br>".join(
+        f'<table border="1" cellspacing="0" cellpadding="3">{each}</table>' for each in tables
     )

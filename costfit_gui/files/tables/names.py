@@ -28,6 +28,7 @@ def names_and_units(layout: Layout, separator: str | None, notes: list[Note]) ->
 
 
 def distinct(names: list[str], notes: list[Note]) -> list[str]:
+    """T and t are two names, as they are in a formula."""
     reserved = {name.casefold() for name in names}
     taken: set[str] = set()
     result = []
@@ -35,13 +36,13 @@ def distinct(names: list[str], notes: list[Note]) -> list[str]:
         # Not translated: commands and scripts refer to columns by name.
         new = stem = name or f"column {index + 1}"
         copy = 1
-        while new.casefold() in taken or (new != name and new.casefold() in reserved):
+        while new in taken or (new != name and new.casefold() in reserved):
             copy += 1
             new = f"{stem} ({copy})"
         if name and new != name:
             text = _("Another column is already called “{name}”, so this one is “{new}”.")
             notes.append(Note(text.format(name=name, new=new), index))
-        taken.add(new.casefold())
+        taken.add(new)
         result.append(new)
     return result
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from costfit_gui.core.bias_variance.study import Study
 from costfit_gui.state.session import Session
-from costfit_gui.ui.player_panel import PlayerPanel
+from costfit_gui.ui.live_panel import LivePanel
 from costfit_gui.ui.theme import colours
 
 
@@ -14,11 +14,11 @@ def part_colour(part: str) -> str:
     return {"variance": c.model, "noise": c.muted}.get(part, c.start)
 
 
-class StudyPanel(PlayerPanel):
+class StudyPanel(LivePanel):
     manual_page = "bias-variance"
 
     def __init__(self, session: Session, title: str, purpose: str) -> None:
-        super().__init__(session, session.explorer, title, purpose)
+        super().__init__(session, "bias_variance", session.explorer.frame_changed, title, purpose)
         self.explorer = session.explorer
 
     def draw(self, study: Study) -> None:

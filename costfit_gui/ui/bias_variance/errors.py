@@ -21,6 +21,7 @@ from costfit_gui.ui.widgets.basic import column, describe
 from costfit_gui.ui.widgets.fields import Segments
 from costfit_gui.words.bias_variance import PART_NAMES, error_names
 from costfit_gui.words.language import N_, _
+from costfit_gui.words.sheets import Entry, Sheet, headings
 
 AXIS_NAMES: dict[Against, str] = {
     "degree": N_("degree"),
@@ -49,6 +50,7 @@ class ErrorsPanel(StudyPanel):
         )
         self.against.setObjectName("bias_variance.against")
         self.tools = [self.against]
+        self.printed += [self.identity.model, self.identity.note]
         self.setLayout(column(self.plot, self.identity, grow=self.plot, spacing=6))
         self._drawn: Study | None = None
         self.against.edited.connect(self._plot_against)
@@ -56,6 +58,11 @@ class ErrorsPanel(StudyPanel):
         self.plot.clicked.connect(self._pick)
         self.plot.dragged.connect(self._pick)
         self.plot.key_pressed.connect(self._key)
+
+    def sheet(self) -> Sheet:
+        terms = [each for each in self.identity.terms.values() if each.isVisibleTo(self)]
+        values = tuple(Entry(each.value.text(), is_number=True) for each in terms)
+        return Sheet((headings(*(each.name.text() for each in terms)), values)) if terms else Sheet()
 
     def clear(self) -> None:
         self._drawn, along = None, self.session.lab.bias_variance.against

@@ -18,7 +18,7 @@ from costfit_gui.ui.drawing.axis import Axis
 from costfit_gui.ui.drawing.sketch import Sketch
 from costfit_gui.ui.drawing.typeset import FormulaView
 from costfit_gui.ui.forms.form import Form
-from costfit_gui.ui.player_panel import PlayerPanel
+from costfit_gui.ui.live_panel import LivePanel
 from costfit_gui.ui.theme import colours, faded
 from costfit_gui.ui.widgets.basic import column, scrolling
 from costfit_gui.words.bias_variance import expectation_sum, marker_place
@@ -76,6 +76,7 @@ class PredictionsPanel(StudyPanel):
         self.plot, self.formulas = self.new_plot(), SteadyFormulas()
         self.formulas.setAccessibleName(_("Expectation"))
         self.plot.canvas.setMinimumHeight(11 * self.fontMetrics().height() // 2)
+        self.printed.append(self.formulas)
         self.setLayout(column(scrolling(column(self.plot, self.formulas, grow=self.plot, spacing=0))))
         self._span: Range | None = None
 
@@ -117,13 +118,17 @@ def _bulk(predictions: Distribution) -> Range:
     )
 
 
-class ListPanel(PlayerPanel):
+class ListPanel(LivePanel):
     name = "expectation"
     manual_page = "bias-variance"
 
     def __init__(self, session: Session) -> None:
         super().__init__(
-            session, session.explorer, _("Your own list"), _("The expectation of values that you type")
+            session,
+            "bias_variance",
+            session.explorer.frame_changed,
+            _("Your own list"),
+            _("The expectation of values that you type"),
         )
         self.plot, self.formulas = self.new_plot(), FormulaView()
         self.formulas.setAccessibleName(_("Expectation"))
@@ -135,6 +140,7 @@ class ListPanel(PlayerPanel):
             grow=self.plot,
             spacing=2,
         )
+        self.printed.append(self.formulas)
         self.setLayout(column(scrolling(sheet)))
 
     def refresh(self) -> None:

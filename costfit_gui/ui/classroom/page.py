@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QFrame, QPushButton, QWidget
 from costfit_gui.lessons.format.lesson import Lesson, Page
 from costfit_gui.state.tutor import Tutor
 from costfit_gui.ui.classroom.prose import Prose
-from costfit_gui.ui.classroom.tasks import view_of
+from costfit_gui.ui.classroom.tasks import task_view
 from costfit_gui.ui.theme import colours
 from costfit_gui.ui.widgets.basic import (
     LiveLabel,
@@ -40,7 +40,7 @@ class PageView(QWidget):
     def __init__(self, tutor: Tutor, lesson: Lesson, page: Page) -> None:
         super().__init__()
         self._tutor, number = tutor, lesson.pages.index(page)
-        self.tasks = [view_of(tutor, task) for task in page.tasks]
+        self.tasks = [task_view(tutor, task) for task in page.tasks]
         parts: list[QWidget] = [heading(str(page.title)), Prose(str(page.text))]
         for view in self.tasks:
             parts += [rule(), view]

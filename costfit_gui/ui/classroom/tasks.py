@@ -193,6 +193,6 @@ class TextView(TaskView):
             self.save(self.field.toPlainText())
 
 
-def view_of(tutor: Tutor, task: Task) -> TaskView:
+def task_view(tutor: Tutor, task: Task) -> TaskView:
     views: dict[type, type[TaskView]] = {NumberTask: NumberView, ChoiceTask: ChoiceView, GoalTask: GoalView}
     return views.get(type(task), TextView)(tutor, task)

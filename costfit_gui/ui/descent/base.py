@@ -13,18 +13,18 @@ from costfit_gui.state.runner import Frame, Runner
 from costfit_gui.state.session import Session
 from costfit_gui.ui.contained import contained
 from costfit_gui.ui.drawing.strokes import Dash
-from costfit_gui.ui.player_panel import PlayerPanel
+from costfit_gui.ui.live_panel import LivePanel
 from costfit_gui.ui.theme import colours
 from costfit_gui.words.language import _
 
 KEPT_DASHES: tuple[Dash, ...] = ("solid", "dash", "dashdot", "dot")
 
 
-class DescentPanel(PlayerPanel):
+class DescentPanel(LivePanel):
     manual_page = "explain"
 
     def __init__(self, session: Session, runner: Runner, title: str, purpose: str = "") -> None:
-        super().__init__(session, runner, title, purpose)
+        super().__init__(session, runner.workspace, runner.frame_changed, title, purpose)
         self.runner = runner
 
     def draw(self, frame: Frame) -> None:

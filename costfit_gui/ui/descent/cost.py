@@ -43,7 +43,7 @@ class CostPanel(DescentPanel):
             ]
         )
         self.choices = DropDown(), DropDown()
-        self.tools = [self.kind, *self.choices]
+        self.tools, self.printed = [self.kind, *self.choices], [self.plot, self.hint]
         for choice, name in zip(self.choices, (_("Parameter across"), _("Parameter up")), strict=True):
             describe(choice, name)
             choice.edited.connect(self._choose_pair)

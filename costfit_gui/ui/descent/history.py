@@ -44,7 +44,7 @@ class HistoryPanel(DescentPanel):
         )
         self.log = CheckBox(_("Log"))
         self.log.setToolTip(_("A logarithmic vertical axis"))
-        self.tools = [self.quantity, self.log]
+        self.tools, self.printed = [self.quantity, self.log], [self.readout, self.plot]
         self.setLayout(column(self.readout, self.plot, grow=self.plot, spacing=1))
         self._hovered: float | None = None
         self._test: tuple[Indices, Floats] = np.empty(0, np.intp), np.empty(0)
@@ -176,7 +176,7 @@ class HistoryPanel(DescentPanel):
         return self._whole
 
     def _draw_hover(self, sketch: Sketch, frame: Frame) -> None:
-        if self._hovered is None:
+        if self._hovered is None or self.is_still:
             return
         step = np.array([min(max(round(self._hovered), 0), frame.snapshot.step)])
         series = self._series(frame, step)

@@ -56,6 +56,7 @@ class RunsPanel(DescentPanel):
         table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
         table.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
         table.horizontalHeader().setHighlightSections(False)
+        self.printed = [table]
         continuing = Flow(label(_("Continue from this step with α =")), self.new_alpha, gap=6)
         self.setLayout(
             column(Flow(self.keep, self.compare, self.remove, gap=6), table, continuing, grow=table)
@@ -87,7 +88,7 @@ class RunsPanel(DescentPanel):
         self.table.blockSignals(True)
         self.table.setRowCount(len(kept))
         for row, run in enumerate(kept):
-            status = _(STATUS_NAMES[run.status])
+            status = _("exact minimum") if run.is_exact else _(STATUS_NAMES[run.status])
             if frame and not run.belongs_with(frame.problem):
                 text = _("{status}; on other data") if run.subject else _("{status}; on another function")
                 status = text.format(status=status)

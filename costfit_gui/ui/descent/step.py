@@ -18,6 +18,7 @@ class StepPanel(DescentPanel):
         )
         self.formulas = FormulaView()
         self.formulas.setAccessibleName(self.title)
+        self.printed = [self.formulas]
         self.setLayout(column(scrolling(column(self.formulas, None))))
 
     def draw(self, frame: Frame) -> None:

@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt, QUrl, Slot
 from PySide6.QtGui import QImage, QTextDocument
 from PySide6.QtWidgets import QApplication, QDialog, QListWidget, QTextBrowser, QWidget
 
-from costfit_gui.core.lab.lab import Workspace
+from costfit_gui.state.session import Screen
 from costfit_gui.ui.widgets.basic import describe, row
 from costfit_gui.words.language import N_, RESOURCES, _
 
@@ -14,6 +14,8 @@ PAGES = {
     "fit": N_("The Fit workspace"),
     "files": N_("Opening data"),
     "editing": N_("Editing data"),
+    "data": N_("Formula columns and conditions"),
+    "results": N_("Results, figures and reports"),
     "saving": N_("Saving and exporting"),
     "explain": N_("Explaining every number"),
     "check-my-numbers": N_("Check my numbers"),
@@ -27,7 +29,13 @@ PAGES = {
     "command-line": N_("The command line"),
     "shortcuts": N_("Shortcuts"),
 }
-WORKSPACE_PAGES = {"fit": "start", "function": "functions", "bias_variance": "bias-variance"}
+WORKSPACE_PAGES = {
+    "fit": "start",
+    "function": "functions",
+    "bias_variance": "bias-variance",
+    "data": "data",
+    "results": "results",
+}
 
 
 class _Pages(QTextBrowser):
@@ -74,7 +82,7 @@ class Manual(QDialog):
             self.show_page(name)
 
 
-def page_in_focus(workspace: Workspace) -> str:
+def page_in_focus(workspace: Screen) -> str:
     """The nearest widget around the focus that names a `manual_page` decides."""
     widget = QApplication.focusWidget()
     while widget and not hasattr(widget, "manual_page"):

@@ -1,7 +1,7 @@
 """The key to a plot. It sits above the plot, where it can hide no data."""
 
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from costfit_gui.ui.contained import contained
@@ -30,38 +30,39 @@ class Legend(QWidget):
             self.update()
 
     def sizeHint(self) -> QSize:
-        return QSize(0, round(max((box.bottom() for _key, _text, box in self._places()), default=0)))
+        return QSize(0, round(paint_keys(None, self.keys, self.fontMetrics(), self.width())))
 
     @contained
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.updateGeometry()
 
-    def _places(self) -> list[tuple[Key, str, QRectF]]:
-        metrics, places = self.fontMetrics(), []
-        left = line = 0
-        for key in self.keys:
-            text = metrics.elidedText(
-                key.text, Qt.TextElideMode.ElideRight, max(self.width() - SWATCH - GAP, 60)
-            )
-            width = SWATCH + 4 + metrics.horizontalAdvance(text)
-            if left and left + width > self.width():
-                left, line = 0, line + 1
-            if line < MOST_LINES:
-                places.append(
-                    (key, text, QRectF(left, line * metrics.height(), width + GAP, metrics.height()))
-                )
-            left += width + GAP
-        return places
-
     @contained
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            for key, text, box in self._places():
-                swatch = QRectF(box.topLeft(), QPointF(box.left() + SWATCH, box.bottom()))
-                _swatch(key).paint(painter, Viewport(swatch, UNIT, UNIT))
-                painter.setPen(QColor(colours().muted))
-                painter.drawText(box.adjusted(SWATCH + 4, 0, 0, 0), Qt.AlignmentFlag.AlignVCenter, text)
+            paint_keys(painter, self.keys, self.fontMetrics(), self.width())
+
+
+def paint_keys(
+    painter: QPainter | None, keys: list[Key], metrics: QFontMetrics, room: int, *, is_paper: bool = False
+) -> float:
+    """It gives their height. Without a painter it only measures."""
+    left = line = 0
+    for key in keys:
+        text = metrics.elidedText(key.text, Qt.TextElideMode.ElideRight, max(room - SWATCH - GAP, 60))
+        width = SWATCH + 4 + metrics.horizontalAdvance(text)
+        if left and left + width > room:
+            if line + 1 == MOST_LINES and not is_paper:
+                break
+            left, line = 0, line + 1
+        if painter:
+            box = QRectF(left, line * metrics.height(), width + GAP, metrics.height())
+            swatch = QRectF(box.topLeft(), QPointF(box.left() + SWATCH, box.bottom()))
+            _swatch(key).paint(painter, Viewport(swatch, UNIT, UNIT, is_paper=is_paper))
+            painter.setPen(QColor(colours().muted))
+            painter.drawText(box.adjusted(SWATCH + 4, 0, 0, 0), Qt.AlignmentFlag.AlignVCenter, text)
+        left += width + GAP
+    return (line + 1) * metrics.height() if keys else 0
 
 
 def _swatch(key: Key) -> Sketch:

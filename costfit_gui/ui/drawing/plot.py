@@ -1,7 +1,8 @@
 """A plot: pyqtgraph's view box and axes, around a backdrop, an overlay and a live sketch for each frame."""
 
 import html
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,8 +12,10 @@ from PySide6.QtCore import QPointF, QRectF, QSize, Qt, Signal, Slot
 from PySide6.QtGui import QKeyEvent, QPainter, QResizeEvent
 from PySide6.QtWidgets import QApplication, QSizePolicy, QWidget
 
-from costfit_gui.state.ranges import ViewLimits
+from costfit_gui.core.arrays import Floats
+from costfit_gui.state.ranges import Range, ViewLimits
 from costfit_gui.ui.drawing.axis import Axis
+from costfit_gui.ui.drawing.frame import framing
 from costfit_gui.ui.drawing.items import GrabbingViewBox, SketchItem
 from costfit_gui.ui.drawing.legend import Legend
 from costfit_gui.ui.drawing.sketch import Sketch
@@ -75,8 +78,9 @@ class Plot(QWidget):
         self.natural_axes = self.x_axis, self.y_axis = Axis("", 0, 1), Axis("", 0, 1)
         self.backdrop, self.overlay, self.live, self._grid = Sketch(), Sketch(), Sketch(), Sketch()
         self.view = Viewport(QRectF(0, 0, 10, 10), *self.natural_axes)
-        self._limits, self._has_axes = limits, True
+        self._limits, self.has_axes = limits, True
         self._subject: object = None
+        self._paper_size: QSize | None = None
         self.legend, self.canvas = Legend(), _Canvas(background=colours().card)
         self.key_pressed = self.canvas.key_pressed
         self.legend.setFont(small_font())
@@ -117,8 +121,8 @@ class Plot(QWidget):
 
     def set_axes(self, x: Axis, y: Axis, about: object = None, *, visible: bool = True) -> None:
         self.natural_axes, self._subject = (x, y), _subject(x, y, about)
-        if (wanted := (*self.limited(x, y, about), visible)) != (self.x_axis, self.y_axis, self._has_axes):
-            self.x_axis, self.y_axis, self._has_axes = wanted
+        if (wanted := (*self.limited(x, y, about), visible)) != (self.x_axis, self.y_axis, self.has_axes):
+            self.x_axis, self.y_axis, self.has_axes = wanted
             self._lay_out()
 
     def set_backdrop(self, sketch: Sketch) -> None:
@@ -149,8 +153,22 @@ class Plot(QWidget):
 
     def usual_aspect(self) -> float:
         """The plot area's width over its height, with usual ticks and legend, whatever is drawn just now."""
-        line = self.legend.fontMetrics().height()
-        return max(self.width() - 4 * line - 20, 10) / max(self.height() - 3.5 * line - 8, 10)
+        line, size = self.legend.fontMetrics().height(), self._paper_size or self.size()
+        return max(size.width() - 4 * line - 20, 10) / max(size.height() - 3.5 * line - 8, 10)
+
+    @contextmanager
+    def on_paper(self, size: QSize, x: Range | None, y: Range | None) -> Iterator[None]:
+        """Meanwhile it has this size, and these limits in place of the user's zoom."""
+        own, is_zoomed = self._limits, self._limits.subject == self._subject
+        self._limits = ViewLimits(
+            self._subject, x or (own.x if is_zoomed else None), y or (own.y if is_zoomed else None)
+        )
+        self._paper_size = size
+        try:
+            yield
+        finally:
+            self._limits, self._paper_size = own, None
+            self.x_axis = Axis("", 0, 1)  # So that the next axes are laid out, in the screen's colours.
 
     def pixel_of(self, x: float, y: float) -> QPointF:
         """In the coordinates of `canvas.viewport()`."""
@@ -162,35 +180,26 @@ class Plot(QWidget):
         place = self.pixel_of(pointer.x if x is None else x, pointer.y if y is None else y)
         return (place - pointer.pixel).manhattanLength() <= REACH_PIXELS * (1 + (None not in (x, y)) / 2)
 
+    def nearest(self, pointer: Pointer, x: Floats, y: Floats) -> int | None:
+        """The index of the point that is within reach, if any is."""
+        px, py = self.view.to_pixels(x, y)
+        distances = np.nan_to_num(np.hypot(px - pointer.pixel.x(), py - pointer.pixel.y()), nan=np.inf)
+        return int(np.argmin(distances)) if len(distances) and distances.min() <= REACH_PIXELS else None
+
     def _axis_item(self, side: str) -> pg.AxisItem:
         item = pg.AxisItem(side, colours().border, colours().muted, linkView=self.box, maxTickLength=4)
         item.enableAutoSIPrefix(False)
-        item.setStyle(tickFont=small_font(), hideOverlappingLabels=False, textFillLimits=[(0, 10)])
+        item.setStyle(tickFont=small_font(), hideOverlappingLabels=60, textFillLimits=[(0, 10)])
         item.label.setFont(small_font())
         item.label.document().setDocumentMargin(0)
-        item.setCacheMode(item.CacheMode.DeviceCoordinateCache)
         self.canvas.scene().addItem(item)
         return item
 
     @Slot()
     def _lay_out(self) -> None:
-        """Margins come from the font and the tick texts alone, so the plot never shifts between frames."""
-        metrics, width, height = self.legend.fontMetrics(), self.canvas.width(), self.canvas.height()
-        line, x, y = metrics.height(), self.x_axis, self.y_axis
-        y_ticks = y.ticks(min(max(3, (height - 3 * line) // (2 * line)), 10))
-        x_ticks = x.ticks(max(3, width // (4 * line)))
-        widest = max((metrics.horizontalAdvance(text) for _place, text in x_ticks), default=0)
-        if len(x_ticks) * (widest + line) > width - 4 * line:
-            x_ticks = x.ticks(max(2, (width - 4 * line) // (widest + 2 * line)))
-        rect, self._grid = QRectF(0, 0, width, height), Sketch()
-        if self._has_axes:
-            y_room = max([2 * line, *(metrics.horizontalAdvance(text) for _place, text in y_ticks)])
-            rect.adjust(min(y_room + line + 14, width // 2), line // 2, -max(8, widest // 2), -2 * line - 8)
-            for place, _text in x_ticks:
-                self._grid.rule(colours().grid, x=x.unscaled(place), dash="solid")
-            for place, _text in y_ticks:
-                self._grid.rule(colours().grid, y=y.unscaled(place), dash="solid")
-        rect.setSize(rect.size().expandedTo(QSize(10, 10)))
+        metrics, x, y = self.legend.fontMetrics(), self.x_axis, self.y_axis
+        frame, line = framing(metrics, self.canvas.size(), x, y, self.has_axes), metrics.height()
+        rect, x_ticks, y_ticks, self._grid = frame.rect, frame.x_ticks, frame.y_ticks, frame.grid
         self.box.setGeometry(rect)
         self.box.setRange(xRange=x.span, yRange=y.span, padding=0)
         below = QRectF(rect.left(), rect.bottom(), rect.width(), 2 * line + 3)
@@ -199,7 +208,7 @@ class Plot(QWidget):
             self._axis_items, (x, y), (x_ticks, y_ticks), (below, beside), strict=True
         ):
             room = int(rect.width() if area is below else rect.height()) + line
-            item.setVisible(self._has_axes)
+            item.setVisible(self.has_axes)
             item.setLabel(
                 html.escape(metrics.elidedText(axis.label, Qt.TextElideMode.ElideRight, room)),
                 color=colours().text,

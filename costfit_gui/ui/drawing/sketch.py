@@ -18,6 +18,7 @@ from costfit_gui.ui.drawing.strokes import (
     density_image,
     distinct,
     image_of,
+    paint_shapes,
     pen,
     polygon,
     stamp,
@@ -52,6 +53,8 @@ class Sketch:
         self.keys: list[Key] = []
         self.texts: list[str] = []
         """What is written on it, for screen readers."""
+        self.points: list[tuple[Floats, Floats]] = []
+        self.has_image = False
 
     @np.errstate(all="ignore")
     def paint(self, painter: QPainter, view: Viewport) -> None:
@@ -63,6 +66,8 @@ class Sketch:
         self.marks += other.marks
         self.keys += other.keys
         self.texts += other.texts
+        self.points += other.points
+        self.has_image |= other.has_image
         return self
 
     def key(self, label: str, colour: Colour, style: str) -> None:
@@ -79,7 +84,7 @@ class Sketch:
         label: str = "",
     ) -> None:
         def mark(painter: QPainter, view: Viewport) -> None:
-            px, py = distinct(*view.to_pixels(*_floats(x, y)), 3)
+            px, py = distinct(*view.path_to_pixels(*_floats(x, y)), 0.5 if view.is_paper else 3)
             stroke_through(painter, view, px, py, pen(colour, width, dash))
 
         self.marks.append(mark)
@@ -142,6 +147,7 @@ class Sketch:
     ) -> None:
         """Past MOST_DOTS they are drawn as a density."""
         across, up = _floats(x, y)
+        self.points.append((across, up))
 
         @lru_cache(maxsize=1)
         def density(x_axis: Axis, y_axis: Axis) -> QImage:
@@ -154,6 +160,17 @@ class Sketch:
             px, py = view.to_pixels(across, up)
             is_seen = view.contains(px, py, margin=size)
             px, py = distinct(px[is_seen], py[is_seen], 1)
+            if view.is_paper:
+                paint_shapes(
+                    painter,
+                    (px + 1j * py).tolist(),
+                    shape,
+                    QColor(colour),
+                    size * view.zoom,
+                    hollow,
+                    colours().card,
+                )
+                return
             scale = painter.deviceTransform().m11()
             pixmap = stamp(shape, QColor(colour).rgba(), size * view.zoom, hollow, colours().card, scale)
             half = pixmap.width() / scale / 2
@@ -169,7 +186,7 @@ class Sketch:
         """A filled polygon, or one for each row where x and y have two dimensions."""
 
         def mark(painter: QPainter, view: Viewport) -> None:
-            px, py = (np.atleast_2d(p).clip(-1e4, 1e4) for p in view.to_pixels(*_floats(x, y)))
+            px, py = (np.atleast_2d(p).clip(-1e4, 1e4) for p in view.path_to_pixels(*_floats(x, y)))
             painter.setPen(pen(outline) if outline else QPen(Qt.PenStyle.NoPen))
             painter.setBrush(QColor(fill))
             for row in np.flatnonzero(~np.isnan(px + py).any(axis=1)):
@@ -180,7 +197,7 @@ class Sketch:
 
     def image(self, rgba: NDArray[np.uint8], x_range: Any, y_range: Any, *, smooth: bool = True) -> None:
         """Row 0 is at the bottom."""
-        picture = image_of(rgba[::-1])
+        picture, self.has_image = image_of(rgba[::-1]), True
 
         def mark(painter: QPainter, view: Viewport) -> None:
             (left, right), (bottom, top) = view.to_pixels(*_floats(x_range, y_range))

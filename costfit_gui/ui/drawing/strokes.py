@@ -1,5 +1,6 @@
 """Quick ways to put lines, dots and shades on a QPainter, in pixels."""
 
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import Literal
 
@@ -43,37 +44,49 @@ def stamp(shape: str, rgba: int, size: float, is_hollow: bool, card: str, scale:
     pixmap = QPixmap(round(side * scale), round(side * scale))
     pixmap.setDevicePixelRatio(scale)
     pixmap.fill(Qt.GlobalColor.transparent)
-    colour, radius = QColor.fromRgba(rgba), size / 2
     with QPainter(pixmap) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.translate(side / 2, side / 2)
-        is_hollow |= shape == "ring"
-        rim = pen(card, 0.7) if size > 5.5 else QPen(Qt.PenStyle.NoPen)
-        painter.setPen(pen(colour, 1.6) if is_hollow else rim)
-        painter.setBrush(QColor(Qt.GlobalColor.transparent) if is_hollow else colour)
-        if shape in ("circle", "ring"):
-            painter.drawEllipse(QPointF(), radius, radius)
-        else:
-            corners = {"triangle": 3, "square": 4, "diamond": 4, "star": 10}[shape]
-            angles = 2 * np.pi * (np.arange(corners) + (shape == "square") / 2) / corners
-            radii = 1.3 * radius * np.resize([1, 0.45 if shape == "star" else 1], corners)
-            painter.drawPolygon(polygon(radii * np.sin(angles), -radii * np.cos(angles)))
+        paint_shapes(painter, [complex(side, side) / 2], shape, QColor.fromRgba(rgba), size, is_hollow, card)
     return pixmap
 
 
-def _fitted(style: QPen, painter: QPainter, view: Viewport, length: float) -> QPen:
+def paint_shapes(
+    painter: QPainter,
+    places: Iterable[complex],
+    shape: str,
+    colour: QColor,
+    size: float,
+    is_hollow: bool,
+    card: str,
+) -> None:
+    is_hollow, radius = is_hollow or shape == "ring", size / 2
+    rim = pen(card, 0.7) if size > 5.5 else QPen(Qt.PenStyle.NoPen)
+    painter.setPen(pen(colour, 1.6) if is_hollow else rim)
+    painter.setBrush(Qt.BrushStyle.NoBrush if is_hollow else colour)
+    corners = {"triangle": 3, "square": 4, "diamond": 4, "star": 10}.get(shape, 0)
+    angles = np.linspace(0, 2 * np.pi, corners, endpoint=False) + (shape == "square") * np.pi / 4
+    radii = 1.3 * radius * np.resize([1, 0.45 if shape == "star" else 1], corners)
+    outline = polygon(radii * np.sin(angles), -radii * np.cos(angles)) if corners else None
+    for place in places:
+        if outline:
+            painter.drawPolygon(outline.translated(place.real, place.imag))
+        else:
+            painter.drawEllipse(QPointF(place.real, place.imag), radius, radius)
+
+
+def _fitted(style: QPen, view: Viewport, length: float) -> QPen:
     """The pen for a line of this many pixels."""
     style.setWidthF(style.widthF() * view.zoom)
     if length > LONGEST_WIDE_LINE:
         style.setWidthF(1)
         style.setStyle(Qt.PenStyle.SolidLine)
-        style.setCosmetic(painter.deviceTransform().m11() <= 2)
+        style.setCosmetic(not view.is_paper)
     return style
 
 
 def stroke_through(painter: QPainter, view: Viewport, px: Floats, py: Floats, style: QPen) -> None:
     if view.contains(px, py, margin=10).all():
-        painter.setPen(_fitted(style, painter, view, (abs(px[1:] - px[:-1]) + abs(py[1:] - py[:-1])).sum()))
+        painter.setPen(_fitted(style, view, (abs(px[1:] - px[:-1]) + abs(py[1:] - py[:-1])).sum()))
         painter.drawPolyline(polygon(px, py))
     else:
         stroke(painter, view, np.array([px[:-1], py[:-1], px[1:], py[1:]]), style, is_joined=True)
@@ -84,7 +97,7 @@ def stroke(painter: QPainter, view: Viewport, ends: Floats, style: QPen, is_join
     ends = clip_segments(ends, view.rect)
     if not ends.size:
         return
-    style = _fitted(style, painter, view, np.abs(ends[2:] - ends[:2]).sum())
+    style = _fitted(style, view, np.abs(ends[2:] - ends[:2]).sum())
     x, y = ends[0::2].T.ravel(), ends[1::2].T.ravel()
     connect = np.arange(len(x)) % 2 == 0
     if is_joined:
@@ -128,7 +141,10 @@ def density_image(x: Floats, y: Floats, x_axis: Axis, y_axis: Axis, colour: Colo
             for pixels, size in zip(grid.to_pixels(x[part], y[part]), DENSITY_CELLS, strict=True)
         )
         counts += np.bincount(rows * (width + 2) + columns, minlength=len(counts))
-    seen = counts.reshape(height + 2, -1)[1:-1, 1:-1]
+    seen, strength = counts.reshape(height + 2, -1)[1:-1, 1:-1], min(1.0, 1.5 * QColor(colour).alphaF())
     return image_of(
-        wash(colour, np.where(seen > 0, 0.3 + 0.55 * np.log1p(seen) / np.log1p(max(seen.max(), 1)), 0))
+        wash(
+            colour,
+            strength * np.where(seen > 0, 0.3 + 0.55 * np.log1p(seen) / np.log1p(max(seen.max(), 1)), 0),
+        )
     )

@@ -20,6 +20,9 @@ class Viewport:
     y_axis: Axis
     zoom: float = 1.0
     """Lines and dots grow with the text."""
+    is_paper: bool = False
+    bends: bool = False
+    """An axis was made logarithmic after the marks were drawn, so their straight pieces are curves."""
 
     @property
     def x_range(self) -> Range:
@@ -35,6 +38,13 @@ class Viewport:
         px = (self.x_axis.scaled(x) - left) * (rect.width() / (right - left)) + rect.left()
         py = (self.y_axis.scaled(y) - bottom) * (-rect.height() / (top - bottom)) + rect.bottom()
         return px, py
+
+    def path_to_pixels(self, x: Floats, y: Floats) -> tuple[Floats, Floats]:
+        if self.bends and 1 < x.shape[-1] <= 500 and x.ndim == 1:
+            near = np.geomspace(1e-9, 0.5, max(20, 2000 // len(x)))
+            shares = (np.arange(len(x) - 1)[:, None] + [0, *near, *(1 - near[::-1])]).ravel()
+            x, y = (np.interp(shares, np.arange(len(x)), each) for each in (x, y))
+        return self.to_pixels(x, y)
 
     def contains(self, px: Floats, py: Floats, margin: float = 0) -> Flags:
         rect = self.rect.adjusted(-margin, -margin, margin, margin)

@@ -35,6 +35,7 @@ class BothCostsPanel(DescentPanel):
         plots = row(*self.plots.values())
         for plot in self.plots.values():
             plots.setStretchFactor(plot, 1)
+        self.printed.append(self.note)
         self.setLayout(column(plots, self.note, grow=plots, spacing=1))
 
     def applies(self) -> bool:

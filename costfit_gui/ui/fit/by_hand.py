@@ -40,6 +40,7 @@ class ByHandPanel(DescentPanel):
         )
         clear = tool_button(_("Clear tries"), _("Remove the dots from J(w)"), runner.clear_marks)
         advice = label(_("Make J as small as you can. Each try leaves a dot on J(w)."), "muted", wrap=True)
+        self.printed = [self.readout]
         self.setLayout(
             column(
                 scrolling(

@@ -11,6 +11,8 @@ from costfit_gui.ui.descent.base import DescentPanel
 from costfit_gui.ui.forms.form import Form
 from costfit_gui.ui.widgets.basic import LiveLabel, column, scrolling
 from costfit_gui.words.language import _
+from costfit_gui.words.scores import confusion_sheet
+from costfit_gui.words.sheets import Sheet
 
 CENTRE = Qt.AlignmentFlag.AlignHCenter
 
@@ -43,6 +45,14 @@ class ClassesPanel(DescentPanel):
     def applies(self) -> bool:
         return self.session.lab.model.has_classes
 
+    def sheet(self) -> Sheet:
+        frame = self.runner.frame
+        if frame is None or frame.snapshot.confusion is None or not has_rows(frame.problem):
+            return Sheet()
+        return confusion_sheet(
+            frame.snapshot.confusion, frame.problem.data.selection.codings[-1].labels, "training"
+        )
+
     def clear(self) -> None:
         for readout in (*self.counts.values(), self.accuracy):
             readout.show_text("")
@@ -60,7 +70,7 @@ class ClassesPanel(DescentPanel):
             readout.show_text(
                 (_("{count} right") if actual == called else _("{count} wrong")).format(count=f"{count:,}")
             )
-        text = _("Accuracy = {right} / {total} = {percent}%")
+        text = _("Accuracy = {right} / {total} training rows = {percent}%")
         right = confusion.true_zeros + confusion.true_ones
         self.accuracy.show_text(
             text.format(right=right, total=sum(counts), percent=f"{100 * confusion.accuracy:.1f}")

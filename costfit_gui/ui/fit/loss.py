@@ -20,7 +20,7 @@ from costfit_gui.ui.drawing.axis import Axis
 from costfit_gui.ui.drawing.plot import Pointer
 from costfit_gui.ui.drawing.sketch import Sketch
 from costfit_gui.ui.drawing.typeset import FormulaView
-from costfit_gui.ui.fit.views import CLASS_SHAPES, spread_out
+from costfit_gui.ui.fit.view import CLASS_SHAPES, spread_out
 from costfit_gui.ui.theme import colours, faded
 from costfit_gui.ui.widgets.basic import column, describe, label, row, scrolling
 from costfit_gui.ui.widgets.fields import NumberField, Segments
@@ -54,6 +54,7 @@ class LossPanel(DescentPanel):
         self._try_label = label(_("Try f ="), "muted")
         self.plot.setMinimumHeight(9 * self.fontMetrics().height())
         tries = row(self._try_label, self.tried_f, self.tried_y, None)
+        self.printed = [self.plot, self.formulas]
         self.setLayout(column(scrolling(column(self.plot, tries, self.formulas, grow=self.plot, spacing=1))))
         self.tried_f.edited.connect(self._try_f)
         self.tried_y.edited.connect(self._try_y)

@@ -7,21 +7,19 @@ from PySide6.QtCore import Slot
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QLineEdit, QMenu
 
-from costfit_gui.core.arrays import Floats
-from costfit_gui.core.data.coding import folded
 from costfit_gui.core.digits import shown
-from costfit_gui.core.models.problem import Regression, is_linear
+from costfit_gui.core.models.problem import is_linear
 from costfit_gui.core.models.written_fit import fit_at
-from costfit_gui.core.refusal import Refusal
-from costfit_gui.core.typed_numbers import typed_number
-from costfit_gui.files.tables import parse_cell
+from costfit_gui.state.predicting import typed_inputs
 from costfit_gui.state.ranges import steady
 from costfit_gui.state.runner import Frame, Runner
 from costfit_gui.state.session import Session
 from costfit_gui.ui.descent.base import DescentPanel, overlays
 from costfit_gui.ui.drawing.sketch import Sketch
+from costfit_gui.ui.fit.curves import FitCurve
 from costfit_gui.ui.fit.points import PointEditor
-from costfit_gui.ui.fit.views import MOST_LIVE_ROWS, FitCurve, FitMap, FitView, view_of
+from costfit_gui.ui.fit.view import MOST_LIVE_ROWS, FitView
+from costfit_gui.ui.fit.views import FitMap, view_of
 from costfit_gui.ui.theme import colours
 from costfit_gui.ui.widgets.basic import LiveLabel, column, describe, label, row, tool_button
 from costfit_gui.ui.widgets.fields import Segments
@@ -71,15 +69,11 @@ class FitPanel(DescentPanel):
         for widget, share in ((self.score, 3), (self.new_x, 2), (self.prediction, 3)):
             footer.setStretchFactor(widget, share)
         self.setLayout(column(self.equation, self.plot, footer, grow=self.plot, spacing=1))
+        self.printed = [self.equation, self.plot, self.score]
         self.editor = PointEditor(session, runner, self.plot, lambda: self.view)
         self.scale.edited.connect(lambda chosen: runner.set_options(log_odds=chosen))
         self.new_x.textEdited.connect(self.redraw)
         session.selection_changed.connect(self.redraw)
-
-    def make_still(self) -> None:
-        super().make_still()
-        self._predict_label.hide()
-        self.new_x.hide()
 
     @Slot()
     def _show_editing(self) -> None:
@@ -162,9 +156,10 @@ class FitPanel(DescentPanel):
 
     def _predict(self, sketch: Sketch, view: FitView, frame: Frame) -> None:
         problem, text = view.problem, self.new_x.text().strip()
-        inputs = _typed_inputs(problem, text) if text else None
+        count = len(problem.data.spec.x)
+        parts = [text] if count == 1 else text.split(";" if ";" in text else "," if "," in text else None)
+        inputs = typed_inputs(problem, parts) if text and len(parts) == count else None
         if inputs is None:
-            count = len(problem.data.spec.x)
             wanted = _("needs a number") if count == 1 else _("needs {count} numbers").format(count=count)
             self.prediction.show_text(wanted if text else "")
             return
@@ -173,28 +168,11 @@ class FitPanel(DescentPanel):
         self.prediction.show_text(f"{'P(y = 1)' if view.has_classes else 'f(x)'} = {shown(f[0])}")
         if isinstance(view, FitCurve | FitMap):
             height = view.heights(z) if isinstance(view, FitCurve) else inputs[1]
-            sketch.dots(inputs[0], height, colours().model, 11, "diamond", label=_("prediction"))
-
-
-def _typed_inputs(problem: Regression, text: str) -> Floats | None:
-    """A number, date or class label for each input."""
-    columns = problem.data.spec.x
-    parts = [text] if len(columns) == 1 else text.split(";" if ";" in text else "," if "," in text else None)
-    if len(parts) != len(columns):
-        return None
-    labels = {
-        (coding.column, folded(name)): number
-        for coding in problem.data.selection.codings
-        for name, number in zip(coding.labels, coding.numbers, strict=True)
-    }
-    values = []
-    for index, part in zip(columns, parts, strict=True):
-        value = labels.get((index, folded(part)))
-        column = problem.data.table.columns[index]
-        if value is None and isinstance(cell := parse_cell(part, column.is_date, column.unit), float):
-            value = cell
-        try:
-            values.append(typed_number(part) if value is None else value)
-        except Refusal:
-            return None
-    return np.array(values)
+            sketch.dots(
+                inputs[view.along if isinstance(view, FitCurve) else 0],
+                height,
+                colours().model,
+                11,
+                "diamond",
+                label=_("prediction"),
+            )

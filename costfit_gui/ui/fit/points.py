@@ -18,9 +18,11 @@ from costfit_gui.state.ranges import padded
 from costfit_gui.state.runner import Runner
 from costfit_gui.state.session import NO_ROWS, Notice, Session
 from costfit_gui.ui.drawing.axis import Axis
-from costfit_gui.ui.drawing.plot import REACH_PIXELS, Plot, Pointer
+from costfit_gui.ui.drawing.plot import Plot, Pointer
 from costfit_gui.ui.drawing.sketch import MOST_DOTS, Sketch
-from costfit_gui.ui.fit.views import MOST_LIVE_ROWS, FitCurve, FitMap, FitView, spread_out
+from costfit_gui.ui.fit.curves import FitCurve
+from costfit_gui.ui.fit.view import MOST_LIVE_ROWS, FitView, spread_out
+from costfit_gui.ui.fit.views import FitMap
 from costfit_gui.ui.theme import colours, faded
 from costfit_gui.ui.widgets.basic import menu_text
 from costfit_gui.words.language import _
@@ -137,11 +139,8 @@ class PointEditor(QObject):
         if not groups:
             return None
         indices, x, y = (np.concatenate(part) for part in zip(*groups, strict=True))
-        px, py = self._plot.view.to_pixels(x, y)
-        distances = np.nan_to_num(np.hypot(px - pointer.pixel.x(), py - pointer.pixel.y()), nan=np.inf)
-        return (
-            int(indices[np.argmin(distances)]) if len(indices) and distances.min() <= REACH_PIXELS else None
-        )
+        place = self._plot.nearest(pointer, x, y)
+        return None if place is None else int(indices[place])
 
     def _is_on_threshold(self, pointer: Pointer) -> bool:
         view = self._view()

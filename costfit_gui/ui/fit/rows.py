@@ -140,6 +140,7 @@ class RowsPanel(DescentPanel):
         header.setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         header.setMinimumSectionSize(table.fontMetrics().horizontalAdvance("−0.000000"))
         self.setLayout(column(table, self.sums, self.note, grow=table, spacing=1))
+        self.printed = [table, self.sums, self.note]
         self._is_following = False
         table.selectionModel().currentRowChanged.connect(self._select)
         session.selection_changed.connect(self._follow_selection)

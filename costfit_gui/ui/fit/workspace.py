@@ -16,9 +16,9 @@ from costfit_gui.ui.fit.both_costs import BothCostsPanel
 from costfit_gui.ui.fit.by_hand import ByHandPanel
 from costfit_gui.ui.fit.classes import ClassesPanel
 from costfit_gui.ui.fit.loss import LossPanel
+from costfit_gui.ui.fit.notes import DataNotes
 from costfit_gui.ui.fit.panel import FitPanel
 from costfit_gui.ui.fit.rows import RowsPanel
-from costfit_gui.ui.forms.columns import DataNotes
 from costfit_gui.ui.forms.form import Form
 from costfit_gui.ui.forms.panel import SettingsPanel
 from costfit_gui.ui.table.panel import TablePanel

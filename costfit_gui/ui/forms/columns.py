@@ -1,129 +1,89 @@
-"""Choosing columns, and saying how their values became numbers."""
+"""Choosing columns."""
 
-from functools import partial
+from PySide6.QtCore import Qt, Signal, Slot
+from PySide6.QtGui import QShortcut
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QMenu, QToolButton, QWidget, QWidgetAction
 
-from PySide6.QtCore import Signal, Slot
-from PySide6.QtWidgets import QMenu, QToolButton, QWidget
-
-from costfit_gui.core.data.coding import Coding
-from costfit_gui.core.models.model import LOGISTIC
-from costfit_gui.core.models.problem import Fit, has_rows
-from costfit_gui.core.models.spec import ModelSpec
-from costfit_gui.settings.descent import MODEL, SWAP
+from costfit_gui.core.lab.choices import possible_inputs
 from costfit_gui.state.session import Session
-from costfit_gui.ui.widgets.basic import column, label, menu_text, row, tool_button
+from costfit_gui.ui.widgets.basic import column, describe, row, tool_button
 from costfit_gui.ui.widgets.fields import DropDown
-from costfit_gui.words.language import _, ngettext
-from costfit_gui.words.runs import coding_sentence
+from costfit_gui.words.language import _
 
-MOST_CODINGS = 6
+Check = Qt.CheckState
+MOST_LISTED = 14
 
 
 class ColumnChoice(DropDown):
-    """It is shown the table's column names and the model."""
+    def __init__(self, session: Session, empty: str) -> None:
+        super().__init__()
+        self._session, self._none = session, [(None, _(empty))] if empty else []
 
-    def show_value(self, value: tuple[list[str], ModelSpec]) -> None:
-        self.set_options(list(enumerate(value[0])))
-        super().show_value(value[1].y)
+    def show_value(self, value: int | None) -> None:
+        self.set_options([*self._none, *enumerate(each.name for each in self._session.lab.table.columns)])
+        super().show_value(value)
 
 
 class InputsChoice(QWidget):
-    """The list picks one input, and the button beside it ticks several."""
+    """The drop-down picks one input, and the button beside it opens a list that stays open for several."""
 
     edited = Signal(object)
 
-    def __init__(self) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__()
-        self.choice, self.menu = DropDown(), QMenu(self)
+        self._session, self.choice, self.menu, self.ticks = session, DropDown(), QMenu(self), QListWidget()
         self.more = tool_button("+", _("Use several inputs"))
         self.more.setMenu(self.menu)
         self.more.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
         self.setLayout(row(self.choice, self.more, grow=self.choice, spacing=2))
-        self._value: tuple[list[str], tuple[int, ...], int | None] = [], (), None
+        self.all = tool_button(
+            _("All"),
+            _("Use every column that can be an input"),
+            lambda: self.edited.emit(possible_inputs(session.lab)),
+        )
+        self.none = tool_button(_("None"), _("Untick every column"), lambda: self.edited.emit(()))
+        describe(self.ticks, _("Inputs"))
+        sheet, holder = QWidget(), QWidgetAction(self.menu)
+        sheet.setLayout(layout := column(row(self.all, self.none, None), self.ticks))
+        layout.setContentsMargins(6, 4, 6, 6)
+        sheet.setFocusProxy(self.ticks)
+        holder.setDefaultWidget(sheet)
+        self.menu.addAction(holder)
         self.choice.edited.connect(self.edited)
-        self.menu.aboutToShow.connect(self._fill_menu)
+        self.menu.aboutToShow.connect(self._fill_list)
+        self.ticks.itemClicked.connect(self._toggle)
+        QShortcut(
+            Qt.Key.Key_Space,
+            self.ticks,
+            lambda: self._toggle(self.ticks.currentItem()),
+            context=Qt.ShortcutContext.WidgetShortcut,
+        )
 
-    def show_value(self, value: tuple[list[str], ModelSpec]) -> None:
-        names, x, _y = self._value = value[0], value[1].x, value[1].y
+    def show_value(self, x: tuple[int, ...]) -> None:
+        names = [each.name for each in self._session.lab.table.columns]
         several = [(x, ", ".join(names[index] for index in x)[:80])] if len(x) > 1 else []
         self.choice.set_options([*several, *(((index,), name) for index, name in enumerate(names))])
         self.choice.show_value(x)
+        for index in range(self.ticks.count()):
+            self.ticks.item(index).setCheckState(Check.Checked if index in x else Check.Unchecked)
 
     @Slot()
-    def _fill_menu(self) -> None:
-        names, x, y = self._value
-        self.menu.clear()
-        for index, name in enumerate(names):
-            action = self.menu.addAction(
-                menu_text(name), partial(self.edited.emit, tuple(sorted({*x} ^ {index})))
-            )
-            action.setCheckable(True)
-            action.setChecked(index in x)
-            action.setEnabled(index != y and x != (index,))
+    def _fill_list(self) -> None:
+        lab = self._session.lab
+        self.ticks.clear()
+        for index, each in enumerate(lab.table.columns):
+            item = QListWidgetItem(each.name[:60], self.ticks)
+            item.setFlags(Qt.ItemFlag.NoItemFlags if index == lab.model.y else Qt.ItemFlag.ItemIsEnabled)
+        self.show_value(lab.model.x)
+        height = min(self.ticks.count(), MOST_LISTED) * self.ticks.sizeHintForRow(0) + 6
+        self.ticks.setFixedSize(max(self.ticks.sizeHintForColumn(0) + 30, 180), height)
+        self.menu.removeAction(
+            holder := self.menu.actions()[0]
+        )  # A menu measures its entries as they are added.
+        self.menu.addAction(holder)
+        self.ticks.setFocus()
 
-
-class DataNotes(QWidget):
-    """Which value of each two-valued column is 1, and how many rows are in use."""
-
-    def __init__(self, session: Session) -> None:
-        super().__init__()
-        self._session, self._runner = session, session.runners["fit"]
-        self._shown: object = None
-        self._codings: list[Coding] = []
-        self.lines = [label("", "muted", wrap=True) for _line in range(MOST_CODINGS)]
-        self.swaps = [
-            tool_button(_("Swap"), _("Let the two values trade places"), partial(self._swap, number))
-            for number in range(MOST_CODINGS)
-        ]
-        for line in self.lines:
-            line.setMinimumWidth(1)  # A long word in the data must not widen the settings.
-        self.left_out = label("", "muted", wrap=True)
-        lines = (
-            row(line, swap, grow=line, spacing=2) for line, swap in zip(self.lines, self.swaps, strict=True)
-        )
-        self.dates = label(_("A date counts as its days since 1970-01-01."), "muted", wrap=True)
-        self.use_logistic = tool_button(
-            _("Use logistic regression"),
-            _("y has two classes, which a sigmoid fits better than a line"),
-            lambda: session.choose(MODEL, LOGISTIC.name),
-        )
-        self.setLayout(column(*lines, row(self.use_logistic, None), self.dates, self.left_out, spacing=0))
-        self._runner.frame_changed.connect(self._refresh)
-        self._show(None)
-        self._refresh()
-
-    @Slot()
-    def _refresh(self) -> None:
-        problem = self._runner.frame.problem if self._runner.frame else None
-        if problem is not self._shown:
-            self._shown = problem
-            self._show(problem if problem and has_rows(problem) else None)
-
-    def _show(self, problem: Fit | None) -> None:
-        self._codings = list(reversed(problem.data.selection.codings))[:MOST_CODINGS] if problem else []
-        for number, (line, swap) in enumerate(zip(self.lines, self.swaps, strict=True)):
-            line.setVisible(number < len(self._codings))
-            swap.setVisible(number < len(self._codings))
-            if problem and number < len(self._codings):
-                line.setText(coding_sentence(problem.data.table, self._codings[number]))
-        is_line_on_classes = (
-            problem
-            and not problem.data.spec.has_classes
-            and problem.data.spec.y in [c.column for c in self._codings]
-        )
-        self.use_logistic.setVisible(bool(is_line_on_classes) and not self._session.is_locked(MODEL))
-        used = [problem.data.table.columns[index] for index in problem.data.spec.columns] if problem else []
-        self.dates.setVisible(any(each.is_date for each in used))
-        count = int(problem.data.selection.left_out.sum()) if problem else 0
-        text = ngettext(
-            "{count} row is left out: a cell is not a number.",
-            "{count} rows are left out: a cell is not a number.",
-            count,
-        )
-        self.left_out.setText(text.format(count=f"{count:,}"))
-        self.left_out.setVisible(count > 0)
-
-    def _swap(self, number: int) -> None:
-        self._session.choose(
-            SWAP, tuple(sorted({*self._session.lab.model.swapped} ^ {self._codings[number].column}))
-        )
+    @Slot(QListWidgetItem)
+    def _toggle(self, item: QListWidgetItem) -> None:
+        if item and item.flags() & Qt.ItemFlag.ItemIsEnabled:
+            self.edited.emit(tuple(sorted({*self._session.lab.model.x} ^ {self.ticks.row(item)})))

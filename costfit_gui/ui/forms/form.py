@@ -11,6 +11,7 @@ from costfit_gui.settings.setting import Chosen, Columns, Number, Numbers, Optio
 from costfit_gui.state.session import Session
 from costfit_gui.ui.forms.alpha import AlphaField
 from costfit_gui.ui.forms.columns import ColumnChoice, InputsChoice
+from costfit_gui.ui.forms.formula import ConditionField
 from costfit_gui.ui.widgets.basic import describe, label
 from costfit_gui.ui.widgets.fields import (
     CheckBox,
@@ -25,7 +26,7 @@ from costfit_gui.ui.widgets.sliders import Slider, SliderField
 from costfit_gui.words.language import _
 
 
-def field_for(setting: Setting) -> Any:
+def field_for(setting: Setting, session: Session | None = None) -> Any:
     """A widget with `show_value` and `edited`, and perhaps `gesture` and `refused`."""
     field: Any
     match kind := setting.kind:
@@ -43,8 +44,10 @@ def field_for(setting: Setting) -> Any:
             field = CheckBox(_(setting.title))
         case Options():
             field = DropDown([(value, _(title)) for value, title in kind.titles.items()])
-        case Columns():
-            field = InputsChoice() if kind.is_several else ColumnChoice()
+        case Columns() if session:
+            field = InputsChoice(session) if kind.is_several else ColumnChoice(session, kind.empty)
+        case Typed(is_condition=True) if session:
+            field = ConditionField(session)
         case _:
             field = FormulaField() if isinstance(kind, Typed) and kind.is_formula else TextField()
     if placeholder := getattr(kind, "empty", "") or getattr(kind, "other", ""):
@@ -81,7 +84,9 @@ class Form(QWidget):
     def _add(self, setting: Setting) -> None:
         is_alpha = isinstance(setting.kind, Number) and setting.kind.widget == "learning rate"
         field = self.fields[setting] = (
-            AlphaField(self._session.runners[setting.workspace]) if is_alpha else field_for(setting)
+            AlphaField(self._session.runners[setting.workspace])
+            if is_alpha
+            else field_for(setting, self._session)
         )
         field.setObjectName(setting.name)
         if is_alpha or isinstance(field, CheckBox):
@@ -116,8 +121,6 @@ class Form(QWidget):
                 value = value != is_inverted
             case Number(empty=empty) if empty and value == setting.default:
                 value = None
-            case Columns():
-                value = [column.name for column in self._session.lab.table.columns], chosen.model
         field.show_value(value)
 
     def _edit(self, setting: Setting, value: Any) -> None:

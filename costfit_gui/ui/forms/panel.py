@@ -4,12 +4,14 @@ from PySide6.QtCore import QSize, Qt, Signal, Slot
 from PySide6.QtWidgets import QWidget
 
 from costfit_gui.settings.catalogue import placed
+from costfit_gui.settings.setting import Chosen, Columns, Options, Setting
 from costfit_gui.state.player import Player
 from costfit_gui.state.session import Session
 from costfit_gui.ui.forms.form import Form
 from costfit_gui.ui.widgets.basic import column, row, scrolling, tool_button
 from costfit_gui.ui.widgets.cards import Panel
 from costfit_gui.words.language import _
+from costfit_gui.words.sheets import Sheet, headings
 
 
 class SettingsPanel(Panel):
@@ -47,6 +49,16 @@ class SettingsPanel(Panel):
             else self._sheet.sizeHint().height()
         )
 
+    def sheet(self) -> Sheet:
+        workspace = self._player.workspace
+        chosen = Chosen.of(self.session.lab, workspace)
+        rows = [
+            headings(_(each.title), _spelled(each, chosen))
+            for each in (*placed(workspace, "main"), *placed(workspace, "more"))
+            if each.applies(chosen) and not each.is_shortcut
+        ]
+        return Sheet((headings(self.title, ""), *rows))
+
     def _toggle(self) -> None:
         self._player.set_options(more=not self._player.options.more)
 
@@ -59,3 +71,14 @@ class SettingsPanel(Panel):
         if self.wanted_height != self._height:
             self._height = self.wanted_height
             self.wanted_height_changed.emit()
+
+
+def _spelled(setting: Setting, chosen: Chosen) -> str:
+    value = setting.value_in(chosen)
+    if isinstance(setting.kind, Columns) and chosen.table and value is not None:
+        return ", ".join(
+            chosen.table.columns[index].name for index in (value if setting.kind.is_several else [value])
+        )
+    if isinstance(setting.kind, Options) and setting.kind.offered:
+        return _(setting.kind.offered(chosen)[value])
+    return setting.spell(value)

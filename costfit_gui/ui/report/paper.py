@@ -2,12 +2,10 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QIODevice, QMarginsF, QPointF, QRectF, Qt
+from PySide6.QtCore import QIODevice, QMarginsF, QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import (
     QColor,
     QFont,
-    QGuiApplication,
-    QImage,
     QPageLayout,
     QPageSize,
     QPainter,
@@ -17,8 +15,11 @@ from PySide6.QtGui import (
 )
 
 from costfit_gui.ui.drawing.typeset import Typesetter
+from costfit_gui.ui.figures.painting import SheetLayout, moved, paint_figure, paper_font
+from costfit_gui.ui.figures.parts import FigurePart, dots_per_inch
 from costfit_gui.ui.theme import LIGHT
 from costfit_gui.words.formulas import Line
+from costfit_gui.words.sheets import Sheet
 
 POINTS = 10
 MARGIN_MM = 18
@@ -29,8 +30,7 @@ class Paper:
         self._writer = QPdfWriter(device)
         self._writer.setTitle(title)
         self._writer.setCreator("costfit")
-        # Formulas are measured with the screen's fonts, so the page counts in the screen's pixels.
-        self._writer.setResolution(round(QGuiApplication.primaryScreen().logicalDotsPerInchY()))
+        self._writer.setResolution(dots_per_inch())
         self._writer.setPageSize(QPageSize(QPageSize.PageSizeId.A4))
         self._writer.setPageMargins(QMarginsF(*[MARGIN_MM] * 4), QPageLayout.Unit.Millimeter)
         self.width, self._em = self._writer.width(), self._writer.resolution() * POINTS / 72
@@ -84,28 +84,31 @@ class Paper:
                 )
         self._top += height
 
-    def pictures(self, pictures: Sequence[tuple[str, QImage]]) -> None:
-        """Two to a row, each under its caption."""
-        width = self.width / 2 - self._em
-        for first in range(0, len(pictures), 2):
-            pair = pictures[first : first + 2]
-            heights = [width * image.height() / image.width() for _caption, image in pair]
-            self._make_room(max(heights) + 2 * self._em)
-            self.table_row(
-                [caption for caption, _image in pair] + [""] * (2 - len(pair)), (1, 1), LIGHT.muted
-            )
-            for place, ((_caption, image), height) in enumerate(zip(pair, heights, strict=True)):
-                self._painter.drawImage(QRectF(place * self.width / 2, self._top, width, height), image)
-            self._top += max(heights) + self._em
+    def figures(self, figures: Sequence[Sequence[FigurePart]], lines: float) -> None:
+        """Side by side, each this many lines high."""
+        size = QSize(self.width // len(figures), round(1.4 * lines * self._em))
+        self._make_room(height := max(paint_figure(None, parts, size) for parts in figures))
+        for place, parts in enumerate(figures):
+            with moved(self._painter, place * size.width(), self._top):
+                paint_figure(self._painter, parts, size)
+        self._top += height
+
+    def sheet(self, sheet: Sheet) -> None:
+        layout = SheetLayout(sheet, self.width)
+        self.gap(0.5)
+        self.keep_together(min(len(sheet.rows), 8) * 1.2)
+        for number in range(len(sheet.rows)):
+            self._make_room(layout.paint_row(None, number))
+            with moved(self._painter, 0, self._top):
+                self._top += layout.paint_row(self._painter, number)
+        self.gap(0.5)
 
     def formulas(self, lines: Sequence[Line]) -> None:
         typesetter = Typesetter(_font())
         for line in lines:
             self._make_room(typesetter.paint(None, [line], self.width))
-            self._painter.save()
-            self._painter.translate(0, self._top)
-            self._top += typesetter.paint(self._painter, [line], self.width)
-            self._painter.restore()
+            with moved(self._painter, 0, self._top):
+                self._top += typesetter.paint(self._painter, [line], self.width)
 
     def _lay_out(self, text: str, width: float, font: QFont) -> QTextLayout:
         layout, option = QTextLayout(text, font, self._writer), QTextOption()
@@ -134,9 +137,4 @@ class Paper:
 
 
 def _font(scale: float = 1, bold: bool = False) -> QFont:
-    font = QGuiApplication.font()
-    font.setPointSizeF(POINTS * scale)
-    font.setBold(bold)
-    font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
-    font.setFeature(QFont.Tag("liga"), 0)  # A search of the PDF would not find "fit" in a ligature.
-    return font
+    return paper_font(POINTS * scale, bold)

@@ -1,37 +1,37 @@
-"""The PDF report: the workspace in view, at the step in view, and the student's answers."""
+"""The PDF report: the student's text, the workspace in view with its results, and the answers."""
 
-from collections.abc import Callable
+import re
 from contextlib import closing
 from datetime import date
-from functools import partial
 from pathlib import Path
-from typing import Any
 
-from PySide6.QtCore import QBuffer, QIODevice, QSize
-from PySide6.QtGui import QFontMetrics, QImage
-from PySide6.QtWidgets import QApplication
+import numpy as np
+from PySide6.QtCore import QBuffer, QIODevice
 
 from costfit_gui import __version__
 from costfit_gui.core.bias_variance.sets import Bootstrap
+from costfit_gui.core.descent.snapshot import snapshot_at
 from costfit_gui.core.digits import shown
 from costfit_gui.core.lab.lab import Lab
 from costfit_gui.core.models.problem import has_rows, is_linear
 from costfit_gui.core.models.written_fit import fit_at
 from costfit_gui.files.atomic import atomic_write
-from costfit_gui.lessons.course import Course, Marks, answered_count, lessons_of
+from costfit_gui.lessons.course import Marks, answered_count, lessons_of
 from costfit_gui.lessons.format.markup import plain_text
 from costfit_gui.lessons.marking import GRADE_NAMES, answer_text
 from costfit_gui.settings.catalogue import explain, run_summary
+from costfit_gui.state.dossier import Dossier
 from costfit_gui.state.runner import Frame, Runner
 from costfit_gui.state.session import Session
 from costfit_gui.ui.bias_variance.errors import ErrorsPanel
 from costfit_gui.ui.bias_variance.fan import FanPanel
 from costfit_gui.ui.descent.cost import CostPanel
 from costfit_gui.ui.descent.history import HistoryPanel
+from costfit_gui.ui.dialogs.report import usual_title
 from costfit_gui.ui.fit.panel import FitPanel
 from costfit_gui.ui.report.paper import Paper
+from costfit_gui.ui.report.results import figure_of, print_fit, print_kept_fits
 from costfit_gui.ui.theme import LIGHT, paper_colours
-from costfit_gui.ui.widgets.cards import Panel, still_picture
 from costfit_gui.words.bias_variance import (
     PART_NAMES,
     agreement_sentence,
@@ -41,29 +41,28 @@ from costfit_gui.words.bias_variance import (
     model_name,
     verdict_sentence,
 )
-from costfit_gui.words.editing import changes_sentence
+from costfit_gui.words.editing import changes_sentence, definition_lines
 from costfit_gui.words.language import _, current_language
-from costfit_gui.words.models import MODEL_WORDS
-from costfit_gui.words.runs import coding_sentence, equation, status_sentence
+from costfit_gui.words.runs import coding_sentences, equation, status_sentence
+from costfit_gui.words.sheets import Entry, Sheet, headings
 from costfit_gui.words.worked_step import worked_step
 
 GRADE_COLOURS = {"right": LIGHT.best, "wrong": LIGHT.error}
 
 
-def write_report(session: Session, path: Path, marks: Marks | None = None) -> None:
-    """Marks that are not given are computed here. Raises UserError if the file cannot be written."""
+def write_report(session: Session, path: Path, dossier: Dossier) -> None:
+    """Raises UserError if the file cannot be written."""
     lab = session.lab
-    marks = Course(lab).marks() if marks is None else marks
-    title = (lab.classroom.handout and lab.classroom.handout.title) or _("Lab report")
+    title = lab.report.title or usual_title(lab)
     buffer = QBuffer()
     buffer.open(QIODevice.OpenModeFlag.WriteOnly)
     with closing(Paper(buffer, title)) as paper:
         _title_block(paper, title, lab)
         if session.runner:
-            _descent(paper, session, session.runner)
+            _descent(paper, session, session.runner, dossier)
         else:
             _bias_variance(paper, session)
-        _answers(paper, lab, marks)
+        _answers(paper, lab, dossier.marks)
     with atomic_write(path) as file:
         file.write(buffer.data().data())
 
@@ -76,28 +75,41 @@ def _title_block(paper: Paper, title: str, lab: Lab) -> None:
     paper.text(f"{date.today().isoformat()} · costfit {__version__}", LIGHT.muted)
     if current_language() != "en":
         paper.text(_("This report’s own wording is model-translated."), LIGHT.muted)
+    for paragraph in re.split(r"\n\s*\n", lab.report.text.strip()):
+        paper.gap(0.6 * bool(paragraph))
+        paper.text(paragraph)
 
 
-def _descent(paper: Paper, session: Session, runner: Runner) -> None:
+def _descent(paper: Paper, session: Session, runner: Runner, dossier: Dossier) -> None:
     frame, lab = runner.frame, session.lab
     if runner.workspace == "fit":
         _data(paper, lab, frame)
     else:
         paper.heading(_("Function"))
         paper.text(f"J = {lab.function.formula}")
-    paper.heading(_("Settings and result"))
+    if dossier.present:
+        paper.heading(_("Results of the exact minimum"))
+        print_fit(paper, session, dossier.present)
+    print_kept_fits(paper, session, dossier.kept)
+    paper.heading(_("Gradient descent"))
     if frame is None:
         paper.text(runner.refusal or _("Preparing the data…"))
         return
     _settings(paper, frame)
-
-    paper.heading(_("Figures"), keep=15)
-    kinds: dict[str, Any] = {_("Fit"): FitPanel} if runner.workspace == "fit" else {}
-    kinds |= {_("Cost"): CostPanel, _("J per iteration"): HistoryPanel}
-    paper.pictures([(name, _figure(partial(kind, session, runner), 22)) for name, kind in kinds.items()])
-    paper.heading(_("Step {step}, worked out").format(step=f"{frame.snapshot.step:,}"))
+    if runner.workspace == "fit" and not (frame.verdict and frame.verdict.status == "converged"):
+        paper.figures([figure_of(FitPanel(session, runner), _("Fit"))], 15)
+    paper.figures(
+        [
+            figure_of(CostPanel(session, runner), _("Cost")),
+            figure_of(HistoryPanel(session, runner), _("J per iteration")),
+        ],
+        16,
+    )
+    # At the end of a run nothing moves any more, so the working would show nothing.
+    snapshot = snapshot_at(frame.trace, 0, frame.threshold) if frame.is_at_end else frame.snapshot
+    paper.heading(_("Step {step}, worked out").format(step=f"{snapshot.step:,}"))
     with paper_colours():
-        paper.formulas(worked_step(frame.snapshot, runner.pair))
+        paper.formulas(worked_step(snapshot, runner.pair))
 
 
 def _data(paper: Paper, lab: Lab, frame: Frame | None) -> None:
@@ -105,6 +117,7 @@ def _data(paper: Paper, lab: Lab, frame: Frame | None) -> None:
     paper.text(lab.title, bold=True)
     paper.text(lab.credit, LIGHT.muted)
     paper.text(changes_sentence(lab.table), LIGHT.error)
+    paper.text("\n".join(definition_lines(lab.table, lab.model)))
     if frame is None or not has_rows(problem := frame.problem):
         paper.text(_("Rows: {count}").format(count=f"{lab.table.row_count:,}"))
         return
@@ -112,24 +125,27 @@ def _data(paper: Paper, lab: Lab, frame: Frame | None) -> None:
     counts = _("Rows: {used} for training, {test} for testing, {unused} left out.")
     unused = table.row_count - len(training) - len(test)
     paper.text(counts.format(used=f"{len(training):,}", test=f"{len(test):,}", unused=f"{unused:,}"))
-    paper.gap(0.4)
-    shares = (3, 1.2, 1.2, 1.2, 2)
-    paper.table_row(
-        (_("Column"), _("Lowest"), _("Mean"), _("Highest"), _("Standard deviation")), shares, LIGHT.muted
+    inputs = problem.data.selection.inputs
+    names = [f"x: {each.name if each.is_indicator else table.columns[each.column].label}" for each in inputs]
+    names.append(f"y: {table.columns[problem.data.spec.columns[-1]].label}")
+    rows = [
+        (
+            Entry(name[:200]),
+            *(
+                Entry(shown(float(each(values))), is_number=True)
+                for each in (np.min, np.mean, np.max, np.std)
+            ),
+        )
+        for name, values in zip(names, (*training.inputs, training.y), strict=True)
+    ]
+    paper.sheet(
+        Sheet((headings(_("Column"), _("Lowest"), _("Mean"), _("Highest"), _("Standard deviation")), *rows))
     )
-    for index, values in zip(problem.data.spec.columns, (*training.inputs, training.y), strict=True):
-        role, label = "y" if index == problem.data.spec.y else "x", table.columns[index].label[:200]
-        name = label if label == role else f"{role}: {label}"
-        numbers = values.min(), values.mean(), values.max(), values.std()
-        paper.table_row((name, *map(shown, numbers)), shares)
-    for coding in problem.data.selection.codings:
-        paper.text(coding_sentence(table, coding), LIGHT.muted)
+    paper.text("\n".join(coding_sentences(table, problem.data.selection)), LIGHT.muted)
 
 
 def _settings(paper: Paper, frame: Frame) -> None:
     problem, trace, snapshot = frame.problem, frame.trace, frame.snapshot
-    if problem.data:
-        paper.text(_(MODEL_WORDS[problem.data.spec.kind].title), bold=True)
     paper.text(run_summary(problem, trace.run))
     paper.text(status_sentence(trace, frame.verdict) if frame.verdict else _("The descent has not been run."))
     paper.gap(0.4)
@@ -170,14 +186,8 @@ def _bias_variance(paper: Paper, session: Session) -> None:
     paper.text(agreement_sentence(errors))
     paper.text(verdict_sentence(study.rivals, errors))
 
-    paper.heading(_("Figures"), keep=20)
-    panels = {_("Many fits"): FanPanel, _("Error"): ErrorsPanel}
-    paper.pictures([(name, _figure(partial(kind, session), 30)) for name, kind in panels.items()])
-
-
-def _figure(build: Callable[[], Panel], lines: int) -> QImage:
-    """Its size is in lines of text, so that it is the same in large text."""
-    return still_picture(build, QSize(30, lines) * QFontMetrics(QApplication.font()).height())
+    paper.figures([figure_of(FanPanel(session), _("Many fits"))], 17)
+    paper.figures([figure_of(ErrorsPanel(session), _("Error"))], 24)
 
 
 def _answers(paper: Paper, lab: Lab, marks: Marks) -> None:

@@ -6,9 +6,11 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Slot
 from PySide6.QtWidgets import QWidget
 
-from costfit_gui.lessons.course import Course, Marks
+from costfit_gui.core.lab.kept import KeptRun
+from costfit_gui.state.dossier import Dossier, dossier_of
 from costfit_gui.state.errand import Errand
 from costfit_gui.state.session import Notice, Session
+from costfit_gui.ui.dialogs.report import ReportDialog
 from costfit_gui.ui.widgets.dialogs import ask_save_path
 from costfit_gui.words.language import UserError, _
 
@@ -19,12 +21,18 @@ class Reporter(QObject):
         self._session, self._window, self._errand = session, window, Errand(session, "report", self)
         self._waiting: Path | None = None
         """The report that is written once the workspace has been computed."""
+        self._kept: list[KeptRun] = []
         for player in (*session.runners.values(), session.explorer):
             player.state_changed.connect(self._go_on)
 
     def export(self) -> None:
+        dialog = ReportDialog(self._session, self._window)
+        is_wanted, self._kept = dialog.exec(), dialog.chosen()
+        dialog.deleteLater()
         name = (self._session.lab.classroom.file_stem or "report") + ".pdf"
-        if path := ask_save_path(self._window, _("Export a PDF report"), name, _("PDF document")):
+        if is_wanted and (
+            path := ask_save_path(self._window, _("Export a PDF report"), name, _("PDF document"))
+        ):
             if (runner := self._session.runner) and not runner.has_run and not runner.tries:
                 runner.go_to(math.inf)  # A report of the bare start would say nothing.
             self._wait_for(path)
@@ -45,18 +53,22 @@ class Reporter(QObject):
         if path is None or not session.player.is_settled:
             return
 
-        def write(marks: Marks) -> None:
+        def write(dossier: Dossier) -> None:
             from costfit_gui.ui.report.report import write_report  # It brings in every workspace.
 
             if session.lab is not lab or not session.player.is_settled:
                 self._wait_for(path)
                 return
             try:
-                write_report(session, path, marks)
+                write_report(session, path, dossier)
             except UserError as error:
                 session.notify("report", Notice(str(error), "error"))
             else:
                 self._errand.confirm(_("Saved “{file}”.").format(file=path.name))
 
         self._waiting, text = None, _("Saving “{file}”…").format(file=path.name)
-        self._errand.start(text, lambda worker: Course(lab, worker.checkpoint).marks(), write)
+        problem, kept = (
+            session.runner.frame.problem if session.runner and session.runner.frame else None,
+            self._kept,
+        )
+        self._errand.start(text, lambda worker: dossier_of(lab, problem, kept, worker.checkpoint), write)

@@ -16,6 +16,7 @@ from costfit_gui.core.data.table import Column
 from costfit_gui.files.examples import EXAMPLES, example_lab
 from costfit_gui.files.lab.lab_file import save_lab
 from costfit_gui.lessons.course import bundled_lessons
+from costfit_gui.state.dossier import dossier_of
 from costfit_gui.state.jobs import has_running_jobs
 from costfit_gui.state.preferences import preferences
 from costfit_gui.ui.dialogs.manual import MANUAL, PAGES
@@ -100,7 +101,7 @@ class Tour:
         for view in ("curve", "surface", "contour"):
             session.runners["fit"].set_options(cost_view=view)
             self._draw(cost)
-        for workspace in ("bias_variance", "function"):
+        for workspace in ("data", "results", "bias_variance", "function"):
             session.show_workspace(workspace)
             if session.runner:
                 session.runner.go_to(np.inf)
@@ -143,7 +144,8 @@ class Tour:
     def write_pdf(self) -> None:
         path = self._folder / "보고서.pdf"
         self._run("houses")
-        write_report(self.session, path)
+        frame = self.session.runners["fit"].frame
+        write_report(self.session, path, dossier_of(self.session.lab, frame.problem if frame else None))
         self._settle()
         content = path.read_bytes()
         _require(content.startswith(b"%PDF") and b"%%EOF" in content[-32:], "it is not a whole PDF")
@@ -176,7 +178,7 @@ class Tour:
         return lab.table.columns, w, b
 
     def _draw_workspace(self) -> None:
-        workspace = self.session.workspace
+        workspace = self.session.screen
         cards = self.shell.contents.workspaces[workspace].cards
         _require(cards, f"the workspace “{workspace}” has no panels")
         for card in cards:

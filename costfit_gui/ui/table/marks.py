@@ -7,17 +7,19 @@ from PySide6.QtCore import QObject, Signal, Slot
 
 from costfit_gui.core.data.coding import folded
 from costfit_gui.core.models.problem import Fit, has_rows
+from costfit_gui.state.predicting import labels_of
 from costfit_gui.state.session import Session
 from costfit_gui.words.language import _, ngettext
 
-Use = Literal["used", "excluded", "left_out", "test"]
-SIGNS: dict[Use, str] = {"used": "", "excluded": "×", "left_out": "!", "test": "T"}
+Use = Literal["used", "excluded", "outside", "left_out", "test"]
+SIGNS: dict[Use, str] = {"used": "", "excluded": "×", "outside": "∅", "left_out": "!", "test": "T"}
 
 
 def use_sentence(use: Use) -> str:
     return {
         "used": "",
         "excluded": _("You excluded this row from the fit."),
+        "outside": _("This row does not meet the condition."),
         "left_out": _("This row is left out: a cell that the fit needs is empty or not a number."),
         "test": _("This row is held out for testing."),
     }[use]
@@ -39,6 +41,8 @@ class RowMarks(QObject):
             return "excluded"
         if problem is None or row >= len(excluded):
             return "used"
+        if problem.data.selection.unwanted[row]:
+            return "outside" if not problem.data.table.excluded[row] else "used"
         if problem.data.selection.left_out[row]:
             return "left_out"
         test = problem.data.selection.test.indices
@@ -51,10 +55,10 @@ class RowMarks(QObject):
         if problem is None or column not in problem.data.spec.columns or self.use_of(row) != "left_out":
             return False
         cell = problem.data.table.columns[column].cell(row)
-        coding = next((each for each in problem.data.selection.codings if each.column == column), None)
+        labels = [folded(each) for each in labels_of(problem, column)]
         if isinstance(cell, str):
-            return coding is None or folded(cell) not in map(folded, coding.labels)
-        return cell is None or (coding is not None and f"{cell:g}" not in coding.labels)
+            return folded(cell) not in labels
+        return cell is None or (bool(labels) and f"{cell:g}" not in labels)
 
     def summary(self) -> str:
         """The counts, which double as the key to the signs."""
@@ -64,6 +68,12 @@ class RowMarks(QObject):
         counts = [
             (_("* {count:,} edited"), table.edited_count),
             (_("× {count:,} excluded"), np.count_nonzero(table.excluded)),
+            (
+                _("∅ {count:,} outside"),
+                np.count_nonzero(problem.data.selection.unwanted & ~problem.data.table.excluded)
+                if problem
+                else 0,
+            ),
             (_("! {count:,} left out"), np.count_nonzero(problem.data.selection.left_out) if problem else 0),
             (_("T {count:,} test"), len(problem.data.selection.test) if problem else 0),
         ]

@@ -1,12 +1,14 @@
 """The lab's table for Qt, with one row to spare. Cells are looked up when drawn, through a sort order."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal, Slot
 from PySide6.QtGui import QColor, QFont, QFontMetrics
 from PySide6.QtWidgets import QTableView
+from shiboken6 import isValid
 
 from costfit_gui.core.arrays import Indices
 from costfit_gui.core.data.sorting import sorted_rows
@@ -16,7 +18,7 @@ from costfit_gui.core.lab import edits
 from costfit_gui.files.tables import parse_cell
 from costfit_gui.settings.descent import DATA
 from costfit_gui.state.jobs import Job
-from costfit_gui.state.session import Session
+from costfit_gui.state.session import Notice, Session
 from costfit_gui.ui.contained import contained
 from costfit_gui.ui.table.marks import SIGNS, RowMarks, Use, use_sentence
 from costfit_gui.ui.theme import colours, tint
@@ -42,7 +44,7 @@ CELL_MARGINS = 9
 def shown_cell(column: Column, row: int, fits: Callable[[str], bool] = lambda _text: True) -> str:
     cell = column.cell(row)
     if isinstance(cell, float) and not column.is_date:
-        whole = f"{cell + 0.0:.12g}".replace("-", "−")
+        whole = f"{cell + 0.0:.{6 if column.formula and cell % 1 else 12}g}".replace("-", "−")
         return whole if fits(whole) else shown_within(cell, 11, fits)
     return " ".join(cell_text(column, row)[:LONGEST_SHOWN].splitlines())
 
@@ -170,7 +172,8 @@ class DataModel(QAbstractTableModel):
         return self._shape[1]
 
     def flags(self, index: Index) -> Qt.ItemFlag:
-        return SELECTABLE if self.is_locked else EDITABLE
+        is_computed = index.column() < len(self.table.columns) and self.table.columns[index.column()].formula
+        return SELECTABLE if self.is_locked or is_computed else EDITABLE
 
     @contained
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
@@ -197,6 +200,8 @@ class DataModel(QAbstractTableModel):
                 return font
             case Role.BackgroundRole if self.marks.is_cause(row, index.column()):
                 return QColor(tint(colours().error, 0.2))
+            case Role.BackgroundRole if column.formula:
+                return QColor(tint(colours().model, 0.07))
             case Role.BackgroundRole if column.is_edited(row):
                 return QColor(tint(colours().start, 0.2))
             case Role.ToolTipRole:
@@ -214,7 +219,24 @@ class DataModel(QAbstractTableModel):
         cell, is_there = parse_cell(value, column.is_date, column.unit), row < self.table.row_count
         if cell == (column.cell(row) if is_there else None) or (is_there and value == cell_text(column, row)):
             return False
-        return self.write(_("Type in a cell"), index.row(), index.column(), [[cell]])
+        write = partial(self.write, _("Type in a cell"), index.row(), index.column(), [[cell]])
+        if not (isinstance(cell, str) and cell.startswith("=") and cell[1:]):
+            return write()
+        table, session = self.table, self._session
+        buttons = (
+            (_("Make a formula column"), partial(session.propose_formula, cell[1:].strip())),
+            (
+                _("Keep it as text"),
+                lambda: write() if session.lab.table is table and isValid(self) else session.dismiss("edit"),
+            ),
+        )
+        session.notify(
+            "edit",
+            Notice(
+                _("A formula belongs to a whole column, and goes by the columns’ names."), "info", buttons
+            ),
+        )
+        return False
 
     @contained
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
@@ -228,7 +250,9 @@ class DataModel(QAbstractTableModel):
             case Role.DisplayRole:
                 is_sorted = self.sorting is not None and self.sorting[0] == section
                 arrow = ("▾ " if self.sorting and self.sorting[1] else "▴ ") * is_sorted
-                lines = [arrow + column.name, f"({column.unit})"][: 1 + bool(column.unit)]
+                lines = [arrow + "ƒ " * bool(column.formula) + column.name, f"({column.unit})"][
+                    : 1 + bool(column.unit)
+                ]
                 return "\n".join(self._fitted(line, section) for line in lines)
             case Role.AccessibleTextRole:
                 return name
@@ -239,7 +263,12 @@ class DataModel(QAbstractTableModel):
                 font.setWeight(QFont.Weight.DemiBold)
                 return font
             case Role.ToolTipRole:
-                return plain_tip(name + "\n" + _("Click to sort, and double-click to rename."))
+                return plain_tip(
+                    name
+                    + f" = {column.formula}" * bool(column.formula)
+                    + "\n"
+                    + _("Click to sort, and double-click to rename.")
+                )
         return None
 
     def _fitted(self, line: str, section: int) -> str:

@@ -22,6 +22,7 @@ class TablePanel(Panel):
         self.view = DataView(session)
         self.commands = TableCommands(session, self.view, paste_table)
         self.counts = LiveLabel("muted")
+        self.printed = [self.view, self.counts]
         self.setLayout(column(self.view, self.counts, grow=self.view, spacing=2))
         self.view.cells.marks.changed.connect(self._count)
         self._count()

@@ -1,29 +1,30 @@
 """The grid: typing as in a spreadsheet, sorting, renaming, and a selection that the plots share."""
 
 import numpy as np
-from PySide6.QtCore import QItemSelection, QItemSelectionModel, QItemSelectionRange, Qt, Slot
-from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent, QResizeEvent
+from PySide6.QtCore import QItemSelection, QItemSelectionModel, QItemSelectionRange, QModelIndex, Qt, Slot
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QResizeEvent
 from PySide6.QtWidgets import (
     QAbstractItemDelegate,
     QHeaderView,
-    QLineEdit,
-    QStyledItemDelegate,
-    QStyleOptionViewItem,
     QTableView,
     QWidget,
 )
 
-from costfit_gui.core.arrays import Indices
-from costfit_gui.core.lab.columns import rename_column
+from costfit_gui.core.arrays import Flags, Indices
 from costfit_gui.state.session import Session
 from costfit_gui.ui.contained import contained
-from costfit_gui.ui.table.model import RIGHT, DataModel, Index, Sorting, shown_cell
-from costfit_gui.ui.widgets.basic import describe
+from costfit_gui.ui.table.editors import CellDelegate, NameEditor
+from costfit_gui.ui.table.model import RIGHT, DataModel, Sorting, shown_cell
 from costfit_gui.words.language import _
 
 Hint = QAbstractItemDelegate.EndEditHint
 Select = QItemSelectionModel.SelectionFlag
 
+Key = Qt.Key
+Modifier = Qt.KeyboardModifier
+Move = QTableView.CursorAction
+
+JUMP_KEYS = Key.Key_Up, Key.Key_Down, Key.Key_Left, Key.Key_Right, Key.Key_Home, Key.Key_End
 MOST_SHOWN_RANGES = 200
 MOST_ANNOUNCED_CELLS = 1000
 MEASURED_CELLS = 400
@@ -34,60 +35,12 @@ def _ranges(selection: QItemSelection) -> list[QItemSelectionRange]:
     return [selection.at(index) for index in range(selection.size())]
 
 
-class CellDelegate(QStyledItemDelegate):
-    def createEditor(self, parent: QWidget, option: QStyleOptionViewItem, index: Index) -> QWidget:
-        editor = QLineEdit(parent)
-        editor.setStyleSheet("padding: 0; border-radius: 0")
-        editor.editingFinished.connect(self._commit)
-        return editor
-
-    @Slot()
-    def _commit(self) -> None:
-        """Lets a shortcut such as Ctrl+S take in what is being typed. Esc has moved the focus by now."""
-        if isinstance(editor := self.sender(), QLineEdit) and editor.hasFocus():
-            self.commitData.emit(editor)
-
-
-class NameEditor(QLineEdit):
-    """Lies over a column's heading."""
-
-    def __init__(self, session: Session, view: QTableView, column: int) -> None:
-        header = view.horizontalHeader()
-        super().__init__(session.lab.table.columns[column].name, header.viewport())
-        self._session, self._view, self._column = session, view, column
-        self._table = session.lab.table
-        describe(self, _("Column name"))
-        self.setGeometry(
-            header.sectionViewportPosition(column), 0, header.sectionSize(column), header.height()
-        )
-        self.editingFinished.connect(self._commit)
-        self.selectAll()
-        self.show()
-        self.setFocus()
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() == Qt.Key.Key_Escape:
-            self.setModified(False)
-        if event.key() in (Qt.Key.Key_Escape, Qt.Key.Key_Return, Qt.Key.Key_Enter):
-            self._commit()
-        else:
-            super().keyPressEvent(event)
-        event.accept()
-
-    def focusOutEvent(self, event: QFocusEvent) -> None:
-        super().focusOutEvent(event)
-        if event.reason() != Qt.FocusReason.PopupFocusReason:
-            self._commit()
-
-    @Slot()
-    def _commit(self) -> None:
-        if self.isModified() and self._session.lab.table is self._table:
-            self.setModified(False)
-            self._session.edit(_("Rename column"), lambda lab: rename_column(lab, self._column, self.text()))
-        if self.hasFocus():
-            self._view.setFocus()
-        self.hide()
-        self.deleteLater()
+def edge_of(is_filled: Flags, start: int, step: int) -> int:
+    """The end of this run of filled cells, or else the next filled one, or else the last cell."""
+    ahead = is_filled[start::step]
+    is_in_run = len(ahead) > 1 and ahead[0] and ahead[1]
+    stops = ~ahead[1:] if is_in_run else ahead[1:]
+    return start + step * (int(np.argmax(stops)) + (not is_in_run) if stops.any() else len(ahead) - 1)
 
 
 class DataView(QTableView):
@@ -95,7 +48,7 @@ class DataView(QTableView):
         super().__init__()
         self._session = session
         self.cells = DataModel(session, self)
-        self._is_linking = False
+        self._is_linking = self._is_jumping = False
         self._earlier_sorting: Sorting | None = None
         self._first_tabbed: tuple[int, int] | None = None
         self._needed_widths: list[tuple[int, int]] = []
@@ -196,10 +149,35 @@ class DataView(QTableView):
         self._is_linking = False
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() not in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+        self._is_jumping = event.key() in JUMP_KEYS and bool(event.modifiers() & Modifier.ControlModifier)
+        if self._is_jumping:  # With Ctrl, Qt would move the cursor and leave the selection.
+            super().keyPressEvent(
+                QKeyEvent(event.type(), event.key(), event.modifiers() & Modifier.ShiftModifier)
+            )
+            self._is_jumping = False
+        elif event.key() not in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
             super().keyPressEvent(event)
         elif self.state() != QTableView.State.EditingState:
             self.edit(self.currentIndex(), QTableView.EditTrigger.EditKeyPressed, event)
+
+    def moveCursor(self, action: QTableView.CursorAction, modifiers: Modifier) -> QModelIndex:
+        """Ctrl goes to the edge of the filled cells, as in a spreadsheet."""
+        table, current = self.cells.table, self.currentIndex()
+        if not (self._is_jumping and current.isValid() and table.row_count):
+            return super().moveCursor(action, modifiers)
+        position, column = min(current.row(), table.row_count - 1), current.column()
+        step = -1 if action in (Move.MoveUp, Move.MoveLeft) else 1
+        if action in (Move.MoveUp, Move.MoveDown):
+            is_filled = table.columns[column].is_filled()[self.cells.rows_at(np.arange(table.row_count))]
+            position = edge_of(is_filled, position, step)
+        elif action in (Move.MoveLeft, Move.MoveRight):
+            row = self.cells.row_at(position)
+            column = edge_of(np.array([each.cell(row) is not None for each in table.columns]), column, step)
+        else:
+            position, column = (
+                (0, 0) if action == Move.MoveHome else (table.row_count - 1, len(table.columns) - 1)
+            )
+        return self.cells.index(position, column)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._first_tabbed = None
@@ -261,7 +239,13 @@ class DataView(QTableView):
         for column in table.columns:
             texts = (shown_cell(column, row, lambda text: len(text) <= USUAL_CHARACTERS) for row in rows)
             cells = max([width_of("000"), *map(width_of, texts)])
-            heading = round(1.15 * max(width_of(column.name[:40]), width_of(f"({column.unit[:40]})")))
+            heading = round(
+                1.15
+                * max(
+                    width_of("ƒ " * bool(column.formula) + column.name[:40]),
+                    width_of(f"({column.unit[:40]})"),
+                )
+            )
             least, wanted = (min(width, width_of("0" * 20)) + 14 for width in (cells, max(cells, heading)))
             self._needed_widths.append((least, wanted))
         self._share_width()

@@ -1,22 +1,17 @@
 """Panels, the cards that frame them, and the splitters that arrange the cards."""
 
-from collections.abc import Callable
 from typing import ClassVar
 
-from PySide6.QtCore import QByteArray, QCoreApplication, QEvent, QPoint, QSize, Qt, Slot
-from PySide6.QtGui import QColor, QImage, QPainter
+from PySide6.QtCore import QByteArray, QEvent, Qt, Signal, Slot
 from PySide6.QtWidgets import QFrame, QMenu, QSplitter, QStackedLayout, QToolButton, QWidget
 
 from costfit_gui.state.changes import Changes
 from costfit_gui.state.preferences import preferences
 from costfit_gui.state.session import Session
-from costfit_gui.ui import theme
 from costfit_gui.ui.widgets.basic import column, label, row, tool_button
 from costfit_gui.ui.widgets.flow import Flow
-from costfit_gui.ui.widgets.pictures import copy_picture, save_picture
 from costfit_gui.words.language import _
-
-PICTURE_SCALE = 3
+from costfit_gui.words.sheets import Sheet
 
 
 class Panel(QWidget):
@@ -30,7 +25,10 @@ class Panel(QWidget):
         self.setObjectName(self.name)
         self.tools: list[QWidget] = []
         """Widgets for the card's header, where this is the card's only panel."""
+        self.printed: list[QWidget] = []
+        """The plots, formulas, tables and labels that go into a figure, from top to bottom."""
         self.is_still = False
+        """It is being drawn for paper: do even slow work at once, and leave out what needs a mouse."""
         self.has_changed = Changes()
 
     def applies(self) -> bool:
@@ -40,22 +38,18 @@ class Panel(QWidget):
     def fill_menu(self, menu: QMenu) -> None:
         """Add view options to the card's menu."""
 
-    def make_still(self) -> None:
-        """It will be drawn once, on paper: do even slow work at once, and leave out what needs a mouse."""
-        self.is_still = True
+    def refresh(self) -> None:
+        """Draw whatever has changed."""
 
-    def picture(self) -> QImage:
-        """The panel as it is shown, at three times the size."""
-        image = QImage(self.size().expandedTo(QSize(1, 1)) * PICTURE_SCALE, QImage.Format.Format_RGB32)
-        image.setDevicePixelRatio(PICTURE_SCALE)
-        image.fill(QColor(theme.colours().card))
-        with QPainter(image) as painter:
-            self.render(painter, QPoint(), renderFlags=QWidget.RenderFlag.DrawChildren)
-        return image
+    def sheet(self) -> Sheet:
+        """For a figure: its numbers, where no widget in `printed` holds them."""
+        return Sheet()
 
 
 class Card(QFrame):
     """One panel under its title, or several under tabs. It hides when none of them is wanted."""
+
+    menu_filled = Signal(QMenu, Panel)
 
     def __init__(self, *panels: Panel) -> None:
         super().__init__()
@@ -70,7 +64,7 @@ class Card(QFrame):
             heads = list(self.tabs.values())
         self.menu = QMenu(self)
         self.menu.aboutToShow.connect(self._fill_menu)
-        self.menu_button = tool_button("…", _("Options, and export as a picture"), role="")
+        self.menu_button = tool_button("…", _("Options, and export as a figure"), role="")
         self.menu_button.setMenu(self.menu)
         self.menu_button.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
         flow = Flow(*heads)
@@ -128,10 +122,7 @@ class Card(QFrame):
         panel = self.current
         panel.fill_menu(self.menu)
         self.menu.addSeparator()
-        self.menu.addAction(_("Copy as picture"), lambda: copy_picture(panel.picture()))
-        self.menu.addAction(
-            _("Save as PNG…"), lambda: save_picture(self, self._session, panel.picture(), panel.name)
-        )
+        self.menu_filled.emit(self.menu, panel)
 
 
 class Split(QSplitter):
@@ -172,22 +163,3 @@ class Split(QSplitter):
         if self.parentWidget():
             parts = (self.widget(index) for index in range(self.count()))
             self.setVisible(any(part and not part.isHidden() for part in parts))
-
-
-def still_picture(build: Callable[[], Panel], size: QSize) -> QImage:
-    """A panel in light colours for a report, whether or not one is on screen."""
-    with theme.paper_colours():
-        panel = build()
-        panel.make_still()
-        card = Card(panel)
-        card.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
-        card.setPalette(theme.palette())
-        card.setStyleSheet(f"QWidget {{ color: {theme.colours().text} }}" + theme.style_sheet())
-        card.resize(size)
-        card.show()
-        for _pass in range(3):  # A legend learns its height only once it has its width.
-            QCoreApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
-        picture = panel.picture()
-    card.hide()
-    card.deleteLater()
-    return picture

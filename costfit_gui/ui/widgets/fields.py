@@ -197,8 +197,12 @@ class Segments(QWidget):
             button.setCheckable(True)
             self._group.addButton(button, number)
         self._group.idClicked.connect(self._on_clicked)
-        self.setLayout(row(*self.buttons.values(), spacing=2))
+        self._row = row(*self.buttons.values(), spacing=2)
+        self.setLayout(self._row)
         self.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
+
+    def divide_after(self, value: Any) -> None:
+        self._row.insertWidget(list(self.buttons).index(value) + 1, label(" | ", "muted"))
 
     def show_value(self, value: Any) -> None:
         self.buttons[value].setChecked(True)

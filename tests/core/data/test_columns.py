@@ -25,11 +25,11 @@ def test_any_two_values_are_classes_and_can_trade_places(zero, one, swapped):
     assert selection.left_out.tolist() == [False, False, True, False, True]
 
 
-def test_a_stray_word_leaves_its_row_out_but_a_column_of_words_is_refused():
+def test_a_stray_word_leaves_its_row_out_but_a_target_of_words_is_refused():
     data = table(x=[1, "broken", 3], name=["a", "b", "c"], y=[4, 5, 6])
     assert select_rows(data, ModelSpec((0,), 2)).training.indices.tolist() == [0, 2]
     with pytest.raises(Refusal, match="text_column"):
-        select_rows(data, ModelSpec((1,), 2))
+        select_rows(data, ModelSpec((2,), 1))
 
 
 def test_the_default_columns_pass_over_row_numbers_constants_and_text():

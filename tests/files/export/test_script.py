@@ -27,7 +27,13 @@ def table_of(rows):
     a, b, noise = np.random.default_rng(1).uniform(-1, 2, (3, rows)).round(2)
     words = np.where(a + noise > 1, "yes", "no").tolist()
     numbers = Table.of_numbers(a=a, b=b, y=a - b + noise, even=np.arange(rows) % 2, five=[5] * rows)
-    return Table.of([*numbers.columns, Column.of_cells("passed", words)])
+    return Table.of(
+        [
+            *numbers.columns,
+            Column.of_cells("passed", words),
+            Column.of_cells("kind", ["pqr"[row % 3] for row in range(rows)]),
+        ]
+    )
 
 
 def printed(text):
@@ -55,7 +61,8 @@ def test_the_script_reproduces_the_run_for_any_settings(tmp_path_factory, random
     pick = random.choice
     model = pick(["linear", "logistic"])
     spec = ModelSpec(
-        x=pick([(0,), (0,), (0, 1), (1, 3)]),
+        x=pick([(0,), (0,), (0, 1), (1, 3), (6,), (6, 0)]),
+        where=pick(["", "b > -0.5"]),
         y=2 if model == "linear" else 5,
         model=model,
         degree=pick([0, 1, 1, 2, 3]),

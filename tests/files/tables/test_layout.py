@@ -155,7 +155,7 @@ def test_no_header(text):
             "id,Men,,Women,\n,age,pay,age,pay\n1,2,3,4,5\n",
             {"id": [1], "Men age": [2], "Men pay": [3], "Women age": [4], "Women pay": [5]},
         ),
-        ("x,X,,x (2)\n1,2,3,4\n", {"x": [1], "X (3)": [2], "column 3": [3], "x (2)": [4]}),
+        ("x,x,,x (2),X\n1,2,3,4,5\n", {"x": [1], "x (3)": [2], "column 3": [3], "x (2)": [4], "X": [5]}),
         (
             "x,y,,\n1,2,,\n3,5,mean,4\n6,5,,\n",
             {"x": [1, 3, 6], "y": [2, 5, 5], "column 3": [None, "mean", None], "column 4": [None, 4, None]},

@@ -4,7 +4,6 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from PySide6.QtCore import QPointF, Qt, QThread
-from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QApplication, QLineEdit
 
 from costfit_gui.core.bias_variance.spec import BiasVarianceSpec
@@ -15,7 +14,6 @@ from costfit_gui.core.models.spec import ModelSpec
 from costfit_gui.files.examples import example_lab
 from costfit_gui.files.lab.lab_file import load_lab, save_lab
 from costfit_gui.settings.catalogue import locked_by
-from costfit_gui.ui.widgets.cards import Card
 from tests.ui.student import wait_until
 
 
@@ -264,14 +262,6 @@ def test_settings_are_saved_in_the_lab(student, tmp_path):
     assert identity(student) != shown
     student.open_lab(load_lab(tmp_path / "a.costfit"))
     assert identity(student) == shown
-
-
-def test_a_panel_is_copied_as_a_picture(student):
-    panel = student.panel("errors")
-    menu = next(card for card in student.workspace.findChildren(Card) if card.current is panel).menu
-    menu.aboutToShow.emit()
-    next(action for action in menu.actions() if action.text() == "Copy as picture").trigger()
-    assert QGuiApplication.clipboard().image().width() == 3 * panel.width()
 
 
 def test_large_text_beside_a_lesson_fits_and_keeps_the_set_in_view(student):

@@ -1,6 +1,7 @@
 import pytest
 from PySide6.QtWidgets import QFileDialog
 
+from costfit_gui.ui.dialogs.report import ReportDialog
 from tests.ui.classroom.pupil import Pupil
 
 
@@ -10,5 +11,6 @@ def pupil(shell, monkeypatch):
     pupil = Pupil(shell)
     monkeypatch.setattr(QFileDialog, "exec", lambda _dialog: 1)
     monkeypatch.setattr(QFileDialog, "selectedFiles", lambda _dialog: [str(pupil.paths.pop(0))])
+    monkeypatch.setattr(ReportDialog, "exec", lambda _dialog: 1)
     pupil.settle()
     return pupil

@@ -12,6 +12,7 @@ from costfit_gui.core.lab.classroom import Answer
 from costfit_gui.core.lab.lab import Lab
 from costfit_gui.files.lab.lab_file import load_lab, save_lab
 from costfit_gui.lessons.course import Course, with_classroom
+from costfit_gui.state.dossier import dossier_of
 from costfit_gui.ui.classroom.handout_dialog import HandoutDialog
 from costfit_gui.ui.classroom.marks_dialog import MarksDialog
 from costfit_gui.ui.report.paper import Paper
@@ -114,7 +115,7 @@ def test_any_lab_exports_a_report_of_the_step_in_view(pupil, tmp_path):
     for text in ("Three points", "3 for training", "α = 0.1", "J = 0.4704", "Step 1, worked out", "0.4667"):
         assert text in report
     assert "Answers" not in report
-    assert len(PdfReader(tmp_path / "a.pdf").pages[0].images) == 3
+    assert all(label in report for label in ("J per iteration", "cost J", "Residuals"))
 
 
 def test_the_other_workspaces_and_an_empty_table_have_reports_too(pupil, tmp_path):
@@ -132,10 +133,8 @@ def test_a_dark_window_prints_the_same_figures(pupil, tmp_path):
     for colours in ("light", "dark"):
         pupil.menu(f"theme:{colours}")
         pupil.report(tmp_path / "a.pdf")
-        images = PdfReader(tmp_path / "a.pdf").pages[0]["/Resources"]["/XObject"].values()
-        figures.append([image.get_object().get_data() for image in images])
-    assert len(figures[0]) == 3
-    assert [light == dark for light, dark in zip(*figures, strict=True)] == [True] * 3
+        figures.append([page.get_contents().get_data() for page in PdfReader(tmp_path / "a.pdf").pages])
+    assert [light == dark for light, dark in zip(*figures, strict=True)] == [True] * len(figures[0])
 
 
 def test_a_long_answer_runs_on_to_the_next_page(pupil, tmp_path):
@@ -159,5 +158,5 @@ def test_a_report_that_fails_half_way_ends_its_painter(pupil, tmp_path, monkeypa
 
     monkeypatch.setattr(Paper, "_number_page", lambda paper: papers.append(paper) or broken_font())
     with pytest.raises(TypeError):
-        write_report(pupil.session, tmp_path / "a.pdf")
+        write_report(pupil.session, tmp_path / "a.pdf", dossier_of(pupil.session.lab, None))
     assert not papers[0]._painter.isActive() and not (tmp_path / "a.pdf").exists()

@@ -179,7 +179,7 @@ def test_a_second_input_draws_the_decision_boundary(student):
     student.set("model", "Logistic regression")
     inputs = student.field("x")
     inputs.menu.aboutToShow.emit()
-    next(action for action in inputs.menu.actions() if action.text() == "bill depth").trigger()
+    inputs.ticks.itemClicked.emit(inputs.ticks.item(3))
     student.run_to_end()
     fit = student.panel("fit")
     assert (fit.plot.x_axis.label, fit.plot.y_axis.label) == ("bill depth (mm)", "flipper length (mm)")

@@ -239,10 +239,10 @@ def test_runs_on_other_data_are_listed_but_not_drawn(student):
     student.menu("keep")
     student.session.edit("", lambda lab: edits.set_cells(lab, [0], 1, [[9.0]]))
     student.settle()
-    assert drawn() == ["Run 1 (older data)"]
+    assert drawn() == ["α = 0.05 (older data)"]
     student.menu("undo")
     student.menu("example:study-hours")
     assert drawn() == [] and student.panel("history").plot.y_axis.high < 2
     assert cells(student.panel("runs").table)[0][3] == "converged; on other data"
     student.menu("example:houses")
-    assert drawn() == ["Run 1"]
+    assert drawn() == ["α = 0.05"]

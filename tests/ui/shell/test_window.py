@@ -1,4 +1,4 @@
-"""Appearance, layout, help, pictures and unexpected errors."""
+"""Appearance, layout, help and unexpected errors."""
 
 import re
 import sys
@@ -25,7 +25,7 @@ from costfit_gui.settings.catalogue import locked_by
 from costfit_gui.ui.classroom.page import PageView
 from costfit_gui.ui.dialogs.manual import MANUAL, PAGES, Manual
 from costfit_gui.ui.shell.errors import catch_errors
-from costfit_gui.ui.widgets.cards import Card, Panel, Split
+from costfit_gui.ui.widgets.cards import Panel, Split
 from costfit_gui.ui.widgets.fields import TextField
 from costfit_gui.ui.widgets.sliders import Slider
 
@@ -82,18 +82,6 @@ def test_only_wanted_panels_show(student):
     visible = student.shown_panels()
     assert visible == {"controls", "fit", "loss"}
     assert not student.field("alpha").isEnabled()
-
-
-def test_a_panel_is_copied_as_a_sharp_picture(student):
-    fit = student.panel("fit")
-    menu = next(card for card in student.workspace.findChildren(Card) if card.current is fit).menu
-    menu.aboutToShow.emit()
-    next(action for action in menu.actions() if action.text() == "Copy as picture").trigger()
-    image = QGuiApplication.clipboard().image()
-    assert image.size() == fit.size() * 3
-    point = fit.plot.canvas.viewport().mapTo(fit, fit.plot.pixel_of(3.21, 870)) * 3
-    assert image.pixelColor(point.toPoint()).lightness() < 140
-    QGuiApplication.clipboard().clear()
 
 
 def test_f1_opens_the_page_of_the_panel_in_focus(student):

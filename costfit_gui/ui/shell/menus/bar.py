@@ -24,6 +24,8 @@ from costfit_gui.ui.widgets.basic import plain_tip
 from costfit_gui.ui.widgets.fields import Segments
 from costfit_gui.words.language import LANGUAGES, _
 
+SHORTCUT_ORDER = "fit", "bias_variance", "function", "data", "results"
+
 
 class MenuBar(QMenuBar):
     def __init__(
@@ -37,18 +39,21 @@ class MenuBar(QMenuBar):
         self._services, self._session = services, services.session
         self.switch = Segments(
             [
+                ("data", _("Data"), _("Add formula columns, and choose the rows (Ctrl+4)")),
                 ("fit", _("Fit"), _("Fit a model to data (Ctrl+1)")),
+                ("results", _("Results"), _("Errors, scores, a figure and a report (Ctrl+5)")),
                 ("bias_variance", _("Bias and variance"), _("Split the test error into its parts (Ctrl+2)")),
                 ("function", _("Any function"), _("Descend on a formula, with no data (Ctrl+3)")),
             ]
         )
+        self.switch.divide_after("results")
         self.switch.edited.connect(self._session.show_workspace)
         self._session.workspace_changed.connect(self._show_workspace)
         self._show_workspace()
         self.setCornerWidget(self.switch)
         for menu in (
-            file_menu(services, contents.fit.table.view, close_window),
-            EditMenu(services, contents.fit.table),
+            file_menu(services, contents.table, close_window),
+            EditMenu(services, contents.table),
             self._view_menu(choose_appearance, contents.reset_layout),
             self._run_menu(),
             self._examples_menu(),
@@ -60,16 +65,16 @@ class MenuBar(QMenuBar):
 
     @Slot()
     def _show_workspace(self) -> None:
-        self.switch.show_value(self._session.workspace)
+        self.switch.show_value(self._session.screen)
 
     def _view_menu(self, choose: Callable[[str, str | bool], None], reset_layout: Callable[[], None]) -> Menu:
         menu, now = Menu(_("&View")), Appearance.saved()
-        for number, (key, button) in enumerate(self.switch.buttons.items(), 1):
+        for key, button in self.switch.buttons.items():
             menu.add(
                 f"workspace:{key}",
                 button.text(),
                 partial(self._session.show_workspace, key),
-                f"Ctrl+{number}",
+                f"Ctrl+{SHORTCUT_ORDER.index(key) + 1}",
             )
         menu.addSeparator()
         large = menu.add(
@@ -110,7 +115,12 @@ class MenuBar(QMenuBar):
             menu.add(name, _(move.text), partial(make, move), move.shortcut)
         menu.add("forget", _("C&lear the run"), lambda: session.player.reset(), "Ctrl+Shift+R")
         menu.addSeparator()
-        menu.add("keep", _("&Keep run"), partial(with_keeper, Keeper.keep), "Ctrl+K")
+        menu.add(
+            "keep",
+            _("&Keep run"),
+            lambda: with_keeper(Keeper.keep_fit if session.screen == "results" else Keeper.keep),
+            "Ctrl+K",
+        )
         menu.add("compare", _("&Compare four values of α"), partial(with_keeper, Keeper.compare))
         menu.addSeparator()
         menu.add("check", _("Check my &numbers…"), self._services.side_windows.show_check, "Ctrl+Shift+K")
@@ -131,7 +141,7 @@ class MenuBar(QMenuBar):
         about = _("costfit {version} works offline. Its Korean text is model-translated.").format(
             version=__version__
         )
-        menu.add("manual", _("&Manual"), lambda: show(page_in_focus(self._session.workspace)), "F1")
+        menu.add("manual", _("&Manual"), lambda: show(page_in_focus(self._session.screen)), "F1")
         menu.add("shortcuts", _("&Shortcuts"), partial(show, "shortcuts"))
         menu.add("lab_plan", _("A 90-minute &lab"), partial(show, "lab-plan"))
         menu.add("about", _("&About costfit"), partial(self._session.notify, "about", Notice(about)))

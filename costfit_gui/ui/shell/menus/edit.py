@@ -1,5 +1,7 @@
 """The Edit menu: undo and redo, other data, and the table's commands."""
 
+from collections.abc import Callable
+
 from PySide6.QtCore import Slot
 
 from costfit_gui.settings.descent import DATA
@@ -11,7 +13,7 @@ from costfit_gui.words.language import _
 
 
 class EditMenu(Menu):
-    def __init__(self, services: Services, table: TablePanel) -> None:
+    def __init__(self, services: Services, table: Callable[[], TablePanel]) -> None:
         super().__init__(_("&Edit"))
         self._session, self._table, document = services.session, table, services.session.document
         self._undo = self.add("undo", "", document.undo, "Ctrl+Z")
@@ -44,8 +46,8 @@ class EditMenu(Menu):
             self.removeAction(action)
             if action.isSeparator():
                 action.deleteLater()
-        if self._table.isVisible():
-            self._table.commands.fill(self, slice(3))
+        if self._table().isVisible():
+            self._table().commands.fill(self, slice(3))
 
     def _toggle_points(self) -> None:
         self._session.set_edits_points(not self._session.edits_points)

@@ -8,18 +8,21 @@ from costfit_gui.core.lab.edits import blank_lab
 from costfit_gui.state.recent import forget_files, recent_files
 from costfit_gui.ui.services.services import Services
 from costfit_gui.ui.shell.menus.menu import Menu
-from costfit_gui.ui.table.view import DataView
+from costfit_gui.ui.table.panel import TablePanel
 from costfit_gui.ui.widgets.basic import menu_text, plain_tip
 from costfit_gui.words.language import _
 
 
-def file_menu(services: Services, table: DataView, close_window: Callable[[], object]) -> Menu:
+def file_menu(
+    services: Services, table: Callable[[], TablePanel], close_window: Callable[[], object]
+) -> Menu:
     menu, opener, exporter = Menu(_("&File")), services.opener, services.exporter
 
     def new_table() -> None:
         if opener.replace_data(blank_lab):
-            table.setFocus()
-            table.select_block(0, 0)
+            services.session.show_workspace("data" if services.session.screen == "data" else "fit")
+            table().view.setFocus()
+            table().view.select_block(0, 0)
 
     menu.add("new", _("&New empty table"), new_table, "Ctrl+N")
     menu.add("open", _("&Open…"), opener.ask_and_open, "Ctrl+O")

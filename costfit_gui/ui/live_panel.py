@@ -1,33 +1,32 @@
-"""A panel that draws what a player has, whenever that changes and the panel is on screen."""
+"""A panel that draws again whenever its source changes and the panel is on screen."""
 
-from PySide6.QtCore import Slot
+from PySide6.QtCore import SignalInstance, Slot
 from PySide6.QtGui import QShowEvent
 
-from costfit_gui.state.player import Player
 from costfit_gui.state.session import Session
 from costfit_gui.ui.contained import contained
 from costfit_gui.ui.drawing.plot import Plot
 from costfit_gui.ui.widgets.cards import Panel
 
 
-class PlayerPanel(Panel):
-    def __init__(self, session: Session, player: Player, title: str, purpose: str) -> None:
+class LivePanel(Panel):
+    def __init__(
+        self, session: Session, workspace: str, changed: SignalInstance, title: str, purpose: str
+    ) -> None:
         super().__init__(session, title)
-        self._workspace, self._plot_count = player.workspace, 0
+        self._workspace, self._plot_count = workspace, 0
         self.setWhatsThis(purpose)
-        player.frame_changed.connect(self.redraw)
+        changed.connect(self.redraw)
 
     def new_plot(self, name: str = "") -> Plot:
         """Its zoom outlives the widget, and a drag on it is one undo step."""
         self._plot_count += 1
         limits = self.session.view_limits[f"{self._workspace}/{self.name}/{self._plot_count}"]
         plot = Plot(name or self.whatsThis(), limits)
+        self.printed.append(plot)
         plot.gesture.connect(self.session.document.set_gesture)
         plot.zoomed.connect(self.redraw)
         return plot
-
-    def refresh(self) -> None:
-        raise NotImplementedError
 
     @Slot()
     def redraw(self) -> None:

@@ -1,0 +1,53 @@
+"""What a report needs worked out before it is laid on paper."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from costfit_gui.core.lab.kept import KeptRun
+from costfit_gui.core.lab.lab import Lab
+from costfit_gui.core.models.problem import Problem, Regression, is_linear
+from costfit_gui.core.models.regression import prepare
+from costfit_gui.core.models.spec import ModelSpec
+from costfit_gui.core.pacing import Checkpoint, carry_on
+from costfit_gui.core.results.results import FitRecord, Results, assess
+from costfit_gui.lessons.course import Course, Marks
+
+
+@dataclass(frozen=True, eq=False)
+class PrintedFit:
+    name: str
+    model: ModelSpec
+    record: FitRecord
+    results: Results | None
+    """None if the data has changed since it was kept."""
+
+
+@dataclass(frozen=True, eq=False)
+class Dossier:
+    marks: Marks
+    present: PrintedFit | None
+    kept: list[PrintedFit]
+
+
+def dossier_of(
+    lab: Lab, problem: Problem | None, kept: Sequence[KeptRun] = (), checkpoint: Checkpoint = carry_on
+) -> Dossier:
+    def printed(name: str, fitted: Regression, record: FitRecord | None = None) -> PrintedFit:
+        """A kept fit keeps the numbers that it was kept with."""
+        is_whole = record is not None and bool(record.scores)
+        results, fresh = assess(
+            fitted,
+            replace(lab.results, folds=0, group=None) if is_whole else lab.results,
+            lab.threshold,
+            checkpoint,
+        )
+        return PrintedFit(name, fitted.data.spec, record if record and is_whole else fresh, results)
+
+    fits = []
+    for run in kept:
+        if run.subject and run.ran_on(lab.table):
+            fits.append(printed(run.name, prepare(lab.table, run.subject, checkpoint), run.record))
+        elif run.subject and run.record:
+            fits.append(PrintedFit(run.name, run.subject, run.record, None))
+    present = printed("", problem) if problem and is_linear(problem) else None
+    return Dossier(Course(lab, checkpoint).marks(), present, fits)

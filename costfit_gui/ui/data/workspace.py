@@ -1,0 +1,27 @@
+"""The layout of the Data workspace."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtWidgets import QSizePolicy
+
+from costfit_gui.state.session import Session
+from costfit_gui.state.statuses import data_status
+from costfit_gui.ui.data.band import BandPanel
+from costfit_gui.ui.data.editor import ColumnEditor
+from costfit_gui.ui.table.panel import TablePanel
+from costfit_gui.ui.widgets.cards import Card
+from costfit_gui.ui.workspace import StatusLine, WorkspaceView
+
+
+class DataWorkspace(WorkspaceView):
+    def __init__(self, session: Session, paste_table: Callable[[], None]) -> None:
+        super().__init__(session)
+        self.table = TablePanel(session, paste_table)
+        self.editor = ColumnEditor(session, self.table.view)
+        editor = Card(self.editor)
+        editor.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+        left = self.split("", (editor, 1), (Card(self.table), 9), vertical=True)
+        self.status = StatusLine(session, partial(data_status, session))
+        columns = self.split("data_columns", (left, 52), (Card(BandPanel(session)), 48))
+        self.stand_on(columns, self.status, self.editor.column_name)

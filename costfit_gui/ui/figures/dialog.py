@@ -1,0 +1,143 @@
+"""The entries of a panel's menu that export it, and the dialog that shapes its figure."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import Qt, Slot
+from PySide6.QtGui import QPixmap
+from PySide6.QtWidgets import QDialog, QFormLayout, QLabel, QMenu, QPushButton
+
+from costfit_gui.core.refusal import Refusal
+from costfit_gui.files.atomic import atomic_write
+from costfit_gui.settings.catalogue import explain
+from costfit_gui.settings.results import FIGURE
+from costfit_gui.settings.setting import Toggle
+from costfit_gui.ui.figures.output import copy_figure, figure_bytes, figure_image
+from costfit_gui.ui.figures.parts import (
+    FigurePart,
+    can_be_logarithmic,
+    dots_per_inch,
+    parts_of,
+    plots_of,
+    sheets_of,
+    style_for,
+)
+from costfit_gui.ui.forms.form import field_for
+from costfit_gui.ui.widgets.basic import column, describe, label, row
+from costfit_gui.ui.widgets.cards import Panel
+from costfit_gui.ui.widgets.dialogs import ask_save_path
+from costfit_gui.ui.widgets.fields import DropDown
+from costfit_gui.ui.widgets.sheet import copy_sheets
+from costfit_gui.ui.widgets.typing import commit_typing
+from costfit_gui.words.language import N_, UserError, _
+
+KINDS = {"png": N_("PNG picture, 300 dpi"), "svg": N_("SVG drawing"), "pdf": N_("PDF document")}
+MOST_COPIED_ROWS = 1000
+PREVIEW = 600, 440
+
+
+def add_export_actions(menu: QMenu, panel: Panel) -> None:
+    menu.addAction(
+        _("Copy as a figure"), lambda: copy_figure(parts_of(panel, style_for(panel)), style_for(panel))
+    )
+    if sheets_of(panel, 1):
+        menu.addAction(_("Copy as a table"), lambda: copy_sheets(sheets_of(panel, MOST_COPIED_ROWS)))
+    menu.addAction(_("Save figure…"), lambda: FigureDialog(panel).open())
+
+
+class FigureDialog(QDialog):
+    manual_page = "results"
+
+    def __init__(self, panel: Panel) -> None:
+        super().__init__(panel)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setWindowTitle(_("Save figure"))
+        panel.refresh()
+        self._panel, self._style, plots, form = panel, style_for(panel), plots_of(panel), QFormLayout()
+        self._parts: list[FigurePart] = []
+        self.fields = {
+            each.name: field_for(each)
+            for each in FIGURE
+            if (plots and (plots[0].has_axes or each.name == "height")) or each.name in ("title", "width")
+        }
+        for each in FIGURE:
+            if field := self.fields.get(each.name):
+                form.addRow(field) if isinstance(each.kind, Toggle) else form.addRow(_(each.title), field)
+                field.edited.connect(partial(self._edit, each.name))
+                if hasattr(field, "refused"):
+                    field.refused.connect(self._complain)
+        for which, axis in enumerate(plots[0].natural_axes if "log_x" in self.fields else ()):
+            self.fields[f"{'xy'[which]}_label"].setPlaceholderText(axis.label)
+            self.fields[f"log_{'xy'[which]}"].setEnabled(can_be_logarithmic(plots[0], which))
+        self.kind = DropDown([(kind, _(title)) for kind, title in KINDS.items()])
+        describe(self.kind, _("Format"))
+        self.kind.setMinimumContentsLength(17)
+        form.addRow(_("Format"), self.kind)
+        self.message, self.preview = (
+            label("", "problem", wrap=True),
+            QLabel(alignment=Qt.AlignmentFlag.AlignCenter),
+        )
+        self.preview.setFixedSize(*PREVIEW)
+        self.preview.setAccessibleName(_("Preview"))
+        self.save, self.copy, close = (
+            QPushButton(text, autoDefault=False) for text in (_("&Save…"), _("&Copy"), _("Close"))
+        )
+        self.save.setProperty("role", "primary")
+        self.save.clicked.connect(self._save)
+        self.copy.clicked.connect(self._copy)
+        close.clicked.connect(self.reject)
+        side = column(form, self.message, None, row(None, self.save, self.copy, close))
+        self.setLayout(layout := row(self.preview, side, spacing=14))
+        layout.setContentsMargins(12, 12, 12, 12)
+        self._show()
+
+    def _show(self) -> None:
+        for name, field in self.fields.items():
+            field.show_value(getattr(self._style, name))
+        self._parts, ratio = parts_of(self._panel, self._style), self.devicePixelRatioF()
+        image = figure_image(
+            self._parts, self._style, 2 * ratio * min(dots_per_inch(), PREVIEW[0] * 2.54 / self._style.width)
+        )
+        image = image.scaled(
+            self.preview.size() * ratio,
+            Qt.AspectRatioMode.KeepAspectRatio,
+            Qt.TransformationMode.SmoothTransformation,
+        )
+        image.setDevicePixelRatio(ratio)
+        self.preview.setPixmap(QPixmap.fromImage(image))
+
+    def _edit(self, name: str, value: Any) -> None:
+        try:
+            self._style = replace(self._style, **{name: value})
+        except Refusal as refusal:
+            self._complain(explain(refusal))
+            return
+        self._complain("")
+        self._panel.session.edit(_("Figure"), lambda lab: lab.with_style(self._style))
+        self._show()
+
+    @Slot(str)
+    def _complain(self, sentence: str) -> None:
+        self.message.setText(sentence)
+
+    @Slot()
+    def _copy(self) -> None:
+        commit_typing()
+        copy_figure(self._parts, self._style)
+        self.accept()
+
+    @Slot()
+    def _save(self) -> None:
+        """A suffix that the user types outweighs the chosen format."""
+        commit_typing()
+        kind = list(KINDS)[self.kind.currentIndex()]
+        if path := ask_save_path(self, _("Save figure"), f"figure.{kind}", _(KINDS[kind])):
+            kind = path.suffix[1:].lower() if path.suffix[1:].lower() in KINDS else kind
+            try:
+                with atomic_write(path) as file:
+                    file.write(figure_bytes(self._parts, self._style, kind))
+            except UserError as error:
+                self._complain(str(error))
+            else:
+                self.accept()

@@ -1,0 +1,155 @@
+"""A fit as a curve over one input, or as one curve for each word of a category."""
+
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QPainter
+
+from costfit_gui.core.arrays import Floats
+from costfit_gui.core.models.problem import Regression
+from costfit_gui.core.models.selection import Rows
+from costfit_gui.state.player import ViewOptions
+from costfit_gui.state.ranges import padded
+from costfit_gui.state.runner import Frame
+from costfit_gui.ui.descent.base import run_colour
+from costfit_gui.ui.drawing.axis import Axis
+from costfit_gui.ui.drawing.sketch import Shape, Sketch
+from costfit_gui.ui.drawing.strokes import Colour, pen
+from costfit_gui.ui.drawing.viewport import Viewport
+from costfit_gui.ui.fit.view import MOST_LIVE_ROWS, DrawnFit, FitView, dot_size, scattered, spread_out
+from costfit_gui.ui.theme import colours, faded
+from costfit_gui.words.language import _
+
+SHAPES: tuple[Shape, ...] = ("circle", "triangle", "square", "diamond")
+
+
+class FitCurve(FitView):
+    along = 0
+    """The input on the horizontal axis."""
+
+    def __init__(self, problem: Regression, options: ViewOptions) -> None:
+        self.in_log_odds = problem.data.spec.has_classes and options.log_odds
+        super().__init__(problem, options)
+
+    def natural_axes(self) -> tuple[Axis, Axis]:
+        x = self.input_axis(self.along)
+        if self.in_log_odds:
+            ends = np.array([[x.low, x.high]])
+            reach = (
+                np.abs(self.problem.terms.best[0].scores(self.problem.terms.best[1], ends)).max()
+                if self.problem.terms.best
+                else 10
+            )
+            reach = float(np.clip(np.nan_to_num(reach), 3, 30)) * 1.15
+            return x, Axis(_("log-odds z"), -reach, reach)
+        if self.has_classes:
+            return x, Axis(f"P({self.event_name})", -0.08, 1.08)
+        y = self.target_axis()
+        # A run starts from the line y = 0, which should be in view unless that would flatten the data.
+        low, high = padded([0, y.low, y.high], 0.04)
+        return x, replace(y, low=low, high=high) if high - low < 2 * (
+            y.high - y.low
+        ) and not y.low < 0 < y.high else y
+
+    def heights(self, z: Floats) -> Floats:
+        return z if self.in_log_odds else self.problem.data.loss.model.predictions(z)
+
+    def places(self, rows: Rows, theta: Floats) -> tuple[Floats, Floats]:
+        # A certain class has infinite log-odds, so its rows sit at the edge.
+        edge = self.axes[1].high * 0.95
+        is_crowded = self.has_classes and len(self.training) > MOST_LIVE_ROWS
+        y = rows.y + 0.1 * scattered(rows) if is_crowded else rows.y
+        return rows.inputs[self.along], (2 * y - 1) * edge if self.in_log_odds else y
+
+    @cached_property
+    def _across(self) -> Floats:
+        return np.linspace(*self.axes[0].span, 200)
+
+    @cached_property
+    def _some_rows(self) -> Rows:
+        return self.training.pick(spread_out(len(self.training), 150))
+
+    def curves(self) -> list[tuple[Floats, Colour]]:
+        """The inputs along each curve, and its colour in a finished figure."""
+        return [(self._across[None], colours().model)]
+
+    def draw_model(self, sketch: Sketch, model: DrawnFit, threshold: float) -> None:
+        is_straight = len(model.features.terms) <= 1 and (self.in_log_odds or not self.has_classes)
+        across = self._across[[0, -1]] if is_straight else self._across
+        model.draw(sketch, across, self.heights(model.scores(across[None])))
+
+    def backdrop(self, frame: Frame) -> Sketch:
+        sketch = super().backdrop(frame)
+        if self.has_classes:
+            sketch.rule(
+                colours().muted, y=self.threshold_height(frame.threshold), dash="dot", label=_("threshold")
+            )
+        return sketch
+
+    def live(self, frame: Frame) -> Sketch:
+        sketch, rows, c = Sketch(), self._some_rows, colours()
+        x, f = rows.inputs[self.along], self.problem.data.predict(frame.snapshot.theta, rows.inputs)
+        is_whole = len(rows) == len(self.training)
+        if self.options.squares and not self.problem.data.loss.is_likelihood and not self.in_log_odds:
+            sketch.marks.append(lambda painter, view: _paint_squares(painter, view, x, rows.y, f))
+            sketch.key(_("squared errors"), faded(c.error, 0.3), "area")
+        elif self.options.residuals and not self.in_log_odds:
+            label = _("errors") if is_whole else _("errors of {count} rows").format(count=len(rows))
+            sketch.segments(x, rows.y, x, f, faded(c.error, 0.45), label=label)
+        sketch.then(super().live(frame))
+        if not self.has_classes and (f.max() < self.axes[1].low or f.min() > self.axes[1].high):
+            sketch.note(_("This step is out of view"), run_colour(frame))
+        return sketch
+
+
+class FitGroups(FitCurve):
+    can_edit = False
+
+    def __init__(self, problem: Regression, options: ViewOptions) -> None:
+        (self._category,), (self._indicators,) = (
+            problem.data.selection.categories,
+            problem.data.selection.training.categories,
+        )
+        self.along = 0 if self._indicators.start else self._indicators.stop
+        super().__init__(problem, options)
+
+    def curves(self) -> list[tuple[Floats, Colour]]:
+        switches = np.eye(len(self._category.labels))[:, 1:, None].repeat(len(self._across), axis=2)
+        return [
+            (np.insert(each, self.along, self._across, axis=0), colour)
+            for each, colour in zip(switches, colours().series, strict=False)
+        ]
+
+    def draw_model(self, sketch: Sketch, model: DrawnFit, threshold: float) -> None:
+        for inputs, _colour in self.curves():
+            model.draw(sketch, self._across, model.scores(inputs))
+
+    def draw_rows(self, sketch: Sketch, rows: Rows, theta: Floats, *, is_test: bool = False) -> None:
+        groups = np.arange(1, len(self._category.labels)) @ rows.inputs[self._indicators]
+        for number, label in enumerate(self._category.labels):
+            x, y = self.places(rows.pick(groups == number), theta)
+            colour, shape = faded(colours().series[number], 0.8), SHAPES[number % len(SHAPES)]
+            sketch.dots(
+                x,
+                y,
+                colour,
+                dot_size(len(self.training)) - 1,
+                shape,
+                hollow=is_test,
+                label="" if is_test else label,
+            )
+        sketch.key(_("test rows (hollow)") if is_test else "", colours().muted, "ring")
+
+
+def _paint_squares(painter: QPainter, view: Viewport, x: Floats, y: Floats, f: Floats) -> None:
+    """Square on the screen, so that areas compare as the squared errors do."""
+    left, actual = view.to_pixels(x, y)
+    sides = np.nan_to_num(view.to_pixels(x, f)[1] - actual).clip(-4000, 4000)
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+    painter.setPen(pen(faded(colours().error, 0.5)))
+    painter.setBrush(faded(colours().error, 0.12 if len(x) < 20 else 0.05))
+    corners = zip(left.tolist(), actual.tolist(), sides.tolist(), strict=True)
+    painter.drawRects([QRectF(px, py, side, side).normalized() for px, py, side in corners])
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)

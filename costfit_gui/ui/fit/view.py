@@ -1,0 +1,178 @@
+"""What every way of drawing a fit shares."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from costfit_gui.core.arrays import Floats, Indices
+from costfit_gui.core.models.features import Features
+from costfit_gui.core.models.problem import Regression
+from costfit_gui.core.models.selection import Rows
+from costfit_gui.core.sigmoid import log_odds
+from costfit_gui.state.player import ViewOptions
+from costfit_gui.state.ranges import Range, padded
+from costfit_gui.state.runner import Frame
+from costfit_gui.ui.descent.base import overlays, run_colour, run_label
+from costfit_gui.ui.drawing.axis import Axis
+from costfit_gui.ui.drawing.sketch import Shape, Sketch
+from costfit_gui.ui.drawing.strokes import Colour, Dash
+from costfit_gui.ui.theme import colours, faded
+from costfit_gui.words.language import _
+
+MOST_LIVE_ROWS = 400
+CLASS_SHAPES: tuple[Shape, Shape] = ("circle", "triangle")
+
+
+@dataclass(frozen=True, eq=False)
+class DrawnFit:
+    """A fit, and how to draw it."""
+
+    features: Features
+    theta: Floats
+    colour: Colour
+    dash: Dash = "solid"
+    label: str = ""
+    width: float = 1.5
+
+    def scores(self, inputs: Floats) -> Floats:
+        return self.features.scores(self.theta, inputs)
+
+    def draw(self, sketch: Sketch, x: Floats, y: Floats) -> None:
+        sketch.line(x, y, self.colour, self.width, self.dash, self.label)
+
+
+def spread_out(count: int, most: int = MOST_LIVE_ROWS) -> Indices:
+    return np.linspace(0, count - 1, min(count, most)).astype(np.intp)
+
+
+def dot_size(count: int) -> float:
+    return 8 if count <= 60 else 6.5 if count <= 400 else 4.5
+
+
+def scattered(rows: Rows) -> Floats:
+    """From −½ to ½, the same for a row in every frame, so that the rows of a class can be told apart."""
+    return rows.indices * 0.6180339887 % 1 - 0.5
+
+
+def outside_colour() -> Colour:
+    return faded(colours().muted, 0.3)
+
+
+def _extent(*arrays: Floats) -> Range:
+    return padded([end for array in arrays if len(array) for end in (array.min(), array.max())])
+
+
+class FitView:
+    """The drawing of one problem. `axes` may be set to other ranges before anything is drawn."""
+
+    can_edit = True
+    in_log_odds = False
+
+    def __init__(self, problem: Regression, options: ViewOptions) -> None:
+        self.problem, self.options = problem, options
+        self.training, self.test = problem.data.selection.training, problem.data.selection.test
+        self.outside = problem.data.selection.outside
+        self.has_classes = problem.data.spec.has_classes
+        self.axes = self.natural_axes()
+
+    def natural_axes(self) -> tuple[Axis, Axis]:
+        raise NotImplementedError
+
+    def places(self, rows: Rows, theta: Floats) -> tuple[Floats, Floats]:
+        """Where rows are drawn."""
+        raise NotImplementedError
+
+    def draw_model(self, sketch: Sketch, model: DrawnFit, threshold: float) -> None:
+        raise NotImplementedError
+
+    def threshold_height(self, threshold: float) -> float:
+        return log_odds(threshold) if self.in_log_odds else threshold
+
+    def column_axis(self, index: int, *values: Floats) -> Axis:
+        column = self.problem.data.table.columns[index]
+        coding = next((each for each in self.problem.data.selection.codings if each.column == index), None)
+        names: tuple[tuple[float, str], ...] = ()
+        if (
+            coding
+            and self.problem.data.table.columns[index].words
+            and (self.has_classes or index != self.problem.data.spec.y)
+        ):
+            names = tuple(zip(coding.numbers, coding.labels, strict=True))
+        return Axis(column.label, *_extent(*values), is_date=column.is_date, names=names)
+
+    def input_axis(self, which: int) -> Axis:
+        values = (rows.inputs[which] for rows in (self.training, self.test, self.outside))
+        each = self.problem.data.selection.inputs[which]
+        axis = self.column_axis(each.column, *values)
+        return replace(axis, label=each.name) if each.is_indicator else axis
+
+    def target_axis(self) -> Axis:
+        return self.column_axis(
+            self.problem.data.spec.columns[-1], self.training.y, self.test.y, self.outside.y
+        )
+
+    @property
+    def event_name(self) -> str:
+        target = self.problem.data.selection.codings[-1]
+        return f"{self.problem.data.table.columns[target.column].name} = {target.labels[1]}"
+
+    def draw_rows(self, sketch: Sketch, rows: Rows, theta: Floats, *, is_test: bool = False) -> None:
+        c, (x, y) = colours(), self.places(rows, theta)
+        size = dot_size(len(self.training))
+        if self.has_classes:
+            labels = self.problem.data.selection.codings[-1].labels
+            for number, (colour, shape) in enumerate(zip(c.classes, CLASS_SHAPES, strict=True)):
+                mine = rows.y == number
+                name = (
+                    ""
+                    if is_test
+                    else f"y = {number}" + f" ({labels[number]})" * (labels[number] != str(number))
+                )
+                sketch.dots(x[mine], y[mine], colour, size, shape, hollow=is_test, label=name)
+            sketch.key(_("test rows (hollow)") if is_test else "", c.muted, "ring")
+        elif is_test:
+            sketch.dots(x, y, c.test, size, hollow=True, label=_("test rows"))
+        else:
+            sketch.dots(x, y, faded(c.data, 0.85), size, label=_("data"))
+
+    def draw_data(self, sketch: Sketch, theta: Floats, most: int | None = None) -> None:
+        if len(self.outside):
+            size = dot_size(len(self.outside)) - 1
+            sketch.dots(*self.places(self.outside, theta), outside_colour(), size, label=_("rows not used"))
+        for rows in (self.training, self.test):
+            if len(rows):
+                some = rows.pick(spread_out(len(rows), most)) if most else rows
+                self.draw_rows(sketch, some, theta, is_test=rows is self.test)
+
+    def backdrop(self, frame: Frame) -> Sketch:
+        sketch = Sketch()
+        if self.problem.terms.best and self.options.best_fit and not self.options.hide_curve:
+            best = DrawnFit(*self.problem.terms.best, faded(colours().best, 0.75), "dash", _("best fit"))
+            self.draw_model(sketch, best, frame.threshold)
+        self.draw_data(sketch, frame.snapshot.theta)
+        return sketch
+
+    def other_runs(self, frame: Frame) -> Sketch:
+        sketch = Sketch()
+        for overlay in overlays(frame):
+            if overlay.run.features and overlay.run.shares_axes_with(self.problem):
+                theta = overlay.run.arrays[1][overlay.count - 1]
+                self.draw_model(
+                    sketch,
+                    DrawnFit(overlay.run.features, theta, overlay.colour, overlay.dash),
+                    frame.threshold,
+                )
+        return sketch
+
+    def live(self, frame: Frame) -> Sketch:
+        sketch = Sketch()
+        theta, label = frame.snapshot.theta, self.model_label(frame)
+        self.draw_model(
+            sketch,
+            DrawnFit(self.problem.terms.features, theta, run_colour(frame), label=label, width=2.5),
+            frame.threshold,
+        )
+        return sketch
+
+    def model_label(self, frame: Frame) -> str:
+        return run_label(frame, _("this step"))

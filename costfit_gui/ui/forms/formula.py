@@ -1,0 +1,77 @@
+"""A field for a formula or a condition, which completes the names of columns and functions."""
+
+import re
+from typing import Any
+
+from PySide6.QtCore import QStringListModel, Qt, Slot
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QCompleter
+
+from costfit_gui.core.data.formulas import exact_condition
+from costfit_gui.core.tokens import FUNCTION_NAMES, RESERVED, written_name
+from costfit_gui.state.session import Session
+from costfit_gui.ui.widgets.fields import TextField
+
+BEGUN_NAME = re.compile(r"\[[^\]]*$|[^\W\d]\w*$")
+ACCEPTING_KEYS = Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Tab
+MOST_OFFERED = 30
+
+
+class CompletingField(TextField):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session, self._offered = session, QStringListModel(self)
+        self.names = QCompleter(self._offered, self)
+        self.names.setWidget(self)
+        self.names.setCompletionMode(QCompleter.CompletionMode.UnfilteredPopupCompletion)
+        self.names.activated[str].connect(self._complete)  # type: ignore[index]
+        self.textEdited.connect(self._offer)
+
+    @property
+    def is_offering(self) -> bool:
+        popup = self.names.popup()
+        return popup is not None and popup.isVisible()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        popup = self.names.popup()
+        if popup and popup.isVisible() and event.key() in (*ACCEPTING_KEYS, Qt.Key.Key_Escape):
+            popup.hide()
+            if event.key() in ACCEPTING_KEYS:
+                self._complete(popup.currentIndex().data() or self._offered.stringList()[0])
+            event.accept()
+        else:
+            super().keyPressEvent(event)
+
+    def focusNextPrevChild(self, is_forward: bool) -> bool:
+        return not self.is_offering and super().focusNextPrevChild(is_forward)
+
+    def _begun(self) -> str:
+        before = self.text()[: self.cursorPosition()]
+        match = BEGUN_NAME.search(before)
+        return match[0] if match and before.count('"') % 2 == 0 else ""
+
+    @Slot()
+    def _offer(self) -> None:
+        """Nothing is offered once a name is whole, so that Enter then means the whole formula."""
+        begun, names = self._begun(), list(self._session.lab.table.places)
+        start = begun.lstrip("[").casefold()
+        is_whole = begun == begun.lstrip("[") and start in {*map(str.casefold, names), *RESERVED}
+        offered = [written_name(name) for name in names if name.casefold().startswith(start)]
+        offered += [f"{name}(" for name in FUNCTION_NAMES if name.startswith(begun.lower())]
+        self._offered.setStringList(offered[:MOST_OFFERED])
+        if begun and offered and not is_whole:
+            self.names.complete()
+        elif popup := self.names.popup():
+            popup.hide()
+
+    @Slot(str)
+    def _complete(self, name: str) -> None:
+        count = len(self._begun())
+        self.setSelection(self.cursorPosition() - count, count)
+        self.insert(name)
+
+
+class ConditionField(CompletingField):
+    def parse(self, text: str) -> Any:
+        """A bad condition stays in the field, to be mended."""
+        return exact_condition(self._session.lab.table, text)

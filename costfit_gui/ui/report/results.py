@@ -1,0 +1,75 @@
+"""The results of the present fit and of kept ones, on paper."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from costfit_gui.core.models.written_fit import best_fit
+from costfit_gui.core.results.scores import ClassScores
+from costfit_gui.settings.catalogue import explain, model_summary
+from costfit_gui.state.assessor import Assessment
+from costfit_gui.state.dossier import PrintedFit
+from costfit_gui.state.session import Session
+from costfit_gui.ui.figures.parts import FigurePart, parts_of, style_for
+from costfit_gui.ui.report.paper import Paper
+from costfit_gui.ui.results.classes import RocPanel, TradeOffPanel
+from costfit_gui.ui.results.figure import FigurePanel
+from costfit_gui.ui.results.residuals import ResidualsPanel
+from costfit_gui.ui.theme import LIGHT
+from costfit_gui.ui.widgets.cards import Panel
+from costfit_gui.words.language import _
+from costfit_gui.words.results import OBSTACLES, parameter_sheet
+from costfit_gui.words.runs import equation
+from costfit_gui.words.scores import comparison_sheet, confusion_sheet, score_sheet
+
+FITS_ACROSS = 4
+
+
+def figure_of(panel: Panel, title: str) -> list[FigurePart]:
+    """Of a panel that is made for this alone. It has any title, labels and limits that the user set."""
+    panel.refresh()
+    style = style_for(panel)
+    parts = parts_of(panel, replace(style, title=style.title or title, width=8.5, height=7))
+    panel.deleteLater()
+    return parts
+
+
+def print_fit(paper: Paper, session: Session, fit: PrintedFit) -> None:
+    record, results = fit.record, fit.results
+    paper.text(model_summary(fit.model), bold=True)
+    if results and (written := best_fit(results.problem, results.problem.default_start)):
+        paper.text(equation(results.problem, written))
+    if record.scores:
+        paper.sheet(parameter_sheet(record))
+    paper.text(_(OBSTACLES[record.obstacle]) if record.obstacle else "", LIGHT.muted)
+    if record.scores:
+        paper.sheet(score_sheet(record))
+    if results is None:
+        paper.text(_("The data has changed since this fit was kept, so it has no figure."), LIGHT.muted)
+        return
+    paper.text(explain(results.no_folds) if results.no_folds else "", LIGHT.muted)
+    source = Assessment(results, record)
+    if isinstance(scores := results.scored.get(source.rowset), ClassScores):
+        labels = results.problem.data.selection.codings[-1].labels
+        paper.sheet(confusion_sheet(scores.confusion(record.threshold), labels, source.rowset))
+    if results.fit:
+        paper.figures(
+            [figure_of(FigurePanel(session, source), fit.name or _("The data and the best fit"))], 17
+        )
+        checks = [
+            kind(session, source)
+            for kind in ((TradeOffPanel, RocPanel) if record.has_classes else (ResidualsPanel,))
+        ]
+        paper.figures([figure_of(each, each.title) for each in checks], 12)
+
+
+def print_kept_fits(paper: Paper, session: Session, fits: Sequence[PrintedFit]) -> None:
+    if len(fits) > 1:
+        paper.heading(_("Kept fits"))
+        for first in range(0, len(fits), FITS_ACROSS):
+            some = fits[first : first + FITS_ACROSS]
+            paper.sheet(
+                comparison_sheet([(each.name, model_summary(each.model), each.record) for each in some])
+            )
+    for fit in fits:
+        paper.heading(_("Kept fit: {name}").format(name=fit.name))
+        print_fit(paper, session, fit)

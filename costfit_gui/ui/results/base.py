@@ -1,0 +1,53 @@
+"""What the panels of Results share."""
+
+from PySide6.QtCore import Qt, Slot
+from PySide6.QtWidgets import QLabel
+
+from costfit_gui.core.results.estimates import BestFit
+from costfit_gui.core.results.results import FitRecord, Results
+from costfit_gui.state.assessor import Assessment
+from costfit_gui.state.session import Session
+from costfit_gui.ui.live_panel import LivePanel
+from costfit_gui.ui.theme import small_font
+from costfit_gui.ui.widgets.sheet import SheetView
+from costfit_gui.words.language import _
+
+
+class ResultsPanel(LivePanel):
+    manual_page = "results"
+
+    def __init__(self, session: Session, source: Assessment, title: str, purpose: str = "") -> None:
+        super().__init__(session, "results", source.changed, title, purpose)
+        self.source = source
+
+    def draw(self, results: Results, fit: BestFit, record: FitRecord) -> None:
+        raise NotImplementedError
+
+    def clear(self) -> None:
+        raise NotImplementedError
+
+    def refresh(self) -> None:
+        results, record = self.source.results, self.source.record
+        if results and results.fit and record:
+            self.draw(results, results.fit, record)
+        else:
+            self.has_changed.forget()
+            self.clear()
+
+
+class Explanation(QLabel):
+    """Says what the chosen number means. It keeps its height, so that nothing moves under the pointer."""
+
+    def __init__(self, view: SheetView) -> None:
+        super().__init__(textFormat=Qt.TextFormat.PlainText, wordWrap=True)
+        self.setProperty("role", "muted")
+        self.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.setFont(small_font())
+        self.setFixedHeight(2 * self.fontMetrics().lineSpacing() + 2)
+        self.setMinimumWidth(1)
+        view.explained.connect(self._show)
+        self._show("")
+
+    @Slot(str)
+    def _show(self, sentence: str) -> None:
+        self.setText(sentence or _("Click a number to have it explained."))

@@ -1,0 +1,72 @@
+"""The figure to hand in: the data, the best fit and its confidence band."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from costfit_gui.core.results.estimates import BestFit
+from costfit_gui.core.results.results import FitRecord, Results
+from costfit_gui.state.assessor import Assessment
+from costfit_gui.state.player import ViewOptions
+from costfit_gui.state.session import Session
+from costfit_gui.ui.drawing.sketch import MOST_DOTS, Sketch
+from costfit_gui.ui.fit.curves import FitCurve
+from costfit_gui.ui.fit.view import DrawnFit
+from costfit_gui.ui.fit.views import FitParity, view_of
+from costfit_gui.ui.results.base import ResultsPanel
+from costfit_gui.ui.theme import colours, faded
+from costfit_gui.ui.widgets.basic import column
+from costfit_gui.words.language import _
+
+
+class FigurePanel(ResultsPanel):
+    name = "figure"
+
+    def __init__(self, session: Session, source: Assessment) -> None:
+        super().__init__(session, source, _("Figure"), _("The data and the best fit"))
+        self.plot = self.new_plot()
+        self.setLayout(column(self.plot))
+
+    def clear(self) -> None:
+        self.plot.clear("x", "y")
+
+    def draw(self, results: Results, fit: BestFit, record: FitRecord) -> None:
+        if not self.has_changed("figure", fit, record.threshold, self.plot.zoom):
+            return
+        view, sketch = view_of(results.problem, ViewOptions()), Sketch()
+        x, y = view.axes
+        if not view.has_classes:
+            y = replace(view.target_axis(), label=y.label)
+        self.plot.set_axes(x, y)
+        view.axes = self.plot.x_axis, self.plot.y_axis
+        theta = results.problem.optimum.theta if results.problem.optimum else fit.theta
+        if isinstance(view, FitParity):
+            view.draw_data(sketch, theta, MOST_DOTS)
+            sketch.then(view.guides(record.threshold, MOST_DOTS))
+        else:
+            view.draw_data(sketch, theta)
+            if isinstance(view, FitCurve):
+                _draw_curves(sketch, view, fit, record.threshold)
+            else:
+                name = _("boundary at P = {threshold}").format(threshold=f"{record.threshold:g}")
+                view.draw_model(
+                    sketch,
+                    DrawnFit(fit.features, fit.theta, colours().model, label=name, width=2),
+                    record.threshold,
+                )
+        self.plot.set_backdrop(sketch)
+
+
+def _draw_curves(sketch: Sketch, view: FitCurve, fit: BestFit, threshold: float) -> None:
+    curves = view.curves()
+    key_colour = curves[0][1] if len(curves) == 1 else colours().muted
+    for inputs, colour in curves:
+        across = inputs[view.along]
+        if (ends := fit.interval(inputs)) is not None:
+            low, high = view.heights(ends)
+            sketch.area(np.append(across, across[::-1]), np.append(low, high[::-1]), faded(colour, 0.18))
+        sketch.line(across, view.heights(fit.features.scores(fit.theta, inputs)), colour)
+    sketch.key(_("best fit"), key_colour, "solid")
+    sketch.key(_("95% confidence band") if fit.spread else "", faded(key_colour, 0.25), "area")
+    if view.has_classes:
+        sketch.rule(colours().muted, y=threshold, dash="dot", label=_("threshold"))

@@ -1,0 +1,119 @@
+"""The equation, each parameter with its error, and the quantities that follow from them."""
+
+from PySide6.QtCore import Slot
+from PySide6.QtWidgets import QLineEdit
+
+from costfit_gui.core.lab.lab import Lab
+from costfit_gui.core.models.features import MAX_TERMS
+from costfit_gui.core.models.written_fit import best_fit
+from costfit_gui.core.refusal import Refusal
+from costfit_gui.core.results.estimates import BestFit
+from costfit_gui.core.results.results import FitRecord, Results
+from costfit_gui.core.results.spec import Definition
+from costfit_gui.settings.catalogue import explain
+from costfit_gui.state.assessor import Assessment
+from costfit_gui.state.session import Session
+from costfit_gui.ui.results.base import Explanation, ResultsPanel
+from costfit_gui.ui.widgets.basic import LiveLabel, column, describe, label, restyle, row, tool_button
+from costfit_gui.ui.widgets.sheet import SheetView
+from costfit_gui.words.language import _
+from costfit_gui.words.results import OBSTACLES, parameter_sheet
+from costfit_gui.words.runs import equation, reference_sentences
+from costfit_gui.words.sheets import Sheet
+
+MOST_TERMS = 12
+
+
+class ParametersPanel(ResultsPanel):
+    name = "parameters"
+
+    def __init__(self, session: Session, source: Assessment) -> None:
+        super().__init__(session, source, _("Parameters"))
+        self.equation, self.table, self.notes = (
+            LiveLabel("title"),
+            SheetView(self.title),
+            label("", "muted", wrap=True),
+        )
+        self.notes.setMinimumWidth(1)
+        self.quantity = QLineEdit(placeholderText=_("Add a quantity, such as  Q (J/mol) = -8.314*w"))
+        describe(
+            self.quantity,
+            _("Derived quantity"),
+            _("A formula in w, b and earlier quantities. Press Enter, and its error is worked out too."),
+        )
+        self.remove = tool_button(_("Remove"), _("Remove the chosen quantity"), self._remove)
+        self.remove.setEnabled(False)
+        self.printed = [self.equation, self.table, self.notes]
+        editor = row(self.quantity, self.remove, grow=self.quantity)
+        self.setLayout(
+            column(
+                self.equation,
+                self.table,
+                self.notes,
+                Explanation(self.table),
+                editor,
+                grow=self.table,
+                spacing=2,
+            )
+        )
+        self.quantity.returnPressed.connect(self._add)
+        self.table.itemSelectionChanged.connect(self._follow_selection)
+
+    def clear(self) -> None:
+        self.equation.show_text("")
+        self.table.show_sheet(Sheet())
+        self.notes.hide()
+
+    def draw(self, results: Results, fit: BestFit, record: FitRecord) -> None:
+        problem = results.problem
+        if self.has_changed("equation", fit) and (written := best_fit(problem, problem.default_start)):
+            self.equation.show_text(equation(problem, written, MAX_TERMS if self.is_still else MOST_TERMS))
+        self.table.show_sheet(parameter_sheet(record))
+        refusals = [
+            explain(each)
+            for each in fit.derived(self.session.lab.results.derived)
+            if isinstance(each, Refusal)
+        ]
+        notes = [_(OBSTACLES[record.obstacle])] if record.obstacle else []
+        notes += [f"{each}." for each in reference_sentences(problem.data.table, problem.data.selection)[:3]]
+        self.notes.setText(" ".join([*notes, *refusals[:1]]))
+        self.notes.setVisible(bool(self.notes.text()))
+
+    def _chosen(self) -> Definition | None:
+        derived, record, chosen = (
+            self.session.lab.results.derived,
+            self.source.record,
+            self.table.selectedIndexes(),
+        )
+        place = chosen[0].row() - len(record.parameters) if record and chosen else -1
+        return derived[place] if 0 <= place < len(derived) else None
+
+    @Slot()
+    def _follow_selection(self) -> None:
+        chosen = self._chosen()
+        self.remove.setEnabled(chosen is not None)
+        if not self.quantity.isModified():
+            self.quantity.setText(chosen.text if chosen else "")
+
+    @Slot()
+    def _add(self) -> None:
+        """One with the same name is replaced."""
+
+        def change(lab: Lab) -> Lab:
+            new, results = Definition.of(self.quantity.text()), self.source.results
+            derived = {each.name: each for each in (*lab.results.derived, new)}
+            found = results.fit.derived(tuple(derived.values())) if results and results.fit else []
+            if found and isinstance(refusal := found[list(derived).index(new.name)], Refusal):
+                raise refusal
+            return lab.with_results(derived=tuple(derived.values()))
+
+        is_added = not self.quantity.text().strip() or self.session.edit(_("Derived quantity"), change)
+        restyle(self.quantity, "invalid", not is_added)
+        if is_added:
+            self.quantity.setText("")
+            self.table.scrollToBottom()
+
+    def _remove(self) -> None:
+        others = tuple(each for each in self.session.lab.results.derived if each is not self._chosen())
+        self.table.clearSelection()
+        self.session.edit(_("Derived quantity"), lambda lab: lab.with_results(derived=others))

@@ -1,0 +1,113 @@
+"""Each row's residual, against the prediction or an input."""
+
+import numpy as np
+from PySide6.QtCore import Slot
+
+from costfit_gui.core.arrays import Floats, Indices
+from costfit_gui.core.digits import shown
+from costfit_gui.core.results.estimates import BestFit
+from costfit_gui.core.results.results import FitRecord, Results
+from costfit_gui.state.assessor import Assessment
+from costfit_gui.state.ranges import padded
+from costfit_gui.state.session import NO_ROWS, Session
+from costfit_gui.ui.drawing.axis import Axis
+from costfit_gui.ui.drawing.plot import Pointer
+from costfit_gui.ui.drawing.sketch import Sketch
+from costfit_gui.ui.fit.view import MOST_LIVE_ROWS, dot_size
+from costfit_gui.ui.results.base import ResultsPanel
+from costfit_gui.ui.theme import colours, faded
+from costfit_gui.ui.widgets.basic import LiveLabel, column, describe, label, row
+from costfit_gui.ui.widgets.fields import DropDown
+from costfit_gui.words.language import _
+
+PREDICTION = -1
+
+
+class ResidualsPanel(ResultsPanel):
+    name = "residuals"
+
+    def __init__(self, session: Session, source: Assessment) -> None:
+        super().__init__(
+            session, source, _("Residuals"), _("A pattern here is something that the model misses")
+        )
+        self.plot, self.against, self.readout = self.new_plot(), DropDown(), LiveLabel("muted")
+        describe(self.against, _("Against"), _("What is on the horizontal axis"))
+        self.against.setMinimumContentsLength(12)
+        tools = row(label(_("Against"), "muted"), self.against, self.readout, grow=self.readout)
+        self.setLayout(column(self.plot, tools, grow=self.plot, spacing=1))
+        self._chosen: int | None = None
+        self._points: list[tuple[Indices, Floats, Floats]] = []
+        self.against.edited.connect(self._choose)
+        self.plot.clicked.connect(self._select)
+        session.selection_changed.connect(self.redraw)
+
+    def applies(self) -> bool:
+        return not self.session.lab.model.has_classes
+
+    def clear(self) -> None:
+        self._points = []
+        self.plot.clear(_("predicted"), _("residual (f − y)"))
+
+    def draw(self, results: Results, fit: BestFit, record: FitRecord) -> None:
+        if self.has_changed("points", fit, self._chosen):
+            self._draw_points(fit, record)
+        live, selected, text = (
+            Sketch(),
+            self.session.selected_rows[:MOST_LIVE_ROWS],
+            _("Click a point to find its row."),
+        )
+        for rows, x, residuals in self._points if not self.is_still else ():
+            places = np.searchsorted(rows, selected).clip(max=len(rows) - 1)
+            if len(places := places[rows[places] == selected]):
+                live.dots(x[places], residuals[places], colours().text, 14, "ring")
+                text = _("Row {row}: the residual is {value}.").format(
+                    row=f"{rows[places[0]] + 1:,}", value=shown(residuals[places[0]])
+                )
+        self.readout.show_text(text)
+        self.plot.set_live(live)
+
+    def _draw_points(self, fit: BestFit, record: FitRecord) -> None:
+        data, c, sketch = fit.problem.data, colours(), Sketch()
+        inputs, sets = data.selection.inputs, (data.selection.training, data.selection.test)
+        usual = 0 if len(inputs) == 1 else PREDICTION
+        chosen = self._chosen if self._chosen is not None and self._chosen < len(inputs) else usual
+        self.against.set_options([(PREDICTION, _("predicted")), *enumerate(each.name for each in inputs)])
+        self.against.show_value(chosen)
+        self._points = [
+            (rows.indices, z if chosen == PREDICTION else rows.inputs[chosen], z - rows.y)
+            for rows, z in zip(sets, fit.scores, strict=True)
+            if len(rows)
+        ]
+        sketch.rule(c.muted, y=0, dash="solid")
+        for is_test, (_rows, x, residuals) in enumerate(self._points):
+            name = (_("training rows"), _("test rows"))[is_test] if len(self._points) > 1 else ""
+            colour = c.test if is_test else faded(c.data, 0.85)
+            sketch.dots(x, residuals, colour, dot_size(len(sets[0])) - 1, hollow=bool(is_test), label=name)
+        own = data.table.columns[data.spec.columns[-1] if chosen == PREDICTION else inputs[chosen].column]
+        name = _("predicted {column}").format(column=own.label) if chosen == PREDICTION else own.label
+        name = inputs[chosen].name if chosen != PREDICTION and inputs[chosen].is_indicator else name
+        ends = padded([end(x) for _rows, x, _residuals in self._points for end in (np.min, np.max)])
+        reach = (
+            max(float(np.abs(each[2]).max()) for each in self._points)
+            if record.scores["training"]["rmse"]
+            else 1.0
+        )
+        up = f"f − y ({record.unit})" if record.unit else _("residual (f − y)")
+        self.plot.set_axes(Axis(name, *ends, is_date=own.is_date), Axis(up, *padded([-reach, reach])))
+        self.plot.set_backdrop(sketch)
+
+    @Slot(object)
+    def _choose(self, chosen: int) -> None:
+        self._chosen = chosen
+        self.redraw()
+
+    @Slot(Pointer)
+    def _select(self, pointer: Pointer) -> None:
+        if (
+            self._points
+            and self.source.results
+            and self.source.results.problem.data.table is self.session.lab.table
+        ):
+            rows, x, y = (np.concatenate(each) for each in zip(*self._points, strict=True))
+            place = self.plot.nearest(pointer, x, y)
+            self.session.select_rows(NO_ROWS if place is None else rows[[place]])

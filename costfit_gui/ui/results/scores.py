@@ -1,0 +1,104 @@
+"""The scores of this fit, and those of the kept fits side by side."""
+
+from PySide6.QtCore import Slot
+
+from costfit_gui.core.results.estimates import BestFit
+from costfit_gui.core.results.results import FitRecord, Results
+from costfit_gui.settings.catalogue import explain, model_summary
+from costfit_gui.settings.descent import TEST_SHARE
+from costfit_gui.settings.results import FOLDS, GROUP
+from costfit_gui.state.assessor import Assessment
+from costfit_gui.state.keeping import Keeper
+from costfit_gui.state.session import Session
+from costfit_gui.ui.forms.form import Form
+from costfit_gui.ui.live_panel import LivePanel
+from costfit_gui.ui.results.base import Explanation, ResultsPanel
+from costfit_gui.ui.widgets.basic import column, label, row, tool_button
+from costfit_gui.ui.widgets.dialogs import ask_text
+from costfit_gui.ui.widgets.sheet import SheetView
+from costfit_gui.words.language import _
+from costfit_gui.words.scores import comparison_sheet, score_sheet
+from costfit_gui.words.sheets import Sheet
+
+
+class ScoresPanel(ResultsPanel):
+    name = "scores"
+
+    def __init__(self, session: Session, source: Assessment) -> None:
+        super().__init__(
+            session, source, _("Scores"), _("How well the fit predicts, on rows that it has and has not seen")
+        )
+        self.table, self.note = SheetView(self.title), label("", "problem", wrap=True)
+        self.note.setMinimumWidth(1)
+        self.printed = [self.table, self.note]
+        settings = row(*(Form(session, [each]) for each in (TEST_SHARE, FOLDS, GROUP)), spacing=12)
+        for place, share in enumerate((3, 2, 4)):
+            settings.setStretch(place, share)
+        self.setLayout(
+            column(
+                self.table,
+                self.note,
+                Explanation(self.table),
+                settings,
+                grow=self.table,
+                spacing=2,
+            )
+        )
+
+    def clear(self) -> None:
+        self.table.show_sheet(Sheet())
+        self.note.hide()
+
+    def draw(self, results: Results, fit: BestFit, record: FitRecord) -> None:
+        self.table.show_sheet(score_sheet(record))
+        self.note.setText(explain(results.no_folds) if results.no_folds else "")
+        self.note.setVisible(results.no_folds is not None)
+
+
+class KeptFitsPanel(LivePanel):
+    name = "kept_fits"
+    manual_page = "results"
+
+    def __init__(self, session: Session, keeper: Keeper) -> None:
+        super().__init__(
+            session, "results", session.document.changed, _("Kept fits"), _("Keep fits and compare them")
+        )
+        self._keeper, self.table = keeper, SheetView(self.title)
+        self.hint = label(_("Press Keep fit, change the model, and keep that too."), "muted", wrap=True)
+        self.rename = tool_button(_("Rename…"), _("Rename the chosen fit"), self._rename)
+        self.remove = tool_button(_("Remove"), _("Remove the chosen fit"), self._remove)
+        self.printed, explanation = [self.table], Explanation(self.table)
+        foot = row(explanation, self.rename, self.remove, grow=explanation)
+        self.setLayout(column(self.hint, self.table, foot, grow=self.table, spacing=2))
+        self.table.itemSelectionChanged.connect(self._enable)
+
+    def refresh(self) -> None:
+        fits = [
+            (run.name, model_summary(run.subject), run.record)
+            for run in self._keeper.kept
+            if run.subject and run.record
+        ]
+        self.table.show_sheet(comparison_sheet(fits) if fits else Sheet())
+        self.hint.setVisible(not fits)
+        self._enable()
+
+    def _chosen(self) -> int | None:
+        places, chosen = (
+            [place for place, run in enumerate(self._keeper.kept) if run.record],
+            self.table.selectedIndexes(),
+        )
+        return places[chosen[0].column() - 1] if chosen and 0 < chosen[0].column() <= len(places) else None
+
+    @Slot()
+    def _enable(self) -> None:
+        for button in (self.rename, self.remove):
+            button.setEnabled(self._chosen() is not None)
+
+    def _rename(self) -> None:
+        if (place := self._chosen()) is not None and (name := ask_text(self, _("The new name:"))):
+            self._keeper.rename(place, name)
+
+    def _remove(self) -> None:
+        others = tuple(run for place, run in enumerate(self._keeper.kept) if place != self._chosen())
+        self.table.clearSelection()
+        self._keeper.set_kept(_("Remove runs"), others)

@@ -1,0 +1,84 @@
+"""The layout of the Results workspace."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import Slot
+from PySide6.QtWidgets import QPushButton, QWidget
+
+from costfit_gui.state.keeping import Keeper
+from costfit_gui.state.session import Session
+from costfit_gui.state.statuses import results_status
+from costfit_gui.ui.figures.dialog import FigureDialog
+from costfit_gui.ui.results.choosing import ChoosingPanel
+from costfit_gui.ui.results.classes import ConfusionPanel, RocPanel, TradeOffPanel
+from costfit_gui.ui.results.figure import FigurePanel
+from costfit_gui.ui.results.parameters import ParametersPanel
+from costfit_gui.ui.results.predict import PredictPanel
+from costfit_gui.ui.results.residuals import ResidualsPanel
+from costfit_gui.ui.results.scores import KeptFitsPanel, ScoresPanel
+from costfit_gui.ui.widgets.basic import describe, row
+from costfit_gui.ui.widgets.cards import Card
+from costfit_gui.ui.widgets.sheet import copy_sheets
+from costfit_gui.ui.widgets.typing import after_typing
+from costfit_gui.ui.workspace import StatusLine, WorkspaceView
+from costfit_gui.words.language import _
+from costfit_gui.words.results import parameter_sheet
+from costfit_gui.words.scores import score_sheet
+
+
+class ResultsWorkspace(WorkspaceView):
+    def __init__(self, session: Session, keeper: Keeper, export_report: Callable[[], None]) -> None:
+        super().__init__(session)
+        source, self._keeper = session.assessor, keeper
+        self.figure = FigurePanel(session, source)
+        checks = (kind(session, source) for kind in (ResidualsPanel, TradeOffPanel, RocPanel, ConfusionPanel))
+        self._numbers = Card(
+            ScoresPanel(session, source), PredictPanel(session, source), KeptFitsPanel(session, keeper)
+        )
+        left = self.split(
+            "results_left",
+            (Card(self.figure), 56),
+            (Card(*checks, ChoosingPanel(session)), 44),
+            vertical=True,
+        )
+        right = self.split(
+            "results_right", (Card(ParametersPanel(session, source)), 54), (self._numbers, 46), vertical=True
+        )
+        self.status = StatusLine(session, partial(results_status, session))
+        source.changed.connect(self.status.refresh)
+        self.buttons: dict[str, QPushButton] = {}
+        for name, text, tip, command in (
+            ("keep", _("Keep fit"), _("Keep these results, to compare with the next ones"), self._keep),
+            ("copy", _("Copy"), _("Copy the parameters and scores, for Word or Excel"), self._copy),
+            (
+                "figure",
+                _("Save figure…"),
+                _("Save the figure as PNG, SVG or PDF"),
+                lambda: FigureDialog(self.figure).open(),
+            ),
+            ("report", _("Report…"), _("Export a PDF report"), export_report),
+        ):
+            button = self.buttons[name] = QPushButton(text)
+            describe(button, text, tip)
+            button.clicked.connect(lambda _checked=False, command=command: after_typing(command))
+        self.buttons["report"].setProperty("role", "primary")
+        foot = QWidget()
+        foot.setLayout(row(self.status, *self.buttons.values(), grow=self.status))
+        self.stand_on(self.split("results_columns", (left, 49), (right, 51)), foot, self.buttons["report"])
+        source.changed.connect(self._enable)
+        self._enable()
+
+    @Slot()
+    def _enable(self) -> None:
+        source = self._session.assessor
+        for name in ("keep", "copy", "figure"):
+            self.buttons[name].setEnabled(source.is_settled and bool(source.record and source.record.scores))
+
+    def _keep(self) -> None:
+        self._keeper.keep_fit()
+        self._numbers.choose(KeptFitsPanel.name)
+
+    def _copy(self) -> None:
+        if record := self._session.assessor.record:
+            copy_sheets([parameter_sheet(record), score_sheet(record)])

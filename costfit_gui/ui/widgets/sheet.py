@@ -1,0 +1,114 @@
+"""A small table of results, whose cells explain themselves and copy as a table."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import QMimeData, QModelIndex, QPersistentModelIndex, QRectF, Qt, Signal, Slot
+from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence, QPainter
+from PySide6.QtWidgets import (
+    QHeaderView,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QTableWidget,
+    QTableWidgetItem,
+)
+
+from costfit_gui.files.export.clipboard import sheets_as_html, sheets_as_text
+from costfit_gui.ui.contained import contained
+from costfit_gui.ui.theme import colours, faded
+from costfit_gui.ui.widgets.basic import plain_tip
+from costfit_gui.words.sheets import Sheet
+
+Align, BAR = Qt.AlignmentFlag, Qt.ItemDataRole.UserRole
+BAR_LINES, WIDEST_LINES = 4, 13
+
+
+def copy_sheets(sheets: Sequence[Sheet]) -> None:
+    content = QMimeData()
+    content.setText(sheets_as_text(sheets))
+    content.setHtml(sheets_as_html(sheets))
+    QGuiApplication.clipboard().setMimeData(content)
+
+
+def paint_bar(painter: QPainter, room: QRectF, length: float) -> None:
+    """From the middle: to the right for +, and to the left for −."""
+    bar = QRectF(
+        room.center().x(), room.top() + room.height() / 4, length * room.width() / 2, room.height() / 2
+    )
+    painter.fillRect(bar.normalized(), faded(colours().model, 0.75))
+    painter.fillRect(QRectF(bar.left() - 0.5, room.top(), 1, room.height()), faded(colours().muted, 0.6))
+
+
+class _Bars(QStyledItemDelegate):
+    @contained
+    def paint(
+        self, painter: QPainter, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex
+    ) -> None:
+        super().paint(painter, option, index)
+        if (length := index.data(BAR)) is not None:
+            room = QRectF(option.rect)
+            room.setWidth(BAR_LINES * option.fontMetrics.height())
+            paint_bar(painter, room, length)
+
+
+class SheetView(QTableWidget):
+    explained = Signal(str)
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.sheet = Sheet()
+        self.setAccessibleName(name)
+        self.setItemDelegate(_Bars(self))
+        self.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
+        self.setSelectionMode(QTableWidget.SelectionMode.SingleSelection)
+        self.setShowGrid(False)
+        self.setWordWrap(False)
+        self.setTabKeyNavigation(False)
+        self.setHorizontalScrollMode(QTableWidget.ScrollMode.ScrollPerPixel)
+        self.verticalHeader().hide()
+        self.verticalHeader().setMinimumSectionSize(1)
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 5)
+        self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        self.horizontalHeader().setMinimumSectionSize(1)
+        self.horizontalHeader().setHighlightSections(False)
+        self.itemSelectionChanged.connect(self._explain)
+
+    def show_sheet(self, sheet: Sheet) -> None:
+        if sheet == self.sheet:
+            return
+        self.sheet, (titles, *rows) = sheet, sheet.rows or [()]
+        self.setColumnCount(len(titles))
+        self.setRowCount(len(rows))
+        metrics, line = self.fontMetrics(), self.fontMetrics().height()
+        for place, entries in enumerate(zip(*sheet.rows, strict=True)):
+            is_number = sheet.is_number_column(place)
+            for number, entry in enumerate(entries):
+                item = QTableWidgetItem(entry.text)
+                item.setTextAlignment(
+                    (Align.AlignRight if is_number else Align.AlignLeft) | Align.AlignVCenter
+                )
+                item.setToolTip(plain_tip(entry.why or entry.text))
+                item.setData(BAR, entry.bar)
+                self.setItem(number - 1, place, item) if number else self.setHorizontalHeaderItem(place, item)
+            widths = [
+                metrics.horizontalAdvance(each.text) + BAR_LINES * line * (each.bar is not None)
+                for each in entries
+            ]
+            # A number that is cut short would read as another number.
+            numbers = [width for width, each in zip(widths, entries, strict=True) if each.is_number]
+            self.setColumnWidth(place, max([min(max(widths), WIDEST_LINES * line), *numbers]) + 16)
+        self._explain()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.matches(QKeySequence.StandardKey.Copy):
+            copy_sheets([self.sheet])
+        else:
+            super().keyPressEvent(event)
+
+    @Slot()
+    def _explain(self) -> None:
+        chosen = [
+            each
+            for each in self.selectedIndexes()
+            if each.row() + 1 < len(self.sheet.rows) and each.column() < len(self.sheet.rows[0])
+        ]
+        self.explained.emit(self.sheet.rows[chosen[0].row() + 1][chosen[0].column()].why if chosen else "")

@@ -1,0 +1,125 @@
+"""Scores and cross-validation, against scikit-learn."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.special import expit
+from sklearn import metrics
+from sklearn.linear_model import LinearRegression, LogisticRegression, Ridge
+from sklearn.model_selection import LeaveOneGroupOut, PredefinedSplit, cross_val_predict
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import PolynomialFeatures, StandardScaler
+
+from costfit_gui.core.data.table import Column, Table
+from costfit_gui.core.models.regression import prepare
+from costfit_gui.core.models.spec import ModelSpec
+from costfit_gui.core.results.choosing import candidates
+from costfit_gui.core.results.estimates import best_fit_of
+from costfit_gui.core.results.folds import folds_of, out_of_fold
+from costfit_gui.core.results.results import assess
+from costfit_gui.core.results.scores import ClassScores, NumberScores
+from costfit_gui.core.results.spec import ResultsSpec
+from tests.core.textbook import problem_of, sample
+
+
+@given(st.integers(0, 99), st.sampled_from([0.2, 0.5, 0.7]))
+def test_scores_of_classes_with_ties(seed, threshold):
+    (x,), y = sample("logistic", 60, seed=seed)
+    z = x.round() - 1
+    called, scores = expit(z) >= threshold, ClassScores(z, y)
+    assert scores.at(threshold) == pytest.approx(
+        {
+            "accuracy": metrics.accuracy_score(y, called),
+            "baseline_accuracy": max(y.mean(), 1 - y.mean()),
+            "precision": metrics.precision_score(y, called),
+            "recall": metrics.recall_score(y, called),
+            "f1": metrics.f1_score(y, called),
+            "auc": metrics.roc_auc_score(y, z),
+        }
+    )
+    assert np.array(scores.roc()[1:]) == pytest.approx(
+        np.array(metrics.roc_curve(y, z, drop_intermediate=False)[:2])
+    )
+
+
+def test_what_cannot_be_scored_is_none():
+    assert ClassScores(np.array([-1.0]), np.zeros(1)).at(0.5) == dict.fromkeys(
+        ["precision", "recall", "f1", "auc"]
+    ) | {"accuracy": 1, "baseline_accuracy": 1}
+    assert NumberScores(np.array([3.0]), np.ones(1)).at(0.5) == {"rmse": 2, "mae": 2, "r_squared": None}
+
+
+@given(
+    st.sampled_from(["linear", "logistic"]),
+    st.fixed_dictionaries(
+        {
+            "degree": st.integers(1, 2),
+            "scaled": st.booleans(),
+            "l2": st.sampled_from([0, 4]),
+            "test_fraction": st.sampled_from([0, 0.2]),
+        }
+    ),
+    st.sampled_from([3, 10]),
+    st.integers(0, 99),
+)
+def test_each_fold_learns_its_own_scaling_and_never_sees_a_test_row(model, settings, count, seed):
+    problem = problem_of(*sample(model, 150, 2, seed), model=model, **settings)
+    rows, folds, l2 = (
+        problem.data.selection.training,
+        folds_of(problem.data, ResultsSpec(count)),
+        settings["l2"],
+    )
+    steps = [PolynomialFeatures(settings["degree"], include_bias=False)]
+    steps = [StandardScaler(), *steps, StandardScaler()] if settings["scaled"] else steps
+    last = (
+        Ridge(l2)
+        if model == "linear"
+        else LogisticRegression(C=1 / (l2 or 1e-12), solver="newton-cholesky", tol=1e-12)
+    )
+    method = "predict" if model == "linear" else "decision_function"
+    expected = cross_val_predict(
+        make_pipeline(*steps, last), rows.inputs.T, rows.y, cv=PredefinedSplit(folds.of_rows), method=method
+    )
+    assert out_of_fold(best_fit_of(problem), folds) == pytest.approx(expected, abs=1e-6)
+    assert np.ptp(np.bincount(folds.of_rows)) <= 1
+    assert model == "linear" or np.ptp(np.bincount(folds.of_rows, rows.y)) <= 1
+
+
+def test_leaving_out_groups_even_one_that_alone_has_an_input():
+    x, y = sample("linear", 40, 2)
+    groups = np.arange(40) % 4
+    x[1] = np.where(groups == 0, x[1], 0)
+    names = Column.of_cells(
+        "batch", [["A", "b", 7.0, None][each] if row != 4 else "a " for row, each in enumerate(groups)]
+    )
+    table = Table.of([Column("u", x[0]), Column("v", x[1]), Column("y", y), names])
+    record = assess(prepare(table, ModelSpec((0, 1), 2)), ResultsSpec(group=3), 0.5)[1]
+    f = cross_val_predict(LinearRegression(), x.T, y, groups=groups, cv=LeaveOneGroupOut())
+    expected = {
+        "rmse": metrics.root_mean_squared_error(y, f),
+        "mae": metrics.mean_absolute_error(y, f),
+        "r_squared": metrics.r2_score(y, f),
+    }
+    assert (record.fold_count, record.scores["cross_validation"]) == (4, pytest.approx(expected))
+
+
+def test_a_fold_with_no_minimum_is_said_and_not_scored():
+    results = assess(
+        problem_of([1, 2, 3, 4, 5, 6], [0, 0, 1, 0, 1, 1], model="logistic"), ResultsSpec(), 0.5
+    )[0]
+    assert (results.no_folds.code, list(results.scored)) == ("separable_fold", ["training"])
+
+
+def test_the_curve_finds_the_true_degree_and_agrees_with_the_scores():
+    x = np.linspace(-2, 2, 80)
+    problem = problem_of(x, x**3 - 2 * x + np.random.default_rng(1).normal(0, 0.3, 80), scaled=True)
+    found = list(candidates(problem, ResultsSpec(), "degree"))
+    best = min(found, key=lambda each: each.validated)
+    scores = assess(
+        prepare(problem.data.table, replace(problem.data.spec, degree=best.value)), ResultsSpec(), 0.5
+    )[1].scores
+    assert best.value in (3, 4) and [each.value for each in found] == list(range(1, 11))
+    assert (best.training, best.validated) == pytest.approx([each["rmse"] for each in scores.values()])
