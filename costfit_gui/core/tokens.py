@@ -28,6 +28,7 @@ LOGIC = {symbol: symbol for symbol in ("<", "<=", ">", ">=", "==", "!=", "and", 
     "<>": "!=",
 }
 RESERVED = {*CONSTANT_NAMES, *FUNCTION_NAMES, "and", "or", "not"}
+BEFORE_UNIT = re.compile(r"^(.+?) [(\[].*[)\]]$")
 NAME = r"[^\W\d²³⁴π][^\W²³⁴π]*|π"
 TOKEN = (
     r"(?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[-+]?[0-9]+)?)"
@@ -90,12 +91,13 @@ def _named(
 
 
 def _variable(name: str, variables: Collection[str]) -> str | None:
-    """Exactly, or else the only one that differs in letter case or, as w1 does from w₁, in form."""
+    """Exactly, or else the only one that is alike: as t is to T, w1 to w₁, or age to Age (day)."""
 
     def plain(text: str) -> str:
         return unicodedata.normalize("NFKC", text).strip().casefold()
 
     alike = [name] if name in variables else [each for each in variables if plain(each) == plain(name)]
+    alike = alike or [each for each in variables if plain(BEFORE_UNIT.sub(r"\1", each)) == plain(name)]
     return alike[0] if len(alike) == 1 else None
 
 

@@ -59,7 +59,9 @@ def definition_lines(table: Table, model: ModelSpec) -> list[str]:
         waiting += (more := sources_of(table, table.columns[table.places[name]].formula) - needed)
         needed |= more
     lines = [
-        f"{each.label} = {each.formula}" for each in table.columns if each.formula and each.name in needed
+        f"{each.label} = {each.formula}"
+        for each in table.columns
+        if each.formula not in ("", each.name) and each.name in needed
     ]
     return lines + [_("Only rows where {condition}").format(condition=model.where)] * bool(model.where)
 

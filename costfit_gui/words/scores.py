@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from costfit_gui.core.digits import shown
+from costfit_gui.core.digits import shown, shown_to
 from costfit_gui.core.direction import isolated
 from costfit_gui.core.results.results import FitRecord, Rowset
 from costfit_gui.core.results.scores import Confusion
@@ -50,9 +50,9 @@ def _score_title(name: str, unit: str) -> str:
 
 
 def _score(name: str, rowset: Rowset, value: float | None) -> Entry:
-    text = (
-        "—" if value is None else shown(value, 4) if name in ("rmse", "mae") or value < -9 else f"{value:.4f}"
-    )
+    text = "—" if value is None else f"{value:.4f}"
+    if value is not None and (name in ("rmse", "mae") or value < -9):
+        text = shown_to(value, abs(value) / 100)  # Four digits, with their last zeros.
     return Entry(text.replace("-", "−"), f"{_(SCORES[name][1])} {_(ROWSETS[rowset][1])}", True)
 
 
@@ -118,9 +118,11 @@ def comparison_sheet(fits: Sequence[tuple[str, str, FitRecord]]) -> Sheet:
         for rowset in reversed(ROWSETS)
         if name != "baseline_accuracy" and any(name in each.scores.get(rowset, {}) for each in records)
     ]
+    shared = [name for name in records[0].inputs if all(name in each.inputs for each in records)]
     facts = {
         _("Target y"): [each.target + f" ({each.unit})" * bool(each.unit) for each in records],
-        _("Inputs"): [", ".join(each.inputs) for each in records],
+        _("Own inputs"): [", ".join(name for name in each.inputs if name not in shared) for each in records],
+        _("Inputs"): [", ".join(shared)] * len(records),
         _("Settings"): [settings for _name, settings, _record in fits],
         _("Threshold"): [shown(each.threshold) if each.has_classes else "" for each in records],
         _("Rows"): [
@@ -133,4 +135,8 @@ def comparison_sheet(fits: Sequence[tuple[str, str, FitRecord]]) -> Sheet:
     ]
     differing = [row for row in rows if len({*row[1:]}) > 1]
     names = headings("", *(name for name, _settings, _record in fits))
-    return Sheet((names, *differing, *scores, *(row for row in rows if row not in differing)))
+    return Sheet((names, *differing, *scores, *(_said_once(row) for row in rows if row not in differing)))
+
+
+def _said_once(row: tuple[Entry, ...]) -> tuple[Entry, ...]:
+    return (*row[:2], *[Entry(_("the same"), row[1].why)] * (len(row) - 2))

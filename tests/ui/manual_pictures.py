@@ -3,6 +3,11 @@
 import os
 import tempfile
 
+from costfit_gui.core.data.table import Column, Table
+from costfit_gui.core.lab.lab import Lab
+from costfit_gui.core.models.spec import ModelSpec
+from costfit_gui.files.examples import example_lab
+
 os.environ["COSTFIT_HOME"] = tempfile.mkdtemp()
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
@@ -88,7 +93,11 @@ def main():
     save(cards(student, "both_costs"), "two-costs")
 
     strain = np.linspace(0, 0.03, 120)
-    load = 21_000 * np.tanh((strain * 133) ** 3) ** (1 / 3) + 40_000 * strain + np.random.default_rng(0).normal(0, 90, 120)
+    load = (
+        21_000 * np.tanh((strain * 133) ** 3) ** (1 / 3)
+        + 40_000 * strain
+        + np.random.default_rng(0).normal(0, 90, 120)
+    )
     table = Table.of([Column("strain", strain.round(5)), Column("load", load.round(), unit="N")])
     student.open_lab(Lab(table, "A synthetic tensile test", model=ModelSpec((0,), 1)))
     student.menu("workspace:data")

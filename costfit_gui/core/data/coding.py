@@ -96,7 +96,9 @@ def as_numbers(
     column = table.columns[index]
     if words := class_words(column, rows):
         return _words_as_numbers(column, index, words, swapped, as_classes)
-    values = column.values
+    values, first = column.values, column.values[:100][rows[:100]]
+    if not as_classes and len(set(first[~np.isnan(first)].tolist())) > 2:
+        return values, None
     if np.isnan(values[rows]).all():
         raise Refusal("no_numbers", column=column.name)
     pair = two_numbers(values[rows])
@@ -107,9 +109,9 @@ def as_numbers(
     if pair is None or not (as_classes or (pair in LABEL_PAIRS and rows.sum() > 2)):
         return values, None
     numbers = (0.0, 1.0) if as_classes else pair
-    first, second = pair[::-1] if swapped else pair
-    coded = np.where(values == first, numbers[0], np.where(values == second, numbers[1], np.nan))
-    return coded, Coding(index, (f"{first:.15g}", f"{second:.15g}"), numbers)
+    zero, one = pair[::-1] if swapped else pair
+    coded = np.where(values == zero, numbers[0], np.where(values == one, numbers[1], np.nan))
+    return coded, Coding(index, (f"{zero:.15g}", f"{one:.15g}"), numbers)
 
 
 def _words_as_numbers(

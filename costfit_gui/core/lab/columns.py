@@ -115,7 +115,11 @@ def _leading_band(lab: Lab, name: str) -> re.Match[str] | None:
 
 def _has_open_or(table: Table, condition: str) -> bool:
     """One that no brackets enclose."""
-    symbols = [each.text for each in tokens_of(condition, table.places, logic=True, as_typed=False) if each.kind == "symbol"]
+    symbols = [
+        each.text
+        for each in tokens_of(condition, table.places, logic=True, as_typed=False)
+        if each.kind == "symbol"
+    ]
     depths = accumulate((each == "(") - (each == ")") for each in symbols)
     return ("or", 0) in zip(symbols, depths, strict=True)
 

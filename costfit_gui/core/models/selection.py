@@ -105,9 +105,10 @@ def select_rows(table: Table, spec: ModelSpec, checkpoint: Checkpoint = carry_on
 
     def gather(indices: Indices, is_used: bool = True) -> Rows:
         numbers, place = np.empty((len(inputs) + 1, len(indices))), 0
+        rows = slice(None) if len(indices) == table.row_count else indices
         for index in paced(spec.columns, checkpoint):
             category, column = categories.get(index), table.columns[index]
-            part = category.indicators(column, indices) if category else values[index][indices][None]
+            part = category.indicators(column, rows) if category else values[index][rows][None]
             numbers[place : (place := place + len(part))] = part
             size = max(part.max(initial=0), -part.min(initial=0))
             if is_used and (size > LARGEST or 0 < size < SMALLEST):

@@ -148,7 +148,10 @@ def best_fit_of(problem: Regression, checkpoint: Checkpoint = carry_on) -> BestF
     values, miss = problem.in_data_units(problem.optimum), np.linalg.norm(scores[0] - y)
     if not problem.data.spec.has_classes and miss <= ROUNDING * np.linalg.norm(y):  # A perfect fit.
         noise_floor = ROUNDING * np.abs(features.to_data_units) @ np.full(len(theta), np.abs(theta).max())
-        values, miss = np.where(np.abs(values) < np.minimum(noise_floor, problem.zero_sizes), 0.0, values), 0 * miss
+        values, miss = (
+            np.where(np.abs(values) < np.minimum(noise_floor, problem.zero_sizes), 0.0, values),
+            0 * miss,
+        )
     if root is not None and obstacle_to_errors(problem) is None:
         freedom, noise = math.inf if loss.is_likelihood else len(y) - len(theta), 0.0
         if not loss.is_likelihood:
@@ -157,9 +160,7 @@ def best_fit_of(problem: Regression, checkpoint: Checkpoint = carry_on) -> BestF
         spread = Spread(
             inverse * (1 if loss.is_likelihood else noise), noise, freedom, float(stdtrit(freedom, 0.975))
         )
-    return BestFit(
-        problem, features, theta, values, (scores[0], scores[1]), spread
-    )
+    return BestFit(problem, features, theta, values, (scores[0], scores[1]), spread)
 
 
 def scores_of(features: Features, theta: Floats, inputs: Floats, checkpoint: Checkpoint) -> Floats:

@@ -3,10 +3,11 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtWidgets import QSizePolicy
+from PySide6.QtGui import QResizeEvent
 
 from costfit_gui.state.session import Session
 from costfit_gui.state.statuses import data_status
+from costfit_gui.ui.contained import contained
 from costfit_gui.ui.data.band import BandPanel
 from costfit_gui.ui.data.editor import ColumnEditor
 from costfit_gui.ui.table.panel import TablePanel
@@ -19,9 +20,13 @@ class DataWorkspace(WorkspaceView):
         super().__init__(session)
         self.table = TablePanel(session, paste_table)
         self.editor = ColumnEditor(session, self.table.view)
-        editor = Card(self.editor)
-        editor.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
-        left = self.split("", (editor, 1), (Card(self.table), 9), vertical=True)
+        self._editor_card = Card(self.editor)
+        self._left = left = self.split("", (self._editor_card, 1), (Card(self.table), 9), vertical=True)
         self.status = StatusLine(session, partial(data_status, session))
         columns = self.split("data_columns", (left, 52), (Card(BandPanel(session)), 48))
         self.stand_on(columns, self.status, self.editor.column_name)
+
+    @contained
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        height = self._editor_card.heightForWidth(self._editor_card.width())
+        self._left.setSizes([height, self._left.height() - height])

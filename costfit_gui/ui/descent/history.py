@@ -108,7 +108,7 @@ class HistoryPanel(DescentPanel):
     def _draw_other_runs(self, frame: Frame) -> None:
         sketch, self._others = Sketch(), []
         for overlay in overlays(frame):
-            if kept := self._kept_series(overlay.run):
+            if not overlay.run.is_exact and (kept := self._kept_series(overlay.run)):
                 is_shown = kept[0] <= overlay.run.steps[overlay.count - 1]
                 x, y = kept[0][is_shown], kept[1][is_shown]
                 sketch.line(self._across(x), y, overlay.colour, 1.5, overlay.dash, overlay.label)

@@ -135,9 +135,9 @@ def density_image(x: Floats, y: Floats, x_axis: Axis, y_axis: Axis, colour: Colo
     # A border of one cell collects what lies outside.
     grid = Viewport(QRectF(1, 1, width, height), x_axis, y_axis)
     counts = np.zeros((height + 2) * (width + 2), dtype=np.intp)
-    for part in blocks(len(x), 65_536):
+    for part in blocks(len(x), 32_768):
         columns, rows = (
-            np.fmin(np.fmax(pixels, 0), size + 1).astype(np.int32)
+            np.fmax(pixels.clip(0, size + 1, out=pixels), 0, out=pixels).astype(np.int32)
             for pixels, size in zip(grid.to_pixels(x[part], y[part]), DENSITY_CELLS, strict=True)
         )
         counts += np.bincount(rows * (width + 2) + columns, minlength=len(counts))

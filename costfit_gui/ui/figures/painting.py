@@ -14,13 +14,15 @@ from costfit_gui.ui.drawing.strokes import pen
 from costfit_gui.ui.drawing.typeset import Typesetter
 from costfit_gui.ui.figures.parts import Caption, Chart, FigurePart
 from costfit_gui.ui.theme import LIGHT, paper_colours
-from costfit_gui.ui.widgets.sheet import paint_bar
+from costfit_gui.ui.widgets.sheet import BAR_LINES, paint_bar
 from costfit_gui.words.sheets import Sheet
 
 Align = Qt.AlignmentFlag
 WRAP = Qt.TextFlag.TextWordWrap
 POINTS = 9
-LEAST_CHART_LINES, WIDEST_CELL_LINES = 7, 13
+LEAST_CHART_LINES = 7
+CELL_LINES = 30, 24, 18, 14, 11
+"""The widths at which cells wrap, of which a sheet takes the first that fits."""
 
 
 def paper_font(points: float = POINTS, bold: bool = False) -> QFont:
@@ -136,32 +138,34 @@ class SheetLayout:
     def __init__(self, sheet: Sheet, width: float) -> None:
         self._sheet, self._metrics = sheet, QFontMetricsF(paper_font())
         self._line = line = self._metrics.height()
-        self._widths = [
-            max(
-                self._box(each.text, WIDEST_CELL_LINES * line).width() + 4 * line * (each.bar is not None)
-                for each in column
-            )
-            + line
-            for column in zip(*sheet.rows, strict=True)
-        ]
+        for lines in CELL_LINES:
+            self._widest = lines * line
+            self._widths = [
+                max(
+                    self._box(each.text).width() + BAR_LINES * line * (each.bar is not None)
+                    for each in column
+                )
+                + line
+                for column in zip(*sheet.rows, strict=True)
+            ]
+            if sum(self._widths) <= width:
+                break
         self._scale = min(1, width / max(sum(self._widths), 1))
 
-    def _box(self, text: str, width: float) -> QRectF:
-        return self._metrics.boundingRect(QRectF(0, 0, width, 1e6), WRAP, text)
+    def _box(self, text: str) -> QRectF:
+        return self._metrics.boundingRect(QRectF(0, 0, self._widest, 1e6), WRAP, text)
 
     def paint_row(self, painter: QPainter | None, number: int) -> float:
         """It gives the row's height. Without a painter it only measures."""
         row, line = self._sheet.rows[number], self._line
-        height = (
-            max(line, *(self._box(each.text, WIDEST_CELL_LINES * line).height() for each in row)) + line / 4
-        )
+        height = max(line, *(self._box(each.text).height() for each in row)) + line / 4
         if painter:
             painter.scale(self._scale, self._scale)
             painter.setFont(paper_font())
             for place, (entry, width) in enumerate(zip(row, self._widths, strict=True)):
                 cell = QRectF(sum(self._widths[:place]) + line / 4, line / 8, width - line / 2, height + line)
                 if entry.bar is not None:
-                    paint_bar(painter, QRectF(cell.left(), cell.top(), 4 * line, line), entry.bar)
+                    paint_bar(painter, QRectF(cell.left(), cell.top(), BAR_LINES * line, line), entry.bar)
                 painter.setPen(QColor(LIGHT.text if number else LIGHT.muted))
                 painter.drawText(
                     cell,

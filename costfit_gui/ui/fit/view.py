@@ -51,7 +51,7 @@ def dot_size(count: int) -> float:
 
 def scattered(rows: Rows) -> Floats:
     """From −½ to ½, the same for a row in every frame, so that the rows of a class can be told apart."""
-    return rows.indices * 0.6180339887 % 1 - 0.5
+    return rows.indices.astype(np.uint16) * np.uint16(40_503) / 0x10000 - 0.5  # Steps of the golden ratio.
 
 
 def outside_colour() -> Colour:
@@ -122,7 +122,7 @@ class FitView:
         if self.has_classes:
             labels = self.problem.data.selection.codings[-1].labels
             for number, (colour, shape) in enumerate(zip(c.classes, CLASS_SHAPES, strict=True)):
-                mine = rows.y == number
+                mine = np.flatnonzero(rows.y == number)
                 name = (
                     ""
                     if is_test

@@ -96,11 +96,14 @@ class Paper:
     def sheet(self, sheet: Sheet) -> None:
         layout = SheetLayout(sheet, self.width)
         self.gap(0.5)
-        self.keep_together(min(len(sheet.rows), 8) * 1.2)
-        for number in range(len(sheet.rows)):
-            self._make_room(layout.paint_row(None, number))
-            with moved(self._painter, 0, self._top):
-                self._top += layout.paint_row(self._painter, number)
+        heights = [layout.paint_row(None, number) for number in range(len(sheet.rows))]
+        self._make_room(sum(heights[:4]))
+        for number, height in enumerate(heights):
+            page = self._page
+            self._make_room(height)
+            for each in (0, number) if self._page != page and number else (number,):
+                with moved(self._painter, 0, self._top):
+                    self._top += layout.paint_row(self._painter, each)
         self.gap(0.5)
 
     def formulas(self, lines: Sequence[Line]) -> None:

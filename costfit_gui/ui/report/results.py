@@ -64,12 +64,12 @@ def print_fit(paper: Paper, session: Session, fit: PrintedFit) -> None:
 
 def print_kept_fits(paper: Paper, session: Session, fits: Sequence[PrintedFit]) -> None:
     if len(fits) > 1:
-        paper.heading(_("Kept fits"))
+        paper.heading(_("Kept fits"), keep=12)
         for first in range(0, len(fits), FITS_ACROSS):
             some = fits[first : first + FITS_ACROSS]
             paper.sheet(
                 comparison_sheet([(each.name, model_summary(each.model), each.record) for each in some])
             )
     for fit in fits:
-        paper.heading(_("Kept fit: {name}").format(name=fit.name))
+        paper.heading(_("Kept fit: {name}").format(name=fit.name), keep=14)
         print_fit(paper, session, fit)

@@ -35,6 +35,7 @@ class ParametersPanel(ResultsPanel):
             label("", "muted", wrap=True),
         )
         self.notes.setMinimumWidth(1)
+        self.equation.set_line_count(2)
         self.quantity = QLineEdit(placeholderText=_("Add a quantity, such as  Q (J/mol) = -8.314*w"))
         describe(
             self.quantity,

@@ -70,6 +70,7 @@ class SheetView(QTableWidget):
         self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         self.horizontalHeader().setMinimumSectionSize(1)
         self.horizontalHeader().setHighlightSections(False)
+        self.horizontalHeader().setStyleSheet("QHeaderView::section { padding: 2px 11px 2px 3px; }")
         self.itemSelectionChanged.connect(self._explain)
 
     def show_sheet(self, sheet: Sheet) -> None:
@@ -95,7 +96,7 @@ class SheetView(QTableWidget):
             ]
             # A number that is cut short would read as another number.
             numbers = [width for width, each in zip(widths, entries, strict=True) if each.is_number]
-            self.setColumnWidth(place, max([min(max(widths), WIDEST_LINES * line), *numbers]) + 16)
+            self.setColumnWidth(place, max([min(max(widths), WIDEST_LINES * line), *numbers]) + 18)
         self._explain()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:

@@ -125,6 +125,13 @@ def test_anything_typed_is_refused_or_keeps_its_values_through_renames(parts):
     )
 
 
+def test_a_name_may_leave_out_a_unit_that_is_part_of_it():
+    assert (
+        with_columns(rename_column(sample(), 0, "Age (day)"), "u = ln(age)").table.columns[-1].formula
+        == "ln([Age (day)])"
+    )
+
+
 def test_a_new_name_cannot_capture_a_constant():
     lab = rename_column(with_columns(delete_column(sample(), 4), "u = e*T"), 1, "e")
     assert values(edits.set_cells(lab, [0], 0, [[2.0]]), "u")[0] == 2 * math.e

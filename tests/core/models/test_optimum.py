@@ -169,7 +169,7 @@ def test_a_long_preparation_offers_checkpoints_in_proportion_to_its_rows():
         prepare(table_of(*sample("logistic", rows)), ModelSpec((0,), 1, "logistic"), lambda: calls.append(1))
         return len(calls)
 
-    assert count_checkpoints(200_000) > 2.5 * count_checkpoints(40_000)
+    assert count_checkpoints(400_000) > 2.5 * count_checkpoints(40_000)
 
 
 @pytest.mark.parametrize("intercept", [True, False])

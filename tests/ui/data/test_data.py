@@ -8,6 +8,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from costfit_gui.core.lab.columns import band_of
+from costfit_gui.core.lab.edits import clear_cells
 from costfit_gui.settings.catalogue import locked_by
 from tests.ui.answering import answering, click_notice
 
@@ -133,7 +134,8 @@ def test_control_and_shift_extend_a_selection_as_in_a_spreadsheet(student, edito
         ((rows, columns),) = view.areas()
         return int(rows[-1]), columns
 
-    assert area_after(Key.Key_Down) == (2, range(2, 3))    assert area_after(Key.Key_Down) == (4, range(2, 3))
+    assert area_after(Key.Key_Down) == (2, range(2, 3))
+    assert area_after(Key.Key_Down) == (4, range(2, 3))
     assert area_after(Key.Key_Left) == (4, range(3))
     assert area_after(Key.Key_End) == (343, range(2, len(table.columns)))
 

@@ -10,6 +10,7 @@ from costfit_gui.core.models.costs import RowCost, qr_blocks, triangular_factor
 from costfit_gui.core.pacing import Checkpoint
 
 NEWTON_STEPS = 200
+SAMPLED_ROWS = 8000
 SLIGHT_BEND = 1e-10
 """Where a loss is straight it is taken to curve this little, so that there is still a step to take."""
 
@@ -27,7 +28,12 @@ def curvature_root(rows: RowCost, theta: Floats, checkpoint: Checkpoint, least: 
 def newton_minimum(
     rows: RowCost, penalty_rows: Floats, directions: Floats, start: Floats, checkpoint: Checkpoint
 ) -> Floats:
-    """There must be one."""
+    """There must be one. Many rows start from the minimum of a few, which a slight penalty keeps finite."""
+    if len(rows.y) > 10 * SAMPLED_ROWS and not rows.loss.has_straight_parts:
+        sample = rows.of_rows(np.linspace(0, len(rows.y) - 1, SAMPLED_ROWS).astype(np.intp))
+        held = np.vstack([penalty_rows, 1e-3 * np.eye(len(start))])
+        guess = newton_minimum(sample, held, directions, start, checkpoint)
+        start = min(start, guess, key=lambda theta: rows.value_and_gradient(theta, checkpoint)[0])
     return deque(newton_steps(rows, penalty_rows, directions, start, checkpoint), maxlen=1)[0][0]
 
 
@@ -44,9 +50,10 @@ def newton_steps(
     (value, gradient), last_reach, size = evaluate(theta), np.inf, float(np.abs(rows.y).max()) or 1.0
     least = SLIGHT_BEND * rows.loss.has_straight_parts
     for _iteration in range(NEWTON_STEPS + 10 * len(theta) * rows.loss.has_straight_parts):
-        root = np.vstack([curvature_root(rows, theta, checkpoint, least), penalty_rows]) @ directions
-        checkpoint()
-        inverse_root = directions @ np.linalg.pinv(root, rcond=1e-14)
+        if least or not last_reach < 1e-3:  # After so short a step the curvature is all but the same.
+            root = np.vstack([curvature_root(rows, theta, checkpoint, least), penalty_rows]) @ directions
+            checkpoint()
+            inverse_root = directions @ np.linalg.pinv(root, rcond=1e-14)
         step = -inverse_root @ (gradient @ inverse_root)
         yield theta, step
         scores, changes = rows.scores(theta, checkpoint), rows.scores(step, checkpoint)
