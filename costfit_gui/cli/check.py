@@ -5,7 +5,7 @@ from pathlib import Path
 from costfit_gui.cli.options import Parser, add_fit_options, blamed_on, given, open_lab, print_json
 from costfit_gui.core.checking.comparison import Finding, check_history
 from costfit_gui.core.descent.learning_rate import alpha_of
-from costfit_gui.core.models.regression import prepare
+from costfit_gui.core.models.fitting import prepare
 from costfit_gui.files.lab.lab_file import is_lab_file
 from costfit_gui.files.student_history.history import read_history
 from costfit_gui.settings.catalogue import compared_with

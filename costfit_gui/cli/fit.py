@@ -22,14 +22,19 @@ from costfit_gui.core.descent.snapshot import snapshot_at
 from costfit_gui.core.descent.spec import RunSpec
 from costfit_gui.core.descent.trace import Trace, descend
 from costfit_gui.core.digits import shown
-from costfit_gui.core.models.problem import Regression
-from costfit_gui.core.models.regression import prepare
-from costfit_gui.core.models.written_fit import best_fit, fit_at
+from costfit_gui.core.models.fitting import prepare
+from costfit_gui.core.models.problem import Fit
 from costfit_gui.files.atomic import is_same_file
 from costfit_gui.settings.catalogue import run_summary
 from costfit_gui.words.editing import definition_lines
 from costfit_gui.words.language import UserError
-from costfit_gui.words.runs import coding_sentences, equation, fix_label, status_sentence
+from costfit_gui.words.runs import (
+    best_equation,
+    coding_sentences,
+    equation_at,
+    fix_label,
+    status_sentence,
+)
 
 
 def main(arguments: list[str]) -> int:
@@ -66,7 +71,7 @@ def main(arguments: list[str]) -> int:
     return 0
 
 
-def run_with_progress(problem: Regression, run: RunSpec) -> Trace:
+def run_with_progress(problem: Fit, run: RunSpec) -> Trace:
     is_watched, due, line = bool(sys.stderr and sys.stderr.isatty()), monotonic() + 0.5, ""
     for trace in descend(problem, run):
         if is_watched and monotonic() > due:
@@ -81,12 +86,12 @@ def run_with_progress(problem: Regression, run: RunSpec) -> Trace:
     return trace
 
 
-def describe(problem: Regression, trace: Trace, verdict: Verdict) -> dict[str, Any]:
+def describe(problem: Fit, trace: Trace, verdict: Verdict) -> dict[str, Any]:
     def parameters(in_data_units: Floats, cost: float) -> dict[str, Any]:
-        values, count = in_data_units.tolist(), len(problem.terms.names)
+        values, count = in_data_units.tolist(), len(problem.data.labels)
         return {
             "w": values[:count],
-            "b": values[count] if problem.data.spec.intercept else 0.0,
+            "b": values[count] if problem.has_b else 0.0 if problem.terms else None,
             "J": float(cost),
         }
 
@@ -96,10 +101,15 @@ def describe(problem: Regression, trace: Trace, verdict: Verdict) -> dict[str, A
     selection, spec = problem.data.selection, problem.data.spec
     limit, last = stability_limit(problem, trace.run), snapshot_at(trace, trace.steps)
     optimum = None
-    if problem.optimum and verdict.convergence:
-        minimum = verdict.convergence.minimum
+    if problem.optimum:
+        minimum = (
+            verdict.convergence.minimum if verdict.convergence and problem.is_convex else problem.optimum
+        )
+        is_unique = (
+            problem.optimum.flat is None if problem.is_convex and not problem.data.loss.has_kink else None
+        )
         optimum = parameters(problem.in_data_units(minimum), minimum.cost)
-        optimum |= {"unique": problem.optimum.flat is None, "collinear": list(problem.terms.collinear)}
+        optimum |= {"unique": is_unique, "collinear": list(problem.data.collinear)}
     names = [problem.data.table.columns[index].name for index in spec.columns]
     return {
         "status": verdict.status,
@@ -111,7 +121,7 @@ def describe(problem: Regression, trace: Trace, verdict: Verdict) -> dict[str, A
         "loss": {"name": problem.data.loss.name, **vars(problem.data.loss)},
         "x": names[:-1],
         "y": names[-1],
-        "terms": list(problem.terms.names),
+        "terms": list(problem.data.labels),
         "rows_used": len(selection.training),
         "rows_skipped": problem.data.table.row_count - len(selection.training) - len(selection.test),
         "rows_test": len(selection.test),
@@ -123,21 +133,21 @@ def describe(problem: Regression, trace: Trace, verdict: Verdict) -> dict[str, A
     }
 
 
-def report(problem: Regression, trace: Trace, verdict: Verdict, result: dict[str, Any]) -> list[str]:
+def report(problem: Fit, trace: Trace, verdict: Verdict, result: dict[str, Any]) -> list[str]:
     last = snapshot_at(trace, trace.steps)
     lines = [
         *result["notes"],
         "Rows: {rows_used:,} used, {rows_skipped:,} left out, {rows_test:,} for testing".format(**result),
         f"Settings: {run_summary(problem, trace.run)}",
         "",
-        equation(problem, fit_at(problem, last.theta)),
+        equation_at(problem, last.theta),
         f"J = {shown(last.cost)}",
     ]
     scores = {"test J": "test_J", "R²": "r_squared", "accuracy": "accuracy"}
     lines += [f"{name} = {shown(result[key])}" for name, key in scores.items() if result[key] is not None]
     lines += ["", result["message"]]
-    if verdict.status != "converged" and (best := best_fit(problem, last.theta)):
-        lines.append(f"Exact minimum: {equation(problem, best)}")
+    if verdict.status != "converged" and (best := best_equation(problem, last.theta)):
+        lines.append(f"{'Exact minimum' if problem.is_convex else 'Best found'}: {best}")
     if verdict.fix:
         lines.append(f"Try: {fix_label(verdict.fix)}")
     return lines

@@ -10,15 +10,29 @@ from pathlib import Path
 from typing import Any, NoReturn, TypeVar
 
 from costfit_gui.core.data.default_columns import default_x, default_y, is_two_valued
+from costfit_gui.core.lab.choices import with_inputs, with_target
 from costfit_gui.core.lab.columns import with_formula_column
+from costfit_gui.core.lab.equations import with_equation
 from costfit_gui.core.lab.lab import Lab
-from costfit_gui.core.models.losses import LOSSES, losses_for
+from costfit_gui.core.models.losses import LOSSES, TypedLoss, losses_for
+from costfit_gui.core.models.model import EQUATION
 from costfit_gui.core.refusal import Refusal
 from costfit_gui.core.results.spec import Definition
 from costfit_gui.core.typed_numbers import typed_number, typed_numbers, typed_whole_number
 from costfit_gui.files.tables import DATE_ORDERS, ReadOptions, read_table
 from costfit_gui.settings.catalogue import SETTINGS, explain
-from costfit_gui.settings.descent import FIT, MODEL, STEPS, SWAP, WHERE, X, Y
+from costfit_gui.settings.descent import (
+    EQUATION_TEXT,
+    FIT,
+    LOSS_FORMULA,
+    LOSS_TITLES,
+    MODEL,
+    STEPS,
+    SWAP,
+    WHERE,
+    X,
+    Y,
+)
 from costfit_gui.settings.results import FOLDS, GROUP
 from costfit_gui.settings.setting import (
     Chosen,
@@ -29,6 +43,7 @@ from costfit_gui.settings.setting import (
     Setting,
     Toggle,
     with_columns_found,
+    with_formulas_read,
     with_values,
 )
 from costfit_gui.words.editing import changes_sentence
@@ -36,6 +51,7 @@ from costfit_gui.words.language import UserError
 
 Value = TypeVar("Value")
 
+LOSS = SETTINGS["fit"]["loss"]
 DATA_SETTINGS = X, Y, SWAP, WHERE, MODEL
 SEPARATOR_NAMES = {"comma": ",", "semicolon": ";", "tab": "\t", "\\t": "\t", "space": " ", "spaces": " "}
 
@@ -94,11 +110,13 @@ def _how_to_read(setting: Setting) -> dict[str, Any]:
             return {"type": _reading(typed_whole_number if is_whole else typed_number), "metavar": "N"}
         case Numbers(is_range=is_range):
             return {"type": _reading(typed_numbers), "metavar": "LOW,HIGH" if is_range else "W1,...,B"}
+        case Options(titles) if setting is LOSS:
+            return {"metavar": "|".join([*(name for name in titles if name != TypedLoss.name), "FORMULA"])}
         case Options(titles):
             return {"choices": [name for name in titles if name]}
         case Columns(is_several):
             return {"action": "append" if is_several else "store", "metavar": "COL"}
-    return {"metavar": "FORMULA"}
+    return {"metavar": "NAME=VALUE,..." if setting.needs else "FORMULA"}
 
 
 def given(options: argparse.Namespace, settings: Iterable[Setting]) -> dict[Setting, Any]:
@@ -191,11 +209,21 @@ def with_options(lab: Lab, options: argparse.Namespace) -> Lab:
         raise UserError("Give either --folds or --group, not both.")
     derived = {each.name: each for each in (*lab.results.derived, *getattr(options, "derive", ()))}
     lab = lab.with_results(derived=tuple(derived.values()))
+    if values.get(LOSS, TypedLoss.name) not in LOSS_TITLES:
+        values |= {LOSS: TypedLoss.name, LOSS_FORMULA: values[LOSS]}
     x, y = values.get(X, ()), values.get(Y, lab.model.y)
+    if EQUATION_TEXT in values:
+        if x or values.setdefault(MODEL, EQUATION.name) != EQUATION.name:
+            raise UserError(
+                "--equation names its own inputs and is its own model: leave out --x and --model."
+            )
+        x = () if Y in values else with_equation(lab.with_model(y=None), values[EQUATION_TEXT]).model.x
+    elif lab.model.equation and values.get(MODEL, EQUATION.name) == EQUATION.name and (x or Y in values):
+        lab = with_inputs(lab if y is None else with_target(lab, y), x or lab.model.x)
     if Y not in values and (y is None or y in x):
         y = default_y(table, x)
     x = x or tuple(column for column in lab.model.x if column != y) or default_x(table, y)
-    lab = with_values(lab, values | {X: x, Y: y})
+    lab = with_formulas_read(with_values(lab, values | {X: x, Y: y}), values)
     for column in values.get(SWAP, ()):
         if not is_two_valued(table, column):
             raise UserError(
@@ -204,7 +232,7 @@ def with_options(lab: Lab, options: argparse.Namespace) -> Lab:
     for each in values:
         if each.needs and not each.applies(Chosen.of(lab, "fit")):
             raise UserError(f"{each.option} needs {each.needs}.")
-    if (loss := values.get(SETTINGS["fit"]["loss"])) and loss not in losses_for(lab.model.kind):
+    if (loss := values.get(LOSS)) and loss not in losses_for(lab.model.kind):
         raise UserError(
             f"--loss {loss} needs --model {next(each.model.name for each in LOSSES if each.name == loss)}."
         )

@@ -4,26 +4,30 @@ from dataclasses import asdict
 from typing import Any
 
 from costfit_gui.core.lab.lab import Lab
-from costfit_gui.core.models.problem import Regression
+from costfit_gui.core.models.problem import Fit
 from costfit_gui.core.refusal import Refusal
 from costfit_gui.core.results.results import FitRecord, assess
 from costfit_gui.settings.catalogue import explain
-from costfit_gui.words.language import _
-from costfit_gui.words.results import OBSTACLES, parameter_sheet
+from costfit_gui.words.results import obstacle_sentence, parameter_sheet, results_title
 from costfit_gui.words.scores import ROWSETS, score_sheet
 
+NO_FAULT_OF_THE_OPTIONS = (
+    "separable_fold",
+    "fold_without_minimum",
+    "too_few_rows_to_fold",
+    "derived_term_changed",
+)
 
-def checked_record(problem: Regression, lab: Lab) -> tuple[FitRecord, list[str]]:
+
+def checked_record(problem: Fit, lab: Lab) -> tuple[FitRecord, list[str]]:
     """With the reasons for whatever is missing. What the user asked for wrongly is refused."""
     results, record = assess(problem, lab.results, lab.threshold)
-    for each in [results.no_folds, *(results.fit.derived(lab.results.derived) if results.fit else ())]:
-        if isinstance(each, Refusal) and each.code not in ("separable_fold", "too_few_rows_to_fold"):
+    found = [results.no_folds, *(results.fit.derived(lab.results.derived) if results.fit else ())]
+    refusals = [each for each in found if isinstance(each, Refusal)]
+    for each in refusals:
+        if each.code not in NO_FAULT_OF_THE_OPTIONS:
             raise each
-    notes = [
-        record.obstacle and _(OBSTACLES[record.obstacle]),
-        results.no_folds and explain(results.no_folds),
-    ]
-    return record, [each for each in notes if isinstance(each, str)]
+    return record, [each for each in (obstacle_sentence(record), *map(explain, refusals)) if each]
 
 
 def results_json(record: FitRecord, notes: list[str]) -> dict[str, Any]:
@@ -37,7 +41,7 @@ def results_json(record: FitRecord, notes: list[str]) -> dict[str, Any]:
 
 def results_lines(record: FitRecord, notes: list[str]) -> list[str]:
     tables = [
-        "Results, of the exact minimum:",
+        f"{results_title(record)}:",
         *parameter_sheet(record).lines(),
         "",
         *score_sheet(record).lines(),

@@ -15,3 +15,8 @@ BLOCK = 65_536  # Rows whose temporaries stay in the processor's cache.
 
 def blocks(count: int, size: int = BLOCK) -> Iterator[slice]:
     return (slice(first, first + size) for first in range(0, count, size))
+
+
+def spread_out(count: int, most: int = 400) -> Indices:
+    """Evenly spaced places among `count`, with both ends."""
+    return np.linspace(0, count - 1, min(count, most)).astype(np.intp)

@@ -1,10 +1,11 @@
 """Typed formulas. Only whitelisted tokens reach the parser, and the tree is walked, never executed."""
 
 import ast
+import operator
 import re
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
-from functools import reduce
+from functools import lru_cache, reduce
 from itertools import islice, pairwise
 from typing import Any
 
@@ -44,8 +45,12 @@ LEFT_SIDE = re.compile(r"^\s*[a-z]\s*(\([a-z ,]*\))?\s*=", re.IGNORECASE)
 
 Leaf = str | tuple[str, str]
 """A variable, or a variable and a word. The value of the pair is below, at or above 0 as they compare."""
-Node = Callable[[dict[Any, Any], str], tuple[Any, Any]]
-"""Given the leaves' values and the name of a variable: the value, and the derivative by that variable."""
+Slopes = dict[str, Any]
+"""The derivative by each name that a value depends on."""
+Node = Callable[[dict[Any, Any], Collection[str]], tuple[Any, Slopes]]
+"""It is given the leaves' values, and the names by which derivatives are wanted."""
+Rule = tuple[Callable[[Any, Any], Any], Callable[[Any, Any, Any], Any], Callable[[Any, Any, Any], Any]]
+"""w from u and v, then ∂w/∂u and ∂w/∂v from all three."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +59,9 @@ class Formula:
 
     leaves: frozenset[Leaf]
     is_condition: bool
-    _root: Node
+    with_slopes: Node
+    """It takes numbers, arrays or symbols, and warns as NumPy does."""
+    is_linear_in: Callable[[Collection[str]], bool]
 
     @property
     def used(self) -> frozenset[str]:
@@ -65,12 +72,12 @@ class Formula:
 
     @np.errstate(all="ignore")
     def evaluate(self, leaves: dict[Any, Any], shape: tuple[int, ...]) -> Floats:
-        values: Floats = np.add(self._root(leaves, "")[0], np.zeros(shape))
+        values: Floats = np.add(self.with_slopes(leaves, ())[0], np.zeros(shape))
         return values
 
     def derivative(self, by: str, variables: dict[str, Any]) -> float:
         with np.errstate(all="ignore"):
-            return float(self._root(variables, by)[1])
+            return float(self.with_slopes(variables, (by,))[1].get(by, 0.0))
 
 
 def parse_formula(text: str, variables: Collection[str]) -> Formula:
@@ -79,6 +86,16 @@ def parse_formula(text: str, variables: Collection[str]) -> Formula:
         raise Refusal("formula_too_long", limit=MAX_LENGTH)
     text = LEFT_SIDE.sub("", text)
     return _parse(text, list(tokens_of(text, variables, logic=False, as_typed=True)))
+
+
+@lru_cache(maxsize=64)
+def parse_equation(text: str, inputs: tuple[str, ...]) -> tuple[Formula, tuple[str, ...]]:
+    """With its parameters, which are all its other names, in the order of their first use."""
+    tokens = list(islice(tokens_of(text, inputs, logic=False, as_typed=False, is_open=True), MAX_LENGTH + 1))
+    if len(tokens) > MAX_LENGTH:
+        raise Refusal("formula_too_long", limit=MAX_LENGTH)
+    names = (each.text for each in tokens if each.kind == "variable" and each.text not in inputs)
+    return _parse(text, tokens), tuple(dict.fromkeys(names))
 
 
 def parse_rule(text: str, variables: Collection[str], *, as_typed: bool = False) -> Formula:
@@ -112,7 +129,12 @@ def _parse(text: str, tokens: list[Token]) -> Formula:
     compiler = _Compiler({f"t{number}": token for number, token in enumerate(tokens)})
     root = compiler.node(tree)
     is_negated = isinstance(tree, ast.UnaryOp) and isinstance(tree.op, ast.Not)
-    return Formula(frozenset(compiler.leaves), is_negated or isinstance(tree, ast.Compare | ast.BoolOp), root)
+    is_condition = is_negated or isinstance(tree, ast.Compare | ast.BoolOp)
+
+    def is_linear_in(names: Collection[str]) -> bool:
+        return _degree(tree, lambda part: compiler.text_of(part, "variable") in names) < 2
+
+    return Formula(frozenset(compiler.leaves), is_condition, root, is_linear_in)
 
 
 class _Compiler:
@@ -126,9 +148,9 @@ class _Compiler:
                 return _constant(number)
             case ast.Name(name) if name in CONSTANTS:
                 return _constant(CONSTANTS[name])
-            case ast.Name() if (word := self._text_of(tree, "word")) is not None:
+            case ast.Name() if (word := self.text_of(tree, "word")) is not None:
                 raise Refusal("formula_word", word=word)
-            case ast.Name() if variable := self._text_of(tree, "variable"):
+            case ast.Name() if variable := self.text_of(tree, "variable"):
                 return self._leaf(variable)
             case ast.UnaryOp(ast.UAdd(), operand):
                 return self.node(operand)
@@ -138,9 +160,8 @@ class _Compiler:
                 return _logical(lambda u: 1 - _truth(u), self.node(operand))
             case ast.Call(ast.Name(name), [argument], []) if name in FUNCTIONS:
                 return _chain(*FUNCTIONS[name], self.node(argument))
-            case ast.BinOp(left, operator, right) if type(operator) in RULES:
-                rule, first, second = RULES[type(operator)], self.node(left), self.node(right)
-                return lambda values, by: rule(*first(values, by), *second(values, by))
+            case ast.BinOp(left, sign, right) if type(sign) in RULES:
+                return _joined(RULES[type(sign)], self.node(left), self.node(right))
             case ast.BoolOp(joint, parts):
                 return _logical(_all if isinstance(joint, ast.And) else _any, *map(self.node, parts))
             case ast.Compare(left, tests, others):
@@ -150,27 +171,27 @@ class _Compiler:
                 )
         raise Refusal("formula_syntax")
 
-    def _text_of(self, tree: ast.expr, kind: str) -> str | None:
+    def text_of(self, tree: ast.expr, kind: str) -> str | None:
         token = self._tokens.get(tree.id) if isinstance(tree, ast.Name) else None
         return token.text if token and token.kind == kind else None
 
     def _leaf(self, leaf: Leaf) -> Node:
         self.leaves.add(leaf)
-        return lambda values, by: (values[leaf], float(leaf == by))
+        return lambda values, by: (values[leaf], {str(leaf): 1.0} if leaf in by else {})
 
     def _comparison(self, test: Callable[[Any, Any], Any], left: ast.expr, right: ast.expr) -> Node:
         def compare(u: Any, v: Any) -> Any:
             return np.where(np.isnan(u) | np.isnan(v), np.nan, test(u, v))
 
         for one, other, order in ((left, right, 1), (right, left, -1)):
-            variable, word = self._text_of(one, "variable"), self._text_of(other, "word")
+            variable, word = self.text_of(one, "variable"), self.text_of(other, "word")
             if variable and word is not None:
                 return _logical(compare, *[self._leaf((variable, word)), _constant(0)][::order])
         return _logical(compare, self.node(left), self.node(right))
 
 
 def _logical(combine: Callable[..., Any], *parts: Node) -> Node:
-    return lambda values, by: (combine(*(part(values, by)[0] for part in parts)), 0.0)
+    return lambda values, by: (combine(*(part(values, by)[0] for part in parts)), {})
 
 
 def _truth(u: Any) -> Any:
@@ -187,27 +208,54 @@ def _any(*parts: Any) -> Any:
 
 
 def _constant(number: float) -> Node:
-    pair = np.float64(number), 0.0  # A Python float would raise on overflow, or turn complex.
-    return lambda _values, _by: pair
+    value = np.float64(number)  # A Python float would raise on overflow, or turn complex.
+    return lambda _values, _by: (value, {})
 
 
 def _chain(function: Callable[[Any], Any], derivative: Callable[[Any], Any], inner: Node) -> Node:
-    def node(values: dict[str, Any], by: str) -> tuple[Any, Any]:
+    def node(values: dict[Any, Any], by: Collection[str]) -> tuple[Any, Slopes]:
         u, du = inner(values, by)
-        return function(u), derivative(u) * du if du else 0.0
+        outer = derivative(u) if du else None
+        return function(u), {name: outer * slope for name, slope in du.items()}
 
     return node
 
 
-def _power(u: Any, du: Any, v: Any, dv: Any) -> tuple[Any, Any]:
-    value = u**v
-    return value, (v * u ** (v - 1) * du if du and v else 0.0) + (value * np.log(u) * dv if dv else 0.0)
+def _joined(rule: Rule, left: Node, right: Node) -> Node:
+    function, *derivatives = rule
+
+    def node(values: dict[Any, Any], by: Collection[str]) -> tuple[Any, Slopes]:
+        (u, du), (v, dv) = left(values, by), right(values, by)
+        value, slopes = function(u, v), Slopes()
+        for derivative, inner in zip(derivatives, (du, dv), strict=True):
+            outer = derivative(u, v, value) if inner else None
+            for name, slope in inner.items():
+                slopes[name] = slopes[name] + outer * slope if name in slopes else outer * slope
+        return value, slopes
+
+    return node
 
 
-RULES: dict[type, Callable[[Any, Any, Any, Any], tuple[Any, Any]]] = {
-    ast.Add: lambda u, du, v, dv: (u + v, du + dv),
-    ast.Sub: lambda u, du, v, dv: (u - v, du - dv),
-    ast.Mult: lambda u, du, v, dv: (u * v, du * v + u * dv if du or dv else 0.0),
-    ast.Div: lambda u, du, v, dv: (u / v, (du - u / v * dv) / v if du or dv else 0.0),
-    ast.Pow: _power,
+def _degree(tree: ast.expr, is_counted: Callable[[ast.expr], bool]) -> int:
+    """In the counted names together: 0, 1, or 2 for anything that is not linear."""
+    match tree:
+        case ast.UnaryOp(_, operand):
+            return _degree(operand, is_counted)
+        case ast.BinOp(left, ast.Add() | ast.Sub() | ast.Mult() | ast.Div() as joint, right):
+            first, second = _degree(left, is_counted), _degree(right, is_counted)
+            is_sum, is_quotient = isinstance(joint, ast.Add | ast.Sub), isinstance(joint, ast.Div)
+            return max(first, second) if is_sum else min(2, first + second * (1 + is_quotient))
+    return (
+        1
+        if is_counted(tree)
+        else 2 * any(is_counted(each) for each in ast.walk(tree) if isinstance(each, ast.expr))
+    )
+
+
+RULES: dict[type, Rule] = {
+    ast.Add: (operator.add, lambda _u, _v, _w: 1.0, lambda _u, _v, _w: 1.0),
+    ast.Sub: (operator.sub, lambda _u, _v, _w: 1.0, lambda _u, _v, _w: -1.0),
+    ast.Mult: (operator.mul, lambda _u, v, _w: v, lambda u, _v, _w: u),
+    ast.Div: (operator.truediv, lambda _u, v, _w: 1 / v, lambda _u, v, w: -w / v),
+    ast.Pow: (operator.pow, lambda u, v, _w: v * u ** (v - 1), lambda u, _v, w: w * np.log(u)),
 }

@@ -51,8 +51,13 @@ class Token:
         return self.text.endswith((")", ".0")) if self.kind == "symbol" else self.kind != "function"
 
 
-def tokens_of(text: str, variables: Collection[str], *, logic: bool, as_typed: bool) -> Iterator[Token]:
-    """`as_typed` forgives letter case and missing brackets. Without it, no new name can change a meaning."""
+def tokens_of(
+    text: str, variables: Collection[str], *, logic: bool, as_typed: bool, is_open: bool = False
+) -> Iterator[Token]:
+    """`as_typed` forgives letter case and missing brackets. Without it, no new name can change a meaning.
+
+    With `is_open`, any unknown name is a variable too.
+    """
     phrases = [name for name in variables if as_typed and re.fullmatch(r"[^\W\d]\w*( \w+)+", name)]
     longest_first = "".join(rf"{re.escape(name)}\b|" for name in sorted(phrases, key=len, reverse=True))
     symbols = ARITHMETIC | LOGIC if logic else ARITHMETIC
@@ -60,14 +65,27 @@ def tokens_of(text: str, variables: Collection[str], *, logic: bool, as_typed: b
         found, span = match[0], match.span()
         if match["number"] and float(found) < float("inf"):
             yield Token("number", repr(float(found)), span)
-        elif match["bracketed"] and logic:
+        elif match["bracketed"] and (logic or is_open):
             name = match["bracketed"].replace("]]", "]")
-            yield Token("variable", _variable(name, variables) or _refuse(name, variables), span)
+            yield Token("variable", name_among(name, variables) or _refuse(name, variables), span)
         elif match["word"] and logic:
             yield Token("word", found[1:-1].replace('""', '"'), span)
         elif match["name"] and found.lower() not in symbols:
             is_called = text[match.end() :].lstrip().startswith("(")
-            yield _named("pi" if found == "π" else found, span, variables, is_called, as_typed)
+            name = "pi" if found == "π" else found
+            is_known = (
+                name in CONSTANT_NAMES
+                or name.lower() in FUNCTION_NAMES
+                or (as_typed and name_among(name, variables))
+            )
+            if is_open and not is_known and is_called and len(name) > 2 and name not in variables:
+                _refuse(name, variables)  # A mistyped function must not pass for a parameter.
+            is_own = is_open and not is_known
+            yield (
+                Token("variable", name, span)
+                if is_own
+                else _named(name, span, variables, is_called, as_typed)
+            )
         elif found.lower() in symbols:
             yield Token("symbol", symbols[found.lower()], span)
         else:
@@ -81,7 +99,7 @@ def _named(
         return Token("function", name.lower(), span)
     if name in CONSTANT_NAMES and not (as_typed and name in variables):
         return Token("constant", name, span)
-    if variable := _variable(name, variables):
+    if variable := name_among(name, variables):
         return Token("variable", variable, span)
     if name.lower() in CONSTANT_NAMES:
         return Token("constant", name.lower(), span)
@@ -90,7 +108,7 @@ def _named(
     return _refuse(name, variables)
 
 
-def _variable(name: str, variables: Collection[str]) -> str | None:
+def name_among(name: str, variables: Collection[str]) -> str | None:
     """Exactly, or else the only one that is alike: as t is to T, w1 to w₁, or age to Age (day)."""
 
     def plain(text: str) -> str:
@@ -114,13 +132,17 @@ def written_word(word: str) -> str:
     return '"' + word.replace('"', '""') + '"'
 
 
-def respelled(text: str, variables: Collection[str], renamed: Mapping[str, str] | None = None) -> str:
+def respelled(
+    text: str, variables: Collection[str], renamed: Mapping[str, str] | None = None, *, is_open: bool = False
+) -> str:
     """With each name written exactly. Without `renamed`, the text is as the user typed it."""
-    for token in reversed(list(tokens_of(text, variables, logic=True, as_typed=renamed is None))):
+    for token in reversed(
+        list(tokens_of(text, variables, logic=not is_open, as_typed=renamed is None, is_open=is_open))
+    ):
         if token.kind in ("variable", "constant"):
             before, after = text[: token.span[0]], text[token.span[1] :]
             name = written_name((renamed or {}).get(token.text, token.text))
-            name = name if token.kind == "variable" else token.text
+            name = name if token.kind == "variable" and token.text in variables else token.text
             # A name must not run into its neighbours, as e2 would in 3e2.
             left, right = (" " * bool(re.match(r"[^\W²³⁴]", end)) for end in (before[-1:], after))
             text = before + left + name + right + after

@@ -46,6 +46,19 @@ EXAMPLES = {
         N_("I-Cheng Yeh (1998), UCI Machine Learning Repository; headers shortened. CC BY 4.0."),
         ModelSpec(tuple(range(8)), 8),
     ),
+    "diffusion": Example(
+        N_("Diffusion (synthetic)"),
+        SYNTHETIC,
+        ModelSpec((0,), 1, "equation", sigma=2, equation="D0*exp(-Q/(8.314*(T + 273.15)))"),
+    ),
+    "avrami": Example(
+        N_("Avrami curve (synthetic)"), SYNTHETIC, ModelSpec((0,), 1, "equation", equation="1 - exp(-k*t^n)")
+    ),
+    "stack-loss": Example(
+        N_("Stack loss, with outliers"),
+        N_("Brownlee (1965), Statistical Theory and Methodology in Science and Engineering. Public domain."),
+        ModelSpec((0,), 3),
+    ),
 }
 
 

@@ -123,6 +123,8 @@ def _query(section: Section, checks: dict[str, NamedCheck[Any]], setup: Setup, *
     about: dict[str, Any] = {}
     if "step" in section:
         about["step"] = None if section.values["step"] == "end" else section.whole("step", 0, DEFAULT_STEPS)
+    if "name" in needs:
+        about["name"] = section.string("name")
     if "row" in needs:
         about["row"] = section.whole("row", 1, 1e9)
     if "x" in needs:

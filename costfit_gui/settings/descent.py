@@ -8,17 +8,20 @@ from costfit_gui.core.descent.optimizers import OPTIMIZERS
 from costfit_gui.core.digits import shown
 from costfit_gui.core.lab.choices import with_inputs, with_model_kind, with_target
 from costfit_gui.core.lab.columns import with_condition
+from costfit_gui.core.lab.equations import law_on, with_equation, with_loss_formula
 from costfit_gui.core.lab.lab import Lab
 from costfit_gui.core.lab.presets import PRESETS
 from costfit_gui.core.models.losses import LOSSES, losses_for
 from costfit_gui.core.parts import takes
 from costfit_gui.settings.setting import Chosen, Columns, Number, Numbers, Options, Setting, Toggle, Typed
+from costfit_gui.words.equations import LAW_TITLES
 from costfit_gui.words.language import N_, _
 from costfit_gui.words.losses import LOSS_WORDS
 from costfit_gui.words.mistakes import MISTAKE_WORDS
 from costfit_gui.words.models import MODEL_WORDS
 from costfit_gui.words.optimizers import OPTIMIZER_WORDS
 
+NOT_FOR_EQUATIONS = "a model that is no --equation"
 WHOLE = Number(is_whole=True)
 LOSS_TITLES = {loss.name: LOSS_WORDS[loss].title for loss in LOSSES}
 OPTIMIZER_TITLES = {name: OPTIMIZER_WORDS[kind].title for name, kind in OPTIMIZERS.items()}
@@ -33,6 +36,14 @@ PRESET_TITLES = {
 }
 
 
+def _is_typed(chosen: Chosen) -> bool:
+    return chosen.model.kind.is_typed
+
+
+def _has_terms(chosen: Chosen) -> bool:
+    return not _is_typed(chosen)
+
+
 def _losses(chosen: Chosen) -> dict[str | None, str]:
     usual, *others = losses_for(chosen.model.kind)
     return {None: LOSS_TITLES[usual], **{name: LOSS_TITLES[name] for name in others}}
@@ -40,7 +51,11 @@ def _losses(chosen: Chosen) -> dict[str | None, str]:
 
 def _mistakes(chosen: Chosen, has_rows: bool) -> dict[str | None, str]:
     loss = chosen.model.loss_type if has_rows else None
-    impossible = {name for name, each in MISTAKES.items() if each.obstacle(True, loss, False)}
+    impossible = {
+        name
+        for name, each in MISTAKES.items()
+        if each.obstacle(not (has_rows and _is_typed(chosen)), loss, False)
+    }
     return {
         name: title for name, title in MISTAKE_TITLES.items() if name not in impossible - {chosen.run.mistake}
     }
@@ -58,6 +73,7 @@ X = Setting(
     N_("Input x"),
     N_("The column to predict from"),
     "main",
+    applies=lambda chosen: len(chosen.model.x) < 2 or not chosen.model.equation,
     control="columns",
     choose=with_inputs,
 )
@@ -93,9 +109,40 @@ MODEL = Setting(
     "model.model",
     Options({model.name: words.title for model, words in MODEL_WORDS.items()}),
     N_("Model"),
-    N_("Linear predicts a number. Logistic predicts one of two classes."),
+    N_("Linear predicts a number. Logistic predicts one of two classes. An equation is a law of your own."),
     "main",
     choose=with_model_kind,
+)
+EQUATION_TEXT = Setting(
+    "model.equation",
+    Typed("A*exp(-x/tau)", is_formula=True),
+    "f =",
+    N_("Names that are columns are inputs, and the others are parameters. Press Enter to use it."),
+    "main",
+    _is_typed,
+    part_of=("model",),
+    summary=str,
+    choose=with_equation,
+)
+LAW = replace(
+    EQUATION_TEXT,
+    kind=Options(LAW_TITLES, other=N_("Choose…")),
+    title=N_("Law"),
+    tip=N_("A usual law, written for your input"),
+    summary=None,
+    choose=lambda lab, law: with_equation(lab, law_on(lab, law)),
+    is_shortcut=True,
+)
+LOSS_FORMULA = Setting(
+    "model.loss_formula",
+    Typed(is_formula=True),
+    "L =",
+    N_("One row’s loss, in the prediction f and the target y"),
+    applies=lambda chosen: chosen.model.loss_type.is_typed,
+    flag="",
+    part_of=("loss",),
+    summary=str,
+    choose=with_loss_formula,
 )
 THRESHOLD = Setting(
     "threshold",
@@ -119,9 +166,12 @@ ALPHA = Setting(
 )
 START = Setting(
     "run.start",
-    Numbers(N_("zeros")),
+    Numbers(N_("Auto")),
     N_("Start"),
-    N_("The first w, then b, with commas between. With scaling on, they are in scaled units."),
+    N_(
+        "The first w, then b, or an equation’s parameters, with commas between. "
+        "With scaling on, they are in scaled units."
+    ),
     summary=lambda start: (
         _("from {start}").format(start=", ".join(shown(value, 3) for value in start)) * (len(start) <= 2)
     ),
@@ -175,6 +225,8 @@ BATCH_SIZE = Setting(
     Number(True, N_("all rows")),
     N_("Batch size"),
     N_("The rows in each step. 1 is stochastic descent, and empty is all rows."),
+    applies=lambda chosen: not OPTIMIZERS[chosen.run.optimizer].uses_curvature,
+    needs="another --optimizer",
     summary=lambda size: _("batches of {size}").format(size=size),
 )
 
@@ -185,12 +237,16 @@ FIT = (
     SWAP,
     WHERE,
     MODEL,
+    LAW,
+    EQUATION_TEXT,
     Setting(
         "model.degree",
         Number(is_whole=True, widget="counter"),
         N_("Degree"),
         N_("The highest power of x in the model"),
         "main",
+        _has_terms,
+        NOT_FOR_EQUATIONS,
         summary=lambda degree: _("degree {degree}").format(degree=degree),
     ),
     ALPHA,
@@ -203,6 +259,25 @@ FIT = (
         flag="--scaling",
         summary=lambda _is_scaled: _("not scaled"),
     ),
+    Setting(
+        "model.guess",
+        Typed(N_("none: search")),
+        N_("Guess"),
+        N_("Where to start looking, such as k = 0.1, n = 2. Parameters that you leave out are searched for."),
+        applies=_is_typed,
+        needs="--equation",
+        part_of=("model",),
+    ),
+    Setting(
+        "model.hold",
+        Typed(N_("none")),
+        N_("Hold"),
+        N_("Parameters that keep a value, such as n = 2"),
+        applies=_is_typed,
+        needs="--equation",
+        part_of=("model",),
+        summary=str,
+    ),
     START,
     STEPS,
     Setting(
@@ -210,6 +285,8 @@ FIT = (
         Toggle(is_inverted=True),
         N_("Hold b at 0"),
         N_("Fit w alone, so that the line passes through the origin"),
+        applies=_has_terms,
+        needs=NOT_FOR_EQUATIONS,
         flag="--no-intercept",
         summary=lambda _is_free: "b = 0",
     ),
@@ -220,6 +297,7 @@ FIT = (
         N_("How one row’s miss is counted"),
         summary=lambda name: _(LOSS_TITLES[name]),
     ),
+    LOSS_FORMULA,
     Setting(
         "model.delta",
         Number(empty=N_("Auto")),
@@ -244,7 +322,19 @@ FIT = (
         Number(),
         N_("Penalty λ"),
         N_("An L2 penalty adds λ/2m · Σw² to J, and never touches b"),
+        applies=_has_terms,
+        needs=NOT_FOR_EQUATIONS,
         summary=lambda l2: f"λ = {shown(l2)}",
+    ),
+    Setting(
+        "model.sigma",
+        Columns(False, N_("None")),
+        N_("Uncertainty σ"),
+        N_("A column with the uncertainty of each y. Each row then weighs 1/σ²."),
+        applies=lambda chosen: not chosen.model.has_classes,
+        needs="a y that is a number, not a class",
+        control="columns",
+        summary=lambda _column: _("weighted by 1/σ²"),
     ),
     TEST_SHARE,
     THRESHOLD,
@@ -298,7 +388,7 @@ FUNCTION = tuple(
             control="formula",
         ),
         ALPHA,
-        replace(START, kind=Numbers(N_("Auto")), place="main"),
+        replace(START, place="main"),
         replace(STEPS, place="main"),
         *UPDATE,
         replace(MISTAKE, kind=Options(MISTAKE_TITLES, lambda chosen: _mistakes(chosen, has_rows=False))),

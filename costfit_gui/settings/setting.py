@@ -179,6 +179,17 @@ def with_values(lab: Lab, values: Mapping[Setting, Any]) -> Lab:
     return lab.with_run(workspace, **parts["run"])
 
 
+def with_formulas_read(lab: Lab, values: Mapping[Setting, Any]) -> Lab:
+    """After `with_values`: a formula from a command or a lesson is taken as the window takes it."""
+    model, run = lab.model, lab.fit_runs.current
+    for setting, value in values.items():
+        if setting.path.startswith("model.") and isinstance(setting.kind, Typed) and setting.choose:
+            lab = setting.choose(lab, value)
+    given = {each.name: getattr(model, each.name) for each in values if each.name in ("guess", "hold")}
+    lab = lab.with_model(**given) if lab.model.kind.is_typed else lab.with_model(equation="")
+    return lab.with_run(**vars(run))
+
+
 def with_columns_found(lab: Lab, values: Mapping[Setting, Any]) -> dict[Setting, Any]:
     """A command and a lesson give columns by name."""
 

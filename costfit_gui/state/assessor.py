@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from PySide6.QtCore import QObject, Signal, Slot
 
-from costfit_gui.core.models.problem import is_linear
+from costfit_gui.core.models.problem import has_rows
 from costfit_gui.core.results.choosing import Candidate, Dial, candidates
 from costfit_gui.core.results.results import (
     FitRecord,
@@ -100,7 +100,7 @@ class Assessor(Assessment):
         if not self._is_active:
             return
         frame, lab = self._runner.frame, self._document.lab
-        if frame is None or not is_linear(problem := frame.problem):
+        if frame is None or not has_rows(problem := frame.problem):
             self._drop()
             self.changed.emit()
             return

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 from costfit_gui.core.lab.kept import KeptRun
 from costfit_gui.core.lab.lab import Lab
-from costfit_gui.core.models.problem import Problem, Regression, is_linear
-from costfit_gui.core.models.regression import prepare
+from costfit_gui.core.models.fitting import prepare
+from costfit_gui.core.models.problem import Fit, Problem, has_rows
 from costfit_gui.core.models.spec import ModelSpec
 from costfit_gui.core.pacing import Checkpoint, carry_on
 from costfit_gui.core.results.results import FitRecord, Results, assess
@@ -32,7 +32,7 @@ class Dossier:
 def dossier_of(
     lab: Lab, problem: Problem | None, kept: Sequence[KeptRun] = (), checkpoint: Checkpoint = carry_on
 ) -> Dossier:
-    def printed(name: str, fitted: Regression, record: FitRecord | None = None) -> PrintedFit:
+    def printed(name: str, fitted: Fit, record: FitRecord | None = None) -> PrintedFit:
         """A kept fit keeps the numbers that it was kept with."""
         is_whole = record is not None and bool(record.scores)
         results, fresh = assess(
@@ -49,5 +49,5 @@ def dossier_of(
             fits.append(printed(run.name, prepare(lab.table, run.subject, checkpoint), run.record))
         elif run.subject and run.record:
             fits.append(PrintedFit(run.name, run.subject, run.record, None))
-    present = printed("", problem) if problem and is_linear(problem) else None
+    present = printed("", problem) if problem and has_rows(problem) else None
     return Dossier(Course(lab, checkpoint).marks(), present, fits)

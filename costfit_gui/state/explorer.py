@@ -1,9 +1,13 @@
 """Keeps the bias-variance study in step with the lab, and plays its training sets."""
 
+from typing import Any
+
 from PySide6.QtCore import QTimer, Slot
 
 from costfit_gui.core.bias_variance.sets import training_sets
 from costfit_gui.core.bias_variance.study import Study, preview_sets, study_of, study_settings
+from costfit_gui.core.lab.lab import Lab
+from costfit_gui.core.models.model import LINEAR
 from costfit_gui.core.refusal import Refusal
 from costfit_gui.state.changes import Changes
 from costfit_gui.state.document import Document
@@ -12,8 +16,22 @@ from costfit_gui.state.player import Player
 
 GRACE_MS = 500
 SLOW_MS = 600
-AS_STUDIED = {"degree": 1, "l2": 0.0, "intercept": True, "scaled": True, "loss": None, "half": True}
+AS_STUDIED: dict[str, Any] = {
+    "degree": 1,
+    "l2": 0.0,
+    "intercept": True,
+    "scaled": True,
+    "loss": None,
+    "half": True,
+}
+AS_STUDIED |= {"sigma": None, "equation": "", "guess": "", "hold": ""}
 """A study takes only the columns, the kind of model and the held-out rows from the Fit workspace."""
+
+
+def as_studied(lab: Lab, **others: Any) -> Lab:
+    return lab.with_model(
+        **AS_STUDIED | others, model=LINEAR.name if lab.model.kind.is_typed else lab.model.model
+    )
 
 
 class Explorer(Player):
@@ -57,7 +75,7 @@ class Explorer(Player):
         if not self._is_active:
             return
         lab, earlier = self.document.lab, self._whole
-        spec, model = lab.bias_variance, lab.with_model(**AS_STUDIED).model
+        spec, model = lab.bias_variance, as_studied(lab).model
 
         def work(worker: Worker) -> Study | Refusal:
             try:

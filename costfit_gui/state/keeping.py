@@ -11,7 +11,7 @@ from costfit_gui.core.descent.update import most_steps
 from costfit_gui.core.direction import without_direction_marks
 from costfit_gui.core.lab.kept import MAX_KEPT, KeptRun
 from costfit_gui.core.lab.lab import Lab
-from costfit_gui.core.models.problem import Problem, is_linear
+from costfit_gui.core.models.problem import Problem, has_rows
 from costfit_gui.core.results.results import FitRecord, Results, assess, record_of
 from costfit_gui.settings.naming import MAX_NAME, name_for
 from costfit_gui.state.jobs import Job, Worker
@@ -72,7 +72,7 @@ class Keeper(QObject):
     def _add(self, label: str, run: KeptRun, problem: Problem) -> None:
         """It is kept at once. Results that are not at hand follow."""
         lab, assessor, job = self._session.lab, self._session.assessor, Job(self)
-        if is_linear(problem):
+        if has_rows(problem):
             bare = record_of(Results(problem, None, {}), lab.results.derived, lab.threshold)
             run = replace(run, record=assessor.record if assessor.is_settled else bare)
         self.set_kept(label, (*self.kept, replace(run, name=name_for(run, self.kept))))
@@ -84,7 +84,7 @@ class Keeper(QObject):
             self._session.document.amend(self._session.lab.with_kept("fit", kept))
             job.deleteLater()
 
-        if is_linear(problem) and not assessor.is_settled:
+        if has_rows(problem) and not assessor.is_settled:
             job.start(
                 lambda worker: assess(problem, lab.results, lab.threshold, worker.checkpoint)[1], accept
             )

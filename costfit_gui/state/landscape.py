@@ -63,7 +63,10 @@ class Landscape(QObject):
         anchor = problem.nearest_optimum(start).theta if problem.optimum else end
         cost, places = Slice(problem.drawn_cost, anchor, free), np.array([start, anchor])
         ranges = with_aspect(ranges_for(problem, cost, places), aspect)
-        meaning = problem.terms and problem.terms.names, problem.data and problem.data.spec.scaled
+        meaning = (
+            problem.data and (problem.data.labels, problem.terms is None and problem.data.predictor),
+            problem.data and problem.data.spec.scaled,
+        )
         if not self._has_changed("axes", problem.names, meaning, free, aspect) and old and problem.data:
             # While points are dragged, the bowl should move and the axes should not.
             spans = np.array(

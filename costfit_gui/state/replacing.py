@@ -6,7 +6,7 @@ from functools import partial
 from costfit_gui.core.bias_variance.sets import sample_table, simulate
 from costfit_gui.core.lab.lab import Dataset, Lab
 from costfit_gui.settings.descent import DATA
-from costfit_gui.state.explorer import AS_STUDIED
+from costfit_gui.state.explorer import as_studied
 from costfit_gui.state.session import Notice, Session
 from costfit_gui.words.language import _
 
@@ -41,8 +41,8 @@ class Replacer:
         session, before, label = self._session, self._session.lab, _("Send to Fit")
         spec, number = before.bias_variance, session.explorer.position
         if spec.source == "table":
-            model = AS_STUDIED | {"degree": spec.degree, "l2": spec.l2, "half": before.model.half}
-            if session.edit(label, lambda lab: lab.with_model(**model)):
+            model = {"degree": spec.degree, "l2": spec.l2, "half": before.model.half}
+            if session.edit(label, lambda lab: as_studied(lab, **model)):
                 session.show_workspace("fit")
             return
 

@@ -10,8 +10,8 @@ from costfit_gui.core.descent.snapshot import Snapshot, snapshot_at
 from costfit_gui.core.descent.trace import Trace, descend, run_to_end, starting_point
 from costfit_gui.core.lab.kept import MAX_KEPT, KeptRun
 from costfit_gui.core.lab.lab import Lab, Workspace
+from costfit_gui.core.models.fitting import prepare
 from costfit_gui.core.models.problem import Problem, has_rows
-from costfit_gui.core.models.regression import prepare
 from costfit_gui.core.models.typed_function import prepare_function
 from costfit_gui.state.document import Document
 from costfit_gui.state.jobs import Job, Worker
@@ -61,7 +61,7 @@ class Runner(Player):
         self.refusal = ""
         """Why there is no frame."""
         self.has_run = False
-        self.has_seen_end = False
+        self.has_seen_end = self.has_given_up = False
         self.tries: list[list[float]] = []
         """Parameters tried by hand, each followed by its J."""
         self.trails: tuple[KeptRun, ...] = ()
@@ -81,6 +81,11 @@ class Runner(Player):
     @property
     def is_computing(self) -> bool:
         return self._job.is_busy
+
+    @property
+    def is_preparing(self) -> bool:
+        """The problem that is being computed is not yet the one in view."""
+        return self.is_computing and (self._prepared is None or self._prepared[0] != self._asked[0])
 
     @property
     def is_settled(self) -> bool:
@@ -146,6 +151,11 @@ class Runner(Player):
         self._compute()
         self.playback.seek(0)
 
+    def give_up(self) -> None:
+        self._job.cancel()
+        self.has_given_up = True
+        self._refuse(_("The search was cancelled. A guess, under More, spares it."))
+
     def begin_try(self) -> None:
         """The next start is a try by hand, which leaves a dot."""
         if self.has_run:
@@ -186,7 +196,7 @@ class Runner(Player):
             self.playback.seek(math.inf)
 
     def _compute(self) -> None:
-        lab, has_run = self.document.lab, self.has_run
+        lab, has_run, self.has_given_up = self.document.lab, self.has_run, False
         subject, run = self._asked = self._subject(lab), lab.runs(self.workspace).current
         known = self._prepared[1] if self._prepared and self._prepared[0] == subject else None
         is_fit, right_name = self.workspace == "fit", _("right update")

@@ -8,7 +8,7 @@ from costfit_gui.core.bias_variance.spec import BiasVarianceSpec
 from costfit_gui.core.data.coding import MAX_CATEGORIES
 from costfit_gui.core.descent.diagnosis import Fix, Status, use_penalty
 from costfit_gui.core.lab.columns import classes_of_target, one_against_the_rest
-from costfit_gui.core.models.problem import is_linear
+from costfit_gui.core.models.problem import has_rows
 from costfit_gui.core.refusal import Refusal
 from costfit_gui.core.tokens import written_name
 from costfit_gui.settings.catalogue import explain
@@ -18,17 +18,25 @@ from costfit_gui.state.session import Buttons, Notice, NoticeKind, Session
 from costfit_gui.words.bias_variance import caution, model_name, verdict_sentence
 from costfit_gui.words.editing import left_out_sentence
 from costfit_gui.words.language import _
-from costfit_gui.words.results import OBSTACLES
+from costfit_gui.words.results import obstacle_sentence
 from costfit_gui.words.runs import fix_label, status_sentence
 
 KINDS: dict[Status, NoticeKind] = {"converged": "good", "diverged": "error"}
 MOST_CLASS_BUTTONS = 4
 
 
+def _searching(session: Session, runner: Runner) -> Notice | None:
+    if runner.is_preparing and runner.workspace == "fit" and session.lab.model.equation:
+        return Notice(_("Searching for the best parameters…"), "plain", ((_("Cancel"), runner.give_up),))
+    return None
+
+
 def _without_frame(session: Session, runner: Runner) -> Notice:
     """A target with several classes is offered one against the rest."""
-    if not runner.refusal:
-        return Notice(_("Preparing the data…"), "plain")
+    if runner.has_given_up:
+        return Notice(runner.refusal, "warning", ((_("Search again"), runner.reset),))
+    if not runner.refusal or runner.is_preparing:
+        return _searching(session, runner) or Notice(_("Preparing the data…"), "plain")
 
     def single_out(label: str) -> None:
         session.edit(_("One class against the rest"), lambda lab: one_against_the_rest(lab, label))
@@ -45,7 +53,7 @@ def _without_frame(session: Session, runner: Runner) -> Notice:
 
 def data_status(session: Session) -> Notice:
     runner = session.runners["fit"]
-    if runner.frame is None or not is_linear(problem := runner.frame.problem):
+    if runner.frame is None or not has_rows(problem := runner.frame.problem):
         return _without_frame(session, runner)
     selection, text = problem.data.selection, _("The fit uses {used} of {total} rows.")
     text = text.format(
@@ -59,17 +67,22 @@ def results_status(session: Session) -> Notice:
     if (frame := runner.frame) is None:
         return _without_frame(session, runner)
     if assessor.record is None or not assessor.is_settled:
-        return Notice(_("Working out the results…"), "plain")
+        return _searching(session, runner) or Notice(_("Working out the results…"), "plain")
     if (obstacle := assessor.record.obstacle) and not assessor.record.scores:
-        fix = use_penalty(1.0) if obstacle == "separable" else Fix("log_loss", model={"loss": None})
-        return Notice(_(OBSTACLES[obstacle]), "warning", _fix_button(session, runner, fix))
+        fix = (
+            use_penalty(1.0)
+            if obstacle == "separable"
+            else Fix("squared" if obstacle == "endless" else "log_loss", model={"loss": None})
+        )
+        return Notice(obstacle_sentence(assessor.record), "warning", _fix_button(session, runner, fix))
     lead = _("These are the results of the exact minimum.")
+    lead = _("These are the results of the best minimum found.") if assessor.record.is_searched else lead
     if not runner.has_run:
         run = _("Run"), partial(runner.go_to, math.inf)
         return Notice(f"{lead} {_('Gradient descent has not been run.')}", "info", (run,))
     if frame.verdict is None:
         return Notice(f"{lead} {_('Descending…')}", "info")
-    if frame.verdict.status == "converged":
+    if frame.verdict.status == "converged" and frame.verdict.cause not in ("other_minimum", "lower_minimum"):
         return Notice(f"{lead} {_('The run has reached it.')}", "good")
     why = _("See why"), partial(session.show_workspace, "fit")
     return Notice(f"{lead} {_('The run has not reached it.')}", "warning", (why,))
@@ -90,6 +103,8 @@ def _fix_button(session: Session, runner: Runner, fix: Fix | None) -> Buttons:
 def run_status(session: Session, runner: Runner) -> Notice:
     if (frame := runner.frame) is None:
         return _without_frame(session, runner)
+    if searching := _searching(session, runner):
+        return searching
     if not runner.has_run:
         by_hand = runner.options.hide_curve
         return Notice(
@@ -100,7 +115,9 @@ def run_status(session: Session, runner: Runner) -> Notice:
         return Notice(_("Descending…") if runner.can_stop else _("Paused."), "plain")
     buttons = _fix_button(session, runner, frame.verdict.fix)
     return Notice(
-        status_sentence(frame.trace, frame.verdict), KINDS.get(frame.verdict.status, "warning"), buttons
+        status_sentence(frame.trace, frame.verdict),
+        "warning" if frame.verdict.cause == "other_minimum" else KINDS.get(frame.verdict.status, "warning"),
+        buttons,
     )
 
 

@@ -28,6 +28,11 @@ REFUSALS: dict[str, str] = {
     ),
     "formula_text": N_('“{column}” holds words, so compare it with one, as in [{column}] == "{example}".'),
     "formula_no_words": N_("“{column}” holds no words, so it cannot be compared with “{word}”."),
+    "formula_unknown_word": N_("No cell of “{column}” holds “{word}”. Its words include: {known}."),
+    "derived_term_changed": N_(
+        "“{name}” was written when {weight} belonged to “{term}”. Check its formula, and enter it again."
+    ),
+    "formula_bare_date": N_('“{column}” holds dates. Put a date in quotes, like "2024-03-31".'),
     "formula_date": N_('“{column}” holds dates. Write “{word}” like "2024-03-31".'),
     "one_category": N_(
         "“{column}” is “{label}” in every row in use, so it explains nothing: choose another x."
@@ -53,7 +58,9 @@ def changes_sentence(table: Table) -> str:
 
 def definition_lines(table: Table, model: ModelSpec) -> list[str]:
     """The formula columns that the model rests on, and its condition."""
-    needed = {table.columns[index].name for index in model.columns} | sources_of(table, model.where)
+    needed = {table.columns[index].name for index in (*model.columns, *model.used_sigma)} | sources_of(
+        table, model.where
+    )
     waiting = list(needed)
     for name in waiting:
         waiting += (more := sources_of(table, table.columns[table.places[name]].formula) - needed)

@@ -8,9 +8,19 @@ from typing import Any
 import numpy as np
 
 from costfit_gui.core.digits import shown
-from costfit_gui.core.models.losses import Huber, LogLoss, Loss, SquaredError, SquaredErrorOfSigmoid
-from costfit_gui.words.formulas import Line, factor
+from costfit_gui.core.models.losses import (
+    AbsoluteError,
+    Huber,
+    LogLoss,
+    Loss,
+    SquaredError,
+    SquaredErrorOfSigmoid,
+    TypedLoss,
+)
+from costfit_gui.words.formulas import Line, factor, on_blackboard
 from costfit_gui.words.language import N_, _
+
+LOSS_SYMBOLS = {"f": "f", "y": "y"}
 
 
 @dataclass(frozen=True)
@@ -25,6 +35,7 @@ class LossWords:
     """Given the loss, y, f and z: L, worked out."""
     curves: tuple[str, ...]
     """Its names in a legend: one, or one for each class. {half} is the ½ if that is kept."""
+    script_curvatures: str = "np.zeros_like(f)"
     square: str = ""
     """If L is half of this square, J is written with it."""
     definition: Callable[[Any], str] = lambda _loss: ""
@@ -71,10 +82,22 @@ _SQUARED = LossWords(
     "f - y",
     _squared_row,
     ("{half}(f − y)²",),
+    "np.ones_like(f)",
     square="(f − y)²",
 )
 LOSS_WORDS: dict[type[Loss], LossWords] = {
     SquaredError: _SQUARED,
+    AbsoluteError: LossWords(
+        N_("Absolute error"),
+        "sign(f − y)",
+        ("f = {f}", "losses = np.abs(f - y)"),
+        "np.sign(f - y)",
+        lambda loss, y, f, z: [
+            Line(f"L = abs(f − y) = abs({shown(f)} − {factor(y)}) = {_value(loss, y, z)}")
+        ],
+        ("|f − y|",),
+        definition=lambda _loss: _("L = |f − y|, whose slope is +1 or −1 however small the error is."),
+    ),
     Huber: LossWords(
         N_("Huber loss"),
         "clip(f − y)",
@@ -82,7 +105,23 @@ LOSS_WORDS: dict[type[Loss], LossWords] = {
         "np.clip(f - y, -delta, delta)",
         _huber_row,
         ("Huber",),
+        "1.0 * (np.abs(f - y) <= delta)",
         definition=_huber_definition,
+    ),
+    TypedLoss: LossWords(
+        N_("Your own formula"),
+        "{∂L|∂f}",
+        ("f = {f}", "losses = loss(f, y)"),
+        "loss_slopes(f, y)",
+        lambda loss, y, _f, z: [
+            Line(f"L = {on_blackboard(loss.formula, LOSS_SYMBOLS, [])[0]} = {_value(loss, y, z)}")
+        ],
+        ("L",),
+        "(loss_slopes(f + 1e-5 * (f - y), y) - loss_slopes(f - 1e-5 * (f - y), y)) / (2e-5 * (f - y) + "
+        "1e-300)",
+        definition=lambda loss: "L = {},  ∂L/∂f = {}".format(
+            *on_blackboard(loss.formula, LOSS_SYMBOLS, ["f"])
+        ),
     ),
     LogLoss: LossWords(
         N_("Log loss"),
@@ -95,12 +134,14 @@ LOSS_WORDS: dict[type[Loss], LossWords] = {
         "f - y",
         _log_row,
         ("y = 0: −ln(1 − f)", "y = 1: −ln f"),
+        "f * (1 - f)",
         definition=lambda _loss: "L = −y ln f − (1 − y) ln(1 − f),  f = sigmoid(z)",
     ),
     SquaredErrorOfSigmoid: replace(
         _SQUARED,
         slope="(f − y) f (1 − f)",
         script_slopes="(f - y) * f * (1 - f)",
+        script_curvatures="f * (1 - f) * (f * (1 - f) + (f - y) * (1 - 2 * f))",
         curves=("y = 0: {half}(f − y)²", "y = 1: {half}(f − y)²"),
     ),
 }

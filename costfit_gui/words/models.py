@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from costfit_gui.core.models.model import LINEAR, LOGISTIC, Model
+from costfit_gui.core.models.model import EQUATION, LINEAR, LOGISTIC, Model
 from costfit_gui.words.language import N_
 
 
@@ -22,4 +22,5 @@ MODEL_WORDS: dict[Model, ModelWords] = {
         "sigmoid({z})",
         ("def sigmoid(z):", '    with np.errstate(over="ignore"):', "        return 1 / (1 + np.exp(-z))"),
     ),
+    EQUATION: ModelWords(N_("Equation")),
 }

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from costfit_gui.core.arrays import Floats
-from costfit_gui.core.descent.optimizers import EPSILON, Adam, Momentum, Optimizer, Plain, RMSProp
+from costfit_gui.core.descent.optimizers import EPSILON, Adam, Momentum, Newton, Optimizer, Plain, RMSProp
 from costfit_gui.core.digits import shown
 from costfit_gui.words.formulas import factor
 from costfit_gui.words.language import N_
@@ -24,6 +24,8 @@ class ParameterStep:
     sign: int
     """−1 if the memories were fed minus the slope, by a plus sign in the update."""
     number: int
+    newton: tuple[float, float] = 0.0, 0.0
+    """The share t of Newton's step that is taken, and this parameter's part of that step."""
 
 
 Working = tuple[list[str], str, str]
@@ -91,5 +93,10 @@ OPTIMIZER_WORDS: dict[type[Optimizer], OptimizerWords] = {
             f"square_{{p}} = {Adam.BETA2} * square_{{p}} + (1 - {Adam.BETA2}) * d{{p}}**2",
             f"size = np.sqrt(square_{{p}} / (1 - {Adam.BETA2} ** (step + 1))) + {EPSILON}",
         ),
+    ),
+    Newton: OptimizerWords(
+        N_("Newton"),
+        lambda _newton, step: ([], "t d", f"{shown(step.newton[0])} × {factor(step.newton[1])}"),
+        "d{p}",
     ),
 }

@@ -2,7 +2,7 @@
 
 from costfit_gui.core.digits import shown
 from costfit_gui.core.direction import isolated
-from costfit_gui.words import bias_variance, editing
+from costfit_gui.words import bias_variance, editing, equations
 from costfit_gui.words.language import N_, _
 
 SENTENCES = {
@@ -80,6 +80,7 @@ SENTENCES = {
     ),
     **bias_variance.REFUSALS,
     **editing.REFUSALS,
+    **equations.REFUSALS,
 }
 MOST_LISTED = 16
 

@@ -2,9 +2,10 @@
 
 from costfit_gui.core.digits import shown, shown_to
 from costfit_gui.core.direction import isolated
-from costfit_gui.core.results.estimates import Estimate, Obstacle
+from costfit_gui.core.results.estimates import Obstacle
 from costfit_gui.core.results.results import FitRecord, Quantity
 from costfit_gui.words.language import N_, _
+from costfit_gui.words.refusals import listed
 from costfit_gui.words.sheets import Entry, Sheet, headings
 
 OBSTACLES: dict[Obstacle, str] = {
@@ -12,6 +13,14 @@ OBSTACLES: dict[Obstacle, str] = {
         "A boundary separates the classes, so there is no minimum, and no results. A penalty λ gives one."
     ),
     "not_convex": N_("This cost can have several minima, so there are no results. Log loss has only one."),
+    "endless": N_("With this loss J falls without end, so there is no minimum, and no results."),
+    "no_bottom": N_(
+        "There are no errors, because the best fit found lies on a plateau, a kink or an edge, and not in a "
+        "smooth valley."
+    ),
+    "indistinct": N_(
+        "These parameters cannot be told apart, so they get no error: {names}. Hold one of them."
+    ),
     "penalty": N_("There are no errors, because the penalty λ pulls each w towards 0."),
     "collinear": N_("There are no errors, because some terms are collinear: other values fit just as well."),
     "no_spare_rows": N_("There are no errors, because that needs more rows than parameters."),
@@ -20,11 +29,12 @@ OBSTACLES: dict[Obstacle, str] = {
 SMALLEST_P = 1e-4
 
 
-def with_error(estimate: Estimate, unit: str = "") -> str:
-    if estimate.value is None:
-        return "—"
-    error = "" if estimate.se is None else f" ± {shown_to(estimate.se, estimate.se, estimate.value)}"
-    return f"{shown_to(estimate.value, estimate.se)}{error} {isolated(unit)}".rstrip()
+def obstacle_sentence(record: FitRecord) -> str:
+    return _(OBSTACLES[record.obstacle]).format(names=listed(record.indistinct)) if record.obstacle else ""
+
+
+def results_title(record: FitRecord) -> str:
+    return _("Results of the best minimum found") if record.is_searched else _("Results of the exact minimum")
 
 
 def parameter_sheet(record: FitRecord) -> Sheet:
@@ -43,6 +53,8 @@ def _row(record: FitRecord, quantity: Quantity, *, is_derived: bool) -> tuple[En
     estimate, unit = quantity.estimate, quantity.unit
     value, se, low, high, p = estimate.value, estimate.se, estimate.low, estimate.high, estimate.p
     term = quantity.formula if is_derived else _("intercept") if quantity.symbol == "b" else estimate.name
+    if record.is_equation and not is_derived:
+        term = _("held") * quantity.is_held
     meaning = "" if value is None else _meaning(record, quantity, shown_to(value, se), is_derived)
     head = (
         Entry(quantity.symbol, meaning),
@@ -67,13 +79,7 @@ def _row(record: FitRecord, quantity: Quantity, *, is_derived: bool) -> tuple[En
         "The value ± {reach} standard errors ({law}). In 95 of 100 repeats, such an interval holds the true "
         "value."
     )
-    law = (
-        _("Wald")
-        if record.has_classes
-        else _("t, with {count:,} spare rows").format(
-            count=record.counts["training"] - len(record.parameters)
-        )
-    )
+    law = _("Wald") if record.has_classes else _("t, with {count:,} spare rows").format(count=record.freedom)
     of_p = _(
         "If the true value were 0, one this far from 0 would turn up with the probability {p}. "
         "Below 0.05, that is usually taken as evidence against 0."
@@ -100,7 +106,13 @@ def _row(record: FitRecord, quantity: Quantity, *, is_derived: bool) -> tuple[En
 def _meaning(record: FitRecord, quantity: Quantity, value: str, is_derived: bool) -> str:
     subject = _("the log-odds of {target}") if record.has_classes else _("the predicted {target}")
     if is_derived:
-        text = _("{term} with the parameters of the exact minimum is {value}.")
+        text = _("{term} with these parameters is {value}.")
+    elif record.is_equation:
+        text = (
+            _("You hold {term} at {value}.")
+            if quantity.is_held
+            else _("Of all the values tried, J is least with {term} = {value}.")
+        )
     elif quantity.symbol == "b":
         text = _("Where every term is 0, {subject} is {value}.")
     else:

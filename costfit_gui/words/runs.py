@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from costfit_gui.core.arrays import Floats
 from costfit_gui.core.data.coding import Coding
 from costfit_gui.core.data.table import Table
 from costfit_gui.core.descent.diagnosis import Fix, Status, Verdict
@@ -9,10 +10,11 @@ from costfit_gui.core.descent.experiments import Character, ComparedRun
 from costfit_gui.core.descent.trace import Trace
 from costfit_gui.core.digits import shown
 from costfit_gui.core.direction import isolated
+from costfit_gui.core.models.equations.equation import Equation
 from costfit_gui.core.models.features import MAX_TERMS, term_name
-from costfit_gui.core.models.problem import Regression
+from costfit_gui.core.models.problem import Fit, Regression, is_linear
 from costfit_gui.core.models.selection import Selection
-from costfit_gui.core.models.written_fit import WrittenFit
+from costfit_gui.core.models.written_fit import WrittenFit, best_fit, faithful_values, fit_at
 from costfit_gui.words.language import N_, _
 from costfit_gui.words.mistakes import MISTAKE_WORDS
 from costfit_gui.words.models import MODEL_WORDS
@@ -46,6 +48,32 @@ SENTENCES = {
     "local": N_(
         "Converged by step {steps} to a local minimum, J = {least}; another start may end in another valley."
     ),
+    "best_found": N_("Converged by step {steps} to the best minimum found, J = {least}."),
+    "indistinct": N_(
+        "Converged by step {steps} to the best J found, {least}, but these parameters cannot be told apart: "
+        "{collinear}."
+    ),
+    "other_minimum": N_(
+        "Converged by step {steps}, but in another valley: J = {least} here, and {best} at the best minimum "
+        "found."
+    ),
+    "lower_minimum": N_(
+        "Converged by step {steps} to J = {least}, which is lower than the {best} that had been found."
+    ),
+    "no_bottom": N_(
+        "Unfinished: no true minimum was found. The lowest J, {best}, lies on a plateau, a kink or an edge."
+    ),
+    "signed_errors": N_(
+        "No minimum: signed errors cancel, so J falls without end. Square them, or take their size."
+    ),
+    "kink": N_(
+        "Oscillating: absolute error has a kink, so its slope stays steep and the run jitters around the "
+        "minimum ({gap})."
+    ),
+    "kink_decaying": N_(
+        "Unfinished: the run still jitters across the kink, though less as α decays ({gap})."
+    ),
+    "stalled": N_("Unfinished: Newton’s steps make no more headway here ({gap})."),
     "above_limit": N_("Diverged: α = {alpha} is above this data’s limit of {limit}."),
     "grows": N_("Diverged: J blew up, because α = {alpha} is too large."),
     "domain": N_(
@@ -105,7 +133,8 @@ def status_sentence(trace: Trace, verdict: Verdict) -> str:
         limit=shown(verdict.limit or 0),
         least=shown(verdict.convergence.shown[-1] if verdict.convergence else trace.costs[-1]),
         gap=_gap(trace, verdict),
-        collinear=listed(problem.terms.collinear) if problem.terms else "",
+        collinear=listed(problem.data.collinear) if problem.data else "",
+        best=shown(problem.optimum.cost if problem.optimum else 0),
         on_boundary=f"{problem.data.rows_on_boundary:,}" if problem.data else "",
         mistake=_(MISTAKE_WORDS[mistake].title) if mistake else "",
     )
@@ -136,6 +165,11 @@ def fix_label(fix: Fix) -> str:
         "all_rows": _("Use all rows in each step"),
         "no_mistake": _("Use the right update"),
         "plain": _("Use plain descent"),
+        "newton": _("Use Newton’s method"),
+        "decay": _("Let α decay"),
+        "squared": _("Use squared error"),
+        "usual_start": _("Use the usual start"),
+        "guess": _("Use these values as the guess"),
         "log_loss": _("Use log loss"),
         "no_decay": _("Keep α constant"),
     }[fix.remedy].format(value=shown(fix.run.get("alpha") or 0), count=f"{fix.run.get('steps') or 0:,}")
@@ -143,6 +177,24 @@ def fix_label(fix: Fix) -> str:
 
 def comparison_name(run: ComparedRun) -> str:
     return f"{_(CHARACTER_NAMES[run.character])}, α = {shown(run.trace.update.alpha)}"
+
+
+def equation_at(problem: Fit, theta: Floats, most_terms: int = MAX_TERMS) -> str:
+    if is_linear(problem):
+        return equation(problem, fit_at(problem, theta), most_terms)
+    target, typed = problem.data.table.columns[problem.data.spec.columns[-1]].name, problem.data.predictor
+    assert isinstance(typed, Equation)
+    values, digits = faithful_values(problem, theta)
+    parts = [f"{name} = {shown(value, digits)}" for name, value in zip(problem.names, values, strict=True)]
+    parts += [f"{name} = {shown(value, 15)}" for name, value in typed.held]
+    return ",  ".join([f"{isolated(target)} = {isolated(typed.text)}", *parts])
+
+
+def best_equation(problem: Fit, near: Floats, most_terms: int = MAX_TERMS) -> str:
+    """Empty if there is no minimum."""
+    if is_linear(problem):
+        return equation(problem, best, most_terms) if (best := best_fit(problem, near)) else ""
+    return equation_at(problem, problem.optimum.theta) if problem.optimum else ""
 
 
 def equation(problem: Regression, fit: WrittenFit, most_terms: int = MAX_TERMS) -> str:

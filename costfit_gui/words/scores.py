@@ -30,6 +30,13 @@ SCORES = {
         "R²",
         N_("The share of y’s variance that the predictions explain. 0 is as good as guessing the mean."),
     ),
+    "reduced_chi_squared": (
+        N_("Reduced χ²"),
+        N_(
+            "Σ((f − y)/σ)² for each spare row. Near 1, the scatter is as the uncertainties say. "
+            "The errors are scaled by its root."
+        ),
+    ),
     "accuracy": (N_("Accuracy"), N_("The share of rows whose class is predicted rightly.")),
     "baseline_accuracy": (
         N_("Always the commoner class"),
@@ -51,7 +58,7 @@ def _score_title(name: str, unit: str) -> str:
 
 def _score(name: str, rowset: Rowset, value: float | None) -> Entry:
     text = "—" if value is None else f"{value:.4f}"
-    if value is not None and (name in ("rmse", "mae") or value < -9):
+    if value is not None and (name in ("rmse", "mae", "reduced_chi_squared") or value < -9):
         text = shown_to(value, abs(value) / 100)  # Four digits, with their last zeros.
     return Entry(text.replace("-", "−"), f"{_(SCORES[name][1])} {_(ROWSETS[rowset][1])}", True)
 
@@ -76,7 +83,7 @@ def score_sheet(record: FitRecord) -> Sheet:
     rows = [
         (
             Entry(_score_title(name, record.unit), _(SCORES[name][1])),
-            *(_score(name, each, scores[name]) for each, scores in record.scores.items()),
+            *(_score(name, each, scores.get(name)) for each, scores in record.scores.items()),
         )
         for name in record.scores["training"]
     ]

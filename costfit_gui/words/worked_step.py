@@ -1,13 +1,18 @@
 """One step of a run, worked out as on a blackboard: in symbols, then with the numbers filled in."""
 
+from dataclasses import replace
+from functools import lru_cache
+
 import numpy as np
 
 from costfit_gui.core.descent.contributions import penalty_gradient, rows_gradient, rows_in_step
 from costfit_gui.core.descent.snapshot import Snapshot
 from costfit_gui.core.digits import shown
+from costfit_gui.core.models.equations.equation import Equation
 from costfit_gui.core.models.features import numbered
 from costfit_gui.core.models.problem import FitData
-from costfit_gui.words.formulas import Line, factor
+from costfit_gui.core.tokens import written_name
+from costfit_gui.words.formulas import Line, factor, on_blackboard
 from costfit_gui.words.language import _
 from costfit_gui.words.losses import LOSS_WORDS
 from costfit_gui.words.mistakes import MISTAKE_WORDS, wrong_label
@@ -26,11 +31,21 @@ def parameter(snapshot: Snapshot, index: int) -> float:
     return float(snapshot.theta[index] if data and data.spec.scaled else snapshot.readout[index])
 
 
+@lru_cache(maxsize=8)
+def _derivatives(equation: Equation, chosen: tuple[int, ...]) -> list[str]:
+    """An input with an awkward name is x."""
+    stand_ins = zip(equation.inputs, numbered("x", len(equation.inputs)), strict=True)
+    symbols = {name: name if written_name(name) == name else x for name, x in stand_ins}
+    symbols |= {name: name for name in equation.all_names}
+    return on_blackboard(equation.formula, symbols, [equation.names[index] for index in chosen])[1:]
+
+
 class _Blackboard:
     def __init__(self, snapshot: Snapshot) -> None:
         self.snapshot, self.update = snapshot, snapshot.trace.update
         self.names, self.data = self.update.problem.names, self.update.problem.data
         self.mistake = self.update.mistake
+        self._weight = " / σ²" * bool(self.data and self.data.spec.used_sigma)
         self.is_direct = len(self.names) == 1 or self.mistake.turns is not None
         """Each parameter takes its new value at once, with no temporary."""
 
@@ -45,7 +60,7 @@ class _Blackboard:
         )
         lines += [Line(self._derivative(index)) for index in moved]
         lines += [Line(_("∂J/∂b is never used."), "wrong")] if moved != chosen else []
-        lines += self._decayed_alpha()
+        lines += self._chain_rule(moved) + self._newton(chosen) + self._decayed_alpha()
         lines += [line for index in moved for line in self._update(index)]
         if self.mistake.turns:
             lines.append(Line(_("f′ is computed with the new w, before b has moved."), "wrong"))
@@ -54,8 +69,40 @@ class _Blackboard:
             lines.append(Line(",     ".join(assignments), "result"))
         return lines + [Line(note, "note") for note in self._footnotes() if note]
 
+    def _is_b(self, index: int) -> bool:
+        return self.update.problem.has_b and self.names[index] == "b"
+
     def _multiple(self, index: int) -> float:
-        return self.mistake.times * (self.mistake.b_times if self.names[index] == "b" else 1)
+        return self.mistake.times * (self.mistake.b_times if self._is_b(index) else 1)
+
+    def _chain_rule(self, chosen: list[int]) -> list[Line]:
+        """A scaled parameter is counted in its natural size, which multiplies its derivative."""
+        equation = self.data.predictor if self.data else None
+        if not isinstance(equation, Equation):
+            return []
+        return [
+            Line(f"{{∂f|∂{self.names[index]}}} = " + (slope if size == 1 else f"{shown(size)} × ({slope})"))
+            for index, size, slope in zip(
+                chosen, np.take(equation.sizes, chosen), _derivatives(equation, tuple(chosen)), strict=True
+            )
+        ]
+
+    def _newton(self, chosen: list[int]) -> list[Line]:
+        if (newton := self.snapshot.newton) is None:
+            return []
+        rows = "; ".join(", ".join(shown(newton.hessian[i, j]) for j in chosen) for i in chosen)
+        more = ", …" * (len(chosen) < len(self.names))
+        is_gauss = self.data and self.update.problem.terms is None
+        meaning = (
+            _("H is the curvature of J, in Gauss and Newton’s form: from the first derivatives of f alone.")
+            if is_gauss
+            else _("H is the curvature of J: its second derivatives.")
+        )
+        return [
+            Line(f"H = [{rows}{more}]"),
+            Line(f"d = H^[−1] ∇J = [{', '.join(shown(newton.direction[i]) for i in chosen)}{more}]"),
+            Line(meaning + " " + _("t starts at 1, and is halved until J does not climb."), "note"),
+        ]
 
     def _symbol(self, index: int) -> str:
         return f"{{∂J|∂{self.names[index]}}}"
@@ -70,11 +117,12 @@ class _Blackboard:
     def _cost(self, data: FitData) -> str:
         m, penalty, square = len(data.rows.y), self.snapshot.penalty, LOSS_WORDS[type(data.loss)].square
         total, divisor = m * max(self.snapshot.cost - penalty, 0), "2m" if data.loss.scale == 1 else "m"
+        square, weight = square + self._weight * bool(square), self._weight * (not square)
         if square and divisor == "2m":
             symbols, numbers = f"{{1|2m}} Σ {square}", f"{{{shown(2 * total)}|2 × {m}}}"
         else:
-            symbols, numbers = f"{{1|m}} Σ {square or 'L'}", f"{{{shown(total)}|{m}}}"
-        if data.spec.l2:
+            symbols, numbers = f"{{1|m}} Σ {square or 'L'}{weight}", f"{{{shown(total)}|{m}}}"
+        if data.rows.penalty.any():
             symbols, numbers = f"{symbols} + {{λ|{divisor}}} Σ w²", f"{numbers} + {shown(penalty)}"
         return f"J = {symbols} = {numbers}"
 
@@ -95,17 +143,20 @@ class _Blackboard:
             if mistake.log_loss_slopes
             else LOSS_WORDS[type(data.loss)].slope
         )
-        if name == "b":
+        if self._is_b(index):
             summand = slope.replace("f", "f′") if mistake.turns else slope
+        elif self.update.problem.terms is None:
+            summand = f"{slope} {{∂f|∂{name}}}"
         else:
             summand = f"{slope} {numbered('x', len(self.names) - ('b' in self.names))[index]}"
+        summand += self._weight
         divisor, multiple = "m" if snapshot.batch is None else "B", "" if times == 1 else f"{shown(times)} × "
         if mistake.averages:
             symbols = f"{{{shown(times)}|{divisor}}} Σ {summand}"
             numbers = f"{{{multiple}{factor(total) if multiple else shown(total)}|{count}}}"
         else:
             symbols, numbers = f"{multiple}Σ {summand}", f"{multiple}{factor(total)}"
-        if data.spec.l2 and name != "b":
+        if data.rows.penalty[index]:
             symbols += f" + {multiple}{{λ{'' if mistake.averages else ' ' + divisor}|m}} {name}"
             numbers += f" + {factor(mistake.sign * penalty_gradient(data, snapshot)[index])}"
         return f"{symbols} = {numbers}"
@@ -129,6 +180,11 @@ class _Blackboard:
         )
         memories = snapshot.trace.states[snapshot.step, 1:, index], snapshot.next_state[1:, index]
         step = ParameterStep(self._symbol(index), self._slope(index), *memories, sign, snapshot.step + 1)
+        step = (
+            replace(step, newton=(snapshot.newton.share, snapshot.newton.direction[index]))
+            if snapshot.newton
+            else step
+        )
         lines, symbols, numbers = OPTIMIZER_WORDS[type(optimizer)].working(optimizer, step)
         target, minus = f"{name} ←" if self.is_direct else f"tmp_{name} =", "−" if sign > 0 else "+"
         numbers = f"{shown(parameter(snapshot, index))} {minus} {shown(snapshot.alpha)} × {numbers}"
@@ -144,6 +200,12 @@ class _Blackboard:
             "" if batch is None else about_batch.format(count=len(batch)),
             LOSS_WORDS[type(data.loss)].definition(data.loss),
             _("The other parameters move in the same way, at the same time.") * (len(self.names) > 2),
-            _("These are the scaled x, w and b. The fit’s equation has the data’s own units.")
+            (
+                _("These are the scaled x, w and b. The fit’s equation has the data’s own units.")
+                if self.update.problem.terms
+                else _(
+                    "Each parameter is counted in its natural size. The fit’s equation has the true values."
+                )
+            )
             * data.spec.scaled,
         ]

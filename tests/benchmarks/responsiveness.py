@@ -23,7 +23,7 @@ from costfit_gui.core.descent.spec import MAX_STEPS
 from costfit_gui.core.descent.trace import descend, run_to_end
 from costfit_gui.core.lab.kept import KeptRun
 from costfit_gui.core.lab.lab import Lab
-from costfit_gui.core.models.regression import prepare
+from costfit_gui.core.models.fitting import prepare
 from costfit_gui.core.models.spec import ModelSpec
 from costfit_gui.files.examples import example_lab
 from costfit_gui.state.jobs import has_running_jobs

@@ -13,7 +13,7 @@ from sklearn.preprocessing import StandardScaler
 
 from costfit_gui.core.lab.columns import with_band, with_formula_column
 from costfit_gui.core.lab.lab import Lab
-from costfit_gui.core.models.regression import prepare
+from costfit_gui.core.models.fitting import prepare
 from costfit_gui.core.models.spec import ModelSpec
 from costfit_gui.core.results.results import assess, cross_validated
 from costfit_gui.core.results.spec import Definition, ResultsSpec

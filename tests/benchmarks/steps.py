@@ -16,7 +16,7 @@ from numpy._core._multiarray_umath import __cpu_features__ as cpu_features
 from costfit_gui.core.data.table import Table
 from costfit_gui.core.descent.spec import RunSpec
 from costfit_gui.core.descent.trace import run_to_end
-from costfit_gui.core.models.regression import prepare
+from costfit_gui.core.models.fitting import prepare
 from costfit_gui.core.models.spec import ModelSpec
 
 ALPHA = 1e-5  # So small that neither loop converges.

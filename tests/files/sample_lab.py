@@ -11,7 +11,7 @@ from costfit_gui.core.lab.classroom import Answer, Classroom, Handout
 from costfit_gui.core.lab.kept import KeptRun
 from costfit_gui.core.lab.lab import Lab, Runs
 from costfit_gui.core.lab.presets import PRESETS
-from costfit_gui.core.models.regression import prepare
+from costfit_gui.core.models.fitting import prepare
 from costfit_gui.core.models.spec import ModelSpec
 from costfit_gui.core.models.typed_function import prepare_function
 from costfit_gui.files.lab.lab_file import NOT_SETTINGS

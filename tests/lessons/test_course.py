@@ -77,5 +77,5 @@ def test_a_handouts_locks_give_way_to_a_goal():
         keys = locked_settings(handout.classroom.handout, page)
         return {name for name, setting in SETTINGS["fit"].items() if setting.key in keys}
 
-    assert locked(None) == {"alpha", "decay", "x", "y", "swapped"}
+    assert locked(None) == {"alpha", "decay", "x", "y", "swapped", "sigma"}
     assert locked(lesson.pages[0]) >= {"table", "start", "x"} and "alpha" not in locked(lesson.pages[0])

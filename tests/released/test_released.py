@@ -10,7 +10,7 @@ import pytest
 
 from costfit_gui.cli import main
 from costfit_gui.core.descent.trace import run_to_end
-from costfit_gui.core.models.regression import prepare
+from costfit_gui.core.models.fitting import prepare
 from costfit_gui.files.lab.lab_file import lab_from_bytes, lab_to_bytes, load_lab
 from costfit_gui.lessons.course import Course, open_page
 from tests.files.sample_lab import contents

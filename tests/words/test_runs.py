@@ -13,7 +13,7 @@ from costfit_gui import core
 from costfit_gui.core.data.table import Table
 from costfit_gui.core.descent.spec import EarlierAlpha, RunSpec
 from costfit_gui.core.descent.trace import run_to_end
-from costfit_gui.core.models.regression import prepare
+from costfit_gui.core.models.fitting import prepare
 from costfit_gui.core.models.spec import ModelSpec
 from costfit_gui.core.models.written_fit import best_fit, fit_at
 from costfit_gui.settings.catalogue import settings_summary

@@ -16,11 +16,12 @@ from costfit_gui.core.descent.snapshot import snapshot_at
 from costfit_gui.core.descent.spec import RunSpec
 from costfit_gui.core.descent.trace import run_to_end
 from costfit_gui.core.descent.update import obstacle_to
+from costfit_gui.core.models.fitting import prepare
 from costfit_gui.core.models.losses import LOSSES
 from costfit_gui.core.models.model import MODELS
-from costfit_gui.core.models.regression import prepare
 from costfit_gui.core.models.spec import FunctionSpec, ModelSpec
 from costfit_gui.core.models.typed_function import prepare_function
+from costfit_gui.files.examples import example_lab
 from costfit_gui.words.losses import LOSS_WORDS
 from costfit_gui.words.mistakes import MISTAKE_WORDS
 from costfit_gui.words.models import MODEL_WORDS
@@ -46,7 +47,7 @@ runs = st.builds(
     steps=st.just(4),
     momentum=st.sampled_from([0.9, 0.5]),
     decay=st.sampled_from([0, 0.3]),
-    optimizer=st.sampled_from(list(OPTIMIZERS)),
+    optimizer=st.sampled_from([name for name, kind in OPTIMIZERS.items() if not kind.uses_curvature]),
     batch_size=st.sampled_from([0, 4]),
     mistake=st.sampled_from([None, *MISTAKES]),
 )
@@ -55,7 +56,9 @@ runs = st.builds(
 def third_step(model, run):
     problem = prepare(TABLE, model)
     assume(not (run.mistake and obstacle_to(MISTAKES[run.mistake], problem, run)))
-    return problem, snapshot_at(run_to_end(problem, run), 3)
+    trace = run_to_end(problem, run)
+    assume(trace.steps == 4 and trace.costs.max() < 1e6)
+    return problem, snapshot_at(trace, 3)
 
 
 def value_of(text):
@@ -81,6 +84,16 @@ def test_the_printed_numbers_add_up_and_lead_to_the_next_step(model, run):
         )
     first_update = next(parts for parts in sums if parts[0].startswith(("tmp_w", "w")))
     assert value_of(first_update[-1]) == pytest.approx(snapshot.trace.thetas[4, 0], rel=1e-3)
+
+
+@pytest.mark.parametrize("optimizer", ["plain", "newton"])
+def test_an_equations_step_is_written_in_its_own_names(optimizer):
+    lab = example_lab("avrami").with_model(scaled=False)
+    trace = run_to_end(prepare(lab.table, lab.model), RunSpec(steps=2, optimizer=optimizer))
+    lines = [line.plain for line in worked_step(snapshot_at(trace, 0))]
+    assert any(line.startswith("∂f/∂k = ") for line in lines)
+    update = next(line for line in lines if line.startswith(("tmp_k", "k ←")))
+    assert value_of(update.split(" = ")[-1]) == pytest.approx(trace.thetas[1, 0], rel=1e-3)
 
 
 @given(models, runs)

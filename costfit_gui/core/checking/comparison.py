@@ -83,6 +83,8 @@ class Finding:
 def check_history(problem: Fit, run: RunSpec, history: History, checkpoint: Checkpoint = carry_on) -> Finding:
     """The run's own mistake and step limit play no part."""
     is_quick = problem.is_quadratic and not is_batched(problem, run)
+    if problem.terms is None or run.make_optimizer().uses_curvature:
+        raise Refusal("history_needs_line")
     farthest = 1_000_000 if is_quick else min(100_000, 10**9 // problem.data.rows.size)
     limit = min(most_steps(problem, run) - 1, max(farthest, STEPS_FOR_A_ROW * history.row_count))
     if (history.row_count if history.labels is None else history.labels[-1]) > limit:

@@ -11,7 +11,7 @@ from costfit_gui.core.data.coding import as_numbers, class_words, folded, is_mis
 from costfit_gui.core.data.table import NO_WORD, Column, Table
 from costfit_gui.core.formula import Formula, Leaf, parse_rule
 from costfit_gui.core.refusal import Refusal
-from costfit_gui.core.tokens import respelled
+from costfit_gui.core.tokens import Token, respelled, tokens_of
 from costfit_gui.core.typed_numbers import typed_number
 
 
@@ -23,6 +23,12 @@ def exact_formula(table: Table, typed: str, own_name: str = "") -> str:
         name = leaf if isinstance(leaf, str) else leaf[0]
         if name in table.places:
             _check_leaf(table, leaf, table.columns[table.places[name]])
+    tokens = list(tokens_of(typed, names, logic=True, as_typed=True))
+    for side in (tokens, tokens[::-1]):
+        for place, token in enumerate(side[:-2]):
+            is_alone = place == 0 or side[place - 1].text not in ("+", "-", "*", "/", "**")
+            if is_alone and token.kind == "variable" and token.text in table.places:
+                _check_comparison(table.columns[table.places[token.text]], *side[place + 1 : place + 3])
     return respelled(typed, names)
 
 
@@ -99,6 +105,20 @@ def _check_leaf(table: Table, leaf: Leaf, column: Column) -> None:
     elif table.row_count and not column.words and number_in(column, leaf[1]) is None:
         raise Refusal(
             "formula_date" if column.is_date else "formula_no_words", column=column.name, word=leaf[1]
+        )
+
+
+def _check_comparison(column: Column, sign: Token, other: Token) -> None:
+    """A date without quotes is a subtraction, and a misspelt word differs from every cell."""
+    if column.is_date and other.kind == "number" and sign.text in ("<", "<=", ">", ">=", "==", "!="):
+        raise Refusal("formula_bare_date", column=column.name)
+    is_word = other.kind == "word" and column.words and number_in(column, other.text) is None
+    if is_word and sign.text in ("==", "!=") and folded(other.text) not in map(folded, column.words):
+        raise Refusal(
+            "formula_unknown_word",
+            column=column.name,
+            word=other.text,
+            known=[each[:40] for each in column.words[:8]],
         )
 
 

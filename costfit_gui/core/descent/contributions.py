@@ -40,11 +40,13 @@ def contributions_of(data: FitData, snapshot: Snapshot, positions: Indices) -> C
     rows, mistake, count = data.rows.of_rows(positions), snapshot.trace.update.mistake, len(snapshot.theta)
     theta, gradients = snapshot.theta.copy(), np.empty((count, len(positions)))
     for turn in mistake.turns(count) if mistake.turns else [list(range(count))]:
-        gradients[turn] = (rows.jacobian(theta) * mistake.slopes(rows, theta))[turn]
+        gradients[turn] = (rows.jacobian(theta) * rows.weighted(mistake.slopes(rows, theta)))[turn]
         theta[turn] = snapshot.next_state[0, turn]
     gradients *= _factors(snapshot)[:, None] / rows_in_step(snapshot)
     if snapshot.batch is not None:
         gradients *= np.isin(positions, snapshot.batch)
     z = rows.scores(snapshot.theta)
     predictions = rows.loss.model.predictions(z)
-    return Contributions(predictions, predictions - rows.y, rows.loss.values(z, rows.y), gradients)
+    return Contributions(
+        predictions, predictions - rows.y, rows.weighted(rows.loss.values(z, rows.y)), gradients
+    )

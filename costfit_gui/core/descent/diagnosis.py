@@ -7,10 +7,10 @@ import numpy as np
 
 from costfit_gui.core.descent import symptoms
 from costfit_gui.core.descent.learning_rate import stability_limit, steps_needed, suggested_alpha
-from costfit_gui.core.descent.optimizers import Plain
+from costfit_gui.core.descent.optimizers import Newton, Plain
 from costfit_gui.core.descent.spec import DEFAULT_STEPS, MIN_ALPHA
 from costfit_gui.core.descent.trace import Trace
-from costfit_gui.core.descent.update import most_steps
+from costfit_gui.core.descent.update import NEWTON_LIMIT, most_steps
 from costfit_gui.core.digits import round_down
 from costfit_gui.core.models.convergence import E_FOLDS_TO_CONVERGE, Convergence
 from costfit_gui.core.models.spec import MAX_L2
@@ -32,6 +32,7 @@ class Fix:
 
 ALL_ROWS, NO_DECAY = Fix("all_rows", {"batch_size": 0}), Fix("no_decay", {"decay": 0.0})
 PLAIN = Fix("plain", {"optimizer": Plain.name, "alpha": None})
+NEWTON = Fix("newton", {"optimizer": Newton.name, "alpha": None, "steps": None, "decay": 0.0})
 RIGHT_UPDATE = Fix("no_mistake", {"mistake": None})
 
 
@@ -56,6 +57,8 @@ class Verdict:
 def diagnose(trace: Trace, checkpoint: Checkpoint = carry_on) -> Verdict:
     with np.errstate(all="ignore"):
         minimum = trace.problem.minimum_near(trace.thetas[-1], checkpoint)
+        if minimum is None and (best := trace.problem.optimum) and best.is_bottom:
+            minimum = best
         convergence = Convergence(trace.problem, minimum) if minimum else None
         judge = _Judge(trace, convergence)
         verdict = judge.converged() or (judge.wrong_run() if trace.run.mistake else judge.right_run())
@@ -90,11 +93,28 @@ class _Judge:
             return None
         if self.run.mistake:
             return Verdict("converged", "mistake_converged", RIGHT_UPDATE)
+        if optimum and self.convergence and (data := self.problem.data) and not self.problem.is_convex:
+            excess = self.convergence.minimum.cost - optimum.cost
+            if abs(excess) <= 1e-7 * abs(optimum.cost) + self.problem.zero_cost:
+                return Verdict("converged", "indistinct" if data.collinear else "best_found")
+            if excess > 0:
+                return Verdict(
+                    "converged", "other_minimum", Fix("usual_start", {"start": None, "alpha": None})
+                )
+            values = zip(
+                self.problem.names, self.problem.in_data_units(self.convergence.minimum).tolist(), strict=True
+            )
+            guess = Fix(
+                "guess",
+                {"start": None},
+                {"guess": ", ".join(f"{name} = {value:.8g}" for name, value in values)},
+            )
+            return Verdict("converged", "lower_minimum", None if self.problem.terms else guess)
         if optimum is None or optimum.flat is None:
             return Verdict("converged", "unique" if optimum else "local")
         return Verdict(
             "converged",
-            "not_unique" if self.problem.terms and self.problem.terms.collinear else "flat_bottom",
+            "not_unique" if self.problem.data and self.problem.data.collinear else "flat_bottom",
         )
 
     def wrong_run(self) -> Verdict:
@@ -115,18 +135,39 @@ class _Judge:
         return self._separable() or Verdict("unfinished", "mistake_unfinished", fix)
 
     def right_run(self) -> Verdict:
-        if verdict := self._diverged() or self._separable():
+        if verdict := self._endless() or self._diverged() or self._separable():
             return verdict
         if self.trace.steps == 0:
             return Verdict("unfinished", "no_steps")
-        if verdict := self._at_exact_limit() or self._bouncing():
+        if verdict := self._at_exact_limit() or self._at_kink() or self._bouncing():
             return verdict
         if self.is_cut_short:
             return Verdict("unfinished", "stopped")
         return self._no_valley() or self._unscaled() or self._badly_set() or self._needs_more_steps()
 
+    def _endless(self) -> Verdict | None:
+        data = self.problem.data
+        if not (data and self.problem.has_no_minimum and data.loss.is_typed):
+            return None
+        y, miss = data.rows.y[:1], np.array([-1, 1]) * (data.y_variance**0.5 or 1.0)
+        cause = "signed_errors" if np.prod(data.loss.values(y + miss, y)) < 0 else "falls_forever"
+        return Verdict("no_minimum", cause, Fix("squared", {"alpha": None}, {"loss": None}))
+
+    def _at_kink(self) -> Verdict | None:
+        """Its slope does not shrink near the minimum, so only a shrinking α can bring the run to rest."""
+        trace, data, best = self.trace, self.problem.data, self.problem.optimum
+        if not (data and best and data.loss.has_kink) or self.is_cut_short:
+            return None
+        is_near = trace.costs[-1] - best.cost <= 0.2 * (trace.costs[0] - best.cost)
+        if not (is_near and symptoms.is_jittering(trace)):
+            return None
+        if self.run.decay:
+            return Verdict("unfinished", "kink_decaying")
+        arrival = int(np.argmax(trace.costs <= trace.costs[len(trace.costs) // 2 :].max()))
+        return Verdict("oscillating", "kink", Fix("decay", {"decay": round_down(1 / max(arrival, 10), 1)}))
+
     def _separable(self) -> Verdict | None:
-        if not (self.problem.data and self.problem.has_no_minimum):
+        if not (self.problem.data and self.problem.has_no_minimum and self.problem.data.spec.has_classes):
             return None
         cause = "partly_separable" if self.problem.data.rows_on_boundary else "separable"
         return Verdict("no_minimum", cause, use_penalty(1.0))
@@ -174,6 +215,8 @@ class _Judge:
 
     def _no_valley(self) -> Verdict | None:
         problem = self.problem
+        if problem.optimum and not problem.optimum.is_bottom and not self.convergence:
+            return Verdict("unfinished", "no_bottom")
         if problem.is_convex or self.convergence:
             return None
         if not problem.data and symptoms.ground_ahead(self.trace) == "endless":
@@ -186,8 +229,10 @@ class _Judge:
         return Verdict("oscillating", "hovers", PLAIN) if self.alpha <= self.suggested else None
 
     def _unscaled(self) -> Verdict | None:
-        terms, steps = self.problem.terms, self.run.steps
-        if terms and terms.scaling_gain > 100 and self._fewest_steps > self.allowed_steps / 10:
+        data, terms, steps = self.problem.data, self.problem.terms, self.run.steps
+        gain = terms.scaling_gain if terms else (self.problem.scales.max() / self.problem.scales.min()) ** 2
+        is_slow = self._fewest_steps > self.allowed_steps / 10
+        if data and not data.spec.scaled and gain > 100 and is_slow:
             run = {"alpha": None, "steps": steps if steps is None else max(steps, DEFAULT_STEPS // 10)}
             return Verdict("unfinished", "unscaled", Fix("scale", run, {"scaled": True}))
         return None
@@ -221,13 +266,24 @@ class _Judge:
         )
         if self.allowed_steps >= DEFAULT_STEPS and not is_predictable and self._fewest_steps > most:
             more_steps = None  # Nothing says that any number of steps would do.
-        if problem.smallest_curvature and self._fewest_steps > max(self.allowed_steps, NARROW_VALLEY_STEPS):
-            return Verdict("unfinished", "narrow_valley", more_steps or self._rounder_bowl())
+        is_narrow = problem.smallest_curvature and self._fewest_steps > max(
+            self.allowed_steps, NARROW_VALLEY_STEPS
+        )
+        if self.optimizer.uses_curvature:
+            is_stuck = self.allowed_steps >= NEWTON_LIMIT
+            return (
+                Verdict("unfinished", "stalled", self._rounder_bowl())
+                if is_stuck
+                else Verdict("unfinished", "few_steps", NEWTON)
+            )
+        can_use_newton = problem.data and not problem.data.loss.has_kink
+        if can_use_newton and (is_narrow or run.steps is None or self.allowed_steps >= NARROW_VALLEY_STEPS):
+            return Verdict("unfinished", "narrow_valley" if is_narrow else "few_steps", NEWTON)
         return Verdict("unfinished", "few_steps", more_steps)
 
     def _rounder_bowl(self) -> Fix | None:
         """The penalty that lifts the floor of the valley enough, unless the penalty is what narrows it."""
-        if self.problem.data is None:
+        if self.problem.data is None or self.problem.terms is None:
             return None
         steps = min(max(self.allowed_steps, 1000), NARROW_VALLEY_STEPS)
         curvature = 4 * E_FOLDS_TO_CONVERGE * self.problem.largest_curvature / steps

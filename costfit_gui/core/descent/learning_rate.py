@@ -21,7 +21,11 @@ class Limit:
 
 
 def is_batched(problem: Problem, run: RunSpec) -> bool:
-    return problem.data is not None and 0 < run.batch_size < len(problem.data.rows.y)
+    return (
+        problem.data is not None
+        and not run.make_optimizer().uses_curvature
+        and 0 < run.batch_size < len(problem.data.rows.y)
+    )
 
 
 def stability_limit(problem: Problem, run: RunSpec) -> Limit | None:
@@ -29,7 +33,7 @@ def stability_limit(problem: Problem, run: RunSpec) -> Limit | None:
     optimizer = run.make_optimizer()
     alpha = optimizer.limit(problem.largest_curvature)
     # Only without a memory does the steepest parabola speak for every gentler cost.
-    is_known = problem.terms and (problem.is_quadratic or not optimizer.memories)
+    is_known = problem.has_bounded_curvature and (problem.is_quadratic or not optimizer.memories)
     if alpha is None or not is_known or is_batched(problem, run):
         return None
     return Limit(alpha, problem.is_quadratic and not run.decay)
@@ -43,11 +47,17 @@ def steps_needed(problem: Problem, alpha: float) -> float:
 
 def suggested_alpha(problem: Problem, run: RunSpec) -> float:
     """A tenth of the limit, so that the descent can be watched, or more where that would take too long."""
-    limit = 2 / max(problem.largest_curvature, _curvature_at_start(problem, run) / 5)
     optimizer = run.make_optimizer()
+    if optimizer.uses_curvature:
+        return 1.0
+    limit = 2 / max(problem.largest_curvature, _curvature_at_start(problem, run) / 5)
     if optimizer.stride:
         # Each parameter moves by about α a step, unless the slope is less than ε.
-        way = np.abs(problem.optimum.theta / problem.scales).max() if problem.optimum else 1.0
+        way = (
+            np.abs((problem.optimum.theta - problem.default_start) / problem.scales).max()
+            if problem.optimum
+            else 1.0
+        )
         alpha = _short_of_the_far_side(problem, max(way, 1.0) * float(problem.scales.min()) / 25)
         return round_down(max(alpha / optimizer.stride, EPSILON * limit / 10), 1)
     limit /= optimizer.gain
@@ -56,7 +66,11 @@ def suggested_alpha(problem: Problem, run: RunSpec) -> float:
         return round_down(limit / max(10, 4 * batch_curvature / problem.largest_curvature), 1)
     patience = min(10_000, max(100, 2e8 / problem.cost.size))
     share = steps_needed(problem, limit) / patience if problem.smallest_curvature else 0.0
-    return round_down(0.1 * limit, 1) if share <= 0.1 else round_down(min(share, 0.9) * limit)
+    return (
+        round_down(0.1 * limit, 1)
+        if share <= 0.1
+        else round_down(min(share, 0.9 if problem.terms else 0.5) * limit)
+    )
 
 
 @np.errstate(all="ignore")
@@ -71,7 +85,7 @@ def _short_of_the_far_side(problem: Problem, alpha: float) -> float:
 
 def _curvature_at_start(problem: Problem, run: RunSpec) -> float:
     """J may be far steeper at the start than anywhere that was probed, unless z is linear in θ."""
-    if problem.terms or run.start is None or len(run.start) != len(problem.names):
+    if problem.has_bounded_curvature or run.start is None or len(run.start) != len(problem.names):
         return 0.0
     with np.errstate(all="ignore"):
         curvature = (

@@ -23,6 +23,8 @@ class Optimizer(ABC):
     """What it remembers of each parameter. A step's state is θ, with these as further rows."""
     stride: ClassVar[float | None] = None
     """If it divides by the gradient's size: how many α long its first step is, whatever the slope."""
+    uses_curvature: ClassVar[bool] = False
+    """It is given Newton's damped step in place of the gradient, and always all the rows."""
 
     @abstractmethod
     def fill(self, gradient: Gradient, alphas: Floats, states: Floats, first_step: int) -> None: ...
@@ -49,7 +51,7 @@ class Plain(Optimizer):
         for alpha, next_theta in zip(np.outer(alphas, np.ones_like(theta)), states[1:, 0], strict=True):
             theta = np.subtract(theta, alpha * gradient(theta), next_theta)
 
-    def limit(self, curvature: float) -> float:
+    def limit(self, curvature: float) -> float | None:
         return 2 / curvature
 
 
@@ -105,4 +107,16 @@ class Adam(Optimizer):
         return mean / (1 - cls.BETA1**step), square / (1 - cls.BETA2**step)
 
 
-OPTIMIZERS: dict[str, type[Optimizer]] = {each.name: each for each in (Plain, Momentum, RMSProp, Adam)}
+@dataclass(frozen=True)
+class Newton(Plain):
+    """θ ← θ − α t H⁻¹∇J, where t is halved until J does not climb."""
+
+    name, uses_curvature = "newton", True
+
+    def limit(self, curvature: float) -> None:
+        return None
+
+
+OPTIMIZERS: dict[str, type[Optimizer]] = {
+    each.name: each for each in (Plain, Momentum, RMSProp, Adam, Newton)
+}

@@ -8,6 +8,7 @@ from costfit_gui.core.arrays import BLOCK, Floats, Indices, blocks
 from costfit_gui.core.descent.trace import Trace
 from costfit_gui.core.models.convergence import Convergence
 from costfit_gui.core.models.costs import RowCost, cost_at
+from costfit_gui.core.models.exact.damped import NewtonStep
 from costfit_gui.core.results.scores import Confusion
 from costfit_gui.core.sigmoid import log_odds
 
@@ -25,6 +26,7 @@ class Snapshot:
     batch: Indices | None
     next_state: Floats
     """θ and the optimizer's memory after this step's update, also where the run ends here."""
+    newton: NewtonStep | None = None
     penalty: float = 0.0
     test_cost: float | None = None
     r_squared: float | None = None
@@ -58,7 +60,8 @@ def confusion_at(rows: RowCost, theta: Floats, threshold: float) -> Confusion:
 def _gradient_at(trace: Trace, step: int) -> Floats:
     """On a large table a recorded move saves a pass over the rows, if it has kept enough digits."""
     theta = trace.thetas[step]
-    if trace.problem.cost.size > LARGE_COST and not trace.update.optimizer.memories and step < trace.steps:
+    is_plain = not (trace.update.optimizer.memories or trace.update.optimizer.uses_curvature)
+    if trace.problem.cost.size > LARGE_COST and is_plain and step < trace.steps:
         move: Floats = theta - trace.thetas[step + 1]
         if np.all(np.abs(move) > 1e-7 * np.abs(theta)):
             return move / trace.update.alpha_at(step)
@@ -78,14 +81,15 @@ def snapshot_at(
     )
     gradient = _gradient_at(trace, step)
     states = np.array([trace.states[step]] * 2)
-    update.follow(lambda _theta: gradient, states, step)
-    common = trace, step, readout, gradient, update.batch_at(step), states[1]
+    newton = update.newton_at(step, theta) if update.optimizer.uses_curvature else None
+    update.follow(lambda _theta: newton.share * newton.direction if newton else gradient, states, step)
+    common = trace, step, readout, gradient, update.batch_at(step), states[1], newton
     if (data := problem.data) is None:
         return Snapshot(*common)
 
     r_squared = None
     if not data.spec.has_classes and data.y_variance:
-        r_squared = 1 - 2 * cost_at(data.squared_error, theta) / data.loss.largest_curvature / data.y_variance
+        r_squared = 1 - 2 * cost_at(data.squared_error, theta) / data.y_variance
         r_squared = 0.0 if abs(r_squared) < 1e-8 else r_squared  # A constant fit, converged to the mean.
     return Snapshot(
         *common,

@@ -69,3 +69,9 @@ def ground_ahead(trace: Trace) -> Literal["valley", "edge", "endless", "level"]:
     # A level floor is a minimum. An asymptote, as of e^−w, looks level only once its drops underflow.
     falls = drops[drops > 0]
     return "endless" if len(falls) and (drops[-1] > 0 or falls[-1] < 1e-9 * falls.sum()) else "level"
+
+
+def is_jittering(trace: Trace) -> bool:
+    """J rises in many of the last steps, whether or not it falls on the whole."""
+    changes = np.diff(_tail(trace, min(TAIL, trace.steps // 2))[1])
+    return len(changes) >= 10 and bool(np.mean(changes > 0) > 0.1)

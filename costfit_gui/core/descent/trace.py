@@ -154,7 +154,7 @@ class _FinishLine:
         bad = first_new + int(
             np.argmin((cost_sizes < NEAR_OVERFLOW**2) & (sizes.max(axis=1) < NEAR_OVERFLOW))
         )
-        if self._problem.terms:
+        if self._problem.has_bounded_curvature:
             return bad - 1, "overflow"
         has_no_slope = not np.isfinite(self._problem.cost.gradient(thetas[bad - 1])).all()
         has_no_value = np.isnan(costs[bad]) and np.abs(thetas[bad]).max() < MAX_START
@@ -163,7 +163,7 @@ class _FinishLine:
     def _review(self, theta: Floats, step: int) -> bool:
         """Look again for the minimum that the run is heading for, unless there is only one."""
         optimum = self._problem.optimum
-        is_settled = optimum is not None and optimum.flat is None
+        is_settled = optimum is not None and optimum.flat is None and self._problem.is_convex
         limit = self._update.step_limit
         self.next_review = limit if is_settled else min(max(8, 2 * step), limit)
         if is_settled and self._convergence:
@@ -178,7 +178,9 @@ def _ceiling(update: Update, first_cost: float) -> float:
     problem, run = update.problem, update.run
     limit = stability_limit(problem, run)
     is_known_stable = limit and limit.is_exact and update.alpha <= limit.alpha and not run.mistake
-    has_bounded_steps = update.optimizer.stride or (problem.terms and not problem.is_quadratic)
+    has_bounded_steps = update.optimizer.stride or (
+        problem.has_bounded_curvature and not problem.is_quadratic
+    )
     if is_known_stable or has_bounded_steps or run.decay:
         return np.inf
     usual = abs(cost_at(problem.cost, problem.default_start))

@@ -10,10 +10,14 @@ from costfit_gui.core.descent.mistakes import MISTAKES, NO_MISTAKE, Mistake
 from costfit_gui.core.descent.optimizers import Gradient
 from costfit_gui.core.descent.spec import DEFAULT_STEPS, MAX_STEPS, RunSpec
 from costfit_gui.core.models.costs import Cost
+from costfit_gui.core.models.exact.damped import NewtonStep, newton_step
 from costfit_gui.core.models.problem import Problem
 from costfit_gui.core.refusal import Refusal
 
 MAX_TRACE_BYTES = 384_000_000
+NEWTON_LIMIT = 200
+DEAR_STEPS = 10_000
+"""For an equation or a typed loss, whose steps cost more, and for a run that may jitter about a kink."""
 
 
 def most_steps(problem: Problem, run: RunSpec) -> int:
@@ -25,6 +29,10 @@ def most_steps(problem: Problem, run: RunSpec) -> int:
 def planned_steps(problem: Problem, run: RunSpec) -> int:
     if run.steps is not None:
         return run.steps
+    if run.make_optimizer().uses_curvature:
+        return run.continued_from + NEWTON_LIMIT
+    if problem.data and not problem.has_bounded_curvature and run.stop_early:
+        return run.continued_from + min(DEAR_STEPS, max(200, 200_000_000 // problem.cost.size))
     if not (problem.has_no_minimum and run.stop_early):
         return min(DEFAULT_STEPS, most_steps(problem, run))
     enough_to_see_w_grow = 2000 if problem.cost.size <= 200_000 else 200
@@ -33,7 +41,10 @@ def planned_steps(problem: Problem, run: RunSpec) -> int:
 
 def obstacle_to(mistake: Mistake, problem: Problem, run: RunSpec) -> str | None:
     loss = type(problem.data.loss) if problem.data else None
-    return mistake.obstacle("b" in problem.names, loss, bool(run.make_optimizer().memories))
+    optimizer = run.make_optimizer()
+    if optimizer.uses_curvature and (mistake is not NO_MISTAKE or (loss and loss.has_kink)):
+        return "newton_needs_curvature" if mistake is NO_MISTAKE else "mistake_needs_plain"
+    return mistake.obstacle(problem.has_b, loss, bool(optimizer.memories))
 
 
 class Update:
@@ -46,8 +57,11 @@ class Update:
         self.alpha, self.step_limit = alpha_of(problem, run), planned_steps(problem, run)
         self.row_count = len(problem.data.rows.y) if problem.data else 1
         self.is_batched = is_batched(problem, run)
-        self.follows_true_gradient = self.mistake is NO_MISTAKE and not self.is_batched
+        self.follows_true_gradient = self.mistake is NO_MISTAKE and not (
+            self.is_batched or self.optimizer.uses_curvature
+        )
         self._shuffled: tuple[int, Indices] | None = None
+        self._newton: tuple[object, NewtonStep] | None = None
 
     def first_state(self, theta: Floats) -> Floats:
         return np.vstack([theta, np.zeros((len(self.optimizer.memories), len(theta)))])
@@ -92,8 +106,22 @@ class Update:
         if self.follows_true_gradient:
             self.follow(cost.gradient, states, first_step)
         else:
-            steps = count(first_step)
-            self.follow(lambda theta: self.gradient_at(next(steps), theta), states, first_step)
+            steps, pull = (
+                count(first_step),
+                self._newton_pull if self.optimizer.uses_curvature else self.gradient_at,
+            )
+            self.follow(lambda theta: pull(next(steps), theta), states, first_step)
+
+    def newton_at(self, step: int, theta: Floats) -> NewtonStep:
+        """A run that has come to rest is asked about the same place again and again."""
+        key, known = (self.alpha_at(step), theta.tobytes()), self._newton
+        if known is None or known[0] != key:
+            self._newton = known = key, newton_step(self.problem.cost, theta, self.problem.scales, key[0])
+        return known[1]
+
+    def _newton_pull(self, step: int, theta: Floats) -> Floats:
+        newton = self.newton_at(step, theta)
+        return newton.share * newton.direction
 
     def follow(self, gradient: Gradient, states: Floats, first_step: int) -> None:
         self.optimizer.fill(gradient, self.alphas(first_step, len(states) - 1), states, first_step)

@@ -6,7 +6,9 @@ from costfit_gui.core.data.coding import MAX_CATEGORIES
 from costfit_gui.core.data.default_columns import is_two_valued
 from costfit_gui.core.data.formulas import relatives_of, sources_of
 from costfit_gui.core.descent.mistakes import MISTAKES
+from costfit_gui.core.lab.equations import input_names, with_input_replaced
 from costfit_gui.core.lab.lab import Lab
+from costfit_gui.core.refusal import Refusal
 
 MOST_SEARCHED_CELLS = 1_000_000
 
@@ -15,19 +17,34 @@ def with_target(lab: Lab, y: int) -> Lab:
     """Choosing an input as y puts the old y in its place."""
     old = lab.model
     x = tuple(index for index in old.x if index != y)
-    return lab.with_model(y=y, x=x or (old.x if old.y in (None, y) else (old.y,)))
+    return _with_equation_following(
+        lab, lab.with_model(y=y, x=x or (old.x if old.y in (None, y) else (old.y,)))
+    )
 
 
 def with_inputs(lab: Lab, x: tuple[int, ...]) -> Lab:
     old = lab.model
-    return lab.with_model(x=x, y=old.x[0] if x == (old.y,) and len(old.x) == 1 else old.y)
+    return _with_equation_following(
+        lab, lab.with_model(x=x, y=old.x[0] if x == (old.y,) and len(old.x) == 1 else old.y)
+    )
+
+
+def _with_equation_following(old: Lab, new: Lab) -> Lab:
+    if not old.model.equation or new.model.x == old.model.x:
+        return new
+    if not len(old.model.x) == len(new.model.x) == 1:
+        raise Refusal("equation_decides_inputs")
+    return with_input_replaced(old, input_names(old)[0], new)
 
 
 def with_model_kind(lab: Lab, name: str) -> Lab:
     """A model for classes takes a two-valued column for y, if y is none and the table has one."""
-    lab = lab.with_model(model=name)
+    if name != lab.model.model:
+        lab = lab.with_model(model=name, equation="", guess="", hold="")
     table, model, mistake = lab.table, lab.model, lab.fit_runs.current.mistake
-    if mistake and MISTAKES[mistake].obstacle(has_b=True, loss=model.loss_type, has_memory=False):
+    if mistake and MISTAKES[mistake].obstacle(
+        has_b=not model.kind.is_typed, loss=model.loss_type, has_memory=False
+    ):
         lab = lab.with_run(mistake=None)
     is_large = table.row_count * len(table.columns) > MOST_SEARCHED_CELLS
     if not model.has_classes or model.y is None or is_large or is_two_valued(table, model.y):
@@ -39,6 +56,8 @@ def with_model_kind(lab: Lab, name: str) -> Lab:
 def with_new_input(lab: Lab, column: int) -> Lab:
     """A formula column takes the place of the only input, or of the only one that it is computed from."""
     table, x = lab.table, lab.model.x
+    if lab.model.equation and len(x) > 1:
+        return lab
     sources = {table.places[name] for name in sources_of(table, table.columns[column].formula)}
     replaced = x if len(x) == 1 else tuple(sources) if len(sources) == 1 else ()
     return with_inputs(lab, tuple(sorted({*x, column} - {*replaced} | {column})))
@@ -49,7 +68,7 @@ def with_new_target(lab: Lab, column: int) -> Lab:
     lab = with_target(lab, column)
     relatives = relatives_of(lab.table, column)
     x = tuple(index for index in lab.model.x if index not in relatives)
-    return lab.with_model(x=x or possible_inputs(lab)[:1] or lab.model.x)
+    return lab if lab.model.equation else lab.with_model(x=x or possible_inputs(lab)[:1] or lab.model.x)
 
 
 def possible_inputs(lab: Lab) -> tuple[int, ...]:

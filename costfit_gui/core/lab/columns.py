@@ -16,6 +16,7 @@ from costfit_gui.core.direction import without_direction_marks
 from costfit_gui.core.formula import parse_rule
 from costfit_gui.core.lab.edits import grown, with_columns_chosen
 from costfit_gui.core.lab.lab import Lab
+from costfit_gui.core.models.equations.equation import parameters_of
 from costfit_gui.core.models.model import LOGISTIC
 from costfit_gui.core.models.spec import ModelSpec
 from costfit_gui.core.refusal import Refusal
@@ -40,11 +41,26 @@ def rename_column(lab: Lab, column: int, name: str) -> Lab:
         replace(each, formula=follow(each.formula)) if each.formula else each for each in table.columns
     ]
     columns[column] = replace(columns[column], name=name)
-    lab = _with_models(lab, lambda spec: replace(spec, where=follow(spec.where)))
+
+    def followed(spec: ModelSpec) -> ModelSpec:
+        if not (spec.equation and column in spec.x and max(spec.x) < len(table.columns)):
+            return replace(spec, where=follow(spec.where))
+        inputs = tuple(table.columns[index].name for index in spec.x)
+        if name in parameters_of(spec.equation, inputs):
+            raise Refusal("name_is_parameter", name=name)
+        return replace(
+            spec, where=follow(spec.where), equation=respelled(spec.equation, inputs, renamed, is_open=True)
+        )
+
+    old = table.columns[column].name
+    derived = tuple(
+        replace(each, terms=tuple((weight, term.replace(old, name)) for weight, term in each.terms))
+        for each in lab.results.derived
+    )
     return replace(
-        lab,
+        _with_models(lab, followed).with_results(derived=derived),
         table=replace(table, columns=tuple(columns)),
-        model=replace(lab.model, where=follow(lab.model.where)),
+        model=followed(lab.model),
     )
 
 
@@ -61,6 +77,8 @@ def delete_column(lab: Lab, column: int) -> Lab:
     name = columns.pop(column).name
     if users := [each.name for each in columns if name in sources_of(table, each.formula)]:
         raise Refusal("column_in_formula", column=name, users=users)
+    if lab.model.equation and column in lab.model.x:
+        raise Refusal("column_in_formula", column=name, users=[lab.model.equation])
     if name in sources_of(table, lab.model.where):
         raise Refusal("column_in_condition", column=name, condition=lab.model.where)
     return _with_columns(
@@ -132,7 +150,7 @@ def one_against_the_rest(lab: Lab, label: str) -> Lab:
     if not any(each.formula == formula for each in lab.table.columns):
         lab = with_formula_column(lab, Definition(f"{target.name} is {label}"[:MAX_NAME_LENGTH], "", formula))
     y = next(index for index, each in enumerate(lab.table.columns) if each.formula == formula)
-    return lab.with_model(y=y, model=LOGISTIC.name)
+    return lab.with_model(y=y, model=LOGISTIC.name, equation="", guess="", hold="")
 
 
 def classes_of_target(lab: Lab, most: int) -> list[str]:
@@ -169,7 +187,14 @@ def _with_columns(lab: Lab, columns: list[Column], new_index: Callable[[int], in
     def moved(spec: ModelSpec) -> ModelSpec:
         x, swapped = tuple(map(new_index, spec.x)), tuple(map(new_index, spec.swapped))
         y = None if spec.y is None else new_index(spec.y)
-        return replace(spec, x=x, y=y, swapped=tuple(index for index in swapped if index != DELETED))
+        sigma = DELETED if spec.sigma is None else new_index(spec.sigma)
+        return replace(
+            spec,
+            x=x,
+            y=y,
+            sigma=None if sigma == DELETED else sigma,
+            swapped=tuple(index for index in swapped if index != DELETED),
+        )
 
     model, group = moved(lab.model), DELETED if lab.results.group is None else new_index(lab.results.group)
     if DELETED in model.columns:

@@ -11,8 +11,9 @@ from costfit_gui.core.data.table import Table
 from costfit_gui.core.descent.diagnosis import Status
 from costfit_gui.core.descent.spec import RunSpec
 from costfit_gui.core.descent.trace import Trace
+from costfit_gui.core.models.equations.equation import Equation
 from costfit_gui.core.models.features import Features
-from costfit_gui.core.models.problem import Fit, Problem, has_rows, is_linear
+from costfit_gui.core.models.problem import Fit, Predictor, Problem, has_rows
 from costfit_gui.core.models.spec import ModelSpec
 from costfit_gui.core.refusal import Refusal
 from costfit_gui.core.results.results import FitRecord
@@ -51,9 +52,13 @@ class KeptRun:
     """It is the exact minimum, kept without a run."""
     record: FitRecord | None = None
     """The results of its model, as they were when it was kept."""
+    equation: Equation | None = None
+    """In place of `features`."""
 
     def __post_init__(self) -> None:
-        width = self.features.parameter_count if self.features else len(self.thetas[0]) if self.thetas else 0
+        width = (
+            self.predictor.parameter_count if self.predictor else len(self.thetas[0]) if self.thetas else 0
+        )
         if not 0 < len(self.steps) == len(self.thetas) == len(self.costs) or {
             len(t) for t in self.thetas
         } != {width}:
@@ -76,7 +81,12 @@ class KeptRun:
             thetas=tuple(map(tuple, trace.thetas[steps].tolist())),
             costs=tuple(trace.costs[steps].tolist()),
             is_of_this_table=data is not None,
+            equation=data.predictor if data and isinstance(data.predictor, Equation) else None,
         )
+
+    @property
+    def predictor(self) -> Features | Equation | None:
+        return self.features or self.equation
 
     @cached_property
     def arrays(self) -> tuple[Indices, Floats, Floats]:
@@ -104,37 +114,42 @@ class KeptRun:
     def shares_axes_with(self, problem: Fit) -> bool:
         """Its curve can be drawn over this problem's data."""
         ours, theirs, selection = self.subject, problem.data.spec, problem.data.selection
-        if ours is None or self.features is None or len(self.features.input_means) != len(selection.inputs):
+        if ours is None or (len(self.features.input_means) if self.features else len(ours.x)) != len(
+            selection.inputs
+        ):
             return False
         has_same_words = not selection.categories or (
             ours.where == theirs.where and not self.is_stale(problem)
         )
-        return has_same_words and (ours.columns, ours.model, ours.swapped) == (
+        return has_same_words and (ours.columns, ours.has_classes, ours.swapped) == (
             theirs.columns,
-            theirs.model,
+            theirs.has_classes,
             theirs.swapped,
         )
 
     def path_on(self, problem: Problem) -> Floats | None:
         """Its parameters in this problem's training coordinates, if they mean the same there."""
         thetas = self.arrays[1]
-        if not is_linear(problem):
+        if not has_rows(problem):
             return None if self.is_stale(problem) or thetas.shape[1] != len(problem.names) else thetas
-        ours, theirs = self.features, problem.terms.features
-        if not (
-            ours
-            and self.shares_axes_with(problem)
-            and (ours.terms, ours.intercept) == (theirs.terms, theirs.intercept)
-        ):
+        ours, theirs = self.predictor, problem.data.predictor
+        if not (ours and self.shares_axes_with(problem) and _meaning(ours) == _meaning(theirs)):
             return None
         with np.errstate(all="ignore"):
             return thetas if ours == theirs else thetas @ ours.to_data_units.T @ theirs.from_data_units.T
+
+
+def _meaning(predictor: Predictor) -> object:
+    """What its parameters stand for, whatever they are counted in."""
+    if isinstance(predictor, Equation):
+        return predictor.text, predictor.held
+    return (predictor.terms, predictor.intercept) if isinstance(predictor, Features) else None
 
 
 def _digest(table: Table, spec: ModelSpec) -> str | None:
     """None if the table lacks a column that the model needs."""
     try:
         tested = sorted(table.places[name] for name in sources_of(table, spec.where))
-        return table.digest([*spec.columns, *tested])
+        return table.digest([*spec.columns, *tested, *spec.used_sigma])
     except (Refusal, IndexError):
         return None

@@ -21,7 +21,7 @@ from costfit_gui.core.results.spec import ResultsSpec
 Workspace = Literal["fit", "bias_variance", "function"]
 
 # A start in training coordinates means nothing once one of these changes.
-COORDINATE_SETTINGS = ("x", "y", "model", "degree", "intercept", "scaled")
+COORDINATE_SETTINGS = ("x", "y", "model", "degree", "intercept", "scaled", "equation", "guess", "hold")
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,11 @@ class Lab:
 
     def __post_init__(self) -> None:
         check_bounds(self)
-        for column in (*self.model.columns, *self.model.swapped, *filter(None, [self.results.group])):
+        for column in (
+            *self.model.columns,
+            *self.model.swapped,
+            *filter(None, [self.results.group, self.model.sigma]),
+        ):
             require_between("column", column, 0, len(self.table.columns) - 1)
 
     @property

@@ -30,11 +30,11 @@ def binned(rows: RowCost, best: Floats | None, checkpoint: Checkpoint = carry_on
     ):
         bins = ((values - values.min()) * (count / (np.ptp(values) or 1))).astype(np.intp)
         cells = cells * count + np.minimum(bins, count - 1)
-    counts = np.bincount(cells)
+    counts = np.bincount(cells, rows.weights)
     filled = counts > 0
 
     def means(values: Floats) -> Floats:
-        return np.bincount(cells, values)[filled] / counts[filled]
+        return np.bincount(cells, rows.weighted(values))[filled] / counts[filled]
 
     design = np.array([means(term) for term in paced(rows.design, checkpoint)])
-    return replace(rows, design=design, y=means(rows.y), weights=counts[filled] / counts[filled].mean())
+    return replace(rows, design=design, y=means(rows.y), weights=counts[filled] * filled.sum() / len(rows.y))

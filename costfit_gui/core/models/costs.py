@@ -51,7 +51,7 @@ class RowCost:
     penalty: Floats
     """For each parameter: λ/m, or 0 for b."""
     weights: Floats | None = None
-    """How many rows each row stands for, relative to the average."""
+    """What each row's loss is multiplied by."""
 
     @property
     def size(self) -> int:
@@ -60,51 +60,63 @@ class RowCost:
     @cached_property
     def largest_row_curvature(self) -> float:
         """The most that one row's loss can curve, which bounds α for the smallest batches."""
-        return self.loss.largest_curvature * float(np.einsum("ij,ij->j", self.design, self.design).max())
+        return self.loss.largest_curvature * float(
+            self.weighted(np.einsum("ij,ij->j", self.design, self.design)).max()
+        )
+
+    def weighted(self, values: Floats, rows: slice = slice(None)) -> Floats:
+        return values if self.weights is None else values * self.weights[rows]
+
+    def scores_in(self, thetas: Floats, rows: slice) -> Floats:
+        """For one θ, or for each row of several."""
+        return thetas @ self.design[:, rows]
+
+    def linearised(self, theta: Floats, rows: slice = slice(None)) -> tuple[Floats, Floats]:
+        """z, and ∂z/∂θ with a column for each row."""
+        design = self.design[:, rows]
+        return theta @ design, design
 
     def scores(self, theta: Floats, checkpoint: Checkpoint = carry_on) -> Floats:
         z = np.empty(len(self.y))
         for rows in blocks(len(z)):
             checkpoint()
-            z[rows] = theta @ self.design[:, rows]
+            z[rows] = self.scores_in(theta, rows)
         return z
 
     def jacobian(self, theta: Floats) -> Floats:
-        """∂z/∂θ, with a column for each row."""
-        return self.design
+        return self.linearised(theta)[1]
 
     @cached_property
     def is_one(self) -> Flags:
         return self.y > 0
 
     def of_rows(self, rows: Indices) -> "RowCost":
-        return replace(self, design=self.design[:, rows], y=self.y[rows])
+        weights = None if self.weights is None else self.weights[rows]
+        return replace(self, design=self.design[:, rows], y=self.y[rows], weights=weights)
 
     def values(self, thetas: Floats) -> Floats:
         totals = np.zeros(len(thetas))
         for rows in blocks(len(self.y)):
             for some in blocks(len(thetas), max(1, BLOCK // len(self.y))):
-                losses = self.loss.values(thetas[some] @ self.design[:, rows], self.y[rows])
+                losses = self.loss.values(self.scores_in(thetas[some], rows), self.y[rows])
                 totals[some] += losses.sum(axis=1) if self.weights is None else losses @ self.weights[rows]
         return totals / len(self.y) + thetas**2 @ self.penalty / 2
 
     def gradient(self, theta: Floats) -> Floats:
         if len(self.y) > BLOCK:
             return self.value_and_gradient(theta)[1]
-        slopes = self.loss.slopes(theta @ self.design, self.y)
-        if self.weights is not None:
-            slopes *= self.weights
-        return self.design @ slopes / len(self.y) + self.penalty * theta
+        z, jacobian = self.linearised(theta)
+        return jacobian @ self.weighted(self.loss.slopes(z, self.y)) / len(self.y) + self.penalty * theta
 
     def value_and_gradient(self, theta: Floats, checkpoint: Checkpoint = carry_on) -> tuple[float, Floats]:
         """One pass over a large table for both."""
         total, gradient = 0.0, np.zeros(len(theta))
         for rows in blocks(len(self.y)):
             checkpoint()
-            design = self.design[:, rows]
-            losses, slopes = self.loss.total_and_slopes(theta @ design, self.y[rows])
-            total += losses
-            gradient += design @ slopes
+            (z, jacobian), y = self.linearised(theta, rows), self.y[rows]
+            losses, slopes = self.loss.total_and_slopes(z, y)
+            total += losses if self.weights is None else float(self.loss.values(z, y) @ self.weights[rows])
+            gradient += jacobian @ self.weighted(slopes, rows)
         m = len(self.y)
         return total / m + float(theta**2 @ self.penalty) / 2, gradient / m + self.penalty * theta
 
@@ -121,12 +133,25 @@ class SquaredCost:
 
     @classmethod
     def of(
-        cls, design: Floats, y: Floats, intercept: bool, curvature: float, checkpoint: Checkpoint = carry_on
+        cls,
+        design: Floats,
+        y: Floats,
+        intercept: bool,
+        curvature: float,
+        checkpoint: Checkpoint = carry_on,
+        weights: Floats | None = None,
     ) -> "SquaredCost":
-        means = np.array([values.mean() for values in paced([*design, y], checkpoint)]) * intercept
+        means = (
+            np.array([np.average(each, weights=weights) for each in paced([*design, y], checkpoint)])
+            * intercept
+        )
         centred = (np.vstack([design[:, rows], y[rows]]) - means[:, None] for rows in qr_blocks(design))
+        if weights is not None:
+            centred = (
+                part * weights[rows] ** 0.5 for part, rows in zip(centred, qr_blocks(design), strict=True)
+            )
         spread = triangular_factor(centred, checkpoint) / np.sqrt(len(y))
-        folded = np.vstack([spread, means]) * np.sqrt(curvature)
+        folded = np.vstack([spread, means * mean_weight(weights) ** 0.5]) * np.sqrt(curvature)
         return cls(folded[:, :-1], folded[:, -1])
 
     def plus_squares_of(self, rows: Floats) -> "SquaredCost":
@@ -142,6 +167,10 @@ class SquaredCost:
     def gradient(self, theta: Floats) -> Floats:
         gradient: Floats = (self.matrix.dot(theta) - self.target).dot(self.matrix)
         return gradient
+
+
+def mean_weight(weights: Floats | None) -> float:
+    return 1.0 if weights is None else float(weights.mean())
 
 
 def numerical_hessian(cost: Cost, theta: Floats, scales: Floats) -> Floats:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from costfit_gui.core.arrays import Floats
-from costfit_gui.core.models.costs import Cost, RowCost, SquaredCost
+from costfit_gui.core.models.costs import Cost, RowCost, SquaredCost, mean_weight
 from costfit_gui.core.models.features import Features
 from costfit_gui.core.models.losses import Loss
 from costfit_gui.core.models.selection import Rows
@@ -25,6 +25,7 @@ class Design:
     """Squared error, as steep as the loss ever gets. For a quadratic loss that is the cost itself."""
     term_sizes: Floats
     """The root mean square of each term, or 1 where it is all zeros."""
+    weights: Floats | None
 
     @classmethod
     def of(cls, features: Features, rows: Rows, spec: ModelSpec, checkpoint: Checkpoint) -> "Design":
@@ -34,13 +35,15 @@ class Design:
             if not all(np.abs(values).max() < LARGEST_TERM for values in numbers):
                 raise Refusal("extreme_terms", degree=spec.degree)
         curvature = spec.make_loss().largest_curvature
-        bowl = SquaredCost.of(terms, rows.y, spec.intercept, curvature, checkpoint)
-        sizes = np.linalg.norm(bowl.matrix, axis=0) / np.sqrt(curvature)
-        return cls(features, terms, rows.y, bowl, np.where(sizes > 1 / LARGEST_TERM, sizes, 1.0))
+        bowl = SquaredCost.of(terms, rows.y, spec.intercept, curvature, checkpoint, rows.weights)
+        sizes = np.linalg.norm(bowl.matrix, axis=0) / np.sqrt(curvature * mean_weight(rows.weights))
+        return cls(
+            features, terms, rows.y, bowl, np.where(sizes > 1 / LARGEST_TERM, sizes, 1.0), rows.weights
+        )
 
     def row_cost(self, loss: Loss) -> RowCost:
         """Without a penalty."""
-        return RowCost(self.terms, self.y, loss, np.zeros(len(self.terms)))
+        return RowCost(self.terms, self.y, loss, np.zeros(len(self.terms)), self.weights)
 
     def cost(self, loss: Loss) -> Cost:
         return self.bowl if loss.is_quadratic else self.row_cost(loss)

@@ -112,6 +112,9 @@ class Features:
         with np.errstate(over="ignore", invalid="ignore"):
             return theta @ self.design(inputs)
 
+    def jacobian(self, theta: Floats, inputs: Floats) -> Floats:
+        return self.design(inputs)
+
     @cached_property
     def to_data_units(self) -> Floats:
         """The matrix that turns training parameters into those of the raw inputs."""

@@ -1,11 +1,12 @@
 """J over one or two parameters, with the others held still, and the ranges in which it looks its best."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from costfit_gui.core.arrays import Floats, blocks
 from costfit_gui.core.models.costs import Cost, numerical_hessian
+from costfit_gui.core.models.losses import SquaredError
 from costfit_gui.core.models.problem import Problem
 from costfit_gui.core.models.typed_function import view_ranges
 from costfit_gui.core.pacing import Checkpoint, carry_on
@@ -85,7 +86,7 @@ def ranges_for(problem: Problem, cost: Slice, places: Floats) -> Floats:
         return np.column_stack([low, high])
 
     scales = problem.scales[cost.free]
-    places = np.vstack([places, np.zeros(len(scales))])
+    places = np.vstack([places, problem.default_start[cost.free]])
     if problem.optimum is None:
         low, high = places.min(axis=0), places.max(axis=0)
         room = np.maximum(5 * scales, 0.35 * (high - low))
@@ -94,7 +95,11 @@ def ranges_for(problem: Problem, cost: Slice, places: Floats) -> Floats:
     # The box around the contour that passes through the farthest place.
     centre = cost.anchor[cost.free]
     gaps = (places - centre) / scales
-    hessian = np.nan_to_num(numerical_hessian(cost, centre, scales) * np.outer(scales, scales))
+    smooth = cost
+    if (data := problem.data) and not problem.has_bounded_curvature:
+        squares = data.squared_error if problem.terms else replace(data.rows, loss=SquaredError())
+        smooth = replace(cost, cost=squares)
+    hessian = np.nan_to_num(numerical_hessian(smooth, centre, scales) * np.outer(scales, scales))
     stiffness = np.maximum(np.diag(hessian), 1e-12)
     height = max(float(np.einsum("ki,ij,kj->k", gaps, hessian, gaps).max()), 0.05 * float(stiffness.min()))
     coupling = hessian[0, -1] ** 2 / stiffness.prod() if len(scales) == 2 else 0.0

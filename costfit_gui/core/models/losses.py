@@ -9,7 +9,9 @@ from typing import ClassVar
 import numpy as np
 
 from costfit_gui.core.arrays import Floats
+from costfit_gui.core.formula import Formula, parse_formula
 from costfit_gui.core.models.model import LINEAR, LOGISTIC, Model
+from costfit_gui.core.refusal import Refusal
 from costfit_gui.core.sigmoid import sigmoid
 
 
@@ -25,7 +27,14 @@ class Loss(ABC):
     """Its curvature is 0 somewhere, so that J can have a flat bottom."""
     is_likelihood: ClassVar[bool] = False
     """e^−L is the probability of the row's class."""
+    has_kink: ClassVar[bool] = False
+    is_typed: ClassVar[bool] = False
     curvature_bound: ClassVar[float] = 1.0
+    """It is only nominal unless `is_bounded`."""
+
+    @property
+    def is_bounded(self) -> bool:
+        return not (self.has_kink or self.is_typed)
 
     @property
     def scale(self) -> float:
@@ -104,6 +113,48 @@ class Huber(Loss):
 
 
 @dataclass(frozen=True)
+class AbsoluteError(Loss):
+    """L = |f − y|."""
+
+    name, model, has_straight_parts, has_kink = "absolute", LINEAR, True, True
+
+    def values(self, z: Floats, y: Floats) -> Floats:
+        return np.abs(z - y)
+
+    def slopes(self, z: Floats, y: Floats) -> Floats:
+        return np.sign(z - y)
+
+    def curvatures(self, z: Floats, y: Floats) -> Floats:
+        return np.zeros_like(z - y)
+
+
+@dataclass(frozen=True)
+class TypedLoss(Loss):
+    name, model, is_convex, is_typed = "typed", LINEAR, False, True
+    loss_formula: str = "(f - y)^4"
+
+    @property
+    def formula(self) -> Formula:
+        formula = parse_formula(self.loss_formula, ("f", "y"))
+        if "f" not in formula.used:
+            raise Refusal("loss_without_f")
+        return formula
+
+    def values(self, z: Floats, y: Floats) -> Floats:
+        return self.formula.value(f=z, y=y)
+
+    @np.errstate(all="ignore")
+    def slopes(self, z: Floats, y: Floats) -> Floats:
+        slopes: Floats = self.formula.with_slopes({"f": z, "y": y}, ("f",))[1]["f"] + np.zeros_like(z - y)
+        return np.where(np.isnan(slopes) & (z == y), 0.0, slopes)
+
+    @np.errstate(all="ignore")
+    def curvatures(self, z: Floats, y: Floats) -> Floats:
+        nudge = 1e-5 * np.abs(z - y) + 1e-12 * np.abs(z) + 1e-300
+        return np.nan_to_num((self.slopes(z + nudge, y) - self.slopes(z - nudge, y)) / (2 * nudge))
+
+
+@dataclass(frozen=True)
 class LogLoss(Loss):
     """L = −y ln f − (1 − y) ln(1 − f).
 
@@ -158,9 +209,16 @@ class SquaredErrorOfSigmoid(SquaredError):
         return self.scale * f * (1 - f) * (f * (1 - f) + (f - y) * (1 - 2 * f))
 
 
-LOSSES: tuple[type[Loss], ...] = (SquaredError, Huber, LogLoss, SquaredErrorOfSigmoid)
+LOSSES: tuple[type[Loss], ...] = (
+    SquaredError,
+    AbsoluteError,
+    Huber,
+    TypedLoss,
+    LogLoss,
+    SquaredErrorOfSigmoid,
+)
 
 
 def losses_for(model: Model) -> dict[str, type[Loss]]:
     """The first is the model's usual one, which is convex."""
-    return {loss.name: loss for loss in LOSSES if loss.model is model}
+    return {loss.name: loss for loss in LOSSES if loss.model.has_classes == model.has_classes}

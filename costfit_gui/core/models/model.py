@@ -15,8 +15,11 @@ class Model:
     """The most that df/dz can be."""
     has_classes: bool = False
     """y is 0 or 1, and f is the probability of 1."""
+    is_typed: bool = False
+    """z is the user's own equation."""
 
 
 LINEAR = Model("linear", lambda z: z)
 LOGISTIC = Model("logistic", sigmoid, steepest=0.25, has_classes=True)
-MODELS = {model.name: model for model in (LINEAR, LOGISTIC)}
+EQUATION = Model("equation", lambda z: z, is_typed=True)
+MODELS = {model.name: model for model in (LINEAR, LOGISTIC, EQUATION)}

@@ -7,9 +7,11 @@ import numpy as np
 
 from costfit_gui.core.arrays import Floats
 from costfit_gui.core.data.table import Table
-from costfit_gui.core.models.costs import Cost, RowCost, cost_at
+from costfit_gui.core.models.costs import Cost, RowCost, SquaredCost, cost_at
+from costfit_gui.core.models.exact.damped import newton_step
 from costfit_gui.core.models.exact.local import local_minimum
 from costfit_gui.core.models.exact.optimum import Optimum
+from costfit_gui.core.models.exact.settling import settled
 from costfit_gui.core.models.features import Features
 from costfit_gui.core.models.losses import Loss
 from costfit_gui.core.models.selection import Selection
@@ -21,6 +23,15 @@ from costfit_gui.core.refusal import Refusal
 class Predictor(Protocol):
     def scores(self, theta: Floats, inputs: Floats) -> Floats:
         """z for inputs in the data's units, of shape (inputs, rows)."""
+
+    def jacobian(self, theta: Floats, inputs: Floats) -> Floats:
+        """∂z/∂θ, with a column for each row."""
+
+    @property
+    def to_data_units(self) -> Floats: ...
+
+    @property
+    def from_data_units(self) -> Floats: ...
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,12 +45,24 @@ class FitData:
     rows: RowCost
     """The training cost row by row, for batches and for explaining. The problem's may be a faster equal."""
     squared_error: Cost
-    """Of z, times half the loss's largest curvature."""
+    """The mean of ½(z − y)², with no weights."""
     test_cost: Cost | None
     drawn_test_cost: Cost | None
     y_variance: float
     rows_on_boundary: int
     """Where a boundary separates the classes: how many rows lie on it."""
+    labels: tuple[str, ...]
+    """For each parameter but b: the term that it weighs, or its own name."""
+    best: tuple[Predictor, Floats] | None
+    """The optimum in a form that predicts accurately, whatever the run trains on."""
+    best_root: Floats | None
+    """R such that RᵀR is the Hessian of the mean loss there."""
+    collinear: tuple[str, ...]
+    """The labels of the parameters that cannot be told apart."""
+    input_ranges: Floats
+    """Shape (2, inputs): the lowest and the highest value of each input, test rows included."""
+    searched_rank: int | None
+    """If the optimum is only the best that a search found: how many parameters can be told apart."""
 
     @property
     def loss(self) -> Loss:
@@ -54,16 +77,10 @@ class LinearTerms:
     """What a problem has if its z is linear in θ. Only then is the curvature of J bounded in advance."""
 
     features: Features
-    names: tuple[str, ...]
-    best: tuple[Features, Floats] | None
-    """The optimum on standardised features, which predicts accurately whatever the run trains on."""
-    best_root: Floats | None
-    """R such that RᵀR is the Hessian of the mean loss there."""
-    collinear: tuple[str, ...]
     scaling_gain: float
     """How many times rounder the bowl would be with scaled inputs."""
-    input_ranges: Floats
-    """Shape (2, inputs): the lowest and the highest value of each input, test rows included."""
+    bowl: SquaredCost
+    """Weighted squared error, as steep as the loss ever gets."""
 
 
 Data = TypeVar("Data", bound=FitData | None, covariant=True)
@@ -73,7 +90,7 @@ Terms = TypeVar("Terms", bound=LinearTerms | None, covariant=True)
 @dataclass(frozen=True, eq=False)
 class ProblemWith(Generic[Data, Terms]):
     names: tuple[str, ...]
-    """Of the parameters: w or w₁, w₂, …, then b."""
+    """Of the parameters: w or w₁, w₂, …, then b, or those of an equation."""
     cost: Cost
     drawn_cost: Cost
     """The same cost, or for a large table a close and much cheaper one."""
@@ -90,12 +107,21 @@ class ProblemWith(Generic[Data, Terms]):
     terms: Terms
     function: FunctionSpec | None = None
     optimum: Optimum | None = None
-    """The global minimum of a convex cost."""
+    """The global minimum of a convex cost, or the best one that a search found."""
     is_convex: bool = False
     is_quadratic: bool = False
     has_no_minimum: bool = False
     smallest_curvature: float = 0.0
     """The least λ on the way to the minimum, which sets how many steps a run takes. 0 if unknown."""
+
+    @property
+    def has_b(self) -> bool:
+        """As an intercept, which comes last. An equation may have any parameter of that name."""
+        return self.names[-1] == "b" and not (self.data and self.terms is None)
+
+    @property
+    def has_bounded_curvature(self) -> bool:
+        return self.terms is not None and self.data is not None and self.data.loss.is_bounded
 
     def start_from(self, start: tuple[float, ...] | None) -> Floats:
         if start is None:
@@ -113,7 +139,16 @@ class ProblemWith(Generic[Data, Terms]):
         is_as_low = cost_at(self.cost, nearest.theta) <= self.optimum.cost * (1 + 1e-12) + self.zero_cost
         return nearest if is_as_low else self.optimum
 
-    def minimum_near(self, theta: Floats, checkpoint: Checkpoint = carry_on) -> Optimum | None:
+    def minimum_near(self: "Problem", theta: Floats, checkpoint: Checkpoint = carry_on) -> Optimum | None:
+        if self.data and self.data.searched_rank is not None and (best := self.optimum):
+            rows, gap = self.data.rows, np.abs((theta - best.theta) / self.scales).max()
+            landing = theta if rows.loss.has_kink else theta - newton_step(rows, theta, self.scales).direction
+            is_single = best.is_bottom and not self.data.collinear
+            if is_single and np.abs((landing - best.theta) / self.scales).max() <= gap / 2:
+                return best
+            found = settled(rows, theta, self.data.searched_rank, checkpoint)
+            is_best = best.is_bottom and np.allclose(found.theta, best.theta, 1e-6, 1e-7 * self.scales)
+            return best if is_best else found if found.is_bottom else None
         if self.optimum is not None:
             return self.nearest_optimum(theta)
         if self.is_convex or self.has_no_minimum:

@@ -34,13 +34,21 @@ class Rows:
     y: Floats
     categories: tuple[range, ...] = ()
     """The inputs that stand for each column of words. At most one of each is 1."""
+    weights: Floats | None = None
+    """1/σ²."""
 
     def __len__(self) -> int:
         return len(self.y)
 
     def pick(self, which: Flags | Indices) -> "Rows":
         inputs = np.ascontiguousarray(self.inputs[:, which])
-        return Rows(self.indices[which], inputs, self.y[which], self.categories)
+        return Rows(
+            self.indices[which],
+            inputs,
+            self.y[which],
+            self.categories,
+            None if self.weights is None else self.weights[which],
+        )
 
 
 @dataclass(frozen=True)
@@ -83,11 +91,17 @@ def select_rows(table: Table, spec: ModelSpec, checkpoint: Checkpoint = carry_on
             table, index, wanted, as_classes=as_classes, swapped=index in spec.swapped
         )
         codings += [coding] if coding else []
-    is_complete = ~np.any([np.isnan(each) for each in paced(values.values(), checkpoint)], axis=0)
+    sigmas = [table.columns[index].values for index in spec.used_sigma]
+    is_complete = ~np.any([np.isnan(each) for each in paced([*values.values(), *sigmas], checkpoint)], axis=0)
     indices = np.flatnonzero(wanted & is_complete)
     if not len(indices):
         raise Refusal("no_complete_rows")
 
+    for index, sigma in zip(spec.used_sigma, sigmas, strict=True):
+        if len(bad := indices[~((sigma[indices] >= SMALLEST) & (sigma[indices] <= LARGEST))]):
+            raise Refusal("bad_sigma", column=table.columns[index].name, rows=(bad[:20] + 1).tolist())
+    if words and spec.kind.is_typed:
+        raise Refusal("equation_words", column=table.columns[next(iter(words))].name)
     is_test, categories = _test_rows(values[spec.columns[-1]][indices], spec, checkpoint), {}
     for index, labels in words.items():
         numbers = values[index][indices].astype(np.intp)
@@ -113,7 +127,9 @@ def select_rows(table: Table, spec: ModelSpec, checkpoint: Checkpoint = carry_on
             size = max(part.max(initial=0), -part.min(initial=0))
             if is_used and (size > LARGEST or 0 < size < SMALLEST):
                 raise Refusal("extreme_numbers", column=column.name, low=SMALLEST, high=LARGEST)
-        return Rows(indices, numbers[:-1], numbers[-1], ranges)
+        return Rows(
+            indices, numbers[:-1], numbers[-1], ranges, sigmas[0][rows] ** -2 if sigmas and is_used else None
+        )
 
     return Selection(
         training=gather(indices[~is_test]),
@@ -141,6 +157,8 @@ def numbers_of_all_rows(table: Table, spec: ModelSpec, selection: Selection) -> 
 def _wanted_rows(table: Table, spec: ModelSpec) -> Flags:
     if not table.row_count:
         raise Refusal("empty_table")
+    if spec.kind.is_typed and spec.y is not None and not spec.equation:
+        raise Refusal("no_equation")
     if spec.y is None or not spec.x:
         if not default_x(table, spec.y):
             _refuse_text(table)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from costfit_gui.core.models.losses import LOSSES, Loss, losses_for
+from costfit_gui.core.models.losses import LOSSES, Loss, TypedLoss, losses_for
 from costfit_gui.core.models.model import MODELS, Model
 from costfit_gui.core.parts import made_from
 from costfit_gui.core.refusal import MAX_SEED, Refusal, bounded, check_bounds, require_known
@@ -33,6 +33,14 @@ class ModelSpec:
     split_seed: int = bounded(0, 0, MAX_SEED)
     where: str = ""
     """The condition that rows must meet, with every name written exactly."""
+    loss_formula: str = TypedLoss.loss_formula
+    sigma: int | None = None
+    """The column of each y's uncertainty."""
+    equation: str = ""
+    """Its names are those of the columns `x`, written exactly, and parameters."""
+    guess: str = ""
+    hold: str = ""
+    """Both as NAME = VALUE, with commas between."""
 
     def __post_init__(self) -> None:
         check_bounds(self, "model.")
@@ -45,6 +53,10 @@ class ModelSpec:
     @property
     def columns(self) -> tuple[int, ...]:
         return self.x if self.y is None else (*self.x, self.y)
+
+    @property
+    def used_sigma(self) -> tuple[int, ...]:
+        return () if self.sigma is None or self.has_classes else (self.sigma,)
 
     @property
     def kind(self) -> Model:

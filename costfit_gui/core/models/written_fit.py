@@ -7,11 +7,11 @@ from weakref import WeakKeyDictionary, proxy
 
 import numpy as np
 
-from costfit_gui.core.arrays import Floats
+from costfit_gui.core.arrays import Floats, spread_out
 from costfit_gui.core.digits import rounded
 from costfit_gui.core.models.convergence import Convergence
 from costfit_gui.core.models.features import Features
-from costfit_gui.core.models.problem import Regression
+from costfit_gui.core.models.problem import Fit, Regression
 
 FAITHFULNESS = 1e-3
 """The most that the written curve may be off, as a share of y's standard deviation."""
@@ -47,7 +47,7 @@ def best_fit(problem: Regression, near: Floats) -> WrittenFit | None:
 class _Notation:
     def __init__(self, problem: Regression) -> None:
         self._problem, features = cast(Regression, proxy(problem)), problem.terms.features
-        low, high = problem.terms.input_ranges
+        low, high = problem.data.input_ranges
         middles = np.array([_round_middle(*ends) for ends in zip(low, high, strict=True)])
         reach = np.maximum(np.abs(low - middles), np.abs(high - middles))
         cancellation = (
@@ -83,7 +83,8 @@ class _Notation:
             return problem.optimum.refined
         if problem.optimum and problem.optimum.flat is not None:
             return self.coefficients(problem.terms.features, problem.nearest_optimum(near).theta)
-        return self.coefficients(*problem.terms.best) if problem.terms.best else None
+        features, theta = problem.data.best or (None, near)
+        return self.coefficients(features, theta) if isinstance(features, Features) else None
 
     def is_at_minimum(self, theta: Floats) -> bool:
         if (optimum := self._problem.optimum) is None:
@@ -120,3 +121,19 @@ def _notation(problem: Regression) -> _Notation:
 
 def _round_middle(low: float, high: float) -> float:
     return round((low + high) / 2, -math.floor(math.log10((high - low) / 4))) if high > low else low
+
+
+@np.errstate(all="ignore")
+def faithful_values(problem: Fit, theta: Floats) -> tuple[list[float], int | None]:
+    """An equation's parameters in the data's units, and the digits that give its curve back."""
+    data, values = problem.data, (problem.to_data_units @ theta).tolist()
+    inputs = data.selection.training.inputs[:, spread_out(len(data.rows.y), 60)]
+    tried = [None, *range(5, 17)]
+    thetas = (
+        np.array([[rounded(value, digits) for value in values] for digits in tried])
+        @ data.predictor.from_data_units
+    )
+    exact, spread = data.predictor.scores(theta, inputs), data.y_variance**0.5
+    misses = np.abs(data.predictor.scores(thetas, inputs) - exact).max(axis=1)
+    is_faithful = ~(misses > 0.9 * FAITHFULNESS * spread) | (np.abs(exact).max() > OUT_OF_SIGHT * spread)
+    return values, tried[int(np.argmax(is_faithful))] if is_faithful.any() else 17

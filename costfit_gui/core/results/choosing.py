@@ -9,9 +9,9 @@ import numpy as np
 
 from costfit_gui.core.arrays import Floats
 from costfit_gui.core.models.features import polynomial_terms
+from costfit_gui.core.models.fitting import prepare
 from costfit_gui.core.models.losses import LogLoss
-from costfit_gui.core.models.problem import FitData, Regression
-from costfit_gui.core.models.regression import prepare
+from costfit_gui.core.models.problem import Fit, FitData
 from costfit_gui.core.pacing import Checkpoint, carry_on
 from costfit_gui.core.refusal import Refusal
 from costfit_gui.core.results.estimates import best_fit_of
@@ -33,7 +33,7 @@ class Candidate:
 
 
 def candidates(
-    problem: Regression, spec: ResultsSpec, dial: Dial, checkpoint: Checkpoint = carry_on
+    problem: Fit, spec: ResultsSpec, dial: Dial, checkpoint: Checkpoint = carry_on
 ) -> Iterator[Candidate]:
     """A model that cannot be cross-validated is passed over."""
     data, rows = problem.data, problem.data.selection.training

@@ -1,21 +1,34 @@
 """The parameters of the exact minimum and whatever follows from them, each with its uncertainty."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 
 from costfit_gui.core.arrays import Floats, blocks
 from costfit_gui.core.formula import parse_rule
-from costfit_gui.core.models.features import Features
-from costfit_gui.core.models.problem import Regression
+from costfit_gui.core.models.equations.equation import Equation
+from costfit_gui.core.models.exact.optimum import split_directions
+from costfit_gui.core.models.exact.settling import RANK_TOLERANCE
+from costfit_gui.core.models.problem import Fit, Predictor
 from costfit_gui.core.pacing import Checkpoint, carry_on, paced
 from costfit_gui.core.refusal import Refusal
 from costfit_gui.core.results.spec import Definition
+from costfit_gui.core.tokens import name_among, tokens_of
 
-Obstacle = Literal["separable", "not_convex", "penalty", "collinear", "no_spare_rows", "other_loss"]
-"""Why there are no errors. With the first two there is no exact minimum either."""
+Obstacle = Literal[
+    "separable",
+    "endless",
+    "not_convex",
+    "no_bottom",
+    "penalty",
+    "collinear",
+    "no_spare_rows",
+    "other_loss",
+    "indistinct",
+]
+"""Why there are no errors. With the first three there is no minimum either. The last spares some."""
 
 ROUNDING = 2e-14
 
@@ -35,19 +48,23 @@ class Spread:
     root: Floats
     """S such that S·Sᵀ is the covariance of the standardised parameters."""
     noise: float
-    """σ of the rows about the fit. 0 for classes."""
+    """σ of the rows about the fit or, with uncertainties, the root of the reduced χ². 0 for classes."""
     freedom: float
     """The degrees of freedom of t. Infinite for Wald's normal intervals."""
     reach: float
     """How many standard errors a 95% interval reaches each way."""
+    flat: Floats
+    """Columns along which the fit does not change. Whatever does change along one has no error."""
+    scatter: float
+    """σ of a new row."""
 
 
 @dataclass(frozen=True, eq=False)
 class BestFit:
-    problem: Regression
-    features: Features
+    problem: Fit
+    predictor: Predictor
     theta: Floats
-    """On the standardised features."""
+    """The predictor's own, which for a line are standardised."""
     values: Floats
     """In the data's units."""
     scores: tuple[Floats, Floats]
@@ -61,7 +78,10 @@ class BestFit:
         if self.spread is None:
             return Estimate(name, value)
         with np.errstate(all="ignore"):
-            se = math.hypot(*(gradient @ self.features.to_data_units @ self.spread.root))
+            gradient = gradient @ self.predictor.to_data_units
+            se, flat = math.hypot(*(gradient @ self.spread.root)), self.spread.flat
+            if np.any(np.abs(gradient @ flat) > 1e-6 * np.abs(gradient) @ np.abs(flat)):
+                return Estimate(name, value)
         margin = self.spread.reach * se
         if not math.isfinite(abs(value) + margin):
             return Estimate(name, value)
@@ -77,9 +97,24 @@ class BestFit:
     def standardised_weights(self) -> Floats | None:
         """Each w in standard deviations of its input and, for numbers, of y. Only without powers."""
         data = self.problem.data
-        if data.spec.degree != 1 or self.problem.terms.collinear or not data.y_variance:
+        if (
+            self.problem.terms is None
+            or data.spec.degree != 1
+            or self.problem.data.collinear
+            or not data.y_variance
+        ):
             return None
-        return self.theta[: len(self.features.terms)] / (1 if data.spec.has_classes else data.y_variance**0.5)
+        return self.theta[: len(data.labels)] / (1 if data.spec.has_classes else data.y_variance**0.5)
+
+    @property
+    def terms(self) -> tuple[tuple[str, str], ...]:
+        return tuple(zip(self.problem.names, self.problem.data.labels, strict=False))
+
+    def bound(self, definition: Definition) -> Definition:
+        """So that it is refused, and not silently changed, once its weights stand for other terms."""
+        tokens = tokens_of(definition.formula, (), logic=True, as_typed=False, is_open=True)
+        used = {name_among(each.text, self.problem.names) for each in tokens}
+        return replace(definition, terms=tuple(each for each in self.terms if each[0] in used))
 
     def derived(self, definitions: tuple[Definition, ...]) -> list[Estimate | Refusal]:
         """Each may use those before it. The error is carried to first order."""
@@ -88,11 +123,16 @@ class BestFit:
             dict(zip(names, self.values, strict=True)),
             dict(zip(names, np.eye(len(names)), strict=True)),
         )
+        for name, held in held_values(self.problem):
+            values[name], slopes[name] = np.float64(held), np.zeros(len(names))
         found: list[Estimate | Refusal] = []
         for each in definitions:
             try:
                 if each.name in values:
                     raise Refusal("derived_name_taken", name=each.name)
+                for weight, term in each.terms:
+                    if (weight, term) not in self.terms:
+                        raise Refusal("derived_term_changed", name=each.name, weight=weight, term=term)
                 formula = parse_rule(each.formula, values, as_typed=True)
                 if formula.leaves != formula.used:
                     raise Refusal("formula_symbol", symbol='"')
@@ -112,58 +152,72 @@ class BestFit:
         """Shape (2, rows): the 95% interval of z, or with the rows' own scatter that of a new y."""
         if self.spread is None:
             return None
-        design = self.features.design(inputs)
-        errors = np.hypot(np.linalg.norm(self.spread.root.T @ design, axis=0), self.spread.noise * of_new_row)
-        ends: Floats = self.theta @ design + np.outer([-1, 1], self.spread.reach * errors)
+        pulls = self.spread.root.T @ self.predictor.jacobian(self.theta, inputs)
+        errors = np.hypot(np.linalg.norm(pulls, axis=0), self.spread.scatter * of_new_row)
+        ends: Floats = self.predictor.scores(self.theta, inputs) + np.outer(
+            [-1, 1], self.spread.reach * errors
+        )
         return ends
 
 
-def parameter_names(problem: Regression) -> tuple[str, ...]:
-    return (*problem.terms.names, *problem.names[len(problem.terms.names) :])
+def held_values(problem: Fit) -> tuple[tuple[str, float], ...]:
+    return problem.data.predictor.held if isinstance(problem.data.predictor, Equation) else ()
 
 
-def obstacle_to_errors(problem: Regression) -> Obstacle | None:
+def parameter_names(problem: Fit) -> tuple[str, ...]:
+    return (*problem.data.labels, *problem.names[len(problem.data.labels) :])
+
+
+def obstacle_to_errors(problem: Fit) -> Obstacle | None:
     loss, spec = problem.data.loss, problem.data.spec
     causes: dict[Obstacle, object] = {
-        "separable": problem.has_no_minimum,
+        "separable": problem.has_no_minimum and spec.has_classes,
+        "endless": problem.has_no_minimum,
         "not_convex": problem.optimum is None,
-        "penalty": spec.l2 and problem.terms.names,
+        "penalty": problem.data.rows.penalty.any(),
         "no_spare_rows": len(problem.data.rows.y) <= len(problem.names),
-        "collinear": problem.terms.collinear,
+        "collinear": problem.terms and problem.data.collinear,
+        "no_bottom": problem.optimum and not problem.optimum.is_bottom,
         "other_loss": not (loss.is_quadratic or loss.is_likelihood),
+        "indistinct": problem.data.collinear,
     }
     return next((cause for cause, holds in causes.items() if holds), None)
 
 
-def best_fit_of(problem: Regression, checkpoint: Checkpoint = carry_on) -> BestFit | None:
+def best_fit_of(problem: Fit, checkpoint: Checkpoint = carry_on) -> BestFit | None:
+    if problem.data.best is None or problem.optimum is None:
+        return None
+    (predictor, theta), selection = problem.data.best, problem.data.selection
+    training, test = (
+        scores_of(predictor, theta, rows.inputs, checkpoint) for rows in (selection.training, selection.test)
+    )
+    y, values, root = selection.training.y, problem.in_data_units(problem.optimum), problem.data.best_root
+    errors = training - y
+    if not problem.data.spec.has_classes and np.linalg.norm(errors) <= ROUNDING * np.linalg.norm(y):
+        rounding = ROUNDING * np.abs(predictor.to_data_units) @ np.full(len(theta), np.abs(theta).max())
+        values, errors = (
+            np.where(np.abs(values) < np.minimum(rounding, problem.zero_sizes), 0.0, values),
+            0 * y,
+        )
+    has_errors = obstacle_to_errors(problem) in (None, "indistinct")
+    spread = _spread(problem, root, errors) if has_errors and root is not None else None
+    return BestFit(problem, predictor, theta, values, (training, test), spread)
+
+
+def _spread(problem: Fit, root: Floats, errors: Floats) -> Spread:
     from scipy.special import stdtrit  # Only here, to keep start-up light.
 
-    if problem.terms.best is None or problem.optimum is None:
-        return None
-    (features, theta), selection, loss = problem.terms.best, problem.data.selection, problem.data.loss
-    scores = tuple(
-        scores_of(features, theta, rows.inputs, checkpoint) for rows in (selection.training, selection.test)
-    )
-    y, spread, root = selection.training.y, None, problem.terms.best_root
-    values, miss = problem.in_data_units(problem.optimum), np.linalg.norm(scores[0] - y)
-    if not problem.data.spec.has_classes and miss <= ROUNDING * np.linalg.norm(y):  # A perfect fit.
-        noise_floor = ROUNDING * np.abs(features.to_data_units) @ np.full(len(theta), np.abs(theta).max())
-        values, miss = (
-            np.where(np.abs(values) < np.minimum(noise_floor, problem.zero_sizes), 0.0, values),
-            0 * miss,
-        )
-    if root is not None and obstacle_to_errors(problem) is None:
-        freedom, noise = math.inf if loss.is_likelihood else len(y) - len(theta), 0.0
-        if not loss.is_likelihood:
-            noise = float(miss / freedom**0.5)
-        inverse = np.linalg.inv(np.linalg.qr(root, mode="r")) * (loss.scale / len(y)) ** 0.5
-        spread = Spread(
-            inverse * (1 if loss.is_likelihood else noise), noise, freedom, float(stdtrit(freedom, 0.975))
-        )
-    return BestFit(problem, features, theta, values, (scores[0], scores[1]), spread)
+    rows, loss = problem.data.rows, problem.data.loss
+    inverse, flat = split_directions(root, RANK_TOLERANCE if problem.data.collinear else 0)
+    flat[np.abs(flat) * np.linalg.norm(root, axis=0)[:, None] < 1e-7] = 0
+    freedom = math.inf if loss.is_likelihood else len(errors) - inverse.shape[1]
+    noise = float(rows.weighted(errors) @ errors / freedom) ** 0.5
+    inverse = inverse * (loss.scale / len(errors)) ** 0.5 * (1 if loss.is_likelihood else noise)
+    usual_sigma = 1.0 if rows.weights is None else float(np.median(rows.weights)) ** -0.5
+    return Spread(inverse, noise, freedom, float(stdtrit(freedom, 0.975)), flat, noise * usual_sigma)
 
 
-def scores_of(features: Features, theta: Floats, inputs: Floats, checkpoint: Checkpoint) -> Floats:
+def scores_of(features: Predictor, theta: Floats, inputs: Floats, checkpoint: Checkpoint) -> Floats:
     z = np.empty(inputs.shape[1])
     for part in paced(blocks(len(z), max(512, 400_000 // len(theta))), checkpoint):
         z[part] = features.scores(theta, inputs[:, part])

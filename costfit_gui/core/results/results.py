@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
-from costfit_gui.core.models.problem import Regression
+from costfit_gui.core.models.problem import Fit
 from costfit_gui.core.models.selection import Rows
 from costfit_gui.core.pacing import Checkpoint, carry_on, paced
 from costfit_gui.core.refusal import Refusal
@@ -12,6 +12,7 @@ from costfit_gui.core.results.estimates import (
     Estimate,
     Obstacle,
     best_fit_of,
+    held_values,
     obstacle_to_errors,
     parameter_names,
 )
@@ -25,7 +26,7 @@ Rowset = Literal["training", "test", "cross_validation"]
 
 @dataclass(frozen=True, eq=False)
 class Results:
-    problem: Regression
+    problem: Fit
     fit: BestFit | None
     scored: dict[Rowset, Scored]
     fold_count: int = 0
@@ -35,7 +36,7 @@ class Results:
     """Why the cross-validation that was asked for is missing."""
 
 
-def results_of(problem: Regression, checkpoint: Checkpoint = carry_on) -> Results:
+def results_of(problem: Fit, checkpoint: Checkpoint = carry_on) -> Results:
     fit, selection = best_fit_of(problem, checkpoint), problem.data.selection
     sets: dict[Rowset, Rows] = {"training": selection.training, "test": selection.test}
     found = {
@@ -71,6 +72,7 @@ class Quantity:
     unit: str = ""
     formula: str = ""
     weight: float | None = None
+    is_held: bool = False
 
 
 @dataclass(frozen=True)
@@ -89,6 +91,11 @@ class FitRecord:
     fold_count: int = 0
     group: str = ""
     obstacle: Obstacle | None = None
+    indistinct: tuple[str, ...] = ()
+    is_equation: bool = False
+    is_searched: bool = False
+    """Its minimum is only the best that was found."""
+    freedom: int = 0
 
 
 def record_of(results: Results, derived: tuple[Definition, ...], threshold: float) -> FitRecord:
@@ -100,13 +107,24 @@ def record_of(results: Results, derived: tuple[Definition, ...], threshold: floa
     parts = zip(problem.names, estimates, parameter_units(problem), strict=True)
     found = fit.derived(derived) if fit else [None] * len(derived)
     target = columns[spec.columns[-1]]
+    parameters = [Quantity(*part, weight=weight_of.get(place)) for place, part in enumerate(parts)]
+    parameters += [
+        Quantity(name, Estimate(name, value), is_held=True) for name, value in held_values(problem)
+    ]
+    scores = {name: each.at(threshold) for name, each in results.scored.items()}
+    freedom = len(problem.data.rows.y) - (problem.data.searched_rank or len(problem.names))
+    if fit and (weights := problem.data.rows.weights) is not None:
+        chi_squared = float(weights @ (fit.scores[0] - problem.data.rows.y) ** 2)
+        scores["training"] = scores["training"] | {
+            "reduced_chi_squared": chi_squared / freedom if freedom > 0 else None
+        }
     return FitRecord(
         inputs=tuple(columns[index].name for index in spec.x),
         target=target.name,
         unit=unit_of(target),
         has_classes=spec.has_classes,
         threshold=threshold,
-        parameters=tuple(Quantity(*part, weight=weight_of.get(place)) for place, part in enumerate(parts)),
+        parameters=tuple(parameters),
         derived=tuple(
             Quantity(
                 each.name,
@@ -116,16 +134,20 @@ def record_of(results: Results, derived: tuple[Definition, ...], threshold: floa
             )
             for each, value in zip(derived, found, strict=True)
         ),
-        scores={name: each.at(threshold) for name, each in results.scored.items()},
+        scores=scores,
         counts={name: each.count for name, each in results.scored.items()},
         fold_count=results.fold_count,
         group=results.group,
         obstacle=obstacle_to_errors(problem),
+        indistinct=problem.data.collinear,
+        is_equation=problem.terms is None,
+        is_searched=problem.data.searched_rank is not None,
+        freedom=freedom,
     )
 
 
 def assess(
-    problem: Regression, spec: ResultsSpec, threshold: float, checkpoint: Checkpoint = carry_on
+    problem: Fit, spec: ResultsSpec, threshold: float, checkpoint: Checkpoint = carry_on
 ) -> tuple[Results, FitRecord]:
     results = cross_validated(results_of(problem, checkpoint), spec, checkpoint)
     return results, record_of(results, spec.derived, threshold)

@@ -16,6 +16,8 @@ class Definition:
     name: str
     unit: str
     formula: str
+    terms: tuple[tuple[str, str], ...] = ()
+    """Of a derived quantity: each weight that it uses, with the term that this had when it was written."""
 
     @classmethod
     def of(cls, text: str) -> "Definition":

@@ -5,14 +5,16 @@ from collections import Counter
 
 from costfit_gui.core.data.table import Column
 from costfit_gui.core.models.features import SUPERSCRIPTS
-from costfit_gui.core.models.problem import Regression
+from costfit_gui.core.models.problem import Fit
 
 
 def unit_of(column: Column) -> str:
     return "day" if column.is_date else column.unit
 
 
-def parameter_units(problem: Regression) -> list[str]:
+def parameter_units(problem: Fit) -> list[str]:
+    if problem.terms is None:
+        return [""] * len(problem.names)
     data, columns = problem.data, problem.data.table.columns
     top = "" if data.spec.has_classes else unit_of(columns[data.spec.columns[-1]])
     units = ["" if each.is_indicator else unit_of(columns[each.column]) for each in data.selection.inputs]

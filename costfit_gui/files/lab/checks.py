@@ -41,17 +41,27 @@ def check_settings(lab: Lab) -> None:
         for kept in runs.kept:
             _check_kept(kept)
     for kept in lab.fit_runs.kept:
-        if kept.subject is None or kept.features is None:
+        if kept.subject is None or kept.predictor is None:
             raise Damaged("subject")
         _check_model(kept.subject)
-        _check_features(kept.features, kept.subject)
+        if kept.features:
+            _check_features(kept.features, kept.subject)
+        elif equation := kept.equation:
+            require(
+                len(equation.inputs) == len(kept.subject.x) and len(equation.sizes) == len(equation.names),
+                "equation",
+            )
+            require(all(1e-200 < size < 1e200 for size in equation.sizes), "equation")
     for kept in lab.function_runs.kept:
-        require(kept.subject is None and kept.features is None and len(kept.thetas[0]) in (1, 2), "function")
+        require(kept.subject is None and kept.predictor is None and len(kept.thetas[0]) in (1, 2), "function")
 
 
 def _check_model(model: ModelSpec) -> None:
     require(max(len(model.x), len(model.swapped)) <= MAX_COLUMNS, "model")
-    require(all(0 <= index <= MAX_COLUMNS for index in (*model.columns, *model.swapped)), "model")
+    require(
+        all(0 <= index <= MAX_COLUMNS for index in (*model.columns, *model.swapped, *model.used_sigma)),
+        "model",
+    )
 
 
 def _check_run(run: RunSpec) -> None:

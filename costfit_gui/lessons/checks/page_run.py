@@ -14,8 +14,8 @@ from costfit_gui.core.descent.spec import RunSpec
 from costfit_gui.core.descent.trace import Trace, run_to_end
 from costfit_gui.core.lab.lab import Lab, Workspace
 from costfit_gui.core.models.convergence import Convergence
-from costfit_gui.core.models.problem import Problem, Regression
-from costfit_gui.core.models.regression import prepare
+from costfit_gui.core.models.fitting import prepare
+from costfit_gui.core.models.problem import Fit, Problem
 from costfit_gui.core.models.typed_function import prepare_function
 from costfit_gui.core.pacing import Checkpoint, carry_on
 from costfit_gui.words.language import UserError, _
@@ -64,7 +64,7 @@ class PageRun:
         return replace(self, lab=self.lab.with_run(self.workspace, **settings))
 
     @cached_property
-    def regression(self) -> Regression:
+    def regression(self) -> Fit:
         return prepare(self.lab.table, self.lab.model, self.checkpoint)
 
     @cached_property

@@ -53,22 +53,25 @@ def _cost(page_run: PageRun, query: Query) -> float:
     return page_run.at(query.step).cost
 
 
+@quantity("slope", DESCENT, "step", "name")
 @quantity("slope-w", DESCENT, "step")
 @quantity("slope-b", DESCENT, "step")
 def _slope(page_run: PageRun, query: Query) -> float:
-    return float(page_run.at(query.step).gradient[page_run.place_of(query.check[-1])])
+    return float(page_run.at(query.step).gradient[page_run.place_of(query.name or query.check[-1])])
 
 
+@quantity("parameter", DESCENT, "step", "name")
 @quantity("w", DESCENT, "step")
 @quantity("b", DESCENT, "step")
 def _parameter(page_run: PageRun, query: Query) -> float:
-    return float(page_run.at(query.step).readout[page_run.place_of(query.check)])
+    return float(page_run.at(query.step).readout[page_run.place_of(query.name or query.check)])
 
 
+@quantity("best-parameter", DESCENT, "name")
 @quantity("best-w", DESCENT)
 @quantity("best-b", DESCENT)
 def _best_parameter(page_run: PageRun, query: Query) -> float:
-    return float(page_run.minimum.shown[page_run.place_of(query.check[-1])])
+    return float(page_run.minimum.shown[page_run.place_of(query.name or query.check[-1])])
 
 
 @quantity("best-cost", DESCENT)

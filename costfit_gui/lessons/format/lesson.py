@@ -20,6 +20,8 @@ class Query:
     x: tuple[float, ...] = ()
     f: float = 0.5
     y: float = 1
+    name: str = ""
+    """Of a parameter."""
 
 
 @dataclass(frozen=True, eq=False)

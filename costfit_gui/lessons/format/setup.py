@@ -24,6 +24,7 @@ from costfit_gui.settings.setting import (
     Options,
     Setting,
     with_columns_found,
+    with_formulas_read,
     with_values,
 )
 from costfit_gui.settings.simulated import RECIPE
@@ -182,12 +183,10 @@ class Setup:
             run = RunSpec(steps=run.steps) if "formula" in self.settings else run
             lab = replace(lab, function=function, function_runs=Runs(run))
         settings = SETUP_SETTINGS[self.workspace]
-        return with_values(
-            lab,
-            with_columns_found(
-                lab, {settings[name]: value for name, value in self._picked(settings).items()}
-            ),
+        values = with_columns_found(
+            lab, {settings[name]: value for name, value in self._picked(settings).items()}
         )
+        return with_formulas_read(with_values(lab, values), values)
 
     def _fit_lab(self, student_id: str, class_data: Callable[[], Lab]) -> Lab:
         match self.settings.get("data", CLASS_DATA):

@@ -5,10 +5,11 @@ import math
 import numpy as np
 from PySide6.QtCore import Slot
 
+from costfit_gui.core.arrays import spread_out
 from costfit_gui.core.data.coding import MAX_CATEGORIES, class_words, word_numbers
 from costfit_gui.core.data.table import Column
 from costfit_gui.core.lab.columns import band_of, with_band
-from costfit_gui.core.models.problem import Regression, is_linear
+from costfit_gui.core.models.problem import Fit, has_rows
 from costfit_gui.core.tokens import written_word
 from costfit_gui.settings.descent import WHERE, X, Y
 from costfit_gui.state.ranges import padded
@@ -16,7 +17,7 @@ from costfit_gui.state.session import NO_ROWS, Session
 from costfit_gui.ui.drawing.axis import Axis
 from costfit_gui.ui.drawing.plot import Pointer
 from costfit_gui.ui.drawing.sketch import Sketch
-from costfit_gui.ui.fit.view import MOST_LIVE_ROWS, dot_size, outside_colour, spread_out
+from costfit_gui.ui.fit.view import MOST_LIVE_ROWS, dot_size, outside_colour
 from costfit_gui.ui.forms.form import Form
 from costfit_gui.ui.live_panel import LivePanel
 from costfit_gui.ui.theme import colours, faded
@@ -70,7 +71,7 @@ class BandPanel(LivePanel):
         x, y = lab.table.columns[along], lab.table.columns[lab.model.y]
         if is_new := self.has_changed("points", x, y, lab.model.y in lab.model.swapped):
             self._draw_all_rows(x, lab.model.y)
-        problem = frame.problem if frame and is_linear(frame.problem) else None
+        problem = frame.problem if frame and has_rows(frame.problem) else None
         is_current = problem is not None and (problem.data.table, problem.data.spec.columns) == (
             lab.table,
             lab.model.columns,
@@ -105,14 +106,14 @@ class BandPanel(LivePanel):
         )
         self.plot.set_backdrop(sketch)
 
-    def _used_rows(self, problem: Regression) -> Sketch:
+    def _used_rows(self, problem: Fit) -> Sketch:
         selection, c, sketch = problem.data.selection, colours(), Sketch()
         for rows in (selection.training.indices, selection.test.indices):
             some = rows[spread_out(len(rows), MOST_DRAWN_ROWS // 2)]
             sketch.dots(self._x[some], self._y[some], c.data, dot_size(len(self._x)), label=_("rows in use"))
         sketch.key(_("rows not used") * bool(selection.unwanted.any()), outside_colour(), "circle")
-        if problem.terms.best and len(selection.inputs) == 1 and not selection.codings:
-            (features, theta), across = problem.terms.best, np.linspace(*self.plot.x_axis.span, 200)
+        if problem.data.best and len(selection.inputs) == 1 and not selection.codings:
+            (features, theta), across = problem.data.best, np.linspace(*self.plot.x_axis.span, 200)
             sketch.line(across, features.scores(theta, across[None]), c.best, 1.5, "dash", _("best fit"))
         return sketch
 

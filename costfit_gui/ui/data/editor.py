@@ -77,7 +77,7 @@ class ColumnEditor(Panel):
         self.add.clicked.connect(self._add)
         self.as_x.clicked.connect(lambda: self._store(with_new_input))
         self.as_y.clicked.connect(lambda: self._store(with_new_target))
-        view.selectionModel().currentColumnChanged.connect(self._follow_table)
+        view.selectionModel().currentChanged.connect(self._follow_table)
         session.formula_proposed.connect(self._propose)
         session.document.changed.connect(self.refresh)
         session.restrictions_changed.connect(self.refresh)

@@ -95,6 +95,7 @@ class CostPanel(DescentPanel):
 
     def _show_tools(self, names: tuple[str, ...], kind: str, free: list[int]) -> None:
         self.kind.show_value(kind)
+        self.kind.buttons["curve"].setText("J(w)" if names[0].startswith("w") else _("Curve"))
         for other in ("contour", "surface"):
             self.kind.buttons[other].setEnabled(len(names) > 1 and not self.runner.options.hide_curve)
         for which, choice in enumerate(self.choices):

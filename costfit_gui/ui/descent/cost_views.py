@@ -5,7 +5,7 @@ import numpy as np
 from costfit_gui.core.arrays import Floats
 from costfit_gui.core.descent.diagnosis import Status
 from costfit_gui.core.models.landscape import Slice
-from costfit_gui.core.models.problem import is_linear
+from costfit_gui.core.models.problem import has_rows
 from costfit_gui.state.landscape import Region
 from costfit_gui.state.ranges import padded
 from costfit_gui.state.runner import Frame, Runner
@@ -22,10 +22,10 @@ DOTTED_STEPS = 40
 def parameter_axes(frame: Frame, free: list[int], ranges: Floats) -> tuple[Axis, ...]:
     problem = frame.problem
     labels = [problem.names[index] for index in free]
-    if is_linear(problem):
-        terms = problem.terms.names
+    if has_rows(problem):
+        terms = problem.data.labels
         labels = [
-            f"{label}: {terms[i]}" if i < len(terms) > 1 else label
+            f"{label}: {terms[i]}" if problem.terms and i < len(terms) > 1 else label
             for i, label in zip(free, labels, strict=True)
         ]
         if problem.data.spec.scaled:
@@ -98,7 +98,13 @@ class CostView:
             if minimum is None and frame.verdict and frame.verdict.convergence and runner.has_seen_end:
                 minimum = frame.verdict.convergence.minimum
             if minimum:
-                label = _("minimum") if problem.is_convex else _("local minimum")
+                label = (
+                    _("minimum")
+                    if problem.is_convex
+                    else _("best found")
+                    if problem.optimum
+                    else _("local minimum")
+                )
                 sketch.dots(
                     *self.places(minimum.theta[None], np.array([minimum.cost])),
                     c.best,

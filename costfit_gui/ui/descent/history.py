@@ -65,6 +65,8 @@ class HistoryPanel(DescentPanel):
     def draw(self, frame: Frame) -> None:
         options, snapshot, c = self.runner.options, frame.snapshot, colours()
         self.quantity.show_value(options.history)
+        is_equation = frame.problem.data is not None and frame.problem.terms is None
+        self.quantity.buttons["parameters"].setText(_("Parameters") if is_equation else "w, b")
         self.log.show_value(options.log_cost)
         self.log.setEnabled(options.history != "parameters")
         steps = steps_to_draw(snapshot.step)
@@ -95,9 +97,8 @@ class HistoryPanel(DescentPanel):
         if self.has_changed("backdrop", floor):
             backdrop = Sketch()
             if floor is not None:
-                backdrop.rule(
-                    c.best, y=floor, width=1.5, label=_("minimum, J = {value}").format(value=shown(floor))
-                )
+                text = _("best found, J = {value}") if is_equation else _("minimum, J = {value}")
+                backdrop.rule(c.best, y=floor, width=1.5, label=text.format(value=shown(floor)))
             self.plot.set_backdrop(backdrop)
         self.plot.set_live(live)
         text = f"J = {shown(snapshot.cost)}"

@@ -50,7 +50,9 @@ class ReportDialog(QDialog):
         self.fits = QListWidget()
         self.fits.setMaximumHeight(6 * self.fontMetrics().height())
         for run in self._kept:
-            QListWidgetItem(run.name, self.fits).setCheckState(Qt.CheckState.Checked)
+            QListWidgetItem(run.name, self.fits).setCheckState(
+                Qt.CheckState.Checked if run.is_of_this_table else Qt.CheckState.Unchecked
+            )
         rows = {_("Name"): self.name, _("Title"): self.title, _("Your text"): self.text}
         for title, field in {**rows, **({_("Kept fits"): self.fits} if self._kept else {})}.items():
             field.setAccessibleName(title)

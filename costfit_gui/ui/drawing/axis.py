@@ -21,6 +21,8 @@ class Axis:
     high: float
     is_log: bool = False
     is_date: bool = False
+    is_jittered: bool = False
+    """Its points are moved a little, to be told apart. A logarithmic scale would pass that off as data."""
     is_whole: bool = False
     names: tuple[tuple[float, str], ...] = ()
     """Ticks to show in place of numbers."""

@@ -139,7 +139,11 @@ def _chart(plot: Plot, style: FigureStyle) -> list[FigurePart]:
 
 def can_be_logarithmic(plot: Plot, which: int) -> bool:
     axis, is_shaded = (plot.x_axis, plot.y_axis)[which], plot.backdrop.has_image or plot.live.has_image
-    return plot.has_axes and axis.high > 0 and not (is_shaded or axis.is_log or axis.is_date or axis.names)
+    return (
+        plot.has_axes
+        and axis.high > 0
+        and not (is_shaded or axis.is_log or axis.is_date or axis.names or axis.is_jittered)
+    )
 
 
 def _sheet(view: QTableView, most_rows: int) -> Sheet:

@@ -5,6 +5,7 @@ from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QGridLayout
 
 from costfit_gui.core.digits import shown
+from costfit_gui.core.models.equations.equation import MAX_PARAMETERS
 from costfit_gui.core.models.landscape import Slice, ranges_for
 from costfit_gui.settings.descent import START
 from costfit_gui.state.runner import Frame, Runner
@@ -24,8 +25,9 @@ class ByHandPanel(DescentPanel):
 
     def __init__(self, session: Session, runner: Runner) -> None:
         super().__init__(session, runner, _("By hand"), _("Fit with sliders, and discover the shape of J"))
-        self.sliders = [SliderField(Slider(0, 1, 100)) for _parameter in range(2)]
-        self._names = [label(), label()]
+        self.sliders = [SliderField(Slider(0, 1, 100)) for _parameter in range(MAX_PARAMETERS)]
+        self._names = [label() for _slider in self.sliders]
+        self._chosen: list[int] = []
         grid = QGridLayout()
         for which, (name, slider) in enumerate(zip(self._names, self.sliders, strict=True)):
             grid.addWidget(name, which, 0)
@@ -66,7 +68,11 @@ class ByHandPanel(DescentPanel):
             slider.setEnabled(False)
 
     def draw(self, frame: Frame) -> None:
-        problem, pair = frame.problem, list(dict.fromkeys(self.runner.pair))
+        problem = frame.problem
+        is_equation = problem.data and problem.terms is None
+        pair = self._chosen = list(
+            range(len(problem.names)) if is_equation else dict.fromkeys(self.runner.pair)
+        )
         if self.has_changed("ranges", problem, pair):
             anchor = problem.optimum.theta if problem.optimum else problem.default_start
             for index, slider, name in zip(pair, self.sliders, self._names, strict=False):
@@ -100,6 +106,6 @@ class ByHandPanel(DescentPanel):
             wanted = self.session.lab.runs(runner.workspace).current.start
             theta = runner.frame.snapshot.theta.tolist()
             start = list(wanted) if wanted and len(wanted) == len(theta) and not runner.has_run else theta
-            start[runner.pair[which]] = value
+            start[self._chosen[which]] = value
             runner.begin_try()
             self.session.choose(START, tuple(start))

@@ -7,8 +7,9 @@ import numpy as np
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
-from costfit_gui.core.arrays import Floats
-from costfit_gui.core.models.problem import Regression
+from costfit_gui.core.arrays import Floats, spread_out
+from costfit_gui.core.models.features import Features
+from costfit_gui.core.models.problem import Fit
 from costfit_gui.core.models.selection import Rows
 from costfit_gui.state.player import ViewOptions
 from costfit_gui.state.ranges import padded
@@ -18,7 +19,7 @@ from costfit_gui.ui.drawing.axis import Axis
 from costfit_gui.ui.drawing.sketch import Shape, Sketch
 from costfit_gui.ui.drawing.strokes import Colour, pen
 from costfit_gui.ui.drawing.viewport import Viewport
-from costfit_gui.ui.fit.view import MOST_LIVE_ROWS, DrawnFit, FitView, dot_size, scattered, spread_out
+from costfit_gui.ui.fit.view import MOST_LIVE_ROWS, DrawnFit, FitView, dot_size, scattered
 from costfit_gui.ui.theme import colours, faded
 from costfit_gui.words.language import _
 
@@ -28,8 +29,9 @@ SHAPES: tuple[Shape, ...] = ("circle", "triangle", "square", "diamond")
 class FitCurve(FitView):
     along = 0
     """The input on the horizontal axis."""
+    has_y_upwards = True
 
-    def __init__(self, problem: Regression, options: ViewOptions) -> None:
+    def __init__(self, problem: Fit, options: ViewOptions) -> None:
         self.in_log_odds = problem.data.spec.has_classes and options.log_odds
         super().__init__(problem, options)
 
@@ -38,17 +40,19 @@ class FitCurve(FitView):
         if self.in_log_odds:
             ends = np.array([[x.low, x.high]])
             reach = (
-                np.abs(self.problem.terms.best[0].scores(self.problem.terms.best[1], ends)).max()
-                if self.problem.terms.best
+                np.abs(self.problem.data.best[0].scores(self.problem.data.best[1], ends)).max()
+                if self.problem.data.best
                 else 10
             )
             reach = float(np.clip(np.nan_to_num(reach), 3, 30)) * 1.15
             return x, Axis(_("log-odds z"), -reach, reach)
         if self.has_classes:
-            return x, Axis(f"P({self.event_name})", -0.08, 1.08)
+            return x, Axis(f"P({self.event_name})", -0.08, 1.08, is_jittered=True)
         y = self.target_axis()
         # A run starts from the line y = 0, which should be in view unless that would flatten the data.
         low, high = padded([0, y.low, y.high], 0.04)
+        if self.problem.terms is None:
+            return x, y
         return x, replace(y, low=low, high=high) if high - low < 2 * (
             y.high - y.low
         ) and not y.low < 0 < y.high else y
@@ -65,7 +69,7 @@ class FitCurve(FitView):
 
     @cached_property
     def _across(self) -> Floats:
-        return np.linspace(*self.axes[0].span, 200)
+        return np.linspace(*self.axes[0].span, 200 if self.problem.terms else 500)
 
     @cached_property
     def _some_rows(self) -> Rows:
@@ -76,7 +80,8 @@ class FitCurve(FitView):
         return [(self._across[None], colours().model)]
 
     def draw_model(self, sketch: Sketch, model: DrawnFit, threshold: float) -> None:
-        is_straight = len(model.features.terms) <= 1 and (self.in_log_odds or not self.has_classes)
+        is_line = isinstance(model.predictor, Features) and len(model.predictor.terms) <= 1
+        is_straight = is_line and (self.in_log_odds or not self.has_classes)
         across = self._across[[0, -1]] if is_straight else self._across
         model.draw(sketch, across, self.heights(model.scores(across[None])))
 
@@ -107,7 +112,7 @@ class FitCurve(FitView):
 class FitGroups(FitCurve):
     can_edit = False
 
-    def __init__(self, problem: Regression, options: ViewOptions) -> None:
+    def __init__(self, problem: Fit, options: ViewOptions) -> None:
         (self._category,), (self._indicators,) = (
             problem.data.selection.categories,
             problem.data.selection.training.categories,

@@ -5,28 +5,31 @@ from dataclasses import replace
 import numpy as np
 from PySide6.QtCore import Slot
 
-from costfit_gui.core.arrays import Floats
+from costfit_gui.core.arrays import Floats, spread_out
 from costfit_gui.core.descent.contributions import contributions_of
 from costfit_gui.core.digits import shown
 from costfit_gui.core.models.losses import losses_for
 from costfit_gui.core.models.problem import FitData, has_rows
 from costfit_gui.core.parts import made_from
 from costfit_gui.core.sigmoid import log_odds
-from costfit_gui.state.ranges import Range, steady
+from costfit_gui.state.ranges import Range, padded, steady
 from costfit_gui.state.runner import Frame, Runner
 from costfit_gui.state.session import Session
 from costfit_gui.ui.descent.base import DescentPanel
 from costfit_gui.ui.drawing.axis import Axis
 from costfit_gui.ui.drawing.plot import Pointer
 from costfit_gui.ui.drawing.sketch import Sketch
+from costfit_gui.ui.drawing.strokes import Dash
 from costfit_gui.ui.drawing.typeset import FormulaView
-from costfit_gui.ui.fit.view import CLASS_SHAPES, spread_out
+from costfit_gui.ui.fit.view import CLASS_SHAPES
 from costfit_gui.ui.theme import colours, faded
 from costfit_gui.ui.widgets.basic import column, describe, label, row, scrolling
 from costfit_gui.ui.widgets.fields import NumberField, Segments
 from costfit_gui.words.formulas import Line
 from costfit_gui.words.language import _
 from costfit_gui.words.losses import LOSS_WORDS, likelihood_line
+
+RIVAL_DASHES: tuple[Dash, ...] = ("dash", "dot", "dashdot")
 
 
 class LossPanel(DescentPanel):
@@ -75,27 +78,30 @@ class LossPanel(DescentPanel):
         focus = min(int(np.searchsorted(indices, selected[0])), len(indices) - 1) if len(selected) else 0
         positions = np.append(spread_out(len(indices), 150), focus)
         shares, y = contributions_of(problem.data, snapshot, positions), problem.data.rows.y[positions]
-        across = shares.predictions if has_classes else shares.errors
+        across, z_of_rows = (
+            shares.predictions if has_classes else shares.errors,
+            problem.data.rows.of_rows(positions).scores(snapshot.theta),
+        )
+        losses = problem.data.loss.values(
+            z_of_rows, y
+        )  # Without their weights, so that they lie on the curve.
         for widget in (self._try_label, self.tried_f, self.tried_y):
             widget.setVisible(has_classes)
-        self._draw_curves(problem.data, shares.errors)
+        self._draw_curves(problem.data, shares.errors, float(y[-1]) * problem.data.loss.is_typed)
 
         live = Sketch()
         if has_classes:
             for number, shape in enumerate(CLASS_SHAPES):
-                live.dots(across[y == number], shares.losses[y == number], c.classes[number], 7, shape)
+                live.dots(across[y == number], losses[y == number], c.classes[number], 7, shape)
         else:
-            live.dots(across, shares.losses, faded(c.data, 0.85), 7, label=_("rows"))
+            live.dots(across, losses, faded(c.data, 0.85), 7, label=_("rows"))
         if has_classes and self._f is not None:
             target, z = float(self._y), log_odds(self._f)
             loss = float(problem.data.loss.values(np.array(z), np.array(target)))
             f, place, lines = self._f, self._f, []
         else:
-            target, z = (
-                float(y[-1]),
-                float(problem.data.rows.of_rows(positions[-1:]).scores(snapshot.theta)[0]),
-            )
-            f, place, loss = float(shares.predictions[-1]), float(across[-1]), float(shares.losses[-1])
+            target, z = float(y[-1]), float(z_of_rows[-1])
+            f, place, loss = float(shares.predictions[-1]), float(across[-1]), float(losses[-1])
             heading = _("Row {row}: y = {y}, f = {f}").format(
                 row=indices[focus] + 1, y=shown(target), f=shown(f)
             )
@@ -108,19 +114,23 @@ class LossPanel(DescentPanel):
             lines.append(likelihood_line(len(indices), max(snapshot.cost - snapshot.penalty, 0)))
         self.formulas.set_lines(lines)
 
-    def _draw_curves(self, data: FitData, errors: Floats) -> None:
-        """The run's own loss, and in dashes the model's others."""
+    def _draw_curves(self, data: FitData, errors: Floats, target: float) -> None:
+        """The run's own loss, and in dashes the model's others. A typed one may depend on the target."""
         size = float(np.clip(np.nan_to_num(np.abs(errors)).max(), 1e-100, 1e140))
         size, has_classes = max(size, 1e-3 * data.y_variance**0.5), data.spec.has_classes
         self._reach = (
             (-0.02, 1.02) if has_classes else steady(self._reach, (-1.3 * size, 1.3 * size), slack=0.1)
         )
-        if not self.has_changed("curves", data.loss, self._reach):
+        if not self.has_changed("curves", data.loss, self._reach, target):
             return
         sketch, c = Sketch(), colours()
         places = np.linspace(0.002, 0.998, 250) if has_classes else np.linspace(*self._reach, 161)
-        z = np.log(places / (1 - places)) if has_classes else places
-        others = [kind for kind in losses_for(data.spec.kind).values() if kind is not type(data.loss)]
+        z = np.log(places / (1 - places)) if has_classes else places + target
+        others = [
+            kind
+            for kind in losses_for(data.spec.kind).values()
+            if kind is not type(data.loss) and not kind.is_typed
+        ]
         # A loss with a setting of its own, such as Huber's δ, cannot be drawn until it is chosen.
         rivals = [made_from(kind, replace(data.spec, half=not has_classes, delta=None)) for kind in others]
         for y, name in enumerate(LOSS_WORDS[type(data.loss)].curves):
@@ -128,14 +138,14 @@ class LossPanel(DescentPanel):
                 c.classes[y] if has_classes else c.error,
                 name.format(half="½ " * (data.loss.scale == 1)),
             )
-            sketch.line(places, data.loss.values(z, np.array(y)), colour, label=label)
-            for rival in rivals:
-                if np.isfinite(heights := rival.values(z, np.array(y))).all():
-                    sketch.line(places, heights, c.muted, 1, "dash", _(LOSS_WORDS[type(rival)].title))
-        top = float(data.loss.values(z[:1], np.array(float(has_classes)))[0])
+            sketch.line(places, data.loss.values(z, np.array(y + target)), colour, label=label)
+            for rival, dash in zip(rivals, RIVAL_DASHES, strict=False):
+                if np.isfinite(heights := rival.values(z, np.array(y + target))).all():
+                    sketch.line(places, heights, c.muted, 1, dash, _(LOSS_WORDS[type(rival)].title))
+        bottom, top = padded(np.append(data.loss.values(z, np.array(has_classes + target)), 0), 0)
         top = min(max(top, 1.2), 4.2) if has_classes else top
         across = Axis(_("prediction f") if has_classes else _("error f − y"), *self._reach)
-        self.plot.set_axes(across, Axis(_("loss L"), -0.06 * top, top))
+        self.plot.set_axes(across, Axis(_("loss L"), bottom - 0.06 * (top - bottom), top))
         self.plot.set_backdrop(sketch)
 
     @Slot(object)

@@ -8,8 +8,7 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QLineEdit, QMenu
 
 from costfit_gui.core.digits import shown
-from costfit_gui.core.models.problem import is_linear
-from costfit_gui.core.models.written_fit import fit_at
+from costfit_gui.core.models.problem import has_rows
 from costfit_gui.state.predicting import typed_inputs
 from costfit_gui.state.ranges import steady
 from costfit_gui.state.runner import Frame, Runner
@@ -24,7 +23,7 @@ from costfit_gui.ui.theme import colours
 from costfit_gui.ui.widgets.basic import LiveLabel, column, describe, label, row, tool_button
 from costfit_gui.ui.widgets.fields import Segments
 from costfit_gui.words.language import _
-from costfit_gui.words.runs import equation
+from costfit_gui.words.runs import equation_at
 
 MOST_TERMS = 16
 
@@ -86,8 +85,8 @@ class FitPanel(DescentPanel):
         self.add_switch(menu, _("Show each squared error as a square"), "squares")
         self.add_switch(menu, _("Show the best fit"), "best_fit")
         frame = self.runner.frame
-        if frame and is_linear(frame.problem):
-            text = equation(frame.problem, fit_at(frame.problem, frame.snapshot.theta))
+        if frame and has_rows(frame.problem):
+            text = equation_at(frame.problem, frame.snapshot.theta)
             menu.addAction(_("Copy the equation"), lambda: QGuiApplication.clipboard().setText(text))
 
     def clear(self) -> None:
@@ -103,7 +102,7 @@ class FitPanel(DescentPanel):
 
     def draw(self, frame: Frame) -> None:
         problem, options, snapshot = frame.problem, self.runner.options, frame.snapshot
-        assert is_linear(problem)
+        assert has_rows(problem)
         if self.has_changed("view", problem, options, self.plot.zoom) or self.view is None:
             self._set_view(view_of(problem, options))
         view = self.view
@@ -118,7 +117,7 @@ class FitPanel(DescentPanel):
                 self.new_x.setPlaceholderText(inputs)
                 self.new_x.clear()
         if self.has_changed("equation", problem, self.width()):
-            typical = equation(problem, fit_at(problem, -0.01234 * problem.scales), MOST_TERMS)
+            typical = equation_at(problem, -0.01234 * problem.scales + problem.default_start, MOST_TERMS)
             length = self.equation.fontMetrics().horizontalAdvance(typical) / max(self.width(), 1)
             self.equation.set_line_count(min(math.ceil(length + 0.05), 3))
         if self.has_changed("overlay", view, frame.threshold, overlays(frame)):
@@ -127,7 +126,7 @@ class FitPanel(DescentPanel):
         self._mark_selection(live, view, frame)
         self._predict(live, view, frame)
         self.plot.set_live(live)
-        self.equation.show_text(equation(problem, fit_at(problem, snapshot.theta), MOST_TERMS))
+        self.equation.show_text(equation_at(problem, snapshot.theta, MOST_TERMS))
         if snapshot.confusion:
             self.score.show_text(
                 _("Accuracy {percent}%").format(percent=f"{100 * snapshot.confusion.accuracy:.1f}")

@@ -8,7 +8,7 @@ import numpy as np
 from PySide6.QtCore import QObject, Qt, Slot
 from PySide6.QtWidgets import QMenu
 
-from costfit_gui.core.arrays import Floats, Indices
+from costfit_gui.core.arrays import Floats, Indices, spread_out
 from costfit_gui.core.data.table import Table
 from costfit_gui.core.lab import edits
 from costfit_gui.core.lab.lab import Lab
@@ -21,7 +21,7 @@ from costfit_gui.ui.drawing.axis import Axis
 from costfit_gui.ui.drawing.plot import Plot, Pointer
 from costfit_gui.ui.drawing.sketch import MOST_DOTS, Sketch
 from costfit_gui.ui.fit.curves import FitCurve
-from costfit_gui.ui.fit.view import MOST_LIVE_ROWS, FitView, spread_out
+from costfit_gui.ui.fit.view import MOST_LIVE_ROWS, FitView
 from costfit_gui.ui.fit.views import FitMap
 from costfit_gui.ui.theme import colours, faded
 from costfit_gui.ui.widgets.basic import menu_text

@@ -44,12 +44,23 @@ class ContributionsModel(QAbstractTableModel):
             self.endResetModel()
 
     def _terms(self, problem: Fit) -> list[int]:
-        return [index for index in self._chosen if problem.names[index] != "b"]
+        return [index for index in self._chosen if problem.names[index] != "b" or not problem.has_b]
 
     def _titles(self, problem: Fit) -> list[str]:
-        inputs = numbered("x", len(problem.names) - ("b" in problem.names))
+        inputs = (
+            numbered("x", len(problem.data.labels))
+            if problem.terms
+            else [f"∂f/∂{name}" for name in problem.names]
+        )
         shares = [f"∂J/∂{problem.names[index]}" for index in self._chosen]
-        return [*(inputs[index] for index in self._terms(problem)), "y", "f", "f − y", "L", *shares]
+        return [
+            *(inputs[index] for index in self._terms(problem)),
+            "y",
+            "f",
+            "f − y",
+            "L/σ²" if problem.data.spec.used_sigma else "L",
+            *shares,
+        ]
 
     def value(self, row: int, column: int) -> float:
         problem, page = self.problem, row // PAGE
@@ -161,7 +172,7 @@ class RowsPanel(DescentPanel):
         sums = [f"ΣL = {shown(m * max(snapshot.cost - snapshot.penalty, 0))}"]
         sums += [f"∂J/∂{problem.names[index]} = {shown(totals[index])}" for index in chosen]
         self.sums.show_text("    ".join(sums))
-        if problem.data.spec.l2:
+        if problem.data.rows.penalty.any():
             self.note.show_text(_("These are the rows’ sums. The penalty comes on top."))
         else:
             self.note.show_text(

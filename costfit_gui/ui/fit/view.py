@@ -4,9 +4,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from costfit_gui.core.arrays import Floats, Indices
-from costfit_gui.core.models.features import Features
-from costfit_gui.core.models.problem import Regression
+from costfit_gui.core.arrays import Floats, spread_out
+from costfit_gui.core.models.problem import Fit, Predictor
 from costfit_gui.core.models.selection import Rows
 from costfit_gui.core.sigmoid import log_odds
 from costfit_gui.state.player import ViewOptions
@@ -27,7 +26,7 @@ CLASS_SHAPES: tuple[Shape, Shape] = ("circle", "triangle")
 class DrawnFit:
     """A fit, and how to draw it."""
 
-    features: Features
+    predictor: Predictor
     theta: Floats
     colour: Colour
     dash: Dash = "solid"
@@ -35,14 +34,10 @@ class DrawnFit:
     width: float = 1.5
 
     def scores(self, inputs: Floats) -> Floats:
-        return self.features.scores(self.theta, inputs)
+        return self.predictor.scores(self.theta, inputs)
 
     def draw(self, sketch: Sketch, x: Floats, y: Floats) -> None:
         sketch.line(x, y, self.colour, self.width, self.dash, self.label)
-
-
-def spread_out(count: int, most: int = MOST_LIVE_ROWS) -> Indices:
-    return np.linspace(0, count - 1, min(count, most)).astype(np.intp)
 
 
 def dot_size(count: int) -> float:
@@ -66,9 +61,9 @@ class FitView:
     """The drawing of one problem. `axes` may be set to other ranges before anything is drawn."""
 
     can_edit = True
-    in_log_odds = False
+    in_log_odds = has_y_upwards = False
 
-    def __init__(self, problem: Regression, options: ViewOptions) -> None:
+    def __init__(self, problem: Fit, options: ViewOptions) -> None:
         self.problem, self.options = problem, options
         self.training, self.test = problem.data.selection.training, problem.data.selection.test
         self.outside = problem.data.selection.outside
@@ -119,6 +114,8 @@ class FitView:
     def draw_rows(self, sketch: Sketch, rows: Rows, theta: Floats, *, is_test: bool = False) -> None:
         c, (x, y) = colours(), self.places(rows, theta)
         size = dot_size(len(self.training))
+        if rows.weights is not None and self.has_y_upwards and len(rows) <= MOST_LIVE_ROWS:
+            sketch.segments(x, y - rows.weights**-0.5, x, y + rows.weights**-0.5, c.muted, 1.2, "± σ")
         if self.has_classes:
             labels = self.problem.data.selection.codings[-1].labels
             for number, (colour, shape) in enumerate(zip(c.classes, CLASS_SHAPES, strict=True)):
@@ -146,8 +143,8 @@ class FitView:
 
     def backdrop(self, frame: Frame) -> Sketch:
         sketch = Sketch()
-        if self.problem.terms.best and self.options.best_fit and not self.options.hide_curve:
-            best = DrawnFit(*self.problem.terms.best, faded(colours().best, 0.75), "dash", _("best fit"))
+        if self.problem.data.best and self.options.best_fit and not self.options.hide_curve:
+            best = DrawnFit(*self.problem.data.best, faded(colours().best, 0.75), "dash", _("best fit"))
             self.draw_model(sketch, best, frame.threshold)
         self.draw_data(sketch, frame.snapshot.theta)
         return sketch
@@ -155,11 +152,17 @@ class FitView:
     def other_runs(self, frame: Frame) -> Sketch:
         sketch = Sketch()
         for overlay in overlays(frame):
-            if overlay.run.features and overlay.run.shares_axes_with(self.problem):
+            if overlay.run.predictor and overlay.run.shares_axes_with(self.problem):
                 theta = overlay.run.arrays[1][overlay.count - 1]
                 self.draw_model(
                     sketch,
-                    DrawnFit(overlay.run.features, theta, overlay.colour, overlay.dash),
+                    DrawnFit(
+                        overlay.run.predictor,
+                        theta,
+                        overlay.colour,
+                        overlay.dash,
+                        overlay.label * overlay.run.is_exact,
+                    ),
                     frame.threshold,
                 )
         return sketch
@@ -169,7 +172,7 @@ class FitView:
         theta, label = frame.snapshot.theta, self.model_label(frame)
         self.draw_model(
             sketch,
-            DrawnFit(self.problem.terms.features, theta, run_colour(frame), label=label, width=2.5),
+            DrawnFit(self.problem.data.predictor, theta, run_colour(frame), label=label, width=2.5),
             frame.threshold,
         )
         return sketch

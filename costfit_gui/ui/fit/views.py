@@ -4,10 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from costfit_gui.core.arrays import Floats
-from costfit_gui.core.models.features import Features
+from costfit_gui.core.arrays import Floats, spread_out
 from costfit_gui.core.models.landscape import Grid
-from costfit_gui.core.models.problem import Regression
+from costfit_gui.core.models.problem import Fit, Predictor
 from costfit_gui.core.models.selection import Rows
 from costfit_gui.core.sigmoid import log_odds, sigmoid
 from costfit_gui.state.player import ViewOptions
@@ -20,7 +19,7 @@ from costfit_gui.ui.drawing.contours import contour_line
 from costfit_gui.ui.drawing.sketch import Sketch
 from costfit_gui.ui.drawing.strokes import wash
 from costfit_gui.ui.fit.curves import FitCurve, FitGroups
-from costfit_gui.ui.fit.view import MOST_LIVE_ROWS, DrawnFit, FitView, scattered, spread_out
+from costfit_gui.ui.fit.view import MOST_LIVE_ROWS, DrawnFit, FitView, scattered
 from costfit_gui.ui.theme import colours, faded
 from costfit_gui.words.language import _
 
@@ -34,21 +33,21 @@ class FitMap(FitView):
     def places(self, rows: Rows, theta: Floats) -> tuple[Floats, Floats]:
         return rows.inputs[0], rows.inputs[1]
 
-    def _scores(self, features: Features, theta: Floats) -> Grid:
+    def _scores(self, features: Predictor, theta: Floats) -> Grid:
         across, up = (np.linspace(*axis.span, self.SIDE) for axis in self.axes)
         z = features.scores(theta, np.reshape(np.meshgrid(across, up), (2, -1)))
         return Grid(across, up, np.nan_to_num(z).clip(-1e300, 1e300).reshape(self.SIDE, self.SIDE))
 
     def draw_model(self, sketch: Sketch, model: DrawnFit, threshold: float) -> None:
         level = float(np.clip(log_odds(threshold), -50, 50))
-        model.draw(sketch, *contour_line(self._scores(model.features, model.theta), level))
+        model.draw(sketch, *contour_line(self._scores(model.predictor, model.theta), level))
 
     def model_label(self, frame: Frame) -> str:
         return run_label(frame, _("boundary at P = {threshold}").format(threshold=f"{frame.threshold:g}"))
 
     def live(self, frame: Frame) -> Sketch:
         sketch, (zero, one) = Sketch(), colours().classes
-        lean = 2 * sigmoid(self._scores(self.problem.terms.features, frame.snapshot.theta).values) - 1
+        lean = 2 * sigmoid(self._scores(self.problem.data.predictor, frame.snapshot.theta).values) - 1
         rgba = np.where(lean[..., None] > 0, wash(one, 0.24 * lean), wash(zero, -0.24 * lean))
         sketch.image(rgba, self.axes[0].span, self.axes[1].span)
         return sketch.then(super().live(frame))
@@ -57,7 +56,7 @@ class FitMap(FitView):
 class FitParity(FitView):
     can_edit = False
 
-    def __init__(self, problem: Regression, options: ViewOptions) -> None:
+    def __init__(self, problem: Fit, options: ViewOptions) -> None:
         super().__init__(problem, options)
         self.outside = self.outside.pick(NO_ROWS)  # They have no prediction worth showing.
         self.axes = self.natural_axes()
@@ -107,7 +106,7 @@ class FitParity(FitView):
         return sketch
 
 
-def view_of(problem: Regression, options: ViewOptions) -> FitView:
+def view_of(problem: Fit, options: ViewOptions) -> FitView:
     spec, inputs, categories = (
         problem.data.spec,
         len(problem.data.selection.inputs),

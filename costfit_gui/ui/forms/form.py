@@ -7,6 +7,8 @@ from typing import Any
 from PySide6.QtCore import Qt, Slot
 from PySide6.QtWidgets import QFormLayout, QWidget
 
+from costfit_gui.core.lab.equations import LAWS, law_on
+from costfit_gui.settings.descent import LAW
 from costfit_gui.settings.setting import Chosen, Columns, Number, Numbers, Options, Setting, Toggle, Typed
 from costfit_gui.state.session import Session
 from costfit_gui.ui.forms.alpha import AlphaField
@@ -88,7 +90,7 @@ class Form(QWidget):
             if is_alpha
             else field_for(setting, self._session)
         )
-        field.setObjectName(setting.name)
+        field.setObjectName("law" if setting is LAW else setting.name)
         if is_alpha or isinstance(field, CheckBox):
             self.rows.addRow(field)
         else:
@@ -117,6 +119,12 @@ class Form(QWidget):
         match setting.kind:
             case Options(offered=offered) if offered:
                 field.set_options([(each, _(title)) for each, title in offered(chosen).items()])
+            case Options() if setting is LAW:
+                value = (
+                    next((law for law in LAWS if law_on(self._session.lab, law) == value), None)
+                    if value
+                    else None
+                )
             case Toggle(is_inverted):
                 value = value != is_inverted
             case Number(empty=empty) if empty and value == setting.default:
@@ -129,5 +137,5 @@ class Form(QWidget):
                 value = value != is_inverted
             case Number(is_whole):
                 value = setting.default if value is None else round(value) if is_whole else value
-        self._session.choose(setting, value)
-        self._refresh()
+        if self._session.choose(setting, value) or not isinstance(setting.kind, Typed):
+            self._refresh()  # A formula that was refused stays in its field, to be mended.

@@ -13,8 +13,7 @@ from costfit_gui.core.bias_variance.sets import Bootstrap
 from costfit_gui.core.descent.snapshot import snapshot_at
 from costfit_gui.core.digits import shown
 from costfit_gui.core.lab.lab import Lab
-from costfit_gui.core.models.problem import has_rows, is_linear
-from costfit_gui.core.models.written_fit import fit_at
+from costfit_gui.core.models.problem import has_rows
 from costfit_gui.files.atomic import atomic_write
 from costfit_gui.lessons.course import Marks, answered_count, lessons_of
 from costfit_gui.lessons.format.markup import plain_text
@@ -43,7 +42,8 @@ from costfit_gui.words.bias_variance import (
 )
 from costfit_gui.words.editing import changes_sentence, definition_lines
 from costfit_gui.words.language import _, current_language
-from costfit_gui.words.runs import coding_sentences, equation, status_sentence
+from costfit_gui.words.results import results_title
+from costfit_gui.words.runs import coding_sentences, equation_at, status_sentence
 from costfit_gui.words.sheets import Entry, Sheet, headings
 from costfit_gui.words.worked_step import worked_step
 
@@ -88,7 +88,7 @@ def _descent(paper: Paper, session: Session, runner: Runner, dossier: Dossier) -
         paper.heading(_("Function"))
         paper.text(f"J = {lab.function.formula}")
     if dossier.present:
-        paper.heading(_("Results of the exact minimum"))
+        paper.heading(results_title(dossier.present.record))
         print_fit(paper, session, dossier.present)
     print_kept_fits(paper, session, dossier.kept)
     paper.heading(_("Gradient descent"))
@@ -156,8 +156,8 @@ def _settings(paper: Paper, frame: Frame) -> None:
         "R²": snapshot.r_squared,
         _("accuracy"): snapshot.confusion.accuracy if snapshot.confusion else None,
     }
-    if is_linear(problem):
-        paper.text(equation(problem, fit_at(problem, snapshot.theta)))
+    if has_rows(problem):
+        paper.text(equation_at(problem, snapshot.theta))
     else:
         scores = dict(zip(problem.names, snapshot.readout, strict=False)) | scores
     paper.text(",  ".join(f"{name} = {shown(value)}" for name, value in scores.items() if value is not None))

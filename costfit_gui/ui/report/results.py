@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from costfit_gui.core.models.written_fit import best_fit
 from costfit_gui.core.results.scores import ClassScores
 from costfit_gui.settings.catalogue import explain, model_summary
 from costfit_gui.state.assessor import Assessment
@@ -17,8 +16,8 @@ from costfit_gui.ui.results.residuals import ResidualsPanel
 from costfit_gui.ui.theme import LIGHT
 from costfit_gui.ui.widgets.cards import Panel
 from costfit_gui.words.language import _
-from costfit_gui.words.results import OBSTACLES, parameter_sheet
-from costfit_gui.words.runs import equation
+from costfit_gui.words.results import obstacle_sentence, parameter_sheet
+from costfit_gui.words.runs import best_equation
 from costfit_gui.words.scores import comparison_sheet, confusion_sheet, score_sheet
 
 FITS_ACROSS = 4
@@ -36,11 +35,10 @@ def figure_of(panel: Panel, title: str) -> list[FigurePart]:
 def print_fit(paper: Paper, session: Session, fit: PrintedFit) -> None:
     record, results = fit.record, fit.results
     paper.text(model_summary(fit.model), bold=True)
-    if results and (written := best_fit(results.problem, results.problem.default_start)):
-        paper.text(equation(results.problem, written))
+    paper.text(best_equation(results.problem, results.problem.default_start) if results else "")
     if record.scores:
         paper.sheet(parameter_sheet(record))
-    paper.text(_(OBSTACLES[record.obstacle]) if record.obstacle else "", LIGHT.muted)
+    paper.text(obstacle_sentence(record), LIGHT.muted)
     if record.scores:
         paper.sheet(score_sheet(record))
     if results is None:

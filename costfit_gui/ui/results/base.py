@@ -26,9 +26,16 @@ class ResultsPanel(LivePanel):
     def clear(self) -> None:
         raise NotImplementedError
 
+    def suits(self, has_classes: bool) -> bool:
+        return True
+
+    def applies(self) -> bool:
+        return self.suits(self.session.lab.model.has_classes)
+
     def refresh(self) -> None:
         results, record = self.source.results, self.source.record
-        if results and results.fit and record:
+        # Until the results have caught up with the lab, they may be of the other kind of model.
+        if results and results.fit and record and self.suits(record.has_classes):
             self.draw(results, results.fit, record)
         else:
             self.has_changed.forget()

@@ -45,6 +45,9 @@ class ChoosingPanel(ResultsPanel):
         self.plot.clicked.connect(self._pick)
         self.plot.key_pressed.connect(self._key)
 
+    def applies(self) -> bool:
+        return not self.session.lab.model.kind.is_typed
+
     def refresh(self) -> None:
         """It draws even where the present model has no minimum, as another may have one."""
         assessor, model, c, sketch = self.session.assessor, self.session.lab.model, colours(), Sketch()

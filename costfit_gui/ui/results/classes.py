@@ -37,8 +37,8 @@ class ThresholdPanel(ResultsPanel):
         form = Form(session, [THRESHOLD])
         self.controls = row(form, self.rowset, grow=form)
 
-    def applies(self) -> bool:
-        return self.session.lab.model.has_classes
+    def suits(self, has_classes: bool) -> bool:
+        return has_classes
 
     def draw(self, results: Results, fit: BestFit, record: FitRecord) -> None:
         self.rowset.set_options([(each, _(ROWSETS[each][0])) for each in results.scored])

@@ -51,7 +51,7 @@ class FigurePanel(ResultsPanel):
                 name = _("boundary at P = {threshold}").format(threshold=f"{record.threshold:g}")
                 view.draw_model(
                     sketch,
-                    DrawnFit(fit.features, fit.theta, colours().model, label=name, width=2),
+                    DrawnFit(fit.predictor, fit.theta, colours().model, label=name, width=2),
                     record.threshold,
                 )
         self.plot.set_backdrop(sketch)
@@ -65,7 +65,7 @@ def _draw_curves(sketch: Sketch, view: FitCurve, fit: BestFit, threshold: float)
         if (ends := fit.interval(inputs)) is not None:
             low, high = view.heights(ends)
             sketch.area(np.append(across, across[::-1]), np.append(low, high[::-1]), faded(colour, 0.18))
-        sketch.line(across, view.heights(fit.features.scores(fit.theta, inputs)), colour)
+        sketch.line(across, view.heights(fit.predictor.scores(fit.theta, inputs)), colour)
     sketch.key(_("best fit"), key_colour, "solid")
     sketch.key(_("95% confidence band") if fit.spread else "", faded(key_colour, 0.25), "area")
     if view.has_classes:

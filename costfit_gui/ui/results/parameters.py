@@ -5,7 +5,6 @@ from PySide6.QtWidgets import QLineEdit
 
 from costfit_gui.core.lab.lab import Lab
 from costfit_gui.core.models.features import MAX_TERMS
-from costfit_gui.core.models.written_fit import best_fit
 from costfit_gui.core.refusal import Refusal
 from costfit_gui.core.results.estimates import BestFit
 from costfit_gui.core.results.results import FitRecord, Results
@@ -17,8 +16,8 @@ from costfit_gui.ui.results.base import Explanation, ResultsPanel
 from costfit_gui.ui.widgets.basic import LiveLabel, column, describe, label, restyle, row, tool_button
 from costfit_gui.ui.widgets.sheet import SheetView
 from costfit_gui.words.language import _
-from costfit_gui.words.results import OBSTACLES, parameter_sheet
-from costfit_gui.words.runs import equation, reference_sentences
+from costfit_gui.words.results import obstacle_sentence, parameter_sheet
+from costfit_gui.words.runs import best_equation, coding_sentences
 from costfit_gui.words.sheets import Sheet
 
 MOST_TERMS = 12
@@ -67,16 +66,18 @@ class ParametersPanel(ResultsPanel):
 
     def draw(self, results: Results, fit: BestFit, record: FitRecord) -> None:
         problem = results.problem
-        if self.has_changed("equation", fit) and (written := best_fit(problem, problem.default_start)):
-            self.equation.show_text(equation(problem, written, MAX_TERMS if self.is_still else MOST_TERMS))
+        if self.has_changed("equation", fit):
+            self.equation.show_text(
+                best_equation(problem, problem.default_start, MAX_TERMS if self.is_still else MOST_TERMS)
+            )
         self.table.show_sheet(parameter_sheet(record))
         refusals = [
             explain(each)
             for each in fit.derived(self.session.lab.results.derived)
             if isinstance(each, Refusal)
         ]
-        notes = [_(OBSTACLES[record.obstacle])] if record.obstacle else []
-        notes += [f"{each}." for each in reference_sentences(problem.data.table, problem.data.selection)[:3]]
+        notes = [obstacle_sentence(record)] if record.obstacle else []
+        notes += [f"{each}." for each in coding_sentences(problem.data.table, problem.data.selection)[-3:]]
         self.notes.setText(" ".join([*notes, *refusals[:1]]))
         self.notes.setVisible(bool(self.notes.text()))
 
@@ -102,6 +103,7 @@ class ParametersPanel(ResultsPanel):
 
         def change(lab: Lab) -> Lab:
             new, results = Definition.of(self.quantity.text()), self.source.results
+            new = results.fit.bound(new) if results and results.fit and results.problem.terms else new
             derived = {each.name: each for each in (*lab.results.derived, new)}
             found = results.fit.derived(tuple(derived.values())) if results and results.fit else []
             if found and isinstance(refusal := found[list(derived).index(new.name)], Refusal):

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit
 
 from costfit_gui.core.digits import shown, shown_to
 from costfit_gui.core.direction import isolated
-from costfit_gui.core.models.problem import Regression
+from costfit_gui.core.models.problem import Fit
 from costfit_gui.core.results.estimates import BestFit
 from costfit_gui.core.results.results import FitRecord, Results
 from costfit_gui.state.assessor import Assessment
@@ -54,7 +54,7 @@ class PredictPanel(ResultsPanel):
             self.note.setText(_("Type a value for each input."))
             return
         predict, ends = problem.data.loss.model.predictions, fit.interval(inputs[:, None], of_new_row=True)
-        value = float(predict(fit.features.scores(fit.theta, inputs[:, None]))[0])
+        value = float(predict(fit.predictor.scores(fit.theta, inputs[:, None]))[0])
         low, high = (np.nan, np.nan) if ends is None else predict(ends[:, 0]).tolist()
         error = (high - low) / 4 if np.isfinite(high - low) else None
         target, unit, notes = problem.data.table.columns[problem.data.spec.columns[-1]], "", []
@@ -84,7 +84,7 @@ class PredictPanel(ResultsPanel):
             notes.append(_("This lies outside the data, where the model may not hold."))
         self.note.setText(" ".join(notes))
 
-    def _make_fields(self, problem: Regression) -> None:
+    def _make_fields(self, problem: Fit) -> None:
         columns, places = problem.data.table.columns, [each.column for each in problem.data.selection.inputs]
         keys = {
             (columns[index].label, tuple(labels_of(problem, index))): index for index in problem.data.spec.x
@@ -96,7 +96,7 @@ class PredictPanel(ResultsPanel):
             self.fields = {key: self._field(*key, typed.get(key, "")) for key in keys}
         for key, index in keys.items():
             if isinstance(field := self.fields[key], QLineEdit):
-                ends = problem.terms.input_ranges[:, places.index(index)].tolist()
+                ends = problem.data.input_ranges[:, places.index(index)].tolist()
                 field.setPlaceholderText(
                     " … ".join(map(date_text if columns[index].is_date else shown, ends))
                 )

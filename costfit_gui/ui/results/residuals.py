@@ -41,8 +41,8 @@ class ResidualsPanel(ResultsPanel):
         self.plot.clicked.connect(self._select)
         session.selection_changed.connect(self.redraw)
 
-    def applies(self) -> bool:
-        return not self.session.lab.model.has_classes
+    def suits(self, has_classes: bool) -> bool:
+        return not has_classes
 
     def clear(self) -> None:
         self._points = []

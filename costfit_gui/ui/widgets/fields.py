@@ -100,6 +100,9 @@ class FormulaField(QWidget):
         self.setLayout(column(self.field, self._whole, spacing=1))
         self.field.edited.connect(self.edited)
 
+    def setPlaceholderText(self, text: str) -> None:
+        self.field.setPlaceholderText(text)
+
     def show_value(self, value: str) -> None:
         self.field.show_value(value)
         self._whole.setText(value)

@@ -70,6 +70,7 @@ class SheetView(QTableWidget):
         self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         self.horizontalHeader().setMinimumSectionSize(1)
         self.horizontalHeader().setHighlightSections(False)
+        self.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideRight)
         self.horizontalHeader().setStyleSheet("QHeaderView::section { padding: 2px 11px 2px 3px; }")
         self.itemSelectionChanged.connect(self._explain)
 

@@ -18,7 +18,7 @@ from costfit_gui.core.bias_variance.sets import resample, sample_table, simulate
 from costfit_gui.core.bias_variance.spec import BiasVarianceSpec
 from costfit_gui.core.bias_variance.sweeps import sweep_degrees
 from costfit_gui.core.data.table import Column, Table
-from costfit_gui.core.models.regression import prepare
+from costfit_gui.core.models.fitting import prepare
 from costfit_gui.core.models.spec import ModelSpec
 
 

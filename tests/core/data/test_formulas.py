@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from costfit_gui.core.data.formulas import recomputed
+from costfit_gui.core.data.formulas import exact_condition, recomputed, rows_where
 from costfit_gui.core.data.table import Column, Table
 from costfit_gui.core.lab import edits
 from costfit_gui.core.lab.columns import (
@@ -21,11 +21,12 @@ from costfit_gui.core.lab.columns import (
 )
 from costfit_gui.core.lab.lab import Lab
 from costfit_gui.core.lab.paperwork import FigureStyle, ReportText
-from costfit_gui.core.models.regression import prepare
+from costfit_gui.core.models.fitting import prepare
 from costfit_gui.core.models.spec import ModelSpec
 from costfit_gui.core.refusal import Refusal
 from costfit_gui.core.results.spec import Definition
 from costfit_gui.files.lab.lab_file import load_lab, save_lab
+from costfit_gui.files.tables.opening import read_table
 from costfit_gui.settings.catalogue import explain
 
 NAN = math.nan
@@ -193,3 +194,22 @@ def test_all_of_it_is_saved(tmp_path):
     assert replace(back, table=lab.table) == replace(lab, report=ReportText("제목", "text"))
     assert back.table.columns[-1].label == "u (1/K)"
     assert values(edits.set_cells(back, [0], 2, [[5.0]]), "u")[:2] == [0.2, 1 / 16]
+
+
+@pytest.mark.parametrize(
+    ("condition", "code"),
+    [
+        ("day > 2024-03-31", "formula_bare_date"),
+        ("2024 <= day", "formula_bare_date"),
+        ('kind != "Adelei"', "formula_unknown_word"),
+        ('x > 0 and "adelei" == kind', "formula_unknown_word"),
+    ],
+)
+def test_a_condition_that_would_silently_mean_something_else_is_refused(tmp_path, condition, code):
+    path = tmp_path / "birds.csv"
+    path.write_text("day,kind,x\n2024-03-30,Adelie,1\n2024-04-02,Gentoo,2\n2024-04-20,Emperor,3\n")
+    table = read_table(path).table
+    with pytest.raises(Refusal) as raised:
+        exact_condition(table, condition)
+    assert raised.value.code == code
+    assert rows_where(table, exact_condition(table, 'day - day < 30 and kind != "adelie"')).sum() == 2

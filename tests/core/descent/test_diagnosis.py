@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from costfit_gui.cli.fit import describe
@@ -17,9 +17,9 @@ from costfit_gui.core.descent.trace import run_to_end
 from costfit_gui.core.digits import shown
 from costfit_gui.core.lab.lab import Lab, Runs
 from costfit_gui.core.lab.presets import PRESETS
+from costfit_gui.core.models.fitting import prepare
 from costfit_gui.core.models.losses import LOSSES
 from costfit_gui.core.models.problem import has_rows
-from costfit_gui.core.models.regression import prepare
 from costfit_gui.core.models.spec import FunctionSpec, ModelSpec
 from costfit_gui.core.models.typed_function import prepare_function
 from costfit_gui.core.refusal import Refusal
@@ -51,6 +51,14 @@ def fit(data, run, **model):
     count = len(np.atleast_2d(data[0]))
     spec = ModelSpec(tuple(range(count)), count, **({"scaled": False} | model))
     return Lab(table_of(*data), model=spec, fit_runs=Runs(run)), "fit"
+
+
+TIMES = np.linspace(0.2, 6, 25)
+DECAY, WAVE = ((TIMES, y + 0.02 * np.cos(37 * TIMES)) for y in (3 * np.exp(-TIMES / 2), np.sin(2 * TIMES)))
+
+
+def law(equation, run, data=DECAY, **model):
+    return fit(data, run, **{"model": "equation", "equation": equation, "scaled": True} | model)
 
 
 def typed(formula, start, alpha=None, steps=300):
@@ -119,6 +127,23 @@ CASES = [
         "oscillating",
         True,
     ),
+    ("best_found", law("a*exp(-x1/k)", RunSpec()), "converged", False),
+    ("indistinct", law("a*c*exp(-x1/k)", RunSpec(optimizer="newton")), "converged", False),
+    ("other_minimum", law("sin(k*x1)", RunSpec(start=(4.0,)), WAVE, scaled=False), "converged", True),
+    (
+        "lower_minimum",
+        law("sin(k*x1)", RunSpec(start=(1.9,)), WAVE, scaled=False, guess="k = 4"),
+        "converged",
+        True,
+    ),
+    (
+        "no_bottom",
+        law("a*(1 - exp(-k^2*x1))", RunSpec(steps=50, optimizer="newton"), (TIMES, TIMES + TIMES**2 / 50)),
+        "unfinished",
+        False,
+    ),
+    ("signed_errors", fit(LINE, RunSpec(steps=99), loss="typed", loss_formula="f - y"), "no_minimum", True),
+    ("kink_decaying", fit(LINE, RunSpec(1.0, 200, decay=0.01), loss="absolute"), "unfinished", False),
     ("mistake_unfinished", fit(LINE, RunSpec(steps=5, mistake="sequential")), "unfinished", True),
 ]
 
@@ -157,6 +182,7 @@ def test_each_cause_is_found_and_its_fix_leads_to_convergence(cause, case, statu
     ),
 )
 def test_following_the_fixes_ends_in_a_minimum_or_the_proof_that_there_is_none(example, model, run):
+    assume(not (run["mistake"] and run["optimizer"] == "newton"))
     lab = example_lab(example).with_model(**model).with_run(**run)
     for _click in range(8):
         if (verdict := verdict_of(lab, "fit")).status in ("converged", "no_minimum"):
@@ -186,8 +212,27 @@ def test_separable_classes_run_just_long_enough_to_show_w_growing():
     assert run_to_end(problem, RunSpec(steps=3000)).steps == 3000
 
 
+def test_a_run_that_jitters_across_a_kink_gets_nearer_once_alpha_decays():
+    lab = example_lab("stack-loss").with_model(loss="absolute")
+    problem, verdict = prepare(lab.table, lab.model), verdict_of(lab, "fit")
+    assert (verdict.cause, verdict.fix.remedy) == ("kink", "decay")
+    before, after = (
+        run_to_end(problem, each.fit_runs.current).costs[-50:].max() - problem.optimum.cost
+        for each in (lab, lab.with_fix("fit", verdict.fix))
+    )
+    assert 0 <= after < before / 10
+
+
+@pytest.mark.parametrize("degree", [8, 10, 12])
+def test_newton_is_the_fix_of_a_high_degree_and_finishes_it(degree):
+    lab = example_lab("houses").with_model(degree=degree, scaled=True)
+    fix = verdict_of(lab, "fit").fix
+    assert (fix.remedy, verdict_of(lab.with_fix("fit", fix), "fit").status) == ("newton", "converged")
+
+
 def test_the_cases_cover_the_sentences():
-    assert SENTENCES.keys() - {case[0] for case in CASES} == {"stopped", "mistake_no_minimum", "hovers"}
+    others = {"stopped", "mistake_no_minimum", "hovers", "kink", "stalled"}
+    assert SENTENCES.keys() - {case[0] for case in CASES} == others
 
 
 def test_adam_is_not_sent_from_one_alpha_to_another_while_it_hovers():

@@ -5,7 +5,7 @@ import pytest
 from costfit_gui.core.descent.experiments import compare_alphas, sweep_alphas
 from costfit_gui.core.descent.spec import RunSpec
 from costfit_gui.core.lab.presets import PRESETS
-from costfit_gui.core.models.regression import prepare
+from costfit_gui.core.models.fitting import prepare
 from costfit_gui.core.models.typed_function import prepare_function
 from costfit_gui.files.examples import example_lab
 

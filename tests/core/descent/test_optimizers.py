@@ -30,7 +30,7 @@ TEXTBOOK = {
 """What α multiplies, from all the gradients so far."""
 
 
-@every_optimizer
+@pytest.mark.parametrize("optimizer", [name for name, kind in OPTIMIZERS.items() if not kind.uses_curvature])
 @pytest.mark.parametrize("decay", [0, 0.05])
 def test_the_steps_are_the_textbooks(optimizer, decay):
     x, y = sample("linear", inputs=2)
@@ -42,6 +42,22 @@ def test_the_steps_are_the_textbooks(optimizer, decay):
         assert ours[1:] == pytest.approx(theta, rel=1e-10)
         gradients.append(gradient(x, y, theta))
         theta = theta - 0.02 / (1 + decay * k) * TEXTBOOK[optimizer](np.array(gradients))
+
+
+def test_newtons_step_is_the_textbooks():
+    x, y = sample("logistic", 60, inputs=2)
+    design, theta = np.vstack([x, np.ones(60)]), np.zeros(3)
+    for ours in history_of(problem_of(x, y, model="logistic"), steps=4, optimizer="newton"):
+        assert ours[1:] == pytest.approx(theta, rel=1e-8)
+        f = 1 / (1 + np.exp(-theta @ design))
+        theta = theta - np.linalg.solve(design * f * (1 - f) @ design.T, design @ (f - y))
+
+
+@pytest.mark.parametrize("model", [{"model": "logistic"}, {"loss": "huber", "delta": 0.1}])
+def test_newton_never_climbs_even_from_far_away(model):
+    problem = problem_of(*sample(model.get("model", "linear"), 60), **model)
+    trace = run_to_end(problem, RunSpec(optimizer="newton", start=(-30.0, 12.0)))
+    assert trace.ending == "converged" and np.diff(trace.costs).max() <= 0
 
 
 def test_momentum_is_scikit_learns_by_default():

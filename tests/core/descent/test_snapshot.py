@@ -5,7 +5,7 @@ from costfit_gui.core.data.table import Table
 from costfit_gui.core.descent.snapshot import snapshot_at
 from costfit_gui.core.descent.spec import RunSpec
 from costfit_gui.core.descent.trace import run_to_end
-from costfit_gui.core.models.regression import prepare
+from costfit_gui.core.models.fitting import prepare
 from costfit_gui.core.models.spec import ModelSpec
 
 

@@ -10,7 +10,7 @@ from costfit_gui.core.lab import edits
 from costfit_gui.core.lab.columns import delete_column, insert_column, rename_column
 from costfit_gui.core.lab.kept import KeptRun
 from costfit_gui.core.lab.lab import Lab
-from costfit_gui.core.models.regression import prepare
+from costfit_gui.core.models.fitting import prepare
 from costfit_gui.core.models.spec import ModelSpec
 from costfit_gui.core.refusal import Refusal
 from costfit_gui.settings.catalogue import explain

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from costfit_gui.core.lab.generate import Recipe, generate
-from costfit_gui.core.models.regression import prepare
+from costfit_gui.core.models.fitting import prepare
 from costfit_gui.core.refusal import Refusal
 
 

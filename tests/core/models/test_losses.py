@@ -11,17 +11,30 @@ from costfit_gui.core.arrays import BLOCK
 from costfit_gui.core.descent.spec import RunSpec
 from costfit_gui.core.descent.trace import run_to_end
 from costfit_gui.core.models.costs import cost_at
-from costfit_gui.core.models.losses import LOSSES, Huber, LogLoss, SquaredError, SquaredErrorOfSigmoid
+from costfit_gui.core.models.losses import (
+    LOSSES,
+    AbsoluteError,
+    Huber,
+    LogLoss,
+    SquaredError,
+    SquaredErrorOfSigmoid,
+    TypedLoss,
+)
 from costfit_gui.core.models.spec import ModelSpec
 from tests.core.textbook import problem_of, sample
 
 TEXTBOOK = {
     SquaredError: lambda loss, z, y: (z - y) ** 2 / (1 + loss.half),
     Huber: lambda loss, z, y: huber(loss.delta, z - y),
+    AbsoluteError: lambda _loss, z, y: np.abs(z - y),
+    TypedLoss: lambda _loss, z, y: (z - y) ** 4,
     LogLoss: lambda _loss, z, y: -y * log_expit(z) - (1 - y) * log_expit(-z),
     SquaredErrorOfSigmoid: lambda loss, z, y: (expit(z) - y) ** 2 / (1 + loss.half),
 }
-MODELS = [{"model": kind.model.name, "loss": kind.name} for kind in LOSSES]
+MODELS = [
+    {"model": kind.model.name, "loss": kind.name} for kind in LOSSES if not (kind.has_kink or kind.is_typed)
+]
+"""A kink has no derivatives, and a formula no bounds: test_own_losses.py has those."""
 EVERY_LOSS = {
     ModelSpec(**model, half=half, delta=1.5).make_loss() for model in MODELS for half in (True, False)
 }

@@ -10,7 +10,7 @@ from costfit_gui.core.descent.diagnosis import diagnose
 from costfit_gui.core.descent.spec import RunSpec
 from costfit_gui.core.descent.trace import run_to_end
 from costfit_gui.core.models.costs import cost_at
-from costfit_gui.core.models.regression import prepare
+from costfit_gui.core.models.fitting import prepare
 from costfit_gui.core.models.spec import ModelSpec
 from costfit_gui.core.refusal import Refusal
 from tests.core.textbook import problem_of, sample, table_of
@@ -118,10 +118,10 @@ def test_separability_is_that_of_a_linear_program():
 def test_collinear_inputs_are_named_and_the_run_converges_to_the_nearest_minimum(model, scaled):
     x, y = sample(model, inputs=2)
     problem = problem_of([*x, 0.5 * x[0] + 1], y, model=model, scaled=scaled)
-    assert problem.terms.collinear == ("x1", "x3")
+    assert problem.data.collinear == ("x1", "x3")
     assert problem.optimum.cost == pytest.approx(problem_of(x, y, model=model).optimum.cost)
     assert diagnose(run_to_end(problem, RunSpec(start=(1, 2, 3, 4)))).cause == "not_unique"
-    assert problem_of([*x, 0.5 * x[0] + 1], y, model=model, scaled=scaled, l2=1e-30).terms.collinear == ()
+    assert problem_of([*x, 0.5 * x[0] + 1], y, model=model, scaled=scaled, l2=1e-30).data.collinear == ()
 
 
 @pytest.mark.parametrize("model", ["linear", "logistic"])

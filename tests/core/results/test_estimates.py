@@ -15,7 +15,7 @@ from costfit_gui.core.descent.trace import run_to_end
 from costfit_gui.core.digits import shown_to
 from costfit_gui.core.lab.kept import KeptRun
 from costfit_gui.core.lab.lab import Lab
-from costfit_gui.core.models.regression import prepare
+from costfit_gui.core.models.fitting import prepare
 from costfit_gui.core.models.spec import ModelSpec
 from costfit_gui.core.refusal import Refusal
 from costfit_gui.core.results.estimates import best_fit_of
@@ -139,7 +139,7 @@ def test_a_category_is_measured_from_its_first_word_and_crosses_only_with_other_
     copper, steel = words == "copper", words == "steel"
     right = oracle("linear", np.column_stack([copper, steel, x, copper * x, steel * x, x * x, x**0]), y)
     assert [each.estimate.se for each in record_for(problem).parameters] == pytest.approx(right.bse)
-    assert problem.terms.names[:4] == ("(alloy = copper)", "(alloy = steel)", "x", "(alloy = copper)·x")
+    assert problem.data.labels[:4] == ("(alloy = copper)", "(alloy = steel)", "x", "(alloy = copper)·x")
 
 
 def test_every_category_keeps_a_training_row_and_too_many_are_refused():

@@ -9,7 +9,7 @@ from costfit_gui.core.data.table import Column, Table
 from costfit_gui.core.descent.spec import RunSpec
 from costfit_gui.core.descent.trace import run_to_end
 from costfit_gui.core.lab.presets import PRESETS
-from costfit_gui.core.models.regression import prepare
+from costfit_gui.core.models.fitting import prepare
 from costfit_gui.core.models.spec import ModelSpec
 from costfit_gui.core.models.typed_function import prepare_function
 from costfit_gui.files.export.spreadsheets import export_history, export_predictions, write_csv

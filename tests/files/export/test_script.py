@@ -16,8 +16,8 @@ from costfit_gui.core.descent.optimizers import OPTIMIZERS
 from costfit_gui.core.descent.snapshot import snapshot_at
 from costfit_gui.core.descent.spec import EarlierAlpha, RunSpec
 from costfit_gui.core.descent.trace import run_to_end
+from costfit_gui.core.models.fitting import prepare
 from costfit_gui.core.models.losses import LOSSES
-from costfit_gui.core.models.regression import prepare
 from costfit_gui.core.models.spec import ModelSpec
 from costfit_gui.core.refusal import Refusal
 from costfit_gui.files.export.script import export_script
@@ -32,6 +32,7 @@ def table_of(rows):
             *numbers.columns,
             Column.of_cells("passed", words),
             Column.of_cells("kind", ["pqr"[row % 3] for row in range(rows)]),
+            Column.of_cells("sigma", [1 + row % 4 / 2 for row in range(rows)]),
         ]
     )
 
@@ -48,7 +49,10 @@ def check_script(folder, trace):
         runpy.run_path(str(path))
     found = printed(output.getvalue())
     expected = trace.problem.to_data_units @ trace.thetas[-1]
-    assert found["w"] + found.get("b", []) == pytest.approx(expected.tolist(), rel=1e-6, abs=1e-7)
+    names = ("w", "b") if trace.problem.terms else trace.problem.names
+    assert [value for name in names for value in found.get(name, [])] == pytest.approx(
+        expected.tolist(), rel=1e-6, abs=1e-7
+    )
     assert found["J"] == pytest.approx([trace.costs[-1]], rel=1e-6)
     assert found.get("test J", [0]) == pytest.approx(
         [snapshot_at(trace, trace.steps).test_cost or 0], rel=1e-6
@@ -74,6 +78,7 @@ def test_the_script_reproduces_the_run_for_any_settings(tmp_path_factory, random
         half=pick([True, False]),
         l2=pick([0, 0.7]),
         test_fraction=pick([0, 0.25]),
+        sigma=pick([None, 7]) if model == "linear" else None,
     )
     try:
         problem = prepare(table_of(pick([16, 16, 250])), spec)
@@ -97,6 +102,24 @@ def test_the_script_reproduces_the_run_for_any_settings(tmp_path_factory, random
     except Refusal:
         reject()
     check_script(tmp_path_factory.mktemp("script"), trace)
+
+
+@pytest.mark.parametrize("optimizer", ["plain", "adam", "newton"])
+@pytest.mark.parametrize(
+    "model",
+    [
+        {},
+        {"scaled": False},
+        {"hold": "k = 0.4"},
+        {"sigma": 7, "test_fraction": 0.25},
+        {"loss": "huber"},
+        {"loss": "typed"},
+    ],
+    ids=str,
+)
+def test_the_script_reproduces_a_run_on_an_equation(tmp_path, optimizer, model):
+    spec = ModelSpec((0, 1), 2, "equation", equation="np*exp(k*a) - theta*b^2 + sigmoid(a)", **model)
+    check_script(tmp_path, run_to_end(prepare(table_of(16), spec), RunSpec(steps=5, optimizer=optimizer)))
 
 
 @pytest.mark.parametrize("x", [(4,), (0, 4)])

@@ -15,7 +15,7 @@ from costfit_gui.core.descent.trace import run_to_end
 from costfit_gui.core.lab import edits
 from costfit_gui.core.lab.edits import blank_lab
 from costfit_gui.core.lab.lab import Lab
-from costfit_gui.core.models.regression import prepare
+from costfit_gui.core.models.fitting import prepare
 from costfit_gui.core.refusal import Refusal
 from costfit_gui.files.lab import lab_file
 from costfit_gui.files.lab.lab_file import lab_from_bytes, lab_to_bytes, load_lab, save_lab

@@ -53,7 +53,7 @@ def test_a_formula_is_completed_previewed_added_changed_and_undone(student, edit
 def test_a_transform_takes_one_click_and_its_column_replaces_its_source(student, editor):
     student.click(editor.transforms["1/x"])
     student.click(editor.as_x)
-    assert student.runner.frame.problem.terms.names == ("1/[flipper length]",)
+    assert student.runner.frame.problem.data.labels == ("1/[flipper length]",)
 
 
 def test_a_bad_formula_or_condition_stays_to_be_mended(student, editor):

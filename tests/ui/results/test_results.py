@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QApplication
 from scipy import stats
 
 from costfit_gui.core.data.table import Table
+from costfit_gui.core.lab.columns import rename_column
 from costfit_gui.core.lab.edits import set_excluded
 from costfit_gui.core.lab.lab import Lab
 from costfit_gui.core.models.spec import ModelSpec
@@ -195,3 +196,31 @@ def test_a_kept_run_is_named_for_its_alpha_and_keeps_its_scores_when_the_data_ch
         ["", "α = 0.01", "α = 0.1", "changed data"],
         ["Rows", *["47, 10 folds"] * 2, "46, 10 folds"],
     ]
+
+
+def test_opening_numbers_while_the_results_of_classes_are_in_view(student):
+    open_results(student, "study-hours")
+    student.open_lab(example_lab("houses"))
+    student.menu("workspace:results")
+    assert texts(student, "parameters")[1][:2] == ["w", "size"]
+
+
+def test_a_derived_quantity_does_not_pass_to_another_term(student):
+    student.open_lab(
+        Lab(
+            table=Table.of_numbers(a=[1, 2, 3, 5], c=[4, 1, 3, 9], y=[2, 4, 7, 9]),
+            model=ModelSpec(x=(0,), y=2),
+        )
+    )
+    student.menu("workspace:results")
+    panel = student.panel("parameters")
+    QTest.keyClicks(panel.quantity, "E = 2*w\r")
+    student.settle()
+    value = student.session.assessor.record.derived[0].estimate.value
+    student.session.edit("", lambda lab: rename_column(lab, 0, "strain"))
+    student.settle()
+    assert student.session.assessor.record.derived[0].estimate.value == value
+    student.session.edit("", lambda lab: lab.with_model(x=(1,)))
+    student.settle()
+    assert student.session.assessor.record.derived[0].estimate.value is None
+    assert "when w belonged to" in panel.notes.text()

@@ -49,7 +49,7 @@ def test_a_file_opens_through_the_dialog_and_needs_no_saving(student, data):
         student.press(Qt.Key.Key_O, CTRL)
     assert columns(student) == {"크기": [1.5, 2.5, 4], "가격": [3, 5, 8.5]}
     assert "3 rows, header on line 3" in student.notices
-    assert student.runner.frame.problem.terms.names == ("크기",)
+    assert student.runner.frame.problem.data.labels == ("크기",)
     assert not student.window.isWindowModified()
     student.menu("undo")
     assert student.session.lab.title == "47 houses (42 synthetic)"

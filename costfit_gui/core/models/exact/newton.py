@@ -16,11 +16,12 @@ SLIGHT_BEND = 1e-10
 
 
 def curvature_root(rows: RowCost, theta: Floats, checkpoint: Checkpoint, least: float = 0.0) -> Floats:
-    """R such that RᵀR is the Hessian of the mean loss."""
+    """R such that RᵀR is the Hessian of the mean loss, in Gauss and Newton's form if z is not linear."""
 
     def weighted(block: slice) -> Floats:
-        curvatures = rows.loss.curvatures(theta @ rows.design[:, block], rows.y[block]) + least
-        return rows.design[:, block] * np.sqrt(curvatures / len(rows.y))
+        z, jacobian = rows.linearised(theta, block)
+        curvatures = np.abs(rows.loss.curvatures(z, rows.y[block])) + least
+        return jacobian * np.sqrt(rows.weighted(curvatures, block) / len(rows.y))
 
     return triangular_factor(map(weighted, qr_blocks(rows.design)), checkpoint)
 

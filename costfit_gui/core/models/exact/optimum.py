@@ -16,6 +16,8 @@ class Optimum:
     """If it is not unique: orthonormal columns along which J does not change."""
     refined: Floats | None = None
     """θ in the data's units, with the last digits that converting it would lose."""
+    is_bottom: bool = True
+    """False if it is only the lowest point that a search came to, as on a plateau or at an edge."""
 
     def moved_towards(self, theta: Floats) -> "Optimum":
         if self.flat is None:
@@ -23,10 +25,13 @@ class Optimum:
         return replace(self, theta=self.theta + self.flat @ (self.flat.T @ (theta - self.theta)))
 
 
-def split_directions(matrix: Floats, tolerance: float) -> tuple[Floats, Floats]:
-    """Directions, as columns, that `matrix` maps to orthonormal vectors, and those that it maps to 0."""
+def split_directions(matrix: Floats, tolerance: float, *, is_standard: bool = False) -> tuple[Floats, Floats]:
+    """Directions, as columns, that `matrix` maps to orthonormal vectors, and those that it maps to 0.
+
+    If its columns are of a standard size, a tiny one is only rounding.
+    """
     norms = np.linalg.norm(matrix, axis=0)
-    norms[norms < tolerance] = 1
+    norms[norms <= tolerance * norms.max() * is_standard] = norms.max() or 1
     _left, sizes, right = np.linalg.svd(matrix / norms)
     rank = int(np.sum(sizes > tolerance * sizes[0]))
     directions = right.T / norms[:, None]

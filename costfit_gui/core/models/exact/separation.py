@@ -67,7 +67,7 @@ def _even_terms(rows: Rows, degree: int, intercept: bool, checkpoint: Checkpoint
 
 def _directions(terms: Floats, checkpoint: Checkpoint) -> Floats:
     factor = triangular_factor((terms[:, part] for part in qr_blocks(terms)), checkpoint)
-    return split_directions(factor, 1e-12)[0]
+    return split_directions(factor, 1e-12, is_standard=True)[0]
 
 
 def _by_searching(terms: Floats, y: Floats, checkpoint: Checkpoint) -> int | None:

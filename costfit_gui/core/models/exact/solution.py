@@ -10,12 +10,12 @@ import numpy as np
 from costfit_gui.core.arrays import Flags, Floats
 from costfit_gui.core.models.costs import cost_at
 from costfit_gui.core.models.design import Design
+from costfit_gui.core.models.exact.absolute import least_absolute
 from costfit_gui.core.models.exact.newton import curvature_root, newton_minimum
 from costfit_gui.core.models.exact.optimum import Optimum, least_squares, split_directions
 from costfit_gui.core.models.exact.refinement import refined
 from costfit_gui.core.models.exact.separation import rows_on_boundary
-from costfit_gui.core.models.features import Features
-from costfit_gui.core.models.losses import Loss, losses_for
+from costfit_gui.core.models.losses import Huber, Loss, losses_for
 from costfit_gui.core.models.selection import Rows
 from costfit_gui.core.pacing import Checkpoint
 
@@ -44,7 +44,7 @@ def solve(
     training_penalty = np.diag(np.sqrt(penalty))
     standard_penalty = training_penalty @ to_training
     bowl = standard.bowl.plus_squares_of(standard_penalty)
-    directions, flat = split_directions(bowl.matrix, _rank_tolerance(features))
+    directions, flat = _split(bowl.matrix, standard)
     if penalty.any():  # The minimum is unique, even where rounding hides a very small penalty.
         flat = flat[:, :0]
     rank = directions.shape[1]
@@ -60,13 +60,16 @@ def solve(
     if loss.is_quadratic:
         least_loss, root = cost_at(standard.bowl, best), training.bowl.matrix
         standard_root = standard.bowl.matrix
+    elif loss.has_kink:
+        best = _least_absolute(standard, standard_penalty, directions, best, checkpoint)
+        least_loss, root, standard_root = cost_at(standard.row_cost(loss), best), 0 * bowl.matrix, None
     else:
         convex = standard.row_cost(loss if loss.is_convex else next(iter(losses_for(loss.model).values()))())
         best = newton_minimum(convex, standard_penalty, directions, best, checkpoint)
         least_loss = convex.value_and_gradient(best, checkpoint)[0]
         root = standard_root = curvature_root(convex, best, checkpoint)
         if loss.has_straight_parts:
-            bent, flat = split_directions(np.vstack([root, standard_penalty]), _rank_tolerance(features))
+            bent, flat = _split(np.vstack([root, standard_penalty]), standard)
             rank = bent.shape[1]
         root = root @ from_training * np.sqrt(loss.largest_curvature / convex.loss.largest_curvature)
 
@@ -77,15 +80,31 @@ def solve(
         least_loss + float(theta**2 @ penalty) / 2,
         np.linalg.qr(to_training @ flat)[0] if flat.size else None,
     )
-    if loss.is_quadratic and not (penalty.any() or flat.size):
+    if loss.is_quadratic and rows.weights is None and not (penalty.any() or flat.size):
         optimum = replace(optimum, refined=refined(rows, standard, training.features.to_data_units @ theta))
     smallest_curvature = _curvatures(np.vstack([root, training_penalty]), rank)[1]
     return Solution(optimum, best, smallest_curvature, is_collinear, scaling_gain, 0, standard_root)
 
 
+def _least_absolute(
+    standard: Design, penalty_rows: Floats, directions: Floats, start: Floats, checkpoint: Checkpoint
+) -> Floats:
+    """With a penalty it is no linear program, but the limit of Huber loss over δ."""
+    errors = standard.y - start @ standard.terms
+    if not penalty_rows.any():
+        return start + directions @ least_absolute(
+            directions.T @ standard.terms, errors, standard.weights, checkpoint
+        )
+    for delta in (float(np.abs(errors).mean()) or 1.0) * 10.0 ** -np.arange(0, 10, 3):
+        start = newton_minimum(
+            standard.row_cost(Huber(delta)), penalty_rows * delta**0.5, directions, start, checkpoint
+        )
+    return start
+
+
 def least_squares_residuals(standard: Design) -> Floats:
     """Of a perfect fit, those of the mean: rounding is no measure of the noise."""
-    directions = split_directions(standard.bowl.matrix, _rank_tolerance(standard.features))[0]
+    directions = _split(standard.bowl.matrix, standard)[0]
     y, size = standard.y, np.abs(standard.y).max()
     for residuals in (least_squares(standard.bowl, directions) @ standard.terms - y, y.mean() - y):
         if np.abs(residuals).max() > 1e-12 * size:
@@ -93,10 +112,15 @@ def least_squares_residuals(standard: Design) -> Floats:
     return np.full(len(y), size or 1.0)
 
 
-def _rank_tolerance(standard: Features) -> float:
+def _split(matrix: Floats, standard: Design) -> tuple[Floats, Floats]:
     """Centring a column far from zero magnifies the rounding that hides an exact relation between inputs."""
-    offsets = np.abs(standard.input_means) / standard.input_scales
-    return float(min(1e-8, 2e-14 + 2e-15 * (offsets.max() if len(offsets) > 1 else 0)))
+    offsets = np.abs(standard.features.input_means) / standard.features.input_scales
+    tolerance = float(min(1e-8, 2e-14 + 2e-15 * (offsets.max() if len(offsets) > 1 else 0)))
+    usual = np.linalg.norm(standard.bowl.matrix, axis=0)
+    is_rounding = (usual < tolerance * usual.max()) & (
+        np.linalg.norm(matrix, axis=0) < tolerance * usual.max()
+    )
+    return split_directions(matrix * ~is_rounding, tolerance)
 
 
 def _curvatures(root: Floats, rank: int) -> tuple[float, float]:

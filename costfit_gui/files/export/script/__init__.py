@@ -1,6 +1,7 @@
 """A run as a short NumPy script, with only the lines that this run needs.
 
-`data` writes the lines that load and scale the data, `descent` the cost and the loop, and `results` the end.
+`data` writes the lines that load and scale the data, `typed` an equation or a typed loss, `descent` the
+cost and the loop, and `results` the end.
 """
 
 from collections.abc import Iterator
@@ -11,10 +12,10 @@ import numpy as np
 
 from costfit_gui.core.arrays import blocks
 from costfit_gui.core.descent.trace import Trace
-from costfit_gui.core.models.problem import Regression, is_linear
+from costfit_gui.core.models.problem import Fit, has_rows
 from costfit_gui.core.pacing import Checkpoint, carry_on
 from costfit_gui.files.atomic import atomic_write
-from costfit_gui.files.export.script import data, descent, results
+from costfit_gui.files.export.script import data, descent, results, typed
 from costfit_gui.files.export.script.source import comment
 from costfit_gui.files.export.spreadsheets import write_csv
 from costfit_gui.words.language import _
@@ -25,22 +26,26 @@ MOST_INLINE_NUMBERS = 400
 def export_script(path: Path, trace: Trace, checkpoint: Checkpoint = carry_on) -> Path | None:
     """Data too long for the script goes into a new file beside it, whose path is returned."""
     problem = trace.problem
-    assert is_linear(problem)
+    assert has_rows(problem)
     row_count = len(problem.data.selection.training) + len(problem.data.selection.test)
     is_long = row_count * (len(problem.data.selection.inputs) + 1) > MOST_INLINE_NUMBERS
     data_path = _unused_path_beside(path) if is_long else None
     with atomic_write(path) as file:
         file.write(script_text(trace, problem, data_path).encode(errors="replace"))
         if data_path:
-            header = [*(f"x{n + 1}" for n in range(len(problem.data.selection.inputs))), "y"]
+            header = [
+                *(f"x{n + 1}" for n in range(len(problem.data.selection.inputs))),
+                *["sigma"] * len(problem.data.spec.used_sigma),
+                "y",
+            ]
             write_csv(data_path, header, _rows(problem), checkpoint)
     return data_path
 
 
-def script_text(trace: Trace, problem: Regression, data_file: Path | None) -> str:
+def script_text(trace: Trace, problem: Fit, data_file: Path | None) -> str:
     # Python takes an encoding from a comment in the first two lines, so none of the user's text goes there.
     top = [comment(_("Gradient descent, as costfit ran it. It needs only Python and NumPy.")), ""]
-    if problem.data.spec.degree > 1 and len(problem.data.selection.inputs) > 1:
+    if problem.terms and problem.data.spec.degree > 1 and len(problem.data.selection.inputs) > 1:
         top += ["from collections import Counter"] * (
             problem.data.spec.scaled and problem.data.spec.intercept
         )
@@ -53,6 +58,7 @@ def script_text(trace: Trace, problem: Regression, data_file: Path | None) -> st
         top,
         data.loading(problem, data_file),
         data.preparing(problem),
+        *typed.functions(problem),
         *descent.functions(problem, trace.update),
         descent.settings(trace, problem),
         descent.loop(trace, problem),
@@ -68,7 +74,7 @@ def _unused_path_beside(script: Path) -> Path:
     return next(path for path in paths if not path.exists())
 
 
-def _rows(problem: Regression) -> Iterator[list[float]]:
+def _rows(problem: Fit) -> Iterator[list[float]]:
     for rows in (problem.data.selection.training, problem.data.selection.test):
         for part in blocks(len(rows), 500):
-            yield from np.vstack([rows.inputs[:, part], rows.y[part]]).T.tolist()
+            yield from data.numbers_of(rows.pick(np.arange(*part.indices(len(rows))))).T.tolist()

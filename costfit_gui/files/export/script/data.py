@@ -6,15 +6,15 @@ from pathlib import Path
 import numpy as np
 
 from costfit_gui.core.arrays import Floats
-from costfit_gui.core.models.problem import Regression
-from costfit_gui.core.models.selection import Input
-from costfit_gui.files.export.script.source import WIDTH, array, comment
+from costfit_gui.core.models.problem import Fit, Regression, is_linear
+from costfit_gui.core.models.selection import Input, Rows
+from costfit_gui.files.export.script.source import WIDTH, array, comment, data_names
 from costfit_gui.words.editing import changes_sentence, definition_lines
 from costfit_gui.words.language import _
 from costfit_gui.words.runs import coding_sentence
 
 
-def loading(problem: Regression, data_file: Path | None) -> list[str]:
+def loading(problem: Fit, data_file: Path | None) -> list[str]:
     spec, training, test = problem.data.spec, problem.data.selection.training, problem.data.selection.test
     table, selection = problem.data.table, problem.data.selection
     inputs = ["x"] if len(selection.inputs) == 1 else [f"x{n + 1}" for n in range(len(selection.inputs))]
@@ -30,15 +30,17 @@ def loading(problem: Regression, data_file: Path | None) -> list[str]:
         comment(coding_sentence(table, each)) for each in selection.codings if each.labels != ("0", "1")
     ]
     lines += [comment(changes)] if (changes := changes_sentence(problem.data.table)) else []
+    has_sigma = bool(spec.used_sigma)
     if data_file:
         lines += [
             f"data_file = Path(__file__).with_name({data_file.name!r})",
             'data = np.loadtxt(data_file, delimiter=",", skiprows=1, ndmin=2, encoding="utf-8-sig")',
-            f"x, y = data[:, {'0' if len(inputs) == 1 else ':-1'}], data[:, -1]",
+            f"x, y = data[:, {'0' if len(inputs) == 1 else f':{len(inputs)}'}], data[:, -1]",
+            *["sigma = data[:, -2]"] * has_sigma,
         ]
     else:
-        numbers = np.hstack([np.vstack([rows.inputs, rows.y]) for rows in (training, test)])
-        for name, values in zip(names, numbers, strict=True):
+        numbers = np.hstack([numbers_of(rows) for rows in (training, test)])
+        for name, values in zip([*inputs, *["sigma"] * has_sigma, "y"], numbers, strict=True):
             lines += array(name, values)
         if len(inputs) > 1:
             lines.append(f"x = np.column_stack([{', '.join(inputs)}])")
@@ -50,7 +52,18 @@ def loading(problem: Regression, data_file: Path | None) -> list[str]:
     return [*lines, "m = len(y)"]
 
 
-def preparing(problem: Regression) -> list[str]:
+def numbers_of(rows: Rows) -> Floats:
+    return np.vstack([rows.inputs, *([] if rows.weights is None else [rows.weights**-0.5]), rows.y])
+
+
+def preparing(problem: Fit) -> list[str]:
+    lines = _scaled_terms(problem) if is_linear(problem) else []
+    if len(problem.data.selection.test):
+        lines += [f"{name}, {name}_test = {name}[:m], {name}[m:]" for name in data_names(problem).split(", ")]
+    return lines
+
+
+def _scaled_terms(problem: Regression) -> list[str]:
     spec, features, inputs = problem.data.spec, problem.terms.features, problem.data.selection.training.inputs
     lines = []
     if spec.scaled and spec.degree:
@@ -63,8 +76,6 @@ def preparing(problem: Regression) -> list[str]:
         if spec.scaled:
             terms = problem.data.rows.design[: len(features.terms)]
             lines += _scaling(problem, "term", terms, features.term_scales)
-    if len(problem.data.selection.test):
-        lines.append("x, x_test, y, y_test = x[:m], x[m:], y[:m], y[m:]")
     return lines
 
 
@@ -84,7 +95,7 @@ def _terms(problem: Regression) -> list[str]:
     return [*terms, "x = np.column_stack([x[:, term].prod(axis=1) for term in terms])"]
 
 
-def _scaling(problem: Regression, name: str, values: Floats, scales: tuple[float, ...]) -> list[str]:
+def _scaling(problem: Fit, name: str, values: Floats, scales: tuple[float, ...]) -> list[str]:
     rows = "x[:m]" if len(problem.data.selection.test) else "x"
     axis = "axis=0" if len(values) > 1 else ""
     lines = [f"{name}_mean = {rows}.mean({axis})"] * problem.data.spec.intercept

@@ -3,8 +3,16 @@
 from costfit_gui.core.descent.mistakes import Mistake
 from costfit_gui.core.descent.trace import Trace
 from costfit_gui.core.descent.update import Update
-from costfit_gui.core.models.problem import FitData, Regression
-from costfit_gui.files.export.script.source import array, comment, has_one_weight, indented, parameter_names
+from costfit_gui.core.models.exact.damped import HALVINGS, RANK_TOLERANCE, ROUNDING, SLIGHT_BEND
+from costfit_gui.core.models.problem import Fit, FitData
+from costfit_gui.files.export.script.source import (
+    array,
+    comment,
+    data_names,
+    has_one_weight,
+    indented,
+    parameter_names,
+)
 from costfit_gui.words.cells import number_text
 from costfit_gui.words.losses import LOSS_WORDS
 from costfit_gui.words.mistakes import MISTAKE_WORDS, wrong_label
@@ -12,18 +20,63 @@ from costfit_gui.words.models import MODEL_WORDS
 from costfit_gui.words.optimizers import OPTIMIZER_WORDS
 
 
-def functions(problem: Regression, update: Update) -> list[list[str]]:
-    data, arguments = problem.data, ", ".join([*parameter_names(problem), "x", "y"])
+def functions(problem: Fit, update: Update) -> list[list[str]]:
+    data, arguments = problem.data, ", ".join([*parameter_names(problem), data_names(problem)])
     model, words = MODEL_WORDS[data.spec.kind], LOSS_WORDS[type(data.loss)]
-    z = ("w * x" if has_one_weight(problem) else "x @ w") + " + b" * data.spec.intercept
+    z = ("w * x" if has_one_weight(problem) else "x @ w") + " + b" * problem.has_b
+    z, weighted = z if problem.terms else "model(w, x)", "losses = losses / sigma**2"
     parts = {"z": z, "f": model.prediction.format(z=z), "half": " / 2" * (data.loss.scale == 1)}
-    cost = [*words.script_losses, "return losses.mean()" + f" + {penalty(data)}" * bool(data.spec.l2)]
+    cost = [
+        *words.script_losses,
+        *[weighted] * len(data.spec.used_sigma),
+        "return losses.mean()" + f" + {penalty(data)}" * _has_penalty(data),
+    ]
     definitions = [
         model.script,
         [f"def cost({arguments}):", *indented(line.format(**parts) for line in cost)],
-        [f"def gradient({arguments}):", *indented(_gradient(data, update.mistake, parts)), ""],
+        [f"def gradient({arguments}):", *indented(_gradient(problem, update.mistake, parts))],
+        [f"def newton_step({arguments}):", *indented(_newton(problem, parts))]
+        * update.optimizer.uses_curvature,
     ]
-    return [["", *lines] for lines in definitions if lines]
+    *others, last = (["", *lines] for lines in definitions if lines)
+    return [*others, [*last, ""]]
+
+
+def _has_penalty(data: FitData) -> bool:
+    return bool(data.rows.penalty.any())
+
+
+def _newton(problem: Fit, parts: dict[str, str]) -> list[str]:
+    data, names, rows = problem.data, parameter_names(problem), data_names(problem)
+    parameters, count, twice = ", ".join(names), len(data.labels), "2 * " * (data.loss.scale != 1)
+    terms = (
+        f"np.column_stack([x{', np.ones(len(y))' * problem.has_b}])" if problem.terms else "jacobian(w, x)"
+    )
+    least = (
+        f"{SLIGHT_BEND} * np.abs({LOSS_WORDS[type(data.loss)].script_slopes}).mean() / np.abs(f - y).mean()"
+    )
+    moves = ["d[0]" if has_one_weight(problem) else f"d[:{count}]", *["d[-1]"] * problem.has_b]
+    moved = ", ".join(f"{name} - alpha * {move}" for name, move in zip(names, moves, strict=True))
+    return [
+        f"f = {parts['f']}",
+        f"bends = {twice}np.abs({LOSS_WORDS[type(data.loss)].script_curvatures})",
+        *[f"bends = bends + {least}"] * data.loss.has_straight_parts,
+        *[f"bends = bends + (not bends.all()) * {least}"] * data.loss.is_typed,
+        *["bends = bends / sigma**2"] * len(data.spec.used_sigma),
+        f"root = {terms} * np.sqrt(bends / len(y))[:, None]  " + comment("H = root.T @ root"),
+        *[f"root = np.vstack([root, np.sqrt({twice}l2 / m) * np.eye({count}, root.shape[1])])"]
+        * _has_penalty(data),
+        "norms = np.linalg.norm(root, axis=0) + 1e-300",
+        f"inverse = np.linalg.pinv(root / norms, {RANK_TOLERANCE}) / norms[:, None]",
+        f"g = np.{'hstack' if problem.has_b else 'atleast_1d'}(gradient({parameters}, {rows}))",
+        "d = inverse @ (g @ inverse)",
+        f"J = cost({parameters}, {rows})",
+        f"for _ in range({HALVINGS}):",
+        f"    if cost({moved}, {rows}) <= J + {ROUNDING} * abs(J):",
+        "        break",
+        "    d = d / 2",
+        f"return {', '.join(moves)}",
+    ]
 
 
 def penalty(data: FitData) -> str:
@@ -31,19 +84,22 @@ def penalty(data: FitData) -> str:
     return f"l2 / {'(2 * m)' if data.loss.scale == 1 else 'm'} * np.sum(w**2)"
 
 
-def _gradient(data: FitData, mistake: Mistake, parts: dict[str, str]) -> list[str]:
+def _gradient(problem: Fit, mistake: Mistake, parts: dict[str, str]) -> list[str]:
+    data = problem.data
     slopes, twice = LOSS_WORDS[type(data.loss)].script_slopes, "" if data.loss.scale == 1 else "2 * "
     if mistake.log_loss_slopes:
         slopes = MISTAKE_WORDS[mistake.name].script_slopes.format(**parts) + _wrong(mistake)
     lines = [
         f"f = {parts['f']}",
         f"slopes = {twice}({slopes})" if twice else f"slopes = {slopes}",
-        "dw = slopes @ x / len(y)" + f" + {twice}l2 / m * w" * bool(data.spec.l2),
-        *["db = slopes.mean()"] * data.spec.intercept,
+        *["slopes = slopes / sigma**2"] * len(data.spec.used_sigma),
+        f"dw = slopes @ {'x' if problem.terms else 'jacobian(w, x)'} / len(y)"
+        + f" + {twice}l2 / m * w" * _has_penalty(data),
+        *["db = slopes.mean()"] * problem.has_b,
     ]
     times = f"{mistake.times:g} * " * (mistake.times != 1) + "len(y) * " * (not mistake.averages)
     minus = "-" * (mistake.b_times < 0)
-    returned = f"return {times}dw" + f", {minus}{times}db" * data.spec.intercept
+    returned = f"return {times}dw" + f", {minus}{times}db" * problem.has_b
     return [*lines, returned + (_wrong(mistake) if times or minus else "")]
 
 
@@ -51,14 +107,20 @@ def _wrong(mistake: Mistake) -> str:
     return "  " + comment(wrong_label(mistake.name))
 
 
-def settings(trace: Trace, problem: Regression) -> list[str]:
+def settings(trace: Trace, problem: Fit) -> list[str]:
     update, names, spec = trace.update, parameter_names(problem), problem.data.spec
-    start, count = trace.thetas[0].tolist(), len(problem.terms.names)
+    start, count = trace.thetas[0].tolist(), len(problem.data.labels)
     lines = [f"{_rate(update)} = {update.undecayed_alpha_at(0)!r}", f"steps = {trace.steps}"]
-    numbers = {name: value for name, value in {"l2": spec.l2, "decay": trace.run.decay}.items() if value}
+    numbers = {
+        name: value
+        for name, value in {"l2": spec.l2 * _has_penalty(problem.data), "decay": trace.run.decay}.items()
+        if value
+    }
     numbers |= vars(problem.data.loss) | vars(update.optimizer)
     lines += [
-        f"{name} = {number_text(value)}" for name, value in numbers.items() if not isinstance(value, bool)
+        f"{name} = {number_text(value)}"
+        for name, value in numbers.items()
+        if not isinstance(value, bool | str)
     ]
     if update.is_batched:
         lines += [f"batch_size = {trace.run.batch_size}", "batches = -(-m // batch_size)"]
@@ -66,7 +128,7 @@ def settings(trace: Trace, problem: Regression) -> list[str]:
         lines.append(f"w = {start[0]!r}")
     else:
         lines += array("w", start[:count]) if any(start[:count]) else [f"w = np.zeros({count})"]
-    lines += [f"b = {start[-1]!r}"] * spec.intercept
+    lines += [f"b = {start[-1]!r}"] * problem.has_b
     if memories := update.optimizer.memories:
         lines.append(" = ".join([*(f"{memory}_{name}" for name in names for memory in memories), "0.0"]))
     return lines
@@ -76,25 +138,26 @@ def _rate(update: Update) -> str:
     return "first_alpha" if update.run.decay else "alpha"
 
 
-def loop(trace: Trace, problem: Regression) -> list[str]:
+def loop(trace: Trace, problem: Fit) -> list[str]:
     run, update, names = trace.run, trace.update, parameter_names(problem)
-    parameters, mistake, rows = ", ".join(names), update.mistake, "x, y"
+    parameters, mistake, rows = ", ".join(names), update.mistake, data_names(problem)
     body = [
         f"if step % {10 ** max(0, len(str(trace.steps // 2)) - 1)} == 0:",
-        f'    print(f"step {{step}}: J = {{cost({parameters}, x, y):.6g}}")',
+        f'    print(f"step {{step}}: J = {{cost({parameters}, {rows}):.6g}}")',
     ]
     for step in sorted({each.until_step for each in run.earlier_alphas if 0 < each.until_step < trace.steps}):
         body += [f"if step == {step}:", f"    {_rate(update)} = {update.undecayed_alpha_at(step)!r}"]
     body += ["alpha = first_alpha / (1 + decay * step)"] * bool(run.decay)
     if update.is_batched:
-        rows = "x[rows], y[rows]"
+        rows = data_names(problem, "{}[rows]")
         body += [
             "epoch, batch = divmod(step, batches)",
             "if batch == 0:",
             f"    order = np.random.default_rng([{run.seed}, epoch]).permutation(m)",
             "rows = order[batch * batch_size : (batch + 1) * batch_size]",
         ]
-    gradient = f"{', '.join('d' + name for name in names)} = gradient({parameters}, {rows})"
+    pull = "newton_step" if update.optimizer.uses_curvature else "gradient"
+    gradient = f"{', '.join('d' + name for name in names)} = {pull}({parameters}, {rows})"
     body += [gradient, *_update("w", update), *([gradient + _wrong(mistake)] if mistake.turns else [])]
     if "b" in names:
         body += _update("b", update) if mistake.b_times else [_wrong(mistake).strip()]

@@ -2,19 +2,21 @@
 
 from costfit_gui.core.descent.trace import Trace
 from costfit_gui.core.digits import shown
-from costfit_gui.core.models.problem import Regression
+from costfit_gui.core.models.problem import Fit
 from costfit_gui.files.export.script.descent import penalty
-from costfit_gui.files.export.script.source import comment, parameter_names
+from costfit_gui.files.export.script.source import comment, data_names, has_one_weight, parameter_names
 from costfit_gui.words.language import _
 
 
-def in_data_units(problem: Regression) -> list[str]:
+def in_data_units(problem: Fit) -> list[str]:
     spec, parameters = problem.data.spec, ", ".join(parameter_names(problem))
-    lines = [f"J = cost({parameters}, x, y)"]
+    lines = [f"J = cost({parameters}, {data_names(problem)})"]
     if len(problem.data.selection.test):
-        lines.append(f"test_J = cost({parameters}, x_test, y_test)")
-        if spec.l2:
+        lines.append(f"test_J = cost({parameters}, {data_names(problem, '{}_test')})")
+        if problem.data.rows.penalty.any():
             lines[-1] += f" - {penalty(problem.data)}"
+    if problem.terms is None:
+        return [*lines, "w = w * sizes"]
     if not (spec.scaled and spec.degree):
         return lines
     lines += ["", comment(_("Undo the scaling, to give the result in the data’s own units."))]
@@ -23,7 +25,7 @@ def in_data_units(problem: Regression) -> list[str]:
     return lines + (_multiplied_out(problem) if spec.degree > 1 else [])
 
 
-def _multiplied_out(problem: Regression) -> list[str]:
+def _multiplied_out(problem: Fit) -> list[str]:
     spec, has_one_input = problem.data.spec, len(problem.data.selection.inputs) == 1
     if has_one_input and not spec.intercept:
         return [f"w = w / x_std ** np.arange(1, {spec.degree + 1})"]
@@ -49,13 +51,17 @@ def _multiplied_out(problem: Regression) -> list[str]:
     ]
 
 
-def printing(trace: Trace, problem: Regression) -> list[str]:
-    weights = "w" if len(problem.terms.features.terms) == 1 else "*w"
+def printing(trace: Trace, problem: Fit) -> list[str]:
+    weights = "w" if has_one_weight(problem) else "*w"
     sentence = _("After step {steps}, costfit had J = {cost}.")
     return [
         comment(sentence.format(steps=f"{trace.steps:,}", cost=shown(float(trace.costs[-1])))),
-        f'print("w =", {weights})',
-        *['print("b =", b)'] * problem.data.spec.intercept,
+        *(
+            [f'print("w =", {weights})']
+            if problem.terms
+            else [f"print({name + ' ='!r}, w[{place}])" for place, name in enumerate(problem.names)]
+        ),
+        *['print("b =", b)'] * problem.has_b,
         'print("J =", J)',
         *['print("test J =", test_J)'] * bool(len(problem.data.selection.test)),
     ]

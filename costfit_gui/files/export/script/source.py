@@ -3,7 +3,7 @@
 import textwrap
 from collections.abc import Iterable
 
-from costfit_gui.core.models.problem import Regression
+from costfit_gui.core.models.problem import Fit
 from costfit_gui.words.cells import number_text
 
 WIDTH = 100
@@ -27,10 +27,15 @@ def indented(lines: Iterable[str]) -> list[str]:
     return ["    " + line for line in lines]
 
 
-def parameter_names(problem: Regression) -> list[str]:
-    return ["w", "b"] if problem.data.spec.intercept else ["w"]
+def parameter_names(problem: Fit) -> list[str]:
+    return ["w", "b"] if problem.has_b else ["w"]
 
 
-def has_one_weight(problem: Regression) -> bool:
+def data_names(problem: Fit, pattern: str = "{}") -> str:
+    """What the cost and the gradient are given besides the parameters."""
+    return ", ".join(map(pattern.format, ["x", "y", *["sigma"] * len(problem.data.spec.used_sigma)]))
+
+
+def has_one_weight(problem: Fit) -> bool:
     """Then w is a number and x a vector, as in the lecture. Otherwise x has a column for each weight."""
-    return len(problem.terms.features.terms) == 1
+    return problem.terms is not None and len(problem.data.labels) == 1

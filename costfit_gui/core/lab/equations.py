@@ -1,0 +1,99 @@
+"""Choosing an equation or a typed loss, and the usual laws."""
+
+import re
+from contextlib import suppress
+
+import numpy as np
+
+from costfit_gui.core.formula import parse_equation
+from costfit_gui.core.lab.lab import Lab
+from costfit_gui.core.models.equations.equation import assignments, parameters_of
+from costfit_gui.core.models.losses import AbsoluteError, Loss, SquaredError, TypedLoss
+from costfit_gui.core.models.model import EQUATION
+from costfit_gui.core.refusal import Refusal
+from costfit_gui.core.tokens import name_among, respelled, written_name
+
+LAWS = {
+    "decay": "y0 + A*exp(-{x}/tau)",
+    "power": "A*{x}^n",
+    "arrhenius": "A*exp(-Q/(8.314*({x} + 273.15)))",
+    "arrhenius-kelvin": "A*exp(-Q/(8.314*{x}))",
+    "avrami": "1 - exp(-k*{x}^n)",
+    "saturation": "V*{x}/(K + {x})",
+    "gaussian": "y0 + A*exp(-({x} - x0)^2/(2*s^2))",
+    "lorentzian": "y0 + A/(1 + (({x} - x0)/g)^2)",
+}
+
+
+def input_names(lab: Lab) -> tuple[str, ...]:
+    return tuple(lab.table.columns[index].name for index in lab.model.x)
+
+
+def with_equation(lab: Lab, typed: str) -> Lab:
+    """The columns that it names become the inputs. y = may stand before it."""
+    table, y = lab.table, lab.model.y
+    left, sign, right = typed.partition("=")
+    if sign and (named := name_among(left.strip().strip("[]"), table.places)):
+        y = table.places[named]
+    typed, target = right if sign else typed, "" if y is None else table.columns[y].name
+    if not typed.strip():
+        return lab.with_model(model=EQUATION.name, equation="", guess="", hold="")
+    # A name that differs from the target's only in letter case is a parameter, as d may be beside D.
+    text = respelled(typed, [name for name in table.places if name != target], is_open=True)
+    used = parse_equation(text, tuple(table.places))[0].used & table.places.keys()
+    if target in used:
+        raise Refusal("x_is_y", column=target)
+    if not used:
+        raise Refusal("equation_without_input", known=[name for name in table.places if name != target])
+    names = parameters_of(text, tuple(table.places))
+    kept = {each: _still_known(getattr(lab.model, each), lab, names) for each in ("guess", "hold")}
+    return lab.with_model(
+        model=EQUATION.name, equation=text, x=tuple(sorted(map(table.places.__getitem__, used))), y=y, **kept
+    )
+
+
+def _still_known(text: str, lab: Lab, names: tuple[str, ...]) -> str:
+    with suppress(Refusal):
+        values = assignments(text, "", parameters_of(lab.model.equation, input_names(lab)))
+        return (
+            text
+            if values.keys() <= set(names)
+            else ", ".join(f"{name} = {values[name]!r}" for name in names if name in values)
+        )
+    return ""
+
+
+def law_on(lab: Lab, law: str) -> str:
+    """In the first input. A parameter that has a column's name gets another."""
+    taken, name = {each.casefold() for each in lab.table.places}, lab.table.columns[(*lab.model.x, 0)[0]].name
+
+    def free(match: re.Match[str]) -> str:
+        found = match[0]
+        while found.casefold() in taken:
+            found += "_"
+        return found
+
+    return re.sub(r"\b(?!exp\b|x\b)[A-Za-z]\w*", free, LAWS[law]).replace("{x}", written_name(name))
+
+
+def with_input_replaced(lab: Lab, old: str, new: Lab) -> Lab:
+    """`new` has another column as its only input, which takes the old one's place in the equation."""
+    (name,) = input_names(new)
+    if name != old and name in parameters_of(lab.model.equation, (old,)):
+        raise Refusal("name_is_parameter", name=name)
+    return new.with_model(equation=respelled(lab.model.equation, [old], {old: name}, is_open=True))
+
+
+def with_loss_formula(lab: Lab, typed: str) -> Lab:
+    """A loss that costfit knows is taken as that, for its exact minimum and its errors."""
+    f, y = np.random.default_rng(0).normal(0, [1, 30, 1e4], (2, 4, 3))
+    values = TypedLoss(typed).values(f, y)
+    known: list[tuple[dict[str, object], Loss]] = [
+        ({"loss": None, "half": True}, SquaredError(True)),
+        ({"loss": None, "half": False}, SquaredError(False)),
+        ({"loss": AbsoluteError.name}, AbsoluteError()),
+    ]
+    for settings, loss in known:
+        if np.allclose(values, loss.values(f, y), rtol=1e-12, atol=0):
+            return lab.with_model(**settings)
+    return lab.with_model(loss=TypedLoss.name, loss_formula=typed.strip())

@@ -1,0 +1,75 @@
+"""A formula's own arithmetic, done on symbols, gives its derivatives as text."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.lib.mixins import NDArrayOperatorsMixin
+
+from costfit_gui.core.formula import Formula
+
+SUM, PRODUCT, POWER, WHOLE = range(4)
+SIGNS = {
+    "add": ("+", SUM),
+    "subtract": ("-", SUM),
+    "multiply": ("*", PRODUCT),
+    "divide": ("/", PRODUCT),
+    "power": ("**", POWER),
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Symbol(NDArrayOperatorsMixin):
+    """Its text is NumPy source. A minus sign is held apart, so that two can cancel."""
+
+    body: str
+    spell: Callable[[float], str]
+    binding: int = WHOLE
+    is_negative: bool = False
+
+    def text(self, binding: int = SUM) -> str:
+        if self.is_negative:
+            text = "-" + Symbol(self.body, self.spell, self.binding).text(PRODUCT)
+            return f"({text})" if binding > SUM else text
+        return f"({self.body})" if self.binding < binding else self.body
+
+    def signed(self, is_negative: bool) -> "Symbol":
+        return Symbol(self.body, self.spell, self.binding, is_negative)
+
+    def __array_ufunc__(self, function: np.ufunc, _method: str, *given: Any, **_options: Any) -> "Symbol":
+        u, *others = (symbol_of(each, self.spell) for each in given)
+        if function is np.negative:
+            return u.signed(not u.is_negative)
+        if not others:
+            return Symbol(f"np.{function.__name__}({u.text()})", self.spell)
+        (v,), (sign, binding) = others, SIGNS[function.__name__]
+        is_negative = binding == PRODUCT and u.is_negative != v.is_negative
+        if binding == SUM:
+            sign, v = "+-"[(sign == "-") != v.is_negative], v.signed(False)
+            return Symbol(f"{u.text()} {sign} {v.text(PRODUCT)}", self.spell, SUM)
+        if binding == POWER:
+            return u if v.text() == "1" else Symbol(f"{u.text(WHOLE)}**{v.text(WHOLE)}", self.spell, POWER)
+        u, v = u.signed(False), v.signed(False)
+        if v.body == "1" or (u.body, sign) == ("1", "*"):
+            return (u if v.body == "1" else v).signed(is_negative)
+        return Symbol(
+            f"{u.text(PRODUCT)} {sign} {v.text(PRODUCT + (sign == '/'))}", self.spell, PRODUCT, is_negative
+        )
+
+
+def symbol_of(value: Any, spell: Callable[[float], str]) -> Symbol:
+    return (
+        value
+        if isinstance(value, Symbol)
+        else Symbol(spell(abs(float(value))), spell, is_negative=bool(value < 0))
+    )
+
+
+@np.errstate(all="ignore")
+def written_out(
+    formula: Formula, symbols: Mapping[str, str], by: list[str], spell: Callable[[float], str]
+) -> list[str]:
+    """The formula and then each derivative, with these symbols for its names."""
+    value, slopes = formula.with_slopes({name: Symbol(text, spell) for name, text in symbols.items()}, by)
+    return [symbol_of(each, spell).text() for each in (value, *(slopes.get(name, 0.0) for name in by))]

@@ -1,0 +1,43 @@
+"""Words for typed equations and losses."""
+
+from costfit_gui.words.language import N_
+
+LAW_TITLES = {
+    "decay": N_("Exponential decay"),
+    "power": N_("Power law"),
+    "arrhenius": N_("Arrhenius, in °C"),
+    "arrhenius-kelvin": N_("Arrhenius, in K"),
+    "avrami": N_("Avrami"),
+    "saturation": N_("Saturation"),
+    "gaussian": N_("Gaussian peak"),
+    "lorentzian": N_("Lorentzian peak"),
+}
+REFUSALS = {
+    "no_equation": N_("Choose a law, or type an equation in the columns’ names and your own parameters."),
+    "equation_without_input": N_("The equation must use a column other than y. The columns are: {known}."),
+    "parameter_count": N_(
+        "An equation needs 1 to {limit} parameters, which are its names that are no columns. It has {count}."
+    ),
+    "equation_words": N_("“{column}” holds more than two words, so an equation cannot compute with it."),
+    "equation_decides_inputs": N_("An equation’s inputs are the columns that it names: change the equation."),
+    "equation_too_large": N_("For an equation, rows × parameters may be at most {limit}."),
+    "name_is_parameter": N_("“{name}” is a parameter of the equation: give one of the two another name."),
+    "not_assignments": N_("Write “{setting}” like a = 1, k = 2e-3."),
+    "unknown_parameter": N_("“{setting}” names “{name}”, but the parameters are: {known}."),
+    "all_held": N_("Every parameter is held, which leaves nothing to fit."),
+    "equation_undefined": N_(
+        "The equation has no value on these rows: {rows}. Change it, or leave them out."
+    ),
+    "guess_undefined": N_("With this guess the equation has no value on these rows: {rows}."),
+    "no_fit_found": N_("No values were found for which the equation stays finite: give a guess."),
+    "loss_without_f": N_("A loss must contain f, the prediction, as in (f - y)^4."),
+    "loss_undefined": N_("This loss has no value on {count} of the rows, near their best fit."),
+    "bad_sigma": N_("An uncertainty must be above 0, and “{column}” is not on these rows: {rows}."),
+    "newton_needs_curvature": N_(
+        "Newton’s method needs a curvature, and absolute error has none: choose another optimizer."
+    ),
+    "history_needs_line": N_(
+        "A history can be checked only for linear or logistic regression, and not for Newton’s method."
+    ),
+    "fold_without_minimum": N_("Without one of the folds J has no minimum, so there is no cross-validation."),
+}
