@@ -23,6 +23,7 @@ class ViewOptions:
     residuals: bool = True
     squares: bool = False
     best_fit: bool = True
+    compare_losses: bool = False
     log_odds: bool = False
     basins: bool = False
     look_ahead: bool = True

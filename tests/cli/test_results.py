@@ -4,6 +4,7 @@ import json
 
 import numpy as np
 import pytest
+from scipy.optimize import curve_fit
 
 from costfit_gui.cli import main
 
@@ -72,3 +73,39 @@ def test_without_a_minimum_every_result_is_null(run):
 def test_bad_input_gets_one_line(run, options, cause):
     status, output = run(*options)
     assert (status, output.out, output.err.count("\n")) == (2, "", 1) and cause in output.err
+
+
+def test_an_equation_gives_its_minimum_under_its_own_names_even_without_a_step(run):
+    options = "--y", "D", "--where", "D > 0", "--equation", "A*exp(k*T)", "--sigma", "t", "--steps", "0"
+    x, y, sigma = np.arange(1, 7), np.array([2, 9, 19, 50, 160, 400]), np.array([9, 7, 8, 1, 2, 5])
+    right, covariance = curve_fit(lambda x, a, k: a * np.exp(k * x), x, y, (1, 1), sigma)
+    results = run(*options, "--json")["results"]
+    assert [each["name"] for each in results["parameters"]] == ["A", "k"]
+    assert [each["value"] for each in results["parameters"]] == pytest.approx(right, rel=1e-5)
+    assert [each["se"] for each in results["parameters"]] == pytest.approx(
+        np.diag(covariance) ** 0.5, rel=1e-4
+    )
+    misses = (right[0] * np.exp(right[1] * x) - y) / sigma
+    assert results["training"]["reduced_chi_squared"] == pytest.approx(misses @ misses / 4)
+
+
+@pytest.mark.parametrize(
+    ("options", "named"),
+    [
+        (("--equation", "A*epx(T)"), "epx"),
+        (("--equation", "A*T", "--guess", "B=1"), "--guess"),
+        (("--equation", "A*T", "--hold", "A=1"), "held"),
+        (("--equation", "A*T", "--degree", "2"), "--degree"),
+        (("--x", "T", "--hold", "w=1"), "--equation"),
+        (("--x", "T", "--loss", "y^2"), "must contain f"),
+        (("--x", "T", "--loss", "absolute", "--optimizer", "newton"), "curvature"),
+    ],
+)
+def test_a_wrong_equation_or_loss_is_refused_by_name(run, options, named):
+    status, output = run("--y", "D", *options)
+    assert status == 2 and named in output.err
+
+
+def test_signed_errors_have_no_minimum(run):
+    found = run("--x", "T", "--y", "D", "--loss", "f - y", "--json")
+    assert found["status"] == "no_minimum" and "signed errors cancel" in found["message"]

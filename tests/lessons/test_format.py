@@ -119,3 +119,18 @@ def test_any_value_anywhere_is_used_or_refused(line, value):
 def test_a_key_of_very_many_parts_is_refused_unread(part, line):
     with pytest.raises(UserError, match="at most 32 parts"):
         parse_lesson(line.format(".".join([part] * 20_000)))
+
+
+def test_a_lesson_asks_for_an_equations_parameter_by_name(tmp_path, capsys):
+    lesson = """
+    id = "law"
+    title = "A law"
+    setup = { data = { t = [1, 2, 3, 4], s = [3, 12, 27, 48] }, equation = "g*t^n" }
+    [[page]]
+    title = "Fall"
+    text = "Run it."
+    task = [{ id = "power", kind = "number", check = "best-parameter", name = "n", ask = "What is n?" }]
+    """
+    status, output = check(tmp_path, capsys, lesson)
+    assert status == 0 and "power: 2" in output
+    assert check(tmp_path, capsys, lesson.replace('name = "n"', 'name = "m"'))[0] == 2

@@ -92,6 +92,7 @@ LOOK_KEYS: dict[str, Reader] = {
     "log_odds": Section.flag,
     "squares": Section.flag,
     "best_fit": Section.flag,
+    "compare_losses": Section.flag,
     "look_ahead": Section.flag,
     "more": Section.flag,
 }

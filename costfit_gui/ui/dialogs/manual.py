@@ -13,6 +13,7 @@ PAGES = {
     "start": N_("First steps"),
     "fit": N_("The Fit workspace"),
     "files": N_("Opening data"),
+    "equations": N_("Your own equation and loss"),
     "editing": N_("Editing data"),
     "data": N_("Formula columns and conditions"),
     "results": N_("Results, figures and reports"),

@@ -17,6 +17,7 @@ from costfit_gui.ui.descent.base import DescentPanel, overlays
 from costfit_gui.ui.drawing.sketch import Sketch
 from costfit_gui.ui.fit.curves import FitCurve
 from costfit_gui.ui.fit.points import PointEditor
+from costfit_gui.ui.fit.rivals import RivalFits
 from costfit_gui.ui.fit.view import MOST_LIVE_ROWS, FitView
 from costfit_gui.ui.fit.views import FitMap, view_of
 from costfit_gui.ui.theme import colours
@@ -70,6 +71,8 @@ class FitPanel(DescentPanel):
         self.setLayout(column(self.equation, self.plot, footer, grow=self.plot, spacing=1))
         self.printed = [self.equation, self.plot, self.score]
         self.editor = PointEditor(session, runner, self.plot, lambda: self.view)
+        self.rivals = RivalFits(self)
+        self.rivals.changed.connect(self.redraw)
         self.scale.edited.connect(lambda chosen: runner.set_options(log_odds=chosen))
         self.new_x.textEdited.connect(self.redraw)
         session.selection_changed.connect(self.redraw)
@@ -84,6 +87,8 @@ class FitPanel(DescentPanel):
         self.add_switch(menu, _("Show errors"), "residuals")
         self.add_switch(menu, _("Show each squared error as a square"), "squares")
         self.add_switch(menu, _("Show the best fit"), "best_fit")
+        if self.view and self.view.can_compare_losses:
+            self.add_switch(menu, _("Compare the losses"), "compare_losses")
         frame = self.runner.frame
         if frame and has_rows(frame.problem):
             text = equation_at(frame.problem, frame.snapshot.theta)
@@ -120,8 +125,12 @@ class FitPanel(DescentPanel):
             typical = equation_at(problem, -0.01234 * problem.scales + problem.default_start, MOST_TERMS)
             length = self.equation.fontMetrics().horizontalAdvance(typical) / max(self.width(), 1)
             self.equation.set_line_count(min(math.ceil(length + 0.05), 3))
-        if self.has_changed("overlay", view, frame.threshold, overlays(frame)):
-            self.plot.set_overlay(view.other_runs(frame))
+        self.rivals.follow(problem if view.compares_losses else None)
+        if self.has_changed("overlay", view, frame.threshold, overlays(frame), self.rivals.count):
+            others = view.other_runs(frame)
+            for fit in self.rivals.drawn():
+                view.draw_model(others, fit, frame.threshold)
+            self.plot.set_overlay(others)
         live = view.live(frame)
         self._mark_selection(live, view, frame)
         self._predict(live, view, frame)

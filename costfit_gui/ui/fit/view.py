@@ -70,6 +70,14 @@ class FitView:
         self.has_classes = problem.data.spec.has_classes
         self.axes = self.natural_axes()
 
+    @property
+    def compares_losses(self) -> bool:
+        return self.options.compare_losses and self.can_compare_losses and not self.options.hide_curve
+
+    @property
+    def can_compare_losses(self) -> bool:
+        return self.has_y_upwards and not self.has_classes
+
     def natural_axes(self) -> tuple[Axis, Axis]:
         raise NotImplementedError
 
@@ -143,7 +151,8 @@ class FitView:
 
     def backdrop(self, frame: Frame) -> Sketch:
         sketch = Sketch()
-        if self.problem.data.best and self.options.best_fit and not self.options.hide_curve:
+        is_wanted = self.options.best_fit and not (self.options.hide_curve or self.compares_losses)
+        if self.problem.data.best and is_wanted:
             best = DrawnFit(*self.problem.data.best, faded(colours().best, 0.75), "dash", _("best fit"))
             self.draw_model(sketch, best, frame.threshold)
         self.draw_data(sketch, frame.snapshot.theta)

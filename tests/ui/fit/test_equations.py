@@ -1,0 +1,85 @@
+"""Typed equations and losses, in the window."""
+
+import numpy as np
+import pytest
+from pypdf import PdfReader
+from PySide6.QtWidgets import QLineEdit, QMenu
+from scipy.optimize import curve_fit
+
+from costfit_gui.core.models.losses import AbsoluteError, SquaredError
+from costfit_gui.files.lab.lab_file import load_lab, save_lab
+from tests.ui.answering import answering
+
+
+def columns(student):
+    return [each.values for each in student.session.lab.table.columns]
+
+
+def test_a_law_is_chosen_fitted_held_and_undone(student):
+    student.example("houses")
+    before = student.session.lab
+    student.set("model", "Equation")
+    student.set("law", "Power law")
+    assert student.session.lab.model.equation == "A*size^n"
+    student.set("optimizer", "Newton")
+    student.run_to_end()
+    x, y = columns(student)[:2]
+    right = curve_fit(lambda x, a, n: a * x**n, x, y, (100, 1))[0]
+    assert "best minimum found" in student.status
+    assert student.runner.frame.snapshot.readout[:2] == pytest.approx(right, rel=1e-4)
+    student.set("hold", "n = 1")
+    student.run_to_end()
+    assert student.runner.frame.snapshot.readout[0] == pytest.approx(x @ y / (x @ x), rel=1e-4)
+    for _edit in range(4):
+        student.session.document.undo()
+    assert student.session.lab is before
+
+
+def test_a_mistyped_equation_is_named_and_stays_to_be_mended(student):
+    student.example("avrami")
+    before = student.session.lab
+    student.set("equation", "1 - epx(-k*t)")
+    assert student.session.lab is before and "epx" in student.notices
+    assert student.field("equation").findChild(QLineEdit).text() == "1 - epx(-k*t)"
+
+
+def test_a_kept_equation_is_saved_and_reaches_the_report(student, tmp_path):
+    student.example("diffusion")
+    student.menu("workspace:results")
+    student.click(student.workspace.buttons["keep"])
+    with answering(lambda _dialog: None, tmp_path / "a.pdf"):
+        student.click(student.workspace.buttons["report"])
+    report = " ".join(" ".join(page.extract_text() for page in PdfReader(tmp_path / "a.pdf").pages).split())
+    assert all(part in report for part in ("best minimum found", "148400", "Reduced", "Kept fit"))
+    save_lab(tmp_path / "a.costfit", student.session.lab)
+    lab = load_lab(tmp_path / "a.costfit")
+    assert (lab.model, lab.fit_runs) == (student.session.lab.model, student.session.lab.fit_runs)
+
+
+def test_signed_errors_say_why_they_have_no_minimum(student):
+    student.example("stack-loss")
+    student.set("loss", "Your own formula")
+    student.set("loss_formula", "f - y")
+    student.run_to_end()
+    assert "signed errors cancel" in student.status
+
+
+def test_a_dragged_outlier_pulls_squared_error_and_not_absolute_error(student):
+    student.example("stack-loss")
+    panel = student.panel("fit")
+    panel.fill_menu(menu := QMenu())
+    next(each for each in menu.actions() if each.text() == "Compare the losses").trigger()
+    student.menu("edit_points")
+
+    def heights():
+        student.settle()
+        return {
+            loss: predictor.scores(theta, np.array([[70.0]]))[0]
+            for loss, (predictor, theta) in panel.rivals.found.items()
+        }
+
+    before = heights()
+    student.drag_on(panel.plot, (70, 15), (70, 10), (70, 6))
+    after = heights()
+    assert after[AbsoluteError] == pytest.approx(before[AbsoluteError])
+    assert after[SquaredError] < before[SquaredError] - 0.5
