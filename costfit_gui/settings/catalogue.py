@@ -11,7 +11,8 @@ from costfit_gui.core.lab.lab import Lab, Workspace
 from costfit_gui.core.models.problem import Problem
 from costfit_gui.core.models.spec import ModelSpec
 from costfit_gui.core.refusal import Refusal
-from costfit_gui.settings.descent import FIT, FUNCTION, MISTAKE
+from costfit_gui.settings.descent import FIT, MISTAKE
+from costfit_gui.settings.function import FUNCTION
 from costfit_gui.settings.results import FIGURE, FOLDS, GROUP
 from costfit_gui.settings.setting import DEFAULTS, Chosen, Setting
 from costfit_gui.settings.simulated import BIAS_VARIANCE, RECIPE

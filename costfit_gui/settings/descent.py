@@ -1,6 +1,5 @@
-"""The settings of the Fit and Any function workspaces, in the order of their forms."""
+"""The settings of the Fit workspace, in the order of its form."""
 
-import re
 from dataclasses import replace
 
 from costfit_gui.core.descent.mistakes import MISTAKES
@@ -9,8 +8,6 @@ from costfit_gui.core.digits import shown
 from costfit_gui.core.lab.choices import with_inputs, with_model_kind, with_target
 from costfit_gui.core.lab.columns import with_condition
 from costfit_gui.core.lab.equations import law_on, with_equation, with_loss_formula
-from costfit_gui.core.lab.lab import Lab
-from costfit_gui.core.lab.presets import PRESETS
 from costfit_gui.core.models.losses import LOSSES, losses_for
 from costfit_gui.core.parts import takes
 from costfit_gui.settings.setting import Chosen, Columns, Number, Numbers, Options, Setting, Toggle, Typed
@@ -26,14 +23,6 @@ WHOLE = Number(is_whole=True)
 LOSS_TITLES = {loss.name: LOSS_WORDS[loss].title for loss in LOSSES}
 OPTIMIZER_TITLES = {name: OPTIMIZER_WORDS[kind].title for name, kind in OPTIMIZERS.items()}
 MISTAKE_TITLES = {None: N_("None")} | {name: MISTAKE_WORDS[name].title for name in MISTAKES}
-PRESET_TITLES = {
-    "parabola": N_("Parabola"),
-    "double-well": N_("Double well"),
-    "plateau": N_("Flat plateau"),
-    "hills": N_("Hills and valleys"),
-    "saddle": N_("Saddle"),
-    "narrow-valley": N_("Narrow curved valley"),
-}
 
 
 def _is_typed(chosen: Chosen) -> bool:
@@ -49,7 +38,7 @@ def _losses(chosen: Chosen) -> dict[str | None, str]:
     return {None: LOSS_TITLES[usual], **{name: LOSS_TITLES[name] for name in others}}
 
 
-def _mistakes(chosen: Chosen, has_rows: bool) -> dict[str | None, str]:
+def offered_mistakes(chosen: Chosen, has_rows: bool) -> dict[str | None, str]:
     loss = chosen.model.loss_type if has_rows else None
     impossible = {
         name
@@ -59,11 +48,6 @@ def _mistakes(chosen: Chosen, has_rows: bool) -> dict[str | None, str]:
     return {
         name: title for name, title in MISTAKE_TITLES.items() if name not in impossible - {chosen.run.mistake}
     }
-
-
-def _with_preset(lab: Lab, formula: str) -> Lab:
-    spec, run = next(preset for preset in PRESETS.values() if preset[0].formula == formula)
-    return replace(lab, function=spec, function_runs=replace(lab.function_runs, current=run))
 
 
 DATA = Setting("table", None, N_("The data"), place="nowhere", flag="", control="data")
@@ -216,7 +200,7 @@ UPDATE = (
 )
 MISTAKE = Setting(
     "run.mistake",
-    Options(MISTAKE_TITLES, lambda chosen: _mistakes(chosen, has_rows=True)),
+    Options(MISTAKE_TITLES, lambda chosen: offered_mistakes(chosen, has_rows=True)),
     N_("Mistake"),
     N_("Run a known wrong update, beside the right one"),
 )
@@ -350,48 +334,4 @@ FIT = (
         part_of=("test_fraction",),
         also=("model.split_seed",),
     ),
-)
-
-RANGE_TIP = N_("The lowest and highest value in view")
-FUNCTION = tuple(
-    replace(setting, workspace="function")
-    for setting in (
-        Setting(
-            "function.formula",
-            Options(
-                {PRESETS[key][0].formula: title for key, title in PRESET_TITLES.items()}, other=N_("Your own")
-            ),
-            N_("Function"),
-            N_("A ready function to descend on"),
-            "main",
-            choose=_with_preset,
-            is_shortcut=True,
-        ),
-        Setting(
-            "function.formula",
-            Typed(is_formula=True),
-            "J =",
-            N_("A formula in w, or in w and b, such as (w - 2)^2 + sin(3b). Press Enter to use it."),
-            "main",
-            choose=Lab.with_formula,
-        ),
-        Setting(
-            "function.w_range", Numbers(is_range=True), N_("Range of w"), RANGE_TIP, "main", control="formula"
-        ),
-        Setting(
-            "function.b_range",
-            Numbers(is_range=True),
-            N_("Range of b"),
-            RANGE_TIP,
-            "main",
-            applies=lambda chosen: "b" in re.findall("[a-z]+", chosen.function.formula.lower()),
-            control="formula",
-        ),
-        ALPHA,
-        replace(START, place="main"),
-        replace(STEPS, place="main"),
-        *UPDATE,
-        replace(MISTAKE, kind=Options(MISTAKE_TITLES, lambda chosen: _mistakes(chosen, has_rows=False))),
-        replace(BATCH_SIZE, place="nowhere", applies=lambda _chosen: False),
-    )
 )

@@ -25,7 +25,7 @@ class ParameterStep:
     """−1 if the memories were fed minus the slope, by a plus sign in the update."""
     number: int
     newton: tuple[float, float] = 0.0, 0.0
-    """The share t of Newton's step that is taken, and this parameter's part of that step."""
+    """The share η of Newton's step that is taken, and this parameter's part of that step."""
 
 
 Working = tuple[list[str], str, str]
@@ -96,7 +96,7 @@ OPTIMIZER_WORDS: dict[type[Optimizer], OptimizerWords] = {
     ),
     Newton: OptimizerWords(
         N_("Newton"),
-        lambda _newton, step: ([], "t d", f"{shown(step.newton[0])} × {factor(step.newton[1])}"),
+        lambda _newton, step: ([], "η d", f"{shown(step.newton[0])} × {factor(step.newton[1])}"),
         "d{p}",
     ),
 }

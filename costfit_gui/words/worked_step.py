@@ -101,7 +101,7 @@ class _Blackboard:
         return [
             Line(f"H = [{rows}{more}]"),
             Line(f"d = H^[−1] ∇J = [{', '.join(shown(newton.direction[i]) for i in chosen)}{more}]"),
-            Line(meaning + " " + _("t starts at 1, and is halved until J does not climb."), "note"),
+            Line(meaning + " " + _("η starts at 1, and is halved until J does not climb."), "note"),
         ]
 
     def _symbol(self, index: int) -> str:
@@ -109,7 +109,12 @@ class _Blackboard:
 
     def _slope(self, index: int) -> float:
         """A mistaken plus sign belongs to the update, so the derivative is shown without it."""
-        return float(self.mistake.sign * self.snapshot.gradient[index])
+        return 0.0 if self._cancels(index) else float(self.mistake.sign * self.snapshot.gradient[index])
+
+    def _cancels(self, index: int) -> bool:
+        """As Σx does for a scaled x. What is left of it is rounding."""
+        pulls = np.abs(self.snapshot.gradient * self.update.problem.scales)
+        return bool(self.data and self.data.loss.has_kink and pulls[index] < 1e-13 * pulls.max())
 
     def _bare_cost(self) -> str:
         return f"J({', '.join(self.names)})"
@@ -137,7 +142,9 @@ class _Blackboard:
     def _sum_over_rows(self, data: FitData, index: int, times: float) -> str:
         snapshot, mistake, name = self.snapshot, self.mistake, self.names[index]
         count = rows_in_step(snapshot) if mistake.averages else 1
-        total = mistake.sign * rows_gradient(data, snapshot)[index] * count / times
+        total = (
+            mistake.sign * rows_gradient(data, snapshot)[index] * count / times * (not self._cancels(index))
+        )
         slope = (
             MISTAKE_WORDS[mistake.name].slope
             if mistake.log_loss_slopes
@@ -169,6 +176,8 @@ class _Blackboard:
     def _new_value(self, index: int) -> str:
         """It starts from the parameter as shown, so that the line adds up where that reads 0."""
         snapshot = self.snapshot
+        if self._cancels(index) and not self.update.optimizer.memories:
+            return shown(parameter(snapshot, index))
         return shown(snapshot.next_state[0, index] + (parameter(snapshot, index) - snapshot.theta[index]))
 
     def _update(self, index: int) -> list[Line]:

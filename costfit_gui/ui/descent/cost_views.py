@@ -52,7 +52,7 @@ class CostView:
         snapshot = frame.snapshot
         thetas = np.array([snapshot.theta, snapshot.next_state[0]])
         x, y = self.places(thetas, np.full(2, frame.trace.costs[snapshot.step]))
-        is_plain = not frame.trace.update.optimizer.memories and not frame.trace.run.mistake
+        is_plain = not (frame.trace.update.optimizer.memories or snapshot.newton or frame.trace.run.mistake)
         sketch.arrow(x[0], y[0], x[1], y[1], colours().text, _("−α × slope") if is_plain else _("next step"))
 
     def _count_worth_drawing(self, path: Floats, status: Status | None) -> int:

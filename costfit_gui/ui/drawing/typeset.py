@@ -13,7 +13,7 @@ from costfit_gui.ui.contained import contained
 from costfit_gui.ui.theme import colours
 from costfit_gui.words.formulas import Line
 
-PIECE = re.compile(r"\{(.*?)\|(.*?)\}|~(.*?)~|\^\[(.*?)\]|([^{~^]+)")
+PIECE = re.compile(r"\{(.*?)\|(.*?)\}|~(.*?)~|\^\[(.*?)\]|([^{~^]+|\^)")
 # A letter on its own is a variable; "ln", "tmp" and the e of 1e−7 are not.
 VARIABLE = re.compile(r"((?<![A-Za-z0-9_])[A-Za-zαβελ](?![A-Za-z])|(?<=[0-9])m|Σ)")
 BREAK_BEFORE = re.compile(r"(?= [=+] )")

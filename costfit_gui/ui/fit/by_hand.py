@@ -40,8 +40,10 @@ class ByHandPanel(DescentPanel):
         self.reveal.edited.connect(
             lambda checked: runner.set_options(hide_curve=not checked, cost_view="curve")
         )
-        clear = tool_button(_("Clear tries"), _("Remove the dots from J(w)"), runner.clear_marks)
-        advice = label(_("Make J as small as you can. Each try leaves a dot on J(w)."), "muted", wrap=True)
+        clear = tool_button(_("Clear tries"), _("Remove the dots from the cost curve"), runner.clear_marks)
+        advice = label(
+            _("Make J as small as you can. Each try leaves a dot on the cost curve."), "muted", wrap=True
+        )
         self.printed = [self.readout]
         self.setLayout(
             column(
@@ -79,7 +81,10 @@ class ByHandPanel(DescentPanel):
                 ends = ranges_for(problem, Slice(problem.drawn_cost, anchor, [index]), anchor[None])[0]
                 # Off centre, or the middle of the slider would give the answer away.
                 slider.slider.set_span(*(ends + np.ptp(ends) * np.array([0.01, -0.09])).tolist())
-                name.setText(problem.names[index])
+                is_scaled = problem.data and problem.data.spec.scaled
+                name.setText(
+                    (_("{name} (scaled)") if is_scaled else "{name}").format(name=problem.names[index])
+                )
                 for widget in (slider.slider, slider.field):
                     describe(
                         widget,

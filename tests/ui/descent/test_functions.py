@@ -3,7 +3,7 @@
 import pytest
 from PySide6.QtWidgets import QComboBox
 
-from costfit_gui.settings.descent import PRESET_TITLES
+from costfit_gui.settings.function import PRESET_TITLES
 from costfit_gui.ui.widgets.fields import FormulaField
 
 

@@ -1,0 +1,80 @@
+"""The settings of the Any function workspace, in the order of its form."""
+
+import re
+from dataclasses import replace
+
+from costfit_gui.core.lab.lab import Lab
+from costfit_gui.core.lab.presets import PRESETS
+from costfit_gui.settings.descent import (
+    ALPHA,
+    BATCH_SIZE,
+    MISTAKE,
+    MISTAKE_TITLES,
+    START,
+    STEPS,
+    UPDATE,
+    offered_mistakes,
+)
+from costfit_gui.settings.setting import Numbers, Options, Setting, Typed
+from costfit_gui.words.language import N_
+
+PRESET_TITLES = {
+    "parabola": N_("Parabola"),
+    "double-well": N_("Double well"),
+    "plateau": N_("Flat plateau"),
+    "hills": N_("Hills and valleys"),
+    "saddle": N_("Saddle"),
+    "narrow-valley": N_("Narrow curved valley"),
+}
+
+
+def _with_preset(lab: Lab, formula: str) -> Lab:
+    spec, run = next(preset for preset in PRESETS.values() if preset[0].formula == formula)
+    return replace(lab, function=spec, function_runs=replace(lab.function_runs, current=run))
+
+
+RANGE_TIP = N_("The lowest and highest value in view")
+FUNCTION = tuple(
+    replace(setting, workspace="function")
+    for setting in (
+        Setting(
+            "function.formula",
+            Options(
+                {PRESETS[key][0].formula: title for key, title in PRESET_TITLES.items()}, other=N_("Your own")
+            ),
+            N_("Function"),
+            N_("A ready function to descend on"),
+            "main",
+            choose=_with_preset,
+            is_shortcut=True,
+        ),
+        Setting(
+            "function.formula",
+            Typed(is_formula=True),
+            "J =",
+            N_("A formula in w, or in w and b, such as (w - 2)^2 + sin(3b). Press Enter to use it."),
+            "main",
+            choose=Lab.with_formula,
+        ),
+        Setting(
+            "function.w_range", Numbers(is_range=True), N_("Range of w"), RANGE_TIP, "main", control="formula"
+        ),
+        Setting(
+            "function.b_range",
+            Numbers(is_range=True),
+            N_("Range of b"),
+            RANGE_TIP,
+            "main",
+            applies=lambda chosen: "b" in re.findall("[a-z]+", chosen.function.formula.lower()),
+            control="formula",
+        ),
+        ALPHA,
+        replace(START, place="main"),
+        replace(STEPS, place="main"),
+        *UPDATE,
+        replace(
+            MISTAKE, kind=Options(MISTAKE_TITLES, lambda chosen: offered_mistakes(chosen, has_rows=False))
+        ),
+        replace(BATCH_SIZE, place="nowhere", applies=lambda _chosen: False),
+    )
+)
