@@ -21,7 +21,7 @@ FOLDER = DIST / "costfit"
 ICON = RESOURCES / "icons" / "costfit.png"
 SYSTEM = {"win32": "windows", "darwin": "macos"}.get(sys.platform, sys.platform)
 RELEASE = f"costfit-{__version__}-{SYSTEM}-{platform.machine().lower()}"
-MOST_MB_UNPACKED, MOST_MB_TO_DOWNLOAD = 200, 80
+MOST_MB_UNPACKED, MOST_MB_TO_DOWNLOAD = 280, 80
 
 
 def freeze() -> None:

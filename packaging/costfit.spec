@@ -17,6 +17,7 @@ ICON = str(RESOURCES / "icons" / "costfit.png")  # PyInstaller converts it to .i
 UNUSED_MODULES = [
     *("PySide6.QtNetwork", "PySide6.QtTest", "ssl", "_ssl"),
     *("PIL", "setuptools", "tkinter", "readline", "sqlite3", "curses", "pydoc_data"),
+    *(f"scipy.{part}" for part in ("integrate", "interpolate", "io", "ndimage", "signal", "stats")),
 ]
 # Qt links to these though costfit draws without OpenGL. They only pass calls on, and hold no driver.
 LINUX_LIBRARIES = ["libGL.so.1", "libEGL.so.1", "libGLX.so.0", "libGLdispatch.so.0"]

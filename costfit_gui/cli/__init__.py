@@ -33,4 +33,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return 2
     except KeyboardInterrupt:
         return 130
+    except BrokenPipeError:  # Whatever read the output, such as `head`, has had enough.
+        sys.stdout = io.StringIO()
+        return 1
     return status

@@ -99,7 +99,7 @@ MODEL = Setting(
 )
 EQUATION_TEXT = Setting(
     "model.equation",
-    Typed("A*exp(-x/tau)", is_formula=True),
+    Typed(N_("choose a law, or type"), is_formula=True),
     "f =",
     N_("Names that are columns are inputs, and the others are parameters. Press Enter to use it."),
     "main",

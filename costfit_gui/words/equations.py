@@ -14,7 +14,9 @@ LAW_TITLES = {
 }
 REFUSALS = {
     "no_equation": N_("Choose a law, or type an equation in the columns’ names and your own parameters."),
-    "equation_without_input": N_("The equation must use a column other than y. The columns are: {known}."),
+    "equation_without_input": N_(
+        "The equation names no input. Write a product as k*t, with one of these columns: {known}."
+    ),
     "parameter_count": N_(
         "An equation needs 1 to {limit} parameters, which are its names that are no columns. It has {count}."
     ),
@@ -32,7 +34,7 @@ REFUSALS = {
     "no_fit_found": N_("No values were found for which the equation stays finite: give a guess."),
     "loss_without_f": N_("A loss must contain f, the prediction, as in (f - y)^4."),
     "loss_undefined": N_("This loss has no value on {count} of the rows, near their best fit."),
-    "bad_sigma": N_("An uncertainty must be above 0, and “{column}” is not on these rows: {rows}."),
+    "bad_sigma": N_("An uncertainty must be above 0, but “{column}” is 0 or less on these rows: {rows}."),
     "newton_needs_curvature": N_(
         "Newton’s method needs a curvature, and absolute error has none: choose another optimizer."
     ),

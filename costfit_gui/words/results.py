@@ -15,16 +15,21 @@ OBSTACLES: dict[Obstacle, str] = {
     "not_convex": N_("This cost can have several minima, so there are no results. Log loss has only one."),
     "endless": N_("With this loss J falls without end, so there is no minimum, and no results."),
     "no_bottom": N_(
-        "There are no errors, because the best fit found lies on a plateau, a kink or an edge, and not in a "
+        "There are no standard errors, because the best fit found lies on a plateau, a kink or an edge, and "
+        "not in a "
         "smooth valley."
     ),
     "indistinct": N_(
         "These parameters cannot be told apart, so they get no error: {names}. Hold one of them."
     ),
-    "penalty": N_("There are no errors, because the penalty λ pulls each w towards 0."),
-    "collinear": N_("There are no errors, because some terms are collinear: other values fit just as well."),
-    "no_spare_rows": N_("There are no errors, because that needs more rows than parameters."),
-    "other_loss": N_("There are no errors, because they are worked out only for squared error and log loss."),
+    "penalty": N_("There are no standard errors, because the penalty λ pulls each w towards 0."),
+    "collinear": N_(
+        "There are no standard errors, because some terms are collinear: other values fit just as well."
+    ),
+    "no_spare_rows": N_("There are no standard errors, because that needs more rows than parameters."),
+    "other_loss": N_(
+        "There are no standard errors, because they are worked out only for squared error and log loss."
+    ),
 }
 SMALLEST_P = 1e-4
 

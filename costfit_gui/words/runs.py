@@ -73,6 +73,10 @@ SENTENCES = {
     "kink_decaying": N_(
         "Unfinished: the run still jitters across the kink, though less as α decays ({gap})."
     ),
+    "lost": N_(
+        "Unfinished: from this start the run has found no valley, and more steps are unlikely to help "
+        "({gap})."
+    ),
     "stalled": N_("Unfinished: Newton’s steps make no more headway here ({gap})."),
     "above_limit": N_("Diverged: α = {alpha} is above this data’s limit of {limit}."),
     "grows": N_("Diverged: J blew up, because α = {alpha} is too large."),

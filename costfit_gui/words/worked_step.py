@@ -51,7 +51,10 @@ class _Blackboard:
 
     def lines(self, chosen: list[int]) -> list[Line]:
         snapshot, names = self.snapshot, self.names
-        values = ", ".join(f"{names[index]} = {shown(parameter(snapshot, index))}" for index in chosen)
+        values = ", ".join(
+            f"{names[index]} = {shown(parameter(snapshot, index))}{self._true_value(index)}"
+            for index in chosen
+        )
         moved = [index for index in chosen if self._multiple(index)]
         lines = [Line(_("Step {step}: {values}").format(step=f"{snapshot.step:,}", values=values), "note")]
         lines += [Line(wrong_label(self.mistake.name), "wrong")] if self.mistake.name else []
@@ -68,6 +71,14 @@ class _Blackboard:
             assignments = (f"{names[i]} ← tmp_{names[i]} = {self._new_value(i)}" for i in moved)
             lines.append(Line(",     ".join(assignments), "result"))
         return lines + [Line(note, "note") for note in self._footnotes() if note]
+
+    def _true_value(self, index: int) -> str:
+        """That of a scaled parameter, which is the one that the equation computes with."""
+        equation = self.data.predictor if self.data else None
+        if not isinstance(equation, Equation) or equation.sizes[index] == 1:
+            return ""
+        size, value = shown(equation.sizes[index]), shown(self.snapshot.readout[index])
+        return " " + _("(scaled; × {size} = {value})").format(size=size, value=value)
 
     def _is_b(self, index: int) -> bool:
         return self.update.problem.has_b and self.names[index] == "b"

@@ -33,6 +33,7 @@ class Fix:
 ALL_ROWS, NO_DECAY = Fix("all_rows", {"batch_size": 0}), Fix("no_decay", {"decay": 0.0})
 PLAIN = Fix("plain", {"optimizer": Plain.name, "alpha": None})
 NEWTON = Fix("newton", {"optimizer": Newton.name, "alpha": None, "steps": None, "decay": 0.0})
+USUAL_START = Fix("usual_start", {"start": None, "alpha": None})
 RIGHT_UPDATE = Fix("no_mistake", {"mistake": None})
 
 
@@ -57,10 +58,11 @@ class Verdict:
 def diagnose(trace: Trace, checkpoint: Checkpoint = carry_on) -> Verdict:
     with np.errstate(all="ignore"):
         minimum = trace.problem.minimum_near(trace.thetas[-1], checkpoint)
-        if minimum is None and (best := trace.problem.optimum) and best.is_bottom:
+        is_lost = minimum is None
+        if is_lost and (best := trace.problem.optimum) and best.is_bottom:
             minimum = best
         convergence = Convergence(trace.problem, minimum) if minimum else None
-        judge = _Judge(trace, convergence)
+        judge = _Judge(trace, convergence, is_lost)
         verdict = judge.converged() or (judge.wrong_run() if trace.run.mistake else judge.right_run())
     return replace(verdict, convergence=convergence, limit=judge.limit.alpha if judge.limit else None)
 
@@ -68,7 +70,9 @@ def diagnose(trace: Trace, checkpoint: Checkpoint = carry_on) -> Verdict:
 class _Judge:
     """Each question gives a verdict, or None to pass the run on to the next."""
 
-    def __init__(self, trace: Trace, convergence: Convergence | None) -> None:
+    def __init__(self, trace: Trace, convergence: Convergence | None, is_lost: bool) -> None:
+        self.is_lost = is_lost
+        """From where the run ended, no minimum could be reached."""
         self.trace, self.convergence, self.problem, self.run = trace, convergence, trace.problem, trace.run
         self.alpha, self.allowed_steps = trace.update.undecayed_alpha_at(trace.steps), trace.update.step_limit
         self.optimizer = trace.update.optimizer
@@ -98,9 +102,7 @@ class _Judge:
             if abs(excess) <= 1e-7 * abs(optimum.cost) + self.problem.zero_cost:
                 return Verdict("converged", "indistinct" if data.collinear else "best_found")
             if excess > 0:
-                return Verdict(
-                    "converged", "other_minimum", Fix("usual_start", {"start": None, "alpha": None})
-                )
+                return Verdict("converged", "other_minimum", USUAL_START)
             values = zip(
                 self.problem.names, self.problem.in_data_units(self.convergence.minimum).tolist(), strict=True
             )
@@ -217,6 +219,8 @@ class _Judge:
         problem = self.problem
         if problem.optimum and not problem.optimum.is_bottom and not self.convergence:
             return Verdict("unfinished", "no_bottom")
+        if self.is_lost and self.convergence and problem.data and (problem.data.spec.guess or self.run.start):
+            return Verdict("unfinished", "lost", replace(USUAL_START, model={"guess": ""}))
         if problem.is_convex or self.convergence:
             return None
         if not problem.data and symptoms.ground_ahead(self.trace) == "endless":

@@ -142,9 +142,12 @@ class ProblemWith(Generic[Data, Terms]):
     def minimum_near(self: "Problem", theta: Floats, checkpoint: Checkpoint = carry_on) -> Optimum | None:
         if self.data and self.data.searched_rank is not None and (best := self.optimum):
             rows, gap = self.data.rows, np.abs((theta - best.theta) / self.scales).max()
-            landing = theta if rows.loss.has_kink else theta - newton_step(rows, theta, self.scales).direction
-            is_single = best.is_bottom and not self.data.collinear
-            if is_single and np.abs((landing - best.theta) / self.scales).max() <= gap / 2:
+            if rows.loss.has_kink:  # It has no Newton step, so J is followed along the straight way there.
+                is_heading_there = np.diff(rows.values(np.linspace(theta, best.theta, 9))).max() <= 0
+            else:
+                landing = theta - newton_step(rows, theta, self.scales).direction
+                is_heading_there = np.abs((landing - best.theta) / self.scales).max() <= gap / 2
+            if is_heading_there and best.is_bottom and not self.data.collinear:
                 return best
             found = settled(rows, theta, self.data.searched_rank, checkpoint)
             is_best = best.is_bottom and np.allclose(found.theta, best.theta, 1e-6, 1e-7 * self.scales)

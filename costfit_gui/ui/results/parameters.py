@@ -35,11 +35,14 @@ class ParametersPanel(ResultsPanel):
         )
         self.notes.setMinimumWidth(1)
         self.equation.set_line_count(2)
-        self.quantity = QLineEdit(placeholderText=_("Add a quantity, such as  Q (J/mol) = -8.314*w"))
+        self.quantity = QLineEdit()
         describe(
             self.quantity,
             _("Derived quantity"),
-            _("A formula in w, b and earlier quantities. Press Enter, and its error is worked out too."),
+            _(
+                "A formula in the parameters and earlier quantities. "
+                "Press Enter, and its error is worked out too."
+            ),
         )
         self.remove = tool_button(_("Remove"), _("Remove the chosen quantity"), self._remove)
         self.remove.setEnabled(False)
@@ -70,6 +73,8 @@ class ParametersPanel(ResultsPanel):
             self.equation.show_text(
                 best_equation(problem, problem.default_start, MAX_TERMS if self.is_still else MOST_TERMS)
             )
+            example = "Q (J/mol) = -8.314*w" if problem.names[0] == "w" else f"inverse = 1/{problem.names[0]}"
+            self.quantity.setPlaceholderText(_("Add a quantity, such as  {example}").format(example=example))
         self.table.show_sheet(parameter_sheet(record))
         refusals = [
             explain(each)

@@ -5,6 +5,7 @@ import time
 import traceback
 import zipfile
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +14,8 @@ from PySide6.QtGui import QFontMetrics, QImage
 from PySide6.QtWidgets import QApplication
 
 from costfit_gui.core.data.table import Column
+from costfit_gui.core.models.fitting import prepare
+from costfit_gui.core.results.results import assess
 from costfit_gui.files.examples import EXAMPLES, example_lab
 from costfit_gui.files.lab.lab_file import save_lab
 from costfit_gui.lessons.course import bundled_lessons
@@ -43,6 +46,7 @@ def run_checks(folder: Path) -> Iterator[tuple[str, str]]:
         "open the window": tour.open,
         "run linear regression": tour.run_linear,
         "run logistic regression": tour.run_logistic,
+        "fit an equation": tour.fit_equation,
         "draw every panel": tour.draw_panels,
         "read a workbook": tour.read_workbook,
         "read a cp949 file": tour.read_cp949,
@@ -90,6 +94,17 @@ class Tour:
         errors = 1 / (1 + np.exp(-(w * x.values + b))) - passed
         gradient = [np.mean(errors * x.values), np.mean(errors)]
         _require(np.allclose(gradient, 0, atol=1e-3), f"w = {w} and b = {b} are not the best")
+
+    def fit_equation(self) -> None:
+        """It needs every part of SciPy that the app uses."""
+        lab = example_lab("avrami")
+        squared, absolute = (
+            assess(prepare(lab.table, replace(lab.model, loss=loss)), lab.results, 0.5)[1]
+            for loss in (None, "absolute")
+        )
+        _require(squared.parameters[0].estimate.se, "there is no standard error")
+        errors = [each.scores["training"]["mae"] or 0 for each in (absolute, squared)]
+        _require(errors[0] < errors[1] < 0.02, f"the mean errors are {errors}")
 
     def draw_panels(self) -> None:
         """Some panels are only for classes, and some only for numbers."""

@@ -142,6 +142,18 @@ CASES = [
         "unfinished",
         False,
     ),
+    (
+        "lost",
+        law("c + a*exp(-k*x1)", RunSpec(optimizer="newton"), guess="c = 1, a = 1, k = 900"),
+        "unfinished",
+        True,
+    ),
+    (
+        "signed_errors",
+        law("a*exp(-x1/k)", RunSpec(steps=9), loss="typed", loss_formula="(f - y)^3"),
+        "no_minimum",
+        True,
+    ),
     ("signed_errors", fit(LINE, RunSpec(steps=99), loss="typed", loss_formula="f - y"), "no_minimum", True),
     ("kink_decaying", fit(LINE, RunSpec(1.0, 200, decay=0.01), loss="absolute"), "unfinished", False),
     ("mistake_unfinished", fit(LINE, RunSpec(steps=5, mistake="sequential")), "unfinished", True),

@@ -1,14 +1,19 @@
 """Typed equations and losses, in the window."""
 
+import time
+
 import numpy as np
 import pytest
 from pypdf import PdfReader
 from PySide6.QtWidgets import QLineEdit, QMenu
 from scipy.optimize import curve_fit
 
+from costfit_gui.core.lab.equations import with_equation
+from costfit_gui.core.models.equations.search import Search
 from costfit_gui.core.models.losses import AbsoluteError, SquaredError
 from costfit_gui.files.lab.lab_file import load_lab, save_lab
 from tests.ui.answering import answering
+from tests.ui.student import wait_until
 
 
 def columns(student):
@@ -83,3 +88,24 @@ def test_a_dragged_outlier_pulls_squared_error_and_not_absolute_error(student):
     after = heights()
     assert after[AbsoluteError] == pytest.approx(before[AbsoluteError])
     assert after[SquaredError] < before[SquaredError] - 0.5
+
+
+def test_the_search_can_be_cancelled_and_taken_up_again(student, monkeypatch):
+    is_held = True
+
+    def slow(search):
+        while is_held:
+            search.checkpoint()
+            time.sleep(0.005)
+        return best(search)
+
+    best = Search.best
+    student.example("houses")
+    monkeypatch.setattr(Search, "best", slow)
+    student.session.edit("", lambda lab: with_equation(lab, "A*size^n"))
+    wait_until(lambda: "Searching" in student.status)
+    student.click(student.button(student.workspace, "Cancel"))
+    assert "cancelled" in student.status
+    is_held = False
+    student.click(student.button(student.workspace, "Search again"))
+    assert student.runner.frame.problem.names == ("A", "n")

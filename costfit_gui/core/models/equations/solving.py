@@ -48,7 +48,11 @@ def solve_equation(
         if len(guess) == len(names)
         else None
     )
-    found, rank = _least_squares(raw, training, given, guess, checkpoint)
+    if near is None:
+        found, rank = _least_squares(raw, training, given, guess, checkpoint)
+    else:
+        found = settled(raw, near, rank := _rank(raw, [near]), checkpoint)
+        _require_defined("equation_undefined", training.indices[~np.isfinite(raw.scores(found.theta))])
     loss = spec.make_loss().tuned(lambda: _residuals(raw, found.theta))
     raw, first = replace(raw, loss=loss), found.theta
     if not loss.is_quadratic:
@@ -112,7 +116,7 @@ def _least_squares(
     found = []
     if given is not None:
         _require_defined("guess_undefined", rows.indices[~np.isfinite(cost.scores(given))])
-        found = [settled(cost, given, rank := _rank(cost, [given]), checkpoint)]
+        found = [settled(cost, given, rank := _rank(cost, [given]), checkpoint, is_far=True)]
         if found[0].is_bottom and rank == len(given):
             return found[0], rank
     search = Search(cost, guess, checkpoint)

@@ -9,7 +9,7 @@ from costfit_gui.core.models.costs import Cost, RowCost, SquaredCost, cost_at, n
 from costfit_gui.core.models.exact.newton import curvature_root
 from costfit_gui.core.pacing import carry_on
 
-HALVINGS, ROUNDING, RANK_TOLERANCE, SLIGHT_BEND = 60, 1e-14, 1e-13, 1e-3
+HALVINGS, ROUNDING, RANK_TOLERANCE, SLIGHT_BEND, IDLE = 60, 1e-14, 1e-13, 1e-3, 1e-14
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,13 +22,20 @@ class NewtonStep:
 
 
 @np.errstate(all="ignore")
-def newton_step(cost: Cost, theta: Floats, scales: Floats, alpha: float = 1.0) -> NewtonStep:
+def newton_step(cost: Cost, theta: Floats, scales: Floats | None, alpha: float = 1.0) -> NewtonStep:
     """Where J curves downwards the size of its curvature is used, so that the step still leads down."""
-    root, gradient = _root_of_curvature(cost, theta, scales), cost.gradient(theta)
+    root, gradient = (
+        _root_of_curvature(cost, theta, np.ones(len(theta)) if scales is None else scales),
+        cost.gradient(theta),
+    )
     if not (np.isfinite(root).all() and np.isfinite(gradient).all()):
         return NewtonStep(np.zeros((len(theta),) * 2), 0 * theta, 0.0)
     sizes = np.linalg.norm(root, axis=0)
-    sizes[sizes == 0] = 1
+    # On a plateau a parameter hardly counts. Its step would be so long that halving would stall the others.
+    is_idle = sizes == 0
+    if scales is not None and isinstance(cost, RowCost):
+        is_idle |= sizes * scales < IDLE * (sizes * scales).max()
+    sizes[is_idle] = np.inf
     inverse = np.linalg.pinv(root / sizes, rcond=RANK_TOLERANCE) / sizes[:, None]
     # Residuals give the step without squaring the condition of H, as the gradient would.
     pull = cost.matrix @ theta - cost.target if isinstance(cost, SquaredCost) else gradient @ inverse

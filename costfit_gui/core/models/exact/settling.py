@@ -48,8 +48,10 @@ def least_squares_from(
 
 
 @np.errstate(all="ignore")
-def settled(rows: RowCost, start: Floats, rank: int, checkpoint: Checkpoint) -> Optimum:
-    """`rank` is how many of the parameters can be told apart, at best."""
+def settled(
+    rows: RowCost, start: Floats, rank: int, checkpoint: Checkpoint, *, is_far: bool = False
+) -> Optimum:
+    """`rank` is how many of the parameters can be told apart, at best. From afar, two solvers are tried."""
     if not np.isfinite(cost_at(rows, start)):
         return Optimum(start, np.inf, is_bottom=False)
     if not rows.loss.is_quadratic:
@@ -59,7 +61,7 @@ def settled(rows: RowCost, start: Floats, rank: int, checkpoint: Checkpoint) -> 
         if nearest.is_bottom:
             return nearest
     found = []
-    for method in ("lm", "trf"):
+    for method in ("lm", "trf")[: 1 + is_far]:
         theta = _walk(rows, least_squares_from(rows, start, checkpoint, method), 12, checkpoint)
         found.append(_judged(rows, theta, rank, checkpoint))
         if found[-1].is_bottom and len(rows.y) > 5000:
@@ -80,7 +82,7 @@ def _walk(rows: RowCost, theta: Floats, most_steps: int, checkpoint: Checkpoint)
         if rows.loss.has_kink:
             move = _absolute_move(rows, theta, checkpoint)
         else:
-            step = newton_step(rows, theta, np.ones(len(theta)))
+            step = newton_step(rows, theta, None)
             move = -step.share * step.direction
         if np.all(np.abs(move) <= 1e-14 * np.abs(theta)) or not np.abs(theta + move).max() < WALL:
             break
@@ -112,7 +114,7 @@ def squares_root(rows: RowCost, theta: Floats, checkpoint: Checkpoint) -> Floats
 def _judged(rows: RowCost, theta: Floats, rank: int, checkpoint: Checkpoint) -> Optimum:
     """A bottom has no slope, and J rises both ways along every axis of its bowl."""
     value, root = cost_at(rows, theta), squares_root(rows, theta, checkpoint)
-    if not (np.isfinite(value) and np.isfinite(root).all()):
+    if not (np.isfinite(value) and np.abs(root).max() < WALL):
         return Optimum(theta, np.inf, is_bottom=False)
     miss, size = (
         float(np.sqrt(rows.weighted(each**2).mean())) for each in (rows.scores(theta) - rows.y, rows.y)
@@ -142,6 +144,13 @@ def require_loss_defined(rows: RowCost, theta: Floats) -> None:
 
 
 def has_fallen_away(rows: RowCost, found: Optimum) -> bool:
-    """J has gone on falling until the predictions are nowhere near the data."""
+    """There is no bottom, and either the loss has no floor or the predictions have left the data behind."""
+    y, size = rows.y[:1], float(np.abs(rows.y).max()) or 1.0
     with np.errstate(all="ignore"):
-        return not (found.is_bottom or np.abs(rows.scores(found.theta)).max() < 1e3 * np.abs(rows.y).max())
+        near, far = (
+            np.fmin.reduce(rows.loss.values(y + np.array([-reach, reach]) * size, y)) for reach in (1e3, 1e6)
+        )
+        has_no_floor = far < 1.5 * near < 0
+        return not found.is_bottom and bool(
+            has_no_floor or not np.abs(rows.scores(found.theta)).max() < 1e3 * size
+        )
