@@ -5,7 +5,7 @@ import time
 import numpy as np
 import pytest
 from pypdf import PdfReader
-from PySide6.QtWidgets import QLineEdit, QMenu
+from PySide6.QtWidgets import QAbstractButton, QLineEdit, QMenu
 from scipy.optimize import curve_fit
 
 from costfit_gui.core.lab.equations import with_equation
@@ -99,13 +99,22 @@ def test_the_search_can_be_cancelled_and_taken_up_again(student, monkeypatch):
             time.sleep(0.005)
         return best(search)
 
+    def press_offer(text):
+        student.click(
+            next(
+                each
+                for each in student.workspace.findChildren(QAbstractButton)
+                if each.text() == text and each.isVisible()
+            )
+        )
+
     best = Search.best
     student.example("houses")
     monkeypatch.setattr(Search, "best", slow)
     student.session.edit("", lambda lab: with_equation(lab, "A*size^n"))
     wait_until(lambda: "Searching" in student.status)
-    student.click(student.button(student.workspace, "Cancel"))
+    press_offer("Cancel")
     assert "cancelled" in student.status
     is_held = False
-    student.click(student.button(student.workspace, "Search again"))
+    press_offer("Search again")
     assert student.runner.frame.problem.names == ("A", "n")

@@ -20,6 +20,7 @@ from costfit_gui.core.models.exact.damped import newton_step
 from costfit_gui.core.models.exact.optimum import Optimum, split_directions
 from costfit_gui.core.models.exact.settling import (
     RANK_TOLERANCE,
+    WALL,
     has_fallen_away,
     lowest,
     require_loss_defined,
@@ -36,6 +37,7 @@ from costfit_gui.core.refusal import Refusal
 WIDEST_START = 0.4
 
 
+@np.errstate(all="ignore")
 def solve_equation(
     training: Rows, spec: ModelSpec, input_names: list[str], checkpoint: Checkpoint, near: Floats | None
 ) -> Solved:
@@ -60,7 +62,9 @@ def solve_equation(
         found = settled(raw, first, rank, checkpoint)
     has_no_minimum = loss.is_typed and has_fallen_away(raw, found)
     best = first if has_no_minimum else found.theta
-    raw_root = squares_root(raw, best, checkpoint)
+    raw_root = np.nan_to_num(squares_root(raw, best, checkpoint)).clip(-WALL, WALL)
+    if not np.isfinite(cost_at(raw, best)):
+        raise Refusal("no_fit_found")
     pulls = np.linalg.norm(raw_root, axis=0) / mean_weight(training.weights) ** 0.5
     pulls = np.where((pulls > 1e-100) & (pulls < 1e100), pulls, 1.0)
     natural = 1 / (pulls * mean_weight(training.weights) ** 0.5)

@@ -1,0 +1,43 @@
+"""An equation's parameters with their errors, beside SciPy's curve_fit from the same guess."""
+
+import sys
+from timeit import repeat
+
+import numpy as np
+from scipy.optimize import curve_fit
+
+from costfit_gui.core.data.table import Table
+from costfit_gui.core.models.fitting import prepare
+from costfit_gui.core.models.spec import ModelSpec
+from costfit_gui.core.results.results import assess
+from costfit_gui.core.results.spec import ResultsSpec
+
+LONGEST_SECONDS = 5
+
+
+def compare(rows):
+    t = np.linspace(0, 1800, rows)
+    y = 21 + 64 * np.exp(-t / 410) + np.random.default_rng(0).normal(0, 0.5, rows)
+
+    def ours(guess):
+        spec = ModelSpec((0,), 1, "equation", equation="y0 + A*exp(-t/tau)", guess=guess)
+        record = assess(prepare(Table.of_numbers(t=t, y=y), spec), ResultsSpec(0), 0.5)[1]
+        return [each.estimate.value for each in record.parameters]
+
+    def theirs():
+        return curve_fit(lambda t, y0, a, tau: y0 + a * np.exp(-t / tau), t, y, (10, 50, 200))[0]
+
+    np.testing.assert_allclose(ours(""), theirs(), rtol=1e-5)
+    peer, guessed, searched = (
+        min(repeat(work, number=1, repeat=3))
+        for work in (theirs, lambda: ours("y0 = 10, A = 50, tau = 200"), lambda: ours(""))
+    )
+    print(
+        f"{rows:,} rows: {1000 * guessed:.0f} ms from a guess ({peer / guessed:.2f}× curve_fit's speed), "
+        f"and {1000 * searched:.0f} ms without one (at most {LONGEST_SECONDS} s)"
+    )
+    return searched <= LONGEST_SECONDS
+
+
+if __name__ == "__main__":
+    sys.exit(not all([compare(60), compare(1_000_000)]))
