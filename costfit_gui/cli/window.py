@@ -1,5 +1,6 @@
 """`costfit [FILE]`: open the window."""
 
+import gc
 from pathlib import Path
 
 from costfit_gui import __version__
@@ -17,8 +18,12 @@ def main(arguments: list[str]) -> int:
     options = parser.parse_args(arguments)
     reading = read_options(options)
 
+    gc.disable()  # Importing makes many objects and no garbage.
     from costfit_gui.ui.shell.app import run_application
     from costfit_gui.ui.shell.shell import Shell
+
+    gc.freeze()
+    gc.enable()
 
     def prepare(shell: Shell) -> None:
         if options.file:
