@@ -57,11 +57,13 @@ def rename_column(lab: Lab, column: int, name: str) -> Lab:
         replace(each, terms=tuple((weight, term.replace(old, name)) for weight, term in each.terms))
         for each in lab.results.derived
     )
-    return replace(
-        _with_models(lab, followed).with_results(derived=derived),
-        table=replace(table, columns=tuple(columns)),
-        model=followed(lab.model),
-    )
+    model, lab = followed(lab.model), _with_models(lab, followed).with_results(derived=derived)
+    lab = replace(lab, table=replace(table, columns=tuple(columns)), model=model)
+    for index, (before, after) in enumerate(zip(table.columns, columns, strict=True)):
+        if index != column and before.name == before.formula != after.formula:  # It goes by its formula.
+            with suppress(Refusal):
+                lab = rename_column(lab, index, lab.table.columns[index].formula)
+    return lab
 
 
 def insert_column(lab: Lab, at: int) -> Lab:

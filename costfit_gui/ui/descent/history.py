@@ -97,7 +97,8 @@ class HistoryPanel(DescentPanel):
         if self.has_changed("backdrop", floor):
             backdrop = Sketch()
             if floor is not None:
-                text = _("best found, J = {value}") if is_equation else _("minimum, J = {value}")
+                is_searched = frame.problem.data and frame.problem.data.searched_rank is not None
+                text = _("best found, J = {value}") if is_searched else _("minimum, J = {value}")
                 backdrop.rule(c.best, y=floor, width=1.5, label=text.format(value=shown(floor)))
             self.plot.set_backdrop(backdrop)
         self.plot.set_live(live)

@@ -110,8 +110,14 @@ class FitView:
         return replace(axis, label=each.name) if each.is_indicator else axis
 
     def target_axis(self) -> Axis:
+        bars = [
+            rows.y + side * rows.weights**-0.5
+            for rows in (self.training, self.test)
+            if rows.weights is not None and len(rows) <= MOST_LIVE_ROWS
+            for side in (-1, 1)
+        ]
         return self.column_axis(
-            self.problem.data.spec.columns[-1], self.training.y, self.test.y, self.outside.y
+            self.problem.data.spec.columns[-1], self.training.y, self.test.y, self.outside.y, *bars
         )
 
     @property

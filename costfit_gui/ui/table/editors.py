@@ -27,7 +27,7 @@ class CellDelegate(QStyledItemDelegate):
     @Slot()
     def _commit(self) -> None:
         """Lets a shortcut such as Ctrl+S take in what is being typed. Esc has moved the focus by now."""
-        if isinstance(editor := self.sender(), QLineEdit) and editor.hasFocus():
+        if isinstance(editor := self.sender(), QLineEdit) and editor.hasFocus() and editor.isVisible():
             self.commitData.emit(editor)
 
 

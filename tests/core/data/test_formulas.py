@@ -213,3 +213,12 @@ def test_a_condition_that_would_silently_mean_something_else_is_refused(tmp_path
         exact_condition(table, condition)
     assert raised.value.code == code
     assert rows_where(table, exact_condition(table, 'day - day < 30 and kind != "adelie"')).sum() == 2
+
+
+def test_a_column_that_goes_by_its_formula_follows_a_renamed_source():
+    lab = with_formula_column(Lab(Table.of_numbers(D=[1, 2], y=[3, 4])), Definition("", "", "ln(D)"))
+    lab = rename_column(with_formula_column(lab, Definition("twice", "", "2*[ln(D)]")), 0, "rate")
+    assert [(each.name, each.formula) for each in lab.table.columns[2:]] == [
+        ("ln(rate)", "ln(rate)"),
+        ("twice", "2*[ln(rate)]"),
+    ]
