@@ -103,10 +103,9 @@ class _Blackboard:
             return []
         rows = "; ".join(", ".join(shown(newton.hessian[i, j]) for j in chosen) for i in chosen)
         more = ", …" * (len(chosen) < len(self.names))
-        is_gauss = self.data and self.update.problem.terms is None
         meaning = (
             _("H is the curvature of J, in Gauss and Newton’s form: from the first derivatives of f alone.")
-            if is_gauss
+            if self.update.problem.is_equation
             else _("H is the curvature of J: its second derivatives.")
         )
         return [

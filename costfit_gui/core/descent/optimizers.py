@@ -109,7 +109,7 @@ class Adam(Optimizer):
 
 @dataclass(frozen=True)
 class Newton(Plain):
-    """θ ← θ − α t H⁻¹∇J, where t is halved until J does not climb."""
+    """θ ← θ − α η H⁻¹∇J, where η is halved until J does not climb."""
 
     name, uses_curvature = "newton", True
 

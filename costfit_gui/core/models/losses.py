@@ -4,6 +4,7 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import ClassVar
 
 import numpy as np
@@ -128,6 +129,14 @@ class AbsoluteError(Loss):
         return np.zeros_like(z - y)
 
 
+@lru_cache(maxsize=16)
+def _parsed_loss(text: str) -> Formula:
+    formula = parse_formula(text, ("f", "y"))
+    if "f" not in formula.used:
+        raise Refusal("loss_without_f")
+    return formula
+
+
 @dataclass(frozen=True)
 class TypedLoss(Loss):
     name, model, is_convex, is_typed = "typed", LINEAR, False, True
@@ -135,10 +144,7 @@ class TypedLoss(Loss):
 
     @property
     def formula(self) -> Formula:
-        formula = parse_formula(self.loss_formula, ("f", "y"))
-        if "f" not in formula.used:
-            raise Refusal("loss_without_f")
-        return formula
+        return _parsed_loss(self.loss_formula)
 
     def values(self, z: Floats, y: Floats) -> Floats:
         return self.formula.value(f=z, y=y)

@@ -115,9 +115,13 @@ class ProblemWith(Generic[Data, Terms]):
     """The least λ on the way to the minimum, which sets how many steps a run takes. 0 if unknown."""
 
     @property
+    def is_equation(self) -> bool:
+        return self.data is not None and self.terms is None
+
+    @property
     def has_b(self) -> bool:
         """As an intercept, which comes last. An equation may have any parameter of that name."""
-        return self.names[-1] == "b" and not (self.data and self.terms is None)
+        return self.names[-1] == "b" and not self.is_equation
 
     @property
     def has_bounded_curvature(self) -> bool:

@@ -65,8 +65,7 @@ class HistoryPanel(DescentPanel):
     def draw(self, frame: Frame) -> None:
         options, snapshot, c = self.runner.options, frame.snapshot, colours()
         self.quantity.show_value(options.history)
-        is_equation = frame.problem.data is not None and frame.problem.terms is None
-        self.quantity.buttons["parameters"].setText(_("Parameters") if is_equation else "w, b")
+        self.quantity.buttons["parameters"].setText(_("Parameters") if frame.problem.is_equation else "w, b")
         self.log.show_value(options.log_cost)
         self.log.setEnabled(options.history != "parameters")
         steps = steps_to_draw(snapshot.step)

@@ -71,9 +71,8 @@ class ByHandPanel(DescentPanel):
 
     def draw(self, frame: Frame) -> None:
         problem = frame.problem
-        is_equation = problem.data and problem.terms is None
         pair = self._chosen = list(
-            range(len(problem.names)) if is_equation else dict.fromkeys(self.runner.pair)
+            range(len(problem.names)) if problem.is_equation else dict.fromkeys(self.runner.pair)
         )
         if self.has_changed("ranges", problem, pair):
             anchor = problem.optimum.theta if problem.optimum else problem.default_start
