@@ -1,13 +1,12 @@
 """A loss or an optimizer is a dataclass whose fields are the settings that it takes."""
 
-from dataclasses import fields
 from typing import Any, TypeVar
 
 Part = TypeVar("Part")
 
 
 def takes(kind: Any, setting: str) -> bool:
-    return any(each.name == setting for each in fields(kind))
+    return setting in kind.__match_args__
 
 
 def made_from(kind: type[Part], spec: object) -> Part:

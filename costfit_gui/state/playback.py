@@ -82,9 +82,11 @@ class Playback(QObject):
         now, k = perf_counter(), self._k
         seconds, self._last_tick = min(now - self._last_tick, 0.2), now
         if self._position < self.steps:
-            self._position = min(
-                _step_at(_seconds_at(self._position, k) + seconds * self.speed, k), self.steps
-            )
+            ahead = self.steps - self._position
+            # Steps arrive in leaps, so the cursor eases towards the last one, and does not jump and wait.
+            reach = min(ahead, 1 + ahead / 8) if self._is_growing else ahead
+            wanted = _step_at(_seconds_at(self._position, k) + seconds * self.speed, k)
+            self._position = min(wanted, self.steps if reach == ahead else self._position + reach)
         if self._position >= self.steps and not self._is_growing:
             self.seek(math.inf)
         else:

@@ -209,7 +209,7 @@ class Runner(Player):
             )
             if not has_run:
                 return RunResult(starting_point(problem, run))
-            is_large = problem.cost.size > INSTANT_SIZE
+            is_large = problem.cost.size > INSTANT_SIZE and not run.batch_size
             for trace in descend(problem, run, worker.end_if_cancelled if is_large else worker.checkpoint):
                 worker.report(RunResult(trace))
             right_run = None

@@ -7,15 +7,16 @@ from costfit_gui.core.data.coding import Coding
 from costfit_gui.core.data.table import Table
 from costfit_gui.core.descent.diagnosis import Fix, Status, Verdict
 from costfit_gui.core.descent.experiments import Character, ComparedRun
+from costfit_gui.core.descent.forecast import FARTHEST
 from costfit_gui.core.descent.trace import Trace
-from costfit_gui.core.digits import shown
+from costfit_gui.core.digits import rounded, shown
 from costfit_gui.core.direction import isolated
 from costfit_gui.core.models.equations.equation import Equation
 from costfit_gui.core.models.features import MAX_TERMS, term_name
 from costfit_gui.core.models.problem import Fit, Regression, is_linear
 from costfit_gui.core.models.selection import Selection
 from costfit_gui.core.models.written_fit import WrittenFit, best_fit, faithful_values, fit_at
-from costfit_gui.words.language import N_, _
+from costfit_gui.words.language import N_, _, current_language
 from costfit_gui.words.mistakes import MISTAKE_WORDS
 from costfit_gui.words.models import MODEL_WORDS
 from costfit_gui.words.refusals import listed
@@ -35,6 +36,10 @@ CHARACTER_NAMES: dict[Character, str] = {
     "overshooting": N_("overshooting"),
     "too large": N_("too large"),
     "diverging": N_("diverging"),
+}
+COUNT_NAMES = {
+    "en": ((1e12, " trillion"), (1e9, " billion"), (1e6, " million")),
+    "ko": ((1e12, "조"), (1e8, "억"), (1e4, "만")),
 }
 SENTENCES = {
     "unique": N_("Converged by step {steps}: the digits shown are those of the exact minimum, J = {least}."),
@@ -129,7 +134,7 @@ SENTENCES = {
 
 def status_sentence(trace: Trace, verdict: Verdict) -> str:
     problem, mistake = trace.problem, trace.run.mistake
-    return _(SENTENCES[verdict.cause]).format(
+    sentence = _(SENTENCES[verdict.cause]).format(
         steps=f"{trace.steps:,}",
         next=f"{trace.steps + 1:,}",
         alpha=shown(trace.update.undecayed_alpha_at(trace.steps)),
@@ -142,6 +147,23 @@ def status_sentence(trace: Trace, verdict: Verdict) -> str:
         on_boundary=f"{problem.data.rows_on_boundary:,}" if problem.data else "",
         mistake=_(MISTAKE_WORDS[mistake].title) if mistake else "",
     )
+    if verdict.steps_needed is None:
+        return sentence
+    if verdict.steps_needed > FARTHEST:
+        return f"{sentence} {_('It would need more than {count} steps.').format(count=shown(FARTHEST))}"
+    return (
+        f"{sentence} {_('It would need about {count} steps.').format(count=_roughly(verdict.steps_needed))}"
+    )
+
+
+def _roughly(count: float) -> str:
+    """To two digits, with the language's own names for large numbers."""
+    count = rounded(count, 2)
+    if count >= 1e15:
+        return shown(count)
+    names = COUNT_NAMES.get(current_language(), COUNT_NAMES["en"])
+    size, name = next((each for each in names if each[0] <= count), (1, ""))
+    return f"{count / size:,g}{name}"
 
 
 def _gap(trace: Trace, verdict: Verdict) -> str:

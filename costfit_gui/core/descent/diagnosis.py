@@ -6,6 +6,7 @@ from typing import Any, Literal
 import numpy as np
 
 from costfit_gui.core.descent import symptoms
+from costfit_gui.core.descent.forecast import steps_to_converge
 from costfit_gui.core.descent.learning_rate import stability_limit, steps_needed, suggested_alpha
 from costfit_gui.core.descent.optimizers import Newton, Plain
 from costfit_gui.core.descent.spec import DEFAULT_STEPS, MIN_ALPHA
@@ -53,9 +54,22 @@ class Verdict:
     convergence: Convergence | None = None
     """To the minimum that the run reached or was heading for."""
     limit: float | None = None
+    steps_needed: float | None = None
+    """In all, by an unfinished run on squared error."""
 
 
 def diagnose(trace: Trace, checkpoint: Checkpoint = carry_on) -> Verdict:
+    verdict = _judged(trace, checkpoint)
+    if verdict.status == "unfinished" and verdict.convergence:
+        return replace(verdict, steps_needed=steps_to_converge(trace, verdict.convergence))
+    return verdict
+
+
+def status_of(trace: Trace, checkpoint: Checkpoint = carry_on) -> Status:
+    return "converged" if trace.ending == "converged" else _judged(trace, checkpoint).status
+
+
+def _judged(trace: Trace, checkpoint: Checkpoint) -> Verdict:
     with np.errstate(all="ignore"):
         minimum = trace.problem.minimum_near(trace.thetas[-1], checkpoint)
         is_lost = minimum is None

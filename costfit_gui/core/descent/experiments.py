@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 
 from costfit_gui.core.arrays import Floats, Indices
-from costfit_gui.core.descent.diagnosis import Status, diagnose
+from costfit_gui.core.descent.diagnosis import Status, status_of
 from costfit_gui.core.descent.learning_rate import stability_limit, suggested_alpha
 from costfit_gui.core.descent.optimizers import Plain
 from costfit_gui.core.descent.spec import RunSpec
@@ -89,7 +89,7 @@ def compare_alphas(problem: Problem, run: RunSpec, checkpoint: Checkpoint = carr
         trace = run_to_end(
             problem, replace(run, alpha=round_down(share * edge, 4 if share > 0.95 else 3)), checkpoint
         )
-        return ComparedRun(trace, diagnose(trace, checkpoint).status)
+        return ComparedRun(trace, status_of(trace, checkpoint))
 
     # In a narrow valley the quickest α is near the edge, and only one still nearer is slowed by its zigzag.
     good = min((0.35, 0.6, 0.85), key=lambda share: at(share).effort)
@@ -136,7 +136,7 @@ def sweep_alphas(problem: Problem, run: RunSpec, checkpoint: Checkpoint = carry_
     for share in reversed([*np.geomspace(0.003, 0.4, SWEEP_POINTS - len(near_the_edge)), *near_the_edge]):
         trace = run_to_end(problem, replace(run, alpha=round_down(share * edge, 3)), checkpoint)
         yield SweepPoint(
-            trace.update.alpha, trace.steps, diagnose(trace, checkpoint).status, trace.update.step_limit
+            trace.update.alpha, trace.steps, status_of(trace, checkpoint), trace.update.step_limit
         )
 
 

@@ -49,18 +49,20 @@ class Mistake:
     def slopes(self, rows: RowCost, theta: Floats) -> Floats:
         return (self.log_loss_slopes or rows.loss.slopes)(rows.scores(theta), rows.y)
 
-    def gradient(self, cost: Cost, row_count: int, alpha: float, theta: Floats) -> Floats:
-        if self.log_loss_slopes:
+    def gradient(self, cost: Cost, row_count: int, alpha: Floats | float, theta: Floats) -> Floats:
+        """For one θ, or for each row of several."""
+        if wrong := self.log_loss_slopes:
             assert isinstance(cost, RowCost)
-            gradient = cost.jacobian(theta) @ self.slopes(cost, theta) / row_count + cost.penalty * theta
+            total = cost.chained(theta, cost.design, lambda z: wrong(z, cost.y))
+            gradient = total / row_count + cost.penalty * theta
         else:
             gradient = cost.gradient(theta)
         if self.turns:
             moved = theta.copy()
-            for earlier, turn in pairwise(self.turns(len(theta))):
-                moved[earlier] -= alpha * gradient[earlier]
-                gradient[turn] = cost.gradient(moved)[turn]
-        return gradient * self.factors(len(theta), row_count)
+            for earlier, turn in pairwise(self.turns(theta.shape[-1])):
+                moved[..., earlier] -= (alpha * gradient)[..., earlier]
+                gradient[..., turn] = cost.gradient(moved)[..., turn]
+        return gradient * self.factors(theta.shape[-1], row_count)
 
 
 NO_MISTAKE = Mistake("")

@@ -1,4 +1,7 @@
-"""The updates. `fill` reads the first row of `states` and fills the others, a step a row, with one α each."""
+"""The updates. `fill` reads the first row of `states` and fills the others, a step a row, with its own α.
+
+Each works entry by entry, so θ may as well be many θ, which then step side by side.
+"""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
@@ -26,6 +29,11 @@ class Optimizer(ABC):
     uses_curvature: ClassVar[bool] = False
     """It is given Newton's damped step in place of the gradient, and always all the rows."""
 
+    @property
+    def is_linear(self) -> bool:
+        """Its next state is a fixed mix of its state and the gradient."""
+        return not (self.stride or self.uses_curvature)
+
     @abstractmethod
     def fill(self, gradient: Gradient, alphas: Floats, states: Floats, first_step: int) -> None: ...
 
@@ -34,9 +42,14 @@ class Optimizer(ABC):
         return None
 
     @property
+    def carry(self) -> float:
+        """The share of the last move that it repeats."""
+        return 0.0
+
+    @property
     def gain(self) -> float:
         """About how many times faster than plain descent it moves, at the same α."""
-        return 1.0
+        return max(1.0, 0.4 / (1 - self.carry))
 
 
 @dataclass(frozen=True)
@@ -47,8 +60,7 @@ class Plain(Optimizer):
 
     def fill(self, gradient: Gradient, alphas: Floats, states: Floats, first_step: int) -> None:
         theta = states[0, 0]
-        # α once for each parameter, as NumPy is slow to spread one number over an array.
-        for alpha, next_theta in zip(np.outer(alphas, np.ones_like(theta)), states[1:, 0], strict=True):
+        for alpha, next_theta in zip(alphas, states[1:, 0], strict=True):
             theta = np.subtract(theta, alpha * gradient(theta), next_theta)
 
     def limit(self, curvature: float) -> float | None:
@@ -70,8 +82,8 @@ class Momentum(Optimizer):
         return 2 * (1 + self.momentum) / curvature
 
     @property
-    def gain(self) -> float:
-        return max(1.0, 0.4 / (1 - self.momentum))
+    def carry(self) -> float:
+        return self.momentum
 
 
 @dataclass(frozen=True)

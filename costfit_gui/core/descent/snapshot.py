@@ -73,7 +73,7 @@ def snapshot_at(
     trace: Trace, step: int, threshold: float = 0.5, convergence: Convergence | None = None
 ) -> Snapshot:
     problem, update = trace.problem, trace.update
-    theta, cost = trace.thetas[step], float(trace.costs[step])
+    theta, cost = trace.thetas[step], float(trace.exact_costs(slice(step, step + 1))[0])
     if convergence is None and problem.optimum:
         convergence = Convergence(problem, problem.nearest_optimum(theta))
     readout = (

@@ -13,6 +13,8 @@ TAIL = 2000
 def _tail(trace: Trace, count: int) -> tuple[Floats, Floats, float]:
     """The last `count` steps: their moves in natural sizes, their J, and the rounding in J."""
     costs = trace.costs[-count - 1 :]
+    if trace.update.cost_stride > 1:  # Its jitter was not recorded.
+        costs = trace.problem.drawn_cost.values(trace.thetas[-count - 1 :])
     moves = np.diff(trace.thetas[-count - 1 :] / trace.problem.scales, axis=0)
     return moves, costs, 1e-12 * float(np.abs(costs).max()) + trace.problem.zero_cost
 

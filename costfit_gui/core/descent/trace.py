@@ -3,7 +3,6 @@
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
-from time import perf_counter
 from typing import Literal
 
 import numpy as np
@@ -11,17 +10,16 @@ import numpy as np
 from costfit_gui.core.arrays import Floats
 from costfit_gui.core.descent.learning_rate import stability_limit
 from costfit_gui.core.descent.spec import MAX_START, RunSpec
+from costfit_gui.core.descent.stepper import Stepper
 from costfit_gui.core.descent.update import Update, most_steps
 from costfit_gui.core.models.convergence import Convergence
-from costfit_gui.core.models.costs import Cost, RowCost, cost_at
+from costfit_gui.core.models.costs import cost_at
 from costfit_gui.core.models.problem import Problem
 from costfit_gui.core.pacing import Checkpoint, carry_on
 from costfit_gui.core.refusal import Refusal
 
 NEAR_OVERFLOW = 1e150  # for a parameter; J may reach its square
 BLOWN_UP = 1e6
-CHUNK_SECONDS = 0.001
-MANY_ROWS = 16_000
 
 Ending = Literal["running", "stopped", "converged", "limit", "growth", "overflow", "domain"]
 
@@ -33,6 +31,7 @@ class Trace:
     update: Update
     states: Floats
     costs: Floats
+    """For drawing. A J that is shown as a number comes from `exact_costs`, or is the first or last."""
     ending: Ending
 
     @property
@@ -50,6 +49,11 @@ class Trace:
     @property
     def steps(self) -> int:
         return len(self.costs) - 1
+
+    def exact_costs(self, steps: slice, checkpoint: Checkpoint = carry_on) -> Floats:
+        if self.update.cost_stride == 1:
+            return self.costs[steps]
+        return self.update.costs_at(self.thetas[steps], checkpoint)
 
 
 def starting_point(problem: Problem, run: RunSpec) -> Trace:
@@ -75,45 +79,21 @@ def descend(problem: Problem, run: RunSpec, checkpoint: Checkpoint = carry_on) -
     room = update.step_limit + 1
     states, costs = np.empty((room, *start.states.shape[1:])), np.empty(room)
     states[0], costs[0] = start.states[0], start.costs[0]
-    cost: Cost = problem.cost
-    if isinstance(cost, RowCost) and len(cost.y) > MANY_ROWS and update.follows_true_gradient:
-        cost = _SharedPass(cost, checkpoint)
-
-    done, chunk = 0, 1
-    with np.errstate(all="ignore"):
-        end = finish.check(start.thetas, start.costs, 0)
+    stepper, done, filled = Stepper(update, checkpoint), 0, 0
+    end = finish.check(start.thetas, start.costs, 0)
     while end is None:
-        yield Trace(update, states[: done + 1], costs[: done + 1], "running")
-        checkpoint()
-        began = perf_counter()
-        last = min(done + chunk, finish.next_review)
-        with np.errstate(all="ignore"):
-            update.advance(cost, states[done : last + 1], done)
-            costs[done + 1 : last + 1] = cost.values(states[done + 1 : last + 1, 0])
-            end = finish.check(states[: last + 1, 0], costs[: last + 1], done + 1)
-        if not isinstance(cost, _SharedPass):
-            pace = (last - done) * CHUNK_SECONDS / max(perf_counter() - began, 1e-6)
-            chunk = int(np.clip(pace, 1, 4 * chunk))
+        if done == filled:
+            yield Trace(update, states[: done + 1], costs[: done + 1], "running")
+            checkpoint()
+            filled = stepper.advance(states, costs, done)
+        last = min(filled, finish.next_review)
+        end = finish.check(states[: last + 1, 0], costs[: last + 1], done + 1)
         done = last
     steps, ending = end
+    if update.cost_stride > 1:
+        costs[steps] = cost_at(problem.cost, states[steps, 0])
     keep = np.array if steps < room // 4 else np.asarray  # A copy lets the unused room go.
     yield Trace(update, keep(states[: steps + 1]), keep(costs[: steps + 1]), ending)
-
-
-class _SharedPass:
-    """On a large table, the pass that gives one step's J also gives the next step's gradient."""
-
-    def __init__(self, rows: RowCost, checkpoint: Checkpoint) -> None:
-        self._rows, self._checkpoint, self.size = rows, checkpoint, rows.size
-        self._gradient: Floats | None = None
-
-    def values(self, thetas: Floats) -> Floats:
-        (theta,) = thetas
-        value, self._gradient = self._rows.value_and_gradient(theta, self._checkpoint)
-        return np.array([value])
-
-    def gradient(self, theta: Floats) -> Floats:
-        return self._rows.gradient(theta) if self._gradient is None else self._gradient
 
 
 class _FinishLine:
@@ -126,6 +106,7 @@ class _FinishLine:
         self._ceiling: float | None = None
         self.next_review = 0 if start.run.stop_early else start.update.step_limit
 
+    @np.errstate(all="ignore")
     def check(self, thetas: Floats, costs: Floats, first_new: int) -> tuple[int, Ending] | None:
         last = len(costs) - 1
         end: tuple[int, Ending] | None = (last, "limit") if last == self._update.step_limit else None
@@ -138,8 +119,8 @@ class _FinishLine:
         if last >= free_from:
             self._ceiling = self._ceiling or _ceiling(self._update, float(costs[free_from]))
             first = max(first_new, free_from)
-            if len(grown := np.flatnonzero(costs[first : last + 1] > self._ceiling)):
-                last = first + int(grown[0])
+            if costs[first : last + 1].max(initial=-np.inf) > self._ceiling:
+                last = first + int(np.argmax(costs[first : last + 1] > self._ceiling))
                 end = last, "growth"
         has_new_minimum = (last == self.next_review or end is not None) and self._review(thetas[last], last)
         new = slice(max(0 if has_new_minimum else first_new, free_from), last + 1)
@@ -148,12 +129,13 @@ class _FinishLine:
 
     def _end_of_numbers(self, thetas: Floats, costs: Floats, first_new: int) -> tuple[int, Ending] | None:
         """The last step before one that nears overflow or is undefined."""
-        sizes, cost_sizes = np.abs(thetas[first_new:]), np.abs(costs[first_new:])
-        if cost_sizes.max() < NEAR_OVERFLOW**2 and sizes.max() < NEAR_OVERFLOW:
+        thetas_new, costs_new = thetas[first_new:], costs[first_new:]
+        if np.vdot(thetas_new, thetas_new) + np.vdot(costs_new, costs_new) < NEAR_OVERFLOW**2:
+            return None  # One quick pass settles it for nearly every stretch.
+        is_fine = (np.abs(costs_new) < NEAR_OVERFLOW**2) & (np.abs(thetas_new).max(axis=1) < NEAR_OVERFLOW)
+        if is_fine.all():
             return None
-        bad = first_new + int(
-            np.argmin((cost_sizes < NEAR_OVERFLOW**2) & (sizes.max(axis=1) < NEAR_OVERFLOW))
-        )
+        bad = first_new + int(np.argmin(is_fine))
         if self._problem.has_bounded_curvature:
             return bad - 1, "overflow"
         has_no_slope = not np.isfinite(self._problem.cost.gradient(thetas[bad - 1])).all()

@@ -1,10 +1,11 @@
 """How a run moves: its α, rows, mistake and optimizer at any step."""
 
+from functools import partial
 from itertools import count
 
 import numpy as np
 
-from costfit_gui.core.arrays import Floats, Indices
+from costfit_gui.core.arrays import Floats, Indices, blocks
 from costfit_gui.core.descent.learning_rate import alpha_of, is_batched
 from costfit_gui.core.descent.mistakes import MISTAKES, NO_MISTAKE, Mistake
 from costfit_gui.core.descent.optimizers import Gradient
@@ -12,10 +13,14 @@ from costfit_gui.core.descent.spec import DEFAULT_STEPS, MAX_STEPS, RunSpec
 from costfit_gui.core.models.costs import Cost
 from costfit_gui.core.models.exact.damped import NewtonStep, newton_step
 from costfit_gui.core.models.problem import Problem
+from costfit_gui.core.pacing import Checkpoint, carry_on, paced
 from costfit_gui.core.refusal import Refusal
 
 MAX_TRACE_BYTES = 384_000_000
 NEWTON_LIMIT = 200
+NEVER = 2**62
+NUMBERS_AT_A_TIME = 2_000_000
+ROWS_WORTH_A_STEP = 1000
 DEAR_STEPS = 10_000
 """For an equation or a typed loss, whose steps cost more, and for a run that may jitter about a kink."""
 
@@ -60,6 +65,12 @@ class Update:
         self.follows_true_gradient = self.mistake is NO_MISTAKE and not (
             self.is_batched or self.optimizer.uses_curvature
         )
+        self.cost_stride = (
+            max(1, self.row_count // ROWS_WORTH_A_STEP) if self.is_batched and not problem.is_quadratic else 1
+        )
+        """At most how many steps apart J is measured. A pass over all rows in each would undo the batches."""
+        self.at_a_time = min(max(1, NUMBERS_AT_A_TIME // problem.cost.size), 4096)
+        """How many θ are evaluated between two checkpoints."""
         self._shuffled: tuple[int, Indices] | None = None
         self._newton: tuple[object, NewtonStep] | None = None
 
@@ -69,16 +80,20 @@ class Update:
     def undecayed_alpha_at(self, step: int) -> float:
         return next((each.alpha for each in self.run.earlier_alphas if step < each.until_step), self.alpha)
 
-    def alphas(self, first_step: int, count: int) -> Floats:
+    def alphas(self, steps: Indices) -> Floats:
         """For the updates from these steps. Each depends on its step alone, however the work is cut up."""
-        alphas = np.full(count, float(self.alpha))
+        alphas = np.full(len(steps), float(self.alpha))
         for earlier in reversed(self.run.earlier_alphas):
-            alphas[: max(0, earlier.until_step - first_step)] = earlier.alpha
-        alphas /= 1 + self.run.decay * np.arange(first_step, first_step + count)
+            alphas[steps < earlier.until_step] = earlier.alpha
+        alphas /= 1 + self.run.decay * steps
         return alphas
 
     def alpha_at(self, step: int) -> float:
-        return float(self.alphas(step, 1)[0])
+        return self.undecayed_alpha_at(step) / (1 + self.run.decay * step)
+
+    def same_alpha_until(self, step: int) -> int:
+        """The first later step from which the run was continued with another α."""
+        return next((each.until_step for each in self.run.earlier_alphas if step < each.until_step), NEVER)
 
     def batch_at(self, step: int) -> Indices | None:
         """Each pass through the rows has its own seeded shuffle, so any step can be replayed alone."""
@@ -100,6 +115,12 @@ class Update:
         if self.mistake is NO_MISTAKE:
             return cost.gradient(theta)
         return self.mistake.gradient(cost, row_count, self.alpha_at(step) if self.mistake.turns else 0, theta)
+
+    def costs_at(self, thetas: Floats, checkpoint: Checkpoint = carry_on) -> Floats:
+        """J over all the rows, for any number of θ."""
+        cost = self.problem.cost
+        parts = paced(blocks(len(thetas), self.at_a_time), checkpoint)
+        return np.concatenate([cost.values(thetas[part]) for part in parts])
 
     def advance(self, cost: Cost, states: Floats, first_step: int) -> None:
         """Fill states[1:] from states[0]. `cost` is the problem's, or a faster equal."""
@@ -124,4 +145,17 @@ class Update:
         return newton.share * newton.direction
 
     def follow(self, gradient: Gradient, states: Floats, first_step: int) -> None:
-        self.optimizer.fill(gradient, self.alphas(first_step, len(states) - 1), states, first_step)
+        alphas = self.alphas(np.arange(first_step, first_step + len(states) - 1))
+        # α once for each parameter, as NumPy is slow to spread one number over an array.
+        self.optimizer.fill(gradient, np.outer(alphas, np.ones(states.shape[2])), states, first_step)
+
+    def side_by_side(self, states: Floats, alphas: Floats) -> Floats:
+        """One step from each row, which holds θ and then the memories. `alphas` is a column."""
+        cost, count = self.problem.cost, len(self.problem.names)
+        pair = np.empty((2, states.shape[1] // count, len(states), count))
+        pair[0] = states.reshape(len(states), -1, count).swapaxes(0, 1)
+        gradient: Gradient = cost.gradient
+        if self.mistake is not NO_MISTAKE:
+            gradient = partial(self.mistake.gradient, cost, self.row_count, alphas)
+        self.optimizer.fill(gradient, alphas[None], pair, 0)
+        return np.reshape(pair[1].swapaxes(0, 1), states.shape)

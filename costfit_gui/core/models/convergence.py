@@ -2,13 +2,14 @@
 
 import numpy as np
 
-from costfit_gui.core.arrays import Floats
+from costfit_gui.core.arrays import Floats, blocks
 from costfit_gui.core.digits import leeway
 from costfit_gui.core.models.exact.optimum import Optimum
 from costfit_gui.core.models.problem import Problem
 
 E_FOLDS_TO_CONVERGE = 14
 """Convergence shrinks the error about a millionfold."""
+FEW = 256
 
 
 class Convergence:
@@ -29,14 +30,27 @@ class Convergence:
     def misses(self, thetas: Floats, costs: Floats) -> Floats:
         """For each step, how far each parameter and J is off, in tolerances."""
         with np.errstate(over="ignore", invalid="ignore"):
-            gaps = (thetas - self.minimum.theta) @ self._to_data_units.T
-            misses: Floats = np.abs(np.column_stack([gaps, costs - self.minimum.cost])) / self._tolerance
+            return self.misses_by(thetas - self.minimum.theta, costs - self.minimum.cost)
+
+    def misses_by(self, gaps: Floats, excesses: Floats) -> Floats:
+        """The same, from θ and J less the minimum's."""
+        misses: Floats = np.abs(np.column_stack([gaps @ self._to_data_units.T, excesses])) / self._tolerance
         return misses
 
     def first_reached(self, thetas: Floats, costs: Floats) -> int | None:
+        if not costs.min(initial=np.inf) <= self.minimum.cost + self._tolerance[-1]:
+            return None
         candidates = np.flatnonzero(np.abs(costs - self.minimum.cost) <= self._tolerance[-1])
-        reached = candidates[(self.misses(thetas[candidates], costs[candidates]) <= 1).all(axis=1)]
-        return int(reached[0]) if len(reached) else None
+        if len(candidates) > FEW:  # The parameter that lags most rules out nearly all the others at a glance.
+            middle = candidates[len(candidates) // 8, None]
+            slowest = int(np.argmax(self.misses(thetas[middle], costs[middle])[0, :-1]))
+            mix, best = self._to_data_units[slowest], self.minimum.theta
+            allowed = self._tolerance[slowest] + 1e-14 * np.abs(mix) @ np.abs(best)
+            candidates = candidates[np.abs(thetas @ mix - best @ mix)[candidates] <= allowed]
+        for some in (candidates[part] for part in blocks(len(candidates), FEW)):
+            if len(reached := some[(self.misses(thetas[some], costs[some]) <= 1).all(axis=1)]):
+                return int(reached[0])
+        return None
 
     def readout(self, theta: Floats, cost: float) -> Floats:
         """The parameters in the data's units, then J.

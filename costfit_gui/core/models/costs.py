@@ -8,7 +8,7 @@ from typing import Protocol
 import numpy as np
 
 from costfit_gui.core.arrays import BLOCK, Flags, Floats, Indices, blocks
-from costfit_gui.core.models.losses import Loss
+from costfit_gui.core.models.losses import Loss, Shares
 from costfit_gui.core.pacing import Checkpoint, carry_on, paced
 
 
@@ -20,7 +20,8 @@ class Cost(Protocol):
     def values(self, thetas: Floats) -> Floats:
         """J for each row of `thetas`."""
 
-    def gradient(self, theta: Floats) -> Floats: ...
+    def gradient(self, theta: Floats) -> Floats:
+        """For one θ, or for each row of several."""
 
 
 def cost_at(cost: Cost, theta: Floats) -> float:
@@ -92,7 +93,7 @@ class RowCost:
 
     def of_rows(self, rows: Indices) -> "RowCost":
         weights = None if self.weights is None else self.weights[rows]
-        return replace(self, design=self.design[:, rows], y=self.y[rows], weights=weights)
+        return replace(self, design=self.design.take(rows, axis=1), y=self.y[rows], weights=weights)
 
     def values(self, thetas: Floats) -> Floats:
         totals = np.zeros(len(thetas))
@@ -103,10 +104,29 @@ class RowCost:
         return totals / len(self.y) + thetas**2 @ self.penalty / 2
 
     def gradient(self, theta: Floats) -> Floats:
-        if len(self.y) > BLOCK:
-            return self.value_and_gradient(theta)[1]
-        z, jacobian = self.linearised(theta)
-        return jacobian @ self.weighted(self.loss.slopes(z, self.y)) / len(self.y) + self.penalty * theta
+        first, *others = self._parts
+        gradient = self.chained(theta, *first)
+        for part in others:
+            gradient += self.chained(theta, *part)
+        return gradient + self.penalty * theta if self._is_penalised else gradient
+
+    def chained(self, theta: Floats, design: Floats, shares: Shares) -> Floats:
+        """The chain rule: the sum over these rows of ∂J/∂z · ∂z/∂θ."""
+        gradient: Floats = shares(theta @ design) @ design.T
+        return gradient
+
+    @cached_property
+    def _parts(self) -> list[tuple[Floats, Shares]]:
+        """Blocks of rows that stay in the processor's cache, even for a dozen θ."""
+        each = np.array([1 / len(self.y)])
+        return [
+            (self.design[:, rows], self.loss.shares(self.y[rows], self.weighted(each, rows)))
+            for rows in blocks(len(self.y), BLOCK // 16)
+        ]
+
+    @cached_property
+    def _is_penalised(self) -> bool:
+        return bool(self.penalty.any())
 
     def value_and_gradient(self, theta: Floats, checkpoint: Checkpoint = carry_on) -> tuple[float, Floats]:
         """One pass over a large table for both."""
@@ -129,7 +149,7 @@ class SquaredCost:
 
     def __init__(self, matrix: Floats, target: Floats) -> None:
         self.matrix, self.target = np.ascontiguousarray(matrix), np.ascontiguousarray(target)
-        self.size = matrix.size
+        self.size, self._terms = matrix.size, self.matrix.T
 
     @classmethod
     def of(
@@ -160,12 +180,13 @@ class SquaredCost:
         return SquaredCost(np.vstack([self.matrix, rows]), np.append(self.target, np.zeros(len(rows))))
 
     def values(self, thetas: Floats) -> Floats:
-        residuals = thetas @ self.matrix.T - self.target
-        halves: Floats = np.einsum("ij,ij->i", residuals, residuals) / 2
+        residuals = self.matrix @ thetas.T  # A column for each θ, as NumPy is slow on many short rows.
+        residuals -= self.target[:, None]
+        halves: Floats = np.full(len(residuals), 0.5) @ np.square(residuals, out=residuals)
         return halves
 
     def gradient(self, theta: Floats) -> Floats:
-        gradient: Floats = (self.matrix.dot(theta) - self.target).dot(self.matrix)
+        gradient: Floats = (theta.dot(self._terms) - self.target).dot(self.matrix)
         return gradient
 
 
@@ -175,7 +196,7 @@ def mean_weight(weights: Floats | None) -> float:
 
 def numerical_hessian(cost: Cost, theta: Floats, scales: Floats) -> Floats:
     nudges = 1e-6 * (scales + np.abs(theta))
-    rows = np.array([cost.gradient(theta + d) - cost.gradient(theta - d) for d in np.diag(nudges)])
+    rows = cost.gradient(theta + np.diag(nudges)) - cost.gradient(theta - np.diag(nudges))
     rows /= 2 * nudges[:, None]
     symmetric: Floats = (rows + rows.T) / 2
     return symmetric

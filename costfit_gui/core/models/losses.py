@@ -4,7 +4,7 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import ClassVar
 
 import numpy as np
@@ -14,6 +14,9 @@ from costfit_gui.core.formula import Formula, parse_formula
 from costfit_gui.core.models.model import LINEAR, LOGISTIC, Model
 from costfit_gui.core.refusal import Refusal
 from costfit_gui.core.sigmoid import sigmoid
+
+Shares = Callable[[Floats], Floats]
+"""From each row's z, which it may overwrite, to ∂J/∂z."""
 
 
 @dataclass(frozen=True)
@@ -60,6 +63,10 @@ class Loss(ABC):
     @abstractmethod
     def curvatures(self, z: Floats, y: Floats) -> Floats:
         """d²L/dz²."""
+
+    def shares(self, y: Floats, weights: Floats) -> Shares:
+        """For J = Σ weight · L. What depends on the rows alone is worked out once."""
+        return lambda z: self.slopes(z, y) * weights
 
     def total_and_slopes(self, z: Floats, y: Floats) -> tuple[float, Floats]:
         return float(self.values(z, y).sum()), self.slopes(z, y)
@@ -171,12 +178,17 @@ class LogLoss(Loss):
 
     def values(self, z: Floats, y: Floats) -> Floats:
         u = z * (1 - 2 * y)
-        return np.maximum(u, 0) + np.log1p(np.exp(-np.abs(u)))
+        return np.log1p(np.exp(u)) if u.max(initial=0) < 700 else np.logaddexp(0, u)
 
     def slopes(self, z: Floats, y: Floats) -> Floats:
         """f − y, without losing the digits of a tiny difference."""
         sign = 1 - 2 * y
         return sign * sigmoid(sign * z)
+
+    def shares(self, y: Floats, weights: Floats) -> Shares:
+        """`slopes` in place and in four operations, as this is the inner loop of a run."""
+        sign = 2 * y - 1
+        return partial(_log_loss_shares, sign, -weights * sign)
 
     def curvatures(self, z: Floats, y: Floats) -> Floats:
         return sigmoid(z) * sigmoid(-z)
@@ -199,6 +211,14 @@ class LogLoss(Loss):
         sign *= odds
         sign /= inverse_likelihoods
         return total, sign
+
+
+@np.errstate(over="ignore")
+def _log_loss_shares(sign: Floats, tops: Floats, z: Floats) -> Floats:
+    z *= sign
+    np.exp(z, z)
+    z += 1.0
+    return np.divide(tops, z, z)
 
 
 @dataclass(frozen=True)

@@ -22,9 +22,13 @@ class FormulaCost:
     def values(self, thetas: Floats) -> Floats:
         return self.formula.value(**dict(zip(self.names, thetas.T, strict=True)))
 
+    @np.errstate(all="ignore")
     def gradient(self, theta: Floats) -> Floats:
-        variables = dict(zip(self.names, theta, strict=True))
-        return np.array([self.formula.derivative(name, variables) for name in self.names])
+        slopes = self.formula.with_slopes(dict(zip(self.names, theta.T, strict=True)), self.names)[1]
+        gradient = np.empty(theta.shape)
+        for place, name in enumerate(self.names):
+            gradient[..., place] = slopes.get(name, 0.0)
+        return gradient
 
 
 def view_ranges(spec: FunctionSpec, count: int) -> Floats:

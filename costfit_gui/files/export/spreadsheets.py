@@ -71,7 +71,11 @@ def export_history(
                 progress(part.start / (trace.steps + 1))
             thetas = trace.thetas[part]
             with np.errstate(all="ignore"):
-                columns = [trace.costs[part], thetas @ problem.to_data_units.T, *[thetas] * is_scaled]
+                columns = [
+                    trace.exact_costs(part, checkpoint),
+                    thetas @ problem.to_data_units.T,
+                    *[thetas] * is_scaled,
+                ]
             yield from np.column_stack([part.start + np.arange(len(thetas)), *columns]).tolist()
 
     write_csv(

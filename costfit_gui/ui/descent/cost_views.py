@@ -51,7 +51,7 @@ class CostView:
     def draw_step(self, sketch: Sketch, frame: Frame) -> None:
         snapshot = frame.snapshot
         thetas = np.array([snapshot.theta, snapshot.next_state[0]])
-        x, y = self.places(thetas, np.full(2, frame.trace.costs[snapshot.step]))
+        x, y = self.places(thetas, np.full(2, snapshot.cost))
         is_plain = not (frame.trace.update.optimizer.memories or snapshot.newton or frame.trace.run.mistake)
         sketch.arrow(x[0], y[0], x[1], y[1], colours().text, _("−α × slope") if is_plain else _("next step"))
 
@@ -141,7 +141,7 @@ class CostCurve(CostView):
             here = snapshot.theta[cost.free]
             reach = np.array([-0.16, 0.16]) * (high - low)
             with np.errstate(all="ignore"):
-                heights = frame.trace.costs[snapshot.step] + cost.gradient(here) * reach
+                heights = snapshot.cost + cost.gradient(here) * reach
             sketch.line(here + reach, heights, c.start, 1.5, "dash", _("tangent"))
         return sketch.then(super().live(frame, runner))
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from costfit_gui.core.arrays import BLOCK
-from costfit_gui.core.descent import trace as tracing
+from costfit_gui.core.descent import stepper
 from costfit_gui.core.descent.mistakes import MISTAKES
 from costfit_gui.core.descent.spec import MAX_STEPS, EarlierAlpha, RunSpec
 from costfit_gui.core.descent.trace import run_to_end
@@ -59,7 +59,7 @@ def test_a_run_that_blew_up_can_be_continued_with_a_smaller_alpha():
 def test_where_a_run_ends_does_not_depend_on_the_speed_of_the_machine(settings, monkeypatch):
     problem = problem_of(*sample(settings.get("model", "linear"), 200), scaled=True, **settings)
     usual = run_to_end(problem, RunSpec())
-    monkeypatch.setattr(tracing, "CHUNK_SECONDS", 0)
+    monkeypatch.setattr(stepper, "CHUNK_SECONDS", 0)
     assert (usual.ending, usual.steps) == ("converged", run_to_end(problem, RunSpec()).steps)
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from sklearn.neural_network._stochastic_optimizers import SGDOptimizer
 
-from costfit_gui.core.descent import trace as tracing
+from costfit_gui.core.descent import stepper
 from costfit_gui.core.descent.learning_rate import stability_limit
 from costfit_gui.core.descent.optimizers import OPTIMIZERS
 from costfit_gui.core.descent.snapshot import snapshot_at
@@ -75,7 +75,7 @@ def test_the_steps_do_not_depend_on_how_the_work_is_cut_up(optimizer, batch_size
     run = {"steps": 700, "optimizer": optimizer, "batch_size": batch_size, "decay": 0.01}
     problem = problem_of(*sample("linear"))
     usual = history_of(problem, **run)
-    monkeypatch.setattr(tracing, "CHUNK_SECONDS", 0)
+    monkeypatch.setattr(stepper, "CHUNK_SECONDS", 0)
     assert np.array_equal(history_of(problem, **run)[:, 1:], usual[:, 1:])
 
 

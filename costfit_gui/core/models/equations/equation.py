@@ -10,6 +10,7 @@ import numpy as np
 from costfit_gui.core.arrays import Floats
 from costfit_gui.core.formula import Formula, parse_equation
 from costfit_gui.core.models.costs import RowCost
+from costfit_gui.core.models.losses import Shares
 from costfit_gui.core.refusal import Refusal
 from costfit_gui.core.tokens import name_among
 from costfit_gui.core.typed_numbers import typed_number
@@ -69,7 +70,7 @@ class Equation:
     def linearised(self, theta: Floats, inputs: Floats) -> tuple[Floats, Floats]:
         """A slope of 0·∞, as that of xⁿ by n at x = 0, is 0."""
         z, slopes = self.formula.with_slopes(self.leaves(theta, inputs), self.names)
-        jacobian = np.empty((len(theta), inputs.shape[1]))
+        jacobian = np.empty((len(self.names), *theta.shape[:-1], inputs.shape[1]))
         for row, name, size in zip(jacobian, self.names, self.sizes, strict=True):
             np.multiply(slopes[name], size, out=row)
         jacobian[~np.isfinite(jacobian)] = 0
@@ -98,6 +99,11 @@ class EquationCost(RowCost):
 
     def linearised(self, theta: Floats, rows: slice = slice(None)) -> tuple[Floats, Floats]:
         return self.equation.linearised(theta, self.design[:, rows])
+
+    def chained(self, theta: Floats, design: Floats, shares: Shares) -> Floats:
+        z, jacobian = self.equation.linearised(theta, design)
+        gradient: Floats = np.vecdot(jacobian, shares(z)).T
+        return gradient
 
 
 def assignments(text: str, setting: str, names: tuple[str, ...]) -> dict[str, float]:

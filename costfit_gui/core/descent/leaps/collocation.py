@@ -1,0 +1,153 @@
+"""A smooth stretch of a run, as a polynomial in the step number that obeys the update at a few steps.
+
+A stretch thus costs about a hundred passes over the rows, however many steps it has.
+"""
+
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+from costfit_gui.core.arrays import Floats
+from costfit_gui.core.descent.leaps.step_map import Linear, StepMap
+
+NODES = 16
+TOLERANCE = 5e-11
+"""Of a stretch, relative to each parameter and to J."""
+SHORTEST, LONGEST = 64, 16_384
+MOST_ITERATIONS = 20
+CHEAP_COSTS = 2_000_000
+ZIGZAG = -0.7
+"""A mode with a lower ratio outlasts the first steps."""
+
+
+@dataclass(frozen=True, eq=False)
+class _Grid:
+    nodes: Floats
+    sums: Floats
+    """From the move at each node to the way gone up to each."""
+    sum_modes: tuple[Floats, Floats, Floats]
+    """Its eigenvalues, its eigenvectors, and their inverse."""
+    to_coefficients: Floats
+    basis: Floats
+    """From Chebyshev coefficients to every step."""
+
+    def through(self, values: Floats) -> Floats:
+        """The coefficients of the polynomials with these values at the nodes."""
+        coefficients: Floats = self.to_coefficients @ (values - values[0])
+        coefficients[0] += values[0]
+        return coefficients
+
+    def spread(self, coefficients: Floats, rows: Floats) -> None:
+        """Write the value at every step. The rows of one period lie side by side in `coefficients`."""
+        width = coefficients.shape[1]
+        np.matmul(self.basis[: rows.size // width], coefficients, out=rows.reshape(-1, width))
+
+
+@cache
+def _grid(length: int) -> _Grid:
+    """The nodes crowd towards both ends. The last step is one, which keeps quickly dying modes dead."""
+    places = (1 - np.cos(np.pi * (np.arange(NODES) + 0.5) / (NODES - 0.5))) / 2
+    nodes, chebyshev = places * (length - 1), np.polynomial.chebyshev.chebvander
+    first, here, then = (chebyshev(2 * at / length - 1, NODES)[:, 1:] for at in (0 * nodes, nodes, nodes + 1))
+    sums = (here - first) @ np.linalg.inv(then - here)
+    values, vectors = np.linalg.eig(sums)
+    at_nodes, basis = (chebyshev(at, NODES - 1) for at in (2 * places - 1, np.linspace(-1, 1, length)))
+    return _Grid(nodes, sums, (values, vectors, np.linalg.inv(vectors)), np.linalg.inv(at_nodes), basis)
+
+
+class Collocation:
+    """It lengthens its stretches while they keep the tolerance, and halves one that does not.
+
+    A zigzag is followed with a period of two steps: the odd and the even steps each get a polynomial.
+    """
+
+    def __init__(self, step_map: StepMap, state: Floats) -> None:
+        self._map = step_map
+        # The modes of many parameters take long to find, which a short stretch would not repay.
+        self._shortest = max(SHORTEST, 0 if step_map.is_linear else 2 ** (len(state) ** 2 // 32).bit_length())
+        self._length = self._shortest
+
+    def leap(self, states: Floats, costs: Floats, done: int) -> int:
+        """Fill rows after the first, and return how many."""
+        if len(states) <= self._shortest or done < self._shortest:
+            return 0
+        linear = self._map.linear(states[0], done)
+        if linear.ratios.real.min() < ZIGZAG:
+            linear = self._map.linear(states[0], done, period=2)
+        period = linear.period
+        self._length = max(self._length, SHORTEST * period)
+        while self._length >= max(self._shortest, SHORTEST * period):
+            length, count = self._length // period, min(self._length, len(states) - 1) // period * period
+            if linear.is_stable_for(length):
+                error = self._fill(linear, _grid(length), states[: count + 1], costs[: count + 1], done)
+                if error <= 1 and self._map.linear(states[count], done + count, period).is_stable_for(length):
+                    can_grow = error < 0.01 or 2 * self._length <= done + count
+                    self._length = min(self._length * (1 + can_grow), LONGEST)
+                    return count
+            self._length //= 2
+        self._length = self._shortest
+        return 0
+
+    def _fill(self, linear: Linear, grid: _Grid, states: Floats, costs: Floats, done: int) -> float:
+        """Returns the error in tolerances. Unless that is at most 1, what was written is worthless."""
+        following = self._solved(linear, grid, done + linear.period * grid.nodes)
+        if following is None:
+            return np.inf
+        size, problem = states.shape[1], self._map.problem
+        tolerances = TOLERANCE * self._map.sizes(following[:, :size])
+        coefficients = grid.through(following)
+        seam = np.abs(grid.basis[0] @ coefficients[:, -size:] - linear.after)
+        error = float((np.maximum(seam, _roughness(coefficients).reshape(-1, size)) / tolerances).max())
+        if not error <= 1:
+            return np.inf
+        grid.spread(coefficients, states[1:])
+
+        if problem.has_bounded_curvature:
+            heights = self._map.costs(following.reshape(-1, size)).reshape(NODES, -1)
+            coefficients = grid.through(heights)
+            if _roughness(coefficients).max() <= TOLERANCE * heights.min():
+                grid.spread(coefficients, costs[1:])
+                return error
+            if problem.cost.size * len(costs) > CHEAP_COSTS and not problem.is_quadratic:
+                return np.inf
+        else:  # A typed formula may have a narrow well between two nodes, so every step is put to the test.
+            misses = np.abs(self._map.after(states[:-1], done + np.arange(len(states) - 1.0)) - states[1:])
+            error = float((misses / tolerances).max(initial=error))
+        costs[1:] = self._map.costs(states[1:])
+        return error
+
+    def _solved(self, linear: Linear, grid: _Grid, steps: Floats) -> Floats | None:
+        """For each node, the states of the period that follows it, side by side.
+
+        Newton's method finds the moves at the nodes. It keeps the linear part of the start, in whose modes
+        its equations come apart.
+        """
+        sum_values, sum_axes, to_sum_modes = grid.sum_modes
+        (axes, to_modes), gains = linear.axes, 1 / (1 - np.outer(sum_values, linear.ratios - 1))
+
+        def correction(misses: Floats) -> Floats:
+            real: Floats = sum_axes.dot(to_sum_modes.dot(misses.dot(to_modes)) * gains).dot(axes).real
+            return real
+
+        moves = correction(np.tile(linear.after - linear.state, (NODES, 1)))
+        nodes = linear.state + grid.sums.dot(moves)
+        tolerances, last_change = TOLERANCE * self._map.sizes(nodes), np.inf
+        for iteration in range(MOST_ITERATIONS):
+            moves = moves + correction(self._map.after(nodes, steps, linear.period) - nodes - moves)
+            nodes, earlier = linear.state + grid.sums.dot(moves), nodes
+            change = (np.abs(nodes - earlier) / tolerances).max()
+            rate = change / last_change if iteration > 1 else 0.5
+            if change * min(1, 2 * rate) <= 1:
+                between = [self._map.after(nodes, steps)] if linear.period == 2 else []
+                return np.hstack([*between, nodes + moves])
+            if not change < last_change / 1.5:
+                break
+            last_change = change
+        return None
+
+
+def _roughness(coefficients: Floats) -> Floats:
+    """The last coefficients measure what a polynomial has left out."""
+    roughness: Floats = np.abs(coefficients[-2:]).sum(axis=0)
+    return roughness

@@ -1,0 +1,87 @@
+"""A run's update as a function from one state to the next, and its linear part."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from costfit_gui.core.arrays import Floats, blocks
+from costfit_gui.core.descent.update import Update
+from costfit_gui.core.pacing import Checkpoint, paced
+
+
+@dataclass(frozen=True, eq=False)
+class Linear:
+    """What `period` steps make of `state`, and of a small change to it."""
+
+    state: Floats
+    after: Floats
+    period: int
+    ratios: Floats
+    """The eigenvalues: what each mode is multiplied by. They may be complex."""
+    axes: tuple[Floats, Floats]
+    """A row of modes times the first is a state, and a state times the second is a row of modes."""
+
+    def is_stable_for(self, periods: int) -> bool:
+        """A mode that grows out of rounding would escape a polynomial's notice."""
+        return bool(np.abs(self.ratios).max() <= 1 + 2 / periods)
+
+
+class StepMap:
+    """For as long as α is that of `first_step`, or decays from it. A state is one row: θ, then memories."""
+
+    def __init__(self, update: Update, first_step: int, checkpoint: Checkpoint) -> None:
+        self._update, self.problem, self._checkpoint = update, update.problem, checkpoint
+        self.until, self._alpha = update.same_alpha_until(first_step), update.undecayed_alpha_at(first_step)
+        self.is_linear = self.problem.is_quadratic and not update.run.decay
+        # A memory counts for as much as it moves θ.
+        self._units = np.array([1.0, *[1 / self._alpha] * len(update.optimizer.memories)])[:, None]
+        self._known: dict[int, Linear] = {}
+
+    def after(self, states: Floats, steps: Floats | int, period: int = 1) -> Floats:
+        """The state that follows each of these, which are those of `steps`."""
+        decay = self._update.run.decay
+        for phase in range(period):
+            alphas = np.full(
+                len(states), self._alpha / (1 + decay * (steps + phase)) if decay else self._alpha
+            )
+            parts = [
+                self._update.side_by_side(states[part], alphas[part, None])
+                for part in paced(blocks(len(states), self._update.at_a_time), self._checkpoint)
+            ]
+            states = parts[0] if len(parts) == 1 else np.vstack(parts)
+        return states
+
+    def costs(self, states: Floats) -> Floats:
+        return self._update.costs_at(states[:, : len(self.problem.names)], self._checkpoint)
+
+    def sizes(self, states: Floats) -> Floats:
+        """What an error in each entry is measured against. One near 0 still meets the others' rounding."""
+        scales = self.problem.scales
+        sizes = np.abs(states[:, : len(scales)]).max(axis=0)
+        return np.ravel(self._units * np.maximum(sizes, 1e-2 * ((sizes / scales).max() or 1.0) * scales))
+
+    def slopes(self, state: Floats, step: int, period: int = 1) -> tuple[Floats, Floats]:
+        """The state after a period, and its matrix. A wide nudge gives a linear update's exactly."""
+        if self.is_linear:
+            scales = self.problem.scales
+            nudges = (self._units * scales).ravel() * 1e12 * (1 + np.abs(state[: len(scales)] / scales).max())
+        else:
+            nudges = 1e-6 * self.sizes(state[None])
+        nudged = np.vstack([state + np.diag(nudges), state])
+        after = self.after(nudged, step, period)
+        return after[-1], (after[:-1] - after[-1]).T / (nudged.diagonal() - state)
+
+    def linear(self, state: Floats, step: int, period: int = 1) -> Linear:
+        known = self._known.get(period)
+        if known and np.array_equal(known.state, state):
+            return known
+        if known and self.is_linear:
+            return replace(known, state=state, after=self.after(state[None], step, period)[0])
+        after, matrix = self.slopes(state, step, period)
+        try:
+            ratios, axes = np.linalg.eig(matrix)
+            both_ways = axes.T, np.linalg.inv(axes).T
+        except np.linalg.LinAlgError:  # The matrix is not finite, or has too few modes.
+            ratios, both_ways = np.full(len(state), np.inf), (matrix, matrix)
+        self._known[period] = Linear(state.copy(), after, period, ratios, both_ways)
+        return self._known[period]
