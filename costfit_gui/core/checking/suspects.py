@@ -7,7 +7,8 @@ import numpy as np
 
 from costfit_gui.core.arrays import Floats, Indices, blocks
 from costfit_gui.core.descent.mistakes import MISTAKES, NO_MISTAKE, Mistake
-from costfit_gui.core.descent.spec import RunSpec
+from costfit_gui.core.descent.spec import MAX_STEPS, RunSpec
+from costfit_gui.core.descent.stepper import PLAIN_STEPS, Stepper
 from costfit_gui.core.descent.update import Update, obstacle_to
 from costfit_gui.core.models.problem import Fit
 from costfit_gui.core.pacing import Checkpoint, paced
@@ -18,7 +19,6 @@ Printed = Callable[[Fit, Floats], Floats]
 
 OTHER_CONVENTION, COST_CONVENTION = "other-convention", "cost-convention"
 NUMBERS_AT_A_TIME = 200_000
-STEPS_AT_A_TIME = 200
 
 
 def _right_cost(problem: Fit, thetas: Floats) -> Floats:
@@ -105,20 +105,20 @@ class Walk:
 
     def __init__(self, problem: Fit, run: RunSpec, mistake: Mistake, checkpoint: Checkpoint) -> None:
         self.problem, self.checkpoint, self.done = problem, checkpoint, 0
-        self._update = Update(problem, run, mistake)
-        self._states = self._update.first_state(problem.start_from(run.start))[None]
+        update = Update(problem, replace(run, steps=MAX_STEPS), mistake)
+        self._stepper = Stepper(update, checkpoint)
+        self._states, self._costs = update.first_state(problem.start_from(run.start))[None], np.zeros(1)
 
     def thetas(self, steps: Indices) -> Floats:
         """`steps` ascend."""
         last = int(steps[-1])
         if last >= len(self._states):
-            room = max(last + 1 - len(self._states), len(self._states) // 4)
+            room = max(last + 1 - len(self._states), len(self._states) // 2, PLAIN_STEPS)
             self._states = np.pad(self._states, ((0, room), (0, 0), (0, 0)))
-        pace = int(np.clip(NUMBERS_AT_A_TIME // self.problem.cost.size, 1, STEPS_AT_A_TIME))
+            self._costs = np.pad(self._costs, (0, room))
         while self.done < last:
             self.checkpoint()
-            first, self.done = self.done, min(last, self.done + pace)
-            self._update.advance(self.problem.cost, self._states[first : self.done + 1], first)
+            self.done = self._stepper.advance(self._states, self._costs, self.done)
         thetas: Floats = self._states[steps, 0]
         return thetas
 

@@ -17,7 +17,7 @@ from costfit_gui.core.descent.update import Update, planned_steps
 from costfit_gui.core.digits import round_down
 from costfit_gui.core.models.costs import numerical_hessian
 from costfit_gui.core.models.problem import Problem
-from costfit_gui.core.pacing import Checkpoint, carry_on
+from costfit_gui.core.pacing import Checkpoint, carry_on, paced
 
 SWEEP_POINTS = 36
 SWEEP_STEPS = 10_000
@@ -133,42 +133,55 @@ def sweep_alphas(problem: Problem, run: RunSpec, checkpoint: Checkpoint = carry_
     else:
         edge = _tipping_point(problem, _plain(run), checkpoint) * at_unit_curvature / 2
     near_the_edge = [0.45, 0.5, 0.56, 0.63, 0.7, 0.8, 0.9, 0.95, 0.99, 1.1, 1.5, 2]
+    is_predictable = (
+        problem.is_convex and problem.has_bounded_curvature and run == replace(_plain(run), mistake=None)
+    )
+    steps, point = planned_steps(problem, run), None
     for share in reversed([*np.geomspace(0.003, 0.4, SWEEP_POINTS - len(near_the_edge)), *near_the_edge]):
-        trace = run_to_end(problem, replace(run, alpha=round_down(share * edge, 3)), checkpoint)
-        yield SweepPoint(
-            trace.update.alpha, trace.steps, status_of(trace, checkpoint), trace.update.step_limit
-        )
+        alpha = round_down(share * edge, 3)
+        if (
+            is_predictable
+            and point
+            and point.steps == steps
+            and point.status != "converged"
+            and point.alpha * problem.largest_curvature <= 1
+        ):
+            point = replace(
+                point, alpha=alpha
+            )  # With no overshoot, a smaller α goes the same way, more slowly.
+        else:
+            # Past the edge the minimum repels, so a run that bounces at first will never settle.
+            is_repelled = is_predictable and share > 1 and problem.optimum
+            for length in (steps // 10, steps) if is_repelled else (steps,):
+                trace = run_to_end(problem, replace(run, alpha=alpha, steps=length), checkpoint)
+                status = status_of(trace, checkpoint)
+                if status != "unfinished":
+                    break
+            point = SweepPoint(alpha, steps if trace.ending == "limit" else trace.steps, status, steps)
+        yield point
 
 
 @np.errstate(all="ignore")
 def basins_of(problem: Problem, run: RunSpec, ranges: Floats, checkpoint: Checkpoint = carry_on) -> Indices:
     """For a grid of starts, of shape (up, across): the number of the valley where each ends, or UNSETTLED.
 
-    Every optimizer works entry by entry, so all the starts descend together as one long θ.
+    The starts descend side by side, and those that have come to rest drop out.
     """
     count = 56 if len(ranges) == 2 else 400
     centres = [low + (np.arange(count) + 0.5) * (high - low) / count for low, high in ranges]
     starts = np.stack(np.meshgrid(*centres), axis=-1).reshape(-1, len(ranges))
     update = Update(problem, replace(run, mistake=None, earlier_alphas=()))
-    nudges = np.diag(1e-6 * problem.scales)
-
-    def gradient(theta: Floats) -> Floats:
-        checkpoint()
-        points, values = theta.reshape(starts.shape), problem.cost.values
-        return np.column_stack(
-            [(values(points + d) - values(points - d)) / (2 * d.sum()) for d in nudges]
-        ).ravel()
-
-    chunk = 20
-    states = np.array([update.first_state(starts.ravel())] * (chunk + 1))
-    for step in range(0, max(min(update.step_limit, BASIN_STEPS), 1), chunk):
-        states[0] = states[-1]
-        update.follow(gradient, states, step)
-        moves = np.abs(np.diff(states[-2:, 0], axis=0)).reshape(starts.shape) / problem.scales
-        if not np.any(moves > 1e-6):
+    states = np.pad(starts[None], ((0, len(update.optimizer.memories)), (0, 0), (0, 0)))
+    moves, moving = np.zeros(starts.shape), np.arange(len(starts))
+    for step in paced(range(0, max(min(update.step_limit, BASIN_STEPS), 1), 20), checkpoint):
+        chunk = np.repeat(states[None, :, moving], 21, axis=0)
+        update.follow(problem.cost.gradient, chunk, step)
+        states[:, moving] = chunk[-1]
+        moves[moving] = np.abs(chunk[-1, 0] - chunk[-2, 0]) / problem.scales
+        if not len(moving := moving[(moves[moving] > 1e-6).any(axis=1)]):
             break
 
-    ends = states[-1, 0].reshape(starts.shape)
+    ends = states[0]
     valleys = np.full(len(starts), UNSETTLED)
     is_open = (moves < 1e-3).all(axis=1)
     bottoms: list[Floats] = []

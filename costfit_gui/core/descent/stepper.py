@@ -5,7 +5,7 @@ from time import perf_counter
 import numpy as np
 
 from costfit_gui.core.arrays import Floats
-from costfit_gui.core.descent.leaps.collocation import Collocation
+from costfit_gui.core.descent.leaps.collocation import SHORTEST, Collocation
 from costfit_gui.core.descent.leaps.powers import MOST_ENTRIES, Powers
 from costfit_gui.core.descent.leaps.step_map import StepMap
 from costfit_gui.core.descent.update import NEVER, Update
@@ -13,10 +13,13 @@ from costfit_gui.core.models.costs import Cost, RowCost
 from costfit_gui.core.pacing import Checkpoint, paced
 
 CHUNK_SECONDS = 0.001
-MANY_ROWS = 16_000
+MANY_ROWS = 4000
+SPARE_ROOM = 65
+"""Rows beyond the step limit, into which a last short leap may reach."""
 WILD = 100
-PLAIN_STEPS = 32
+PLAIN_STEPS = 20
 """A run's first steps, which students check by hand, are never leapt over."""
+REST = SHORTEST - PLAIN_STEPS
 
 
 class Stepper:
@@ -30,7 +33,7 @@ class Stepper:
             self._cost = _SharedPass(self._cost, checkpoint)
         has_kink = problem.data and problem.data.loss.has_kink
         can_leap = update.optimizer.is_linear and not (update.is_batched or has_kink)
-        self._plain_until, self._rest = PLAIN_STEPS if can_leap else NEVER, PLAIN_STEPS
+        self._plain_until, self._rest = PLAIN_STEPS if can_leap else NEVER, REST
         self._chunk = PLAIN_STEPS if can_leap and problem.cost.size < MANY_ROWS else 1
         self._leaper: Powers | Collocation | None = None
         self._leaper_until = 0
@@ -38,25 +41,25 @@ class Stepper:
     @np.errstate(all="ignore")
     def advance(self, states: Floats, costs: Floats, done: int) -> int:
         """Fill some rows after `done`, and return the last."""
+        end = min(self._update.step_limit, len(states) - 1)
         if self._update.cost_stride > 1:
-            return self._between_costs(states, costs, done)
+            return self._between_costs(states, costs, done, end)
         if done >= self._plain_until:
             if count := self._leap(states.reshape(len(states), -1), costs, done):
-                self._rest = PLAIN_STEPS
+                self._rest = REST
                 return done + count
             # Where leaps keep failing, as in chaos, they are tried ever more rarely.
             self._plain_until, self._rest = done + self._rest, 2 * self._rest
-        began, last = perf_counter(), min(done + self._chunk, self._plain_until, len(states) - 1)
+        began, last = perf_counter(), min(done + self._chunk, self._plain_until, end)
         self._update.advance(self._cost, states[done : last + 1], done)
         costs[done + 1 : last + 1] = self._cost.values(states[done + 1 : last + 1, 0])
-        if not isinstance(self._cost, _SharedPass):
-            pace = (last - done) * CHUNK_SECONDS / max(perf_counter() - began, 1e-6)
-            self._chunk = int(min(max(pace, 1), 4 * self._chunk))
+        pace = (last - done) * CHUNK_SECONDS / max(perf_counter() - began, 1e-6)
+        self._chunk = int(min(max(pace, 1), 4 * self._chunk))
         return last
 
-    def _between_costs(self, states: Floats, costs: Floats, done: int) -> int:
+    def _between_costs(self, states: Floats, costs: Floats, done: int, end: int) -> int:
         """Small batches of a large table. J is measured at the last step, and joined by a straight line."""
-        last = min(done + 1 + done // 16, done + self._update.cost_stride, len(states) - 1)
+        last = min(done + 1 + done // 16, done + self._update.cost_stride, end)
         for first in paced(range(done, last, PLAIN_STEPS), self._checkpoint):
             self._update.advance(self._cost, states[first : min(first + PLAIN_STEPS, last) + 1], first)
         cost = self._update.costs_at(states[last, :1], self._checkpoint)[0]
@@ -82,15 +85,17 @@ class _SharedPass:
 
     def __init__(self, rows: RowCost, checkpoint: Checkpoint) -> None:
         self._rows, self._checkpoint, self.size = rows, checkpoint, rows.size
-        self._known: tuple[Floats, Floats] | None = None
+        self._known: dict[bytes, tuple[float, Floats]] = {}
 
     def values(self, thetas: Floats) -> Floats:
-        (theta,) = thetas
-        value, gradient = self._rows.value_and_gradient(theta, self._checkpoint)
-        self._known = theta, gradient
-        return np.array([value])
+        found = [self._at(theta) for theta in thetas]
+        self._known = {thetas[-1].tobytes(): found[-1]}
+        return np.array([value for value, _gradient in found])
 
     def gradient(self, theta: Floats) -> Floats:
-        if self._known and np.array_equal(self._known[0], theta):
-            return self._known[1]
-        return self._rows.gradient(theta)
+        return self._at(theta)[1]
+
+    def _at(self, theta: Floats) -> tuple[float, Floats]:
+        if (key := theta.tobytes()) not in self._known:
+            self._known[key] = self._rows.value_and_gradient(theta, self._checkpoint)
+        return self._known[key]

@@ -10,7 +10,7 @@ import numpy as np
 from costfit_gui.core.arrays import Floats
 from costfit_gui.core.descent.learning_rate import stability_limit
 from costfit_gui.core.descent.spec import MAX_START, RunSpec
-from costfit_gui.core.descent.stepper import Stepper
+from costfit_gui.core.descent.stepper import SPARE_ROOM, Stepper
 from costfit_gui.core.descent.update import Update, most_steps
 from costfit_gui.core.models.convergence import Convergence
 from costfit_gui.core.models.costs import cost_at
@@ -76,7 +76,7 @@ def descend(problem: Problem, run: RunSpec, checkpoint: Checkpoint = carry_on) -
     """Yield the trace so far about every millisecond. Only the last has an ending other than "running"."""
     start = starting_point(problem, run)
     update, finish = start.update, _FinishLine(start, checkpoint)
-    room = update.step_limit + 1
+    room = update.step_limit + SPARE_ROOM
     states, costs = np.empty((room, *start.states.shape[1:])), np.empty(room)
     states[0], costs[0] = start.states[0], start.costs[0]
     stepper, done, filled = Stepper(update, checkpoint), 0, 0

@@ -147,7 +147,7 @@ class Update:
     def follow(self, gradient: Gradient, states: Floats, first_step: int) -> None:
         alphas = self.alphas(np.arange(first_step, first_step + len(states) - 1))
         # α once for each parameter, as NumPy is slow to spread one number over an array.
-        self.optimizer.fill(gradient, np.outer(alphas, np.ones(states.shape[2])), states, first_step)
+        self.optimizer.fill(gradient, np.outer(alphas, np.ones(states.shape[-1])), states, first_step)
 
     def side_by_side(self, states: Floats, alphas: Floats) -> Floats:
         """One step from each row, which holds θ and then the memories. `alphas` is a column."""

@@ -174,6 +174,11 @@ class SquaredCost:
         folded = np.vstack([spread, means * mean_weight(weights) ** 0.5]) * np.sqrt(curvature)
         return cls(folded[:, :-1], folded[:, -1])
 
+    @cached_property
+    def curvatures(self) -> tuple[Floats, Floats]:
+        """The Hessian's eigenvalues, and its eigenvectors as columns."""
+        return np.linalg.eigh(self.matrix.T @ self.matrix)
+
     def plus_squares_of(self, rows: Floats) -> "SquaredCost":
         """With the penalty ½‖rows·θ‖² added."""
         rows = rows[rows.any(axis=1)]

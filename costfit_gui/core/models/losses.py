@@ -177,8 +177,10 @@ class LogLoss(Loss):
     name, model, is_likelihood, curvature_bound = "log", LOGISTIC, True, 0.25
 
     def values(self, z: Floats, y: Floats) -> Floats:
-        u = z * (1 - 2 * y)
-        return np.log1p(np.exp(u)) if u.max(initial=0) < 700 else np.logaddexp(0, u)
+        u = np.asarray(z * (1 - 2 * y))
+        if u.max(initial=0) < 700:
+            return np.log1p(np.exp(u, u), u)
+        return np.maximum(u, 0) + np.log1p(np.exp(-np.abs(u)))
 
     def slopes(self, z: Floats, y: Floats) -> Floats:
         """f − y, without losing the digits of a tiny difference."""

@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 from costfit_gui.core.checking.comparison import check_history
-from costfit_gui.core.checking.suspects import STEPS_AT_A_TIME
 from costfit_gui.core.descent.mistakes import MISTAKES, NO_MISTAKE
 from costfit_gui.core.descent.spec import RunSpec
 from costfit_gui.core.descent.trace import run_to_end
@@ -207,6 +206,6 @@ def test_a_far_step_does_not_have_every_mistake_replayed_that_far():
     history = parse_history("step,J\n0,2.333\n400000,1200.5\n")
     finding = check_history(problem_of(*THREE_POINTS), RunSpec(1e-9), history, lambda: next(checkpoints))
     assert (finding.first_difference, finding.has_untried_mistakes) == (400_000, True)
-    assert next(checkpoints) < 2 * 400_000 / STEPS_AT_A_TIME
+    assert next(checkpoints) < 1000
     with pytest.raises(Refusal, match="history_too_long"):
         check_history(problem_of(*THREE_POINTS), RunSpec(), parse_history("step,J\n0,2.3\n5000000,1\n"))

@@ -2,12 +2,15 @@ from dataclasses import replace
 
 import pytest
 
+from costfit_gui.core.descent.diagnosis import diagnose
 from costfit_gui.core.descent.experiments import compare_alphas, sweep_alphas
 from costfit_gui.core.descent.spec import RunSpec
+from costfit_gui.core.descent.trace import run_to_end
 from costfit_gui.core.lab.presets import PRESETS
 from costfit_gui.core.models.fitting import prepare
 from costfit_gui.core.models.typed_function import prepare_function
 from costfit_gui.files.examples import example_lab
+from tests.core.textbook import problem_of, sample
 
 
 @pytest.mark.parametrize(("optimizer", "limit"), [("plain", 1.0), ("momentum", 1.9)])
@@ -42,3 +45,11 @@ def test_the_opening_example_shows_all_four_kinds():
     lab = example_lab("houses")
     runs = compare_alphas(prepare(lab.table, lab.model), RunSpec())
     assert [run.character for run in runs] == ["too small", "good", "overshooting", "diverging"]
+
+
+@pytest.mark.parametrize("settings", [{"degree": 2}, {"degree": 5}, {"model": "logistic", "degree": 2}])
+def test_each_point_of_a_sweep_is_what_its_own_run_gives(settings):
+    problem = problem_of(*sample(settings.get("model", "linear"), 60), scaled=True, **settings)
+    for point in sweep_alphas(problem, RunSpec(steps=3000)):
+        trace = run_to_end(problem, RunSpec(point.alpha, 3000))
+        assert (point.steps, point.status) == (trace.steps, diagnose(trace).status)

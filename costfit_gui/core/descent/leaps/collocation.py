@@ -82,8 +82,9 @@ class Collocation:
             if linear.is_stable_for(length):
                 error = self._fill(linear, _grid(length), states[: count + 1], costs[: count + 1], done)
                 if error <= 1 and self._map.linear(states[count], done + count, period).is_stable_for(length):
-                    can_grow = error < 0.01 or 2 * self._length <= done + count
-                    self._length = min(self._length * (1 + can_grow), LONGEST)
+                    # A run tends to stay smooth for about as long again as it has lasted.
+                    growth = 4 if error < 1e-4 else 1 + (error < 0.01 or 2 * self._length <= done + count)
+                    self._length = min(self._length * growth, LONGEST)
                     return count
             self._length //= 2
         self._length = self._shortest

@@ -27,7 +27,7 @@ class Powers:
     def leap(self, states: Floats, costs: Floats, done: int) -> int:
         """Fill rows after the first, and return how many. It stops short of an overflow."""
         start, size = states[0], states.shape[1]
-        far = min(max(16, 4 * done // NEAR), MOST_FAR, 2048 // size, (len(states) - 1) // NEAR)
+        far = min(max(16, 10 * done // NEAR), MOST_FAR, 2048 // size, (len(states) - 1) // NEAR)
         if not far:
             return 0
         if far > len(self._far):

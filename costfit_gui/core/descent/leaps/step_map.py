@@ -1,11 +1,13 @@
 """A run's update as a function from one state to the next, and its linear part."""
 
 from dataclasses import dataclass, replace
+from typing import cast
 
 import numpy as np
 
 from costfit_gui.core.arrays import Floats, blocks
 from costfit_gui.core.descent.update import Update
+from costfit_gui.core.models.costs import SquaredCost
 from costfit_gui.core.pacing import Checkpoint, paced
 
 
@@ -14,8 +16,8 @@ class Linear:
     """What `period` steps make of `state`, and of a small change to it."""
 
     state: Floats
-    after: Floats
     period: int
+    after: Floats
     ratios: Floats
     """The eigenvalues: what each mode is multiplied by. They may be complex."""
     axes: tuple[Floats, Floats]
@@ -77,11 +79,26 @@ class StepMap:
             return known
         if known and self.is_linear:
             return replace(known, state=state, after=self.after(state[None], step, period)[0])
+        self._known[period] = Linear(state.copy(), period, *self._modes(state, step, period))
+        return self._known[period]
+
+    def _modes(self, state: Floats, step: int, period: int) -> tuple[Floats, Floats, tuple[Floats, Floats]]:
+        """One right step of plain descent has the matrix 1 − αH, whose modes are quicker to find."""
+        cost, update = self.problem.cost, self._update
+        is_plain = update.follows_true_gradient and not update.optimizer.memories
+        if is_plain and self.is_linear and isinstance(cost, SquaredCost):
+            curvatures, axes = cost.curvatures
+            return (
+                self.after(state[None], step, period)[0],
+                (1 - self._alpha * curvatures) ** period,
+                (axes.T, axes),
+            )
         after, matrix = self.slopes(state, step, period)
         try:
-            ratios, axes = np.linalg.eig(matrix)
-            both_ways = axes.T, np.linalg.inv(axes).T
+            if is_plain and period == 1 and np.isfinite(matrix).all():
+                ratios, axes = np.linalg.eigh(matrix)
+                return after, ratios, (axes.T, axes)
+            ratios, axes = cast(tuple[Floats, Floats], np.linalg.eig(matrix))
+            return after, ratios, (axes.T, np.asarray(np.linalg.inv(axes).T))
         except np.linalg.LinAlgError:  # The matrix is not finite, or has too few modes.
-            ratios, both_ways = np.full(len(state), np.inf), (matrix, matrix)
-        self._known[period] = Linear(state.copy(), after, period, ratios, both_ways)
-        return self._known[period]
+            return after, np.full(len(state), np.inf), (matrix, matrix)
