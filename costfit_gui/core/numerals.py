@@ -15,10 +15,11 @@ LONGEST = 400
 _PLAIN_CHARACTERS = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | str.maketrans(
     "−–‐‑﹣\u00a0\u202f\u2009\u3000’", "-----    '", "\u200b\u200e\u200f\ufeff"
 )
-_POWER = re.compile(r"(?<=m)\^?([23])(?![^\0])")
+_UNPLAIN = re.compile(f"[{re.escape(''.join(map(chr, _PLAIN_CHARACTERS)))}]")
+_POWER = re.compile(r"m\^?([23])(?![^\0])")
 _ACCOUNTANTS_ZERO = re.compile(r"-(?:(?<=[$€£¥₩￦\\]-)(?![^\0])|(?<![^\0]-) +(?=[$€£¥₩￦](?![^\0])))")
-_NINES = str.maketrans("012345678", "9" * 9)
-_LEADING_ZERO = re.compile(r"0(?<![0-9.,' ]0)(?=[0-9]{0,2}[.,])|(?<=[^0-9] )0(?=[.,])")
+_NINES = bytes.maketrans(b"012345678", b"9" * 9)
+_LEADING_ZERO = re.compile(r"0(?:(?<![0-9.,' ]0)(?=[0-9]{0,2}[.,])|(?<=[^0-9] 0)(?=[.,]))")
 _PARTS = re.compile(
     rf"(?P<before>[-+(]?) ?(?P<currency>{CURRENCY})? ?(?P<sign>[-+(]?)"
     r"(?P<digits>[.,]?[0-9]+(?:[.,' ][0-9]+)*\.?)"
@@ -53,9 +54,9 @@ class Spelling(NamedTuple):
 
 
 def plain(text: str) -> str:
-    text = text if text.isascii() else text.translate(_PLAIN_CHARACTERS)
+    text = text.translate(_PLAIN_CHARACTERS) if not text.isascii() and _UNPLAIN.search(text) else text
     text = _ACCOUNTANTS_ZERO.sub("0", text) if "-" in text else text  # Excel writes $0 as "$-".
-    return _POWER.sub(lambda power: "²³"[power[1] == "3"], text) if "m" in text else text
+    return _POWER.sub(lambda power: "m" + "²³"[power[1] == "3"], text) if "m" in text else text
 
 
 def count_shapes(cells: str) -> Counter[str]:
@@ -65,7 +66,8 @@ def count_shapes(cells: str) -> Counter[str]:
 
 def shape_of(text: str) -> str:
     # 0,125 has no thousands mark, and nor has 9999,999.
-    return _LEADING_ZERO.sub("9999", plain(text)).translate(_NINES)
+    text = plain(text)
+    return digits_as_nines(_LEADING_ZERO.sub("9999", text) if "." in text or "," in text else text)
 
 
 @lru_cache(maxsize=4096)
@@ -95,14 +97,28 @@ def spelling_of(shape: str) -> Spelling | None:
 
 def read_number(cell: str, mark: str) -> tuple[float, str] | None:
     """The value and its unit. `mark` is the decimal mark, unless the cell is a number only with the other."""
-    spelling = spelling_of(shape_of(cell))
-    if spelling is None:
-        return None
-    mark = mark if mark in spelling.marks else spelling.marks
-    value = float(plain(cell)[spelling.number].translate(_FOR_FLOAT[mark]))
-    if not math.isfinite(value):
-        return None
-    return value if spelling.signs in ("", "+") else -value, spelling.unit
+    (value,), (unit,) = read_numbers(cell.replace(BETWEEN_CELLS, "?"), mark)
+    return (value, unit) if math.isfinite(value) else None
+
+
+def read_numbers(cells: str, mark: str) -> tuple[list[float], list[str]]:
+    """The same for many cells, with BETWEEN_CELLS between them. What is no number is not finite."""
+    shapes = shape_of(cells).split(BETWEEN_CELLS)
+    ways: dict[str, tuple[slice, dict[int, int | None], int]] = {}
+    units: dict[str, str] = {}
+    for shape in set(shapes):
+        if spelling := spelling_of(shape):
+            own_mark, sign = mark if mark in spelling.marks else spelling.marks, spelling.signs in ("", "+")
+            ways[shape], units[shape] = (spelling.number, _FOR_FLOAT[own_mark], 2 * sign - 1), spelling.unit
+    values = [
+        way[2] * float(cell[way[0]].translate(way[1])) if way else math.nan
+        for cell, way in zip(plain(cells).split(BETWEEN_CELLS), map(ways.get, shapes), strict=True)
+    ]
+    return values, [units.get(shape, "") for shape in shapes]
+
+
+def digits_as_nines(text: str) -> str:
+    return text.encode(errors="replace").translate(_NINES).decode()  # Ten times quicker than on text.
 
 
 def is_currency(unit: str) -> bool:

@@ -28,11 +28,17 @@ def bundled_lessons() -> tuple[Lesson, ...]:
     return tuple(read_lesson(path) for path in sorted((RESOURCES / "lessons").glob("*.toml")))
 
 
+def own_lessons(classroom: Classroom) -> tuple[Lesson, ...]:
+    """Those that the lab carries."""
+    return tuple(
+        map(parse_lesson, classroom.handout.lessons if classroom.handout else classroom.extra_lessons)
+    )
+
+
 def lessons_of(classroom: Classroom) -> tuple[Lesson, ...]:
     """A handout offers its own lessons alone. One from a file replaces a bundled one with its id."""
-    sources = classroom.handout.lessons if classroom.handout else classroom.extra_lessons
-    lessons = {} if classroom.handout else {lesson.id: lesson for lesson in bundled_lessons()}
-    return tuple((lessons | {lesson.id: lesson for lesson in map(parse_lesson, sources)}).values())
+    lessons = (*(() if classroom.handout else bundled_lessons()), *own_lessons(classroom))
+    return tuple({lesson.id: lesson for lesson in lessons}.values())
 
 
 def open_page(classroom: Classroom) -> tuple[Lesson, Page] | None:

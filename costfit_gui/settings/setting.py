@@ -24,15 +24,15 @@ from costfit_gui.words.language import _
 class Chosen:
     """The values of one workspace's settings. A setting's path leads into this."""
 
-    model: ModelSpec = field(default_factory=ModelSpec)
-    run: RunSpec = field(default_factory=RunSpec)
-    bias_variance: BiasVarianceSpec = field(default_factory=BiasVarianceSpec)
-    function: FunctionSpec = field(default_factory=FunctionSpec)
+    model: ModelSpec = field(default=ModelSpec())
+    run: RunSpec = field(default=RunSpec())
+    bias_variance: BiasVarianceSpec = field(default=BiasVarianceSpec())
+    function: FunctionSpec = field(default=FunctionSpec())
     threshold: float = Lab.threshold
     table: Table | None = None
-    results: ResultsSpec = field(default_factory=ResultsSpec)
-    recipe: Recipe = field(default_factory=Recipe)
-    figure: FigureStyle = field(default_factory=FigureStyle)
+    results: ResultsSpec = field(default=ResultsSpec())
+    recipe: Recipe = field(default=Recipe())
+    figure: FigureStyle = field(default=FigureStyle())
 
     @classmethod
     def of(cls, lab: Lab, workspace: Workspace) -> "Chosen":

@@ -84,7 +84,7 @@ class Playback(QObject):
         if self._position < self.steps:
             ahead = self.steps - self._position
             # Steps arrive in leaps, so the cursor eases towards the last one, and does not jump and wait.
-            reach = min(ahead, 1 + ahead / 8) if self._is_growing else ahead
+            reach = min(ahead, max(1, ahead / 24)) if self._is_growing else ahead
             wanted = _step_at(_seconds_at(self._position, k) + seconds * self.speed, k)
             self._position = min(wanted, self.steps if reach == ahead else self._position + reach)
         if self._position >= self.steps and not self._is_growing:

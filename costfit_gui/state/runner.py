@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from time import perf_counter
 
 from PySide6.QtCore import Slot
 
@@ -21,6 +22,8 @@ from costfit_gui.words.language import _
 INSTANT_SIZE = 100_000
 """Work on fewer numbers than this is done at once, on the GUI thread."""
 MAX_TRIES = 400
+QUICK_SECONDS = 0.15
+"""Under a dragged slider, a run that takes no longer is shown whole, in place of its first steps."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,7 +74,7 @@ class Runner(Player):
         self._asked: tuple[object, ...] = ()
         self._prepared: tuple[object, Problem] | None = None
         self._drawn: tuple[object, ...] = ()
-        self._job = Job(self, grace_ms=45)
+        self._job = Job(self, grace_ms=round(1000 * QUICK_SECONDS))
         self._frame_job = Job(self, grace_ms=5000)
         document.replaced.connect(self.reset)
         document.changed.connect(self._follow_lab)
@@ -200,6 +203,7 @@ class Runner(Player):
         subject, run = self._asked = self._subject(lab), lab.runs(self.workspace).current
         known = self._prepared[1] if self._prepared and self._prepared[0] == subject else None
         is_fit, right_name = self.workspace == "fit", _("right update")
+        wait = QUICK_SECONDS if self._result and not self.playback.is_playing and known else 0
 
         def work(worker: Worker) -> RunResult:
             problem = known or (
@@ -209,9 +213,11 @@ class Runner(Player):
             )
             if not has_run:
                 return RunResult(starting_point(problem, run))
-            is_large = problem.cost.size > INSTANT_SIZE and not run.batch_size
+            shown_from = perf_counter() + 0.8 * wait
+            is_large = problem.cost.size > INSTANT_SIZE // 5 and not run.batch_size
             for trace in descend(problem, run, worker.end_if_cancelled if is_large else worker.checkpoint):
-                worker.report(RunResult(trace))
+                if perf_counter() > shown_from:
+                    worker.report(RunResult(trace))
             right_run = None
             if run.mistake:
                 right = run_to_end(problem, replace(run, mistake=None), worker.checkpoint)

@@ -13,6 +13,7 @@ from costfit_gui.lessons.course import (
     lessons_of,
     locked_settings,
     open_page,
+    own_lessons,
     page_to_resume,
     with_lesson_file,
 )
@@ -36,7 +37,7 @@ class Tutor(QObject):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.session = session
-        self.lessons: tuple[Lesson, ...] = ()
+        self._is_readable = True
         self.opened: tuple[Lesson, Page] | None = None
         self.shows_overview = False
         """Outside a lesson, the side panel lists the lessons and takes the student's name."""
@@ -52,6 +53,11 @@ class Tutor(QObject):
     @property
     def classroom(self) -> Classroom:
         return self.session.lab.classroom
+
+    @property
+    def lessons(self) -> tuple[Lesson, ...]:
+        """The bundled ones are read only now, to keep start-up light."""
+        return lessons_of(self._classroom or self.classroom) if self._is_readable else ()
 
     @property
     def needs_id(self) -> bool:
@@ -144,9 +150,10 @@ class Tutor(QObject):
         classroom, before = self.classroom, self.opened
         self._classroom = classroom
         try:
-            self.lessons, self.opened = lessons_of(classroom), open_page(classroom)
+            own_lessons(classroom)
+            self._is_readable, self.opened = True, open_page(classroom)
         except UserError as error:
-            self.lessons, self.opened = (), None
+            self._is_readable, self.opened = False, None
             self._complain(_("This lab’s lessons cannot be read. {cause}").format(cause=explain(error)))
         if classroom.own_work and not self.opened:  # Its lesson is not in this release.
             self.leave()

@@ -4,15 +4,20 @@ from collections.abc import Callable
 
 from PySide6.QtCore import Slot
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QMenu, QWidget
 
 from costfit_gui.state.session import Notice, Session
 from costfit_gui.ui.contained import contained
-from costfit_gui.ui.figures.dialog import add_export_actions
 from costfit_gui.ui.transport import Transport
 from costfit_gui.ui.widgets.basic import column
-from costfit_gui.ui.widgets.cards import Card, Split
+from costfit_gui.ui.widgets.cards import Card, Panel, Split
 from costfit_gui.ui.widgets.notices import Banner
+
+
+def _add_export_actions(menu: QMenu, panel: Panel) -> None:
+    from costfit_gui.ui.figures.dialog import add_export_actions  # Only here, to keep start-up light.
+
+    add_export_actions(menu, panel)
 
 
 class WorkspaceView(QWidget):
@@ -27,7 +32,7 @@ class WorkspaceView(QWidget):
         for part, _share in parts:
             if isinstance(part, Card):
                 self.cards.append(part)
-                part.menu_filled.connect(add_export_actions)
+                part.menu_filled.connect(_add_export_actions)
         split = Split(self._session, name, *parts, vertical=vertical)
         self.splits += [split] if name else []
         return split

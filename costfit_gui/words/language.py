@@ -1,7 +1,6 @@
 """The current language. Text is marked for translation where it is written, and looked up when shown."""
 
 import gettext
-import io
 from importlib.resources import files
 from pathlib import Path
 
@@ -16,11 +15,8 @@ def set_language(language: str) -> None:
     global _language, _catalog
     _language, _catalog = language, gettext.NullTranslations()
     if language != "en":
-        import polib  # Only here, so that an English start does not pay for it.
-
-        source = (RESOURCES / "locale" / f"{language}.po").read_text(encoding="utf-8")
-        compiled = polib.pofile(source, encoding="utf-8").to_binary()
-        _catalog = gettext.GNUTranslations(io.BytesIO(compiled))
+        with (RESOURCES / "locale" / f"{language}.mo").open("rb") as file:
+            _catalog = gettext.GNUTranslations(file)
 
 
 def current_language() -> str:

@@ -35,7 +35,7 @@ COMMANDS = {
     "Add a formula column": "fit {} --column u=ln(t+1) --x u --y y --steps 0",
     "Run, degree 5": "fit {} --x t --y y --degree 5",
     "Results, with folds": "fit {} --x t --y y --degree 5 --folds 5",
-    "Bias and variance": "bias-variance {} --x t --y y",
+    "Bias and variance": "bias-variance {} --x t --y y --repeats 40",
     "Fit an equation": "fit {} --y y --equation a+c*exp(-k*t)",
     "Run, logistic": "fit {} --x t --y passed --model logistic",
     "Run, batches of 32": "fit {} --x t --y passed --model logistic --batch-size 32",
@@ -93,11 +93,13 @@ def window_actions(student, path):
     return {
         "Open the file": lambda: student.services.opener.open_path(path),
         "Edit a cell": edit_a_cell,
-        "Add a formula column": change(lambda lab: with_formula_column(lab, Definition("u", "ln(t + 1)"))),
+        "Add a formula column": change(
+            lambda lab: with_formula_column(lab, Definition("u", "", "ln(t + 1)"))
+        ),
         "Run, degree 5": change(lambda lab: lab.with_model(x=(0,), y=2, degree=5), runs=True),
         "Results, with folds": change(lambda lab: lab, "results"),
         "The report": report,
-        "Bias and variance": change(lambda lab: lab.with_study(source="table"), "bias_variance"),
+        "Bias and variance": change(lambda lab: lab.with_study(source="table", repeats=40), "bias_variance"),
         "Fit an equation": change(
             lambda lab: with_equation(lab.with_model(model="equation"), "a + c*exp(-k*t)"), runs=True
         ),

@@ -46,14 +46,18 @@ def with_four_kept_runs(lab):
     alphas = [share * suggested_alpha(problem, run) for share in (0.1, 3, 9, 11)]
     traces = [run_to_end(problem, replace(run, alpha=alpha, steps=steps)) for alpha in alphas]
     kept = tuple(KeptRun.of(f"Run {n}", trace, diagnose(trace).status) for n, trace in enumerate(traces))
-    # So small an α keeps every panel moving for the whole run.
-    return lab.with_kept("fit", kept).with_run(steps=MAX_STEPS, stop_early=False, alpha=alphas[0] / 20)
+    # So small an α keeps every panel moving for the whole run. Squared error would be leapt over at once.
+    optimizer = "rmsprop" if problem.is_quadratic else "plain"
+    return lab.with_kept("fit", kept).with_run(
+        steps=MAX_STEPS // 2, stop_early=False, alpha=alphas[0] / 20, optimizer=optimizer
+    )
 
 
-def headless_rate(lab):
+def headless_seconds(lab, steps):
+    """For as many steps as the window managed. Leaps grow longer, so a rate alone would not compare."""
     problem, began = prepare(lab.table, lab.model), perf_counter()
-    steps = next(t.steps for t in descend(problem, lab.fit_runs.current) if perf_counter() - began > 1.5)
-    return steps / (perf_counter() - began)
+    next(trace for trace in descend(problem, lab.fit_runs.current) if trace.steps >= steps)
+    return perf_counter() - began
 
 
 def spin(seconds, until=lambda: False):
@@ -85,12 +89,15 @@ def measure(student, lab, tab, cost_view, seconds):
     runner, paints = student.runner, PaintCounter()
     runner.set_options(tab=tab, cost_view=cost_view)
     student.settle()
-    before = headless_rate(lab)
     # At the usual speed the first steps last a third of a second each, and need no new frame.
     runner.playback.speed = 20
     student.panel("fit").plot.canvas.viewport().installEventFilter(paints)
     student.transport.run.click()
-    ticks = spin(seconds, until=lambda: not runner.is_computing)
+    arrivals = {}
+    ticks = spin(
+        seconds,
+        until=lambda: arrivals.setdefault(runner.playback.steps, perf_counter()) and not runner.is_computing,
+    )
     elapsed, steps, frames = ticks[-1] - ticks[0], runner.playback.steps, paints.count
     if not runner.is_computing:
         runner.reset()
@@ -101,7 +108,7 @@ def measure(student, lab, tab, cost_view, seconds):
     spin(5, until=lambda: not has_running_jobs())
     stop = perf_counter() - began
     gaps = np.diff(ticks) * 1000
-    share = steps / elapsed / ((before + headless_rate(lab)) / 2)
+    share = headless_seconds(lab, steps) / (arrivals[max(arrivals)] - ticks[0])
     return steps, np.percentile(gaps, 99), gaps.max(), frames / elapsed, share, 1000 * stop
 
 
@@ -121,10 +128,7 @@ def main():
     missed = False
     for name, lab in labs.items():
         for tab, view in views:
-            is_whole_run = (name, tab) == ("47 rows", "step")
-            steps, p99, worst, frames, share, stop = measure(
-                student, lab, tab, view, 120 if is_whole_run else SECONDS
-            )
+            steps, p99, worst, frames, share, stop = measure(student, lab, tab, view, SECONDS)
             is_met = p99 <= 33 and worst <= 100 and frames >= 28 and share >= 0.5 and stop <= 100
             missed |= not is_met
             print(

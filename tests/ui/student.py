@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QApplication, QComboBox, QLineEdit, QToolButton, Q
 
 from costfit_gui.files.examples import example_lab
 from costfit_gui.state.jobs import has_running_jobs
+from costfit_gui.ui.shell.menus.lessons import LessonsMenu
 from costfit_gui.ui.widgets.cards import Card, Panel
 
 LEFT = Qt.MouseButton.LeftButton
@@ -68,8 +69,14 @@ class Student:
     def example(self, key):
         self.open_lab(example_lab(key))
 
+    def action(self, name):
+        """Some menus are filled only as they open."""
+        for menu in self.window.menuBar().findChildren(LessonsMenu):
+            menu.aboutToShow.emit()
+        return self.window.menuBar().findChild(QAction, name)
+
     def menu(self, name):
-        action = self.window.menuBar().findChild(QAction, name)
+        action = self.action(name)
         assert action.isEnabled(), name
         action.trigger()
         self.settle()

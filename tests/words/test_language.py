@@ -47,6 +47,12 @@ def test_no_sentence_is_missing_or_left_over(catalogue):
     assert sorted(translated - in_source) == []
 
 
+def test_the_compiled_catalogue_is_current(catalogue):
+    assert (RESOURCES / "locale" / "ko.mo").read_bytes() == catalogue.to_binary(), (
+        "run packaging/catalogues.py"
+    )
+
+
 def test_placeholders_and_menu_keys_match(catalogue):
     for entry in catalogue:
         english, korean = entry.msgid_plural or entry.msgid, entry.msgstr_plural.get(0, entry.msgstr)

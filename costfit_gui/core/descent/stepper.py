@@ -32,8 +32,12 @@ class Stepper:
         if isinstance(self._cost, RowCost) and len(self._cost.y) > MANY_ROWS and update.follows_true_gradient:
             self._cost = _SharedPass(self._cost, checkpoint)
         has_kink = problem.data and problem.data.loss.has_kink
-        can_leap = update.optimizer.is_linear and not (update.is_batched or has_kink)
+        # A typed formula's leap is tested at every step, which on many rows saves nothing.
+        pays = problem.has_bounded_curvature or problem.cost.size < 10 * MANY_ROWS
+        can_leap = update.optimizer.is_linear and pays and not (update.is_batched or has_kink)
         self._plain_until, self._rest = PLAIN_STEPS if can_leap else NEVER, REST
+        if can_leap and problem.cost.size > 50 * MANY_ROWS and not problem.is_quadratic:
+            self._plain_until = 4 * SHORTEST  # A leap takes a hundred passes, and here they are dear.
         self._chunk = PLAIN_STEPS if can_leap and problem.cost.size < MANY_ROWS else 1
         self._leaper: Powers | Collocation | None = None
         self._leaper_until = 0

@@ -111,6 +111,8 @@ class Update:
         """The gradient that this step follows, right or wrong."""
         cost, row_count = self.problem.cost, self.row_count
         if self.problem.data and (batch := self.batch_at(step)) is not None:
+            if self.mistake is NO_MISTAKE:
+                return self.problem.data.rows.batch_gradient(theta, batch)
             cost, row_count = self.problem.data.rows.of_rows(batch), len(batch)
         if self.mistake is NO_MISTAKE:
             return cost.gradient(theta)

@@ -65,7 +65,7 @@ class RowCost:
             self.weighted(np.einsum("ij,ij->j", self.design, self.design)).max()
         )
 
-    def weighted(self, values: Floats, rows: slice = slice(None)) -> Floats:
+    def weighted(self, values: Floats, rows: slice | Indices = slice(None)) -> Floats:
         return values if self.weights is None else values * self.weights[rows]
 
     def scores_in(self, thetas: Floats, rows: slice) -> Floats:
@@ -108,6 +108,12 @@ class RowCost:
         gradient = self.chained(theta, *first)
         for part in others:
             gradient += self.chained(theta, *part)
+        return gradient + self.penalty * theta if self._is_penalised else gradient
+
+    def batch_gradient(self, theta: Floats, rows: Indices) -> Floats:
+        """That of `of_rows`, without the making of a cost for every step."""
+        shares = self.loss.shares(self.y[rows], self.weighted(np.array([1 / len(rows)]), rows))
+        gradient = self.chained(theta, self.design.take(rows, axis=1), shares)
         return gradient + self.penalty * theta if self._is_penalised else gradient
 
     def chained(self, theta: Floats, design: Floats, shares: Shares) -> Floats:

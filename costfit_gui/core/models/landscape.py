@@ -39,7 +39,7 @@ class Slice:
         return np.where(np.abs(values) < 1e300, values, np.nan)
 
     def gradient(self, theta: Floats) -> Floats:
-        return self.cost.gradient(self.lift(theta[None])[0])[self.free]
+        return self.cost.gradient(self.lift(np.atleast_2d(theta)))[:, self.free].reshape(theta.shape)
 
     def curve(self, low: float, high: float, count: int = 121) -> tuple[Floats, Floats]:
         places = np.linspace(low, high, count)

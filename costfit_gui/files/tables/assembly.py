@@ -79,18 +79,18 @@ def _gather(
     if not layout.data:
         return columns
     source.rewind(layout.data[0].line, layout.pattern.length)
-    is_plain = False
+    mark = ""
     while not body.next_table:
-        numbers = _take_numbers(source, layout.width, checkpoint) if is_plain and body.is_steady else None
+        numbers = _take_numbers(source, layout.width, mark, checkpoint) if mark and body.is_steady else None
         if numbers is not None:
             for column, values in zip(columns, numbers.T, strict=True):
                 checkpoint()
-                column.add_numbers(values)
+                column.add_numbers(values, mark)
         elif rows := _take_rows(source, body, checkpoint):
             for index, column in enumerate(columns):
                 checkpoint()
                 column.add_cells([row[index] for row in rows])
-            is_plain = _is_plain(columns, options)
+            mark = _plain_mark(columns, options)
         else:
             break
         check_size(columns[0].row_count, layout.width)
@@ -98,16 +98,20 @@ def _gather(
     return columns
 
 
-def _is_plain(columns: list[RawColumn], options: ReadOptions) -> bool:
-    """Whether the rows so far are bare numbers, and show that a point is a decimal point."""
+def _plain_mark(columns: list[RawColumn], options: ReadOptions) -> str:
+    """The decimal mark, if the rows so far are bare numbers and leave no doubt about it."""
     marks = file_marks(columns) | ({options.decimal} if options.decimal else set())
-    is_point = marks == {"."} or (not marks and options.separator in (",", SPACES))
-    return is_point and all(column.holds_numbers and not column.shared_unit for column in columns)
+    marks = marks or ({"."} if options.separator in (",", SPACES) else set())
+    is_bare = all(column.holds_numbers and not column.shared_unit for column in columns)
+    return marks.pop() if is_bare and len(marks) == 1 and marks != {options.separator} else ""
 
 
-def _take_numbers(source: Source, width: int, checkpoint: Checkpoint) -> Floats | None:
+def _take_numbers(source: Source, width: int, mark: str, checkpoint: Checkpoint) -> Floats | None:
     blocks: list[Floats] = []
-    while sum(map(len, blocks)) < FEWEST_ROWS_AT_ONCE and (block := source.take_numbers(width)) is not None:
+    while (
+        sum(map(len, blocks)) < FEWEST_ROWS_AT_ONCE
+        and (block := source.take_numbers(width, mark)) is not None
+    ):
         checkpoint()
         blocks.append(block)
     return np.concatenate(blocks) if blocks else None

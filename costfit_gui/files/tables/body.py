@@ -28,13 +28,13 @@ class Body:
 
     def keep(self, records: list[Record]) -> list[list[str]]:
         """The rows of data, each as wide as the table."""
-        rows = []
+        rows, width, probe, headings = [], self._width, self._probe, self._headings
         for line, cells in records:
             is_ordinary = (
-                len(cells) == self._width
-                and cells[self._probe].lstrip(_BEFORE_DIGITS)[:1] in _DIGITS
-                and not (self._gap or self._heading or cells in self._headings)
-                and (self._probe == 0 or not is_remark(cells[0]))
+                len(cells) == width
+                and cells[probe].lstrip(_BEFORE_DIGITS)[:1] in _DIGITS
+                and not (self._gap or self._heading or cells in headings)
+                and (probe == 0 or not is_remark(cells[0]))
             )
             if is_ordinary:
                 rows.append(cells)

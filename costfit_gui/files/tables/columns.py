@@ -1,10 +1,11 @@
 """Gathers a column's cells, and then decides from all of them how to read each one."""
 
 import re
-from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import compress, repeat
 
 import numpy as np
 
@@ -15,11 +16,11 @@ from costfit_gui.core.numerals import (
     MARKS,
     count_shapes,
     is_currency,
-    read_number,
+    read_numbers,
     spelling_of,
 )
-from costfit_gui.core.pacing import Checkpoint
-from costfit_gui.files.tables.dates import looks_like_date, needs_order, read_date
+from costfit_gui.core.pacing import Checkpoint, paced
+from costfit_gui.files.tables.dates import looks_like_date, needs_order, read_dates
 from costfit_gui.files.tables.options import DATE_ORDERS
 from costfit_gui.files.tables.vocabulary import is_missing, is_unit, tidy
 
@@ -39,10 +40,10 @@ class RawColumn:
         # Text is kept joined, as a string for each cell would take ten times the memory.
         self._pieces: list[Floats | tuple[str, bool]] = []
 
-    def add_numbers(self, numbers: Floats) -> None:
+    def add_numbers(self, numbers: Floats, mark: str) -> None:
         self.row_count += len(numbers)
         self.units[""] += len(numbers)
-        self.settling["."] += int(np.count_nonzero(numbers != np.rint(numbers)))
+        self.settling[mark] += int(np.count_nonzero(numbers != np.rint(numbers)))
         self._pieces.append(numbers)
 
     def add_cells(self, cells: Sequence[str]) -> None:
@@ -104,10 +105,11 @@ class RawColumn:
             return [DATE_ORDERS[0]]
         readable: Counter[str] = Counter()
         differ = False
-        for cell in self.distinct_cells():
-            days = {order: day for order in DATE_ORDERS if (day := read_date(cell, order)) is not None}
-            readable.update(days.keys())
-            differ |= len(set(days.values())) > 1
+        for piece in paced(self._pieces, self._checkpoint):
+            if isinstance(piece, tuple):
+                days = np.array([read_dates(piece[0], order) for order in DATE_ORDERS])
+                readable.update(dict(zip(DATE_ORDERS, np.isfinite(days).sum(axis=1).tolist(), strict=True)))
+                differ |= bool(np.any(np.fmax.reduce(days) > np.fmin.reduce(days)))
         best = [order for order in DATE_ORDERS if readable[order] == max(readable.values(), default=0)]
         return best if differ else best[:1]
 
@@ -121,46 +123,53 @@ class RawColumn:
     def as_dates(self, name: str, order: str | None) -> Column:
         """Without an order, the dates stay words."""
         if order is None:
-            return replace(self._convert(name, lambda cell: None, None), unclear_dates=True)
-        return replace(self._convert(name, partial(read_date, order=order), None), is_date=True)
+            return replace(self._convert(name, lambda text: np.nan, None), unclear_dates=True)
+        return replace(self._convert(name, partial(read_dates, order=order), None), is_date=True)
 
     def as_numbers(self, name: str, file_mark: str) -> Column:
         mark, unit = self.own_mark or file_mark, self.shared_unit
         # Among 5k and 50%, a bare 4000 or 0.5 is on another scale.
         takes_bare = not unit or (is_unit(unit) and unit not in "%‰" and not re.match("[천만억]", unit))
 
-        def read(cell: str) -> float | None:
-            number = read_number(cell, mark)
-            if number and (number[1] == unit or (not number[1] and (takes_bare or number[0] == 0))):
-                return number[0]
-            return None
+        def read(text: str) -> Floats:
+            numbers, units = (np.array(each) for each in read_numbers(text, mark))
+            fits = (units == unit) | ((units == "") & (takes_bare | (numbers == 0)))
+            return np.where(fits & np.isfinite(numbers), numbers, np.nan)
 
         return replace(self._convert(name, read, mark if takes_bare else None), unit=unit)
 
-    def _convert(self, name: str, read: Callable[[str], float | None], mark: str | None) -> Column:
-        values = np.empty(self.row_count)
-        codes = None
-        words: dict[str, int] = {}
+    def _convert(self, name: str, read: Callable[[str], Floats | float], mark: str | None) -> Column:
+        values, codes, words = np.empty(self.row_count), None, _Words()
         end = 0
-        for piece in self._pieces:
-            self._checkpoint()
+        for piece in paced(self._pieces, self._checkpoint):
             numbers = _simple_numbers(*piece, mark) if isinstance(piece, tuple) else piece
             if numbers is not None:
                 values[end : (end := end + len(numbers))] = numbers
                 continue
-            cells = str(piece[0]).split(BETWEEN_CELLS)
+            cells = tidy(text := str(piece[0])).split(BETWEEN_CELLS)
             rows = slice(end, end := end + len(cells))
-            value_of = {cell: read(cell) for cell in dict.fromkeys(cells)}
-            values[rows] = np.array([value_of[cell] for cell in cells], np.float64)
-            code_of = {
-                cell: words.setdefault(tidy(cell), len(words))
-                for cell, value in value_of.items()
-                if cell and value is None
-            }
-            if code_of:
+            values[rows] = read(text)
+            is_word = np.isnan(values[rows])
+            if code_of := words.coded(filter(None, compress(cells, is_word.tolist()))):
                 codes = np.full(self.row_count, NO_WORD, np.int32) if codes is None else codes
-                codes[rows] = [code_of.get(cell, NO_WORD) for cell in cells]
-        return Column(name, values, codes, tuple(words))
+                codes[rows] = list(map(code_of.get, cells, repeat(NO_WORD)))
+        return Column(name, values, codes, tuple(words.in_order))
+
+
+class _Words:
+    """One dictionary of a million words would stall the window each time that it grows."""
+
+    def __init__(self) -> None:
+        self.in_order: list[str] = []
+        self._codes: defaultdict[int, dict[str, int]] = defaultdict(dict)
+
+    def coded(self, words: Iterable[str]) -> dict[str, int]:
+        found = dict.fromkeys(words, 0)
+        for word in found:
+            found[word] = code = self._codes[hash(word) % 8].setdefault(word, len(self.in_order))
+            if code == len(self.in_order):
+                self.in_order.append(word)
+        return found
 
 
 def _simple_numbers(text: str, is_simple: bool, mark: str | None) -> Floats | None:

@@ -21,7 +21,7 @@ class Source(Protocol):
     def take(self) -> list[Record]:
         """The next few milliseconds' worth of rows, and none at the end."""
 
-    def take_numbers(self, width: int) -> Floats | None:
+    def take_numbers(self, width: int, mark: str) -> Floats | None:
         """The same rows, much faster, if they hold only plain numbers. If not, they stay to be taken."""
 
     def share_read(self) -> float: ...

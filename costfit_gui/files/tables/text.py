@@ -101,10 +101,12 @@ class TextSource:
             return list(enumerate(map(self._split_at_spaces, lines), first))
         return [(number, line.split(self.separator)) for number, line in enumerate(lines, first)]
 
-    def take_numbers(self, width: int) -> Floats | None:
+    def take_numbers(self, width: int, mark: str) -> Floats | None:
         lines = [] if self._open_quote else self._lines()
         if not lines or not lines[0].strip():
             return None
+        if mark == ",":  # A point then spoils its number, and leaves these lines to the careful way.
+            lines = "\n".join(lines).replace(".", "?").replace(",", ".").split("\n")
         try:
             delimiter = None if self.separator == SPACES else self.separator
             numbers = np.loadtxt(lines, delimiter=delimiter, comments=None, ndmin=2)

@@ -70,7 +70,7 @@ class SheetSource:
         self._line += len(rows)
         return [(line, [_as_text(cell) for cell in row]) for line, row in rows]
 
-    def take_numbers(self, width: int) -> None:
+    def take_numbers(self, width: int, mark: str) -> None:
         return None
 
     def share_read(self) -> float:

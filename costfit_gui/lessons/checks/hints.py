@@ -13,7 +13,7 @@ from costfit_gui.core.refusal import Refusal
 from costfit_gui.lessons.checks.page_run import BIAS_VARIANCE, PageRun
 from costfit_gui.lessons.checks.quantities import COUNTS, QUANTITIES, right_number
 from costfit_gui.lessons.format.lesson import Query
-from costfit_gui.words.language import UserError, _
+from costfit_gui.words.language import UserError, _, current_language
 from costfit_gui.words.mistakes import MISTAKE_WORDS
 
 Slip = tuple[float, str]
@@ -27,9 +27,11 @@ def hint_for(given: float, right: float, page_run: PageRun, query: Query) -> str
     if query.check in COUNTS:
         return ""
     slips = _error_slips if QUANTITIES[query.check].workspaces == BIAS_VARIANCE else _descent_slips
-    for value, hint in slips(right, page_run, query):
+    if (key := (query, current_language())) not in page_run.numbers:
+        page_run.numbers[key] = list(slips(right, page_run, query))
+    for value, hint in page_run.numbers[key]:
         if math.isclose(given, value, rel_tol=SAME) and not math.isclose(value, right, rel_tol=SAME):
-            return hint
+            return str(hint)
     if math.isclose(given, -right, rel_tol=SAME):
         return _("The size is right, but look at the sign.")
     if sorted(shown(given)) == sorted(shown(right)):

@@ -1,7 +1,7 @@
 """A page's lab, with what the engine makes of it. Every check reads its answer from here."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Generic, TypeVar
 
@@ -55,6 +55,8 @@ class PageRun:
     lab: Lab
     workspace: Workspace
     checkpoint: Checkpoint = carry_on
+    prepared: dict[object, Any] = field(default_factory=dict)
+    """The problems on this page's table, by their settings. Its variants, such as slips, share them."""
 
     @property
     def run(self) -> RunSpec:
@@ -63,17 +65,26 @@ class PageRun:
     def with_run(self, **settings: Any) -> "PageRun":
         return replace(self, lab=self.lab.with_run(self.workspace, **settings))
 
-    @cached_property
+    @property
     def regression(self) -> Fit:
-        return prepare(self.lab.table, self.lab.model, self.checkpoint)
+        if self.lab.model not in self.prepared:
+            self.prepared[self.lab.model] = prepare(self.lab.table, self.lab.model, self.checkpoint)
+        regression: Fit = self.prepared[self.lab.model]
+        return regression
+
+    @property
+    def problem(self) -> Problem:
+        if self.workspace == "fit":
+            return self.regression
+        if self.lab.function not in self.prepared:
+            self.prepared[self.lab.function] = prepare_function(self.lab.function, self.checkpoint)
+        problem: Problem = self.prepared[self.lab.function]
+        return problem
 
     @cached_property
-    def problem(self) -> Problem:
-        return (
-            self.regression
-            if self.workspace == "fit"
-            else prepare_function(self.lab.function, self.checkpoint)
-        )
+    def numbers(self) -> dict[object, Any]:
+        """What has been worked out for its tasks, which a whole class may share."""
+        return {}
 
     @cached_property
     def trace(self) -> Trace:

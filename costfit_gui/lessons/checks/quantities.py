@@ -21,8 +21,10 @@ quantity = partial(register, QUANTITIES)
 
 
 def right_number(page_run: PageRun, query: Query) -> float:
-    with np.errstate(all="ignore"):
-        value = float(QUANTITIES[query.check].compute(page_run, query))
+    if query not in page_run.numbers:
+        with np.errstate(all="ignore"):
+            page_run.numbers[query] = QUANTITIES[query.check].compute(page_run, query)
+    value = float(page_run.numbers[query])
     if not np.isfinite(value):
         raise UserError(_("The answer is not a finite number."))
     return value

@@ -181,6 +181,8 @@ class HistoryPanel(DescentPanel):
             return
         step = np.array([min(max(round(self._hovered), 0), frame.snapshot.step)])
         series = self._series(frame, step)
+        if self.runner.options.history == "cost":
+            series = dict.fromkeys(series, frame.trace.exact_costs(slice(step[0], step[0] + 1)))
         lines = [f"{name} = {shown(values[0], 10)}" for name, values in series.items()]
         x, first = float(self._across(step)[0]), float(next(iter(series.values()))[0])
         sketch.rule(colours().muted, x=x, dash="dot")

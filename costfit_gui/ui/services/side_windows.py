@@ -1,20 +1,22 @@
 """The windows that stay open beside the main one: Check my numbers, Generate data and the manual."""
 
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Slot
 from PySide6.QtWidgets import QDialog, QWidget
 
 from costfit_gui.core.digits import shown
 from costfit_gui.core.lab.generate import TRUTHS, Recipe, generate
-from costfit_gui.state.history_check import HistoryCheck
 from costfit_gui.state.session import Notice, Session
-from costfit_gui.ui.dialogs.check import CheckWindow
 from costfit_gui.ui.dialogs.generate import GenerateDialog
 from costfit_gui.ui.dialogs.manual import Manual
 from costfit_gui.ui.services.opening import Opener
 from costfit_gui.words.editing import KIND_NAMES
 from costfit_gui.words.language import _
+
+if TYPE_CHECKING:
+    from costfit_gui.state.history_check import HistoryCheck
 
 
 class SideWindows(QObject):
@@ -23,13 +25,20 @@ class SideWindows(QObject):
     def __init__(self, session: Session, opener: Opener, window: QWidget) -> None:
         super().__init__(window)
         self._session, self._opener, self._window, self._recipe = session, opener, window, Recipe()
-        self.check: HistoryCheck = HistoryCheck(session.runners["fit"], self)
+        self._check: HistoryCheck | None = None
         self.dialogs: dict[str, QDialog] = {}
         opener.closed.connect(self._forget_history)
 
     def show_check(self) -> None:
         self._session.show_workspace("fit")
-        self._show("check", lambda: CheckWindow(self._session, self.check, self._window))
+        self._show("check", self._check_window)
+
+    def _check_window(self) -> QDialog:
+        from costfit_gui.state.history_check import HistoryCheck  # Only here, to keep start-up light.
+        from costfit_gui.ui.dialogs.check import CheckWindow
+
+        self._check = self._check or HistoryCheck(self._session.runners["fit"], self)
+        return CheckWindow(self._session, self._check, self._window)
 
     def show_generator(self) -> None:
         self._show("generate", lambda: GenerateDialog(self._window, self._recipe, self._generate))
@@ -45,9 +54,7 @@ class SideWindows(QObject):
         was_checking = check is not None and check.isVisible()
         self.close()
         if check and was_checking:
-            self._show("check", lambda: CheckWindow(self._session, self.check, self._window)).move(
-                check.pos()
-            )
+            self._show("check", self._check_window).move(check.pos())
 
     def close(self) -> None:
         while self.dialogs:
@@ -65,7 +72,8 @@ class SideWindows(QObject):
     @Slot()
     def _forget_history(self) -> None:
         self.close()
-        self.check.set_source("")
+        if self._check:
+            self._check.set_source("")
 
     def _generate(self, recipe: Recipe) -> None:
         self._recipe, (table, model) = recipe, generate(recipe)

@@ -6,7 +6,6 @@ from PySide6.QtWidgets import QStackedLayout, QWidget
 from costfit_gui.state.preferences import preferences
 from costfit_gui.state.session import Screen
 from costfit_gui.ui.classroom.side_panel import SidePanel
-from costfit_gui.ui.data.workspace import DataWorkspace
 from costfit_gui.ui.descent.workspace import FunctionWorkspace
 from costfit_gui.ui.fit.workspace import FitWorkspace
 from costfit_gui.ui.services.services import Services
@@ -34,8 +33,7 @@ class Contents(QWidget):
 
     def table(self) -> TablePanel:
         """The one in view, or else that of Fit."""
-        data = self.workspaces.get("data")
-        return data.table if isinstance(data, DataWorkspace) and data.isVisible() else self.fit.table
+        return self.workspaces[self._session.screen].findChild(TablePanel) or self.fit.table
 
     def reset_layout(self) -> None:
         preferences().remove("layout")
@@ -55,6 +53,8 @@ class Contents(QWidget):
     def _build(self, key: Screen) -> WorkspaceView:
         """What the first screen does not need is imported only here, to keep start-up light."""
         if key == "data":
+            from costfit_gui.ui.data.workspace import DataWorkspace
+
             return DataWorkspace(self._session, self._services.opener.paste_table)
         if key == "results":
             from costfit_gui.ui.results.workspace import ResultsWorkspace

@@ -3,6 +3,7 @@
 A stretch thus costs about a hundred passes over the rows, however many steps it has.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 
@@ -12,10 +13,11 @@ from costfit_gui.core.arrays import Floats
 from costfit_gui.core.descent.leaps.step_map import Linear, StepMap
 
 NODES = 16
-TOLERANCE = 5e-11
+TOLERANCE = 1e-10
 """Of a stretch, relative to each parameter and to J."""
-SHORTEST, LONGEST = 64, 16_384
+SHORTEST, LONGEST = 64, 32_768
 MOST_ITERATIONS = 20
+FAR_OFF, FEW_NUMBERS = 1e5, 10_000
 CHEAP_COSTS = 2_000_000
 ZIGZAG = -0.7
 """A mode with a lower ratio outlasts the first steps."""
@@ -37,6 +39,12 @@ class _Grid:
         coefficients: Floats = self.to_coefficients @ (values - values[0])
         coefficients[0] += values[0]
         return coefficients
+
+    def solver(self, linear: Linear) -> Callable[[Floats], Floats]:
+        """From what the moves miss to their correction. In the modes of both matrices it is a division."""
+        sum_values, sum_axes, to_sum_modes = self.sum_modes
+        (axes, to_modes), gains = linear.axes, 1 / (1 - np.outer(sum_values, linear.ratios - 1))
+        return lambda misses: sum_axes.dot(to_sum_modes.dot(misses.dot(to_modes)) * gains).dot(axes).real
 
     def spread(self, coefficients: Floats, rows: Floats) -> None:
         """Write the value at every step. The rows of one period lie side by side in `coefficients`."""
@@ -66,7 +74,7 @@ class Collocation:
         self._map = step_map
         # The modes of many parameters take long to find, which a short stretch would not repay.
         self._shortest = max(SHORTEST, 0 if step_map.is_linear else 2 ** (len(state) ** 2 // 32).bit_length())
-        self._length = self._shortest
+        self._length = 0
 
     def leap(self, states: Floats, costs: Floats, done: int) -> int:
         """Fill rows after the first, and return how many."""
@@ -76,7 +84,7 @@ class Collocation:
         if linear.ratios.real.min() < ZIGZAG:
             linear = self._map.linear(states[0], done, period=2)
         period = linear.period
-        self._length = max(self._length, SHORTEST * period)
+        self._length = max(self._length or min(2 ** (done.bit_length() - 1), LONGEST), SHORTEST * period)
         while self._length >= max(self._shortest, SHORTEST * period):
             length, count = self._length // period, min(self._length, len(states) - 1) // period * period
             if linear.is_stable_for(length):
@@ -121,20 +129,17 @@ class Collocation:
     def _solved(self, linear: Linear, grid: _Grid, steps: Floats) -> Floats | None:
         """For each node, the states of the period that follows it, side by side.
 
-        Newton's method finds the moves at the nodes. It keeps the linear part of the start, in whose modes
-        its equations come apart.
+        Newton's method finds the moves at the nodes. It keeps one linear part for all of them.
         """
-        sum_values, sum_axes, to_sum_modes = grid.sum_modes
-        (axes, to_modes), gains = linear.axes, 1 / (1 - np.outer(sum_values, linear.ratios - 1))
-
-        def correction(misses: Floats) -> Floats:
-            real: Floats = sum_axes.dot(to_sum_modes.dot(misses.dot(to_modes)) * gains).dot(axes).real
-            return real
-
+        correction = grid.solver(linear)
         moves = correction(np.tile(linear.after - linear.state, (NODES, 1)))
         nodes = linear.state + grid.sums.dot(moves)
         tolerances, last_change = TOLERANCE * self._map.sizes(nodes), np.inf
         for iteration in range(MOST_ITERATIONS):
+            if iteration == 1 and last_change > FAR_OFF and self._map.problem.cost.size > FEW_NUMBERS:
+                # The middle of the stretch speaks for it better than its start, and spares some passes.
+                middle = NODES // 2
+                correction = grid.solver(self._map.linear(nodes[middle], int(steps[middle]), linear.period))
             moves = moves + correction(self._map.after(nodes, steps, linear.period) - nodes - moves)
             nodes, earlier = linear.state + grid.sums.dot(moves), nodes
             change = (np.abs(nodes - earlier) / tolerances).max()

@@ -16,7 +16,7 @@ class LessonsMenu(Menu):
     def __init__(self, services: Services) -> None:
         super().__init__(_("&Lessons"))
         self._tutor, self._teaching, self._has_changed = services.tutor, services.teaching, Changes()
-        self._tutor.changed.connect(self._fill)
+        self.aboutToShow.connect(self._fill)
 
     @Slot()
     def _fill(self) -> None:
