@@ -16,7 +16,8 @@ HERE = Path(CONF["specpath"])
 ICON = str(RESOURCES / "icons" / "costfit.png")  # PyInstaller converts it to .ico or .icns.
 UNUSED_MODULES = [
     *("PySide6.QtNetwork", "PySide6.QtTest", "ssl", "_ssl"),
-    *("PIL", "setuptools", "tkinter", "readline", "sqlite3", "curses", "pydoc_data"),
+    *(f"PIL.{part}" for part in ("_avif", "_webp", "_imagingft", "_imagingcms", "_imagingtk", "ImageQt")),
+    *("setuptools", "tkinter", "readline", "sqlite3", "curses", "pydoc_data"),
     *(f"scipy.{part}" for part in ("integrate", "interpolate", "io", "ndimage", "signal", "stats")),
 ]
 # Qt links to these though costfit draws without OpenGL. They only pass calls on, and hold no driver.

@@ -1,5 +1,6 @@
 """`costfit lesson check`: validates a lesson file, and prints its answer key."""
 
+import sys
 from pathlib import Path
 
 from costfit_gui.cli.options import Parser
@@ -9,7 +10,7 @@ from costfit_gui.files.lab.lab_file import is_lab_file, load_lab
 from costfit_gui.files.tables import read_table
 from costfit_gui.lessons.course import Course, with_classroom
 from costfit_gui.lessons.reading import read_lesson
-from costfit_gui.lessons.validation import answer_key, blamed_on
+from costfit_gui.lessons.validation import answer_key, blamed_on, doubt_about
 
 
 def main(arguments: list[str]) -> int:
@@ -21,10 +22,10 @@ def main(arguments: list[str]) -> int:
     parser.add_argument(
         "--data", type=Path, metavar="LAB", help='the handout, lab or table that data = "handout" stands for'
     )
-    parser.add_argument("--id", default="", help="a student’s ID, for generated data")
+    parser.add_argument("--id", default="", help="a student’s ID, for the numbers that differ by it")
     options = parser.parse_args(arguments)
 
-    lesson = read_lesson(options.file)
+    lesson = read_lesson(options.file, options.id)
     course = Course(with_classroom(class_lab(options.data), student_id=options.id))
     with blamed_on(options.file.name):
         key = answer_key(lesson, course)
@@ -34,6 +35,8 @@ def main(arguments: list[str]) -> int:
     for task in lesson.tasks:
         unknown = "(no solution given)" if task.is_checked else "(free text)"
         print(f"  {task.id}: {key[task.id] or unknown}")
+        if doubt := doubt_about(task, course):
+            print(f"costfit: {task.id}: {doubt}", file=sys.stderr)
     return 0
 
 

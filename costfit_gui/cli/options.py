@@ -5,13 +5,13 @@ import json
 import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import fields, replace
+from dataclasses import fields
 from pathlib import Path
 from typing import Any, NoReturn, TypeVar
 
 from costfit_gui.core.data.default_columns import default_x, default_y, is_two_valued
 from costfit_gui.core.lab.choices import with_inputs, with_target
-from costfit_gui.core.lab.columns import with_formula_column
+from costfit_gui.core.lab.columns import with_definitions
 from costfit_gui.core.lab.equations import with_equation
 from costfit_gui.core.lab.lab import Lab
 from costfit_gui.core.models.losses import LOSSES, TypedLoss, losses_for
@@ -203,7 +203,7 @@ def _saved_work(path: Path) -> tuple[Lab, list[str]]:
 
 
 def with_options(lab: Lab, options: argparse.Namespace) -> Lab:
-    lab = _with_columns(lab, options.column)
+    lab = with_definitions(lab, options.column)
     table, values = lab.table, with_columns_found(lab, given(options, (*FIT, FOLDS, GROUP)))
     if FOLDS in values and values.setdefault(GROUP, None) is not None:
         raise UserError("Give either --folds or --group, not both.")
@@ -237,17 +237,6 @@ def with_options(lab: Lab, options: argparse.Namespace) -> Lab:
             f"--loss {loss} needs --model {next(each.model.name for each in LOSSES if each.name == loss)}."
         )
     return lab.with_run(stop_early=False) if STEPS in values else lab
-
-
-def _with_columns(lab: Lab, definitions: list[Definition]) -> Lab:
-    """All are named first, so that they can use each other in any order. A lab's formula may be replaced."""
-    model, replaceable = lab.model, {each.name for each in lab.table.columns if each.formula}
-    for each in definitions:
-        if each.name not in replaceable:
-            lab = with_formula_column(lab, replace(each, formula="0"))
-    for each in definitions:
-        lab = with_formula_column(lab, each, lab.table.places[each.name])
-    return replace(lab, model=model)
 
 
 @contextmanager

@@ -1,26 +1,37 @@
 """The lessons that a lab offers, and the way into, through and out of them."""
 
+import math
+from collections import defaultdict
 from dataclasses import dataclass, field, replace
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from typing import Any
 
-from costfit_gui.core.lab.classroom import Answer, Classroom, Handout
+import numpy as np
+
+from costfit_gui.core.data.table import taken
+from costfit_gui.core.lab.classroom import Answer, Classroom, Handout, Try
 from costfit_gui.core.lab.generate import Recipe
 from costfit_gui.core.lab.lab import Lab
 from costfit_gui.core.pacing import Checkpoint, carry_on
 from costfit_gui.core.refusal import Refusal
 from costfit_gui.lessons.checks.page_run import PageRun
 from costfit_gui.lessons.format.lesson import GoalTask, Lesson, Page, Task
-from costfit_gui.lessons.format.setup import Setup, generated_lab, plain_id
+from costfit_gui.lessons.format.setup import Setup, generated_lab
+from costfit_gui.lessons.format.varying import drawn_for, plain_id
 from costfit_gui.lessons.marking import Mark, is_blank, mark
 from costfit_gui.lessons.packing import pack, unpack
 from costfit_gui.lessons.reading import parse_lesson, read_lesson
+from costfit_gui.lessons.records import Record
 from costfit_gui.settings.catalogue import explain, locked_by, named_by
 from costfit_gui.settings.descent import DATA
 from costfit_gui.words.language import RESOURCES, UserError
 
-Marks = dict[tuple[str, str], Mark]
-"""By the ids of the lesson and the task."""
+Key = tuple[str, str]
+"""The ids of a lesson and a task."""
+Records = dict[Key, Record]
+
+LECTURE = "lecture"
+MOST_SHARED_RUNS = 300
 
 
 @cache
@@ -30,9 +41,10 @@ def bundled_lessons() -> tuple[Lesson, ...]:
 
 def own_lessons(classroom: Classroom) -> tuple[Lesson, ...]:
     """Those that the lab carries."""
-    return tuple(
-        map(parse_lesson, classroom.handout.lessons if classroom.handout else classroom.extra_lessons)
-    )
+    if handout := classroom.handout:
+        student = plain_id(classroom.student_id)
+        return tuple(parse_lesson(source, handout.files, student) for source in handout.lessons)
+    return tuple(parse_lesson(source, classroom.extra_files) for source in classroom.extra_lessons)
 
 
 def lessons_of(classroom: Classroom) -> tuple[Lesson, ...]:
@@ -70,22 +82,51 @@ def locked_settings(handout: Handout | None, page: Page | None) -> frozenset[str
     return locked
 
 
-def varies_with_id(setup: Setup, classroom: Classroom) -> bool:
-    has_recipe = bool(classroom.handout and classroom.handout.recipe)
-    return has_recipe if setup.uses_class_data else isinstance(setup.settings.get("data"), Recipe)
+def has_own_data(setup: Setup, classroom: Classroom) -> bool:
+    """Whether its table differs by student ID."""
+    handout = classroom.handout
+    if setup.uses_class_data:
+        return bool(handout and (handout.recipe or handout.row_share < 1))
+    return isinstance(setup.settings.get("data"), Recipe)
+
+
+def differing_tasks(classroom: Classroom, student_id: str) -> set[Key]:
+    """Those that are about other numbers under this ID."""
+    if plain_id(student_id) == plain_id(classroom.student_id):
+        return set()
+
+    def numbers(task: Task) -> object:
+        about = (getattr(task, name, None) for name in ("query", "within", "ask"))
+        return (task.is_computed and task.setup.subject, *about)
+
+    others = lessons_of(replace(classroom, student_id=student_id))
+    return {
+        (lesson.id, task.id)
+        for lesson, other in zip(lessons_of(classroom), others, strict=True)
+        for task, twin in zip(lesson.tasks, other.tasks, strict=True)
+        if task.is_checked
+        if numbers(task) != numbers(twin) or (task.is_computed and has_own_data(task.setup, classroom))
+    }
 
 
 def reopened_by(student_id: str, classroom: Classroom) -> list[tuple[Lesson, Task]]:
     """The answered tasks that would be about other numbers under this ID."""
-    if plain_id(student_id) == plain_id(classroom.student_id) or not classroom.answers:
-        return []
+    differing = differing_tasks(classroom, student_id) if classroom.answers else set()
     return [
         (lesson, task)
-        for lesson in lessons_of(classroom)
+        for lesson in (lessons_of(classroom) if differing else ())
         for task in lesson.tasks
-        if task.is_computed and varies_with_id(task.setup, classroom)
-        if not is_blank(classroom.answer_to(lesson.id, task.id))
+        if (lesson.id, task.id) in differing and not is_blank(classroom.answer_to(lesson.id, task.id))
     ]
+
+
+def tries_of(classroom: Classroom) -> dict[Key, list[Try]]:
+    """Without those that were made on the numbers of another ID."""
+    differing, found = cache(partial(differing_tasks, classroom)), defaultdict(list)
+    for each in classroom.tries:
+        if (key := (each.answer.lesson, each.answer.task)) not in differing(each.student_id):
+            found[key].append(each)
+    return found
 
 
 def with_classroom(lab: Lab, **changes: Any) -> Lab:
@@ -93,8 +134,22 @@ def with_classroom(lab: Lab, **changes: Any) -> Lab:
 
 
 def with_lesson_file(lab: Lab, lesson: Lesson) -> Lab:
-    others = (source for source in lab.classroom.extra_lessons if parse_lesson(source).id != lesson.id)
-    return with_classroom(lab, extra_lessons=(*others, lesson.source))
+    lessons = (*(each for each in own_lessons(lab.classroom) if each.id != lesson.id), lesson)
+    return with_classroom(
+        lab,
+        extra_lessons=tuple(each.source for each in lessons),
+        extra_files=tuple(file for each in lessons for file in each.files),
+    )
+
+
+def with_own_rows(lab: Lab, share: float, student_id: str) -> Lab:
+    """The others are left out of the table, not merely excluded, so that nobody brings them back."""
+    if share == 1 or not plain_id(student_id):
+        return lab
+    # NumPy promises never to change this generator's stream.
+    random, count = np.random.RandomState(drawn_for(student_id, "rows") % 2**32), lab.table.row_count
+    rows = np.sort(random.permutation(count)[: math.ceil(share * count)])
+    return replace(lab, table=taken(lab.table, rows)).with_kept("fit", ())
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,13 +158,18 @@ class Course:
 
     lab: Lab
     checkpoint: Checkpoint = carry_on
-    shared_runs: dict[Setup, PageRun] = field(default_factory=dict)
-    """Those that are the same for every student, so that a class's hand-ins share the work."""
+    shared_runs: dict[object, PageRun] = field(default_factory=dict)
+    """By what they are about, so that a class's hand-ins share the work."""
+    unpacked: dict[bytes, Lab] = field(default_factory=dict)
 
-    @cached_property
+    def _unpack(self, packed: bytes) -> Lab:
+        if packed not in self.unpacked:
+            self.unpacked[packed] = unpack(packed, self.checkpoint)
+        return self.unpacked[packed]
+
+    @property
     def own_work(self) -> Lab:
-        packed = self.lab.classroom.own_work
-        return unpack(packed, self.checkpoint) if packed else self.lab
+        return self._unpack(packed) if (packed := self.lab.classroom.own_work) else self.lab
 
     @cached_property
     def class_data(self) -> Lab:
@@ -119,18 +179,24 @@ class Course:
             return self.own_work
         if classroom.handout.recipe:
             return generated_lab(classroom.handout.recipe, classroom.student_id)
-        return unpack(classroom.handout.data, self.checkpoint)
+        return with_own_rows(
+            self._unpack(classroom.handout.data), classroom.handout.row_share, classroom.student_id
+        )
+
+    @cached_property
+    def _own_runs(self) -> dict[object, PageRun]:
+        return {}
 
     def page_run(self, setup: Setup) -> PageRun:
-        if setup in self.shared_runs:
-            return self.shared_runs[setup]
         classroom = self.lab.classroom
-        page_run = PageRun(
-            setup.lab(classroom.student_id, lambda: self.class_data), setup.workspace, self.checkpoint
-        )
-        if not varies_with_id(setup, classroom):
-            self.shared_runs[setup] = page_run
-        return page_run
+        runs = self._own_runs if has_own_data(setup, classroom) else self.shared_runs
+        if setup.subject not in runs:
+            if len(runs) > MOST_SHARED_RUNS:
+                del runs[next(iter(runs))]
+            lab = setup.lab(classroom.student_id, lambda: self.class_data)
+            runs[setup.subject] = PageRun(lab, setup.workspace, self.checkpoint)
+        runs[setup.subject] = runs.pop(setup.subject)  # The one that was used longest ago comes first.
+        return runs[setup.subject]
 
     def turned_to(self, lesson: Lesson, page: int) -> Lab:
         """The page's data and settings, with the student's own set aside."""
@@ -142,8 +208,9 @@ class Course:
 
     def left(self) -> Lab:
         """The student's own work again, with their answers."""
-        classroom = replace(self.lab.classroom, lesson="", page=0, own_work=b"")
-        return replace(self.own_work, classroom=classroom, dataset=self.lab.dataset)
+        return replace(
+            self.own_work, classroom=self.lab.classroom.between_lessons(), dataset=self.lab.dataset
+        )
 
     def signed(self, name: str, student_id: str) -> Lab:
         """Between lessons. Generated data follows the ID, unless the student has changed it."""
@@ -155,7 +222,11 @@ class Course:
             self.lab, student_name=name.strip(), student_id=student_id.strip(), answers=answers
         )
         handout = lab.classroom.handout
-        if handout and handout.recipe and lab.classroom.student_id != self.lab.classroom.student_id:
+        if (
+            handout
+            and has_own_data(Setup(), lab.classroom)
+            and student_id.strip() != self.lab.classroom.student_id
+        ):
             before = self.class_data.table
             columns = range(len(before.columns))
             if len(lab.table.columns) == len(columns) and lab.table.digest(columns) == before.digest(columns):
@@ -170,10 +241,28 @@ class Course:
         except (Refusal, UserError) as error:
             return Mark("unmarkable", explain(error))
 
-    def marks(self) -> Marks:
-        classroom = self.lab.classroom
+    @cached_property
+    def _tries(self) -> dict[Key, list[Try]]:
+        return tries_of(self.lab.classroom)
+
+    def record(self, lesson: Lesson, task: Task) -> Record:
+        classroom, made = self.lab.classroom, self._tries.get((lesson.id, task.id), [])
+        checked, final = (
+            [each.answer for each in made if not each.is_solution],
+            classroom.answer_to(lesson.id, task.id),
+        )
+        is_new = final is not None and not is_blank(final) and [final] != checked[-1:]
+        answers = [*checked, *[final] * is_new][: 1 if task.is_prediction else None]
+        return Record(
+            task,
+            tuple((each, self.mark(task, each)) for each in answers if each),
+            is_checked=len(answers) <= len(checked) or not (made or classroom.has_every_try),
+            tries_before_solution=next((place for place, each in enumerate(made) if each.is_solution), None),
+            is_complete=classroom.has_every_try,
+        )
+
+    def records(self) -> Records:
+        lessons = lessons_of(self.lab.classroom)
         return {
-            (lesson.id, task.id): self.mark(task, classroom.answer_to(lesson.id, task.id))
-            for lesson in lessons_of(classroom)
-            for task in lesson.tasks
+            (lesson.id, task.id): self.record(lesson, task) for lesson in lessons for task in lesson.tasks
         }

@@ -4,16 +4,18 @@ import os
 from collections.abc import Sequence
 from dataclasses import replace
 
-from costfit_gui.core.lab.classroom import Classroom, Handout
+from costfit_gui.core.lab.classroom import Classroom, Counting, Handout
 from costfit_gui.core.lab.generate import Recipe
 from costfit_gui.core.lab.lab import Lab
 from costfit_gui.core.lab.paperwork import ReportText
 from costfit_gui.core.pacing import Checkpoint, carry_on
-from costfit_gui.lessons.course import Course
+from costfit_gui.lessons.course import Course, lessons_of, with_classroom
 from costfit_gui.lessons.format.lesson import Lesson
 from costfit_gui.lessons.format.setup import generated_lab
 from costfit_gui.lessons.packing import pack
 from costfit_gui.lessons.validation import answer_key, blamed_on
+
+TRIAL_IDS = ("1", "2")
 
 
 def make_handout(
@@ -23,6 +25,9 @@ def make_handout(
     locked: Sequence[str] = (),
     recipe: Recipe | None = None,
     checkpoint: Checkpoint = carry_on,
+    *,
+    row_share: float = 1.0,
+    counting: Counting = "falling",
 ) -> Lab:
     """With a recipe, each student's generated data takes the place of the lab's.
 
@@ -32,10 +37,23 @@ def make_handout(
     work = replace(work, report=ReportText())
     data = b"" if recipe else pack(work, checkpoint)
     sources = tuple(lesson.source for lesson in lessons)
-    terms = Handout(os.urandom(12).hex(), title.strip(), sources, tuple(locked), data, recipe)
+    files = tuple(file for lesson in lessons for file in lesson.files)
+    terms = Handout(
+        os.urandom(12).hex(),
+        title.strip(),
+        sources,
+        tuple(locked),
+        data,
+        recipe,
+        files,
+        1.0 if recipe else row_share,
+        counting,
+    )
     handout = replace(work, classroom=Classroom(handout=terms))
-    course = Course(handout, checkpoint)
-    for lesson in lessons:
-        with blamed_on(str(lesson.title)):
-            answer_key(lesson, course)
+    first = Course(handout, checkpoint)
+    for student_id in ("", *TRIAL_IDS):
+        course = replace(first, lab=with_classroom(handout, student_id=student_id))
+        for lesson in lessons_of(course.lab.classroom):
+            with blamed_on(str(lesson.title)):
+                answer_key(lesson, course)
     return handout

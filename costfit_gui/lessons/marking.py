@@ -8,17 +8,18 @@ from costfit_gui.core.lab.classroom import Answer, Evidence
 from costfit_gui.core.refusal import Refusal
 from costfit_gui.core.typed_numbers import typed_number
 from costfit_gui.lessons.checks.goals import GOALS, attempt_of, has_strayed
-from costfit_gui.lessons.checks.hints import hint_for
 from costfit_gui.lessons.checks.outcomes import OUTCOMES
 from costfit_gui.lessons.checks.page_run import PageRun
 from costfit_gui.lessons.checks.quantities import COUNTS, right_number
+from costfit_gui.lessons.checks.slips import slip_behind
 from costfit_gui.lessons.format.lesson import Choice, ChoiceTask, GoalTask, NumberTask, Task
 from costfit_gui.lessons.format.markup import plain_text
 from costfit_gui.settings.catalogue import explain
 from costfit_gui.words.language import N_, UserError, _
 
 Grade = Literal["right", "wrong", "written", "blank", "unmarkable"]
-GRADE_NAMES: dict[Grade, str] = {
+GRADE_NAMES = {
+    "unchecked": N_("not checked"),
     "right": N_("right"),
     "wrong": N_("wrong"),
     "written": N_("written"),
@@ -26,13 +27,18 @@ GRADE_NAMES: dict[Grade, str] = {
     "unmarkable": N_("cannot be checked"),
 }
 USUAL_TOLERANCE = 0.01
+NOT_A_NUMBER = N_("Type a number, such as 0.25, 1/4 or 2.5e-1.")
 
 
 @dataclass(frozen=True)
 class Mark:
     grade: Grade
     hint: str = ""
-    """In a lesson's markup."""
+    """What fits this very answer, in a lesson's markup."""
+    slip: str = ""
+    """What the student did, if that was recognised."""
+    right: float | None = None
+    """The right number, beside a wrong one."""
 
     @property
     def is_done(self) -> bool:
@@ -52,31 +58,40 @@ def mark(task: Task, answer: Answer, page_run: PageRun) -> Mark:
             choice = chosen(task, answer)
             if choice in right_choices(task, page_run):
                 return Mark("right")
-            return _wrong(task, str(choice.hint) if choice else "")
+            deed = _("chose “{choice}”").format(choice=plain_text(str(choice.text))) if choice else ""
+            return Mark("wrong", str(choice.hint) if choice else "", deed)
         case GoalTask():
             return _mark_goal(task, answer.evidence, page_run) if answer.evidence else Mark("blank")
     return Mark("written")
 
 
-def _wrong(task: Task, fitting_hint: str) -> Mark:
-    return Mark("wrong", fitting_hint or str(task.hint))
+def is_close(task: NumberTask, given: float, value: float) -> bool:
+    """What the screen shows is always enough."""
+    usual = 0 if task.query.check in COUNTS else USUAL_TOLERANCE * abs(value) or 1e-6
+    allowed = (usual if task.tolerance is None else task.tolerance) * (1 + 1e-9)
+    return abs(given - value) <= allowed or shown(given) == shown(value)
+
+
+def number_in(text: str) -> float | None:
+    try:
+        return typed_number(text)
+    except Refusal:
+        return None
 
 
 def _mark_number(task: NumberTask, text: str, page_run: PageRun) -> Mark:
-    try:
-        given = typed_number(text)
-    except Refusal:
-        return Mark("wrong", _("Type a number, such as 0.25, 1/4 or 2.5e-1."))
-
-    def matches(value: float) -> bool:
-        usual = 0 if task.query.check in COUNTS else USUAL_TOLERANCE * abs(value) or 1e-6
-        return abs(given - value) <= (usual if task.tolerance is None else task.tolerance) * (1 + 1e-9)
-
+    if (given := number_in(text)) is None:
+        return Mark("wrong", _(NOT_A_NUMBER))
     right = right_number(page_run, task.query)
-    if matches(right) or shown(given) == shown(right):  # What the screen shows is always enough.
+    if is_close(task, given, right):
         return Mark("right")
-    expected = next((str(hint) for value, hint in task.wrong if matches(value)), "")
-    return _wrong(task, expected or hint_for(given, right, page_run, task.query))
+    for value, hint in task.wrong:
+        if is_close(task, given, value):
+            return Mark(
+                "wrong", str(hint), _("needed the hint “{hint}”").format(hint=plain_text(str(hint))), right
+            )
+    slip = slip_behind(text, given, right, page_run, task.query)
+    return Mark("wrong", slip.hint, slip.deed, right) if slip else Mark("wrong", right=right)
 
 
 def chosen(task: ChoiceTask, answer: Answer) -> Choice | None:
@@ -104,7 +119,7 @@ def _mark_goal(task: GoalTask, evidence: Evidence, page: PageRun) -> Mark:
         missing = GOALS[task.check].compute(attempt, page, task.within or 0.0)
     except Refusal as refusal:
         missing = explain(refusal)
-    return Mark("wrong", f"{missing} {task.hint}".strip()) if missing else Mark("right")
+    return Mark("wrong", missing) if missing else Mark("right")
 
 
 def answer_text(task: Task, answer: Answer | None) -> str:

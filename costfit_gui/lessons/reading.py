@@ -2,15 +2,17 @@
 
 import re
 import tomllib
+from collections.abc import Callable
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from costfit_gui.core.descent.spec import DEFAULT_STEPS
+from costfit_gui.core.lab.classroom import LessonFile
 from costfit_gui.lessons.checks.goals import CHANGEABLE, GOALS
 from costfit_gui.lessons.checks.outcomes import OUTCOMES
 from costfit_gui.lessons.checks.page_run import NamedCheck
 from costfit_gui.lessons.checks.quantities import QUANTITIES
+from costfit_gui.lessons.format.beside import LARGEST_IN_ALL, Fetch, from_files, from_folder
 from costfit_gui.lessons.format.lesson import (
     Choice,
     ChoiceTask,
@@ -22,27 +24,28 @@ from costfit_gui.lessons.format.lesson import (
     Task,
 )
 from costfit_gui.lessons.format.section import Section, problem_at
-from costfit_gui.lessons.format.setup import MOST_TYPED_COLUMNS, WORKSPACES, Setup
+from costfit_gui.lessons.format.setup import HIDDEN, MOST_TYPED_COLUMNS, PANELS, WORKSPACES, Setup, step_of
+from costfit_gui.lessons.format.varying import filled_in, numbers_of
 from costfit_gui.settings.catalogue import named_by
 from costfit_gui.words.language import LANGUAGES, UserError, _
 
 LARGEST_FILE = 200_000
-MOST_PAGES, MOST_TASKS, MOST_CHOICES = 30, 10, 8
+MOST_PAGES, MOST_TASKS, MOST_CHOICES, MOST_HINTS, MOST_POINTS = 100, 10, 8, 3, 1000
 MOST_KEY_PARTS = 32
 # tomllib's memory grows with the square of a dotted key's length.
 DEEP_KEY = re.compile(
     rf"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+){{{MOST_KEY_PARTS}}}"""
 )
-TASK_KEYS = ("id", "kind", "ask", "hint", "explain")
+TASK_KEYS = ("id", "kind", "ask", "hint", "explain", "working", "points", "hides", "from_screen")
 
 
-def read_lesson(path: Path) -> Lesson:
+def read_lesson(path: Path, student_id: str = "") -> Lesson:
+    """With the pictures and tables beside it."""
     try:
         with path.open("rb") as file:
             content = file.read(LARGEST_FILE + 1)
-        if len(content) > LARGEST_FILE:
-            raise UserError(_("A lesson file can be at most {limit} kB.").format(limit=LARGEST_FILE // 1000))
-        return parse_lesson(content.decode("utf-8-sig"))
+        require_size(content)
+        return _lesson(content.decode("utf-8-sig"), lambda _id: from_folder(path.parent), student_id)
     except OSError as error:
         cause = _("It cannot be opened: {reason}.").format(reason=error.strerror)
     except UnicodeDecodeError:
@@ -52,19 +55,50 @@ def read_lesson(path: Path) -> Lesson:
     raise problem_at(path.name, cause)
 
 
-@lru_cache(maxsize=128)
-def parse_lesson(source: str) -> Lesson:
+def require_size(content: bytes) -> None:
+    if len(content) > LARGEST_FILE:
+        raise UserError(_("A lesson file can be at most {limit} kB.").format(limit=LARGEST_FILE // 1000))
+
+
+@lru_cache(maxsize=256)
+def parse_lesson(source: str, files: tuple[LessonFile, ...] = (), student_id: str = "") -> Lesson:
+    """`files` may hold those of other lessons too. The ID chooses the numbers that vary."""
+    if student_id and not (usual := parse_lesson(source, files)).is_varied:
+        return usual
+    return _lesson(source, lambda name: from_files(each for each in files if each.lesson == name), student_id)
+
+
+@lru_cache(maxsize=64)
+def tables_in(source: str) -> dict[str, Any]:
+    """The result is shared, so it must not be changed."""
     if DEEP_KEY.search(source):
         raise UserError(_("A key can have at most {limit} parts.").format(limit=MOST_KEY_PARTS))
     try:
-        top = Section(tomllib.loads(source))
+        return tomllib.loads(source)
     except (ValueError, RecursionError) as error:
         raise UserError(_("It is not valid TOML: {reason}.").format(reason=error)) from None
-    top.allow(("id", "title", "translated_by_model", "setup", "page"))
-    identity, title = _id(top), top.text("title")
-    setup = Setup().updated_from(top.section("setup"))
+
+
+def _lesson(source: str, files_of: Callable[[str], Fetch], student_id: str) -> Lesson:
+    used: dict[str, bytes] = {}
+
+    def file(name: str) -> bytes:
+        content = used[name] = used.get(name) or fetch(name)
+        if sum(map(len, used.values())) > LARGEST_IN_ALL:
+            cause = _("A lesson’s pictures and tables can be at most {limit} MB in all.")
+            raise UserError(cause.format(limit=LARGEST_IN_ALL // 1_000_000))
+        return content
+
+    top = Section(tables_in(source), file=file)
+    top.allow(("id", "title", "translated_by_model", "vary", "setup", "page"))
+    fetch = files_of(identity := _id(top))
+    if "vary" in top:
+        top = filled_in(top, numbers_of(top.section("vary"), identity, student_id))
+    title, setup = top.text("title"), Setup().updated_from(top.section("setup"))
     pages = tuple(_page(section, setup) for section in top.sections("page", 1, MOST_PAGES))
-    lesson = Lesson(identity, title, top.words("translated_by_model", LANGUAGES), pages, source)
+    files = tuple(LessonFile(identity, *each) for each in used.items())
+    languages = top.words("translated_by_model", LANGUAGES)
+    lesson = Lesson(identity, title, languages, pages, source, files, "vary" in top)
     seen = set()
     for task in lesson.tasks:
         if task.id in seen:
@@ -85,30 +119,37 @@ def _page(section: Section, lesson_setup: Setup) -> Page:
     section.allow(("title", "text", "setup", "task"))
     setup = lesson_setup.updated_from(section.section("setup"))
     tasks = tuple(_task(each, setup) for each in section.sections("task", 0, MOST_TASKS))
-    return Page(section.path, section.text("title"), section.text("text"), setup, tasks)
+    return Page(section.path, section.text("title"), section.optional_text("text"), setup, tasks)
 
 
 def _task(section: Section, setup: Setup) -> Task:
     kind = section.word("kind", ("number", "choice", "goal", "text"))
     if kind in ("number", "choice"):
         setup = setup.updated_from(section.section("given"))
-    texts = section.text("ask"), section.optional_text("hint"), section.optional_text("explain")
-    common = (_id(section), section.path, *texts, setup)
-    if kind == "number":
-        return _number_task(section, Task(*common))
-    if kind == "choice":
-        return _choice_task(section, Task(*common))
-    if kind == "goal":
-        return _goal_task(section, Task(*common))
-    section.allow(("id", "kind", "ask", "explain"))
-    return Task(*common)
+    task = Task(
+        id=_id(section),
+        key=section.path,
+        ask=section.text("ask"),
+        hints=section.texts("hint", MOST_HINTS),
+        explain=section.optional_text("explain"),
+        working=section.optional_text("working"),
+        setup=setup,
+        points=section.number("points", 0, MOST_POINTS) if "points" in section else float(kind != "text"),
+        is_prediction="predict" in section and section.flag("predict"),
+        hides=frozenset(section.words("hides", (*HIDDEN, *PANELS[setup.screen]))),
+        is_from_screen="from_screen" in section and section.flag("from_screen"),
+    )
+    if kind != "text":
+        return {"number": _number_task, "choice": _choice_task, "goal": _goal_task}[kind](section, task)
+    section.allow(("id", "kind", "ask", "explain", "points", "hides"))
+    return task
 
 
 def _check_name(section: Section, checks: dict[str, NamedCheck[Any]], setup: Setup) -> str:
     name = section.word("check", checks)
     if setup.workspace not in checks[name].workspaces:
         cause = _("“{check}” needs the workspace {needed}, but this page uses {actual}.")
-        spelled = {workspace: word for word, workspace in WORKSPACES.items()}
+        spelled = {workspace: word for word, workspace in reversed(WORKSPACES.items())}
         needed = " / ".join(spelled[each] for each in checks[name].workspaces)
         raise section.problem(
             "check", cause.format(check=name, needed=needed, actual=spelled[setup.workspace])
@@ -119,10 +160,10 @@ def _check_name(section: Section, checks: dict[str, NamedCheck[Any]], setup: Set
 def _query(section: Section, checks: dict[str, NamedCheck[Any]], setup: Setup, *other_keys: str) -> Query:
     name = _check_name(section, checks, setup)
     needs = checks[name].needs
-    section.allow((*TASK_KEYS, "check", "given", *other_keys, *needs))
+    section.allow((*TASK_KEYS, "check", "given", "predict", *other_keys, *needs))
     about: dict[str, Any] = {}
     if "step" in section:
-        about["step"] = None if section.values["step"] == "end" else section.whole("step", 0, DEFAULT_STEPS)
+        about["step"] = step_of(section, "step")
     if "name" in needs:
         about["name"] = section.string("name")
     if "row" in needs:
@@ -138,7 +179,11 @@ def _query(section: Section, checks: dict[str, NamedCheck[Any]], setup: Setup, *
 
 
 def _number_task(section: Section, task: Task) -> NumberTask:
-    query = _query(section, QUANTITIES, task.setup, "tolerance", "wrong")
+    if "answer" in section and "check" not in section:
+        section.allow((*TASK_KEYS, "answer", "predict", "tolerance", "wrong"))
+        query = Query("", answer=section.number("answer"))
+    else:
+        query = _query(section, QUANTITIES, task.setup, "tolerance", "wrong")
     wrong = []
     for each in section.sections("wrong", 0, MOST_CHOICES):
         each.allow(("answer", "hint"))
@@ -150,7 +195,7 @@ def _number_task(section: Section, task: Task) -> NumberTask:
 def _choice_task(section: Section, task: Task) -> ChoiceTask:
     query = _query(section, OUTCOMES, task.setup, "choice") if "check" in section else None
     if query is None:
-        section.allow((*TASK_KEYS, "check", "choice"))
+        section.allow((*TASK_KEYS, "check", "choice", "predict"))
     choices = []
     for each in section.sections("choice", 2, MOST_CHOICES):
         each.allow(("text", "hint", "when" if query else "right"))

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from costfit_gui.core.bias_variance.expectation import typed_distribution
-from costfit_gui.core.bias_variance.sets import simulate
 from costfit_gui.core.descent.trace import starting_point
 from costfit_gui.core.digits import shown
 from costfit_gui.core.lab.classroom import Answer
@@ -26,7 +25,7 @@ def answer_key(lesson: Lesson, course: Course) -> dict[str, str]:
     key = {}
     for page in lesson.pages:
         with blamed_on(f"{page.key}.setup"):
-            _try_setup(page.setup, course)
+            try_setup(page.setup, course)
         for task in page.tasks:
             with blamed_on(task.key):
                 key[task.id] = answer_text(task, right_answer(lesson, task, course))
@@ -41,14 +40,33 @@ def blamed_on(key: str) -> Iterator[None]:
         raise problem_at(key, explain(error, "name")) from None
 
 
-def _try_setup(setup: Setup, course: Course) -> None:
+def try_setup(setup: Setup, course: Course) -> None:
     page_run = course.page_run(setup)
+    if setup.panels == ():
+        return
     if setup.workspace == "bias_variance":
-        spec = page_run.lab.bias_variance
-        simulate(spec)
+        spec = page_run.training_sets.spec
         typed_distribution(spec.values, spec.probabilities)
     else:
         starting_point(page_run.problem, page_run.run)
+
+
+def doubt_about(task: Task, course: Course) -> str:
+    """Why a student could answer it without thinking, if that is so."""
+    query = task.query if isinstance(task, NumberTask) else None
+    if not (query and query.check) or task.setup.workspace == "bias_variance":
+        return ""
+    page_run = course.page_run(task.setup)
+    if query.step == 0 and query.check in ("w", "b", "parameter"):
+        return _("At step 0 this is simply the start. Ask about a later step.")
+    if query.step == 0 and query.check == "prediction" and not page_run.at(0).theta.any():
+        return _(
+            "At step 0 every parameter is 0, so x makes no difference. "
+            "Ask about a later step, or set a start."
+        )
+    if query.check == "steps" and page_run.trace.ending == "limit":
+        return _("The run does not converge, so this is simply the step limit.")
+    return _("The answer is 0, which is everybody’s first guess.") * (right_number(page_run, query) == 0)
 
 
 def right_answer(lesson: Lesson, task: Task, course: Course) -> Answer | None:

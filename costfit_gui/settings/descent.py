@@ -127,12 +127,13 @@ LOSS_FORMULA = Setting(
     part_of=("loss",),
     summary=str,
     choose=with_loss_formula,
+    group="model",
 )
 THRESHOLD = Setting(
     "threshold",
     Number(slider=(0, 1, 100)),
     N_("Threshold"),
-    N_("A row is called class 1 when f is at least this. It does not change the fit."),
+    N_("A row is predicted to be class 1 when f is at least this. It does not change the fit."),
     "panel",
 )
 TEST_SHARE = Setting(
@@ -140,6 +141,7 @@ TEST_SHARE = Setting(
     Number(),
     N_("Test share"),
     N_("The share of rows held out for testing, such as 0.25"),
+    group="rows",
 )
 ALPHA = Setting(
     "run.alpha",
@@ -212,6 +214,7 @@ BATCH_SIZE = Setting(
     applies=lambda chosen: not OPTIMIZERS[chosen.run.optimizer].uses_curvature,
     needs="another --optimizer",
     summary=lambda size: _("batches of {size}").format(size=size),
+    group="rows",
 )
 
 FIT = (
@@ -251,6 +254,7 @@ FIT = (
         applies=_is_typed,
         needs="--equation",
         part_of=("model",),
+        group="model",
     ),
     Setting(
         "model.hold",
@@ -261,6 +265,7 @@ FIT = (
         needs="--equation",
         part_of=("model",),
         summary=str,
+        group="model",
     ),
     START,
     STEPS,
@@ -273,6 +278,7 @@ FIT = (
         needs=NOT_FOR_EQUATIONS,
         flag="--no-intercept",
         summary=lambda _is_free: "b = 0",
+        group="model",
     ),
     Setting(
         "model.loss",
@@ -280,6 +286,7 @@ FIT = (
         N_("Loss"),
         N_("How one row’s miss is counted"),
         summary=lambda name: _(LOSS_TITLES[name]),
+        group="model",
     ),
     LOSS_FORMULA,
     Setting(
@@ -291,6 +298,7 @@ FIT = (
         needs="--loss huber",
         part_of=("loss",),
         summary=lambda delta: f"δ = {shown(delta)}",
+        group="model",
     ),
     Setting(
         "model.half",
@@ -300,6 +308,7 @@ FIT = (
         applies=lambda chosen: takes(chosen.model.loss_type, "half"),
         flag="--no-half",
         summary=lambda _half: "1/m",
+        group="model",
     ),
     Setting(
         "model.l2",
@@ -309,6 +318,7 @@ FIT = (
         applies=_has_terms,
         needs=NOT_FOR_EQUATIONS,
         summary=lambda l2: f"λ = {shown(l2)}",
+        group="model",
     ),
     Setting(
         "model.sigma",
@@ -319,6 +329,7 @@ FIT = (
         needs="a y that is a number, not a class",
         control="columns",
         summary=lambda _column: _("weighted by 1/σ²"),
+        group="rows",
     ),
     TEST_SHARE,
     THRESHOLD,
@@ -333,5 +344,6 @@ FIT = (
         control="batch_size",
         part_of=("test_fraction",),
         also=("model.split_seed",),
+        group="rows",
     ),
 )

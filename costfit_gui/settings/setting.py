@@ -116,6 +116,8 @@ class Setting:
     """Further paths that take the same value."""
     choose: Callable[[Lab, Any], Lab] | None = None
     """How the window sets it, if other settings follow."""
+    group: Literal["descent", "model", "rows"] = "descent"
+    """Where it stands under More."""
     is_shortcut: bool = False
     """A second field for a setting that is declared beside it."""
     workspace: Workspace = "fit"

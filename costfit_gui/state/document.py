@@ -34,6 +34,8 @@ class Document(QObject):
         self._past: list[tuple[str, Lab]] = []
         self._future: list[tuple[str, Lab]] = []
         self._edits_in_gesture: int | None = None
+        self.set_aside: dict[bytes, Lab] = {}
+        """The lab that the open lesson took the place of, under its packed form."""
         self._remember(lab, None)
 
     @property
@@ -50,6 +52,10 @@ class Document(QObject):
 
     @property
     def is_modified(self) -> bool:
+        """A lesson's page is no work to lose, unless something has been answered."""
+        classroom = self.lab.classroom
+        if own := self.set_aside.get(classroom.own_work):
+            return self.saved not in (self.lab, replace(own, classroom=classroom.between_lessons()))
         return self.lab != self.saved
 
     @property
@@ -102,6 +108,7 @@ class Document(QObject):
         """Replace the lab and forget its history. The caller has asked about unsaved work."""
         self.lab = lab
         self._saved.clear()
+        self.set_aside.clear()
         if not is_modified:
             self._remember(lab, file)
         self._past.clear()
@@ -126,6 +133,8 @@ class Document(QObject):
             self.set_gesture(False)
             label, lab = source.pop()
             destination.append((label, self.lab))
+            if (tries := self.lab.classroom.tries) is not lab.classroom.tries:
+                lab = replace(lab, classroom=replace(lab.classroom, tries=tries))
             self.lab = lab
             self.changed.emit()
 

@@ -10,7 +10,7 @@ from costfit_gui.core.models.problem import Fit, Problem, has_rows
 from costfit_gui.core.models.spec import ModelSpec
 from costfit_gui.core.pacing import Checkpoint, carry_on
 from costfit_gui.core.results.results import FitRecord, Results, assess
-from costfit_gui.lessons.course import Course, Marks
+from costfit_gui.lessons.course import Course, Records
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,7 +24,7 @@ class PrintedFit:
 
 @dataclass(frozen=True, eq=False)
 class Dossier:
-    marks: Marks
+    records: Records
     present: PrintedFit | None
     kept: list[PrintedFit]
 
@@ -50,4 +50,4 @@ def dossier_of(
         elif run.subject and run.record:
             fits.append(PrintedFit(run.name, run.subject, run.record, None))
     present = printed("", problem) if problem and has_rows(problem) else None
-    return Dossier(Course(lab, checkpoint).marks(), present, fits)
+    return Dossier(Course(lab, checkpoint).records(), present, fits)

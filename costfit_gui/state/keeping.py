@@ -5,7 +5,6 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
-from costfit_gui.core.descent.experiments import compare_alphas
 from costfit_gui.core.descent.spec import EarlierAlpha
 from costfit_gui.core.descent.update import most_steps
 from costfit_gui.core.direction import without_direction_marks
@@ -14,11 +13,11 @@ from costfit_gui.core.lab.lab import Lab
 from costfit_gui.core.models.problem import Problem, has_rows
 from costfit_gui.core.results.results import FitRecord, Results, assess, record_of
 from costfit_gui.settings.naming import MAX_NAME, name_for
-from costfit_gui.state.jobs import Job, Worker
+from costfit_gui.state.jobs import Job
 from costfit_gui.state.runner import Runner
 from costfit_gui.state.session import Session
 from costfit_gui.words.language import UserError, _
-from costfit_gui.words.runs import comparison_name
+from costfit_gui.words.runs import comparison_runs
 
 
 class Keeper(QObject):
@@ -93,25 +92,20 @@ class Keeper(QObject):
 
     def compare(self) -> None:
         """Keep four runs that show what α does, in place of the last comparison's."""
-        if (frame := self._runner.frame) is None:
+        if (frame := self._runner.frame) is None or not self._runner.can_play:
             return
-
-        def work(worker: Worker) -> list[KeptRun]:
-            return [
-                replace(KeptRun.of(comparison_name(each), each.trace, each.status), is_comparison=True)
-                for each in compare_alphas(frame.problem, frame.trace.run, worker.checkpoint)
-            ]
 
         def accept(runs: list[KeptRun]) -> None:
             others = (run for run in self.kept if not run.is_comparison)
             if self._runner.frame is None or self._runner.frame.problem is not frame.problem:
                 runs = [replace(run, is_of_this_table=False) for run in runs]
             self.set_kept(_("Compare α"), (*others, *runs))
-            self._runner.set_options(log_steps=True)
             self.busy_changed.emit()
 
         self._runner.set_options(tab="runs")
-        self._job.start(work, accept)
+        self._job.start(
+            lambda worker: comparison_runs(frame.problem, frame.trace.run, worker.checkpoint), accept
+        )
         self.busy_changed.emit()
 
     def rename(self, index: int, name: str) -> None:

@@ -18,8 +18,9 @@ class ViewOptions:
     pair: tuple[int, int] = (0, -1)
     """The two parameters that the cost views and the inspector show."""
     history: Literal["cost", "parameters", "step_length"] = "cost"
-    log_cost: bool = False
-    log_steps: bool = False
+    log_cost: bool | None = None
+    log_steps: bool | None = None
+    """None leaves each scale to the run."""
     residuals: bool = True
     squares: bool = False
     best_fit: bool = True
@@ -33,6 +34,19 @@ class ViewOptions:
     tab: str = "step"
     more: bool = False
     """The rarely used settings are unfolded."""
+    more_group: str = ""
+    shows_start: bool = False
+    """Fit draws the model at the usual start too. Otherwise it shows just the data, until there is a run."""
+    hidden: frozenset[str] = frozenset()
+    """What a lesson's page keeps out of sight, by the names of its file."""
+    derivation: str = ""
+    line: int = 0
+    """The last line of the derivation that is shown."""
+
+    def hides(self, thing: str) -> bool:
+        return thing in self.hidden or (
+            self.hide_curve if thing == "minimum" else thing == "limit" and not self.look_ahead
+        )
 
 
 class Player(QObject):

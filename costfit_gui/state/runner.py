@@ -96,7 +96,7 @@ class Runner(Player):
 
     @property
     def can_play(self) -> bool:
-        return not self.refusal
+        return not (self.refusal or self.options.hides("run"))
 
     @property
     def position(self) -> int:
@@ -104,11 +104,23 @@ class Runner(Player):
 
     @property
     def can_advance(self) -> bool:
-        return self.frame is not None and (not self.has_run or self.is_computing or super().can_advance)
+        return (
+            self.frame is not None
+            and self.can_play
+            and (not self.has_run or self.is_computing or super().can_advance)
+        )
 
     @property
     def can_stop(self) -> bool:
         return self.playback.is_playing or (self.has_run and self.is_computing)
+
+    @property
+    def is_untouched(self) -> bool:
+        """Nothing has been run or tried, so the start says nothing about the data."""
+        is_wanted = (
+            self.has_run or self.options.shows_start or self.options.hide_curve or self.options.squares
+        )
+        return not is_wanted and self.frame is not None and self.frame.trace.run.start is None
 
     @property
     def pair(self) -> tuple[int, int]:
@@ -120,11 +132,14 @@ class Runner(Player):
 
     def run(self, from_step: int = 0) -> None:
         """Play, computing the run if need be."""
-        self._ensure_run()
-        self.has_seen_end = False
-        super().run(from_step)
+        if not self.options.hides("run"):
+            self._ensure_run()
+            self.has_seen_end = False
+            super().run(from_step)
 
     def go_to(self, step: float) -> None:
+        if self.options.hides("run"):
+            return
         if step > 0 and not self.has_run:
             self._ensure_run()
         self.playback.seek(step)

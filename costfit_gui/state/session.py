@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, get_args
 
 import numpy as np
 from PySide6.QtCore import QObject, Signal, Slot
@@ -14,6 +14,7 @@ from costfit_gui.core.models.spec import require_range
 from costfit_gui.core.refusal import Refusal
 from costfit_gui.settings.catalogue import SETTINGS, changed_settings, explain
 from costfit_gui.settings.setting import Numbers, Setting, with_values
+from costfit_gui.state.arrangement import Arrangement
 from costfit_gui.state.assessor import Assessor
 from costfit_gui.state.document import Document
 from costfit_gui.state.explorer import Explorer
@@ -34,7 +35,7 @@ NO_ROWS: Indices = np.empty(0, dtype=np.intp)
 
 @dataclass(frozen=True)
 class Notice:
-    """A line of plain text above the workspace, with buttons."""
+    """A line of plain text at the foot of the window, with buttons."""
 
     text: str
     kind: NoticeKind = "info"
@@ -48,6 +49,7 @@ class Session(QObject):
     restrictions_changed = Signal()
     notices_changed = Signal()
     formula_proposed = Signal(str)
+    presenting_changed = Signal()
 
     def __init__(self, lab: Lab) -> None:
         super().__init__()
@@ -60,12 +62,14 @@ class Session(QObject):
         self.assessor = Assessor(self.runners["fit"])
         self.screen: Screen = "fit"
         self.view_limits: defaultdict[str, ViewLimits] = defaultdict(ViewLimits)
+        self.arrangements = {screen: Arrangement(self) for screen in get_args(Screen)}
         self.selected_rows = NO_ROWS
         """Table rows, ascending."""
         self.locked: frozenset[str] = frozenset()
         """The keys of settings."""
         self.visible_panels: frozenset[str] | None = None
         """None shows them all."""
+        self.offers_fixes, self.is_presenting = True, False
         self.notices: dict[str, Notice] = {}
         self._row_count, self._data, self._points_unlocked = (
             lab.table.row_count,
@@ -169,6 +173,11 @@ class Session(QObject):
         if (locked, visible_panels) != (self.locked, self.visible_panels):
             self.locked, self.visible_panels = locked, visible_panels
             self.restrictions_changed.emit()
+
+    def set_presenting(self, is_presenting: bool) -> None:
+        if is_presenting != self.is_presenting:
+            self.is_presenting = is_presenting
+            self.presenting_changed.emit()
 
     def shows_panel(self, name: str) -> bool:
         return self.visible_panels is None or name in self.visible_panels

@@ -89,7 +89,11 @@ def results_status(session: Session) -> Notice:
 
 
 def _fix_button(session: Session, runner: Runner, fix: Fix | None) -> Buttons:
-    if fix is None or not session.allows(session.lab.with_fix(runner.workspace, fix)):
+    if (
+        fix is None
+        or not session.offers_fixes
+        or not session.allows(session.lab.with_fix(runner.workspace, fix))
+    ):
         return ()
     label = fix_label(fix)
 
@@ -106,11 +110,16 @@ def run_status(session: Session, runner: Runner) -> Notice:
     if searching := _searching(session, runner):
         return searching
     if not runner.has_run:
-        by_hand = runner.options.hide_curve
-        return Notice(
-            _("Move the sliders to fit by hand.") if by_hand else _("Press Run to watch gradient descent."),
-            "plain",
-        )
+        if runner.options.hide_curve:
+            return Notice(_("Move the sliders to fit by hand."), "plain")
+        if runner.options.hides("run"):
+            return Notice(
+                "" if runner.options.hides("transport") else _("Answer first, and then you can run it."),
+                "plain",
+            )
+        return Notice(_("Press Run to watch gradient descent."), "plain")
+    if frame.verdict and runner.has_seen_end and runner.options.hides("verdict"):
+        return Notice(_("The run has ended."), "plain")
     if not (frame.verdict and runner.has_seen_end):
         return Notice(_("Descending…") if runner.can_stop else _("Paused."), "plain")
     buttons = _fix_button(session, runner, frame.verdict.fix)
@@ -130,7 +139,7 @@ def study_status(session: Session) -> Notice:
         return Notice(text, "info" if study else "plain")
     rivals, current = study.rivals, study.current
     oddity = caution(study.sets, current, rivals.best)
-    if not session.shows_panel("errors"):  # The verdict would give away what a lesson hides.
+    if not session.shows_panel("errors") or explorer.options.hides("verdict"):
         return Notice(oddity, "plain")
     is_good, use_best = rivals.verdict(current) in ("best", "close"), _("Use {model}")
     best = {rivals.along: getattr(rivals.best, rivals.along)}
@@ -156,4 +165,4 @@ def _way_out(session: Session, refusal: Refusal) -> Buttons:
 
 def _fix(session: Session, text: str, /, **settings: Any) -> Buttons:
     button = text, partial(session.edit, text, lambda lab: lab.with_study(**settings))
-    return (button,) if session.allows(session.lab.with_study(**settings)) else ()
+    return (button,) if session.offers_fixes and session.allows(session.lab.with_study(**settings)) else ()

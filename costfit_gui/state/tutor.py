@@ -1,34 +1,44 @@
 """Keeps the session in step with the lab's classroom: the open page, its locks, and its answers' marks."""
 
+import math
 from collections.abc import Callable
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
+from typing import cast
 
 from PySide6.QtCore import QObject, Signal, Slot
 
-from costfit_gui.core.lab.classroom import Answer, Classroom
+from costfit_gui.core.lab.classroom import Answer, Classroom, Try
 from costfit_gui.core.lab.lab import Lab
 from costfit_gui.lessons.course import (
+    LECTURE,
     Course,
     lessons_of,
     locked_settings,
     open_page,
     own_lessons,
     page_to_resume,
+    tries_of,
+    with_classroom,
     with_lesson_file,
 )
-from costfit_gui.lessons.format.lesson import Lesson, Page, Task
-from costfit_gui.lessons.format.setup import plain_id
-from costfit_gui.lessons.marking import Mark, is_blank
+from costfit_gui.lessons.format.lesson import GoalTask, Lesson, Page, Task
+from costfit_gui.lessons.format.setup import PANELS, Setup
+from costfit_gui.lessons.format.varying import plain_id
+from costfit_gui.lessons.marking import is_blank
 from costfit_gui.lessons.reading import read_lesson
+from costfit_gui.lessons.records import Record
+from costfit_gui.lessons.solutions import Solution, solution_of
 from costfit_gui.lessons.validation import answer_key, blamed_on
 from costfit_gui.settings.catalogue import explain
+from costfit_gui.state.changes import Changes
 from costfit_gui.state.jobs import Job, Worker
-from costfit_gui.state.player import ViewOptions
-from costfit_gui.state.session import Notice, Session
+from costfit_gui.state.player import Player, ViewOptions
+from costfit_gui.state.session import Notice, Screen, Session
 from costfit_gui.words.language import UserError, _, current_language
 
 NOTICE = "lesson"
+MOST_TRIES = 200
 
 
 class Tutor(QObject):
@@ -42,9 +52,10 @@ class Tutor(QObject):
         self.shows_overview = False
         """Outside a lesson, the side panel lists the lessons and takes the student's name."""
         self._classroom: Classroom | None = None
-        self._own_view = session.screen, {key: each.options for key, each in session.runners.items()}
-        self._marks: dict[Answer, Mark] = {}
-        self._marks_hold_for: object = None
+        self._own_view = self._view()
+        self._records: dict[Task, Record] = {}
+        self._solutions: dict[Task, Solution] = {}
+        self._has_changed = Changes()
         self._moving, self._marking = Job(self), Job(self)
         session.document.replaced.connect(self._greet)
         session.document.changed.connect(self._follow_lab)
@@ -58,6 +69,10 @@ class Tutor(QObject):
     def lessons(self) -> tuple[Lesson, ...]:
         """The bundled ones are read only now, to keep start-up light."""
         return lessons_of(self._classroom or self.classroom) if self._is_readable else ()
+
+    @property
+    def is_turning(self) -> bool:
+        return self._moving.is_busy
 
     @property
     def needs_id(self) -> bool:
@@ -84,13 +99,23 @@ class Tutor(QObject):
         def with_lesson(course: Course) -> Lab:
             lesson = read_lesson(path)
             with blamed_on(path.name):
-                answer_key(lesson, course)
-            return replace(course, lab=with_lesson_file(course.lab, lesson)).turned_to(lesson, 0)
+                return _trying(course, lesson, 0)
 
         self._move(_("Open a lesson"), with_lesson)
 
-    def turn_to(self, lesson: Lesson, page: int) -> None:
-        self._move(_("Lesson page"), lambda course: course.turned_to(lesson, page), self._set_stage)
+    def try_out(self, lesson: Lesson, page: int) -> None:
+        self._move(_("Open a lesson"), lambda course: _trying(course, lesson, page), self._set_stage)
+
+    def turn_to(self, lesson: Lesson, page: int, then: Callable[[], object] = lambda: None) -> None:
+        self._move(_("Lesson page"), lambda course: course.turned_to(lesson, page), self._set_stage, then)
+
+    def present(self) -> None:
+        """The open lesson, or else the lecture or a handout's first lesson."""
+        lessons = sorted(self.lessons, key=lambda lesson: lesson.id != LECTURE)
+        if self.opened:
+            self.session.set_presenting(True)
+        elif lessons and self.insist_on_id():
+            self.turn_to(lessons[0], 0, lambda: self.session.set_presenting(True))
 
     def leave(self) -> None:
         self._move(_("Leave the lesson"), Course.left)
@@ -105,32 +130,61 @@ class Tutor(QObject):
             lab = replace(self.session.lab, classroom=self.classroom.with_answer(answer))
             self.session.document.apply(_("Answer"), lab)
 
+    def check(self, task: Task, *, is_solution: bool = False) -> None:
+        """Record a try of the task's present answer, or a look at its solution."""
+        classroom, tries = self.classroom, self._tries_of(task)
+        new = Try(
+            self.answer_to(task) or Answer(classroom.lesson, task.id), classroom.student_id, is_solution
+        )
+        checked = [each.answer for each in tries if each.is_solution == is_solution]
+        if (
+            checked[-1:] != [new.answer]
+            and len(tries) < MOST_TRIES
+            and (is_solution or not is_blank(new.answer))
+        ):
+            self.session.document.amend(with_classroom(self.session.lab, tries=(*classroom.tries, new)))
+
     def answer_to(self, task: Task) -> Answer | None:
-        return self.classroom.answer_to(self.classroom.lesson, task.id)
+        """A prediction is the one that was first made."""
+        made = [each.answer for each in self._tries_of(task) if not each.is_solution]
+        typed = self.classroom.answer_to(self.classroom.lesson, task.id)
+        return made[0] if made and task.is_prediction else typed or next(reversed(made), None)
 
-    def mark_of(self, task: Task) -> Mark | None:
-        """Of a task of the open lesson. None while it is being worked out."""
-        answer = self.answer_to(task)
-        if answer is None or is_blank(answer):
-            return Mark("blank")
-        return self._marks.get(answer) if task.is_checked else Mark("written")
+    def is_committed(self, task: Task) -> bool:
+        is_tried = task.is_checked and self.classroom.has_every_try
+        return bool(self._tries_of(task)) or not (is_tried or is_blank(self.answer_to(task)))
 
-    def _move(
-        self, label: str, move: Callable[[Course], Lab], then: Callable[[], None] = lambda: None
-    ) -> None:
-        before = self.session.lab
+    def record_of(self, task: Task) -> Record | None:
+        """Of a task of the open page. None while it is being worked out."""
+        return None if self._marking.is_busy else self._records.get(task)
+
+    def solution_of(self, task: Task) -> Solution | None:
+        """Only once it has been asked for."""
+        return self._solutions.get(task)
+
+    def _tries_of(self, task: Task) -> list[Try]:
+        return tries_of(self.classroom).get((self.classroom.lesson, task.id), [])
+
+    def _move(self, label: str, move: Callable[[Course], Lab], *then: Callable[[], object]) -> None:
+        before, document = self.session.lab, self.session.document
+        known = dict(document.set_aside)
 
         def arrive(lab: Lab) -> None:
             if self.session.lab is not before:  # An edit that was made meanwhile must not be lost.
-                self._move(label, move, then)
+                self._move(label, move, *then)
                 return
+            if lab.classroom.own_work and not before.classroom.own_work:
+                document.set_aside = {lab.classroom.own_work: before}
             self.session.dismiss(NOTICE)
             self.session.dismiss("edit")
-            self.session.document.set_gesture(False)
-            self.session.document.apply(label, lab)
-            then()
+            document.set_gesture(False)
+            document.apply(label, lab)
+            for action in then:
+                action()
 
-        self._moving.start(lambda task: move(Course(before, task.checkpoint)), arrive, failed=self._complain)
+        self._moving.start(
+            lambda job: move(Course(before, job.checkpoint, unpacked=known)), arrive, failed=self._complain
+        )
 
     def _complain(self, sentence: str) -> None:
         self.session.notify(NOTICE, Notice(sentence, "error"))
@@ -157,64 +211,93 @@ class Tutor(QObject):
             self._complain(_("This lab’s lessons cannot be read. {cause}").format(cause=explain(error)))
         if classroom.own_work and not self.opened:  # Its lesson is not in this release.
             self.leave()
-        self._restrict()
         if self.opened != before:
             if before is None:
-                self._own_view = (
-                    self.session.screen,
-                    {k: r.options for k, r in self.session.runners.items()},
-                )
+                self._own_view = self._view()
             self._set_stage()
+        self._restrict()
         self._mark_answers()
+        if not self.opened:
+            self.session.set_presenting(False)
         self.changed.emit()
+
+    @property
+    def _players(self) -> tuple[Player, ...]:
+        return (*self.session.runners.values(), self.session.explorer)
+
+    def _view(self) -> tuple[Screen, list[ViewOptions]]:
+        return self.session.screen, [each.options for each in self._players]
 
     @Slot()
     def _restrict(self) -> None:
-        """A page chooses the panels of its own workspace. The others keep all of theirs."""
-        page = self.opened[1] if self.opened else None
-        is_on_stage = page is not None and page.setup.workspace == self.session.screen
-        panels = frozenset(page.setup.panels) if page and is_on_stage else None
-        self.session.restrict(locked_settings(self.classroom.handout, page), panels or None)
+        """A page chooses the panels of its own screen. The others keep all of theirs."""
+        page, session = self.opened[1] if self.opened else None, self.session
+        waiting = [task for task in page.tasks if not self.is_committed(task)] if page else []
+        hidden, panels = (
+            (page.setup.hidden if page else frozenset()).union(*(task.hides for task in waiting)),
+            None,
+        )
+        if page and screen_of(page.setup) == session.screen and (page.setup.panels is not None or hidden):
+            panels = (
+                frozenset(PANELS[page.setup.screen] if page.setup.panels is None else page.setup.panels)
+                - hidden
+            )
+        hidden |= {"transport"} if page and "run" in page.setup.hidden else set()
+        session.offers_fixes = not (page and any(isinstance(task, GoalTask) for task in page.tasks))
+        session.restrict(locked_settings(self.classroom.handout, page), panels)
+        for player in self._players:
+            if player.options.hidden != hidden:
+                player.set_options(hidden=hidden)
 
     def _set_stage(self) -> None:
-        """Show the page's workspace, standing at its start. After a lesson, the student's view comes back."""
-        workspace, options = self._own_view
-        if self.opened:
-            workspace = self.opened[1].setup.workspace
-            options = dict.fromkeys(options, ViewOptions(**self.opened[1].setup.look))
+        """Show the page's screen, standing where it says. After a lesson, the student's view comes back."""
+        (screen, options), setup = self._own_view, self.opened[1].setup if self.opened else None
+        if setup:
+            screen, options = screen_of(setup), [ViewOptions(**setup.look)] * len(options)
         for runner in self.session.runners.values():
             runner.reset()
             runner.clear_marks()
-            looks = asdict(options[runner.workspace])
-            del looks["hide_curve"]  # The By hand tab sets it as it comes and goes.
-            runner.set_options(**looks)
+        self.session.explorer.reset()
+        for player, looks in zip(self._players, options, strict=True):
+            # The By hand tab sets hide_curve as it comes and goes.
+            player.set_options(
+                **vars(looks) | {"hide_curve": player.options.hide_curve, "hidden": frozenset()}
+            )
+        self.session.arrangements[screen].reset()
         self.session.reset_zoom()
-        self.session.show_workspace(workspace)
+        self.session.show_workspace(screen)
+        if setup and (step := setup.settings.get("at_step", 0)) != 0:
+            self.session.player.go_to(math.inf if step is None else step)
+        self._restrict()
 
     def _mark_answers(self) -> None:
-        lab, classroom = self.session.lab, self.classroom
-        holds_for = (
-            self.opened and self.opened[0],
-            classroom.student_id,
-            classroom.handout,
-            classroom.own_work,
-            current_language(),
-        )
-        if holds_for != self._marks_hold_for:
-            self._marks, self._marks_hold_for = {}, holds_for
-            self._marking.cancel()
-        tasks = self.opened[0].tasks if self.opened else ()
-        waiting = {
-            answer: task for task in tasks if not self.mark_of(task) and (answer := self.answer_to(task))
-        }
+        lab, classroom, known = self.session.lab, self.classroom, dict(self.session.document.set_aside)
+        if self._has_changed(
+            "page", self.opened, classroom.student_id, classroom.own_work, current_language()
+        ):
+            self._records, self._solutions = {}, {}
+            self._has_changed("answers")
+        if not (self.opened and self._has_changed("answers", classroom.answers, classroom.tries)):
+            return
+        lesson, page = self.opened
 
-        def accept(marks: dict[Answer, Mark]) -> None:
-            self._marks |= marks
+        def work(job: Worker) -> tuple[dict[Task, Record], dict[Task, Solution]]:
+            course = Course(lab, job.checkpoint, unpacked=known)
+            records = {task: course.record(lesson, task) for task in page.tasks}
+            asked = (task for task, record in records.items() if record.tries_before_solution is not None)
+            return records, {task: solution_of(lesson, task, course) for task in asked}
+
+        def accept(found: tuple[dict[Task, Record], dict[Task, Solution]]) -> None:
+            self._records, self._solutions = found
             self.changed.emit()
 
-        def work(job: Worker) -> dict[Answer, Mark]:
-            course = Course(lab, job.checkpoint)
-            return {answer: course.mark(task, answer) for answer, task in waiting.items()}
+        self._marking.start(work, accept, failed=self._complain)
 
-        if waiting:
-            self._marking.start(work, accept)
+
+def screen_of(setup: Setup) -> Screen:
+    return cast(Screen, setup.screen.replace("-", "_"))
+
+
+def _trying(course: Course, lesson: Lesson, page: int) -> Lab:
+    answer_key(lesson, course)
+    return replace(course, lab=with_lesson_file(course.lab, lesson)).turned_to(lesson, page)

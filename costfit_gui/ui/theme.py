@@ -143,6 +143,8 @@ QToolButton:focus {{ border-color: {model}; }}
 QToolButton::menu-indicator {{ image: none; }}
 QToolButton[role="tab"] {{ color: {muted}; padding: 2px 0; }}
 QToolButton[role="tab"]:checked {{ color: {model}; background: {model_tint}; }}
+QToolButton[role="part"] {{ color: {muted}; padding: 2px 0; border-radius: 0; }}
+QToolButton[role="part"]:checked {{ color: {model}; border-bottom: 2px solid {model}; }}
 QToolButton[role="link"] {{ color: {model}; }}
 QToolButton[role="tab"]:disabled, QToolButton[role="link"]:disabled {{ color: {faint}; }}
 QPushButton[role="primary"] {{ background: {model}; color: {card}; font-weight: 600;
@@ -152,6 +154,7 @@ QPushButton[role="primary"]:focus {{ border-color: {text}; }}
 QPushButton[role="primary"]:disabled {{ background: {border}; color: {muted}; }}
 QFrame[kind] {{ border-radius: 6px; border: 1px solid {border}; }}
 QFrame[kind="plain"] {{ border-color: transparent; }}
+Notices QFrame[kind="plain"] {{ background: {card}; border-color: {border}; }}
 QFrame[kind="info"] {{ background: {model_tint}; }}
 QFrame[kind="good"] {{ background: {best_tint}; border-color: {best}; }}
 QFrame[kind="warning"] {{ background: {start_tint}; border-color: {start}; }}

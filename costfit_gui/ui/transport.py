@@ -99,14 +99,21 @@ class Transport(QWidget):
         self.speed.show_value(playback.speed)
         self.speed.edited.connect(lambda speed: setattr(playback, "speed", speed))
         self.status = Banner()
-        self.status.setMinimumHeight(self.run.sizeHint().height() + 4)
+        self.status.keep_two_lines()
         buttons, speed = row(*self.buttons.values(), spacing=0), (label(_("Speed"), "muted"), self.speed)
+        self._speed_title = speed[0]
         line = row(self.run, buttons, self.scrubber, self.position, *speed, *extras, grow=self.scrubber)
         line.setStretchFactor(self.position, 1)
-        self.setLayout(column(line, self.status))
+        self._controls = QWidget(self)
+        self._controls.setLayout(line)
+        self.setLayout(column(self._controls, self.status))
         player.state_changed.connect(self._refresh)
         session.restrictions_changed.connect(self._refresh)
         self._refresh()
+
+    def hide_speed(self) -> None:
+        self._speed_title.hide()
+        self.speed.hide()
 
     @Slot()
     def _refresh(self) -> None:
@@ -116,6 +123,7 @@ class Transport(QWidget):
         if play.property("playing") != playback.is_playing:
             play.setProperty("playing", playback.is_playing)
             play.setIcon(media_icon("pause" if playback.is_playing else "play"))
+        self._controls.setVisible(not player.options.hides("transport"))
         self.run.setEnabled(player.can_play)
         self.scrubber.setEnabled(playback.steps > 0)
         self.scrubber.show_value(playback.fraction)

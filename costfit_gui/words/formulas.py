@@ -1,34 +1,85 @@
-"""The notation for formulas: {top|bottom} is a fraction, ^[x] is raised, and ~x~ is struck out.
+"""The notation for formulas, whose parts nest.
 
-Only our own symbols and numbers go into a formula. Users' text belongs in a note, which is never parsed.
+{top|bottom} is a fraction, ~x~ is struck out and «x» is marked. ^[x] is raised, _[x] is lowered, √[x] is a
+root and ¶[x] is upright words. A backslash takes the next character as it is.
+
+Users' text belongs in a note, which is never parsed, or goes through `tex.from_tex`, which escapes it.
 """
 
 import math
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import reduce
+from functools import lru_cache, reduce
 from typing import Literal
 
 from costfit_gui.core.digits import shown
 from costfit_gui.core.formula import Formula
 from costfit_gui.core.symbols import written_out
 
+TOKEN = re.compile(r"\\.|[\^_√¶]\[|[^\\^_√¶{|}~«»\[\]]+|.", re.DOTALL)
+CLOSERS = {"^[": "]", "_[": "]", "√[": "]", "¶[": "]", "~": "~", "«": "»"}
+
+
+@dataclass(frozen=True)
+class Part:
+    opener: str
+    inner: "Parts"
+    bottom: "Parts" = ()
+    """Of a fraction."""
+
+
+Parts = tuple[Part | str, ...]
+
 
 @dataclass(frozen=True)
 class Line:
     text: str
-    kind: Literal["formula", "result", "note", "wrong"] = "formula"
+    kind: Literal["formula", "result", "centred", "note", "wrong"] = "formula"
+    aside: str = ""
+    """A value at the right edge."""
+    beside: str = ""
+    """A second line of the same kind, in the right half."""
+
+    @property
+    def is_prose(self) -> bool:
+        return self.kind in ("note", "wrong")
 
     @property
     def plain(self) -> str:
-        if self.kind in ("note", "wrong"):
-            return self.text
-        text = re.sub(r"\{(.*?)\|(.*?)\}", lambda m: f"{_grouped(m[1])}/{_grouped(m[2])}", self.text)
-        return re.sub(r"\^\[(.*?)\]", r"^(\1)", text)
+        texts = (each if self.is_prose else _flat(parsed(each)) for each in (self.text, self.beside))
+        return "     ".join(filter(None, [*texts, self.aside]))
 
 
-def _grouped(text: str) -> str:
-    return f"({text})" if " " in text else text
+@lru_cache(maxsize=512)
+def parsed(text: str) -> Parts:
+    return _parts_until("", iter(TOKEN.findall(text)))
+
+
+def _parts_until(closer: str, tokens: Iterator[str]) -> Parts:
+    parts: list[Part | str] = []
+    for token in tokens:
+        if token == closer:
+            break
+        if token == "{":
+            parts.append(Part(token, _parts_until("|", tokens), _parts_until("}", tokens)))
+        elif token in CLOSERS:
+            parts.append(Part(token, _parts_until(CLOSERS[token], tokens)))
+        else:
+            before = str(parts.pop()) if parts and isinstance(parts[-1], str) else ""
+            parts.append(before + token[token[0] == "\\" :])
+    return tuple(parts)
+
+
+def _flat(parts: Parts) -> str:
+    def flat(part: Part) -> str:
+        inner = _flat(part.inner)
+        if part.opener == "{":
+            return "/".join(f"({each})" if " " in each else each for each in (inner, _flat(part.bottom)))
+        forms = {"~": "~{}~", "«": "{}", "¶[": "{}"}
+        return forms.get(part.opener, part.opener[0] + "({})").format(inner)
+
+    return "".join(each if isinstance(each, str) else flat(each) for each in parts)
 
 
 def factor(value: float) -> str:

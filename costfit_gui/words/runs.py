@@ -1,21 +1,26 @@
 """Words for a run: its status, its fix and its equation."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from costfit_gui.core.arrays import Floats
 from costfit_gui.core.data.coding import Coding
 from costfit_gui.core.data.table import Table
 from costfit_gui.core.descent.diagnosis import Fix, Status, Verdict
-from costfit_gui.core.descent.experiments import Character, ComparedRun
+from costfit_gui.core.descent.experiments import Character, ComparedRun, compare_alphas
 from costfit_gui.core.descent.forecast import FARTHEST
+from costfit_gui.core.descent.spec import RunSpec
 from costfit_gui.core.descent.trace import Trace
 from costfit_gui.core.digits import rounded, shown
 from costfit_gui.core.direction import isolated
+from costfit_gui.core.lab.kept import KeptRun
 from costfit_gui.core.models.equations.equation import Equation
 from costfit_gui.core.models.features import MAX_TERMS, term_name
-from costfit_gui.core.models.problem import Fit, Regression, is_linear
+from costfit_gui.core.models.problem import Fit, Problem, Regression, is_linear
 from costfit_gui.core.models.selection import Selection
 from costfit_gui.core.models.written_fit import WrittenFit, best_fit, faithful_values, fit_at
+from costfit_gui.core.pacing import Checkpoint, carry_on
 from costfit_gui.words.language import N_, _, current_language
 from costfit_gui.words.mistakes import MISTAKE_WORDS
 from costfit_gui.words.models import MODEL_WORDS
@@ -205,6 +210,14 @@ def comparison_name(run: ComparedRun) -> str:
     return f"{_(CHARACTER_NAMES[run.character])}, α = {shown(run.trace.update.alpha)}"
 
 
+def comparison_runs(problem: Problem, run: RunSpec, checkpoint: Checkpoint = carry_on) -> list[KeptRun]:
+    """Those of Compare α, each under its name."""
+    return [
+        replace(KeptRun.of(comparison_name(each), each.trace, each.status), is_comparison=True)
+        for each in compare_alphas(problem, run, checkpoint)
+    ]
+
+
 def equation_at(problem: Fit, theta: Floats, most_terms: int = MAX_TERMS) -> str:
     if is_linear(problem):
         return equation(problem, fit_at(problem, theta), most_terms)
@@ -249,7 +262,11 @@ def equation(problem: Regression, fit: WrittenFit, most_terms: int = MAX_TERMS) 
 
 
 def coding_sentence(table: Table, coding: Coding) -> str:
-    return _("{column}: “{label}” counts as {number}").format(
+    text = _("{column}: “{label}” counts as {number}")
+    if coding.labels[1] == shown(coding.numbers[1]):
+        text = _("{column}: {other} and {number} are used as they are")
+    return text.format(
+        other=shown(coding.numbers[0]),
         column=isolated(table.columns[coding.column].name),
         label=isolated(coding.labels[1]),
         number=shown(coding.numbers[1]),

@@ -1,11 +1,15 @@
 import re
 import tomllib
+from dataclasses import replace
 
 import pytest
 
 from costfit_gui.core.descent.mistakes import MISTAKES
 from costfit_gui.core.lab.classroom import Answer
-from costfit_gui.lessons.course import bundled_lessons
+from costfit_gui.files.examples import example_lab
+from costfit_gui.lessons.course import LECTURE, Course, bundled_lessons, lessons_of, with_classroom
+from costfit_gui.lessons.format.lesson import ChoiceTask, NumberTask
+from costfit_gui.lessons.handouts import make_handout
 from costfit_gui.lessons.validation import answer_key
 
 LESSONS = {lesson.id: lesson for lesson in bundled_lessons()}
@@ -86,3 +90,22 @@ def test_what_the_pages_say_of_their_runs_is_true(course):
     errors = course.page_run(task_at("overfitting/two-errors").setup).sweep.errors
     assert errors[15].train < errors[3].train < errors[3].test < errors[15].test
     assert errors[1].bias_squared > 10 * errors[1].variance
+
+
+def test_in_a_handout_most_number_tasks_differ_by_student_and_all_work_for_each():
+    lessons = [lesson for lesson in LESSONS.values() if lesson.id not in (LECTURE, "your-data")]
+    course, keys = Course(make_handout(example_lab("three-points"), "", lessons)), []
+    for student_id in ("a", "b", "c", "d"):
+        own = replace(course, lab=with_classroom(course.lab, student_id=student_id))
+        keys.append({lesson.id: answer_key(lesson, own) for lesson in lessons_of(own.lab.classroom)})
+    counts = {
+        kind: [
+            len({key[lesson.id][task.id] for key in keys})
+            for lesson in lessons
+            for task in lesson.tasks
+            if isinstance(task, kind)
+        ]
+        for kind in (NumberTask, ChoiceTask)
+    }
+    assert sum(count > 1 for count in counts[NumberTask]) > 0.8 * len(counts[NumberTask])
+    assert set(counts[ChoiceTask]) == {1}, "the explanations are written for one outcome"

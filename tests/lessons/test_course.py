@@ -32,7 +32,7 @@ def test_own_work_comes_back_after_lessons_and_a_save(tmp_path):
     back = Course(reopened).left()
     assert digest(back) == digest(own)
     assert changed_settings(own, replace(back, table=own.table)) == set()
-    assert Course(back).marks()["cost", "loss"].grade == "right"
+    assert Course(back).records()["cost", "loss"].mark.grade == "right"
     assert back.classroom.own_work == b""
 
 

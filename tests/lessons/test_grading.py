@@ -9,7 +9,9 @@ from costfit_gui.core.lab.classroom import Answer
 from costfit_gui.files.examples import example_lab
 from costfit_gui.files.lab.lab_file import save_lab
 from costfit_gui.lessons.course import with_classroom
-from costfit_gui.lessons.grading import grade_folder
+from costfit_gui.lessons.desk.grading import grade
+from costfit_gui.lessons.desk.reviews import Reviews
+from costfit_gui.lessons.desk.sheet import MarkSheet
 from costfit_gui.lessons.handouts import make_handout
 from costfit_gui.lessons.reading import parse_lesson
 from tests.lessons.writing import source
@@ -32,8 +34,8 @@ def hand_in(lab, file, student_id, text, name="Student"):
 
 
 def results():
-    sheet = grade_folder(Path("handout.costfit"), Path("in"))
-    return {each.file: (each.status, sheet.cells(each)[2]) for each in sheet.hand_ins}
+    sheet = MarkSheet(grade(Path("handout.costfit"), Path("in")), Reviews(), {})
+    return {each.file: (sheet.status(each), sheet.score(each)) for each in sheet.pile.hand_ins}
 
 
 def test_every_file_gets_a_row(handout):
@@ -69,17 +71,27 @@ def test_the_command_prints_a_table_and_never_overwrites_an_earlier_sheet(handou
     hand_in(handout, "a.costfit", "1", "2.333", name="김하늘\x1b[2J")
     Path("marks.csv").write_text("mine")
     assert main(["grade", "handout.costfit", "in"]) == 0
-    assert capsys.readouterr().out.splitlines()[1].split()[:6] == ["김하늘", "[2J", "1", "1", "1", "marked"]
+    assert capsys.readouterr().out.splitlines()[1].split()[:7] == [
+        "김하늘",
+        "[2J",
+        "1",
+        "1",
+        "1",
+        "1",
+        "marked",
+    ]
     assert Path("marks.csv").read_text() == "mine"
     (row,) = csv.DictReader(Path("marks-2.csv").read_text(encoding="utf-8-sig").splitlines())
-    assert (row["Score"], row["trial/task"]) == ("1", "1")
+    assert (row["Score"], row["1.1 Well?"]) == ("1", "1")
 
 
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
         (["handout.costfit", "nowhere"], "nowhere: There is no such folder"),
-        (["handout.costfit", "in"], "in: This folder holds no hand-ins"),
+        (["handout.costfit", "in"], "in: It holds no hand-ins"),
+        (["handout.costfit", "in", "--gradebook", "a.csv"], "go together"),
+        (["handout.costfit", "in", "--gradebook", "a.csv", "--gradebook-out", "./a.csv"], "would overwrite"),
         (["plain.costfit", "in"], "plain.costfit: This lab is not a handout"),
         (["handout.costfit", "in", "--csv", "handout.costfit"], "would overwrite a lab"),
     ],

@@ -50,7 +50,6 @@ def marked(course, task, text):
         (number("noise", WAVE), "0.3", "Square it"),
         (number("expectation", WAVE), "29", "plain sum"),
         (number("cost", more='wrong = [{ answer = 7, hint = "Mine." }]'), "7", "Mine."),
-        (number("cost", more='hint = "In general."'), "123", "In general."),
         (number("cost"), "no idea", "Type a number"),
     ],
 )
@@ -137,3 +136,11 @@ def test_markup_is_the_few_marks_and_nothing_else():
         '<p><b>a</b> &lt;img src=x&gt; <b>Run</b></p><p align="center">e<sup>−z</sup><br>1 &lt; 2</p>'
     )
     assert plain_text(text) == "a <img src=x> Run e^(−z) 1 < 2"
+
+
+@pytest.mark.parametrize(
+    ("text", "is_rounding"), [("2.3", True), ("2", True), ("2.39", False), ("2.4", False)]
+)
+def test_keep_more_digits_is_said_only_where_rounding_explains_the_answer(course, text, is_rounding):
+    mark = course.mark(only_task('kind = "number"\ncheck = "cost"'), Answer("", "", text))
+    assert (mark.grade, "more digits" in mark.hint) == ("wrong", is_rounding)

@@ -64,7 +64,9 @@ def test_a_lab_in_mid_lesson_has_its_page_its_answers_and_the_students_own_work(
     lab = load_lab(FOLDER / "mid-lesson.costfit")
     lesson, page = open_page(lab.classroom)
     assert (lesson.id, lesson.pages.index(page), lab.classroom.student_name) == ("update", 1, "김철수")
-    grades = [mark.grade for (lesson_id, _task), mark in Course(lab).marks().items() if lesson_id == "cost"]
+    grades = [
+        each.mark.grade for (lesson_id, _task), each in Course(lab).records().items() if lesson_id == "cost"
+    ]
     assert len(grades) == len(lab.classroom.answers) and set(grades) <= {"right", "written"}
     own = load_lab(FOLDER / "kept-runs.costfit")
     assert contents(replace(Course(lab).left(), classroom=own.classroom)) == contents(own)
@@ -79,7 +81,9 @@ def test_hand_ins_get_the_same_marks(kind, tmp_path):
     assert (
         main(["grade", str(folder / "handout.costfit"), str(folder / "hand-ins"), "--csv", str(sheet)]) == 0
     )
-    assert rows(sheet) == rows(folder / "marks.csv")
+    now, then = rows(sheet)[1:], rows(folder / "marks.csv")[1:]
+    assert [row[:3] + row[4:7] + row[8:] for row in now] == [row[:6] + row[7:] for row in then]
+    assert {row[3] for row in now} == {""}, "they hold no record of first tries"
 
 
 def test_a_lesson_file_has_the_same_answers(capsys):

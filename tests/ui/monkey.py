@@ -53,6 +53,7 @@ from costfit_gui.state.preferences import preferences
 from costfit_gui.ui.descent.history import HistoryPanel
 from costfit_gui.ui.drawing.plot import Plot
 from costfit_gui.ui.drawing.typeset import FormulaView
+from costfit_gui.ui.presenting.stage import Stage
 from costfit_gui.ui.shell.app import make_application, open_window
 from tests.core.models.test_losses import TEXTBOOK
 from tests.ui.student import LEFT, process_events
@@ -96,7 +97,7 @@ FILES = {
     "broken.costfit": "PK",
 }
 NOT_A_NUMBER = re.compile(r"\b(nan|inf)\b", re.IGNORECASE)
-RARE_ACTIONS = re.compile("quit|theme:|language:|large_text|manual|shortcuts|lab_plan")
+RARE_ACTIONS = re.compile("quit|theme:|language:|large_text|manual|shortcuts|lab_plan|lesson:")
 
 
 def fresh_cost(problem, theta):
@@ -166,6 +167,13 @@ class Monkey:
             self._close_dialogs()
         elif root or (dialogs and roll < 0.7):
             self._use_widget(root or dialogs[0])
+        elif self.shell.session.is_presenting and roll > 0.8:
+            self.log.append("clicker")
+            if isinstance(stage := self.window.centralWidget(), Stage):
+                stage.go(self.random.choice([1, 1, -1]))
+            self.shell.session.set_presenting(roll < 0.97)
+        elif self.shell.services.tutor.opened and roll > 0.985:
+            self.shell.services.tutor.leave()  # Or it would spend most of its time on locked pages.
         elif roll > 0.8:
             self._use_menu(self.window.menuBar())
         elif roll > 0.797:
@@ -348,8 +356,9 @@ class Monkey:
             else:
                 assert problem.function == lab.function
             assert frame.trace.run == lab.runs(runner.workspace).current
-        history = self.shell.contents.workspaces[session.screen].findChild(HistoryPanel)
-        if history and history.isVisible():
+        for history in self.window.findChildren(HistoryPanel):
+            if not (history.isVisible() and history.runner is runner and history.readout.full_text):
+                continue
             shown = float(history.readout.full_text.split()[2].replace("−", "-"))
             with np.errstate(all="ignore"):
                 cost, rounding = fresh_cost(problem, frame.snapshot.theta)

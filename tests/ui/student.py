@@ -115,12 +115,21 @@ class Student:
 
     def field(self, name):
         """A setting's field, unfolding More if it is there."""
-        field = next(
+
+        def found():
+            fields = self.workspace.findChildren(QWidget, name)
+            return next((each for each in fields if not isinstance(each, Panel) and each.isVisible()), None)
+
+        if not found():
+            settings = self.panel("controls")
+            if not self.session.player.options.more:
+                self.click(settings.more)
+            for button in settings.groups.buttons.values():
+                if not found() and button.isVisible():
+                    self.click(button)
+        return found() or next(
             each for each in self.workspace.findChildren(QWidget, name) if not isinstance(each, Panel)
         )
-        if not field.isVisible():
-            self.click(self.panel("controls").more)
-        return field
 
     def set(self, name, value):
         """Tick, choose or type, whichever the setting's field takes."""
@@ -136,8 +145,10 @@ class Student:
     def panel(self, name):
         """A panel of the workspace in view, with its tab opened."""
         for card in self.workspace.findChildren(Card):
-            if name in card.tabs and card.current.name != name:
-                self.click(card.tabs[name])
+            for tab in card.tabs:
+                for key in (tab.group, name) if tab.name == name else ():
+                    if key and card.current.name != name:
+                        self.click(card.buttons[key])
         return self.workspace.findChild(Panel, name)
 
     def shown_panels(self):

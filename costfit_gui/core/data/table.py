@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from costfit_gui.core.arrays import Flags, Floats
+from costfit_gui.core.arrays import Flags, Floats, Indices
 from costfit_gui.core.direction import without_direction_marks
 
 MAX_ROWS = 5_000_000
@@ -119,10 +119,15 @@ class Table:
         return digest.hexdigest()[:24]
 
 
-def first_rows(table: Table, count: int) -> Table:
-    """The cells alone, and no copy of them."""
+def taken(table: Table, rows: slice | Indices) -> Table:
+    """The cells of some rows, without the record of edits. A slice makes no copy of them."""
     columns = (
-        replace(each, values=each.values[:count], codes=None if each.codes is None else each.codes[:count])
+        replace(
+            each,
+            values=each.values[rows],
+            codes=None if each.codes is None else each.codes[rows],
+            edited=None,
+        )
         for each in table.columns
     )
-    return Table(tuple(columns), table.excluded[:count])
+    return Table(tuple(columns), table.excluded[rows])

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import accumulate
@@ -105,6 +105,17 @@ def with_formula_column(lab: Lab, definition: Definition, column: int | None = N
     table = replace(table, columns=(*table.columns[:index], new, *table.columns[index + 1 :]))
     lab = replace(lab, table=recomputed(table, lab.table)).with_run(earlier_alphas=())
     return with_columns_chosen(rename_column(lab, index, name))
+
+
+def with_definitions(lab: Lab, definitions: Sequence[Definition]) -> Lab:
+    """All are named first, so that they can use each other in any order. A lab's formula may be replaced."""
+    model, replaceable = lab.model, {each.name for each in lab.table.columns if each.formula}
+    for each in definitions:
+        if each.name not in replaceable:
+            lab = with_formula_column(lab, replace(each, formula="0"))
+    for each in definitions:
+        lab = with_formula_column(lab, each, lab.table.places[each.name])
+    return replace(lab, model=model)
 
 
 def with_condition(lab: Lab, typed: str) -> Lab:

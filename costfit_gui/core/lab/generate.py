@@ -41,9 +41,12 @@ def generate(recipe: Recipe) -> tuple[Table, ModelSpec]:
 
     # One x from each of `size` equal stretches, so that even a few points cover the range.
     x = np.floor((np.arange(recipe.size) + random.random_sample(recipe.size)) * 1000 / recipe.size) / 100
-    truth = 2 * x + 1 if recipe.kind == "line" else ((0.1 * x - 1.5) * x + 6) * x + 1
-    table = Table.of_numbers(x=x, y=np.round(truth + noise, 3) + 0.0)
+    table = Table.of_numbers(x=x, y=np.round(true_y(recipe.kind, x) + noise, 3) + 0.0)
     return table, ModelSpec(x=(0,), y=1, degree=1 if recipe.kind == "line" else 3)
+
+
+def true_y(kind: Kind, x: Floats) -> Floats:
+    return 2 * x + 1 if kind == "line" else ((0.1 * x - 1.5) * x + 6) * x + 1
 
 
 def _two_classes(random: np.random.RandomState, noise: Floats) -> Table:

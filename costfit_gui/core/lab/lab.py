@@ -84,6 +84,8 @@ class Lab:
         return self.with_runs(workspace, replace(self.runs(workspace), kept=kept))
 
     def with_model(self, **settings: Any) -> "Lab":
+        if settings.get("y", self.model.y) != self.model.y:
+            settings.setdefault("sigma", None)  # Uncertainties belong to their y.
         lab = replace(self, model=replace(self.model, **settings))
         if lab.model == self.model:
             return self

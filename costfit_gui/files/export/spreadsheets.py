@@ -14,7 +14,7 @@ from costfit_gui.core.data.table import Column, Table
 from costfit_gui.core.descent.trace import Trace
 from costfit_gui.core.models.problem import Fit, has_rows
 from costfit_gui.core.models.selection import numbers_of_all_rows
-from costfit_gui.core.pacing import Checkpoint, carry_on
+from costfit_gui.core.pacing import Checkpoint, carry_on, paced
 from costfit_gui.core.sigmoid import log_odds
 from costfit_gui.files.atomic import atomic_write
 from costfit_gui.words.cells import date_text, number_text
@@ -31,17 +31,19 @@ FORMULA_INSIDE = re.compile(rf'(?<=[;\t\r\n])(?=[ "]*+[{re.escape("".join(FORMUL
 def write_csv(
     path: Path, header: Sequence[str], rows: Iterable[Iterable[object]], checkpoint: Checkpoint = carry_on
 ) -> None:
+    with atomic_write(path) as file:
+        file.writelines(paced(csv_pieces(header, rows), checkpoint))
+
+
+def csv_pieces(header: Sequence[str], rows: Iterable[Iterable[object]]) -> Iterator[bytes]:
     """Pass numbers as numbers: a string is text, and is kept from turning into a formula."""
     lines = chain([header], rows)
-    with atomic_write(path) as file:
-        file.write("\ufeff".encode())  # Without this mark, Korean Excel reads UTF-8 as cp949.
-        while some := list(islice(lines, max(1, CELLS_AT_A_TIME // len(header)))):
-            checkpoint()
-            text = "".join(",".join(map(_csv_cell, line)) + "\r\n" for line in some)
-            file.write(text.encode(errors="replace"))
+    yield "\ufeff".encode()  # Without this mark, Korean Excel reads UTF-8 as cp949.
+    while some := list(islice(lines, max(1, CELLS_AT_A_TIME // len(header)))):
+        yield "".join(",".join(map(csv_cell, line)) + "\r\n" for line in some).encode(errors="replace")
 
 
-def _csv_cell(cell: object) -> str:
+def csv_cell(cell: object) -> str:
     """Where Excel splits at semicolons, it starts a cell after each one, inside quotes too."""
     text = spreadsheet_text(cell)
     if isinstance(cell, str) and SPECIAL.search(text):

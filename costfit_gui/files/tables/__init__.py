@@ -5,7 +5,7 @@ first rows. `assembly` sends every row through `body` into `columns`, which `mea
 `dates`, and `totals` takes out the rows that sum up others.
 """
 
-from costfit_gui.files.tables.opening import read_table, read_text
+from costfit_gui.files.tables.opening import read_bytes, read_table, read_text
 from costfit_gui.files.tables.options import DATE_ORDERS, ENCODINGS, Note, Reading, ReadOptions
 from costfit_gui.files.tables.typed import parse_cell, read_block
 
@@ -17,6 +17,7 @@ __all__ = [
     "Reading",
     "parse_cell",
     "read_block",
+    "read_bytes",
     "read_table",
     "read_text",
 ]

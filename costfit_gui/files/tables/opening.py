@@ -34,11 +34,21 @@ def read_table(
         if status.st_size > MAX_BYTES:
             raise UserError(_("It is larger than 2 GB, which is the limit."))
         with path.open("rb") as file:
-            signature = file.read(len(_ZIP))
-            if signature in (_ZIP, _OLE):
-                return _read_workbook(file, signature == _ZIP, options, checkpoint, progress or _ignore)
-            options = replace(options, encoding=options.encoding or encoding_of(file, checkpoint))
-            return _read_lines(file, options, checkpoint, progress or _ignore)
+            return _read_file(file, options, checkpoint, progress or _ignore)
+
+
+def read_bytes(content: bytes, name: str) -> Reading:
+    """A file that is kept inside another."""
+    with _blamed_on(_("“{file}” cannot be read. {cause}"), name):
+        return _read_file(io.BytesIO(content), DETECT, carry_on, _ignore)
+
+
+def _read_file(file: BinaryIO, options: ReadOptions, checkpoint: Checkpoint, progress: Progress) -> Reading:
+    signature = file.read(len(_ZIP))
+    if signature in (_ZIP, _OLE):
+        return _read_workbook(file, signature == _ZIP, options, checkpoint, progress)
+    options = replace(options, encoding=options.encoding or encoding_of(file, checkpoint))
+    return _read_lines(file, options, checkpoint, progress)
 
 
 def read_text(

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any, Generic, TypeVar
 
 from costfit_gui.core.bias_variance.errors import Errors
-from costfit_gui.core.bias_variance.sets import simulate
+from costfit_gui.core.bias_variance.sets import TrainingSets, training_sets
 from costfit_gui.core.bias_variance.sweeps import Sweep, sweep_degrees
 from costfit_gui.core.descent.diagnosis import Verdict, diagnose
 from costfit_gui.core.descent.snapshot import Snapshot, snapshot_at
@@ -18,6 +18,7 @@ from costfit_gui.core.models.fitting import prepare
 from costfit_gui.core.models.problem import Fit, Problem
 from costfit_gui.core.models.typed_function import prepare_function
 from costfit_gui.core.pacing import Checkpoint, carry_on
+from costfit_gui.core.results.results import FitRecord, assess
 from costfit_gui.words.language import UserError, _
 
 FIT: tuple[Workspace, ...] = ("fit",)
@@ -124,8 +125,16 @@ class PageRun:
         return self.problem.names.index(parameter)
 
     @cached_property
+    def record(self) -> FitRecord:
+        return assess(self.regression, self.lab.results, self.lab.threshold, self.checkpoint)[1]
+
+    @cached_property
     def sweep(self) -> Sweep:
-        return sweep_degrees(simulate(self.lab.bias_variance), checkpoint=self.checkpoint)
+        return sweep_degrees(self.training_sets, checkpoint=self.checkpoint)
+
+    @property
+    def training_sets(self) -> TrainingSets:
+        return training_sets(self.lab.bias_variance, self.lab.table, self.lab.model)
 
     @property
     def errors(self) -> Errors:

@@ -8,19 +8,24 @@ import numpy as np
 from costfit_gui.core.bias_variance.expectation import typed_distribution
 from costfit_gui.core.descent.learning_rate import stability_limit
 from costfit_gui.core.models.losses import LogLoss
+from costfit_gui.core.results.choosing import candidates
+from costfit_gui.core.results.results import Rowset
 from costfit_gui.core.sigmoid import log_odds
+from costfit_gui.core.tokens import name_among
 from costfit_gui.lessons.checks.page_run import BIAS_VARIANCE, DESCENT, FIT, NamedCheck, PageRun, register
 from costfit_gui.lessons.format.lesson import Query
 from costfit_gui.words.language import UserError, _
 
 QUANTITIES: dict[str, NamedCheck[Callable[[PageRun, Query], float]]] = {}
-COUNTS = ("steps", "best-degree")
+COUNTS = ("steps", "best-degree", "validated-degree")
 """These must be answered exactly."""
 
 quantity = partial(register, QUANTITIES)
 
 
 def right_number(page_run: PageRun, query: Query) -> float:
+    if query.answer is not None:
+        return query.answer
     if query not in page_run.numbers:
         with np.errstate(all="ignore"):
             page_run.numbers[query] = QUANTITIES[query.check].compute(page_run, query)
@@ -111,6 +116,37 @@ def _log_loss(_scene: PageRun, query: Query) -> float:
     return float(LogLoss().values(np.array(log_odds(query.f)), np.array(query.y)))
 
 
+def _given(value: float | None) -> float:
+    if value is None:
+        raise UserError(_("This page’s results have no such number."))
+    return value
+
+
+@quantity("estimate", FIT, "name")
+@quantity("standard-error", FIT, "name")
+def _estimate(page_run: PageRun, query: Query) -> float:
+    known = {each.symbol: each.estimate for each in (*page_run.record.parameters, *page_run.record.derived)}
+    if (name := name_among(query.name, known)) is None:
+        cause = _("This model has no parameter {name}. It has: {names}.")
+        raise UserError(cause.format(name=query.name, names=", ".join(known)))
+    return _given(known[name].value if query.check == "estimate" else known[name].se)
+
+
+@quantity("training-rmse", FIT)
+@quantity("test-rmse", FIT)
+@quantity("validated-rmse", FIT)
+def _rmse(page_run: PageRun, query: Query) -> float:
+    rows: dict[str, Rowset] = {"training-rmse": "training", "test-rmse": "test"}
+    return _given(page_run.record.scores.get(rows.get(query.check, "cross_validation"), {}).get("rmse"))
+
+
+@quantity("validated-degree", FIT)
+def _validated_degree(page_run: PageRun, _query: Query) -> float:
+    tried = candidates(page_run.regression, page_run.lab.results, "degree", page_run.checkpoint)
+    best = min(tried, key=lambda each: each.validated, default=None)
+    return _given(best.value if best else None)
+
+
 @quantity("expectation", BIAS_VARIANCE)
 def _expectation(page_run: PageRun, _query: Query) -> float:
     spec = page_run.lab.bias_variance
@@ -121,7 +157,7 @@ def _expectation(page_run: PageRun, _query: Query) -> float:
 @quantity("variance", BIAS_VARIANCE)
 @quantity("noise", BIAS_VARIANCE)
 def _part(page_run: PageRun, query: Query) -> float:
-    return page_run.errors.parts[query.check.replace("-", "_")]
+    return _given(page_run.errors.parts.get(query.check.replace("-", "_")))
 
 
 @quantity("expected-error", BIAS_VARIANCE)

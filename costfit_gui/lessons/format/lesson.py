@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from costfit_gui.core.lab.classroom import LessonFile
 from costfit_gui.lessons.format.section import Text
 from costfit_gui.lessons.format.setup import Setup
 from costfit_gui.settings.catalogue import SETTINGS
@@ -21,7 +22,9 @@ class Query:
     f: float = 0.5
     y: float = 1
     name: str = ""
-    """Of a parameter."""
+    """Of a parameter, or of a derived quantity."""
+    answer: float | None = None
+    """The author's own, in place of a check."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,9 +35,17 @@ class Task:
     key: str
     """Where it stands in the file, for error messages."""
     ask: Text
-    hint: Text
+    hints: tuple[Text, ...]
+    """Each more specific than the last."""
     explain: Text
+    working: Text
     setup: Setup
+    points: float
+    is_prediction: bool
+    """It is kept as first made, and earns its points for that."""
+    hides: frozenset[str]
+    """What would give it away, until the student has committed to an answer."""
+    is_from_screen: bool
 
     @property
     def is_checked(self) -> bool:
@@ -52,6 +63,10 @@ class NumberTask(Task):
     tolerance: float | None
     wrong: tuple[tuple[float, Text], ...]
     """Answers that the author expects, each with its hint."""
+
+    @property
+    def is_computed(self) -> bool:
+        return self.query.answer is None
 
 
 @dataclass(frozen=True)
@@ -103,6 +118,9 @@ class Lesson:
     """The languages in which the lesson says so."""
     pages: tuple[Page, ...]
     source: str
+    files: tuple[LessonFile, ...]
+    is_varied: bool
+    """It has numbers that differ by student ID."""
 
     @property
     def tasks(self) -> Iterator[Task]:

@@ -1,10 +1,15 @@
 """One table of a lesson file, read key by key, so that every error names its key and its cause."""
 
 import math
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
+from costfit_gui.core.refusal import Refusal
+from costfit_gui.lessons.format.beside import Fetch, no_file, require_picture
+from costfit_gui.lessons.format.markup import Picture, blocks_of
+from costfit_gui.settings.catalogue import explain
 from costfit_gui.words.language import LANGUAGES, UserError, _, current_language
 
 LONGEST_TEXT = 4000
@@ -28,8 +33,9 @@ def problem_at(key: str, cause: str) -> UserError:
 
 
 class Section:
-    def __init__(self, values: Mapping[str, Any], path: str = "") -> None:
-        self.values, self.path = values, path
+    def __init__(self, values: Mapping[str, Any], path: str = "", file: Fetch = no_file) -> None:
+        """`file` gives the content of a file beside the lesson."""
+        self.values, self.path, self.file = values, path, file
 
     def __contains__(self, key: str) -> bool:
         return key in self.values
@@ -80,13 +86,28 @@ class Section:
             raise self.problem(key, _("“{word}” is unknown.").format(word=word) + " " + _options(word, known))
         return word
 
+    @contextmanager
+    def blamed(self, key: str) -> Iterator[None]:
+        try:
+            yield
+        except (Refusal, UserError) as error:
+            raise self.problem(key, explain(error, "name")) from None
+
+    def _marked_up(self, key: str) -> str:
+        text = self.string(key)
+        with self.blamed(key):
+            for block in blocks_of(text):
+                if isinstance(block, Picture):
+                    require_picture(block.file, self.file)
+        return text
+
     def text(self, key: str) -> Text:
         if not isinstance(self.values.get(key), dict):
-            return Text({"en": self.string(key)})
+            return Text({"en": self._marked_up(key)})
         versions = self.section(key)
         versions.allow(LANGUAGES)
         languages = [language for language in LANGUAGES if language in versions] or ["en"]
-        return Text({language: versions.string(language) for language in languages})
+        return Text({language: versions._marked_up(language) for language in languages})
 
     def optional_text(self, key: str) -> Text:
         return self.text(key) if key in self else Text()
@@ -96,7 +117,7 @@ class Section:
         values = (
             self._get(key, dict, _("It must be a table, such as { key = value }.")) if key in self else {}
         )
-        return Section(values, self.name_of(key))
+        return Section(values, self.name_of(key), self.file)
 
     def entries(self, key: str, fewest: int, most: int) -> "Section":
         """A list, as a section with the keys key[1], key[2], …"""
@@ -105,11 +126,26 @@ class Section:
         if not fewest <= len(values) <= most:
             cause = _("It must have {fewest} to {most} entries.")
             raise self.problem(key, cause.format(fewest=fewest, most=most))
-        return Section({f"{key}[{place}]": value for place, value in enumerate(values, 1)}, self.path)
+        return Section(
+            {f"{key}[{place}]": value for place, value in enumerate(values, 1)}, self.path, self.file
+        )
 
     def sections(self, key: str, fewest: int, most: int) -> list["Section"]:
         entries = self.entries(key, fewest, most)
         return [entries.section(name) for name in entries.values]
+
+    def strings(self, key: str, most: int) -> tuple[str, ...]:
+        """One may stand without its square brackets."""
+        if not isinstance(self.values[key], list):
+            return (self.string(key),)
+        entries = self.entries(key, 1, most)
+        return tuple(map(entries.string, entries.values))
+
+    def texts(self, key: str, most: int) -> tuple[Text, ...]:
+        if not isinstance(self.values.get(key, []), list):
+            return (self.text(key),)
+        entries = self.entries(key, 0, most)
+        return tuple(map(entries.text, entries.values))
 
     def numbers(self, key: str, fewest: int, most: int) -> tuple[float, ...]:
         entries = self.entries(key, fewest, most)

@@ -1,22 +1,29 @@
 """The data and settings that a lesson's page sets up."""
 
-import hashlib
-import unicodedata
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any
+from functools import cache, cached_property
+from typing import Any, get_args
 
+from costfit_gui.core.bias_variance.spec import Against
 from costfit_gui.core.data.table import Column, Table
 from costfit_gui.core.descent.spec import DEFAULT_STEPS, RunSpec
+from costfit_gui.core.lab.columns import with_definitions
 from costfit_gui.core.lab.generate import Recipe, generate
 from costfit_gui.core.lab.lab import Lab, Runs, Workspace, default_model
 from costfit_gui.core.lab.presets import PRESETS
 from costfit_gui.core.models.features import MAX_TERMS
-from costfit_gui.core.refusal import MAX_SEED, Refusal
+from costfit_gui.core.models.fitting import prepare
+from costfit_gui.core.models.typed_function import prepare_function
+from costfit_gui.core.refusal import MAX_SEED
+from costfit_gui.core.results.spec import MAX_DERIVED, Definition
 from costfit_gui.files.examples import EXAMPLES, example_lab
+from costfit_gui.lessons.format.beside import is_table, table_in
 from costfit_gui.lessons.format.section import Section
-from costfit_gui.settings.catalogue import SETTINGS, controls_of, explain, locked_by, named_by
-from costfit_gui.settings.descent import DATA, SWAP
+from costfit_gui.lessons.format.varying import drawn_for, plain_id
+from costfit_gui.settings.catalogue import SETTINGS, controls_of, locked_by, named_by
+from costfit_gui.settings.descent import DATA, MODEL, SWAP, WHERE, X, Y
+from costfit_gui.settings.results import FOLDS, GROUP
 from costfit_gui.settings.setting import (
     Columns,
     Number,
@@ -28,17 +35,28 @@ from costfit_gui.settings.setting import (
     with_values,
 )
 from costfit_gui.settings.simulated import RECIPE
-from costfit_gui.words.language import _
+from costfit_gui.words.derivations.catalogue import TOPICS
+from costfit_gui.words.language import _, current_language
+from costfit_gui.words.runs import comparison_runs
 
 Reader = Callable[[Section, str], Any]
 
 WORKSPACES: dict[str, Workspace] = {"fit": "fit", "function": "function", "bias-variance": "bias_variance"}
-TABS = ("step", "rows", "loss", "classes", "both_costs", "by_hand", "runs", "sweep")
-PANELS: dict[Workspace, tuple[str, ...]] = {
+WORKSPACES |= {"data": "fit", "results": "fit"}
+TABS = ("step", "rows", "why", "loss", "classes", "both_costs", "by_hand", "runs", "sweep")
+PANELS = {
     "fit": ("controls", "table", "fit", "cost", "history", *TABS),
     "function": ("controls", "cost", "history", "step", "runs", "sweep"),
-    "bias_variance": ("controls", "fan", "errors", "predictions", "expectation"),
+    "bias-variance": ("controls", "fan", "errors", "predictions", "expectation", "why"),
+    "data": ("columns", "table", "band"),
+    "results": (
+        *("figure", "parameters", "scores", "predict", "kept_fits"),
+        *("residuals", "trade_off", "roc", "confusion", "choosing"),
+    ),
 }
+HIDDEN = ("run", "cost-value", "slope", "minimum", "limit", "score", "verdict")
+"""Beside whole panels, what a page or a task can keep out of sight."""
+EITHER_OR = ("data", "generate"), ("lock", "lock_all_but")
 CLASS_DATA = "handout"
 MOST_TYPED_ROWS, MOST_TYPED_COLUMNS = 1000, 20
 
@@ -58,20 +76,27 @@ def _reader(setting: Setting) -> Reader:
         case Options(titles):
             return _one_of([name for name in titles if name])
         case Columns(True):
-            return _column_names
+            return lambda section, key: section.strings(key, MAX_TERMS)
     return Section.string
 
 
-def _column_names(section: Section, key: str) -> tuple[str, ...]:
-    if not isinstance(section.values[key], list):
-        return (section.string(key),)
-    entries = section.entries(key, 1, MOST_TYPED_COLUMNS)
-    return tuple(entries.string(name) for name in entries.values)
+def _definitions(section: Section, key: str) -> tuple[Definition, ...]:
+    texts = section.strings(key, MAX_DERIVED)
+    with section.blamed(key):
+        return tuple(map(Definition.of, texts))
 
 
-def _data(section: Section, key: str) -> str | Table:
+def _pair(section: Section, key: str) -> tuple[int, ...]:
+    entries = section.entries(key, 2, 2)
+    return tuple(entries.whole(name, 1, MAX_TERMS + 1) - 1 for name in entries.values)
+
+
+def _data(section: Section, key: str) -> "str | Table | TableFile":
     if not isinstance(section.values[key], dict):
-        return section.word(key, [*EXAMPLES, CLASS_DATA])
+        if not is_table(name := section.string(key)):
+            return section.word(key, [*EXAMPLES, CLASS_DATA])
+        with section.blamed(key):
+            return TableFile(name, table_in(section.file(name), name))
     typed = section.section(key)
     columns = [Column.of_cells(name, typed.numbers(name, 1, MOST_TYPED_ROWS)) for name in typed.values]
     if not 2 <= len(columns) <= MOST_TYPED_COLUMNS or len({len(each.values) for each in columns}) > 1:
@@ -81,47 +106,62 @@ def _data(section: Section, key: str) -> str | Table:
 
 
 def _recipe(section: Section, key: str) -> Recipe:
-    try:
-        return Recipe(**_read(section.section(key), {each.name: _reader(each) for each in RECIPE}))
-    except Refusal as refusal:
-        raise section.problem(key, explain(refusal, "name")) from None
+    values = _read(section.section(key), {each.name: _reader(each) for each in RECIPE})
+    with section.blamed(key):
+        return Recipe(**values)
 
 
+def step_of(section: Section, key: str) -> int | None:
+    """None is the last."""
+    return None if section.values[key] == "end" else section.whole(key, 0, DEFAULT_STEPS)
+
+
+FLAGS = ("log_odds", "squares", "residuals", "best_fit", "compare_losses", "look_ahead", "basins")
 LOOK_KEYS: dict[str, Reader] = {
     "cost_view": _one_of(("curve", "contour", "surface")),
-    "log_odds": Section.flag,
-    "squares": Section.flag,
-    "best_fit": Section.flag,
-    "compare_losses": Section.flag,
-    "look_ahead": Section.flag,
+    "history": _one_of(("cost", "parameters", "step_length")),
+    "derivation": _one_of(TOPICS),
+    "pair": _pair,
+    **dict.fromkeys((*FLAGS, "log_cost", "log_steps", "shows_start"), Section.flag),
+}
+EVERY_LOOK: dict[str, Reader] = {
     "more": Section.flag,
+    "line": lambda section, key: section.whole(key, 1, 20) - 1,
 }
+DATA_KEYS: dict[str, Reader] = {"data": _data, "generate": _recipe, "formulas": _definitions}
 SETUP_SETTINGS = {
-    workspace: {
-        name: each for name, each in settings.items() if each not in (DATA, SWAP) and name != "source"
-    }
-    for workspace, settings in SETTINGS.items()
+    "fit": {name: each for name, each in SETTINGS["fit"].items() if each is not DATA}
+    | {each.name: each for each in (FOLDS, GROUP)},
+    "function": SETTINGS["function"],
+    "bias_variance": SETTINGS["bias_variance"] | {each.name: each for each in (X, Y, SWAP, WHERE, MODEL)},
 }
 
 
-def _keys(workspace: Workspace) -> dict[str, Reader]:
+def _keys(screen: str) -> dict[str, Reader]:
+    workspace = WORKSPACES[screen]
     controls = controls_of(workspace).keys()
     keys: dict[str, Reader] = {
         "workspace": _one_of(WORKSPACES),
-        "panels": lambda section, key: section.words(key, PANELS[workspace], fewest=1),
+        "panels": lambda section, key: section.words(key, PANELS[screen]),
+        "hide": lambda section, key: frozenset(section.words(key, HIDDEN)),
         "lock": lambda section, key: locked_by(section.words(key, controls), workspace),
         "lock_all_but": lambda section, key: named_by(controls - section.words(key, controls), workspace),
+        "at_step": step_of,
+        "play": Section.flag,
     }
-    keys |= {name: _reader(each) for name, each in SETUP_SETTINGS[workspace].items()}
+    keys |= EVERY_LOOK | {name: _reader(each) for name, each in SETUP_SETTINGS[workspace].items()}
     if workspace == "bias_variance":
-        return keys
-    keys |= LOOK_KEYS | {"steps": lambda section, key: section.whole(key, 0, DEFAULT_STEPS)}
+        return keys | DATA_KEYS | {"against": _one_of(get_args(Against)), "marker": Section.number}
+    keys |= LOOK_KEYS | {
+        "compare_alphas": Section.flag,
+        "steps": lambda section, key: section.whole(key, 0, DEFAULT_STEPS),
+    }
     return keys | (
-        {"data": _data, "generate": _recipe} if workspace == "fit" else {"preset": _one_of(PRESETS)}
+        DATA_KEYS | {"derive": _definitions} if workspace == "fit" else {"preset": _one_of(PRESETS)}
     )
 
 
-KEYS = {workspace: _keys(workspace) for workspace in SETTINGS}
+KEYS = {screen: _keys(screen) for screen in WORKSPACES}
 
 
 def _read(section: Section, readers: Mapping[str, Reader]) -> dict[str, Any]:
@@ -130,17 +170,47 @@ def _read(section: Section, readers: Mapping[str, Reader]) -> dict[str, Any]:
 
 
 @dataclass(frozen=True, eq=False)
+class TableFile:
+    name: str
+    table: Table
+
+
+@dataclass(frozen=True, eq=False)
 class Setup:
     settings: Mapping[str, Any] = field(default_factory=dict)
 
     @property
-    def workspace(self) -> Workspace:
-        return WORKSPACES[self.settings.get("workspace", "fit")]
+    def screen(self) -> str:
+        """As the file spells it."""
+        return str(self.settings.get("workspace", "fit"))
 
     @property
-    def panels(self) -> tuple[str, ...]:
-        """Empty if the page leaves them all on show."""
-        return tuple(self.settings.get("panels", ()))
+    def workspace(self) -> Workspace:
+        return WORKSPACES[self.screen]
+
+    @property
+    def panels(self) -> tuple[str, ...] | None:
+        """None leaves them all on show, and with none the page is text alone."""
+        return self.settings.get("panels")
+
+    @property
+    def hidden(self) -> frozenset[str]:
+        return frozenset(self.settings.get("hide", ()))
+
+    @cached_property
+    def subject(self) -> tuple[tuple[str, object], ...]:
+        """Setups with the same subject give the same lab."""
+
+        def known_by(value: Any) -> object:
+            table = value.table if isinstance(value, TableFile) else value
+            if not isinstance(table, Table):
+                return value
+            return table.digest(range(len(table.columns))), tuple(each.label for each in table.columns)
+
+        looks = ("panels", "hide", "lock", "at_step", "play", *LOOK_KEYS, *EVERY_LOOK)
+        return tuple(
+            (key, known_by(value)) for key, value in sorted(self.settings.items()) if key not in looks
+        )
 
     @property
     def locked(self) -> frozenset[str]:
@@ -148,37 +218,44 @@ class Setup:
 
     @property
     def look(self) -> dict[str, Any]:
-        """How a descent's panels open: on the first tab that the page lists, and with its options."""
+        """How the panels open: on the first tab that the page lists, and with its options."""
         return {
-            "tab": next((name for name in self.panels if name in TABS), TABS[0]),
-            **self._picked(LOOK_KEYS),
+            "tab": next((name for name in self.panels or () if name in TABS), TABS[0]),
+            "shows_start": True,
+            **self._picked(LOOK_KEYS | EVERY_LOOK),
         }
 
     @property
+    def _has_table(self) -> bool:
+        return self.workspace == "fit" or self.settings.get("source") == "table"
+
+    @property
     def uses_class_data(self) -> bool:
-        return self.workspace == "fit" and self.settings.get("data", CLASS_DATA) == CLASS_DATA
+        return self._has_table and self.settings.get("data", CLASS_DATA) == CLASS_DATA
 
     def updated_from(self, section: Section) -> "Setup":
         """These settings with the section's on top. Another workspace starts afresh."""
         if not section.values:
             return self
-        workspace = (
-            WORKSPACES[section.word("workspace", WORKSPACES)] if "workspace" in section else self.workspace
-        )
-        changes = _read(section, KEYS[workspace])
-        for key, other_way in (("data", "generate"), ("lock", "lock_all_but")):
+        screen = section.word("workspace", WORKSPACES) if "workspace" in section else self.screen
+        changes = _read(section, KEYS[screen])
+        for key, other_way in EITHER_OR:
             if key in changes and other_way in changes:
                 cause = _("Give either “{one}” or “{other}”, not both.")
                 raise section.problem(other_way, cause.format(one=key, other=other_way))
             if other_way in changes:
                 changes[key] = changes.pop(other_way)
-        return Setup({**(self.settings if workspace == self.workspace else {}), **changes})
+        kept = {
+            key: value for key, value in self.settings.items() if key != "panels" or screen == self.screen
+        }
+        return Setup((kept if WORKSPACES[screen] == self.workspace else {}) | changes)
 
     def lab(self, student_id: str, class_data: Callable[[], Lab]) -> Lab:
         """The same lab for the same student, whatever they have done since."""
-        lab = (
-            self._fit_lab(student_id, class_data) if self.workspace == "fit" else example_lab("three-points")
-        )
+        lab = self._fit_lab(student_id, class_data) if self._has_table else _example("three-points")
+        lab = with_definitions(lab, self.settings.get("formulas", ()))
+        lab = lab.with_results(derived=self.settings.get("derive", ()))
+        lab = lab.with_study(**self._picked({"against": None, "marker": None}))
         if self.workspace == "function":
             function, run = PRESETS[self.settings.get("preset", "parabola")]
             run = RunSpec(steps=run.steps) if "formula" in self.settings else run
@@ -187,16 +264,19 @@ class Setup:
         values = with_columns_found(
             lab, {settings[name]: value for name, value in self._picked(settings).items()}
         )
-        return with_formulas_read(with_values(lab, values), values)
+        lab = with_formulas_read(with_values(lab, values), values)
+        return with_comparison(lab, self.workspace) if self.settings.get("compare_alphas") else lab
 
     def _fit_lab(self, student_id: str, class_data: Callable[[], Lab]) -> Lab:
         match self.settings.get("data", CLASS_DATA):
             case Table() as table:
                 lab = Lab(table, _("The lesson’s data"), model=replace(default_model(table), scaled=False))
+            case TableFile(name, table):
+                lab = Lab(table, name, model=default_model(table))
             case Recipe() as recipe:
                 lab = generated_lab(recipe, student_id)
             case name:
-                lab = class_data() if name == CLASS_DATA else example_lab(name)
+                lab = class_data() if name == CLASS_DATA else _example(name)
         # A task may ask about the last step, so a page's run is as long on any data.
         return Lab(lab.table, lab.title, lab.credit, lab.model, fit_runs=Runs(RunSpec(steps=DEFAULT_STEPS)))
 
@@ -204,15 +284,23 @@ class Setup:
         return {key: value for key, value in self.settings.items() if key in keys}
 
 
-def plain_id(student_id: str) -> str:
-    """An ID is the same whatever its letter case, spaces, hyphens or full-width digits."""
-    return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", student_id).casefold()))
+def _example(name: str) -> Lab:
+    return _example_in(name, current_language())
+
+
+@cache
+def _example_in(name: str, _language: str) -> Lab:
+    return example_lab(name)
+
+
+def with_comparison(lab: Lab, workspace: Workspace) -> Lab:
+    problem = prepare(lab.table, lab.model) if workspace == "fit" else prepare_function(lab.function)
+    return lab.with_kept(workspace, tuple(comparison_runs(problem, lab.runs(workspace).current)))
 
 
 def generated_lab(recipe: Recipe, student_id: str) -> Lab:
     """Each ID gets numbers of its own, which are the same on every computer."""
-    if identity := plain_id(student_id):
-        digest = hashlib.sha256(f"{recipe.seed}:{identity}".encode()).digest()
-        recipe = replace(recipe, seed=int.from_bytes(digest[:8]) % (MAX_SEED + 1))
+    if plain_id(student_id):
+        recipe = replace(recipe, seed=drawn_for(student_id, recipe.seed) % (MAX_SEED + 1))
     table, model = generate(recipe)
     return Lab(table, _("Your generated data"), model=model)

@@ -33,5 +33,7 @@ class StudyPanel(LivePanel):
     def refresh(self) -> None:
         spec, study = self.session.lab.bias_variance, self.explorer.study
         zooms = [tuple(vars(limits).values()) for limits in self.session.view_limits.values()]
-        if self.has_changed("study", study, self.explorer.position, spec.marker, spec.against, zooms):
+        if self.has_changed(
+            "study", study, self.explorer.position, spec.marker, spec.against, zooms, self.explorer.options
+        ):
             self.draw(study) if study else self.clear()

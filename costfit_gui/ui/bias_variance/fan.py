@@ -42,7 +42,7 @@ class FanPanel(StudyPanel):
 
     def draw(self, study: Study) -> None:
         fan, c, number = study.fan, colours(), self.explorer.position
-        if study is not self._drawn:
+        if self.has_changed("fits", study) or self._drawn is None:
             x, y = _axes(study)
             old = self.plot.natural_axes[1]
             self.plot.set_axes(

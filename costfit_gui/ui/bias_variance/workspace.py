@@ -18,6 +18,7 @@ from costfit_gui.ui.bias_variance.base import StudyPanel
 from costfit_gui.ui.bias_variance.errors import ErrorsPanel
 from costfit_gui.ui.bias_variance.expectation import ListPanel, PredictionsPanel
 from costfit_gui.ui.bias_variance.fan import FanPanel
+from costfit_gui.ui.bias_variance.why import SplitPanel
 from costfit_gui.ui.forms.form import Form
 from costfit_gui.ui.forms.panel import SettingsPanel
 from costfit_gui.ui.transport import Transport
@@ -61,14 +62,25 @@ def _settings_panel(session: Session, note: MethodNote) -> SettingsPanel:
     return panel
 
 
+def sets_transport(session: Session, *extras: QPushButton) -> Transport:
+    explorer = session.explorer
+
+    def position() -> str:
+        text = _("training set {number} of {count}") if explorer.study else ""
+        return text.format(number=f"{explorer.position + 1:,}", count=f"{explorer.playback.steps + 1:,}")
+
+    purpose = _("Show one training set after another")
+    return Transport(session, explorer, purpose, position, partial(study_status, session), *extras)
+
+
 class BiasVarianceWorkspace(WorkspaceView):
     def __init__(self, session: Session, send_to_fit: Callable[[], None]) -> None:
-        super().__init__(session)
+        super().__init__(session, "bias_variance")
         explorer, self.method = session.explorer, MethodNote(session)
         settings, fan, errors = map(
             Card, (_settings_panel(session, self.method), FanPanel(session), ErrorsPanel(session))
         )
-        expectation = Card(PredictionsPanel(session), ListPanel(session))
+        expectation = Card(PredictionsPanel(session), ListPanel(session), SplitPanel(session))
         middle = self.split("bias_variance_middle", (fan, 54), (expectation, 46), vertical=True)
         self.send = QPushButton(_("Send to Fit"))
         describe(self.send, _("Send to Fit"), _("Descend on this model in the Fit workspace"))
@@ -76,14 +88,9 @@ class BiasVarianceWorkspace(WorkspaceView):
 
         explorer.state_changed.connect(self._offer_sending)
 
-        def position() -> str:
-            text = _("training set {number} of {count}") if explorer.study else ""
-            return text.format(number=f"{explorer.position + 1:,}", count=f"{explorer.playback.steps + 1:,}")
-
-        purpose, status = _("Show one training set after another"), partial(study_status, session)
         self.lay_out(
             self.split("bias_variance_columns", (settings, 19), (middle, 40), (errors, 41)),
-            Transport(session, explorer, purpose, position, status, self.send),
+            sets_transport(session, self.send),
         )
 
     @Slot()

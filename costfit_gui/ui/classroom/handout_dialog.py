@@ -2,7 +2,7 @@
 
 import secrets
 from collections.abc import Iterable
-from pathlib import Path
+from functools import partial
 
 from PySide6.QtCore import Qt, Slot
 from PySide6.QtWidgets import (
@@ -15,6 +15,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from costfit_gui.core.lab.classroom import Counting
 from costfit_gui.core.lab.generate import TRUTHS, Kind, Recipe
 from costfit_gui.core.lab.lab import Lab
 from costfit_gui.core.refusal import MAX_SEED, Refusal
@@ -23,13 +24,14 @@ from costfit_gui.lessons.course import bundled_lessons
 from costfit_gui.lessons.format.lesson import Lesson
 from costfit_gui.lessons.handouts import make_handout
 from costfit_gui.lessons.reading import read_lesson
+from costfit_gui.lessons.records import COUNTING_TITLES
 from costfit_gui.settings.catalogue import controls_of, explain
 from costfit_gui.state.jobs import Job
 from costfit_gui.state.session import Notice
 from costfit_gui.state.tutor import Tutor
 from costfit_gui.ui.theme import colours
 from costfit_gui.ui.widgets.basic import column, describe, label, row, tool_button
-from costfit_gui.ui.widgets.dialogs import ask_open_path, ask_save_path
+from costfit_gui.ui.widgets.dialogs import ask_lesson_path, ask_save_path
 from costfit_gui.ui.widgets.fields import DropDown, NumberField
 from costfit_gui.words.language import UserError, _
 
@@ -58,10 +60,6 @@ class CheckList(QListWidget):
         return [key for key, item in self.entries().items() if item.checkState() == Qt.CheckState.Checked]
 
 
-def ask_lesson_path(parent: QWidget) -> Path | None:
-    return ask_open_path(parent, _("Open a lesson file"), _("Lesson") + " (*.toml)")
-
-
 class HandoutDialog(QDialog):
     manual_page = "instructors"
 
@@ -71,6 +69,7 @@ class HandoutDialog(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._session, self._job = tutor.session, Job(self)
         self._lessons: dict[str, Lesson] = {each.id: each for each in (*bundled_lessons(), *tutor.lessons)}
+        self._counting: Counting = "falling"
 
         self.title = QLineEdit(maxLength=100, placeholderText=_("Week 3: gradient descent"))
         describe(self.title, _("Title"), _("Students see it above the list of lessons"))
@@ -93,6 +92,21 @@ class HandoutDialog(QDialog):
         self._form.addRow(label(_("Title")), self.title)
         self._form.addRow(label(_("Data")), self.data)
         self._form.addRow(label(_("Rows")), self._recipe_fields)
+        self.share, self.counting = (
+            NumberField(),
+            DropDown([(name, _(title)) for name, title in COUNTING_TITLES.items()]),
+        )
+        describe(
+            self.share,
+            _("Share of the rows"),
+            _("Below 100%, each student ID gets its own choice of that many of your rows"),
+        )
+        describe(self.counting, _("Tries"), _("The marks always show the first-try score too"))
+        self.share.setText("100%")
+        self.counting.show_value(self._counting)
+        self.counting.edited.connect(partial(setattr, self, "_counting"))
+        self._form.addRow(label(_("Share of the rows")), self.share)
+        self._form.addRow(label(_("Tries")), self.counting)
         self.data.edited.connect(self._choose_data)
         self._choose_data(None)
 
@@ -124,6 +138,7 @@ class HandoutDialog(QDialog):
     def _choose_data(self, kind: Kind | None) -> None:
         self._kind = kind
         self._form.setRowVisible(self._recipe_fields, kind is not None)
+        self._form.setRowVisible(self.share, kind is None)
 
     def _add_file(self) -> None:
         if path := ask_lesson_path(self):
@@ -145,7 +160,9 @@ class HandoutDialog(QDialog):
     @Slot()
     def _save(self) -> None:
         try:
-            recipe = self._recipe()
+            recipe, share, counting = self._recipe(), self.share.parse(self.share.text()), self._counting
+            if not 0.1 <= share <= 1:
+                raise UserError(_("The share of the rows must be between 10% and 100%."))
         except (Refusal, UserError) as error:
             self.problem.setText(explain(error))
             return
@@ -154,7 +171,9 @@ class HandoutDialog(QDialog):
         self.problem.clear()
         self.save.setEnabled(False)
         self._job.start(
-            lambda worker: make_handout(lab, title, lessons, locked, recipe, worker.checkpoint),
+            lambda worker: make_handout(
+                lab, title, lessons, locked, recipe, worker.checkpoint, row_share=share, counting=counting
+            ),
             self._write,
             failed=self._refuse,
         )

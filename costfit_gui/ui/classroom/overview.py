@@ -38,7 +38,7 @@ class Overview(QWidget):
             start.setStyleSheet("text-align: left; padding: 3px")
             start.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
             describe(start, str(lesson.title))
-            start.clicked.connect(partial(lambda lesson, _checked=False: tutor.start(lesson), lesson))
+            start.clicked.connect(partial(self._start, number - 1))
             self.starts[lesson.id], self._counts[lesson] = start, label(role="muted")
             describe(self._counts[lesson], _("Tasks answered"))
             rows.append(row(start, self._counts[lesson], grow=start))
@@ -51,9 +51,9 @@ class Overview(QWidget):
                 )
             )
         )
-        notes = [note] if handout and handout.recipe else []
+        notes = [note] if handout else []
         sheet = column(form, *notes, rule(), column(*rows, spacing=0), None, spacing=8)
-        sheet.setContentsMargins(0, 4, 4, 0)
+        sheet.setContentsMargins(4, 4, 4, 0)
         area = scrolling(sheet)
         area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
 
@@ -75,6 +75,10 @@ class Overview(QWidget):
     def retire(self) -> None:
         for field in (self.name, self.student_id):
             field.blockSignals(True)
+
+    def _start(self, place: int, _checked: bool = False) -> None:
+        """The lesson as it is now, since its numbers follow the ID."""
+        self._tutor.start(self._tutor.lessons[place])
 
     def _change_id(self, student_id: str) -> None:
         reopened = reopened_by(student_id, self._tutor.classroom)
@@ -98,4 +102,5 @@ class Overview(QWidget):
         self.name.show_value(classroom.student_name)
         self.student_id.show_value(classroom.student_id)
         for lesson, count in self._counts.items():
-            count.setText(f"{answered_count(lesson, classroom)}/{len(list(lesson.tasks))}")
+            total = len(list(lesson.tasks))
+            count.setText(f"{answered_count(lesson, classroom)}/{total}" if total else "")

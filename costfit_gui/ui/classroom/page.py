@@ -1,11 +1,11 @@
 """The open page of a lesson."""
 
 from PySide6.QtCore import Qt, QTimer, Slot
-from PySide6.QtWidgets import QFrame, QPushButton, QWidget
+from PySide6.QtWidgets import QFrame, QPushButton, QScrollArea, QWidget
 
 from costfit_gui.lessons.format.lesson import Lesson, Page
 from costfit_gui.state.tutor import Tutor
-from costfit_gui.ui.classroom.prose import Prose
+from costfit_gui.ui.classroom.prose import Passage
 from costfit_gui.ui.classroom.tasks import task_view
 from costfit_gui.ui.theme import colours
 from costfit_gui.ui.widgets.basic import (
@@ -15,10 +15,20 @@ from costfit_gui.ui.widgets.basic import (
     label,
     restyle,
     row,
-    scrolling,
     tool_button,
 )
 from costfit_gui.words.language import _, current_language
+
+# The style's own outlines vanish on a dark card, and a button with no text shows no focus.
+STYLE = """
+QPlainTextEdit {{ background: {c.card}; border: 1px solid {c.border}; border-radius: 4px; }}
+QPlainTextEdit:focus {{ border-color: {c.model}; }}
+QScrollArea {{ border: 1px solid transparent; border-radius: 4px; }}
+QScrollArea:focus {{ border-color: {c.model}; }}
+QRadioButton::indicator {{ width: 12px; height: 12px; border: 2px solid {c.muted}; border-radius: 8px; }}
+QRadioButton::indicator:checked {{ background: {c.model}; border-color: {c.model}; }}
+QRadioButton::indicator:focus {{ border-color: {c.text}; }}
+"""
 
 
 def heading(text: str) -> QWidget:
@@ -36,23 +46,49 @@ def rule() -> QFrame:
     return line
 
 
+class PageBody(QScrollArea):
+    """The title, the text and the tasks."""
+
+    def __init__(self, tutor: Tutor, lesson: Lesson, page: Page) -> None:
+        super().__init__(widgetResizable=True)
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self._tutor, self.tasks = tutor, [task_view(tutor, lesson, task) for task in page.tasks]
+        parts: list[QWidget] = [heading(str(page.title)), Passage(str(page.text), lesson.files)]
+        for view in self.tasks:
+            parts += [rule(), view]
+        if page is lesson.pages[0] and current_language() in lesson.translated_by_model:
+            parts.append(label(_("This lesson is model-translated."), "muted", wrap=True))
+        sheet = QWidget()
+        sheet.setProperty("role", "sheet")
+        sheet.setLayout(layout := column(*parts, None, spacing=10))
+        layout.setContentsMargins(4, 2, 4, 2)  # Clear of the outline that shows the focus.
+        self.setWidget(sheet)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setAccessibleName(str(page.title))
+        self.setStyleSheet(STYLE.format(c=colours()))
+        # A static single shot would hold on to this page for good, if it is turned before the shot fires.
+        self._after_layout = QTimer(self, singleShot=True)
+        self._after_layout.timeout.connect(self._keep_feedback_in_sight)
+        tutor.changed.connect(self._after_layout.start)
+
+    def retire(self) -> None:
+        """From here on it must neither show nor save the answers of another page."""
+        for view in self.tasks:
+            view.is_retired = True
+
+    @Slot()
+    def _keep_feedback_in_sight(self) -> None:
+        for view in self.tasks:
+            if view.isAncestorOf(self.focusWidget()) and view.feedback.isVisible():
+                self.ensureWidgetVisible(view.feedback, 0, 8)
+
+
 class PageView(QWidget):
     def __init__(self, tutor: Tutor, lesson: Lesson, page: Page) -> None:
         super().__init__()
-        self._tutor, number = tutor, lesson.pages.index(page)
-        self.tasks = [task_view(tutor, task) for task in page.tasks]
-        parts: list[QWidget] = [heading(str(page.title)), Prose(str(page.text))]
-        for view in self.tasks:
-            parts += [rule(), view]
-        if number == 0 and current_language() in lesson.translated_by_model:
-            parts.append(label(_("This lesson is model-translated."), "muted", wrap=True))
-        sheet = column(*parts, None, spacing=10)
-        sheet.setContentsMargins(0, 0, 4, 0)
-        self.area = scrolling(sheet)
-        self.area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.area.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.area.setAccessibleName(str(page.title))
-
+        number, self.area = lesson.pages.index(page), PageBody(tutor, lesson, page)
+        self.tasks, self.retire = self.area.tasks, self.area.retire
         title = LiveLabel("muted")
         title.show_text(str(lesson.title))
         place = label(f"{number + 1}/{len(lesson.pages)}", "muted")
@@ -71,28 +107,13 @@ class PageView(QWidget):
             lambda: tutor.show_overview() if is_last else tutor.turn_to(lesson, number + 1)
         )
         top, bottom = row(title, place, self.leave, grow=title), row(self.back, self.reset, None, self.next)
+        top.setContentsMargins(5, 0, 0, 0)
         self.setLayout(column(top, self.area, bottom, grow=self.area))
         self.setFocusProxy(self.area)
-        # A static single shot would hold on to this page for good, if it is turned before the shot fires.
-        self._after_layout = QTimer(self, singleShot=True)
-        self._after_layout.timeout.connect(self._keep_feedback_in_sight)
         tutor.changed.connect(self._refresh)
         self._refresh()
-
-    def retire(self) -> None:
-        """From here on it must neither show nor save the answers of another page."""
-        for view in self.tasks:
-            self._tutor.changed.disconnect(view.refresh)
-            view.is_retired = True
 
     @Slot()
     def _refresh(self) -> None:
         is_done = all(view.is_done for view in self.tasks if view.task.is_checked)
         restyle(self.next, "role", "primary" if is_done else "")
-        self._after_layout.start()
-
-    @Slot()
-    def _keep_feedback_in_sight(self) -> None:
-        for view in self.tasks:
-            if view.isAncestorOf(self.focusWidget()) and view.feedback.isVisible():
-                self.area.ensureWidgetVisible(view.feedback, 0, 8)

@@ -1,5 +1,7 @@
 """A task on a lesson's page: its question, the place for the answer, and what the check said."""
 
+from dataclasses import replace
+
 from PySide6.QtCore import Qt, Slot
 from PySide6.QtGui import QFocusEvent, QMouseEvent
 from PySide6.QtWidgets import (
@@ -15,32 +17,47 @@ from PySide6.QtWidgets import (
 
 from costfit_gui.core.lab.classroom import Answer
 from costfit_gui.lessons.checks.goals import evidence_in
-from costfit_gui.lessons.format.lesson import ChoiceTask, GoalTask, NumberTask, Task
+from costfit_gui.lessons.format.lesson import ChoiceTask, GoalTask, Lesson, NumberTask, Task
 from costfit_gui.lessons.format.markup import plain_text
-from costfit_gui.lessons.marking import answer_text
+from costfit_gui.lessons.marking import NOT_A_NUMBER, answer_text, number_in
+from costfit_gui.lessons.records import Record
+from costfit_gui.lessons.solutions import TRIES_BEFORE_SOLUTION, hint_after
 from costfit_gui.state.document import Document
 from costfit_gui.state.tutor import Tutor
-from costfit_gui.ui.classroom.prose import Prose
-from costfit_gui.ui.widgets.basic import column, describe, label, restyle, row
+from costfit_gui.ui.classroom.prose import Passage, Prose
+from costfit_gui.ui.widgets.basic import column, describe, label, restyle, row, tool_button
+from costfit_gui.words.formulas import Line
 from costfit_gui.words.language import _
 
 
 class TaskView(QWidget):
-    """An answer is saved as soon as it is given. Its mark waits for Check, so that one can predict first."""
+    """An answer is saved as soon as it is given. It becomes a try, and is marked, only on Check."""
 
-    def __init__(self, tutor: Tutor, task: Task) -> None:
+    def __init__(self, tutor: Tutor, lesson: Lesson, task: Task) -> None:
         super().__init__()
-        self.tutor, self.task, self.is_retired = tutor, task, False
-        self.question = plain_text(str(task.ask))
-        self._checked = tutor.answer_to(task)
-        self.check = QPushButton(_("Check"), autoDefault=True)
-        describe(self.check, _("Check"), _("Check your answer. You can try as often as you like."))
+        self.tutor, self.task, self.is_retired, self._files = tutor, task, False, lesson.files
+        self.question, self._awaits_run = plain_text(str(task.ask)), False
+        self.check = QPushButton(_("Commit") if task.is_prediction else _("Check"), autoDefault=True)
+        tip = _("A prediction is kept as you first make it, and earns its point either way.")
+        describe(
+            self.check,
+            self.check.text(),
+            tip if task.is_prediction else _("Check your answer. Every try is kept."),
+        )
         self.check.clicked.connect(self.submit)
-        self.feedback, self.remark = QFrame(), Prose()
-        self.feedback.setLayout(inner := column(self.remark))
+        self.show_solution = tool_button(
+            _("Show the worked solution"),
+            _("The task then earns no points."),
+            lambda: tutor.check(task, is_solution=True),
+        )
+        self.feedback, self.remark, self.solution = QFrame(), Passage(), Passage()
+        self.feedback.setLayout(inner := column(self.remark, row(self.show_solution, None), self.solution))
         inner.setContentsMargins(8, 5, 8, 5)
-        self.setLayout(column(Prose(str(task.ask)), self.build(), self.feedback, spacing=5))
+        self.setLayout(column(Passage(str(task.ask), lesson.files), self.build(), self.feedback, spacing=5))
+        self.feedback.hide()
         tutor.changed.connect(self.refresh)
+        for runner in tutor.session.runners.values():
+            runner.state_changed.connect(self._follow_run)
         self.refresh()
 
     def build(self) -> QLayout:
@@ -55,32 +72,66 @@ class TaskView(QWidget):
 
     @Slot()
     def submit(self) -> None:
-        self._checked = self.tutor.answer_to(self.task)
-        self.tutor.changed.emit()
+        self._awaits_run = self.task.is_prediction and "run" in self.task.hides
+        self.tutor.check(self.task)
 
     @property
     def is_done(self) -> bool:
         return not self.feedback.isHidden() and self.feedback.property("kind") == "good"
 
+    @property
+    def is_closed(self) -> bool:
+        return self.task.is_prediction and self.tutor.is_committed(self.task)
+
+    def say(self, kind: str, text: str) -> None:
+        self.remark.show_text(text, self._files)
+        restyle(self.feedback, "kind", kind)
+        self.feedback.setVisible(bool(text))
+
     @Slot()
     def refresh(self) -> None:
-        answer, mark = self.tutor.answer_to(self.task), self.tutor.mark_of(self.task)
-        self.show_answer(answer)
-        explanation = str(self.task.explain)
-        kind, text = "info", ""
-        if mark is None:
-            text = _("Checking…")
-        elif mark.grade == "right":
-            kind, text = "good", f"**{_('Right.')}** {explanation}"
-        elif mark.grade == "wrong":
-            kind, text = "warning", f"**{_('Not yet.')}** {mark.hint}"
-        elif mark.grade == "unmarkable":
-            kind, text = "error", f"**{_('This cannot be checked.')}** {mark.hint}"
-        elif mark.grade == "written":
-            text = explanation
-        self.remark.show_text(text)
-        restyle(self.feedback, "kind", kind)
-        self.feedback.setVisible(bool(text) and (answer == self._checked or not self.task.is_checked))
+        if self.is_retired:
+            return
+        self.show_answer(self.tutor.answer_to(self.task))
+        if (record := self.tutor.record_of(self.task)) is None:
+            return
+        solution = self.tutor.solution_of(self.task)
+        is_stuck = record.wrong_count >= TRIES_BEFORE_SOLUTION and record.mark.grade == "wrong"
+        self.show_solution.setVisible(is_stuck and solution is None)
+        self.solution.setVisible(solution is not None)
+        if solution:
+            answer = (
+                [Line(_("The answer: {answer}").format(answer=solution.answer), "note")]
+                if solution.answer
+                else []
+            )
+            self.solution.show_text(str(self.task.working), self._files, [*solution.lines, *answer])
+        self.say(*(self._remark_on(record) if record.is_checked or not self.task.is_checked else ("", "")))
+
+    def _remark_on(self, record: Record) -> tuple[str, str]:
+        task, mark, explanation = self.task, record.mark, f"\n\n{self.task.explain}"
+        if mark.grade == "unmarkable":
+            return "error", f"**{_('This cannot be checked.')}** {mark.hint}"
+        if mark.grade in ("blank", "written"):
+            return "info", str(task.explain) * (mark.grade == "written")
+        if self._awaits_run:
+            return "info", f"**{_('Your prediction is kept.')}** {_('Now press [[Run]], and see.')}"
+        if task.is_prediction:
+            lead = _("As you predicted.") if mark.grade == "right" else _("It turns out otherwise.")
+            hint = (
+                "" if mark.grade == "right" else hint_after(1, task, replace(mark, slip="", right=None), "")
+            )
+            return "good", f"**{lead}** {hint}{explanation}"
+        if mark.grade == "right":
+            return "good", f"**{_('Right.')}**{explanation}"
+        hint = hint_after(len(record.tries), task, mark, record.answer.text if record.answer else "")
+        return "warning", f"**{_('Not yet.')}** {hint}"
+
+    @Slot()
+    def _follow_run(self) -> None:
+        if self._awaits_run and (runner := self.tutor.session.runner) and runner.has_seen_end:
+            self._awaits_run = False
+            self.refresh()
 
 
 class NumberView(TaskView):
@@ -95,15 +146,23 @@ class NumberView(TaskView):
         text = answer.text if answer else ""
         if not self.field.isModified() and text != self.field.text():
             self.field.setText(text)
+        self.field.setReadOnly(self.is_closed)
+        self.check.setEnabled(not self.is_closed)
 
     @Slot()
     def submit(self) -> None:
-        self._save_typing()
-        super().submit()
+        """A slip of the fingers is no try."""
+        if number_in(self.field.text()) is None:
+            self.say("warning", _(NOT_A_NUMBER))
+        else:
+            self._save_typing()
+            super().submit()
 
     @Slot()
     def _save_typing(self) -> None:
-        if self.field.isModified():
+        if self.field.isModified() and not (
+            self.field.text().strip() and number_in(self.field.text()) is None
+        ):
             self.field.setModified(False)
             self.save(self.field.text())
 
@@ -138,8 +197,9 @@ class ChoiceView(TaskView):
         self.options.setExclusive(False)  # Or undoing the first choice could not clear it.
         for button in self.options.buttons():
             button.setChecked(answer is not None and answer.text == str(self.options.id(button)))
+            button.setEnabled(not self.is_closed)
         self.options.setExclusive(True)
-        self.check.setEnabled(answer is not None)
+        self.check.setEnabled(answer is not None and not self.is_closed)
 
 
 class GoalView(TaskView):
@@ -178,7 +238,9 @@ class _Essay(QPlainTextEdit):
 class TextView(TaskView):
     def build(self) -> QLayout:
         self.field = _Essay(self.tutor.session.document)
-        describe(self.field, self.question, _("Your words are saved as you type. They are not scored."))
+        describe(
+            self.field, self.question, _("Your words are saved as you type. Your instructor reads them.")
+        )
         self.field.textChanged.connect(self._save_typing)
         return column(self.field)
 
@@ -193,6 +255,6 @@ class TextView(TaskView):
             self.save(self.field.toPlainText())
 
 
-def task_view(tutor: Tutor, task: Task) -> TaskView:
+def task_view(tutor: Tutor, lesson: Lesson, task: Task) -> TaskView:
     views: dict[type, type[TaskView]] = {NumberTask: NumberView, ChoiceTask: ChoiceView, GoalTask: GoalView}
-    return views.get(type(task), TextView)(tutor, task)
+    return views.get(type(task), TextView)(tutor, lesson, task)

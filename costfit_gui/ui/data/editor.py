@@ -8,7 +8,7 @@ import numpy as np
 from PySide6.QtCore import Slot
 from PySide6.QtWidgets import QLineEdit, QPushButton, QWidget
 
-from costfit_gui.core.data.table import Column, first_rows
+from costfit_gui.core.data.table import Column, taken
 from costfit_gui.core.digits import shown
 from costfit_gui.core.lab.choices import with_new_input, with_new_target
 from costfit_gui.core.lab.columns import with_formula_column
@@ -111,7 +111,7 @@ class ColumnEditor(Panel):
             field.setEnabled(not self.session.is_locked(DATA))
 
     def _preview(self) -> tuple[str, bool]:
-        table, index = first_rows(self.session.lab.table, PREVIEWED_ROWS), self._changed
+        table, index = taken(self.session.lab.table, slice(PREVIEWED_ROWS)), self._changed
         try:
             new = with_formula_column(replace(self.session.lab, table=table), self._definition, index)
         except Refusal as refusal:

@@ -17,7 +17,7 @@ from costfit_gui.ui.workspace import StatusLine, WorkspaceView
 
 class DataWorkspace(WorkspaceView):
     def __init__(self, session: Session, paste_table: Callable[[], None]) -> None:
-        super().__init__(session)
+        super().__init__(session, "data")
         self.table = TablePanel(session, paste_table)
         self.editor = ColumnEditor(session, self.table.view)
         self._editor_card = Card(self.editor)

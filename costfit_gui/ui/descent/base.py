@@ -1,7 +1,8 @@
 """What the panels of a descent share."""
 
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
+from typing import Any, ClassVar
 
 import numpy as np
 from PySide6.QtGui import QResizeEvent
@@ -9,12 +10,14 @@ from PySide6.QtWidgets import QMenu
 
 from costfit_gui.core.arrays import Indices
 from costfit_gui.core.lab.kept import KeptRun, landmark_steps
+from costfit_gui.core.lab.lab import Lab
 from costfit_gui.state.runner import Frame, Runner
 from costfit_gui.state.session import Session
 from costfit_gui.ui.contained import contained
 from costfit_gui.ui.drawing.strokes import Dash
 from costfit_gui.ui.live_panel import LivePanel
 from costfit_gui.ui.theme import colours
+from costfit_gui.ui.widgets.cards import Tab
 from costfit_gui.words.language import _
 
 KEPT_DASHES: tuple[Dash, ...] = ("solid", "dash", "dashdot", "dot")
@@ -22,10 +25,26 @@ KEPT_DASHES: tuple[Dash, ...] = ("solid", "dash", "dashdot", "dot")
 
 class DescentPanel(LivePanel):
     manual_page = "explain"
+    heading: ClassVar[str]
+    purpose: ClassVar[str] = ""
 
-    def __init__(self, session: Session, runner: Runner, title: str, purpose: str = "") -> None:
-        super().__init__(session, runner.workspace, runner.frame_changed, title, purpose)
+    def __init__(self, session: Session, runner: Runner) -> None:
+        purpose = self.purpose and _(self.purpose)
+        super().__init__(session, runner.workspace, runner.frame_changed, _(self.heading), purpose)
         self.runner = runner
+
+    @classmethod
+    def suits(cls, lab: Lab) -> bool:
+        return True
+
+    @classmethod
+    def tab(cls, session: Session, *arguments: Any, group: str = "", part: str = "") -> Tab:
+        """The panel is made from the arguments when its tab is first opened."""
+        make, applies = partial(cls, session, *arguments), lambda: cls.suits(session.lab)
+        return Tab(cls.name, _(cls.heading), _(cls.purpose), make, applies, group, part)
+
+    def applies(self) -> bool:
+        return self.suits(self.session.lab)
 
     def draw(self, frame: Frame) -> None:
         raise NotImplementedError

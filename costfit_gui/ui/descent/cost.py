@@ -14,26 +14,27 @@ from costfit_gui.state.landscape import Landscape, Region
 from costfit_gui.state.ranges import padded
 from costfit_gui.state.runner import Frame, Runner
 from costfit_gui.state.session import Session
-from costfit_gui.ui.descent.base import DescentPanel, overlays
+from costfit_gui.ui.descent.base import DescentPanel, overlays, steps_to_draw
 from costfit_gui.ui.descent.cost_views import CostCurve, CostMap, CostSurface, CostView, parameter_axes
 from costfit_gui.ui.drawing.axis import Axis
-from costfit_gui.ui.drawing.contours import basin_map, contour_map
+from costfit_gui.ui.drawing.contours import ContourMap, basin_map
 from costfit_gui.ui.drawing.plot import Pointer
 from costfit_gui.ui.drawing.sketch import Sketch
 from costfit_gui.ui.drawing.surface import SCREEN_AXES, Camera, surface_sketch
 from costfit_gui.ui.widgets.basic import LiveLabel, column, describe
 from costfit_gui.ui.widgets.fields import DropDown, Segments
-from costfit_gui.words.language import _
+from costfit_gui.words.language import N_, _
 
 ARROWS = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, 1), Qt.Key.Key_Down: (0, -1)}
 
 
 class CostPanel(DescentPanel):
     name = "cost"
+    heading = N_("Cost")
     manual_page = "fit"
 
     def __init__(self, session: Session, runner: Runner) -> None:
-        super().__init__(session, runner, _("Cost"))
+        super().__init__(session, runner)
         self.plot, self.hint = self.new_plot(_("The cost over the parameters")), LiveLabel("muted")
         self.kind = Segments(
             [
@@ -51,6 +52,7 @@ class CostPanel(DescentPanel):
         self.setLayout(column(self.plot, self.hint, grow=self.plot, spacing=1))
         self.landscape = Landscape(self)
         self.view: CostView | None = None
+        self._map: ContourMap | None = None
         self._start, self._last_pixel = SETTINGS[runner.workspace]["start"], QPointF()
         self.landscape.changed.connect(self.redraw)
         self.kind.edited.connect(lambda chosen: runner.set_options(cost_view=chosen))
@@ -88,10 +90,27 @@ class CostPanel(DescentPanel):
             self.view = self._draw_backdrop(region, kind, grid, basins)
         if self.view is None:
             return
-        if self.has_changed("overlay", self.view, frame.problem, overlays(frame), self.runner.trails):
-            self.plot.set_overlay(self.view.other_runs(frame, self.runner))
+        if self.has_changed("overlay", self.view, frame.trace, overlays(frame), self.runner.trails):
+            self.plot.set_overlay(
+                self._labels(frame, self.view).then(self.view.other_runs(frame, self.runner))
+            )
         self.plot.set_live(self.view.live(frame, self.runner))
         self.hint.show_text(self._hint(frame, kind))
+
+    def _labels(self, frame: Frame, view: CostView) -> Sketch:
+        if not (self._map and isinstance(view, CostMap)):
+            return Sketch()
+        kept = (
+            run.path_on(frame.problem)
+            for run in (*self.runner.trails, *(each.run for each in overlays(frame)))
+        )
+        own = frame.trace.thetas[steps_to_draw(frame.trace.steps)]
+        own = own if frame.trace.steps else np.array([own[0], frame.snapshot.next_state[0]])
+        metrics, rect = self.plot.legend.fontMetrics(), self.plot.view.rect
+        size = (metrics.horizontalAdvance("000000") + 8) / rect.width(), metrics.height() / rect.height()
+        return self._map.labels(
+            [view.places(path, path[:, 0]) for path in (own, *kept) if path is not None], size
+        )
 
     def _show_tools(self, names: tuple[str, ...], kind: str, free: list[int]) -> None:
         self.kind.show_value(kind)
@@ -140,7 +159,8 @@ class CostPanel(DescentPanel):
             self.plot.set_live(Sketch())
             view = None
         elif grid:
-            sketch.then(contour_map(grid, shaded=basins is None))
+            self._map = ContourMap(grid, shaded=basins is None)
+            sketch.then(self._map.sketch)
         elif kind == "contour":
             return view  # The last map stays until the new one comes, which avoids a flicker.
         self.plot.set_backdrop(sketch)

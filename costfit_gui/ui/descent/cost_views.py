@@ -93,7 +93,7 @@ class CostView:
             sketch.note(_("This step is out of view"), colour)
         sketch.dots(x[:DOTTED_STEPS], y[:DOTTED_STEPS], colour, 5)
         sketch.dots(x[0], y[0], c.start, 10, "square", label=_("start"))
-        if not runner.options.hide_curve:
+        if not runner.options.hides("minimum"):
             minimum = problem.nearest_optimum(trace.thetas[0]) if problem.optimum else None
             if minimum is None and frame.verdict and frame.verdict.convergence and runner.has_seen_end:
                 minimum = frame.verdict.convergence.minimum
@@ -112,8 +112,9 @@ class CostView:
                     "star",
                     label=label,
                 )
-            if runner.options.look_ahead or runner.has_run:
-                self.draw_step(sketch, frame)
+        options = runner.options
+        if (options.look_ahead or runner.has_run) and not (options.hide_curve or options.hides("slope")):
+            self.draw_step(sketch, frame)
         sketch.dots(x[-1], y[-1], colour, 9)
         return sketch
 
@@ -142,7 +143,8 @@ class CostCurve(CostView):
             reach = np.array([-0.16, 0.16]) * (high - low)
             with np.errstate(all="ignore"):
                 heights = snapshot.cost + cost.gradient(here) * reach
-            sketch.line(here + reach, heights, c.start, 1.5, "dash", _("tangent"))
+            if not runner.options.hides("slope"):
+                sketch.line(here + reach, heights, c.start, 1.5, "dash", _("tangent"))
         return sketch.then(super().live(frame, runner))
 
 

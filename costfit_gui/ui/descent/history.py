@@ -1,5 +1,7 @@
 """J per iteration, or the parameters, or the length of each step."""
 
+from dataclasses import replace
+
 import numpy as np
 from PySide6.QtCore import Slot
 from PySide6.QtWidgets import QMenu
@@ -7,6 +9,7 @@ from PySide6.QtWidgets import QMenu
 from costfit_gui.core.arrays import Floats, Indices
 from costfit_gui.core.digits import shown
 from costfit_gui.core.lab.kept import KeptRun
+from costfit_gui.state.player import ViewOptions
 from costfit_gui.state.runner import Frame, Runner
 from costfit_gui.state.session import Session
 from costfit_gui.ui.descent.base import (
@@ -17,23 +20,24 @@ from costfit_gui.ui.descent.base import (
     run_label,
     steps_to_draw,
 )
-from costfit_gui.ui.descent.history_axes import RUNAWAY, step_axis, value_axis
+from costfit_gui.ui.descent.history_axes import RUNAWAY, readable_scales, step_axis, value_axis
 from costfit_gui.ui.drawing.plot import Pointer
 from costfit_gui.ui.drawing.sketch import Sketch
 from costfit_gui.ui.theme import colours
 from costfit_gui.ui.widgets.basic import LiveLabel, column
 from costfit_gui.ui.widgets.fields import CheckBox, Segments
-from costfit_gui.words.language import _
+from costfit_gui.words.language import N_, _
 
 MOST_PARAMETERS = 6
 
 
 class HistoryPanel(DescentPanel):
     name = "history"
+    heading = N_("Per iteration")
     manual_page = "fit"
 
     def __init__(self, session: Session, runner: Runner) -> None:
-        super().__init__(session, runner, _("Per iteration"))
+        super().__init__(session, runner)
         self.plot, self.readout = self.new_plot(_("J per iteration")), LiveLabel("title")
         self.quantity = Segments(
             [
@@ -47,6 +51,7 @@ class HistoryPanel(DescentPanel):
         self.tools, self.printed = [self.quantity, self.log], [self.readout, self.plot]
         self.setLayout(column(self.readout, self.plot, grow=self.plot, spacing=1))
         self._hovered: float | None = None
+        self._options = runner.options
         self._test: tuple[Indices, Floats] = np.empty(0, np.intp), np.empty(0)
         self._others: list[tuple[Indices, Floats]] = []
         self._whole: Floats = np.empty(0)
@@ -56,17 +61,23 @@ class HistoryPanel(DescentPanel):
         self.plot.clicked.connect(self._seek)
 
     def fill_menu(self, menu: QMenu) -> None:
-        self.add_switch(menu, _("Logarithmic step axis"), "log_steps")
+        steps = menu.addAction(_("Logarithmic step axis"))
+        steps.setCheckable(True)
+        steps.setChecked(bool(self._options.log_steps))
+        steps.toggled.connect(lambda checked: self.runner.set_options(log_steps=checked))
+        menu.addAction(
+            _("Let the run choose the scales"), lambda: self.runner.set_options(log_cost=None, log_steps=None)
+        )
 
     def clear(self) -> None:
         self.readout.show_text("")
         self.plot.clear(_("step"), _("cost J"))
 
     def draw(self, frame: Frame) -> None:
-        options, snapshot, c = self.runner.options, frame.snapshot, colours()
+        options, snapshot, c = self._with_scales(frame), frame.snapshot, colours()
         self.quantity.show_value(options.history)
         self.quantity.buttons["parameters"].setText(_("Parameters") if frame.problem.is_equation else "w, b")
-        self.log.show_value(options.log_cost)
+        self.log.show_value(bool(options.log_cost))
         self.log.setEnabled(options.history != "parameters")
         steps = steps_to_draw(snapshot.step)
         series = self._series(frame, steps)
@@ -104,7 +115,29 @@ class HistoryPanel(DescentPanel):
         text = f"J = {shown(snapshot.cost)}"
         if snapshot.test_cost is not None:
             text += "    " + _("test J = {value}").format(value=shown(snapshot.test_cost))
-        self.readout.show_text(text)
+        self.readout.show_text("" if options.hides("cost-value") else text)
+
+    def _with_scales(self, frame: Frame) -> ViewOptions:
+        """They are chosen from the whole run, so they hold still while it plays."""
+        options, trace = self.runner.options, frame.trace
+        if self.has_changed("scales", trace, options, frame.kept):
+            steps = steps_to_draw(trace.steps)
+            curves = [(steps, np.max(np.abs(list(self._series(frame, steps).values())), axis=0))]
+            others = (
+                self._kept_series(each.run) for each in overlays(frame) if each.run.status == "converged"
+            )
+            longest = max([*curves, *filter(None, others)], key=lambda curve: curve[0].max(initial=0))
+            log_cost, log_steps = readable_scales(*longest)
+            log_cost &= options.history != "parameters"
+            log_steps |= len(frame.kept) > 1 and longest[0][-1] > 30 * min(
+                max(each.steps[-1], 1) for each in frame.kept
+            )
+            self._options = replace(
+                options,
+                log_cost=log_cost if options.log_cost is None else options.log_cost,
+                log_steps=log_steps if options.log_steps is None else options.log_steps,
+            )
+        return self._options
 
     def _draw_other_runs(self, frame: Frame) -> None:
         sketch, self._others = Sketch(), []
@@ -118,11 +151,11 @@ class HistoryPanel(DescentPanel):
 
     def _across(self, steps: Indices) -> Floats:
         """A log axis has no place for step 0, so that is drawn at its left edge."""
-        return np.maximum(steps, 0.5 if self.runner.options.log_steps else 0.0)
+        return np.maximum(steps, 0.5 if self._options.log_steps else 0.0)
 
     def _floor(self, frame: Frame) -> float | None:
         options, optimum = self.runner.options, frame.problem.optimum
-        if optimum is None or options.history != "cost" or options.hide_curve:
+        if optimum is None or options.history != "cost" or options.hides("minimum"):
             return None
         return optimum.cost if optimum.cost > frame.problem.zero_cost else 0.0
 
@@ -177,7 +210,7 @@ class HistoryPanel(DescentPanel):
         return self._whole
 
     def _draw_hover(self, sketch: Sketch, frame: Frame) -> None:
-        if self._hovered is None or self.is_still:
+        if self._hovered is None or self.is_still or self.runner.options.hides("cost-value"):
             return
         step = np.array([min(max(round(self._hovered), 0), frame.snapshot.step)])
         series = self._series(frame, step)

@@ -12,6 +12,23 @@ from costfit_gui.ui.drawing.axis import Axis
 from costfit_gui.words.language import _
 
 RUNAWAY = ("diverged", "no_minimum")
+FEW_STEPS, WIDE_ENOUGH = 6, 0.4
+
+
+@np.errstate(all="ignore")
+def readable_scales(steps: Indices, values: Floats) -> tuple[bool, bool]:
+    """Whether the values and the steps are logarithmic: the plainest scales on which the curve is no L."""
+    merits = {}
+    is_positive = values.min() >= 0 and values.max() > 4 * values.min()
+    for log_values, log_steps in ((False, False), (True, False), (False, True), (True, True)):
+        if (is_positive or not log_values) and (steps[-1] > 30 or not log_steps):
+            x = np.log(np.maximum(steps, 0.5)) if log_steps else steps
+            y = np.log(np.maximum(values, 1e-24 * values.max())) if log_values else values
+            # The share of the width over which the curve covers the middle of its height.
+            moved = np.abs(y - y[0]) / np.ptp(y)
+            low, high = (x[np.argmax(moved >= share * moved.max())] for share in (0.05, 0.95))
+            merits[log_values, log_steps] = min(np.nan_to_num((high - low) / np.ptp(x)), WIDE_ENOUGH)
+    return max(merits, key=merits.__getitem__) if steps[-1] >= FEW_STEPS else (False, False)
 
 
 def step_axis(frame: Frame, options: ViewOptions, others: list[tuple[Indices, Floats]]) -> Axis:
@@ -21,7 +38,9 @@ def step_axis(frame: Frame, options: ViewOptions, others: list[tuple[Indices, Fl
         end = min(end, frame.trace.steps)
     end = max(end, 10)
     if options.log_steps:
-        return Axis(_("step"), 0.47, end * 1.1, is_log=True, is_whole=True)
+        return Axis(
+            _("{axis} (log scale)").format(axis=_("step")), 0.47, end * 1.1, is_log=True, is_whole=True
+        )
     return Axis(_("step"), -0.015 * end, 1.02 * end, is_whole=True)
 
 
@@ -41,7 +60,12 @@ def value_axis(
         low, high = np.log10([max(values[values > 0].min(), min(values.max() * 1e-24, 1e-24)), values.max()])
         low, high = (math.floor(low), math.ceil(high)) if high - low > 2 else padded([low, high])
         margin = 0.03 * (high - low)
-        return Axis(label, 10.0 ** (low - margin), 10.0 ** min(high + margin, 305), is_log=True)
+        return Axis(
+            _("{axis} (log scale)").format(axis=label),
+            10.0 ** (low - margin),
+            10.0 ** min(high + margin, 305),
+            is_log=True,
+        )
     low, high = float(values.min(initial=0)), float(values.max(initial=0))
     if not frame.is_at_end and (frame.verdict is None or frame.verdict.status in RUNAWAY):
         low, high = -round_up(-low) if low else 0, round_up(high) if high else 0

@@ -14,15 +14,17 @@ from costfit_gui.ui.theme import small_font
 from costfit_gui.ui.widgets.basic import column, describe, label, plain_tip
 from costfit_gui.ui.widgets.fields import NumberField
 from costfit_gui.ui.widgets.flow import Flow
-from costfit_gui.words.language import _
+from costfit_gui.words.language import N_, _
 from costfit_gui.words.runs import STATUS_NAMES
 
 
 class RunsPanel(DescentPanel):
     name = "runs"
+    heading = N_("Runs")
+    purpose = N_("Keep runs and compare them")
 
     def __init__(self, session: Session, runner: Runner, keeper: Keeper) -> None:
-        super().__init__(session, runner, _("Runs"), _("Keep runs and compare them"))
+        super().__init__(session, runner)
         self.keeper = keeper
         self.keep, self.compare, self.remove = (
             QPushButton(text) for text in (_("Keep run"), _("Compare α"), _("Remove"))

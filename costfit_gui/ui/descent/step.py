@@ -5,24 +5,27 @@ from costfit_gui.state.session import Session
 from costfit_gui.ui.descent.base import DescentPanel
 from costfit_gui.ui.drawing.typeset import FormulaView
 from costfit_gui.ui.widgets.basic import column, scrolling
-from costfit_gui.words.language import _
+from costfit_gui.words.language import N_
 from costfit_gui.words.worked_step import worked_step
 
 
 class StepPanel(DescentPanel):
     name = "step"
+    heading = N_("This step")
+    purpose = N_("The cost, the derivatives and the update, worked out")
 
     def __init__(self, session: Session, runner: Runner) -> None:
-        super().__init__(
-            session, runner, _("This step"), _("The cost, the derivatives and the update, worked out")
-        )
+        super().__init__(session, runner)
         self.formulas = FormulaView()
         self.formulas.setAccessibleName(self.title)
         self.printed = [self.formulas]
-        self.setLayout(column(scrolling(column(self.formulas, None))))
+        self._area = scrolling(column(self.formulas, None))
+        self.setLayout(column(self._area))
 
     def draw(self, frame: Frame) -> None:
         self.formulas.set_lines(worked_step(frame.snapshot, self.runner.pair))
+        if self.has_changed("room", self.size(), len(self.formulas.lines)):
+            self.formulas.fit_into(self._area.size() * 0.9, self.formulas.lines)
 
     def clear(self) -> None:
         self.formulas.set_lines([])

@@ -16,14 +16,16 @@ from costfit_gui.ui.drawing.plot import Pointer
 from costfit_gui.ui.drawing.sketch import Sketch
 from costfit_gui.ui.theme import colours
 from costfit_gui.ui.widgets.basic import LiveLabel, column
-from costfit_gui.words.language import _
+from costfit_gui.words.language import N_, _
 
 
 class SweepPanel(DescentPanel):
     name = "sweep"
+    heading = N_("Sweep")
+    purpose = N_("The steps needed for each α")
 
     def __init__(self, session: Session, runner: Runner) -> None:
-        super().__init__(session, runner, _("Sweep"), _("The steps needed for each α"))
+        super().__init__(session, runner)
         self.plot, self.hint = self.new_plot(), LiveLabel("muted")
         self.sweep = AlphaSweep(self)
         self.sweep.changed.connect(self.redraw)
@@ -44,7 +46,7 @@ class SweepPanel(DescentPanel):
 
     def draw(self, frame: Frame) -> None:
         self.sweep.follow(frame)
-        if self.has_changed("backdrop", self.points):
+        if self.has_changed("backdrop", self.points, self.runner.options):
             self._draw_points(frame)
         if self.has_changed("live", frame.trace.update.alpha, bool(self.points)):
             live = Sketch()
@@ -86,7 +88,9 @@ class SweepPanel(DescentPanel):
             )
         if is_wild.any():
             sketch.dots(alphas[is_wild], most, c.error, 7, "triangle", label=_("unstable"))
-        if limit := stability_limit(frame.problem, frame.trace.run):
+        if (limit := stability_limit(frame.problem, frame.trace.run)) and not self.runner.options.hides(
+            "limit"
+        ):
             label = _("limit {value}") if limit.is_exact else _("safe up to {value}")
             sketch.rule(c.error, x=limit.alpha, width=1.5, label=label.format(value=shown(limit.alpha)))
         across = Axis(_("learning rate α"), alphas[-1] / 850, alphas[-1] * 1.25, is_log=True)

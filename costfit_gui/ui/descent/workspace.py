@@ -8,7 +8,6 @@ from costfit_gui.state.keeping import Keeper
 from costfit_gui.state.runner import Runner
 from costfit_gui.state.session import Session
 from costfit_gui.state.statuses import run_status
-from costfit_gui.ui.descent.base import DescentPanel
 from costfit_gui.ui.descent.cost import CostPanel
 from costfit_gui.ui.descent.history import HistoryPanel
 from costfit_gui.ui.descent.runs import RunsPanel
@@ -16,7 +15,7 @@ from costfit_gui.ui.descent.step import StepPanel
 from costfit_gui.ui.descent.sweep import SweepPanel
 from costfit_gui.ui.forms.panel import SettingsPanel
 from costfit_gui.ui.transport import Transport
-from costfit_gui.ui.widgets.cards import Card
+from costfit_gui.ui.widgets.cards import Card, Tab
 from costfit_gui.ui.workspace import WorkspaceView
 from costfit_gui.words.language import _
 
@@ -24,10 +23,8 @@ from costfit_gui.words.language import _
 class Tabs(Card):
     """The open tab is one of the runner's view options, so that a lesson can choose it."""
 
-    def __init__(self, session: Session, runner: Runner, keeper: Keeper, *own: DescentPanel) -> None:
-        super().__init__(
-            StepPanel(session, runner), *own, RunsPanel(session, runner, keeper), SweepPanel(session, runner)
-        )
+    def __init__(self, session: Session, runner: Runner, *others: Tab) -> None:
+        super().__init__(StepPanel(session, runner), *others, group=_("This step"), part=_("Working"))
         self._runner, self._name = runner, ""
         runner.frame_changed.connect(self._follow)
         self._follow()
@@ -43,6 +40,10 @@ class Tabs(Card):
             self.show_panel(self._name)
 
 
+def experiment_tabs(session: Session, runner: Runner, keeper: Keeper, group: str = "") -> list[Tab]:
+    return [RunsPanel.tab(session, runner, keeper, group=group), SweepPanel.tab(session, runner, group=group)]
+
+
 def run_transport(session: Session, runner: Runner) -> Transport:
     def position() -> str:
         text = _("step {step} of {total}") if runner.has_run else _("step {step}")
@@ -54,13 +55,16 @@ def run_transport(session: Session, runner: Runner) -> Transport:
 
 class FunctionWorkspace(WorkspaceView):
     def __init__(self, session: Session, keeper: Keeper) -> None:
-        super().__init__(session)
+        super().__init__(session, "function")
         runner = session.runners["function"]
         settings, cost, history = (
             Card(kind(session, runner)) for kind in (SettingsPanel, CostPanel, HistoryPanel)
         )
         right = self.split(
-            "function_right", (history, 50), (Tabs(session, runner, keeper), 50), vertical=True
+            "function_right",
+            (history, 50),
+            (Tabs(session, runner, *experiment_tabs(session, runner, keeper)), 50),
+            vertical=True,
         )
         self.lay_out(
             self.split("function_columns", (settings, 22), (cost, 44), (right, 34)),

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QApplication, QDialog, QListWidget, QTextBrowser, 
 
 from costfit_gui.state.session import Screen
 from costfit_gui.ui.widgets.basic import describe, row
-from costfit_gui.words.language import N_, RESOURCES, _
+from costfit_gui.words.language import N_, RESOURCES, _, current_language
 
 MANUAL = RESOURCES / "manual"
 PAGES = {
@@ -25,6 +25,7 @@ PAGES = {
     "lessons": N_("Lessons"),
     "lab-plan": N_("A 90-minute lab"),
     "instructors": N_("Handouts and marking"),
+    "presenting": N_("Lecturing, and pages by pointing"),
     "writing-lessons": N_("Writing lessons"),
     "mathematics": N_("The mathematics"),
     "command-line": N_("The command line"),
@@ -75,7 +76,9 @@ class Manual(QDialog):
 
     @Slot(int)
     def _show_row(self, number: int) -> None:
-        self.page.setSource(QUrl.fromLocalFile(MANUAL / f"{list(PAGES)[number]}.md"))
+        name = f"{list(PAGES)[number]}.md"
+        translated = MANUAL / current_language() / name
+        self.page.setSource(QUrl.fromLocalFile(translated if translated.exists() else MANUAL / name))
 
     @Slot(QUrl)
     def _follow(self, link: QUrl) -> None:

@@ -2,7 +2,7 @@
 
 import numpy as np
 from contourpy import LineType, contour_generator
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 from PySide6.QtGui import QColor
 
 from costfit_gui.core.arrays import Floats, Indices
@@ -14,6 +14,8 @@ from costfit_gui.ui.drawing.strokes import wash
 from costfit_gui.ui.theme import colours, faded
 from costfit_gui.words.language import _
 
+Complexes = NDArray[np.complex128]
+
 
 def contour_line(grid: Grid, level: float) -> tuple[Floats, Floats]:
     """x and y, with NaN between the separate pieces."""
@@ -23,26 +25,56 @@ def contour_line(grid: Grid, level: float) -> tuple[Floats, Floats]:
     return x, y
 
 
-def contour_map(grid: Grid, *, shaded: bool = True) -> Sketch:
-    """Rings of equal J, with the values of a few, shaded more deeply where J is low."""
-    sketch, c, levels = Sketch(), colours(), contour_levels(grid)
-    ends = (grid.across[0], grid.across[-1]), (grid.up[0], grid.up[-1])
-    if shaded and len(levels) > 1:
-        depth = np.interp(grid.values, levels, np.linspace(1, 0, len(levels)))
-        sketch.image(wash(c.model, 0.24 * depth**1.5), *ends)
-    labels, labelled = Sketch(), [0j]
-    for rank, level in enumerate(levels):
-        x, y = contour_line(grid, level)
-        sketch.line(x, y, faded(c.muted, 0.45), 1)
-        across, up = (2 * (v - low) / (high - low) - 1 for v, (low, high) in zip((x, y), ends, strict=True))
-        # Each label goes as far to the upper right as its ring reaches, clear of the middle and the others.
-        is_clear = np.abs(np.subtract.outer(across + 1j * up, labelled)).min(axis=1) > 0.35
-        reach = np.where(is_clear & (np.maximum(np.abs(across), np.abs(up)) < 0.88), across + up, -np.inf)
-        if rank % 3 == 1 and np.isfinite(reach).any():
-            place = np.argmax(reach)
-            labelled.append(across[place] + 1j * up[place])
-            labels.text(x[place], y[place], shown(level), c.muted, (0.5, 0.5))
-    return sketch.then(labels)
+class ContourMap:
+    """Rings of equal J, shaded more deeply where J is low."""
+
+    def __init__(self, grid: Grid, *, shaded: bool = True) -> None:
+        self.sketch, c, levels = Sketch(), colours(), contour_levels(grid)
+        self._ends = (grid.across[0], grid.across[-1]), (grid.up[0], grid.up[-1])
+        if shaded and len(levels) > 1:
+            depth = np.interp(grid.values, levels, np.linspace(1, 0, len(levels)))
+            self.sketch.image(wash(c.model, 0.24 * depth**1.5), *self._ends)
+        self._rings = [(float(level), *contour_line(grid, level)) for level in levels]
+        for _level, x, y in self._rings:
+            self.sketch.line(x, y, faded(c.muted, 0.45), 1)
+
+    def _placed(self, x: Floats, y: Floats) -> Complexes:
+        """From −1 to 1 on each axis."""
+        across, up = (
+            2 * (v - low) / (high - low) - 1 for v, (low, high) in zip((x, y), self._ends, strict=True)
+        )
+        places: Complexes = across.clip(-9, 9) + 1j * up.clip(-9, 9)
+        return places
+
+    @np.errstate(all="ignore")
+    def labels(self, paths: list[tuple[Floats, Floats]], size: tuple[float, float]) -> Sketch:
+        """The values of a few rings, clear of the paths. `size` is a label's share of each axis."""
+        sketch, labelled, taken = (
+            Sketch(),
+            [0j],
+            np.concatenate([_along(self._placed(*path)) for path in paths]),
+        )
+        for level, x, y in self._rings[1::3]:
+            places = self._placed(x, y)
+            gaps = np.subtract.outer(places, taken)
+            is_clear = (np.abs(np.subtract.outer(places, labelled)).min(axis=1) > 0.35) & (
+                np.maximum(np.abs(places.real), np.abs(places.imag)) < 0.88
+            )
+            is_clear &= ~((np.abs(gaps.real) < size[0] + 0.04) & (np.abs(gaps.imag) < size[1] + 0.04)).any(
+                axis=1
+            )
+            if is_clear.any():  # It goes as far to the upper right as its ring reaches.
+                place = np.argmax(np.where(is_clear, places.real + places.imag, -np.inf))
+                labelled.append(places[place])
+                sketch.text(x[place], y[place], shown(level), colours().muted, (0.5, 0.5))
+        return sketch
+
+
+def _along(path: Complexes) -> Complexes:
+    """Places close together along a path, and none twice."""
+    lengths = np.nancumsum(np.abs(np.diff(path, prepend=path[0])))
+    places = np.interp(np.linspace(0, lengths[-1], 1 + min(int(lengths[-1] * 30), 3000)), lengths, path)
+    return np.unique((places * 25).round()) / 25
 
 
 def basin_map(basins: Indices, x_range: ArrayLike, y_range: ArrayLike) -> Sketch:

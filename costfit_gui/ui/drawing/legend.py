@@ -74,5 +74,5 @@ def _swatch(key: Key) -> Sketch:
     elif key.style == "arrow":
         sketch.arrow(0, 0.5, 1, 0.5, colour)
     elif key.style != "none":
-        sketch.dots(0.5, 0.5, colour, 10 if key.style == "star" else 8, key.style)  # type: ignore[arg-type]
+        sketch.dots(0.5, 0.5, colour, 10 if key.style == "star" else 8, key.style, hollow=key.is_hollow)  # type: ignore[arg-type]
     return sketch

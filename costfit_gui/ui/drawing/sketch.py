@@ -28,7 +28,7 @@ from costfit_gui.ui.drawing.strokes import (
 from costfit_gui.ui.drawing.viewport import Viewport
 from costfit_gui.ui.theme import colours, faded
 
-Shape = Literal["circle", "triangle", "square", "diamond", "star", "ring"]
+Shape = Literal["circle", "triangle", "square", "diamond", "star", "ring", "cross"]
 
 MOST_DOTS = 5000
 
@@ -40,6 +40,7 @@ class Key:
     text: str
     colour: int
     style: str
+    is_hollow: bool = False
 
 
 def _floats(*arrays: ArrayLike) -> list[Floats]:
@@ -70,9 +71,9 @@ class Sketch:
         self.has_image |= other.has_image
         return self
 
-    def key(self, label: str, colour: Colour, style: str) -> None:
+    def key(self, label: str, colour: Colour, style: str, *, hollow: bool = False) -> None:
         if label:
-            self.keys.append(Key(label, QColor(colour).rgba(), style))
+            self.keys.append(Key(label, QColor(colour).rgba(), style, hollow))
 
     def line(
         self,
@@ -178,7 +179,7 @@ class Sketch:
                 painter.drawPixmap(QPointF(left, top), pixmap)
 
         self.marks.append(mark)
-        self.key(label, colour, "ring" if hollow else shape)
+        self.key(label, colour, shape, hollow=hollow)
 
     def area(
         self, x: ArrayLike, y: ArrayLike, fill: Colour, outline: Colour | None = None, label: str = ""

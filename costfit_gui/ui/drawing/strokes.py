@@ -59,7 +59,7 @@ def paint_shapes(
     is_hollow: bool,
     card: str,
 ) -> None:
-    is_hollow, radius = is_hollow or shape == "ring", size / 2
+    is_hollow, radius = is_hollow or shape in ("ring", "cross"), size / 2
     rim = pen(card, 0.7) if size > 5.5 else QPen(Qt.PenStyle.NoPen)
     painter.setPen(pen(colour, 1.6) if is_hollow else rim)
     painter.setBrush(Qt.BrushStyle.NoBrush if is_hollow else colour)
@@ -68,7 +68,10 @@ def paint_shapes(
     radii = 1.3 * radius * np.resize([1, 0.45 if shape == "star" else 1], corners)
     outline = polygon(radii * np.sin(angles), -radii * np.cos(angles)) if corners else None
     for place in places:
-        if outline:
+        if shape == "cross":
+            for arm in (radius * (0.8 + 0.8j), radius * (0.8 - 0.8j)):
+                painter.drawLine(*(QPointF(end.real, end.imag) for end in (place - arm, place + arm)))
+        elif outline:
             painter.drawPolygon(outline.translated(place.real, place.imag))
         else:
             painter.drawEllipse(QPointF(place.real, place.imag), radius, radius)

@@ -1,143 +1,206 @@
 """Formulas with stacked fractions and italic symbols. `words.formulas` describes the notation."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import lru_cache
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cache, lru_cache
 
-from PySide6.QtCore import QLineF, QPointF, QRectF, QSize, Qt
+from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from costfit_gui.ui.contained import contained
-from costfit_gui.ui.theme import colours
-from costfit_gui.words.formulas import Line
+from costfit_gui.ui.drawing.strokes import pen
+from costfit_gui.ui.theme import colours, tint
+from costfit_gui.words.formulas import Line, Part, Parts, parsed
 
-PIECE = re.compile(r"\{(.*?)\|(.*?)\}|~(.*?)~|\^\[(.*?)\]|([^{~^]+|\^)")
+HAT = "\u0302"
 # A letter on its own is a variable; "ln", "tmp" and the e of 1e−7 are not.
-VARIABLE = re.compile(r"((?<![A-Za-z0-9_])[A-Za-zαβελ](?![A-Za-z])|(?<=[0-9])m|Σ)")
+VARIABLE = re.compile(r"((?<![A-Za-z0-9_])[A-Za-zα-ω][\u0302\u0304]?(?![A-Za-z])|(?<=[0-9])m|[ΣΠ])")
 BREAK_BEFORE = re.compile(r"(?= [=+] )")
+AXIS = 0.27
+"""How far above the baseline a fraction's rule lies, in line heights."""
+
+Style = tuple[bool, float]
+"""Whether it is italic, and its size."""
 
 
 @dataclass(frozen=True)
 class _Box:
-    """Texts as (x, rise, font style, text) and rules as (x, rise, width), from the start of the baseline."""
+    """Everything is measured from the start of the baseline, with y downwards."""
 
     width: float
-    texts: tuple[tuple[float, float, str, str], ...] = ()
-    rules: tuple[tuple[float, float, float], ...] = ()
+    top: float = 0
+    bottom: float = 0
+    texts: tuple[tuple[QPointF, Style, str], ...] = ()
+    rules: tuple[QLineF, ...] = ()
+    marks: tuple[QRectF, ...] = ()
 
-    def moved(self, x: float, rise: float = 0) -> "_Box":
-        texts = tuple((left + x, up + rise, style, text) for left, up, style, text in self.texts)
+    def moved(self, x: float, y: float = 0) -> "_Box":
         return _Box(
-            self.width + x, texts, tuple((left + x, up + rise, width) for left, up, width in self.rules)
+            self.width + x,
+            self.top + y,
+            self.bottom + y,
+            tuple((place + QPointF(x, y), *rest) for place, *rest in self.texts),  # type: ignore[misc]
+            tuple(rule.translated(x, y) for rule in self.rules),
+            tuple(mark.translated(x, y) for mark in self.marks),
         )
 
     def over(self, other: "_Box") -> "_Box":
-        return _Box(max(self.width, other.width), self.texts + other.texts, self.rules + other.rules)
+        ends = max(self.width, other.width), min(self.top, other.top), max(self.bottom, other.bottom)
+        return _Box(*ends, self.texts + other.texts, self.rules + other.rules, self.marks + other.marks)
 
     def then(self, other: "_Box") -> "_Box":
         return self.over(other.moved(self.width))
 
+    def ruled(self, *points: tuple[float, float]) -> "_Box":
+        rules = (QLineF(*points[index - 1], *points[index]) for index in range(1, len(points)))
+        return replace(self, rules=(*self.rules, *rules))
+
 
 class Typesetter:
-    def __init__(self, font: QFont) -> None:
-        font = QFont(font)
-        font.setPointSizeF(1.08 * font.pointSizeF())
-        self._fonts = {style: QFont(font) for style in ("upright", "italic", "big", "small", "heading")}
-        self._fonts["italic"].setItalic(True)
-        for style, scale in (("big", 1.3), ("small", 0.75), ("heading", 0.87)):
-            self._fonts[style].setPointSizeF(font.pointSizeF() * scale)
-        self._metrics = {style: QFontMetricsF(each) for style, each in self._fonts.items()}
-        self._em = self._metrics["upright"].height()
+    def __init__(self, font: QFont, scale: float = 1) -> None:
+        self._base, self._scale = QFont(font), 1.08 * scale
+        self._font = cache(self._font_of)
+        self.em = self._font((False, 1))[1].height()
         self._box = lru_cache(maxsize=256)(self._lay_out)
 
-    def _run(self, text: str, style: str | None = None) -> _Box:
-        box = _Box(0)
-        for index, part in enumerate([text] if style else VARIABLE.split(text)):
-            if part:
-                kind = style or ("big" if part == "Σ" else "italic" if index % 2 else "upright")
-                rise = -0.1 * self._em * (kind == "big")
-                box = box.then(_Box(self._metrics[kind].horizontalAdvance(part), ((0, rise, kind, part),)))
+    def _font_of(self, style: Style) -> tuple[QFont, QFontMetricsF]:
+        font = QFont(self._base)
+        font.setItalic(style[0])
+        font.setPointSizeF(font.pointSizeF() * self._scale * style[1])
+        return font, QFontMetricsF(font)
+
+    def _run(self, text: str, size: float, is_upright: bool) -> _Box:
+        em, left, texts, hats = self.em * size, 0.0, [], []
+        for index, part in enumerate([text] if is_upright else VARIABLE.split(text)):
+            is_big = part in ("Σ", "Π")
+            style = bool(index % 2) and not is_big, size * (1.3 if is_big else 1)
+            texts.append((QPointF(left, 0.1 * em * is_big), style, part.replace(HAT, "")))
+            left += self._font(style)[1].horizontalAdvance(texts[-1][2])
+            hats += [left] * (HAT in part)
+        box = _Box(left, -0.82 * em, 0.25 * em, tuple(each for each in texts if each[2]))
+        for end in hats:  # Fonts put the accent of an italic f anywhere.
+            box = box.ruled(
+                *((end + x * em, -y * em) for x, y in ((-0.2, 0.72), (-0.04, 0.86), (0.08, 0.72)))
+            )
         return box
 
-    def _lay_out(self, text: str) -> _Box:
-        box, em = _Box(0), self._em
-        for match in PIECE.finditer(text):
-            top, bottom, struck, raised, plain = match.groups()
-            if top is not None:
-                upper, lower = self._run(top), self._run(bottom)
-                width = max(upper.width, lower.width) + 0.4 * em
-                piece = _Box(width, rules=((0.1 * em, 0.27 * em, width - 0.2 * em),))
-                piece = piece.over(upper.moved((width - upper.width) / 2, 0.47 * em))
-                piece = piece.over(lower.moved((width - lower.width) / 2, -0.52 * em))
-            elif struck is not None:
-                piece = self._run(struck)
-                piece = piece.over(_Box(0, rules=((0, 0.27 * em, piece.width),)))
-            else:
-                piece = self._run(plain) if raised is None else self._run(raised, "small").moved(0, 0.4 * em)
-            box = box.then(piece)
+    def _lay_out(self, parts: Parts, size: float = 1, is_upright: bool = False) -> _Box:
+        box, index_from = _Box(0), 0.0
+        for place, part in enumerate(parts):
+            piece = self._run(part, size, is_upright) if isinstance(part, str) else self._part(part, size)
+            pair = {each.opener for each in parts[max(place - 1, 0) : place + 1] if isinstance(each, Part)}
+            left = index_from if pair == {"^[", "_["} else box.width
+            box, index_from = box.over(piece.moved(left)), left
         return box
 
-    def _rows(self, text: str, width: float) -> list[tuple[_Box, bool]]:
-        """A formula that is too wide breaks before = or +. Each row says whether it holds a fraction."""
-        rows: list[tuple[_Box, bool]] = []
-        for part in _break_up(text):
-            box, is_tall = self._box(part), "{" in part
-            if rows and rows[-1][0].width + box.width <= width:
-                rows[-1] = rows[-1][0].then(box), rows[-1][1] or is_tall
+    def _part(self, part: Part, size: float) -> _Box:
+        em, is_index = self.em * size, part.opener in ("^[", "_[")
+        inner = self._box(part.inner, max(0.72 * size, 0.55) if is_index else size, part.opener == "¶[")
+        match part.opener:
+            case "{":
+                lower, axis = self._box(part.bottom, size), -AXIS * em
+                width = max(inner.width, lower.width) + 0.4 * em
+                upper = inner.moved((width - inner.width) / 2, axis - inner.bottom + 0.03 * em)
+                lower = lower.moved((width - lower.width) / 2, axis - lower.top)
+                return _Box(width).over(upper).over(lower).ruled((0.1 * em, axis), (width - 0.1 * em, axis))
+            case "^[" | "_[":
+                return inner.moved(0, 0.2 * em if part.opener == "_[" else -0.2 * em - inner.bottom)
+            case "~":
+                return inner.ruled((0, -AXIS * em), (inner.width, -AXIS * em))
+            case "«":
+                mark = QRectF(-0.08 * em, inner.top, inner.width + 0.16 * em, inner.bottom - inner.top)
+                return replace(inner, marks=(mark,))
+            case "√[":
+                inner, low = inner.moved(0.55 * em), inner.bottom - 0.1 * em
+                hook = (0, low - 0.35 * em), (0.2 * em, low), (0.45 * em, inner.top), (inner.width, inner.top)
+                return inner.ruled(*hook)
+        return inner
+
+    def _rows(self, text: str, width: float) -> list[_Box]:
+        """A formula that is too wide breaks before = or +."""
+        rows: list[_Box] = []
+        for box in map(self._box, _break_up(parsed(text))):
+            if rows and rows[-1].width + box.width <= width:
+                rows[-1] = rows[-1].then(box)
             else:
-                rows.append((box.moved(1.5 * self._em if rows else 0), is_tall))
+                rows.append(box.moved(1.5 * self.em if rows else 0))
         return rows
 
     def paint(self, painter: QPainter | None, lines: Sequence[Line], width: float) -> float:
         """Draw from the painter's origin, or only measure. Returns the height."""
-        top, em, c = 0.0, self._em, colours()
+        top, c, (font, metrics) = 0.0, colours(), self._font((False, 1))
+        margin = max(
+            (metrics.horizontalAdvance(line.aside) + self.em for line in lines if line.aside), default=0
+        )
         for line in lines:
-            colour = QColor(
-                {"formula": c.text, "result": c.model, "note": c.muted, "wrong": c.error}[line.kind]
+            colour = {"result": c.model, "note": c.muted, "wrong": c.error}.get(line.kind, c.text)
+            room = width / 2 if line.beside else width - margin * bool(line.aside)
+            write = self._prose if line.is_prose else self._formula
+            height = max(
+                write(
+                    painter,
+                    replace(line, text=text),
+                    colour,
+                    QRectF(left, top, room - 4 * bool(line.beside), 0),
+                )
+                for left, text in ((0, line.text), (room, line.beside))[: 1 + bool(line.beside)]
             )
-            if painter:
-                painter.setPen(colour)
-            if line.kind in ("note", "wrong"):
-                flags = Qt.TextFlag.TextWordWrap.value
-                box = self._metrics["heading"].boundingRect(QRectF(0, top + 2, width, 0), flags, line.text)
-                if painter:
-                    painter.setFont(self._fonts["heading"])
-                    painter.drawText(QRectF(0, top + 2, width, box.height()), flags, line.text)
-                top += box.height() + 2
-                continue
-            for row, is_tall in self._rows(line.text, width):
-                height = (2.15 if is_tall else 1.35) * em
-                if painter:
-                    self._paint_row(
-                        painter, row, top + height / 2 + 0.29 * em, min(1, width / max(row.width, 1))
-                    )
-                top += height
+            if painter and line.aside:
+                painter.setFont(font)
+                painter.setPen(QColor(c.model))
+                right = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+                painter.drawText(QRectF(0, top, width - 2, height), right, line.aside)
+            top += height
         return top
 
-    def _paint_row(self, painter: QPainter, row: _Box, baseline: float, squeeze: float) -> None:
-        painter.save()
-        painter.translate(0, round(baseline))
-        painter.scale(squeeze, squeeze)
-        for style, font in self._fonts.items():
-            if texts := [each for each in row.texts if each[2] == style]:
-                painter.setFont(font)
-                for x, rise, _style, text in texts:
-                    painter.drawText(QPointF(x, -rise), text)
-        for x, rise, width in row.rules:
-            painter.drawLine(QLineF(x, -round(rise), x + width, -round(rise)))
-        painter.restore()
+    def _prose(self, painter: QPainter | None, line: Line, colour: str, place: QRectF) -> float:
+        (font, metrics), flags = self._font((False, 0.87)), Qt.TextFlag.TextWordWrap.value
+        height = metrics.boundingRect(place, flags, line.text).height()
+        if painter:
+            painter.setFont(font)
+            painter.setPen(QColor(colour))
+            painter.drawText(place.adjusted(0, 2, 0, height + 2), flags, line.text)
+        return height + 2
+
+    def _formula(self, painter: QPainter | None, line: Line, colour: str, place: QRectF) -> float:
+        height = 0.0
+        for row in self._rows(line.text, place.width() - 4):
+            squeeze = min(1, max(place.width() - 4, 1) / max(row.width, 1))
+            above, below = max(-row.top * squeeze, 0.9 * self.em), max(row.bottom * squeeze, 0.35 * self.em)
+            if painter:
+                left = (place.width() - row.width * squeeze) / 2 if line.kind == "centred" else 2
+                painter.save()
+                painter.translate(place.left() + left, round(place.top() + height + above + 0.05 * self.em))
+                painter.scale(squeeze, squeeze)
+                self._paint_row(painter, row, colour)
+                painter.restore()
+            height += above + below + 0.08 * self.em
+        return height
+
+    def _paint_row(self, painter: QPainter, row: _Box, colour: str) -> None:
+        for mark in row.marks:
+            painter.fillRect(mark, QColor(tint(colours().start, 0.3)))
+        painter.setPen(pen(colour, max(1, round(self.em / 22))))
+        for style in dict.fromkeys(style for _place, style, _text in row.texts):
+            painter.setFont(self._font(style)[0])
+            for place, _style, text in (each for each in row.texts if each[1] == style):
+                painter.drawText(place, text)
+        for rule in row.rules:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing, rule.dy() != 0)
+            painter.drawLine(rule)
 
 
-def _break_up(text: str) -> list[str]:
-    parts: list[str] = []
-    for part in BREAK_BEFORE.split(text):
-        is_open = bool(parts) and (
-            parts[-1].count("{") > parts[-1].count("}") or parts[-1].count("~") % 2 == 1
-        )
-        parts.append(parts.pop() + part if is_open else part)
-    return parts
+def _break_up(parts: Parts) -> Iterator[Parts]:
+    piece: list[Part | str] = []
+    for part in parts:
+        first, *others = BREAK_BEFORE.split(part) if isinstance(part, str) else [part]
+        piece.append(first)
+        for other in others:
+            yield tuple(piece)
+            piece = [other]
+    yield tuple(piece)
 
 
 class FormulaView(QWidget):
@@ -146,7 +209,7 @@ class FormulaView(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.lines: list[Line] = []
-        self._typesetter = Typesetter(self.font())
+        self.typesetter = Typesetter(self.font())
         self._height = 0
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Minimum)
 
@@ -160,6 +223,25 @@ class FormulaView(QWidget):
             self._measure()
             self.update()
 
+    def fit_into(self, size: QSize, lines: Sequence[Line]) -> None:
+        """Where there is room to spare, the type grows until these lines would fill it."""
+        usual = Typesetter(self.font())
+        larger = (
+            Typesetter(self.font(), scale)
+            for scale in (2.4, 2, 1.7, 1.45, 1.25, 1.1)
+            if size.width() > 26 * scale * usual.em
+        )
+        self.typesetter = next(
+            (each for each in larger if each.paint(None, lines, size.width()) <= size.height()), usual
+        )
+        self._measure()
+        self.update()
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.FontChange:
+            self.typesetter = Typesetter(self.font())
+            self._measure()
+
     def sizeHint(self) -> QSize:
         return QSize(0, self._height)
 
@@ -170,10 +252,10 @@ class FormulaView(QWidget):
     @contained
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            self._typesetter.paint(painter, self.lines, self.width())
+            self.typesetter.paint(painter, self.lines, self.width())
 
     def _measure(self) -> None:
-        height = round(self._typesetter.paint(None, self.lines, self.width()))
+        height = round(self.typesetter.paint(None, self.lines, self.width()))
         if height != self._height:
             self._height = height
             self.updateGeometry()

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from costfit_gui.core.digits import shown
+from costfit_gui.core.lab.lab import Lab
 from costfit_gui.core.models.costs import RowCost
 from costfit_gui.core.models.landscape import Slice, ranges_for, valley_bottoms
 from costfit_gui.core.models.losses import Loss, losses_for
@@ -19,15 +20,17 @@ from costfit_gui.ui.drawing.axis import Axis
 from costfit_gui.ui.drawing.sketch import Sketch
 from costfit_gui.ui.theme import colours
 from costfit_gui.ui.widgets.basic import LiveLabel, column, row
-from costfit_gui.words.language import _
+from costfit_gui.words.language import N_, _
 from costfit_gui.words.losses import LOSS_WORDS
 
 
 class BothCostsPanel(DescentPanel):
     name = "both_costs"
+    heading = N_("Two costs")
+    purpose = N_("Squared error and log loss, side by side")
 
     def __init__(self, session: Session, runner: Runner) -> None:
-        super().__init__(session, runner, _("Two costs"), _("Squared error and log loss, side by side"))
+        super().__init__(session, runner)
         losses = reversed(losses_for(LOGISTIC).values())
         self.plots = {loss: self.new_plot(_(LOSS_WORDS[loss].title)) for loss in losses}
         self.note = LiveLabel("muted")
@@ -38,8 +41,9 @@ class BothCostsPanel(DescentPanel):
         self.printed.append(self.note)
         self.setLayout(column(plots, self.note, grow=plots, spacing=1))
 
-    def applies(self) -> bool:
-        return self.session.lab.model.loss_type in self.plots
+    @classmethod
+    def suits(cls, lab: Lab) -> bool:
+        return lab.model.has_classes
 
     def clear(self) -> None:
         for plot in self.plots.values():

@@ -16,15 +16,17 @@ from costfit_gui.ui.widgets.basic import LiveLabel, column, describe, label, scr
 from costfit_gui.ui.widgets.fields import CheckBox
 from costfit_gui.ui.widgets.flow import Flow
 from costfit_gui.ui.widgets.sliders import Slider, SliderField
-from costfit_gui.words.language import _
+from costfit_gui.words.language import N_, _
 from costfit_gui.words.worked_step import parameter
 
 
 class ByHandPanel(DescentPanel):
     name = "by_hand"
+    heading = N_("By hand")
+    purpose = N_("Fit with sliders, and discover the shape of J")
 
     def __init__(self, session: Session, runner: Runner) -> None:
-        super().__init__(session, runner, _("By hand"), _("Fit with sliders, and discover the shape of J"))
+        super().__init__(session, runner)
         self.sliders = [SliderField(Slider(0, 1, 100)) for _parameter in range(MAX_PARAMETERS)]
         self._names = [label() for _slider in self.sliders]
         self._chosen: list[int] = []
@@ -102,7 +104,7 @@ class ByHandPanel(DescentPanel):
             text += "    " + _("your best: {value}").format(
                 value=shown(min(each[-1] for each in self.runner.tries))
             )
-        self.readout.show_text(text)
+        self.readout.show_text("" if self.runner.options.hides("cost-value") else text)
 
     def _try(self, which: int, value: float) -> None:
         runner = self.runner

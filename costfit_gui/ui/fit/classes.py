@@ -3,6 +3,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QGridLayout
 
+from costfit_gui.core.lab.lab import Lab
 from costfit_gui.core.models.problem import has_rows
 from costfit_gui.settings.descent import THRESHOLD
 from costfit_gui.state.runner import Frame, Runner
@@ -10,7 +11,7 @@ from costfit_gui.state.session import Session
 from costfit_gui.ui.descent.base import DescentPanel
 from costfit_gui.ui.forms.form import Form
 from costfit_gui.ui.widgets.basic import LiveLabel, column, scrolling
-from costfit_gui.words.language import _
+from costfit_gui.words.language import N_, _
 from costfit_gui.words.scores import confusion_sheet
 from costfit_gui.words.sheets import Sheet
 
@@ -19,9 +20,11 @@ CENTRE = Qt.AlignmentFlag.AlignHCenter
 
 class ClassesPanel(DescentPanel):
     name = "classes"
+    heading = N_("Classes")
+    purpose = N_("The threshold and the confusion matrix")
 
     def __init__(self, session: Session, runner: Runner) -> None:
-        super().__init__(session, runner, _("Classes"), _("The threshold and the confusion matrix"))
+        super().__init__(session, runner)
         grid = QGridLayout()
         self._actual = [LiveLabel("muted", Qt.AlignmentFlag.AlignRight) for _class in range(2)]
         self._called = [LiveLabel("muted", CENTRE) for _class in range(2)]
@@ -42,8 +45,9 @@ class ClassesPanel(DescentPanel):
             column(scrolling(column(Form(session, [THRESHOLD]), grid, self.accuracy, None, spacing=8)))
         )
 
-    def applies(self) -> bool:
-        return self.session.lab.model.has_classes
+    @classmethod
+    def suits(cls, lab: Lab) -> bool:
+        return lab.model.has_classes
 
     def sheet(self) -> Sheet:
         frame = self.runner.frame
@@ -63,8 +67,8 @@ class ClassesPanel(DescentPanel):
             self.clear()
             return
         for number, name in enumerate(problem.data.selection.codings[-1].labels):
-            self._actual[number].show_text(_("is {label}").format(label=name))
-            self._called[number].show_text(_("called {label}").format(label=name))
+            self._actual[number].show_text(_("actual {label}").format(label=name))
+            self._called[number].show_text(_("predicted {label}").format(label=name))
         counts = confusion.true_zeros, confusion.false_ones, confusion.false_zeros, confusion.true_ones
         for ((actual, called), readout), count in zip(self.counts.items(), counts, strict=True):
             readout.show_text(

@@ -101,7 +101,9 @@ class FitCurve(FitView):
             sketch.marks.append(lambda painter, view: _paint_squares(painter, view, x, rows.y, f))
             sketch.key(_("squared errors"), faded(c.error, 0.3), "area")
         elif self.options.residuals and not self.in_log_odds:
-            label = _("errors") if is_whole else _("errors of {count} rows").format(count=len(rows))
+            label = (
+                _("residuals") if is_whole else _("residuals, drawn for {count} rows").format(count=len(rows))
+            )
             sketch.segments(x, rows.y, x, f, faded(c.error, 0.45), label=label)
         sketch.then(super().live(frame))
         if not self.has_classes and (f.max() < self.axes[1].low or f.min() > self.axes[1].high):

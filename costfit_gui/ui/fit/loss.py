@@ -26,7 +26,7 @@ from costfit_gui.ui.theme import colours, faded
 from costfit_gui.ui.widgets.basic import column, describe, label, row, scrolling
 from costfit_gui.ui.widgets.fields import NumberField, Segments
 from costfit_gui.words.formulas import Line
-from costfit_gui.words.language import _
+from costfit_gui.words.language import N_, _
 from costfit_gui.words.losses import LOSS_WORDS, likelihood_line
 
 RIVAL_DASHES: tuple[Dash, ...] = ("dash", "dot", "dashdot")
@@ -34,9 +34,11 @@ RIVAL_DASHES: tuple[Dash, ...] = ("dash", "dot", "dashdot")
 
 class LossPanel(DescentPanel):
     name = "loss"
+    heading = N_("Loss")
+    purpose = N_("One row’s loss against its prediction")
 
     def __init__(self, session: Session, runner: Runner) -> None:
-        super().__init__(session, runner, _("Loss"), _("One row’s loss against its prediction"))
+        super().__init__(session, runner)
         self.plot, self.formulas = self.new_plot(), FormulaView()
         self.tried_f = NumberField(5, optional=True)
         describe(

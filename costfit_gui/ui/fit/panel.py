@@ -7,8 +7,10 @@ from PySide6.QtCore import Slot
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QLineEdit, QMenu
 
+from costfit_gui.core.arrays import Floats
 from costfit_gui.core.digits import shown
-from costfit_gui.core.models.problem import has_rows
+from costfit_gui.core.direction import isolated
+from costfit_gui.core.models.problem import Fit, has_rows
 from costfit_gui.state.predicting import typed_inputs
 from costfit_gui.state.ranges import steady
 from costfit_gui.state.runner import Frame, Runner
@@ -23,18 +25,26 @@ from costfit_gui.ui.fit.views import FitMap, view_of
 from costfit_gui.ui.theme import colours
 from costfit_gui.ui.widgets.basic import LiveLabel, column, describe, label, row, tool_button
 from costfit_gui.ui.widgets.fields import Segments
-from costfit_gui.words.language import _
+from costfit_gui.words.language import N_, _
 from costfit_gui.words.runs import equation_at
 
 MOST_TERMS = 16
 
 
+def _data_title(problem: Fit) -> str:
+    *inputs, target = (
+        isolated(problem.data.table.columns[index].name) for index in problem.data.spec.columns
+    )
+    return _("{y} against {x}").format(y=target, x=", ".join(inputs))
+
+
 class FitPanel(DescentPanel):
     name = "fit"
+    heading = N_("Fit")
     manual_page = "fit"
 
     def __init__(self, session: Session, runner: Runner) -> None:
-        super().__init__(session, runner, _("Fit"))
+        super().__init__(session, runner)
         self.view: FitView | None = None
         self.plot = self.new_plot(_("The data and the fit"))
         self.equation = LiveLabel("title")
@@ -84,7 +94,7 @@ class FitPanel(DescentPanel):
 
     def fill_menu(self, menu: QMenu) -> None:
         self.editor.add_switch(menu)
-        self.add_switch(menu, _("Show errors"), "residuals")
+        self.add_switch(menu, _("Show the residuals"), "residuals")
         self.add_switch(menu, _("Show each squared error as a square"), "squares")
         self.add_switch(menu, _("Show the best fit"), "best_fit")
         if self.view and self.view.can_compare_losses:
@@ -131,12 +141,19 @@ class FitPanel(DescentPanel):
             for fit in self.rivals.drawn():
                 view.draw_model(others, fit, frame.threshold)
             self.plot.set_overlay(others)
-        live = view.live(frame)
-        self._mark_selection(live, view, frame)
-        self._predict(live, view, frame)
+        is_bare = self.runner.is_untouched
+        theta = problem.optimum.theta if is_bare and problem.optimum else snapshot.theta
+        live = view.bare(theta) if is_bare else view.live(frame)
+        self._mark_selection(live, view, theta)
+        self._predict(live, view, theta)
         self.plot.set_live(live)
-        self.equation.show_text(equation_at(problem, snapshot.theta, MOST_TERMS))
-        if snapshot.confusion:
+        self.equation.show_text(_data_title(problem) if is_bare else equation_at(problem, theta, MOST_TERMS))
+        if self.has_changed("footer", options.hides("score")):
+            for widget in (self.score, self._predict_label, self.new_x, self.prediction):
+                widget.setVisible(not options.hides("score"))
+        if is_bare:
+            self.score.show_text("")
+        elif snapshot.confusion:
             self.score.show_text(
                 _("Accuracy {percent}%").format(percent=f"{100 * snapshot.confusion.accuracy:.1f}")
             )
@@ -154,15 +171,15 @@ class FitPanel(DescentPanel):
         self.plot.set_axes(x, y)
         view.axes = self.plot.x_axis, self.plot.y_axis
 
-    def _mark_selection(self, sketch: Sketch, view: FitView, frame: Frame) -> None:
+    def _mark_selection(self, sketch: Sketch, view: FitView, theta: Floats) -> None:
         selected = self.session.selected_rows[:MOST_LIVE_ROWS]
         for rows in (view.training, view.test):
             if len(selected) and len(rows):
                 positions = np.searchsorted(rows.indices, selected).clip(max=len(rows) - 1)
                 chosen = rows.pick(positions[rows.indices[positions] == selected])
-                sketch.dots(*view.places(chosen, frame.snapshot.theta), colours().text, 14, "ring")
+                sketch.dots(*view.places(chosen, theta), colours().text, 14, "ring")
 
-    def _predict(self, sketch: Sketch, view: FitView, frame: Frame) -> None:
+    def _predict(self, sketch: Sketch, view: FitView, theta: Floats) -> None:
         problem, text = view.problem, self.new_x.text().strip()
         count = len(problem.data.spec.x)
         parts = [text] if count == 1 else text.split(";" if ";" in text else "," if "," in text else None)
@@ -171,9 +188,10 @@ class FitPanel(DescentPanel):
             wanted = _("needs a number") if count == 1 else _("needs {count} numbers").format(count=count)
             self.prediction.show_text(wanted if text else "")
             return
-        z = problem.data.predictor.scores(frame.snapshot.theta, inputs[:, None])
+        z = problem.data.predictor.scores(theta, inputs[:, None])
         f = problem.data.loss.model.predictions(z)
-        self.prediction.show_text(f"{'P(y = 1)' if view.has_classes else 'f(x)'} = {shown(f[0])}")
+        whose = _("best fit") + ": " if self.runner.is_untouched and problem.optimum else ""
+        self.prediction.show_text(f"{whose}{'P(y = 1)' if view.has_classes else 'f(x)'} = {shown(f[0])}")
         if isinstance(view, FitCurve | FitMap):
             height = view.heights(z) if isinstance(view, FitCurve) else inputs[1]
             sketch.dots(

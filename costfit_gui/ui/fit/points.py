@@ -23,7 +23,7 @@ from costfit_gui.ui.drawing.sketch import MOST_DOTS, Sketch
 from costfit_gui.ui.fit.curves import FitCurve
 from costfit_gui.ui.fit.view import MOST_LIVE_ROWS, FitView
 from costfit_gui.ui.fit.views import FitMap
-from costfit_gui.ui.theme import colours, faded
+from costfit_gui.ui.theme import colours
 from costfit_gui.ui.widgets.basic import menu_text
 from costfit_gui.words.language import _
 
@@ -93,14 +93,7 @@ class PointEditor(QObject):
                     *view.places(edited, view.problem.default_start), colours().start, 12, "ring", label=label
                 )
         if len(rows := self._set_aside()):
-            sketch.dots(
-                *self._raw_places(rows),
-                faded(colours().muted, 0.6),
-                6,
-                "diamond",
-                hollow=True,
-                label=_("excluded"),
-            )
+            sketch.dots(*self._raw_places(rows), colours().muted, 8, "cross", label=_("excluded"))
         return sketch
 
     def show_bare_points(self) -> bool:

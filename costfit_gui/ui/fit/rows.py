@@ -17,7 +17,7 @@ from costfit_gui.ui.contained import contained
 from costfit_gui.ui.descent.base import DescentPanel
 from costfit_gui.ui.theme import colours, faded, small_font
 from costfit_gui.ui.widgets.basic import LiveLabel, column, describe
-from costfit_gui.words.language import _
+from costfit_gui.words.language import N_, _
 
 Index = QModelIndex | QPersistentModelIndex
 PAGE = 16
@@ -125,11 +125,11 @@ class _QuickCells(QStyledItemDelegate):
 
 class RowsPanel(DescentPanel):
     name = "rows"
+    heading = N_("Rows")
+    purpose = N_("Each row’s prediction, error, loss and share of the gradient")
 
     def __init__(self, session: Session, runner: Runner) -> None:
-        super().__init__(
-            session, runner, _("Rows"), _("Each row’s prediction, error, loss and share of the gradient")
-        )
+        super().__init__(session, runner)
         self.model, self.table = ContributionsModel(self), QTableView()
         self.sums, self.note = LiveLabel("title"), LiveLabel("muted")
         table = self.table

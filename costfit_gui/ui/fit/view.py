@@ -157,7 +157,7 @@ class FitView:
 
     def backdrop(self, frame: Frame) -> Sketch:
         sketch = Sketch()
-        is_wanted = self.options.best_fit and not (self.options.hide_curve or self.compares_losses)
+        is_wanted = self.options.best_fit and not (self.options.hides("minimum") or self.compares_losses)
         if self.problem.data.best and is_wanted:
             best = DrawnFit(*self.problem.data.best, faded(colours().best, 0.75), "dash", _("best fit"))
             self.draw_model(sketch, best, frame.threshold)
@@ -181,6 +181,10 @@ class FitView:
                     frame.threshold,
                 )
         return sketch
+
+    def bare(self, best: Floats) -> Sketch:
+        """In place of `live`, before there is a run. The backdrop has the data."""
+        return Sketch()
 
     def live(self, frame: Frame) -> Sketch:
         sketch = Sketch()

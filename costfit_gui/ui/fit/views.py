@@ -99,6 +99,12 @@ class FitParity(FitView):
             sketch.key(shown, c.card, "none")
         return sketch
 
+    def bare(self, best: Floats) -> Sketch:
+        sketch = Sketch()
+        self.draw_data(sketch, best, MOST_LIVE_ROWS)
+        sketch.key(_("predicted by the best fit") if self.problem.optimum else "", colours().card, "none")
+        return sketch
+
     def live(self, frame: Frame) -> Sketch:
         sketch = Sketch()
         self.draw_data(sketch, frame.snapshot.theta, MOST_LIVE_ROWS)

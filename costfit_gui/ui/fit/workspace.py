@@ -7,11 +7,12 @@ from PySide6.QtGui import QResizeEvent
 
 from costfit_gui.settings.catalogue import placed
 from costfit_gui.state.keeping import Keeper
+from costfit_gui.state.runner import Runner
 from costfit_gui.state.session import Session
 from costfit_gui.ui.contained import contained
 from costfit_gui.ui.descent.cost import CostPanel
 from costfit_gui.ui.descent.history import HistoryPanel
-from costfit_gui.ui.descent.workspace import Tabs, run_transport
+from costfit_gui.ui.descent.workspace import Tabs, experiment_tabs, run_transport
 from costfit_gui.ui.fit.both_costs import BothCostsPanel
 from costfit_gui.ui.fit.by_hand import ByHandPanel
 from costfit_gui.ui.fit.classes import ClassesPanel
@@ -19,24 +20,39 @@ from costfit_gui.ui.fit.loss import LossPanel
 from costfit_gui.ui.fit.notes import DataNotes
 from costfit_gui.ui.fit.panel import FitPanel
 from costfit_gui.ui.fit.rows import RowsPanel
+from costfit_gui.ui.fit.why import WhyPanel
 from costfit_gui.ui.forms.form import Form
 from costfit_gui.ui.forms.panel import SettingsPanel
 from costfit_gui.ui.table.panel import TablePanel
-from costfit_gui.ui.widgets.cards import Card
+from costfit_gui.ui.widgets.cards import Card, Tab
 from costfit_gui.ui.workspace import WorkspaceView
+from costfit_gui.words.language import _
 
-OWN_TABS = RowsPanel, LossPanel, ClassesPanel, BothCostsPanel, ByHandPanel
+FEWEST_TABLE_LINES = 13
+"""Of text: enough for the card's title, the headings, five rows and the count."""
+
+
+def own_tabs(session: Session, runner: Runner, keeper: Keeper) -> list[Tab]:
+    return [
+        RowsPanel.tab(session, runner, group=_("This step")),
+        WhyPanel.tab(session, runner),
+        LossPanel.tab(session, runner, group=_("Loss"), part=_("One row")),
+        BothCostsPanel.tab(session, runner, group=_("Loss")),
+        ClassesPanel.tab(session, runner),
+        *experiment_tabs(session, runner, keeper, _("Experiment")),
+        ByHandPanel.tab(session, runner, group=_("Experiment")),
+    ]
 
 
 class FitWorkspace(WorkspaceView):
     def __init__(self, session: Session, keeper: Keeper, paste_table: Callable[[], None]) -> None:
-        super().__init__(session)
+        super().__init__(session, "fit")
         runner = session.runners["fit"]
         self.notes, self.table = DataNotes(session), TablePanel(session, paste_table)
         self._controls = SettingsPanel(session, runner, Form(session, placed("fit", "main")), self.notes)
         self._left = self.split("", (Card(self._controls), 1), (Card(self.table), 1), vertical=True)
         fit, history, cost = (Card(kind(session, runner)) for kind in (FitPanel, HistoryPanel, CostPanel))
-        tabs = Tabs(session, runner, keeper, *(kind(session, runner) for kind in OWN_TABS))
+        tabs = Tabs(session, runner, *own_tabs(session, runner, keeper))
         middle = self.split("fit_middle", (fit, 55), (history, 45), vertical=True)
         right = self.split("fit_right", (cost, 55), (tabs, 45), vertical=True)
         self.lay_out(
@@ -52,6 +68,9 @@ class FitWorkspace(WorkspaceView):
     @Slot()
     def _make_room(self) -> None:
         """The settings get the height that they need, and the table the rest."""
-        total = self._left.height()
-        wanted = min(self._controls.wanted_height + 2 * self.fontMetrics().height() + 18, total * 4 // 5)
+        total, line = self._left.height(), self.fontMetrics().height()
+        wanted = min(
+            self._controls.wanted_height + 2 * line + 18,
+            max(total - FEWEST_TABLE_LINES * line, total * 3 // 5),
+        )
         self._left.setSizes([wanted, total - wanted])

@@ -50,7 +50,7 @@ class AlphaField(QWidget):
             self.slider.show_value(alpha)
         limit = (
             stability_limit(frame.problem, frame.trace.run)
-            if frame and self._runner.options.look_ahead
+            if frame and not self._runner.options.hides("limit")
             else None
         )
         self.slider.set_mark(limit.alpha if limit else None)
@@ -67,7 +67,7 @@ class AlphaField(QWidget):
     @Slot()
     def _follow_frame(self) -> None:
         update = self._runner.frame.trace.update if self._runner.frame else None
-        if (state := (update, self._runner.options.look_ahead)) != self._shown:
+        if (state := (update, self._runner.options.hides("limit"))) != self._shown:
             self._shown = state
             self.show_value(self._value)
 

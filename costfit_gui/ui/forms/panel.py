@@ -8,10 +8,18 @@ from costfit_gui.settings.setting import Chosen, Columns, Options, Setting
 from costfit_gui.state.player import Player
 from costfit_gui.state.session import Session
 from costfit_gui.ui.forms.form import Form
-from costfit_gui.ui.widgets.basic import column, row, scrolling, tool_button
+from costfit_gui.ui.widgets.basic import column, scrolling, tool_button
 from costfit_gui.ui.widgets.cards import Panel
-from costfit_gui.words.language import _
+from costfit_gui.ui.widgets.fields import Segments
+from costfit_gui.ui.widgets.flow import Flow
+from costfit_gui.words.language import N_, _
 from costfit_gui.words.sheets import Sheet, headings
+
+GROUPS = {
+    "descent": (N_("Descent"), N_("Where the run starts, and how it steps")),
+    "model": (N_("Cost"), N_("The loss, the penalty and the parameters that are held")),
+    "rows": (N_("Rows"), N_("Uncertainties, test rows and batches")),
+}
 
 
 class SettingsPanel(Panel):
@@ -29,16 +37,27 @@ class SettingsPanel(Panel):
         self.more = tool_button(_("More"), _("Show or hide the other settings"), self._toggle)
         self.more.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self.more.setIconSize(QSize(10, 10))
-        self.folded = Form(session, placed(player.workspace, "more"))
-        self._sheet = column(*main, row(self.more, None), self.folded, *([below] if below else []), None)
+        self.folded: dict[str, Form] = {}
+        """Each group's form, made when it is first shown."""
+        settings, self._folded_forms = placed(player.workspace, "more"), column()
+        self._settings = {
+            name: some for name in GROUPS if (some := [each for each in settings if each.group == name])
+        }
+        self.groups = Segments([(name, _(GROUPS[name][0]), _(GROUPS[name][1])) for name in self._settings])
+        self.groups.edited.connect(lambda name: player.set_options(more_group=name))
+        heading = Flow(self.more, self.groups)
+        self._sheet = column(*main, heading, self._folded_forms, *([below] if below else []), None)
         self._sheet.setContentsMargins(0, 0, 3, 0)
         self.area = scrolling(self._sheet)
         self.area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setLayout(column(self.area))
         bar = self.area.verticalScrollBar().sizeHint().width()
-        self.setMinimumWidth(max(form.minimumSizeHint().width() for form in (main[0], self.folded)) + bar + 3)
+        self.setMinimumWidth(
+            max(main[0].minimumSizeHint().width(), 14 * self.fontMetrics().height()) + bar + 3
+        )
         self._height = 0
         player.frame_changed.connect(self._refresh)
+        session.restrictions_changed.connect(self._refresh)
         self._refresh()
 
     @property
@@ -59,14 +78,28 @@ class SettingsPanel(Panel):
         ]
         return Sheet((headings(self.title, ""), *rows))
 
+    def _first_free_group(self) -> str:
+        """A lesson's page opens More on the setting that it leaves free."""
+        return min(self._settings, key=lambda name: all(map(self.session.is_locked, self._settings[name])))
+
     def _toggle(self) -> None:
         self._player.set_options(more=not self._player.options.more)
 
     @Slot()
     def _refresh(self) -> None:
-        is_open = self._player.options.more
-        if self.folded.isHidden() == is_open or not self._height:
-            self.folded.setVisible(is_open)
+        is_open, group = (
+            self._player.options.more,
+            self._player.options.more_group or self._first_free_group(),
+        )
+        if is_open and group not in self.folded:
+            self._folded_forms.addWidget(
+                self.folded.setdefault(group, Form(self.session, self._settings[group]))
+            )
+        if self.has_changed("folded", is_open, group):
+            for name, form in self.folded.items():
+                form.setVisible(is_open and name == group)
+            self.groups.setVisible(is_open and len(self._settings) > 1)
+            self.groups.show_value(group)
             self.more.setArrowType(Qt.ArrowType.DownArrow if is_open else Qt.ArrowType.RightArrow)
         if self.wanted_height != self._height:
             self._height = self.wanted_height

@@ -15,7 +15,7 @@ from costfit_gui.core.digits import shown
 from costfit_gui.core.lab.lab import Lab
 from costfit_gui.core.models.problem import has_rows
 from costfit_gui.files.atomic import atomic_write
-from costfit_gui.lessons.course import Marks, answered_count, lessons_of
+from costfit_gui.lessons.course import Records, answered_count, lessons_of
 from costfit_gui.lessons.format.markup import plain_text
 from costfit_gui.lessons.marking import GRADE_NAMES, answer_text
 from costfit_gui.settings.catalogue import explain, run_summary
@@ -62,7 +62,7 @@ def write_report(session: Session, path: Path, dossier: Dossier) -> None:
             _descent(paper, session, session.runner, dossier)
         else:
             _bias_variance(paper, session)
-        _answers(paper, lab, dossier.marks)
+        _answers(paper, lab, dossier.records)
     with atomic_write(path) as file:
         file.write(buffer.data().data())
 
@@ -190,22 +190,26 @@ def _bias_variance(paper: Paper, session: Session) -> None:
     paper.figures([figure_of(ErrorsPanel(session), _("Error"))], 24)
 
 
-def _answers(paper: Paper, lab: Lab, marks: Marks) -> None:
+def _answers(paper: Paper, lab: Lab, records: Records) -> None:
     """All of a handout's lessons, or else those that the student has begun."""
     classroom = lab.classroom
     for lesson in lessons_of(classroom):
         if not (classroom.handout or answered_count(lesson, classroom)):
             continue
-        grades = {task: marks[lesson.id, task.id].grade for task in lesson.tasks}
+        own = [records[lesson.id, task.id] for task in lesson.tasks]
         paper.heading(_("Answers: {lesson}").format(lesson=lesson.title))
-        if checked := sum(task.is_checked for task in grades):
-            right = list(grades.values()).count("right")
-            paper.text(_("Right: {right} of {checked}").format(right=right, checked=checked), LIGHT.muted)
-        for number, (task, grade) in enumerate(grades.items(), 1):
+        if checked := [record for record in own if record.task.is_checked and not record.task.is_prediction]:
+            right = sum(record.is_checked and record.mark.grade == "right" for record in checked)
+            paper.text(
+                _("Right: {right} of {checked}").format(right=right, checked=len(checked)), LIGHT.muted
+            )
+        for number, record in enumerate(own, 1):
             paper.gap(0.5)
             paper.keep_together(3)
-            paper.text(f"{number}. {plain_text(str(task.ask))}")
-            answer = answer_text(task, classroom.answer_to(lesson.id, task.id))
+            paper.text(f"{number}. {plain_text(str(record.task.ask))}")
+            # A report must not tell what only Check tells, at the price of a try.
+            grade = "unchecked" if record.task.is_checked and not record.is_checked else record.mark.grade
+            answer = answer_text(record.task, record.answer)
             if grade != "written":
                 answer = f"{answer}  ({_(GRADE_NAMES[grade])})".strip()
             colour = LIGHT.muted if grade == "blank" else GRADE_COLOURS.get(grade, LIGHT.text)

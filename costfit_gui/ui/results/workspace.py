@@ -29,7 +29,7 @@ from costfit_gui.words.scores import score_sheet
 
 class ResultsWorkspace(WorkspaceView):
     def __init__(self, session: Session, keeper: Keeper, export_report: Callable[[], None]) -> None:
-        super().__init__(session)
+        super().__init__(session, "results")
         source, self._keeper = session.assessor, keeper
         self.figure = FigurePanel(session, source)
         checks = (kind(session, source) for kind in (ResidualsPanel, TradeOffPanel, RocPanel, ConfusionPanel))

@@ -13,6 +13,7 @@ from costfit_gui.state.errand import Errand
 from costfit_gui.state.jobs import Worker
 from costfit_gui.state.session import Notice, Session
 from costfit_gui.ui.services.saving import Saver
+from costfit_gui.ui.widgets.cards import Panel
 from costfit_gui.ui.widgets.dialogs import Button, ask, ask_save_path
 from costfit_gui.words.language import _
 
@@ -59,16 +60,27 @@ class Exporter(QObject):
                 lambda path, worker: export_script(path, trace, worker.checkpoint),
             )
 
+    def animation(self, panels: list[Panel]) -> None:
+        from costfit_gui.ui.figures.animation import AnimationDialog  # Only here, to keep start-up light.
+
+        if self.session.screen in ("data", "results"):
+            self._send_to_fit()
+        elif self.session.runner is None or self._finished_run():
+            AnimationDialog(self.session, panels, self._saver.suggested_name("_run.gif"), self.window).open()
+
+    def _send_to_fit(self) -> None:
+        button = _("Go to Fit"), lambda: self.session.show_workspace("fit")
+        self.session.notify(
+            "edit", Notice(_("This export is for a run in the Fit workspace."), "warning", (button,))
+        )
+
     def _finished_run(self, *, needs_data: bool = False) -> Trace | None:
         """The run in view, or else a notice that says why there is nothing to export."""
         session, runner = self.session, self.session.runner
         if self._errand.is_busy:
             session.refuse(_("Another export is still being written."))
         elif runner is None or (needs_data and runner.workspace != "fit"):
-            button = _("Go to Fit"), lambda: session.show_workspace("fit")
-            session.notify(
-                "edit", Notice(_("This export is for a run in the Fit workspace."), "warning", (button,))
-            )
+            self._send_to_fit()
         elif runner.frame is None and runner.refusal:
             session.refuse(runner.refusal)
         elif not runner.has_run:

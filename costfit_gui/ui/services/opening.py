@@ -18,7 +18,7 @@ from costfit_gui.files.examples import OPENING_EXAMPLE, example_lab
 from costfit_gui.files.lab.lab_file import SUFFIX, Fingerprint, fingerprint, is_lab_file, load_lab
 from costfit_gui.files.tables import Reading, ReadOptions
 from costfit_gui.files.tables.origin import Origin
-from costfit_gui.lessons.format.setup import plain_id
+from costfit_gui.lessons.format.varying import plain_id
 from costfit_gui.settings.catalogue import explain
 from costfit_gui.state.document import LabFile
 from costfit_gui.state.errand import Errand

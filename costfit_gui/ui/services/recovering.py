@@ -11,7 +11,7 @@ from costfit_gui.core.lab.classroom import Classroom
 from costfit_gui.core.lab.lab import Lab
 from costfit_gui.files.lab.lab_file import load_lab
 from costfit_gui.lessons.course import Course
-from costfit_gui.lessons.format.setup import plain_id
+from costfit_gui.lessons.format.varying import plain_id
 from costfit_gui.state.errand import Errand
 from costfit_gui.state.jobs import Job, Worker
 from costfit_gui.state.recovery import Copy, Recovery

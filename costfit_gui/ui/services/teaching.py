@@ -1,28 +1,33 @@
 """What the Lessons menu does beyond turning pages, and the offer of the first lesson."""
 
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
 from PySide6.QtCore import QObject, Slot
 from PySide6.QtWidgets import QWidget
 
 from costfit_gui.files.lab.lab_file import SUFFIX
-from costfit_gui.lessons.grading import grade_folder
-from costfit_gui.state.errand import Errand
 from costfit_gui.state.preferences import preferences
 from costfit_gui.state.session import Notice
 from costfit_gui.state.tutor import Tutor
-from costfit_gui.ui.classroom.handout_dialog import HandoutDialog, ask_lesson_path
-from costfit_gui.ui.classroom.marks_dialog import MarksDialog
 from costfit_gui.ui.services.saving import Saver
-from costfit_gui.ui.widgets.dialogs import ask_folder, ask_open_path
+from costfit_gui.ui.widgets.dialogs import ask_lesson_path
 from costfit_gui.words.language import _
+
+if TYPE_CHECKING:
+    from costfit_gui.ui.authoring.editor import LessonEditor
 
 OFFER = "first_lesson"
 
 
 class Teaching(QObject):
+    """The instructor's windows are imported only when they are opened, to keep start-up light."""
+
     def __init__(self, tutor: Tutor, saver: Saver, window: QWidget) -> None:
         super().__init__(window)
         self._session, self._tutor, self._saver, self._window = tutor.session, tutor, saver, window
-        self._grading, self._opening_table = Errand(tutor.session, "marking", self), tutor.session.lab.table
+        self._opening_table = tutor.session.lab.table
+        self._editor: LessonEditor | None = None
         tutor.changed.connect(self._follow)
         tutor.session.document.changed.connect(self._follow)
 
@@ -35,7 +40,25 @@ class Teaching(QObject):
         if path := ask_lesson_path(self._window):
             self._tutor.start_file(path)
 
+    def editor(self, shown_panels: Callable[[], list[str]]) -> "LessonEditor":
+        from costfit_gui.ui.authoring.editor import LessonEditor
+
+        self._editor = self._editor or LessonEditor(self._tutor, shown_panels, self._window)
+        self._editor.show()
+        self._editor.raise_()
+        self._editor.activateWindow()
+        return self._editor
+
+    def close_editor(self) -> None:
+        """The draft stays, as it is in the lab."""
+        if self._editor:
+            self._editor.hide()
+            self._editor.deleteLater()
+            self._editor = None
+
     def make_handout(self) -> None:
+        from costfit_gui.ui.classroom.handout_dialog import HandoutDialog
+
         HandoutDialog(self._window, self._tutor).open()
 
     def hand_in(self) -> None:
@@ -43,14 +66,10 @@ class Teaching(QObject):
         if self._tutor.insist_on_id():
             self._saver.save_as((self._tutor.classroom.file_stem or "lab") + SUFFIX, _("Save your hand-in"))
 
-    def mark_folder(self) -> None:
-        handout = ask_open_path(self._window, _("Choose the handout"), f"{_('costfit lab')} (*{SUFFIX})")
-        if handout and (folder := ask_folder(self._window, _("Choose the folder of hand-ins"))):
-            self._grading.start(
-                _("Marking the hand-ins…"),
-                lambda worker: grade_folder(handout, folder, worker.checkpoint, worker.report),
-                lambda sheet: MarksDialog(self._window, sheet).show(),
-            )
+    def mark_hand_ins(self) -> None:
+        from costfit_gui.ui.marking.desk import Desk
+
+        Desk(self._window).show()
 
     def _offer_first_lesson(self) -> None:
         text = _("New to cost functions? Lesson 1 takes five minutes, and your own work stays as it is.")

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from PySide6.QtCore import QLibraryInfo, QLocale, Qt, QTranslator
-from PySide6.QtGui import QFontInfo
+from PySide6.QtGui import QFontInfo, QScreen
 from PySide6.QtWidgets import QApplication
 
 from costfit_gui.state.preferences import preferences
@@ -14,6 +14,7 @@ from costfit_gui.words.language import LANGUAGES, set_language
 # Faces with Hangul, for where the system's own has none.
 HANGUL_FONTS = ["Malgun Gothic", "Apple SD Gothic Neo", "Noto Sans CJK KR", "NanumGothic"]
 LARGE_TEXT_SCALE = 1.35
+LETTERS_UP_A_STAGE = 40
 
 
 @dataclass(frozen=True)
@@ -41,8 +42,8 @@ def qt_translator() -> QTranslator:
     return QTranslator(QApplication.instance())
 
 
-def apply_appearance(appearance: Appearance) -> None:
-    """It holds for widgets that are made from now on."""
+def apply_appearance(appearance: Appearance, stage: QScreen | None = None) -> None:
+    """It holds for widgets that are made from now on. On a `stage`, text grows with the screen."""
     app = QApplication.instance()
     assert isinstance(app, QApplication)
     wanted = [appearance.language, *(tag.split("-")[0] for tag in QLocale.system().uiLanguages()), "en"]
@@ -61,6 +62,11 @@ def apply_appearance(appearance: Appearance) -> None:
     font = app.property("usual_font")
     font.setFamilies([QFontInfo(font).family(), *HANGUL_FONTS])
     font.setPointSizeF(font.pointSizeF() * (LARGE_TEXT_SCALE if appearance.large_text else 1))
+    if stage:
+        size = stage.size()
+        font.setPointSizeF(
+            min(size.height(), size.width() * 9 / 16) / LETTERS_UP_A_STAGE * 72 / stage.logicalDotsPerInchY()
+        )
     app.setFont(font)
     theme.set_colours(chosen_colours(appearance))
     app.setPalette(theme.palette())

@@ -1,6 +1,7 @@
 """What is under the menus: the notices, the lesson and the workspace in view."""
 
-from PySide6.QtCore import Slot
+from PySide6.QtCore import QTimer, Slot
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QStackedLayout, QWidget
 
 from costfit_gui.state.preferences import preferences
@@ -10,7 +11,7 @@ from costfit_gui.ui.descent.workspace import FunctionWorkspace
 from costfit_gui.ui.fit.workspace import FitWorkspace
 from costfit_gui.ui.services.services import Services
 from costfit_gui.ui.table.panel import TablePanel
-from costfit_gui.ui.widgets.basic import column, row, scrolling_when_cramped
+from costfit_gui.ui.widgets.basic import row, scrolling_when_cramped
 from costfit_gui.ui.widgets.notices import Notices
 from costfit_gui.ui.workspace import WorkspaceView
 
@@ -21,24 +22,46 @@ class Contents(QWidget):
         self._services, self._session, self._stack = services, services.session, QStackedLayout()
         self.notices = Notices(self._session, self)
         self.side = SidePanel(window, services.tutor, services.teaching.hand_in, services.reporter.export)
-        area = scrolling_when_cramped(self._stack)
-        body = row(self.side, area, grow=area)
-        self.setLayout(layout := column(self.notices, body, grow=body, spacing=6))
+        area = self._area = scrolling_when_cramped(self._stack)
+        self.setLayout(layout := row(self.side, area, grow=area))
         layout.setContentsMargins(6, 4, 6, 6)
         self.fit = FitWorkspace(self._session, services.keepers["fit"], services.opener.paste_table)
         self.workspaces: dict[Screen, WorkspaceView] = {"fit": self.fit}
         """The others are built when they are first shown."""
         self._stack.addWidget(self.fit)
+        self._placing = QTimer(self, singleShot=True, interval=0)
+        self._placing.timeout.connect(self._place_notices)
+        for changed in (self.notices.changed, self.fit.status.changed, services.tutor.changed):
+            changed.connect(self._placing.start)
         self._session.workspace_changed.connect(self.show_workspace)
+        self._session.restrictions_changed.connect(self._show_if_wanted)
+        self._show_if_wanted()
+
+    @Slot()
+    def _show_if_wanted(self) -> None:
+        """A lesson's page may be text alone, for good or until its task is answered."""
+        self._area.setVisible(not self._services.tutor.opened or self._session.visible_panels != frozenset())
+
+    @property
+    def workspace(self) -> WorkspaceView:
+        return self.workspaces[self._session.screen]
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._placing.start()
+
+    @Slot()
+    def _place_notices(self) -> None:
+        self.notices.place(self.workspace.status, self.workspace.foot)
 
     def table(self) -> TablePanel:
         """The one in view, or else that of Fit."""
-        return self.workspaces[self._session.screen].findChild(TablePanel) or self.fit.table
+        return self.workspace.findChild(TablePanel) or self.fit.table
 
     def reset_layout(self) -> None:
         preferences().remove("layout")
         for workspace in self.workspaces.values():
-            for split in workspace.splits:
+            workspace.arrangement.reset()
+            for split in filter(QWidget.objectName, workspace.splits):
                 split.reset_sizes()
 
     @Slot()
@@ -47,6 +70,8 @@ class Contents(QWidget):
         if key not in self.workspaces:
             self.workspaces[key] = self._build(key)
             self._stack.addWidget(self.workspaces[key])
+            self.workspaces[key].status.changed.connect(self._placing.start)
+        self._placing.start()
         self._stack.setCurrentWidget(self.workspaces[key])
         self.workspaces[key].first_focus.setFocus()
 

@@ -197,10 +197,9 @@ class Tour:
         cards = self.shell.contents.workspaces[workspace].cards
         _require(cards, f"the workspace “{workspace}” has no panels")
         for card in cards:
-            for panel in card.panels:
-                if panel.applies():
-                    card.choose(panel.name)
-                    self._draw(panel)
+            for tab in card.wanted:
+                card.choose(tab.name)
+                self._draw(card.panels[tab.name])
 
     def _draw(self, panel: Panel) -> None:
         self._settle()

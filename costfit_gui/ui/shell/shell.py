@@ -21,6 +21,9 @@ class Shell(QObject):
         self.session, self.window = session, Window(session, self._may_close)
         self.services = Services(session, self.window)
         self.setParent(self.window)
+        self._usual_state, self._rebuilding = self.window.windowState(), QTimer(self, singleShot=True)
+        self._rebuilding.timeout.connect(self._rebuild)
+        session.presenting_changed.connect(self._switch_stage)
         self._build()
         self.window.first_painted.connect(self._greet)
         self.window.files_dropped.connect(self.services.opener.open_dropped)
@@ -31,7 +34,7 @@ class Shell(QObject):
 
     def choose_appearance(self, setting: str, value: str | bool) -> None:
         preferences().setValue(setting, value)
-        QTimer.singleShot(0, self, self._rebuild)  # The menu that is calling must outlive this call.
+        self._rebuilding.start()  # The menu that is calling must outlive this call.
 
     @Slot(QSessionManager)
     def close_for_log_off(self, manager: QSessionManager) -> None:
@@ -43,6 +46,12 @@ class Shell(QObject):
 
     def _build(self) -> None:
         self.window.setStyleSheet(theme.style_sheet())
+        if self.session.is_presenting:
+            from costfit_gui.ui.presenting.stage import Stage  # Only here, to keep start-up light.
+
+            self.window.setCentralWidget(Stage(self.services.tutor, self.services.keepers, self.window))
+            self.services.tutor.refresh()
+            return
         self.contents = Contents(self.services, self.window)
         self.window.setCentralWidget(self.contents)
         self.window.setMenuBar(
@@ -55,18 +64,29 @@ class Shell(QObject):
     @Slot()
     def _rebuild(self) -> None:
         """Every widget afresh, in the present language, colours and text size. The session stays."""
-        apply_appearance(Appearance.saved())
-        for old in (self.contents, self.window.menuBar()):
+        commit_typing()
+        apply_appearance(Appearance.saved(), self.window.screen() if self.session.is_presenting else None)
+        for old in filter(None, (self.window.centralWidget(), self.window.menuWidget())):
             old.hide()
             old.setParent(None)
             old.deleteLater()
         self._build()
         self.services.side_windows.rebuild()
+        self.services.teaching.close_editor()
+
+    @Slot()
+    def _switch_stage(self) -> None:
+        if self.session.is_presenting:
+            self._usual_state = self.window.windowState()
+        self.window.setWindowState(
+            Qt.WindowState.WindowFullScreen if self.session.is_presenting else self._usual_state
+        )
+        self._rebuilding.start()
 
     @Slot()
     def _follow_system(self) -> None:
         if chosen_colours(Appearance.saved()) is not theme.colours():
-            QTimer.singleShot(0, self, self._rebuild)
+            self._rebuilding.start()
 
     @Slot()
     def _greet(self) -> None:
@@ -80,4 +100,5 @@ class Shell(QObject):
     def _shut_down(self) -> None:
         self.session.halt()
         self.services.side_windows.close()
+        self.services.teaching.close_editor()
         self.services.recovery_offer.recovery.close()

@@ -63,5 +63,6 @@ class Window(QMainWindow):
         commit_typing()
         if self._may_close():
             event.accept()
-            preferences().setValue("layout/window", self.saveGeometry())
+            if not self.isFullScreen():
+                preferences().setValue("layout/window", self.saveGeometry())
             self.closed.emit()

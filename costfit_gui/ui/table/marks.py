@@ -66,19 +66,22 @@ class RowMarks(QObject):
         if not table.row_count:
             return _("Type or paste numbers above.")
         counts = [
-            (_("* {count:,} edited"), table.edited_count),
-            (_("× {count:,} excluded"), np.count_nonzero(table.excluded)),
+            (_("{count:,} edited (*)"), table.edited_count),
+            (_("{count:,} excluded (×)"), np.count_nonzero(table.excluded)),
             (
-                _("∅ {count:,} outside"),
+                _("{count:,} outside the condition (∅)"),
                 np.count_nonzero(problem.data.selection.unwanted & ~problem.data.table.excluded)
                 if problem
                 else 0,
             ),
-            (_("! {count:,} left out"), np.count_nonzero(problem.data.selection.left_out) if problem else 0),
-            (_("T {count:,} test"), len(problem.data.selection.test) if problem else 0),
+            (
+                _("{count:,} left out (!)"),
+                np.count_nonzero(problem.data.selection.left_out) if problem else 0,
+            ),
+            (_("{count:,} for testing (T)"), len(problem.data.selection.test) if problem else 0),
         ]
         rows = ngettext("{count:,} row", "{count:,} rows", table.row_count).format(count=table.row_count)
-        return "   ".join([rows, *(text.format(count=count) for text, count in counts if count)])
+        return ", ".join([rows, *(text.format(count=count) for text, count in counts if count)])
 
     def _fitting_problem(self) -> Fit | None:
         """The marks of the moment before an edit serve until the new ones come, which avoids a flicker."""

@@ -1,14 +1,18 @@
 """Panels, the cards that frame them, and the splitters that arrange the cards."""
 
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import ClassVar
 
-from PySide6.QtCore import QByteArray, QEvent, Qt, Signal, Slot
+from PySide6.QtCore import QByteArray, QEvent, QObject, Qt, Signal, Slot
+from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QFrame, QMenu, QSplitter, QStackedLayout, QToolButton, QWidget
 
 from costfit_gui.state.changes import Changes
 from costfit_gui.state.preferences import preferences
 from costfit_gui.state.session import Session
-from costfit_gui.ui.widgets.basic import column, label, row, tool_button
+from costfit_gui.ui.widgets.basic import column, describe, label, row, tool_button
 from costfit_gui.ui.widgets.flow import Flow
 from costfit_gui.words.language import _
 from costfit_gui.words.sheets import Sheet
@@ -46,83 +50,142 @@ class Panel(QWidget):
         return Sheet()
 
 
+@dataclass(frozen=True, eq=False)
+class Tab:
+    """A panel that need not have been made yet."""
+
+    name: str
+    title: str
+    tip: str
+    make: Callable[[], Panel]
+    applies: Callable[[], bool]
+    group: str = ""
+    """The title of the one tab that it shares with others."""
+    part: str = ""
+    """What it is called among them, if not by its title."""
+
+    @classmethod
+    def of(cls, panel: Panel) -> "Tab":
+        return cls(panel.name, panel.title, panel.whatsThis(), lambda: panel, panel.applies)
+
+
 class Card(QFrame):
     """One panel under its title, or several under tabs. It hides when none of them is wanted."""
 
     menu_filled = Signal(QMenu, Panel)
+    double_clicked = Signal()
 
-    def __init__(self, *panels: Panel) -> None:
+    def __init__(self, first: Panel, *others: Panel | Tab, group: str = "", part: str = "") -> None:
+        """`group` and `part` are those of the first panel."""
         super().__init__()
         self.setProperty("role", "card")
-        self.panels, self._session = panels, panels[0].session
-        self.tabs: dict[str, QToolButton] = {}
-        self._chosen = panels[0].name
-        self._stack = QStackedLayout()
-        heads: list[QWidget] = [label(panels[0].title + " ", "title"), *panels[0].tools]
-        if len(panels) > 1:
-            self.tabs = {panel.name: self._tab(panel) for panel in panels}
-            heads = list(self.tabs.values())
+        self.name, self.current, self._session = first.name, first, first.session
+        self.tabs = [
+            replace(Tab.of(first), group=group, part=part),
+            *(each if isinstance(each, Tab) else Tab.of(each) for each in others),
+        ]
+        self.panels = {each.name: each for each in (first, *others) if isinstance(each, Panel)}
+        """Those that have been made."""
+        self.has_room: Callable[[], bool] = lambda: True
+        self._chosen, self._last_in = first.name, dict[str, str]()
+        self._stack, self._divider = QStackedLayout(), label(" | ", "muted")
+        self.buttons: dict[str, QToolButton] = {}
+        """By the name of a panel, or the title of a group."""
         self.menu = QMenu(self)
         self.menu.aboutToShow.connect(self._fill_menu)
         self.menu_button = tool_button("…", _("Options, and export as a figure"), role="")
         self.menu_button.setMenu(self.menu)
         self.menu_button.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
-        flow = Flow(*heads)
+        flow = Flow(*(self._tab_buttons() if others else [label(first.title + " ", "title"), *first.tools]))
         header = row(flow, self.menu_button, grow=flow, spacing=2)
         header.setAlignment(self.menu_button, Qt.AlignmentFlag.AlignTop)
         layout = column(header, self._stack, grow=self._stack, spacing=2)
         layout.setContentsMargins(10, 5, 8, 6)
         self.setLayout(layout)
         # Only now: a stack shows its first panel, which without a parent would flash up as a window.
-        for panel in panels:
+        for panel in self.panels.values():
             self._stack.addWidget(panel)
-        self._session.restrictions_changed.connect(self._refresh)
-        self._session.document.changed.connect(self._refresh)
+        self._session.restrictions_changed.connect(self.refresh)
+        self._session.document.changed.connect(self.refresh)
 
     @property
-    def current(self) -> Panel:
-        return self.panels[self._stack.currentIndex()]
+    def wanted(self) -> list[Tab]:
+        return [tab for tab in self.tabs if self._session.shows_panel(tab.name) and tab.applies()]
 
     def show_panel(self, name: str) -> None:
         """Another stands in for as long as this one is not wanted."""
-        self._chosen = name
-        wanted = [panel for panel in self.panels if self._session.shows_panel(panel.name) and panel.applies()]
-        chosen = next(
-            (panel for panel in wanted if panel.name == name), wanted[0] if wanted else self.current
-        )
-        self._stack.setCurrentWidget(chosen)
-        for panel in self.panels:
-            if tab := self.tabs.get(panel.name):
-                tab.setVisible(panel in wanted)
-                tab.setChecked(panel is chosen)
+        self._chosen, wanted = name, self.wanted
+        if chosen := next((tab for tab in wanted if tab.name == name), next(iter(wanted), None)):
+            if chosen.name not in self.panels:
+                self._stack.addWidget(self.panels.setdefault(chosen.name, chosen.make()))
+            self.current, self._last_in[chosen.group] = self.panels[chosen.name], chosen.name
+            self._stack.setCurrentWidget(self.current)
+            if self.buttons:
+                self._show_buttons(wanted, chosen)
         if self.parentWidget():
-            self.setVisible(bool(wanted))
-
-    def changeEvent(self, event: QEvent) -> None:
-        if event.type() == QEvent.Type.ParentChange and self.parentWidget():
-            self._refresh()
-        super().changeEvent(event)
+            self.setVisible(bool(wanted) and self.has_room())
 
     def choose(self, name: str) -> None:
         """The user clicked a tab."""
         self.show_panel(name)
 
-    def _tab(self, panel: Panel) -> QToolButton:
-        tab = tool_button(panel.title, panel.whatsThis(), lambda: self.choose(panel.name), "tab")
-        tab.setCheckable(True)
-        return tab
-
     @Slot()
-    def _refresh(self) -> None:
+    def refresh(self) -> None:
         self.show_panel(self._chosen)
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.ParentChange and self.parentWidget():
+            self.refresh()
+        super().changeEvent(event)
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        if event.position().y() < self._stack.geometry().top():
+            self.double_clicked.emit()
+
+    def eventFilter(self, tab: QObject, event: QEvent) -> bool:
+        """A tab is its panel's title."""
+        if is_double := event.type() == QEvent.Type.MouseButtonDblClick:
+            self.double_clicked.emit()
+        return is_double
+
+    def _tab_buttons(self) -> list[QWidget]:
+        """A button for each group or lone panel, and then those for the panels of the groups."""
+        for tab in self.tabs:
+            key = tab.group or tab.name
+            if key not in self.buttons:
+                self.buttons[key] = tool_button(tab.title, tab.tip, partial(self._open, key), "tab")
+        first_row = list(self.buttons.values())
+        for tab in self.tabs:
+            if tab.group:
+                self.buttons[tab.name] = tool_button(
+                    tab.part or tab.title, tab.tip, partial(self.choose, tab.name), "part"
+                )
+        for button in self.buttons.values():
+            button.setCheckable(True)
+            button.installEventFilter(self)
+        return [*first_row, self._divider, *list(self.buttons.values())[len(first_row) :]]
+
+    def _open(self, key: str) -> None:
+        names = [tab.name for tab in self.wanted if key in (tab.group, tab.name)]
+        self.choose(last if (last := self._last_in.get(key, "")) in names else names[0])
+
+    def _show_buttons(self, wanted: list[Tab], chosen: Tab) -> None:
+        parts = [tab.name for tab in wanted if tab.group and tab.group == chosen.group]
+        shown = {tab.group or tab.name for tab in wanted} | set(parts if len(parts) > 1 else ())
+        self._divider.setVisible(len(parts) > 1)
+        for key, button in self.buttons.items():
+            button.setVisible(key in shown)
+            button.setChecked(key in (chosen.group, chosen.name))
+            if members := [tab for tab in wanted if tab.group == key]:
+                button.setText(key if len(members) > 1 else members[0].title)
+                describe(button, button.text(), "\n".join(f"{tab.title}: {tab.tip}" for tab in members))
 
     @Slot()
     def _fill_menu(self) -> None:
         self.menu.clear()
-        panel = self.current
-        panel.fill_menu(self.menu)
+        self.current.fill_menu(self.menu)
         self.menu.addSeparator()
-        self.menu_filled.emit(self.menu, panel)
+        self.menu_filled.emit(self.menu, self.current)
 
 
 class Split(QSplitter):
@@ -143,15 +206,15 @@ class Split(QSplitter):
             if isinstance(saved := preferences().value(f"layout/{name}"), QByteArray):
                 self.restoreState(saved)
             self.splitterMoved.connect(self._remember)
-        session.restrictions_changed.connect(self._hide_if_empty)
-        session.document.changed.connect(self._hide_if_empty)
+        session.restrictions_changed.connect(self.hide_if_empty)
+        session.document.changed.connect(self.hide_if_empty)
 
     def reset_sizes(self) -> None:
         self.setSizes([100 * share for share in self._shares])
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.ParentChange:
-            self._hide_if_empty()
+            self.hide_if_empty()
         super().changeEvent(event)
 
     @Slot()
@@ -159,7 +222,7 @@ class Split(QSplitter):
         preferences().setValue(f"layout/{self.objectName()}", self.saveState())
 
     @Slot()
-    def _hide_if_empty(self) -> None:
+    def hide_if_empty(self) -> None:
         if self.parentWidget():
             parts = (self.widget(index) for index in range(self.count()))
             self.setVisible(any(part and not part.isHidden() for part in parts))

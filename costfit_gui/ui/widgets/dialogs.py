@@ -6,6 +6,8 @@ from typing import ClassVar
 from PySide6.QtCore import QMimeData, QStandardPaths, Qt
 from PySide6.QtWidgets import QFileDialog, QInputDialog, QMessageBox, QWidget
 
+from costfit_gui.words.language import _
+
 
 class _Dialog(QFileDialog):
     last_folder: ClassVar[str] = ""
@@ -26,6 +28,10 @@ def ask_open_path(parent: QWidget, title: str, filters: str) -> Path | None:
     dialog = _Dialog(parent, title, filters)
     dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
     return dialog.ask()
+
+
+def ask_lesson_path(parent: QWidget) -> Path | None:
+    return ask_open_path(parent, _("Open a lesson file"), _("Lesson") + " (*.toml)")
 
 
 def ask_folder(parent: QWidget, title: str) -> Path | None:

@@ -13,6 +13,7 @@ from costfit_gui.core.lab.lab import Lab
 from costfit_gui.core.models.fitting import prepare
 from costfit_gui.core.models.spec import ModelSpec
 from costfit_gui.core.refusal import Refusal
+from costfit_gui.files.examples import example_lab
 from costfit_gui.settings.catalogue import explain
 
 
@@ -126,3 +127,8 @@ def test_refusals_name_their_cause(edit, words):
     with pytest.raises(Refusal) as caught:
         edit(three_columns())
     assert words in explain(caught.value)
+
+
+def test_uncertainties_do_not_pass_to_another_y():
+    lab = example_lab("diffusion")
+    assert [lab.with_model(y=y).model.sigma for y in (1, 0)] == [2, None]

@@ -4,6 +4,7 @@ from pypdf import PdfReader
 from PySide6.QtWidgets import QAbstractButton
 
 from costfit_gui.lessons.format.markup import plain_text
+from costfit_gui.ui.marking.desk import Desk
 from tests.ui.student import Student
 
 
@@ -35,6 +36,16 @@ class Pupil(Student):
     def sign(self, name, student_id):
         self.type(self.side.name, name)
         self.type(self.side.student_id, student_id)
+
+    def open_desk(self):
+        """It takes the handout and the folder from `paths`."""
+        self.menu("mark")
+        desk = self.window.findChild(Desk)
+        desk.activateWindow()
+        self.click(desk.buttons["handout"])
+        desk.buttons["place"].menu().actions()[0].trigger()
+        self.settle()
+        return desk
 
     def report(self, path):
         """The text of the exported PDF, with single spaces."""

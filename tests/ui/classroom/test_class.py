@@ -14,7 +14,6 @@ from costfit_gui.files.lab.lab_file import load_lab, save_lab
 from costfit_gui.lessons.course import Course, with_classroom
 from costfit_gui.state.dossier import dossier_of
 from costfit_gui.ui.classroom.handout_dialog import HandoutDialog
-from costfit_gui.ui.classroom.marks_dialog import MarksDialog
 from costfit_gui.ui.report.paper import Paper
 from costfit_gui.ui.report.report import write_report
 
@@ -75,14 +74,13 @@ def test_from_a_handout_to_thirty_hand_ins_to_marks(pupil, tmp_path):
     (folder / "broken.costfit").write_bytes((folder / "0.costfit").read_bytes()[:500])
 
     pupil.paths += [handout, folder, tmp_path / "marks.csv"]
-    pupil.menu("mark")
-    marks = pupil.window.findChild(MarksDialog)
-    model = marks.table.model()
+    desk = pupil.open_desk()
+    model = desk.marks.table.model()
     assert [model.index(row, 0).data() for row in range(3)] == ODD_NAMES
     tip = model.index(1, 0).data(Qt.ItemDataRole.ToolTipRole)
     assert QTextDocumentFragment.fromHtml(tip).toPlainText() == "<b>x</b>"
-    pupil.click(marks.save)
-    marks.close()
+    pupil.click(desk.buttons["save"])
+    desk.close()
 
     with (tmp_path / "marks.csv").open(encoding="utf-8-sig", newline="") as file:
         rows = list(csv.DictReader(file))

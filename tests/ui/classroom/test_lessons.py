@@ -1,22 +1,31 @@
+import math
+import re
+
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QTextDocumentFragment
-from PySide6.QtWidgets import QAbstractButton, QLabel, QWidget
+from PySide6.QtWidgets import QAbstractButton, QLabel, QLineEdit, QWidget
 
 from costfit_gui.core.typed_numbers import typed_number
 from costfit_gui.files.examples import example_lab
 from costfit_gui.files.lab.lab_file import save_lab
-from costfit_gui.lessons.course import Course, bundled_lessons, with_classroom
+from costfit_gui.lessons.course import LECTURE, Course, bundled_lessons, with_classroom
 from costfit_gui.lessons.format.lesson import ChoiceTask, GoalTask, NumberTask
 from costfit_gui.lessons.format.markup import CONTROL
 from costfit_gui.lessons.format.setup import PANELS
+from costfit_gui.lessons.handouts import make_handout
+from costfit_gui.lessons.marking import answer_text
 from costfit_gui.lessons.validation import right_answer
-from costfit_gui.settings.catalogue import SETTINGS, changed_settings
+from costfit_gui.settings.catalogue import changed_settings
 from costfit_gui.settings.descent import DATA
+from costfit_gui.ui.drawing.plot import Plot
 from costfit_gui.ui.shell.app import open_window
 from costfit_gui.ui.widgets.cards import Panel
 from tests.lessons.writing import source
 from tests.ui.student import process_events, wait_until
+
+LESSONS = [lesson for lesson in bundled_lessons() if lesson.id != LECTURE]
+NUMBER = re.compile(r"−?\d+(?:\.\d+)?(?:e−?\d+)?")
 
 
 def reach_goal(pupil, task):
@@ -39,7 +48,10 @@ def answer_wrongly_then_rightly(pupil, lesson, view):
         assert pupil.feedback(view).startswith(verdict), (task.id, pupil.feedback(view))
         assert verdict == "Right." or len(pupil.feedback(view)) > 20, f"{task.id} gives no hint"
 
-    if isinstance(task, NumberTask):
+    if task.is_prediction:
+        pupil.click(view.options.button(int(right.text)))
+        says("Your prediction is kept." if "run" in task.hides else "As you predicted.")
+    elif isinstance(task, NumberTask):
         for text, verdict in ((str(1.5 * typed_number(right.text)), "Not yet."), (right.text, "Right.")):
             pupil.type(view.field, text, enter=False)
             says(verdict)
@@ -56,39 +68,87 @@ def answer_wrongly_then_rightly(pupil, lesson, view):
         pupil.type(view.field, "Because 왜냐하면", enter=False)
 
 
-@pytest.mark.parametrize("lesson", bundled_lessons(), ids=lambda lesson: lesson.id)
+@pytest.mark.parametrize("lesson", LESSONS, ids=lambda lesson: lesson.id)
 def test_a_lesson_plays_to_its_end_and_a_wrong_answer_fails_each_task(pupil, lesson):
     pupil.menu(f"lesson:{lesson.id}")
     for page in lesson.pages:
         assert pupil.tutor.opened == (lesson, page)
+        for view in pupil.side.tasks:
+            answer_wrongly_then_rightly(pupil, lesson, view)
         assert pupil.shown_panels() == set(page.setup.panels)
         assert (pupil.window.width(), pupil.window.height()) == (1366, 768)
         if "[[Run]]" in str(page.text):
             pupil.run_to_end()
             assert pupil.runner.frame.verdict
-        for view in pupil.side.tasks:
-            answer_wrongly_then_rightly(pupil, lesson, view)
         pupil.click(pupil.side.next)
     assert pupil.tutor.opened is None
     assert not pupil.notices
-    marks = Course(pupil.session.lab).marks()
-    assert all(marks[lesson.id, task.id].is_done for task in lesson.tasks)
+    records = Course(pupil.session.lab).records()
+    assert all(records[lesson.id, task.id].mark.is_done for task in lesson.tasks)
+
+
+def visible_text(pupil):
+    """All that the page and its panels say, but for the tasks themselves and the ticks of the axes."""
+    page = pupil.tutor.opened[1]
+    texts = [str(page.title), str(page.text)]
+    for widget in filter(QWidget.isVisible, pupil.workspace.findChildren(QWidget)):
+        if isinstance(widget, Plot):
+            for sketch in (widget.backdrop, widget.overlay, widget.live):
+                texts += [*sketch.texts, *(key.text for key in sketch.keys)]
+        elif isinstance(widget, Panel):
+            texts.append(repr(widget.sheet()))
+        elif isinstance(widget, QLabel | QAbstractButton | QLineEdit):
+            texts += [widget.text(), widget.toolTip()]
+        texts += [widget.accessibleName(), widget.accessibleDescription()]
+    return " ¶ ".join(texts)
+
+
+@pytest.mark.parametrize("lesson", LESSONS, ids=lambda lesson: lesson.id)
+def test_no_page_shows_its_own_answer(pupil, lesson):
+    """Not even to a student who runs whatever can be run. The ID makes the numbers less round."""
+    pupil.open_lab(Course(make_handout(example_lab("houses"), "", [lesson])).signed("", "2027-0142"))
+    (lesson,) = pupil.tutor.lessons
+    for number, page in enumerate(lesson.pages):
+        pupil.tutor.turn_to(lesson, number)
+        pupil.settle()
+        for view in pupil.side.tasks:
+            task, text = view.task, visible_text(pupil)
+            if pupil.runner and pupil.runner.can_play:
+                for step in (1, math.inf):
+                    pupil.runner.go_to(step)
+                    pupil.settle()
+                    text += visible_text(pupil)
+            right = right_answer(lesson, task, Course(pupil.session.lab))
+            if task.is_from_screen or not task.is_checked:
+                pass
+            elif isinstance(task, NumberTask) and right.text not in NUMBER.findall(str(task.ask)):
+                assert right.text not in NUMBER.findall(text), (page.title, task.id)
+            elif isinstance(task, ChoiceTask):
+                assert answer_text(task, right) not in text
+                verdicts = ("converged", "diverged", "no minimum", "unfinished", "underfit", "overfit")
+                assert not (task.query and pupil.status.lower().startswith(verdicts)), task.id
+            elif isinstance(task, GoalTask):
+                assert not any(each.isVisible() for each in pupil.transport.status.buttons), task.id
+            if task.is_checked:
+                pupil.tutor.answer(right)
+                pupil.tutor.check(task)
+                pupil.settle()
 
 
 def test_lessons_name_only_what_the_window_has(pupil):
-    for workspace, names in PANELS.items():
-        pupil.menu(f"workspace:{workspace.replace('-', '_')}")
-        assert {panel.name for panel in pupil.workspace.findChildren(Panel)} - {"method"} == set(names)
-        for setting in SETTINGS[workspace.replace("-", "_")].values():
-            assert setting.place == "nowhere" or pupil.workspace.findChild(QWidget, setting.name)
+    texts = set()
+    for screen, names in PANELS.items():
+        pupil.menu(f"workspace:{screen.replace('-', '_')}")
+        tabs = [tab for card in pupil.workspace.cards for tab in card.tabs]
+        assert {tab.name for tab in tabs} - {"method"} == set(names)
+        texts |= {tab.title for tab in tabs}
     kinds = QAbstractButton, QLabel, QAction
-    texts = {
+    texts |= {
         each.text().replace("&", "").strip() for kind in kinds for each in pupil.window.findChildren(kind)
     }
     named = {name for lesson in bundled_lessons() for name in CONTROL.findall(lesson.source)}
-    assert {name for name in named if not name.startswith("page")} <= {
-        text.rstrip("…") for text in texts
-    }  # [[page]] is TOML's own.
+    # [[page]] is TOML's own.
+    assert {name for name in named if not name.startswith("page")} <= {text.rstrip("…") for text in texts}
 
 
 def test_the_first_start_offers_lesson_one_and_the_second_does_not(private_home, student):
@@ -113,7 +173,7 @@ def test_own_work_and_answers_come_back_after_saving_in_mid_lesson(pupil, tmp_pa
     own = example_lab("penguins").with_model(degree=2).with_run(alpha=0.123)
     pupil.open_lab(own)
     pupil.menu("lesson:cost")
-    pupil.type(pupil.task("loss").field, "1.125", enter=False)
+    pupil.type(pupil.task("loss").field, "1.125")
     pupil.click(pupil.side.next)
     save_lab(tmp_path / "mine.costfit", pupil.session.lab)
     pupil.example("houses")
@@ -149,16 +209,44 @@ def test_a_page_locks_its_controls_and_its_data_and_can_be_reset(pupil):
     assert (pupil.session.lab.fit_runs.current.alpha, pupil.runner.frame.snapshot.step) == (0.01, 0)
 
 
-def test_a_prediction_is_saved_at_once_but_marked_only_on_check(pupil):
+def test_a_prediction_is_kept_as_first_made_and_judged_only_after_the_run(pupil):
     pupil.menu("lesson:scaling")
     view = pupil.task("same-alpha")
-    pupil.click(view.options.button(3))
-    assert (pupil.tutor.answer_to(view.task).text, pupil.feedback(view)) == ("3", "")
+    pupil.click(view.options.button(1))
+    assert (pupil.tutor.answer_to(view.task).text, pupil.feedback(view)) == ("1", "")
+    assert not pupil.transport.run.isEnabled()
     pupil.press(Qt.Key.Key_Tab)
     pupil.press(Qt.Key.Key_Return)
-    assert pupil.feedback(view).startswith("Right.")
+    assert pupil.feedback(view).startswith("Your prediction is kept.")
+    pupil.run_to_end()
+    assert pupil.feedback(view).startswith("It turns out otherwise.")
     pupil.session.document.undo()
-    assert (view.options.checkedId(), pupil.feedback(view)) == (-1, "")
+    pupil.settle()
+    assert view.options.checkedId() == 1 and not view.options.button(3).isEnabled()
+    assert pupil.tutor.record_of(view.task).points("first") == 1
+
+
+def test_hints_grow_and_three_wrong_tries_offer_the_solution_which_earns_nothing(pupil):
+    pupil.menu("lesson:cost")
+    pupil.click(pupil.side.next)
+    view, hints = pupil.task("cost"), []
+    for text in ("9", "8", "7"):
+        assert not view.show_solution.isVisible()
+        pupil.type(view.field, text)
+        hints.append(pupil.feedback(view))
+    assert len(hints[0]) < len(hints[1]) < len(hints[2])
+    pupil.click(view.show_solution)
+    assert view.solution.isVisible() and pupil.tutor.solution_of(view.task).answer == "0.5833"
+    pupil.type(view.field, "0.5833")
+    record = pupil.tutor.record_of(view.task)
+    assert (record.mark.grade, len(record.tries), record.points("last")) == ("right", 4, 0)
+
+
+def test_leaving_an_untouched_lesson_leaves_nothing_to_save(pupil):
+    pupil.menu("lesson:cost")
+    pupil.click(pupil.side.next)
+    pupil.click(pupil.side.leave)
+    assert not pupil.session.document.is_modified
 
 
 def test_a_page_and_its_answers_survive_a_change_of_language(pupil):

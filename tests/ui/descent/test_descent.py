@@ -253,7 +253,7 @@ def test_markup_in_a_header_stays_text(student):
     student.open_lab(Lab(table, model=ModelSpec((0,), 1)))
     fit = student.panel("fit")
     assert fit.equation.textFormat() == Qt.TextFormat.PlainText
-    assert fit.equation.text() == "<img src=a>& = 0·<b>x</b> + 0"
+    assert fit.equation.text() == "<img src=a>& against <b>x</b>"
     labels = {item.toPlainText() for item in fit.plot.canvas.scene().items() if hasattr(item, "toPlainText")}
     assert {text.strip() for text in labels} == {"<b>x</b>", "<img src=a>&"}
 

@@ -107,8 +107,8 @@ def test_steps_are_seen_to_shrink(three_points):
     three_points.run_to_end()
     history = three_points.panel("history")
     three_points.click(history.quantity.buttons["step_length"])
-    assert history.plot.y_axis.label == "step length"
-    assert history.plot.y_axis.high == pytest.approx(np.hypot(0.4667, 0.2), rel=0.1)
+    assert history.plot.y_axis.label == "step length (log scale)"
+    assert 1 < history.plot.y_axis.high / np.hypot(0.4667, 0.2) < 5
     three_points.click(history.quantity.buttons["parameters"])
     assert legend(history.plot) == ["w", "b"]
 

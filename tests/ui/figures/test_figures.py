@@ -42,9 +42,7 @@ def test_every_panel_is_copied_on_white_with_margins_even_in_the_dark(student, e
         if screen == "function":
             student.run_to_end()
             student.menu("keep")
-        for name in [
-            panel.name for card in student.workspace.cards for panel in card.panels if panel.applies()
-        ]:
+        for name in [tab.name for card in student.workspace.cards for tab in card.wanted]:
             panel = student.panel(name)
             before = panel.grab().toImage()
             choose_from_menu(student, name, "Copy as a figure")

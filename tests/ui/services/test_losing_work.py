@@ -38,7 +38,7 @@ def saved(pupil, tmp_path):
 
 @pytest.fixture
 def hand_in(tmp_path):
-    lessons = [bundled_lessons()[0], bundled_lessons()[-1]]
+    lessons = [bundled_lessons()[0], bundled_lessons()[10]]
     lab = Course(make_handout(example_lab("houses"), "Week 3", lessons, ["alpha"], Recipe())).signed(
         "Kim", "2024-1"
     )
@@ -115,12 +115,12 @@ def test_another_id_reopens_the_tasks_whose_numbers_it_changes(pupil, hand_in):
     with answering("Keep the old ID") as asked:
         pupil.type(pupil.side.student_id, "2024 1")
         pupil.type(pupil.side.student_id, "2024-2")
-    assert "3 answers are cleared" in asked[0] and "Your own data" in asked[0]
+    assert "6 answers are cleared" in asked[0] and "How wrong is a line?" in asked[0]
     assert (pupil.side.student_id.text(), pupil.tutor.classroom.answers) == ("2024 1", before)
     with answering("Change the ID"):
         pupil.type(pupil.side.student_id, "2024-2")
     gone = set(before) - set(pupil.tutor.classroom.answers)
-    assert len(gone) == 3 and {answer.lesson for answer in gone} == {"your-data"}
+    assert len(gone) == 6 and {answer.lesson for answer in gone} == {"cost", "your-data"}
     assert pupil.tutor.classroom.answer_to("your-data", "meaning")
 
 
@@ -156,7 +156,7 @@ def test_saving_takes_in_the_syllable_that_is_being_composed(pupil, saved):
     compose(pupil.side.name, "김철", "수")
     pupil.press(Qt.Key.Key_S, CTRL)
     assert load_lab(saved).classroom.student_name == "김철수"
-    pupil.tutor.turn_to(pupil.tutor.lessons[-1], 1)
+    pupil.tutor.turn_to(next(each for each in pupil.tutor.lessons if each.id == "your-data"), 1)
     pupil.settle()
     compose(pupil.task("meaning").field, "기울", "기")
     pupil.menu("save")

@@ -94,9 +94,9 @@ def test_f1_opens_the_page_of_the_panel_in_focus(student):
 
 def test_the_manual_lists_every_page_and_has_no_broken_link():
     assert {page.stem for page in MANUAL.glob("*.md")} == set(PAGES)
-    for page in MANUAL.glob("*.md"):
-        for target in re.findall(r"\]\(([^)#]+)", page.read_text(encoding="utf-8")):
-            assert (MANUAL / target).exists(), (page.name, target)
+    for page in MANUAL.rglob("*.md"):
+        for target in re.findall(r"\]\(([^)#]+)", re.sub("`.*?`", "", page.read_text(encoding="utf-8"))):
+            assert (page.parent / target).exists(), (page.name, target)
 
 
 def test_every_shortcut_is_in_the_manual_and_used_once(student):

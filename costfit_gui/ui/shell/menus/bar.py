@@ -52,12 +52,12 @@ class MenuBar(QMenuBar):
         self._show_workspace()
         self.setCornerWidget(self.switch)
         for menu in (
-            file_menu(services, contents.table, close_window),
+            file_menu(services, contents, close_window),
             EditMenu(services, contents.table),
-            self._view_menu(choose_appearance, contents.reset_layout),
+            self._view_menu(choose_appearance, contents),
             self._run_menu(),
             self._examples_menu(),
-            LessonsMenu(services),
+            LessonsMenu(services, lambda: [panel.name for panel in contents.workspace.shown_panels()]),
             self._help_menu(),
         ):
             menu.setParent(self, menu.windowFlags())
@@ -67,7 +67,7 @@ class MenuBar(QMenuBar):
     def _show_workspace(self) -> None:
         self.switch.show_value(self._session.screen)
 
-    def _view_menu(self, choose: Callable[[str, str | bool], None], reset_layout: Callable[[], None]) -> Menu:
+    def _view_menu(self, choose: Callable[[str, str | bool], None], contents: Contents) -> Menu:
         menu, now = Menu(_("&View")), Appearance.saved()
         for key, button in self.switch.buttons.items():
             menu.add(
@@ -95,7 +95,10 @@ class MenuBar(QMenuBar):
                 action.setCheckable(True)
                 action.setChecked(key == getattr(now, setting))
         menu.addSeparator()
-        menu.add("reset_layout", _("&Reset layout"), reset_layout)
+        menu.add(
+            "fill", _("Let one panel &fill the window"), lambda: contents.workspace.toggle_filling(), "F11"
+        )
+        menu.add("reset_layout", _("&Reset layout"), contents.reset_layout)
         return menu
 
     def _run_menu(self) -> Menu:

@@ -7,16 +7,14 @@ from pathlib import Path
 from costfit_gui.core.lab.edits import blank_lab
 from costfit_gui.state.recent import forget_files, recent_files
 from costfit_gui.ui.services.services import Services
+from costfit_gui.ui.shell.contents import Contents
 from costfit_gui.ui.shell.menus.menu import Menu
-from costfit_gui.ui.table.panel import TablePanel
 from costfit_gui.ui.widgets.basic import menu_text, plain_tip
 from costfit_gui.words.language import _
 
 
-def file_menu(
-    services: Services, table: Callable[[], TablePanel], close_window: Callable[[], object]
-) -> Menu:
-    menu, opener, exporter = Menu(_("&File")), services.opener, services.exporter
+def file_menu(services: Services, contents: Contents, close_window: Callable[[], object]) -> Menu:
+    menu, opener, exporter, table = Menu(_("&File")), services.opener, services.exporter, contents.table
 
     def new_table() -> None:
         if opener.replace_data(blank_lab):
@@ -38,6 +36,11 @@ def file_menu(
     exports.add("export_history", _("Step &history as CSV…"), exporter.history)
     exports.add("export_predictions", _("Data with &predictions as CSV…"), exporter.predictions)
     exports.add("export_script", _("Run as a NumPy &script…"), exporter.script)
+    exports.add(
+        "export_gif",
+        _("Run as an animated &GIF…"),
+        lambda: exporter.animation(contents.workspace.shown_panels()),
+    )
     menu.add("report", _("Export a &PDF report…"), services.reporter.export)
     menu.addSeparator()
     menu.add("quit", _("&Quit"), close_window, "Ctrl+Q")

@@ -1,8 +1,10 @@
 """The Lessons menu, with the student's progress."""
 
+from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import Slot
+from PySide6.QtGui import QAction
 
 from costfit_gui.lessons.course import answered_count
 from costfit_gui.state.changes import Changes
@@ -13,33 +15,48 @@ from costfit_gui.words.language import _
 
 
 class LessonsMenu(Menu):
-    def __init__(self, services: Services) -> None:
+    def __init__(self, services: Services, shown_panels: Callable[[], list[str]]) -> None:
         super().__init__(_("&Lessons"))
-        self._tutor, self._teaching, self._has_changed = services.tutor, services.teaching, Changes()
-        self.aboutToShow.connect(self._fill)
+        self._tutor, teaching, self._has_changed = services.tutor, services.teaching, Changes()
+        self._lessons: list[QAction] = []
+        self._divider = self.addSeparator()
+        self._leave = self.add("leave_lesson", _("&Leave the lesson"), self._tutor.leave)
+        self.add("overview", _("&Name, ID and progress"), self._tutor.show_overview)
+        self.add("present", _("&Present"), self._tutor.present, "F5")
+        self.addSeparator()
+        self._for_authors = [
+            self.add("open_lesson", _("&Open a lesson file…"), teaching.open_lesson_file),
+            self.add(
+                "add_page",
+                _("&Add this view as a page"),
+                lambda: teaching.editor(shown_panels).add_view(),
+                "Ctrl+Shift+A",
+            ),
+            self.add("edit_lesson", _("&Write a lesson…"), lambda: teaching.editor(shown_panels)),
+        ]
+        self.add("make_handout", _("Make a &handout…"), teaching.make_handout)
+        self.add("mark", _("&Mark hand-ins…"), teaching.mark_hand_ins)
+        self.aboutToShow.connect(self._list_lessons)
+        self._tutor.changed.connect(self._enable)
 
     @Slot()
-    def _fill(self) -> None:
-        tutor, teaching = self._tutor, self._teaching
-        progress = [(lesson, answered_count(lesson, tutor.classroom)) for lesson in tutor.lessons]
-        if not self._has_changed("entries", progress, bool(tutor.opened), tutor.classroom.handout):
+    def _enable(self) -> None:
+        self._leave.setEnabled(bool(self._tutor.opened))
+        for action in self._for_authors:
+            action.setEnabled(self._tutor.classroom.handout is None)
+
+    @Slot()
+    def _list_lessons(self) -> None:
+        progress = [(lesson, answered_count(lesson, self._tutor.classroom)) for lesson in self._tutor.lessons]
+        if not self._has_changed("entries", progress):
             return
-        for action in self.actions():  # One of them may be what called, so `clear` would come too soon.
+        for action in self._lessons:
             self.removeAction(action)
             action.setObjectName("")
             action.deleteLater()
+        self._lessons = []
         for number, (lesson, answered) in enumerate(progress, 1):
             count = f"\t{answered}/{len(list(lesson.tasks))}" if answered else ""
-            self.add(
-                f"lesson:{lesson.id}",
-                menu_text(f"{number}. {lesson.title}") + count,
-                partial(tutor.start, lesson),
-            )
-        self.addSeparator()
-        self.add("leave_lesson", _("&Leave the lesson"), tutor.leave).setEnabled(bool(tutor.opened))
-        self.add("overview", _("&Name, ID and progress"), tutor.show_overview)
-        self.addSeparator()
-        open_file = self.add("open_lesson", _("&Open a lesson file…"), teaching.open_lesson_file)
-        open_file.setEnabled(tutor.classroom.handout is None)
-        self.add("make_handout", _("Make a &handout…"), teaching.make_handout)
-        self.add("mark", _("&Mark hand-ins…"), teaching.mark_folder)
+            text = menu_text(f"{number}. {lesson.title}") + count
+            self._lessons.append(self.add(f"lesson:{lesson.id}", text, partial(self._tutor.start, lesson)))
+            self.insertAction(self._divider, self._lessons[-1])

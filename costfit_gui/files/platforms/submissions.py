@@ -1,0 +1,103 @@
+"""The students' files, in a folder or in the zip of Canvas or Moodle. Nothing is unpacked to the disk."""
+
+import re
+import zipfile
+import zlib
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from itertools import islice
+from pathlib import Path, PurePosixPath
+
+from costfit_gui.core.lab.lab import Lab
+from costfit_gui.core.pacing import Checkpoint
+from costfit_gui.files.lab.lab_file import lab_from_bytes, load_lab
+from costfit_gui.words.language import UserError, _
+
+MOST_FILES = 5000
+LARGEST_MEMBER, LARGEST_ZIP = 200_000_000, 2_000_000_000
+LATE = re.compile(r"[^_]+_LATE_\d+_\d+_", re.IGNORECASE)
+HIDDEN = re.compile(r"(^|/)(\.[^./]|__MACOSX/)")
+_BAD_ZIP = zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError, ValueError
+
+
+@dataclass(frozen=True)
+class Submission:
+    file: str
+    """With the folders that it lies in."""
+    load: Callable[[Checkpoint], Lab]
+
+    @property
+    def is_late(self) -> bool:
+        """Canvas says so in the name."""
+        return bool(LATE.match(PurePosixPath(self.file).name))
+
+
+@contextmanager
+def submissions_in(place: Path, passing_over: Collection[Path]) -> Iterator[list[Submission]]:
+    """Subfolders too, as Moodle gives each student one."""
+    if place.is_dir():
+        yield _wanted(_in_folder(place, {path.resolve() for path in passing_over}))
+        return
+    if not place.is_file():
+        raise UserError(_("There is no such folder or zip."))
+    try:
+        archive = zipfile.ZipFile(place)
+    except _BAD_ZIP:
+        raise UserError(_("It is neither a folder nor a zip that can be read.")) from None
+    with archive:
+        _require_few(members := archive.infolist())
+        if sum(member.file_size for member in members) > LARGEST_ZIP:
+            raise UserError(
+                _("A zip of hand-ins can unpack to at most {limit} GB.").format(limit=LARGEST_ZIP // 10**9)
+            )
+        files = (member for member in members if not member.is_dir())
+        yield _wanted(
+            [
+                Submission(each.filename.replace("\\", "/"), partial(_unzipped, archive, each))
+                for each in files
+            ]
+        )
+
+
+def _in_folder(folder: Path, passing_over: set[Path]) -> list[Submission]:
+    _require_few(found := list(islice(folder.rglob("*"), MOST_FILES + 1)))
+    return [
+        Submission(path.relative_to(folder).as_posix(), partial(load_lab, path))
+        for path in found
+        if not (path.is_dir() or (path.exists() and path.resolve() in passing_over))
+    ]
+
+
+def _require_few(entries: Collection[object]) -> None:
+    if len(entries) > MOST_FILES:
+        raise UserError(
+            _("A folder or zip of hand-ins can hold at most {limit} files.").format(limit=MOST_FILES)
+        )
+
+
+def _wanted(found: list[Submission]) -> list[Submission]:
+    """Without the files that operating systems add."""
+    wanted = [each for each in found if not HIDDEN.search(each.file)]
+    if not wanted:
+        raise UserError(_("It holds no hand-ins."))
+    return sorted(wanted, key=lambda each: each.file)
+
+
+def _unzipped(archive: zipfile.ZipFile, member: zipfile.ZipInfo, checkpoint: Checkpoint) -> Lab:
+    if member.file_size > LARGEST_MEMBER:
+        raise UserError(
+            _("A hand-in inside a zip can be at most {limit} MB.").format(limit=LARGEST_MEMBER // 10**6)
+        )
+    try:
+        # Of other methods, zipfile unpacks any amount before it looks at the size.
+        if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+            raise zipfile.BadZipFile
+        with archive.open(member) as file:
+            content = file.read(member.file_size + 1)
+    except _BAD_ZIP:
+        raise UserError(
+            _("It cannot be taken out of the zip. Unpack the zip, and mark the folder.")
+        ) from None
+    return lab_from_bytes(content, PurePosixPath(member.filename).name, checkpoint)

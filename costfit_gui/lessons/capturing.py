@@ -1,0 +1,105 @@
+"""A lab, as it is looked at, written as the setup of a lesson's page."""
+
+import hashlib
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from costfit_gui.core.data.table import Table, taken
+from costfit_gui.core.descent.spec import DEFAULT_STEPS
+from costfit_gui.core.lab.classroom import LessonFile
+from costfit_gui.core.lab.lab import Lab, Runs
+from costfit_gui.files.examples import EXAMPLES, example_lab
+from costfit_gui.files.export.spreadsheets import column_cells, csv_pieces
+from costfit_gui.lessons.format.beside import from_files, require_small, table_in
+from costfit_gui.lessons.format.section import Section
+from costfit_gui.lessons.format.setup import KEYS, SETUP_SETTINGS, WORKSPACES, Setup
+from costfit_gui.settings.setting import Chosen, Columns
+from costfit_gui.words.language import UserError, _
+
+Files = dict[str, bytes]
+
+
+def setup_of(lab: Lab, screen: str, look: Mapping[str, Any]) -> tuple[dict[str, Any], Files]:
+    """With the table that must lie beside the lesson, if it needs one. `look` holds keys of the view."""
+    workspace, files = WORKSPACES[screen], Files()
+    setup: dict[str, Any] = {"workspace": screen}
+    has_table = workspace == "fit" or (workspace == "bias_variance" and lab.bias_variance.source == "table")
+    if has_table:
+        setup["data"], files = _data_of(lab)
+        setup |= {"source": "table"} if workspace == "bias_variance" else {}
+        setup |= _listed(
+            "formulas", [f"{each.label} = {each.formula}" for each in lab.table.columns if each.formula]
+        )
+    elif workspace == "function":
+        setup["formula"] = lab.function.formula
+    fetch = from_files(LessonFile("", *each) for each in files.items())
+    plain = Setup().updated_from(Section(setup, file=fetch)).lab("", lambda: lab)
+    plain = plain.with_runs(workspace, Runs(replace(plain.runs(workspace).current, steps=None)))
+
+    for name, setting in SETUP_SETTINGS[workspace].items():
+        is_of_table = setting.path.startswith(("model.", "results."))
+        ours, usual = (
+            _written(setting.kind, setting.value_in(Chosen.of(each, workspace)), each.table)
+            for each in (lab, plain)
+        )
+        if ours != usual and (has_table or not is_of_table) and ours not in (None, [], ""):
+            setup[name] = min(ours, DEFAULT_STEPS) if name == "steps" else ours
+    if workspace == "bias_variance":
+        setup |= {"against": lab.bias_variance.against, "marker": lab.bias_variance.marker}
+    elif any(run.is_comparison for run in lab.runs(workspace).kept):
+        setup["compare_alphas"] = True
+    if workspace == "fit":
+        setup |= _listed("derive", [each.text for each in lab.results.derived])
+    return setup | {key: value for key, value in look.items() if key in KEYS[screen]}, files
+
+
+def _listed(key: str, texts: list[str]) -> dict[str, list[str]]:
+    return {key: texts} if texts else {}
+
+
+def _written(kind: object, value: Any, table: Table) -> Any:
+    if isinstance(kind, Columns) and value is not None:
+        return [table.columns[each].name for each in value] if kind.is_several else table.columns[value].name
+    return list(value) if isinstance(value, tuple) else value
+
+
+def _data_of(lab: Lab) -> tuple[str, Files]:
+    """An example goes by its name, unless a setting of its own was taken away. Excluded rows stay behind."""
+    require_small(2 * lab.table.row_count * len(lab.table.columns))
+    table = taken(lab.table, np.flatnonzero(~lab.table.excluded))
+    table = Table.of(each for each in table.columns if not each.formula)
+    for key, example in EXAMPLES.items():
+        is_plain = not (example.model.equation or example.model.loss or example.model.sigma)
+        if (
+            _(example.title) == lab.title
+            and (is_plain or example.model == lab.model)
+            and _is_same(example_lab(key).table, table)
+        ):
+            return key, {}
+    cells = zip(*(column_cells(each, slice(None)) for each in table.columns), strict=True)
+    units = [[f"({each.unit})" * bool(each.unit) for each in table.columns]] * any(
+        each.unit for each in table.columns
+    )
+    content = b"".join(csv_pieces([each.name for each in table.columns], [*units, *cells]))
+    require_small(len(content))
+    name = file_name(lab.title or "data", ".csv", content)
+    if table_in(content, name).row_count != table.row_count:
+        raise UserError(
+            _("This table would not read back whole from a CSV file. Delete its empty rows and totals.")
+        )
+    return name, {name: content}
+
+
+def _is_same(one: Table, other: Table) -> bool:
+    first, second = ([(each.label, each.digest) for each in table.columns] for table in (one, other))
+    return first == second
+
+
+def file_name(title: str, suffix: str, content: bytes) -> str:
+    """Its content is in its name, so that it replaces no other file."""
+    stem = "-".join(re.findall(r"\w+", title.rpartition(".")[0] or title))[:40]
+    return f"{stem}-{hashlib.sha256(content).hexdigest()[:6]}{suffix.lower()}"

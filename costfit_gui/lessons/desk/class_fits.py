@@ -1,0 +1,85 @@
+"""Where each student has a sample of one truth, the class is an experiment on bias and variance."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from costfit_gui.core.arrays import Floats
+from costfit_gui.core.lab.generate import Kind, Recipe, true_y
+from costfit_gui.core.lab.lab import Lab
+from costfit_gui.core.models.fitting import prepare
+from costfit_gui.core.refusal import Refusal
+from costfit_gui.lessons.course import Course, lessons_of
+from costfit_gui.words.language import UserError, _
+
+PLACES = np.linspace(0, 10, 101)
+
+Fits = dict[tuple[str, Kind], Floats]
+"""One student's best fits at PLACES, by what they belong to and the kind of their truth."""
+
+
+def fits_of(course: Course, saved: Lab) -> Fits:
+    """The model that the student left on the handout's data, and those of the lessons' pages."""
+    handout, fits, seen = course.lab.classroom.handout, Fits(), set()
+    recipe = handout.recipe if handout else None
+
+    def add(title: str, kind: Kind, lab: Lab) -> None:
+        if kind != "classes" and (lab.model.x, lab.model.y, lab.model.has_classes) == ((0,), 1, False):
+            problem = prepare(lab.table, lab.model, course.checkpoint)
+            with np.errstate(all="ignore"):
+                if (
+                    problem.optimum
+                    and np.abs(curve := problem.data.predict(problem.optimum.theta, PLACES[None])).max()
+                    < 1e100
+                ):
+                    fits[title, kind] = curve
+
+    if recipe:
+        with suppress(Refusal, UserError):
+            model = replace(Course(saved, course.checkpoint).own_work.model, where="")
+            add(_("The students’ own models"), recipe.kind, replace(course.class_data, model=model))
+    for lesson in lessons_of(course.lab.classroom):
+        for page in lesson.pages:
+            source = recipe if page.setup.uses_class_data else page.setup.settings.get("data")
+            if isinstance(source, Recipe) and page.setup.workspace == "fit":
+                with suppress(Refusal, UserError):
+                    if (source, (lab := course.page_run(page.setup).lab).model) not in seen:
+                        seen.add((source, lab.model))
+                        add(f"{lesson.title}: {page.title}", source.kind, lab)
+    return fits
+
+
+@dataclass(frozen=True, eq=False)
+class ClassFits:
+    curves: Floats
+    """A row for each student."""
+    truth: Floats
+
+    @property
+    def mean(self) -> Floats:
+        return np.asarray(self.curves.mean(axis=0))
+
+    @property
+    def bias_squared(self) -> float:
+        return float(np.mean((self.mean - self.truth) ** 2))
+
+    @property
+    def variance(self) -> float:
+        return float(self.curves.var(axis=0).mean())
+
+    @property
+    def error(self) -> float:
+        """From the truth, so without the noise."""
+        return float(np.mean((self.curves - self.truth) ** 2))
+
+
+def class_fits(students: Sequence[Fits]) -> dict[str, ClassFits]:
+    keys = dict.fromkeys(key for fits in students for key in fits)
+    curves = {key: [fits[key] for fits in students if key in fits] for key in keys}
+    return {
+        title: ClassFits(np.array(some), true_y(kind, PLACES))
+        for (title, kind), some in curves.items()
+        if some[1:]
+    }

@@ -1,0 +1,84 @@
+"""What one hand-in has in common with another. These are facts, and none of them proves anything."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from costfit_gui.core.digits import shown
+from costfit_gui.lessons.course import Key
+from costfit_gui.lessons.desk.grading import HandIn, Pile, Question
+from costfit_gui.lessons.format.varying import plain_id
+from costfit_gui.lessons.marking import USUAL_TOLERANCE, number_in
+from costfit_gui.words.language import _
+from costfit_gui.words.refusals import listed
+
+SHORTEST_TEXT = 25
+"""In bytes of UTF-8, as a Hangul syllable says more than a letter."""
+TELLING_DIGITS = 4
+
+
+def likenesses(pile: Pile) -> dict[HandIn, list[str]]:
+    signed, facts = [each for each in pile.hand_ins if each.status == "marked"], defaultdict(list)
+    for find in (_same_texts, _others_numbers, _others_tries):
+        for hand_in, fact in find(signed, pile.questions):
+            facts[hand_in].append(fact)
+    return dict(facts)
+
+
+Facts = Iterator[tuple[HandIn, str]]
+
+
+def _same_texts(signed: list[HandIn], questions: Sequence[Question]) -> Facts:
+    for question in (each for each in questions if not each.task.is_checked):
+        writers: dict[str, list[HandIn]] = defaultdict(list)
+        for each in signed:
+            if len(text := plain_id(each.answer_to(question))) and len(text.encode()) >= SHORTEST_TEXT:
+                writers[text].append(each)
+        for group in writers.values():
+            for each in group:
+                if others := list(
+                    dict.fromkeys(other.student_id for other in group if other.who != each.who)
+                ):
+                    fact = _("The text for {number} is the same as that of {students}.")
+                    yield each, fact.format(number=question.number, students=listed(others))
+
+
+def _others_numbers(signed: list[HandIn], questions: Sequence[Question]) -> Facts:
+    """One wrong number often fits somebody. It takes most of a student's, or one with many digits."""
+    numbers = {each.key: each.number for each in questions}
+    rights = {key: np.array([each.right_numbers.get(key, np.nan) for each in signed]) for key in numbers}
+    varied = [key for key, values in rights.items() if len(np.unique(values[np.isfinite(values)])) > 1]
+    for hand_in in signed:
+        fits: dict[Key, np.ndarray] = {}
+        exact = np.zeros(len(signed), bool)
+        for key in varied:
+            tries = hand_in.records[key].tries  # Whoever tries many numbers hits everybody's.
+            wrong = [
+                number_in(answer.text) for answer, mark in (*tries[:1], *tries[-1:]) if mark.grade == "wrong"
+            ]
+            for given in filter(None, wrong):
+                gaps = np.abs(rights[key] / given - 1)
+                fits[key] = fits.get(key, False) | (gaps <= USUAL_TOLERANCE)
+                if len(shown(abs(given)).partition("e")[0].replace(".", "").strip("0")) >= TELLING_DIGITS:
+                    exact |= (same := gaps < 5e-4) & (
+                        len({signed[each].who for each in np.flatnonzero(same)}) == 1
+                    )
+        counts = sum(fits.values(), np.zeros(len(signed)))
+        is_telling = (counts == counts.max()) & (2 * counts > len(fits)) & ((counts > 1) | exact)
+        if places := np.flatnonzero(is_telling & exact if exact[is_telling].any() else is_telling).tolist():
+            fact = _("The answers to {questions} are right for the numbers of {students}.")
+            asked = [numbers[key] for key in fits if fits[key][places[0]]]
+            others = list(dict.fromkeys(signed[place].student_id for place in places))
+            yield hand_in, fact.format(questions=listed(asked), students=listed(others))
+
+
+def _others_tries(signed: list[HandIn], _questions: Sequence[Question]) -> Facts:
+    ids = {each.who: each.student_id for each in signed}
+    for each in signed:
+        used = {plain_id(made.student_id) for made in each.lab.classroom.tries} if each.lab else set()
+        if others := sorted(ids[who] for who in used - {each.who} if who in ids):
+            yield (
+                each,
+                _("It holds tries that were made under the ID {students}.").format(students=listed(others)),
+            )

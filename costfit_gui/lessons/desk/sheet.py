@@ -1,0 +1,205 @@
+"""The sheet of marks: what was marked by the program, and what the instructor gave."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from costfit_gui.core.pacing import Checkpoint, carry_on
+from costfit_gui.files.atomic import atomic_write
+from costfit_gui.files.export.spreadsheets import write_csv
+from costfit_gui.files.platforms.gradebook import Gradebook
+from costfit_gui.lessons.desk.grading import HandIn, Pile, Question, Status
+from costfit_gui.lessons.desk.reviews import Review, Reviews, Written
+from costfit_gui.lessons.format.varying import plain_id
+from costfit_gui.words.language import N_, _
+from costfit_gui.words.refusals import listed
+
+STATUS_NAMES: dict[Status, str] = {
+    "marked": N_("marked"),
+    "unsigned": N_("no ID"),
+    "duplicate": N_("duplicate"),
+    "foreign": N_("foreign"),
+    "damaged": N_("damaged"),
+}
+ABOUT = (
+    N_("Name"),
+    N_("Student ID"),
+    N_("Score"),
+    N_("First-try score"),
+    N_("Out of"),
+    N_("Status"),
+    N_("File"),
+    N_("Note"),
+)
+
+Cell = str | float | None
+
+
+def rounded(points: float) -> float:
+    """Whole points are written without a decimal point."""
+    return int(points) if (points := round(float(points), 2)).is_integer() else points
+
+
+@dataclass(frozen=True, eq=False)
+class MarkSheet:
+    pile: Pile
+    reviews: Reviews
+    likenesses: dict[HandIn, list[str]]
+
+    @cached_property
+    def _given(self) -> dict[Written, Review]:
+        return dict(self.reviews.given)
+
+    def written(self, hand_in: HandIn, question: Question) -> Written:
+        return Written(hand_in.who, *question.key, hand_in.answer_to(question))
+
+    def review(self, hand_in: HandIn, question: Question) -> Review:
+        return self._given.get(self.written(hand_in, question), Review())
+
+    @cached_property
+    def worth(self) -> dict[Question, float]:
+        """Free text with no points in the lesson counts once any is given: 1, or the most that was given."""
+        most: dict[tuple[str, str], float] = defaultdict(float)
+        for written, review in self.reviews.given:
+            if review.points is not None:
+                most[written.lesson, written.task] = max(most[written.lesson, written.task], review.points, 1)
+        return {each: each.task.points or most[each.key] for each in self.pile.questions}
+
+    @property
+    def out_of(self) -> float:
+        return rounded(sum(self.worth.values()))
+
+    def points(self, hand_in: HandIn, question: Question, *, first_try: bool = False) -> float | None:
+        """None for no answer, and for free text that has no points yet."""
+        if (record := hand_in.records[question.key]).mark.grade == "blank":
+            return None
+        if not question.task.is_checked:
+            return self.review(hand_in, question).points
+        return record.points("first" if first_try else self.pile.handout.counting)
+
+    def score(self, hand_in: HandIn, *, first_try: bool = False) -> float | None:
+        if hand_in.lab is None or (first_try and not hand_in.lab.classroom.has_every_try):
+            return None
+        return rounded(
+            sum(self.points(hand_in, each, first_try=first_try) or 0 for each in self.pile.questions)
+        )
+
+    def unread(self, hand_in: HandIn) -> list[Question]:
+        """Written answers that count, and have no points yet."""
+        return [
+            each
+            for each in self.pile.questions
+            if not each.task.is_checked and self.worth[each] and hand_in.answer_to(each)
+            if self.review(hand_in, each).points is None
+        ]
+
+    @cached_property
+    def files_of(self) -> dict[str, list[HandIn]]:
+        found = defaultdict(list)
+        for each in self.pile.hand_ins:
+            if each.status == "marked":
+                found[each.who].append(each)
+        return dict(found)
+
+    @cached_property
+    def counted(self) -> dict[str, HandIn | None]:
+        """By ID. Between files with different scores, only the instructor can choose."""
+
+        def chosen(who: str, files: list[HandIn]) -> HandIn | None:
+            alike = files[0] if len(set(map(self.score, files))) == 1 else None
+            return next((each for each in files if each.file == self.reviews.counted.get(who)), alike)
+
+        return {who: chosen(who, files) for who, files in self.files_of.items()}
+
+    @property
+    def students(self) -> list[HandIn]:
+        """One hand-in for each."""
+        return [each or self.files_of[who][0] for who, each in self.counted.items()]
+
+    def status(self, hand_in: HandIn) -> Status:
+        return (
+            "duplicate" if hand_in.status == "marked" and self.files_of[hand_in.who][1:] else hand_in.status
+        )
+
+    def notes(self, hand_in: HandIn) -> Iterator[str]:
+        yield from filter(None, [hand_in.note, _("Late.") * hand_in.is_late])
+        if self.status(hand_in) == "duplicate":
+            others = [each.file for each in self.files_of[hand_in.who] if each is not hand_in]
+            yield _("The same ID is in: {files}").format(files=listed(others)) + "."
+            if self.reviews.counted.get(hand_in.who) == hand_in.file:
+                yield _("This one counts.")
+        yield from self.likenesses.get(hand_in, ())
+        if unread := self.unread(hand_in):
+            yield _("No points yet for: {questions}.").format(
+                questions=listed([each.number for each in unread])
+            )
+
+    @cached_property
+    def columns(self) -> list[tuple[Question, bool]]:
+        """Each question's, and whether it holds points. Free text that counts has one for each."""
+        return [
+            (each, has_points)
+            for each in self.pile.questions
+            for has_points in (
+                [True] if each.task.is_checked else [False, True][: 1 + bool(self.worth[each])]
+            )
+        ]
+
+    @property
+    def header(self) -> list[str]:
+        return [
+            *map(_, ABOUT),
+            *(
+                _("{number} points").format(number=each.number)
+                if has_points and not each.task.is_checked
+                else each.title
+                for each, has_points in self.columns
+            ),
+        ]
+
+    def cells(self, hand_in: HandIn) -> list[Cell]:
+        def cell(question: Question, has_points: bool) -> Cell:
+            if hand_in.lab is None or not has_points:
+                return hand_in.answer_to(question) if hand_in.lab else None
+            if hand_in.records[question.key].mark.grade == "unmarkable":
+                return "?"
+            return None if (points := self.points(hand_in, question)) is None else rounded(points)
+
+        scores = (
+            self.score(hand_in),
+            self.score(hand_in, first_try=True),
+            self.out_of if hand_in.lab else None,
+        )
+        about = _(STATUS_NAMES[self.status(hand_in)]), hand_in.file, " ".join(self.notes(hand_in))
+        return [hand_in.name, hand_in.student_id, *scores, *about, *(cell(*each) for each in self.columns)]
+
+    def write(self, path: Path, checkpoint: Checkpoint = carry_on) -> None:
+        write_csv(path, self.header, map(self.cells, self.pile.hand_ins), checkpoint)
+
+    def fill(self, gradebook: Gradebook, column: int | str, path: Path) -> list[str]:
+        """Write the gradebook with the scores in it, and tell what the instructor must know."""
+        scores = {who: self.score(each) if each else None for who, each in self.counted.items()}
+        filled = gradebook.filled(scores, self.out_of, column, plain_id)
+        with atomic_write(path) as file:
+            file.write(filled.content)
+        done = _("Scores written: {count}, in the column “{column}”, by the IDs in “{ids}”.")
+        lines = [done.format(count=filled.count, column=filled.score_heading, ids=filled.id_heading)]
+        if filled.points_possible:
+            scaled = _("They are scaled from {ours} points to the gradebook’s {theirs}.")
+            lines.append(scaled.format(ours=self.out_of, theirs=rounded(filled.points_possible)))
+        lists = {
+            _("No hand-in: {names}"): filled.missing,
+            _("Not on the roster: {names}"): [self.files_of[who][0].label for who in filled.strangers],
+            _("Left as they were, until you choose which of their files counts: {names}"): [
+                self.files_of[who][0].label for who, each in self.counted.items() if each is None
+            ],
+            _("Written answers have no points yet: {names}"): [
+                each.label for each in self.students if self.unread(each)
+            ],
+            _("Files that count for nobody: {names}"): [
+                each.file for each in self.pile.hand_ins if each.status != "marked"
+            ],
+        }
+        return lines + [text.format(names="; ".join(names)) for text, names in lists.items() if names]

@@ -1,0 +1,175 @@
+"""The lesson that is being written in a lab. It is kept as its file's text, so it is saved and undone too."""
+
+import copy
+import os
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Literal
+
+import msgspec
+
+from costfit_gui.core.lab.classroom import Classroom, LessonFile
+from costfit_gui.core.lab.lab import Lab
+from costfit_gui.files.atomic import atomic_write
+from costfit_gui.lessons.course import with_classroom
+from costfit_gui.lessons.format.beside import PLAIN_NAME, content_of
+from costfit_gui.lessons.format.lesson import Lesson
+from costfit_gui.lessons.format.setup import EITHER_OR, WORKSPACES
+from costfit_gui.lessons.reading import parse_lesson, require_size, tables_in
+from costfit_gui.words.language import UserError, _, current_language
+
+Tables = dict[str, Any]
+
+
+@dataclass(frozen=True, eq=False)
+class Draft:
+    source: str = ""
+    files: tuple[LessonFile, ...] = ()
+
+    @classmethod
+    def of(cls, classroom: Classroom) -> "Draft":
+        return cls(classroom.draft, classroom.draft_files)
+
+    @property
+    def tables(self) -> Tables:
+        return tables_in(self.source)
+
+    @property
+    def pages(self) -> list[Tables]:
+        return list(self.tables.get("page", []))
+
+    @cached_property
+    def is_editable(self) -> bool:
+        """A lab's file could hold anything here."""
+        try:
+            return _is_shaped(self.tables)
+        except UserError:
+            return False
+
+    def lesson(self) -> Lesson:
+        """Raises UserError while it is not a valid one."""
+        require_size(self.source.encode(errors="replace"))
+        return parse_lesson(self.source, self.files)
+
+    def within(self, lab: Lab) -> Lab:
+        return with_classroom(lab, draft=self.source, draft_files=self.files)
+
+    def changed(self, change: Callable[[Tables], object], files: Mapping[str, bytes] = {}) -> "Draft":
+        """`change` works on a copy of the file's tables."""
+        import tomli_w  # Only here, to keep start-up light.
+
+        tables = copy.deepcopy(self.tables) or {
+            "id": f"lesson-{os.urandom(3).hex()}",
+            "title": _("My lesson"),
+            "page": [],
+        }
+        change(tables)
+        kept = {each.name: each.content for each in self.files} | dict(files)
+        source = tomli_w.dumps(tables, multiline_strings=True)
+        return Draft(source, tuple(LessonFile(tables["id"], *each) for each in kept.items()))
+
+    def setup_of(self, page: int) -> Tables:
+        return _merged(self.tables.get("setup", {}), self.pages[page].get("setup", {}))
+
+    def with_page(self, place: int, setup: Tables, files: Mapping[str, bytes] = {}) -> "Draft":
+        """The lesson's common setup goes to each of its pages, so that the new one is just what was seen."""
+
+        def insert(tables: Tables) -> None:
+            common = tables.pop("setup", {})
+            for page in tables["page"]:
+                page["setup"] = _merged(common, page.get("setup", {}))
+            title = _("Page {number}").format(number=len(tables["page"]) + 1)
+            tables["page"].insert(place, {"title": title, "setup": setup})
+
+        return self.changed(insert, files)
+
+
+def _is_shaped(tables: Tables) -> bool:
+    try:
+        msgspec.convert(tables, _Shape)
+    except msgspec.ValidationError:
+        return False
+    return True
+
+
+class _Task(msgspec.Struct):
+    kind: Literal["number", "choice", "goal", "text"]
+    check: str = ""
+    change: list[str] = []
+    choice: list[dict[str, Any]] = []
+
+
+class _Setup(msgspec.Struct):
+    workspace: Literal["fit", "function", "bias-variance", "data", "results"] = "fit"
+    panels: list[str] = []
+
+
+class _Page(msgspec.Struct):
+    setup: _Setup | None = None
+    task: list[_Task] = []
+
+
+class _Shape(msgspec.Struct):
+    id: str
+    page: list[_Page]
+    setup: _Setup | None = None
+
+
+def free_for_goals(page: Tables) -> None:
+    """A page that locks its settings leaves those free that its goals need."""
+    if (free := page.get("setup", {}).get("lock_all_but")) is not None:
+        needed = (name for task in page.get("task", []) for name in task.get("change", []))
+        page["setup"]["lock_all_but"] = list(dict.fromkeys([*free, *needed]))
+
+
+def _merged(common: Tables, own: Tables) -> Tables:
+    screens = [str(each.get("workspace", common.get("workspace", "fit"))) for each in (common, own)]
+    if WORKSPACES[screens[0]] != WORKSPACES[screens[1]]:
+        return own
+    replaced = {key for pair in EITHER_OR if not own.keys().isdisjoint(pair) for key in pair}
+    replaced |= {"panels"} if screens[0] != screens[1] else set()
+    return {key: value for key, value in common.items() if key not in replaced} | own
+
+
+def text_in(table: Tables, key: str) -> str:
+    """In the window's language, if it has several."""
+    value = table.get(key, "")
+    value = value[0] if isinstance(value, list) and value else value
+    return str(
+        value.get(current_language(), next(iter(value.values()), "")) if isinstance(value, dict) else value
+    )
+
+
+def set_text(table: Tables, key: str, text: str) -> None:
+    """Other languages, and further hints, stay."""
+    value = table.get(key)
+    if isinstance(value, list) and value:
+        first = {key: value[0]}
+        set_text(first, key, text)
+        value[:1] = first.values()
+    elif isinstance(value, dict) and text.strip():
+        value[current_language()] = text
+    elif text.strip():
+        table[key] = text
+    else:
+        table.pop(key, None)
+
+
+def save_lesson(path: Path, lesson: Lesson) -> None:
+    """With its pictures and tables beside it. None of those replaces a file that differs."""
+    for each in lesson.files:
+        beside = path.parent / each.name
+        if not PLAIN_NAME.fullmatch(each.name) or (beside.exists() and content_of(beside) != each.content):
+            raise UserError(
+                _("This folder has another file called “{file}”. Choose another folder.").format(
+                    file=each.name
+                )
+            )
+    for each in lesson.files:
+        if not (path.parent / each.name).exists():
+            with atomic_write(path.parent / each.name) as file:
+                file.write(each.content)
+    with atomic_write(path) as file:
+        file.write(lesson.source.encode(errors="replace"))

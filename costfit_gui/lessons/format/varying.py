@@ -1,0 +1,92 @@
+"""A lesson's own numbers, which in a handout differ by student ID, and the {{formulas}} that use them."""
+
+import hashlib
+import math
+import re
+import unicodedata
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from costfit_gui.core.digits import shown
+from costfit_gui.core.formula import Formula, parse_equation
+from costfit_gui.lessons.format.section import Section
+from costfit_gui.words.language import UserError, _
+
+MOST_NUMBERS = 60
+PLACE = re.compile(r"\{\{([^{}]{1,300})\}\}")
+
+
+def plain_id(student_id: str) -> str:
+    """An ID is the same whatever its letter case, spaces, hyphens or full-width digits."""
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", student_id).casefold()))
+
+
+def drawn_for(student_id: str, subject: object) -> int:
+    """A large number that is the same on every computer."""
+    return int.from_bytes(hashlib.sha256(f"{subject}:{plain_id(student_id)}".encode()).digest()[:8])
+
+
+def numbers_of(section: Section, lesson_id: str, student_id: str) -> dict[str, float]:
+    """Without an ID each has its usual value. A formula may use those before it."""
+    numbers: dict[str, float] = {}
+    for name in section.values:
+        if not re.fullmatch(r"[A-Za-z]\w{0,19}", name) or len(numbers) == MOST_NUMBERS:
+            cause = _("There can be {limit} numbers, each named by letters and digits.")
+            raise section.problem(name, cause.format(limit=MOST_NUMBERS))
+        if isinstance(formula := section.values[name], str):
+            with section.blamed(name):
+                numbers[name] = _value(formula, numbers)
+            continue
+        (choice := section.section(name)).allow(("usual", "from", "to", "by"))
+        usual, low, by = (
+            choice.number("usual"),
+            choice.number("from", -1e15, 1e15),
+            choice.number("by", 1e-15),
+        )
+        count = 1 + int((choice.number("to", low, 1e15) - low) / by + 1e-9)
+        own = float(f"{low + by * (drawn_for(student_id, f'{lesson_id}/{name}') % count):.12g}")
+        numbers[name] = own if plain_id(student_id) else usual
+    return numbers
+
+
+def filled_in(section: Section, numbers: dict[str, float]) -> Section:
+    """A string that is one formula becomes a number, unless it is a text. In any other, it is written out."""
+
+    def fill(value: Any, key: str, is_text: bool) -> Any:
+        if isinstance(value, dict):
+            return {name: fill(part, f"{key}.{name}", name in TEXTS) for name, part in value.items()}
+        if isinstance(value, list):
+            return [fill(part, f"{key}[{place}]", is_text) for place, part in enumerate(value, 1)]
+        if not (isinstance(value, str) and "{{" in value):
+            return value
+        with section.blamed(key[1:]):
+            if (whole := PLACE.fullmatch(value)) and not is_text:
+                return (
+                    int(number)
+                    if (number := _value(whole[1], numbers)).is_integer() and abs(number) < 1e15
+                    else number
+                )
+            return PLACE.sub(lambda place: shown(_value(place[1], numbers)), value)
+
+    return Section(fill(section.values, "", False), section.path, section.file)
+
+
+TEXTS = ("title", "text", "ask", "hint", "explain", "working", "en", "ko", "values", "probabilities")
+
+
+@lru_cache(maxsize=1024)
+def _formula(text: str, names: tuple[str, ...]) -> Formula:
+    formula, unknown = parse_equation(text, names)
+    if unknown:
+        raise UserError(_("“{word}” is unknown.").format(word=unknown[0]))
+    return formula
+
+
+def _value(text: str, numbers: dict[str, float]) -> float:
+    leaves = {name: np.float64(value) for name, value in numbers.items()}
+    value = float(_formula(text, tuple(numbers)).evaluate(leaves, ()))
+    if not math.isfinite(value):
+        raise UserError(_("It must be a finite number."))
+    return float(f"{value:.13g}")

@@ -1,0 +1,95 @@
+"""What a student who is stuck gets: hints that grow more specific, and then the worked solution."""
+
+from dataclasses import dataclass
+
+from costfit_gui.core.bias_variance.expectation import typed_distribution
+from costfit_gui.core.digits import shown
+from costfit_gui.core.models.losses import LogLoss
+from costfit_gui.core.sigmoid import log_odds
+from costfit_gui.core.typed_numbers import typed_number
+from costfit_gui.lessons.checks.descriptions import NUMBERS
+from costfit_gui.lessons.checks.page_run import PageRun
+from costfit_gui.lessons.checks.quantities import right_number
+from costfit_gui.lessons.course import Course
+from costfit_gui.lessons.format.lesson import Lesson, NumberTask, Query, Task
+from costfit_gui.lessons.marking import Mark, answer_text
+from costfit_gui.lessons.validation import right_answer
+from costfit_gui.words.bias_variance import expectation_sum
+from costfit_gui.words.formulas import Line
+from costfit_gui.words.language import _
+from costfit_gui.words.losses import LOSS_WORDS, likelihood_line
+from costfit_gui.words.runs import best_equation, equation_at
+from costfit_gui.words.worked_step import worked_step
+
+TRIES_BEFORE_SOLUTION = 3
+
+
+def hint_after(wrong_tries: int, task: Task, mark: Mark, typed: str) -> str:
+    """What fits this answer, and then a little more for each wrong try."""
+    hints = [str(each) for each in task.hints]
+    if isinstance(task, NumberTask) and mark.right is not None:
+        method = NUMBERS[task.query.check].method if task.query.check else ""
+        side = (
+            _("Your number is too large.")
+            if typed_number(typed) > mark.right
+            else _("Your number is too small.")
+        )
+        hints += [_(method), side] if method else [side]
+    return " ".join(filter(None, [mark.hint, *hints[: max(0, wrong_tries - bool(mark.slip and mark.hint))]]))
+
+
+@dataclass(frozen=True)
+class Solution:
+    lines: list[Line]
+    """With the student's own numbers. The author's `working` takes their place."""
+    answer: str
+    """Empty for a goal whose author gave none."""
+
+
+def solution_of(lesson: Lesson, task: Task, course: Course) -> Solution:
+    lines = []
+    if isinstance(task, NumberTask) and task.query.check and not task.working:
+        method = NUMBERS[task.query.check].method
+        lines = [Line(_(method), "note")] if method else []
+        lines += _lines(task.query, course.page_run(task.setup))
+    return Solution(lines, answer_text(task, right_answer(lesson, task, course)))
+
+
+def _lines(query: Query, page_run: PageRun) -> list[Line]:
+    check, step = query.check, query.step
+    if check in ("w", "b", "parameter") and step:
+        return worked_step(page_run.at(step - 1))
+    if check == "cost" or check.startswith("slope"):
+        first, *lines = worked_step(page_run.at(step))
+        start = "J" if check == "cost" else f"{{∂J|∂{query.name or check[-1]}}}"
+        return [first, *(line for line in lines if line.text.startswith(start))]
+    if check == "log-odds":
+        return [Line(f"z = ln {{f|1 − f}} = ln {{{shown(query.f)}|{shown(1 - query.f)}}}")]
+    if check == "log-loss":
+        return LOSS_WORDS[LogLoss].one_row(LogLoss(), query.y, query.f, log_odds(query.f))[1:2]
+    if check == "alpha-limit":
+        curvature = page_run.problem.largest_curvature
+        return [Line(f"α = {{{shown(right_number(page_run, query) * curvature)}|{shown(curvature)}}}")]
+    if check == "expectation":
+        spec = page_run.lab.bias_variance
+        return [expectation_sum(typed_distribution(spec.values, spec.probabilities), "X", most_terms=10)]
+    if page_run.workspace == "bias_variance":
+        return [
+            Line(f"{' + '.join(map(shown, page_run.errors.parts.values()))} = {shown(page_run.errors.total)}")
+        ]
+    if page_run.workspace != "fit":
+        return []
+    problem, snapshot = page_run.regression, page_run.at(step)
+    if check == "likelihood":
+        return [likelihood_line(len(problem.data.rows.y), snapshot.cost - snapshot.penalty)]
+    if check == "loss":
+        place = list(problem.data.selection.training.indices).index(query.row - 1)
+        z, loss = problem.data.rows.scores(snapshot.theta)[place, None], problem.data.loss
+        f = float(loss.model.predictions(z)[0])
+        return LOSS_WORDS[type(loss)].one_row(loss, float(problem.data.rows.y[place]), f, float(z[0]))
+    equation = (
+        equation_at(problem, snapshot.theta)
+        if check == "prediction"
+        else best_equation(problem, snapshot.theta)
+    )
+    return [Line(equation, "note")]

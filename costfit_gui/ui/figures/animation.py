@@ -1,0 +1,166 @@
+"""A run as an animated GIF: its panels are drawn at one step after another, and encoded in the background."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+from PySide6.QtCore import QObject, Qt, QTimer, Signal, Slot
+from PySide6.QtWidgets import QDialog, QProgressBar, QPushButton, QWidget
+
+from costfit_gui.files.export.gif import write_gif
+from costfit_gui.state.jobs import Job, has_running_jobs
+from costfit_gui.state.player import Player
+from costfit_gui.state.session import Notice, Session
+from costfit_gui.ui.figures.output import figure_image
+from costfit_gui.ui.figures.parts import Caption, parts_of, plots_of, style_for
+from costfit_gui.ui.widgets.basic import column, label, row
+from costfit_gui.ui.widgets.cards import Panel
+from costfit_gui.ui.widgets.dialogs import ask_save_path
+from costfit_gui.ui.widgets.fields import CheckBox
+from costfit_gui.words.language import _
+
+MOST_FRAMES = 60
+SECONDS, REST_MS = 6, 1500
+WIDTH_CM, HEIGHT_CM = 12.0, 9.0
+PIXELS_ACROSS = 1280
+
+
+def can_move(panel: Panel) -> bool:
+    return bool(plots_of(panel)) or panel.name == "step"
+
+
+def frame_steps(player: Player) -> list[int]:
+    """Every early step, and then ever longer strides, as when it is played."""
+    last = player.playback.steps
+    if player.workspace == "bias_variance":
+        return list(range(min(last + 1, MOST_FRAMES // 3)))
+    steps = [0]
+    for step in np.geomspace(1, max(last, 1), min(last, MOST_FRAMES - 1)):
+        steps.append(max(steps[-1] + 1, round(step)))
+    return steps
+
+
+class Filming(QObject):
+    progressed = Signal(float)
+    ended = Signal(str)
+    """With the reason, if it failed."""
+
+    def __init__(self, player: Player, panels: Sequence[Panel], path: Path, parent: QObject) -> None:
+        super().__init__(parent)
+        self._player, self._panels, self._path = player, panels, path
+        self._steps, self._frames, self._cursor = frame_steps(player), list[Image.Image](), player.position
+        self._job, self._timer = Job(self), QTimer(self, interval=1)
+        self._timer.timeout.connect(self._shoot)
+        self._timer.start()
+        player.go_to(0)
+
+    def cancel(self) -> None:
+        self._job.cancel()
+        self._stop()
+
+    def _stop(self) -> None:
+        if self._timer.isActive():
+            self._timer.stop()
+            self._player.go_to(self._cursor)
+
+    @Slot()
+    def _shoot(self) -> None:
+        if has_running_jobs():
+            return
+        self._frames.append(self._picture())
+        self.progressed.emit(0.9 * len(self._frames) / len(self._steps))
+        if len(self._frames) < len(self._steps):
+            self._player.go_to(self._steps[len(self._frames)])
+            return
+        self._stop()
+        frames, path = self._frames, self._path
+        times = [*[min(500, 10 * round(100 * SECONDS / len(frames)))] * (len(frames) - 1), REST_MS]
+        self._job.start(
+            lambda worker: write_gif(path, frames, times, worker.checkpoint),
+            lambda _nothing: self.ended.emit(""),
+            failed=self.ended.emit,
+        )
+
+    def _picture(self) -> Image.Image:
+        across = min(len(self._panels), 2 if len(self._panels) != 3 else 3)
+        width = min(PIXELS_ACROSS // across, 900)
+        height = round(width * HEIGHT_CM / WIDTH_CM)
+        picture = Image.new("RGB", (across * width, math.ceil(len(self._panels) / across) * height), "white")
+        is_set = self._player.workspace == "bias_variance"
+        place = (_("training set {number}") if is_set else _("step {number}")).format(
+            number=f"{self._player.position + is_set:,}"
+        )
+        for number, panel in enumerate(self._panels):
+            style = replace(style_for(panel), width=WIDTH_CM, height=HEIGHT_CM)
+            parts = [
+                Caption(f"{style.title or panel.title}, {place}", "muted"),
+                *parts_of(panel, replace(style, title="")),
+            ]
+            image = figure_image(parts, style, width * 2.54 / WIDTH_CM)
+            tile = Image.frombytes(
+                "RGB", (image.width(), image.height()), bytes(image.constBits()), "raw", "BGRX"
+            )
+            tile.thumbnail((width + 2, height + 2))
+            picture.paste(tile, (number % across * width, number // across * height))
+        return picture
+
+
+class AnimationDialog(QDialog):
+    manual_page = "saving"
+
+    def __init__(self, session: Session, panels: Sequence[Panel], name: str, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setWindowTitle(_("Animated GIF"))
+        self._session, self._name = session, name
+        self._filming: Filming | None = None
+        self.boxes = {
+            panel: CheckBox(panel.title)
+            for panel in sorted(filter(can_move, panels), key=lambda each: each.name != "fit")
+        }
+        for panel, box in self.boxes.items():
+            box.setChecked(panel.name in ("fit", "cost", "fan") or len(self.boxes) == 1)
+        self.progress, self.problem = QProgressBar(textVisible=False), label("", "problem", wrap=True)
+        self.save, self.cancel = QPushButton(_("&Save…"), default=True), QPushButton(_("Cancel"))
+        self.save.setProperty("role", "primary")
+        self.save.clicked.connect(self._save)
+        self.cancel.clicked.connect(self.reject)
+        self.finished.connect(self._stop)
+        advice = label(
+            _("Choose the panels. They play side by side, from the first step to the last."), wrap=True
+        )
+        buttons = row(None, self.cancel, self.save)
+        self.setLayout(
+            layout := column(advice, *self.boxes.values(), self.progress, self.problem, buttons, spacing=8)
+        )
+        layout.setContentsMargins(12, 12, 12, 12)
+
+    @Slot()
+    def _save(self) -> None:
+        panels = [panel for panel, box in self.boxes.items() if box.isChecked()]
+        self.problem.setText("" if panels else _("Tick at least one panel."))
+        if panels and (path := ask_save_path(self, _("Export"), self._name, _("Animated GIF"))):
+            self.save.setEnabled(False)
+            self._name, self._filming = path.name, Filming(self._session.player, panels, path, self)
+            self._filming.progressed.connect(self._show_progress)
+            self._filming.ended.connect(self._end)
+
+    @Slot(float)
+    def _show_progress(self, share: float) -> None:
+        self.progress.setValue(round(100 * share))
+
+    @Slot(str)
+    def _end(self, problem: str) -> None:
+        self.problem.setText(problem)
+        self.save.setEnabled(True)
+        if not problem:
+            self._session.notify("export", Notice(_("Exported “{file}”.").format(file=self._name)))
+            self.accept()
+
+    @Slot()
+    def _stop(self) -> None:
+        if self._filming:
+            self._filming.cancel()

@@ -1,0 +1,208 @@
+"""The desk's window: what to mark along the top, its four views, and what to save along the bottom."""
+
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from PySide6.QtCore import Qt, QTimer, Slot
+from PySide6.QtWidgets import (
+    QDialog,
+    QInputDialog,
+    QMenu,
+    QPlainTextEdit,
+    QPushButton,
+    QStackedWidget,
+    QWidget,
+)
+
+from costfit_gui.files.lab.lab_file import SUFFIX
+from costfit_gui.files.platforms.gradebook import Gradebook
+from costfit_gui.lessons.desk.sheet import MarkSheet
+from costfit_gui.lessons.validation import blamed_on
+from costfit_gui.state.marker import Marker
+from costfit_gui.ui.marking.class_view import FitsView, SlipsView
+from costfit_gui.ui.marking.feedback import feedback_files
+from costfit_gui.ui.marking.marks import MarksView, needs_a_look
+from costfit_gui.ui.marking.reading import ReadingView
+from costfit_gui.ui.widgets.basic import column, describe, label, menu_text, restyle, row
+from costfit_gui.ui.widgets.dialogs import ask_folder, ask_open_path, ask_save_path
+from costfit_gui.ui.widgets.fields import Segments
+from costfit_gui.ui.widgets.typing import commit_typing
+from costfit_gui.words.language import UserError, _
+
+
+class Desk(QDialog):
+    manual_page = "instructors"
+
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(_("Mark hand-ins"))
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setWindowFlag(Qt.WindowType.WindowMaximizeButtonHint)
+        self.marker = marker = Marker(self)
+        self.marks, self.reading, self.slips, self.fits = (
+            MarksView(marker),
+            ReadingView(marker),
+            SlipsView(marker),
+            FitsView(marker),
+        )
+        views = {
+            self.marks: (_("Marks"), _("A row for each file, and a column for each question")),
+            self.reading: (_("Free text"), _("Read the written answers, and give points and comments")),
+            self.slips: (
+                _("What the class misunderstood"),
+                _("It shows no names, so it can go on the projector"),
+            ),
+            self.fits: (
+                _("The class’s fits"),
+                _("Everybody’s fit to their own sample, with bias² and variance"),
+            ),
+        }
+        self.tabs, self._stack = Segments([(view, *words) for view, words in views.items()]), QStackedWidget()
+        self._welcome = label(
+            _("Choose the handout, and then the folder or zip of hand-ins."), "muted", wrap=True
+        )
+        self._welcome.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        for view in (self._welcome, *views):
+            self._stack.addWidget(view)
+        self.tabs.edited.connect(self._stack.setCurrentWidget)
+        commands: dict[str, tuple[str, str, Callable[[], object] | None]] = {
+            "handout": (_("Handout…"), _("The handout that you gave out"), self._choose_handout),
+            "place": (_("Hand-ins"), _("A folder, or the zip from your learning platform"), None),
+            "again": (_("Mark again"), _("Take in late files. Your points and comments stay."), marker.mark),
+            "feedback": (_("Feedback PDFs…"), _("One for each student, into a folder"), self._write_feedback),
+            "gradebook": (_("Fill a gradebook…"), _("Put the scores into your platform’s CSV"), self._fill),
+            "save": (_("Save as CSV…"), views[self.marks][1], self._save),
+            "close": (_("Close"), _("Your points and comments are already saved."), self.reject),
+        }
+        self.buttons = {
+            name: QPushButton(text, autoDefault=False) for name, (text, *_rest) in commands.items()
+        }
+        for name, (text, tip, command) in commands.items():
+            describe(self.buttons[name], text, tip)
+            if command:
+                self.buttons[name].clicked.connect(lambda _checked=False, command=command: self._do(command))
+        self.buttons["place"].setMenu(menu := QMenu(self))
+        menu.addAction(_("A folder…"), lambda: self._take(ask_folder(self, _("The folder of hand-ins"))))
+        menu.addAction(
+            _("A zip…"), lambda: self._take(ask_open_path(self, _("The zip of hand-ins"), "Zip (*.zip)"))
+        )
+        self.message, self._writing = label("", wrap=True), QTimer(self)
+        self._files: Iterator[tuple[int, Path]] = iter(())
+        self._writing.timeout.connect(lambda: self._do(self._write_next))
+        buttons = list(self.buttons.values())
+        top, bottom = row(self.tabs, None, *buttons[:3]), row(self.message, *buttons[3:], grow=self.message)
+        self.setLayout(layout := column(top, self._stack, bottom, grow=self._stack, spacing=8))
+        layout.setContentsMargins(10, 10, 10, 10)
+        self.resize(parent.size() * 0.9)
+        marker.marked.connect(self._begin)
+        marker.changed.connect(self._sum_up)
+        marker.told.connect(self._tell)
+        self._begin()
+
+    def done(self, result: int) -> None:
+        commit_typing()
+        super().done(result)
+
+    def _do(self, command: Callable[[], object]) -> None:
+        commit_typing()
+        try:
+            command()
+        except UserError as error:
+            self._writing.stop()
+            self._tell(str(error), True)
+
+    @Slot(str, bool)
+    def _tell(self, sentence: str, is_problem: bool = False) -> None:
+        self.message.setText(sentence)
+        restyle(self.message, "role", "problem" if is_problem else "")
+
+    def _choose_handout(self) -> None:
+        if path := ask_open_path(self, _("The handout that you gave out"), f"{_('costfit lab')} (*{SUFFIX})"):
+            self.marker.handout = path
+            self.buttons["handout"].setText(menu_text(path.name[:30]))
+            self.marker.mark()
+
+    def _take(self, place: Path | None) -> None:
+        if place:
+            self.marker.place = place
+            self.buttons["place"].setText(menu_text(place.name[:30]))
+            self._do(self.marker.mark)
+
+    @Slot()
+    def _begin(self) -> None:
+        has_marks = self.marker.sheet is not None
+        self._writing.stop()
+        for part in (self.tabs, *map(self.buttons.__getitem__, ("feedback", "gradebook", "save"))):
+            part.setEnabled(has_marks)
+        self.buttons["again"].setEnabled(bool(self.marker.handout and self.marker.place))
+        self.tabs.buttons[self.fits].setVisible(self.fits.choice.count() > 0)
+        self.tabs.show_value(self.marks)
+        self._stack.setCurrentWidget(self.marks if has_marks else self._welcome)
+
+    @Slot()
+    def _sum_up(self) -> None:
+        if sheet := self.marker.sheet:
+            flagged = sum(needs_a_look(sheet, each) for each in sheet.pile.hand_ins)
+            self._tell(
+                _("Files: {count}. To look at: {flagged}.").format(
+                    count=len(sheet.pile.hand_ins), flagged=flagged
+                )
+            )
+
+    @property
+    def _sheet(self) -> MarkSheet:
+        assert self.marker.sheet  # Without one, the buttons are off.
+        return self.marker.sheet
+
+    def _save(self) -> None:
+        if path := ask_save_path(self, _("Save the marks"), "marks.csv", _("CSV table")):
+            self._sheet.write(path)
+            self._tell(_("Saved “{file}”.").format(file=path.name))
+
+    def _fill(self) -> None:
+        if not (
+            source := ask_open_path(
+                self, _("The gradebook from your platform"), f"{_('CSV table')} (*.csv *.txt)"
+            )
+        ):
+            return
+        with blamed_on(source.name):
+            gradebook, title = Gradebook(source), self._sheet.pile.handout.title or _("Score")
+        choices = [f"{place}. {heading}" for place, heading in enumerate(gradebook.headings, 1)]
+        choices.append(_("A new column, “{title}”").format(title=title))
+        usual = len(choices) - 1 if (found := gradebook.column_for(title)) is None else found
+        choice, is_chosen = QInputDialog.getItem(
+            self, "costfit", _("Which column gets the scores?"), choices, usual, False
+        )
+        name = f"{source.stem}-filled{source.suffix}"
+        if is_chosen and (path := ask_save_path(self, _("Save the filled gradebook"), name, _("CSV table"))):
+            lines = self._sheet.fill(
+                gradebook, title if choice == choices[-1] else choices.index(choice), path
+            )
+            self._tell(_("Saved “{file}”.").format(file=path.name))
+            show_text(self, _("The gradebook"), "\n\n".join(lines))
+
+    def _write_feedback(self) -> None:
+        if folder := ask_folder(self, _("A folder for the feedback")):
+            self._files = enumerate(feedback_files(self._sheet, folder), 1)
+            self._writing.start()
+
+    def _write_next(self) -> None:
+        """One at a time, so that the window stays alive."""
+        if written := next(self._files, None):
+            self._tell(_("Feedback files written: {count}.").format(count=written[0]))
+        else:
+            self._writing.stop()
+
+
+def show_text(parent: QWidget, title: str, text: str) -> None:
+    """It may be long, and it can be copied."""
+    dialog, view, close = QDialog(parent), QPlainTextEdit(text, readOnly=True), QPushButton(_("Close"))
+    dialog.setWindowTitle(title)
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    view.setAccessibleName(title)
+    close.clicked.connect(dialog.accept)
+    dialog.setLayout(layout := column(view, row(None, close), spacing=8))
+    layout.setContentsMargins(10, 10, 10, 10)
+    dialog.resize(parent.size() * 0.6)
+    dialog.open()

@@ -1,0 +1,105 @@
+"""A PDF for each student: their answers, the right ones, their slips and the instructor's comments."""
+
+import re
+from collections.abc import Iterator
+from contextlib import closing, suppress
+from pathlib import Path
+
+from PySide6.QtCore import QBuffer, QIODevice
+
+from costfit_gui.core.digits import shown
+from costfit_gui.core.refusal import Refusal
+from costfit_gui.files.atomic import atomic_write
+from costfit_gui.lessons.course import Course
+from costfit_gui.lessons.desk.grading import HandIn, Question
+from costfit_gui.lessons.desk.sheet import MarkSheet, rounded
+from costfit_gui.lessons.format.markup import plain_text
+from costfit_gui.lessons.marking import GRADE_NAMES, answer_text
+from costfit_gui.lessons.validation import right_answer
+from costfit_gui.ui.report.paper import Paper
+from costfit_gui.ui.report.report import GRADE_COLOURS
+from costfit_gui.ui.theme import LIGHT
+from costfit_gui.words.language import UserError, _
+
+MOST_TRIES_SHOWN = 5
+
+
+def feedback_files(sheet: MarkSheet, folder: Path) -> Iterator[Path]:
+    """Writes one for each turn. None of them says a word about another student."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise UserError(_("The folder cannot be made: {reason}.").format(reason=error.strerror)) from None
+    taken, course = set[str](), None
+    for hand_in in sheet.pile.hand_ins:
+        if hand_in.lab is None or sheet.counted.get(hand_in.who) not in (None, hand_in):
+            continue
+        course = (
+            Course(hand_in.lab, shared_runs=course.shared_runs, unpacked=course.unpacked)
+            if course
+            else Course(hand_in.lab)
+        )
+        stem = "-".join(re.findall(r"\w+", hand_in.label))[:60] or "feedback"
+        names = (f"{stem}{f'-{number}' * (number > 1)}.pdf" for number in range(1, len(taken) + 2))
+        taken.add((name := next(each for each in names if each.casefold() not in taken)).casefold())
+        (buffer := QBuffer()).open(QIODevice.OpenModeFlag.WriteOnly)
+        with closing(Paper(buffer, sheet.pile.handout.title)) as paper:
+            _write(paper, sheet, hand_in, course)
+        with atomic_write(folder / name) as file:
+            file.write(buffer.data().data())
+        yield folder / name
+
+
+def _write(paper: Paper, sheet: MarkSheet, hand_in: HandIn, course: Course) -> None:
+    paper.heading(sheet.pile.handout.title or _("Feedback"), 2)
+    about = {_("Name"): hand_in.name, _("Student ID"): hand_in.student_id}
+    for title, is_first in ((_("Score"), False), (_("First-try score"), True)):
+        if (score := sheet.score(hand_in, first_try=is_first)) is not None:
+            about[title] = f"{score} / {sheet.out_of}"
+    for cells in about.items():
+        paper.table_row(cells, (1, 4))
+    lesson = None
+    for question in sheet.pile.questions:
+        if question.lesson is not lesson:
+            paper.heading(str((lesson := question.lesson).title))
+        paper.gap(0.5)
+        paper.keep_together(4)
+        task = hand_in.records[question.key].task
+        paper.text(f"{question.number} {plain_text(str(task.ask))}", bold=True)
+        for text, colour in _lines(sheet, hand_in, question, course):
+            paper.text(text, colour, indent=1.5)
+
+
+def _lines(
+    sheet: MarkSheet, hand_in: HandIn, question: Question, course: Course
+) -> Iterator[tuple[str, str]]:
+    record, points = hand_in.records[question.key], sheet.points(hand_in, question)
+    task, tries = record.task, record.tries if record.task.is_checked else record.tries[-1:]
+    for number, (answer, mark) in enumerate(tries, 1):
+        if number == MOST_TRIES_SHOWN < len(tries):
+            yield "…", LIGHT.muted
+        if number < MOST_TRIES_SHOWN or number == len(tries):
+            verdict = f"  ({_(GRADE_NAMES[mark.grade])})" * task.is_checked
+            yield answer_text(task, answer) + verdict, GRADE_COLOURS.get(mark.grade, LIGHT.text)
+            yield plain_text(mark.hint), LIGHT.muted
+    if not tries:
+        yield _(GRADE_NAMES["blank"]), LIGHT.muted
+    if record.mark.grade != "right":
+        with suppress(Refusal, UserError):
+            number_ = hand_in.right_numbers.get(question.key)
+            right = (
+                answer_text(task, right_answer(question.lesson, task, course))
+                if number_ is None
+                else shown(number_)
+            )
+            yield _("The answer: {answer}").format(answer=right) * bool(right), LIGHT.text
+        yield plain_text(str(task.explain)), LIGHT.muted
+    if comment := sheet.review(hand_in, question).comment:
+        yield _("Comment: {comment}").format(comment=comment), LIGHT.model
+    if sheet.worth[question] and (points is not None or not tries):
+        yield (
+            _("Points: {points} of {worth}").format(
+                points=rounded(points or 0), worth=rounded(sheet.worth[question])
+            ),
+            LIGHT.text,
+        )

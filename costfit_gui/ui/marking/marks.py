@@ -1,0 +1,118 @@
+"""The table of marks, with the notes on the hand-in in hand."""
+
+import textwrap
+from typing import Any
+
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Slot
+from PySide6.QtGui import QColor, QShowEvent
+from PySide6.QtWidgets import QPushButton, QTableView, QWidget
+
+from costfit_gui.lessons.desk.grading import HandIn
+from costfit_gui.lessons.desk.sheet import ABOUT, MarkSheet
+from costfit_gui.state.marker import Marker
+from costfit_gui.ui.contained import contained
+from costfit_gui.ui.theme import colours, tint
+from costfit_gui.ui.widgets.basic import column, describe, label, plain_tip, row
+from costfit_gui.words.language import _
+
+Index = QModelIndex | QPersistentModelIndex
+Role = Qt.ItemDataRole
+NO_PARENT = QModelIndex()
+LONGEST_TIP = 2000
+
+
+class MarksModel(QAbstractTableModel):
+    def __init__(self, sheet: MarkSheet, parent: QWidget) -> None:
+        super().__init__(parent)
+        self._sheet, self._header, self._hand_ins = sheet, sheet.header, sheet.pile.hand_ins
+        self._rows = [sheet.cells(hand_in) for hand_in in self._hand_ins]
+
+    def rowCount(self, parent: Index = NO_PARENT) -> int:
+        return 0 if parent.isValid() else len(self._rows)
+
+    def columnCount(self, parent: Index = NO_PARENT) -> int:
+        return 0 if parent.isValid() else len(self._header)
+
+    @contained
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
+        if orientation != Qt.Orientation.Horizontal:
+            hand_in = self._hand_ins[section]  # It stays in view while the tasks scroll.
+            return (hand_in.student_id or hand_in.file)[:20] if role == Role.DisplayRole else None
+        if role == Role.DisplayRole:
+            return textwrap.fill(self._header[section], 16, max_lines=3, placeholder="…")
+        return plain_tip(self._header[section]) if role == Role.ToolTipRole else None
+
+    @contained
+    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+        hand_in, cell = self._hand_ins[index.row()], self._rows[index.row()][index.column()]
+        text = "" if cell is None else str(cell)[:LONGEST_TIP]
+        if role == Role.DisplayRole:
+            return " ".join(text.split())
+        if role == Role.ToolTipRole:
+            if index.column() >= len(ABOUT):
+                text = hand_in.answer_to(self._sheet.columns[index.column() - len(ABOUT)][0])[:LONGEST_TIP]
+            return plain_tip(text)
+        if role == Role.TextAlignmentRole and isinstance(cell, int | float):
+            return Qt.AlignmentFlag.AlignCenter
+        if role == Role.BackgroundRole and needs_a_look(self._sheet, hand_in):
+            return QColor(tint(colours().start, 0.13))
+        return None
+
+
+def needs_a_look(sheet: MarkSheet, hand_in: HandIn) -> bool:
+    return sheet.status(hand_in) != "marked" or hand_in in sheet.likenesses
+
+
+class MarksView(QWidget):
+    def __init__(self, marker: Marker) -> None:
+        super().__init__()
+        self._marker = marker
+        self._sheet: MarkSheet | None = None
+        self.table, self.notes = QTableView(wordWrap=False), label("", wrap=True)
+        self.table.setTabKeyNavigation(False)
+        self.table.setAccessibleName(_("Marks"))
+        self.count = QPushButton(_("Count this file"), autoDefault=False)
+        describe(
+            self.count, self.count.text(), _("Of the files with this ID, use this one for the gradebook")
+        )
+        self.count.clicked.connect(lambda: marker.count(self._hand_in) if self._hand_in else None)
+        self.setLayout(column(self.table, row(self.notes, self.count, grow=self.notes), grow=self.table))
+        marker.changed.connect(self._refresh)
+
+    @property
+    def _hand_in(self) -> HandIn | None:
+        place, sheet = self.table.currentIndex().row(), self._marker.sheet
+        return sheet.pile.hand_ins[place] if sheet and place >= 0 else None
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._refresh()
+
+    @Slot()
+    def _refresh(self) -> None:
+        if (sheet := self._marker.sheet) is None or sheet is self._sheet or not self.isVisible():
+            return
+        old, selection, place = (
+            self.table.model(),
+            self.table.selectionModel(),
+            self.table.currentIndex().row(),
+        )
+        self._sheet = sheet
+        self.table.setModel(model := MarksModel(sheet, self))
+        for each in filter(None, (old, selection)):
+            each.deleteLater()
+        header = self.table.horizontalHeader()
+        header.setMaximumSectionSize(12 * self.fontMetrics().height())
+        header.setResizeContentsPrecision(40)
+        self.table.resizeColumnsToContents()
+        header.setMaximumSectionSize(-1)
+        self.table.setCurrentIndex(model.index(place, 0))
+        self.table.selectionModel().currentRowChanged.connect(self._show_notes)
+        self._show_notes()
+
+    @Slot()
+    def _show_notes(self) -> None:
+        sheet, hand_in = self._marker.sheet, self._hand_in
+        self.notes.setText(
+            f"{hand_in.file}  {' '.join(sheet.notes(hand_in))}"[:LONGEST_TIP] if sheet and hand_in else ""
+        )
+        self.count.setVisible(bool(sheet and hand_in and sheet.status(hand_in) == "duplicate"))

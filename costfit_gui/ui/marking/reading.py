@@ -1,0 +1,114 @@
+"""Free text, one question at a time, with points and a comment for each answer."""
+
+from dataclasses import replace
+from typing import Any
+
+from PySide6.QtCore import Qt, Slot
+from PySide6.QtWidgets import QListWidget, QPlainTextEdit, QWidget
+
+from costfit_gui.lessons.desk.grading import HandIn, Question
+from costfit_gui.lessons.desk.sheet import rounded
+from costfit_gui.lessons.reading import MOST_POINTS
+from costfit_gui.state.marker import Marker
+from costfit_gui.ui.widgets.basic import column, describe, label, restyle, row
+from costfit_gui.ui.widgets.fields import DropDown, NumberField, TextField
+from costfit_gui.ui.widgets.typing import commit_typing
+from costfit_gui.words.language import _
+
+
+class ReadingView(QWidget):
+    def __init__(self, marker: Marker) -> None:
+        super().__init__()
+        self._marker, self._writers, self._questions = marker, list[HandIn](), list[Question]()
+        self._shown: tuple[HandIn, Question] | None = None
+        self.question, self.students, self.text = DropDown(), QListWidget(), QPlainTextEdit(readOnly=True)
+        self.points, self.comment = NumberField(5, optional=True), TextField()
+        self._ask, self._worth = label("", "title", wrap=True), label("", "muted")
+        describe(self.question, _("Question"))
+        describe(self.students, _("Students"))
+        describe(self.text, _("Answer"))
+        describe(self.points, _("Points"), _("Enter goes on to the next answer."))
+        describe(self.comment, _("Comment"), _("The student reads it in their feedback."))
+        self.comment.setPlaceholderText(_("Comment"))
+        self.text.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        self.students.setFixedWidth(14 * self.fontMetrics().height())
+        giving = row(self.comment, label(_("Points")), self.points, self._worth, grow=self.comment)
+        answer = column(self._ask, self.text, giving, grow=self.text, spacing=8)
+        body = row(self.students, answer, grow=answer, spacing=10)
+        self.setLayout(column(self.question, body, grow=body, spacing=8))
+        self.question.edited.connect(self._list)
+        self.students.currentRowChanged.connect(self._show)
+        self.points.edited.connect(self._give)
+        self.points.refused.connect(lambda sentence: marker.told.emit(sentence, True))
+        self.points.returnPressed.connect(self._go_on, Qt.ConnectionType.QueuedConnection)
+        self.comment.edited.connect(lambda text: self._keep(comment=text))
+        marker.marked.connect(self._begin)
+        marker.changed.connect(self._refresh)
+
+    @Slot()
+    def _begin(self) -> None:
+        sheet, self._shown = self._marker.sheet, None
+        self._questions = [each for each in sheet.pile.questions if not each.task.is_checked] if sheet else []
+        self.question.set_options([(each, each.title) for each in self._questions])
+        self._list()
+
+    @Slot()
+    def _list(self) -> None:
+        commit_typing()
+        sheet, self._shown = self._marker.sheet, None
+        question = self._questions[self.question.currentIndex()] if self._questions else None
+        self._writers = (
+            [each for each in sheet.pile.hand_ins if each.answer_to(question)] if sheet and question else []
+        )
+        self._ask.setText(question.title if question else _("This handout asks for no free text."))
+        self.students.clear()
+        self.students.addItems([""] * len(self._writers))
+        self.students.setCurrentRow(0)
+        self._show()
+
+    @Slot()
+    def _show(self) -> None:
+        commit_typing()
+        place = self.students.currentRow()
+        self._shown = (
+            (self._writers[place], self._questions[self.question.currentIndex()])
+            if 0 <= place < len(self._writers)
+            else None
+        )
+        self.text.setPlainText(self._shown[0].answer_to(self._shown[1]) if self._shown else "")
+        self.points.setModified(False)
+        self._refresh()
+
+    @Slot()
+    def _refresh(self) -> None:
+        for field in (self.points, self.comment):
+            field.setEnabled(bool(self._shown))
+        if (sheet := self._marker.sheet) and self._shown:
+            question, review = self._shown[1], sheet.review(*self._shown)
+            self.points.show_value(review.points)
+            self.comment.show_value(review.comment)
+            self._worth.setText(f"/ {rounded(sheet.worth[question] or 1)}")
+            for place, each in enumerate(self._writers):
+                points = sheet.review(each, question).points
+                self.students.item(place).setText(
+                    each.label[:40] + ("" if points is None else f"  · {rounded(points)}")
+                )
+
+    @Slot(object)
+    def _give(self, points: float | None) -> None:
+        most = (self._shown[1].task.points if self._shown else 0) or MOST_POINTS
+        if points is None or 0 <= points <= most:
+            self._keep(points=points)
+        else:
+            restyle(self.points, "invalid", True)
+            self._marker.told.emit(_("Give from 0 to {most} points.").format(most=rounded(most)), True)
+
+    def _keep(self, **changes: Any) -> None:
+        if (sheet := self._marker.sheet) and self._shown:
+            self._marker.review(*self._shown, replace(sheet.review(*self._shown), **changes))
+
+    @Slot()
+    def _go_on(self) -> None:
+        if not self.points.property("invalid"):
+            self.students.setCurrentRow(min(self.students.currentRow() + 1, len(self._writers) - 1))
+            self.points.selectAll()

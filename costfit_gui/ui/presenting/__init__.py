@@ -1,0 +1,1 @@
+"""A lesson on the whole screen, for a lecture."""

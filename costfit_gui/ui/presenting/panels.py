@@ -1,0 +1,81 @@
+"""The panels of any screen, made one at a time for a page that is presented."""
+
+from collections.abc import Callable
+from functools import partial
+
+from costfit_gui.settings.catalogue import placed
+from costfit_gui.state.keeping import Keeper
+from costfit_gui.state.session import Session
+from costfit_gui.ui.bias_variance.errors import ErrorsPanel
+from costfit_gui.ui.bias_variance.expectation import ListPanel, PredictionsPanel
+from costfit_gui.ui.bias_variance.fan import FanPanel
+from costfit_gui.ui.bias_variance.why import SplitPanel
+from costfit_gui.ui.data.band import BandPanel
+from costfit_gui.ui.descent.cost import CostPanel
+from costfit_gui.ui.descent.history import HistoryPanel
+from costfit_gui.ui.descent.step import StepPanel
+from costfit_gui.ui.fit.panel import FitPanel
+from costfit_gui.ui.fit.workspace import own_tabs
+from costfit_gui.ui.forms.form import Form
+from costfit_gui.ui.results.choosing import ChoosingPanel
+from costfit_gui.ui.results.classes import ConfusionPanel, RocPanel, TradeOffPanel
+from costfit_gui.ui.results.figure import FigurePanel
+from costfit_gui.ui.results.parameters import ParametersPanel
+from costfit_gui.ui.results.predict import PredictPanel
+from costfit_gui.ui.results.residuals import ResidualsPanel
+from costfit_gui.ui.results.scores import KeptFitsPanel, ScoresPanel
+from costfit_gui.ui.table.panel import TablePanel
+from costfit_gui.ui.widgets.cards import Panel
+
+USUAL_PANELS = {
+    "fit": ("cost", "fit"),
+    "function": ("cost", "history"),
+    "bias_variance": ("fan", "errors"),
+    "data": ("band", "table"),
+    "results": ("figure", "parameters"),
+}
+"""For a page that names none."""
+
+
+def makers(session: Session, keeper: Keeper | None) -> dict[str, Callable[[], Panel]]:
+    """Those of the screen in view."""
+    runner, table = session.runner, {"table": lambda: TablePanel(session, lambda: None)}
+    if runner is None or keeper is None:
+        kinds = FanPanel, ErrorsPanel, PredictionsPanel, ListPanel, SplitPanel
+        return {kind.name: partial(kind, session) for kind in kinds}
+    if session.screen == "data":
+        return {"band": partial(BandPanel, session), **table}
+    if session.screen == "results":
+        assessed = (
+            FigurePanel,
+            ParametersPanel,
+            ScoresPanel,
+            PredictPanel,
+            ResidualsPanel,
+            TradeOffPanel,
+            RocPanel,
+            ConfusionPanel,
+        )
+        return {
+            **{kind.name: partial(kind, session, session.assessor) for kind in assessed},
+            "choosing": partial(ChoosingPanel, session),
+            "kept_fits": partial(KeptFitsPanel, session, keeper),
+        }
+    return {
+        **{
+            kind.name: partial(kind, session, runner)
+            for kind in (FitPanel, CostPanel, HistoryPanel, StepPanel)
+        },
+        **{tab.name: tab.make for tab in own_tabs(session, runner, keeper)},
+        **table,
+    }
+
+
+def free_settings(session: Session) -> Form | None:
+    """What the page leaves unlocked. If that is nearly everything, only the main settings."""
+    main, more = (
+        [each for each in placed(session.workspace, place) if not session.is_locked(each)]
+        for place in ("main", "more")
+    )
+    chosen = main if len(more) > 3 else [*main, *more]
+    return Form(session, chosen) if chosen else None

@@ -1,0 +1,154 @@
+"""The page's words down the left, and its main picture on the rest of the screen."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+
+from PySide6.QtCore import Qt, Slot
+from PySide6.QtGui import QKeySequence, QResizeEvent, QShortcut
+from PySide6.QtWidgets import QLabel, QLayout, QSizePolicy, QWidget
+
+from costfit_gui.core.lab.lab import Workspace
+from costfit_gui.lessons.format.lesson import Lesson, Page
+from costfit_gui.state.changes import Changes
+from costfit_gui.state.keeping import Keeper
+from costfit_gui.state.tutor import Tutor
+from costfit_gui.ui.bias_variance.workspace import sets_transport
+from costfit_gui.ui.classroom.page import PageBody
+from costfit_gui.ui.derivation import DerivationView
+from costfit_gui.ui.descent.workspace import run_transport
+from costfit_gui.ui.drawing.typeset import FormulaView
+from costfit_gui.ui.presenting.panels import USUAL_PANELS, free_settings, makers
+from costfit_gui.ui.transport import MOVES, Transport
+from costfit_gui.ui.widgets.basic import column, label, row
+from costfit_gui.ui.widgets.cards import Card
+from costfit_gui.ui.widgets.notices import Banner, Notices
+
+WORDS_SHARE = 0.31
+LAST_LINE = 99
+
+
+class Slide(QWidget):
+    def __init__(self, tutor: Tutor, keepers: Mapping[Workspace, Keeper], lesson: Lesson, page: Page) -> None:
+        super().__init__()
+        session, self.body = tutor.session, PageBody(tutor, lesson, page)
+        make = makers(session, keepers.get(session.workspace))
+        listed = USUAL_PANELS[session.screen] if page.setup.panels is None else page.setup.panels
+        panels = [make[name]() for name in listed if name in make and session.shows_panel(name)]
+        self.cards = [Card(*some) for some in (panels[:1], panels[1:]) if some]
+        self.transport: Transport | None = None
+        self.status = Banner()
+        place = label(f"{lesson.pages.index(page) + 1}/{len(lesson.pages)}", "muted")
+        self.words = QWidget()
+        self.setLayout(layout := row(self.words, spacing=10))
+        layout.setContentsMargins(10, 8, 8, 6)
+        # The words are larger where they have the room to themselves.
+        scale = 1.6 if not panels else 1 if panels[1:] or page.tasks else 1.2
+        for part in self.body.findChildren(QLabel) + self.body.findChildren(FormulaView):
+            font = part.font()
+            font.setPointSizeF(scale * font.pointSizeF())
+            part.setFont(font)
+        if not panels:
+            self.words.setLayout(words := column(self.body, row(None, place), grow=self.body))
+            words.setContentsMargins(0, 3 * self.fontMetrics().height(), 0, 0)
+            return
+
+        if session.screen not in ("data", "results"):
+            self.transport = (
+                run_transport(session, session.runner) if session.runner else sets_transport(session)
+            )
+            self.status = self.transport.status
+            self.status.setMinimumHeight(0)
+            self.status.stack_buttons()
+            self.transport.hide_speed()
+        settings = free_settings(session) if "controls" in listed else None
+        below: list[QWidget | QLayout] = [*filter(None, [settings]), *self.cards[1:], self.status]
+        self.words.setLayout(words := column(self.body, *below, grow=self.body))
+        for card in self.cards:
+            card.menu_button.hide()
+            card.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        for card in self.cards[1:]:
+            words.setStretchFactor(card, 1)
+        foot = row(self.transport, place, grow=self.transport)
+        layout.addLayout(column(self.cards[0], foot, grow=self.cards[0]), 1)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.words.setFixedWidth(round(self.width() * (WORDS_SHARE if self.cards else 0.76)))
+
+
+class Stage(QWidget):
+    """PageDown does the next thing: more text, a line of a derivation, the run, and then the next page."""
+
+    manual_page = "presenting"
+
+    def __init__(self, tutor: Tutor, keepers: Mapping[Workspace, Keeper], window: QWidget) -> None:
+        super().__init__(window)
+        self._tutor, self._session, self._keepers, self._has_changed = (
+            tutor,
+            tutor.session,
+            keepers,
+            Changes(),
+        )
+        self.slide: Slide | None = None
+        self.notices = Notices(self._session, self)
+        self.setLayout(layout := column())
+        self._layout, session = layout, self._session
+        keys: dict[str, Callable[[], object]] = {
+            "PgDown": partial(self.go, 1),
+            "PgUp": partial(self.go, -1),
+            "Ctrl+R": lambda: session.player.run(),
+            **dict.fromkeys(("Esc", "F5"), partial(session.set_presenting, False)),
+            **{
+                move.shortcut: partial(lambda move: move.make(session.player), move)
+                for move in MOVES.values()
+            },
+        }
+        for key, command in keys.items():
+            QShortcut(QKeySequence(key), self, command)
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        for changed in (tutor.changed, session.workspace_changed, session.restrictions_changed):
+            changed.connect(self._refresh, Qt.ConnectionType.QueuedConnection)
+        self.notices.changed.connect(self._place_notices)
+        self._refresh()
+
+    def go(self, way: int) -> None:
+        if not (self.slide and self._tutor.opened) or self._tutor.is_turning:
+            return
+        (lesson, page), bar, player = (
+            self._tutor.opened,
+            self.slide.body.verticalScrollBar(),
+            self._session.player,
+        )
+        derivations = [view for view in self.slide.findChildren(DerivationView) if view.isVisible()]
+        number = lesson.pages.index(page) + way
+        if bar.value() != (bar.maximum() if way > 0 else bar.minimum()):
+            bar.setValue(bar.value() + way * bar.pageStep() * 4 // 5)
+        elif any(view.step(way) for view in derivations):
+            return
+        elif (
+            way > 0
+            and page.setup.settings.get("play")
+            and player.can_play
+            and self._has_changed("played", page)
+        ):
+            player.run()
+        elif 0 <= number < len(lesson.pages):
+            self._has_changed("played", None if way > 0 else lesson.pages[number])
+            self._tutor.turn_to(
+                lesson, number, lambda: None if way > 0 else self._session.player.set_options(line=LAST_LINE)
+            )
+
+    @Slot()
+    def _refresh(self) -> None:
+        opened, session = self._tutor.opened, self._session
+        if opened and self._has_changed("slide", opened, session.screen, session.visible_panels):
+            if self.slide:
+                self.slide.body.retire()
+                self.slide.hide()
+                self.slide.deleteLater()
+            self.slide = Slide(self._tutor, self._keepers, *opened)
+            self._layout.addWidget(self.slide)
+            self.setFocus()
+
+    @Slot()
+    def _place_notices(self) -> None:
+        self.notices.place_above(self.height() - 3 * self.fontMetrics().height())

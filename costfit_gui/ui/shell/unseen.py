@@ -1,0 +1,50 @@
+"""What a command draws with Qt, with no window on the screen."""
+
+import math
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from PySide6.QtCore import QEventLoop
+from PySide6.QtWidgets import QApplication
+
+from costfit_gui.core.lab.lab import Lab
+from costfit_gui.lessons.desk.sheet import MarkSheet
+from costfit_gui.state.jobs import has_running_jobs
+from costfit_gui.state.keeping import Keeper
+from costfit_gui.state.session import Session
+from costfit_gui.ui.figures.animation import Filming
+from costfit_gui.ui.marking.feedback import feedback_files
+from costfit_gui.ui.presenting.panels import makers
+from costfit_gui.ui.shell.app import make_application
+from costfit_gui.words.language import UserError
+
+
+def _application() -> QApplication:
+    if os.name != "nt":  # On Windows that platform finds no fonts, and the usual one needs no display.
+        os.environ["QT_QPA_PLATFORM"] = "offscreen"
+    return make_application()
+
+
+def write_feedback(sheet: MarkSheet, folder: Path) -> int:
+    """Gives the number of files."""
+    _application()
+    return len(list(feedback_files(sheet, folder)))
+
+
+def film(lab: Lab, names: Sequence[str], path: Path) -> None:
+    app, session, endings = _application(), Session(lab), list[str]()
+    runner = session.runners["fit"]
+    make = makers(session, Keeper(session, runner, session))
+    panels = [make[name]() for name in names]
+    runner.go_to(math.inf)
+    try:
+        while has_running_jobs():
+            app.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
+        Filming(runner, panels, path, session).ended.connect(endings.append)
+        while not endings:
+            app.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
+    finally:
+        session.halt()
+    if endings[0]:
+        raise UserError(endings[0])

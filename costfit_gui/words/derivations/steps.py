@@ -1,0 +1,108 @@
+"""What a derivation is made of, and the numbers that it is worked on."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from costfit_gui.core.arrays import Floats, spread_out
+from costfit_gui.core.descent.snapshot import Snapshot
+from costfit_gui.core.digits import shown
+from costfit_gui.core.models.problem import Regression
+from costfit_gui.words.formulas import Line
+from costfit_gui.words.language import _
+
+MOST_ROWS = 400
+"""The likelihood of many more would be too small for a computer to hold."""
+
+
+@dataclass(frozen=True)
+class Step:
+    """A line that starts with = continues the one before. «…» marks what has changed."""
+
+    text: str
+    reason: str
+    values: tuple[float, ...] = ()
+    """Of each side."""
+    beside: str = ""
+
+    def line(self, is_latest: bool, zero: float) -> Line:
+        """A value below `zero` is only rounding."""
+        text, beside = (
+            each if is_latest else each.replace("«", "").replace("»", "") for each in (self.text, self.beside)
+        )
+        values = [shown(0.0 if abs(each) < zero else each) for each in self.values]
+        aside = " = ".join(values) if all(map(math.isfinite, self.values)) else ""
+        return Line("     " * text.startswith("=") + text, aside=aside, beside=beside)
+
+
+@dataclass(frozen=True)
+class Derivation:
+    about: str
+    """Whose numbers the values are."""
+    steps: tuple[Step, ...]
+    zero: float = 0.0
+
+    def lines(self, last: int, every_reason: bool = False) -> list[Line]:
+        lines = [Line(self.about, "note")]
+        for place, step in enumerate(self.steps[: last + 1]):
+            is_explained = every_reason or place == last
+            lines += [step.line(is_explained, self.zero), *[Line(step.reason, "note")] * is_explained]
+        return lines
+
+
+@dataclass(frozen=True, eq=False)
+class Numbers:
+    """One step's model as z = wx + b + rest, where `rest` holds any other terms."""
+
+    x: Floats
+    y: Floats
+    w: float
+    b: float
+    rest: Floats
+    alpha: float
+    about: str
+    row: int
+    """The place of the row to look at, which is `row_number` in the table."""
+    row_number: int
+
+    @classmethod
+    def of(cls, problem: Regression, snapshot: Snapshot, term: int, table_row: int) -> "Numbers":
+        data, theta, indices = problem.data, snapshot.theta, problem.data.selection.training.indices
+        chosen = spread_out(len(indices), MOST_ROWS)
+        wanted = min(int(np.searchsorted(indices, table_row)), len(indices) - 1)
+        row = int(np.argmin(np.abs(chosen - wanted)))
+        chosen[row] = wanted
+        rows, has_w = data.rows.of_rows(chosen), bool(data.labels)
+        term = min(term, len(data.labels) - 1)
+        x, w = (rows.design[term], float(theta[term])) if has_w else (0 * rows.y, 0.0)
+        b = float(theta[-1]) if problem.has_b else 0.0
+        about = _("The values are those of step {step}: w = {w}, b = {b}.")
+        notes = [about.format(step=f"{snapshot.step:,}", w=shown(w), b=shown(b))]
+        if len(chosen) < len(indices):
+            notes.append(_("They use {count} of the rows.").format(count=len(chosen)))
+        if len(data.labels) > 1:
+            notes.append(
+                _("w and x are those of “{term}”, and f includes the other terms.").format(
+                    term=data.labels[term]
+                )
+            )
+        if data.rows.penalty.any() or data.rows.weights is not None or data.spec.loss or data.loss.scale != 1:
+            notes.append(_("This is the usual cost, without your own loss, convention, penalty or weights."))
+        rest = rows.scores(theta) - w * x - b if len(data.labels) > 1 else 0 * x
+        return cls(x, rows.y, w, b, rest, snapshot.alpha, " ".join(notes), row, int(indices[wanted]) + 1)
+
+    def z(self, w: complex | None = None, b: complex | None = None) -> Any:
+        return (self.w if w is None else w) * self.x + (self.b if b is None else b) + self.rest
+
+    def slope(self, expression: Callable[[Any], Any], by: str = "w") -> Any:
+        """Of an expression in z. An imaginary nudge gives it exactly, and owes nothing to the algebra."""
+        nudge = 1e-30 / (np.abs(self.x).max() or 1) if by == "w" else 1e-30
+        return np.imag(expression(self.z(**{by: getattr(self, by) + 1j * nudge}))) / nudge
+
+
+def chance(z: Any) -> Any:
+    """f. And 1 − f is best had as that of −z, which keeps its digits."""
+    return 1 / (1 + np.exp(-z))

@@ -1,0 +1,67 @@
+"""The part of TeX's notation that lessons may use, turned into ours. Nothing in it can do anything else."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+
+from costfit_gui.words.language import UserError, _
+
+DEEPEST = 12
+TOKEN = re.compile(r"\\[a-zA-Z]+|\\.|.", re.DOTALL)
+GREEK = (
+    "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau phi chi psi "
+    "omega"
+)
+LETTERS = {
+    spelling: unicodedata.lookup(f"greek {case} letter {name.replace('lambda', 'lamda')}")
+    for name in GREEK.split()
+    for spelling, case in ((name, "small"), (name.title(), "capital"))
+} | {"partial": "∂", "nabla": "∇", "infty": "∞", "varepsilon": "ε", "ell": "ℓ"}
+SIGNS = (
+    {"sum": "Σ", "prod": "Π", "int": "∫", "cdot": "·", "times": "×", "pm": "±", "mid": "\\|", "in": "∈"}
+    | {"le": "≤", "leq": "≤", "ge": "≥", "geq": "≥", "ne": "≠", "neq": "≠", "approx": "≈", "propto": "∝"}
+    | {"leftarrow": "←", "gets": "←", "rightarrow": "→", "to": "→", "Rightarrow": "⇒"}
+    | {"dots": "…", "ldots": "…", "cdots": "⋯", "quad": " " * 4, "qquad": " " * 8, "left": "", "right": ""}
+    | {",": " ", ";": " ", " ": " ", "!": ""}
+    | {name: name for name in ("ln", "log", "exp", "sin", "cos", "tan", "min", "max", "lim")}
+)
+AROUND_ONE = {"^": "^[{}]", "_": "_[{}]", "\\sqrt": "√[{}]", "\\hat": "{}\u0302", "\\bar": "{}\u0304"}
+AROUND_ONE |= {"\\text": "¶[{}]", "\\mathrm": "¶[{}]", "\\cancel": "~{}~", "\\boxed": "«{}»"}
+SPACE_AFTER_LETTER = re.compile(rf"(\\(?:{'|'.join(LETTERS)})) (?=[A-Za-z])")
+"""It only ends the command, as in \\partial J."""
+
+
+def from_tex(text: str) -> str:
+    """Raises UserError for an unknown command or unpaired braces."""
+    text = SPACE_AFTER_LETTER.sub(r"\1{}", " ".join(text.split()))
+    return "".join(_pieces(iter(TOKEN.findall(text)), 0, is_group=False))
+
+
+def _pieces(tokens: Iterator[str], depth: int, *, is_group: bool) -> Iterator[str]:
+    for token in tokens:
+        if token == "}" and is_group:
+            return
+        yield _piece(token, tokens, depth)
+    if is_group:
+        raise UserError(_("A formula’s braces do not pair up."))
+
+
+def _piece(token: str, tokens: Iterator[str], depth: int) -> str:
+    def argument() -> str:
+        return _piece(next((each for each in tokens if each != " "), "}"), tokens, depth + 1)
+
+    if token == "}" or depth > 2 * DEEPEST:
+        raise UserError(
+            _("A formula’s braces do not pair up, or go more than {limit} deep.").format(limit=DEEPEST)
+        )
+    if token == "{":
+        return "".join(_pieces(tokens, depth + 1, is_group=True))
+    if token in ("\\frac", "\\dfrac"):
+        return f"{{{argument()}|{argument()}}}"
+    if token in AROUND_ONE:
+        return AROUND_ONE[token].format(argument())
+    if (name := token[1:]) in LETTERS or name in SIGNS:
+        return (LETTERS | SIGNS)[name]
+    if name.isalpha():
+        raise UserError(_("A formula cannot use “{command}”.").format(command=token[:30]))
+    return {"-": "−", "'": "′"}.get(token, "\\" + token[-1])

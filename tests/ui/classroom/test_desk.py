@@ -1,0 +1,128 @@
+import csv
+import io
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import pytest
+from pypdf import PdfReader
+from PySide6.QtWidgets import QInputDialog, QLabel, QPlainTextEdit
+
+from costfit_gui.cli import main
+from costfit_gui.core.lab.generate import Recipe
+from costfit_gui.core.typed_numbers import typed_number
+from costfit_gui.files.examples import example_lab
+from costfit_gui.files.lab.lab_file import lab_to_bytes, save_lab
+from costfit_gui.lessons.course import Course
+from costfit_gui.lessons.handouts import make_handout
+from costfit_gui.lessons.reading import parse_lesson
+from tests.lessons.classmates import LESSON, finished, right_texts, tried
+from tests.ui.student import wait_until
+
+IDS = [f"0{2700 + number}" for number in range(41)]
+GUESSER, COPIER, COPIED, LATE, MISSING = 0, 1, 2, 39, 40
+HALF_FORGETTERS = range(10, 24)
+
+
+def class_of_forty():
+    handout = make_handout(example_lab("houses"), "Week 3", [parse_lesson(LESSON)], recipe=Recipe(size=12))
+    labs = [Course(handout).signed(f"Student {number}", each) for number, each in enumerate(IDS[:MISSING])]
+    labs[GUESSER] = tried(tried(labs[GUESSER], "pick", "1", "2"), "slope", "1", "2", "3")
+    for number in HALF_FORGETTERS:
+        labs[number] = tried(labs[number], "cost", str(2 * typed_number(right_texts(labs[number])["cost"])))
+    blank, labs = labs[COPIER], list(map(finished, labs))
+    for answer in labs[COPIED].classroom.answers:
+        blank = tried(blank, answer.task, answer.text)
+    labs[COPIER] = blank
+    return handout, labs
+
+
+def rows_of(content, encoding):
+    return list(csv.reader(io.StringIO(content.decode(encoding), newline="")))
+
+
+def test_from_a_handout_to_forty_hand_ins_to_a_canvas_and_a_moodle_gradebook(
+    pupil, tmp_path, monkeypatch, capsys
+):
+    monkeypatch.chdir(tmp_path)
+    handout, labs = class_of_forty()
+    save_lab(Path("week.costfit"), handout)
+    for number, lab in enumerate(labs[:LATE]):
+        (folder := Path(f"moodle/학생 {number}_{number}_assignsubmission_file_")).mkdir(parents=True)
+        save_lab(folder / "lab.costfit", lab)
+    pupil.paths += [tmp_path / "week.costfit", tmp_path / "moodle"]
+    desk = pupil.open_desk()
+
+    pupil.click(desk.tabs.buttons[desk.reading])
+    assert desk.reading.text.toPlainText().endswith("says Student 0.")
+    pupil.type(desk.reading.points, "5")
+    assert "0 to 2 points" in desk.message.text() and desk.reading.students.currentRow() == 0
+    pupil.type(desk.reading.comment, "<i>Say more</i>")
+    pupil.type(desk.reading.points, "1.5")
+    assert desk.reading.students.currentRow() == 1 and not desk.reading.points.text()
+
+    save_lab(Path("moodle/late.costfit"), labs[LATE])
+    pupil.click(desk.buttons["again"])
+    pupil.click(desk.tabs.buttons[desk.slips])
+    said = " ".join(each.text() for each in desk.slips.findChildren(QLabel))
+    assert "14 of 40 left out the ½" in said and "25 of 40 right at the first try" in said
+    assert "Student" not in said and "027" not in said
+    pupil.click(desk.tabs.buttons[desk.fits])
+    grid = np.linspace(0, 10, 101)
+    lines = np.array(
+        [np.polyval(np.polyfit(*(each.values for each in lab.table.columns), 1), grid) for lab in labs]
+    )
+    error, bias, variance = (typed_number(each) for each in desk.fits.sum.text().split() if each[0].isdigit())
+    wanted = np.mean((lines.mean(axis=0) - 2 * grid - 1) ** 2), lines.var(axis=0).mean()
+    assert (bias, variance, error) == pytest.approx((*wanted, sum(wanted)), rel=1e-3)
+
+    moodle = '이름,성,"ID 번호",기관,"과제: Week 3 (실제)","강좌 합계 (실제)"\n'
+    moodle += "".join(f'하늘,김,{each},"",-,-\n' for each in IDS[1:])
+    Path("moodle.csv").write_bytes(moodle.encode("cp949"))
+    monkeypatch.setattr(QInputDialog, "getItem", lambda *asked: (asked[3][asked[4]], True))
+    pupil.paths += [tmp_path / "moodle.csv", tmp_path / "moodle-out.csv", tmp_path / "feedback"]
+    pupil.click(desk.buttons["gradebook"])
+    told = desk.findChildren(QPlainTextEdit)[-1]
+    assert "No hand-in: 02740 하늘" in told.toPlainText() and "Not on the roster: 02700" in told.toPlainText()
+    told.window().close()
+    scores = ["1" if number == COPIER else "4" if number in HALF_FORGETTERS else "5" for number in range(40)]
+    wanted = moodle.splitlines(keepends=True)
+    wanted[1:40] = [line.replace("-", score, 1) for line, score in zip(wanted[1:40], scores[1:], strict=True)]
+    assert Path("moodle-out.csv").read_bytes() == "".join(wanted).encode("cp949")
+
+    pupil.click(desk.buttons["feedback"])
+    wait_until(lambda: "40" in desk.message.text())
+    desk.close()
+    guessers, copiers = (
+        " ".join(PdfReader(f"feedback/{IDS[each]}-Student-{each}.pdf").pages[0].extract_text().split())
+        for each in (GUESSER, COPIER)
+    )
+    assert "Comment: <i>Say more</i>" in guessers and "4.5 / 7" in guessers
+    assert f"The answer: {right_texts(labs[COPIER])['cost']}" in copiers and IDS[COPIED] not in copiers
+
+    # The command finds the points that were given in the window. Canvas's own IDs look like the students'.
+    with zipfile.ZipFile("canvas.zip", "w") as archive:
+        for number, lab in enumerate(labs):
+            archive.writestr(
+                f"student_{'LATE_' * (number == LATE)}{number}_77_lab.costfit", lab_to_bytes(lab)
+            )
+    canvas = "Student,ID,SIS User ID,Section,Current Score\r\n    Points Possible,,,,(read only)\r\n"
+    canvas += "".join(f'"Kim, {number}",{IDS[-number]},{each},A,\r\n' for number, each in enumerate(IDS))
+    Path("canvas.csv").write_bytes(canvas.encode("utf-8-sig"))
+    arguments = "--csv marks.csv --gradebook canvas.csv --gradebook-out out.csv"
+    assert main(["grade", "week.costfit", "canvas.zip", *arguments.split()]) == 0
+    assert "No hand-in: 02740 Kim, 40" in capsys.readouterr().out
+    filled = rows_of(Path("out.csv").read_bytes(), "utf-8-sig")
+    assert [row[:-1] for row in filled] == rows_of(canvas.encode(), "utf-8")
+    assert [row[-1] for row in filled] == ["Week 3", "7", "4.5", *scores[1:], ""]
+
+    marks = list(csv.DictReader(Path("marks.csv").read_text(encoding="utf-8-sig").splitlines()))
+    assert [marks[each]["First-try score"] for each in (GUESSER, COPIED, HALF_FORGETTERS[0])] == [
+        "4.5",
+        "5",
+        "2",
+    ]
+    assert "1.1, 1.2 are right for the numbers of 02702" in marks[COPIER]["Note"]
+    assert "text for 1.4 is the same as that of 02701" in marks[COPIED]["Note"]
+    assert marks[LATE]["Note"].startswith("Late.")
+    assert sum("the same as" in row["Note"] or "right for" in row["Note"] for row in marks) == 2

@@ -1,0 +1,136 @@
+import numpy as np
+import pytest
+from PIL import Image
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QScreen
+from PySide6.QtWidgets import QApplication, QWidget
+
+from costfit_gui.cli import main
+from costfit_gui.files.lab.lab_file import load_lab, save_lab
+from costfit_gui.lessons.course import LECTURE, bundled_lessons
+from costfit_gui.lessons.reading import read_lesson
+from costfit_gui.ui.authoring.editor import LessonEditor
+from costfit_gui.ui.derivation import DerivationView
+from costfit_gui.ui.figures.animation import AnimationDialog
+from costfit_gui.ui.presenting.stage import Stage
+from tests.ui.student import wait_until
+
+
+def present(pupil, width=1366, height=768):
+    pupil.menu("present")
+    pupil.window.showNormal()
+    pupil.window.resize(width, height)
+    pupil.window.activateWindow()
+    pupil.settle()
+    return pupil.window.findChild(Stage)
+
+
+@pytest.mark.parametrize(("language", "width", "height"), [("en", 1366, 768), ("ko", 1920, 1080)])
+def test_every_page_of_the_lecture_fits_and_its_picture_takes_half_the_screen(
+    pupil, monkeypatch, language, width, height
+):
+    monkeypatch.setattr(QScreen, "size", lambda _screen: QSize(width, height))
+    pupil.menu(f"language:{language}")
+    stage = present(pupil, width, height)
+    lesson = next(each for each in bundled_lessons() if each.id == LECTURE)
+    for number, page in enumerate(lesson.pages):
+        pupil.tutor.turn_to(lesson, number)
+        pupil.settle()
+        slide, name = stage.slide, str(page.title)
+        assert (pupil.window.width(), pupil.window.height()) == (width, height), name
+        assert slide.body.verticalScrollBar().maximum() == 0, name
+        assert len(slide.cards) == len(set(page.setup.panels) - {"controls"}), name
+        for card in slide.cards[:1]:
+            assert card.isVisible() and card.width() * card.height() >= width * height / 2, name
+        assert not pupil.session.notices, name
+
+
+def test_a_clicker_steps_through_lines_runs_and_pages_and_esc_ends_it(pupil):
+    stage = present(pupil)
+    assert not pupil.window.menuBar().isVisible()
+
+    def click(key=Qt.Key.Key_PageDown):
+        pupil.press(key)
+        return pupil.tutor.classroom.page
+
+    assert [click() for _page in range(5)] == [1, 2, 3, 4, 5]
+    assert click() == 5 and pupil.runner.has_run
+    assert click() == 6 and stage.slide.findChild(DerivationView)
+    assert (click(), click(), pupil.runner.options.line) == (6, 6, 2)
+    assert (click(Qt.Key.Key_PageUp), pupil.runner.options.line) == (6, 1)
+    pupil.press(Qt.Key.Key_Escape)
+    assert pupil.window.menuBar().isVisible() and pupil.side.isVisible()
+
+
+def test_a_lesson_is_built_by_pointing_saved_validated_and_played(pupil, tmp_path, capsys):
+    pupil.example("three-points")
+    pupil.set("alpha", 0.1)
+    pupil.menu("add_page")
+    editor = pupil.window.findChild(LessonEditor)
+    editor.activateWindow()
+    pupil.type(editor.title, "<b>Mine</b>")
+    pupil.type(editor.page_form.texts["text"], "Find w_{1}.", enter=False)
+    editor.buttons["task"].menu().actions()[0].trigger()
+    pupil.settle()
+    form = editor.task_form
+    pupil.choose(form.check, "w at a step")
+    pupil.type(form.numbers["step"], "0")
+
+    def preview():
+        return " ".join(each.text() for each in editor.preview.findChildren(QWidget) if hasattr(each, "text"))
+
+    assert "simply the start" in preview() and "w<sub>1</sub>" in preview().replace("\u2060", "")
+    pupil.type(form.numbers["step"], "1")
+    pupil.type(form.numbers["points"], "3")
+    assert "The answer: 0.4667" in preview()
+    pupil.click(editor.buttons["text"])
+    pupil.click(editor.buttons["up"])
+
+    save_lab(tmp_path / "draft.costfit", pupil.session.lab)
+    assert "Mine" in load_lab(tmp_path / "draft.costfit").classroom.draft
+    pupil.paths += [path := tmp_path / "mine.toml", path]
+    pupil.click(editor.actions_by_text["&Save…"])
+    editor.close()
+    lesson = read_lesson(path)
+    assert (str(lesson.title), [page.setup.panels == () for page in lesson.pages]) == (
+        "<b>Mine</b>",
+        [True, False],
+    )
+    assert main(["lesson", "check", str(path)]) == 0 and "0.4667" in capsys.readouterr().out
+
+    pupil.window.activateWindow()
+    pupil.example("houses")
+    pupil.menu("open_lesson")
+    pupil.click(pupil.side.next)
+    (view,) = pupil.side.tasks
+    pupil.type(view.field, "14/30")
+    assert pupil.feedback(view).startswith("Right.") and view.task.points == 3
+
+
+def film(pupil, path):
+    pupil.run_to_end()
+    pupil.menu("export_gif")
+    dialog = pupil.window.findChild(AnimationDialog)
+    pupil.paths.append(path)
+    dialog.save.click()
+    return dialog
+
+
+def test_a_run_becomes_a_gif_that_moves(pupil, tmp_path):
+    pupil.example("three-points")
+    pupil.set("steps", 6)
+    film(pupil, tmp_path / "run.gif")
+    wait_until(lambda: "Exported" in pupil.notices)
+    with Image.open(tmp_path / "run.gif") as gif:
+        first = np.array(gif.convert("RGB"))
+        gif.seek(6)
+        assert (gif.n_frames, gif.info["loop"], gif.width) == (7, 0, 1280)
+        assert (np.array(gif.convert("RGB")) != first).mean() > 0.002
+    assert pupil.runner.frame.snapshot.step == 6
+
+
+def test_a_cancelled_gif_leaves_no_file(pupil, tmp_path):
+    dialog = film(pupil, tmp_path / "run.gif")
+    wait_until(lambda: dialog.progress.value() > 0)
+    pupil.click(dialog.cancel)
+    assert not list(tmp_path.glob("*.gif")) and not QApplication.activeModalWidget()

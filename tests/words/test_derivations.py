@@ -1,0 +1,96 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from costfit_gui.core.descent.snapshot import snapshot_at
+from costfit_gui.core.descent.spec import RunSpec
+from costfit_gui.core.descent.trace import run_to_end
+from costfit_gui.core.models.model import MODELS
+from costfit_gui.words.derivations.catalogue import TOPICS
+from costfit_gui.words.derivations.split import error_split
+from costfit_gui.words.derivations.steps import Numbers
+from costfit_gui.words.formulas import Line
+from costfit_gui.words.language import UserError
+from costfit_gui.words.tex import from_tex
+from tests.core.textbook import THREE_POINTS, problem_of, sample
+
+
+def derived(topic, problem, row=0, **run):
+    snapshot = snapshot_at(run_to_end(problem, RunSpec(steps=0, **run)), 0)
+    return TOPICS[topic].ways[MODELS[problem.data.spec.model]](
+        Numbers.of(problem, snapshot, 0, row)
+    ), snapshot
+
+
+def assert_lines_are_equal(derivation):
+    last = None
+    for step in derivation.steps:
+        values = [*[last] * step.text.startswith("="), *step.values]
+        assert values == pytest.approx(values[:1] * len(values), rel=1e-9, abs=1e-12), step.text
+        assert np.isfinite(values).all() and step.reason
+        last = values[-1] if values else None
+
+
+@given(st.sampled_from(["linear", "logistic"]), st.integers(0, 9999), st.integers(1, 3), st.booleans())
+def test_each_line_has_the_value_of_the_one_before(model, seed, inputs, scaled):
+    problem = problem_of(*sample(model, 40, inputs, seed), model=model, scaled=scaled)
+    start = tuple(np.random.default_rng(seed).normal(0, 2, inputs + 1))
+    for name, topic in TOPICS.items():
+        if MODELS[model] in topic.ways:
+            assert_lines_are_equal(derived(name, problem, seed % 40, start=start)[0])
+    gradient, snapshot = derived("gradient", problem, start=start)
+    slopes = [step.values[0] for step in gradient.steps if step.text.startswith("{∂J")]
+    assert slopes == pytest.approx(snapshot.gradient[[0, -1]])
+    if model == "logistic":
+        assert derived("likelihood", problem, start=start)[0].steps[-1].values == pytest.approx(
+            [snapshot.cost]
+        )
+
+
+@given(st.integers(0, 9999))
+def test_the_split_adds_up_on_every_line(seed):
+    random = np.random.default_rng(seed)
+    fits, truth, sigma = random.normal(1, 2, 50), random.normal(), random.uniform(0, 2)
+    split = error_split(fits, truth, sigma, "x = 1")
+    assert_lines_are_equal(split)
+    assert split.steps[0].values[0] == pytest.approx(sum((fit - truth) ** 2 for fit in fits) / 50 + sigma**2)
+
+
+def test_the_updates_have_the_values_of_the_course():
+    problem = problem_of(*THREE_POINTS)
+    assert derived("updates", problem, alpha=0.1)[0].lines(9)[-1].plain.split("     ") == [
+        "w ← 0.4667,  b ← 0.2",
+        "w = 0.4667,  b ← 0.1067",
+    ]
+    assert (
+        "= 0.4667     b ← 0 − 0.1 × (−2) = 0.2"
+        in derived("gradient", problem, alpha=0.1)[0].lines(9)[-1].plain
+    )
+
+
+@np.errstate(all="ignore")
+def test_a_value_that_a_computer_cannot_hold_is_left_out():
+    problem = problem_of(*sample("logistic"), model="logistic")
+    for name in TOPICS:
+        text = " ".join(line.plain for line in derived(name, problem, start=(900.0, 0.0))[0].lines(9))
+        assert "nan" not in text and "—" not in text
+
+
+@pytest.mark.parametrize(
+    ("tex", "plain"),
+    [
+        (r"J = \frac{1}{2m} \sum_{i=1}^m (f - y)^2", "J = 1/2m Σ_(i=1)^(m) (f − y)^(2)"),
+        (r"w \gets w - \alpha \frac{\partial J}{\partial w}", "w ← w − α ∂J/∂w"),
+        (r"\frac{1}{1 + e^{-\frac{x}{2}}}", "1/(1 + e^(−x/2))"),
+        (r"|a| ~ \{b\} [c] «d» \text{<b>5\%}", "|a| ~ {b} [c] «d» <b>5%"),
+    ],
+)
+def test_tex_becomes_a_formula_and_the_rest_stays_text(tex, plain):
+    assert Line(from_tex(tex)).plain == plain
+
+
+@pytest.mark.parametrize("tex", [r"\input{x}", "{a", "a}", r"\frac{1}", "x^", "{" * 3000])
+def test_other_tex_is_refused(tex):
+    with pytest.raises(UserError, match="formula"):
+        from_tex(tex)
