@@ -3,15 +3,28 @@
 from pathlib import Path
 
 from costfit_gui.cli.options import Parser, add_fit_options, blamed_on, given, open_lab, print_json
-from costfit_gui.core.checking.comparison import Finding, check_history
+from costfit_gui.core.checking.check import check_history
+from costfit_gui.core.checking.finding import Finding
 from costfit_gui.core.descent.learning_rate import alpha_of
 from costfit_gui.core.models.fitting import prepare
 from costfit_gui.files.lab.lab_file import is_lab_file
 from costfit_gui.files.student_history.history import read_history
-from costfit_gui.settings.catalogue import compared_with
+from costfit_gui.settings.catalogue import SETTINGS, compared_with
 from costfit_gui.settings.descent import MISTAKE
-from costfit_gui.words.check import advice_sentence, reading_notes, side_by_side, verdict_sentence
+from costfit_gui.words.check import (
+    advice_sentence,
+    fix_lines,
+    inferred_sentence,
+    reading_notes,
+    side_by_side,
+    taken_as,
+    verdict_sentence,
+)
 from costfit_gui.words.language import UserError
+
+ROLES = {"step": "step", "j": "cost", "w": "weight", "b": "bias", "ignore": "aside"}
+VERDICTS = {True: "right", False: "wrong", None: None}
+TRUSTED = {"alpha": "alpha", "start": "start", "scaling": "scaled"}
 
 
 def main(arguments: list[str]) -> int:
@@ -21,6 +34,13 @@ def main(arguments: list[str]) -> int:
     parser.add_argument("file", type=Path, metavar="FILE", help="the data, or a saved lab")
     parser.add_argument("history", type=Path, metavar="HISTORY", help="a table, or what your program printed")
     add_fit_options(parser)
+    parser.add_argument(
+        "--read",
+        action="append",
+        default=[],
+        metavar="LABEL=ROLE",
+        help="take a column as step, J, w, b, or ignore it",
+    )
     parser.add_argument("--json", action="store_true", help="print one JSON object")
     options = parser.parse_args(arguments)
     if given(options, [MISTAKE]):
@@ -29,32 +49,77 @@ def main(arguments: list[str]) -> int:
     lab, data_notes = open_lab(options.file, options)
     with blamed_on(options.file):
         problem = prepare(lab.table, lab.model)
-    run, history = lab.fit_runs.current, read_history(options.history)
+    roles = {
+        label.strip(): ROLES.get(role.strip().lower(), "")
+        for label, _sign, role in (each.rpartition("=") for each in options.read)
+    }
+    if not all(roles.values()):
+        raise UserError("--read takes LABEL=step, J, w, b or ignore.")
+    run, history = lab.fit_runs.current, read_history(options.history, roles=roles)
     problem.start_from(run.start)  # A start of the wrong length is no fault of the history's.
+    trusted = [name for name, setting in TRUSTED.items() if given(options, [SETTINGS["fit"][setting]])]
+    trusted += ["alpha"] * (run.alpha is not None)  # A lab's own α is given too.
     with blamed_on(options.history):
-        finding = check_history(problem, run, history)
+        finding = check_history(problem, run, history, trusted=trusted)
+    labels = [each.label for each in history.series] + [history.step_label, *history.asides]
+    if unknown := [label for label in roles if label.lower() not in map(str.lower, labels)]:
+        raise UserError(
+            f"--read: the history has no “{unknown[0]}”. It has: {', '.join(filter(None, labels))}."
+        )
 
-    notes = [compared_with(problem, run), *reading_notes(problem, finding)]
+    notes = [
+        compared_with(problem, run),
+        *filter(None, [inferred_sentence(finding)]),
+        *reading_notes(finding),
+    ]
+    notes += ["To correct that, give --read LABEL=ROLE."] * bool(finding.unused)
     notes += data_notes if is_lab_file(options.file) else []
     if options.json:
-        print_json(
-            {
-                "matches": finding.outcome == "match",
-                "first_difference": finding.first_difference,
-                "mistake": finding.mistake,
-                "outcome": finding.outcome,
-                "candidates": [suspect.fault for suspect in finding.suspects],
-                "rows": history.row_count,
-                "alpha": alpha_of(problem, run),
-                "message": verdict_sentence(finding),
-                "advice": advice_sentence(finding),
-                "notes": notes,
-            }
-        )
+        print_json(_as_json(finding) | {"notes": notes})
     else:
         sentences = filter(None, [verdict_sentence(finding), advice_sentence(finding)])
-        print("\n".join([*sentences, "", *_table(finding), "", *notes]))
+        print(
+            "\n".join(
+                [
+                    *sentences,
+                    *(f"    {line}" for line in fix_lines(finding)),
+                    "",
+                    *_table(finding),
+                    "",
+                    *notes,
+                ]
+            )
+        )
     return 0
+
+
+def _as_json(finding: Finding) -> dict[str, object]:
+    judgement, inferred = finding.judgement, finding.inferred
+    settings = {
+        "alpha": inferred.alpha,
+        "start": inferred.start,
+        "scaling": inferred.scaling and inferred.scaling.name,
+    }
+    return {
+        "matches": finding.outcome == "match",
+        "first_difference": finding.first_difference,
+        "mistake": finding.mistake,
+        "outcome": finding.outcome,
+        "candidates": list(dict.fromkeys(cause for suspect in finding.suspects for cause in suspect.causes)),
+        "causes": finding.culprit.causes if finding.culprit else [],
+        "update": VERDICTS[judgement.update],
+        "cost": VERDICTS[judgement.cost.is_right],
+        "step_factors": [each.factor for each in judgement.steps],
+        "cost_factor": judgement.cost.factor,
+        "inferred": {name: value for name, value in settings.items() if value},
+        "run_status": finding.ending and finding.ending[1].status,
+        "read_as": {label: name for label, (_role, name) in taken_as(finding).items()},
+        "rows": finding.history.row_count,
+        "alpha": alpha_of(finding.problem, finding.run),
+        "message": verdict_sentence(finding),
+        "advice": advice_sentence(finding),
+        "fix": fix_lines(finding),
+    }
 
 
 def _table(finding: Finding) -> list[str]:

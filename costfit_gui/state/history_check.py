@@ -5,7 +5,8 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, QTimer, Signal, Slot
 
-from costfit_gui.core.checking.comparison import Finding, check_history
+from costfit_gui.core.checking.check import check_history
+from costfit_gui.core.checking.finding import Finding
 from costfit_gui.core.models.problem import has_rows
 from costfit_gui.files.student_history.history import parse_history, read_history
 from costfit_gui.settings.catalogue import compared_with
@@ -33,6 +34,8 @@ class HistoryCheck(QObject):
         super().__init__(parent)
         self._runner, self._is_active = runner, False
         self.source: str | Path = ""
+        self.roles: dict[str, str] = {}
+        """What the user said that its columns are."""
         self.verdict, self.notes = Notice(""), ""
         self.finding: Finding | None = None
         self._job, self._has_changed = Job(self), Changes()
@@ -47,8 +50,14 @@ class HistoryCheck(QObject):
         return not (self._pause.isActive() or self._job.is_busy)
 
     def set_source(self, source: str | Path) -> None:
-        self.source = source
+        self.source, self.roles = source, self.roles if source else {}
         self._pause.start() if source else self._pause.stop()
+        self.set_active(self._is_active)
+
+    def set_role(self, label: str, role: str) -> None:
+        """Only a weight, or what is left out, can be in several columns."""
+        kept = {each: old for each, old in self.roles.items() if old != role or role in ("weight", "aside")}
+        self.roles = kept | {label: role}
         self.set_active(self._is_active)
 
     def set_active(self, is_active: bool) -> None:
@@ -63,7 +72,7 @@ class HistoryCheck(QObject):
         if not self._is_active or self._pause.isActive():
             return
         frame, source, refusal = self._runner.frame, self.source, self._runner.refusal
-        run = replace(frame.trace.run, mistake=None, steps=0, stop_early=True) if frame else None
+        run, roles = replace(frame.trace.run, mistake=None, stop_early=True) if frame else None, self.roles
         if not self._has_changed("run", frame and frame.problem, run, refusal):
             return
         self._job.cancel()
@@ -71,7 +80,7 @@ class HistoryCheck(QObject):
             self._say(_("There is no run to compare with. {cause}").format(cause=refusal), "warning")
         elif isinstance(source, str) and not source.strip():
             text = _(
-                "Set the data, α, start and scaling as in your own program. Then paste its J, "
+                "Open the data and choose the model of your own program. Then paste its J, "
                 "its w and b, or all three: as a table, or just as they were printed."
             )
             self._say(text, "info", compared_with(problem, run))
@@ -80,15 +89,21 @@ class HistoryCheck(QObject):
             def work(worker: Worker) -> Finding:
                 pause = worker.checkpoint
                 history = (
-                    read_history(source, pause) if isinstance(source, Path) else parse_history(source, pause)
+                    read_history(source, pause, roles)
+                    if isinstance(source, Path)
+                    else parse_history(source, pause, roles)
                 )
-                return check_history(problem, run, history, pause)
+                return check_history(problem, run, history, pause, trusted=())
 
             def show(finding: Finding) -> None:
-                notes = "\n".join([compared_with(problem, run), *reading_notes(problem, finding)])
+                notes = "\n".join([compared_with(problem, run), *reading_notes(finding)[1:]])
                 self._say(verdict_sentence(finding), KINDS[finding.outcome], notes, finding)
 
-            self._job.start(work, show, failed=lambda sentence: self._say(sentence, "warning"))
+            def refuse(sentence: str) -> None:
+                self.roles = {}  # With no verdict, there would be nowhere to take a correction back.
+                self._say(sentence, "warning")
+
+            self._job.start(work, show, failed=refuse)
             self._slow.start()
 
     @Slot()

@@ -38,6 +38,9 @@ REFUSALS = {
     "newton_needs_curvature": N_(
         "Newton’s method needs a curvature, and absolute error has none: choose another optimizer."
     ),
+    "history_needs_steps": N_(
+        "A final line alone needs the number of steps: set the step limit (--steps) to your program’s."
+    ),
     "history_needs_line": N_(
         "A history can be checked only for linear or logistic regression, and not for Newton’s method."
     ),

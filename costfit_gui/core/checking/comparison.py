@@ -1,108 +1,47 @@
-"""Check my numbers: does a student's history follow the right run and, if not, which mistake gives it?"""
+"""Replays programs under one set of settings, to find which of them gives a student's history."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import cache
-from typing import Literal
 
 import numpy as np
 
 from costfit_gui.core.arrays import Flags, Floats, Indices
-from costfit_gui.core.checking.history import COST, History, Layout, Timing, layouts, timings
-from costfit_gui.core.checking.suspects import RIGHT, Replay, Suspect, Walk, suspects_for
-from costfit_gui.core.descent.learning_rate import alpha_of, is_batched, stability_limit
+from costfit_gui.core.checking.finding import Cell, Finding, Outcome
+from costfit_gui.core.checking.history import (
+    COST,
+    Alignment,
+    History,
+    alignments,
+)
+from costfit_gui.core.checking.quirks import Quirk
+from costfit_gui.core.checking.suspects import RIGHT, QuirkWalk, Replay, Suspect, Walk, pairs_of, suspects_for
+from costfit_gui.core.descent.learning_rate import alpha_of, stability_limit
+from costfit_gui.core.descent.mistakes import Mistake
 from costfit_gui.core.descent.spec import MIN_ALPHA, RunSpec
 from costfit_gui.core.descent.update import most_steps
 from costfit_gui.core.models.problem import Fit
-from costfit_gui.core.pacing import Checkpoint, carry_on, paced
-from costfit_gui.core.refusal import Refusal
-
-Outcome = Literal["match", "fault", "ambiguous", "unknown"]
+from costfit_gui.core.pacing import Checkpoint, paced
 
 # Beyond these, a program in single precision overflows, or rounds f to 1 and takes ln 0.
 OVERFLOWS_FROM, SATURATES_FROM = 1e30, 16.0
 # Programs overflow a step or two apart, depending on the order of their sums.
 NEAR_THE_END = 1e280
 MOST_ROWS_AT_A_TIME = 4096
-STEPS_FOR_A_ROW = 1000
-"""However many rows a history has, each earns a replay of this many steps."""
+LONGEST_WRONG_STRIDE, LONGEST_QUIRKY_STRIDE = 1000, 100
 
 
-@dataclass(frozen=True, eq=False)
-class Alignment:
-    """One way to lay a history beside a run."""
-
-    layout: Layout
-    in_data_units: bool
-    timing: Timing
-
-
-@dataclass(frozen=True)
-class Cell:
-    name: str
-    step: int
-    yours: float
-    right: float
-    wrong: float | None
-    """What the fault that was found gives."""
-    differs: bool
-
-
-@dataclass(frozen=True, eq=False)
-class Finding:
-    outcome: Outcome
-    alignment: Alignment
-    first_step: int
-    """The step that the first row shows."""
-    rows_agreeing: int
-    """How many rows, from the first, follow the right run."""
-    cells: tuple[Cell, ...]
-    """The first row that differs, or else the last row."""
-    suspects: tuple[Suspect, ...] = ()
-    """The programs that give these numbers, one for each fault. Beside a match: those not ruled out."""
-    is_rough: bool = False
-    """The agreement is that of rounded intermediate results, not that of every printed digit."""
-    right_stride: int | None = None
-    """If ambiguous: the right run would also fit, had only every so many steps been recorded."""
-    has_untried_mistakes: bool = False
-    """The rows are so few and so far apart that replaying every mistake would take minutes."""
-
-    @property
-    def first_difference(self) -> int | None:
-        return min((cell.step for cell in self.cells if cell.differs), default=None)
-
-    @property
-    def culprit(self) -> Suspect | None:
-        return self.suspects[0] if self.outcome == "fault" else None
-
-    @property
-    def mistake(self) -> str | None:
-        return self.culprit.mistake if self.culprit else None
-
-
-def check_history(problem: Fit, run: RunSpec, history: History, checkpoint: Checkpoint = carry_on) -> Finding:
-    """The run's own mistake and step limit play no part."""
-    is_quick = problem.is_quadratic and not is_batched(problem, run)
-    if problem.terms is None or run.make_optimizer().uses_curvature:
-        raise Refusal("history_needs_line")
-    farthest = 1_000_000 if is_quick else min(100_000, 10**9 // problem.data.rows.size)
-    limit = min(most_steps(problem, run) - 1, max(farthest, STEPS_FOR_A_ROW * history.row_count))
-    if (history.row_count if history.labels is None else history.labels[-1]) > limit:
-        raise Refusal("history_too_long", limit=limit)
-    with np.errstate(all="ignore"):
-        comparison = _Comparison(problem, run, history, checkpoint)
-        if finding := comparison.explained():
-            return finding
-        comparison.is_rough = True
-        return comparison.explained() or comparison.unexplained()
-
-
-class _Comparison:
-    def __init__(self, problem: Fit, run: RunSpec, history: History, checkpoint: Checkpoint) -> None:
+class Comparison:
+    def __init__(
+        self, problem: Fit, run: RunSpec, history: History, checkpoint: Checkpoint, last_step: int | None
+    ) -> None:
         self.problem, self.run, self.history, self.checkpoint = problem, run, history, checkpoint
-        self.is_rough = False
-        self._walks = cache(lambda mistake: Walk(problem, run, mistake, checkpoint))
-        self._first_rows: dict[tuple[object, ...], bool] = {}
+        self.is_rough, self._is_guess, self._mistakes = False, False, 1
+        self.admits: Callable[[Suspect], bool] = lambda _suspect: True
+        self._walks = cache(self._walk)
+        self._suspects = cache(lambda has_cost: suspects_for(problem, run, has_cost))
+        self._pairs = cache(lambda has_cost: list(pairs_of(self._suspects(has_cost))))
+        self._second_rows: dict[tuple[object, ...], float] = {}
         self.right = self._replay(RIGHT)
         twin_alpha = max(alpha_of(problem, run) * (1 - 1e-14), MIN_ALPHA)
         self.twin = Walk(problem, replace(run, alpha=twin_alpha), RIGHT.update, checkpoint)
@@ -110,35 +49,59 @@ class _Comparison:
         is_safe = limit is not None and not run.earlier_alphas and twin_alpha < limit.alpha
         self.can_be_chaotic = not (problem.is_quadratic or is_safe)
         # Every stride that is tried costs a replay that long, and there are many wrong programs to replay.
-        self.longest_wrong_stride = min(STEPS_FOR_A_ROW, 10**7 // problem.data.rows.size)
-        self._spare_steps = min(200_000, 10**9 // problem.cost.size) + 5 * STEPS_FOR_A_ROW * history.row_count
+        self.longest_wrong_stride = min(LONGEST_WRONG_STRIDE, 10**7 // problem.data.rows.size)
+        self._spare_steps = (
+            min(200_000, 10**9 // problem.cost.size) + 5 * LONGEST_WRONG_STRIDE * history.row_count
+        )
         self._has_untried_mistakes = False
         longest_stride = min(
             max(100, 10**8 // problem.cost.size), most_steps(problem, run) // history.row_count
         )
-        self.alignments = [
-            Alignment(layout, in_data_units, timing)
-            for layout in layouts(history, problem)
-            for in_data_units in (
-                (True, False) if problem.data.spec.scaled and set(layout) != {COST} else (True,)
-            )
-            for timing in timings(history, layout, longest_stride)
-        ]
+        self.alignments = alignments(history, problem, longest_stride, last_step)
 
-    def explained(self) -> Finding | None:
+    def explained(self, mistakes: int, *, is_guess: bool = False, is_quick: bool = False) -> Finding | None:
+        """By the right program, or one with that many mistakes. Under a guessed α, no other α is blamed."""
+        self._mistakes, self._is_guess = mistakes, is_guess
+        if is_quick or is_guess:
+            strides = (1,) if is_quick else (1, 10, 100, 1000)
+            self.alignments = [each for each in self.alignments if each.timing.stride in strides]
+        for self.is_rough in (False, True):
+            if finding := self._explained():
+                return finding
+        return None
+
+    def follows(self, some: Iterable[Alignment]) -> bool:
+        """Whether the parameters are those of the right run, whatever J is."""
+        self.is_rough = True
+        bare = (replace(each, layout={q: s for q, s in each.layout.items() if q != COST}) for each in some)
+        return any(not each.layout or self._fitting(self.right, [each]) for each in bare)
+
+    def vouched_for(self, alignment: Alignment) -> Finding:
+        """A match whose every step is right, though the rounding of the start has grown on the way."""
+        finding = self._finding("match", alignment, ())
+        return replace(finding, cells=tuple(replace(cell, differs=False) for cell in finding.cells))
+
+    def cost_factor_of(self, suspect: Suspect) -> float | None:
+        steps = np.arange(5)
+        factors = self._replay(suspect).costs(steps) / self._replay(
+            replace(suspect, printed=RIGHT.printed)
+        ).costs(steps)
+        return float(f"{factors[0]:.12g}") if np.ptp(factors) < 1e-9 * abs(factors[0]) else None
+
+    def _explained(self) -> Finding | None:
         """A stride that nobody stated is a guess, so any explanation without one comes first."""
         plain = [each for each in self.alignments if each.timing.stride == 1]
         strided = [each for each in self.alignments if each.timing.stride > 1]
         if alignment := self._fitting(self.right, plain):
             return self._match(alignment)
-        guilty, right_but_strided = self._guilty(plain), self._fitting(self.right, strided)
+        guilty, right_but_strided = self._guilty(plain, self._mistakes), self._fitting(self.right, strided)
         strided = [each for each in strided if each.timing.stride <= self.longest_wrong_stride]
         if right_but_strided and not guilty:
             # A wrong program that takes longer steps could have been recorded more often.
             apart, layout = right_but_strided.timing.stride, right_but_strided.layout
             others = [each for each in strided if each.layout is layout and each.timing.stride < apart]
             return self._match(right_but_strided, *others)
-        guilty = guilty or self._guilty(strided)
+        guilty = guilty or self._guilty(strided, self._mistakes)
         if not guilty:
             return None
         suspects = tuple(guilty)
@@ -147,7 +110,9 @@ class _Comparison:
             return replace(self._finding("ambiguous", guilty[suspects[0]], suspects), right_stride=stride)
         return self._finding("fault", guilty[suspects[0]], suspects)
 
-    def unexplained(self) -> Finding:
+    def unexplained(self, among: Sequence[Alignment] = ()) -> Finding:
+        self.is_rough = True
+
         def merit(alignment: Alignment) -> tuple[int, float]:
             rows = self._rows_agreeing(self.right, alignment)
             if alignment.timing.stride > 1 and rows < 3:
@@ -158,20 +123,34 @@ class _Comparison:
             )
             return rows, -float(np.nan_to_num(gaps[[cell.differs for cell in cells]], nan=1).sum())
 
-        return replace(self._finding("unknown", max(self.alignments, key=merit), ()), is_rough=False)
+        return replace(self._finding("unknown", max(among or self.alignments, key=merit), ()), is_rough=False)
 
     def _match(self, alignment: Alignment, *others: Alignment) -> Finding:
-        return self._finding("match", alignment, tuple(self._guilty([alignment, *others])))
+        return self._finding("match", alignment, tuple(self._guilty([alignment, *others], 1)))
 
     def _finding(self, outcome: Outcome, alignment: Alignment, suspects: tuple[Suspect, ...]) -> Finding:
         rows = self.history.row_count if outcome == "match" else self._rows_agreeing(self.right, alignment)
         culprit = self._replay(suspects[0]) if outcome == "fault" else None
         cells = self._cells(alignment, min(rows, self.history.row_count - 1), culprit)
         first_step = int(alignment.timing.steps(self.history, slice(1))[0])
-        finding = Finding(outcome, alignment, first_step, rows, cells, suspects, self.is_rough)
+        finding = Finding(
+            outcome,
+            self.problem,
+            self.run,
+            self.history,
+            alignment,
+            first_step,
+            rows,
+            cells,
+            suspects,
+            self.is_rough,
+        )
         return replace(finding, has_untried_mistakes=self._has_untried_mistakes and not suspects)
 
     def _can_afford(self, replay: Replay, alignment: Alignment, rows: slice) -> bool:
+        if isinstance(replay.walk, QuirkWalk):
+            last = int(alignment.timing.steps(self.history, rows)[-1])
+            return alignment.timing.stride <= LONGEST_QUIRKY_STRIDE and replay.walk.reaches(last)
         if replay.walk is self.right.walk or self.history.labels is None:
             return True
         needed = max(0, int(alignment.timing.steps(self.history, rows)[-1]) - replay.walk.done)
@@ -182,15 +161,24 @@ class _Comparison:
         return True
 
     def _replay(self, suspect: Suspect) -> Replay:
-        return Replay(self._walks(suspect.update), suspect.printed)
+        return Replay(self._walks(suspect.update, suspect.quirk), suspect.printed)
 
-    def _guilty(self, alignments: list[Alignment]) -> dict[Suspect, Alignment]:
+    def _walk(self, mistake: Mistake, quirk: Quirk | None) -> Walk | QuirkWalk:
+        if quirk is None:
+            return Walk(self.problem, self.run, mistake, self.checkpoint)
+        return QuirkWalk(self.twin, alpha_of(self.problem, self.run), mistake, quirk, self.history.row_count)
+
+    def _guilty(self, alignments: list[Alignment], mistakes: int) -> dict[Suspect, Alignment]:
         guilty: dict[Suspect, Alignment] = {}
         with_cost = [each for each in alignments if COST in each.layout]
         without_cost = [each for each in alignments if COST not in each.layout]
         for has_cost, some in ((True, with_cost), (False, without_cost)):
-            for suspect in suspects_for(self.problem, self.run, has_cost) if some else ():
-                is_new = all(suspect.fault != other.fault for other in guilty)
+            for suspect in (
+                (self._suspects if mistakes == 1 else self._pairs)(has_cost) if some and mistakes else ()
+            ):
+                if (self._is_guess and suspect.only_scales_steps) or not self.admits(suspect):
+                    continue
+                is_new = all(suspect.causes != other.causes for other in guilty)
                 if is_new and (alignment := self._fitting(self._replay(suspect), some)):
                     guilty[suspect] = alignment
         return guilty
@@ -198,25 +186,44 @@ class _Comparison:
     def _fitting(self, replay: Replay, alignments: Iterable[Alignment]) -> Alignment | None:
         every_row = self.history.row_count
         fitting = (
-            a for a in paced(alignments, self.checkpoint) if self._rows_agreeing(replay, a) == every_row
+            each
+            for each in paced(alignments, self.checkpoint)
+            if not self._is_far_off(replay, each) and self._rows_agreeing(replay, each) == every_row
         )
         return next(fitting, None)
 
-    def _starts_alike(self, replay: Replay, alignment: Alignment) -> bool:
-        """Thousands of alignments share a few readings of the first row, and most fail on it."""
-        first = slice(0, 1)
-        for quantity, series in alignment.layout.items():
-            step = int(self._steps(alignment, quantity, first)[0])
-            key = replay, series, quantity, alignment.in_data_units, step, self.is_rough
-            if key not in self._first_rows:
-                self._first_rows[key] = bool(self._agrees(replay, alignment, quantity, first)[0])
-            if not self._first_rows[key]:
-                return False
-        return True
+    def _is_far_off(self, replay: Replay, alignment: Alignment) -> bool:
+        """A quick look at the second row. Hundreds of programs and readings share a few such numbers."""
+        row = min(1, self.history.row_count - 1)
+        rows = slice(row, row + 1)
+        if not self._can_afford(replay, alignment, rows):
+            return True
+        at = int(alignment.timing.steps(self.history, rows)[0])
+        for quantity, series in sorted(alignment.layout.items(), key=lambda each: each[0] == COST):
+            is_cost = quantity == COST
+            key = (
+                replay if is_cost else replay.walk,
+                quantity,
+                alignment.in_data_units,
+                at - alignment.timing.cost_lag * is_cost,
+            )
+            if key not in self._second_rows:
+                self._second_rows[key] = float(self._expected(replay, alignment, quantity, rows)[0])
+            expected, yours = self._second_rows[key], series.values[row]
+            size = (
+                self.problem.zero_cost
+                if is_cost
+                else 1e-6 * self.problem.scales @ np.abs(self._mix(alignment, quantity))
+            )
+            if (
+                OVERFLOWS_FROM
+                > abs(yours - expected)
+                > 3 * series.tolerances[row] + 0.02 * abs(expected) + size
+            ):
+                return True
+        return False
 
     def _rows_agreeing(self, replay: Replay, alignment: Alignment) -> int:
-        if not (self._can_afford(replay, alignment, slice(1)) and self._starts_alike(replay, alignment)):
-            return 0
         for rows in _growing_blocks(self.history.row_count):
             if not self._can_afford(replay, alignment, rows):
                 return int(rows.start)
@@ -244,8 +251,7 @@ class _Comparison:
         return tuple(cells)
 
     def _steps(self, alignment: Alignment, quantity: int, rows: slice) -> Indices:
-        timing = alignment.timing
-        return timing.steps(self.history, rows) - timing.cost_lag * (quantity == COST)
+        return alignment.steps(self.history, quantity, rows)
 
     def _expected(self, replay: Replay, alignment: Alignment, quantity: int, rows: slice) -> Floats:
         steps = self._steps(alignment, quantity, rows)
@@ -257,8 +263,7 @@ class _Comparison:
 
     def _mix(self, alignment: Alignment, parameter: int) -> Floats:
         """How much of each training parameter goes into this one of the student's."""
-        units = self.problem.to_data_units if alignment.in_data_units else np.eye(len(self.problem.names))
-        mix: Floats = units[parameter]
+        mix: Floats = alignment.units(self.problem)[parameter]
         return mix
 
     def _agrees(self, replay: Replay, alignment: Alignment, quantity: int, rows: slice) -> Flags:
@@ -312,9 +317,9 @@ class _Comparison:
 
 
 def _growing_blocks(count: int) -> Iterator[slice]:
-    """Most alignments fail in their first rows, so a replay is not run far for them."""
+    """Most programs fail in their first rows, so a replay is not run far for them."""
     first = 0
     while first < count:
-        last = first + min(max(1, first), MOST_ROWS_AT_A_TIME)
+        last = first + min(max(3, first), MOST_ROWS_AT_A_TIME)
         yield slice(first, last)
         first = last

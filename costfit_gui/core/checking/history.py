@@ -1,6 +1,7 @@
 """The numbers that a student's own program recorded, and the ways in which they can be read."""
 
 from dataclasses import dataclass
+from itertools import combinations, permutations
 
 import numpy as np
 
@@ -12,6 +13,7 @@ COST = -1
 """The place of J among a problem's quantities, which are its parameters and then J."""
 STRIDES = (2, 5, 10, 20, 25, 50, 100, 200, 250, 500, 1000, 2000, 5000, 10_000)
 ROWS_TO_TELL_A_STRIDE = 3
+MOST_GUESSED = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,6 +22,8 @@ class Series:
     """Infinite where the student's number overflowed or was undefined."""
     tolerances: Floats
     """Half the last printed digit. Infinite for an empty cell."""
+    label: str = ""
+    """As the student named it, or # and its place."""
 
 
 Layout = dict[int, Series]
@@ -37,6 +41,17 @@ class History:
     bias: Series | None = None
     unnamed: tuple[Series, ...] = ()
     """Columns without a header. A history has either these or named ones."""
+    others: tuple[Series, ...] = ()
+    """Beside named ones: those that change, and whose names say nothing."""
+    step_label: str = ""
+    asides: tuple[str, ...] = ()
+    """The labels of what is known to be something else, such as a gradient or a time."""
+    is_final: bool = False
+    """It is one line that says where the run ended."""
+
+    @property
+    def series(self) -> list[Series]:
+        return list(filter(None, (self.cost, *self.weights, self.bias, *self.unnamed, *self.others)))
 
 
 @dataclass(frozen=True)
@@ -53,6 +68,40 @@ class Timing:
         if history.labels is not None:
             return history.labels[rows] + self.shift
         return np.arange(*rows.indices(history.row_count)) * self.stride + self.shift
+
+
+@dataclass(frozen=True, eq=False)
+class Alignment:
+    """One way to lay a history beside a run."""
+
+    layout: Layout
+    in_data_units: bool
+    timing: Timing
+
+    def steps(self, history: History, quantity: int, rows: slice) -> Indices:
+        return self.timing.steps(history, rows) - self.timing.cost_lag * (quantity == COST)
+
+    def units(self, problem: Problem) -> Floats:
+        """The matrix that turns training parameters into the student's."""
+        return problem.to_data_units if self.in_data_units else np.eye(len(problem.names))
+
+    def has_all_parameters(self, problem: Problem) -> bool:
+        return len(self.layout.keys() - {COST}) == len(problem.names)
+
+
+def has_two_units(problem: Problem) -> bool:
+    return not np.array_equal(problem.to_data_units, np.eye(len(problem.names)))
+
+
+def alignments(
+    history: History, problem: Problem, longest_stride: int, last_step: int | None
+) -> list[Alignment]:
+    return [
+        Alignment(layout, in_data_units, timing)
+        for layout in layouts(history, problem)
+        for in_data_units in ((True, False) if has_two_units(problem) and set(layout) != {COST} else (True,))
+        for timing in timings(history, layout, longest_stride, last_step)
+    ]
 
 
 def layouts(history: History, problem: Problem) -> list[Layout]:
@@ -74,15 +123,37 @@ def layouts(history: History, problem: Problem) -> list[Layout]:
             raise Refusal("history_has_b")
         choices = [[], weights] if history.bias or not b else [[], weights, *reversed(orders)]
     found = [known | dict(zip(c, series, strict=True)) for c in choices if len(c) == len(series)]
+    if history.others and len(series) < len(weights) and not found:
+        found = [known | dict(zip(weights, series, strict=False))]
+    found = [full for layout in found for full in _with_others(layout, history.others, [*everything, COST])]
     if not (found and found[0]):
         raise Refusal("history_columns", count=len(series) + len(known), names=[*problem.names, "J"])
     return found
 
 
-def timings(history: History, layout: Layout, longest_stride: int) -> list[Timing]:
-    """Every usual way of counting steps, the plainest first."""
+def _with_others(layout: Layout, others: tuple[Series, ...], quantities: list[int]) -> list[Layout]:
+    """A column with an unknown name may be any quantity that is missing. In y = a + bx, b is the slope."""
+    missing = [each for each in quantities if each not in layout]
+    if not (others and missing) or max(len(others), len(missing)) > MOST_GUESSED:
+        return [layout]
+    count = min(len(others), len(missing))
+    found = [
+        layout | dict(zip(places, some, strict=True))
+        for places in combinations(missing, count)
+        for some in permutations(others, count)
+    ]
+    if quantities == [0, 1, COST] and 0 in missing and 1 in layout:
+        found += [each | {0: each[1], 1: each[0]} for each in found if 0 in each]
+    return [*found, layout]
+
+
+def timings(history: History, layout: Layout, longest_stride: int, last_step: int | None) -> list[Timing]:
+    """Every usual way of counting steps, the plainest first. A row on its own may be that of `last_step`."""
     if history.labels is not None:
         counts = [(0, 1), (1, 1), (-1, 1)]
+    elif history.row_count == 1 and last_step:
+        shifts = last_step, last_step - 1, last_step + 1, *(() if history.is_final else (0, 1))
+        counts = [(shift, 1) for shift in shifts]
     else:
         can_tell = history.row_count >= ROWS_TO_TELL_A_STRIDE
         strides = [stride for stride in STRIDES if can_tell and stride <= longest_stride]

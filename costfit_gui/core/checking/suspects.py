@@ -1,24 +1,31 @@
 """The programs that students really write, right and wrong, replayed for comparison."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
+from itertools import combinations, islice
+from types import SimpleNamespace
+from typing import cast
 
 import numpy as np
 
 from costfit_gui.core.arrays import Floats, Indices, blocks
+from costfit_gui.core.checking.quirks import Printed, Quirk, quirks_for
+from costfit_gui.core.descent.learning_rate import is_batched
 from costfit_gui.core.descent.mistakes import MISTAKES, NO_MISTAKE, Mistake
 from costfit_gui.core.descent.spec import MAX_STEPS, RunSpec
 from costfit_gui.core.descent.stepper import PLAIN_STEPS, Stepper
 from costfit_gui.core.descent.update import Update, obstacle_to
+from costfit_gui.core.models.costs import Cost, RowCost
 from costfit_gui.core.models.problem import Fit
 from costfit_gui.core.pacing import Checkpoint, paced
 from costfit_gui.core.parts import takes
 
-Printed = Callable[[Fit, Floats], Floats]
-"""What a program prints as J, for each row of θ."""
-
 OTHER_CONVENTION, COST_CONVENTION = "other-convention", "cost-convention"
+NO_STEP = Mistake("integer-division", times=0)
 NUMBERS_AT_A_TIME = 200_000
+USUAL_REACH, LONGEST_REACH = 5000, 300_000
+"""How many small gradients the loop of a quirk may take for a few rows, and for a long history."""
 
 
 def _right_cost(problem: Fit, thetas: Floats) -> Floats:
@@ -64,22 +71,47 @@ OTHER_TURNS: list[Callable[[int], list[list[int]]]] = [
 class Suspect:
     """A program. `Suspect()` is the right one."""
 
-    fault: str | None = None
+    causes: tuple[str, ...] = ()
+    """Sorted."""
     update: Mistake = NO_MISTAKE
     printed: Printed = _right_cost
+    quirk: Quirk | None = None
 
     @property
     def mistake(self) -> str | None:
-        """Another convention is not one of the known mistakes."""
-        return self.fault if self.fault in MISTAKES else None
+        """Another convention is no mistake, and two are not one."""
+        is_one = len(self.causes) == 1 and self.causes[0] not in (OTHER_CONVENTION, COST_CONVENTION)
+        return self.causes[0] if is_one else None
 
     @property
     def can_be_run(self) -> bool:
         """Its update is one that a run can be told to make."""
-        return MISTAKES.get(self.update.name) is self.update
+        return MISTAKES.get(self.update.name) is self.update and self.quirk is None
+
+    @property
+    def has_right_update(self) -> bool:
+        return self.update is NO_MISTAKE and self.quirk is None
+
+    @property
+    def has_right_cost(self) -> bool:
+        return self.printed is _right_cost
+
+    @property
+    def only_scales_steps(self) -> bool:
+        """It is the right program with another α."""
+        update = replace(self.update, name="", times=1, averages=True)
+        return update == NO_MISTAKE and self.update.times > 0 and self.quirk is None and self.has_right_cost
 
 
 RIGHT = Suspect()
+
+
+def is_plain(problem: Fit, run: RunSpec) -> bool:
+    """Each step follows from θ and α alone."""
+    optimizer = run.make_optimizer()
+    return optimizer.is_linear and not (
+        optimizer.memories or run.decay or run.earlier_alphas or is_batched(problem, run)
+    )
 
 
 def suspects_for(problem: Fit, run: RunSpec, has_cost: bool) -> list[Suspect]:
@@ -89,15 +121,91 @@ def suspects_for(problem: Fit, run: RunSpec, has_cost: bool) -> list[Suspect]:
             continue
         orders = OTHER_TURNS[: 1 if len(problem.names) < 3 else None] if mistake.turns else []
         costs = WRONG_COSTS.get(name, []) if has_cost else []
-        suspects += [Suspect(name, each) for each in (mistake, *(replace(mistake, turns=t) for t in orders))]
-        suspects += [Suspect(name, mistake, printed) for printed in costs]
-        suspects += [Suspect(name, printed=printed) for printed in costs[:1]]
+        suspects += [
+            Suspect((name,), each) for each in (mistake, *(replace(mistake, turns=t) for t in orders))
+        ]
+        suspects += [Suspect((name,), mistake, printed) for printed in costs]
+        suspects += [Suspect((name,), printed=printed) for printed in costs[:1]]
     if takes(problem.data.loss, "half"):
         other = Mistake(OTHER_CONVENTION, times=_other_convention(problem))
         if has_cost or other.times < 1:  # Without J, twice the slope is a doubled gradient.
-            suspects.append(Suspect(OTHER_CONVENTION, other, _in_other_convention))
-        suspects += [Suspect(COST_CONVENTION, printed=_in_other_convention)] * has_cost
+            suspects.append(Suspect((OTHER_CONVENTION,), other, _in_other_convention))
+        suspects += [Suspect((COST_CONVENTION,), printed=_in_other_convention)] * has_cost
+    suspects.append(Suspect((NO_STEP.name,), NO_STEP))
+    for quirk in quirks_for(problem) if is_plain(problem, run) else ():
+        costs = list(quirk.printed) * has_cost
+        suspects += [
+            Suspect((quirk.name,), printed=printed, quirk=quirk) for printed in (_right_cost, *costs)
+        ]
+        suspects += [Suspect((quirk.name,), printed=printed) for printed in costs]
     return suspects
+
+
+def pairs_of(suspects: list[Suspect]) -> Iterator[Suspect]:
+    """The programs that make two of these mistakes."""
+    moving = [each for each in suspects if each.update is not NO_STEP]
+    for one, other in combinations(moving, 2):
+        causes = tuple(sorted({*one.causes, *other.causes}))
+        updates = [each.update for each in (one, other) if each.update is not NO_MISTAKE]
+        quirks = [each.quirk for each in (one, other) if each.quirk]
+        clashes = (
+            len(causes) < 2,
+            causes == ("b-sign", "plus-sign"),  # That is one wrong sign, on w.
+            not (one.has_right_cost or other.has_right_cost),
+            bool(quirks) and any(each.log_loss_slopes for each in updates),
+            len(quirks) > 1 and (quirks[0].has_own_loop == quirks[1].has_own_loop),
+        )
+        if not any(clashes):
+            update = _both_mistakes(*updates) if updates[1:] else updates[0] if updates else NO_MISTAKE
+            quirk = _both_quirks(*quirks) if quirks[1:] else quirks[0] if quirks else None
+            yield Suspect(causes, update, other.printed if one.has_right_cost else one.printed, quirk)
+
+
+def _both_mistakes(one: Mistake, other: Mistake) -> Mistake:
+    factors = one.sign * other.sign, one.times * other.times, one.b_times * other.b_times
+    ways = one.turns or other.turns, one.log_loss_slopes or other.log_loss_slopes
+    return Mistake("two", *factors, one.averages and other.averages, *ways)
+
+
+def _both_quirks(one: Quirk, other: Quirk) -> Quirk:
+    looping, sloping = (one, other) if one.has_own_loop else (other, one)
+    return replace(looping, gradient=sloping.gradient)
+
+
+class QuirkWalk:
+    """The same as a `Walk`, in a slow loop. So it is not asked to go far."""
+
+    def __init__(self, walk: "Walk", alpha: float, mistake: Mistake, quirk: Quirk, row_count: int) -> None:
+        self.problem, self.checkpoint, self.done = walk.problem, walk.checkpoint, 0
+        rows, start = walk.problem.data.rows, walk.thetas(np.zeros(1, np.int64))[0]
+        count = len(rows.y) if quirk.goes_by_row else 1
+        each_step = count if quirk.goes_by_row else 1 + rows.size // 5000
+        self._reach = min(max(USUAL_REACH // each_step, row_count + 1), LONGEST_REACH // each_step)
+
+        def move(theta: Floats, some: RowCost = rows) -> Floats:
+            cost = cast(Cost, SimpleNamespace(gradient=partial(quirk.gradient, some)))
+            return alpha * mistake.gradient(cost, len(rows.y), alpha, theta)
+
+        def by_rows(theta: Floats) -> Iterator[Floats]:
+            singles = [rows.of_rows(np.array([row])) for row in paced(range(count), self.checkpoint)]
+            while True:
+                for single in paced(singles, self.checkpoint):
+                    theta = theta - move(theta, single)
+                yield theta
+
+        self._loop, self._thetas = (
+            by_rows(start) if quirk.goes_by_row else quirk.loop(move, start, rows),
+            [start],
+        )
+
+    def thetas(self, steps: Indices) -> Floats:
+        if (last := int(steps[-1])) > self.done:
+            self._thetas += paced(islice(self._loop, last - self.done), self.checkpoint)
+            self.done = last
+        return np.array([self._thetas[step] for step in steps])
+
+    def reaches(self, step: int) -> bool:
+        return step <= self._reach
 
 
 class Walk:
@@ -127,7 +235,7 @@ class Walk:
 class Replay:
     """A suspect's updates, and the J that it prints."""
 
-    walk: Walk
+    walk: Walk | QuirkWalk
     printed: Printed
 
     def costs(self, steps: Indices) -> Floats:

@@ -57,12 +57,13 @@ class Mistake:
             gradient = total / row_count + cost.penalty * theta
         else:
             gradient = cost.gradient(theta)
+        factors = self.factors(theta.shape[-1], row_count)
         if self.turns:
             moved = theta.copy()
             for earlier, turn in pairwise(self.turns(theta.shape[-1])):
-                moved[..., earlier] -= (alpha * gradient)[..., earlier]
+                moved[..., earlier] -= (alpha * gradient * factors)[..., earlier]
                 gradient[..., turn] = cost.gradient(moved)[..., turn]
-        return gradient * self.factors(theta.shape[-1], row_count)
+        return gradient * factors
 
 
 NO_MISTAKE = Mistake("")

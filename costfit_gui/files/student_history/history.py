@@ -2,7 +2,9 @@
 
 import re
 import unicodedata
+from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import replace
 from decimal import Decimal
 from itertools import pairwise
 from pathlib import Path
@@ -34,7 +36,11 @@ SAMPLED_NUMBERS = 200
 _OVERFLOW = re.compile(r"[-+]?(?:inf(?:inity)?|∞|nan)|#num!|#value!")
 
 
-def read_history(path: Path, checkpoint: Checkpoint = carry_on) -> History:
+Roles = Mapping[str, str] | None
+"""By a column's label, the role that the user gave it."""
+
+
+def read_history(path: Path, checkpoint: Checkpoint = carry_on, roles: Roles = None) -> History:
     with suppress(OSError):  # The table reader will say what is wrong.
         if path.stat().st_size > MAX_BYTES:
             raise UserError(_("“{file}” is longer than 32 MB: check its first part.").format(file=path.name))
@@ -44,7 +50,7 @@ def read_history(path: Path, checkpoint: Checkpoint = carry_on) -> History:
         text = None  # It is a workbook, or the table reader will say what is wrong with it.
     table = read_table(path, checkpoint=checkpoint).table if text is None else None
     try:
-        return _of_table(table, "") if table else parse_history(text or "", checkpoint)
+        return _of_table(table, "", roles) if table else parse_history(text or "", checkpoint, roles)
     except UserError as error:
         raise UserError(f"{path.name}: {error}") from None
 
@@ -57,7 +63,7 @@ def _text_of(path: Path, checkpoint: Checkpoint) -> str | None:
     return path.read_text(encoding, errors="replace")
 
 
-def parse_history(text: str, checkpoint: Checkpoint = carry_on) -> History:
+def parse_history(text: str, checkpoint: Checkpoint = carry_on, roles: Roles = None) -> History:
     if len(text) > MAX_BYTES:
         raise UserError(_("The history is longer than 32 MB: check its first part."))
     text = without_wrappers(unicodedata.normalize("NFKC", text).lower().replace("−", "-")).strip(
@@ -68,14 +74,16 @@ def parse_history(text: str, checkpoint: Checkpoint = carry_on) -> History:
     if re.search(r"(?<=[\s,])\.\.\.(?=[\s,])", text) and text.startswith("["):
         raise UserError(_("The list is shortened with “...”: print all of it, or only its first part."))
     text = as_one_list(text)
-    if records := printed_records(text, checkpoint):
-        columns = {name: np.array([record[name] for record in records]) for name in records[0]}
-        return _of_named({name: np.where(np.isnan(v), np.inf, v) for name, v in columns.items()}, text)
+    records, is_final = printed_records(text, checkpoint)
+    if records:
+        columns = {label: np.array([record[label] for record in records]) for label in records[0]}
+        overflowed = {label: np.where(np.isnan(values), np.inf, values) for label, values in columns.items()}
+        return replace(_of_columns(overflowed, text, roles), is_final=is_final)
     if listing := re.fullmatch(r"(?:[\w ]+[:=]\s*)?(\[[^a-dgh]*\])[\s,)]*", text):
         text = list_as_lines(listing[1])
     options = ReadOptions(";", ",") if _has_decimal_commas(text[:SAMPLED_CHARACTERS]) else ReadOptions()
     reading = read_text(text, options, checkpoint)
-    return _of_table(reading.table, text.replace(",", ".") if reading.options.decimal == "," else text)
+    return _of_table(reading.table, text.replace(",", ".") if reading.options.decimal == "," else text, roles)
 
 
 def _has_decimal_commas(text: str) -> bool:
@@ -84,18 +92,54 @@ def _has_decimal_commas(text: str) -> bool:
     return len(whole_parts) == text.count(",") and any(a >= b for a, b in pairwise(whole_parts))
 
 
-def _of_table(table: Table, text: str) -> History:
-    columns = [(name_of(column.name), _numbers(column)) for column in table.columns]
-    columns = [(name, values) for name, values in columns if not np.isnan(values).all()]
-    names = {name for name, _values in columns}
-    if len(columns) > 1 and STEP not in names and columns[0][0] is None and _counts_up(columns[0][1]):
-        columns[0] = STEP, columns[0][1]
-    has_header = bool(names - {STEP, None})
-    found: dict[Name, Floats] = {}
-    for place, (name, values) in enumerate(columns):
-        if name or not has_header:
-            found.setdefault(name or ("unnamed", place), values)
-    return _of_named(found, text)
+def _of_table(table: Table, text: str, roles: Roles) -> History:
+    columns = {
+        f"#{place}"
+        if re.fullmatch(r"(?i)\D+ \d+", column.name) and not name_of(column.name)
+        else column.name: _numbers(column)
+        for place, column in enumerate(table.columns, 1)
+    }
+    return _of_columns(
+        {label: values for label, values in columns.items() if not np.isnan(values).all()}, text, roles
+    )
+
+
+def _names(columns: dict[str, Floats], roles: Roles) -> dict[str, Name | None]:
+    """Each role but a weight's goes to the first column that claims it."""
+    names: dict[str, Name | None] = {}
+    chosen = {label.lower(): role for label, role in (roles or {}).items()}
+    for place, (label, values) in enumerate(columns.items()):
+        name = name_of(label)
+        is_constant = len(values) > 1 and len(np.unique(values)) == 1
+        is_repeat = label.endswith("_scaled") and name in names.values()  # As in costfit's own export.
+        if role := chosen.get(label.lower(), "aside" * is_repeat):
+            name = name if name and name[0] == role else (role, place * (role == "weight"))
+        elif (
+            name
+            and name[0] != "aside"
+            and (
+                name in names.values()
+                or (name[0] != "weight" and name[0] in chosen.values())
+                or (name == STEP and len(label) == 1 and not _counts_up(values))
+                or (
+                    label == "m"
+                    and is_constant
+                    and values[0] > 1
+                    and values[0].is_integer()
+                    and "w" in columns
+                )
+            )
+        ):
+            name = None
+        names[label] = name
+    first, *others = columns
+    if others and STEP not in names.values():
+        last = columns[others[-1]]
+        if names[first] is None and _counts_up(columns[first]):
+            names[first] = STEP
+        elif names[others[-1]] is None and len(last) > 2 and _counts_up(last):
+            names[others[-1]] = STEP
+    return names
 
 
 def _numbers(column: Column) -> Floats:
@@ -112,12 +156,18 @@ def _counts_up(values: Floats) -> bool:
     return bool(is_whole.all() and np.all(np.diff(values) > 0))
 
 
-def _of_named(columns: dict[Name, Floats], text: str) -> History:
-    steps = columns.pop(STEP, None)
+def _of_columns(every: dict[str, Floats], text: str, roles: Roles) -> History:
+    names = _names(every, roles) if every else {}
+    step_label = next((label for label, name in names.items() if name == STEP), "")
+    asides = tuple(label for label, name in names.items() if name and name[0] == "aside")
+    steps, columns = (
+        every.get(step_label),
+        {label: every[label] for label in names if label not in (step_label, *asides)},
+    )
     rows = np.logical_or.reduce([~np.isnan(values) for values in columns.values()])
     if steps is not None:
         rows = rows & ~np.isnan(steps)
-    columns = {name: values[rows] for name, values in sorted(columns.items())}
+    columns = {label: values[rows] for label, values in columns.items()}
     if not any(np.isfinite(values).any() for values in columns.values()):
         raise UserError(_("The history has no values of J, w or b."))
     if steps is not None and not _counts_up(steps[rows]):
@@ -129,14 +179,21 @@ def _of_named(columns: dict[Name, Floats], text: str) -> History:
     for name, values in columns.items():
         # A column of 0 or 0.0 says nothing about its precision.
         half = finest if not values.any() and halves[name][0] > 0.01 else halves[name]
-        series[name] = Series(values, np.where(np.isnan(values), np.inf, half))
+        series[name] = Series(values, np.where(np.isnan(values), np.inf, half), name)
+    named = {name: series[label] for label, name in names.items() if name and label in series}
+    rest = tuple(each for label, each in series.items() if names[label] is None)
     return History(
         row_count=int(rows.sum()),
         labels=None if steps is None else steps[rows].astype(np.int64),
-        cost=series.get(("cost", 0)),
-        weights=tuple(each for (role, _index), each in series.items() if role == "weight"),
-        bias=series.get(("bias", 0)),
-        unnamed=tuple(each for (role, _index), each in series.items() if role == "unnamed"),
+        cost=named.get(("cost", 0)),
+        weights=tuple(named[name] for name in sorted(named) if name[0] == "weight"),
+        bias=named.get(("bias", 0)),
+        unnamed=() if named else rest,
+        others=tuple(
+            each for each in rest if named and (len(np.unique(each.values)) > 1 or len(each.values) == 1)
+        ),
+        step_label=step_label,
+        asides=asides,
     )
 
 

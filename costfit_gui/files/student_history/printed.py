@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from itertools import count
 
 from costfit_gui.core.pacing import Checkpoint, paced
 
@@ -10,45 +11,74 @@ WIDEST_LONE_ROW = 4
 """More numbers than a step, J, w and b are a series."""
 
 Name = tuple[str, int]
-"""A role of `_ROLES`, and for a weight its number."""
+"""A role of `ROLES`, and for a weight its number."""
 STEP: Name = ("step", 0)
 
-_ROLES = {
-    "step": r"steps?|iter(?:ation)?s?|it|epochs?|i|k|n|t|반복|단계|스텝|회차|에폭",
-    "cost": r"j|cost|loss|mse|error|비용|손실",
-    "bias": r"b|bias|intercept|절편|편향",
-    "weight": r"w|weights?|theta|θ|slope|가중치|기울기",
+ROLES = {
+    "step": r"steps?|iter(?:ation)?s?|itr?|epochs?|i|k|n|t|반복|단계|스텝|회차|에폭",
+    "cost": r"j|cost|loss|mse|rmse|error|비용|손실",
+    "weight": r"w|weights?|theta|θ|beta|β|[ab](?=_?\d)|slope|m"
+    r"|coef(?:ficient)?s?|param(?:eter)?s?|가중치|기울기",
+    "bias": r"b|c|bias|intercept|절편|편향",
+    "aside": r"(?:val|test|dj|dl|grad|gradient|deriv|derivative)(?:[_/]?\w+)?"
+    r"|\w+_grad(?:ient)?|d(?:w|b|m|c|theta)|∂j/∂\w"
+    r"|acc(?:uracy)?|r2|mae|time|elapsed|eta|lr|alpha|α|learning[ _]?rate|정확도|시간|학습률",
 }
-_NAME = "(?:" + "|".join(f"(?P<{role}>{names})" for role, names in _ROLES.items()) + ")"
+_NAME = "(?:" + "|".join(f"(?P<{role}>{names})" for role, names in ROLES.items()) + ")"
 _HEADER = re.compile(
-    rf"(?:(?:train(?:ing)?|current|my)[ _])?{_NAME}[ _\[]*(?P<index>\d{{0,3}})\]?"
-    r"(?:[ _]?(?:hist(?:ory)?|values?|list|wb|scaled|number|no|함수|횟수|값))?"
+    rf"(?:(?:train(?:ing)?|current|my|new|updated|final|avg|total)[ _]?)?"
+    rf"{_NAME}[ _\[]*(?P<index>\d{{0,3}})\]?"
+    r"(?:[ _]?(?:hist(?:ory)?|values?|list|wb|scaled|number|no"
+    r"|new|now|curr(?:ent)?|hat|final|함수|횟수|값))?_?"
+    r"(?:\[(?P<item>\d+)\])?"
 )
 _NUMBER = (
     r"[-+]?(?:(?:\d{1,3}(?:,\d{3})+(?=[:.]|\s|$)|\d+)(?:\.\d*)?|\.\d+)(?:e[-+]?\d{1,3})?|[-+]?(?:inf|nan)\b"
 )
-PLAIN_NUMBER = re.compile(r"[-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d{1,3})?|[-+]?(?:inf|nan)\b")
-_LABELLED = re.compile(
-    rf"(?<![\w/∂])(?:train(?:ing)?_)?{_NAME}(?:_?(?P<index>\d{{1,3}})(?=\s*[:=])|\[(?P<item>\d{{1,3}})\])?"
-    rf"(?:\s*(?:[:=#]|is\b)\s*|\s+)(?:\[(?P<vector>[^\]]*)\]|(?P<number>{_NUMBER}))"
+PLAIN_NUMBER = re.compile(r"[-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d{1,3})?|[-+]?\b(?:inf|nan)\b")
+_ITEM = re.compile(
+    rf"(?<![\w/∂.])(?:(?P<label>(?!inf\b|nan\b)(?:∂|[^\W\d])[\w/∂]{{0,30}}(?:\[\d{{1,3}}\])?)"
+    rf"(?P<sign>\s*(?:[:=#]|is\b)\s*|\s+))?"
+    rf"(?:\[(?P<vector>[-+\d.einfa,;\s]*)\]|(?P<number>{_NUMBER}))"
 )
+_CALL = re.compile(r"(?:np\.float\d+|array|tensor|matrix)\(([^()=]*?)(?:,\s*\w+=[^()]*)?\)")
 _WRAPPERS = re.compile(
-    r"(?:np\.float\d+|array|tensor)\(|dtype=[\w.]+|(?<=[a-z])\s?\((?:w|θ|theta)[^()]{0,20}\)"
+    r"parameter containing:\s*|(?<=[a-z])\s?\((?:w|θ|theta)[^()]{0,20}\)"
+    r"|\x1b\[[\d;]*m|\x08|\d+/\d+ (?:\[[=>.]+\]|━+|(?=- ))"  # Keras's bar
+    r"|\b\d+(?:ms|us|μs|s)(?:/\w+)?\b"
 )
 _QUOTED_KEY = re.compile(r"""["'](\w{1,20})["']:""")
-_REPHRASINGS = (
-    (re.compile(rf"({_ROLES['cost']}) (?:after|at|in) ((?:iteration|epoch|step) *\d+) *[:=]?"), r"\2 \1:"),
-    (re.compile(rf"^\s*((?:{_ROLES['step']})[ :=]+\d+)[ :,]+({PLAIN_NUMBER.pattern})\s*$"), r"\1 cost \2"),
-    (re.compile(r"\]\s?,?\s*\[(?=[-\s\d.])"), " "),  # A column vector, as [[1.2], [0.3]]
+_COLUMN = re.compile(r"\[(?:\s*\[[-+\d.einfa\s]+\],?)++\s*\]")
+_MATLAB = re.compile(
+    r"(?m)^(\w+) =\s*\n(?:\s*(1\.0e[-+]\d+) \*\s*\n)?"
+    r"((?:[ \t]*[-+\d.einfa \t]+\r?(?:\n|\Z))+)"
 )
-_LEADING_STEP = re.compile(r"\W{0,9}(\d+)(?![.\d])")
+_REPHRASINGS = (
+    (re.compile(rf"({ROLES['cost']}) (?:after|at|in) ((?:iteration|epoch|step) *\d+) *[:=]?"), r"\2 \1:"),
+    (re.compile(r"after (\d+) (iteration|epoch|step)s"), r"\2 \1"),
+    (re.compile(r"((?:epoch|iteration|step):? *)\[? *(\d+) */ *\d+ *\]?"), r"\1\2"),
+    (re.compile(rf"^\s*((?:{ROLES['step']})[ :=]+\d+)[ :,]+({PLAIN_NUMBER.pattern})\s*$"), r"\1 cost \2"),
+)
+_LEADING_STEP = re.compile(r"\W{0,9}(\d+)(?![.\de])")
 _SUMMARY = re.compile(r"final|initial|found|best|최종|초기")
 
 
 def without_wrappers(text: str) -> str:
-    """np.float64(2.3) becomes 2.3), J(w, b) becomes J, and each {"J": 2.3} a line with J: 2.3."""
-    text = _WRAPPERS.sub("", text)
-    return _QUOTED_KEY.sub(r"\1:", text).replace("}", "}\n") if "{" in text else text
+    """np.float64(2.3) becomes 2.3, J(w, b) becomes J, {"J": 2.3} a line J: 2.3, and a column a list."""
+    text = _WRAPPERS.sub("", _CALL.sub(r"\1", text))
+    text = _QUOTED_KEY.sub(r"\1:", text).replace("}", "}\n") if "{" in text else text
+    return _MATLAB.sub(_matlab_list, _COLUMN.sub(_flat_column, text))
+
+
+def _flat_column(match: re.Match[str]) -> str:
+    numbers = PLAIN_NUMBER.findall(match[0])
+    return f"[{' '.join(numbers)}]" if match[0].count("[") in (2, len(numbers) + 1) else match[0]
+
+
+def _matlab_list(match: re.Match[str]) -> str:
+    """MATLAB prints a common power of ten above the numbers."""
+    power = (match[2] or "").removeprefix("1.0")
+    return f"{match[1]} = [{' '.join(each + power for each in PLAIN_NUMBER.findall(match[3]))}]\n"
 
 
 def as_one_list(text: str) -> str:
@@ -56,7 +86,7 @@ def as_one_list(text: str) -> str:
     if text.startswith("[1] ") and not re.search(r"[a-df-z]|\n\s*\[[12]\]", text):
         return "[" + re.sub(r"\[\d+\]", "", text) + "]"
     if "\n" in text or "." not in text:
-        return text
+        return re.sub(r"(?m)^\[1\] ", "", text)
     cells = re.split(r"[ \t,]+", text.rstrip(","))
     return f"[{text}]" if len(cells) > WIDEST_LONE_ROW and all(map(PLAIN_NUMBER.fullmatch, cells)) else text
 
@@ -65,57 +95,79 @@ def name_of(header: str) -> Name | None:
     match = _HEADER.fullmatch(header.lower().partition("(")[0].strip())
     if match is None:
         return None
-    role = _role_of(match)
-    return role, int(match["index"] or 0) if role == "weight" else 0
+    role = next(role for role in ROLES if match[role])
+    return role, int(match["index"] or 0) + int(match["item"] or 0) if role == "weight" else 0
 
 
 def list_as_lines(listing: str) -> str:
-    """A list of numbers gives one a line. A list of lists or tuples gives a line for each."""
+    """A list of numbers gives one a line. Lists or tuples, in a list or not, give a line each."""
     rows = re.findall(r"[\[(]([^\[\]()]*)[\])]", listing)
     if len(rows) < 2 or len(PLAIN_NUMBER.findall(listing)) > len(rows) * len(PLAIN_NUMBER.findall(rows[0])):
         return "\n".join(PLAIN_NUMBER.findall(listing))
     return "\n".join("\t".join(PLAIN_NUMBER.findall(row)) for row in rows)
 
 
-def printed_records(text: str, checkpoint: Checkpoint) -> list[dict[Name, float]]:
-    """Labelled numbers, a record for each step. A record may run over several lines."""
-    records: list[dict[Name, float]] = []
+def printed_records(text: str, checkpoint: Checkpoint) -> tuple[list[dict[str, float]], bool]:
+    """Numbers by their labels, a record for each step, and whether there is only a line that sums up.
+
+    A record may run over several lines. A number with no label is called # and its place.
+    """
+    records: list[dict[str, float]] = []
+    summary: dict[str, float] = {}
     bare_lines = 0
     for line in paced(text.splitlines(), checkpoint):
-        if len(line) > MAX_LINE or _SUMMARY.search(line):
-            continue
-        found = _labelled_numbers(line)
-        if not found:
-            bare_lines += not re.search(r"[a-df-z]{2}", line) and bool(re.search(r"\d", line))
+        found = _numbers_in(line) if len(line) <= MAX_LINE else {}
+        if _SUMMARY.search(line):
+            summary |= {} if re.search("initial|초기", line) else found
+        elif all(label.startswith("#") for label in found) and "[" not in line:
+            bare_lines += bool(found)
             if bare_lines > len(records) + 100:
-                return []
-        elif records and not found.keys() & records[-1].keys() and STEP not in found:
+                return [], False
+        elif records and not found.keys() & records[-1].keys() and not any(map(_is_step, found)):
             records[-1] |= found
-        else:
+        elif found:
             records.append(found)
+    records = [
+        each
+        for each in records
+        if any((name_of(label) or ("",))[0] not in ("aside", "step") for label in each)
+    ]
+    if summary and not (records or bare_lines):
+        return [summary], True
     if len(records) <= bare_lines:
-        return []
+        return [], False
     usual = max(Counter(frozenset(record) for record in records).items(), key=lambda n: (n[1], len(n[0])))[0]
-    if sum(role == "cost" for role, _index in usual) > 1:  # Such as "cost: [2.3, 0.47, …]"
-        return []
-    return [{name: record[name] for name in usual} for record in records if usual <= record.keys()]
+    is_series = len(records) == 1 and all(label.startswith("#") for label in usual)
+    if is_series or any((name_of(label) or ("",))[0] == "cost" and label.endswith("[1]") for label in usual):
+        return [], False  # Such as "cost: [2.3, 0.47, …]"
+    whole = [record for record in records if usual <= record.keys()]
+    return [{label: record[label] for label in whole[0] if label in usual} for record in whole], False
 
 
-def _labelled_numbers(line: str) -> dict[Name, float]:
+def _is_step(label: str) -> bool:
+    return name_of(label) == STEP and len(label) > 1
+
+
+def _numbers_in(line: str) -> dict[str, float]:
     for pattern, plain in _REPHRASINGS:
         line = pattern.sub(plain, line)
-    found: dict[Name, float] = {}
-    for match in _LABELLED.finditer(line):
-        role, index = _role_of(match), int(match["index"] or match["item"] or 0)
+    found: dict[str, float] = {}
+    places = count(1)
+    for match in _ITEM.finditer(line):
+        label = (
+            match["label"] if match["label"] and (match["sign"].strip() or name_of(match["label"])) else ""
+        )
         numbers = (
             [match["number"].replace(",", "")] if match["number"] else PLAIN_NUMBER.findall(match["vector"])
         )
-        for place, number in enumerate(numbers[:1] if role == "step" else numbers):
-            found.setdefault((role, index + place), float(number))
-    if found and (leading := _LEADING_STEP.match(line)):
-        found.setdefault(STEP, float(leading[1]))
+        for place, number in enumerate(numbers):
+            key = f"{label}[{place}]" if label and numbers[1:] else label
+            found[key if key and key not in found else f"#{next(places)}"] = float(number)
+    if (
+        "#1" in found
+        and not all(each.startswith("#") for each in found)
+        and _LEADING_STEP.match(line)
+        and not any(map(_is_step, found))
+    ):
+        found = {"step" if label == "#1" else label: value for label, value in found.items()}
     return found
-
-
-def _role_of(match: re.Match[str]) -> str:
-    return next(role for role in _ROLES if match[role])

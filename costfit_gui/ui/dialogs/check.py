@@ -1,21 +1,24 @@
 """Check my numbers: a window beside the plots, whose verdict follows the history and the settings."""
 
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QMargins, QMimeData, QSize, Qt, Slot
 from PySide6.QtGui import QFontDatabase, QHideEvent, QShowEvent, QTextCursor
 from PySide6.QtWidgets import QDialog, QFrame, QGridLayout, QPlainTextEdit, QPushButton, QWidget
 
-from costfit_gui.core.checking.comparison import Finding
+from costfit_gui.core.checking.finding import Finding
+from costfit_gui.core.lab.inferred import can_use, with_inferred
 from costfit_gui.settings.descent import MISTAKE
 from costfit_gui.state.history_check import HistoryCheck
 from costfit_gui.state.session import Session
 from costfit_gui.ui.contained import contained
 from costfit_gui.ui.widgets.basic import column, describe, label, row, scrolling
 from costfit_gui.ui.widgets.dialogs import ask_open_path
+from costfit_gui.ui.widgets.fields import DropDown
 from costfit_gui.ui.widgets.notices import Banner
-from costfit_gui.words.check import advice_sentence, side_by_side
+from costfit_gui.words.check import advice_sentence, fix_lines, inferred_sentence, side_by_side, taken_as
 from costfit_gui.words.language import _
 
 LONGEST_SHOWN_TEXT = 100_000
@@ -73,9 +76,7 @@ class Comparison(QFrame):
         self.grid.setHorizontalSpacing(18)
 
     def show_finding(self, finding: Finding) -> None:
-        while (item := self.grid.takeAt(0)) and (old := item.widget()):
-            old.hide()
-            old.deleteLater()
+        _clear(self.grid)
         # Of many parameters, those that differ are the ones to see.
         chosen = sorted(finding.cells, key=lambda cell: not cell.differs)[:MOST_QUANTITIES]
         cells = tuple(cell for cell in finding.cells if cell in chosen)
@@ -85,6 +86,37 @@ class Comparison(QFrame):
             for place, text in enumerate(texts):
                 align = Qt.AlignmentFlag.AlignRight if place else Qt.AlignmentFlag.AlignLeft
                 self.grid.addWidget(label(text, role), line, place, align)
+
+
+class Reading(QWidget):
+    """What each column was taken as, to be corrected."""
+
+    def __init__(self, check: HistoryCheck) -> None:
+        super().__init__()
+        self._check, self.grid, self.choices = check, QGridLayout(self), dict[str, DropDown]()
+        self.grid.setContentsMargins(0, 0, 0, 0)
+
+    def show_finding(self, finding: Finding) -> None:
+        taken = dict(sorted(taken_as(finding).items(), key=lambda each: bool(each[1][0]))[:MOST_QUANTITIES])
+        if taken.keys() != self.choices.keys():
+            _clear(self.grid)
+            self.choices = {name: DropDown() for name in taken}
+            for place, (name, choice) in enumerate(self.choices.items()):
+                describe(choice, name, _("What these numbers were taken as"))
+                choice.edited.connect(partial(self._check.set_role, name))
+                line, left = place // 4, 2 * (place % 4)
+                self.grid.addWidget(label(f"{name[:14]} →", "muted"), line, left, Qt.AlignmentFlag.AlignRight)
+                self.grid.addWidget(choice, line, left + 1)
+        roles = {"step": _("step"), "cost": "J", "weight": "w", "bias": "b", "aside": _("left out")}
+        for name, (role, title) in taken.items():
+            self.choices[name].set_options(list((roles | ({role: title} if role else {})).items()))
+            self.choices[name].show_value(role)
+
+
+def _clear(grid: QGridLayout) -> None:
+    while (item := grid.takeAt(0)) and (old := item.widget()):
+        old.hide()
+        old.deleteLater()
 
 
 class CheckWindow(QDialog):
@@ -97,6 +129,9 @@ class CheckWindow(QDialog):
         self.setWindowTitle(_("Check my numbers"))
         self.box, self.verdict, self.comparison = HistoryBox(check), Banner(), Comparison()
         self.advice, self.notes = label(role="title", wrap=True), label(role="muted", wrap=True)
+        self.reading, self.inferred, self.code = Reading(check), label(wrap=True), label(wrap=True)
+        self.code.setFont(self.box.font())
+        self.code.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.verdict.contents.setContentsMargins(10, 6, 6, 6)
         self.buttons: dict[str, QPushButton] = {}
         for name, text, tip, clicked in [
@@ -107,6 +142,7 @@ class CheckWindow(QDialog):
                 _("Check a table, or a text file of what your program printed"),
                 self._open,
             ),
+            ("use", _("&Use these settings"), _("Give the lab the settings that were inferred"), self._use),
             ("run", _("&Run this mistake"), _("Watch it beside the right run"), self._run_mistake),
             ("close", _("Close"), _("Your numbers stay here until you close the lab"), self.reject),
         ]:
@@ -114,12 +150,13 @@ class CheckWindow(QDialog):
             describe(button, text.replace("&", ""), tip)
             button.clicked.connect(clicked)
         self.buttons["run"].setProperty("role", "primary")
-        results = scrolling(column(self.verdict, self.advice, self.comparison, self.notes, None, spacing=8))
+        parts = self.verdict, self.advice, self.code, self.inferred, self.comparison, self.reading, self.notes
+        results = scrolling(column(*parts, None, spacing=8))
         layout = column(
             row(label(_("Your numbers"), "title"), None, self.buttons["paste"], self.buttons["open"]),
             self.box,
             results,
-            row(None, self.buttons["run"], self.buttons["close"]),
+            row(None, self.buttons["use"], self.buttons["run"], self.buttons["close"]),
             grow=results,
             spacing=8,
         )
@@ -128,7 +165,7 @@ class CheckWindow(QDialog):
         line = self.fontMetrics().lineSpacing()
         self.box.setFixedHeight(7 * line)
         room = self.screen().availableSize().shrunkBy(QMargins(20, 30, 20, 30))
-        self.resize(room.boundedTo(QSize(36 * line, 33 * line)))
+        self.resize(room.boundedTo(QSize(38 * line, 38 * line)))
         self.box.setFocus()
 
     @contained
@@ -153,8 +190,17 @@ class CheckWindow(QDialog):
             self.box.set_source(path)
 
     @Slot()
+    def _use(self) -> None:
+        finding, frame = self.check.finding, self._session.runners["fit"].frame
+        if finding and frame and (data := frame.problem.data) and can_use(self._session.lab, finding):
+            self._session.edit(
+                _("Use these settings"), lambda lab: with_inferred(lab, finding, data.selection.training)
+            )
+
+    @Slot()
     def _run_mistake(self) -> None:
         culprit = self.check.finding.culprit if self.check.finding else None
+        self._use()
         if culprit and self._session.choose(MISTAKE, culprit.update.name):
             self._session.show_workspace("fit")
             self._session.runners["fit"].run()
@@ -165,8 +211,14 @@ class CheckWindow(QDialog):
         self.verdict.show_notice(self.check.verdict)
         self.notes.setText(self.check.notes)
         self.advice.setText(advice_sentence(finding) if finding else "")
-        self.advice.setVisible(bool(self.advice.text()))
+        self.code.setText("\n".join(fix_lines(finding)) if finding else "")
+        self.inferred.setText(inferred_sentence(finding) if finding else "")
+        for part in (self.advice, self.code, self.inferred):
+            part.setVisible(bool(part.text()))
+        self.buttons["use"].setVisible(bool(finding and can_use(self._session.lab, finding)))
+        self.reading.setVisible(finding is not None)
         self.comparison.setVisible(finding is not None)
         self.buttons["run"].setVisible(bool(finding and finding.culprit and finding.culprit.can_be_run))
         if finding:
             self.comparison.show_finding(finding)
+            self.reading.show_finding(finding)

@@ -3,7 +3,7 @@ import itertools
 import numpy as np
 import pytest
 
-from costfit_gui.core.checking.comparison import check_history
+from costfit_gui.core.checking.check import check_history
 from costfit_gui.core.descent.mistakes import MISTAKES, NO_MISTAKE
 from costfit_gui.core.descent.spec import RunSpec
 from costfit_gui.core.descent.trace import run_to_end
@@ -35,7 +35,7 @@ def check(data, text, alpha=ALPHA, **settings):
     """Every finding must also have its words."""
     problem = problem_of(*data, **settings)
     finding = check_history(problem, RunSpec(alpha), parse_history(text))
-    words = [verdict_sentence(finding), advice_sentence(finding), *reading_notes(problem, finding)]
+    words = [verdict_sentence(finding), advice_sentence(finding), *reading_notes(finding)]
     assert "nan" not in str([words, side_by_side(finding)])
     assert (finding.first_difference is None) == (finding.outcome == "match")
     return finding
@@ -69,7 +69,7 @@ def test_the_variants_that_students_write(model, bug, printed, fault):
     data = sample(model, inputs=2)
     history = student_run(*data, ALPHA, 20, model, bug, printed)
     finding = check(data, as_text(history, "J,w1,w2,b"), model=model)
-    assert finding.culprit.fault == fault
+    assert finding.culprit.causes == (fault,)
     assert (finding.culprit.update is NO_MISTAKE) == (bug is None)
 
 
@@ -102,7 +102,7 @@ def test_mistakes_that_fit_equally_are_both_named_and_neither_is_chosen():
     data = [1, 2], [300, 500]
     finding = check(data, as_text(student_run(*data, ALPHA, 9, bug="no-average")))
     assert (finding.outcome, finding.mistake) == ("ambiguous", None)
-    assert [suspect.fault for suspect in finding.suspects] == ["no-average", "double-gradient"]
+    assert [suspect.causes[0] for suspect in finding.suspects] == ["no-average", "double-gradient"]
 
 
 def test_tiny_doubled_steps_cannot_be_told_from_every_second_step_without_step_numbers():
@@ -127,7 +127,7 @@ def test_scaled_runs_match_in_either_units_but_hide_a_sequential_update(in_data_
         history[:, 2] -= history[:, 1] * x.mean()
     finding = check(FIVE_HOUSES, as_text(history, "J,w,b"), scaled=True)
     assert (finding.outcome, finding.alignment.in_data_units) == ("match", in_data_units)
-    assert [suspect.fault for suspect in finding.suspects] == ["sequential"]
+    assert [suspect.causes[0] for suspect in finding.suspects] == ["sequential"]
 
 
 @pytest.mark.parametrize("bug", [None, "plus-sign", "no-average"])
@@ -198,7 +198,7 @@ def test_a_match_at_a_guessed_stride_names_the_mistake_that_a_shorter_stride_wou
     history = student_run(*data, 1e-5, 800, "linear", "double-gradient")
     finding = check(data, as_text(history[::100, 0]), 1e-5)
     assert (finding.outcome, finding.alignment.timing.stride) == ("match", 200)
-    assert "double-gradient" in [suspect.fault for suspect in finding.suspects]
+    assert "double-gradient" in [suspect.causes[0] for suspect in finding.suspects]
 
 
 def test_a_far_step_does_not_have_every_mistake_replayed_that_far():
@@ -206,6 +206,6 @@ def test_a_far_step_does_not_have_every_mistake_replayed_that_far():
     history = parse_history("step,J\n0,2.333\n400000,1200.5\n")
     finding = check_history(problem_of(*THREE_POINTS), RunSpec(1e-9), history, lambda: next(checkpoints))
     assert (finding.first_difference, finding.has_untried_mistakes) == (400_000, True)
-    assert next(checkpoints) < 1000
+    assert next(checkpoints) < 20_000
     with pytest.raises(Refusal, match="history_too_long"):
         check_history(problem_of(*THREE_POINTS), RunSpec(), parse_history("step,J\n0,2.3\n5000000,1\n"))

@@ -167,3 +167,29 @@ def test_a_dictionary_for_each_step(text):
 def test_a_name_that_the_system_refuses(tmp_path):
     with pytest.raises(UserError, match="cannot be read"):
         read_history(tmp_path / ("a" * 300))
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("m = 0.1, c = -0.5\nm = 0.4667, c = 0.2", {"w0": W, "b": B}),
+        ("beta0=-0.5 beta1=0.1\nbeta0=0.2 beta1=0.4667", {"w0": B, "w1": W}),
+        ("b1: 0.1 b0: -0.5\nb1: 0.4667 b0: 0.2", {"w0": B, "w1": W}),
+        ("w_new = 0.1\nb_new = -0.5\nw_new = 0.4667\nb_new = 0.2", {"w0": W, "b": B}),
+        ("[[-0.5]\n [ 0.1]]\n[[0.2   ]\n [0.4667]]", {"?0": B, "?1": W}),
+        ("theta =\n\n   -0.5\n    0.1\n\ntheta =\n\n   1.0e-01 *\n\n  2\n  4.667\n", {"w0": B, "w1": W}),
+        ("J =\n\n    2.333\n\n\nJ =\n\n    0.4704\n", {"J": J}),
+        (
+            "0 tensor(2.333, grad_fn=<MseLossBackward0>)\n1 tensor(0.4704, grad_fn=<MseLossBackward0>)",
+            {"step": [0, 1], "?0": J},
+        ),
+        (
+            "Epoch 1/2\n1/1 ━━━━━━ 0s 31ms/step - loss: 2.333 - val_loss: 3\nEpoch 2/2\n1/1 ━━━━━━ 0s "
+            "9ms/step - loss: 0.4704 - val_loss: 1",
+            {"step": [1, 2], "J": J},
+        ),
+        ("2.5 0\n1.5 1\n1.25 2", {"step": [0, 1, 2], "?0": [2.5, 1.5, 1.25]}),
+    ],
+)
+def test_what_other_programs_print(text, expected):
+    assert contents(parse_history(text)) == expected

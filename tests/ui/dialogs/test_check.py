@@ -46,13 +46,36 @@ def test_a_mistake_is_named_set_beside_the_right_numbers_and_can_be_run(student,
 
 
 def test_the_verdict_follows_the_settings(student, dialog):
-    assert "no known mistake" in paste(student, dialog, history(alpha=0.07))
+    assert "match" in paste(student, dialog, history(alpha=0.07)) and "α = 0.07" in dialog.inferred.text()
     assert not dialog.buttons["run"].isVisible()
     student.set("alpha", 0.07)
     assert verdict(dialog) == "Your numbers match the right run, in all 10 rows."
     student.set("model", "Logistic regression")
     assert "no run to compare with" in verdict(dialog)
     assert not dialog.comparison.isVisible()
+
+
+@pytest.mark.parametrize("x", [[1, 2, 3], [0, 0.5, 1], [-1, 0, 1]], ids=["none", "min-max", "zscore-sample"])
+def test_inferred_settings_can_be_used_and_undone(student, dialog, x):
+    before, rows = student.session.lab, student_run(x, THREE_POINTS[1], 0.07, 9)
+    assert "match" in paste(student, dialog, as_text(rows, "J,w,b", ".6f"))
+    student.click(dialog.buttons["use"])
+    assert "match" in verdict(dialog) and not dialog.inferred.isVisible()
+    student.runner.go_to(9)
+    student.settle()
+    assert student.runner.frame.snapshot.theta == pytest.approx(rows[9, 1:])
+    student.menu("undo")
+    assert student.session.lab is before
+
+
+def test_a_column_that_was_not_understood_can_be_left_out(student, dialog):
+    text = "\n".join(
+        f"J={cost:.5f} w={w:.5f} b={b:.5f} z={w + b:.3f}" for cost, w, b in student_run(*THREE_POINTS, 0.1, 5)
+    )
+    assert "not understood: z" in paste(student, dialog, text)
+    student.settle()
+    student.choose(dialog.reading.choices["z"], "left out")
+    assert "match" in verdict(dialog)
 
 
 def test_typing_and_bad_input(dialog):

@@ -1,0 +1,80 @@
+"""What Check my numbers finds."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from costfit_gui.core.checking.history import Alignment, History
+from costfit_gui.core.checking.judging import Judgement
+from costfit_gui.core.checking.scalings import Scaling
+from costfit_gui.core.checking.suspects import Suspect
+from costfit_gui.core.descent.diagnosis import Verdict
+from costfit_gui.core.descent.spec import RunSpec
+from costfit_gui.core.descent.trace import Trace
+from costfit_gui.core.models.problem import Fit
+
+Outcome = Literal["match", "fault", "ambiguous", "unknown"]
+
+
+@dataclass(frozen=True)
+class Cell:
+    name: str
+    step: int
+    yours: float
+    right: float
+    wrong: float | None
+    """What the fault that was found gives."""
+    differs: bool
+
+
+@dataclass(frozen=True)
+class Inferred:
+    alpha: float | None = None
+    start: tuple[float, ...] | None = None
+    scaling: Scaling | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Finding:
+    outcome: Outcome
+    problem: Fit
+    run: RunSpec
+    """With the problem: what the history was compared with, inferred settings included."""
+    history: History
+    alignment: Alignment
+    first_step: int
+    """The step that the first row shows."""
+    rows_agreeing: int
+    """How many rows, from the first, follow the right run."""
+    cells: tuple[Cell, ...]
+    """The first row that differs, or else the last row."""
+    suspects: tuple[Suspect, ...] = ()
+    """The programs that give these numbers, each with other causes. Beside a match: those not ruled out."""
+    is_rough: bool = False
+    """The agreement is that of rounded intermediate results, not that of every printed digit."""
+    right_stride: int | None = None
+    """If ambiguous: the right run would also fit, had only every so many steps been recorded."""
+    right_alpha: float | None = None
+    """If ambiguous: the right run would also fit with this α."""
+    has_untried_mistakes: bool = False
+    """The rows are so few and so far apart that replaying every mistake would take minutes."""
+    judgement: Judgement = field(default_factory=Judgement)
+    inferred: Inferred = Inferred()
+    ending: tuple[Trace, Verdict] | None = None
+    """Of the right run."""
+
+    @property
+    def first_difference(self) -> int | None:
+        return min((cell.step for cell in self.cells if cell.differs), default=None)
+
+    @property
+    def culprit(self) -> Suspect | None:
+        return self.suspects[0] if self.outcome == "fault" else None
+
+    @property
+    def mistake(self) -> str | None:
+        return self.culprit.mistake if self.culprit else None
+
+    @property
+    def unused(self) -> list[str]:
+        """The labels of the columns that change, and were compared with nothing."""
+        return [each.label for each in self.history.others if each not in self.alignment.layout.values()]

@@ -1,0 +1,130 @@
+"""Where the right update leads from many places and with many α at once, and which α a history has."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from costfit_gui.core.arrays import Floats, Indices
+from costfit_gui.core.checking.history import COST, Alignment, History, alignments
+from costfit_gui.core.digits import rounded
+from costfit_gui.core.models.costs import SquaredCost
+from costfit_gui.core.models.problem import Fit
+from costfit_gui.core.pacing import Checkpoint
+
+MOST_WORK, MOST_LOOPS = 30_000_000, 3000
+FIRST_ROWS = 6
+TRIED_ALPHAS = np.geomspace(1e-9, 1e4, 131)
+"""As shares of the limit."""
+ZOOMS, LEADS = 7, 4
+
+
+def can_follow(problem: Fit, count: int, steps: int) -> bool:
+    """Whether that many runs can be taken that far while a student waits."""
+    return isinstance(problem.cost, SquaredCost) or steps <= min(
+        MOST_LOOPS, max(2, MOST_WORK // (count * problem.cost.size))
+    )
+
+
+def right_thetas(
+    problem: Fit, alphas: Floats, starts: Floats, steps: Indices, checkpoint: Checkpoint
+) -> Floats:
+    """Of shape (steps, runs, parameters). There is one α or start for each run, or one for all."""
+    thetas = np.broadcast_to(starts, (max(len(alphas), len(starts)), starts.shape[1]))
+    if isinstance(cost := problem.cost, SquaredCost) and steps.max() > 1:
+        curvatures, axes = cost.curvatures
+        shrinks, counts = alphas[:, None] * curvatures, steps[:, None, None]
+        # 1 + r + r² + …, with r = 1 − αλ.
+        lost = np.where(
+            shrinks < 0.5,
+            -np.expm1(counts * np.log1p(-np.minimum(shrinks, 0.5))),
+            1 - (1 - shrinks) ** counts,
+        )
+        sums = np.where(np.abs(shrinks) > 1e-200, lost / shrinks, counts)
+        ends: Floats = thetas - (sums * (alphas[:, None] * cost.gradient(thetas) @ axes)) @ axes.T
+        return ends
+    found = np.empty((len(steps), *thetas.shape))
+    for step in range(int(steps.max()) + 1):
+        checkpoint()
+        found[steps == step] = thetas = thetas - alphas[:, None] * cost.gradient(thetas) if step else thetas
+    return found
+
+
+def likely_alphas(
+    problem: Fit, history: History, readings: Sequence[Alignment], start: Floats, checkpoint: Checkpoint
+) -> list[float]:
+    """Those with which the right run comes closest to the first rows, the rounder first. None is proven."""
+
+    def affordable(alignment: Alignment) -> slice:
+        steps = alignment.timing.steps(history, slice(FIRST_ROWS))
+        return slice(sum(can_follow(problem, len(TRIED_ALPHAS), step) for step in steps))
+
+    def misfits(some: Sequence[Alignment], alphas: Floats) -> Floats:
+        wanted = [each.steps(history, quantity, rows[each]) for each in some for quantity in each.layout]
+        steps = np.unique(np.concatenate(wanted))
+        thetas = right_thetas(problem, alphas, start[None], steps, checkpoint)
+        has_cost = any(COST in each.layout for each in some)
+        costs = (
+            problem.cost.values(thetas.reshape(-1, len(start))).reshape(thetas.shape[:2])
+            if has_cost
+            else thetas
+        )
+        totals = np.zeros((len(some), len(alphas)))
+        for total, each in zip(totals, some, strict=True):
+            for quantity, series in each.layout.items():
+                places = np.searchsorted(steps, each.steps(history, quantity, rows[each]))
+                right = costs[places] if quantity == COST else thetas[places] @ each.units(problem)[quantity]
+                yours, slack = series.values[rows[each], None], series.tolerances[rows[each], None]
+                gaps = (right - yours) / (np.abs(yours) + 30 * slack)
+                total += np.nan_to_num(np.log1p(gaps**2), nan=50, posinf=50)[
+                    np.isfinite(yours + slack)[:, 0]
+                ].sum(axis=0)
+        return totals
+
+    rows = {each: affordable(each) for each in readings}
+    if not (usable := [each for each in readings if each.timing.steps(history, rows[each]).any()]):
+        return []
+    grid = TRIED_ALPHAS * 2 / problem.largest_curvature
+    coarse = np.pad(misfits(usable, grid), ((0, 0), (1, 1)), constant_values=np.inf)
+    dips = np.argwhere((coarse[:, 1:-1] < coarse[:, :-2]) & (coarse[:, 1:-1] <= coarse[:, 2:]))
+    leads = []
+    for which, place in sorted(dips.tolist(), key=lambda dip: coarse[dip[0], dip[1] + 1])[: 2 * LEADS]:
+        alpha, width, misfit = grid[place], math.log(grid[1] / grid[0]), math.inf
+        for zoom in range(ZOOMS):
+            near = alpha * np.exp(np.linspace(-width, width, 17))
+            (found,) = misfits([usable[which]], near)
+            alpha, width, misfit = near[found.argmin()], width / 8, found.min()
+            if zoom and misfit > 0.1:
+                break
+        if misfit < 0.1:
+            spellings = np.array([rounded(alpha, digits) for digits in range(1, 9)])
+            is_as_good = misfits([usable[which]], spellings)[0] <= 3 * misfit + 1e-12
+            leads += [
+                (digits, misfit, each)
+                for digits, each in enumerate(spellings)
+                if digits < 2 or is_as_good[digits]
+            ][:4]
+    closest = min((misfit for _digits, misfit, _alpha in leads), default=0)
+    return list(
+        dict.fromkeys(
+            float(alpha) for _digits, misfit, alpha in sorted(leads) if misfit <= 100 * closest + 1e-9
+        )
+    )
+
+
+def first_alphas(problem: Fit, history: History, start: Floats) -> list[float]:
+    """Most mistakes leave the size of the first step alone, in one parameter at least."""
+    found = []
+    for each in alignments(history, problem, 1, None):
+        if each.timing.shift == (1 if history.labels is None else 1 - history.labels[0]):
+            slopes, origin = (each.units(problem) @ part for part in (problem.cost.gradient(start), start))
+            for place in each.layout.keys() & {0, len(start) - 1}:
+                size = abs((each.layout[place].values[0] - origin[place]) / slopes[place])
+                slack = 2 * each.layout[place].tolerances[0] / abs(slopes[place])
+                if 0 < 3 * slack < size < np.inf:
+                    found += [
+                        rounded(size, digits)
+                        for digits in range(1, 9)
+                        if abs(rounded(size, digits) - size) <= slack
+                    ][:1]
+    return found

@@ -1,0 +1,134 @@
+"""Mistakes that only a program can make, each as the gradient or the loop that it really has."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from costfit_gui.core.arrays import Floats
+from costfit_gui.core.models.costs import RowCost
+from costfit_gui.core.models.problem import Fit
+
+Printed = Callable[[Fit, Floats], Floats]
+"""What a program prints as J, for each row of θ."""
+Move = Callable[[Floats], Floats]
+"""α times the gradient that a program computes at θ."""
+
+
+def _plain(move: Move, theta: Floats, _rows: RowCost) -> Iterator[Floats]:
+    while True:
+        yield (theta := theta - move(theta))
+
+
+@dataclass(frozen=True, eq=False)
+class Quirk:
+    name: str
+    gradient: Callable[[RowCost, Floats], Floats] = RowCost.gradient
+    loop: Callable[[Move, Floats, RowCost], Iterator[Floats]] = _plain
+    printed: tuple[Printed, ...] = ()
+    """What it does to J, where it is made there too."""
+    goes_by_row: bool = False
+    """Each step is one for every row."""
+
+    @property
+    def has_own_loop(self) -> bool:
+        return self.loop is not _plain or self.goes_by_row
+
+
+def _stale(move: Move, theta: Floats, _rows: RowCost) -> Iterator[Floats]:
+    step = move(theta)
+    while True:
+        yield (theta := theta - step)
+
+
+def _not_reset(is_divided: bool, move: Move, theta: Floats, rows: RowCost) -> Iterator[Floats]:
+    """What is left in a sum is divided by m along with it."""
+    step = 0 * theta
+    while True:
+        step = step / (len(rows.y) if is_divided else 1) + move(theta)
+        yield (theta := theta - step)
+
+
+def _whole(move: Move, theta: Floats, _rows: RowCost) -> Iterator[Floats]:
+    while True:
+        yield (theta := np.trunc(theta - move(theta)))
+
+
+def _slopes(rows: RowCost, theta: Floats) -> Floats:
+    return rows.weighted(rows.loss.slopes(theta @ rows.design, rows.y))
+
+
+def _missing_x(rows: RowCost, theta: Floats) -> Floats:
+    gradient: Floats = _slopes(rows, theta).mean() + rows.penalty * theta
+    return gradient
+
+
+def _broadcast(is_summed: bool, x_goes_with_y: bool, rows: RowCost, theta: Floats) -> Floats:
+    """Every f meets every y. The errors are linear in both, so one of the two can be averaged first."""
+    f = rows.loss.model.predictions(theta @ rows.design)
+    errors = rows.loss.scale * (f.mean() - rows.y if x_goes_with_y else f - rows.y.mean())
+    gradient: Floats = rows.design @ errors / (1 if is_summed else len(f)) + rows.penalty * theta
+    return gradient
+
+
+def _broadcast_cost(is_summed: bool, problem: Fit, thetas: Floats) -> Floats:
+    rows = problem.data.rows
+    z = thetas @ rows.design
+    if rows.loss.is_likelihood:
+        means = (np.logaddexp(0, z) - rows.y.mean() * z).mean(axis=1)
+    else:
+        means = rows.loss.values(z, np.array(rows.y.mean())).mean(axis=1) + rows.loss.scale / 2 * rows.y.var()
+    costs: Floats = means * (len(rows.y) if is_summed else 1) + thetas**2 @ rows.penalty / 2
+    return costs
+
+
+def _without_row(place: int, fewer: int, rows: RowCost, theta: Floats) -> Floats:
+    slopes = _slopes(rows, theta)
+    slopes[place] = 0
+    gradient: Floats = rows.design @ slopes / (len(slopes) - fewer) + rows.penalty * theta
+    return gradient
+
+
+def _cost_without_row(place: int, fewer: int, problem: Fit, thetas: Floats) -> Floats:
+    rows = problem.data.rows
+    losses = rows.weighted(rows.loss.values(thetas @ rows.design, rows.y))
+    costs: Floats = (losses.sum(axis=1) - losses[:, place]) / (
+        len(rows.y) - fewer
+    ) + thetas**2 @ rows.penalty / 2
+    return costs
+
+
+def _penalising_b(rows: RowCost) -> RowCost:
+    return replace(rows, penalty=np.full_like(rows.penalty, rows.penalty.max()))
+
+
+def _one_mth(rows: RowCost, theta: Floats, count: int) -> Floats:
+    return rows.gradient(theta) / count
+
+
+def quirks_for(problem: Fit) -> Iterator[Quirk]:
+    rows, both = problem.data.rows, (False, True)
+    yield Quirk("stale-gradient", loop=_stale)
+    yield from (Quirk("not-reset", loop=partial(_not_reset, each)) for each in both)
+    yield Quirk("integer-parameters", loop=_whole)
+    yield Quirk("missing-x", _missing_x)
+    if len(rows.y) > 1:
+        yield Quirk("row-by-row", goes_by_row=True)
+        yield Quirk("row-by-row", partial(_one_mth, count=len(rows.y)), goes_by_row=True)
+        for place, fewer in ((0, 0), (-1, 0), (0, 1), (-1, 1)):
+            printed = (partial(_cost_without_row, place, fewer),)
+            yield Quirk("skipped-row", partial(_without_row, place, fewer), printed=printed)
+    if len(rows.y) > 1 and rows.weights is None and (rows.loss.is_quadratic or rows.loss.is_likelihood):
+        costs = tuple(partial(_broadcast_cost, each) for each in both)
+        yield from (
+            Quirk("broadcast", partial(_broadcast, one, other), printed=costs)
+            for one in both
+            for other in both
+        )
+    if problem.has_b and rows.penalty.any():
+        yield Quirk(
+            "penalised-b",
+            lambda rows, theta: _penalising_b(rows).gradient(theta),
+            printed=(lambda problem, thetas: _penalising_b(problem.data.rows).values(thetas),),
+        )
