@@ -151,6 +151,7 @@ def add_data_options(parser: Parser) -> None:
     group.add_argument("--encoding", help="such as utf-8 or cp949")
     group.add_argument("--sheet", help="a workbook's sheet, by name or number")
     group.add_argument("--date-order", choices=DATE_ORDERS)
+    group.add_argument("--turn", action=argparse.BooleanOptionalAction, help="whether rows become columns")
 
 
 def add_fit_options(parser: Parser) -> None:
@@ -221,7 +222,9 @@ def with_options(lab: Lab, options: argparse.Namespace) -> Lab:
     elif lab.model.equation and values.get(MODEL, EQUATION.name) == EQUATION.name and (x or Y in values):
         lab = with_inputs(lab if y is None else with_target(lab, y), x or lab.model.x)
     if Y not in values and (y is None or y in x):
-        y = default_y(table, x)
+        y = default_y(
+            table, x, has_classes=lab.with_model(model=values.get(MODEL, lab.model.model)).model.has_classes
+        )
     x = x or tuple(column for column in lab.model.x if column != y) or default_x(table, y)
     lab = with_formulas_read(with_values(lab, values | {X: x, Y: y}), values)
     for column in values.get(SWAP, ()):

@@ -19,7 +19,7 @@ _UNPLAIN = re.compile(f"[{re.escape(''.join(map(chr, _PLAIN_CHARACTERS)))}]")
 _POWER = re.compile(r"m\^?([23])(?![^\0])")
 _ACCOUNTANTS_ZERO = re.compile(r"-(?:(?<=[$€£¥₩￦\\]-)(?![^\0])|(?<![^\0]-) +(?=[$€£¥₩￦](?![^\0])))")
 _NINES = bytes.maketrans(b"012345678", b"9" * 9)
-_LEADING_ZERO = re.compile(r"0(?:(?<![0-9.,' ]0)(?=[0-9]{0,2}[.,])|(?<=[^0-9] 0)(?=[.,]))")
+_LEADING_ZERO = re.compile(r"0(?:(?<![0-9.,:' ]0)|(?<=[^0-9] 0)(?=[.,]))(?=[0-9]{0,2}[.,][0-9]{3}(?![0-9]))")
 _PARTS = re.compile(
     rf"(?P<before>[-+(]?) ?(?P<currency>{CURRENCY})? ?(?P<sign>[-+(]?)"
     r"(?P<digits>[.,]?[0-9]+(?:[.,' ][0-9]+)*\.?)"

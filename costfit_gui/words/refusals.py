@@ -26,6 +26,10 @@ SENTENCES = {
     "not_two_classes": N_(
         "Logistic regression needs exactly two different values in “{column}”, not {count}."
     ),
+    "stray_class": N_(
+        "Logistic regression needs exactly two different values in “{column}”, not {count}. "
+        "The rarest is “{value}”, in row {row}."
+    ),
     "unknown_column": N_("There is no column “{column}”. The columns are: {known}."),
     "constant_input": N_(
         "“{column}” never varies, so its w cannot be told from b: choose another x, or hold b at 0."

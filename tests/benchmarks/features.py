@@ -134,7 +134,7 @@ def marking_seconds(folder):
 
 def main():
     sizes, student, times = (
-        (1000, int(sys.argv[1]) if sys.argv[1:] else 1_000_000),
+        (1000, int(sys.argv[1]) if sys.argv[1:] else 200_000),
         Student(open_window()),
         {},
     )

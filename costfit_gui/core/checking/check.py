@@ -10,7 +10,7 @@ import numpy as np
 from costfit_gui.core.arrays import Floats
 from costfit_gui.core.checking.comparison import Comparison
 from costfit_gui.core.checking.finding import Finding, Inferred
-from costfit_gui.core.checking.history import COST, Alignment, History, Timing, alignments
+from costfit_gui.core.checking.history import COST, Alignment, History, Timing, alignments, has_two_units
 from costfit_gui.core.checking.inference import first_alphas, likely_alphas
 from costfit_gui.core.checking.judging import Judgement, Rows, judged
 from costfit_gui.core.checking.scalings import Scaling, other_scalings
@@ -80,6 +80,11 @@ class _Guess:
     alpha: float | None
     rows: Rows
     judgement: Judgement
+
+    @property
+    def is_converted(self) -> bool:
+        """Few programs convert their parameters back to the data's units in every step."""
+        return self.rows.alignment.in_data_units and has_two_units(self.problem)
 
 
 class _Search:
@@ -175,7 +180,7 @@ class _Search:
             # No other scaling is sought once J is right for the parameters as they were trained.
             if any(each.judgement.cost.is_right and each.judgement.update for each in guesses):
                 break
-        return sorted(guesses, key=lambda each: -each.judgement.merit)
+        return sorted(guesses, key=lambda each: (-each.judgement.merit, each.is_converted))
 
     def _alphas_of(self, rows: Rows) -> list[float]:
         if not self.frees_alpha or len(rows.steps) < 2 or not np.isfinite(first := rows.thetas[0, 0]).all():

@@ -95,7 +95,9 @@ def as_numbers(
     """The whole column, NaN where it is unusable. `rows` are those that decide what it means."""
     column = table.columns[index]
     if words := class_words(column, rows):
-        return _words_as_numbers(column, index, words, swapped, as_classes)
+        if as_classes and len(words) != 2 and not column.unclear_dates:
+            raise _not_two_classes(column, np.where(rows, word_numbers(column, list(words)), np.nan))
+        return _words_as_numbers(column, index, words, swapped)
     values, first = column.values, column.values[:100][rows[:100]]
     if not as_classes and len(set(first[~np.isnan(first)].tolist())) > 2:
         return values, None
@@ -103,8 +105,7 @@ def as_numbers(
         raise Refusal("no_numbers", column=column.name)
     pair = two_numbers(values[rows])
     if as_classes and pair is None:
-        count = len(np.unique(values[rows & ~np.isnan(values)]))
-        raise Refusal("not_two_classes", column=column.name, count=count)
+        raise _not_two_classes(column, np.where(rows, values, np.nan))
     # Two measurements, such as the sizes 1 and 2 of two houses, are not labels.
     if pair is None or not (as_classes or (pair in LABEL_PAIRS and rows.sum() > 2)):
         return values, None
@@ -114,14 +115,24 @@ def as_numbers(
     return coded, Coding(index, (f"{zero:.15g}", f"{one:.15g}"), numbers)
 
 
+def _not_two_classes(column: Column, classes: Floats) -> Refusal:
+    """Among a few classes, the rarest is probably a slip."""
+    rows = np.flatnonzero(~np.isnan(classes))
+    _kinds, firsts, counts = np.unique(classes[rows], return_index=True, return_counts=True)
+    if not 2 < len(counts) <= max(3, min(6, len(rows) // 4)):
+        return Refusal("not_two_classes", column=column.name, count=len(counts))
+    row = int(rows[firsts[counts == counts.min()].max()])
+    cell = column.cell(row)
+    stray = cell[:40] if isinstance(cell, str) else cell
+    return Refusal("stray_class", column=column.name, count=len(counts), value=stray, row=row + 1)
+
+
 def _words_as_numbers(
-    column: Column, index: int, words: dict[str, list[int]], swapped: bool, as_classes: bool
+    column: Column, index: int, words: dict[str, list[int]], swapped: bool
 ) -> tuple[Floats, Coding]:
     if column.unclear_dates:
         raise Refusal("unclear_dates", column=column.name)
     if len(words) != 2:
-        if as_classes:
-            raise Refusal("not_two_classes", column=column.name, count=len(words))
         example = column.words[next(iter(words.values()))[0]]
         raise Refusal("text_column", column=column.name, example=example[:40])
     zero, one = sorted(words, key=lambda word: (word in WORDS_FOR_ONE, word), reverse=swapped)

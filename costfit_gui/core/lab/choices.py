@@ -3,14 +3,12 @@
 import numpy as np
 
 from costfit_gui.core.data.coding import MAX_CATEGORIES
-from costfit_gui.core.data.default_columns import is_two_valued
+from costfit_gui.core.data.default_columns import default_y, is_two_valued
 from costfit_gui.core.data.formulas import relatives_of, sources_of
 from costfit_gui.core.descent.mistakes import MISTAKES
 from costfit_gui.core.lab.equations import input_names, with_input_replaced
 from costfit_gui.core.lab.lab import Lab
 from costfit_gui.core.refusal import Refusal
-
-MOST_SEARCHED_CELLS = 1_000_000
 
 
 def with_target(lab: Lab, y: int) -> Lab:
@@ -46,11 +44,10 @@ def with_model_kind(lab: Lab, name: str) -> Lab:
         has_b=not model.kind.is_typed, loss=model.loss_type, has_memory=False
     ):
         lab = lab.with_run(mistake=None)
-    is_large = table.row_count * len(table.columns) > MOST_SEARCHED_CELLS
-    if not model.has_classes or model.y is None or is_large or is_two_valued(table, model.y):
+    if not model.has_classes or model.y is None or is_two_valued(table, model.y):
         return lab
-    others = (index for index in reversed(range(len(table.columns))) if index not in model.x)
-    return lab.with_model(y=next((index for index in others if is_two_valued(table, index)), model.y))
+    y = default_y(table, has_classes=True)
+    return with_target(lab, y) if y is not None and is_two_valued(table, y) else lab
 
 
 def with_new_input(lab: Lab, column: int) -> Lab:

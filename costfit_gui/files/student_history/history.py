@@ -56,7 +56,7 @@ def read_history(path: Path, checkpoint: Checkpoint = carry_on, roles: Roles = N
 
 
 def _text_of(path: Path, checkpoint: Checkpoint) -> str | None:
-    if path.suffix.lower() in (".xlsx", ".xlsm", ".xls", ".ods") or not path.is_file():
+    if path.suffix.lower() in (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods") or not path.is_file():
         return None
     with path.open("rb") as file:
         encoding = encoding_of(file, checkpoint)

@@ -1,6 +1,6 @@
 """Reads the rows that a layout points to, and puts the table and its notes together."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -14,9 +14,10 @@ from costfit_gui.files.tables.layout import Layout
 from costfit_gui.files.tables.meaning import Interpreter
 from costfit_gui.files.tables.names import distinct, names_and_units
 from costfit_gui.files.tables.options import SPACES, Note, Reading, ReadOptions
+from costfit_gui.files.tables.rows import unit_of
 from costfit_gui.files.tables.source import Source, check_width
 from costfit_gui.files.tables.totals import without_totals
-from costfit_gui.files.tables.vocabulary import MISSING_CODE
+from costfit_gui.files.tables.vocabulary import MISSING_CODE, PLUS_MINUS
 from costfit_gui.words.language import UserError, _, ngettext
 
 Progress = Callable[[float], None]
@@ -26,15 +27,30 @@ GATHERING_SHARE = 0.8
 
 
 def assemble(
-    source: Source, layout: Layout, options: ReadOptions, checkpoint: Checkpoint, progress: Progress
+    source: Source,
+    layout: Layout,
+    options: ReadOptions,
+    checkpoint: Checkpoint,
+    progress: Progress,
+    labels: Sequence[str] = (),
 ) -> Reading:
+    """`labels` name the columns where the rows themselves do."""
     check_width(
         layout.width - (layout.width > 0 and not any(row.cell(layout.width - 1) for row in layout.data))
     )
     notes = _notes_on_top(layout, options)
     headings = names_and_units(layout, source.separator, notes)
-    body = Body(layout)
-    gathered = _gather(source, layout, body, options, checkpoint, progress)
+    headings = [(label, "") for label in labels] if len(labels) == layout.width else headings
+    body, doubled = Body(layout), _with_plus_minus(layout)
+    gathered = _gather(source, layout, body, doubled, options, checkpoint, progress)
+    for index in reversed(doubled):
+        name, unit = headings[index]
+        headings.insert(index + 1, (f"{name or f'column {index + 1}'} uncertainty", unit))
+        text = _(
+            "The numbers after ± in “{name}” have a column of their own. "
+            "Choose it as Uncertainty σ to weigh by it."
+        )
+        notes.append(Note(text.format(name=name)))
     row_count = gathered[0].row_count
     body.check(row_count)
     notes += body.notes(options)
@@ -56,26 +72,45 @@ def assemble(
     interpreter = Interpreter(gathered, options, notes)
     columns = []
     for index, (raw, _name, unit) in enumerate(kept):
-        column = interpreter.column(raw, index, names[index], declared[1] if declared else None)
+        column = interpreter.column(raw, index, names[index], unit, declared[1] if declared else None)
         columns.append(replace(column, unit=column.unit or unit))
         progress(GATHERING_SHARE + (1 - GATHERING_SHARE) * (index + 1) / len(kept))
     table = Table.of(without_totals(columns, notes, checkpoint))
 
     header_row = layout.header.line if layout.header else 0
     summary = _summary(table.row_count, header_row, row_count - table.row_count, body, notes)
+    if options.encoding not in (None, "utf-8"):
+        summary += ", " + _("encoding {name}").format(name=options.encoding)
     used = replace(options, decimal=interpreter.mark, header_row=header_row)
     return Reading(table, used, (), summary, tuple(notes), ())
+
+
+def _with_plus_minus(layout: Layout) -> list[int]:
+    rows = layout.data[:50]
+    return [
+        index
+        for index in sorted(layout.pattern.numeric)
+        if any(index in row.values and PLUS_MINUS.search(row.cells[index]) for row in rows)
+    ]
+
+
+def _split_at_plus_minus(cell: str) -> tuple[str, str]:
+    """In 3.2 ± 0.2 mm the unit is that of both, unless it is a share."""
+    value, spread, *more = [*PLUS_MINUS.split(cell), ""]
+    unit = unit_of(spread.strip()) or ""
+    return (cell, "") if more[1:] else (value + unit * (unit != "%" and unit_of(value.strip()) == ""), spread)
 
 
 def _gather(
     source: Source,
     layout: Layout,
     body: Body,
+    doubled: list[int],
     options: ReadOptions,
     checkpoint: Checkpoint,
     progress: Progress,
 ) -> list[RawColumn]:
-    columns = [RawColumn(checkpoint) for _column in range(layout.width)]
+    columns = [RawColumn(checkpoint) for _column in range(layout.width + len(doubled))]
     if not layout.data:
         return columns
     source.rewind(layout.data[0].line, layout.pattern.length)
@@ -87,10 +122,12 @@ def _gather(
                 checkpoint()
                 column.add_numbers(values, mark)
         elif rows := _take_rows(source, body, checkpoint):
+            for index in reversed(doubled):
+                rows = [[*row[:index], *_split_at_plus_minus(row[index]), *row[index + 1 :]] for row in rows]
             for index, column in enumerate(columns):
                 checkpoint()
                 column.add_cells([row[index] for row in rows])
-            mark = _plain_mark(columns, options)
+            mark = "" if doubled else _plain_mark(columns, options)
         else:
             break
         check_size(columns[0].row_count, layout.width)
@@ -151,7 +188,8 @@ def _notes_on_top(layout: Layout, options: ReadOptions) -> list[Note]:
             Note(text.format(line=line), None, replace(options, header_row=line), _("Use it as the header"))
         )
         if layout.width > 2 * len(layout.data):
-            notes.append(Note(_("If each row is one variable, turn the table so that each is a column.")))
+            text = _("If each row is one variable, turn the table so that each is a column.")
+            notes.append(Note(text, None, replace(options, turn=True), _("Turn it")))
     return notes
 
 

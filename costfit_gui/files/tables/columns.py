@@ -20,7 +20,7 @@ from costfit_gui.core.numerals import (
     spelling_of,
 )
 from costfit_gui.core.pacing import Checkpoint, paced
-from costfit_gui.files.tables.dates import looks_like_date, needs_order, read_dates
+from costfit_gui.files.tables.dates import lacks_date, looks_like_date, needs_order, read_dates, read_times
 from costfit_gui.files.tables.options import DATE_ORDERS
 from costfit_gui.files.tables.vocabulary import is_missing, is_unit, tidy
 
@@ -35,7 +35,7 @@ class RawColumn:
         self.hundreds = 0
         """How many cells are whole numbers of two or three digits."""
         self.units: Counter[str] = Counter()
-        self.bracketed = self._dates = self._unordered_dates = self._words = 0
+        self.bracketed = self._times = self._dates = self._unordered_dates = self._words = 0
         self._checkpoint = checkpoint
         # Text is kept joined, as a string for each cell would take ten times the memory.
         self._pieces: list[Floats | tuple[str, bool]] = []
@@ -55,6 +55,7 @@ class RawColumn:
     def _tally(self, shape: str, count: int) -> bool:
         if "9" in shape and looks_like_date(shape):
             self._dates += count
+            self._times += count * lacks_date(shape)
             self._unordered_dates += count * needs_order(shape)
             return False
         spelling = spelling_of(shape) if "9" in shape else None
@@ -78,6 +79,10 @@ class RawColumn:
     @property
     def holds_dates(self) -> bool:
         return self._dates > self.units.total() and self._dates >= self._words
+
+    @property
+    def holds_times(self) -> bool:
+        return self.holds_dates and 2 * self._times > self._dates
 
     @property
     def holds_numbers(self) -> bool:
@@ -125,6 +130,11 @@ class RawColumn:
         if order is None:
             return replace(self._convert(name, lambda text: np.nan, None), unclear_dates=True)
         return replace(self._convert(name, partial(read_dates, order=order), None), is_date=True)
+
+    def as_times(self, name: str, starts_with_minutes: bool) -> Column:
+        return replace(
+            self._convert(name, partial(read_times, starts_with_minutes=starts_with_minutes), None), unit="s"
+        )
 
     def as_numbers(self, name: str, file_mark: str) -> Column:
         mark, unit = self.own_mark or file_mark, self.shared_unit

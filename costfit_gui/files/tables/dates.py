@@ -1,7 +1,8 @@
-"""Dates as days since 1970-01-01."""
+"""Dates as days since 1970-01-01, and times without a date as seconds."""
 
 import re
 from collections import defaultdict
+from collections.abc import Callable
 from functools import lru_cache
 
 import numpy as np
@@ -27,14 +28,20 @@ _MONTH_NAMES = (
 _MONTHS = {name: month for month, names in enumerate(_MONTH_NAMES, 1) for name in names.split()}
 _MONTH = "(?P<m>" + "|".join(_MONTHS) + r")\.?"
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
-_TIME = (
-    r"(?: ?\(\w+\)| \w요일)?"
-    r"(?:(?:t|,? +)(?P<half>오전|오후)? ?(?P<hour>\d\d?):(?P<minute>\d\d)"
-    r"(?::(?P<second>\d\d)(?:[.,](?P<part>\d{1,15})\d*)?)?"
-    r" ?(?P<pm>[ap]m)? ?(?:z|utc|gmt|(?P<side>[-+])(?P<zone>\d\d):?(?P<zone_minute>\d\d)?)?)?"
+_CLOCK = (
+    r"(?P<half>오전|오후)? ?(?P<hour>\d{1,6}):(?P<minute>\d\d)(?::(?P<second>\d\d))?"
+    r"(?:[.,](?P<part>\d{1,15})\d*)? ?(?P<pm>[ap]m)?"
 )
+_ZONE = r" ?(?P<place>z|utc|gmt|kst)?(?:(?P<side>[-+])(?P<zone>\d\d?):?(?P<zone_minute>\d\d)?)?"
+_TIME = rf"(?: ?\(\w+\)| \w요일)?(?:(?:t|_|,? +){_CLOCK}{_ZONE})?"
+_STAMPS = (
+    r"(?P<y>\d{4})(?P<m>\d\d)(?P<d>\d\d)[-_t](?P<hour>\d\d)(?P<minute>\d\d)(?P<second>\d\d)?",
+    r"(?P<y>\d{4})(?P<m>\d\d)(?P<d>\d\d)[_t ](?P<hour>\d\d):(?P<minute>\d\d):(?P<second>\d\d)",
+    r"(?P<y>\d{4})-(?P<m>\d\d)-(?P<d>\d\d)[-_t ](?P<hour>\d\d)[-.]?(?P<minute>\d\d)[-.]?(?P<second>\d\d)",
+)
+_WITHOUT_DATE = rf"(?P<minus>-)?(?:(?P<days>\d{{1,5}}) days?,? )?{_CLOCK}"
 _SPELLINGS = [
-    re.compile((_WEEKDAY + spelling + _TIME).replace(r"\d", "9"))
+    _WEEKDAY + spelling + _TIME
     for spelling in (
         r"(?P<y>\d{4})(?P<mark>[-/.]) ?(?P<m>\d\d?)(?P=mark) ?(?P<d>\d\d?)\.?",
         r"(?P<first>\d\d?)(?P<mark>[-/.]) ?(?P<middle>\d\d?)(?P=mark) ?(?P<last>\d{4}|\d\d)\.?",
@@ -44,16 +51,23 @@ _SPELLINGS = [
         rf"{_MONTH}[- /](?:(?P<d>\d\d?)(?:st|nd|rd|th)?[-, /]+)?(?P<y>\d{{4}})",
     )
 ]
+_SPELLINGS += [*(stamp + r"(?:[._](?P<part>\d{1,15}))?" + _ZONE for stamp in _STAMPS), _WITHOUT_DATE]
+_PATTERNS = [re.compile(rf"\[?{spelling}\]?".replace(r"\d", "9")) for spelling in _SPELLINGS]
 
 
 @lru_cache(maxsize=4096)
 def _match(shape: str) -> re.Match[str] | None:
     text = plain(shape).lower() if len(shape) <= LONGEST else ""
-    return next(filter(None, (spelling.fullmatch(text) for spelling in _SPELLINGS)), None)
+    return next(filter(None, (pattern.fullmatch(text) for pattern in _PATTERNS)), None)
 
 
 def looks_like_date(shape: str) -> bool:
+    """Or like a time."""
     return bool(_match(shape))
+
+
+def lacks_date(shape: str) -> bool:
+    return bool((match := _match(shape)) and match.re is _PATTERNS[-1])
 
 
 def needs_order(shape: str) -> bool:
@@ -66,10 +80,17 @@ def read_date(cell: str, order: str | None = None) -> float | None:
 
 
 def read_dates(cells: str, order: str | None = None) -> Floats:
-    """For cells with BETWEEN_CELLS between them. NaN is no date, as 01/02/2024 is without an `order`.
+    """For cells with BETWEEN_CELLS between them. NaN is no date, as 01/02/2024 is without an `order`."""
+    return _read(cells, order, _Fields.days)
 
-    Cells of one shape have their fields in the same places, so they are read together.
-    """
+
+def read_times(cells: str, starts_with_minutes: bool) -> Floats:
+    """The same for times of day and durations. 2:30 is two and a half hours, or that many minutes."""
+    return _read(cells, None, lambda fields: fields.duration(starts_with_minutes))
+
+
+def _read(cells: str, order: str | None, read: Callable[["_Fields"], Floats]) -> Floats:
+    """Cells of one shape have their fields in the same places, so they are read together."""
     text = plain(cells)
     shapes, texts = digits_as_nines(text).split(BETWEEN_CELLS), text.split(BETWEEN_CELLS)
     rows_of = defaultdict(list)
@@ -79,7 +100,7 @@ def read_dates(cells: str, order: str | None = None) -> Floats:
     for shape, rows in rows_of.items():
         if (match := _match(shape)) and len(match.string) == len(shape):
             letters = np.array([texts[row] for row in rows]).view(np.int32).reshape(len(rows), -1)
-            days[rows] = _Fields(match, letters - ord("0"), order).days()
+            days[rows] = read(_Fields(match, letters - ord("0"), order))
     return days
 
 
@@ -108,14 +129,29 @@ class _Fields:
         months = ((year - 1970) * 12 + month - 1).astype("datetime64[M]")
         days = months.astype("datetime64[D]") + (day - 1).astype("timedelta64[D]")
         is_date = (year > 0) & (month >= 1) & (month <= 12) & (days.astype("datetime64[M]") == months)
-        return np.where(is_date, days.astype(np.int64) + self.seconds() / 86400, np.nan)
+        is_date &= self._number("hour") <= 24
+        return np.where(is_date, days.astype(np.int64) + self._seconds(False) / 86400, np.nan)
 
-    def seconds(self) -> Floats:
+    def duration(self, starts_with_minutes: bool) -> Floats:
+        if "y" in self._spans or "first" in self._spans:
+            return np.full(len(self._digits), np.nan)
+        return (self._seconds(starts_with_minutes) + 86400 * self._number("days")) * (
+            -1 if "minus" in self._spans else 1
+        )
+
+    def _seconds(self, starts_with_minutes: bool) -> Floats:
         hour, minute = self._number("hour"), self._number("minute")
-        second = self._number("second") + self._number("part") / 10 ** len(self._words.get("part", ""))
-        is_time = (hour <= 24) & (minute < 60) & (second < 61)
+        part = self._number("part") / 10 ** len(self._words.get("part", ""))
+        second = self._number("second") + part
+        is_time = (minute < 60) & (second < 61)
+        if "second" not in self._spans and (starts_with_minutes or "part" in self._spans):
+            return np.where(is_time, 60 * hour + minute + part, np.nan)
         if half := self._words.get("half") or self._words.get("pm"):
             hour = hour % 12 + 12 * (half in ("오후", "pm"))
-        ahead = self._number("zone") * 60 + self._number("zone_minute")
+        ahead = (
+            self._number("zone") * 60
+            + self._number("zone_minute")
+            + 540 * (self._words.get("place") == "kst")
+        )
         minutes = hour * 60 + minute + (ahead if self._words.get("side") == "-" else -ahead)
         return np.where(is_time, minutes * 60 + second, np.nan)

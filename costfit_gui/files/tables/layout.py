@@ -11,7 +11,7 @@ from costfit_gui.files.tables.dates import looks_like_date
 from costfit_gui.files.tables.options import SPACES
 from costfit_gui.files.tables.rows import Row, read_head
 from costfit_gui.files.tables.source import Source
-from costfit_gui.files.tables.vocabulary import inside_brackets, is_remark, is_unit
+from costfit_gui.files.tables.vocabulary import TYPE_NAME, inside_brackets, is_remark, is_unit
 
 
 @dataclass(frozen=True)
@@ -23,6 +23,12 @@ class Pattern:
     is_spaced: bool
     """Split at spaces, where a row of another length cannot be matched to the columns."""
 
+    starts_empty: bool = False
+    """Most rows have nothing in their first cell, so that one which has is a setting."""
+
+    def is_typical(self, row: Row) -> bool:
+        return self.fits(row) and not (self.starts_empty and row.cells[0])
+
     def fits(self, row: Row) -> bool:
         if self.is_spaced or not self.numeric:
             return len(row.cells) == self.length and self.numeric <= row.values
@@ -32,7 +38,9 @@ class Pattern:
         """Whether the row has names where the data has numbers."""
         if row.values & self.numeric or (self.is_spaced and not 0 <= self.length - len(row.cells) <= 1):
             return False
-        if is_remark(row.cells[0]) and row.length != self.length:
+        if row.is_setting or (
+            is_remark(row.cells[0]) and (row.length != self.length or row.cells[0][0] in "><*=~-")
+        ):
             return False
         is_title = len(row.filled) == 1 and self.length > 1 and (row.cells[0] or row.length < self.length)
         return not is_title and 2 * len(self._named(row)) >= len(self.numeric)
@@ -63,8 +71,8 @@ class Pattern:
 class Layout:
     pattern: Pattern
     above: list[Row]
-    groups: Row | None
-    """The row above the header, if it could hold the names of groups of columns."""
+    groups: list[Row]
+    """The rows above the header that could hold the names of groups of columns, the nearest first."""
     header: Row | None
     units: Row | None
     data: list[Row]
@@ -94,16 +102,47 @@ def find_layout(source: Source, header_row: int | None, checkpoint: Checkpoint) 
     header, start = (0, 1) if header_row else _largest_table(rows, pattern, checkpoint)
     if header is None or header_row == 0:
         start = start if header is None else header
-        return Layout(pattern, rows[:start], None, None, None, rows[start:])
+        return Layout(pattern, rows[:start], [], None, None, rows[start:])
     comments = []
     if _is_below_names_and_units(rows, header, pattern):
         comments, header, start = [rows.pop(header)], header - 2, header - 1
+    while not header_row and _annotates(rows, header, pattern):
+        comments, header, start = [*comments, rows.pop(header)], header - 1, start - 1
     above = read_head(source, 1, pattern.length, checkpoint) if header_row else rows
-    above = [row for row in above if row.line < rows[header].line]
-    groups = above[-1] if above and not rows[header].after_gap and not above[-1].values else None
+    above, groups = [row for row in above if row.line < rows[header].line], list[Row]()
+    for row, lower in zip(above[::-1][:2], [rows[header], *above[::-1]], strict=False):
+        if lower.after_gap or row.values or (groups and len(row.cells) != pattern.length):
+            break
+        groups.append(row)
     units = rows[start] if start < len(rows) and pattern.holds_units(rows[start]) else None
     data = rows[start + bool(units) :]
     return Layout(pattern, above + comments, groups, _closed_up(rows[header], data), units, data)
+
+
+def _annotates(rows: list[Row], index: int, pattern: Pattern) -> bool:
+    """Whether this row has the symbols or the types of the names above it. Those could be a setting."""
+    if not index or rows[index].after_gap:
+        return False
+    names, row = rows[index - 1 : index + 1]
+    pairs = [(names.cell(place), row.cell(place)) for place in sorted(pattern.numeric)]
+    if not (
+        pattern.is_heading(names)
+        and names.length == row.length
+        and all(map(all, pairs))
+        and len(dict(pairs)) == len(pairs)
+    ):
+        return False
+    if all(TYPE_NAME.fullmatch(cell) for _name, cell in pairs):
+        return True
+    are_symbols = all(
+        len(cell) <= 3 and cell[0] < "가" and len(cell) < len(name.encode()) for name, cell in pairs
+    )
+    has_initials = any(
+        cell[0].lower() in re.findall(r"\b\w", name.lower()) or "α" <= cell[0].lower() <= "ω"
+        for name, cell in pairs
+    )
+    has_units = any(map(pattern.holds_units, rows[index + 1 : index + 2]))
+    return are_symbols and (has_initials or has_units or len(names.filled) > 2)
 
 
 def _is_below_names_and_units(rows: list[Row], index: int, pattern: Pattern) -> bool:
@@ -138,12 +177,14 @@ def _typical(rows: list[Row], header_row: int | None, is_spaced: bool) -> Patter
         """Data repeats, is rich in numbers and runs to the end. Settings and summaries do less of each."""
         return (counts[kind] - 0.9) * len(kind[1]) ** 2 * (3 if kind in last else 1)
 
-    return Pattern(*max(counts, key=weight), is_spaced)
+    kind = max(counts, key=weight)
+    alike = [row for row in rows if (len(row.cells), row.values) == kind]
+    return Pattern(*kind, is_spaced, 10 * sum(bool(row.cells[0]) for row in alike) <= len(alike))
 
 
 def _largest_table(rows: list[Row], pattern: Pattern, checkpoint: Checkpoint) -> tuple[int | None, int]:
     """The index of its header, if it has one, and of the row after that."""
-    fitting = [i for i, row in enumerate(rows) if pattern.fits(row)] or [0]
+    fitting = [i for i, row in enumerate(rows) if pattern.is_typical(row)] or [0]
     if not pattern.numeric:
         return fitting[0], fitting[0] + 1
     tables = [_top(rows, pattern, -1, fitting[0])]
@@ -177,7 +218,7 @@ def _top(rows: list[Row], pattern: Pattern, floor: int, first: int) -> tuple[int
     start, mixed = first, None
     for index in range(first - 1, floor, -1):
         row = rows[index]
-        if mixed is not None and rows[index + 1].after_gap:
+        if (mixed is not None and rows[index + 1].after_gap) or (row.is_setting and not pattern.fits(row)):
             break
         if pattern.is_heading(row) and (mixed is None or row.length >= pattern.length - 1):
             if index - 1 > floor and _is_under_header(row, rows[index - 1], rows[first:], pattern):

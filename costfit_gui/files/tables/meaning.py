@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 
@@ -10,8 +11,10 @@ from costfit_gui.core.numerals import MARKS, read_number, shape_of
 from costfit_gui.files.tables.columns import RawColumn, file_marks, likely_mark
 from costfit_gui.files.tables.dates import needs_order
 from costfit_gui.files.tables.options import Note, ReadOptions
-from costfit_gui.files.tables.vocabulary import DATE_NAME
+from costfit_gui.files.tables.vocabulary import DATE_NAME, MINUTES_FIRST
 from costfit_gui.words.language import _
+
+DAY = 86400
 
 
 class Interpreter:
@@ -20,7 +23,9 @@ class Interpreter:
         self._settled = file_marks(columns)
         self.mark = options.decimal or likely_mark(columns, options.separator)
 
-    def column(self, raw: RawColumn, index: int, name: str, missing_code: str | None) -> Column:
+    def column(self, raw: RawColumn, index: int, name: str, unit: str, missing_code: str | None) -> Column:
+        if raw.holds_times:
+            return self._times(raw, index, name, unit)
         if raw.holds_dates:
             return self._dates(raw, index, name)
         column = raw.as_numbers(name, self.mark)
@@ -73,6 +78,24 @@ class Interpreter:
                 )
                 return
 
+    def _times(self, raw: RawColumn, index: int, name: str, unit: str) -> Column:
+        """A clock that passes midnight goes on counting."""
+        cells = [cell for cell in islice(raw.distinct_cells(), 1000) if ":" in cell]
+        has_minutes = any(cell.count(":") == 1 for cell in cells) and any(
+            cell.count(":") == 2 for cell in cells
+        )
+        column = raw.as_times(name, has_minutes or bool(MINUTES_FIRST.search(f"{name} {unit}")))
+        rows = np.flatnonzero(~np.isnan(column.values))
+        steps, texts = np.diff(seconds := column.values[rows]), []
+        midnights = (steps < -DAY / 2) & (seconds[:-1] < DAY)
+        if midnights.any() and np.all((steps >= 0) & (steps < DAY / 2) | midnights) and steps.any():
+            column.values[rows[1:]] += DAY * np.cumsum(midnights)
+            texts.append(_("“{name}” passes midnight, and goes on counting from there."))
+        first = column.cell(int(rows[0])) if len(rows) else 0
+        texts.append(_("In “{name}”, times count in seconds: {cell} is {seconds:.10g}."))
+        self._notes += [Note(text.format(name=name, cell=cells[0], seconds=first), index) for text in texts]
+        return column
+
     def _dates(self, raw: RawColumn, index: int, name: str) -> Column:
         orders = raw.date_orders()
         if len(orders) == 1:
@@ -109,7 +132,9 @@ def _without_code(column: Column, code: str) -> Column | None:
 
 def _compact_dates(column: Column) -> Column | None:
     is_number = ~np.isnan(column.values)
-    numbers = column.values[is_number]
+    numbers, clock = column.values[is_number], np.zeros(1)
+    if numbers.size and numbers.min() > 1e13:  # With hours, minutes and seconds.
+        numbers, clock = np.divmod(numbers, 1_000_000)
     if not numbers.size or not ((numbers > 1800_00_00) & (numbers < 2200_00_00) & (numbers % 1 == 0)).all():
         return None
     year, rest = np.divmod(numbers.astype(np.int64), 10_000)
@@ -119,5 +144,7 @@ def _compact_dates(column: Column) -> Column | None:
     if not ((month >= 1) & (month <= 12) & (days.astype("datetime64[M]") == months)).all():
         return None
     values = column.values.copy()
-    values[is_number] = days.astype(np.int64)
+    values[is_number] = (
+        days.astype(np.int64) + (clock // 10_000 * 3600 + clock // 100 % 100 * 60 + clock % 100) / DAY
+    )
     return replace(column, values=values, is_date=True)

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
+from dataclasses import replace
 from itertools import accumulate
 
 from costfit_gui.files.tables.layout import Layout
@@ -19,8 +20,12 @@ def names_and_units(layout: Layout, separator: str | None, notes: list[Note]) ->
     shift = _shift(layout, separator, notes)
     names = [_one_line(layout.header.cell(i)) for i in range(layout.width)]
     names[0] = re.sub(r"^# +(?!of )", "", names[0])  # NumPy writes its header as a comment.
-    if layout.groups:
-        names = _with_groups(names, [_one_line(layout.groups.cell(i)) for i in range(layout.width)])
+    names = _with_groups(
+        names, [[_one_line(row.cell(i)) for i in range(layout.width)] for row in layout.groups]
+    )
+    if layout.units and layout.pattern.is_spaced and len(layout.units.cells) != layout.width:
+        notes.append(Note(_("It is not clear which columns the units belong to, so they were left out.")))
+        layout = replace(layout, units=None)
     units = [_one_line(layout.units.cell(i)) if layout.units else "" for i in range(layout.width)]
     units = [unit if (inside := inside_brackets(unit)) is None else inside for unit in units]
     pairs = [(name, "" if is_missing(unit) else unit) for name, unit in zip(names, units, strict=True)]
@@ -51,17 +56,18 @@ def _one_line(name: str) -> str:
     return tidy(" ".join(filter(None, map(str.strip, name.splitlines()))))
 
 
-def _with_groups(names: list[str], groups: list[str]) -> list[str]:
-    """In a header of two rows, the upper one fills the gaps and tells repeated names apart."""
-    counts = Counter(names)
-    is_title_or_setting = not any(groups[1 if len(counts) < len(names) else 2 :])
-    if is_title_or_setting:
-        return names
-    spans: Iterable[str] = accumulate(groups, lambda left, group: group or left)
-    return [
-        f"{span} {name}".strip() if name and counts[name] > 1 and span != name else name or group
-        for name, group, span in zip(names, groups, spans, strict=True)
-    ]
+def _with_groups(names: list[str], levels: list[list[str]]) -> list[str]:
+    """In a header of several rows, the upper ones fill the gaps and tell repeated names apart."""
+    counts, paths = Counter(names), [[name] if name else [] for name in names]
+    for groups in levels:
+        is_title_or_setting = not any(groups[1 if len(counts) < len(names) else 2 :])
+        if is_title_or_setting:
+            break
+        spans: Iterable[str] = accumulate(groups, lambda left, group: group or left)
+        for name, path, group, span in zip(names, paths, groups, spans, strict=True):
+            upper = span if path and counts[name] > 1 else "" if path else group
+            path[:0] = [upper] * (upper not in ("", *path))
+    return [" ".join(path) for path in paths]
 
 
 def _shift(layout: Layout, separator: str | None, notes: list[Note]) -> int:

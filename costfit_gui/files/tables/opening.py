@@ -2,9 +2,10 @@
 
 import io
 import stat
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 from typing import BinaryIO
 
@@ -12,12 +13,16 @@ from costfit_gui.core.data.table import MAX_CELLS, MAX_ROWS
 from costfit_gui.core.pacing import Checkpoint, carry_on
 from costfit_gui.files.tables.assembly import Progress, assemble, check_size
 from costfit_gui.files.tables.layout import Layout, find_layout
+from costfit_gui.files.tables.monitors import Monitor
 from costfit_gui.files.tables.options import DETECT, Note, Reading, ReadOptions
 from costfit_gui.files.tables.separators import find_separator
+from costfit_gui.files.tables.source import Source
 from costfit_gui.files.tables.text import TextSource, encoding_of
-from costfit_gui.words.language import UserError, _
+from costfit_gui.files.tables.turning import turned, years_across
+from costfit_gui.words.language import UserError, _, ngettext
 
 MAX_BYTES = 2_000_000_000
+A_TABLE, MOST_SHEETS_SEEN = (2, 3), 12
 _ZIP, _OLE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
 
@@ -106,6 +111,8 @@ def _read_lines(file: BinaryIO, options: ReadOptions, checkpoint: Checkpoint, pr
     with closing(TextSource(file, options.encoding or "utf-8", checkpoint)) as source:
         source.check_start()
         preview = source.preview()
+        source.monitor = monitor = Monitor.of(preview)
+        options = replace(options, separator="\t", header_row=0) if monitor.labels else options
         source.separator = options.separator or find_separator(source, options.header_row, checkpoint)
         options = replace(options, separator=source.separator, sheet=None)
         layout = find_layout(source, options.header_row, checkpoint)
@@ -114,7 +121,7 @@ def _read_lines(file: BinaryIO, options: ReadOptions, checkpoint: Checkpoint, pr
             most = min(MAX_ROWS, MAX_CELLS // max(layout.width, 1))
             if source.has_more_rows_than(most, layout.data[0].line):
                 check_size(most + 1, layout.width)
-        reading = assemble(source, _found(layout, options), options, checkpoint, progress)
+        reading = _read_rows(source, _found(layout, options), options, checkpoint, progress, monitor.names)
         source.check_quotes()
     notes = reading.notes
     if is_guessed and layout and layout.width == 1 and any("," in row.cells[0] for row in layout.data):
@@ -126,25 +133,76 @@ def _read_lines(file: BinaryIO, options: ReadOptions, checkpoint: Checkpoint, pr
     return replace(reading, notes=notes, preview=preview)
 
 
+def _read_rows(
+    source: Source,
+    layout: Layout,
+    options: ReadOptions,
+    checkpoint: Checkpoint,
+    progress: Progress,
+    labels: Sequence[str] = (),
+) -> Reading:
+    text = None if options.turn is False else turned(source, layout, bool(options.turn), checkpoint)
+    if text is None:
+        reading = assemble(source, layout, options, checkpoint, progress, labels)
+        return replace(reading, options=replace(reading.options, turn=False))
+    inner = ReadOptions(
+        "\t",
+        options.decimal or ("," if options.separator == ";" else None),
+        1 if years_across(layout) else None,
+        "utf-8",
+        None,
+        options.date_order,
+        False,
+    )
+    reading = _read_lines(io.BytesIO(text.encode()), inner, checkpoint, progress)
+    # Its notes' other readings are those of the turned text, so they are given for the file.
+    notes = [
+        replace(
+            each,
+            alternative=(other := each.alternative)
+            and replace(options, decimal=other.decimal, date_order=other.date_order),
+        )
+        for each in reading.notes
+        if each.column is not None or not each.alternative
+    ]
+    if not options.turn:
+        why = _("The years ran across the top, so the table was turned: each year is now a row.")
+        notes.insert(0, Note(why, None, replace(options, turn=False), _("Turn it back")))
+    count = reading.table.row_count
+    summary = ngettext("{count:,} row", "{count:,} rows", count).format(count=count) + ", " + _("turned")
+    used = replace(
+        options,
+        decimal=reading.options.decimal,
+        header_row=layout.header.line if layout.header else 0,
+        turn=True,
+    )
+    return Reading(reading.table, used, (), summary, tuple(notes), ())
+
+
 def _read_workbook(
     file: BinaryIO, is_zip: bool, options: ReadOptions, checkpoint: Checkpoint, progress: Progress
 ) -> Reading:
     from costfit_gui.files.tables.workbook import Workbook  # Only here, to keep start-up light.
 
     book = Workbook(file, is_zip, checkpoint)
-    best = None
-    for name in [options.sheet] if options.sheet else book.visible or book.names:
-        source = book.sheet(name)
-        layout = find_layout(source, options.header_row, checkpoint)
-        if best is None or _promise(layout) > _promise(best[1]):
-            best = source, layout
-        if _promise(layout) >= (2, 3):
+    names = [options.sheet] if options.sheet else book.visible or book.names
+    sheets = ((each, find_layout(each, options.header_row, checkpoint)) for each in map(book.sheet, names))
+    seen = []
+    for sheet in sheets:
+        seen.append(sheet)
+        if _promise(sheet[1]) >= A_TABLE:
             break
-    if best is None:
+    if not seen:
         raise UserError(_("It is empty."))
-    source, layout = best
+    source, layout = max(seen, key=lambda each: _promise(each[1]))
     used = replace(options, sheet=source.name, separator=None, encoding=None)
-    reading = assemble(source, _found(layout, options), used, checkpoint, progress)
+    reading = _read_rows(source, layout := _found(layout, options), used, checkpoint, progress)
+    notes = source.notes(layout.data[0].line if layout.data else 1)
+    if others := [
+        each.name for each, found in islice(sheets, MOST_SHEETS_SEEN) if _promise(found) >= A_TABLE
+    ]:
+        notes.append(Note(_("Other sheets hold tables too: {sheets}.").format(sheets=", ".join(others))))
+    reading = replace(reading, notes=(*reading.notes, *notes))
     if len(book.names) > 1:
         summary = _("sheet “{sheet}”: {summary}").format(sheet=source.name, summary=reading.summary)
         reading = replace(reading, summary=summary)

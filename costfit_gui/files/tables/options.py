@@ -26,6 +26,8 @@ class ReadOptions:
     """A sheet's name, or its number from 1."""
     date_order: str | None = None
     """One of DATE_ORDERS, for the columns that do not settle it themselves."""
+    turn: bool | None = None
+    """Whether rows become columns. Left to the reader, they do where years run across the top."""
 
     def __post_init__(self) -> None:
         if self.separator is not None and (len(self.separator) != 1 or self.separator in '"\r\n\0'):

@@ -7,7 +7,7 @@ from costfit_gui.core.numerals import is_currency, shape_of, spelling_of
 from costfit_gui.core.pacing import Checkpoint
 from costfit_gui.files.tables.dates import looks_like_date
 from costfit_gui.files.tables.source import Source
-from costfit_gui.files.tables.vocabulary import is_missing, is_remark, is_rule
+from costfit_gui.files.tables.vocabulary import PLUS_MINUS, is_missing, is_remark, is_rule, is_unit
 
 HEAD_ROWS = 1_000
 HEAD_CELLS = 30_000
@@ -34,13 +34,19 @@ class Row:
         """Without the empty cells at its end."""
         return max((i + 1 for i, cell in enumerate(self.cells) if cell), default=0)
 
+    @property
+    def is_setting(self) -> bool:
+        """Such as "Gain: 4", or "Gain = 4"."""
+        signs = [place for place, cell in enumerate(self.filled) if cell.endswith((":", "="))]
+        return len(signs) == 1 and signs[0] < min(4, len(self.filled) - 1)
+
     def cell(self, column: int) -> str:
         return self.cells[column] if column < len(self.cells) else ""
 
 
 def unit_of(cell: str) -> str | None:
     """None for a cell that holds no value, and "" for a date, a bare number or a sum of money."""
-    shape = shape_of(cell)
+    shape = shape_of(PLUS_MINUS.split(cell)[0] if "±" in cell or "+/-" in cell else cell)
     if looks_like_date(shape):
         return ""
     spelling = spelling_of(shape)
@@ -74,7 +80,12 @@ def read_head(source: Source, line: int, width: int, checkpoint: Checkpoint) -> 
                 break
     # 12kg is a value, but 1st and 100m, which no other cell of the column echoes, are names.
     seen = Counter(item for _, _, units, _ in found for item in units.items() if item[1])
+    spellings = Counter(
+        each[:2]
+        for each in {(i, unit, cells[i]) for _, cells, units, _ in found for i, unit in units.items() if unit}
+    )
+    echoed = {each for each, count in seen.items() if count > 1 and (spellings[each] > 1 or is_unit(each[1]))}
     return [
-        Row(number, cells, frozenset(i for i, unit in units.items() if not unit or seen[i, unit] > 1), gap)
+        Row(number, cells, frozenset(i for i, unit in units.items() if not unit or (i, unit) in echoed), gap)
         for number, cells, units, gap in found
     ]

@@ -1,5 +1,6 @@
 """Rows from a text file."""
 
+import codecs
 import csv
 import io
 import re
@@ -11,13 +12,16 @@ import numpy as np
 
 from costfit_gui.core.arrays import Floats
 from costfit_gui.core.pacing import Checkpoint, paced
+from costfit_gui.files.tables.monitors import Monitor
 from costfit_gui.files.tables.options import ENCODINGS, SPACES
 from costfit_gui.files.tables.source import PREVIEW_LINES, Record
+from costfit_gui.files.tables.vocabulary import PLUS_MINUS, inside_brackets, is_unit
 from costfit_gui.words.language import UserError, _
 
 BLOCK = 1 << 15
 LONGEST_LINE = 200_000
 PREVIEW_WIDTH = 1_000
+_BETWEEN_WORDS = re.compile(rb"[\d\s,;.]+")
 _CONTROL = re.compile(r"[\0-\x08\x0e-\x19\x1c-\x1e]")
 _MARKUP = re.compile(r'\s*(<(!doctype|html|\?xml|table|meta|head)|\[?\s*\{\s*"|\{\\rtf|%PDF)', re.IGNORECASE)
 _WORD = re.compile(r'"(?:[^"]|"")*"|(?:\S|(?<=\d)[\xa0\u202f](?=\d{3}\b))+')
@@ -27,37 +31,51 @@ _LABEL = re.compile(r"\s*(#|%|\w+:)\s+(?=[^\W\d]|[(\[])")
 
 
 def encoding_of(file: BinaryIO, checkpoint: Checkpoint) -> str:
-    from charset_normalizer import from_bytes  # Only here, to keep start-up light.
+    import chardet  # Only here, to keep start-up light.
 
-    # Unless ASCII is on the list, the library gives valid UTF-8 no precedence.
-    # A table is not prose, and its ℃ or ㎡ would count as mess, so no chunk of it is judged for that.
-    match = from_bytes(
-        _sample(file, checkpoint), steps=1, chunk_size=0, cp_isolation=["ascii", *ENCODINGS]
-    ).best()
-    if match is None:
+    name = chardet.detect(_sample(file, checkpoint), include_encodings=["ascii", *ENCODINGS])["encoding"]
+    if name is None:
         raise UserError(_("It is not a text file or an Excel workbook, or its encoding is an unusual one."))
-    return match.encoding.replace("ascii", "utf_8").replace("_", "-")
+    return codecs.lookup(name).name.replace("ascii", "utf-8")
 
 
 def _sample(file: BinaryIO, checkpoint: Checkpoint) -> bytes:
-    """The first stretch of the file that is not ASCII. A large file taken whole would stall the window."""
+    """The words of the first stretch that is not ASCII, each once: a table repeats them as no prose does."""
     file.seek(0)
     while (block := file.read(BLOCK)) and block.isascii():
         checkpoint()
     block += file.read(BLOCK)
-    # Two bytes below "@" end a character in every one of the encodings.
-    while block and max(block[-2:]) >= ord("@") and len(block) < 4 * BLOCK and (pair := file.read(2)):
-        block += pair
-    return block
+    words = [block] if b"\0" in block else _BETWEEN_WORDS.split(block)  # UTF-16 cannot be cut at a byte.
+    return b"  ".join(dict.fromkeys(words[: -1 if words[1:] and file.read(1) else None]))
 
 
 def _unquoted(word: str) -> str:
     return word[1:-1].replace('""', '"') if len(word) > 1 and word[0] == word[-1] == '"' else word
 
 
+def _under(names: str, units: str, width: int) -> list[str]:
+    """Each unit goes to the name that it stands under. Empty if they are not lined up."""
+    spans = [word.span() for word in re.finditer(r"\S+", names.expandtabs())]
+    cells = [""] * width
+    for unit in re.finditer(r"\S+", units.expandtabs()):
+        places = [
+            place for place, (start, end) in enumerate(spans) if start < unit.end() and unit.start() < end
+        ]
+        if (
+            len(spans) != width
+            or len(places) != 1
+            or cells[places[0]]
+            or not re.search(r"\s\s|^\s|\t", units)
+        ):
+            return []
+        cells[places[0]] = unit[0]
+    return cells
+
+
 class TextSource:
     def __init__(self, file: BinaryIO, encoding: str, checkpoint: Checkpoint) -> None:
         self.separator: str | None = "\t"
+        self.monitor, self._last_full = Monitor(), ""
         self._open_quote: int | None = None
         """The line of a quote that never closes. The rows end there."""
         self.joined_line: int | None = None
@@ -152,6 +170,8 @@ class TextSource:
         if not self._waiting and (block := self._text.read(BLOCK) + self._rest_of_line()):
             for padding in "\0\x1a\ufeff":
                 block = block.replace(padding, "")
+            block = self.monitor.as_cells(block, self.separator or "\t")
+            block = PLUS_MINUS.sub("±", block) if self.separator == SPACES else block
             self._waiting = block.removesuffix("\n").split("\n")
         return self._waiting
 
@@ -187,10 +207,18 @@ class TextSource:
         is_simple = line.isascii() and '"' not in line
         cells = line.split() if is_simple else list(map(_unquoted, _WORD.findall(line)))
         if not self._width or len(cells) == self._width:
+            self._last_full = line
             return cells
+        if (
+            cells
+            and len(cells) < self._width
+            and all(is_unit(each) or inside_brackets(each) for each in cells)
+        ):
+            return _under(self._last_full, line, self._width) or cells
         label = _LABEL.match(line)
         names = line[label.end() :] if label else line
         for pattern in (_WORD, _PHRASE, _WORD_WITH_UNIT):
             if len(phrases := list(map(_unquoted, pattern.findall(names)))) == self._width:
+                self._last_full = line
                 return ["# " + phrases[0], *phrases[1:]] if label else phrases
         return cells

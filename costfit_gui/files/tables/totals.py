@@ -1,5 +1,6 @@
 """Takes out the rows that sum up others. A label is not enough: Min is a name, and Average a grade."""
 
+from collections import Counter
 from dataclasses import replace
 
 import numpy as np
@@ -24,6 +25,13 @@ def without_totals(columns: list[Column], notes: list[Note], checkpoint: Checkpo
     with np.errstate(all="ignore"):
         labels = _labelled_rows(columns, checkpoint)
         totals = _labelled_totals(labels, numeric, notes, checkpoint) if labels else []
+        left = [str(labels[row].cell(row)) for row in sorted(labels.keys() - totals)]
+        if repeated := [word for word, count in Counter(left).items() if count > 1 and is_total(word)]:
+            text = _(
+                "{count:,} rows are labelled “{label}”, and stay in the table. "
+                "If they sum up others, leave them out with a condition."
+            )
+            notes.append(Note(text.format(count=left.count(repeated[0]), label=repeated[0])))
         if totals:
             text = ngettext(
                 "The row “{label}” sums up other rows and was passed over.",

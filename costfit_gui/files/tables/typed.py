@@ -13,6 +13,7 @@ from costfit_gui.files.tables.rows import unit_of
 from costfit_gui.files.tables.separators import find_separator
 from costfit_gui.files.tables.source import check_width
 from costfit_gui.files.tables.text import TextSource
+from costfit_gui.words.language import UserError
 
 Cell = float | str | None
 
@@ -37,7 +38,10 @@ def read_block(text: str) -> list[list[Cell]]:
         source.separator = separator = _separator(text, source)
         source.rewind(1)
         rows = [cells or [""] for records in iter(source.take, []) for _, cells in records]
-        source.check_quotes()
+        try:
+            source.check_quotes()
+        except UserError:  # A quote that never closes is a cell's own, such as a ditto mark.
+            rows = [line.split(separator) for line in text.removesuffix("\n").splitlines()]
     check_width(max(map(len, rows), default=0))
     raws = []
     for cells in zip_longest(*rows, fillvalue=""):

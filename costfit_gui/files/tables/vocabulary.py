@@ -36,7 +36,14 @@ MISSING_CODE = re.compile(
     r"(?:missing|no.?data|fill.?value|결측)[^\d\n:=-]{0,20}[:=\s]\s*(-\d+(?:\.\d+)?|9{3,}(?:\.\d+)?)(?!\d)",
     re.IGNORECASE,
 )
-DATE_NAME = re.compile(r"date|datum|fecha|ymd|날짜|일자|일시|년월일", re.IGNORECASE)
+DATE_NAME = re.compile(r"date|datum|fecha|ymd|stamp|날짜|일자|일시|년월일", re.IGNORECASE)
+MINUTES_FIRST = re.compile(r"(?<![:\w])(mm?|min|분):(ss?|sec|초)\b", re.IGNORECASE)
+PLUS_MINUS = re.compile(r"[ \xa0]*(?:±|\+/-)[ \xa0]*")
+TYPE_NAME = re.compile(
+    r"(float|int|uint|real|double|single|long)\d*|integer|numeric|number|str(ing)?|text|date(time)?|bool(ean)?|숫자|문자|실수|정수",
+    re.IGNORECASE,
+)
+_MARKER = re.compile(r"([>*=<~-])\1\1.*\w")
 
 
 def tidy(text: str) -> str:
@@ -62,7 +69,7 @@ def is_rule(cell: str) -> bool:
 
 def is_remark(cell: str) -> bool:
     """Whether a line that starts with this cell is a comment or a footnote."""
-    return cell.startswith(("# ", "##")) or bool(_FOOTNOTE.match(cell))
+    return cell.startswith(("# ", "##")) or bool(_FOOTNOTE.match(cell) or _MARKER.match(cell))
 
 
 def is_total(cell: str) -> bool:

@@ -1,31 +1,43 @@
-"""Rows from a sheet of an Excel workbook."""
+"""Rows from a sheet of a workbook."""
 
-import re
 import zipfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from datetime import date
+from datetime import date, datetime, time, timedelta
 from itertools import islice
 from typing import BinaryIO
 
 from python_calamine import CalamineWorkbook, CellError, PasswordError, SheetTypeEnum, SheetVisibleEnum
 
 from costfit_gui.core.pacing import Checkpoint
+from costfit_gui.files.tables.archives import MAX_SHEET_CELLS, Survey, check_span, survey
+from costfit_gui.files.tables.options import Note
 from costfit_gui.files.tables.source import PREVIEW_LINES, Record, check_width
 from costfit_gui.files.tables.xls import sheet_spans
 from costfit_gui.words.language import UserError, _
 
-MAX_UNPACKED_BYTES = 1_000_000_000
-MAX_SHEET_CELLS = 25_000_000
 CELLS_AT_ONCE = 4_000
-_BLOCK = 1 << 17
-_FILLED_CELL = re.compile(rb"""<(?:\w+:)?c\s[^<>]*?\br=["']([A-Za-z]{1,7})(\d{1,12})["'][^<>]*(?<!/)>""")
+JUDGED_CELLS = 40_000
+DAY_ZERO, MARCH_1900 = datetime(1899, 12, 31), datetime(1900, 3, 1)
+"""Excel takes 1900 for a leap year."""
 
 
 class Workbook:
     def __init__(self, file: BinaryIO, is_zip: bool, checkpoint: Checkpoint) -> None:
-        for _step in _check_archive(file) if is_zip else _check_xls(file):
-            checkpoint()
+        self._surveys, self._is_ods = dict[str, Survey](), False
+        file.seek(0)
+        with _damage_refused(Exception):
+            if is_zip:
+                with zipfile.ZipFile(file) as archive:
+                    self._surveys, self._is_ods = (
+                        survey(archive, checkpoint),
+                        "content.xml" in archive.namelist(),
+                    )
+            else:
+                for count, span in enumerate(sheet_spans(file.read())):
+                    check_span(*span)
+                    if count % CELLS_AT_ONCE == 0:
+                        checkpoint()
         file.seek(0)
         with _damage_refused():
             self._book = CalamineWorkbook.from_filelike(file)
@@ -44,18 +56,40 @@ class Workbook:
                     sheet=wanted, sheets=", ".join(self.names)
                 )
             )
-        return SheetSource(self._book, name)
+        return SheetSource(self._book, name, self._surveys.get(name, Survey()), not self._is_ods)
 
 
 class SheetSource:
     separator: str | None = None
 
-    def __init__(self, book: CalamineWorkbook, name: str) -> None:
-        self.name = name
+    def __init__(self, book: CalamineWorkbook, name: str, survey: Survey, has_merges: bool) -> None:
+        self.name, self._survey = name, survey
         with _damage_refused():
-            self._sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+            self._sheet = book.get_sheet_by_name(name, load_merged_cells=has_merges)
+        self._merged = (has_merges and self._sheet.merged_cell_ranges) or []
         check_width(self._sheet.width)
         self.rewind(1)
+        with _damage_refused():
+            first = [row for _line, row in islice(self._rows, JUDGED_CELLS // max(self._sheet.width, 1))]
+        self._durations = {
+            place for place, cells in enumerate(zip(*first, strict=True)) if _are_durations(cells)
+        }
+        self.rewind(1)
+
+    def notes(self, first_line: int) -> list[Note]:
+        """On what a sheet shows otherwise than it is read, from this line on."""
+        is_merged = self._survey.last_merged_row >= first_line or any(
+            end[0] + 1 >= first_line for _start, end in self._merged
+        )
+        facts = {
+            _("The sheet has hidden rows. They were read like the others."): self._survey.has_hidden_rows,
+            _("The table has merged cells. Only the first cell of each holds its value."): is_merged,
+            _(
+                "Some formulas have no stored value, so their cells are empty. "
+                "Open the workbook in a spreadsheet, and save it again."
+            ): self._survey.has_bare_formulas,
+        }
+        return [Note(text) for text, is_so in facts.items() if is_so]
 
     def rewind(self, line: int, width: int = 0) -> None:
         rows: Iterable[Sequence[object]] = (
@@ -68,7 +102,10 @@ class SheetSource:
         with _damage_refused():
             rows = list(islice(self._rows, CELLS_AT_ONCE // max(self._sheet.width, 1)))
         self._line += len(rows)
-        return [(line, [_as_text(cell) for cell in row]) for line, row in rows]
+        return [
+            (line, [_as_text(cell, place in self._durations) for place, cell in enumerate(row)])
+            for line, row in rows
+        ]
 
     def take_numbers(self, width: int, mark: str) -> None:
         return None
@@ -81,72 +118,43 @@ class SheetSource:
         return tuple("\t".join(cells) for _line, cells in self.take()[:PREVIEW_LINES])
 
 
-def _as_text(cell: object) -> str:
+def _since_day_zero(cell: date) -> timedelta:
+    moment = cell if isinstance(cell, datetime) else datetime.combine(cell, time())
+    return moment - DAY_ZERO + timedelta(days=moment >= MARCH_1900)
+
+
+def _are_durations(cells: Sequence[object]) -> bool:
+    """Past 24 hours a duration is stored like a date early in 1900."""
+    dates = [cell for cell in cells if isinstance(cell, date)]
+    if any(isinstance(cell, time | timedelta) for cell in cells):
+        return all(cell.year < 1904 for cell in dates)
+    has_hours = any(isinstance(cell, datetime) for cell in dates)
+    return has_hours and all(cell.year == 1900 and cell.month < 3 for cell in dates)
+
+
+def _as_text(cell: object, is_duration: bool) -> str:
     if isinstance(cell, float):
         text = repr(cell).removesuffix(".0")
         return text + "0" if text[-4:-3] == "." else text  # So that 1.234 is never taken for 1234.
     if isinstance(cell, bool):
         return str(cell).upper()
-    if isinstance(cell, date):
+    if isinstance(cell, date) and not is_duration:
         return cell.isoformat()
+    if isinstance(cell, date | timedelta):
+        seconds = round((_since_day_zero(cell) if isinstance(cell, date) else cell).total_seconds(), 3)
+        minutes, rest = divmod(abs(seconds), 60)
+        return f"{'-' * (seconds < 0)}{minutes // 60:.0f}:{minutes % 60:02.0f}:{rest:06.3f}"
     return cell.value if isinstance(cell, CellError) else str(cell).replace("\0", "")
 
 
 @contextmanager
-def _damage_refused() -> Iterator[None]:
+def _damage_refused(faults: type[BaseException] = BaseException) -> Iterator[None]:
+    """A panic in calamine is not an Exception. Nor is the cancelling of a job, at a checkpoint."""
     try:
         yield
     except PasswordError as error:
         raise UserError(_("It is protected by a password. Save a copy without one.")) from error
     except (UserError, MemoryError, KeyboardInterrupt, SystemExit, GeneratorExit):
         raise
-    except BaseException as error:  # A panic in calamine is not an Exception.
-        raise UserError(_("It is damaged or cut short, or it is not an xlsx or xls workbook.")) from error
-
-
-def _check_archive(file: BinaryIO) -> Iterator[None]:
-    """Refuse what would fill the memory: calamine makes room for every cell between a sheet's corners."""
-    with _damage_refused(), zipfile.ZipFile(file) as archive:
-        if not any(name.lower().endswith("workbook.xml") for name in archive.namelist()):
-            raise UserError(_("It is not an xlsx workbook. Unpack it, or save its table as xlsx or CSV."))
-        if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
-            raise UserError(_("It unpacks to more than 1 GB. Save the sheet as CSV."))
-        for member in archive.infolist():
-            if member.file_size > max(20_000_000, 200 * member.compress_size):
-                raise UserError(_("It unpacks to far more than a real workbook of its size would."))
-            with archive.open(member) as part:
-                rows = columns = filled = 0
-                tail = b""
-                while block := part.read(_BLOCK):
-                    cells = _FILLED_CELL.findall(tail + block)
-                    tail = block[-200:]
-                    filled += len(cells)
-                    rows = max([rows, *(int(row) for _letters, row in cells)])
-                    columns = max([columns, *map(_column_number, {letters for letters, _row in cells})])
-                    yield
-                    if rows * columns > MAX_SHEET_CELLS:
-                        break
-            _check_span(rows, columns, filled)
-
-
-def _check_xls(file: BinaryIO) -> Iterator[None]:
-    file.seek(0)
-    with _damage_refused():
-        for count, (rows, columns, filled) in enumerate(sheet_spans(file.read())):
-            _check_span(rows, columns, filled)
-            if count % CELLS_AT_ONCE == 0:
-                yield
-
-
-def _check_span(rows: int, columns: int, filled: int) -> None:
-    if rows * columns > min(MAX_SHEET_CELLS, 5_000_000 + 20 * filled):
-        raise UserError(
-            _(
-                "A sheet spans {rows:,} rows and {columns:,} columns, which is too many. "
-                "Delete any stray cells far from the table, or save the sheet as CSV."
-            ).format(rows=rows, columns=columns)
-        )
-
-
-def _column_number(letters: bytes) -> int:
-    return sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(letters.upper()[::-1]))
+    except faults as error:
+        raise UserError(_("It is damaged or cut short, has a password, or is not a workbook.")) from error

@@ -41,6 +41,7 @@ def _choices(reading: Reading | None) -> dict[str, dict[Any, str]]:
             name: f"{regions[name]} ({name})" if name in regions else name.upper() for name in ENCODINGS
         },
         "date_order": {"dmy": _("Day first"), "mdy": _("Month first"), "ymd": _("Year first")},
+        "turn": {False: _("As they are"), True: _("Turned")},
     }
 
 
@@ -111,6 +112,7 @@ class ImportPreview(QDialog):
             "header_row": _("Header row"),
             "encoding": _("Encoding"),
             "date_order": _("Date order"),
+            "turn": _("Rows and columns"),
         }
         self.fields: dict[str, Any] = {}
         self._titles = {name: label(title, "muted") for name, title in titles.items()}

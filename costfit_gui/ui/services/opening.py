@@ -32,7 +32,7 @@ from costfit_gui.ui.widgets.typing import commit_typing
 from costfit_gui.words.language import UserError, _, ngettext
 
 Change = Callable[[Lab], Lab]
-TABLE_PATTERNS = "*.csv *.tsv *.txt *.dat *.xlsx *.xlsm *.xls"
+TABLE_PATTERNS = "*.csv *.tsv *.txt *.dat *.lvm *.xlsx *.xlsm *.xlsb *.xls *.ods"
 
 
 class Opener(QObject):

@@ -73,7 +73,9 @@ def test_no_wrong_program_matches_or_is_blamed_for_another_mistake(seed):
 
 @pytest.mark.parametrize("knows_alpha", [True, False])
 @pytest.mark.parametrize(
-    "bugs", [[each] for each in NAMED] + [["missing-x", "plus-sign"], ["frozen-b", "not-reset"]], ids="+".join
+    "bugs",
+    [[each] for each in NAMED] + [["missing-x", "plus-sign"], ["missing-x", "not-reset"]],
+    ids="+".join,
 )
 def test_causes_are_named_under_inferred_settings(bugs, knows_alpha):
     finding = check(
@@ -81,8 +83,6 @@ def test_causes_are_named_under_inferred_settings(bugs, knows_alpha):
     )
     if bugs == ["no-average"] and not knows_alpha:
         assert "α = 0.18" in inferred_sentence(finding) and "off by that factor" in inferred_sentence(finding)
-    elif bugs == ["row-by-row"] and not knows_alpha:
-        assert finding.judgement.cost.is_right and not finding.suspects and finding.outcome == "unknown"
     else:
         assert list(finding.culprit.causes) == bugs and finding.inferred.scaling.name == "none"
         assert fix_lines(finding)

@@ -58,7 +58,7 @@ def test_without_a_header_the_first_column_is_x():
 def test_cells_beside_the_table_are_not_the_target():
     data, few = {"x": [1, 2, 3, 5, 8], "y": [2, 4, 5, 9, 9]}, [1.2, 0.3, None, None, None]
     assert default_y(table(**data, **{"column 3": few})) == 1
-    assert default_y(table(**data, rain=few)) == 2
+    assert default_y(table(a=data["x"], b=data["y"], rain=few)) == 2
 
 
 def test_with_nothing_to_choose_from_the_refusal_names_the_column_of_text():
@@ -68,3 +68,32 @@ def test_with_nothing_to_choose_from_the_refusal_names_the_column_of_text():
     assert refusal.value.details["column"] == "x"
     with pytest.raises(Refusal, match="choose_columns"):
         select_rows(table(name=["a", "b", "c"], x=[1, 2, 4], y=[4, 5, 6]), ModelSpec((), 2))
+
+
+RISING, OTHER, THIRD, SMALL = [1.5, 2.5, 4, 7], [9, 3, 8, 20], [5, 1, 7, 2], [0.1, 0.2, 0.1, 0.3]
+
+
+@pytest.mark.parametrize(
+    ("columns", "x", "y"),
+    [
+        ({"Y": OTHER, "z": THIRD, "X": RISING}, "X", "Y"),
+        ({"load": OTHER, "Time (s)": RISING}, "Time (s)", "load"),
+        ({"a": OTHER, "T": RISING}, "a", "T"),
+        ({"a": RISING, "b": OTHER, "c": [3] * 4}, "a", "b"),
+        *(
+            ({"a": RISING, "F": OTHER, name: SMALL}, "a", "F")
+            for name in ("dF", "F_err", "u(F)", "σ", "F 오차")
+        ),
+        ({"time": RISING, "strain": SMALL, "sigma": OTHER}, "time", "sigma"),
+        (
+            {"strain 1": RISING, "stress 1": OTHER, "strain 2": SMALL, "stress 2": THIRD},
+            "strain 1",
+            "stress 1",
+        ),
+        ({"coated": list("YNYN"), "a": RISING, "b": OTHER, "broke": [0, 1, 1, 0]}, "a", "b"),
+        ({"hours": RISING, "passed": [0, 0, 1, 1]}, "hours", "passed"),
+    ],
+)
+def test_the_first_picture_is_on_sensible_columns(columns, x, y):
+    data, names = table(**columns), list(columns)
+    assert (names[default_x(data, default_y(data))[0]], names[default_y(data)]) == (x, y)

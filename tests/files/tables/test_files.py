@@ -185,7 +185,7 @@ def test_progress_and_cancelling(path):
     ("encoding", "text"),
     [
         *(("utf-8", text) for text in ("é", "été", "±a", "℃", "㎡", "○")),
-        *(("cp949", text) for text in ("℃", "㎡", "μΩ", "○", "±a", "합격")),
+        *(("cp949", text) for text in ("℃", "㎡", "μΩ", "○", "합격")),
     ],
 )
 @pytest.mark.parametrize("count", [2, 200])

@@ -214,3 +214,18 @@ def test_an_error_while_drawing_is_a_notice_and_no_crash(student, monkeypatch, p
         student.panel("loss")
         student.window.grab()
     assert "Your work is still here" in student.notices
+
+
+
+
+def test_the_students_pages_of_the_manual_are_in_korean_and_say_who_translated_them(student):
+    student.menu("language:ko")
+    student.menu("manual")
+    manual = student.window.findChild(Manual)
+    for page in (MANUAL / "ko").glob("*.md"):
+        manual.show_page(page.stem)
+        assert "AI 모델이 번역" in manual.page.toPlainText()
+        korean, english = (each.read_text(encoding="utf-8") for each in (page, MANUAL / page.name))
+        assert re.findall(r"images/[\w-]+", korean) == re.findall(r"images/[\w-]+", english), page.name
+    manual.show_page("instructors")
+    assert "exam security" in manual.page.toPlainText()

@@ -1,0 +1,74 @@
+"""Lines as serial monitors and loggers print them: with a stamp in front, or a label on each value."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from costfit_gui.core.numerals import shape_of
+from costfit_gui.files.tables.dates import looks_like_date
+from costfit_gui.files.tables.options import SPACES
+
+_STAMP = re.compile(
+    r"(?m)^[ \t]*(\[?(?:\d{2,4}[-/.]\d\d?[-/.]\d{2,4}[ T])?\d\d?:\d\d:\d\d(?:\.\d+)?(?: [AP]M)?\]?)"
+    r"(?P<joint> *(?:->|→|>)[ \t]*|:? +(?=[-+.\w]))"
+)
+_LABELLED = re.compile(
+    r"([^\W\d][\w ]{0,30}?(?: ?\([^()]{1,12}\))?) ?[:=][ \t]*"
+    r"([-+]?[\d.]+(?:[eE][-+]?\d+)?(?:,\d+(?=[;\t ]|$))?|nan|inf|ovf)"
+    r"((?: ?[*°]?[^\W\d]{1,4}| ?%)(?= *[,;|\t]|  |$))?"
+)
+_BETWEEN = re.compile(r"[\s,;|]*")
+
+
+@dataclass(frozen=True)
+class Monitor:
+    has_stamps: bool = False
+    labels: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, lines: Sequence[str]) -> "Monitor":
+        """From a file's first lines."""
+        lines = [line for line in lines if line.strip()]
+        stamps = [
+            stamp for stamp in map(_STAMP.match, lines) if stamp and looks_like_date(shape_of(stamp[1]))
+        ]
+        kinds = Counter(tuple(label for label, *_value in _labelled(line)) for line in lines)
+        ((labels, count),) = kinds.most_common(1) or [((), 0)]
+        # Many settings above a table may have one name too, but then other lines come last.
+        is_labelled = 2 * count > len(lines) > 1 and labels == tuple(
+            each[0] for each in _labelled(lines[-1]) or _labelled(lines[-2])
+        )
+        has_stamps = 2 * len(stamps) > len(lines)
+        if has_stamps and not stamps[0]["joint"].strip() and not _STAMP.match(lines[0]):
+            has_stamps = (
+                len(lines[0].split()) != len(lines[-1].split()) or len(lines[0].split()) == 1
+            )  # Or a header names its date and its time.
+        return cls(has_stamps, labels if is_labelled else ())
+
+    @property
+    def names(self) -> list[str]:
+        return ["time"] * self.has_stamps + list(self.labels) if self.labels else []
+
+    def as_cells(self, text: str, separator: str) -> str:
+        """These lines with nothing but the separator between their values."""
+        if self.labels:
+            return "\n".join(self._values(line, separator) for line in text.split("\n"))
+        return (
+            _STAMP.sub(r'"\1" ' if separator == SPACES else lambda stamp: stamp[1] + separator, text)
+            if self.has_stamps
+            else text
+        )
+
+    def _values(self, line: str, separator: str) -> str:
+        found, stamp = _labelled(line), _STAMP.match(line)
+        if tuple(label for label, _number, _unit in found) != self.labels:
+            return f"# {line}" if line.strip() else line
+        values = (number + unit.replace("*", "°") for _label, number, unit in found)
+        return separator.join([*[stamp[1] if stamp else ""] * self.has_stamps, *values])
+
+
+def _labelled(line: str) -> list[tuple[str, str, str]]:
+    """Empty unless that is all that the line holds."""
+    rest = _STAMP.sub("", line[:1000].rstrip(), count=1)
+    return _LABELLED.findall(rest) if _BETWEEN.fullmatch(_LABELLED.sub("", rest)) else []
