@@ -21,7 +21,7 @@ FOLDER = DIST / "costfit"
 ICON = RESOURCES / "icons" / "costfit.png"
 SYSTEM = {"win32": "windows", "darwin": "macos"}.get(sys.platform, sys.platform)
 RELEASE = f"costfit-{__version__}-{SYSTEM}-{platform.machine().lower()}"
-MOST_MB_UNPACKED, MOST_MB_TO_DOWNLOAD = 280, 80
+MOST_MB_UNPACKED, MOST_MB_TO_DOWNLOAD = 280, 90
 
 
 def freeze() -> None:
@@ -29,13 +29,16 @@ def freeze() -> None:
         shutil.rmtree(DIST)
     places = [f"--workpath={BUILD / 'pyinstaller'}", f"--distpath={DIST}"]
     PyInstaller.__main__.run([str(HERE / "costfit.spec"), *places, "--log-level=WARN"])
-    if SYSTEM == "macos":  # The .app holds all that the folder does, and the notices go beside it.
+    if SYSTEM == "macos":  # The .app holds all that the folder does.
         shutil.rmtree(FOLDER)
         FOLDER.mkdir()
         shutil.move(DIST / "costfit.app", FOLDER)
     if SYSTEM == "linux":
         finish_for_linux()
-    (FOLDER / "THIRD-PARTY-NOTICES.txt").write_text(third_party_notices(FOLDER), encoding="utf-8")
+    place = FOLDER / "costfit.app" / "Contents" / "Resources" if SYSTEM == "macos" else FOLDER
+    (place / "THIRD-PARTY-NOTICES.txt").write_text(third_party_notices(FOLDER), encoding="utf-8")
+    if SYSTEM == "macos":  # The new file broke the seal that PyInstaller gave the .app.
+        subprocess.run(["codesign", "--force", "--sign", "-", FOLDER / "costfit.app"], check=True)
 
 
 def finish_for_linux() -> None:

@@ -1,5 +1,6 @@
 """The licences of all that a bundle carries, as one text."""
 
+import json
 import re
 import shutil
 import subprocess
@@ -16,14 +17,32 @@ costfit uses Qt and Qt for Python (PySide6 and Shiboken) {version}, copyright Th
 contributors, unchanged and under the GNU LGPL version 3, which follows with the GPL that it builds on.
 They are separate libraries in this bundle, and you may replace them with your own builds.
 
-Their source:                     https://download.qt.io/official_releases/
-The works that Qt itself holds:   https://doc.qt.io/qt-6/licenses-used-in-qt.html
+To get their source, download qt-everywhere-src and pyside-setup-everywhere-src of that version from
+https://download.qt.io/official_releases/, or from https://download.qt.io/archive/ once it is older.
+
+Qt's libraries embed the works below, whose licences follow. Qt's source, and
+https://doc.qt.io/qt-6/licenses-used-in-qt.html, give the copyright notice of each. This software is based in
+part on the work of the Independent JPEG Group, and of the FreeType Team.
+
+{works}
 """
+INSIDE_QT = {
+    "BSD-3-Clause": "PCRE2, double-conversion, libjpeg-turbo, easing equations, SHA-2",
+    "BSD-2-Clause": "the PCRE2 JIT compiler, smooth scaling",
+    "MIT": "HarfBuzz, MD4C, TinyCBOR, forkfd, Pixman, the OpenGL and Vulkan headers, Wayland's protocols",
+    "FTL": "FreeType",
+    "IJG": "libjpeg-turbo",
+    "Libpng": "libpng",
+    "Zlib": "zlib",
+    "CC0-1.0": "BLAKE2, SHA-3, SipHash",
+    "Apache-2.0": "Apache Tika's MIME types, the emoji segmenter",
+    "Unicode-DFS-2016": "the Unicode Character Database, CLDR",
+}
 LICENCE_FILE = re.compile("licen[cs]e|copying|notice", re.IGNORECASE)
 
 
 def third_party_notices(bundle: Path) -> str:
-    sections = [*_qt(), *_python(), *_wheels(), *_debian_packages(bundle)]
+    sections = [*_qt(), *_python(), *_wheels(), *_calamine(), *_debian_packages(bundle)]
     rule = "=" * 100
     return "\n".join(f"{rule}\n{title}\n{rule}\n\n{text.strip()}\n" for title, text in sections)
 
@@ -37,8 +56,12 @@ def _standard_text(licence: str) -> str:
 
 
 def _qt() -> Iterator[tuple[str, str]]:
-    yield "Qt and Qt for Python", QT_NOTICE.format(version=metadata.version("PySide6-Essentials"))
-    for licence in ("LGPL-3.0", "GPL-3.0"):
+    works = "\n".join(f"{licence}: {names}" for licence, names in INSIDE_QT.items())
+    yield (
+        "Qt and Qt for Python",
+        QT_NOTICE.format(version=metadata.version("PySide6-Essentials"), works=works),
+    )
+    for licence in ("LGPL-3.0", "GPL-3.0", *INSIDE_QT):
         yield licence, _standard_text(licence)
     if sys.platform == "linux":
         yield "ICU, which comes with Qt", _standard_text("ICU")
@@ -71,6 +94,23 @@ def _wheels() -> Iterator[tuple[str, str]]:
         if not texts:
             sys.exit(f"{name} has no licence file to ship with the bundle.")
         yield f"{name} {wheel.version}", "\n\n".join(texts)
+
+
+def _calamine() -> Iterator[tuple[str, str]]:
+    """The Rust libraries that are compiled into it, from the list in its wheel."""
+    (listing,) = (file for file in metadata.files("python-calamine") or [] if "sboms" in file.parts)
+    parts = json.loads(_read(Path(listing.locate())))["components"]
+    terms = [" ".join(each["expression"] for each in part["licenses"]) for part in parts]
+    lines = (
+        f"{part['name']} {part['version']}: {term}. {part.get('author', '')}"
+        for part, term in zip(parts, terms, strict=True)
+    )
+    yield "The components of calamine", "\n".join(lines)
+    for licence in sorted(
+        set(re.findall(r"[\w.-]+", " ".join(terms))) - {"OR", "AND", "WITH", "LLVM-exception"}
+    ):
+        # The package of licence texts is older than version 3 of Unicode's.
+        yield f"{licence}, for calamine", _standard_text(licence.replace("Unicode-3.0", "Unicode-DFS-2016"))
 
 
 def _debian_packages(bundle: Path) -> Iterator[tuple[str, str]]:

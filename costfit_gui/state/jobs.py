@@ -39,8 +39,10 @@ class Worker(QThread):
     def checkpoint(self) -> None:
         """Tiny NumPy calls never let go of the GIL for long, so wait whenever the window is running late."""
         if not self.is_cancelled and perf_counter() - self._pool.last_beat > LATE_SECONDS:
+            began = perf_counter()
             self._pool.beat.clear()
             self._pool.beat.wait(LONGEST_WAIT_SECONDS)
+            self._last_report += perf_counter() - began  # Or slow frames would leave the work no time at all.
         self.end_if_cancelled()
 
     def end_if_cancelled(self) -> None:

@@ -1,1 +1,43 @@
-"""The window. Only this layer has widgets."""
+"""The window. Only this layer has widgets.
+
+An error that escapes into Qt's own code can crash PySide6 on Python 3.11. So whatever Qt calls in a class of
+this package reports its error, and returns.
+"""
+
+import inspect
+import re
+import sys
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QGraphicsItem
+
+CALLED_BY_QT = re.compile(
+    r"\w+Event|event|eventFilter|paint|drawForeground|data|headerData|setData|insertFromMimeData"
+)
+
+
+def _contained(method: Callable[..., Any], instead: bool | None) -> Callable[..., Any]:
+    @wraps(method)
+    def guarded(*arguments: Any, **keywords: Any) -> Any:
+        try:
+            return method(*arguments, **keywords)
+        except Exception as error:
+            sys.excepthook(type(error), error, error.__traceback__)
+            return instead
+
+    return guarded
+
+
+def _guard(kind: type, /, **_options: Any) -> None:
+    for name, method in list(vars(kind).items()) if kind.__module__.startswith(__name__) else ():
+        if CALLED_BY_QT.fullmatch(name) and inspect.isfunction(method):
+            setattr(
+                kind, name, _contained(method, False if name in ("event", "eventFilter", "setData") else None)
+            )
+
+
+for _root in (QObject, QGraphicsItem):
+    setattr(_root, "__init_subclass__", classmethod(_guard))  # noqa: B010 (mypy refuses the assignment)

@@ -4,7 +4,6 @@ from PySide6.QtCore import SignalInstance, Slot
 from PySide6.QtGui import QShowEvent
 
 from costfit_gui.state.session import Session
-from costfit_gui.ui.contained import contained
 from costfit_gui.ui.drawing.plot import Plot
 from costfit_gui.ui.widgets.cards import Panel
 
@@ -33,6 +32,5 @@ class LivePanel(Panel):
         if self.isVisible():
             self.refresh()
 
-    @contained
     def showEvent(self, event: QShowEvent) -> None:
         self.redraw()

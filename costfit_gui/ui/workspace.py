@@ -8,7 +8,6 @@ from PySide6.QtGui import QKeyEvent, QShowEvent
 from PySide6.QtWidgets import QMenu, QToolButton, QWidget
 
 from costfit_gui.state.session import Notice, Screen, Session
-from costfit_gui.ui.contained import contained
 from costfit_gui.ui.transport import Transport
 from costfit_gui.ui.widgets.basic import column, row, tool_button
 from costfit_gui.ui.widgets.cards import Card, Panel, Split
@@ -123,6 +122,5 @@ class StatusLine(Banner):
         if self.isVisible():
             self.show_notice(self._status())
 
-    @contained
     def showEvent(self, event: QShowEvent) -> None:
         self.refresh()

@@ -11,6 +11,7 @@ PLUGINS = {
     *("ibusplatforminputcontextplugin", "composeplatforminputcontextplugin"),
     # Linux desktops' own file dialogs, and whether they are light or dark.
     "qxdgdesktopportal",
+    "qjpeg",  # For the pictures in lessons.
 }
 
 hiddenimports, binaries, datas = add_qt6_dependencies(__file__)

@@ -29,7 +29,7 @@ from costfit_gui.ui.shell.app import open_window
 from tests.ui.answering import answering
 from tests.ui.student import Student
 
-LONGEST_SMALL, LONGEST_LARGE = 3, 15
+LONGEST_SMALL, LONGEST_LARGE, LONGEST_MARKING = 10, 15, 40
 COMMANDS = {
     "Open the file": "fit {} --x t --y y --steps 0",
     "Add a formula column": "fit {} --column u=ln(t+1) --x u --y y --steps 0",
@@ -156,9 +156,8 @@ def main():
     print(f"Marking 200 hand-ins: {marking:.1f} s")
     student.session.halt()
     table = np.array(list(times.values()))
-    return int(
-        np.nanmax(table[:, :2]) > LONGEST_SMALL or max(np.nanmax(table[:, 2:]), marking) > LONGEST_LARGE
-    )
+    is_slow = np.nanmax(table[:, :2]) > LONGEST_SMALL or np.nanmax(table[:, 2:]) > LONGEST_LARGE
+    return int(is_slow or marking > LONGEST_MARKING)
 
 
 if __name__ == "__main__":

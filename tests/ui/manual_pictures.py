@@ -19,7 +19,8 @@ from PySide6.QtWidgets import QComboBox
 from costfit_gui.state.preferences import preferences
 from costfit_gui.ui.dialogs.manual import MANUAL
 from costfit_gui.ui.shell.app import open_window
-from tests.ui.student import Student
+from tests.core.textbook import THREE_POINTS, student_run
+from tests.ui.student import Student, wait_until
 
 
 def save(picture, name):
@@ -74,6 +75,17 @@ def main():
     student.set("alpha", "0.1")
     for name in ("step", "rows", "sweep"):
         save(cards(student, name), name)
+    student.menu("check")
+    check = student.services.side_windows.dialogs["check"]
+    rows = student_run(*THREE_POINTS, 0.1, 5, bug="sequential")
+    check.box.setPlainText(
+        "\n".join(f"Iteration {n}: Cost {j:.4f}  w: {w:.4f}, b: {b:.4f}" for n, (j, w, b) in enumerate(rows))
+    )
+    wait_until(lambda: check.check.is_settled)
+    student.settle()
+    save(check.grab(), "check")
+    check.close()
+    window.activateWindow()
     student.set("mistake", "flipped sign on ∂J/∂b")
     student.set("steps", 25)
     student.run_to_end()

@@ -5,6 +5,8 @@ import sys
 from pathlib import Path
 
 import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QWidget
 
 from tests.ui.monkey import Monkey
 
@@ -51,3 +53,18 @@ def test_no_network_connection_is_opened():
         command, capture_output=True, encoding="utf-8", cwd=Path(__file__).parents[2], timeout=300
     )
     assert run.stdout.splitlines()[-1] == "0 0 False 1", run.stdout + run.stderr
+
+
+@pytest.mark.parametrize("handler", ["mousePressEvent", "keyPressEvent", "resizeEvent", "paintEvent"])
+def test_an_error_in_any_event_handler_is_reported_and_goes_no_further(qtbot, monkeypatch, handler):
+    errors = []
+    monkeypatch.setattr(sys, "excepthook", lambda _kind, error, _trace: errors.append(error))
+    widget = type(
+        "Broken", (QWidget,), {"__module__": "costfit_gui.ui.broken", handler: lambda *_given: 1 / 0}
+    )()
+    qtbot.addWidget(widget)
+    widget.grab()
+    qtbot.mouseClick(widget, Qt.MouseButton.LeftButton)
+    qtbot.keyClick(widget, "a")
+    assert getattr(widget, handler)(None) is None
+    assert len(errors) > 1 and all(isinstance(each, ZeroDivisionError) for each in errors)

@@ -13,7 +13,6 @@ from costfit_gui.settings.catalogue import explain, placed
 from costfit_gui.state.ranges import Range, padded, steady
 from costfit_gui.state.session import Session
 from costfit_gui.ui.bias_variance.base import StudyPanel, part_colour
-from costfit_gui.ui.contained import contained
 from costfit_gui.ui.drawing.axis import Axis
 from costfit_gui.ui.drawing.sketch import Sketch
 from costfit_gui.ui.drawing.typeset import FormulaView
@@ -40,7 +39,6 @@ class SteadyFormulas(FormulaView):
         self._tallest = max(self._tallest, super().sizeHint().height())
         return QSize(0, self._tallest)
 
-    @contained
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         if event.size().width() != event.oldSize().width():

@@ -6,7 +6,6 @@ from PySide6.QtGui import QResizeEvent
 from costfit_gui.core.bias_variance.study import Study
 from costfit_gui.state.session import Session
 from costfit_gui.ui.bias_variance.base import StudyPanel
-from costfit_gui.ui.contained import contained
 from costfit_gui.ui.derivation import DerivationView
 from costfit_gui.ui.widgets.basic import column
 from costfit_gui.words.bias_variance import marker_place
@@ -23,7 +22,6 @@ class SplitPanel(StudyPanel):
         self.printed = [self.view.formulas]
         self.setLayout(column(self.view))
 
-    @contained
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.has_changed.forget()
         self.redraw()

@@ -7,7 +7,6 @@ from PySide6.QtGui import QResizeEvent
 
 from costfit_gui.state.session import Session
 from costfit_gui.state.statuses import data_status
-from costfit_gui.ui.contained import contained
 from costfit_gui.ui.data.band import BandPanel
 from costfit_gui.ui.data.editor import ColumnEditor
 from costfit_gui.ui.table.panel import TablePanel
@@ -26,7 +25,6 @@ class DataWorkspace(WorkspaceView):
         columns = self.split("data_columns", (left, 52), (Card(BandPanel(session)), 48))
         self.stand_on(columns, self.status, self.editor.column_name)
 
-    @contained
     def resizeEvent(self, event: QResizeEvent) -> None:
         height = self._editor_card.heightForWidth(self._editor_card.width())
         self._left.setSizes([height, self._left.height() - height])

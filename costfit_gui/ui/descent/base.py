@@ -13,7 +13,6 @@ from costfit_gui.core.lab.kept import KeptRun, landmark_steps
 from costfit_gui.core.lab.lab import Lab
 from costfit_gui.state.runner import Frame, Runner
 from costfit_gui.state.session import Session
-from costfit_gui.ui.contained import contained
 from costfit_gui.ui.drawing.strokes import Dash
 from costfit_gui.ui.live_panel import LivePanel
 from costfit_gui.ui.theme import colours
@@ -60,7 +59,6 @@ class DescentPanel(LivePanel):
             self.has_changed.forget()
             self.clear()
 
-    @contained
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.redraw()
 

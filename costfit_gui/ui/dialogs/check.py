@@ -13,7 +13,6 @@ from costfit_gui.core.lab.inferred import can_use, with_inferred
 from costfit_gui.settings.descent import MISTAKE
 from costfit_gui.state.history_check import HistoryCheck
 from costfit_gui.state.session import Session
-from costfit_gui.ui.contained import contained
 from costfit_gui.ui.widgets.basic import column, describe, label, row, scrolling
 from costfit_gui.ui.widgets.dialogs import ask_open_path
 from costfit_gui.ui.widgets.fields import DropDown
@@ -168,7 +167,6 @@ class CheckWindow(QDialog):
         self.resize(room.boundedTo(QSize(38 * line, 38 * line)))
         self.box.setFocus()
 
-    @contained
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
         self.check.set_active(True)

@@ -54,7 +54,9 @@ class ContourMap:
             [0j],
             np.concatenate([_along(self._placed(*path)) for path in paths]),
         )
-        for level, x, y in self._rings[1::3]:
+        taken = np.unique(taken)
+        for level, all_x, all_y in self._rings[1::3]:
+            x, y = (each[:: 1 + len(each) // 60] for each in (all_x, all_y))
             places = self._placed(x, y)
             gaps = np.subtract.outer(places, taken)
             is_clear = (np.abs(np.subtract.outer(places, labelled)).min(axis=1) > 0.35) & (

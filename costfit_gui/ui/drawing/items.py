@@ -8,7 +8,6 @@ from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QPainter, QPixmap
 from PySide6.QtWidgets import QGraphicsItem
 
-from costfit_gui.ui.contained import contained
 from costfit_gui.ui.drawing.sketch import Sketch
 from costfit_gui.ui.drawing.viewport import Viewport
 from costfit_gui.ui.theme import colours
@@ -63,7 +62,6 @@ class SketchItem(QGraphicsItem):
     def boundingRect(self) -> QRectF:
         return self._viewport.rect
 
-    @contained
     def paint(self, painter: QPainter, *_option_and_widget: object) -> None:
         view, scale = self._viewport, painter.deviceTransform().m11()
         *resting, live = self.sketches

@@ -4,7 +4,6 @@ from PySide6.QtCore import QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from costfit_gui.ui.contained import contained
 from costfit_gui.ui.drawing.axis import Axis
 from costfit_gui.ui.drawing.sketch import Key, Sketch
 from costfit_gui.ui.drawing.strokes import DASHES
@@ -32,11 +31,9 @@ class Legend(QWidget):
     def sizeHint(self) -> QSize:
         return QSize(0, round(paint_keys(None, self.keys, self.fontMetrics(), self.width())))
 
-    @contained
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.updateGeometry()
 
-    @contained
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)

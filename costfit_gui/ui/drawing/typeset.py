@@ -9,7 +9,6 @@ from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from costfit_gui.ui.contained import contained
 from costfit_gui.ui.drawing.strokes import pen
 from costfit_gui.ui.theme import colours, tint
 from costfit_gui.words.formulas import Line, Part, Parts, parsed
@@ -245,11 +244,9 @@ class FormulaView(QWidget):
     def sizeHint(self) -> QSize:
         return QSize(0, self._height)
 
-    @contained
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._measure()
 
-    @contained
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             self.typesetter.paint(painter, self.lines, self.width())

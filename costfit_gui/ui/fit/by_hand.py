@@ -10,7 +10,6 @@ from costfit_gui.core.models.landscape import Slice, ranges_for
 from costfit_gui.settings.descent import START
 from costfit_gui.state.runner import Frame, Runner
 from costfit_gui.state.session import Session
-from costfit_gui.ui.contained import contained
 from costfit_gui.ui.descent.base import DescentPanel
 from costfit_gui.ui.widgets.basic import LiveLabel, column, describe, label, scrolling, tool_button
 from costfit_gui.ui.widgets.fields import CheckBox
@@ -56,7 +55,6 @@ class ByHandPanel(DescentPanel):
         )
         session.restrictions_changed.connect(self.redraw)
 
-    @contained
     def showEvent(self, event: QShowEvent) -> None:
         if not event.spontaneous():
             self.runner.set_options(hide_curve=not self.reveal.isChecked())

@@ -13,7 +13,6 @@ from costfit_gui.core.models.features import numbered
 from costfit_gui.core.models.problem import Fit, has_rows
 from costfit_gui.state.runner import Frame, Runner
 from costfit_gui.state.session import Session
-from costfit_gui.ui.contained import contained
 from costfit_gui.ui.descent.base import DescentPanel
 from costfit_gui.ui.theme import colours, faded, small_font
 from costfit_gui.ui.widgets.basic import LiveLabel, column, describe
@@ -87,12 +86,10 @@ class ContributionsModel(QAbstractTableModel):
     def columnCount(self, parent: Index = QModelIndex()) -> int:  # noqa: B008
         return len(self._headers)
 
-    @contained
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
         is_text = role in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.AccessibleTextRole)
         return shown(self.value(index.row(), index.column())) if is_text else None
 
-    @contained
     def headerData(
         self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole
     ) -> Any:
@@ -110,7 +107,6 @@ class _QuickCells(QStyledItemDelegate):
         super().__init__(model)
         self._model, self._selection = model, faded(colours().model, 0.25)
 
-    @contained
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         rect = option.rect
         if option.state & QStyle.StateFlag.State_Selected:

@@ -9,7 +9,6 @@ from costfit_gui.settings.catalogue import placed
 from costfit_gui.state.keeping import Keeper
 from costfit_gui.state.runner import Runner
 from costfit_gui.state.session import Session
-from costfit_gui.ui.contained import contained
 from costfit_gui.ui.descent.cost import CostPanel
 from costfit_gui.ui.descent.history import HistoryPanel
 from costfit_gui.ui.descent.workspace import Tabs, experiment_tabs, run_transport
@@ -61,7 +60,6 @@ class FitWorkspace(WorkspaceView):
         )
         self._controls.wanted_height_changed.connect(self._make_room)
 
-    @contained
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._make_room()
 

@@ -10,7 +10,6 @@ from PySide6.QtWidgets import QPushButton, QTableView, QWidget
 from costfit_gui.lessons.desk.grading import HandIn
 from costfit_gui.lessons.desk.sheet import ABOUT, MarkSheet
 from costfit_gui.state.marker import Marker
-from costfit_gui.ui.contained import contained
 from costfit_gui.ui.theme import colours, tint
 from costfit_gui.ui.widgets.basic import column, describe, label, plain_tip, row
 from costfit_gui.words.language import _
@@ -33,7 +32,6 @@ class MarksModel(QAbstractTableModel):
     def columnCount(self, parent: Index = NO_PARENT) -> int:
         return 0 if parent.isValid() else len(self._header)
 
-    @contained
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
         if orientation != Qt.Orientation.Horizontal:
             hand_in = self._hand_ins[section]  # It stays in view while the tasks scroll.
@@ -42,7 +40,6 @@ class MarksModel(QAbstractTableModel):
             return textwrap.fill(self._header[section], 16, max_lines=3, placeholder="…")
         return plain_tip(self._header[section]) if role == Role.ToolTipRole else None
 
-    @contained
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
         hand_in, cell = self._hand_ins[index.row()], self._rows[index.row()][index.column()]
         text = "" if cell is None else str(cell)[:LONGEST_TIP]

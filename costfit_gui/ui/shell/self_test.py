@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 from PySide6.QtCore import QEvent
-from PySide6.QtGui import QFontMetrics, QImage
+from PySide6.QtGui import QFontMetrics, QImage, QImageReader
 from PySide6.QtWidgets import QApplication
 
 from costfit_gui.core.data.table import Column
@@ -23,6 +23,9 @@ from costfit_gui.state.dossier import dossier_of
 from costfit_gui.state.jobs import has_running_jobs
 from costfit_gui.state.preferences import preferences
 from costfit_gui.ui.dialogs.manual import MANUAL, PAGES
+from costfit_gui.ui.figures.animation import Filming
+from costfit_gui.ui.figures.output import figure_bytes
+from costfit_gui.ui.figures.parts import parts_of, style_for
 from costfit_gui.ui.report.report import write_report
 from costfit_gui.ui.shell.app import open_window
 from costfit_gui.ui.shell.appearance import qt_translator
@@ -54,6 +57,7 @@ def run_checks(folder: Path) -> Iterator[tuple[str, str]]:
         "show Korean": tour.show_korean,
         "save and reopen a lab": tour.save_and_reopen,
         "write a PDF report": tour.write_pdf,
+        "save a figure and a GIF": tour.save_pictures,
         "close the window": tour.close,
     }
     for name, check in checks.items():
@@ -165,6 +169,22 @@ class Tour:
         content = path.read_bytes()
         _require(content.startswith(b"%PDF") and b"%%EOF" in content[-32:], "it is not a whole PDF")
         _require(b"/Image" in content and b"/FontFile" in content, "it lacks its pictures or its text")
+
+    def save_pictures(self) -> None:
+        panel = next(card.current for card in self.shell.contents.workspace.cards if card.name == "fit")
+        style, endings = style_for(panel), list[str]()
+        picture = QImage.fromData(figure_bytes(parts_of(panel, style), style, "png"))
+        _require(not picture.isNull() and not picture.allGray(), "the PNG is blank")
+        _require(b"<svg" in figure_bytes(parts_of(panel, style), style, "svg"), "it is not an SVG")
+        _require(b"jpeg" in QImageReader.supportedImageFormats(), "JPEG pictures cannot be read")
+        self.session.document.open(example_lab("three-points").with_run(steps=2))
+        self.session.player.go_to(np.inf)
+        self._settle()
+        Filming(self.session.player, [panel], path := self._folder / "실행.gif", self.session).ended.connect(
+            endings.append
+        )
+        _wait_until(lambda: bool(endings))
+        _require(not endings[0] and path.read_bytes().startswith(b"GIF89a"), endings[0] or "it is not a GIF")
 
     def close(self) -> None:
         self._discard_work()

@@ -8,7 +8,6 @@ from PySide6.QtWidgets import QMainWindow
 
 from costfit_gui.state.preferences import preferences
 from costfit_gui.state.session import Session
-from costfit_gui.ui.contained import contained
 from costfit_gui.ui.widgets.dialogs import local_paths
 from costfit_gui.ui.widgets.typing import commit_typing
 from costfit_gui.words.language import RESOURCES, _
@@ -57,7 +56,6 @@ class Window(QMainWindow):
 
     dragEnterEvent = dragMoveEvent = dropEvent
 
-    @contained
     def closeEvent(self, event: QCloseEvent) -> None:
         event.ignore()  # An error on the way to the question must not be taken for a yes.
         commit_typing()

@@ -19,7 +19,6 @@ from costfit_gui.files.tables import parse_cell
 from costfit_gui.settings.descent import DATA
 from costfit_gui.state.jobs import Job
 from costfit_gui.state.session import Notice, Session
-from costfit_gui.ui.contained import contained
 from costfit_gui.ui.table.marks import SIGNS, RowMarks, Use, use_sentence
 from costfit_gui.ui.theme import colours, tint
 from costfit_gui.ui.widgets.basic import plain_tip
@@ -175,7 +174,6 @@ class DataModel(QAbstractTableModel):
         is_computed = index.column() < len(self.table.columns) and self.table.columns[index.column()].formula
         return SELECTABLE if self.is_locked or is_computed else EDITABLE
 
-    @contained
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
         row = self.row_at(index.row())
         if row >= self.table.row_count or index.column() >= len(self.table.columns):
@@ -238,7 +236,6 @@ class DataModel(QAbstractTableModel):
         )
         return False
 
-    @contained
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
         if orientation == Qt.Orientation.Vertical:
             return self._row_heading(self.row_at(section), role)

@@ -12,7 +12,6 @@ from PySide6.QtWidgets import (
 
 from costfit_gui.core.arrays import Flags, Indices
 from costfit_gui.state.session import Session
-from costfit_gui.ui.contained import contained
 from costfit_gui.ui.table.editors import CellDelegate, NameEditor
 from costfit_gui.ui.table.model import RIGHT, DataModel, Sorting, shown_cell
 from costfit_gui.words.language import _
@@ -196,7 +195,6 @@ class DataView(QTableView):
         if hint == Hint.SubmitModelCache:
             self.select_block(position + 1, first[1])
 
-    @contained
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         if event.size().width() != event.oldSize().width():

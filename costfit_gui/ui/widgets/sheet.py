@@ -13,7 +13,6 @@ from PySide6.QtWidgets import (
 )
 
 from costfit_gui.files.export.clipboard import sheets_as_html, sheets_as_text
-from costfit_gui.ui.contained import contained
 from costfit_gui.ui.theme import colours, faded
 from costfit_gui.ui.widgets.basic import plain_tip
 from costfit_gui.words.sheets import Sheet
@@ -39,7 +38,6 @@ def paint_bar(painter: QPainter, room: QRectF, length: float) -> None:
 
 
 class _Bars(QStyledItemDelegate):
-    @contained
     def paint(
         self, painter: QPainter, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex
     ) -> None:

@@ -151,7 +151,7 @@ def test_each_class_gives_its_share_of_test_rows():
     [
         ([2, 2, 2], [1, 2, 3], {}, "constant_input"),
         ([2], [1], {}, "one_row"),
-        ([1, 2, 3], [1, 2, 3], {"model": "logistic"}, "not_two_classes"),
+        ([1, 2, 3], [1, 2, 3], {"model": "logistic"}, "stray_class"),
         ([1, 2, 3e70], [1, 2, 3], {}, "extreme_numbers"),
         ([1, 2, 3e20], [1, 2, 3], {"degree": 9}, "extreme_terms"),
         ([1, np.nan], [np.nan, 2], {}, "no_complete_rows"),

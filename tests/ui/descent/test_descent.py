@@ -210,9 +210,8 @@ def test_test_rows_look_different_and_have_their_own_cost(student):
 
 
 def test_a_refused_model_says_why_and_recovers(student):
-    student.set("x", "origin")
-    student.set("y", "size")
     student.set("model", "Logistic regression")
+    student.set("y", "size")
     assert "“size”" in student.status and not student.transport.run.isEnabled()
     student.set("model", "Linear regression")
     student.run_to_end()

@@ -216,8 +216,6 @@ def test_an_error_while_drawing_is_a_notice_and_no_crash(student, monkeypatch, p
     assert "Your work is still here" in student.notices
 
 
-
-
 def test_the_students_pages_of_the_manual_are_in_korean_and_say_who_translated_them(student):
     student.menu("language:ko")
     student.menu("manual")

@@ -141,9 +141,10 @@ class MenuBar(QMenuBar):
 
     def _help_menu(self) -> Menu:
         menu, show = Menu(_("&Help")), self._services.side_windows.show_manual
-        about = _("costfit {version} works offline. Its Korean text is model-translated.").format(
-            version=__version__
-        )
+        about = _(
+            "costfit {version} works offline. Its Korean text is model-translated. "
+            "It uses Qt, under the GNU LGPL version 3."
+        ).format(version=__version__)
         menu.add("manual", _("&Manual"), lambda: show(page_in_focus(self._session.screen)), "F1")
         menu.add("shortcuts", _("&Shortcuts"), partial(show, "shortcuts"))
         menu.add("lab_plan", _("A 90-minute &lab"), partial(show, "lab-plan"))
