@@ -53,6 +53,15 @@ class Frame:
         return self.snapshot.trace.problem
 
     @property
+    def milestone(self) -> object:
+        """Changes with the trace but, while that grows, only each time that it has doubled."""
+        return (
+            (self.trace.update, self.trace.steps.bit_length())
+            if self.trace.ending == "running"
+            else self.trace
+        )
+
+    @property
     def is_at_end(self) -> bool:
         return self.snapshot.step == self.trace.steps and self.trace.ending != "running"
 

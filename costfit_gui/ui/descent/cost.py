@@ -90,7 +90,7 @@ class CostPanel(DescentPanel):
             self.view = self._draw_backdrop(region, kind, grid, basins)
         if self.view is None:
             return
-        if self.has_changed("overlay", self.view, frame.trace, overlays(frame), self.runner.trails):
+        if self.has_changed("overlay", self.view, frame.milestone, overlays(frame), self.runner.trails):
             self.plot.set_overlay(
                 self._labels(frame, self.view).then(self.view.other_runs(frame, self.runner))
             )

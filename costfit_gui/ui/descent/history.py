@@ -120,7 +120,7 @@ class HistoryPanel(DescentPanel):
     def _with_scales(self, frame: Frame) -> ViewOptions:
         """They are chosen from the whole run, so they hold still while it plays."""
         options, trace = self.runner.options, frame.trace
-        if self.has_changed("scales", trace, options, frame.kept):
+        if self.has_changed("scales", frame.milestone, options, frame.kept):
             steps = steps_to_draw(trace.steps)
             curves = [(steps, np.max(np.abs(list(self._series(frame, steps).values())), axis=0))]
             others = (

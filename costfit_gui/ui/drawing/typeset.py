@@ -63,6 +63,7 @@ class Typesetter:
         self._font = cache(self._font_of)
         self.em = self._font((False, 1))[1].height()
         self._box = lru_cache(maxsize=256)(self._lay_out)
+        self._rows = lru_cache(maxsize=64)(self._rows_of)  # Each line is measured, and then painted.
 
     def _font_of(self, style: Style) -> tuple[QFont, QFontMetricsF]:
         font = QFont(self._base)
@@ -117,7 +118,7 @@ class Typesetter:
                 return inner.ruled(*hook)
         return inner
 
-    def _rows(self, text: str, width: float) -> list[_Box]:
+    def _rows_of(self, text: str, width: float) -> list[_Box]:
         """A formula that is too wide breaks before = or +."""
         rows: list[_Box] = []
         for box in map(self._box, _break_up(parsed(text))):

@@ -1,9 +1,12 @@
 """Joins the window, the services, the menus and the workspaces."""
 
+from importlib import import_module
+
 from PySide6.QtCore import QObject, Qt, QTimer, Slot
 from PySide6.QtGui import QSessionManager
 from PySide6.QtWidgets import QApplication
 
+from costfit_gui.state.jobs import Job
 from costfit_gui.state.preferences import preferences
 from costfit_gui.state.session import Session
 from costfit_gui.ui import theme
@@ -92,6 +95,9 @@ class Shell(QObject):
     def _greet(self) -> None:
         self.services.recovery_offer.start()
         self.services.teaching.greet()
+        # The first screen does without these, and the click that needs them should not wait.
+        names = (f"costfit_gui.ui.{name}.workspace" for name in ("data", "results", "bias_variance"))
+        Job(self).start(lambda _worker: list(map(import_module, names)), lambda _modules: None)
 
     def _may_close(self) -> bool:
         return self.services.opener.may_close() and self.services.exporter.may_close()
