@@ -36,11 +36,14 @@ class _Box:
     marks: tuple[QRectF, ...] = ()
 
     def moved(self, x: float, y: float = 0) -> "_Box":
+        if not (x or y):
+            return self
+        by = QPointF(x, y)
         return _Box(
             self.width + x,
             self.top + y,
             self.bottom + y,
-            tuple((place + QPointF(x, y), *rest) for place, *rest in self.texts),  # type: ignore[misc]
+            tuple([(place + by, style, text) for place, style, text in self.texts]),
             tuple(rule.translated(x, y) for rule in self.rules),
             tuple(mark.translated(x, y) for mark in self.marks),
         )
@@ -62,7 +65,7 @@ class Typesetter:
         self._base, self._scale = QFont(font), 1.08 * scale
         self._font = cache(self._font_of)
         self.em = self._font((False, 1))[1].height()
-        self._box = lru_cache(maxsize=256)(self._lay_out)
+        self._box, self._run = lru_cache(maxsize=256)(self._lay_out), lru_cache(maxsize=256)(self._run_of)
         self._rows = lru_cache(maxsize=64)(self._rows_of)  # Each line is measured, and then painted.
 
     def _font_of(self, style: Style) -> tuple[QFont, QFontMetricsF]:
@@ -71,7 +74,7 @@ class Typesetter:
         font.setPointSizeF(font.pointSizeF() * self._scale * style[1])
         return font, QFontMetricsF(font)
 
-    def _run(self, text: str, size: float, is_upright: bool) -> _Box:
+    def _run_of(self, text: str, size: float, is_upright: bool) -> _Box:
         em, left, texts, hats = self.em * size, 0.0, [], []
         for index, part in enumerate([text] if is_upright else VARIABLE.split(text)):
             is_big = part in ("Σ", "Π")

@@ -104,6 +104,7 @@ class Shell(QObject):
 
     @Slot()
     def _shut_down(self) -> None:
+        self._rebuilding.stop()
         self.session.halt()
         self.services.side_windows.close()
         self.services.teaching.close_editor()
