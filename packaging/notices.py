@@ -25,6 +25,8 @@ https://doc.qt.io/qt-6/licenses-used-in-qt.html, give the copyright notice of ea
 part on the work of the Independent JPEG Group, and of the FreeType Team.
 
 {works}
+
+Qt and calamine also hold data of Unicode, Inc., under the licence at https://www.unicode.org/license.txt.
 """
 INSIDE_QT = {
     "BSD-3-Clause": "PCRE2, double-conversion, libjpeg-turbo, easing equations, SHA-2",
@@ -36,7 +38,6 @@ INSIDE_QT = {
     "Zlib": "zlib",
     "CC0-1.0": "BLAKE2, SHA-3, SipHash",
     "Apache-2.0": "Apache Tika's MIME types, the emoji segmenter",
-    "Unicode-DFS-2016": "the Unicode Character Database, CLDR",
 }
 LICENCE_FILE = re.compile("licen[cs]e|copying|notice", re.IGNORECASE)
 
@@ -107,10 +108,9 @@ def _calamine() -> Iterator[tuple[str, str]]:
     )
     yield "The components of calamine", "\n".join(lines)
     for licence in sorted(
-        set(re.findall(r"[\w.-]+", " ".join(terms))) - {"OR", "AND", "WITH", "LLVM-exception"}
+        set(re.findall(r"[\w.-]+", " ".join(terms))) - {"OR", "AND", "WITH", "LLVM-exception", "Unicode-3.0"}
     ):
-        # The package of licence texts is older than version 3 of Unicode's.
-        yield f"{licence}, for calamine", _standard_text(licence.replace("Unicode-3.0", "Unicode-DFS-2016"))
+        yield f"{licence}, for calamine", _standard_text(licence)
 
 
 def _debian_packages(bundle: Path) -> Iterator[tuple[str, str]]:

@@ -113,6 +113,7 @@ class Tutor(QObject):
         """The open lesson, or else the lecture or a handout's first lesson."""
         lessons = sorted(self.lessons, key=lambda lesson: lesson.id != LECTURE)
         if self.opened:
+            self.session.show_workspace(screen_of(self.opened[1].setup))
             self.session.set_presenting(True)
         elif lessons and self.insist_on_id():
             self.turn_to(lessons[0], 0, lambda: self.session.set_presenting(True))

@@ -61,11 +61,9 @@ def makers(session: Session, keeper: Keeper | None) -> dict[str, Callable[[], Pa
             "choosing": partial(ChoosingPanel, session),
             "kept_fits": partial(KeptFitsPanel, session, keeper),
         }
+    descending = (*[FitPanel] * (session.workspace == "fit"), CostPanel, HistoryPanel, StepPanel)
     return {
-        **{
-            kind.name: partial(kind, session, runner)
-            for kind in (FitPanel, CostPanel, HistoryPanel, StepPanel)
-        },
+        **{kind.name: partial(kind, session, runner) for kind in descending},
         **{tab.name: tab.make for tab in own_tabs(session, runner, keeper)},
         **table,
     }

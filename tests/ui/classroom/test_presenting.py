@@ -134,3 +134,9 @@ def test_a_cancelled_gif_leaves_no_file(pupil, tmp_path):
     wait_until(lambda: dialog.progress.value() > 0)
     pupil.click(dialog.cancel)
     assert not list(tmp_path.glob("*.gif")) and not QApplication.activeModalWidget()
+
+
+def test_presenting_goes_back_to_the_pages_own_workspace(pupil):
+    pupil.menu("lesson:cost")
+    pupil.menu("workspace:function")
+    assert [card.name for card in present(pupil).slide.cards] == ["fit"]
