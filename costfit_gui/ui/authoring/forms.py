@@ -5,8 +5,7 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Signal, Slot
-from PySide6.QtGui import QFocusEvent
-from PySide6.QtWidgets import QFormLayout, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QFormLayout, QWidget
 
 from costfit_gui.core.typed_numbers import typed_number, typed_numbers
 from costfit_gui.lessons.capturing import file_name
@@ -19,6 +18,7 @@ from costfit_gui.settings.catalogue import explain
 from costfit_gui.state.author import Author
 from costfit_gui.ui.widgets.basic import describe, label, tool_button
 from costfit_gui.ui.widgets.dialogs import ask_open_path
+from costfit_gui.ui.widgets.essay import Essay
 from costfit_gui.ui.widgets.fields import CheckBox, DropDown, TextField, typed
 from costfit_gui.ui.widgets.flow import Flow
 from costfit_gui.words.language import N_, UserError, _
@@ -46,17 +46,14 @@ NUMBER_TITLES = {
 }
 
 
-class Writing(QPlainTextEdit):
-    """Every key reaches the preview, and all that is typed while it has the focus is one step to undo."""
+class Writing(Essay):
+    """Every key reaches the preview."""
 
     edited = Signal(object)
 
     def __init__(self, author: Author, name: str, lines: int = 0) -> None:
-        super().__init__(tabChangesFocus=True)
-        self._document = author.session.document
+        super().__init__(author.session.document, lines)
         self.setAccessibleName(name)
-        if lines:
-            self.setFixedHeight(lines * self.fontMetrics().lineSpacing() + 12)
         self.textChanged.connect(self._tell)
 
     def show_value(self, text: str, *, is_other: bool) -> None:
@@ -68,14 +65,6 @@ class Writing(QPlainTextEdit):
     @Slot()
     def _tell(self) -> None:
         self.edited.emit(self.toPlainText())
-
-    def focusInEvent(self, event: QFocusEvent) -> None:
-        self._document.set_gesture(True)
-        super().focusInEvent(event)
-
-    def focusOutEvent(self, event: QFocusEvent) -> None:
-        super().focusOutEvent(event)
-        self._document.set_gesture(False)
 
 
 class _Form(QWidget):

@@ -3,13 +3,12 @@
 from dataclasses import replace
 
 from PySide6.QtCore import Qt, Slot
-from PySide6.QtGui import QFocusEvent, QMouseEvent
+from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import (
     QButtonGroup,
     QFrame,
     QLayout,
     QLineEdit,
-    QPlainTextEdit,
     QPushButton,
     QRadioButton,
     QWidget,
@@ -22,10 +21,10 @@ from costfit_gui.lessons.format.markup import plain_text
 from costfit_gui.lessons.marking import NOT_A_NUMBER, answer_text, number_in
 from costfit_gui.lessons.records import Record
 from costfit_gui.lessons.solutions import TRIES_BEFORE_SOLUTION, hint_after
-from costfit_gui.state.document import Document
 from costfit_gui.state.tutor import Tutor
 from costfit_gui.ui.classroom.prose import Passage, Prose
 from costfit_gui.ui.widgets.basic import column, describe, label, restyle, row, tool_button
+from costfit_gui.ui.widgets.essay import Essay
 from costfit_gui.words.formulas import Line
 from costfit_gui.words.language import _
 
@@ -218,26 +217,10 @@ class GoalView(TaskView):
         super().submit()
 
 
-class _Essay(QPlainTextEdit):
-    """All that is typed while it has the focus is one step to undo."""
-
-    def __init__(self, document: Document) -> None:
-        super().__init__(tabChangesFocus=True, placeholderText=_("Explain in a sentence or two."))
-        self._document = document
-        self.setFixedHeight(4 * self.fontMetrics().lineSpacing() + 12)
-
-    def focusInEvent(self, event: QFocusEvent) -> None:
-        self._document.set_gesture(True)
-        super().focusInEvent(event)
-
-    def focusOutEvent(self, event: QFocusEvent) -> None:
-        super().focusOutEvent(event)
-        self._document.set_gesture(False)
-
-
 class TextView(TaskView):
     def build(self) -> QLayout:
-        self.field = _Essay(self.tutor.session.document)
+        self.field = Essay(self.tutor.session.document, 4)
+        self.field.setPlaceholderText(_("Explain in a sentence or two."))
         describe(
             self.field, self.question, _("Your words are saved as you type. Your instructor reads them.")
         )
