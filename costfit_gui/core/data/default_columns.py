@@ -31,6 +31,8 @@ class _Candidate:
     is_useless: bool
     """It is constant, an uncertainty, or a few cells beside the table."""
     is_time: bool
+    repeats: float
+    """The share of its rows that equal the one before."""
     is_yes_or_no: bool
     has_two_values: bool
     is_called_a_number: bool
@@ -87,6 +89,7 @@ def _candidates(whole: Table) -> list[_Candidate]:
                     and len(steps)
                     and max(np.mean(steps >= 0), np.mean(steps <= 0) * column.is_date) > 0.95
                 ),
+                repeats=float(np.mean(steps == 0)) if len(steps) else 0,
                 is_yes_or_no=is_coded,
                 has_two_values=two_numbers(values) is not None,
                 # R and pandas keep the old numbers when rows are dropped or sorted, so the header counts too.
@@ -151,13 +154,13 @@ def default_x(table: Table, y: int | None) -> tuple[int, ...]:
     candidates = _candidates(table)
     own = {each.index for each in _specimen_of(table, candidates, y)}
 
-    def rank(each: _Candidate) -> tuple[int, ...]:
+    def rank(each: _Candidate) -> tuple[float, ...]:
         is_row_number = each.is_called_a_number or each.counts_rows
         return (
             each.is_useless,
             each.name != "x",
             each.index not in own,
-            not each.is_time,
+            each.repeats if each.is_time else 2,
             is_row_number,
             each.is_yes_or_no,
         )

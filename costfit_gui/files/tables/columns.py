@@ -78,11 +78,13 @@ class RawColumn:
 
     @property
     def holds_dates(self) -> bool:
-        return self._dates > self.units.total() and self._dates >= self._words
+        dates = self._dates - self._times
+        return dates > self.units.total() + self._times and dates >= self._words
 
     @property
     def holds_times(self) -> bool:
-        return self.holds_dates and 2 * self._times > self._dates
+        """Among 1:2 and 1:5, 1:10 is a ratio."""
+        return self._times > self.units.total() + self._dates - self._times + 3 * self._words
 
     @property
     def holds_numbers(self) -> bool:

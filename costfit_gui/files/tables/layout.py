@@ -11,7 +11,7 @@ from costfit_gui.files.tables.dates import looks_like_date
 from costfit_gui.files.tables.options import SPACES
 from costfit_gui.files.tables.rows import Row, read_head
 from costfit_gui.files.tables.source import Source
-from costfit_gui.files.tables.vocabulary import TYPE_NAME, inside_brackets, is_remark, is_unit
+from costfit_gui.files.tables.vocabulary import DATA_BEGINS, TYPE_NAME, inside_brackets, is_remark, is_unit
 
 
 @dataclass(frozen=True)
@@ -218,7 +218,10 @@ def _top(rows: list[Row], pattern: Pattern, floor: int, first: int) -> tuple[int
     start, mixed = first, None
     for index in range(first - 1, floor, -1):
         row = rows[index]
-        if (mixed is not None and rows[index + 1].after_gap) or (row.is_setting and not pattern.fits(row)):
+        is_above_table = (row.is_setting and not pattern.fits(row)) or (
+            pattern.length > 1 and DATA_BEGINS.fullmatch(" ".join(row.filled))
+        )
+        if is_above_table or (mixed is not None and rows[index + 1].after_gap):
             break
         if pattern.is_heading(row) and (mixed is None or row.length >= pattern.length - 1):
             if index - 1 > floor and _is_under_header(row, rows[index - 1], rows[first:], pattern):

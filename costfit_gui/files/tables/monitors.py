@@ -11,13 +11,14 @@ from costfit_gui.files.tables.options import SPACES
 
 _STAMP = re.compile(
     r"(?m)^[ \t]*(\[?(?:\d{2,4}[-/.]\d\d?[-/.]\d{2,4}[ T])?\d\d?:\d\d:\d\d(?:\.\d+)?(?: [AP]M)?\]?)"
-    r"(?P<joint> *(?:->|→|>)[ \t]*|:? +(?=[-+.\w]))"
+    r"(?P<joint> *(?:->|→|>)[ \t]*|:? +(?=[-+.\w]))(?P<rest>.*)"
 )
 _LABELLED = re.compile(
     r"([^\W\d][\w ]{0,30}?(?: ?\([^()]{1,12}\))?) ?[:=][ \t]*"
     r"([-+]?[\d.]+(?:[eE][-+]?\d+)?(?:,\d+(?=[;\t ]|$))?|nan|inf|ovf)"
     r"((?: ?[*°]?[^\W\d]{1,4}| ?%)(?= *[,;|\t]|  |$))?"
 )
+_NUMBER = re.compile(r"(?<![\w.])\d")
 _BETWEEN = re.compile(r"[\s,;|]*")
 
 
@@ -29,7 +30,7 @@ class Monitor:
     @classmethod
     def of(cls, lines: Sequence[str]) -> "Monitor":
         """From a file's first lines."""
-        lines = [line for line in lines if line.strip()]
+        lines = [line.replace('"', "") for line in lines if not _BETWEEN.fullmatch(line)]
         stamps = [
             stamp for stamp in map(_STAMP.match, lines) if stamp and looks_like_date(shape_of(stamp[1]))
         ]
@@ -53,22 +54,27 @@ class Monitor:
     def as_cells(self, text: str, separator: str) -> str:
         """These lines with nothing but the separator between their values."""
         if self.labels:
-            return "\n".join(self._values(line, separator) for line in text.split("\n"))
-        return (
-            _STAMP.sub(r'"\1" ' if separator == SPACES else lambda stamp: stamp[1] + separator, text)
-            if self.has_stamps
-            else text
-        )
+            return "\n".join(self._values(line, separator) for line in text.replace('"', "").split("\n"))
+
+        def own_cell(stamp: re.Match[str]) -> str:
+            is_header = not _NUMBER.search(stamp["rest"])  # The monitor stamps that line too.
+            return (
+                ("time" if is_header else f'"{stamp[1]}"' if separator == SPACES else stamp[1])
+                + separator
+                + stamp["rest"]
+            )
+
+        return _STAMP.sub(own_cell, text.replace('"', "")) if self.has_stamps else text
 
     def _values(self, line: str, separator: str) -> str:
         found, stamp = _labelled(line), _STAMP.match(line)
-        if tuple(label for label, _number, _unit in found) != self.labels:
-            return f"# {line}" if line.strip() else line
+        if [label.lower() for label, _number, _unit in found] != list(map(str.lower, self.labels)):
+            return "" if _BETWEEN.fullmatch(line) else f"# {line}"
         values = (number + unit.replace("*", "°") for _label, number, unit in found)
         return separator.join([*[stamp[1] if stamp else ""] * self.has_stamps, *values])
 
 
 def _labelled(line: str) -> list[tuple[str, str, str]]:
     """Empty unless that is all that the line holds."""
-    rest = _STAMP.sub("", line[:1000].rstrip(), count=1)
+    rest = _STAMP.sub(r"\g<rest>", line[:1000].rstrip(), count=1)
     return _LABELLED.findall(rest) if _BETWEEN.fullmatch(_LABELLED.sub("", rest)) else []

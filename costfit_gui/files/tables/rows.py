@@ -1,5 +1,6 @@
 """What one row holds: values, words or nothing."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass
 
@@ -37,8 +38,13 @@ class Row:
     @property
     def is_setting(self) -> bool:
         """Such as "Gain: 4", or "Gain = 4"."""
-        signs = [place for place, cell in enumerate(self.filled) if cell.endswith((":", "="))]
-        return len(signs) == 1 and signs[0] < min(4, len(self.filled) - 1)
+        signs = [place for place, cell in enumerate(self.filled) if cell.endswith(":") or "=" in cell]
+        is_named = len(signs) == 1 and (signs[0] == 0 or self.filled[signs[0]].endswith((":", "=")))
+        return (
+            is_named
+            and signs[0] < min(4, len(self.filled) - 1)
+            and not re.search(r"[(\[].*=", self.filled[0])
+        )
 
     def cell(self, column: int) -> str:
         return self.cells[column] if column < len(self.cells) else ""

@@ -10,7 +10,7 @@ from costfit_gui.files.tables.text import TextSource
 
 SEPARATORS = ("\t", ";", ",", "|", "，", SPACES)
 _DECLARED = re.compile(r'"?sep=([^"\0])', re.IGNORECASE)
-_UNSPLIT = re.compile(r"[-+.,\deE]*\d(,|,?[;|\s]+[-+.,\deE;|\s]*)")
+_UNSPLIT = re.compile(r"[-+.,\deE]*\d(,|,?[;|\s]+[-+.,\deE;|\s]*)|[-+\d]+\.\d+,[-+.,\deE]+")
 
 
 def find_separator(source: TextSource, header_row: int | None, checkpoint: Checkpoint) -> str:
@@ -21,7 +21,13 @@ def find_separator(source: TextSource, header_row: int | None, checkpoint: Check
         source.separator = separator
         if layout := find_layout(source, header_row, checkpoint):
             layouts[separator] = layout
-    best = max(layouts, key=lambda separator: _score(layouts[separator]), default="\t")
+
+    def rank(separator: str) -> tuple[int, ...]:
+        # Every separator parts a monitor's stamp from the rest, so there the header breaks a tie.
+        header = layouts[separator].header
+        return *_score(layouts[separator]), header.length if header and source.monitor.has_stamps else 0
+
+    best = max(layouts, key=rank, default="\t")
     # One name over numbers such as 1,5 or 1 500 is a single column, not a title over two.
     whole = layouts.get("\t")
     if best in (",", SPACES) and whole and _is_one_named_column(whole, layouts[best]):

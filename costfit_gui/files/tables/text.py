@@ -15,7 +15,7 @@ from costfit_gui.core.pacing import Checkpoint, paced
 from costfit_gui.files.tables.monitors import Monitor
 from costfit_gui.files.tables.options import ENCODINGS, SPACES
 from costfit_gui.files.tables.source import PREVIEW_LINES, Record
-from costfit_gui.files.tables.vocabulary import PLUS_MINUS, inside_brackets, is_unit
+from costfit_gui.files.tables.vocabulary import PLUS_MINUS, PROSE, inside_brackets, is_unit
 from costfit_gui.words.language import UserError, _
 
 BLOCK = 1 << 15
@@ -215,7 +215,7 @@ class TextSource:
             and all(is_unit(each) or inside_brackets(each) for each in cells)
         ):
             return _under(self._last_full, line, self._width) or cells
-        label = _LABEL.match(line)
+        label = None if PROSE.search(line) else _LABEL.match(line)
         names = line[label.end() :] if label else line
         for pattern in (_WORD, _PHRASE, _WORD_WITH_UNIT):
             if len(phrases := list(map(_unquoted, pattern.findall(names)))) == self._width:

@@ -43,6 +43,8 @@ TYPE_NAME = re.compile(
     r"(float|int|uint|real|double|single|long)\d*|integer|numeric|number|str(ing)?|text|date(time)?|bool(ean)?|숫자|문자|실수|정수",
     re.IGNORECASE,
 )
+DATA_BEGINS = re.compile(r"\W*(begin\W*)?(xy|spectral )?data(\W*(begins?|starts?))?\W*", re.IGNORECASE)
+PROSE = re.compile(r"(?<!\S)(by|the|from|with|for|was|were|is|this|and|on)(?!\S)")
 _MARKER = re.compile(r"([>*=<~-])\1\1.*\w")
 
 

@@ -30,6 +30,12 @@ def notes(reading):
     ("text", "labels"),
     [
         ("Detector: AB1\nGain = 4\n" + rows("{x}\t{y}"), ["column 1", "column 2"]),
+        ("% measured with a ruler\n% by someone\n" + rows("{x} {y}"), ["column 1", "column 2"]),
+        ("XUNITS\tnm\nNPOINTS\t3\nXYDATA\n" + rows("{x}\t{y}"), ["column 1", "column 2"]),
+        ("##TITLE=first scan\n" + rows("{x} {y}"), ["column 1", "column 2"]),
+        ("14:00:00 -> a,b\n" + rows("14:00:0{n} -> {x},{y}"), ["time (s)", "a", "b"]),
+        (rows('"a:{x}","b:{y}"\n,'), ["a", "b"]),
+        ("mix,a,b\n" + rows("1:{n}0,{x},{y}").replace("1:00", "1:2"), ["mix", "a", "b"]),
         ("Operator:,Kim\n" + rows("{x},{y}"), ["column 1", "column 2"]),
         ("Scans: 3\n>>>>>Begin Data<<<<<\n" + rows("{x} {y}"), ["column 1", "column 2"]),
         ("Operator,Kim\nx,y\n" + rows("{x},{y}"), ["x", "y"]),
@@ -195,3 +201,8 @@ def test_an_ods_file_is_read_unless_its_repeats_would_fill_the_memory(tmp_path):
     assert list(cells(read_table(saved(1))).values()) == [X, X]
     with pytest.raises(UserError, match="too many"):
         read_table(saved(10**8))
+
+
+def test_a_comma_between_whole_numbers_after_a_stamp_parts_them():
+    table = read_text("14:00:00 -> t,v\n14:00:01 -> 1,2\n14:00:02 -> 2,3\n14:00:03 -> 3,5\n").table
+    assert [(column.label, column.cell(2)) for column in table.columns[1:]] == [("t", 3), ("v", 5)]
