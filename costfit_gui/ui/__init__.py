@@ -11,6 +11,7 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
+from PySide6 import QtGui  # noqa: F401 (where it cannot load, this raises, but QtWidgets crashes)
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QGraphicsItem
 
