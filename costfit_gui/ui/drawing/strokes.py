@@ -78,9 +78,9 @@ def paint_shapes(
 
 
 def _fitted(style: QPen, view: Viewport, length: float) -> QPen:
-    """The pen for a line of this many pixels."""
+    """The pen for a line of this many pixels. One no longer than the plot's edge is not a zigzag."""
     style.setWidthF(style.widthF() * view.zoom)
-    if length > LONGEST_WIDE_LINE:
+    if length > max(LONGEST_WIDE_LINE, 2 * (view.rect.width() + view.rect.height())):
         style.setWidthF(1)
         style.setStyle(Qt.PenStyle.SolidLine)
         style.setCosmetic(not view.is_paper)

@@ -25,7 +25,8 @@ def present(pupil, width=1366, height=768):
     return pupil.window.findChild(Stage)
 
 
-@pytest.mark.parametrize(("language", "width", "height"), [("en", 1366, 768), ("ko", 1920, 1080)])
+@pytest.mark.parametrize("language", ["en", "ko"])
+@pytest.mark.parametrize(("width", "height"), [(1366, 768), (1920, 1080)])
 def test_every_page_of_the_lecture_fits_and_its_picture_takes_half_the_screen(
     pupil, monkeypatch, language, width, height
 ):
