@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from costfit_gui.core.arrays import Floats
+from costfit_gui.core.arrays import Floats, spread_out
 from costfit_gui.core.models.costs import Cost, RowCost
 from costfit_gui.core.models.exact.optimum import Optimum
 from costfit_gui.core.models.problem import LinearTerms, Predictor
@@ -41,7 +41,7 @@ def usual_curvature(rows: RowCost, *thetas: Floats) -> float:
     """Of the loss: its bound or, where it has none, about the most that a run through these places meets."""
     if rows.loss.is_bounded:
         return rows.loss.largest_curvature
-    some = rows.of_rows(np.linspace(0, len(rows.y) - 1, min(len(rows.y), 2000)).astype(np.intp))
+    some = rows.of_rows(spread_out(len(rows.y), 2000))
     first, *_others = scores = [some.scores(theta) for theta in thetas]
     secant = np.abs(rows.loss.slopes(first, some.y)).mean() / np.abs(first - some.y).mean()
     # At a kink a run jitters by about α, which must be small beside the way there.

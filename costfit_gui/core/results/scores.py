@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from costfit_gui.core.arrays import Floats
+from costfit_gui.core.arrays import Floats, spread_out
 from costfit_gui.core.sigmoid import log_odds
 
 Scores = dict[str, float | None]
@@ -81,9 +81,7 @@ class ClassScores:
 
     def roc(self, most: int = 400) -> tuple[Floats, Floats, Floats]:
         """Boundaries of z, falling, with the false and true positive rate of each. It needs both classes."""
-        some = [
-            z[np.linspace(0, len(z) - 1, min(len(z), most)).astype(np.intp)] for z in (self.zeros, self.ones)
-        ]
+        some = [z[spread_out(len(z), most)] for z in (self.zeros, self.ones)]
         boundaries = np.unique(np.concatenate([*some, [np.inf]]))[::-1]
         false, true = (1 - np.searchsorted(z, boundaries) / len(z) for z in (self.zeros, self.ones))
         return boundaries, false, true

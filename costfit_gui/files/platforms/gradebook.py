@@ -125,7 +125,8 @@ class Gradebook:
             for number, row in enumerate(body)
             if number not in owners and row is not points_row and row.cell(id_place)
         ]
-        strangers = [each for each in scores if each not in set(owners.values())]
+        on_roster = set(owners.values())
+        strangers = [each for each in scores if each not in on_roster]
         return Filled(
             content,
             self.headings[id_place],

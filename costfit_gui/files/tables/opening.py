@@ -146,13 +146,12 @@ def _read_rows(
         reading = assemble(source, layout, options, checkpoint, progress, labels)
         return replace(reading, options=replace(reading.options, turn=False))
     inner = ReadOptions(
-        "\t",
-        options.decimal or ("," if options.separator == ";" else None),
-        1 if years_across(layout) else None,
-        "utf-8",
-        None,
-        options.date_order,
-        False,
+        separator="\t",
+        decimal=options.decimal or ("," if options.separator == ";" else None),
+        header_row=1 if years_across(layout) else None,
+        encoding="utf-8",
+        date_order=options.date_order,
+        turn=False,
     )
     reading = _read_lines(io.BytesIO(text.encode()), inner, checkpoint, progress)
     # Its notes' other readings are those of the turned text, so they are given for the file.

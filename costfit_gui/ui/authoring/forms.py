@@ -160,8 +160,8 @@ class PageForm(_Form):
     def _add_picture(self) -> None:
         if path := ask_open_path(self, _("Picture…"), _("A PNG or JPEG file") + " (*.png *.jpg *.jpeg)"):
             try:
-                require_picture(path.name, lambda _name: content_of(path))
                 content = content_of(path)
+                require_picture(path.name, lambda _name: content)
             except UserError as error:
                 self._author.complain(explain(error))
                 return

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from costfit_gui.core.arrays import Floats
+from costfit_gui.core.arrays import Floats, spread_out
 from costfit_gui.core.models.costs import RowCost, qr_blocks, triangular_factor
 from costfit_gui.core.pacing import Checkpoint
 
@@ -31,7 +31,7 @@ def newton_minimum(
 ) -> Floats:
     """There must be one. Many rows start from the minimum of a few, which a slight penalty keeps finite."""
     if len(rows.y) > 10 * SAMPLED_ROWS and not rows.loss.has_straight_parts:
-        sample = rows.of_rows(np.linspace(0, len(rows.y) - 1, SAMPLED_ROWS).astype(np.intp))
+        sample = rows.of_rows(spread_out(len(rows.y), SAMPLED_ROWS))
         held = np.vstack([penalty_rows, 1e-3 * np.eye(len(start))])
         guess = newton_minimum(sample, held, directions, start, checkpoint)
         start = min(start, guess, key=lambda theta: rows.value_and_gradient(theta, checkpoint)[0])

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from costfit_gui.core.arrays import Floats, blocks
+from costfit_gui.core.arrays import Floats, blocks, spread_out
 from costfit_gui.core.models.costs import RowCost, qr_blocks, triangular_factor
 from costfit_gui.core.models.exact.newton import newton_steps
 from costfit_gui.core.models.exact.optimum import split_directions
@@ -20,7 +20,7 @@ def rows_on_boundary(rows: Rows, degree: int, intercept: bool, checkpoint: Check
     """How many rows lie on a boundary that has none on its wrong side. None if there is no such boundary."""
     if len(rows) > 2 * SAMPLED_ROWS:
         # Classes that overlap in some rows overlap in all, provided that those rows vary in every way.
-        sample = rows.pick(np.linspace(0, len(rows) - 1, SAMPLED_ROWS).astype(np.intp))
+        sample = rows.pick(spread_out(len(rows), SAMPLED_ROWS))
         terms = _even_terms(sample, degree, intercept, checkpoint)
         is_varied = _directions(terms, checkpoint).shape[1] == len(terms)
         if is_varied and rows_on_boundary(sample, degree, intercept, checkpoint) is None:
