@@ -79,8 +79,6 @@ def assemble(
 
     header_row = layout.header.line if layout.header else 0
     summary = _summary(table.row_count, header_row, row_count - table.row_count, body, notes)
-    if options.encoding not in (None, "utf-8"):
-        summary += ", " + _("encoding {name}").format(name=options.encoding)
     used = replace(options, decimal=interpreter.mark, header_row=header_row)
     return Reading(table, used, (), summary, tuple(notes), ())
 

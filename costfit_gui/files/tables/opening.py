@@ -130,7 +130,10 @@ def _read_lines(file: BinaryIO, options: ReadOptions, checkpoint: Checkpoint, pr
     if source.joined_line:
         text = _("A quoted cell on line {line} runs over several lines. If those are rows, remove the quote.")
         notes += (Note(text.format(line=source.joined_line)),)
-    return replace(reading, notes=notes, preview=preview)
+    summary = reading.summary
+    if options.encoding not in (None, "utf-8"):
+        summary += ", " + _("encoding {name}").format(name=options.encoding)
+    return replace(reading, summary=summary, notes=notes, preview=preview)
 
 
 def _read_rows(

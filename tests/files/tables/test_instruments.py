@@ -206,3 +206,10 @@ def test_an_ods_file_is_read_unless_its_repeats_would_fill_the_memory(tmp_path):
 def test_a_comma_between_whole_numbers_after_a_stamp_parts_them():
     table = read_text("14:00:00 -> t,v\n14:00:01 -> 1,2\n14:00:02 -> 2,3\n14:00:03 -> 3,5\n").table
     assert [(column.label, column.cell(2)) for column in table.columns[1:]] == [("t", 3), ("v", 5)]
+
+
+def test_a_turned_table_names_its_encoding_too(tmp_path):
+    (path := tmp_path / "years.csv").write_text(
+        "지역,2020,2021,2022\n서울특별시,1,2,3\n부산광역시,4,5,7\n", encoding="cp949"
+    )
+    assert read_table(path).summary == "3 rows, turned, encoding cp949"
