@@ -6,7 +6,7 @@ from functools import cache
 
 import numpy as np
 
-from costfit_gui.core.arrays import Flags, Floats, Indices
+from costfit_gui.core.arrays import Flags, Floats
 from costfit_gui.core.checking.finding import Cell, Finding, Outcome
 from costfit_gui.core.checking.history import (
     COST,
@@ -241,7 +241,7 @@ class Comparison:
             if series.tolerances[row] < np.inf:
                 cell = Cell(
                     name=(*self.problem.names, "J")[quantity],
-                    step=int(self._steps(alignment, quantity, rows)[0]),
+                    step=int(alignment.steps(self.history, quantity, rows)[0]),
                     yours=float(series.values[row]),
                     right=float(self._expected(self.right, alignment, quantity, rows)[0]),
                     wrong=float(self._expected(culprit, alignment, quantity, rows)[0]) if culprit else None,
@@ -250,11 +250,8 @@ class Comparison:
                 cells.append(cell)
         return tuple(cells)
 
-    def _steps(self, alignment: Alignment, quantity: int, rows: slice) -> Indices:
-        return alignment.steps(self.history, quantity, rows)
-
     def _expected(self, replay: Replay, alignment: Alignment, quantity: int, rows: slice) -> Floats:
-        steps = self._steps(alignment, quantity, rows)
+        steps = alignment.steps(self.history, quantity, rows)
         if quantity == COST:
             return replay.costs(steps)
         mix = self._mix(alignment, quantity)
@@ -270,7 +267,7 @@ class Comparison:
         problem, series = self.problem, alignment.layout[quantity]
         yours, tolerances = series.values[rows], series.tolerances[rows]
         expected = self._expected(replay, alignment, quantity, rows)
-        steps = self._steps(alignment, quantity, rows)
+        steps = alignment.steps(self.history, quantity, rows)
         thetas = replay.walk.thetas(steps)
         sizes = np.fmax(1, np.abs(thetas / problem.scales).max(axis=1))
         if quantity == COST:
@@ -297,7 +294,7 @@ class Comparison:
                     break
         if self.is_rough and replay is self.right and self.can_be_chaotic and not agrees.all():
             chaos_from = self._chaos_from(int(steps[-1]))
-            has_rows_before = chaos_from > self._steps(alignment, quantity, slice(3))[-1]
+            has_rows_before = chaos_from > alignment.steps(self.history, quantity, slice(3))[-1]
             agrees |= has_rows_before & (steps >= chaos_from)
         return agrees
 
