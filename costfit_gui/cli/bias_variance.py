@@ -30,6 +30,7 @@ from costfit_gui.words import bias_variance as words
 from costfit_gui.words.editing import definition_lines
 from costfit_gui.words.language import UserError
 from costfit_gui.words.runs import coding_sentences
+from costfit_gui.words.sheets import aligned
 
 HIGHEST_DEFAULT_DEGREE = 12
 COMMON_SETTINGS = ("repeats", "l2", "seed")
@@ -139,7 +140,5 @@ def report(sweep: Sweep, has_classes: bool) -> list[str]:
         return row | {train: shown(errors.train)}
 
     rows = [cells(errors) for errors in sweep.errors]
-    rows.insert(0, {heading: heading for heading in rows[0]})
-    widths = {heading: max(len(row[heading]) for row in rows) for heading in rows[0]}
-    lines = ["  ".join(cell.rjust(widths[heading]) for heading, cell in row.items()) for row in rows]
+    lines = aligned([list(rows[0]), *(list(row.values()) for row in rows)])
     return [*lines, "", f"Least test error: degree {sweep.best.degree}"]

@@ -21,6 +21,7 @@ from costfit_gui.words.check import (
     verdict_sentence,
 )
 from costfit_gui.words.language import UserError
+from costfit_gui.words.sheets import aligned
 
 ROLES = {"step": "step", "j": "cost", "w": "weight", "b": "bias", "ignore": "aside"}
 VERDICTS = {True: "right", False: "wrong", None: None}
@@ -124,5 +125,4 @@ def _as_json(finding: Finding) -> dict[str, object]:
 
 def _table(finding: Finding) -> list[str]:
     headers, rows = side_by_side(finding)
-    widths = [max(map(len, column)) for column in zip(headers, *rows, strict=True)]
-    return ["  ".join(map(str.rjust, row, widths)) for row in (headers, *rows)]
+    return aligned([headers, *rows])

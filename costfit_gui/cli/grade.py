@@ -1,6 +1,5 @@
 """`costfit grade`: marks a folder or a zip of hand-ins against their handout."""
 
-import unicodedata
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -10,11 +9,10 @@ from costfit_gui.files.lab.lab_file import is_lab_file
 from costfit_gui.files.platforms.gradebook import Gradebook
 from costfit_gui.lessons.desk.grading import grade
 from costfit_gui.lessons.desk.insights import insights
-from costfit_gui.lessons.desk.likeness import likenesses
-from costfit_gui.lessons.desk.reviews import load_reviews
 from costfit_gui.lessons.desk.sheet import ABOUT, MarkSheet
 from costfit_gui.lessons.validation import blamed_on
 from costfit_gui.words.language import UserError
+from costfit_gui.words.sheets import aligned
 
 WIDEST_COLUMN, HARDEST = 40, 3
 
@@ -49,7 +47,7 @@ def main(arguments: list[str]) -> int:
         gradebook = Gradebook(options.gradebook) if options.gradebook else None
     inputs += options.feedback.glob("*.pdf") if options.feedback else []
     pile = grade(options.handout, options.place, passing_over=inputs)
-    sheet = MarkSheet(pile, load_reviews(options.handout, pile.handout.id), likenesses(pile))
+    sheet = MarkSheet.of(pile, options.handout)
     sheet.write(target)
     print("\n".join(table(sheet)))
     hardest = [each for each in insights(pile.questions, sheet.students) if each.slips][:HARDEST]
@@ -83,17 +81,9 @@ def unused_name() -> Path:
 def table(sheet: MarkSheet) -> list[str]:
     rows: list[Sequence[object]] = [sheet.header, *map(sheet.cells, sheet.pile.hand_ins)]
     lines = [[printable(cell) for cell in row[: len(ABOUT)]] for row in rows]
-    widths = [min(WIDEST_COLUMN, max(map(width, column))) for column in zip(*lines, strict=True)]
-    return [
-        "  ".join(cell + " " * (size - width(cell)) for cell, size in zip(line, widths, strict=True)).rstrip()
-        for line in lines
-    ]
+    return aligned(lines, lambda _place: False, WIDEST_COLUMN)
 
 
 def printable(cell: object) -> str:
     """A name must not be able to steer the terminal."""
     return "" if cell is None else "".join(each if each.isprintable() else " " for each in str(cell))
-
-
-def width(text: str) -> int:
-    return sum(2 if unicodedata.east_asian_width(each) in "WF" else 1 for each in text)

@@ -9,6 +9,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
+from costfit_gui.files.causes import writing_cause
 from costfit_gui.words.language import UserError, _
 
 RETRY_PAUSES = 0.02, 0.05, 0.1, 0.2, 0.4, 0.6, 0.8
@@ -33,7 +34,7 @@ def atomic_write(path: Path) -> Iterator[BinaryIO]:
         _replace(draft, target)
     except OSError as error:
         sentence = _("“{file}” was not written, and nothing was changed. {cause}")
-        raise UserError(sentence.format(file=path.name, cause=_cause(error))) from error
+        raise UserError(sentence.format(file=path.name, cause=writing_cause(error))) from error
     finally:
         with suppress(OSError):
             draft.unlink()
@@ -77,16 +78,3 @@ def _require_writable(target: Path) -> None:
         raise IsADirectoryError(errno.EISDIR, "")
     if target.exists() and not os.access(target, os.W_OK):
         raise PermissionError(errno.EACCES, "")
-
-
-def _cause(error: OSError) -> str:
-    match error.errno:
-        case errno.ENOSPC | errno.EDQUOT | errno.EFBIG:
-            return _("The disk is full: free some space, or choose another disk.")
-        case errno.EACCES | errno.EPERM | errno.EROFS:
-            return _("The folder or file is read-only, or another program has the file open.")
-        case errno.ENOENT | errno.ENOTDIR:
-            return _("There is no such folder.")
-        case errno.EISDIR:
-            return _("It is a folder or a device, not a file.")
-    return _("The system reports: {reason}.").format(reason=error.strerror or error)

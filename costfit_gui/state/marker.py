@@ -6,8 +6,7 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 
 from costfit_gui.lessons.desk.grading import HandIn, Question, grade
-from costfit_gui.lessons.desk.likeness import likenesses
-from costfit_gui.lessons.desk.reviews import Review, Reviews, load_reviews, save_reviews
+from costfit_gui.lessons.desk.reviews import Review, Reviews, save_reviews
 from costfit_gui.lessons.desk.sheet import MarkSheet
 from costfit_gui.state.jobs import Job, Worker
 from costfit_gui.words.language import UserError, _
@@ -33,8 +32,7 @@ class Marker(QObject):
             return
 
         def work(worker: Worker) -> MarkSheet:
-            pile = grade(handout, place, worker.checkpoint, worker.report)
-            return MarkSheet(pile, load_reviews(handout, pile.handout.id), likenesses(pile))
+            return MarkSheet.of(grade(handout, place, worker.checkpoint, worker.report), handout)
 
         def accept(sheet: MarkSheet) -> None:
             self.sheet, self._marked_handout = sheet, handout

@@ -1,6 +1,7 @@
 """A small table of results, for the window, the terminal, the clipboard and paper alike."""
 
 import unicodedata
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 
@@ -27,19 +28,25 @@ class Sheet:
         return any(row[place].is_number for row in self.rows)
 
     def lines(self) -> list[str]:
-        """For a terminal, where a Korean letter is two wide."""
+        texts = [[each.text for each in row] for row in self.rows]
+        return aligned(texts, self.is_number_column)
 
-        def width(text: str) -> int:
-            return sum(1 + (unicodedata.east_asian_width(letter) in "WF") for letter in text)
 
-        def padded(text: str, place: int) -> str:
-            gap = " " * (max(width(row[place].text) for row in self.rows) - width(text))
-            return gap + text if self.is_number_column(place) else text + gap
+def aligned(
+    rows: Sequence[Sequence[str]], is_right: Callable[[int], bool] = lambda _place: True, widest: int = 1000
+) -> list[str]:
+    """A table for a terminal. A cell that is wider than `widest` pushes only its own row aside."""
+    columns = []
+    for place, texts in enumerate(zip(*rows, strict=True)):
+        room = min(widest, max(map(_width, texts)))
+        pad = str.rjust if is_right(place) else str.ljust
+        columns.append([pad(text, room - _width(text) + len(text)) for text in texts])
+    return ["  ".join(row).rstrip() for row in zip(*columns, strict=True)]
 
-        return [
-            "  ".join(padded(each.text, place) for place, each in enumerate(row)).rstrip()
-            for row in self.rows
-        ]
+
+def _width(text: str) -> int:
+    """A Korean letter is two wide."""
+    return sum(2 if unicodedata.east_asian_width(letter) in "WF" else 1 for letter in text)
 
 
 def headings(*texts: str) -> tuple[Entry, ...]:

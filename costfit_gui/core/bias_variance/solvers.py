@@ -1,4 +1,4 @@
-"""The exact minimum of J for many training sets at once. They are the fits of `core.optimum`, in bulk."""
+"""The exact minimum of J for many training sets at once. They are the fits of `models.exact`, in bulk."""
 
 from dataclasses import dataclass
 from functools import cached_property

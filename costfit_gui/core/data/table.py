@@ -16,6 +16,8 @@ MAX_COLUMNS = 1_000
 MAX_CELLS = 100_000_000
 NO_WORD = -1
 
+Cell = float | str | None
+
 
 @dataclass(frozen=True, eq=False)
 class Column:

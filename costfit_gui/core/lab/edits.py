@@ -12,12 +12,11 @@ from costfit_gui.core.arrays import Indices
 from costfit_gui.core.data.coding import folded
 from costfit_gui.core.data.default_columns import default_x, default_y
 from costfit_gui.core.data.formulas import recomputed
-from costfit_gui.core.data.table import MAX_CELLS, MAX_COLUMNS, MAX_ROWS, NO_WORD, Column, Table
+from costfit_gui.core.data.table import MAX_CELLS, MAX_COLUMNS, MAX_ROWS, NO_WORD, Cell, Column, Table
 from costfit_gui.core.lab.lab import Lab
 from costfit_gui.core.models.spec import ModelSpec
 from costfit_gui.core.refusal import Refusal
 
-Cell = float | str | None
 RowNumbers = Sequence[int] | Indices
 
 

@@ -7,8 +7,7 @@ import re
 from collections.abc import Sequence
 
 from costfit_gui.core.arrays import Indices, blocks
-from costfit_gui.core.data.table import Column
-from costfit_gui.core.lab.edits import Cell
+from costfit_gui.core.data.table import Cell, Column
 from costfit_gui.core.pacing import Checkpoint, carry_on
 from costfit_gui.files.export.spreadsheets import CELLS_AT_A_TIME, column_cells, spreadsheet_text
 from costfit_gui.files.tables import parse_cell, read_block

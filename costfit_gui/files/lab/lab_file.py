@@ -20,6 +20,7 @@ from costfit_gui.core.data.table import MAX_CELLS, MAX_COLUMNS, MAX_ROWS, Column
 from costfit_gui.core.lab.lab import Lab
 from costfit_gui.core.pacing import Checkpoint, carry_on
 from costfit_gui.files.atomic import atomic_write
+from costfit_gui.files.causes import reading_cause
 from costfit_gui.files.lab.checks import Damaged, check_column, check_settings, require
 from costfit_gui.files.lab.migrations import from_version_1
 from costfit_gui.words.language import UserError, _
@@ -114,12 +115,8 @@ def _blamed_on(name: str) -> Iterator[None]:
         return
     except UserError as error:
         cause = str(error)
-    except FileNotFoundError:
-        cause = _("There is no such file.")
-    except PermissionError:
-        cause = _("It is locked by another program, or you have no permission to read it.")
-    except MemoryError:
-        cause = _("This computer does not have enough free memory for it.")
+    except (FileNotFoundError, PermissionError, MemoryError) as error:
+        cause = reading_cause(error)
     except (*_BAD_CONTENT, *_BAD_ZIP):
         cause = _("It is damaged, or it is not a costfit lab.")
     raise UserError(_("“{file}” cannot be read. {cause}").format(file=name, cause=cause))

@@ -89,6 +89,14 @@ def read_times(cells: str, starts_with_minutes: bool) -> Floats:
     return _read(cells, None, lambda fields: fields.duration(starts_with_minutes))
 
 
+def calendar_days(year: Indices, month: Indices | int, day: Indices) -> Floats:
+    """NaN where there is no such day."""
+    months = ((year - 1970) * 12 + month - 1).astype("datetime64[M]")
+    days = months.astype("datetime64[D]") + (day - 1).astype("timedelta64[D]")
+    is_date = (year > 0) & (month >= 1) & (month <= 12) & (days.astype("datetime64[M]") == months)
+    return np.where(is_date, days.astype(np.int64), np.nan)
+
+
 def _read(cells: str, order: str | None, read: Callable[["_Fields"], Floats]) -> Floats:
     """Cells of one shape have their fields in the same places, so they are read together."""
     text = plain(cells)
@@ -126,11 +134,8 @@ class _Fields:
         if len(self._words["y"]) == 2:
             year = year + np.where(year < 69, 2000, 1900)
         month = _MONTHS.get(self._words["m"]) or self._number("m")
-        months = ((year - 1970) * 12 + month - 1).astype("datetime64[M]")
-        days = months.astype("datetime64[D]") + (day - 1).astype("timedelta64[D]")
-        is_date = (year > 0) & (month >= 1) & (month <= 12) & (days.astype("datetime64[M]") == months)
-        is_date &= self._number("hour") <= 24
-        return np.where(is_date, days.astype(np.int64) + self._seconds(False) / 86400, np.nan)
+        moments = calendar_days(year, month, day) + self._seconds(False) / 86400
+        return np.where(self._number("hour") <= 24, moments, np.nan)
 
     def duration(self, starts_with_minutes: bool) -> Floats:
         if "y" in self._spans or "first" in self._spans:

@@ -9,7 +9,7 @@ import numpy as np
 from costfit_gui.core.data.table import NO_WORD, Column
 from costfit_gui.core.numerals import MARKS, read_number, shape_of
 from costfit_gui.files.tables.columns import RawColumn, file_marks, likely_mark
-from costfit_gui.files.tables.dates import needs_order
+from costfit_gui.files.tables.dates import calendar_days, needs_order
 from costfit_gui.files.tables.options import Note, ReadOptions
 from costfit_gui.files.tables.vocabulary import DATE_NAME, MINUTES_FIRST
 from costfit_gui.words.language import _
@@ -138,13 +138,9 @@ def _compact_dates(column: Column) -> Column | None:
     if not numbers.size or not ((numbers > 1800_00_00) & (numbers < 2200_00_00) & (numbers % 1 == 0)).all():
         return None
     year, rest = np.divmod(numbers.astype(np.int64), 10_000)
-    month, day = np.divmod(rest, 100)
-    months = ((year - 1970) * 12 + month - 1).astype("datetime64[M]")
-    days = months.astype("datetime64[D]") + (day - 1).astype("timedelta64[D]")
-    if not ((month >= 1) & (month <= 12) & (days.astype("datetime64[M]") == months)).all():
+    days = calendar_days(year, *np.divmod(rest, 100))
+    if np.isnan(days).any():
         return None
     values = column.values.copy()
-    values[is_number] = (
-        days.astype(np.int64) + (clock // 10_000 * 3600 + clock // 100 % 100 * 60 + clock % 100) / DAY
-    )
+    values[is_number] = days + (clock // 10_000 * 3600 + clock // 100 % 100 * 60 + clock % 100) / DAY
     return replace(column, values=values, is_date=True)

@@ -11,6 +11,7 @@ from typing import BinaryIO
 
 from costfit_gui.core.data.table import MAX_CELLS, MAX_ROWS
 from costfit_gui.core.pacing import Checkpoint, carry_on
+from costfit_gui.files.causes import reading_cause
 from costfit_gui.files.tables.assembly import Progress, assemble, check_size
 from costfit_gui.files.tables.layout import Layout, find_layout
 from costfit_gui.files.tables.monitors import Monitor
@@ -81,18 +82,12 @@ def _blamed_on(sentence: str, file: str = "") -> Iterator[None]:
 
 def _cause(error: Exception) -> str:
     match error:
-        case FileNotFoundError():
-            return _("There is no such file.")
-        case PermissionError():
-            return _("It is locked by another program, or you have no permission to read it.")
-        case OSError():
-            return _("The system reports: {reason}.").format(reason=error.strerror or error)
+        case OSError() | MemoryError():
+            return reading_cause(error)
         case UnicodeError():
             return _(
                 "Part of it is damaged or in another encoding. Choose the encoding, or save it as UTF-8."
             )
-        case MemoryError():
-            return _("This computer does not have enough free memory for it.")
     return str(error)
 
 

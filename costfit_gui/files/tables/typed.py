@@ -4,6 +4,7 @@ import io
 from contextlib import closing
 from itertools import zip_longest
 
+from costfit_gui.core.data.table import Cell
 from costfit_gui.core.pacing import carry_on
 from costfit_gui.core.typed_numbers import bare_number
 from costfit_gui.files.tables.columns import RawColumn, likely_mark
@@ -14,8 +15,6 @@ from costfit_gui.files.tables.separators import find_separator
 from costfit_gui.files.tables.source import check_width
 from costfit_gui.files.tables.text import TextSource
 from costfit_gui.words.language import UserError
-
-Cell = float | str | None
 
 
 def parse_cell(text: str, is_date: bool = False, unit: str = "") -> Cell:

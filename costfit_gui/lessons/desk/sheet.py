@@ -6,12 +6,14 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from costfit_gui.core.data.table import Cell
 from costfit_gui.core.pacing import Checkpoint, carry_on
 from costfit_gui.files.atomic import atomic_write
 from costfit_gui.files.export.spreadsheets import write_csv
 from costfit_gui.files.platforms.gradebook import Gradebook
 from costfit_gui.lessons.desk.grading import HandIn, Pile, Question, Status
-from costfit_gui.lessons.desk.reviews import Review, Reviews, Written
+from costfit_gui.lessons.desk.likeness import likenesses
+from costfit_gui.lessons.desk.reviews import Review, Reviews, Written, load_reviews
 from costfit_gui.lessons.format.varying import plain_id
 from costfit_gui.words.language import N_, _
 from costfit_gui.words.refusals import listed
@@ -34,8 +36,6 @@ ABOUT = (
     N_("Note"),
 )
 
-Cell = str | float | None
-
 
 def rounded(points: float) -> float:
     """Whole points are written without a decimal point."""
@@ -47,6 +47,11 @@ class MarkSheet:
     pile: Pile
     reviews: Reviews
     likenesses: dict[HandIn, list[str]]
+
+    @classmethod
+    def of(cls, pile: Pile, handout: Path) -> "MarkSheet":
+        """With the instructor's marking, which is kept beside the handout."""
+        return cls(pile, load_reviews(handout, pile.handout.id), likenesses(pile))
 
     @cached_property
     def _given(self) -> dict[Written, Review]:

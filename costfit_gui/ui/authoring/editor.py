@@ -33,8 +33,8 @@ from costfit_gui.state.tutor import Tutor
 from costfit_gui.ui.authoring.forms import PageForm, TaskForm
 from costfit_gui.ui.classroom.page import heading, rule
 from costfit_gui.ui.classroom.prose import Passage
-from costfit_gui.ui.widgets.basic import column, describe, label, restyle, row, scrolling, tool_button
-from costfit_gui.ui.widgets.dialogs import ask_lesson_path, ask_save_path
+from costfit_gui.ui.widgets.basic import column, describe, label, padded, restyle, row, scrolling, tool_button
+from costfit_gui.ui.widgets.dialogs import Button, ask, ask_lesson_path, ask_save_path
 from costfit_gui.ui.widgets.fields import TextField
 from costfit_gui.ui.widgets.flow import Flow
 from costfit_gui.ui.widgets.typing import commit_typing
@@ -92,6 +92,7 @@ class LessonEditor(QDialog):
         stack.setAlignment(self.task_form, Qt.AlignmentFlag.AlignTop)
         self._preview, card = column(), QFrame()
         self.preview: QWidget | None = None
+        self._source_on_disk = ""
         self._items: dict[tuple[int, int], QTreeWidgetItem] = {}
         card.setProperty("role", "card")
         card.setLayout(
@@ -118,14 +119,15 @@ class LessonEditor(QDialog):
         self.actions_by_text[_("&Save…")].setProperty("role", "primary")
         body = row(outline, forms, card, grow=forms, spacing=12)
         self.setLayout(
-            layout := column(
-                body,
-                row(self.problem, *self.actions_by_text.values(), grow=self.problem),
-                grow=body,
-                spacing=8,
+            padded(
+                column(
+                    body,
+                    row(self.problem, *self.actions_by_text.values(), grow=self.problem),
+                    grow=body,
+                    spacing=8,
+                )
             )
         )
-        layout.setContentsMargins(12, 12, 12, 12)
         self.resize(parent.size().boundedTo(self.screen().availableSize()) * 0.86)
         QShortcut(QKeySequence.StandardKey.Undo, self, tutor.session.document.undo)
         QShortcut(QKeySequence.StandardKey.Redo, self, tutor.session.document.redo)
@@ -169,12 +171,22 @@ class LessonEditor(QDialog):
         author.select(*((page, max(task + way, 0)) if task >= 0 else (max(page + way, 0), -1)))
 
     def _begin(self) -> None:
-        self.author.keep(Draft)
+        if self._may_replace_draft():
+            self.author.keep(Draft)
+
+    def _may_replace_draft(self) -> bool:
+        commit_typing()
+        draft = self.author.draft
+        if not draft.pages or draft.source == self._source_on_disk:
+            return True
+        question = _("The lesson that you are writing has not been saved to a lesson file. Replace it?")
+        return ask(self, question, {Button.Cancel: _("Cancel"), Button.Yes: _("Replace")}) == Button.Yes
 
     def _open(self) -> None:
-        if path := ask_lesson_path(self):
+        if self._may_replace_draft() and (path := ask_lesson_path(self)):
             self.author.keep(lambda: Draft((lesson := read_lesson(path)).source, lesson.files))
             self.author.select(0)
+            self._source_on_disk = self._source_on_disk if self.author.problem else self.author.draft.source
 
     def _checked(self, then: Callable[[Lesson], None]) -> None:
         """Only a lesson that plays through is tried or saved."""
@@ -202,6 +214,7 @@ class LessonEditor(QDialog):
                 except UserError as error:
                     self.author.complain(explain(error))
                     return
+                self._source_on_disk = lesson.source
                 text = (
                     _("Saved “{file}”. Keep the files that were saved beside it.")
                     if lesson.files

@@ -2,6 +2,7 @@
 
 import secrets
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import partial
 
 from PySide6.QtCore import Qt, Slot
@@ -21,6 +22,7 @@ from costfit_gui.core.lab.lab import Lab
 from costfit_gui.core.refusal import MAX_SEED, Refusal
 from costfit_gui.files.lab.lab_file import SUFFIX, save_lab
 from costfit_gui.lessons.course import bundled_lessons
+from costfit_gui.lessons.drafting import Draft
 from costfit_gui.lessons.format.lesson import Lesson
 from costfit_gui.lessons.handouts import make_handout
 from costfit_gui.lessons.reading import read_lesson
@@ -30,7 +32,7 @@ from costfit_gui.state.jobs import Job
 from costfit_gui.state.session import Notice
 from costfit_gui.state.tutor import Tutor
 from costfit_gui.ui.theme import colours
-from costfit_gui.ui.widgets.basic import column, describe, label, row, tool_button
+from costfit_gui.ui.widgets.basic import column, describe, label, padded, row, tool_button
 from costfit_gui.ui.widgets.dialogs import ask_lesson_path, ask_save_path
 from costfit_gui.ui.widgets.fields import DropDown, NumberField
 from costfit_gui.words.language import UserError, _
@@ -69,6 +71,9 @@ class HandoutDialog(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._session, self._job = tutor.session, Job(self)
         self._lessons: dict[str, Lesson] = {each.id: each for each in (*bundled_lessons(), *tutor.lessons)}
+        with suppress(UserError):  # There may be no draft, or it may not be a lesson yet.
+            draft = Draft.of(tutor.classroom).lesson()
+            self._lessons[draft.id] = draft
         self._counting: Counting = "falling"
 
         self.title = QLineEdit(maxLength=100, placeholderText=_("Week 3: gradient descent"))
@@ -129,8 +134,7 @@ class HandoutDialog(QDialog):
         self.finished.connect(lambda: self._job.cancel())  # A closed dialog must not ask for a file name.
         cancel.clicked.connect(self.reject)
         bottom = row(self.problem, cancel, self.save, grow=self.problem)
-        self.setLayout(layout := column(self._form, lists, bottom, grow=lists, spacing=10))
-        layout.setContentsMargins(12, 12, 12, 12)
+        self.setLayout(padded(column(self._form, lists, bottom, grow=lists, spacing=10)))
         self.resize(
             42 * self.fontMetrics().height(), min(30 * self.fontMetrics().height(), parent.height() - 80)
         )

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QMargins, QMimeData, QSize, Qt, Slot
-from PySide6.QtGui import QFontDatabase, QHideEvent, QShowEvent, QTextCursor
+from PySide6.QtGui import QHideEvent, QShowEvent, QTextCursor
 from PySide6.QtWidgets import QDialog, QFrame, QGridLayout, QPlainTextEdit, QPushButton, QWidget
 
 from costfit_gui.core.checking.finding import Finding
@@ -13,7 +13,7 @@ from costfit_gui.core.lab.inferred import can_use, with_inferred
 from costfit_gui.settings.descent import MISTAKE
 from costfit_gui.state.history_check import HistoryCheck
 from costfit_gui.state.session import Session
-from costfit_gui.ui.widgets.basic import column, describe, label, row, scrolling
+from costfit_gui.ui.widgets.basic import column, describe, label, padded, row, scrolling, use_fixed_width
 from costfit_gui.ui.widgets.dialogs import ask_open_path
 from costfit_gui.ui.widgets.fields import DropDown
 from costfit_gui.ui.widgets.notices import Banner
@@ -30,9 +30,7 @@ class HistoryBox(QPlainTextEdit):
 
     def __init__(self, check: HistoryCheck) -> None:
         super().__init__(tabChangesFocus=True, lineWrapMode=QPlainTextEdit.LineWrapMode.NoWrap)
-        font = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont)
-        font.setPointSizeF(self.font().pointSizeF())
-        self.setFont(font)
+        use_fixed_width(self)
         describe(self, _("Your numbers"), _("Paste or type your history here, or drop a file."))
         self._check = check
         self.textChanged.connect(self._follow_text)
@@ -159,8 +157,7 @@ class CheckWindow(QDialog):
             grow=results,
             spacing=8,
         )
-        layout.setContentsMargins(12, 10, 12, 10)
-        self.setLayout(layout)
+        self.setLayout(padded(layout))
         line = self.fontMetrics().lineSpacing()
         self.box.setFixedHeight(7 * line)
         room = self.screen().availableSize().shrunkBy(QMargins(20, 30, 20, 30))

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QFontDatabase, QKeyEvent
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import (
     QDialog,
     QDialogButtonBox,
@@ -22,9 +22,19 @@ from costfit_gui.files.tables import ENCODINGS, Note, Reading, ReadOptions
 from costfit_gui.files.tables.origin import Origin
 from costfit_gui.state.jobs import Job
 from costfit_gui.state.session import Notice
-from costfit_gui.ui.table.model import RIGHT, shown_cell
-from costfit_gui.ui.widgets.basic import column, describe, label, menu_text, row, scrolling
+from costfit_gui.ui.table.model import shown_cell
+from costfit_gui.ui.widgets.basic import (
+    column,
+    describe,
+    label,
+    menu_text,
+    padded,
+    row,
+    scrolling,
+    use_fixed_width,
+)
 from costfit_gui.ui.widgets.fields import DropDown, NumberField
+from costfit_gui.ui.widgets.items import RIGHT
 from costfit_gui.ui.widgets.notices import Banner
 from costfit_gui.words.language import UserError, _
 
@@ -60,9 +70,7 @@ class ImportPreview(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.lines = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
         self.lines.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
-        font = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont)
-        font.setPointSizeF(self.font().pointSizeF())
-        self.lines.setFont(font)
+        use_fixed_width(self.lines)
         self.lines.setAccessibleName(_("The start of the file"))
         self.table = QTableWidget()
         self.table.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
@@ -87,8 +95,7 @@ class ImportPreview(QDialog):
             sides.addWidget(side, 1, index)
             sides.setColumnStretch(index, 1)
         layout = column(self._build_fields(), sides, self.status, self.notes, buttons, grow=sides, spacing=8)
-        layout.setContentsMargins(12, 10, 12, 10)
-        self.setLayout(layout)
+        self.setLayout(padded(layout))
         self.fields["separator"].setFocus()
         self.resize((QSize(62, 37) * self.fontMetrics().height()).boundedTo(parent.size() * 0.92))
         if reading:

@@ -19,7 +19,7 @@ from costfit_gui.core.lab.kept import KeptRun
 from costfit_gui.core.lab.lab import Lab
 from costfit_gui.core.lab.paperwork import ReportText
 from costfit_gui.state.session import Session
-from costfit_gui.ui.widgets.basic import column, row
+from costfit_gui.ui.widgets.basic import column, padded, row
 from costfit_gui.words.language import _
 
 
@@ -62,8 +62,7 @@ class ReportDialog(QDialog):
         self.save.clicked.connect(self.accept)
         close.clicked.connect(self.reject)
         self.finished.connect(self._store)
-        self.setLayout(layout := column(form, row(None, self.save, close), spacing=8))
-        layout.setContentsMargins(12, 12, 12, 12)
+        self.setLayout(padded(column(form, row(None, self.save, close), spacing=8)))
         self.resize(34 * self.fontMetrics().height(), 22 * self.fontMetrics().height())
 
     def chosen(self) -> list[KeptRun]:

@@ -16,7 +16,7 @@ from costfit_gui.state.player import Player
 from costfit_gui.state.session import Notice, Session
 from costfit_gui.ui.figures.output import figure_image
 from costfit_gui.ui.figures.parts import Caption, parts_of, plots_of, style_for
-from costfit_gui.ui.widgets.basic import column, label, row
+from costfit_gui.ui.widgets.basic import column, label, padded, row
 from costfit_gui.ui.widgets.cards import Panel
 from costfit_gui.ui.widgets.dialogs import ask_save_path
 from costfit_gui.ui.widgets.fields import CheckBox
@@ -134,9 +134,8 @@ class AnimationDialog(QDialog):
         )
         buttons = row(None, self.cancel, self.save)
         self.setLayout(
-            layout := column(advice, *self.boxes.values(), self.progress, self.problem, buttons, spacing=8)
+            padded(column(advice, *self.boxes.values(), self.progress, self.problem, buttons, spacing=8))
         )
-        layout.setContentsMargins(12, 12, 12, 12)
 
     @Slot()
     def _save(self) -> None:

@@ -24,7 +24,7 @@ from costfit_gui.ui.figures.parts import (
     style_for,
 )
 from costfit_gui.ui.forms.form import field_for
-from costfit_gui.ui.widgets.basic import column, describe, label, row
+from costfit_gui.ui.widgets.basic import column, describe, label, padded, row
 from costfit_gui.ui.widgets.cards import Panel
 from costfit_gui.ui.widgets.dialogs import ask_save_path
 from costfit_gui.ui.widgets.fields import DropDown
@@ -56,6 +56,7 @@ class FigureDialog(QDialog):
         panel.refresh()
         self._panel, self._style, plots, form = panel, style_for(panel), plots_of(panel), QFormLayout()
         self._parts: list[FigurePart] = []
+        self._refused = False
         self.fields = {
             each.name: field_for(each)
             for each in FIGURE
@@ -88,8 +89,7 @@ class FigureDialog(QDialog):
         self.copy.clicked.connect(self._copy)
         close.clicked.connect(self.reject)
         side = column(form, self.message, None, row(None, self.save, self.copy, close))
-        self.setLayout(layout := row(self.preview, side, spacing=14))
-        layout.setContentsMargins(12, 12, 12, 12)
+        self.setLayout(padded(row(self.preview, side, spacing=14)))
         self._show()
 
     def _show(self) -> None:
@@ -119,18 +119,28 @@ class FigureDialog(QDialog):
 
     @Slot(str)
     def _complain(self, sentence: str) -> None:
+        self._refused = bool(sentence)
         self.message.setText(sentence)
+
+    def _is_as_asked(self) -> bool:
+        """After a refusal, the first click only puts the fields back to what would be saved."""
+        commit_typing()
+        was_refused, self._refused = self._refused, False
+        if was_refused:
+            self._show()
+        return not was_refused
 
     @Slot()
     def _copy(self) -> None:
-        commit_typing()
-        copy_figure(self._parts, self._style)
-        self.accept()
+        if self._is_as_asked():
+            copy_figure(self._parts, self._style)
+            self.accept()
 
     @Slot()
     def _save(self) -> None:
         """A suffix that the user types outweighs the chosen format."""
-        commit_typing()
+        if not self._is_as_asked():
+            return
         kind = list(KINDS)[self.kind.currentIndex()]
         if path := ask_save_path(self, _("Save figure"), f"figure.{kind}", _(KINDS[kind])):
             kind = path.suffix[1:].lower() if path.suffix[1:].lower() in KINDS else kind
@@ -138,6 +148,6 @@ class FigureDialog(QDialog):
                 with atomic_write(path) as file:
                     file.write(figure_bytes(self._parts, self._style, kind))
             except UserError as error:
-                self._complain(str(error))
+                self.message.setText(str(error))
             else:
                 self.accept()

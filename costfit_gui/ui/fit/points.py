@@ -113,7 +113,8 @@ class PointEditor(QObject):
             self._plot.set_axes(Axis(names[0], *spans[0]), Axis(names[1], *spans[1]))
         sketch = Sketch()
         sketch.dots(x, y, colours().data, 8)
-        sketch.key(_("Double-click to add a point"), colours().card, "none")
+        if self._session.edits_points:
+            sketch.key(_("Double-click to add a point"), colours().card, "none")
         self._plot.set_live(Sketch())
         self._plot.set_overlay(Sketch())
         self._plot.set_backdrop(sketch)

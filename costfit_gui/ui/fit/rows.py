@@ -3,7 +3,7 @@
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Slot
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt, Slot
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
@@ -16,11 +16,10 @@ from costfit_gui.state.session import Session
 from costfit_gui.ui.descent.base import DescentPanel
 from costfit_gui.ui.theme import colours, faded, small_font
 from costfit_gui.ui.widgets.basic import LiveLabel, column, describe
+from costfit_gui.ui.widgets.items import RIGHT, Index
 from costfit_gui.words.language import N_, _
 
-Index = QModelIndex | QPersistentModelIndex
 PAGE = 16
-RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 
 class ContributionsModel(QAbstractTableModel):

@@ -20,11 +20,11 @@ from costfit_gui.lessons.desk.sheet import MarkSheet
 from costfit_gui.lessons.validation import blamed_on
 from costfit_gui.state.marker import Marker
 from costfit_gui.ui.marking.class_view import FitsView, SlipsView
-from costfit_gui.ui.marking.feedback import feedback_files
+from costfit_gui.ui.marking.feedback import feedback_files, feedback_names
 from costfit_gui.ui.marking.marks import MarksView, needs_a_look
 from costfit_gui.ui.marking.reading import ReadingView
-from costfit_gui.ui.widgets.basic import column, describe, label, menu_text, restyle, row
-from costfit_gui.ui.widgets.dialogs import ask_folder, ask_open_path, ask_save_path
+from costfit_gui.ui.widgets.basic import column, describe, label, menu_text, padded, restyle, row
+from costfit_gui.ui.widgets.dialogs import Button, ask, ask_folder, ask_open_path, ask_save_path
 from costfit_gui.ui.widgets.fields import Segments
 from costfit_gui.ui.widgets.typing import commit_typing
 from costfit_gui.words.language import UserError, _
@@ -91,8 +91,7 @@ class Desk(QDialog):
         self._writing.timeout.connect(lambda: self._do(self._write_next))
         buttons = list(self.buttons.values())
         top, bottom = row(self.tabs, None, *buttons[:3]), row(self.message, *buttons[3:], grow=self.message)
-        self.setLayout(layout := column(top, self._stack, bottom, grow=self._stack, spacing=8))
-        layout.setContentsMargins(10, 10, 10, 10)
+        self.setLayout(padded(column(top, self._stack, bottom, grow=self._stack, spacing=8)))
         self.resize(parent.size() * 0.9)
         marker.marked.connect(self._begin)
         marker.changed.connect(self._sum_up)
@@ -183,9 +182,15 @@ class Desk(QDialog):
             show_text(self, _("The gradebook"), "\n\n".join(lines))
 
     def _write_feedback(self) -> None:
-        if folder := ask_folder(self, _("A folder for the feedback")):
-            self._files = enumerate(feedback_files(self._sheet, folder), 1)
-            self._writing.start()
+        if not (folder := ask_folder(self, _("A folder for the feedback"))):
+            return
+        if there := sum((folder / name).exists() for name in feedback_names(self._sheet)):
+            question = _("This folder already has feedback files ({count}). Replace them?")
+            answers = {Button.Yes: _("Replace"), Button.Cancel: _("Cancel")}
+            if ask(self, question.format(count=there), answers) != Button.Yes:
+                return
+        self._files = enumerate(feedback_files(self._sheet, folder), 1)
+        self._writing.start()
 
     def _write_next(self) -> None:
         """One at a time, so that the window stays alive."""
@@ -202,7 +207,6 @@ def show_text(parent: QWidget, title: str, text: str) -> None:
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     view.setAccessibleName(title)
     close.clicked.connect(dialog.accept)
-    dialog.setLayout(layout := column(view, row(None, close), spacing=8))
-    layout.setContentsMargins(10, 10, 10, 10)
+    dialog.setLayout(padded(column(view, row(None, close), spacing=8)))
     dialog.resize(parent.size() * 0.6)
     dialog.open()

@@ -2,21 +2,19 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import closing, suppress
+from contextlib import suppress
+from itertools import count
 from pathlib import Path
-
-from PySide6.QtCore import QBuffer, QIODevice
 
 from costfit_gui.core.digits import shown
 from costfit_gui.core.refusal import Refusal
-from costfit_gui.files.atomic import atomic_write
 from costfit_gui.lessons.course import Course
 from costfit_gui.lessons.desk.grading import HandIn, Question
 from costfit_gui.lessons.desk.sheet import MarkSheet, rounded
 from costfit_gui.lessons.format.markup import plain_text
 from costfit_gui.lessons.marking import GRADE_NAMES, answer_text
 from costfit_gui.lessons.validation import right_answer
-from costfit_gui.ui.report.paper import Paper
+from costfit_gui.ui.report.paper import Paper, pdf_file
 from costfit_gui.ui.report.report import GRADE_COLOURS
 from costfit_gui.ui.theme import LIGHT
 from costfit_gui.words.language import UserError, _
@@ -30,24 +28,31 @@ def feedback_files(sheet: MarkSheet, folder: Path) -> Iterator[Path]:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise UserError(_("The folder cannot be made: {reason}.").format(reason=error.strerror)) from None
-    taken, course = set[str](), None
-    for hand_in in sheet.pile.hand_ins:
-        if hand_in.lab is None or sheet.counted.get(hand_in.who) not in (None, hand_in):
-            continue
+    course = None
+    for name, hand_in in feedback_names(sheet).items():
+        assert hand_in.lab
         course = (
             Course(hand_in.lab, shared_runs=course.shared_runs, unpacked=course.unpacked)
             if course
             else Course(hand_in.lab)
         )
-        stem = "-".join(re.findall(r"\w+", hand_in.label))[:60] or "feedback"
-        names = (f"{stem}{f'-{number}' * (number > 1)}.pdf" for number in range(1, len(taken) + 2))
-        taken.add((name := next(each for each in names if each.casefold() not in taken)).casefold())
-        (buffer := QBuffer()).open(QIODevice.OpenModeFlag.WriteOnly)
-        with closing(Paper(buffer, sheet.pile.handout.title)) as paper:
+        with pdf_file(folder / name, sheet.pile.handout.title) as paper:
             _write(paper, sheet, hand_in, course)
-        with atomic_write(folder / name) as file:
-            file.write(buffer.data().data())
         yield folder / name
+
+
+def feedback_names(sheet: MarkSheet) -> dict[str, HandIn]:
+    """They end in "feedback", so that none takes the place of a student's own report."""
+    named: dict[str, HandIn] = {}
+    taken = set[str]()
+    for hand_in in sheet.pile.hand_ins:
+        if hand_in.lab and sheet.counted.get(hand_in.who) in (None, hand_in):
+            stem = "-".join(re.findall(r"\w+", hand_in.label))[:60] or "student"
+            names = (f"{stem}{f'-{number}' * (number > 1)}-feedback.pdf" for number in count(1))
+            name = next(each for each in names if each.casefold() not in taken)
+            taken.add(name.casefold())
+            named[name] = hand_in
+    return named
 
 
 def _write(paper: Paper, sheet: MarkSheet, hand_in: HandIn, course: Course) -> None:

@@ -3,7 +3,7 @@
 import textwrap
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Slot
+from PySide6.QtCore import QAbstractTableModel, Qt, Slot
 from PySide6.QtGui import QColor, QShowEvent
 from PySide6.QtWidgets import QPushButton, QTableView, QWidget
 
@@ -12,11 +12,9 @@ from costfit_gui.lessons.desk.sheet import ABOUT, MarkSheet
 from costfit_gui.state.marker import Marker
 from costfit_gui.ui.theme import colours, tint
 from costfit_gui.ui.widgets.basic import column, describe, label, plain_tip, row
+from costfit_gui.ui.widgets.items import ROOT, Index, Role
 from costfit_gui.words.language import _
 
-Index = QModelIndex | QPersistentModelIndex
-Role = Qt.ItemDataRole
-NO_PARENT = QModelIndex()
 LONGEST_TIP = 2000
 
 
@@ -26,10 +24,10 @@ class MarksModel(QAbstractTableModel):
         self._sheet, self._header, self._hand_ins = sheet, sheet.header, sheet.pile.hand_ins
         self._rows = [sheet.cells(hand_in) for hand_in in self._hand_ins]
 
-    def rowCount(self, parent: Index = NO_PARENT) -> int:
+    def rowCount(self, parent: Index = ROOT) -> int:
         return 0 if parent.isValid() else len(self._rows)
 
-    def columnCount(self, parent: Index = NO_PARENT) -> int:
+    def columnCount(self, parent: Index = ROOT) -> int:
         return 0 if parent.isValid() else len(self._header)
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:

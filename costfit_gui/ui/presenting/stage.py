@@ -41,6 +41,7 @@ class Slide(QWidget):
         self.words = QWidget()
         self.setLayout(layout := row(self.words, spacing=10))
         layout.setContentsMargins(10, 8, 8, 6)
+        self._sides = layout
         # The words are larger where they have the room to themselves.
         scale = 1.6 if not panels else 1 if panels[1:] or page.tasks else 1.2
         for part in self.body.findChildren(QLabel) + self.body.findChildren(FormulaView):
@@ -73,6 +74,7 @@ class Slide(QWidget):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.words.setFixedWidth(round(self.width() * (WORDS_SHARE if self.cards else 0.76)))
+        self._sides.activate()  # Or the figure is drawn over the words until the next layout.
 
 
 class Stage(QWidget):

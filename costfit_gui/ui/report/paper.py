@@ -1,8 +1,10 @@
 """Lays text, pictures and formulas down the pages of a PDF. Text is never taken for markup."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
 
-from PySide6.QtCore import QIODevice, QMarginsF, QPointF, QRectF, QSize, Qt
+from PySide6.QtCore import QBuffer, QIODevice, QMarginsF, QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import (
     QColor,
     QFont,
@@ -14,6 +16,7 @@ from PySide6.QtGui import (
     QTextOption,
 )
 
+from costfit_gui.files.atomic import atomic_write
 from costfit_gui.ui.drawing.typeset import Typesetter
 from costfit_gui.ui.figures.painting import SheetLayout, moved, paint_figure, paper_font
 from costfit_gui.ui.figures.parts import FigurePart, dots_per_inch
@@ -23,6 +26,17 @@ from costfit_gui.words.sheets import Sheet
 
 POINTS = 10
 MARGIN_MM = 18
+
+
+@contextmanager
+def pdf_file(path: Path, title: str) -> Iterator["Paper"]:
+    """Raises UserError if the file cannot be written."""
+    buffer = QBuffer()
+    buffer.open(QIODevice.OpenModeFlag.WriteOnly)
+    with closing(Paper(buffer, title)) as paper:
+        yield paper
+    with atomic_write(path) as file:
+        file.write(buffer.data().data())
 
 
 class Paper:

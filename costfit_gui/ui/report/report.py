@@ -1,12 +1,10 @@
 """The PDF report: the student's text, the workspace in view with its results, and the answers."""
 
 import re
-from contextlib import closing
 from datetime import date
 from pathlib import Path
 
 import numpy as np
-from PySide6.QtCore import QBuffer, QIODevice
 
 from costfit_gui import __version__
 from costfit_gui.core.bias_variance.sets import Bootstrap
@@ -14,7 +12,6 @@ from costfit_gui.core.descent.snapshot import snapshot_at
 from costfit_gui.core.digits import shown
 from costfit_gui.core.lab.lab import Lab
 from costfit_gui.core.models.problem import has_rows
-from costfit_gui.files.atomic import atomic_write
 from costfit_gui.lessons.course import Records, answered_count, lessons_of
 from costfit_gui.lessons.format.markup import plain_text
 from costfit_gui.lessons.marking import GRADE_NAMES, answer_text
@@ -28,7 +25,7 @@ from costfit_gui.ui.descent.cost import CostPanel
 from costfit_gui.ui.descent.history import HistoryPanel
 from costfit_gui.ui.dialogs.report import usual_title
 from costfit_gui.ui.fit.panel import FitPanel
-from costfit_gui.ui.report.paper import Paper
+from costfit_gui.ui.report.paper import Paper, pdf_file
 from costfit_gui.ui.report.results import figure_of, print_fit, print_kept_fits
 from costfit_gui.ui.theme import LIGHT, paper_colours
 from costfit_gui.words.bias_variance import (
@@ -54,17 +51,13 @@ def write_report(session: Session, path: Path, dossier: Dossier) -> None:
     """Raises UserError if the file cannot be written."""
     lab = session.lab
     title = lab.report.title or usual_title(lab)
-    buffer = QBuffer()
-    buffer.open(QIODevice.OpenModeFlag.WriteOnly)
-    with closing(Paper(buffer, title)) as paper:
+    with pdf_file(path, title) as paper:
         _title_block(paper, title, lab)
         if session.runner:
             _descent(paper, session, session.runner, dossier)
         else:
             _bias_variance(paper, session)
         _answers(paper, lab, dossier.records)
-    with atomic_write(path) as file:
-        file.write(buffer.data().data())
 
 
 def _title_block(paper: Paper, title: str, lab: Lab) -> None:

@@ -30,6 +30,8 @@ class Teaching(QObject):
         self._editor: LessonEditor | None = None
         tutor.changed.connect(self._follow)
         tutor.session.document.changed.connect(self._follow)
+        tutor.session.workspace_changed.connect(self._follow)
+        tutor.session.runners["fit"].state_changed.connect(self._follow)
 
     def greet(self) -> None:
         if not (preferences().contains(OFFER) or self._tutor.opened or self._tutor.classroom.handout):
@@ -78,11 +80,13 @@ class Teaching(QObject):
 
     @Slot()
     def _follow(self) -> None:
-        """Whoever brings data has found their way, and needs the room."""
+        """Whoever runs, looks round or brings data has found their way, and needs the room."""
         if (
             self._tutor.opened
             or self._tutor.shows_overview
             or self._session.lab.table is not self._opening_table
+            or self._session.runners["fit"].has_run
+            or self._session.screen != "fit"
         ):
             self._session.dismiss(OFFER)
         elif OFFER in self._session.notices:

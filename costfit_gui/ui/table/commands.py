@@ -8,6 +8,7 @@ from PySide6.QtGui import QAction, QGuiApplication, QKeySequence
 from PySide6.QtWidgets import QMenu, QWidget
 
 from costfit_gui.core.arrays import Indices
+from costfit_gui.core.data.table import Cell
 from costfit_gui.core.lab import edits
 from costfit_gui.core.lab.columns import delete_column, insert_column
 from costfit_gui.files.export.clipboard import copied_text, pasted_block, starts_with_names
@@ -169,7 +170,7 @@ class TableCommands(QObject):
                 failed=self._session.refuse,
             )
 
-    def _write_pasted(self, table: object, position: int, column: int, block: list[list[edits.Cell]]) -> None:
+    def _write_pasted(self, table: object, position: int, column: int, block: list[list[Cell]]) -> None:
         if table is not self._cells.table:
             self._session.refuse(_("The table changed before the cells could be pasted: paste them again."))
         elif block and self._cells.write(_("Paste"), position, column, block):

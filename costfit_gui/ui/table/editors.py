@@ -12,8 +12,8 @@ from PySide6.QtWidgets import (
 
 from costfit_gui.core.lab.columns import rename_column
 from costfit_gui.state.session import Session
-from costfit_gui.ui.table.model import Index
 from costfit_gui.ui.widgets.basic import describe
+from costfit_gui.ui.widgets.items import Index
 from costfit_gui.words.language import _
 
 

@@ -5,14 +5,14 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal, Slot
+from PySide6.QtCore import QAbstractTableModel, Qt, Signal, Slot
 from PySide6.QtGui import QColor, QFont, QFontMetrics
 from PySide6.QtWidgets import QTableView
 from shiboken6 import isValid
 
 from costfit_gui.core.arrays import Indices
 from costfit_gui.core.data.sorting import sorted_rows
-from costfit_gui.core.data.table import Column, Table
+from costfit_gui.core.data.table import Cell, Column, Table
 from costfit_gui.core.digits import shown_within
 from costfit_gui.core.lab import edits
 from costfit_gui.files.tables import parse_cell
@@ -22,17 +22,13 @@ from costfit_gui.state.session import Notice, Session
 from costfit_gui.ui.table.marks import SIGNS, RowMarks, Use, use_sentence
 from costfit_gui.ui.theme import colours, tint
 from costfit_gui.ui.widgets.basic import plain_tip
+from costfit_gui.ui.widgets.items import LEFT, RIGHT, ROOT, Index, Role
 from costfit_gui.words.cells import cell_text
 from costfit_gui.words.language import _
 
-Index = QModelIndex | QPersistentModelIndex
-Role = Qt.ItemDataRole
 Sorting = tuple[int, bool]
 """A column, and whether it is descending."""
 
-ROOT = QModelIndex()
-LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
-RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 SELECTABLE = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
 EDITABLE = SELECTABLE | Qt.ItemFlag.ItemIsEditable
 INSTANT_SORT_ROWS = 5000
@@ -101,7 +97,7 @@ class DataModel(QAbstractTableModel):
                 lambda worker: sorted_rows(column, descending, worker.checkpoint), self._set_order
             )
 
-    def write(self, label: str, position: int, column: int, block: list[list[edits.Cell]]) -> bool:
+    def write(self, label: str, position: int, column: int, block: list[list[Cell]]) -> bool:
         rows = [self.row_at(position + offset) for offset in range(len(block))]
         self._is_writing = True
         try:

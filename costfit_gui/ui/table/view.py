@@ -13,7 +13,8 @@ from PySide6.QtWidgets import (
 from costfit_gui.core.arrays import Flags, Indices
 from costfit_gui.state.session import Session
 from costfit_gui.ui.table.editors import CellDelegate, NameEditor
-from costfit_gui.ui.table.model import RIGHT, DataModel, Sorting, shown_cell
+from costfit_gui.ui.table.model import DataModel, Sorting, shown_cell
+from costfit_gui.ui.widgets.items import RIGHT
 from costfit_gui.words.language import _
 
 Hint = QAbstractItemDelegate.EndEditHint

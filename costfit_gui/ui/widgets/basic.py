@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtGui import QFontDatabase, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QFrame,
@@ -97,6 +97,18 @@ def column(*items: QWidget | QLayout | None, grow: object = None, spacing: int =
     layout = QVBoxLayout()
     _fill(layout, items, grow, spacing)
     return layout
+
+
+def padded(layout: QLayout) -> QLayout:
+    """With a dialog's margins."""
+    layout.setContentsMargins(12, 12, 12, 12)
+    return layout
+
+
+def use_fixed_width(widget: QWidget) -> None:
+    font = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont)
+    font.setPointSizeF(widget.font().pointSizeF())
+    widget.setFont(font)
 
 
 class _Shrinkable(QWidget):

@@ -92,9 +92,18 @@ def test_from_a_handout_to_forty_hand_ins_to_a_canvas_and_a_moodle_gradebook(
 
     pupil.click(desk.buttons["feedback"])
     wait_until(lambda: "40" in desk.message.text())
+    written = {path: path.stat().st_mtime_ns for path in Path("feedback").iterdir()}
+    pupil.paths.append(tmp_path / "feedback")
+    asked = []
+    monkeypatch.setattr("costfit_gui.ui.marking.desk.ask", lambda _parent, text, _answers: asked.append(text))
+    pupil.click(desk.buttons["feedback"])
+    assert asked == ["This folder already has feedback files (40). Replace them?"]
+    assert written == {path: path.stat().st_mtime_ns for path in Path("feedback").iterdir()}
     desk.close()
     guessers, copiers = (
-        " ".join(PdfReader(f"feedback/{IDS[each]}-Student-{each}.pdf").pages[0].extract_text().split())
+        " ".join(
+            PdfReader(f"feedback/{IDS[each]}-Student-{each}-feedback.pdf").pages[0].extract_text().split()
+        )
         for each in (GUESSER, COPIER)
     )
     assert "Comment: <i>Say more</i>" in guessers and "4.5 / 7" in guessers

@@ -151,6 +151,12 @@ def test_lessons_name_only_what_the_window_has(pupil):
     assert {name for name in named if not name.startswith("page")} <= {text.rstrip("…") for text in texts}
 
 
+def test_the_offer_of_lesson_one_leaves_with_the_first_run(student):
+    assert "first_lesson" in student.session.notices
+    student.click(student.transport.run)
+    assert not student.session.notices
+
+
 def test_the_first_start_offers_lesson_one_and_the_second_does_not(private_home, student):
     settings = private_home / "settings.ini"
     window = student.window

@@ -10,9 +10,11 @@ from costfit_gui.files.lab.lab_file import load_lab, save_lab
 from costfit_gui.lessons.course import LECTURE, bundled_lessons
 from costfit_gui.lessons.reading import read_lesson
 from costfit_gui.ui.authoring.editor import LessonEditor
+from costfit_gui.ui.classroom.handout_dialog import HandoutDialog
 from costfit_gui.ui.derivation import DerivationView
 from costfit_gui.ui.figures.animation import AnimationDialog
 from costfit_gui.ui.presenting.stage import Stage
+from tests.ui.answering import answering
 from tests.ui.student import wait_until
 
 
@@ -141,3 +143,18 @@ def test_presenting_goes_back_to_the_pages_own_workspace(pupil):
     pupil.menu("lesson:cost")
     pupil.menu("workspace:function")
     assert [card.name for card in present(pupil).slide.cards] == ["fit"]
+
+
+def test_an_unsaved_lesson_is_replaced_only_when_asked_and_can_go_into_a_handout(student):
+    student.menu("add_page")
+    editor = student.window.findChild(LessonEditor)
+    editor.activateWindow()
+    student.type(editor.title, "Mine")
+    with answering("Cancel"):
+        student.click(editor.actions_by_text["New"])
+    assert "Mine" in student.session.lab.classroom.draft
+    dialog = HandoutDialog(student.window, student.shell.services.tutor)
+    assert any("Mine" in item.text() for item in dialog.lessons.entries().values())
+    with answering("Replace"):
+        student.click(editor.actions_by_text["New"])
+    assert not student.session.lab.classroom.draft

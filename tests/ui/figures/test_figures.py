@@ -109,3 +109,15 @@ def test_a_copied_table_keeps_text_as_text(student):
     copied = QApplication.clipboard().mimeData()
     assert copied.text() == "'=1+1\t<i>y\n1\t1\n2\t2\n-3\t4\n" and "&lt;i&gt;y" in copied.html()
     QApplication.clipboard().clear()
+
+
+def test_a_refused_limit_is_never_saved_as_if_it_held(student, tmp_path):
+    choose_from_menu(student, "fit", "Save figure…")
+    dialog = student.window.findChild(FigureDialog)
+    student.type(dialog.fields["x_range"], "5, 1")
+    with answering():
+        student.click(dialog.save)
+    assert dialog.message.text() and not dialog.fields["x_range"].text()
+    with answering(tmp_path / "a.png"):
+        student.click(dialog.save)
+    assert (tmp_path / "a.png").exists()
