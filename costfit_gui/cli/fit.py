@@ -72,7 +72,9 @@ def main(arguments: list[str]) -> int:
 
 
 def run_with_progress(problem: Fit, run: RunSpec) -> Trace:
-    is_watched, due, line = bool(sys.stderr and sys.stderr.isatty()), monotonic() + 0.5, ""
+    is_watched = bool(sys.stderr and sys.stderr.isatty())
+    due = monotonic() + 0.5
+    line = ""
     for trace in descend(problem, run):
         if is_watched and monotonic() > due:
             line = (

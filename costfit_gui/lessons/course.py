@@ -247,10 +247,8 @@ class Course:
 
     def record(self, lesson: Lesson, task: Task) -> Record:
         classroom, made = self.lab.classroom, self._tries.get((lesson.id, task.id), [])
-        checked, final = (
-            [each.answer for each in made if not each.is_solution],
-            classroom.answer_to(lesson.id, task.id),
-        )
+        checked = [each.answer for each in made if not each.is_solution]
+        final = classroom.answer_to(lesson.id, task.id)
         is_new = final is not None and not is_blank(final) and [final] != checked[-1:]
         answers = [*checked, *[final] * is_new][: 1 if task.is_prediction else None]
         return Record(

@@ -71,11 +71,9 @@ class Session(QObject):
         """None shows them all."""
         self.offers_fixes, self.is_presenting = True, False
         self.notices: dict[str, Notice] = {}
-        self._row_count, self._data, self._points_unlocked = (
-            lab.table.row_count,
-            (lab.dataset, lab.title),
-            False,
-        )
+        self._row_count = lab.table.row_count
+        self._data = (lab.dataset, lab.title)
+        self._points_unlocked = False
         self.document.changed.connect(self._after_change)
 
     @property

@@ -234,10 +234,8 @@ class Tutor(QObject):
         """A page chooses the panels of its own screen. The others keep all of theirs."""
         page, session = self.opened[1] if self.opened else None, self.session
         waiting = [task for task in page.tasks if not self.is_committed(task)] if page else []
-        hidden, panels = (
-            (page.setup.hidden if page else frozenset()).union(*(task.hides for task in waiting)),
-            None,
-        )
+        hidden = (page.setup.hidden if page else frozenset()).union(*(task.hides for task in waiting))
+        panels = None
         if page and screen_of(page.setup) == session.screen and (page.setup.panels is not None or hidden):
             panels = (
                 frozenset(PANELS[page.setup.screen] if page.setup.panels is None else page.setup.panels)
@@ -272,7 +270,9 @@ class Tutor(QObject):
         self._restrict()
 
     def _mark_answers(self) -> None:
-        lab, classroom, known = self.session.lab, self.classroom, dict(self.session.document.set_aside)
+        lab = self.session.lab
+        classroom = self.classroom
+        known = dict(self.session.document.set_aside)
         if self._has_changed(
             "page", self.opened, classroom.student_id, classroom.own_work, current_language()
         ):

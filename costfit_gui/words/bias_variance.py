@@ -151,7 +151,9 @@ def statistic(value: float) -> str:
 
 def expectation_sum(distribution: Distribution, symbol: str, most_terms: int) -> Line:
     """Such as E[X] = (3 + 4 + 5)/3 = 12/3 = 4. A long sum shows only its first terms."""
-    values, chances, count = distribution.values, distribution.probabilities, len(distribution.values)
+    values = distribution.values
+    chances = distribution.probabilities
+    count = len(distribution.values)
 
     def term(index: int) -> str:
         if chances is not None:

@@ -46,7 +46,9 @@ REFUSALS: dict[str, str] = {
 
 def changes_sentence(table: Table) -> str:
     """How the table differs from its source. Empty if it does not."""
-    edited, excluded, deleted = table.edited_count, int(table.excluded.sum()), table.deleted_count
+    edited = table.edited_count
+    excluded = int(table.excluded.sum())
+    deleted = table.deleted_count
     counts = [
         (ngettext("{count:,} cell edited", "{count:,} cells edited", edited), edited),
         (ngettext("{count:,} row excluded", "{count:,} rows excluded", excluded), excluded),

@@ -62,7 +62,10 @@ def _rmsprop(optimizer: RMSProp, step: ParameterStep) -> Working:
 
 
 def _adam(optimizer: Adam, step: ParameterStep) -> Working:
-    beta, old, new, t = optimizer.BETA1, step.sign * step.before[0], step.sign * step.after[0], step.number
+    beta = optimizer.BETA1
+    old = step.sign * step.before[0]
+    new = step.sign * step.after[0]
+    t = step.number
     mean, square = map(float, optimizer.without_bias(new, step.after[1], t))
     numbers = f"{beta} × {factor(old)} + {shown(1 - beta)} × {factor(step.slope)}"
     lines = [

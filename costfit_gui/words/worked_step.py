@@ -130,7 +130,9 @@ class _Blackboard:
         return f"J({', '.join(self.names)})"
 
     def _cost(self, data: FitData) -> str:
-        m, penalty, square = len(data.rows.y), self.snapshot.penalty, LOSS_WORDS[type(data.loss)].square
+        m = len(data.rows.y)
+        penalty = self.snapshot.penalty
+        square = LOSS_WORDS[type(data.loss)].square
         total, divisor = m * max(self.snapshot.cost - penalty, 0), "2m" if data.loss.scale == 1 else "m"
         square, weight = square + self._weight * bool(square), self._weight * (not square)
         if square and divisor == "2m":
@@ -191,12 +193,10 @@ class _Blackboard:
         return shown(snapshot.next_state[0, index] + (parameter(snapshot, index) - snapshot.theta[index]))
 
     def _update(self, index: int) -> list[Line]:
-        snapshot, name, sign, optimizer = (
-            self.snapshot,
-            self.names[index],
-            self.mistake.sign,
-            self.update.optimizer,
-        )
+        snapshot = self.snapshot
+        name = self.names[index]
+        sign = self.mistake.sign
+        optimizer = self.update.optimizer
         memories = snapshot.trace.states[snapshot.step, 1:, index], snapshot.next_state[1:, index]
         step = ParameterStep(self._symbol(index), self._slope(index), *memories, sign, snapshot.step + 1)
         step = (

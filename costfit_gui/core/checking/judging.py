@@ -74,7 +74,10 @@ def telling_factors(problem: Fit) -> dict[str, float]:
 def ratio_of(yours: Floats, slack: Floats, right: Floats, right_slack: Floats, problem: Fit) -> Ratio:
     """Each number may be off by its slack. Rows that are not finite are passed over."""
     rows = np.flatnonzero(np.isfinite(yours + slack + right + right_slack))
-    yours, slack, right, right_slack = yours[rows], slack[rows], right[rows], right_slack[rows]
+    yours = yours[rows]
+    slack = slack[rows]
+    right = right[rows]
+    right_slack = right_slack[rows]
 
     def misses(factor: float) -> Indices:
         return np.flatnonzero(np.abs(yours - factor * right) > slack + abs(factor) * right_slack)

@@ -193,10 +193,8 @@ class QuirkWalk:
                     theta = theta - move(theta, single)
                 yield theta
 
-        self._loop, self._thetas = (
-            by_rows(start) if quirk.goes_by_row else quirk.loop(move, start, rows),
-            [start],
-        )
+        self._loop = by_rows(start) if quirk.goes_by_row else quirk.loop(move, start, rows)
+        self._thetas = [start]
 
     def thetas(self, steps: Indices) -> Floats:
         if (last := int(steps[-1])) > self.done:

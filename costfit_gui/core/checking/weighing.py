@@ -25,10 +25,8 @@ def weighed(finding: Finding, alpha: float | None, checkpoint: Checkpoint) -> Ju
     if not programs and not own.merit and own.update is None:
         rows = slice(2000)
         if has_cost:
-            right, series = (
-                comparison.right.costs(alignment.steps(history, COST, rows)),
-                alignment.layout[COST],
-            )
+            right = comparison.right.costs(alignment.steps(history, COST, rows))
+            series = alignment.layout[COST]
             cost, is_rmse = cost_ratio(
                 series.values[rows], series.tolerances[rows], right, 0 * right, problem
             )
@@ -40,10 +38,8 @@ def weighed(finding: Finding, alpha: float | None, checkpoint: Checkpoint) -> Ju
         return own
     if not programs or finding.right_stride:
         return own
-    updates, costs = (
-        {each.has_right_update for each in programs},
-        {each.has_right_cost for each in programs},
-    )
+    updates = {each.has_right_update for each in programs}
+    costs = {each.has_right_cost for each in programs}
     update = updates.pop() if len(updates) == 1 and has_moved else None
     steps, cost = own.steps, own.cost
     if update:

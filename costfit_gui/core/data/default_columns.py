@@ -63,10 +63,8 @@ def _candidates(whole: Table) -> list[_Candidate]:
     candidates, before = list[_Candidate](), np.zeros(1)
     for index, (values, is_coded) in usable.items():
         column, name, steps = table.columns[index], folded(names[index]), np.diff(values)
-        lacks_name, other = (
-            unnamed[index] and not all(unnamed),
-            _OF_ANOTHER.fullmatch(name) or _OF_ANOTHER.fullmatch(folded(column.name)),
-        )
+        lacks_name = unnamed[index] and not all(unnamed)
+        other = _OF_ANOTHER.fullmatch(name) or _OF_ANOTHER.fullmatch(folded(column.name))
         is_uncertainty = values.min() >= 0 and bool(
             _UNCERTAINTY.search(name)
             or (other and (other[1] or other[2]) in known)

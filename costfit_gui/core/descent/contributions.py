@@ -37,7 +37,9 @@ def rows_gradient(data: FitData, snapshot: Snapshot) -> Floats:
 @np.errstate(all="ignore")
 def contributions_of(data: FitData, snapshot: Snapshot, positions: Indices) -> Contributions:
     """For some of the training rows. A row outside the step's batch has no part in the gradient."""
-    rows, mistake, count = data.rows.of_rows(positions), snapshot.trace.update.mistake, len(snapshot.theta)
+    rows = data.rows.of_rows(positions)
+    mistake = snapshot.trace.update.mistake
+    count = len(snapshot.theta)
     theta, gradients = snapshot.theta.copy(), np.empty((count, len(positions)))
     for turn in mistake.turns(count) if mistake.turns else [list(range(count))]:
         gradients[turn] = (rows.jacobian(theta) * rows.weighted(mistake.slopes(rows, theta)))[turn]

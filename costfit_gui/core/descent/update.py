@@ -129,10 +129,8 @@ class Update:
         if self.follows_true_gradient:
             self.follow(cost.gradient, states, first_step)
         else:
-            steps, pull = (
-                count(first_step),
-                self._newton_pull if self.optimizer.uses_curvature else self.gradient_at,
-            )
+            steps = count(first_step)
+            pull = self._newton_pull if self.optimizer.uses_curvature else self.gradient_at
             self.follow(lambda theta: pull(next(steps), theta), states, first_step)
 
     def newton_at(self, step: int, theta: Floats) -> NewtonStep:

@@ -32,14 +32,14 @@ def solve_regression(
     loss = spec.make_loss().tuned(lambda: least_squares_residuals(standard))
     penalty, start = np.zeros((2, unscaled.parameter_count))
     penalty[: len(unscaled.terms)] = loss.scale * spec.l2 / len(training)
-    rows, labels = (
-        replace(design.row_cost(loss), penalty=penalty),
-        tuple(term_name(each, input_names) for each in unscaled.terms),
-    )
+    rows = replace(design.row_cost(loss), penalty=penalty)
+    labels = tuple(term_name(each, input_names) for each in unscaled.terms)
     solution = solve(
         training, standard, design, SquaredError() if loss.is_typed else loss, penalty, checkpoint
     )
-    optimum, best, rank = solution.optimum if loss.is_convex else None, solution.standard_theta, None
+    optimum = solution.optimum if loss.is_convex else None
+    best = solution.standard_theta
+    rank = None
     has_no_minimum = solution.optimum is None
     if loss.is_typed and (first := solution.optimum):
         rank = len(start) - (0 if first.flat is None else first.flat.shape[1])

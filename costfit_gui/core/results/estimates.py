@@ -119,10 +119,8 @@ class BestFit:
     def derived(self, definitions: tuple[Definition, ...]) -> list[Estimate | Refusal]:
         """Each may use those before it. The error is carried to first order."""
         names = self.problem.names
-        values, slopes = (
-            dict(zip(names, self.values, strict=True)),
-            dict(zip(names, np.eye(len(names)), strict=True)),
-        )
+        values = dict(zip(names, self.values, strict=True))
+        slopes = dict(zip(names, np.eye(len(names)), strict=True))
         for name, held in held_values(self.problem):
             values[name], slopes[name] = np.float64(held), np.zeros(len(names))
         found: list[Estimate | Refusal] = []
@@ -191,14 +189,14 @@ def best_fit_of(problem: Fit, checkpoint: Checkpoint = carry_on) -> BestFit | No
     training, test = (
         scores_of(predictor, theta, rows.inputs, checkpoint) for rows in (selection.training, selection.test)
     )
-    y, values, root = selection.training.y, problem.in_data_units(problem.optimum), problem.data.best_root
+    y = selection.training.y
+    values = problem.in_data_units(problem.optimum)
+    root = problem.data.best_root
     errors = training - y
     if not problem.data.spec.has_classes and np.linalg.norm(errors) <= ROUNDING * np.linalg.norm(y):
         rounding = ROUNDING * np.abs(predictor.to_data_units) @ np.full(len(theta), np.abs(theta).max())
-        values, errors = (
-            np.where(np.abs(values) < np.minimum(rounding, problem.zero_sizes), 0.0, values),
-            0 * y,
-        )
+        values = np.where(np.abs(values) < np.minimum(rounding, problem.zero_sizes), 0.0, values)
+        errors = 0 * y
     has_errors = obstacle_to_errors(problem) in (None, "indistinct")
     spread = _spread(problem, root, errors) if has_errors and root is not None else None
     return BestFit(problem, predictor, theta, values, (training, test), spread)

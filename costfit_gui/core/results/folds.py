@@ -58,7 +58,9 @@ def _groups(column: Column, rows: Indices) -> Folds:
 
 def out_of_fold(fit: BestFit, folds: Folds, checkpoint: Checkpoint = carry_on) -> Floats:
     """z of each training row."""
-    spec, rows, size = fit.problem.data.spec, fit.problem.data.selection.training, len(fit.theta)
+    spec = fit.problem.data.spec
+    rows = fit.problem.data.selection.training
+    size = len(fit.theta)
     z, is_done = np.empty(len(rows)), np.zeros(folds.count, np.bool_)
     work = float(folds.count) * len(rows) * size
     is_small = folds.count * size**2 <= MOST_HESSIAN_CELLS and (
@@ -95,11 +97,9 @@ class _Together:
     def __init__(self, fit: BestFit, features: Features, folds: Folds, checkpoint: Checkpoint) -> None:
         data, self.checkpoint = fit.problem.data, checkpoint
         assert fit.problem.data.best_root is not None
-        rows, self.loss, self.order = (
-            data.selection.training,
-            data.loss,
-            np.argsort(folds.of_rows, kind="stable"),
-        )
+        rows = data.selection.training
+        self.loss = data.loss
+        self.order = np.argsort(folds.of_rows, kind="stable")
         root = np.linalg.qr(fit.problem.data.best_root, mode="r") * len(rows) ** 0.5
         back, self.start = np.linalg.inv(root), root @ fit.theta
         self.folds, self.y = folds.of_rows[self.order], rows.y[self.order]
@@ -132,11 +132,9 @@ class _Together:
         is_sound = np.linalg.eigvalsh(hessians)[:, 0] > 1e-5
         hessians[~is_sound] = np.eye(len(self.start))
         inverses, thetas = np.linalg.inv(hessians + self.penalties), np.tile(self.start, (len(self.parts), 1))
-        going, is_done, last = (
-            np.flatnonzero(is_sound),
-            np.zeros(len(self.parts), np.bool_),
-            np.full(len(thetas), np.inf),
-        )
+        going = np.flatnonzero(is_sound)
+        is_done = np.zeros(len(self.parts), np.bool_)
+        last = np.full(len(thetas), np.inf)
         gradients, tolerance = gradients[going], 1e-9 * (1 + np.linalg.norm(self.start))
         for _step in range(NEWTON_STEPS):
             pulls = gradients + (self.penalties[going] @ thetas[going, :, None])[..., 0]

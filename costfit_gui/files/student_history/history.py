@@ -160,10 +160,8 @@ def _of_columns(every: dict[str, Floats], text: str, roles: Roles) -> History:
     names = _names(every, roles) if every else {}
     step_label = next((label for label, name in names.items() if name == STEP), "")
     asides = tuple(label for label, name in names.items() if name and name[0] == "aside")
-    steps, columns = (
-        every.get(step_label),
-        {label: every[label] for label in names if label not in (step_label, *asides)},
-    )
+    steps = every.get(step_label)
+    columns = {label: every[label] for label in names if label not in (step_label, *asides)}
     rows = np.logical_or.reduce([~np.isnan(values) for values in columns.values()])
     if steps is not None:
         rows = rows & ~np.isnan(steps)

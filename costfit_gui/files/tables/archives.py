@@ -33,11 +33,9 @@ class Survey:
     """No value was stored for them."""
 
     def add(self, row: int, column: int, count: int = 1) -> None:
-        self.rows, self.columns, self.filled = (
-            max(self.rows, row),
-            max(self.columns, column),
-            self.filled + count,
-        )
+        self.rows = max(self.rows, row)
+        self.columns = max(self.columns, column)
+        self.filled = self.filled + count
         check_span(self.rows, self.columns, MAX_SHEET_CELLS)
 
 
@@ -125,10 +123,8 @@ def _xlsb(data: bytes, checkpoint: Checkpoint) -> Survey:
         place = 1 + int.from_bytes(data[at : at + 4], "little")
         if kind == 0:
             checkpoint()
-            row, sheet.has_hidden_rows = (
-                place,
-                sheet.has_hidden_rows or (size > 11 and bool(data[at + 11] & 16)),
-            )
+            row = place
+            sheet.has_hidden_rows = sheet.has_hidden_rows or (size > 11 and bool(data[at + 11] & 16))
         elif 2 <= kind <= 11:
             sheet.add(row, place)
         at += size

@@ -29,10 +29,8 @@ class Workbook:
         with _damage_refused(Exception):
             if is_zip:
                 with zipfile.ZipFile(file) as archive:
-                    self._surveys, self._is_ods = (
-                        survey(archive, checkpoint),
-                        "content.xml" in archive.namelist(),
-                    )
+                    self._surveys = survey(archive, checkpoint)
+                    self._is_ods = "content.xml" in archive.namelist()
             else:
                 for count, span in enumerate(sheet_spans(file.read())):
                     check_span(*span)

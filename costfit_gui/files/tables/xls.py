@@ -27,7 +27,9 @@ def sheet_spans(data: bytes) -> Iterator[tuple[int, int, int]]:
         elif kind in _CELLS:
             if column >= COLUMNS:
                 raise ValueError(column)
-            rows, columns, filled = max(rows, row + 1), max(columns, column + 1), filled + 1
+            rows = max(rows, row + 1)
+            columns = max(columns, column + 1)
+            filled = filled + 1
             yield rows, columns, filled
 
 

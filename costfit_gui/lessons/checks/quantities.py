@@ -46,10 +46,8 @@ def _prediction(page_run: PageRun, query: Query) -> float:
 
 @quantity("loss", FIT, "step", "row")
 def _loss(page_run: PageRun, query: Query) -> float:
-    rows, place = (
-        page_run.regression.data.rows,
-        page_run.regression.data.selection.training.indices == query.row - 1,
-    )
+    rows = page_run.regression.data.rows
+    place = page_run.regression.data.selection.training.indices == query.row - 1
     if not place.any():
         raise UserError(_("Row {row} is not among the training rows.").format(row=query.row))
     return float(rows.loss.values(rows.scores(page_run.at(query.step).theta), rows.y)[place][0])

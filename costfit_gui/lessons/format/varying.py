@@ -40,11 +40,9 @@ def numbers_of(section: Section, lesson_id: str, student_id: str) -> dict[str, f
                 numbers[name] = _value(formula, numbers)
             continue
         (choice := section.section(name)).allow(("usual", "from", "to", "by"))
-        usual, low, by = (
-            choice.number("usual"),
-            choice.number("from", -1e15, 1e15),
-            choice.number("by", 1e-15),
-        )
+        usual = choice.number("usual")
+        low = choice.number("from", -1e15, 1e15)
+        by = choice.number("by", 1e-15)
         count = 1 + int((choice.number("to", low, 1e15) - low) / by + 1e-9)
         own = float(f"{low + by * (drawn_for(student_id, f'{lesson_id}/{name}') % count):.12g}")
         numbers[name] = own if plain_id(student_id) else usual

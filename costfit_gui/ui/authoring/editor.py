@@ -49,12 +49,10 @@ class LessonEditor(QDialog):
     def __init__(self, tutor: Tutor, shown_panels: Callable[[], list[str]], parent: QWidget) -> None:
         super().__init__(parent)
         self.setWindowTitle(_("Write a lesson"))
-        self._tutor, self._shown_panels, self._job, self._has_changed = (
-            tutor,
-            shown_panels,
-            Job(self),
-            Changes(),
-        )
+        self._tutor = tutor
+        self._shown_panels = shown_panels
+        self._job = Job(self)
+        self._has_changed = Changes()
         self.author = author = Author(tutor.session, self)
         self.title, self.tree = TextField(), QTreeWidget()
         self.tree.setHeaderHidden(True)
@@ -285,10 +283,8 @@ class LessonEditor(QDialog):
                 return label(explain(error), "problem", wrap=True)
             return Passage(text, self.author.draft.files)
 
-        parts, findings = (
-            [heading(text_in(page, "title")), passage(text_in(page, "text"))],
-            dict(enumerate(self.author.findings)),
-        )
+        parts = [heading(text_in(page, "title")), passage(text_in(page, "text"))]
+        findings = dict(enumerate(self.author.findings))
         for place, task in enumerate(page.get("task", [])):
             answer, doubt = findings.get(place, ("", ""))
             parts += [rule(), passage(text_in(task, "ask"))]

@@ -95,10 +95,8 @@ class _Form(QWidget):
 
     def _show_texts(self, table: Tables) -> bool:
         """Returns whether it is another table than before."""
-        place, self._place = (
-            self._place,
-            (self._author.page, self._author.task, len(self._author.draft.pages)),
-        )
+        place = self._place
+        self._place = (self._author.page, self._author.task, len(self._author.draft.pages))
         for key, field in self.texts.items():
             field.show_value(text_in(table, key), is_other=place != self._place)
         return place != self._place
@@ -204,7 +202,9 @@ class TaskForm(_Form):
         )
 
     def show_task(self, task: Tables) -> None:
-        is_other, kind, workspace = self._show_texts(task), task["kind"], WORKSPACES[self._screen]
+        is_other = self._show_texts(task)
+        kind = task["kind"]
+        workspace = WORKSPACES[self._screen]
         is_own_choice = kind == "choice" and "check" not in task
         wanted = {
             self.check: "check" in task,

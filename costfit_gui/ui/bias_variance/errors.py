@@ -183,7 +183,10 @@ def _measured(sweep: Sweep, ceiling: float, has_classes: bool) -> Sketch:
 
 
 def _sides(sweep: Sweep, ceiling: float) -> Sketch:
-    sketch, c, best, last = Sketch(), colours(), _place(sweep, sweep.best), len(sweep.errors) - 1
+    sketch = Sketch()
+    c = colours()
+    best = _place(sweep, sweep.best)
+    last = len(sweep.errors) - 1
     sketch.line([best, best], [sweep.best.test, ceiling], c.best, 1.5, "dot")
     sketch.dots(best, sweep.best.test, c.best, 13, "star", label=_("best"))
     for end, index, arrow in ((-0.6, 0, "← {}"), (last + 0.6, last, "{} →")):

@@ -96,7 +96,9 @@ def _axes(study: Study) -> tuple[Axis, Axis]:
 
 
 def _fits(study: Study) -> Sketch:
-    sketch, curves, colour = Sketch(), study.fan.curves[:MOST_CURVES], part_colour("variance")
+    sketch = Sketch()
+    curves = study.fan.curves[:MOST_CURVES]
+    colour = part_colour("variance")
     # One line with a gap after each curve is drawn several times faster than a line for each.
     gapped = np.pad(curves, ((0, 0), (0, 1)), constant_values=np.nan)
     x = np.tile(np.append(study.fan.x, np.nan), len(curves))

@@ -97,10 +97,8 @@ class HandoutDialog(QDialog):
         self._form.addRow(label(_("Title")), self.title)
         self._form.addRow(label(_("Data")), self.data)
         self._form.addRow(label(_("Rows")), self._recipe_fields)
-        self.share, self.counting = (
-            NumberField(),
-            DropDown([(name, _(title)) for name, title in COUNTING_TITLES.items()]),
-        )
+        self.share = NumberField()
+        self.counting = DropDown([(name, _(title)) for name, title in COUNTING_TITLES.items()])
         describe(
             self.share,
             _("Share of the rows"),
@@ -164,7 +162,9 @@ class HandoutDialog(QDialog):
     @Slot()
     def _save(self) -> None:
         try:
-            recipe, share, counting = self._recipe(), self.share.parse(self.share.text()), self._counting
+            recipe = self._recipe()
+            share = self.share.parse(self.share.text())
+            counting = self._counting
             if not 0.1 <= share <= 1:
                 raise UserError(_("The share of the rows must be between 10% and 100%."))
         except (Refusal, UserError) as error:

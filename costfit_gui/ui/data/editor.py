@@ -38,7 +38,9 @@ class ColumnEditor(Panel):
     def __init__(self, session: Session, view: DataView) -> None:
         super().__init__(session, _("Formula column"))
         self._view, self._changed_name = view, ""
-        self.column_name, self.unit, self.formula = QLineEdit(), QLineEdit(), CompletingField(session)
+        self.column_name = QLineEdit()
+        self.unit = QLineEdit()
+        self.formula = CompletingField(session)
         for field, title, characters in ((self.column_name, _("Name"), 14), (self.unit, _("Unit"), 8)):
             field.setPlaceholderText(title)
             field.setMaximumWidth(self.fontMetrics().horizontalAdvance("0" * characters) + 10)

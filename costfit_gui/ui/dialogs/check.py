@@ -90,7 +90,9 @@ class Reading(QWidget):
 
     def __init__(self, check: HistoryCheck) -> None:
         super().__init__()
-        self._check, self.grid, self.choices = check, QGridLayout(self), dict[str, DropDown]()
+        self._check = check
+        self.grid = QGridLayout(self)
+        self.choices = dict[str, DropDown]()
         self.grid.setContentsMargins(0, 0, 0, 0)
 
     def show_finding(self, finding: Finding) -> None:
@@ -124,9 +126,13 @@ class CheckWindow(QDialog):
         self._session, self.check = session, check
         check.changed.connect(self._refresh)
         self.setWindowTitle(_("Check my numbers"))
-        self.box, self.verdict, self.comparison = HistoryBox(check), Banner(), Comparison()
+        self.box = HistoryBox(check)
+        self.verdict = Banner()
+        self.comparison = Comparison()
         self.advice, self.notes = label(role="title", wrap=True), label(role="muted", wrap=True)
-        self.reading, self.inferred, self.code = Reading(check), label(wrap=True), label(wrap=True)
+        self.reading = Reading(check)
+        self.inferred = label(wrap=True)
+        self.code = label(wrap=True)
         self.code.setFont(self.box.font())
         self.code.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.verdict.contents.setContentsMargins(10, 6, 6, 6)

@@ -49,11 +49,9 @@ class ContourMap:
     @np.errstate(all="ignore")
     def labels(self, paths: list[tuple[Floats, Floats]], size: tuple[float, float]) -> Sketch:
         """The values of a few rings, clear of the paths. `size` is a label's share of each axis."""
-        sketch, labelled, taken = (
-            Sketch(),
-            [0j],
-            np.concatenate([_along(self._placed(*path)) for path in paths]),
-        )
+        sketch = Sketch()
+        labelled = [0j]
+        taken = np.concatenate([_along(self._placed(*path)) for path in paths])
         taken = np.unique(taken)
         for level, all_x, all_y in self._rings[1::3]:
             x, y = (each[:: 1 + len(each) // 60] for each in (all_x, all_y))

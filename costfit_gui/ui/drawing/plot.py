@@ -76,7 +76,10 @@ class Plot(QWidget):
         super().__init__()
         self.grabs: Callable[[Pointer], bool] = lambda _pointer: False
         self.natural_axes = self.x_axis, self.y_axis = Axis("", 0, 1), Axis("", 0, 1)
-        self.backdrop, self.overlay, self.live, self._grid = Sketch(), Sketch(), Sketch(), Sketch()
+        self.backdrop = Sketch()
+        self.overlay = Sketch()
+        self.live = Sketch()
+        self._grid = Sketch()
         self.view = Viewport(QRectF(0, 0, 10, 10), *self.natural_axes)
         self._limits, self.has_axes = limits, True
         self._subject: object = None

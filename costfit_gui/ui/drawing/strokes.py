@@ -114,7 +114,9 @@ def distinct(x: Floats, y: Floats, pixels: float) -> tuple[Floats, Floats]:
     """Without the points that fall where the one before did. The last always stays."""
     if len(x) < 20:
         return x, y
-    columns, rows, keep = np.floor(x / pixels), np.floor(y / pixels), np.ones(len(x), dtype=np.bool_)
+    columns = np.floor(x / pixels)
+    rows = np.floor(y / pixels)
+    keep = np.ones(len(x), dtype=np.bool_)
     keep[1:-1] = (columns[1:-1] != columns[:-2]) | (rows[1:-1] != rows[:-2])
     return x[keep], y[keep]
 

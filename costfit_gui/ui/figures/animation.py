@@ -51,7 +51,9 @@ class Filming(QObject):
     def __init__(self, player: Player, panels: Sequence[Panel], path: Path, parent: QObject) -> None:
         super().__init__(parent)
         self._player, self._panels, self._path = player, panels, path
-        self._steps, self._frames, self._cursor = frame_steps(player), list[Image.Image](), player.position
+        self._steps = frame_steps(player)
+        self._frames = list[Image.Image]()
+        self._cursor = player.position
         self._job, self._timer = Job(self), QTimer(self, interval=1)
         self._timer.timeout.connect(self._shoot)
         self._timer.start()

@@ -54,7 +54,10 @@ class FigureDialog(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowTitle(_("Save figure"))
         panel.refresh()
-        self._panel, self._style, plots, form = panel, style_for(panel), plots_of(panel), QFormLayout()
+        self._panel = panel
+        self._style = style_for(panel)
+        plots = plots_of(panel)
+        form = QFormLayout()
         self._parts: list[FigurePart] = []
         self._refused = False
         self.fields = {
@@ -75,10 +78,8 @@ class FigureDialog(QDialog):
         describe(self.kind, _("Format"))
         self.kind.setMinimumContentsLength(17)
         form.addRow(_("Format"), self.kind)
-        self.message, self.preview = (
-            label("", "problem", wrap=True),
-            QLabel(alignment=Qt.AlignmentFlag.AlignCenter),
-        )
+        self.message = label("", "problem", wrap=True)
+        self.preview = QLabel(alignment=Qt.AlignmentFlag.AlignCenter)
         self.preview.setFixedSize(*PREVIEW)
         self.preview.setAccessibleName(_("Preview"))
         self.save, self.copy, close = (

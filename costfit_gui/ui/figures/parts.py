@@ -117,7 +117,9 @@ def _parts(widget: QWidget, style: FigureStyle) -> list[FigurePart]:
 
 
 def _chart(plot: Plot, style: FigureStyle) -> list[FigurePart]:
-    sketch, axes, is_cut = Sketch().then(plot.backdrop).then(plot.overlay).then(plot.live), [], False
+    sketch = Sketch().then(plot.backdrop).then(plot.overlay).then(plot.live)
+    axes = []
+    is_cut = False
     wishes = (style.x_label, style.log_x, style.x_range), (style.y_label, style.log_y, style.y_range)
     for which, (axis, (label, is_log, ends)) in enumerate(
         zip((plot.x_axis, plot.y_axis), wishes, strict=True)

@@ -115,10 +115,8 @@ class FitGroups(FitCurve):
     can_edit = False
 
     def __init__(self, problem: Fit, options: ViewOptions) -> None:
-        (self._category,), (self._indicators,) = (
-            problem.data.selection.categories,
-            problem.data.selection.training.categories,
-        )
+        (self._category,) = problem.data.selection.categories
+        (self._indicators,) = problem.data.selection.training.categories
         self.along = 0 if self._indicators.start else self._indicators.stop
         super().__init__(problem, options)
 

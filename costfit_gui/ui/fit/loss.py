@@ -80,10 +80,8 @@ class LossPanel(DescentPanel):
         focus = min(int(np.searchsorted(indices, selected[0])), len(indices) - 1) if len(selected) else 0
         positions = np.append(spread_out(len(indices), 150), focus)
         shares, y = contributions_of(problem.data, snapshot, positions), problem.data.rows.y[positions]
-        across, z_of_rows = (
-            shares.predictions if has_classes else shares.errors,
-            problem.data.rows.of_rows(positions).scores(snapshot.theta),
-        )
+        across = shares.predictions if has_classes else shares.errors
+        z_of_rows = problem.data.rows.of_rows(positions).scores(snapshot.theta)
         losses = problem.data.loss.values(
             z_of_rows, y
         )  # Without their weights, so that they lie on the curve.
@@ -103,7 +101,9 @@ class LossPanel(DescentPanel):
             f, place, lines = self._f, self._f, []
         else:
             target, z = float(y[-1]), float(z_of_rows[-1])
-            f, place, loss = float(shares.predictions[-1]), float(across[-1]), float(losses[-1])
+            f = float(shares.predictions[-1])
+            place = float(across[-1])
+            loss = float(losses[-1])
             heading = _("Row {row}: y = {y}, f = {f}").format(
                 row=indices[focus] + 1, y=shown(target), f=shown(f)
             )
@@ -136,10 +136,8 @@ class LossPanel(DescentPanel):
         # A loss with a setting of its own, such as Huber's δ, cannot be drawn until it is chosen.
         rivals = [made_from(kind, replace(data.spec, half=not has_classes, delta=None)) for kind in others]
         for y, name in enumerate(LOSS_WORDS[type(data.loss)].curves):
-            colour, label = (
-                c.classes[y] if has_classes else c.error,
-                name.format(half="½ " * (data.loss.scale == 1)),
-            )
+            colour = c.classes[y] if has_classes else c.error
+            label = name.format(half="½ " * (data.loss.scale == 1))
             sketch.line(places, data.loss.values(z, np.array(y + target)), colour, label=label)
             for rival, dash in zip(rivals, RIVAL_DASHES, strict=False):
                 if np.isfinite(heights := rival.values(z, np.array(y + target))).all():

@@ -162,7 +162,10 @@ class FitPanel(DescentPanel):
 
     def _set_view(self, view: FitView) -> None:
         """Axes hold still while the same columns are edited or refitted."""
-        had_view, self.view, old, (x, y) = self.view is not None, view, self.plot.natural_axes, view.axes
+        had_view = self.view is not None
+        self.view = view
+        old = self.plot.natural_axes
+        x, y = view.axes
         if (old[0].label, old[1].label) == (x.label, y.label) and (had_view or self.editor.holds_axes):
             x, y = (
                 new.over(was.span if self.editor.holds_axes else steady(was.span, new.span))

@@ -157,7 +157,9 @@ class RowsPanel(DescentPanel):
         self.note.show_text("")
 
     def draw(self, frame: Frame) -> None:
-        problem, snapshot, chosen = frame.problem, frame.snapshot, sorted(set(self.runner.pair))
+        problem = frame.problem
+        snapshot = frame.snapshot
+        chosen = sorted(set(self.runner.pair))
         assert has_rows(problem)
         self.model.show(frame, chosen)
         self.table.viewport().update()

@@ -113,11 +113,9 @@ class FitParity(FitView):
 
 
 def view_of(problem: Fit, options: ViewOptions) -> FitView:
-    spec, inputs, categories = (
-        problem.data.spec,
-        len(problem.data.selection.inputs),
-        problem.data.selection.categories,
-    )
+    spec = problem.data.spec
+    inputs = len(problem.data.selection.inputs)
+    categories = problem.data.selection.categories
     kind: type[FitView] = FitCurve if inputs == 1 else FitParity
     if spec.has_classes and inputs == 2 and not categories:
         kind = FitMap

@@ -31,7 +31,10 @@ class InputsChoice(QWidget):
 
     def __init__(self, session: Session) -> None:
         super().__init__()
-        self._session, self.choice, self.menu, self.ticks = session, DropDown(), QMenu(self), QListWidget()
+        self._session = session
+        self.choice = DropDown()
+        self.menu = QMenu(self)
+        self.ticks = QListWidget()
         self.more = tool_button("+", _("Use several inputs"))
         self.more.setMenu(self.menu)
         self.more.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)

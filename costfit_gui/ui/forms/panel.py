@@ -87,10 +87,8 @@ class SettingsPanel(Panel):
 
     @Slot()
     def _refresh(self) -> None:
-        is_open, group = (
-            self._player.options.more,
-            self._player.options.more_group or self._first_free_group(),
-        )
+        is_open = self._player.options.more
+        group = self._player.options.more_group or self._first_free_group()
         if is_open and group not in self.folded:
             self._folded_forms.addWidget(
                 self.folded.setdefault(group, Form(self.session, self._settings[group]))

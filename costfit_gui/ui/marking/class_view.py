@@ -53,7 +53,9 @@ class SlipsView(QWidget):
 class FitsView(QWidget):
     def __init__(self, marker: Marker) -> None:
         super().__init__()
-        self._marker, self.choice, self.sum = marker, DropDown(), label("", "title", wrap=True)
+        self._marker = marker
+        self.choice = DropDown()
+        self.sum = label("", "title", wrap=True)
         self.plot = Plot(_("The class’s fits"), ViewLimits())
         describe(self.choice, _("Which fits"))
         self.setLayout(column(self.choice, self.plot, self.sum, grow=self.plot, spacing=8))

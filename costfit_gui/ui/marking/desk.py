@@ -39,12 +39,10 @@ class Desk(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowFlag(Qt.WindowType.WindowMaximizeButtonHint)
         self.marker = marker = Marker(self)
-        self.marks, self.reading, self.slips, self.fits = (
-            MarksView(marker),
-            ReadingView(marker),
-            SlipsView(marker),
-            FitsView(marker),
-        )
+        self.marks = MarksView(marker)
+        self.reading = ReadingView(marker)
+        self.slips = SlipsView(marker)
+        self.fits = FitsView(marker)
         views = {
             self.marks: (_("Marks"), _("A row for each file, and a column for each question")),
             self.reading: (_("Free text"), _("Read the written answers, and give points and comments")),
@@ -202,7 +200,9 @@ class Desk(QDialog):
 
 def show_text(parent: QWidget, title: str, text: str) -> None:
     """It may be long, and it can be copied."""
-    dialog, view, close = QDialog(parent), QPlainTextEdit(text, readOnly=True), QPushButton(_("Close"))
+    dialog = QDialog(parent)
+    view = QPlainTextEdit(text, readOnly=True)
+    close = QPushButton(_("Close"))
     dialog.setWindowTitle(title)
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     view.setAccessibleName(title)

@@ -86,11 +86,9 @@ class MarksView(QWidget):
     def _refresh(self) -> None:
         if (sheet := self._marker.sheet) is None or sheet is self._sheet or not self.isVisible():
             return
-        old, selection, place = (
-            self.table.model(),
-            self.table.selectionModel(),
-            self.table.currentIndex().row(),
-        )
+        old = self.table.model()
+        selection = self.table.selectionModel()
+        place = self.table.currentIndex().row()
         self._sheet = sheet
         self.table.setModel(model := MarksModel(sheet, self))
         for each in filter(None, (old, selection)):

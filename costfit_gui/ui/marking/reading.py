@@ -19,9 +19,13 @@ from costfit_gui.words.language import _
 class ReadingView(QWidget):
     def __init__(self, marker: Marker) -> None:
         super().__init__()
-        self._marker, self._writers, self._questions = marker, list[HandIn](), list[Question]()
+        self._marker = marker
+        self._writers = list[HandIn]()
+        self._questions = list[Question]()
         self._shown: tuple[HandIn, Question] | None = None
-        self.question, self.students, self.text = DropDown(), QListWidget(), QPlainTextEdit(readOnly=True)
+        self.question = DropDown()
+        self.students = QListWidget()
+        self.text = QPlainTextEdit(readOnly=True)
         self.points, self.comment = NumberField(5, optional=True), TextField()
         self._ask, self._worth = label("", "title", wrap=True), label("", "muted")
         describe(self.question, _("Question"))

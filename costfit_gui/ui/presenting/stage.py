@@ -84,12 +84,10 @@ class Stage(QWidget):
 
     def __init__(self, tutor: Tutor, keepers: Mapping[Workspace, Keeper], window: QWidget) -> None:
         super().__init__(window)
-        self._tutor, self._session, self._keepers, self._has_changed = (
-            tutor,
-            tutor.session,
-            keepers,
-            Changes(),
-        )
+        self._tutor = tutor
+        self._session = tutor.session
+        self._keepers = keepers
+        self._has_changed = Changes()
         self.slide: Slide | None = None
         self.notices = Notices(self._session, self)
         self.setLayout(layout := column())
@@ -115,11 +113,9 @@ class Stage(QWidget):
     def go(self, way: int) -> None:
         if not (self.slide and self._tutor.opened) or self._tutor.is_turning:
             return
-        (lesson, page), bar, player = (
-            self._tutor.opened,
-            self.slide.body.verticalScrollBar(),
-            self._session.player,
-        )
+        lesson, page = self._tutor.opened
+        bar = self.slide.body.verticalScrollBar()
+        player = self._session.player
         derivations = [view for view in self.slide.findChildren(DerivationView) if view.isVisible()]
         number = lesson.pages.index(page) + way
         if bar.value() != (bar.maximum() if way > 0 else bar.minimum()):

@@ -50,7 +50,10 @@ class ChoosingPanel(ResultsPanel):
 
     def refresh(self) -> None:
         """It draws even where the present model has no minimum, as another may have one."""
-        assessor, model, c, sketch = self.session.assessor, self.session.lab.model, colours(), Sketch()
+        assessor = self.session.assessor
+        model = self.session.lab.model
+        c = colours()
+        sketch = Sketch()
         assessor.compare(self._dial)
         found, record = assessor.candidates, assessor.record
         x_label = _("degree") if self._dial == "degree" else _("Penalty λ")

@@ -137,10 +137,8 @@ class RocPanel(_ThresholdPlot):
             self.clear()
             return
         c, sketch, counts = colours(), Sketch(), scores.confusion(threshold)
-        self._curve, self._now = (
-            scores.roc(),
-            (counts.false_ones / len(scores.zeros), counts.true_ones / len(scores.ones)),
-        )
+        self._curve = scores.roc()
+        self._now = (counts.false_ones / len(scores.zeros), counts.true_ones / len(scores.ones))
         sketch.line(
             *self._curve[1:], c.model, label=f"{_(ROWSETS[self.source.rowset][0])}, AUC = {scores.auc:.3f}"
         )

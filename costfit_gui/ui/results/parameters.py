@@ -28,11 +28,9 @@ class ParametersPanel(ResultsPanel):
 
     def __init__(self, session: Session, source: Assessment) -> None:
         super().__init__(session, source, _("Parameters"))
-        self.equation, self.table, self.notes = (
-            LiveLabel("title"),
-            SheetView(self.title),
-            label("", "muted", wrap=True),
-        )
+        self.equation = LiveLabel("title")
+        self.table = SheetView(self.title)
+        self.notes = label("", "muted", wrap=True)
         self.notes.setMinimumWidth(1)
         self.equation.set_line_count(2)
         self.quantity = QLineEdit()
@@ -87,11 +85,9 @@ class ParametersPanel(ResultsPanel):
         self.notes.setVisible(bool(self.notes.text()))
 
     def _chosen(self) -> Definition | None:
-        derived, record, chosen = (
-            self.session.lab.results.derived,
-            self.source.record,
-            self.table.selectedIndexes(),
-        )
+        derived = self.session.lab.results.derived
+        record = self.source.record
+        chosen = self.table.selectedIndexes()
         place = chosen[0].row() - len(record.parameters) if record and chosen else -1
         return derived[place] if 0 <= place < len(derived) else None
 

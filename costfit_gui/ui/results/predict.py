@@ -26,11 +26,9 @@ class PredictPanel(ResultsPanel):
         super().__init__(session, source, _("Predict"), _("Type the inputs of a new row"))
         self.fields: dict[tuple[str, tuple[str, ...]], QLineEdit | QComboBox] = {}
         """By their titles and choices, so that what was typed outlasts a change of the model."""
-        self._form, self.answer, self.note = (
-            QFormLayout(),
-            label("", "title", wrap=True),
-            label("", "muted", wrap=True),
-        )
+        self._form = QFormLayout()
+        self.answer = label("", "title", wrap=True)
+        self.note = label("", "muted", wrap=True)
         self._form.setVerticalSpacing(3)
         self.printed = [self.answer, self.note]
         area = scrolling(column(self._form, None))
@@ -57,7 +55,9 @@ class PredictPanel(ResultsPanel):
         value = float(predict(fit.predictor.scores(fit.theta, inputs[:, None]))[0])
         low, high = (np.nan, np.nan) if ends is None else predict(ends[:, 0]).tolist()
         error = (high - low) / 4 if np.isfinite(high - low) else None
-        target, unit, notes = problem.data.table.columns[problem.data.spec.columns[-1]], "", []
+        target = problem.data.table.columns[problem.data.spec.columns[-1]]
+        unit = ""
+        notes = []
 
         def spelled(number: float) -> str:
             return (

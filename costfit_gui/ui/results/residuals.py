@@ -30,7 +30,9 @@ class ResidualsPanel(ResultsPanel):
         super().__init__(
             session, source, _("Residuals"), _("A pattern here is something that the model misses")
         )
-        self.plot, self.against, self.readout = self.new_plot(), DropDown(), LiveLabel("muted")
+        self.plot = self.new_plot()
+        self.against = DropDown()
+        self.readout = LiveLabel("muted")
         describe(self.against, _("Against"), _("What is on the horizontal axis"))
         self.against.setMinimumContentsLength(12)
         tools = row(label(_("Against"), "muted"), self.against, self.readout, grow=self.readout)
@@ -51,11 +53,9 @@ class ResidualsPanel(ResultsPanel):
     def draw(self, results: Results, fit: BestFit, record: FitRecord) -> None:
         if self.has_changed("points", fit, self._chosen):
             self._draw_points(fit, record)
-        live, selected, text = (
-            Sketch(),
-            self.session.selected_rows[:MOST_LIVE_ROWS],
-            _("Click a point to find its row."),
-        )
+        live = Sketch()
+        selected = self.session.selected_rows[:MOST_LIVE_ROWS]
+        text = _("Click a point to find its row.")
         for rows, x, residuals in self._points if not self.is_still else ():
             places = np.searchsorted(rows, selected).clip(max=len(rows) - 1)
             if len(places := places[rows[places] == selected]):

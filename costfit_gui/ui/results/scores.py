@@ -83,10 +83,8 @@ class KeptFitsPanel(LivePanel):
         self._enable()
 
     def _chosen(self) -> int | None:
-        places, chosen = (
-            [place for place, run in enumerate(self._keeper.kept) if run.record],
-            self.table.selectedIndexes(),
-        )
+        places = [place for place, run in enumerate(self._keeper.kept) if run.record]
+        chosen = self.table.selectedIndexes()
         return places[chosen[0].column() - 1] if chosen and 0 < chosen[0].column() <= len(places) else None
 
     @Slot()

@@ -18,7 +18,9 @@ from costfit_gui.words.language import UserError, _
 class Reporter(QObject):
     def __init__(self, session: Session, window: QWidget) -> None:
         super().__init__(window)
-        self._session, self._window, self._errand = session, window, Errand(session, "report", self)
+        self._session = session
+        self._window = window
+        self._errand = Errand(session, "report", self)
         self._waiting: Path | None = None
         """The report that is written once the workspace has been computed."""
         self._kept: list[KeptRun] = []
@@ -67,8 +69,6 @@ class Reporter(QObject):
                 self._errand.confirm(_("Saved “{file}”.").format(file=path.name))
 
         self._waiting, text = None, _("Saving “{file}”…").format(file=path.name)
-        problem, kept = (
-            session.runner.frame.problem if session.runner and session.runner.frame else None,
-            self._kept,
-        )
+        problem = session.runner.frame.problem if session.runner and session.runner.frame else None
+        kept = self._kept
         self._errand.start(text, lambda worker: dossier_of(lab, problem, kept, worker.checkpoint), write)

@@ -18,7 +18,9 @@ from costfit_gui.ui.services.teaching import Teaching
 class Services:
     def __init__(self, session: Session, window: QWidget) -> None:
         """The window is only the parent of their dialogs."""
-        self.session, self.tutor, self.saver = session, Tutor(session), Saver(session, window)
+        self.session = session
+        self.tutor = Tutor(session)
+        self.saver = Saver(session, window)
         self.keepers = {name: Keeper(session, runner, window) for name, runner in session.runners.items()}
         self.replacer = Replacer(session, self.saver.may_discard)
         self.opener = Opener(session, self.saver, self.replacer, window)

@@ -24,7 +24,10 @@ class SideWindows(QObject):
 
     def __init__(self, session: Session, opener: Opener, window: QWidget) -> None:
         super().__init__(window)
-        self._session, self._opener, self._window, self._recipe = session, opener, window, Recipe()
+        self._session = session
+        self._opener = opener
+        self._window = window
+        self._recipe = Recipe()
         self._check: HistoryCheck | None = None
         self.dialogs: dict[str, QDialog] = {}
         opener.closed.connect(self._forget_history)

@@ -19,7 +19,9 @@ from costfit_gui.ui.workspace import WorkspaceView
 class Contents(QWidget):
     def __init__(self, services: Services, window: QWidget) -> None:
         super().__init__(window)
-        self._services, self._session, self._stack = services, services.session, QStackedLayout()
+        self._services = services
+        self._session = services.session
+        self._stack = QStackedLayout()
         self.notices = Notices(self._session, self)
         self.side = SidePanel(window, services.tutor, services.teaching.hand_in, services.reporter.export)
         area = self._area = scrolling_when_cramped(self._stack)

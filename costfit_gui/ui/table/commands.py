@@ -158,7 +158,9 @@ class TableCommands(QObject):
             self._clear(_("Clear cells"))
 
     def _paste(self) -> None:
-        text, table, (position, column) = QGuiApplication.clipboard().text(), self._cells.table, self._corner
+        text = QGuiApplication.clipboard().text()
+        table = self._cells.table
+        position, column = self._corner
         if not table.row_count and not column and "\n" in text.strip():
             self._paste_as_table()
         elif len(text) > LONGEST_PASTED_BLOCK:

@@ -131,10 +131,8 @@ class DataView(QTableView):
     def _show_selection(self, scroll: bool = True) -> None:
         if self._is_linking:
             return
-        positions, last_column = (
-            self.cells.positions_of(self._session.selected_rows),
-            self.cells.columnCount() - 1,
-        )
+        positions = self.cells.positions_of(self._session.selected_rows)
+        last_column = self.cells.columnCount() - 1
         breaks = np.flatnonzero(np.diff(positions) > 1)[:MOST_SHOWN_RANGES] + 1
         selection = QItemSelection()
         for run in np.split(positions, breaks)[:MOST_SHOWN_RANGES] if len(positions) else ():

@@ -119,11 +119,9 @@ def both_updates(n: Numbers, has_classes: bool) -> Derivation:
     by_w = float(mean(errors(n.w) * n.x))
     w = n.w - n.alpha * by_w
     by_b, late = float(mean(errors(n.w))), float(mean(errors(w)))
-    first, b, late_b = (
-        f"{{∂J|∂w}}(w, b) = {shown(by_w)}",
-        shown(n.b - n.alpha * by_b),
-        shown(n.b - n.alpha * late),
-    )
+    first = f"{{∂J|∂w}}(w, b) = {shown(by_w)}"
+    b = shown(n.b - n.alpha * by_b)
+    late_b = shown(n.b - n.alpha * late)
     names = (f"¶[{name}]" for name in (_("Simultaneous: right"), _("Sequential: wrong")))
     steps = (
         Step(next(names), _("Two programs start from the same w and b."), beside=next(names)),

@@ -23,7 +23,9 @@ class Search:
     def __init__(self, cost: EquationCost, guess: Mapping[str, float], checkpoint: Checkpoint) -> None:
         order = np.argsort(cost.design[0], kind="stable")
         rows = order[spread_out(len(order), SEARCHED_ROWS)]
-        self.cost, self.equation, self.checkpoint = cost.of_rows(rows), cost.equation, checkpoint
+        self.cost = cost.of_rows(rows)
+        self.equation = cost.equation
+        self.checkpoint = checkpoint
         self.rows, names = rows, cost.equation.names
         self.linear = max((self._linear_among(each) for each in (names, names[::-1])), key=len)
         self.others = [place for place in range(len(names)) if place not in self.linear]
@@ -79,7 +81,9 @@ class Search:
 
     def draws(self, count: int) -> Floats:
         """A place along an input, a width, a rate, a power of an input's size, the size of y, or anything."""
-        random, inputs, shape = self.random, self.cost.design, (count, len(self.equation.names))
+        random = self.random
+        inputs = self.cost.design
+        shape = (count, len(self.equation.names))
         which, y_size = random.integers(len(inputs), size=shape), float(np.abs(self.cost.y).max()) or 1.0
         size = np.where(inputs.any(axis=1), np.abs(inputs).max(axis=1), 1)[which]
         span = np.where(np.ptp(inputs, axis=1), np.ptp(inputs, axis=1), 1)[which]
@@ -114,10 +118,8 @@ class Search:
             terms /= np.where(sizes > 0, sizes, 1)[..., None]
             grams = np.nan_to_num(terms @ terms.swapaxes(1, 2)) + 1e-11 * np.eye(len(names))
             weights = np.linalg.solve(grams, terms @ errors[..., None])
-            errors, thetas[:, self.linear] = (
-                errors - (weights.swapaxes(1, 2) @ terms)[:, 0],
-                np.where(sizes > 0, weights[..., 0] / sizes, 0),
-            )
+            errors = errors - (weights.swapaxes(1, 2) @ terms)[:, 0]
+            thetas[:, self.linear] = np.where(sizes > 0, weights[..., 0] / sizes, 0)
         costs = np.einsum("ij,ij->i", errors, errors)
         usable = np.flatnonzero(np.isfinite(costs) & (np.abs(thetas).max(axis=1) < 1e100))
         best = usable[np.unique(np.round(np.log(costs[usable]), 2), return_index=True)[1][:SURVIVORS]]

@@ -190,10 +190,8 @@ def _start_near(rows: RowCost, best: Floats, reaches: Floats, checkpoint: Checkp
     """As far off as Newton's method still comes back from, with the curve in view and no sign changed."""
     rows = rows.of_rows(spread_out(len(rows.y), SEARCHED_ROWS))
     rows = replace(rows, loss=SquaredError())
-    shift, least = (
-        np.sign(best) * np.minimum(reaches * len(best) ** -0.5 * 2, np.abs(best)),
-        cost_at(rows, best),
-    )
+    shift = np.sign(best) * np.minimum(reaches * len(best) ** -0.5 * 2, np.abs(best))
+    least = cost_at(rows, best)
     enough = least * (1 + 1e-4) + 1e-12 * float(rows.weighted(rows.y**2).mean())
     in_view = max(cost_at(rows, best) * 4, 0.15 * float(rows.weighted(rows.y**2).mean()))
     for share in WIDEST_START / 2.0 ** np.arange(12):

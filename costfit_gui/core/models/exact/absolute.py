@@ -16,11 +16,9 @@ def least_absolute(design: Floats, y: Floats, weights: Floats | None, checkpoint
     from scipy.optimize import linprog  # Only here, to keep start-up light.
 
     weights = np.ones(len(y)) if weights is None else weights / weights.mean()
-    size, theta, count = (
-        float(np.median(np.abs(y))) or float(np.abs(y).max()) or 1.0,
-        np.zeros(len(design)),
-        FEW_ROWS,
-    )
+    size = float(np.median(np.abs(y))) or float(np.abs(y).max()) or 1.0
+    theta = np.zeros(len(design))
+    count = FEW_ROWS
     y, design = y / size, design / (scale := float(np.abs(design).mean()) or 1.0)
     for _round in range(30 * (len(y) > FEW_ROWS)):  # Reweighted least squares comes close.
         checkpoint()

@@ -24,10 +24,8 @@ class NewtonStep:
 @np.errstate(all="ignore")
 def newton_step(cost: Cost, theta: Floats, scales: Floats | None, alpha: float = 1.0) -> NewtonStep:
     """Where J curves downwards the size of its curvature is used, so that the step still leads down."""
-    root, gradient = (
-        _root_of_curvature(cost, theta, np.ones(len(theta)) if scales is None else scales),
-        cost.gradient(theta),
-    )
+    root = _root_of_curvature(cost, theta, np.ones(len(theta)) if scales is None else scales)
+    gradient = cost.gradient(theta)
     if not (np.isfinite(root).all() and np.isfinite(gradient).all()):
         return NewtonStep(np.zeros((len(theta),) * 2), 0 * theta, 0.0)
     sizes = np.linalg.norm(root, axis=0)

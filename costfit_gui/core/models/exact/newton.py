@@ -48,7 +48,9 @@ def newton_steps(
         pull = penalty_rows @ theta
         return value + float(pull @ pull) / 2, gradient + pull @ penalty_rows
 
-    (value, gradient), last_reach, size = evaluate(theta), np.inf, float(np.abs(rows.y).max()) or 1.0
+    value, gradient = evaluate(theta)
+    last_reach = np.inf
+    size = float(np.abs(rows.y).max()) or 1.0
     least = SLIGHT_BEND * rows.loss.has_straight_parts
     for _iteration in range(NEWTON_STEPS + 10 * len(theta) * rows.loss.has_straight_parts):
         if least or not last_reach < 1e-3:  # After so short a step the curvature is all but the same.

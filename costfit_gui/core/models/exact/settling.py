@@ -93,10 +93,8 @@ def _walk(rows: RowCost, theta: Floats, most_steps: int, checkpoint: Checkpoint)
 def _absolute_move(rows: RowCost, theta: Floats, checkpoint: Checkpoint) -> Floats:
     """Towards the least absolute error of the model's tangent, as far as J falls."""
     z, jacobian = rows.linearised(theta)
-    directions, value = (
-        split_directions(squares_root(rows, theta, checkpoint), RANK_TOLERANCE)[0],
-        cost_at(rows, theta),
-    )
+    directions = split_directions(squares_root(rows, theta, checkpoint), RANK_TOLERANCE)[0]
+    value = cost_at(rows, theta)
     move = (
         directions @ least_absolute(directions.T @ jacobian, rows.y - z, rows.weights, checkpoint)
         if directions.size

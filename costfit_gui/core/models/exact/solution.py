@@ -62,7 +62,9 @@ def solve(
         standard_root = standard.bowl.matrix
     elif loss.has_kink:
         best = _least_absolute(standard, standard_penalty, directions, best, checkpoint)
-        least_loss, root, standard_root = cost_at(standard.row_cost(loss), best), 0 * bowl.matrix, None
+        least_loss = cost_at(standard.row_cost(loss), best)
+        root = 0 * bowl.matrix
+        standard_root = None
     else:
         convex = standard.row_cost(loss if loss.is_convex else next(iter(losses_for(loss.model).values()))())
         best = newton_minimum(convex, standard_penalty, directions, best, checkpoint)

@@ -48,7 +48,9 @@ def _has_penalty(data: FitData) -> bool:
 
 def _newton(problem: Fit, parts: dict[str, str]) -> list[str]:
     data, names, rows = problem.data, parameter_names(problem), data_names(problem)
-    parameters, count, twice = ", ".join(names), len(data.labels), "2 * " * (data.loss.scale != 1)
+    parameters = ", ".join(names)
+    count = len(data.labels)
+    twice = "2 * " * (data.loss.scale != 1)
     terms = (
         f"np.column_stack([x{', np.ones(len(y))' * problem.has_b}])" if problem.terms else "jacobian(w, x)"
     )

@@ -14,7 +14,10 @@ from costfit_gui.words.language import _
 
 
 def file_menu(services: Services, contents: Contents, close_window: Callable[[], object]) -> Menu:
-    menu, opener, exporter, table = Menu(_("&File")), services.opener, services.exporter, contents.table
+    menu = Menu(_("&File"))
+    opener = services.opener
+    exporter = services.exporter
+    table = contents.table
 
     def new_table() -> None:
         if opener.replace_data(blank_lab):

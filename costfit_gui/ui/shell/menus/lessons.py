@@ -17,7 +17,9 @@ from costfit_gui.words.language import _
 class LessonsMenu(Menu):
     def __init__(self, services: Services, shown_panels: Callable[[], list[str]]) -> None:
         super().__init__(_("&Lessons"))
-        self._tutor, teaching, self._has_changed = services.tutor, services.teaching, Changes()
+        self._tutor = services.tutor
+        teaching = services.teaching
+        self._has_changed = Changes()
         self._lessons: list[QAction] = []
         self._divider = self.addSeparator()
         self._leave = self.add("leave_lesson", _("&Leave the lesson"), self._tutor.leave)
