@@ -50,7 +50,8 @@ def main(arguments: list[str]) -> int:
     sheet = MarkSheet.of(pile, options.handout)
     sheet.write(target)
     print("\n".join(table(sheet)))
-    hardest = [each for each in insights(pile.questions, sheet.students) if each.slips][:HARDEST]
+    ranked = insights(pile.questions, sheet.students)
+    hardest = [each for each in ranked if each.slips or each.right_at_once < each.tried][:HARDEST]
     for each in hardest:
         print(
             "",

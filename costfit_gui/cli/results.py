@@ -8,7 +8,7 @@ from costfit_gui.core.models.problem import Fit
 from costfit_gui.core.refusal import Refusal
 from costfit_gui.core.results.results import FitRecord, assess
 from costfit_gui.settings.catalogue import explain
-from costfit_gui.words.results import obstacle_sentence, parameter_sheet, results_title
+from costfit_gui.words.results import obstacle_sentence, parameter_sheet, results_title, spread_sentence
 from costfit_gui.words.scores import ROWSETS, score_sheet
 
 NO_FAULT_OF_THE_OPTIONS = (
@@ -20,14 +20,15 @@ NO_FAULT_OF_THE_OPTIONS = (
 
 
 def checked_record(problem: Fit, lab: Lab) -> tuple[FitRecord, list[str]]:
-    """With the reasons for whatever is missing. What the user asked for wrongly is refused."""
+    """With notes on whatever is missing or doubtful. What the user asked for wrongly is refused."""
     results, record = assess(problem, lab.results, lab.threshold)
     found = [results.no_folds, *(results.fit.derived(lab.results.derived) if results.fit else ())]
     refusals = [each for each in found if isinstance(each, Refusal)]
     for each in refusals:
         if each.code not in NO_FAULT_OF_THE_OPTIONS:
             raise each
-    return record, [each for each in (obstacle_sentence(record), *map(explain, refusals)) if each]
+    notes = obstacle_sentence(record), spread_sentence(problem), *map(explain, refusals)
+    return record, [each for each in notes if each]
 
 
 def results_json(record: FitRecord, notes: list[str]) -> dict[str, Any]:

@@ -42,6 +42,13 @@ class Record:
         return grades.index("right") if "right" in grades else len(grades)
 
     @property
+    def can_still_earn(self) -> bool:
+        """No checked try was right, and the solution has not been opened."""
+        checked = self.tries if self.is_checked else self.tries[:-1]
+        is_over = any(mark.grade in ("right", "unmarkable") for _answer, mark in checked)
+        return not is_over and self.tries_before_solution is None
+
+    @property
     def slips(self) -> list[str]:
         return list(dict.fromkeys(mark.slip for _answer, mark in self.tries if mark.slip))
 

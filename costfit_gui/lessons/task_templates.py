@@ -1,5 +1,6 @@
 """The tasks that the editor offers, as the tables of a lesson's file."""
 
+import re
 from typing import Any
 
 from costfit_gui.core.lab.lab import Workspace
@@ -28,6 +29,7 @@ CHECKS: dict[str, tuple[dict[str, NamedCheck[Any]], dict[str, Description]]] = {
 }
 NEEDED = {"step": 0, "row": 1, "x": 1, "name": "w", "f": 0.9, "y": 1, "within": 100}
 """What a check may need, with a value to begin from."""
+NEED_NAMES = {"step": N_("step"), "row": N_("row"), "name": N_("parameter"), "within": N_("within")}
 
 
 def checks_for(kind: str, workspace: Workspace) -> dict[str, Description]:
@@ -50,14 +52,12 @@ def new_task(template: str, screen: str, taken: set[str]) -> Tables:
 
 
 def set_check(task: Tables, name: str, screen: str) -> None:
-    """The question follows, for as long as the author has not written one."""
-    (checks, described), workspace = CHECKS[task["kind"]], WORKSPACES[screen]
-    if text_in(task, "ask") in (_("Your question"), *(_(each.title) for each in described.values())):
-        set_text(task, "ask", _(described[name].title))
+    checks, workspace = CHECKS[task["kind"]][0], WORKSPACES[screen]
     for key, usual in NEEDED.items():
         value = task.pop(key, usual)
         task |= {key: value} if key in checks[name].needs else {}
     task["check"] = name
+    follow_question(task)
     if outcomes := checks[name].outcomes:
         task["choice"] = [{"text": _(descriptions.OUTCOME_CHOICES[each]), "when": each} for each in outcomes]
     if task["kind"] == "goal":
@@ -65,6 +65,35 @@ def set_check(task: Tables, name: str, screen: str) -> None:
         usual_change = "start" if name in ("other-valley", "starts-near-minimum") else "alpha"
         task["change"] = [usual_change if usual_change in CHANGEABLE[workspace] else "degree"]
     set_from_screen(task, bool(task.get("from_screen")), screen)
+
+
+def follow_question(task: Tables) -> None:
+    """Until the author has written a question, it says what is checked, with its step, row or x."""
+    if "check" not in task or task["kind"] not in CHECKS:
+        return
+    titles = {name: _(each.title) for name, each in CHECKS[task["kind"]][1].items()}
+    asked = re.sub(r" \(\w+ = [^\n]*\)$", "", text_in(task, "ask"))
+    if task["check"] in titles and asked in (_("Your question"), *titles.values()):
+        given = ", ".join(
+            f"{_(NEED_NAMES.get(key, key))} = {_spelled(task[key])}" for key in NEEDED if key in task
+        )
+        set_text(task, "ask", titles[task["check"]] + f" ({given})" * bool(given))
+
+
+def _spelled(value: object) -> str:
+    return _("the last") if value == "end" else str(value)
+
+
+def set_choices(task: Tables, lines: list[str]) -> None:
+    """A choice keeps its mark and its hint wherever its line moves. One that is retyped keeps them too."""
+    unused = list(task["choice"])
+    found: list[Tables | None] = []
+    for line in lines:
+        place = next((place for place, each in enumerate(unused) if text_in(each, "text") == line), None)
+        found.append(None if place is None else unused.pop(place))
+    task["choice"] = [each or (unused.pop(0) if unused else {}) for each in found]
+    for choice, line in zip(task["choice"], lines, strict=True):
+        set_text(choice, "text", line)
 
 
 def set_from_screen(task: Tables, is_from_screen: bool, screen: str) -> None:

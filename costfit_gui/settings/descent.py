@@ -100,12 +100,13 @@ MODEL = Setting(
 EQUATION_TEXT = Setting(
     "model.equation",
     Typed(N_("choose a law, or type"), is_formula=True),
-    "f =",
+    N_("Equation"),
     N_("Names that are columns are inputs, and the others are parameters. Press Enter to use it."),
     "main",
     _is_typed,
     part_of=("model",),
     summary=str,
+    symbol="f =",
     choose=with_equation,
 )
 LAW = replace(
@@ -120,12 +121,13 @@ LAW = replace(
 LOSS_FORMULA = Setting(
     "model.loss_formula",
     Typed(is_formula=True),
-    "L =",
+    N_("Loss formula"),
     N_("One row’s loss, in the prediction f and the target y"),
     applies=lambda chosen: chosen.model.loss_type.is_typed,
     flag="",
     part_of=("loss",),
     summary=str,
+    symbol="L =",
     choose=with_loss_formula,
     group="model",
 )

@@ -17,12 +17,18 @@ MAX_NAME = 60
 
 def name_for(run: KeptRun, earlier: Sequence[KeptRun]) -> str:
     last = next((each for each in reversed(earlier) if not each.is_comparison), None)
-    parts = _differences(run, last) if last else []
-    usual = _inputs(run.record) if run.is_exact and run.record else f"α = {shown(run.alpha)}"
+    now, then = run.record, last and last.record
+    is_other_subject = now and then and now.target != then.target
+    parts = _differences(run, last) if last and not is_other_subject else []
+    usual = _subject(now) if now and (run.is_exact or is_other_subject) else f"α = {shown(run.alpha)}"
     name = ", ".join(filter(None, parts)) or usual
     name = name if len(name) <= MAX_NAME else name[: MAX_NAME - 1] + "…"
     names = (f"{name} ({number})" if number > 1 else name for number in count(1))
     return next(each for each in names if all(each != other.name for other in earlier))
+
+
+def _subject(record: FitRecord) -> str:
+    return _("{target} from {inputs}").format(target=record.target[: MAX_NAME // 2], inputs=_inputs(record))
 
 
 def _inputs(record: FitRecord) -> str:
@@ -41,7 +47,6 @@ def _differences(run: KeptRun, last: KeptRun) -> list[str]:
             for one, other in ((now, then), (then, now))
         )
         is_small_change = len(added) + len(gone) < len(now.inputs) and len(added) + len(gone) <= 2
-        parts += [f"y = {now.target}"] * (now.target != then.target)
         parts += (
             [*(f"+ {name}" for name in added), *(f"− {name}" for name in gone)]
             if is_small_change

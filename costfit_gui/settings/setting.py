@@ -121,6 +121,8 @@ class Setting:
     is_shortcut: bool = False
     """A second field for a setting that is declared beside it."""
     workspace: Workspace = "fit"
+    symbol: str = ""
+    """What stands beside its field, in place of the title."""
 
     @property
     def name(self) -> str:

@@ -28,6 +28,10 @@ class Dossier:
     present: PrintedFit | None
     kept: list[PrintedFit]
 
+    def is_present(self, fit: PrintedFit) -> bool:
+        present = self.present
+        return bool(present and fit.results and (fit.model, fit.record) == (present.model, present.record))
+
 
 def dossier_of(
     lab: Lab, problem: Problem | None, kept: Sequence[KeptRun] = (), checkpoint: Checkpoint = carry_on

@@ -13,7 +13,6 @@ Result = TypeVar("Result")
 
 QUIET_MS = 150
 """Work that ends sooner shows no progress, which would only flicker."""
-CONFIRMATION_MS = 6000
 
 
 class Errand(QObject):
@@ -25,8 +24,6 @@ class Errand(QObject):
         self._share: float | None = None
         self._ticks = QTimer(self, interval=QUIET_MS)
         self._ticks.timeout.connect(self._show_progress)
-        self._fade = QTimer(self, singleShot=True, interval=CONFIRMATION_MS)
-        self._fade.timeout.connect(self._dismiss)
 
     @property
     def is_busy(self) -> bool:
@@ -59,9 +56,7 @@ class Errand(QObject):
         self._dismiss()
 
     def confirm(self, text: str) -> None:
-        """Say that it worked, for a few seconds."""
-        self._session.notify(self._key, Notice(text))
-        self._fade.start()
+        self._session.confirm(self._key, text)
 
     def wait(self) -> None:
         """The window goes on painting, but clicks and keys wait too."""
@@ -84,5 +79,4 @@ class Errand(QObject):
     @Slot()
     def _dismiss(self) -> None:
         self._ticks.stop()
-        self._fade.stop()
         self._session.dismiss(self._key)

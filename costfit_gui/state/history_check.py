@@ -96,7 +96,7 @@ class HistoryCheck(QObject):
                 return check_history(problem, run, history, pause, trusted=())
 
             def show(finding: Finding) -> None:
-                notes = "\n".join([compared_with(problem, run), *reading_notes(finding)[1:]])
+                notes = "\n".join([compared_with(finding.problem, finding.run), *reading_notes(finding)[1:]])
                 self._say(verdict_sentence(finding), KINDS[finding.outcome], notes, finding)
 
             def refuse(sentence: str) -> None:

@@ -57,4 +57,6 @@ class Replacer:
             self._sent, back = (session.lab.dataset, own), _("Bring back the earlier table")
             text = _("Training set {number} has replaced the table. Press Run to descend on it.")
             button = back, partial(self.replace, back, lambda lab: lab.with_data_of(own), has_source=False)
-            session.notify("data", Notice(text.format(number=f"{number + 1:,}"), buttons=(button,)))
+            session.notify(
+                "data", Notice(text.format(number=f"{number + 1:,}"), buttons=(button,), can_wait=True)
+            )

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Literal, get_args
 
 import numpy as np
-from PySide6.QtCore import QObject, Signal, Slot
+from PySide6.QtCore import QObject, QTimer, Signal, Slot
 
 from costfit_gui.core.arrays import Indices
 from costfit_gui.core.lab.lab import Lab, Workspace
@@ -30,6 +30,7 @@ Buttons = tuple[tuple[str, Callable[[], object]], ...]
 Screen = Literal["data", "fit", "results", "bias_variance", "function"]
 """What the switch chooses. Data and Results are further views of the Fit workspace."""
 
+READING_MS = 5000
 NO_ROWS: Indices = np.empty(0, dtype=np.intp)
 
 
@@ -41,6 +42,8 @@ class Notice:
     kind: NoticeKind = "info"
     buttons: Buttons = ()
     progress: float | None = None
+    can_wait: bool = False
+    """After its first seconds, it shows only where it covers nothing."""
 
 
 class Session(QObject):
@@ -184,6 +187,16 @@ class Session(QObject):
         """Show a notice, in place of any other with this key."""
         self.notices[key] = notice
         self.notices_changed.emit()
+
+    def confirm(self, key: str, text: str) -> None:
+        """Say that something worked, for as long as it takes to read."""
+        self.notify(key, notice := Notice(text))
+
+        def fade() -> None:
+            if self.notices.get(key) is notice:
+                self.dismiss(key)
+
+        QTimer.singleShot(READING_MS + 30 * len(text), self, fade)
 
     def dismiss(self, key: str) -> None:
         if self.notices.pop(key, None):

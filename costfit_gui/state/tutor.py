@@ -155,6 +155,15 @@ class Tutor(QObject):
         is_tried = task.is_checked and self.classroom.has_every_try
         return bool(self._tries_of(task)) or not (is_tried or is_blank(self.answer_to(task)))
 
+    def _is_open(self, task: Task) -> bool:
+        """What it hides stays hidden. Where another try could earn points, the screen must not give them."""
+        handout, record = self.classroom.handout, self._records.get(task)
+        if not self.is_committed(task):
+            return True
+        if not handout or handout.counting == "first" or task.is_prediction or not task.is_checked:
+            return False
+        return bool(task.points) and (record is None or record.can_still_earn)
+
     def record_of(self, task: Task) -> Record | None:
         """Of a task of the open page. None while it is being worked out."""
         return None if self._marking.is_busy else self._records.get(task)
@@ -216,8 +225,8 @@ class Tutor(QObject):
             if before is None:
                 self._own_view = self._view()
             self._set_stage()
-        self._restrict()
         self._mark_answers()
+        self._restrict()
         if not self.opened:
             self.session.set_presenting(False)
         self.changed.emit()
@@ -233,7 +242,7 @@ class Tutor(QObject):
     def _restrict(self) -> None:
         """A page chooses the panels of its own screen. The others keep all of theirs."""
         page, session = self.opened[1] if self.opened else None, self.session
-        waiting = [task for task in page.tasks if not self.is_committed(task)] if page else []
+        waiting = [task for task in page.tasks if self._is_open(task)] if page else []
         hidden = (page.setup.hidden if page else frozenset()).union(*(task.hides for task in waiting))
         panels = None
         if page and screen_of(page.setup) == session.screen and (page.setup.panels is not None or hidden):
@@ -290,6 +299,7 @@ class Tutor(QObject):
 
         def accept(found: tuple[dict[Task, Record], dict[Task, Solution]]) -> None:
             self._records, self._solutions = found
+            self._restrict()
             self.changed.emit()
 
         self._marking.start(work, accept, failed=self._complain)

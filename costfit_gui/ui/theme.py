@@ -133,9 +133,11 @@ QLineEdit {{ background: {card}; border: 1px solid {border}; border-radius: 4px;
 QLineEdit:focus {{ border-color: {model}; }}
 QLineEdit:disabled {{ background: {window}; }}
 QLineEdit[invalid="true"] {{ border-color: {error}; background: {error_tint}; }}
-QCheckBox::indicator {{ width: 0.8em; height: 0.8em; border: 1px solid {muted}; border-radius: 3px; }}
-QCheckBox::indicator:checked {{ background: {accent}; border-color: {accent}; image: url("{tick}"); }}
-QCheckBox::indicator:disabled {{ border-color: {border}; }}
+QCheckBox::indicator, QListView::indicator {{ width: 0.8em; height: 0.8em;
+    border: 1px solid {muted}; border-radius: 3px; }}
+QCheckBox::indicator:checked, QListView::indicator:checked {{
+    background: {accent}; border-color: {accent}; image: url("{tick}"); }}
+QCheckBox::indicator:disabled, QListView::indicator:disabled {{ border-color: {border}; }}
 QCheckBox::indicator:checked:disabled {{ background: {faint}; }}
 QToolButton {{ border: 1px solid transparent; border-radius: 5px; padding: 2px 3px; }}
 QToolButton:hover {{ background: {hover}; }}

@@ -71,7 +71,11 @@ def _judgements(finding: Finding) -> Iterator[str]:
             if cost.factor is None
             else _("Your J is {factor} times the right one.")
         )
-        yield _("Your J is right.") if cost.is_right else wrong.format(factor=shown(cost.factor or 0))
+        yield (
+            _("Your J is right for your own parameters.")
+            if cost.is_right
+            else wrong.format(factor=shown(cost.factor or 0))
+        )
     if judgement.update:
         yield _("Your update is right.")
         return

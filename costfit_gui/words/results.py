@@ -2,7 +2,8 @@
 
 from costfit_gui.core.digits import shown, shown_to
 from costfit_gui.core.direction import isolated
-from costfit_gui.core.results.estimates import Obstacle
+from costfit_gui.core.models.problem import Fit
+from costfit_gui.core.results.estimates import Obstacle, is_led_by_largest_rows
 from costfit_gui.core.results.results import FitRecord, Quantity
 from costfit_gui.words.language import N_, _
 from costfit_gui.words.refusals import listed
@@ -36,6 +37,14 @@ SMALLEST_P = 1e-4
 
 def obstacle_sentence(record: FitRecord) -> str:
     return _(OBSTACLES[record.obstacle]).format(names=listed(record.indistinct)) if record.obstacle else ""
+
+
+def spread_sentence(problem: Fit) -> str:
+    text = _(
+        "y spans powers of ten, so its largest rows decide this fit. If its scatter grows with y, "
+        "fit ln(y), or give each row an uncertainty σ."
+    )
+    return text if is_led_by_largest_rows(problem) else ""
 
 
 def results_title(record: FitRecord) -> str:

@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from costfit_gui.core.arrays import Floats, blocks
+from costfit_gui.core.arrays import Floats, blocks, spread_out
 from costfit_gui.core.formula import parse_rule
 from costfit_gui.core.models.equations.equation import Equation
 from costfit_gui.core.models.exact.optimum import split_directions
@@ -220,3 +220,13 @@ def scores_of(features: Predictor, theta: Floats, inputs: Floats, checkpoint: Ch
     for part in paced(blocks(len(z), max(512, 400_000 // len(theta))), checkpoint):
         z[part] = features.scores(theta, inputs[:, part])
     return z
+
+
+def is_led_by_largest_rows(problem: Fit) -> bool:
+    """y is positive, unweighted and spread over decades, as a rate is. A line that starts near 0 is not."""
+    rows = problem.data.rows
+    y = rows.y[spread_out(len(rows.y), 10_000)]
+    if problem.data.spec.has_classes or rows.weights is not None or len(y) < 4 or y.min() <= 0:
+        return False
+    low, middle, high = np.quantile(y, (0.25, 0.5, 0.75), method="nearest")
+    return bool(high > 20 * low and y.max() > 10 * middle)

@@ -56,7 +56,7 @@ _MATLAB = re.compile(
 _REPHRASINGS = (
     (re.compile(rf"({ROLES['cost']}) (?:after|at|in) ((?:iteration|epoch|step) *\d+) *[:=]?"), r"\2 \1:"),
     (re.compile(r"after (\d+) (iteration|epoch|step)s"), r"\2 \1"),
-    (re.compile(r"((?:epoch|iteration|step):? *)\[? *(\d+) */ *\d+ *\]?"), r"\1\2"),
+    (re.compile(r"((?:epoch|iteration|step):? *)\[? *(\d+) */ *\d+ *\]?"), r"\1\2 "),
     (re.compile(rf"^\s*((?:{ROLES['step']})[ :=]+\d+)[ :,]+({PLAIN_NUMBER.pattern})\s*$"), r"\1 cost \2"),
 )
 _LEADING_STEP = re.compile(r"\W{0,9}(\d+)(?![.\de])")

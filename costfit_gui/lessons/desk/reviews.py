@@ -11,7 +11,7 @@ from costfit_gui.words.language import UserError, _
 
 @dataclass(frozen=True)
 class Written:
-    """One free-text answer. A new text from the same student has to be read again."""
+    """One answer. Another from the same student has to be read again."""
 
     student: str
     lesson: str

@@ -14,6 +14,7 @@ from costfit_gui.files.platforms.gradebook import Gradebook
 from costfit_gui.lessons.desk.grading import HandIn, Pile, Question, Status
 from costfit_gui.lessons.desk.likeness import likenesses
 from costfit_gui.lessons.desk.reviews import Review, Reviews, Written, load_reviews
+from costfit_gui.lessons.format.lesson import GoalTask
 from costfit_gui.lessons.format.varying import plain_id
 from costfit_gui.words.language import N_, _
 from costfit_gui.words.refusals import listed
@@ -58,10 +59,22 @@ class MarkSheet:
         return dict(self.reviews.given)
 
     def written(self, hand_in: HandIn, question: Question) -> Written:
-        return Written(hand_in.who, *question.key, hand_in.answer_to(question))
+        """In no language's words, so that it is found again in any."""
+        record = hand_in.records.get(question.key)
+        answer, task = record and record.answer, question.task
+        text = answer.text.strip() if answer else ""
+        if answer and answer.evidence and isinstance(task, GoalTask):
+            text = "; ".join(str(each.value_in(answer.evidence)) for each in task.settings)
+        return Written(hand_in.who, *question.key, text)
 
     def review(self, hand_in: HandIn, question: Question) -> Review:
+        if question.key not in self._reviewed:  # Most are not, and spelling an answer takes time.
+            return Review()
         return self._given.get(self.written(hand_in, question), Review())
+
+    @cached_property
+    def _reviewed(self) -> set[tuple[str, str]]:
+        return {(each.lesson, each.task) for each in self._given}
 
     @cached_property
     def worth(self) -> dict[Question, float]:
@@ -77,11 +90,12 @@ class MarkSheet:
         return rounded(sum(self.worth.values()))
 
     def points(self, hand_in: HandIn, question: Question, *, first_try: bool = False) -> float | None:
-        """None for no answer, and for free text that has no points yet."""
+        """The instructor's come before the program's. None for no answer, or free text with none yet."""
         if (record := hand_in.records[question.key]).mark.grade == "blank":
             return None
-        if not question.task.is_checked:
-            return self.review(hand_in, question).points
+        given = self.review(hand_in, question).points
+        if not question.task.is_checked or (given is not None and not first_try):
+            return given
         return record.points("first" if first_try else self.pile.handout.counting)
 
     def score(self, hand_in: HandIn, *, first_try: bool = False) -> float | None:
@@ -136,6 +150,12 @@ class MarkSheet:
             if self.reviews.counted.get(hand_in.who) == hand_in.file:
                 yield _("This one counts.")
         yield from self.likenesses.get(hand_in, ())
+        if changed := [
+            each.number
+            for each in self.pile.questions
+            if each.task.is_checked and self.review(hand_in, each).points is not None
+        ]:
+            yield _("You gave the points for: {questions}.").format(questions=listed(changed))
         if unread := self.unread(hand_in):
             yield _("No points yet for: {questions}.").format(
                 questions=listed([each.number for each in unread])
@@ -168,7 +188,8 @@ class MarkSheet:
         def cell(question: Question, has_points: bool) -> Cell:
             if hand_in.lab is None or not has_points:
                 return hand_in.answer_to(question) if hand_in.lab else None
-            if hand_in.records[question.key].mark.grade == "unmarkable":
+            is_given = self.review(hand_in, question).points is not None
+            if hand_in.records[question.key].mark.grade == "unmarkable" and not is_given:
                 return "?"
             return None if (points := self.points(hand_in, question)) is None else rounded(points)
 

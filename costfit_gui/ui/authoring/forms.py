@@ -13,7 +13,14 @@ from costfit_gui.lessons.checks.goals import CHANGEABLE
 from costfit_gui.lessons.drafting import Tables, set_text, text_in
 from costfit_gui.lessons.format.beside import content_of, require_picture
 from costfit_gui.lessons.format.setup import PANELS, SETUP_SETTINGS, WORKSPACES
-from costfit_gui.lessons.task_templates import NEEDED, checks_for, set_check, set_from_screen
+from costfit_gui.lessons.task_templates import (
+    NEEDED,
+    checks_for,
+    follow_question,
+    set_check,
+    set_choices,
+    set_from_screen,
+)
 from costfit_gui.settings.catalogue import explain
 from costfit_gui.state.author import Author
 from costfit_gui.ui.widgets.basic import describe, label, tool_button
@@ -257,14 +264,10 @@ class TaskForm(_Form):
             task[key] = "end"
         elif key in ("tolerance", "points"):
             task.pop(key, None)
+        follow_question(task)
 
     def _set_choices(self, task: Tables, text: str) -> None:
-        lines, old = [line for line in text.splitlines() if line.strip()], task["choice"]
-        task["choice"] = [old[place] if place < len(old) else {} for place in range(len(lines))]
-        for choice, line in zip(task["choice"], lines, strict=True):
-            set_text(choice, "text", line)
-        if lines and not any(each.get("right") for each in task["choice"]):
-            self._set_right(task, 0)
+        set_choices(task, [line for line in text.splitlines() if line.strip()])
 
     def _set_right(self, task: Tables, right: int) -> None:
         for place, choice in enumerate(task["choice"]):

@@ -29,9 +29,7 @@ from costfit_gui.lessons.reading import read_lesson
 from costfit_gui.lessons.records import COUNTING_TITLES
 from costfit_gui.settings.catalogue import controls_of, explain
 from costfit_gui.state.jobs import Job
-from costfit_gui.state.session import Notice
 from costfit_gui.state.tutor import Tutor
-from costfit_gui.ui.theme import colours
 from costfit_gui.ui.widgets.basic import column, describe, label, padded, row, tool_button
 from costfit_gui.ui.widgets.dialogs import ask_lesson_path, ask_save_path
 from costfit_gui.ui.widgets.fields import DropDown, NumberField
@@ -44,7 +42,6 @@ class CheckList(QListWidget):
     def __init__(self, name: str, tip: str, entries: Iterable[tuple[str, str]]) -> None:
         super().__init__()
         describe(self, name, tip)
-        self.setStyleSheet(f"QListView::indicator:unchecked {{ border: 1px solid {colours().muted} }}")
         for key, text in entries:
             self.put(key, text, Qt.CheckState.Unchecked)
 
@@ -190,7 +187,7 @@ class HandoutDialog(QDialog):
 
         def done(_nothing: None) -> None:
             text = _("“{file}” is ready to hand out. Keep a copy: you need it for marking.")
-            self._session.notify("handout", Notice(text.format(file=path.name)))
+            self._session.confirm("handout", text.format(file=path.name))
             self.accept()
 
         self._job.start(lambda worker: save_lab(path, handout, worker.checkpoint), done, failed=self._refuse)

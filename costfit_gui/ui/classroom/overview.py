@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt, Slot
 from PySide6.QtWidgets import QFormLayout, QPushButton, QSizePolicy, QWidget
 
 from costfit_gui.lessons.course import answered_count, reopened_by
+from costfit_gui.lessons.records import COUNTING_TITLES
 from costfit_gui.state.tutor import Tutor
 from costfit_gui.ui.classroom.page import heading, rule
 from costfit_gui.ui.widgets.basic import column, describe, label, menu_text, row, scrolling, tool_button
@@ -51,7 +52,9 @@ class Overview(QWidget):
                 )
             )
         )
-        notes = [note] if handout else []
+        notes = (
+            [note, label(_(COUNTING_TITLES[handout.counting]) + ".", "muted", wrap=True)] if handout else []
+        )
         sheet = column(form, *notes, rule(), column(*rows, spacing=0), None, spacing=8)
         sheet.setContentsMargins(4, 4, 4, 0)
         area = scrolling(sheet)

@@ -59,5 +59,5 @@ class SidePanel(QFrame):
         if is_alone:
             self.setFixedWidth(min(46 * self.fontMetrics().height(), self._window_width() - 40))
         self.setVisible(self.view is not None)
-        if self.view and had_focus:
+        if self.view and (had_focus or tutor.needs_id):
             self.view.setFocus()

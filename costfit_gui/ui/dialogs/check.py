@@ -6,7 +6,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QMargins, QMimeData, QSize, Qt, Slot
 from PySide6.QtGui import QHideEvent, QShowEvent, QTextCursor
-from PySide6.QtWidgets import QDialog, QFrame, QGridLayout, QPlainTextEdit, QPushButton, QWidget
+from PySide6.QtWidgets import QDialog, QFrame, QGridLayout, QLayout, QPlainTextEdit, QPushButton, QWidget
 
 from costfit_gui.core.checking.finding import Finding
 from costfit_gui.core.lab.inferred import can_use, with_inferred
@@ -16,6 +16,7 @@ from costfit_gui.state.session import Session
 from costfit_gui.ui.widgets.basic import column, describe, label, padded, row, scrolling, use_fixed_width
 from costfit_gui.ui.widgets.dialogs import ask_open_path
 from costfit_gui.ui.widgets.fields import DropDown
+from costfit_gui.ui.widgets.flow import Flow
 from costfit_gui.ui.widgets.notices import Banner
 from costfit_gui.words.check import advice_sentence, fix_lines, inferred_sentence, side_by_side, taken_as
 from costfit_gui.words.language import _
@@ -43,6 +44,7 @@ class HistoryBox(QPlainTextEdit):
             self.setPlaceholderText(_("The file “{file}”").format(file=source.name))
         elif not is_shown:
             self.setPlaceholderText(_("Pasted text of {count} characters").format(count=f"{len(source):,}"))
+        self.viewport().update()  # Qt would repaint only the first line of the placeholder.
         self._check.set_source(source)
 
     def canInsertFromMimeData(self, data: QMimeData) -> bool:
@@ -91,29 +93,29 @@ class Reading(QWidget):
     def __init__(self, check: HistoryCheck) -> None:
         super().__init__()
         self._check = check
-        self.grid = QGridLayout(self)
+        self.setLayout(flow := Flow(gap=10))
+        self._flow = flow
         self.choices = dict[str, DropDown]()
-        self.grid.setContentsMargins(0, 0, 0, 0)
 
     def show_finding(self, finding: Finding) -> None:
         taken = dict(sorted(taken_as(finding).items(), key=lambda each: bool(each[1][0]))[:MOST_QUANTITIES])
         if taken.keys() != self.choices.keys():
-            _clear(self.grid)
+            _clear(self._flow)
             self.choices = {name: DropDown() for name in taken}
-            for place, (name, choice) in enumerate(self.choices.items()):
+            for name, choice in self.choices.items():
                 describe(choice, name, _("What these numbers were taken as"))
                 choice.edited.connect(partial(self._check.set_role, name))
-                line, left = place // 4, 2 * (place % 4)
-                self.grid.addWidget(label(f"{name[:14]} →", "muted"), line, left, Qt.AlignmentFlag.AlignRight)
-                self.grid.addWidget(choice, line, left + 1)
+                pair = QWidget()
+                pair.setLayout(row(label(f"{name[:14]} →", "muted"), choice, spacing=4))
+                self._flow.addWidget(pair)
         roles = {"step": _("step"), "cost": "J", "weight": "w", "bias": "b", "aside": _("left out")}
         for name, (role, title) in taken.items():
             self.choices[name].set_options(list((roles | ({role: title} if role else {})).items()))
             self.choices[name].show_value(role)
 
 
-def _clear(grid: QGridLayout) -> None:
-    while (item := grid.takeAt(0)) and (old := item.widget()):
+def _clear(layout: QLayout) -> None:
+    while (item := layout.takeAt(0)) and (old := item.widget()):
         old.hide()
         old.deleteLater()
 

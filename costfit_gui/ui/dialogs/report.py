@@ -48,11 +48,13 @@ class ReportDialog(QDialog):
             if session.workspace == "fit" and (run.record or run.ran_on(lab.table)) and not run.is_comparison
         ]
         self.fits = QListWidget()
-        self.fits.setMaximumHeight(6 * self.fontMetrics().height())
+        self.fits.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         for run in self._kept:
             QListWidgetItem(run.name, self.fits).setCheckState(
                 Qt.CheckState.Checked if run.is_of_this_table else Qt.CheckState.Unchecked
             )
+        self.fits.setFixedHeight(min(len(self._kept), 6) * max(self.fits.sizeHintForRow(0), 0) + 8)
+        self.fits.scrollToBottom()
         rows = {_("Name"): self.name, _("Title"): self.title, _("Your text"): self.text}
         for title, field in {**rows, **({_("Kept fits"): self.fits} if self._kept else {})}.items():
             field.setAccessibleName(title)
@@ -63,7 +65,7 @@ class ReportDialog(QDialog):
         close.clicked.connect(self.reject)
         self.finished.connect(self._store)
         self.setLayout(padded(column(form, row(None, self.save, close), spacing=8)))
-        self.resize(34 * self.fontMetrics().height(), 22 * self.fontMetrics().height())
+        self.resize(34 * self.fontMetrics().height(), 20 * self.fontMetrics().height() + self.fits.height())
 
     def chosen(self) -> list[KeptRun]:
         return [

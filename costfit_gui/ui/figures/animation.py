@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QDialog, QProgressBar, QPushButton, QWidget
 from costfit_gui.files.export.gif import write_gif
 from costfit_gui.state.jobs import Job, has_running_jobs
 from costfit_gui.state.player import Player
-from costfit_gui.state.session import Notice, Session
+from costfit_gui.state.session import Session
 from costfit_gui.ui.figures.output import figure_image
 from costfit_gui.ui.figures.parts import Caption, parts_of, plots_of, style_for
 from costfit_gui.ui.widgets.basic import column, label, padded, row
@@ -158,7 +158,7 @@ class AnimationDialog(QDialog):
         self.problem.setText(problem)
         self.save.setEnabled(True)
         if not problem:
-            self._session.notify("export", Notice(_("Exported “{file}”.").format(file=self._name)))
+            self._session.confirm("export", _("Exported “{file}”.").format(file=self._name))
             self.accept()
 
     @Slot()

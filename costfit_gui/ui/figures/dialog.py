@@ -151,4 +151,5 @@ class FigureDialog(QDialog):
             except UserError as error:
                 self.message.setText(str(error))
             else:
+                self._panel.session.confirm("export", _("Saved “{file}”.").format(file=path.name))
                 self.accept()

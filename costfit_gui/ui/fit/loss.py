@@ -101,6 +101,9 @@ class LossPanel(DescentPanel):
             f, place, lines = self._f, self._f, []
         else:
             target, z = float(y[-1]), float(z_of_rows[-1])
+            if has_classes:
+                self._y = int(target)
+                self.tried_y.show_value(self._y)
             f = float(shares.predictions[-1])
             place = float(across[-1])
             loss = float(losses[-1])
@@ -157,7 +160,7 @@ class LossPanel(DescentPanel):
     @Slot(object)
     def _try_y(self, y: int) -> None:
         self._y = y
-        self.redraw()
+        self._try_f(0.5 if self._f is None else self._f)
 
     @Slot(Pointer)
     def _point(self, pointer: Pointer) -> None:

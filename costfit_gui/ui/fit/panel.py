@@ -188,7 +188,8 @@ class FitPanel(DescentPanel):
         parts = [text] if count == 1 else text.split(";" if ";" in text else "," if "," in text else None)
         inputs = typed_inputs(problem, parts) if text and len(parts) == count else None
         if inputs is None:
-            wanted = _("needs a number") if count == 1 else _("needs {count} numbers").format(count=count)
+            names = ", ".join(problem.data.table.columns[index].name for index in problem.data.spec.x)
+            wanted = _("needs a number") if count == 1 else _("in order: {names}").format(names=names)
             self.prediction.show_text(wanted if text else "")
             return
         z = problem.data.predictor.scores(theta, inputs[:, None])

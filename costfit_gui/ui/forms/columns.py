@@ -12,6 +12,8 @@ from costfit_gui.words.language import _
 
 Check = Qt.CheckState
 MOST_LISTED = 14
+LONGEST_LIST = 24
+"""In letters. The drop-down would cut a longer list off, and several inputs would look like one."""
 
 
 class ColumnChoice(DropDown):
@@ -64,7 +66,10 @@ class InputsChoice(QWidget):
 
     def show_value(self, x: tuple[int, ...]) -> None:
         names = [each.name for each in self._session.lab.table.columns]
-        several = [(x, ", ".join(names[index] for index in x)[:80])] if len(x) > 1 else []
+        listed = ", ".join(names[index] for index in x)
+        if len(listed) > LONGEST_LIST:
+            listed = _("{count} inputs").format(count=len(x))
+        several = [(x, listed)] if len(x) > 1 else []
         self.choice.set_options([*several, *(((index,), name) for index, name in enumerate(names))])
         self.choice.show_value(x)
         for index in range(self.ticks.count()):
@@ -80,9 +85,8 @@ class InputsChoice(QWidget):
         self.show_value(lab.model.x)
         height = min(self.ticks.count(), MOST_LISTED) * self.ticks.sizeHintForRow(0) + 6
         self.ticks.setFixedSize(max(self.ticks.sizeHintForColumn(0) + 30, 180), height)
-        self.menu.removeAction(
-            holder := self.menu.actions()[0]
-        )  # A menu measures its entries as they are added.
+        (holder,) = self.menu.actions()
+        self.menu.removeAction(holder)  # A menu measures its entries as they are added.
         self.menu.addAction(holder)
         self.ticks.setFocus()
 

@@ -94,7 +94,7 @@ class Form(QWidget):
         if is_alpha or isinstance(field, CheckBox):
             self.rows.addRow(field)
         else:
-            title = label(_(setting.title))
+            title = label(setting.symbol or _(setting.title))
             title.setToolTip(field.toolTip())
             self.rows.addRow(title, field)
         field.edited.connect(partial(self._edit, setting))

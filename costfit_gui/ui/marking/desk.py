@@ -16,6 +16,7 @@ from PySide6.QtWidgets import (
 
 from costfit_gui.files.lab.lab_file import SUFFIX
 from costfit_gui.files.platforms.gradebook import Gradebook
+from costfit_gui.lessons.desk.grading import HandIn, Question
 from costfit_gui.lessons.desk.sheet import MarkSheet
 from costfit_gui.lessons.validation import blamed_on
 from costfit_gui.state.marker import Marker
@@ -45,7 +46,7 @@ class Desk(QDialog):
         self.fits = FitsView(marker)
         views = {
             self.marks: (_("Marks"), _("A row for each file, and a column for each question")),
-            self.reading: (_("Free text"), _("Read the written answers, and give points and comments")),
+            self.reading: (_("Answers"), _("Read the answers, and give points and comments")),
             self.slips: (
                 _("What the class misunderstood"),
                 _("It shows no names, so it can go on the projector"),
@@ -91,6 +92,7 @@ class Desk(QDialog):
         top, bottom = row(self.tabs, None, *buttons[:3]), row(self.message, *buttons[3:], grow=self.message)
         self.setLayout(padded(column(top, self._stack, bottom, grow=self._stack, spacing=8)))
         self.resize(parent.size() * 0.9)
+        self.marks.opened.connect(self._read)
         marker.marked.connect(self._begin)
         marker.changed.connect(self._sum_up)
         marker.told.connect(self._tell)
@@ -136,6 +138,12 @@ class Desk(QDialog):
         self.tabs.show_value(self.marks)
         self._stack.setCurrentWidget(self.marks if has_marks else self._welcome)
 
+    @Slot(HandIn, Question)
+    def _read(self, hand_in: HandIn, question: Question) -> None:
+        self.tabs.show_value(self.reading)
+        self._stack.setCurrentWidget(self.reading)
+        self.reading.go_to(hand_in, question)
+
     @Slot()
     def _sum_up(self) -> None:
         if sheet := self.marker.sheet:
@@ -154,7 +162,11 @@ class Desk(QDialog):
     def _save(self) -> None:
         if path := ask_save_path(self, _("Save the marks"), "marks.csv", _("CSV table")):
             self._sheet.write(path)
-            self._tell(_("Saved “{file}”.").format(file=path.name))
+            self._tell(f"{_('Saved “{file}”.').format(file=path.name)} {self._still_to_read()}")
+
+    def _still_to_read(self) -> str:
+        count = sum(len(self._sheet.unread(each)) for each in self._sheet.students)
+        return _("Written answers with no points yet: {count}.").format(count=count) * bool(count)
 
     def _fill(self) -> None:
         if not (
@@ -195,6 +207,7 @@ class Desk(QDialog):
         if written := next(self._files, None):
             self._tell(_("Feedback files written: {count}.").format(count=written[0]))
         else:
+            self._tell(f"{self.message.text()} {self._still_to_read()}")
             self._writing.stop()
 
 

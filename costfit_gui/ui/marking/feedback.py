@@ -11,8 +11,10 @@ from costfit_gui.core.refusal import Refusal
 from costfit_gui.lessons.course import Course
 from costfit_gui.lessons.desk.grading import HandIn, Question
 from costfit_gui.lessons.desk.sheet import MarkSheet, rounded
+from costfit_gui.lessons.format.lesson import GoalTask
 from costfit_gui.lessons.format.markup import plain_text
 from costfit_gui.lessons.marking import GRADE_NAMES, answer_text
+from costfit_gui.lessons.records import COUNTING_TITLES
 from costfit_gui.lessons.validation import right_answer
 from costfit_gui.ui.report.paper import Paper, pdf_file
 from costfit_gui.ui.report.report import GRADE_COLOURS
@@ -63,6 +65,7 @@ def _write(paper: Paper, sheet: MarkSheet, hand_in: HandIn, course: Course) -> N
             about[title] = f"{score} / {sheet.out_of}"
     for cells in about.items():
         paper.table_row(cells, (1, 4))
+    paper.table_row((_("Tries"), _(COUNTING_TITLES[sheet.pile.handout.counting])), (1, 4))
     lesson = None
     for question in sheet.pile.questions:
         if question.lesson is not lesson:
@@ -97,7 +100,8 @@ def _lines(
                 if number_ is None
                 else shown(number_)
             )
-            yield _("The answer: {answer}").format(answer=right) * bool(right), LIGHT.text
+            text = _("One way: {answer}") if isinstance(task, GoalTask) else _("The answer: {answer}")
+            yield text.format(answer=right) * bool(right), LIGHT.text
         yield plain_text(str(task.explain)), LIGHT.muted
     if comment := sheet.review(hand_in, question).comment:
         yield _("Comment: {comment}").format(comment=comment), LIGHT.model

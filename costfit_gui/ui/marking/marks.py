@@ -3,11 +3,11 @@
 import textwrap
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, Qt, Slot
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt, Signal, Slot
 from PySide6.QtGui import QColor, QShowEvent
 from PySide6.QtWidgets import QPushButton, QTableView, QWidget
 
-from costfit_gui.lessons.desk.grading import HandIn
+from costfit_gui.lessons.desk.grading import HandIn, Question
 from costfit_gui.lessons.desk.sheet import ABOUT, MarkSheet
 from costfit_gui.state.marker import Marker
 from costfit_gui.ui.theme import colours, tint
@@ -59,6 +59,9 @@ def needs_a_look(sheet: MarkSheet, hand_in: HandIn) -> bool:
 
 
 class MarksView(QWidget):
+    opened = Signal(HandIn, Question)
+    """The user asked to see one answer."""
+
     def __init__(self, marker: Marker) -> None:
         super().__init__()
         self._marker = marker
@@ -72,7 +75,13 @@ class MarksView(QWidget):
         )
         self.count.clicked.connect(lambda: marker.count(self._hand_in) if self._hand_in else None)
         self.setLayout(column(self.table, row(self.notes, self.count, grow=self.notes), grow=self.table))
+        self.table.activated.connect(self._open)
         marker.changed.connect(self._refresh)
+
+    @Slot(QModelIndex)
+    def _open(self, index: QModelIndex) -> None:
+        if self._sheet and self._hand_in and (place := index.column() - len(ABOUT)) >= 0:
+            self.opened.emit(self._hand_in, self._sheet.columns[place][0])
 
     @property
     def _hand_in(self) -> HandIn | None:

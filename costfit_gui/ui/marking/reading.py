@@ -1,4 +1,4 @@
-"""Free text, one question at a time, with points and a comment for each answer."""
+"""One question at a time, with points and a comment for each answer. Free text comes first."""
 
 from dataclasses import replace
 from typing import Any
@@ -52,9 +52,16 @@ class ReadingView(QWidget):
     @Slot()
     def _begin(self) -> None:
         sheet, self._shown = self._marker.sheet, None
-        self._questions = [each for each in sheet.pile.questions if not each.task.is_checked] if sheet else []
+        self._questions = sorted(sheet.pile.questions, key=lambda each: each.task.is_checked) if sheet else []
         self.question.set_options([(each, each.title) for each in self._questions])
         self._list()
+
+    def go_to(self, hand_in: HandIn, question: Question) -> None:
+        self.question.show_value(question)
+        self._list()
+        if hand_in in self._writers:
+            self.students.setCurrentRow(self._writers.index(hand_in))
+            self.points.setFocus()
 
     @Slot()
     def _list(self) -> None:
@@ -64,7 +71,7 @@ class ReadingView(QWidget):
         self._writers = (
             [each for each in sheet.pile.hand_ins if each.answer_to(question)] if sheet and question else []
         )
-        self._ask.setText(question.title if question else _("This handout asks for no free text."))
+        self._ask.setText(question.title if question else "")
         self.students.clear()
         self.students.addItems([""] * len(self._writers))
         self.students.setCurrentRow(0)
@@ -90,10 +97,12 @@ class ReadingView(QWidget):
         if (sheet := self._marker.sheet) and self._shown:
             question, review = self._shown[1], sheet.review(*self._shown)
             self.points.show_value(review.points)
+            computed = sheet.points(*self._shown) if review.points is None else None
+            self.points.setPlaceholderText("" if computed is None else str(rounded(computed)))
             self.comment.show_value(review.comment)
             self._worth.setText(f"/ {rounded(sheet.worth[question] or 1)}")
             for place, each in enumerate(self._writers):
-                points = sheet.review(each, question).points
+                points = sheet.points(each, question)
                 self.students.item(place).setText(
                     each.label[:40] + ("" if points is None else f"  · {rounded(points)}")
                 )

@@ -22,9 +22,11 @@ from costfit_gui.ui.transport import MOVES, Transport
 from costfit_gui.ui.widgets.basic import column, label, row
 from costfit_gui.ui.widgets.cards import Card
 from costfit_gui.ui.widgets.notices import Banner, Notices
+from costfit_gui.words.language import _
 
 WORDS_SHARE = 0.31
 LAST_LINE = 99
+SECOND_PICTURE_LINES = 10
 
 
 class Slide(QWidget):
@@ -37,6 +39,7 @@ class Slide(QWidget):
         self.cards = [Card(*some) for some in (panels[:1], panels[1:]) if some]
         self.transport: Transport | None = None
         self.status = Banner()
+        self._settings: QWidget | None = None
         place = label(f"{lesson.pages.index(page) + 1}/{len(lesson.pages)}", "muted")
         self.words = QWidget()
         self.setLayout(layout := row(self.words, spacing=10))
@@ -61,8 +64,8 @@ class Slide(QWidget):
             self.status.setMinimumHeight(0)
             self.status.stack_buttons()
             self.transport.hide_speed()
-        settings = free_settings(session) if "controls" in listed else None
-        below: list[QWidget | QLayout] = [*filter(None, [settings]), *self.cards[1:], self.status]
+        self._settings = free_settings(session) if "controls" in listed else None
+        below: list[QWidget | QLayout] = [*filter(None, [self._settings]), *self.cards[1:], self.status]
         self.words.setLayout(words := column(self.body, *below, grow=self.body))
         for card in self.cards:
             card.menu_button.hide()
@@ -74,6 +77,12 @@ class Slide(QWidget):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.words.setFixedWidth(round(self.width() * (WORDS_SHARE if self.cards else 0.76)))
+        # The words come before the second picture.
+        if self._settings and self.cards[1:] and (sheet := self.body.widget()):
+            words = sheet.heightForWidth(self.words.width())
+            room = self.height() - words - self._settings.sizeHint().height()
+            self.cards[1].has_room = lambda: room > SECOND_PICTURE_LINES * self.fontMetrics().height()
+            self.cards[1].refresh()
         self._sides.activate()  # Or the figure is drawn over the words until the next layout.
 
 
@@ -134,6 +143,8 @@ class Stage(QWidget):
             self._tutor.turn_to(
                 lesson, number, lambda: None if way > 0 else self._session.player.set_options(line=LAST_LINE)
             )
+        elif way > 0:
+            self._session.confirm("stage", _("This is the last page. Esc ends the presentation."))
 
     @Slot()
     def _refresh(self) -> None:

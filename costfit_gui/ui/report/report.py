@@ -83,7 +83,7 @@ def _descent(paper: Paper, session: Session, runner: Runner, dossier: Dossier) -
     if dossier.present:
         paper.heading(results_title(dossier.present.record))
         print_fit(paper, session, dossier.present)
-    print_kept_fits(paper, session, dossier.kept)
+    print_kept_fits(paper, session, dossier)
     paper.heading(_("Gradient descent"))
     if frame is None:
         paper.text(runner.refusal or _("Preparing the data…"))

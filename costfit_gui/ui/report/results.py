@@ -1,12 +1,11 @@
 """The results of the present fit and of kept ones, on paper."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 from costfit_gui.core.results.scores import ClassScores
 from costfit_gui.settings.catalogue import explain, model_summary
 from costfit_gui.state.assessor import Assessment
-from costfit_gui.state.dossier import PrintedFit
+from costfit_gui.state.dossier import Dossier, PrintedFit
 from costfit_gui.state.session import Session
 from costfit_gui.ui.figures.parts import FigurePart, parts_of, style_for
 from costfit_gui.ui.report.paper import Paper
@@ -16,7 +15,7 @@ from costfit_gui.ui.results.residuals import ResidualsPanel
 from costfit_gui.ui.theme import LIGHT
 from costfit_gui.ui.widgets.cards import Panel
 from costfit_gui.words.language import _
-from costfit_gui.words.results import obstacle_sentence, parameter_sheet
+from costfit_gui.words.results import obstacle_sentence, parameter_sheet, spread_sentence
 from costfit_gui.words.runs import best_equation
 from costfit_gui.words.scores import comparison_sheet, confusion_sheet, score_sheet
 
@@ -39,6 +38,7 @@ def print_fit(paper: Paper, session: Session, fit: PrintedFit) -> None:
     if record.scores:
         paper.sheet(parameter_sheet(record))
     paper.text(obstacle_sentence(record), LIGHT.muted)
+    paper.text(spread_sentence(results.problem) if results else "", LIGHT.muted)
     if record.scores:
         paper.sheet(score_sheet(record))
     if results is None:
@@ -60,7 +60,9 @@ def print_fit(paper: Paper, session: Session, fit: PrintedFit) -> None:
         paper.figures([figure_of(each, each.title) for each in checks], 12)
 
 
-def print_kept_fits(paper: Paper, session: Session, fits: Sequence[PrintedFit]) -> None:
+def print_kept_fits(paper: Paper, session: Session, dossier: Dossier) -> None:
+    """One that is the present fit is not printed a second time."""
+    fits = dossier.kept
     if len(fits) > 1:
         paper.heading(_("Kept fits"), keep=12)
         for first in range(0, len(fits), FITS_ACROSS):
@@ -69,5 +71,10 @@ def print_kept_fits(paper: Paper, session: Session, fits: Sequence[PrintedFit]) 
                 comparison_sheet([(each.name, model_summary(each.model), each.record) for each in some])
             )
     for fit in fits:
-        paper.heading(_("Kept fit: {name}").format(name=fit.name), keep=14)
-        print_fit(paper, session, fit)
+        title = _("Kept fit: {name}").format(name=fit.name)
+        if not dossier.is_present(fit):
+            paper.heading(title, keep=14)
+            print_fit(paper, session, fit)
+        elif len(fits) > 1:
+            paper.heading(title, keep=2)
+            paper.text(_("This is the fit whose results come first."))

@@ -63,8 +63,9 @@ class ChoosingPanel(ResultsPanel):
             else "RMSE" + (f" ({record.unit})" if record and record.unit else "")
         )
         is_busy = assessor.is_comparing or (record is not None and not assessor.is_settled)
+        can_choose = bool(found) and not self.session.is_locked(SETTINGS["fit"][self._dial])
         self.hint.show_text(
-            _("Comparing…") if is_busy else _("Click a point to use that model.") * bool(found)
+            _("Comparing…") if is_busy else _("Click a point to use that model.") * can_choose
         )
         if not found:
             self.plot.clear(

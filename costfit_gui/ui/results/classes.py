@@ -1,5 +1,7 @@
 """The threshold, with the curves and the confusion matrix that it is chosen by."""
 
+from itertools import product
+
 import numpy as np
 from PySide6.QtCore import Slot
 
@@ -18,7 +20,7 @@ from costfit_gui.ui.drawing.sketch import Sketch
 from costfit_gui.ui.drawing.strokes import Dash
 from costfit_gui.ui.forms.form import Form
 from costfit_gui.ui.results.base import Explanation, ResultsPanel
-from costfit_gui.ui.theme import colours
+from costfit_gui.ui.theme import colours, faded
 from costfit_gui.ui.widgets.basic import column, describe, row
 from costfit_gui.ui.widgets.fields import DropDown
 from costfit_gui.ui.widgets.sheet import SheetView
@@ -44,9 +46,10 @@ class ThresholdPanel(ResultsPanel):
         self.rowset.set_options([(each, _(ROWSETS[each][0])) for each in results.scored])
         self.rowset.show_value(self.source.rowset)
         scores = results.scored[self.source.rowset]
-        self.draw_scores(scores, results, record.threshold) if isinstance(
-            scores, ClassScores
-        ) else self.clear()
+        if isinstance(scores, ClassScores):
+            self.draw_scores(scores, results, record.threshold)
+        else:
+            self.clear()
 
     def draw_scores(self, scores: ClassScores, results: Results, threshold: float) -> None:
         raise NotImplementedError
@@ -158,6 +161,7 @@ class ConfusionPanel(ThresholdPanel):
     def __init__(self, session: Session, source: Assessment) -> None:
         super().__init__(session, source, _("Classes"), _("The threshold and the confusion matrix"))
         self.table = SheetView(self.title)
+        self.table.verticalHeader().setDefaultSectionSize(3 * self.fontMetrics().height())
         self.printed = [self.table]
         self.setLayout(column(self.table, Explanation(self.table), self.controls, grow=self.table))
 
@@ -167,3 +171,6 @@ class ConfusionPanel(ThresholdPanel):
     def draw_scores(self, scores: ClassScores, results: Results, threshold: float) -> None:
         labels = results.problem.data.selection.codings[-1].labels
         self.table.show_sheet(confusion_sheet(scores.confusion(threshold), labels, self.source.rowset))
+        for actual, called in product((0, 1), repeat=2):
+            if item := self.table.item(actual, called + 1):
+                item.setBackground(faded(colours().best if actual == called else colours().error, 0.15))

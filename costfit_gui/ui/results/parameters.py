@@ -16,7 +16,7 @@ from costfit_gui.ui.results.base import Explanation, ResultsPanel
 from costfit_gui.ui.widgets.basic import LiveLabel, column, describe, label, restyle, row, tool_button
 from costfit_gui.ui.widgets.sheet import SheetView
 from costfit_gui.words.language import _
-from costfit_gui.words.results import obstacle_sentence, parameter_sheet
+from costfit_gui.words.results import obstacle_sentence, parameter_sheet, spread_sentence
 from costfit_gui.words.runs import best_equation, coding_sentences
 from costfit_gui.words.sheets import Sheet
 
@@ -79,7 +79,7 @@ class ParametersPanel(ResultsPanel):
             for each in fit.derived(self.session.lab.results.derived)
             if isinstance(each, Refusal)
         ]
-        notes = [obstacle_sentence(record)] if record.obstacle else []
+        notes = list(filter(None, (obstacle_sentence(record), spread_sentence(problem))))
         notes += [f"{each}." for each in coding_sentences(problem.data.table, problem.data.selection)[-3:]]
         self.notes.setText(" ".join([*notes, *refusals[:1]]))
         self.notes.setVisible(bool(self.notes.text()))

@@ -31,8 +31,9 @@ class PredictPanel(ResultsPanel):
         self.note = label("", "muted", wrap=True)
         self._form.setVerticalSpacing(3)
         self.printed = [self.answer, self.note]
-        area = scrolling(column(self._form, None))
-        self.setLayout(column(area, self.answer, self.note, grow=area, spacing=2))
+        self._area = scrolling(column(self._form, None))
+        self.setLayout(layout := column(self._area, self.answer, self.note, None, spacing=2))
+        layout.setStretchFactor(self._area, 1000)
 
     def clear(self) -> None:
         self.answer.clear()
@@ -94,6 +95,10 @@ class PredictPanel(ResultsPanel):
             while self._form.rowCount():
                 self._form.removeRow(0)
             self.fields = {key: self._field(*key, typed.get(key, "")) for key in keys}
+            # The answer stands right under the fields.
+            self._area.setMaximumHeight(
+                sum(each.sizeHint().height() + 3 for each in self.fields.values()) + 8
+            )
         for key, index in keys.items():
             if isinstance(field := self.fields[key], QLineEdit):
                 ends = problem.data.input_ranges[:, places.index(index)].tolist()

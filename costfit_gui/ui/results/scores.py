@@ -1,6 +1,6 @@
 """The scores of this fit, and those of the kept fits side by side."""
 
-from PySide6.QtCore import Slot
+from PySide6.QtCore import QTimer, Slot
 
 from costfit_gui.core.results.estimates import BestFit
 from costfit_gui.core.results.results import FitRecord, Results
@@ -78,9 +78,16 @@ class KeptFitsPanel(LivePanel):
             for run in self._keeper.kept
             if run.subject and run.record
         ]
+        is_added = len(fits) >= self.table.columnCount()
         self.table.show_sheet(comparison_sheet(fits) if fits else Sheet())
+        if is_added:
+            QTimer.singleShot(0, self, self._show_newest)
         self.hint.setVisible(not fits)
         self._enable()
+
+    def _show_newest(self) -> None:
+        bar = self.table.horizontalScrollBar()
+        bar.setValue(bar.maximum())
 
     def _chosen(self) -> int | None:
         places = [place for place, run in enumerate(self._keeper.kept) if run.record]

@@ -105,7 +105,7 @@ class Exporter(QObject):
         def done(beside: Path | None) -> None:
             if beside:
                 text = _("Exported “{file}”, and its data as “{data}”. Keep the two together.")
-                self.session.notify("export", Notice(text.format(file=path.name, data=beside.name)))
+                self._errand.confirm(text.format(file=path.name, data=beside.name))
             else:
                 self._errand.confirm(_("Exported “{file}”.").format(file=path.name))
 

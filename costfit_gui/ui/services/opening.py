@@ -50,7 +50,9 @@ class Opener(QObject):
 
     def open_example(self, key: str) -> None:
         if self.replace_data(lambda lab: example_lab(key, lab)):
-            self.session.notify("data", Notice(f"{self.session.lab.title}: {self.session.lab.credit}"))
+            self.session.notify(
+                "data", Notice(f"{self.session.lab.title}: {self.session.lab.credit}", can_wait=True)
+            )
 
     def open_path(
         self, path: Path, options: ReadOptions | None = None, adjust: Change = lambda lab: lab
@@ -155,7 +157,7 @@ class Opener(QObject):
             if note.alternative:
                 reread = partial(self._read, replace(origin, options=note.alternative), self._with_same_model)
                 return Notice(f"{text}. {note.text}", "warning", ((note.alternative_label, reread), *buttons))
-        return Notice(text, "info", buttons)
+        return Notice(text, "info", buttons, can_wait=True)
 
     def _preview(self, origin: Origin, reading: Reading | None) -> None:
         from costfit_gui.ui.dialogs.import_preview import ImportPreview  # Only here, to keep start-up light.

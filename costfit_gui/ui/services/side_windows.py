@@ -86,4 +86,4 @@ class SideWindows(QObject):
         if self._opener.replace_data(
             lambda lab: lab.with_new_data(table, _(KIND_NAMES[recipe.kind]), model, credit)
         ):
-            self._session.notify("data", Notice(credit))
+            self._session.notify("data", Notice(credit, can_wait=True))

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QByteArray, QEvent, QSize, Qt, QTimer, Signal, Slot
 from PySide6.QtGui import QCloseEvent, QDropEvent, QIcon, QKeyEvent, QKeySequence, QPaintEvent
-from PySide6.QtWidgets import QMainWindow
+from PySide6.QtWidgets import QApplication, QMainWindow, QPushButton, QWidget
 
 from costfit_gui.state.preferences import preferences
 from costfit_gui.state.session import Session
@@ -31,6 +31,14 @@ class Window(QMainWindow):
         elif self.screen().availableSize().width() <= 1600:
             self.setWindowState(Qt.WindowState.WindowMaximized)
         session.document.changed.connect(self.show_title)
+        if isinstance(application := QApplication.instance(), QApplication):
+            application.focusChanged.connect(self._let_enter_click)
+
+    @Slot(QWidget, QWidget)
+    def _let_enter_click(self, _before: QWidget | None, now: QWidget | None) -> None:
+        """Outside a dialog, Qt takes only the space bar for a click on the button that has the focus."""
+        if isinstance(now, QPushButton) and now.window() is self:
+            now.setAutoDefault(True)
 
     @Slot()
     def show_title(self) -> None:

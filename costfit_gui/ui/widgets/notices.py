@@ -1,9 +1,9 @@
 """Inline messages, each with the buttons that deal with it."""
 
-from PySide6.QtCore import QPoint, QRect, Signal, Slot
+from PySide6.QtCore import QPoint, QRect, QTimer, Signal, Slot
 from PySide6.QtWidgets import QBoxLayout, QFrame, QProgressBar, QPushButton, QWidget
 
-from costfit_gui.state.session import Buttons, Notice, Session
+from costfit_gui.state.session import READING_MS, Buttons, Notice, Session
 from costfit_gui.ui.widgets.basic import column, describe, label, menu_text, restyle, row, tool_button
 from costfit_gui.words.language import _
 
@@ -70,7 +70,12 @@ class Notices(QWidget):
         self.banners: dict[str, Banner] = {}
         self._stack = column()
         self.setLayout(self._stack)
+        self._read: set[Notice] = set()
+        """Those that can wait, and have had their first seconds."""
+        self._reading = QTimer(self, singleShot=True, interval=READING_MS)
+        self._reading.timeout.connect(self._take_as_read)
         session.notices_changed.connect(self._refresh)
+        session.workspace_changed.connect(self._take_as_read)
         self._refresh()
 
     @Slot()
@@ -82,28 +87,45 @@ class Notices(QWidget):
             banner.deleteLater()
         for key, notice in notices.items():
             self._show(key, notice)
+        waiting = {each for each in notices.values() if each.can_wait}
+        self._read &= waiting
+        if waiting - self._read and not self._reading.isActive():
+            self._reading.start()
         self.setHidden(not notices)
         self.changed.emit()
 
+    @Slot()
+    def _take_as_read(self) -> None:
+        self._reading.stop()
+        self._read = {each for each in self._session.notices.values() if each.can_wait}
+        self.changed.emit()
+
     def place(self, status: Banner, foot: QWidget) -> None:
-        """Beside a status that says little, or else above the foot."""
+        """Beside the words of the status, or else above the foot."""
         parent = self.parentWidget()
-        if self.isHidden() or parent is None:
+        if not self.banners or parent is None:
             return
         line = QRect(status.mapTo(parent, QPoint()), status.size())
         beside = line.adjusted(status.fontMetrics().horizontalAdvance(status.message.text()) + 40, 0, 0, 0)
-        is_quiet = status.property("kind") == "plain" and not any(each.isVisible() for each in status.buttons)
-        if (
-            status.isVisible()
-            and is_quiet
-            and 0 < self._stack.totalHeightForWidth(beside.width()) <= line.height()
-        ):
-            self.setGeometry(beside)
-            self.raise_()
-        else:
-            self.place_above(foot.mapTo(parent, QPoint()).y() if foot.isVisible() else parent.height())
+        has_room = status.isVisible() and not any(each.isVisible() for each in status.buttons)
+        for left_out in (set(), self._read) if has_room else ():
+            self._leave_out(left_out)
+            if (
+                self._stack.totalMinimumSize().width() <= beside.width()
+                and self._stack.totalHeightForWidth(beside.width()) <= line.height()
+            ):
+                self.setGeometry(beside)
+                self.raise_()
+                return
+        self.place_above(foot.mapTo(parent, QPoint()).y() if foot.isVisible() else parent.height())
+
+    def _leave_out(self, left_out: set[Notice]) -> None:
+        for key, banner in self.banners.items():
+            banner.setHidden(self._session.notices[key] in left_out)
+        self.setHidden(all(each.isHidden() for each in self.banners.values()))
 
     def place_above(self, bottom: int) -> None:
+        self._leave_out(self._read)
         room = self.window().width()
         width = min(room - 24, 56 * self.fontMetrics().height())
         height = self._stack.totalHeightForWidth(width)

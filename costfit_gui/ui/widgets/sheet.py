@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QMimeData, QModelIndex, QPersistentModelIndex, QRectF, Qt, Signal, Slot
-from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence, QPainter
+from PySide6.QtCore import QMimeData, QRectF, Qt, Signal, Slot
+from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence, QPainter, QResizeEvent
 from PySide6.QtWidgets import (
     QHeaderView,
     QStyledItemDelegate,
@@ -15,10 +15,11 @@ from PySide6.QtWidgets import (
 from costfit_gui.files.export.clipboard import sheets_as_html, sheets_as_text
 from costfit_gui.ui.theme import colours, faded
 from costfit_gui.ui.widgets.basic import plain_tip
+from costfit_gui.ui.widgets.items import Index
 from costfit_gui.words.sheets import Sheet
 
 Align, BAR = Qt.AlignmentFlag, Qt.ItemDataRole.UserRole
-BAR_LINES, WIDEST_LINES = 4, 13
+BAR_LINES, NARROWEST_LINES, WIDEST_LINES = 4, 4, 13
 
 
 def copy_sheets(sheets: Sequence[Sheet]) -> None:
@@ -38,9 +39,7 @@ def paint_bar(painter: QPainter, room: QRectF, length: float) -> None:
 
 
 class _Bars(QStyledItemDelegate):
-    def paint(
-        self, painter: QPainter, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex
-    ) -> None:
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         super().paint(painter, option, index)
         if (length := index.data(BAR)) is not None:
             room = QRectF(option.rect)
@@ -54,6 +53,8 @@ class SheetView(QTableWidget):
     def __init__(self, name: str) -> None:
         super().__init__()
         self.sheet = Sheet()
+        self._widths: list[tuple[int, int]] = []
+        """The least and the natural width of each column."""
         self.setAccessibleName(name)
         self.setItemDelegate(_Bars(self))
         self.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
@@ -79,6 +80,7 @@ class SheetView(QTableWidget):
         self.setColumnCount(len(titles))
         self.setRowCount(len(rows))
         metrics, line = self.fontMetrics(), self.fontMetrics().height()
+        self._widths = []
         for place, entries in enumerate(zip(*sheet.rows, strict=True)):
             is_number = sheet.is_number_column(place)
             for number, entry in enumerate(entries):
@@ -95,8 +97,25 @@ class SheetView(QTableWidget):
             ]
             # A number that is cut short would read as another number.
             numbers = [width for width, each in zip(widths, entries, strict=True) if each.is_number]
-            self.setColumnWidth(place, max([min(max(widths), WIDEST_LINES * line), *numbers]) + 18)
+            least, natural = (
+                max([min(max(widths), lines * line), *numbers]) + 18
+                for lines in (NARROWEST_LINES, WIDEST_LINES)
+            )
+            self._widths.append((natural if place == 0 else least, natural))
+        self._share_width()
         self._explain()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._share_width()
+
+    def _share_width(self) -> None:
+        """Long words give way, so that the last column of numbers stays in view."""
+        excess = max(0, sum(natural for _least, natural in self._widths) - self.viewport().width())
+        slack = sum(natural - least for least, natural in self._widths)
+        share = min(1, excess / slack) if slack else 0
+        for place, (least, natural) in enumerate(self._widths):
+            self.setColumnWidth(place, int(natural - share * (natural - least)))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.matches(QKeySequence.StandardKey.Copy):

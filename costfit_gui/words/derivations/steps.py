@@ -81,6 +81,8 @@ class Numbers:
         b = float(theta[-1]) if problem.has_b else 0.0
         about = _("The values are those of step {step}: w = {w}, b = {b}.")
         notes = [about.format(step=f"{snapshot.step:,}", w=shown(w), b=shown(b))]
+        if data.spec.scaled:
+            notes.append(_("They are those of the scaled x."))
         if len(chosen) < len(indices):
             notes.append(_("They use {count} of the rows.").format(count=len(chosen)))
         if len(data.labels) > 1:

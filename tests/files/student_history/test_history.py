@@ -193,3 +193,8 @@ def test_a_name_that_the_system_refuses(tmp_path):
 )
 def test_what_other_programs_print(text, expected):
     assert contents(parse_history(text)) == expected
+
+
+def test_a_label_after_a_count_of_epochs_is_kept():
+    history = parse_history("epoch 1/30  cost=26.5  slope=6.2\nepoch 2/30  cost=11.2  slope=10.1")
+    assert {each.label for each in history.series} == {"cost", "slope"}

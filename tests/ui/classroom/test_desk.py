@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from pypdf import PdfReader
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QInputDialog, QLabel, QPlainTextEdit
 
 from costfit_gui.cli import main
@@ -14,6 +15,7 @@ from costfit_gui.core.typed_numbers import typed_number
 from costfit_gui.files.examples import example_lab
 from costfit_gui.files.lab.lab_file import lab_to_bytes, save_lab
 from costfit_gui.lessons.course import Course
+from costfit_gui.lessons.desk.sheet import ABOUT
 from costfit_gui.lessons.handouts import make_handout
 from costfit_gui.lessons.reading import parse_lesson
 from tests.lessons.classmates import LESSON, finished, right_texts, tried
@@ -135,3 +137,56 @@ def test_from_a_handout_to_forty_hand_ins_to_a_canvas_and_a_moodle_gradebook(
     assert "text for 1.4 is the same as that of 02701" in marks[COPIED]["Note"]
     assert marks[LATE]["Note"].startswith("Late.")
     assert sum("the same as" in row["Note"] or "right for" in row["Note"] for row in marks) == 2
+
+
+def test_the_instructor_overrules_a_computed_mark_in_any_language(pupil, tmp_path):
+    handout, labs = class_of_forty()
+    save_lab(tmp_path / "week.costfit", handout)
+    (tmp_path / "in").mkdir()
+    save_lab(tmp_path / "in" / "a.costfit", labs[GUESSER])
+    pupil.paths += [tmp_path / "week.costfit", tmp_path / "in"]
+    desk = pupil.open_desk()
+    sheet = desk.marker.sheet
+    (hand_in,) = sheet.pile.hand_ins
+    place = next(place for place, (each, _has_points) in enumerate(sheet.columns) if each.task.id == "pick")
+    assert sheet.points(hand_in, sheet.columns[place][0]) == 0
+    desk.marks.table.setCurrentIndex(desk.marks.table.model().index(0, len(ABOUT) + place))
+    pupil.press(Qt.Key.Key_Return, widget=desk.marks.table)
+    assert desk.reading.isVisible() and desk.reading.points.placeholderText() == "0"
+    pupil.type(desk.reading.points, "0.5")
+    changed = desk.marker.sheet
+    assert changed.score(hand_in) == sheet.score(hand_in) + 0.5
+    assert changed.score(hand_in, first_try=True) == sheet.score(hand_in, first_try=True)
+    assert "You gave the points" in " ".join(changed.notes(hand_in))
+    assert [written.text for written, _review in changed.reviews.given] == [
+        hand_in.records[sheet.columns[place][0].key].answer.text
+    ]
+
+
+HIDING = """
+id = "hiding"
+title = "Hiding"
+[[page]]
+title = "One"
+setup.data = "three-points"
+[[page.task]]
+id = "cost"
+kind = "number"
+ask = "J?"
+check = "cost"
+step = 0
+hides = ["history"]
+"""
+
+
+@pytest.mark.parametrize(("counting", "is_shown"), [("falling", False), ("last", False), ("first", True)])
+def test_a_wrong_try_does_not_uncover_an_answer_that_could_still_earn_points(pupil, counting, is_shown):
+    handout = make_handout(example_lab("houses"), "Week", [parse_lesson(HIDING)], counting=counting)
+    pupil.open_lab(handout)
+    assert pupil.window.focusWidget() is pupil.side.name
+    pupil.sign("Kim", "1")
+    pupil.click(pupil.side.starts["hiding"])
+    pupil.type(pupil.task("cost").field, "5")
+    assert pupil.session.shows_panel("history") == is_shown
+    pupil.type(pupil.task("cost").field, "14/6")
+    assert pupil.session.shows_panel("history")

@@ -158,3 +158,13 @@ def test_an_unsaved_lesson_is_replaced_only_when_asked_and_can_go_into_a_handout
     with answering("Replace"):
         student.click(editor.actions_by_text["New"])
     assert not student.session.lab.classroom.draft
+
+
+def test_a_page_of_every_panel_with_a_task_shows_all_its_words_when_presented(pupil):
+    pupil.menu("add_page")
+    editor = pupil.window.findChild(LessonEditor)
+    editor.buttons["task"].menu().actions()[2].trigger()
+    pupil.settle()
+    pupil.click(editor.actions_by_text["Try it"])
+    stage = present(pupil)
+    assert stage.slide.body.verticalScrollBar().maximum() == 0

@@ -117,6 +117,8 @@ def test_log_loss_and_log_odds_of_a_tried_prediction(student):
     student.example("study-hours")
     assert student.panel("history").readout.text() == "J = 0.6931"
     loss = student.panel("loss")
+    assert loss.tried_y.buttons[0].isChecked() and "L = ~−y ln f~" in loss.formulas.text(), "row 1 has y = 0"
+    student.click(loss.tried_y.buttons[1])
     student.type(loss.tried_f, "0.9")
     assert "L = −y ln f ~− (1 − y) ln(1 − f)~ = −ln 0.9 = 0.1054" in loss.formulas.text()
     assert "(f − y)² = 0.01," in loss.formulas.text() and "= 2.1972" in loss.formulas.text()

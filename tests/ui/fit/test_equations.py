@@ -55,10 +55,22 @@ def test_a_kept_equation_is_saved_and_reaches_the_report(student, tmp_path):
     with answering(lambda _dialog: None, tmp_path / "a.pdf"):
         student.click(student.workspace.buttons["report"])
     report = " ".join(" ".join(page.extract_text() for page in PdfReader(tmp_path / "a.pdf").pages).split())
-    assert all(part in report for part in ("best minimum found", "148400", "Reduced", "Kept fit"))
+    assert all(part in report for part in ("best minimum found", "148400", "Reduced"))
+    assert report.count("Reduced") == 1, "the kept fit is the present one"
     save_lab(tmp_path / "a.costfit", student.session.lab)
     lab = load_lab(tmp_path / "a.costfit")
     assert (lab.model, lab.fit_runs) == (student.session.lab.model, student.session.lab.fit_runs)
+
+
+def test_a_rate_without_uncertainties_is_said_to_be_led_by_its_largest_rows(student):
+    student.example("diffusion")
+    student.menu("workspace:results")
+    assert not student.panel("parameters").notes.isVisible()
+    student.session.edit("", lambda lab: lab.with_model(sigma=None))
+    student.settle()
+    assert "largest rows decide" in student.panel("parameters").notes.text()
+    student.example("avrami")
+    assert not student.panel("parameters").notes.isVisible()
 
 
 def test_signed_errors_say_why_they_have_no_minimum(student):

@@ -2,7 +2,7 @@
 
 import numpy as np
 from pypdf import PdfReader
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 from scipy import stats
@@ -164,7 +164,7 @@ def test_kept_fits_are_named_for_what_differs_and_reach_the_report(student, tmp_
         student.settle()
         student.click(student.workspace.buttons["keep"])
     rows = texts(student, "kept_fits")
-    assert rows[0] == ["", "cement, age", "+ water", "degree 2"]
+    assert rows[0] == ["", "strength from cement, age", "+ water", "degree 2"]
     errors = next(list(map(float, row[1:])) for row in rows if row[0] == "RMSE, cross-validated")
     assert errors == sorted(errors, reverse=True)
 
@@ -180,7 +180,7 @@ def test_kept_fits_are_named_for_what_differs_and_reach_the_report(student, tmp_
         part in report
         for part in ("Kim", "Water <b>weakens</b> it.", "Kept fit: + water", "Step 0, worked out", "±")
     )
-    assert "Kept fit: cement, age" not in report and student.session.lab.report.text
+    assert "Kept fit: strength from" not in report and student.session.lab.report.text
 
 
 def test_a_kept_run_is_named_for_its_alpha_and_keeps_its_scores_when_the_data_changes(student):
@@ -224,3 +224,29 @@ def test_a_derived_quantity_does_not_pass_to_another_term(student):
     student.settle()
     assert student.session.assessor.record.derived[0].estimate.value is None
     assert "when w belonged to" in panel.notes.text()
+
+
+def test_the_notice_of_the_data_covers_no_result_and_is_back_where_there_is_room(student):
+    student.menu("example:penguins")
+    notices = student.contents.notices
+    student.menu("workspace:results")
+    assert not notices.isVisible()
+    student.menu("workspace:fit")
+    student.run_to_end()
+    assert notices.isVisible() and notices.y() > student.transport.run.mapTo(student.contents, QPoint()).y()
+
+
+def test_long_names_leave_the_last_column_of_numbers_in_view(student):
+    lab = example_lab("concrete").with_model(x=tuple(range(8)))
+    for column in range(8):
+        lab = rename_column(lab, column, f"Component {column} in a cubic metre of the mixture")
+    student.open_lab(lab)
+    student.menu("workspace:results")
+    assert student.panel("parameters").table.horizontalScrollBar().maximum() == 0
+
+
+def test_enter_clicks_the_button_that_has_the_focus(student):
+    open_results(student, "houses")
+    student.workspace.buttons["keep"].setFocus()
+    student.press(Qt.Key.Key_Return, widget=student.workspace.buttons["keep"])
+    assert len(student.session.lab.fit_runs.kept) == 1
