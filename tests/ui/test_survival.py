@@ -8,7 +8,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
-from tests.ui.monkey import Monkey
+from tests.ui.monkey.monkey import Monkey
 
 
 @pytest.mark.parametrize("seed", [1, 2])

@@ -1,31 +1,13 @@
-"""A seeded monkey that uses whatever the real window offers, and checks the window after every action.
+"""Random clicks, keys and answers."""
 
-For a long run: python -m tests.ui.monkey SEED ACTIONS
-"""
-
-import ctypes
-import gc
-import os
 import random
 import re
-import sys
-import tempfile
-import threading
 import time
-import traceback
-import warnings
-from collections import deque
-from pathlib import Path
-
-import costfit_gui  # noqa: F401 (it sets the BLAS threads, before NumPy loads)
-from costfit_gui.core.models.problem import has_rows
-from costfit_gui.state.predicting import labels_of
-from costfit_gui.ui.dialogs.report import ReportDialog
-
-os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+from collections import Counter, deque
+from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QEvent, QPoint, QPointF, Qt, QTimer, QtMsgType, qInstallMessageHandler
+from PySide6.QtCore import QEvent, QPoint, QPointF, Qt, QTimer
 from PySide6.QtGui import QAction, QGuiApplication, QKeyEvent, QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
@@ -37,25 +19,27 @@ from PySide6.QtWidgets import (
     QDialog,
     QFileDialog,
     QInputDialog,
-    QLabel,
     QLineEdit,
     QMenu,
     QPlainTextEdit,
+    QPushButton,
     QScrollBar,
     QSpinBox,
     QToolButton,
     QWidget,
 )
 
-from costfit_gui.core.formula import parse_formula
 from costfit_gui.state.jobs import has_running_jobs
-from costfit_gui.state.preferences import preferences
-from costfit_gui.ui.descent.history import HistoryPanel
+from costfit_gui.ui.classroom.tasks import TaskView
+from costfit_gui.ui.dialogs.report import ReportDialog
 from costfit_gui.ui.drawing.plot import Plot
-from costfit_gui.ui.drawing.typeset import FormulaView
 from costfit_gui.ui.presenting.stage import Stage
 from costfit_gui.ui.shell.app import make_application, open_window
-from tests.core.models.test_losses import TEXTBOOK
+from costfit_gui.ui.widgets.cards import Card, Panel
+from costfit_gui.ui.widgets.dialogs import Button
+from tests.ui.monkey.files import FILES, fill
+from tests.ui.monkey.numbers import check_numbers
+from tests.ui.monkey.work import WorkWatch
 from tests.ui.student import LEFT, process_events
 
 Key, Modifier = Qt.Key, Qt.KeyboardModifier
@@ -82,44 +66,17 @@ TYPED = [
         *["x > 1", "size < 2 or price > 300", "ln(size)", "Q = 1/w", 'species == "Gentoo"', "[y]^2"],
     ],
 ]
+FITTING = {
+    "Derived quantity": ["Q (J) = -8.314*w", "r = 1/b", "half = ln(2)/k"],
+    "Equation": ["a*size^n + c", "A*exp(k*x)", "a*b*x"],
+    "Formula": ["ln(x)", "size^2", "1/(y - 2)"],
+    "Student ID": ["270", "271"],
+    "Points": ["1", "0.5"],
+}
+"""What a field is meant for, which a random text would seldom be."""
 KEYS = [Key.Key_Left, Key.Key_Right, Key.Key_Up, Key.Key_Down, Key.Key_Delete, Key.Key_Return, Key.Key_Escape]
 KEYS += [Key.Key_Tab, Key.Key_End, Key.Key_PageDown, Key.Key_F2, Key.Key_7]
-FILES = {
-    "plain.csv": "x,y\n1,2\n2,4.5\n3,5\n4,9\n",
-    "commas.csv": "Title\n\na;b;c\n1,5;2,5;yes\n2,5;;no\n3,5;7,5;yes\n4;1;no\n5;3;no\n",
-    "ambiguous.csv": 'n,v\n1,"1,395"\n2,"2,100"\n3,"2,950"\n',
-    "dates.csv": "date,t\n2024-01-01,3\n2024-02-01,5\n2024-03-05,11\n",
-    "huge.csv": "x,y\n1e50,1e-50\n2e50,3e-50\n-4e50,0\n",
-    "separable.csv": "<i>x</i>,=y\n1,0\n2,0\n3,1\n4,1\n",
-    "one.csv": "x,y\n1,1\n",
-    "empty.csv": "",
-    "binary.csv": "\0\1\2\3" * 40,
-    "broken.costfit": "PK",
-}
-NOT_A_NUMBER = re.compile(r"\b(nan|inf)\b", re.IGNORECASE)
 RARE_ACTIONS = re.compile("quit|theme:|language:|large_text|manual|shortcuts|lab_plan|lesson:")
-
-
-def fresh_cost(problem, theta):
-    """J from the rows and the textbook formulas, and the rounding error that it may have."""
-    if not has_rows(problem):
-        formula = parse_formula(problem.function.formula, ("w", "b"))
-        return float(formula.value(**dict(zip(problem.names, theta, strict=True)))), problem.zero_cost
-    spec, rows = problem.data.spec, problem.data.selection.training
-    columns = [*(each.column for each in problem.data.selection.inputs), spec.y]
-    for index, values in zip(columns, [*rows.inputs, rows.y], strict=True):
-        if not labels_of(problem, index):
-            assert np.array_equal(problem.data.table.columns[index].values[rows.indices], values)
-    loss, terms = problem.data.loss, problem.terms
-    design = problem.data.predictor.jacobian(theta, rows.inputs)
-    z = theta @ design if terms else problem.data.predictor.scores(theta, rows.inputs)
-    losses = loss.values(z, rows.y) if loss.is_typed else TEXTBOOK[spec.loss_type](loss, z, rows.y)
-    weights = problem.data.table.columns[spec.sigma].values[rows.indices] ** -2.0 if spec.used_sigma else None
-    cost = np.mean(losses if weights is None else losses * weights)
-    if terms:
-        cost += loss.scale / 2 * spec.l2 / len(z) * np.sum(theta[: len(terms.features.terms)] ** 2)
-    rounding = 1e-13 * ((np.abs(theta) @ np.abs(design)).max() + np.abs(rows.y).max())
-    return cost, problem.zero_cost + rounding * (1 + rounding + 2 * np.sqrt(abs(cost)))
 
 
 class Monkey:
@@ -127,8 +84,10 @@ class Monkey:
         self.random, self.folder = random.Random(seed), folder
         self.log, self.faults = deque(maxlen=12), []
         self.costs_checked = 0
-        for name, text in FILES.items():
-            (folder / name).write_text(text, encoding="utf-8")
+        self.seen, self.used, self.windows = set(), Counter(), set()
+        """The names of controls, and of dialogs."""
+        fill(folder)
+        self.work = WorkWatch(folder, self.faults)
         make_application()
         self._open()
         # A dialog that blocks until it is answered is answered from here.
@@ -139,6 +98,7 @@ class Monkey:
     def _open(self):
         self.shell = open_window()
         self.window = self.shell.window
+        self.work.follow(self.shell)
         self.window.showNormal()
         self.window.resize(1366, 768)
 
@@ -160,13 +120,16 @@ class Monkey:
         root = QApplication.activePopupWidget() or QApplication.activeModalWidget()
         dialogs = [dialog for dialog in self.window.findChildren(QDialog) if dialog.isVisible()]
         roll = self.random.random()
-        if isinstance(root, QMenu):
+        self.windows |= {type(each).__name__ for each in dialogs}
+        if isinstance(root, QMenu) and root.findChildren(QAbstractItemView) and roll < 0.8:
+            self._use_widget(root)
+        elif isinstance(root, QMenu):
             self._use_menu(root)
-        elif dialogs and roll < 0.12:
+        elif dialogs and roll < 0.04:
             self.log.append("close dialogs")
             self._close_dialogs()
-        elif root or (dialogs and roll < 0.7):
-            self._use_widget(root or dialogs[0])
+        elif root or (dialogs and roll < 0.8):
+            self._use_widget(root or self.random.choice(dialogs))
         elif self.shell.session.is_presenting and roll > 0.8:
             self.log.append("clicker")
             if isinstance(stage := self.window.centralWidget(), Stage):
@@ -186,10 +149,22 @@ class Monkey:
             time.sleep(0.001)
         if not self.window.isVisible():
             assert not has_running_jobs()
+            self.work.check_discarded()
             self.window.deleteLater()
             self._open()
             process_events()
-        self.check()
+        assert not self.faults, self.faults[0]
+        self.work.check()
+        self.costs_checked += check_numbers(self.shell)
+
+    def _pick(self, controls, names, weights):
+        """What has seldom been used is likelier, so that every corner is reached."""
+        self.seen.update(names)
+        weights = [each * (1 + 12 / (1 + self.used[name])) for each, name in zip(weights, names, strict=True)]
+        (place,) = self.random.choices(range(len(controls)), weights)
+        self.used[names[place]] += 1
+        self.log.append(names[place])
+        return controls[place]
 
     def _use_menu(self, root):
         for menu in [root] if isinstance(root, QMenu) else root.findChildren(QMenu):
@@ -199,8 +174,10 @@ class Monkey:
         if isinstance(root, QMenu):
             root.hide()
         if actions:
-            (action,) = self.random.choices(actions, [self._weight(a.objectName()) for a in actions])
-            self.log.append(f"menu {action.text()}")
+            names = [f"menu {each.objectName() or each.text()}" for each in actions]
+            action = self._pick(actions, names, [self._weight(each.objectName()) for each in actions])
+            if action.objectName() == "save":
+                self.work.permit_saving()
             action.trigger()
 
     @staticmethod
@@ -232,25 +209,31 @@ class Monkey:
             4 if isinstance(w, Plot | QAbstractItemView) else 0.2 if isinstance(w, QScrollBar) else 1
             for w in widgets
         ]
-        (widget,) = self.random.choices(widgets, weights)
-        self.log.append(f"{type(widget).__name__} {widget.accessibleName() or widget.objectName()}")
-        if isinstance(widget, QToolButton) and widget.menu():
-            self._use_menu(widget.menu())
+        widget = self._pick(widgets, list(map(_name_of, widgets)), weights)
+        if isinstance(widget, QToolButton | QPushButton) and (menu := widget.menu()):
+            menu.popup(widget.mapToGlobal(QPoint()))
         elif isinstance(widget, QAbstractButton):
             widget.click()
         elif isinstance(widget, QComboBox):
-            QTest.keyClick(widget, self.random.choice([Key.Key_Up, Key.Key_Down, Key.Key_Home, Key.Key_End]))
+            key = self.random.choice([Key.Key_Up, Key.Key_Down, Key.Key_Home, Key.Key_End, None, None])
+            if key:
+                QTest.keyClick(widget, key)
+            elif widget.count():
+                widget.setCurrentIndex(place := self.random.randrange(widget.count()))
+                widget.activated.emit(place)
         elif isinstance(widget, QLineEdit | QPlainTextEdit):
             self._type(widget)
         else:
             self._point_at(widget.canvas if isinstance(widget, Plot) else widget)
 
-    def _type(self, field):
+    def _type(self, field, is_entered=True):
         text = (
             str(self.random.randint(0, 15))
             if isinstance(field.parent(), QSpinBox)
             else self.random.choice(TYPED)
         )
+        if wanted := FITTING.get(field.accessibleName()):
+            text = self.random.choice([text, *wanted])
         if isinstance(field, QPlainTextEdit):
             text = self.random.choice([text, "J\n2.333\n0.4704\n0.1", "0,1,2\n1,1e400,x"])
         self.log.append(f"  type {text!r}")
@@ -258,7 +241,7 @@ class Monkey:
         field.selectAll()
         QTest.keyClick(field, Key.Key_Backspace)
         QApplication.sendEvent(field, QKeyEvent(QEvent.Type.KeyPress, 0, Modifier.NoModifier, text))
-        if self.random.random() < 0.9:
+        if is_entered and self.random.random() < 0.9:
             QTest.keyClick(field, Key.Key_Return)
 
     def _point_at(self, widget):
@@ -312,6 +295,10 @@ class Monkey:
     def _answer_dialog(self):
         dialog = QApplication.activeModalWidget()
         if isinstance(dialog, ReportDialog):
+            self.windows.add("ReportDialog")
+            for field in (dialog.name, dialog.title, dialog.text):
+                if self.random.random() < 0.3:
+                    self._type(field, is_entered=False)
             dialog.done(int(self.random.random() < 0.7))
         elif isinstance(dialog, QInputDialog):
             dialog.setTextValue(self.random.choice(TYPED))
@@ -320,98 +307,43 @@ class Monkey:
             self._choose_file(dialog)
         elif dialog and dialog.inherits("QMessageBox"):
             # From the event loop, as the answer may open another dialog while this call still runs.
-            QTimer.singleShot(0, dialog, self.random.choice(dialog.buttons()).click)
+            QTimer.singleShot(0, dialog, partial(self._answer, dialog, self.random.choice(dialog.buttons())))
+
+    def _answer(self, box, button):
+        self.log.append(f"  {box.text()[:50]} {button.text()}")
+        answer = box.standardButton(button)
+        self.work.was_asked = answer == Button.Discard
+        if answer == Button.Save or "Replacing it" in box.text():
+            self.work.permit_saving()
+        if answer == Button.Yes and "feedback files" in box.text():
+            self.work.permitted.update(self.folder.rglob("*-feedback.pdf"))
+        button.click()
 
     def _choose_file(self, dialog):
         """Only ever inside the monkey's own folder."""
         if dialog.fileMode() == QFileDialog.FileMode.Directory:
-            path = self.folder
+            path = self.random.choice([self.folder, *[self.folder / "hand-ins"] * 4])
         elif dialog.acceptMode() == QFileDialog.AcceptMode.AcceptSave:
             path = self.folder / f"saved{self.random.randrange(3)}.{dialog.defaultSuffix()}"
         else:
-            path = self.random.choice(sorted(self.folder.iterdir()))
+            patterns = re.findall(r"\*\.\w+", dialog.selectedNameFilter())
+            patterns = ["handout.costfit"] if "handout" in dialog.windowTitle() else patterns
+            files = sorted(self.folder.iterdir())
+            listed = [each for each in files if any(map(each.match, patterns))]
+            path = self.random.choice(listed if listed and self.random.random() < 0.85 else files)
         self.log.append(f"  file {path.name}")
         dialog.selectedFiles = lambda: [str(path)]
-        QDialog.done(dialog, int(self.random.random() < 0.9))
-
-    def check(self):
-        assert not self.faults, self.faults[0]
-        for widget in self.window.findChildren(QWidget):
-            if isinstance(widget, QLabel | QLineEdit | FormulaView | Plot) and widget.isVisible():
-                is_plot = isinstance(widget, Plot)
-                text = (
-                    widget.legend.accessibleName() + " " + widget.canvas.accessibleDescription()
-                    if is_plot
-                    else widget.text()
-                )
-                assert not NOT_A_NUMBER.search(text), text
-        session = self.shell.session
-        runner, lab = session.runner, session.lab
-        if runner is None or runner.frame is None:
-            return
-        frame, problem = runner.frame, runner.frame.problem
-        if runner.is_settled:
-            if has_rows(problem):
-                assert problem.data.spec == lab.model and problem.data.table is lab.table
-            else:
-                assert problem.function == lab.function
-            assert frame.trace.run == lab.runs(runner.workspace).current
-        for history in self.window.findChildren(HistoryPanel):
-            if not (history.isVisible() and history.runner is runner and history.readout.full_text):
-                continue
-            shown = float(history.readout.full_text.split()[2].replace("−", "-"))
-            with np.errstate(all="ignore"):
-                cost, rounding = fresh_cost(problem, frame.snapshot.theta)
-            assert abs(shown - cost) <= 6e-4 * abs(cost) + 2 * rounding, (shown, cost)
-            self.costs_checked += 1
+        is_accepted = self.random.random() < 0.9
+        if is_accepted and dialog.acceptMode() == QFileDialog.AcceptMode.AcceptSave:
+            self.work.permitted.add(path)  # The real dialog asks before it gives an existing name.
+        QDialog.done(dialog, int(is_accepted))
 
 
-def memory_in_mb():
-    """What is in use: the C library is first asked to give back what has been freed."""
-    gc.collect()
-    ctypes.CDLL(None).malloc_trim(0)
-    return int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") / 1e6
-
-
-def soak(seed, count):
-    """Unlike the test, it goes on after a fault, and reports memory, objects and threads (on Linux)."""
-    folder = Path(tempfile.mkdtemp())
-    os.environ["COSTFIT_HOME"] = str(tempfile.mkdtemp())
-    preferences().setValue("language", "en")
-    warnings.simplefilter("error")
-    monkey, found = Monkey(seed, folder), set()
-
-    def on_message(kind, _context, text):
-        if (
-            kind not in (QtMsgType.QtDebugMsg, QtMsgType.QtInfoMsg)
-            and "This plugin does not support" not in text
-        ):
-            monkey.faults.append(text)
-
-    qInstallMessageHandler(on_message)
-    sys.excepthook = lambda _kind, error, _trace: monkey.faults.append(
-        "".join(traceback.format_exception(error))
-    )
-    for done in range(1, count + 1):
-        try:
-            monkey.act()
-        except Exception:
-            fault = monkey.faults[0] if monkey.faults else traceback.format_exc()
-            monkey.faults.clear()
-            if (kind := re.sub(r"[\d.]+", "", fault[-300:])) not in found:
-                found.add(kind)
-                print(f"FAULT at action {done}", *monkey.log, fault, sep="\n", flush=True)
-        if done % 1000 == 0:
-            memory, threads = memory_in_mb(), len(list(Path("/proc/self/task").iterdir()))
-            objects = f"{len(gc.get_objects())} objects, {len(QApplication.allWidgets())} widgets"
-            print(f"{done} actions: {memory:.0f} MB, {objects}, {threads} threads", flush=True)
-    monkey.close()
-    print(f"seed {seed}: {count} actions, J checked {monkey.costs_checked} times, {len(found)} faults")
-    print(
-        f"after closing: {len(QApplication.allWidgets())} widgets, {threading.active_count()} Python threads"
-    )
-    return len(found)
-
-
-if __name__ == "__main__":
-    sys.exit(min(soak(int(sys.argv[1]), int(sys.argv[2])), 1))
+def _name_of(widget):
+    """The same for a control whatever the data, as far as its panel or dialog can tell."""
+    owner = widget.parent()
+    while owner.parent() and not isinstance(owner, Panel | QDialog | Card | TaskView):
+        owner = owner.parent()
+    text = widget.accessibleName() or (widget.text() if isinstance(widget, QAbstractButton) else "")
+    text = "" if isinstance(owner, TaskView) else re.sub(r"[\d.,]+", "", text)[:30]
+    return f"{type(owner).__name__} {type(widget).__name__} {text}"

@@ -1,0 +1,76 @@
+"""No number on the screen is NaN, and J is that of the lab's own data."""
+
+import re
+
+import numpy as np
+from PySide6.QtWidgets import (
+    QLabel,
+    QLineEdit,
+    QWidget,
+)
+
+from costfit_gui.core.formula import parse_formula
+from costfit_gui.core.models.problem import has_rows
+from costfit_gui.state.predicting import labels_of
+from costfit_gui.ui.descent.history import HistoryPanel
+from costfit_gui.ui.drawing.plot import Plot
+from costfit_gui.ui.drawing.typeset import FormulaView
+from tests.core.models.test_losses import TEXTBOOK
+
+NOT_A_NUMBER = re.compile(r"\b(nan|inf)\b", re.IGNORECASE)
+
+
+def fresh_cost(problem, theta):
+    """J from the rows and the textbook formulas, and the rounding error that it may have."""
+    if not has_rows(problem):
+        formula = parse_formula(problem.function.formula, ("w", "b"))
+        return float(formula.value(**dict(zip(problem.names, theta, strict=True)))), problem.zero_cost
+    spec, rows = problem.data.spec, problem.data.selection.training
+    columns = [*(each.column for each in problem.data.selection.inputs), spec.y]
+    for index, values in zip(columns, [*rows.inputs, rows.y], strict=True):
+        if not labels_of(problem, index):
+            assert np.array_equal(problem.data.table.columns[index].values[rows.indices], values)
+    loss, terms = problem.data.loss, problem.terms
+    design = problem.data.predictor.jacobian(theta, rows.inputs)
+    z = theta @ design if terms else problem.data.predictor.scores(theta, rows.inputs)
+    losses = loss.values(z, rows.y) if loss.is_typed else TEXTBOOK[spec.loss_type](loss, z, rows.y)
+    weights = problem.data.table.columns[spec.sigma].values[rows.indices] ** -2.0 if spec.used_sigma else None
+    cost = np.mean(losses if weights is None else losses * weights)
+    if terms:
+        cost += loss.scale / 2 * spec.l2 / len(z) * np.sum(theta[: len(terms.features.terms)] ** 2)
+    rounding = 1e-13 * ((np.abs(theta) @ np.abs(design)).max() + np.abs(rows.y).max())
+    return cost, problem.zero_cost + rounding * (1 + rounding + 2 * np.sqrt(abs(cost)))
+
+
+def check_numbers(shell):
+    """Gives how often a J on the screen was compared with one from the textbook."""
+    checked = 0
+    for widget in shell.window.findChildren(QWidget):
+        if isinstance(widget, QLabel | QLineEdit | FormulaView | Plot) and widget.isVisible():
+            is_plot = isinstance(widget, Plot)
+            text = (
+                widget.legend.accessibleName() + " " + widget.canvas.accessibleDescription()
+                if is_plot
+                else widget.text()
+            )
+            assert not NOT_A_NUMBER.search(text), text
+    session = shell.session
+    runner, lab = session.runner, session.lab
+    if runner is None or runner.frame is None:
+        return 0
+    frame, problem = runner.frame, runner.frame.problem
+    if runner.is_settled:
+        if has_rows(problem):
+            assert problem.data.spec == lab.model and problem.data.table is lab.table
+        else:
+            assert problem.function == lab.function
+        assert frame.trace.run == lab.runs(runner.workspace).current
+    for history in shell.window.findChildren(HistoryPanel):
+        if not (history.isVisible() and history.runner is runner and history.readout.full_text):
+            continue
+        shown = float(history.readout.full_text.split()[2].replace("−", "-"))
+        with np.errstate(all="ignore"):
+            cost, rounding = fresh_cost(problem, frame.snapshot.theta)
+        assert abs(shown - cost) <= 6e-4 * abs(cost) + 2 * rounding, (shown, cost)
+        checked += 1
+    return checked
