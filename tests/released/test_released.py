@@ -20,16 +20,16 @@ RESULTS = json.loads((FOLDER / "results.json").read_text(encoding="utf-8"))
 WORDING = ("message", "notes")
 
 
-def assert_holds(now, then):
+def assert_holds(now, then, within=1e-9):
     """Later versions may add keys."""
     if isinstance(then, dict):
         for key in then.keys() - WORDING:
-            assert_holds(now[key], then[key])
+            assert_holds(now[key], then[key], within)
     elif isinstance(then, list):
         for pair in zip(now, then, strict=True):
-            assert_holds(*pair)
+            assert_holds(*pair, within)
     else:
-        assert now == (pytest.approx(then, rel=1e-9) if isinstance(then, float) else then)
+        assert now == (pytest.approx(then, rel=within) if isinstance(then, float) else then)
 
 
 @pytest.mark.parametrize("path", sorted(FOLDER.rglob("*.costfit")), ids=lambda path: str(path)[-30:])

@@ -198,9 +198,11 @@ class LessonEditor(QDialog):
         self._job.start(work, then, failed=self.author.complain)
 
     def _try(self) -> None:
+        page = self.author.page  # The draft may gain pages while it is checked.
+
         def play(lesson: Lesson) -> None:
             self.hide()
-            self._tutor.try_out(lesson, self.author.page)
+            self._tutor.try_out(lesson, page)
 
         self._checked(play)
 

@@ -1,0 +1,52 @@
+"""Files of the present format open whole, with the same numbers and marks."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from costfit_gui.cli import main
+from costfit_gui.files.lab.lab_file import lab_from_bytes, lab_to_bytes, load_lab
+from costfit_gui.lessons.drafting import Draft
+from costfit_gui.words.editing import changes_sentence
+from tests.files.sample_lab import contents
+from tests.released.test_released import assert_holds
+
+FOLDER = Path(__file__).parent / "format-2"
+
+
+@pytest.mark.parametrize("path", sorted(FOLDER.rglob("*.costfit")), ids=lambda path: path.name)
+def test_it_survives_being_saved_again(path):
+    lab = load_lab(path)
+    assert contents(lab_from_bytes(lab_to_bytes(lab))) == contents(lab)
+
+
+@pytest.mark.parametrize("name", ["results", "equation"])
+def test_a_lab_gives_the_same_results(name, capsys):
+    assert main(["fit", str(FOLDER / f"{name}.costfit"), "--json"]) == 0
+    now = json.loads(capsys.readouterr().out)
+    then = json.loads((FOLDER / "results.json").read_text(encoding="utf-8"))[name]
+    assert_holds(now, then, 1e-6)
+
+
+def test_what_the_student_wrote_and_kept_is_all_there():
+    lab = load_lab(FOLDER / "results.costfit")
+    assert (lab.report.title, lab.report.text, lab.figures[0].x_range) == ("펭귄", "Heavier <b>", (170, 230))
+    assert all(part in changes_sentence(lab.table) for part in ("1 cell", "1 row excluded", "2 rows deleted"))
+    assert [each.record.inputs for each in lab.fit_runs.kept] == [
+        ("flipper length",),
+        ("species", "flipper length"),
+    ]
+    assert all(each.is_exact and each.ran_on(lab.table) for each in lab.fit_runs.kept)
+    assert [each.name for each in Draft.of(lab.classroom).lesson().files] == ["dot.png"]
+    (run,) = (equation := load_lab(FOLDER / "equation.costfit")).fit_runs.kept
+    assert run.run.optimizer == "newton" and run.equation and run.ran_on(equation.table)
+
+
+def test_hand_ins_get_the_same_marks_with_the_instructors_own(tmp_path):
+    folder, sheet = FOLDER / "class", tmp_path / "marks.csv"
+    assert (
+        main(["grade", str(folder / "handout.costfit"), str(folder / "hand-ins"), "--csv", str(sheet)]) == 0
+    )
+    now, then = (each.read_text(encoding="utf-8-sig").splitlines() for each in (sheet, folder / "marks.csv"))
+    assert now == then
