@@ -335,7 +335,7 @@ class Monkey:
         dialog.selectedFiles = lambda: [str(path)]
         is_accepted = self.random.random() < 0.9
         if is_accepted and dialog.acceptMode() == QFileDialog.AcceptMode.AcceptSave:
-            self.work.permitted.add(path)  # The real dialog asks before it gives an existing name.
+            self.work.permitted[path] += 1  # The real dialog asks before it gives an existing name.
         QDialog.done(dialog, int(is_accepted))
 
 

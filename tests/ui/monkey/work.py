@@ -1,5 +1,6 @@
 """Nothing changes or discards the user's work or files unless the user was told."""
 
+from collections import Counter
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -12,8 +13,8 @@ class WorkWatch:
     def __init__(self, folder, faults):
         self._folder, self._faults = folder, faults
         self._files = self._on_disk()
-        self.permitted = set()
-        """Files that the user has agreed to replace, each once."""
+        self.permitted = Counter()
+        """Files that the user has agreed to replace, and how often."""
         self.was_asked = False
         self._first_tables = WeakKeyDictionary()
 
@@ -25,7 +26,7 @@ class WorkWatch:
 
     def permit_saving(self):
         if self._document.file:
-            self.permitted.add(self._document.file.path)
+            self.permitted[self._document.file.path] += 1
 
     def check_discarded(self):
         """The lab and its history are gone."""
@@ -63,8 +64,8 @@ class WorkWatch:
         assert before.keys() <= self._files.keys(), "a file was deleted"
         for path, written in self._files.items():
             if written != before.get(path):
-                assert path not in before or path in self.permitted, f"{path.name} was replaced unasked"
-                self.permitted.discard(path)
+                assert path not in before or self.permitted[path], f"{path.name} was replaced unasked"
+                self.permitted -= Counter([path])
                 if path.suffix == ".costfit":
                     load_lab(path)
 
