@@ -1,7 +1,8 @@
-"""Takes the manual's screenshots from the real window: python -m tests.ui.manual_pictures"""
+"""Takes the manual's pictures and the README's film: python -m tests.ui.manual_pictures"""
 
 import os
 import tempfile
+from pathlib import Path
 
 from costfit_gui.core.data.table import Column, Table
 from costfit_gui.core.lab.lab import Lab
@@ -12,6 +13,7 @@ os.environ["COSTFIT_HOME"] = tempfile.mkdtemp()
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
 import numpy as np
+from PIL import Image
 from PySide6.QtCore import QPoint, QRect
 from PySide6.QtGui import QImage, QPainter
 from PySide6.QtWidgets import QComboBox
@@ -44,6 +46,20 @@ def side_by_side(pictures):
     return sheet
 
 
+def film(student, path):
+    """The whole window through a run, slowly at first."""
+    frames, last = [], student.runner.frame.trace.steps
+    for step in np.unique(np.geomspace(1, last + 1, 70).round()) - 1:
+        student.runner.go_to(step)
+        student.settle()
+        frames.append(
+            Image.fromqpixmap(student.window.grab()).convert("RGB").resize((1100, 599), Image.LANCZOS)
+        )
+    palette = frames[len(frames) * 3 // 4].quantize(255, Image.Quantize.MAXCOVERAGE, kmeans=3)
+    first, *others = (each.quantize(palette=palette, dither=Image.Dither.NONE) for each in frames)
+    first.save(path, save_all=True, append_images=others, duration=[*[110] * len(others), 2000], loop=0)
+
+
 def main():
     preferences().setValue("language", "en")
     preferences().setValue("theme", "light")
@@ -57,6 +73,7 @@ def main():
         student.session.dismiss(key)
 
     student.run_to_end()
+    film(student, Path(__file__).parents[2] / "docs" / "demo.gif")
     views = []
     for view in ("curve", "surface", "contour"):
         student.runner.go_to(3 if view == "curve" else 900)
