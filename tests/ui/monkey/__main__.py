@@ -64,7 +64,9 @@ def soak(seed, count):
     print("never used:", *sorted(monkey.seen - monkey.used.keys()), sep="\n  ")
     print("windows:", *sorted(monkey.windows))
     print(f"seed {seed}: {count} actions, J checked {monkey.costs_checked} times, {len(found)} faults")
-    print(f"after closing: {QApplication.topLevelWidgets()}, {threading.active_count()} Python threads")
+    print(
+        f"after closing: {len(QApplication.allWidgets())} widgets, {threading.active_count()} Python threads"
+    )
     return len(found)
 
 

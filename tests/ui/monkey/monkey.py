@@ -33,6 +33,7 @@ from costfit_gui.state.jobs import has_running_jobs
 from costfit_gui.ui.classroom.tasks import TaskView
 from costfit_gui.ui.dialogs.report import ReportDialog
 from costfit_gui.ui.drawing.plot import Plot
+from costfit_gui.ui.marking.desk import Desk
 from costfit_gui.ui.presenting.stage import Stage
 from costfit_gui.ui.shell.app import make_application, open_window
 from costfit_gui.ui.widgets.cards import Card, Panel
@@ -125,6 +126,10 @@ class Monkey:
             self._use_widget(root)
         elif isinstance(root, QMenu):
             self._use_menu(root)
+        elif dialogs and isinstance(desk := dialogs[-1], Desk) and not desk.marker.place and roll < 0.5:
+            self.log.append("choose a handout and its hand-ins")
+            desk.buttons["handout"].click()
+            self.random.choice(desk.buttons["place"].menu().actions()).trigger()
         elif dialogs and roll < 0.04:
             self.log.append("close dialogs")
             self._close_dialogs()
@@ -174,7 +179,7 @@ class Monkey:
         if isinstance(root, QMenu):
             root.hide()
         if actions:
-            names = [f"menu {each.objectName() or each.text()}" for each in actions]
+            names = ["menu " + (each.objectName() or each.text().partition("\t")[0]) for each in actions]
             action = self._pick(actions, names, [self._weight(each.objectName()) for each in actions])
             if action.objectName() == "save":
                 self.work.permit_saving()

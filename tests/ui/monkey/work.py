@@ -39,15 +39,20 @@ class WorkWatch:
         within_reach = [document.lab, *(lab for _label, lab in document._past + document._future)]
         if not (document._edits_in_gesture or any(lab.table is before.table for lab in within_reach)):
             self._faults.append("a table was replaced, and Undo cannot bring it back")
-        self._lab, self._was_modified, self.was_asked = document.lab, document.is_modified, False
+        self._lab, self._was_modified = document.lab, document.is_modified
 
     def check(self):
+        self.was_asked = False
         self._check_files()
         lab, saved = self._document.lab, self._document.saved
         if saved and not lab.classroom.own_work and _work_in(lab) != _work_in(saved):
             assert self._window.isWindowModified(), "the title does not say that work is unsaved"
         if not (lab.is_typed or lab.classroom.own_work or changes_sentence(lab.table)):
-            first = _numbers_in(self._first_tables.setdefault(lab.dataset, lab.table))
+            # A handout says that its numbers depend on the ID.
+            by_id = self._first_tables.setdefault(lab.dataset, {})
+            first = _numbers_in(
+                by_id.setdefault(lab.classroom.handout and lab.classroom.student_id, lab.table)
+            )
             for name, values in _numbers_in(lab.table).items():
                 assert np.array_equal(values, first.get(name, values)), f"{name} changed, and nothing says so"
 
