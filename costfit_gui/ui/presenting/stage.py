@@ -26,7 +26,7 @@ from costfit_gui.words.language import _
 
 WORDS_SHARE = 0.31
 LAST_LINE = 99
-SECOND_PICTURE_LINES = 10
+FEW_SETTINGS_LINES = 6
 
 
 class Slide(QWidget):
@@ -35,11 +35,15 @@ class Slide(QWidget):
         session, self.body = tutor.session, PageBody(tutor, lesson, page)
         make = makers(session, keepers.get(session.workspace))
         listed = USUAL_PANELS[session.screen] if page.setup.panels is None else page.setup.panels
-        panels = [make[name]() for name in listed if name in make and session.shows_panel(name)]
+        names = [name for name in listed if name in make and session.shows_panel(name)]
+        settings = free_settings(session) if names and "controls" in listed else None
+        line = self.fontMetrics().height()
+        if page.tasks and settings and settings.sizeHint().height() > FEW_SETTINGS_LINES * line:
+            del names[1:]  # The question comes before a second picture.
+        panels = [make[name]() for name in names]
         self.cards = [Card(*some) for some in (panels[:1], panels[1:]) if some]
         self.transport: Transport | None = None
         self.status = Banner()
-        self._settings: QWidget | None = None
         place = label(f"{lesson.pages.index(page) + 1}/{len(lesson.pages)}", "muted")
         self.words = QWidget()
         self.setLayout(layout := row(self.words, spacing=10))
@@ -64,8 +68,7 @@ class Slide(QWidget):
             self.status.setMinimumHeight(0)
             self.status.stack_buttons()
             self.transport.hide_speed()
-        self._settings = free_settings(session) if "controls" in listed else None
-        below: list[QWidget | QLayout] = [*filter(None, [self._settings]), *self.cards[1:], self.status]
+        below: list[QWidget | QLayout] = [*filter(None, [settings]), *self.cards[1:], self.status]
         self.words.setLayout(words := column(self.body, *below, grow=self.body))
         for card in self.cards:
             card.menu_button.hide()
@@ -77,12 +80,6 @@ class Slide(QWidget):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.words.setFixedWidth(round(self.width() * (WORDS_SHARE if self.cards else 0.76)))
-        # The words come before the second picture.
-        if self._settings and self.cards[1:] and (sheet := self.body.widget()):
-            words = sheet.heightForWidth(self.words.width())
-            room = self.height() - words - self._settings.sizeHint().height()
-            self.cards[1].has_room = lambda: room > SECOND_PICTURE_LINES * self.fontMetrics().height()
-            self.cards[1].refresh()
         self._sides.activate()  # Or the figure is drawn over the words until the next layout.
 
 

@@ -79,9 +79,10 @@ class ParametersPanel(ResultsPanel):
             for each in fit.derived(self.session.lab.results.derived)
             if isinstance(each, Refusal)
         ]
-        notes = list(filter(None, (obstacle_sentence(record), spread_sentence(problem))))
+        notes = list(filter(None, (obstacle_sentence(record), spread := spread_sentence(problem))))
         notes += [f"{each}." for each in coding_sentences(problem.data.table, problem.data.selection)[-3:]]
         self.notes.setText(" ".join([*notes, *refusals[:1]]))
+        restyle(self.notes, "role", "problem" if spread else "muted")
         self.notes.setVisible(bool(self.notes.text()))
 
     def _chosen(self) -> Definition | None:

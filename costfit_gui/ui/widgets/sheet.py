@@ -19,7 +19,8 @@ from costfit_gui.ui.widgets.items import Index
 from costfit_gui.words.sheets import Sheet
 
 Align, BAR = Qt.AlignmentFlag, Qt.ItemDataRole.UserRole
-BAR_LINES, NARROWEST_LINES, WIDEST_LINES = 4, 4, 13
+BAR_LINES, NARROWEST_LINES, WIDEST_LINES = 4, 6, 13
+PADDING = 18
 
 
 def copy_sheets(sheets: Sequence[Sheet]) -> None:
@@ -43,7 +44,7 @@ class _Bars(QStyledItemDelegate):
         super().paint(painter, option, index)
         if (length := index.data(BAR)) is not None:
             room = QRectF(option.rect)
-            room.setWidth(BAR_LINES * option.fontMetrics.height())
+            room.setWidth(max(0, room.width() - option.fontMetrics.horizontalAdvance("−0.00") - PADDING))
             paint_bar(painter, room, length)
 
 
@@ -91,17 +92,16 @@ class SheetView(QTableWidget):
                 item.setToolTip(plain_tip(entry.why or entry.text))
                 item.setData(BAR, entry.bar)
                 self.setItem(number - 1, place, item) if number else self.setHorizontalHeaderItem(place, item)
-            widths = [
-                metrics.horizontalAdvance(each.text) + BAR_LINES * line * (each.bar is not None)
-                for each in entries
-            ]
+            widths = [metrics.horizontalAdvance(each.text) for each in entries]
             # A number that is cut short would read as another number.
             numbers = [width for width, each in zip(widths, entries, strict=True) if each.is_number]
             least, natural = (
-                max([min(max(widths), lines * line), *numbers]) + 18
-                for lines in (NARROWEST_LINES, WIDEST_LINES)
+                max([min(max(widths), lines * line), *numbers]) + PADDING
+                for lines in (NARROWEST_LINES if place else WIDEST_LINES, WIDEST_LINES)
             )
-            self._widths.append((natural if place == 0 else least, natural))
+            if any(each.bar is not None for each in entries):
+                natural = max(natural, max(numbers) + BAR_LINES * line + PADDING)
+            self._widths.append((least, natural))
         self._share_width()
         self._explain()
 
@@ -110,7 +110,7 @@ class SheetView(QTableWidget):
         self._share_width()
 
     def _share_width(self) -> None:
-        """Long words give way, so that the last column of numbers stays in view."""
+        """Long words and bars give way, so that the last column of numbers stays in view."""
         excess = max(0, sum(natural for _least, natural in self._widths) - self.viewport().width())
         slack = sum(natural - least for least, natural in self._widths)
         share = min(1, excess / slack) if slack else 0

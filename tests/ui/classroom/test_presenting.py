@@ -167,4 +167,4 @@ def test_a_page_of_every_panel_with_a_task_shows_all_its_words_when_presented(pu
     pupil.settle()
     pupil.click(editor.actions_by_text["Try it"])
     stage = present(pupil)
-    assert stage.slide.body.verticalScrollBar().maximum() == 0
+    assert stage.slide.body.verticalScrollBar().maximum() == 0 and len(stage.slide.cards) == 1
