@@ -17,8 +17,7 @@ OBSTACLES: dict[Obstacle, str] = {
     "endless": N_("With this loss J falls without end, so there is no minimum, and no results."),
     "no_bottom": N_(
         "There are no standard errors, because the best fit found lies on a plateau, a kink or an edge, and "
-        "not in a "
-        "smooth valley."
+        "not in a smooth valley."
     ),
     "indistinct": N_(
         "These parameters cannot be told apart, so they get no error: {names}. Hold one of them."

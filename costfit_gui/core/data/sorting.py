@@ -16,9 +16,8 @@ def sorted_rows(column: Column, descending: bool, checkpoint: Checkpoint = carry
     sign = -1 if descending else 1
     order: Indices = np.argsort(sign * column.values, kind="stable")
     if column.codes is not None:
-        ranks = np.append(
-            sign * _ranks(column.words, checkpoint), len(column.words)
-        )  # The last serves NO_WORD.
+        # The last serves NO_WORD.
+        ranks = np.append(sign * _ranks(column.words, checkpoint), len(column.words))
         others = order[np.count_nonzero(~np.isnan(column.values)) :]
         others[:] = others[np.argsort(ranks[column.codes[others]], kind="stable")]
     return order

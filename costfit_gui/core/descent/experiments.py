@@ -146,9 +146,8 @@ def sweep_alphas(problem: Problem, run: RunSpec, checkpoint: Checkpoint = carry_
             and point.status != "converged"
             and point.alpha * problem.largest_curvature <= 1
         ):
-            point = replace(
-                point, alpha=alpha
-            )  # With no overshoot, a smaller α goes the same way, more slowly.
+            # With no overshoot, a smaller α goes the same way, more slowly.
+            point = replace(point, alpha=alpha)
         else:
             # Past the edge the minimum repels, so a run that bounces at first will never settle.
             is_repelled = is_predictable and share > 1 and problem.optimum

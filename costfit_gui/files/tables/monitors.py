@@ -42,9 +42,8 @@ class Monitor:
         )
         has_stamps = 2 * len(stamps) > len(lines)
         if has_stamps and not stamps[0]["joint"].strip() and not _STAMP.match(lines[0]):
-            has_stamps = (
-                len(lines[0].split()) != len(lines[-1].split()) or len(lines[0].split()) == 1
-            )  # Or a header names its date and its time.
+            # Or a header names its date and its time.
+            has_stamps = len(lines[0].split()) != len(lines[-1].split()) or len(lines[0].split()) == 1
         return cls(has_stamps, labels if is_labelled else ())
 
     @property

@@ -105,12 +105,12 @@ def _likelihood(page_run: PageRun, query: Query) -> float:
 
 
 @quantity("log-odds", DESCENT, "f")
-def _log_odds(_scene: PageRun, query: Query) -> float:
+def _log_odds(_page_run: PageRun, query: Query) -> float:
     return log_odds(query.f)
 
 
 @quantity("log-loss", DESCENT, "f", "y")
-def _log_loss(_scene: PageRun, query: Query) -> float:
+def _log_loss(_page_run: PageRun, query: Query) -> float:
     return float(LogLoss().values(np.array(log_odds(query.f)), np.array(query.y)))
 
 

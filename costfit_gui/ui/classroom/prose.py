@@ -70,9 +70,8 @@ class PictureView(QWidget):
         place.moveCenter(self.rect().center())
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-            painter.fillRect(
-                place, Qt.GlobalColor.white
-            )  # A clear background would lose black lines in the dark.
+            # A clear background would lose black lines in the dark.
+            painter.fillRect(place, Qt.GlobalColor.white)
             painter.drawImage(place, self._image)
 
 

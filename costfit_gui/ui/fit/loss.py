@@ -82,9 +82,8 @@ class LossPanel(DescentPanel):
         shares, y = contributions_of(problem.data, snapshot, positions), problem.data.rows.y[positions]
         across = shares.predictions if has_classes else shares.errors
         z_of_rows = problem.data.rows.of_rows(positions).scores(snapshot.theta)
-        losses = problem.data.loss.values(
-            z_of_rows, y
-        )  # Without their weights, so that they lie on the curve.
+        # Without their weights, so that they lie on the curve.
+        losses = problem.data.loss.values(z_of_rows, y)
         for widget in (self._try_label, self.tried_f, self.tried_y):
             widget.setVisible(has_classes)
         self._draw_curves(problem.data, shares.errors, float(y[-1]) * problem.data.loss.is_typed)
