@@ -68,13 +68,7 @@ class MarkSheet:
         return Written(hand_in.who, *question.key, text)
 
     def review(self, hand_in: HandIn, question: Question) -> Review:
-        if question.key not in self._reviewed:  # Most are not, and spelling an answer takes time.
-            return Review()
         return self._given.get(self.written(hand_in, question), Review())
-
-    @cached_property
-    def _reviewed(self) -> set[tuple[str, str]]:
-        return {(each.lesson, each.task) for each in self._given}
 
     @cached_property
     def worth(self) -> dict[Question, float]:
