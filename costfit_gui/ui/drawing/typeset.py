@@ -249,14 +249,17 @@ class FormulaView(QWidget):
         return QSize(0, self._height)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self._measure()
+        """A squeezed formula is lower. If it then did without its scroll bar, Qt would recurse and crash."""
+        gain = event.size().width() - event.oldSize().width()
+        if gain:
+            self._measure(at_least=self._height if gain < 0 else 0)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             self.typesetter.paint(painter, self.lines, self.width())
 
-    def _measure(self) -> None:
-        height = round(self.typesetter.paint(None, self.lines, self.width()))
+    def _measure(self, at_least: int = 0) -> None:
+        height = max(at_least, round(self.typesetter.paint(None, self.lines, self.width())))
         if height != self._height:
             self._height = height
             self.updateGeometry()

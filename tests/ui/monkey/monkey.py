@@ -83,7 +83,7 @@ RARE_ACTIONS = re.compile("quit|theme:|language:|large_text|manual|shortcuts|lab
 class Monkey:
     def __init__(self, seed, folder):
         self.random, self.folder = random.Random(seed), folder
-        self.log, self.faults = deque(maxlen=12), []
+        self.log, self.faults = deque(maxlen=30), []
         self.costs_checked = 0
         self.seen, self.used, self.windows = set(), Counter(), set()
         """The names of controls, and of dialogs."""
@@ -181,9 +181,10 @@ class Monkey:
         if actions:
             names = ["menu " + (each.objectName() or each.text().partition("\t")[0]) for each in actions]
             action = self._pick(actions, names, [self._weight(each.objectName()) for each in actions])
-            if action.objectName() == "save":
-                self.work.permit_saving()
+            is_saving = action.objectName() == "save"
             action.trigger()
+            if is_saving:  # Only now is it known which file is the lab's, as an earlier save has ended.
+                self.work.permit_saving()
 
     @staticmethod
     def _weight(name):
@@ -336,9 +337,9 @@ class Monkey:
             files = sorted(self.folder.iterdir())
             listed = [each for each in files if any(map(each.match, patterns))]
             path = self.random.choice(listed if listed and self.random.random() < 0.85 else files)
-        self.log.append(f"  file {path.name}")
         dialog.selectedFiles = lambda: [str(path)]
         is_accepted = self.random.random() < 0.9
+        self.log.append(f"  file {path.name}" if is_accepted else "  no file")
         if is_accepted and dialog.acceptMode() == QFileDialog.AcceptMode.AcceptSave:
             self.work.permitted[path] += 1  # The real dialog asks before it gives an existing name.
         QDialog.done(dialog, int(is_accepted))
