@@ -1,13 +1,17 @@
 """Thirty students will click everything in every order, on a PC with no network."""
 
+import os
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
+from costfit_gui.core.lab.paperwork import ReportText
+from costfit_gui.files.examples import example_lab
 from tests.ui.monkey.monkey import Monkey
 
 
@@ -29,6 +33,7 @@ def test_a_monkey_breaks_nothing(qtbot, tmp_path, seed):
 # Python reports every socket that it makes. Qt can make one only through its network library.
 WATCHED_SELF_TEST = """
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 sockets = []
@@ -68,3 +73,27 @@ def test_an_error_in_any_event_handler_is_reported_and_goes_no_further(qtbot, mo
     qtbot.keyClick(widget, "a")
     assert getattr(widget, handler)(None) is None
     assert len(errors) > 1 and all(isinstance(each, ZeroDivisionError) for each in errors)
+
+
+@pytest.mark.parametrize("deed", ["file", "cell", "discard"])
+def test_the_monkey_notices_work_that_changes_unannounced(qtbot, tmp_path, deed):
+    monkey = Monkey(0, tmp_path)
+    document = monkey.shell.session.document
+    monkey.work.check()
+    try:
+        if deed == "discard":
+            document.apply("", replace(document.lab, report=ReportText("Mine")))
+            document.open(example_lab("houses"))
+            assert monkey.faults == ["unsaved work was discarded without a question"]
+            return
+        if deed == "file":
+            os.utime(tmp_path / "plain.csv", (0, 0))
+        else:
+            first, *others = document.lab.table.columns
+            columns = replace(first, values=first.values + 1), *others
+            document.apply("", replace(document.lab, table=replace(document.lab.table, columns=columns)))
+        with pytest.raises(AssertionError, match=r"replaced unasked|nothing says so"):
+            monkey.work.check()
+    finally:
+        document.mark_saved(document.lab, None)
+        monkey.close()

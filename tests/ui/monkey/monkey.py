@@ -29,7 +29,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from costfit_gui.state.jobs import has_running_jobs
+from costfit_gui.state.jobs import has_running_jobs, stop_all_jobs
 from costfit_gui.ui.classroom.tasks import TaskView
 from costfit_gui.ui.dialogs.report import ReportDialog
 from costfit_gui.ui.drawing.plot import Plot
@@ -100,6 +100,8 @@ class Monkey:
         self.shell = open_window()
         self.window = self.shell.window
         self.work.follow(self.shell)
+        self._closed_with_jobs = []
+        self.window.closed.connect(lambda: self._closed_with_jobs.append(has_running_jobs()))
         self.window.showNormal()
         self.window.resize(1366, 768)
 
@@ -153,7 +155,8 @@ class Monkey:
         while process_events() or (has_running_jobs() and time.monotonic() < deadline):
             time.sleep(0.001)
         if not self.window.isVisible():
-            assert not has_running_jobs()
+            assert self._closed_with_jobs == [False], "the window vanished, or closing left work running"
+            stop_all_jobs()  # As the program does on its way out, for what queued events have begun since.
             self.work.check_discarded()
             self.window.deleteLater()
             self._open()
@@ -209,6 +212,7 @@ class Monkey:
             and widget.window() is root
         ]
         if not widgets:
+            self.log.append("close it, as it has no controls")
             root.close()
             return
         weights = [

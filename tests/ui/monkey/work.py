@@ -1,12 +1,10 @@
 """Nothing changes or discards the user's work or files unless the user was told."""
 
 from collections import Counter
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from costfit_gui.files.lab.lab_file import load_lab
-from costfit_gui.words.editing import changes_sentence
 
 
 class WorkWatch:
@@ -16,7 +14,7 @@ class WorkWatch:
         self.permitted = Counter()
         """Files that the user has agreed to replace, and how often."""
         self.was_asked = False
-        self._first_tables = WeakKeyDictionary()
+        self._source, self._numbers = None, {}
 
     def follow(self, shell):
         self._window, self._document = shell.window, shell.session.document
@@ -47,14 +45,6 @@ class WorkWatch:
         lab, saved = self._document.lab, self._document.saved
         if saved and not lab.classroom.own_work and _work_in(lab) != _work_in(saved):
             assert self._window.isWindowModified(), "the title does not say that work is unsaved"
-        if not (lab.is_typed or lab.classroom.own_work or changes_sentence(lab.table)):
-            # A handout says that its numbers depend on the ID.
-            by_id = self._first_tables.setdefault(lab.dataset, {})
-            first = _numbers_in(
-                by_id.setdefault(lab.classroom.handout and lab.classroom.student_id, lab.table)
-            )
-            for name, values in _numbers_in(lab.table).items():
-                assert np.array_equal(values, first.get(name, values)), f"{name} changed, and nothing says so"
 
     def _on_disk(self):
         stats = {}
