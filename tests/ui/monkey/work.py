@@ -5,6 +5,7 @@ from collections import Counter
 import numpy as np
 
 from costfit_gui.files.lab.lab_file import load_lab
+from costfit_gui.words.editing import changes_sentence
 
 
 class WorkWatch:
@@ -45,6 +46,15 @@ class WorkWatch:
         lab, saved = self._document.lab, self._document.saved
         if saved and not lab.classroom.own_work and _work_in(lab) != _work_in(saved):
             assert self._window.isWindowModified(), "the title does not say that work is unsaved"
+        # A handout says that its numbers depend on the ID.
+        if (source := (lab.dataset, lab.classroom.handout and lab.classroom.student_id)) != self._source:
+            self._source, self._numbers = source, {}
+        if not (lab.is_typed or lab.classroom.own_work or changes_sentence(lab.table)):
+            before, self._numbers = self._numbers, _numbers_in(lab.table)
+            for name, values in self._numbers.items():
+                assert np.array_equal(values, before.get(name, values)), (
+                    f"{name} changed, and nothing says so"
+                )
 
     def _on_disk(self):
         stats = {}
