@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from costfit_gui.core.lab.lab import Lab
 from costfit_gui.core.models.spec import ModelSpec
-from costfit_gui.files.tables import read_text
+from costfit_gui.files.tables import ReadOptions, read_text
 from costfit_gui.words.language import N_, RESOURCES, _
 
 OPENING_EXAMPLE = "houses"
@@ -65,6 +65,7 @@ EXAMPLES = {
 def example_lab(key: str, within: Lab | None = None) -> Lab:
     """The example as a new lab, or as the data of the lab `within`."""
     example = EXAMPLES[key]
-    table = read_text((RESOURCES / "datasets" / f"{key}.csv").read_text(encoding="utf-8")).table
+    text = (RESOURCES / "datasets" / f"{key}.csv").read_text(encoding="utf-8")
+    table = read_text(text, ReadOptions(separator=",")).table
     lab = (within or Lab(table)).with_new_data(table, _(example.title), example.model, _(example.credit))
     return lab.with_run(start=example.start)

@@ -26,6 +26,8 @@ class Shell(QObject):
         self.setParent(self.window)
         self._usual_state, self._rebuilding = self.window.windowState(), QTimer(self, singleShot=True)
         self._rebuilding.timeout.connect(self._rebuild)
+        self._loading = QTimer(self, singleShot=True, interval=300)
+        self._loading.timeout.connect(self._load_other_screens)
         session.presenting_changed.connect(self._switch_stage)
         self._build()
         self.window.first_painted.connect(self._greet)
@@ -95,7 +97,11 @@ class Shell(QObject):
     def _greet(self) -> None:
         self.services.recovery_offer.start()
         self.services.teaching.greet()
-        # The first screen does without these, and the click that needs them should not wait.
+        self._loading.start()
+
+    @Slot()
+    def _load_other_screens(self) -> None:
+        """Once the first has its data. The click that needs them should not wait."""
         names = (f"costfit_gui.ui.{name}.workspace" for name in ("data", "results", "bias_variance"))
         Job(self).start(lambda _worker: list(map(import_module, names)), lambda _modules: None)
 
@@ -105,6 +111,7 @@ class Shell(QObject):
     @Slot()
     def _shut_down(self) -> None:
         self._rebuilding.stop()
+        self._loading.stop()
         self.session.halt()
         self.services.side_windows.close()
         self.services.teaching.close_editor()
