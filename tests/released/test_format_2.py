@@ -6,19 +6,12 @@ from pathlib import Path
 import pytest
 
 from costfit_gui.cli import main
-from costfit_gui.files.lab.lab_file import lab_from_bytes, lab_to_bytes, load_lab
+from costfit_gui.files.lab.lab_file import load_lab
 from costfit_gui.lessons.drafting import Draft
 from costfit_gui.words.editing import changes_sentence
-from tests.files.sample_lab import contents
 from tests.released.test_released import assert_holds
 
 FOLDER = Path(__file__).parent / "format-2"
-
-
-@pytest.mark.parametrize("path", sorted(FOLDER.rglob("*.costfit")), ids=lambda path: path.name)
-def test_it_survives_being_saved_again(path):
-    lab = load_lab(path)
-    assert contents(lab_from_bytes(lab_to_bytes(lab))) == contents(lab)
 
 
 @pytest.mark.parametrize("name", ["results", "equation"])

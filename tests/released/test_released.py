@@ -32,7 +32,7 @@ def assert_holds(now, then, within=1e-9):
         assert now == (pytest.approx(then, rel=within) if isinstance(then, float) else then)
 
 
-@pytest.mark.parametrize("path", sorted(FOLDER.rglob("*.costfit")), ids=lambda path: str(path)[-30:])
+@pytest.mark.parametrize("path", sorted(FOLDER.parent.rglob("*.costfit")), ids=lambda path: str(path)[-30:])
 def test_it_survives_being_saved_again(path):
     lab = load_lab(path)
     assert contents(lab_from_bytes(lab_to_bytes(lab))) == contents(lab)
