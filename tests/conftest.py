@@ -4,6 +4,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from costfit_gui.words.language import set_language
+from tests.nudging import nudge_inputs
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
@@ -26,3 +27,18 @@ def private_home(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("COSTFIT_HOME", str(home))
     yield home
     set_language("en")
+
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--nudge",
+        type=int,
+        metavar="SEED",
+        help="move the numbers of every fit by a few units in the last place, as another processor would",
+    )
+
+
+@pytest.fixture(autouse=True)
+def nudged_inputs(request, monkeypatch):
+    if (seed := request.config.getoption("--nudge")) is not None:
+        nudge_inputs(monkeypatch, seed)

@@ -8,11 +8,19 @@ from costfit_gui.core.models.problem import Fit
 from costfit_gui.core.refusal import Refusal
 from costfit_gui.core.results.results import FitRecord, assess
 from costfit_gui.settings.catalogue import explain
-from costfit_gui.words.results import obstacle_sentence, parameter_sheet, results_title, spread_sentence
+from costfit_gui.words.results import (
+    obstacle_sentence,
+    parameter_sheet,
+    results_title,
+    spread_sentence,
+    wild_rows_sentence,
+)
 from costfit_gui.words.scores import ROWSETS, score_sheet
 
 NO_FAULT_OF_THE_OPTIONS = (
     "separable_fold",
+    "unseen_category",
+    "undecided_fold",
     "fold_without_minimum",
     "too_few_rows_to_fold",
     "derived_term_changed",
@@ -27,7 +35,12 @@ def checked_record(problem: Fit, lab: Lab) -> tuple[FitRecord, list[str]]:
     for each in refusals:
         if each.code not in NO_FAULT_OF_THE_OPTIONS:
             raise each
-    notes = obstacle_sentence(record), spread_sentence(problem), *map(explain, refusals)
+    notes = (
+        obstacle_sentence(record),
+        wild_rows_sentence(problem, results.wild),
+        spread_sentence(problem),
+        *map(explain, refusals),
+    )
     return record, [each for each in notes if each]
 
 

@@ -1,11 +1,21 @@
 """`costfit [FILE]`: open the window."""
 
 import gc
+from dataclasses import replace
 from pathlib import Path
 
 from costfit_gui import __version__
 from costfit_gui.cli import COMMANDS
-from costfit_gui.cli.options import Parser, add_fit_options, add_results_options, read_options, with_options
+from costfit_gui.cli.options import (
+    Parser,
+    add_fit_options,
+    add_results_options,
+    given,
+    read_options,
+    with_options,
+)
+from costfit_gui.core.lab.lab import Lab, default_model
+from costfit_gui.settings.descent import FIT
 
 
 def main(arguments: list[str]) -> int:
@@ -25,9 +35,17 @@ def main(arguments: list[str]) -> int:
     gc.freeze()
     gc.enable()
 
+    def adjusted(lab: Lab) -> Lab:
+        """Options of the model mean what they mean to `costfit fit`, which starts from a linear one."""
+        sets_model = any(each.path.startswith("model.") for each in given(options, FIT))
+        is_table = options.file.suffix.lower() != ".costfit"
+        return with_options(
+            replace(lab, model=default_model(lab.table)) if sets_model and is_table else lab, options
+        )
+
     def prepare(shell: Shell) -> None:
         if options.file:
-            shell.services.opener.open_path(options.file, reading, lambda lab: with_options(lab, options))
+            shell.services.opener.open_path(options.file, reading, adjusted)
         else:
             shell.session.edit("", lambda lab: with_options(lab, options))
 

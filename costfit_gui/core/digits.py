@@ -63,6 +63,12 @@ def shown_within(value: float, most_digits: int | None, fits: Callable[[str], bo
     return next(filter(fits, texts), "###")
 
 
+def added(first: float, second: float) -> float:
+    """Their sum, which is 0 where they cancel but for rounding."""
+    total = float(first + second)
+    return 0.0 if abs(total) < 1e-14 * abs(first) else total
+
+
 def round_down(value: float, digits: int = 2) -> float:
     """A tidy number that is still on the safe side of a limit."""
     exponent = math.floor(math.log10(value)) - digits + 1

@@ -4,6 +4,7 @@ import errno
 import os
 import shutil
 import time
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -13,6 +14,7 @@ from costfit_gui.files.causes import writing_cause
 from costfit_gui.words.language import UserError, _
 
 RETRY_PAUSES = 0.02, 0.05, 0.1, 0.2, 0.4, 0.6, 0.8
+ABANDONED_SECONDS = 3600
 
 _sources: set[Path] = set()
 
@@ -22,7 +24,8 @@ def atomic_write(path: Path) -> Iterator[BinaryIO]:
     """The bytes go to a draft beside `path`, which takes its place only once they are all on the disk."""
     _require_no_source(path)
     target = Path(os.path.realpath(path))  # A link stays a link.
-    draft = target.parent / f".costfit-{os.urandom(6).hex()}.tmp"
+    prefix = f".costfit-{zlib.crc32(os.fsencode(target.name)):08x}"
+    draft = target.parent / f"{prefix}{os.urandom(4).hex()}.tmp"
     try:
         _require_writable(target)
         with draft.open("xb") as file:
@@ -32,6 +35,7 @@ def atomic_write(path: Path) -> Iterator[BinaryIO]:
             file.flush()
             os.fsync(file.fileno())
         _replace(draft, target)
+        _remove_abandoned_drafts(target, prefix)
     except OSError as error:
         sentence = _("“{file}” was not written, and nothing was changed. {cause}")
         raise UserError(sentence.format(file=path.name, cause=writing_cause(error))) from error
@@ -48,6 +52,16 @@ def _replace(draft: Path, target: Path) -> None:
             return
         time.sleep(seconds)
     draft.replace(target)
+
+
+def _remove_abandoned_drafts(target: Path, own_prefix: str) -> None:
+    """A killed save leaves its draft. That of another file may still be in use, unless it is old."""
+    with suppress(OSError):
+        now = target.stat().st_mtime  # The clock of a network drive need not be this computer's.
+        for draft in target.parent.glob(".costfit-*.tmp"):
+            with suppress(OSError):
+                if draft.name.startswith(own_prefix) or now - draft.stat().st_mtime > ABANDONED_SECONDS:
+                    draft.unlink()
 
 
 def is_same_file(path: Path, other: Path) -> bool:

@@ -138,6 +138,17 @@ THRESHOLD = Setting(
     N_("A row is predicted to be class 1 when f is at least this. It does not change the fit."),
     "panel",
 )
+SIGMA = Setting(
+    "model.sigma",
+    Columns(False, N_("None")),
+    N_("Uncertainty σ"),
+    N_("A column with the uncertainty of each y. Each row then weighs 1/σ²."),
+    applies=lambda chosen: not chosen.model.has_classes,
+    needs="a y that is a number, not a class",
+    control="columns",
+    summary=lambda _column: _("weighted by 1/σ²"),
+    group="rows",
+)
 TEST_SHARE = Setting(
     "model.test_fraction",
     Number(),
@@ -322,17 +333,7 @@ FIT = (
         summary=lambda l2: f"λ = {shown(l2)}",
         group="model",
     ),
-    Setting(
-        "model.sigma",
-        Columns(False, N_("None")),
-        N_("Uncertainty σ"),
-        N_("A column with the uncertainty of each y. Each row then weighs 1/σ²."),
-        applies=lambda chosen: not chosen.model.has_classes,
-        needs="a y that is a number, not a class",
-        control="columns",
-        summary=lambda _column: _("weighted by 1/σ²"),
-        group="rows",
-    ),
+    SIGMA,
     TEST_SHARE,
     THRESHOLD,
     *UPDATE,

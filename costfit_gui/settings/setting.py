@@ -202,6 +202,8 @@ def with_columns_found(lab: Lab, values: Mapping[Setting, Any]) -> dict[Setting,
             return exact_condition(lab.table, value)
         if not isinstance(setting.kind, Columns):
             return value
+        if setting.kind.empty and value == "none" and value not in lab.table.places:
+            return None
         find = partial(find_column, lab.table)
         return tuple(map(find, value)) if setting.kind.is_several else find(value)
 

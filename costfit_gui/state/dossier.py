@@ -11,11 +11,13 @@ from costfit_gui.core.models.spec import ModelSpec
 from costfit_gui.core.pacing import Checkpoint, carry_on
 from costfit_gui.core.results.results import FitRecord, Results, assess
 from costfit_gui.lessons.course import Course, Records
+from costfit_gui.words.runs import data_name
 
 
 @dataclass(frozen=True, eq=False)
 class PrintedFit:
     name: str
+    data_name: str
     model: ModelSpec
     record: FitRecord
     results: Results | None
@@ -36,7 +38,7 @@ class Dossier:
 def dossier_of(
     lab: Lab, problem: Problem | None, kept: Sequence[KeptRun] = (), checkpoint: Checkpoint = carry_on
 ) -> Dossier:
-    def printed(name: str, fitted: Fit, record: FitRecord | None = None) -> PrintedFit:
+    def printed(name: str, source: str, fitted: Fit, record: FitRecord | None = None) -> PrintedFit:
         """A kept fit keeps the numbers that it was kept with."""
         is_whole = record is not None and bool(record.scores)
         results, fresh = assess(
@@ -45,13 +47,17 @@ def dossier_of(
             lab.threshold,
             checkpoint,
         )
-        return PrintedFit(name, fitted.data.spec, record if record and is_whole else fresh, results)
+        return PrintedFit(name, source, fitted.data.spec, record if record and is_whole else fresh, results)
 
     fits = []
     for run in kept:
         if run.subject and run.ran_on(lab.table):
-            fits.append(printed(run.name, prepare(lab.table, run.subject, checkpoint), run.record))
+            fits.append(
+                printed(
+                    run.name, data_name(run, lab), prepare(lab.table, run.subject, checkpoint), run.record
+                )
+            )
         elif run.subject and run.record:
-            fits.append(PrintedFit(run.name, run.subject, run.record, None))
-    present = printed("", problem) if problem and has_rows(problem) else None
+            fits.append(PrintedFit(run.name, data_name(run, lab), run.subject, run.record, None))
+    present = printed("", lab.title, problem) if problem and has_rows(problem) else None
     return Dossier(Course(lab, checkpoint).records(), present, fits)

@@ -94,11 +94,12 @@ class Keeper(QObject):
         """Keep four runs that show what α does, in place of the last comparison's."""
         if (frame := self._runner.frame) is None or not self._runner.can_play:
             return
+        title = self._session.lab.title
 
         def accept(runs: list[KeptRun]) -> None:
             others = (run for run in self.kept if not run.is_comparison)
             if self._runner.frame is None or self._runner.frame.problem is not frame.problem:
-                runs = [replace(run, is_of_this_table=False) for run in runs]
+                runs = [replace(run, is_of_this_table=False, data_title=title) for run in runs]
             self.set_kept(_("Compare α"), (*others, *runs))
             self.busy_changed.emit()
 

@@ -50,8 +50,15 @@ VERDICTS: dict[FitQuality, str] = {
     "underfits": N_("Underfitting: the model is too stiff, so its bias is high. The best has {best}."),
     "best": N_("This model has the least test error of those compared."),
     "close": N_("This model’s test error is within 5% of the least. The best has {best}."),
-    "overfits": N_("Overfitting: the model follows the noise, so its variance is high. The best has {best}."),
+    "overfits": N_(
+        "Overfitting: the fit changes too much from one training set to the next, so its variance is high. "
+        "The best has {best}."
+    ),
 }
+SWINGS = N_(
+    "Overfitting: the model passes close to its training points but swings away from the truth between them. "
+    "Here that is bias, not variance. The best has {best}."
+)
 # Beyond this many times the best test error, the curves have left the picture.
 WILD = 1000
 
@@ -69,7 +76,11 @@ def model_name(sweep: Sweep, errors: Errors) -> str:
 
 
 def verdict_sentence(sweep: Sweep, errors: Errors) -> str:
-    return _(VERDICTS[sweep.verdict(errors)]).format(best=model_name(sweep, sweep.best))
+    verdict, best = sweep.verdict(errors), sweep.best
+    more_variance = (errors.variance or 0) - (best.variance or 0)
+    more_bias = (errors.bias_squared or 0) - (best.bias_squared or 0)
+    does_swing = verdict == "overfits" and more_bias > max(more_variance, 0)
+    return _(SWINGS if does_swing else VERDICTS[verdict]).format(best=model_name(sweep, best))
 
 
 def method_sentence(sets: TrainingSets) -> str:

@@ -4,6 +4,7 @@ import numpy as np
 
 from costfit_gui.core.data.formulas import sources_of
 from costfit_gui.core.data.table import Table
+from costfit_gui.core.direction import isolated
 from costfit_gui.core.lab.generate import Kind
 from costfit_gui.core.models.selection import Selection
 from costfit_gui.core.models.spec import ModelSpec
@@ -59,7 +60,7 @@ def changes_sentence(table: Table) -> str:
 
 
 def definition_lines(table: Table, model: ModelSpec) -> list[str]:
-    """The formula columns that the model rests on, and its condition."""
+    """The formula columns that the model rests on, its condition, and the source of its weights."""
     needed = {table.columns[index].name for index in (*model.columns, *model.used_sigma)} | sources_of(
         table, model.where
     )
@@ -72,7 +73,13 @@ def definition_lines(table: Table, model: ModelSpec) -> list[str]:
         for each in table.columns
         if each.formula not in ("", each.name) and each.name in needed
     ]
-    return lines + [_("Only rows where {condition}").format(condition=model.where)] * bool(model.where)
+    lines += [_("Only rows where {condition}").format(condition=model.where)] * bool(model.where)
+    return [*lines, *filter(None, [weights_sentence(table, model)])]
+
+
+def weights_sentence(table: Table, model: ModelSpec) -> str:
+    text = _("Each row weighs 1/σ², with σ from “{column}”.")
+    return "".join(text.format(column=isolated(table.columns[index].name)) for index in model.used_sigma)
 
 
 def left_out_sentence(selection: Selection) -> str:

@@ -78,6 +78,14 @@ SENTENCES = {
     "too_few_rows_to_fold": N_("Cross-validation needs at least three rows."),
     "group_count": N_("Leaving out groups needs 2 to {limit} of them, and “{column}” has {count}."),
     "too_many_folds": N_("So many folds would take too long on this table: use fewer."),
+    "unseen_category": N_(
+        "There is no cross-validation, because all the rows where “{column}” is “{label}” are in one fold, "
+        "so the other folds cannot predict them. Take “{column}” out of the inputs, or leave those rows out."
+    ),
+    "undecided_fold": N_(
+        "There is no cross-validation, because without one of the folds the other rows cannot decide every "
+        "parameter. Use a simpler model, or more rows."
+    ),
     "separable_fold": N_(
         "Without one of the folds the classes are separable, so there is no cross-validation. "
         "A penalty λ mends that."

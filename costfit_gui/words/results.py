@@ -2,10 +2,13 @@
 
 from costfit_gui.core.digits import shown, shown_to
 from costfit_gui.core.direction import isolated
+from costfit_gui.core.models.centring import CENTRED_CONSTANT
 from costfit_gui.core.models.problem import Fit
 from costfit_gui.core.results.estimates import Obstacle, is_led_by_largest_rows
 from costfit_gui.core.results.results import FitRecord, Quantity
-from costfit_gui.words.language import N_, _
+from costfit_gui.core.results.wild_rows import WildRows
+from costfit_gui.words.cells import date_text
+from costfit_gui.words.language import N_, _, ngettext
 from costfit_gui.words.refusals import listed
 from costfit_gui.words.sheets import Entry, Sheet, headings
 
@@ -32,6 +35,8 @@ OBSTACLES: dict[Obstacle, str] = {
     ),
 }
 SMALLEST_P = 1e-4
+MOST_NAMED_ROWS = 8
+CONSTANTS = "b", CENTRED_CONSTANT
 
 
 def obstacle_sentence(record: FitRecord) -> str:
@@ -46,6 +51,27 @@ def spread_sentence(problem: Fit) -> str:
     return text if is_led_by_largest_rows(problem) else ""
 
 
+def wild_rows_sentence(problem: Fit, wild: WildRows | None) -> str:
+    if wild is None:
+        return ""
+    column, count = problem.data.table.columns[wild.column], len(wild.rows)
+    value = float(column.values[wild.rows[0]])
+    text = ngettext(
+        "Row {rows} ({column} = {value}) lies far from all the others, and can decide the result.",
+        "Rows {rows} ({column} = {value}, …) lie far from all the others, and can decide the result.",
+        count,
+    )
+    rows = ", ".join(str(row + 1) for row in wild.rows[:MOST_NAMED_ROWS].tolist())
+    if count > MOST_NAMED_ROWS:
+        rows = _("{rows} and {count:,} more").format(rows=rows, count=count - MOST_NAMED_ROWS)
+    spelled = date_text(value) if column.is_date else shown(value)
+    return text.format(rows=rows, column=isolated(column.name), value=spelled)
+
+
+def leave_out_label(wild: WildRows) -> str:
+    return ngettext("Exclude this row", "Exclude these rows", len(wild.rows))
+
+
 def results_title(record: FitRecord) -> str:
     return _("Results of the best minimum found") if record.is_searched else _("Results of the exact minimum")
 
@@ -56,7 +82,7 @@ def parameter_sheet(record: FitRecord) -> Sheet:
     titles = headings("", _("Term"), _("Value"), _("Error"), _("Unit"), _("95% interval"), "p", _("Weight"))
     rows = [
         (*_row(record, each, is_derived=False), _weight(record, each, largest) if has_bars else Entry(""))
-        for each in record.parameters
+        for each in record.shown_parameters
     ]
     rows += [(*_row(record, each, is_derived=True), Entry("")) for each in record.derived]
     return Sheet((titles, *rows)).without_empty_columns()
@@ -65,7 +91,9 @@ def parameter_sheet(record: FitRecord) -> Sheet:
 def _row(record: FitRecord, quantity: Quantity, *, is_derived: bool) -> tuple[Entry, ...]:
     estimate, unit = quantity.estimate, quantity.unit
     value, se, low, high, p = estimate.value, estimate.se, estimate.low, estimate.high, estimate.p
-    term = quantity.formula if is_derived else _("intercept") if quantity.symbol == "b" else estimate.name
+    term = (
+        quantity.formula if is_derived else _("intercept") if quantity.symbol in CONSTANTS else estimate.name
+    )
     if record.is_equation and not is_derived:
         term = _("held") * quantity.is_held
     meaning = "" if value is None else _meaning(record, quantity, shown_to(value, se), is_derived)
@@ -126,7 +154,7 @@ def _meaning(record: FitRecord, quantity: Quantity, value: str, is_derived: bool
             if quantity.is_held
             else _("Of all the values tried, J is least with {term} = {value}.")
         )
-    elif quantity.symbol == "b":
+    elif quantity.symbol in CONSTANTS:
         text = _("Where every term is 0, {subject} is {value}.")
     else:
         text = _("When {term} grows by 1 and the other terms stay, {subject} changes by {value}.")

@@ -15,6 +15,8 @@ from costfit_gui.core.descent.trace import Trace
 from costfit_gui.core.digits import rounded, shown
 from costfit_gui.core.direction import isolated
 from costfit_gui.core.lab.kept import KeptRun
+from costfit_gui.core.lab.lab import Lab
+from costfit_gui.core.models.centring import centred_name
 from costfit_gui.core.models.equations.equation import Equation
 from costfit_gui.core.models.features import MAX_TERMS, term_name
 from costfit_gui.core.models.problem import Fit, Problem, Regression, is_linear
@@ -107,7 +109,13 @@ SENTENCES = {
         "and the steps keep jumping over the minimum."
     ),
     "bounces": N_("Oscillating: with α = {alpha} the steps keep jumping over the minimum."),
-    "hovers": N_("Oscillating: these steps stay about α long, so the run hovers around the minimum ({gap})."),
+    "hovers": N_(
+        "Oscillating: these steps stay about α long, so the run keeps hopping across the valley ({gap})."
+    ),
+    "does_not_stay": N_(
+        "Oscillating: the run reaches the minimum, J = {least}, but cannot rest there. As the slope fades, "
+        "this optimizer divides by ever less, so the least miss can throw it off again."
+    ),
     "noisy": N_("Oscillating: each batch pulls a different way, so the run jitters ({gap})."),
     "no_steps": N_("Unfinished: no step has been taken ({gap})."),
     "stopped": N_("Unfinished: stopped at step {steps} ({gap})."),
@@ -206,6 +214,23 @@ def fix_label(fix: Fix) -> str:
     }[fix.remedy].format(value=shown(fix.run.get("alpha") or 0), count=f"{fix.run.get('steps') or 0:,}")
 
 
+def earlier_data_name(title: str) -> str:
+    """Data that was typed in has no title."""
+    return isolated(title) if title else _("other data")
+
+
+def data_name(run: KeptRun, lab: Lab) -> str:
+    """Of the data that a kept run came from."""
+    return isolated(lab.title) if run.is_of_this_table else earlier_data_name(run.data_title)
+
+
+def name_with_data(run: KeptRun) -> str:
+    """A kept run from another table says which."""
+    if run.is_of_this_table:
+        return run.name
+    return _("{name} (data: {data})").format(name=isolated(run.name), data=earlier_data_name(run.data_title))
+
+
 def comparison_name(run: ComparedRun) -> str:
     return f"{_(CHARACTER_NAMES[run.character])}, α = {shown(run.trace.update.alpha)}"
 
@@ -243,10 +268,9 @@ def equation(problem: Regression, fit: WrittenFit, most_terms: int = MAX_TERMS) 
         return f"{'−' if value < 0 else '+'} {shown(abs(value), digits)}"
 
     target = isolated(problem.data.table.columns[problem.data.spec.columns[-1]].name)
-    inputs = [isolated(each.name) for each in problem.data.selection.inputs]
     inputs = [
-        f"({name} {signed(-centre, 17)})" if centre else name
-        for name, centre in zip(inputs, fit.centres, strict=True)
+        centred_name(isolated(each.name), centre)
+        for each, centre in zip(problem.data.selection.inputs, fit.centres, strict=True)
     ]
     terms = [f"·{term_name(term, inputs)}" for term in problem.terms.features.terms]
     parts = [

@@ -33,7 +33,7 @@ SCORES = {
     "reduced_chi_squared": (
         N_("Reduced χ²"),
         N_(
-            "Σ((f − y)/σ)² for each spare row. Near 1, the scatter is as the uncertainties say. "
+            "Σ((y − f)/σ)² for each spare row. Near 1, the scatter is as the uncertainties say. "
             "The errors are scaled by its root."
         ),
     ),
@@ -113,9 +113,9 @@ def confusion_sheet(confusion: Confusion, labels: tuple[str, str], rowset: Rowse
     )
 
 
-def comparison_sheet(fits: Sequence[tuple[str, str, FitRecord]]) -> Sheet:
-    """A column for each fit, given as its name, settings and record. What all share is left for the end."""
-    records = [record for _name, _settings, record in fits]
+def comparison_sheet(fits: Sequence[tuple[str, str, str, FitRecord]]) -> Sheet:
+    """A column for each fit, given as its name, data, settings and record. What all share comes last."""
+    names, sources, settings, records = map(list, zip(*fits, strict=True))
     scores = [
         (
             Entry(f"{_(SCORES[name][0])}, {_(ROWSETS[rowset][0]).lower()}", _(SCORES[name][1])),
@@ -127,10 +127,11 @@ def comparison_sheet(fits: Sequence[tuple[str, str, FitRecord]]) -> Sheet:
     ]
     shared = [name for name in records[0].inputs if all(name in each.inputs for each in records)]
     facts = {
+        _("Data"): sources,
         _("Target y"): [each.target + f" ({each.unit})" * bool(each.unit) for each in records],
         _("Own inputs"): [", ".join(name for name in each.inputs if name not in shared) for each in records],
         _("Inputs"): [", ".join(shared)] * len(records),
-        _("Settings"): [settings for _name, settings, _record in fits],
+        _("Settings"): settings,
         _("Threshold"): [shown(each.threshold) if each.has_classes else "" for each in records],
         _("Rows"): [
             ", ".join([f"{each.counts.get('training', 0):,}", *[folds_phrase(each)] * bool(each.fold_count)])
@@ -141,8 +142,14 @@ def comparison_sheet(fits: Sequence[tuple[str, str, FitRecord]]) -> Sheet:
         (Entry(title), *(Entry(text, text) for text in texts)) for title, texts in facts.items() if any(texts)
     ]
     differing = [row for row in rows if len({*row[1:]}) > 1]
-    names = headings("", *(name for name, _settings, _record in fits))
-    return Sheet((names, *differing, *scores, *(_said_once(row) for row in rows if row not in differing)))
+    return Sheet(
+        (
+            headings("", *names),
+            *differing,
+            *scores,
+            *(_said_once(row) for row in rows if row not in differing),
+        )
+    )
 
 
 def _said_once(row: tuple[Entry, ...]) -> tuple[Entry, ...]:

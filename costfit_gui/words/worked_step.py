@@ -7,7 +7,7 @@ import numpy as np
 
 from costfit_gui.core.descent.contributions import penalty_gradient, rows_gradient, rows_in_step
 from costfit_gui.core.descent.snapshot import Snapshot
-from costfit_gui.core.digits import shown
+from costfit_gui.core.digits import added, shown
 from costfit_gui.core.models.equations.equation import Equation
 from costfit_gui.core.models.features import numbered
 from costfit_gui.core.models.problem import FitData
@@ -119,12 +119,7 @@ class _Blackboard:
 
     def _slope(self, index: int) -> float:
         """A mistaken plus sign belongs to the update, so the derivative is shown without it."""
-        return 0.0 if self._cancels(index) else float(self.mistake.sign * self.snapshot.gradient[index])
-
-    def _cancels(self, index: int) -> bool:
-        """As Σx does for a scaled x. What is left of it is rounding."""
-        pulls = np.abs(self.snapshot.gradient * self.update.problem.scales)
-        return bool(self.data and self.data.loss.has_kink and pulls[index] < 1e-13 * pulls.max())
+        return float(self.mistake.sign * self.snapshot.gradient[index])
 
     def _bare_cost(self) -> str:
         return f"J({', '.join(self.names)})"
@@ -133,7 +128,7 @@ class _Blackboard:
         m = len(data.rows.y)
         penalty = self.snapshot.penalty
         square = LOSS_WORDS[type(data.loss)].square
-        total, divisor = m * max(self.snapshot.cost - penalty, 0), "2m" if data.loss.scale == 1 else "m"
+        total, divisor = m * added(self.snapshot.cost, -penalty), "2m" if data.loss.scale == 1 else "m"
         square, weight = square + self._weight * bool(square), self._weight * (not square)
         if square and divisor == "2m":
             symbols, numbers = f"{{1|2m}} Σ {square}", f"{{{shown(2 * total)}|2 × {m}}}"
@@ -154,9 +149,7 @@ class _Blackboard:
     def _sum_over_rows(self, data: FitData, index: int, times: float) -> str:
         snapshot, mistake, name = self.snapshot, self.mistake, self.names[index]
         count = rows_in_step(snapshot) if mistake.averages else 1
-        total = (
-            mistake.sign * rows_gradient(data, snapshot)[index] * count / times * (not self._cancels(index))
-        )
+        total = mistake.sign * rows_gradient(data, snapshot)[index] * count / times
         slope = (
             MISTAKE_WORDS[mistake.name].slope
             if mistake.log_loss_slopes
@@ -188,16 +181,15 @@ class _Blackboard:
     def _new_value(self, index: int) -> str:
         """It starts from the parameter as shown, so that the line adds up where that reads 0."""
         snapshot = self.snapshot
-        if self._cancels(index) and not self.update.optimizer.memories:
-            return shown(parameter(snapshot, index))
-        return shown(snapshot.next_state[0, index] + (parameter(snapshot, index) - snapshot.theta[index]))
+        move = snapshot.next_state[0, index] - snapshot.theta[index]
+        return shown(added(parameter(snapshot, index), move))
 
     def _update(self, index: int) -> list[Line]:
         snapshot = self.snapshot
         name = self.names[index]
         sign = self.mistake.sign
         optimizer = self.update.optimizer
-        memories = snapshot.trace.states[snapshot.step, 1:, index], snapshot.next_state[1:, index]
+        memories = snapshot.states[0, 1:, index], snapshot.states[1, 1:, index]
         step = ParameterStep(self._symbol(index), self._slope(index), *memories, sign, snapshot.step + 1)
         step = (
             replace(step, newton=(snapshot.newton.share, snapshot.newton.direction[index]))

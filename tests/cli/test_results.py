@@ -109,3 +109,43 @@ def test_a_wrong_equation_or_loss_is_refused_by_name(run, options, named):
 def test_signed_errors_have_no_minimum(run):
     found = run("--x", "T", "--y", "D", "--loss", "f - y", "--json")
     assert found["status"] == "no_minimum" and "signed errors cancel" in found["message"]
+
+
+def fitted(tmp_path, capsys, text, *options):
+    (tmp_path / "b.csv").write_text(text, encoding="utf-8")
+    assert main(["fit", str(tmp_path / "b.csv"), "--json", *options]) == 0
+    return json.loads(capsys.readouterr().out)
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["1 ± 0.1", "2 ± 0.1", "4 ± 0.2", "10 ± 5"],
+        ["1+-0.1", "2+-0.1", "4+-0.2", "10+-5"],
+        ["1 ± 10%", "2 ± 5%", "4 ± 5%", "10 ± 50%"],
+    ],
+)
+@pytest.mark.parametrize("columns", [(), ("--x", "load", "--y", "stretch")])
+def test_uncertainties_in_the_cells_weigh_the_rows_and_say_so(tmp_path, capsys, cells, columns):
+    text = "load,stretch\n" + "".join(f"{row},{cell}\n" for row, cell in enumerate(cells))
+    weighted, plain = (fitted(tmp_path, capsys, text, *columns, *more) for more in ((), ("--sigma", "none")))
+    right = np.polyfit(range(4), [1, 2, 4, 10], 1, w=[10, 10, 5, 0.2])
+    assert [*weighted["optimum"]["w"], weighted["optimum"]["b"]] == pytest.approx(right)
+    assert "Each row weighs 1/σ², with σ from “stretch uncertainty”." in weighted["notes"]
+    assert plain["optimum"]["w"] == pytest.approx([2.9])
+
+
+@pytest.mark.parametrize("last", ["10", "10 ± 0"])
+def test_where_a_row_lacks_its_uncertainty_all_rows_count_equally(tmp_path, capsys, last):
+    found = fitted(tmp_path, capsys, f"load,stretch\n0,1 ± 0.1\n1,2 ± 0.1\n2,4 ± 0.2\n3,{last}\n")
+    assert (found["rows_used"], found["optimum"]["w"]) == (4, pytest.approx([2.9]))
+
+
+def test_wild_rows_are_named_in_the_notes(tmp_path, capsys):
+    rows = (f"{day},{-999 if day in (8, 20) else 18 + day / 5 + day % 3 / 9}\n" for day in range(1, 31))
+    (note,) = fitted(tmp_path, capsys, "day,temp\n" + "".join(rows))["results"]["notes"]
+    assert note.startswith("Rows 8, 20 (temp = −999")
+
+
+def test_a_last_column_of_0_and_1_is_still_fitted_by_a_line_unless_asked(tmp_path, capsys):
+    assert fitted(tmp_path, capsys, "hours,passed\n1,0\n2,1\n3,0\n4,1\n")["loss"]["name"] == "squared"

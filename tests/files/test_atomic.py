@@ -130,3 +130,23 @@ def test_on_a_drive_without_file_numbers_only_the_source_is_protected(tmp_path, 
     assert (tmp_path / "lab").read_bytes() == b"new"
     with pytest.raises(UserError, match="came from"), atomic_write(tmp_path / "." / "data.csv"):
         pass
+
+
+def test_the_next_save_removes_the_draft_of_a_killed_one(old):
+    command = [sys.executable, "-c", SAVE_AND_WAIT_HALFWAY, old]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
+        assert process.stdout.readline() == "halfway\n"
+        process.kill()
+    assert len(list(old.parent.iterdir())) == 2
+    save_lab(old, blank_lab(title="old"))
+    assert_nothing_lost(old)
+
+
+def test_a_save_removes_old_drafts_of_other_files_and_spares_one_in_use(old):
+    abandoned = old.parent / ".costfit-0123456789ab.tmp"
+    abandoned.touch()
+    os.utime(abandoned, (1e9, 1e9))
+    with atomic_write(old.parent / "b.csv") as file:
+        save_lab(old, blank_lab())
+        file.write(b"whole")
+    assert sorted(each.name for each in old.parent.iterdir()) == ["a.costfit", "b.csv"]

@@ -116,3 +116,29 @@ def test_a_mistake_never_hides_the_true_slope_of_a_function(mistake, derivative,
     problem, run = prepare_function(FunctionSpec("(w - 5)^2")), RunSpec(0.1, 0, start=(4.0,), mistake=mistake)
     lines = [line.plain for line in worked_step(snapshot_at(run_to_end(problem, run), 0))]
     assert lines[-2:] == [f"∂J/∂w = {derivative}", f"w ← {update}"]
+
+
+def texts_of(table, step=0, run=None, **model):
+    problem = prepare(table, ModelSpec((0,), 1, **model))
+    trace = run_to_end(problem, run or RunSpec(0.1, 3))
+    return [line.text for line in worked_step(snapshot_at(trace, step))]
+
+
+def test_a_negative_cost_is_worked_out_from_its_negative_sum():
+    table = Table.of_numbers(x=[1, 2, 3, 4, 5], y=[0.1, 0.2, 0.3, 0.2, 0.1])
+    lines = texts_of(table, loss="typed", loss_formula="(f-y)^2 - 1")
+    assert lines[1] == "J = {1|m} Σ L = {−4.81|5} = −0.962"
+
+
+@pytest.mark.parametrize("step", [0, 1, 2])
+@pytest.mark.parametrize("optimizer", ["plain", "momentum"])
+def test_a_derivative_whose_terms_cancel_reads_zero_and_leaves_its_parameter_at_zero(step, optimizer):
+    table = Table.of_numbers(x=[1, 2, 3], y=[0.1, 0.2, -0.3])
+    lines = texts_of(table, step, RunSpec(0.1, 3, optimizer=optimizer))
+    assert lines[0].endswith("b = 0") and "{∂J|∂b} = {1|m} Σ (f − y) = {0|3} = 0" in lines
+    assert not any("e−1" in line for line in lines)
+
+
+def test_a_derivative_that_is_truly_tiny_keeps_its_digits():
+    table = Table.of_numbers(x=[1, 2, 3], y=[1e-20, 2e-20, 6e-20])
+    assert "{∂J|∂b} = {1|m} Σ (f − y) = {−9e−20|3} = −3e−20" in texts_of(table)

@@ -165,3 +165,26 @@ def default_x(table: Table, y: int | None) -> tuple[int, ...]:
 
     left = [each for each in candidates if each.index != y]
     return (min(left, key=rank).index,) if left else ()
+
+
+def uncertainty_name(name: str) -> str:
+    """What the column of the numbers after ± is called."""
+    return f"{name} uncertainty"
+
+
+def default_sigma(table: Table, y: int | None) -> int | None:
+    """The column of y's uncertainties, if every y has one that is above 0."""
+    if y is None or (place := table.places.get(uncertainty_name(table.columns[y].name))) is None:
+        return None
+    target, sigma = table.columns[y], table.columns[place]
+    is_complete = np.all((sigma.values > 0) | np.isnan(target.values) | table.excluded)
+    return place if is_complete and sigma.unit in ("", target.unit) else None
+
+
+def holds_classes(table: Table, index: int) -> bool:
+    """It has just two values, which are 0 and 1, −1 and 1, or words."""
+    try:
+        coding = as_numbers(table, index, ~table.excluded)[1]
+    except Refusal:
+        return False
+    return coding is not None and coding.numbers[1] == 1

@@ -10,6 +10,7 @@ from costfit_gui.core.descent.forecast import steps_to_converge
 from costfit_gui.core.descent.learning_rate import stability_limit, steps_needed, suggested_alpha
 from costfit_gui.core.descent.optimizers import Newton, Plain
 from costfit_gui.core.descent.spec import DEFAULT_STEPS, MIN_ALPHA
+from costfit_gui.core.descent.staying import is_above_exact_limit, is_passing_through, is_thrown_off
 from costfit_gui.core.descent.trace import Trace
 from costfit_gui.core.descent.update import NEWTON_LIMIT, most_steps
 from costfit_gui.core.digits import round_down
@@ -57,6 +58,11 @@ class Verdict:
     steps_needed: float | None = None
     """In all, by an unfinished run on squared error."""
 
+    @property
+    def has_reached_minimum(self) -> bool:
+        """The run got there, whether or not it stays."""
+        return self.status == "converged" or self.cause == "does_not_stay"
+
 
 def diagnose(trace: Trace, checkpoint: Checkpoint = carry_on) -> Verdict:
     verdict = _judged(trace, checkpoint)
@@ -66,7 +72,9 @@ def diagnose(trace: Trace, checkpoint: Checkpoint = carry_on) -> Verdict:
 
 
 def status_of(trace: Trace, checkpoint: Checkpoint = carry_on) -> Status:
-    return "converged" if trace.ending == "converged" else _judged(trace, checkpoint).status
+    """The status of `diagnose`, with less work for a run that has plainly come to rest."""
+    may_leave = trace.update.optimizer.stride or is_above_exact_limit(trace.update, trace.steps)
+    return "converged" if trace.ending == "arrived" and not may_leave else _judged(trace, checkpoint).status
 
 
 def _judged(trace: Trace, checkpoint: Checkpoint) -> Verdict:
@@ -77,7 +85,9 @@ def _judged(trace: Trace, checkpoint: Checkpoint) -> Verdict:
             minimum = best
         convergence = Convergence(trace.problem, minimum) if minimum else None
         judge = _Judge(trace, convergence, is_lost)
-        verdict = judge.converged() or (judge.wrong_run() if trace.run.mistake else judge.right_run())
+        verdict = judge.at_minimum(checkpoint) or (
+            judge.wrong_run() if trace.run.mistake else judge.right_run()
+        )
     return replace(verdict, convergence=convergence, limit=judge.limit.alpha if judge.limit else None)
 
 
@@ -101,14 +111,30 @@ class _Judge:
             return _use_alpha(round_down(self.limit.alpha / 2))
         return _use_alpha(round_down(max(min(self.suggested, self.alpha / 3), 10 * MIN_ALPHA)))
 
-    def converged(self) -> Verdict | None:
-        trace, optimum = self.trace, self.problem.optimum
-        is_there = (
-            self.convergence
-            and self.convergence.first_reached(trace.thetas[-1:], trace.costs[-1:]) is not None
+    def at_minimum(self, checkpoint: Checkpoint) -> Verdict | None:
+        trace, goal = self.trace, self.convergence
+        if goal and is_thrown_off(trace.update, trace.steps, goal):
+            return self._restless(goal) if self.optimizer.stride and not self.run.mistake else None
+        is_resting = trace.ending == "arrived" or (
+            goal
+            and goal.first_reached(trace.thetas[-1:], trace.costs[-1:]) is not None
+            and not is_passing_through(trace.update, trace.states[-1], trace.steps, goal, checkpoint)
         )
-        if not (is_there or trace.ending == "converged"):
+        return self._converged() if is_resting else None
+
+    def _restless(self, goal: Convergence) -> Verdict | None:
+        """A run that hops about may touch the minimum by luck, so that changes only the words."""
+        trace = self.trace
+        has_arrived = trace.ending == "arrived" or goal.first_reached(trace.thetas, trace.costs) is not None
+        hops = not (trace.update.is_batched or self.run.decay) and symptoms.has_zigzagged(trace)
+        if hops and (unscaled := self._unscaled()):
+            return unscaled
+        if not (has_arrived or hops) or self.has_blown_up or trace.ending == "domain":
             return None
+        return Verdict("oscillating", "does_not_stay" if has_arrived else "hovers", PLAIN)
+
+    def _converged(self) -> Verdict:
+        optimum = self.problem.optimum
         if self.run.mistake:
             return Verdict("converged", "mistake_converged", RIGHT_UPDATE)
         if optimum and self.convergence and (data := self.problem.data) and not self.problem.is_convex:
@@ -116,7 +142,7 @@ class _Judge:
             if abs(excess) <= 1e-7 * abs(optimum.cost) + self.problem.zero_cost:
                 return Verdict("converged", "indistinct" if data.collinear else "best_found")
             if excess > 0:
-                return Verdict("converged", "other_minimum", USUAL_START)
+                return Verdict("converged", "other_minimum", USUAL_START if self.run.start else None)
             values = zip(
                 self.problem.names, self.problem.in_data_units(self.convergence.minimum).tolist(), strict=True
             )
@@ -292,7 +318,7 @@ class _Judge:
             return (
                 Verdict("unfinished", "stalled", self._rounder_bowl())
                 if is_stuck
-                else Verdict("unfinished", "few_steps", NEWTON)
+                else Verdict("unfinished", "few_steps", Fix("steps", {"steps": NEWTON_LIMIT}))
             )
         can_use_newton = problem.data and not problem.data.loss.has_kink
         if can_use_newton and (is_narrow or run.steps is None or self.allowed_steps >= NARROW_VALLEY_STEPS):

@@ -120,6 +120,8 @@ class SweepPoint:
     steps: int
     status: Status
     step_limit: int
+    has_arrived: bool
+    """It reached the minimum in `steps`, whether or not it stays."""
 
 
 def sweep_alphas(problem: Problem, run: RunSpec, checkpoint: Checkpoint = carry_on) -> Iterator[SweepPoint]:
@@ -156,7 +158,10 @@ def sweep_alphas(problem: Problem, run: RunSpec, checkpoint: Checkpoint = carry_
                 status = status_of(trace, checkpoint)
                 if status != "unfinished":
                     break
-            point = SweepPoint(alpha, steps if trace.ending == "limit" else trace.steps, status, steps)
+            taken = steps if trace.ending == "limit" else trace.steps
+            point = SweepPoint(
+                alpha, taken, status, steps, status == "converged" or trace.ending == "arrived"
+            )
         yield point
 
 

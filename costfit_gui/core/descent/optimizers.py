@@ -41,6 +41,10 @@ class Optimizer(ABC):
         """The α above which it diverges on a parabola."""
         return None
 
+    def limit_at_rest(self, curvature: float) -> float | None:
+        """The α above which it cannot stay at the bottom of a parabola."""
+        return self.limit(curvature)
+
     @property
     def carry(self) -> float:
         """The share of the last move that it repeats."""
@@ -98,6 +102,10 @@ class RMSProp(Optimizer):
             state[1] = square = self.BETA * square + 0.1 * slope**2
             state[0] = theta = theta - alpha * slope / (np.sqrt(square) + EPSILON)
 
+    def limit_at_rest(self, curvature: float) -> float:
+        """With no slope the square fades to 0, which leaves plain descent at the rate α/ε."""
+        return 2 * EPSILON / curvature
+
 
 @dataclass(frozen=True)
 class Adam(Optimizer):
@@ -112,6 +120,10 @@ class Adam(Optimizer):
             state[2] = square = self.BETA2 * square + (1 - self.BETA2) * slope**2
             true_mean, true_square = self.without_bias(mean, square, step)
             state[0] = theta = theta - alpha * true_mean / (np.sqrt(true_square) + EPSILON)
+
+    def limit_at_rest(self, curvature: float) -> float:
+        """With no slope the square fades to 0, which leaves momentum at the rate (1 − β₁) α/ε."""
+        return 2 * EPSILON * (1 + self.BETA1) / (1 - self.BETA1) / curvature
 
     @classmethod
     def without_bias(cls, mean: Floats, square: Floats, step: int) -> tuple[Floats, Floats]:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from costfit_gui.core.arrays import BLOCK, Floats, Indices, blocks
+from costfit_gui.core.arrays import BLOCK, Floats, Indices, blocks, spread_out
 from costfit_gui.core.descent.trace import Trace
 from costfit_gui.core.models.convergence import Convergence
 from costfit_gui.core.models.costs import RowCost, cost_at
@@ -13,19 +13,23 @@ from costfit_gui.core.results.scores import Confusion
 from costfit_gui.core.sigmoid import log_odds
 
 LARGE_COST = 100_000
+ROUNDING = 1e-14
+"""The share of its terms' size below which a sum is only what rounding has left of 0."""
 
 
 @dataclass(frozen=True, eq=False)
 class Snapshot:
     trace: Trace
     step: int
+    theta: Floats
+    """Here and in `gradient`, what rounding has left of 0 is 0."""
     readout: Floats
     """The parameters in the data's units, then J."""
     gradient: Floats
     """The gradient that this step follows: that of its batch, and wrong if the run makes a mistake."""
     batch: Indices | None
-    next_state: Floats
-    """θ and the optimizer's memory after this step's update, also where the run ends here."""
+    states: Floats
+    """θ and the optimizer's memory before this step's update and after it, also where the run ends here."""
     newton: NewtonStep | None = None
     penalty: float = 0.0
     test_cost: float | None = None
@@ -33,9 +37,9 @@ class Snapshot:
     confusion: Confusion | None = None
 
     @property
-    def theta(self) -> Floats:
-        theta: Floats = self.trace.thetas[self.step]
-        return theta
+    def next_state(self) -> Floats:
+        state: Floats = self.states[1]
+        return state
 
     @property
     def cost(self) -> float:
@@ -68,22 +72,44 @@ def _gradient_at(trace: Trace, step: int) -> Floats:
     return trace.update.gradient_at(step, theta)
 
 
+def _rounding_in_gradient(trace: Trace, step: int) -> Floats:
+    """For each derivative: how far from 0 its sum over the rows may be, when it is truly 0."""
+    theta, update = trace.thetas[step], trace.update
+    if trace.problem.data is None:
+        return np.zeros(len(theta))
+    rows = trace.problem.data.rows.of_rows(spread_out(update.row_count, 64))
+    z, jacobian = rows.linearised(theta)
+    sizes = np.abs(rows.loss.slopes(z, rows.y))
+    if not rows.loss.is_typed:  # The rounding of z reaches dL/dz through the curvature.
+        sizes += np.abs(rows.loss.curvatures(z, rows.y)) * (np.abs(theta) @ np.abs(jacobian))
+    terms = np.abs(jacobian).mean(axis=1) * rows.weighted(sizes).mean()
+    terms *= np.abs(update.mistake.factors(len(theta), update.row_count))
+    return np.where(np.isfinite(terms), ROUNDING * terms, 0.0)
+
+
 @np.errstate(all="ignore")
 def snapshot_at(
     trace: Trace, step: int, threshold: float = 0.5, convergence: Convergence | None = None
 ) -> Snapshot:
     problem, update = trace.problem, trace.update
     theta, cost = trace.thetas[step], float(trace.exact_costs(slice(step, step + 1))[0])
+    rounding = _rounding_in_gradient(trace, step)
+    drift = rounding * min(update.alpha_at(step), 2 / problem.largest_curvature) * min(step, 100)
+    theta = np.where(np.abs(theta) < drift, 0.0, theta)
     if convergence is None and problem.optimum:
         convergence = Convergence(problem, problem.nearest_optimum(theta))
     readout = (
         convergence.readout(theta, cost) if convergence else np.append(problem.to_data_units @ theta, cost)
     )
     gradient = _gradient_at(trace, step)
+    gradient = np.where(np.abs(gradient) < rounding, 0.0, gradient)
     states = np.array([trace.states[step]] * 2)
+    states[0, 0] = theta
+    # An optimizer's memory of a derivative that has always been 0 holds nothing but rounding too.
+    states[0, 1:] *= (np.abs(states[0, 1:]) > 10 * rounding) | (theta != 0) | (gradient != 0)
     newton = update.newton_at(step, theta) if update.optimizer.uses_curvature else None
     update.follow(lambda _theta: newton.share * newton.direction if newton else gradient, states, step)
-    common = trace, step, readout, gradient, update.batch_at(step), states[1], newton
+    common = trace, step, theta, readout, gradient, update.batch_at(step), states, newton
     if (data := problem.data) is None:
         return Snapshot(*common)
 

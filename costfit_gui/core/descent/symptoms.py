@@ -4,10 +4,11 @@ from typing import Literal
 
 import numpy as np
 
-from costfit_gui.core.arrays import Floats
+from costfit_gui.core.arrays import Floats, blocks
 from costfit_gui.core.descent.trace import Trace
 
 TAIL = 2000
+ZIGZAG_TURNS = 6
 
 
 def _tail(trace: Trace, count: int) -> tuple[Floats, Floats, float]:
@@ -43,6 +44,21 @@ def is_bouncing(trace: Trace) -> bool:
         return False
     earlier, later = costs[1 : half + 1], costs[half + 1 :]
     return bool(earlier.mean() - later.mean() <= later.std() + rounding)
+
+
+def has_zigzagged(trace: Trace) -> bool:
+    """At some time a parameter turned back in each of several steps in a row.
+
+    That is where the chaos of RMSProp and Adam begins. The steps after it differ from one processor to the
+    next, but whether it begins does not.
+    """
+    rounding = 1e-9 * trace.problem.scales
+    for part in blocks(trace.steps, TAIL):
+        moves = np.diff(trace.thetas[part.start : part.stop + ZIGZAG_TURNS + 1], axis=0)
+        turns = np.cumsum((moves[1:] * moves[:-1] < 0) & (np.abs(moves[1:]) > rounding), axis=0)
+        if np.any(turns[ZIGZAG_TURNS:] - turns[:-ZIGZAG_TURNS] == ZIGZAG_TURNS):
+            return True
+    return False
 
 
 def has_settled(trace: Trace) -> bool:

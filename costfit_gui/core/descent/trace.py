@@ -10,6 +10,7 @@ import numpy as np
 from costfit_gui.core.arrays import Floats
 from costfit_gui.core.descent.learning_rate import stability_limit
 from costfit_gui.core.descent.spec import MAX_START, RunSpec
+from costfit_gui.core.descent.staying import is_passing_through, is_thrown_off
 from costfit_gui.core.descent.stepper import SPARE_ROOM, Stepper
 from costfit_gui.core.descent.update import Update, most_steps
 from costfit_gui.core.models.convergence import Convergence
@@ -21,7 +22,7 @@ from costfit_gui.core.refusal import Refusal
 NEAR_OVERFLOW = 1e150  # for a parameter; J may reach its square
 BLOWN_UP = 1e6
 
-Ending = Literal["running", "stopped", "converged", "limit", "growth", "overflow", "domain"]
+Ending = Literal["running", "stopped", "arrived", "limit", "growth", "overflow", "domain"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,14 +81,14 @@ def descend(problem: Problem, run: RunSpec, checkpoint: Checkpoint = carry_on) -
     states, costs = np.empty((room, *start.states.shape[1:])), np.empty(room)
     states[0], costs[0] = start.states[0], start.costs[0]
     stepper, done, filled = Stepper(update, checkpoint), 0, 0
-    end = finish.check(start.thetas, start.costs, 0)
+    end = finish.check(start.states, start.costs, 0)
     while end is None:
         if done == filled:
             yield Trace(update, states[: done + 1], costs[: done + 1], "running")
             checkpoint()
             filled = stepper.advance(states, costs, done)
         last = min(filled, finish.next_review)
-        end = finish.check(states[: last + 1, 0], costs[: last + 1], done + 1)
+        end = finish.check(states[: last + 1], costs[: last + 1], done + 1)
         done = last
     steps, ending = end
     if update.cost_stride > 1:
@@ -107,8 +108,8 @@ class _FinishLine:
         self.next_review = 0 if start.run.stop_early else start.update.step_limit
 
     @np.errstate(all="ignore")
-    def check(self, thetas: Floats, costs: Floats, first_new: int) -> tuple[int, Ending] | None:
-        last = len(costs) - 1
+    def check(self, states: Floats, costs: Floats, first_new: int) -> tuple[int, Ending] | None:
+        thetas, last = states[:, 0], len(costs) - 1
         end: tuple[int, Ending] | None = (last, "limit") if last == self._update.step_limit else None
         if end_of_numbers := self._end_of_numbers(thetas, costs, first_new):
             last = (end := end_of_numbers)[0]
@@ -123,9 +124,18 @@ class _FinishLine:
                 last = first + int(np.argmax(costs[first : last + 1] > self._ceiling))
                 end = last, "growth"
         has_new_minimum = (last == self.next_review or end is not None) and self._review(thetas[last], last)
-        new = slice(max(0 if has_new_minimum else first_new, free_from), last + 1)
-        hit = self._convergence.first_reached(thetas[new], costs[new]) if self._convergence else None
-        return end if hit is None else (new.start + hit, "converged")
+        step, goal = max(0 if has_new_minimum else first_new, free_from), self._convergence
+        while (
+            goal and (hit := goal.first_reached(thetas[step : last + 1], costs[step : last + 1])) is not None
+        ):
+            step += hit
+            will_never_rest = is_thrown_off(self._update, step, goal)
+            if will_never_rest or not is_passing_through(
+                self._update, states[step], step, goal, self._checkpoint
+            ):
+                return step, "arrived"
+            step += 1
+        return end
 
     def _end_of_numbers(self, thetas: Floats, costs: Floats, first_new: int) -> tuple[int, Ending] | None:
         """The last step before one that nears overflow or is undefined."""

@@ -2,17 +2,36 @@
 
 import numpy as np
 
-from costfit_gui.core.data.coding import MAX_CATEGORIES
-from costfit_gui.core.data.default_columns import default_y, is_two_valued
+from costfit_gui.core.data.coding import MAX_CATEGORIES, WORDS_FOR_ONE, folded
+from costfit_gui.core.data.default_columns import default_x, default_y, holds_classes, is_two_valued
 from costfit_gui.core.data.formulas import relatives_of, sources_of
+from costfit_gui.core.data.table import Table
 from costfit_gui.core.descent.mistakes import MISTAKES
 from costfit_gui.core.lab.equations import input_names, with_input_replaced
-from costfit_gui.core.lab.lab import Lab
+from costfit_gui.core.lab.lab import Lab, default_model
+from costfit_gui.core.models.model import LINEAR, LOGISTIC
+from costfit_gui.core.models.spec import ModelSpec
 from costfit_gui.core.refusal import Refusal
+
+MOST_CLASSES = 10
+"""More different numbers than this are measurements."""
+
+
+def opening_model(table: Table) -> ModelSpec:
+    """For a file that is opened in the window. A last column of yes and no is what it is about."""
+    usual, last = default_model(table), len(table.columns) - 1
+    words = set(map(folded, table.columns[last].words[:MAX_CATEGORIES]))
+    is_outcome = not words or words & WORDS_FOR_ONE or not np.isnan(table.columns[last].values).all()
+    for y in ([last] if is_outcome else []) + ([] if usual.y is None else [usual.y]):
+        if holds_classes(table, y) and (x := default_x(table, y)):
+            return ModelSpec(x, y, LOGISTIC.name)
+    return usual
 
 
 def with_target(lab: Lab, y: int) -> Lab:
-    """Choosing an input as y puts the old y in its place."""
+    """Choosing an input as y puts the old y in its place. A measurement is no target for classes."""
+    if lab.model.has_classes and len(np.unique(lab.table.columns[y].values[:1000])) > MOST_CLASSES:
+        lab = _with_kind(lab, LINEAR.name)
     old = lab.model
     x = tuple(index for index in old.x if index != y)
     return _with_equation_following(
@@ -35,15 +54,21 @@ def _with_equation_following(old: Lab, new: Lab) -> Lab:
     return with_input_replaced(old, input_names(old)[0], new)
 
 
-def with_model_kind(lab: Lab, name: str) -> Lab:
-    """A model for classes takes a two-valued column for y, if y is none and the table has one."""
+def _with_kind(lab: Lab, name: str) -> Lab:
     if name != lab.model.model:
         lab = lab.with_model(model=name, equation="", guess="", hold="")
-    table, model, mistake = lab.table, lab.model, lab.fit_runs.current.mistake
+    model, mistake = lab.model, lab.fit_runs.current.mistake
     if mistake and MISTAKES[mistake].obstacle(
         has_b=not model.kind.is_typed, loss=model.loss_type, has_memory=False
     ):
-        lab = lab.with_run(mistake=None)
+        return lab.with_run(mistake=None)
+    return lab
+
+
+def with_model_kind(lab: Lab, name: str) -> Lab:
+    """A model for classes takes a two-valued column for y, if y is none and the table has one."""
+    lab = _with_kind(lab, name)
+    table, model = lab.table, lab.model
     if not model.has_classes or model.y is None or is_two_valued(table, model.y):
         return lab
     y = default_y(table, has_classes=True)

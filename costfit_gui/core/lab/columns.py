@@ -16,8 +16,10 @@ from costfit_gui.core.direction import without_direction_marks
 from costfit_gui.core.formula import parse_rule
 from costfit_gui.core.lab.edits import grown, with_columns_chosen
 from costfit_gui.core.lab.lab import Lab
+from costfit_gui.core.models.centring import weighed_terms
 from costfit_gui.core.models.equations.equation import parameters_of
 from costfit_gui.core.models.model import LOGISTIC
+from costfit_gui.core.models.selection import select_rows
 from costfit_gui.core.models.spec import ModelSpec
 from costfit_gui.core.refusal import Refusal
 from costfit_gui.core.results.spec import Definition
@@ -52,18 +54,30 @@ def rename_column(lab: Lab, column: int, name: str) -> Lab:
             spec, where=follow(spec.where), equation=respelled(spec.equation, inputs, renamed, is_open=True)
         )
 
-    old = table.columns[column].name
-    derived = tuple(
-        replace(each, terms=tuple((weight, term.replace(old, name)) for weight, term in each.terms))
-        for each in lab.results.derived
-    )
-    model, lab = followed(lab.model), _with_models(lab, followed).with_results(derived=derived)
-    lab = replace(lab, table=replace(table, columns=tuple(columns)), model=model)
+    model = followed(lab.model)
+    new = replace(_with_models(lab, followed), table=replace(table, columns=tuple(columns)), model=model)
+    lab = _with_terms_renamed(lab, new)
     for index, (before, after) in enumerate(zip(table.columns, columns, strict=True)):
         if index != column and before.name == before.formula != after.formula:  # It goes by its formula.
             with suppress(Refusal):
                 lab = rename_column(lab, index, lab.table.columns[index].formula)
     return lab
+
+
+def _with_terms_renamed(old: Lab, new: Lab) -> Lab:
+    """A derived quantity knows its terms by name, so each takes the name that the model now gives it."""
+    if old.model.kind.is_typed or not any(each.terms for each in old.results.derived):
+        return new
+    try:
+        before, after = (weighed_terms(select_rows(lab.table, lab.model), lab.model) for lab in (old, new))
+    except Refusal:
+        return new
+    names = dict(zip(before.values(), after.values(), strict=True))
+    derived = tuple(
+        replace(each, terms=tuple((weight, names.get(term, term)) for weight, term in each.terms))
+        for each in old.results.derived
+    )
+    return new.with_results(derived=derived)
 
 
 def insert_column(lab: Lab, at: int) -> Lab:

@@ -54,6 +54,8 @@ class KeptRun:
     """The results of its model, as they were when it was kept."""
     equation: Equation | None = None
     """In place of `features`."""
+    data_title: str = ""
+    """The name of the data that it ran on, once other data has taken that one's place."""
 
     def __post_init__(self) -> None:
         width = (

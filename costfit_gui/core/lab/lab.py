@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from costfit_gui.core.bias_variance.spec import BiasVarianceSpec
-from costfit_gui.core.data.default_columns import default_x, default_y
+from costfit_gui.core.data.default_columns import default_sigma, default_x, default_y
 from costfit_gui.core.data.table import Table
 from costfit_gui.core.descent.diagnosis import Fix
 from costfit_gui.core.descent.spec import RunSpec
@@ -85,7 +85,7 @@ class Lab:
 
     def with_model(self, **settings: Any) -> "Lab":
         if settings.get("y", self.model.y) != self.model.y:
-            settings.setdefault("sigma", None)  # Uncertainties belong to their y.
+            settings.setdefault("sigma", default_sigma(self.table, settings["y"]))
         lab = replace(self, model=replace(self.model, **settings))
         if lab.model == self.model:
             return self
@@ -121,12 +121,24 @@ class Lab:
     def with_new_data(
         self, table: Table, title: str, model: ModelSpec | None = None, credit: str = ""
     ) -> "Lab":
-        """Other data, with fresh fit settings. Kept runs, the other workspaces and the classroom stay."""
-        kept = tuple(replace(run, is_of_this_table=False) for run in self.fit_runs.kept)
+        """Other data, with fresh fit settings. The other workspaces and the classroom stay.
+
+        So do kept runs and the report's text, with the name of the data that they came from.
+        """
+        title, report = without_direction_marks(title), self.report
+        kept = tuple(
+            replace(run, is_of_this_table=False, data_title=self.title) if run.is_of_this_table else run
+            for run in self.fit_runs.kept
+        )
+        if (report.title or report.text) and report.data_title is None:
+            report = replace(report, data_title=self.title)
+        if report.data_title == title:
+            report = replace(report, data_title=None)
         return replace(
             self,
             table=table,
-            title=without_direction_marks(title),
+            title=title,
+            report=report,
             credit=credit,
             model=model or default_model(table),
             threshold=0.5,
@@ -154,4 +166,4 @@ class Lab:
 
 def default_model(table: Table) -> ModelSpec:
     y = default_y(table)
-    return ModelSpec(x=default_x(table, y), y=y)
+    return ModelSpec(x=default_x(table, y), y=y, sigma=default_sigma(table, y))

@@ -35,3 +35,5 @@ class FigureStyle:
 class ReportText:
     title: str = ""
     text: str = ""
+    data_title: str | None = None
+    """The name of the data that it was written about, once other data has taken that one's place."""

@@ -58,5 +58,7 @@ class Convergence:
         A value that only rounding noise parts from the minimum's reads as the minimum's: 0, not 3e−17.
         """
         values = np.append(self._to_data_units @ theta, cost)
-        is_there = self.misses(theta[None], np.array([cost]))[0] <= 1.001
+        misses = self.misses(theta[None], np.array([cost]))[0]
+        # Until the run has converged, a tiny value says how far it still has to go.
+        is_there = np.append(misses[:-1] <= 1e-3, False) | np.all(misses <= 1.001)
         return np.where(self._is_blurred & is_there, self.shown, values)

@@ -1,6 +1,7 @@
 """The rows of a table that a model uses, as numbers, split into training and test rows."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -50,6 +51,18 @@ class Rows:
             None if self.weights is None else self.weights[which],
         )
 
+    def joined_to(self, more: "Rows") -> "Rows":
+        """These rows and then the others, so that `indices` no longer ascend."""
+        if not len(more):
+            return self
+        return Rows(
+            np.append(self.indices, more.indices),
+            np.hstack([self.inputs, more.inputs]),
+            np.append(self.y, more.y),
+            self.categories,
+            None if self.weights is None or more.weights is None else np.append(self.weights, more.weights),
+        )
+
 
 @dataclass(frozen=True)
 class Input:
@@ -71,6 +84,13 @@ class Selection:
     inputs: tuple[Input, ...]
     codings: tuple[Coding, ...]
     categories: tuple[Category, ...]
+
+    @cached_property
+    def input_ranges(self) -> Floats:
+        """Shape (2, inputs): the lowest and the highest value of each input, test rows included."""
+        parts = [rows.inputs for rows in (self.training, self.test) if len(rows)]
+        ends = np.array([end for inputs in parts for end in (inputs.min(axis=1), inputs.max(axis=1))])
+        return np.array([ends.min(axis=0), ends.max(axis=0)])
 
 
 def select_rows(table: Table, spec: ModelSpec, checkpoint: Checkpoint = carry_on) -> Selection:

@@ -1,6 +1,5 @@
 """A fit as it is written down: with so many digits, about such a centre, that it gives the curve back."""
 
-import math
 from dataclasses import dataclass, replace
 from typing import cast
 from weakref import WeakKeyDictionary, proxy
@@ -9,13 +8,13 @@ import numpy as np
 
 from costfit_gui.core.arrays import Floats, spread_out
 from costfit_gui.core.digits import rounded
+from costfit_gui.core.models.centring import input_centres, round_middles, to_centred
 from costfit_gui.core.models.convergence import Convergence
 from costfit_gui.core.models.features import Features
 from costfit_gui.core.models.problem import Fit, Regression
 
 FAITHFULNESS = 1e-3
 """The most that the written curve may be off, as a share of y's standard deviation."""
-WORST_CANCELLATION = 1000
 OUT_OF_SIGHT = 1e6
 """A curve that misses the data by this many deviations has diverged, and its last digits say nothing."""
 
@@ -47,19 +46,12 @@ def best_fit(problem: Regression, near: Floats) -> WrittenFit | None:
 class _Notation:
     def __init__(self, problem: Regression) -> None:
         self._problem, features = cast(Regression, proxy(problem)), problem.terms.features
-        low, high = problem.data.input_ranges
-        middles = np.array([_round_middle(*ends) for ends in zip(low, high, strict=True)])
-        reach = np.maximum(np.abs(low - middles), np.abs(high - middles))
-        cancellation = (
-            1 + 2 * np.abs(middles) / np.where(reach > 0, reach, np.inf)
-        ) ** problem.data.spec.degree
-        can_cancel = np.full(len(low), features.parameter_count > len(low))
-        can_cancel &= ~np.array([each.is_indicator for each in problem.data.selection.inputs])
-        self._centres = np.where(can_cancel & (cancellation > WORST_CANCELLATION), middles, 0.0)
+        middles, reach = round_middles(problem.data.selection)
+        self._centres = input_centres(problem.data.selection, problem.data.spec)
         self._count = len(features.terms) + (features.intercept or bool(self._centres.any()))
         # Errors are added up about the middle, where they cannot hide by cancelling.
         raw = Features.unscaled(
-            len(low), problem.data.spec.degree, True, problem.data.selection.training.categories
+            len(middles), problem.data.spec.degree, True, problem.data.selection.training.categories
         )
         about_middle = replace(raw, input_means=tuple(self._centres - middles)).to_data_units
         self._errors = (raw.design(reach[:, None]) * about_middle)[:, : self._count]
@@ -71,9 +63,7 @@ class _Notation:
     @np.errstate(all="ignore")
     def coefficients(self, features: Features, theta: Floats) -> Floats:
         if features not in self._conversions:
-            means = tuple(np.subtract(features.input_means, self._centres))
-            shifted = replace(features, intercept=True, input_means=means)
-            self._conversions[features] = shifted.to_data_units[: self._count, : len(theta)]
+            self._conversions[features] = to_centred(features, self._centres)[: self._count]
         coefficients: Floats = self._conversions[features] @ theta
         return coefficients
 
@@ -117,10 +107,6 @@ def _notation(problem: Regression) -> _Notation:
     if problem not in _notations:
         _notations[problem] = _Notation(problem)
     return _notations[problem]
-
-
-def _round_middle(low: float, high: float) -> float:
-    return round((low + high) / 2, -math.floor(math.log10((high - low) / 4))) if high > low else low
 
 
 @np.errstate(all="ignore")

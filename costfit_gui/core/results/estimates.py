@@ -2,15 +2,18 @@
 
 import math
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
 
 from costfit_gui.core.arrays import Floats, blocks, spread_out
 from costfit_gui.core.formula import parse_rule
+from costfit_gui.core.models.centring import centred_terms, input_centres, to_centred, weighed_terms
 from costfit_gui.core.models.equations.equation import Equation
 from costfit_gui.core.models.exact.optimum import split_directions
 from costfit_gui.core.models.exact.settling import RANK_TOLERANCE
+from costfit_gui.core.models.features import Features
 from costfit_gui.core.models.problem import Fit, Predictor
 from costfit_gui.core.pacing import Checkpoint, carry_on, paced
 from costfit_gui.core.refusal import Refusal
@@ -72,13 +75,12 @@ class BestFit:
     spread: Spread | None
 
     def estimate(self, name: str, value: float, gradient: Floats) -> Estimate:
-        """Of something with this gradient by the parameters in the data's units."""
+        """Of something with this gradient by `theta`."""
         from scipy.special import stdtr  # Only here, to keep start-up light.
 
         if self.spread is None:
             return Estimate(name, value)
         with np.errstate(all="ignore"):
-            gradient = gradient @ self.predictor.to_data_units
             se, flat = math.hypot(*(gradient @ self.spread.root)), self.spread.flat
             if np.any(np.abs(gradient @ flat) > 1e-6 * np.abs(gradient) @ np.abs(flat)):
                 return Estimate(name, value)
@@ -89,10 +91,26 @@ class BestFit:
         return Estimate(name, value, se, value - margin, value + margin, p)
 
     def parameters(self) -> tuple[Estimate, ...]:
+        """In the data's units, with no input centred."""
         parts = zip(
-            parameter_names(self.problem), self.values.tolist(), np.eye(len(self.values)), strict=True
+            parameter_names(self.problem), self.values.tolist(), self.predictor.to_data_units, strict=True
         )
         return tuple(self.estimate(*each) for each in parts)
+
+    def centred_coefficients(self) -> dict[str, Estimate]:
+        """Under their symbols, where the equation is written about the middle of an input."""
+        return {symbol: self.estimate(*each) for symbol, each in self._centred.items()}
+
+    @cached_property
+    def _centred(self) -> dict[str, tuple[str, float, Floats]]:
+        """For each symbol: its term, its value and its gradient by `theta`."""
+        selection, spec = self.problem.data.selection, self.problem.data.spec
+        if not isinstance(self.predictor, Features) or not (terms := centred_terms(selection, spec)):
+            return {}
+        gradients = to_centred(self.predictor, input_centres(selection, spec))
+        values = gradients @ self.theta
+        values[np.abs(values) < ROUNDING * np.abs(gradients).sum(axis=1) * np.abs(self.theta).max()] = 0
+        return dict(zip(terms, zip(terms.values(), values.tolist(), gradients, strict=True), strict=True))
 
     def standardised_weights(self) -> Floats | None:
         """Each w in standard deviations of its input and, for numbers, of y. Only without powers."""
@@ -106,21 +124,25 @@ class BestFit:
             return None
         return self.theta[: len(data.labels)] / (1 if data.spec.has_classes else data.y_variance**0.5)
 
-    @property
-    def terms(self) -> tuple[tuple[str, str], ...]:
-        return tuple(zip(self.problem.names, self.problem.data.labels, strict=False))
+    @cached_property
+    def terms(self) -> dict[str, str]:
+        data = self.problem.data
+        return weighed_terms(data.selection, data.spec) if self.problem.terms else {}
 
     def bound(self, definition: Definition) -> Definition:
         """So that it is refused, and not silently changed, once its weights stand for other terms."""
         tokens = tokens_of(definition.formula, (), logic=True, as_typed=False, is_open=True)
-        used = {name_among(each.text, self.problem.names) for each in tokens}
-        return replace(definition, terms=tuple(each for each in self.terms if each[0] in used))
+        used = {name_among(each.text, self.terms) for each in tokens}
+        return replace(definition, terms=tuple(each for each in self.terms.items() if each[0] in used))
 
     def derived(self, definitions: tuple[Definition, ...]) -> list[Estimate | Refusal]:
         """Each may use those before it. The error is carried to first order."""
         names = self.problem.names
         values = dict(zip(names, self.values, strict=True))
-        slopes = dict(zip(names, np.eye(len(names)), strict=True))
+        slopes = dict(zip(names, self.predictor.to_data_units, strict=True))
+        for symbol, (_term, coefficient, gradient) in self._centred.items():
+            if symbol not in values and all(each.name != symbol for each in definitions):
+                values[symbol], slopes[symbol] = np.float64(coefficient), gradient
         for name, held in held_values(self.problem):
             values[name], slopes[name] = np.float64(held), np.zeros(len(names))
         found: list[Estimate | Refusal] = []
@@ -129,7 +151,7 @@ class BestFit:
                 if each.name in values:
                     raise Refusal("derived_name_taken", name=each.name)
                 for weight, term in each.terms:
-                    if (weight, term) not in self.terms:
+                    if self.terms.get(weight) != term:
                         raise Refusal("derived_term_changed", name=each.name, weight=weight, term=term)
                 formula = parse_rule(each.formula, values, as_typed=True)
                 if formula.leaves != formula.used:

@@ -1,5 +1,6 @@
 """Cross-validation: each training row is predicted by the exact minimum of the other folds."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from costfit_gui.core.arrays import Flags, Floats, Indices, blocks
 from costfit_gui.core.data.coding import folded, is_missing, word_numbers
 from costfit_gui.core.data.table import Column
+from costfit_gui.core.models.exact.optimum import Optimum
 from costfit_gui.core.models.features import Features
 from costfit_gui.core.models.fitting import solved
 from costfit_gui.core.models.problem import FitData
@@ -41,7 +43,29 @@ def folds_of(data: FitData, spec: ResultsSpec) -> Folds | None:
     for is_mine in (rows.y == 0, rows.y == 1) if data.spec.has_classes else (np.ones(len(rows), np.bool_),):
         size, turn = int(np.count_nonzero(is_mine)), np.roll(np.arange(count, dtype=np.int16), -dealt)
         of_rows[is_mine], dealt = random.permuted(np.tile(turn, size // count + 1)[:size]), dealt + size
+    for _column, _label, places in _members(data):
+        if len(places) > 1 and not np.ptp(of_rows[places]):  # The other folds would never see it.
+            of_rows[places[0]] = (of_rows[places[0]] + 1) % count
     return Folds(of_rows, count)
+
+
+def _members(data: FitData) -> Iterator[tuple[int, str, Indices]]:
+    """For each word of each input of words: its column, the word, and the training rows that have it."""
+    selection = data.selection
+    columns, inputs = [each.column for each in selection.inputs], selection.training.inputs
+    for category, places in zip(selection.categories, selection.training.categories, strict=True):
+        numbers = np.arange(1, len(category.labels)) @ inputs[places.start : places.stop]
+        for number, label in enumerate(category.labels):
+            yield category.column, label, np.flatnonzero(numbers == number)
+    for coding in (each for each in selection.codings if each.column in columns):
+        for value, label in zip(coding.numbers, coding.labels, strict=True):
+            yield coding.column, label, np.flatnonzero(inputs[columns.index(coding.column)] == value)
+
+
+def _require_every_word_seen(data: FitData, folds: Folds) -> None:
+    for column, label, places in _members(data) if data.spec.degree else ():
+        if len(places) and not np.ptp(folds.of_rows[places]):
+            raise Refusal("unseen_category", column=data.table.columns[column].name, label=label[:40])
 
 
 def _groups(column: Column, rows: Indices) -> Folds:
@@ -60,6 +84,7 @@ def out_of_fold(fit: BestFit, folds: Folds, checkpoint: Checkpoint = carry_on) -
     """z of each training row."""
     spec = fit.problem.data.spec
     rows = fit.problem.data.selection.training
+    _require_every_word_seen(fit.problem.data, folds)
     size = len(fit.theta)
     z, is_done = np.empty(len(rows)), np.zeros(folds.count, np.bool_)
     work = float(folds.count) * len(rows) * size
@@ -72,11 +97,21 @@ def out_of_fold(fit: BestFit, folds: Folds, checkpoint: Checkpoint = carry_on) -
         raise Refusal("too_many_folds")
     for fold in np.flatnonzero(~is_done):
         is_mine = folds.of_rows == fold
-        best = solved(rows.pick(~is_mine), fit.problem.data.selection, spec, checkpoint, near=fit.values).best
-        if best is None:
+        others = solved(rows.pick(~is_mine), fit.problem.data.selection, spec, checkpoint, near=fit.values)
+        if others.best is None:
             raise Refusal("separable_fold" if spec.has_classes else "fold_without_minimum")
-        z[is_mine] = scores_of(*best, rows.inputs[:, is_mine], checkpoint)
+        if _flat_count(others.optimum, others.collinear) > _flat_count(
+            fit.problem.optimum, fit.problem.data.collinear
+        ):
+            raise Refusal("undecided_fold")
+        z[is_mine] = scores_of(*others.best, rows.inputs[:, is_mine], checkpoint)
     return z
+
+
+def _flat_count(optimum: Optimum | None, collinear: tuple[str, ...]) -> tuple[int, int]:
+    """It grows when fewer rows leave more of the parameters undecided."""
+    flat = optimum.flat if optimum and collinear else None
+    return 0 if flat is None else flat.shape[1], len(collinear)
 
 
 class _Together:

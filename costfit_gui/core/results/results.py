@@ -1,5 +1,6 @@
 """All the results of one fit, and the record of them that is kept and printed."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
@@ -20,6 +21,7 @@ from costfit_gui.core.results.folds import folds_of, out_of_fold
 from costfit_gui.core.results.scores import Scored, Scores, scored
 from costfit_gui.core.results.spec import Definition, ResultsSpec
 from costfit_gui.core.results.units import parameter_units, unit_of
+from costfit_gui.core.results.wild_rows import WildRows, wild_rows
 
 Rowset = Literal["training", "test", "cross_validation"]
 
@@ -34,6 +36,7 @@ class Results:
     """The column whose groups were the folds."""
     no_folds: Refusal | None = None
     """Why the cross-validation that was asked for is missing."""
+    wild: WildRows | None = None
 
 
 def results_of(problem: Fit, checkpoint: Checkpoint = carry_on) -> Results:
@@ -44,7 +47,7 @@ def results_of(problem: Fit, checkpoint: Checkpoint = carry_on) -> Results:
         for (name, rows), z in zip(paced(sets.items(), checkpoint), fit.scores if fit else (), strict=False)
         if len(rows)
     }
-    return Results(problem, fit, found)
+    return Results(problem, fit, found, wild=wild_rows(problem, checkpoint))
 
 
 def cross_validated(results: Results, spec: ResultsSpec, checkpoint: Checkpoint = carry_on) -> Results:
@@ -96,6 +99,12 @@ class FitRecord:
     is_searched: bool = False
     """Its minimum is only the best that was found."""
     freedom: int = 0
+    centred: tuple[Quantity, ...] = ()
+    """The coefficients of the written equation, where that centres an input."""
+
+    @property
+    def shown_parameters(self) -> tuple[Quantity, ...]:
+        return self.centred or self.parameters
 
 
 def record_of(results: Results, derived: tuple[Definition, ...], threshold: float) -> FitRecord:
@@ -104,10 +113,16 @@ def record_of(results: Results, derived: tuple[Definition, ...], threshold: floa
     estimates = fit.parameters() if fit else tuple(map(Estimate, parameter_names(problem)))
     weights = fit.standardised_weights() if fit else None
     weight_of = dict(enumerate([] if weights is None else weights.tolist()))
-    parts = zip(problem.names, estimates, parameter_units(problem), strict=True)
+    units = parameter_units(problem)
+
+    def quantities(by_symbol: Iterable[tuple[str, Estimate]]) -> list[Quantity]:
+        return [
+            Quantity(*each, units[place], weight=weight_of.get(place)) for place, each in enumerate(by_symbol)
+        ]
+
     found = fit.derived(derived) if fit else [None] * len(derived)
     target = columns[spec.columns[-1]]
-    parameters = [Quantity(*part, weight=weight_of.get(place)) for place, part in enumerate(parts)]
+    parameters = quantities(zip(problem.names, estimates, strict=True))
     parameters += [
         Quantity(name, Estimate(name, value), is_held=True) for name, value in held_values(problem)
     ]
@@ -143,6 +158,7 @@ def record_of(results: Results, derived: tuple[Definition, ...], threshold: floa
         is_equation=problem.terms is None,
         is_searched=problem.data.searched_rank is not None,
         freedom=freedom,
+        centred=tuple(quantities(fit.centred_coefficients().items())) if fit else (),
     )
 
 

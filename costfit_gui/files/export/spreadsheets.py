@@ -98,7 +98,7 @@ def export_predictions(
     assert spec.y is not None
     target = table.columns[spec.y].name
     *inputs, y = numbers_of_all_rows(table, spec, problem.data.selection)
-    added = [_("predicted {column}").format(column=target), _("residual (f − y)")]
+    added = [_("predicted {column}").format(column=target), _("residual (y − f)")]
     if spec.has_classes:
         labels = problem.data.selection.codings[-1].labels
         added = [f"P({target} = {labels[1]})", added[0]]
@@ -108,7 +108,7 @@ def export_predictions(
         with np.errstate(all="ignore"):
             z = problem.data.predictor.scores(theta, np.array([values[part] for values in inputs]))
             if not spec.has_classes:
-                return [z.tolist(), (z - y[part]).tolist()]
+                return [z.tolist(), (y[part] - z).tolist()]
             boundary = log_odds(threshold)
             called = [
                 None if math.isnan(score) else _label(labels[score >= boundary]) for score in z.tolist()

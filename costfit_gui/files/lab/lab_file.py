@@ -28,7 +28,7 @@ from costfit_gui.words.language import UserError, _
 Fingerprint = tuple[tuple[str, int], ...]
 
 SUFFIX = ".costfit"
-FORMAT, VERSION = "costfit-lab", 2
+FORMAT, VERSION = "costfit-lab", 3
 MANIFEST, ATTACHMENT = "lab.json", "$attachment"
 MAX_MANIFEST_BYTES = 64_000_000
 MAX_UNPACKED_BYTES = 2_000_000_000

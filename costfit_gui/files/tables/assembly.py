@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
 from costfit_gui.core.arrays import Floats
-from costfit_gui.core.data.table import MAX_CELLS, MAX_ROWS, Table
+from costfit_gui.core.data.default_columns import uncertainty_name
+from costfit_gui.core.data.table import MAX_CELLS, MAX_ROWS, Column, Table
 from costfit_gui.core.pacing import Checkpoint
 from costfit_gui.files.tables.body import Body
 from costfit_gui.files.tables.columns import RawColumn, file_marks
@@ -45,10 +47,10 @@ def assemble(
     gathered = _gather(source, layout, body, doubled, options, checkpoint, progress)
     for index in reversed(doubled):
         name, unit = headings[index]
-        headings.insert(index + 1, (f"{name or f'column {index + 1}'} uncertainty", unit))
+        headings.insert(index + 1, (uncertainty_name(name or f"column {index + 1}"), unit))
         text = _(
             "The numbers after ± in “{name}” have a column of their own. "
-            "Choose it as Uncertainty σ to weigh by it."
+            "If every row has one, they weigh the rows when “{name}” is the target."
         )
         notes.append(Note(text.format(name=name)))
     row_count = gathered[0].row_count
@@ -75,7 +77,7 @@ def assemble(
         column = interpreter.column(raw, index, names[index], unit, declared[1] if declared else None)
         columns.append(replace(column, unit=column.unit or unit))
         progress(GATHERING_SHARE + (1 - GATHERING_SHARE) * (index + 1) / len(kept))
-    table = Table.of(without_totals(columns, notes, checkpoint))
+    table = Table.of(without_totals(_in_their_values_units(columns), notes, checkpoint))
 
     header_row = layout.header.line if layout.header else 0
     summary = _summary(table.row_count, header_row, row_count - table.row_count, body, notes)
@@ -89,6 +91,16 @@ def _with_plus_minus(layout: Layout) -> list[int]:
         index
         for index in sorted(layout.pattern.numeric)
         if any(index in row.values and PLUS_MINUS.search(row.cells[index]) for row in rows)
+    ]
+
+
+def _in_their_values_units(columns: list[Column]) -> list[Column]:
+    """The uncertainty of 40 ± 5% is 2."""
+    return columns[:1] + [
+        replace(own, values=np.abs(before.values) * own.values / 100, unit=before.unit)
+        if own.name == uncertainty_name(before.name) and own.unit == "%" != before.unit
+        else own
+        for before, own in pairwise(columns)
     ]
 
 

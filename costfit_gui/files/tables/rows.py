@@ -52,7 +52,7 @@ class Row:
 
 def unit_of(cell: str) -> str | None:
     """None for a cell that holds no value, and "" for a date, a bare number or a sum of money."""
-    shape = shape_of(PLUS_MINUS.split(cell)[0] if "±" in cell or "+/-" in cell else cell)
+    shape = shape_of(PLUS_MINUS.split(cell)[0] if "±" in cell or "+" in cell else cell)
     if looks_like_date(shape):
         return ""
     spelling = spelling_of(shape)

@@ -38,7 +38,7 @@ MISSING_CODE = re.compile(
 )
 DATE_NAME = re.compile(r"date|datum|fecha|ymd|stamp|날짜|일자|일시|년월일", re.IGNORECASE)
 MINUTES_FIRST = re.compile(r"(?<![:\w])(mm?|min|분):(ss?|sec|초)\b", re.IGNORECASE)
-PLUS_MINUS = re.compile(r"[ \xa0]*(?:±|\+/-)[ \xa0]*")
+PLUS_MINUS = re.compile(r"[ \xa0]*(?:±|\+/?-)[ \xa0]*")
 TYPE_NAME = re.compile(
     r"(float|int|uint|real|double|single|long)\d*|integer|numeric|number|str(ing)?|text|date(time)?|bool(ean)?|숫자|문자|실수|정수",
     re.IGNORECASE,

@@ -15,7 +15,7 @@ from costfit_gui.ui.widgets.basic import column, describe, label, plain_tip
 from costfit_gui.ui.widgets.fields import NumberField
 from costfit_gui.ui.widgets.flow import Flow
 from costfit_gui.words.language import N_, _
-from costfit_gui.words.runs import STATUS_NAMES
+from costfit_gui.words.runs import STATUS_NAMES, earlier_data_name
 
 
 class RunsPanel(DescentPanel):
@@ -92,8 +92,8 @@ class RunsPanel(DescentPanel):
         for row, run in enumerate(kept):
             status = _("exact minimum") if run.is_exact else _(STATUS_NAMES[run.status])
             if frame and not run.belongs_with(frame.problem):
-                text = _("{status}; on other data") if run.subject else _("{status}; on another function")
-                status = text.format(status=status)
+                text = _("{status}; on {data}") if run.subject else _("{status}; on another function")
+                status = text.format(status=status, data=earlier_data_name(run.data_title))
             elif frame and run.is_stale(frame.problem):
                 status = _("{status}; the data has changed since").format(status=status)
             texts = [

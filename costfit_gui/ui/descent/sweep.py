@@ -55,7 +55,7 @@ class SweepPanel(DescentPanel):
                     colours().model, x=frame.trace.update.alpha, width=1.5, dash="solid", label=_("your α")
                 )
             self.plot.set_live(live)
-        best = min((p for p in self.points if p.status == "converged"), key=lambda p: p.steps, default=None)
+        best = min((p for p in self.points if p.has_arrived), key=lambda p: p.steps, default=None)
         if self.sweep.job.is_busy:
             self.hint.show_text(_("Trying each α…"))
         elif best:
@@ -70,13 +70,15 @@ class SweepPanel(DescentPanel):
             return
         sketch, c, most = Sketch(), colours(), max(self.points[0].step_limit, 10)
         alphas = np.array([point.alpha for point in self.points])
-        steps = np.array(
-            [max(point.steps, 1) if point.status == "converged" else np.nan for point in self.points]
-        )
+        steps = np.array([max(point.steps, 1) if point.has_arrived else np.nan for point in self.points])
         is_wild = np.array([point.status in ("diverged", "oscillating") for point in self.points])
+        does_stay = not np.any(is_wild & ~np.isnan(steps))
+        is_wild &= np.isnan(steps)
         is_slow = np.isnan(steps) & ~is_wild
         sketch.line(alphas, steps, c.best, 1.5)
-        sketch.dots(alphas, steps, c.best, 6, label=_("converged"))
+        sketch.dots(
+            alphas, steps, c.best, 6, label=_("converged") if does_stay else _("arrives, but cannot rest")
+        )
         if is_slow.any():
             sketch.dots(
                 alphas[is_slow],

@@ -33,6 +33,7 @@ from costfit_gui.ui.widgets.basic import (
     scrolling,
     use_fixed_width,
 )
+from costfit_gui.ui.widgets.dialogs import room_for_dialog
 from costfit_gui.ui.widgets.fields import DropDown, NumberField
 from costfit_gui.ui.widgets.items import RIGHT
 from costfit_gui.ui.widgets.notices import Banner
@@ -97,7 +98,7 @@ class ImportPreview(QDialog):
         layout = column(self._build_fields(), sides, self.status, self.notes, buttons, grow=sides, spacing=8)
         self.setLayout(padded(layout))
         self.fields["separator"].setFocus()
-        self.resize((QSize(62, 37) * self.fontMetrics().height()).boundedTo(parent.size() * 0.92))
+        self.resize((QSize(62, 37) * self.fontMetrics().height()).boundedTo(room_for_dialog(parent)))
         if reading:
             self._show(reading)
         else:

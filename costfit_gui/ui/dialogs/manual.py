@@ -1,11 +1,12 @@
 """The offline manual."""
 
-from PySide6.QtCore import Qt, QUrl, Slot
+from PySide6.QtCore import QSize, Qt, QUrl, Slot
 from PySide6.QtGui import QImage, QTextDocument
 from PySide6.QtWidgets import QApplication, QDialog, QListWidget, QTextBrowser, QWidget
 
 from costfit_gui.state.session import Screen
 from costfit_gui.ui.widgets.basic import describe, row
+from costfit_gui.ui.widgets.dialogs import room_for_dialog
 from costfit_gui.words.language import N_, RESOURCES, _, current_language
 
 MANUAL = RESOURCES / "manual"
@@ -57,7 +58,7 @@ class Manual(QDialog):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self.setWindowTitle(_("costfit manual"))
-        self.resize(min(1060, parent.width()), min(680, parent.height()))
+        self.resize(QSize(1060, 680).boundedTo(room_for_dialog(parent)))
         self.contents, self.page = QListWidget(), _Pages(openLinks=False)
         describe(self.contents, _("Contents"))
         self.page.setAccessibleName(self.windowTitle())

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from PySide6.QtCore import Qt, Slot
+from PySide6.QtCore import QSize, Qt, Slot
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import (
     QDialog,
@@ -19,8 +19,10 @@ from costfit_gui.core.lab.kept import KeptRun
 from costfit_gui.core.lab.lab import Lab
 from costfit_gui.core.lab.paperwork import ReportText
 from costfit_gui.state.session import Session
-from costfit_gui.ui.widgets.basic import column, padded, row
+from costfit_gui.ui.widgets.basic import column, label, padded, row, tool_button
+from costfit_gui.ui.widgets.dialogs import room_for_dialog
 from costfit_gui.words.language import _
+from costfit_gui.words.runs import earlier_data_name, name_with_data
 
 
 def usual_title(lab: Lab) -> str:
@@ -50,7 +52,7 @@ class ReportDialog(QDialog):
         self.fits = QListWidget()
         self.fits.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         for run in self._kept:
-            QListWidgetItem(run.name, self.fits).setCheckState(
+            QListWidgetItem(name_with_data(run), self.fits).setCheckState(
                 Qt.CheckState.Checked if run.is_of_this_table else Qt.CheckState.Unchecked
             )
         self.fits.setFixedHeight(min(len(self._kept), 6) * max(self.fits.sizeHintForRow(0), 0) + 8)
@@ -64,8 +66,36 @@ class ReportDialog(QDialog):
         self.save.clicked.connect(self.accept)
         close.clicked.connect(self.reject)
         self.finished.connect(self._store)
-        self.setLayout(padded(column(form, row(None, self.save, close), spacing=8)))
-        self.resize(34 * self.fontMetrics().height(), 20 * self.fontMetrics().height() + self.fits.height())
+        self._data_title = lab.report.data_title
+        sentence = _("The title and text were written for {data}, so the report leaves them out.")
+        self.origin = label(
+            sentence.format(data=earlier_data_name(self._data_title or "")), "problem", wrap=True
+        )
+        self.adopt = tool_button(_("Use them here"), _("Print them with the present data"), self._adopt)
+        self.start_afresh = tool_button(
+            _("Clear them"), _("Empty the title and the text"), self._start_afresh
+        )
+        self._question = QWidget()
+        self._question.setLayout(row(self.origin, self.adopt, self.start_afresh, grow=self.origin))
+        self.setLayout(padded(column(self._question, form, row(None, self.save, close), spacing=8)))
+        wanted = QSize(34, 20) * self.fontMetrics().height() + QSize(0, self.fits.height())
+        self.resize(wanted.boundedTo(room_for_dialog(parent)))
+        self._follow_origin()
+
+    def _follow_origin(self) -> None:
+        is_of_other_data = self._data_title is not None
+        self._question.setVisible(is_of_other_data)
+        for field in (self.title, self.text):
+            field.setEnabled(not is_of_other_data)
+
+    def _adopt(self) -> None:
+        self._data_title = None
+        self._follow_origin()
+
+    def _start_afresh(self) -> None:
+        self.title.clear()
+        self.text.clear()
+        self._adopt()
 
     def chosen(self) -> list[KeptRun]:
         return [
@@ -77,6 +107,7 @@ class ReportDialog(QDialog):
     @Slot()
     def _store(self) -> None:
         QGuiApplication.inputMethod().commit()
-        lab, text = self._session.lab, ReportText(self.title.text().strip(), self.text.toPlainText())
+        lab = self._session.lab
+        text = ReportText(self.title.text().strip(), self.text.toPlainText(), self._data_title)
         classroom = replace(lab.classroom, student_name=self.name.text().strip())
         self._session.document.apply(_("Report"), replace(lab, report=text, classroom=classroom))

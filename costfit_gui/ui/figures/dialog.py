@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import Qt, Slot
+from PySide6.QtCore import QSize, Qt, Slot
 from PySide6.QtGui import QPixmap
 from PySide6.QtWidgets import QDialog, QFormLayout, QLabel, QMenu, QPushButton
 
@@ -26,7 +26,7 @@ from costfit_gui.ui.figures.parts import (
 from costfit_gui.ui.forms.form import field_for
 from costfit_gui.ui.widgets.basic import column, describe, label, padded, row
 from costfit_gui.ui.widgets.cards import Panel
-from costfit_gui.ui.widgets.dialogs import ask_save_path
+from costfit_gui.ui.widgets.dialogs import ask_save_path, room_for_dialog
 from costfit_gui.ui.widgets.fields import DropDown
 from costfit_gui.ui.widgets.sheet import copy_sheets
 from costfit_gui.ui.widgets.typing import commit_typing
@@ -34,7 +34,7 @@ from costfit_gui.words.language import N_, UserError, _
 
 KINDS = {"png": N_("PNG picture, 300 dpi"), "svg": N_("SVG drawing"), "pdf": N_("PDF document")}
 MOST_COPIED_ROWS = 1000
-PREVIEW = 600, 440
+PREVIEW = QSize(600, 440)
 
 
 def add_export_actions(menu: QMenu, panel: Panel) -> None:
@@ -80,7 +80,6 @@ class FigureDialog(QDialog):
         form.addRow(_("Format"), self.kind)
         self.message = label("", "problem", wrap=True)
         self.preview = QLabel(alignment=Qt.AlignmentFlag.AlignCenter)
-        self.preview.setFixedSize(*PREVIEW)
         self.preview.setAccessibleName(_("Preview"))
         self.save, self.copy, close = (
             QPushButton(text, autoDefault=False) for text in (_("&Save…"), _("&Copy"), _("Close"))
@@ -90,7 +89,9 @@ class FigureDialog(QDialog):
         self.copy.clicked.connect(self._copy)
         close.clicked.connect(self.reject)
         side = column(form, self.message, None, row(None, self.save, self.copy, close))
-        self.setLayout(padded(row(self.preview, side, spacing=14)))
+        self.setLayout(layout := padded(row(self.preview, side, spacing=14)))
+        beside_preview = QSize(layout.sizeHint().width(), 2 * layout.contentsMargins().top())
+        self.preview.setFixedSize(PREVIEW.boundedTo(room_for_dialog(panel) - beside_preview))
         self._show()
 
     def _show(self) -> None:
@@ -98,7 +99,9 @@ class FigureDialog(QDialog):
             field.show_value(getattr(self._style, name))
         self._parts, ratio = parts_of(self._panel, self._style), self.devicePixelRatioF()
         image = figure_image(
-            self._parts, self._style, 2 * ratio * min(dots_per_inch(), PREVIEW[0] * 2.54 / self._style.width)
+            self._parts,
+            self._style,
+            2 * ratio * min(dots_per_inch(), PREVIEW.width() * 2.54 / self._style.width),
         )
         image = image.scaled(
             self.preview.size() * ratio,

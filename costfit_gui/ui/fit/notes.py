@@ -1,4 +1,4 @@
-"""Says how the chosen columns became numbers, and which rows are not in use."""
+"""Says how the chosen columns became numbers, how the rows are weighed, and which are unused or wild."""
 
 from functools import partial
 
@@ -8,11 +8,13 @@ from PySide6.QtWidgets import QWidget
 from costfit_gui.core.data.coding import Coding
 from costfit_gui.core.models.model import LOGISTIC
 from costfit_gui.core.models.problem import Fit, has_rows
-from costfit_gui.settings.descent import MODEL, SWAP
+from costfit_gui.settings.descent import MODEL, SIGMA, SWAP
 from costfit_gui.state.session import Session
+from costfit_gui.state.wild_rows import WildRowWatch, can_leave_out, leave_out
 from costfit_gui.ui.widgets.basic import column, label, row, tool_button
-from costfit_gui.words.editing import left_out_sentence
+from costfit_gui.words.editing import left_out_sentence, weights_sentence
 from costfit_gui.words.language import _
+from costfit_gui.words.results import leave_out_label, wild_rows_sentence
 from costfit_gui.words.runs import coding_sentence, reference_sentences
 
 MOST_CODINGS = 6
@@ -44,7 +46,31 @@ class DataNotes(QWidget):
             _("y has two classes, which a sigmoid fits better than a line"),
             lambda: session.choose(MODEL, LOGISTIC.name),
         )
-        self.setLayout(column(*lines, row(self.use_logistic, None), self.dates, self.left_out, spacing=0))
+        self.weights, self.wild = label("", "muted", wrap=True), label("", "problem", wrap=True)
+        self.weights.setMinimumWidth(1)
+        self.wild.setMinimumWidth(1)
+        self.weigh_equally = tool_button(
+            _("Weigh all rows equally"),
+            _("Fit without the uncertainties"),
+            lambda: session.choose(SIGMA, None),
+        )
+        self.exclude = tool_button(_("Exclude rows"), _("Leave the named rows out of the fit"), self._exclude)
+        self.setLayout(
+            column(
+                *lines,
+                row(self.use_logistic, None),
+                self.dates,
+                self.weights,
+                row(self.weigh_equally, None),
+                self.left_out,
+                self.wild,
+                row(self.exclude, None),
+                spacing=0,
+            )
+        )
+        self._watch = WildRowWatch(session, self)
+        self._watch.changed.connect(self._show_wild_rows)
+        self._show_wild_rows()
         self._runner.frame_changed.connect(self._refresh)
         self._show(None)
         self._refresh()
@@ -71,6 +97,9 @@ class DataNotes(QWidget):
         self.use_logistic.setVisible(bool(is_line_on_classes) and not self._session.is_locked(MODEL))
         used = [problem.data.table.columns[index] for index in problem.data.spec.columns] if problem else []
         self.dates.setVisible(any(each.is_date for each in used))
+        self.weights.setText(weights_sentence(problem.data.table, problem.data.spec) if problem else "")
+        self.weights.setVisible(bool(self.weights.text()))
+        self.weigh_equally.setVisible(bool(self.weights.text()) and not self._session.is_locked(SIGMA))
         notes = []
         if problem:
             table, selection, where = problem.data.table, problem.data.selection, problem.data.spec.where
@@ -79,6 +108,19 @@ class DataNotes(QWidget):
             notes += filter(None, [left_out_sentence(selection)])
         self.left_out.setText("\n".join(notes))
         self.left_out.setVisible(bool(notes))
+
+    @Slot()
+    def _show_wild_rows(self) -> None:
+        """A lesson's outlier is there on purpose, and may be the answer to a question."""
+        found = self._watch.found if can_leave_out(self._session) else None
+        self.wild.setText(wild_rows_sentence(*found) if found else "")
+        self.exclude.setText(leave_out_label(found[1]) if found else "")
+        self.wild.setVisible(found is not None)
+        self.exclude.setVisible(found is not None)
+
+    def _exclude(self) -> None:
+        if self._watch.found:
+            leave_out(self._session, *self._watch.found)
 
     def _swap(self, number: int) -> None:
         self._session.choose(

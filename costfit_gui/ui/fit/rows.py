@@ -55,7 +55,7 @@ class ContributionsModel(QAbstractTableModel):
             *(inputs[index] for index in self._terms(problem)),
             "y",
             "f",
-            "f − y",
+            _("error f − y"),
             "L/σ²" if problem.data.spec.used_sigma else "L",
             *shares,
         ]

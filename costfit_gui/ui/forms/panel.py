@@ -1,6 +1,6 @@
 """The settings, with the rarely used ones folded under More."""
 
-from PySide6.QtCore import QSize, Qt, Signal, Slot
+from PySide6.QtCore import QEvent, QObject, QSize, Qt, Signal, Slot
 from PySide6.QtWidgets import QWidget
 
 from costfit_gui.settings.catalogue import placed
@@ -56,6 +56,8 @@ class SettingsPanel(Panel):
             max(main[0].minimumSizeHint().width(), 14 * self.fontMetrics().height()) + bar + 3
         )
         self._height = 0
+        if contents := self.area.widget():
+            contents.installEventFilter(self)
         player.frame_changed.connect(self._refresh)
         session.restrictions_changed.connect(self._refresh)
         self._refresh()
@@ -99,6 +101,15 @@ class SettingsPanel(Panel):
             self.groups.setVisible(is_open and len(self._settings) > 1)
             self.groups.show_value(group)
             self.more.setArrowType(Qt.ArrowType.DownArrow if is_open else Qt.ArrowType.RightArrow)
+        self._follow_height()
+
+    def eventFilter(self, contents: QObject, event: QEvent) -> bool:
+        """A note may appear between frames."""
+        if event.type() == QEvent.Type.LayoutRequest:
+            self._follow_height()
+        return False
+
+    def _follow_height(self) -> None:
         if self.wanted_height != self._height:
             self._height = self.wanted_height
             self.wanted_height_changed.emit()

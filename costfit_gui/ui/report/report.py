@@ -11,6 +11,7 @@ from costfit_gui.core.bias_variance.sets import Bootstrap
 from costfit_gui.core.descent.snapshot import snapshot_at
 from costfit_gui.core.digits import shown
 from costfit_gui.core.lab.lab import Lab
+from costfit_gui.core.lab.paperwork import ReportText
 from costfit_gui.core.models.problem import has_rows
 from costfit_gui.lessons.course import Records, answered_count, lessons_of
 from costfit_gui.lessons.format.markup import plain_text
@@ -50,9 +51,10 @@ GRADE_COLOURS = {"right": LIGHT.best, "wrong": LIGHT.error}
 def write_report(session: Session, path: Path, dossier: Dossier) -> None:
     """Raises UserError if the file cannot be written."""
     lab = session.lab
-    title = lab.report.title or usual_title(lab)
+    own = lab.report if lab.report.data_title is None else ReportText()
+    title = own.title or usual_title(lab)
     with pdf_file(path, title) as paper:
-        _title_block(paper, title, lab)
+        _title_block(paper, title, own.text, lab)
         if session.runner:
             _descent(paper, session, session.runner, dossier)
         else:
@@ -60,7 +62,7 @@ def write_report(session: Session, path: Path, dossier: Dossier) -> None:
         _answers(paper, lab, dossier.records)
 
 
-def _title_block(paper: Paper, title: str, lab: Lab) -> None:
+def _title_block(paper: Paper, title: str, text: str, lab: Lab) -> None:
     paper.heading(title, 2)
     for name, value in ((_("Name"), lab.classroom.student_name), (_("Student ID"), lab.classroom.student_id)):
         if value:
@@ -68,7 +70,7 @@ def _title_block(paper: Paper, title: str, lab: Lab) -> None:
     paper.text(f"{date.today().isoformat()} · costfit {__version__}", LIGHT.muted)
     if current_language() != "en":
         paper.text(_("This report’s own wording is model-translated."), LIGHT.muted)
-    for paragraph in re.split(r"\n\s*\n", lab.report.text.strip()):
+    for paragraph in re.split(r"\n\s*\n", text.strip()):
         paper.gap(0.6 * bool(paragraph))
         paper.text(paragraph)
 

@@ -15,7 +15,7 @@ from costfit_gui.ui.results.residuals import ResidualsPanel
 from costfit_gui.ui.theme import LIGHT
 from costfit_gui.ui.widgets.cards import Panel
 from costfit_gui.words.language import _
-from costfit_gui.words.results import obstacle_sentence, parameter_sheet, spread_sentence
+from costfit_gui.words.results import obstacle_sentence, parameter_sheet, spread_sentence, wild_rows_sentence
 from costfit_gui.words.runs import best_equation
 from costfit_gui.words.scores import comparison_sheet, confusion_sheet, score_sheet
 
@@ -38,11 +38,15 @@ def print_fit(paper: Paper, session: Session, fit: PrintedFit) -> None:
     if record.scores:
         paper.sheet(parameter_sheet(record))
     paper.text(obstacle_sentence(record), LIGHT.muted)
+    paper.text(wild_rows_sentence(results.problem, results.wild) if results else "", LIGHT.error)
     paper.text(spread_sentence(results.problem) if results else "", LIGHT.muted)
     if record.scores:
         paper.sheet(score_sheet(record))
     if results is None:
-        paper.text(_("The data has changed since this fit was kept, so it has no figure."), LIGHT.muted)
+        paper.text(
+            _("This fit was kept from other numbers than the table now holds, so it has no figure."),
+            LIGHT.muted,
+        )
         return
     paper.text(explain(results.no_folds) if results.no_folds else "", LIGHT.muted)
     source = Assessment(results, record)
@@ -68,12 +72,15 @@ def print_kept_fits(paper: Paper, session: Session, dossier: Dossier) -> None:
         for first in range(0, len(fits), FITS_ACROSS):
             some = fits[first : first + FITS_ACROSS]
             paper.sheet(
-                comparison_sheet([(each.name, model_summary(each.model), each.record) for each in some])
+                comparison_sheet(
+                    [(each.name, each.data_name, model_summary(each.model), each.record) for each in some]
+                )
             )
     for fit in fits:
         title = _("Kept fit: {name}").format(name=fit.name)
         if not dossier.is_present(fit):
             paper.heading(title, keep=14)
+            paper.text(_("Data: {name}").format(name=fit.data_name) if fit.data_name else "")
             print_fit(paper, session, fit)
         elif len(fits) > 1:
             paper.heading(title, keep=2)

@@ -12,11 +12,18 @@ from costfit_gui.core.results.spec import Definition
 from costfit_gui.settings.catalogue import explain
 from costfit_gui.state.assessor import Assessment
 from costfit_gui.state.session import Session
+from costfit_gui.state.wild_rows import can_leave_out, leave_out
 from costfit_gui.ui.results.base import Explanation, ResultsPanel
 from costfit_gui.ui.widgets.basic import LiveLabel, column, describe, label, restyle, row, tool_button
 from costfit_gui.ui.widgets.sheet import SheetView
 from costfit_gui.words.language import _
-from costfit_gui.words.results import obstacle_sentence, parameter_sheet, spread_sentence
+from costfit_gui.words.results import (
+    leave_out_label,
+    obstacle_sentence,
+    parameter_sheet,
+    spread_sentence,
+    wild_rows_sentence,
+)
 from costfit_gui.words.runs import best_equation, coding_sentences
 from costfit_gui.words.sheets import Sheet
 
@@ -44,13 +51,14 @@ class ParametersPanel(ResultsPanel):
         )
         self.remove = tool_button(_("Remove"), _("Remove the chosen quantity"), self._remove)
         self.remove.setEnabled(False)
+        self.exclude = tool_button(_("Exclude rows"), _("Leave the named rows out of the fit"), self._exclude)
         self.printed = [self.equation, self.table, self.notes]
         editor = row(self.quantity, self.remove, grow=self.quantity)
         self.setLayout(
             column(
                 self.equation,
                 self.table,
-                self.notes,
+                row(self.notes, self.exclude, grow=self.notes),
                 Explanation(self.table),
                 editor,
                 grow=self.table,
@@ -64,6 +72,7 @@ class ParametersPanel(ResultsPanel):
         self.equation.show_text("")
         self.table.show_sheet(Sheet())
         self.notes.hide()
+        self.exclude.hide()
 
     def draw(self, results: Results, fit: BestFit, record: FitRecord) -> None:
         problem = results.problem
@@ -71,7 +80,8 @@ class ParametersPanel(ResultsPanel):
             self.equation.show_text(
                 best_equation(problem, problem.default_start, MAX_TERMS if self.is_still else MOST_TERMS)
             )
-            example = "Q (J/mol) = -8.314*w" if problem.names[0] == "w" else f"inverse = 1/{problem.names[0]}"
+            first = record.shown_parameters[0].symbol
+            example = "Q (J/mol) = -8.314*w" if first == "w" else f"inverse = 1/{first}"
             self.quantity.setPlaceholderText(_("Add a quantity, such as  {example}").format(example=example))
         self.table.show_sheet(parameter_sheet(record))
         refusals = [
@@ -79,17 +89,24 @@ class ParametersPanel(ResultsPanel):
             for each in fit.derived(self.session.lab.results.derived)
             if isinstance(each, Refusal)
         ]
-        notes = list(filter(None, (obstacle_sentence(record), spread := spread_sentence(problem))))
+        doubts = wild_rows_sentence(problem, results.wild), spread_sentence(problem)
+        notes = list(filter(None, (obstacle_sentence(record), *doubts)))
+        self.exclude.setVisible(bool(results.wild) and can_leave_out(self.session))
+        self.exclude.setText(leave_out_label(results.wild) if results.wild else "")
         notes += [f"{each}." for each in coding_sentences(problem.data.table, problem.data.selection)[-3:]]
         self.notes.setText(" ".join([*notes, *refusals[:1]]))
-        restyle(self.notes, "role", "problem" if spread else "muted")
+        restyle(self.notes, "role", "problem" if any(doubts) else "muted")
         self.notes.setVisible(bool(self.notes.text()))
+
+    def _exclude(self) -> None:
+        if (results := self.source.results) and results.wild:
+            leave_out(self.session, results.problem, results.wild)
 
     def _chosen(self) -> Definition | None:
         derived = self.session.lab.results.derived
         record = self.source.record
         chosen = self.table.selectedIndexes()
-        place = chosen[0].row() - len(record.parameters) if record and chosen else -1
+        place = chosen[0].row() - len(record.shown_parameters) if record and chosen else -1
         return derived[place] if 0 <= place < len(derived) else None
 
     @Slot()

@@ -48,7 +48,7 @@ class ResidualsPanel(ResultsPanel):
 
     def clear(self) -> None:
         self._points = []
-        self.plot.clear(_("predicted"), _("residual (f − y)"))
+        self.plot.clear(_("predicted"), _("residual (y − f)"))
 
     def draw(self, results: Results, fit: BestFit, record: FitRecord) -> None:
         if self.has_changed("points", fit, self._chosen):
@@ -74,7 +74,7 @@ class ResidualsPanel(ResultsPanel):
         self.against.set_options([(PREDICTION, _("predicted")), *enumerate(each.name for each in inputs)])
         self.against.show_value(chosen)
         self._points = [
-            (rows.indices, z if chosen == PREDICTION else rows.inputs[chosen], z - rows.y)
+            (rows.indices, z if chosen == PREDICTION else rows.inputs[chosen], rows.y - z)
             for rows, z in zip(sets, fit.scores, strict=True)
             if len(rows)
         ]
@@ -92,7 +92,7 @@ class ResidualsPanel(ResultsPanel):
             if record.scores["training"]["rmse"]
             else 1.0
         )
-        up = f"f − y ({record.unit})" if record.unit else _("residual (f − y)")
+        up = f"y − f ({record.unit})" if record.unit else _("residual (y − f)")
         self.plot.set_axes(Axis(name, *ends, is_date=own.is_date), Axis(up, *padded([-reach, reach])))
         self.plot.set_backdrop(sketch)
 

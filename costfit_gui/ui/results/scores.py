@@ -17,6 +17,7 @@ from costfit_gui.ui.widgets.basic import column, label, row, tool_button
 from costfit_gui.ui.widgets.dialogs import ask_text
 from costfit_gui.ui.widgets.sheet import SheetView
 from costfit_gui.words.language import _
+from costfit_gui.words.runs import data_name
 from costfit_gui.words.scores import comparison_sheet, score_sheet
 from costfit_gui.words.sheets import Sheet
 
@@ -74,7 +75,7 @@ class KeptFitsPanel(LivePanel):
 
     def refresh(self) -> None:
         fits = [
-            (run.name, model_summary(run.subject), run.record)
+            (run.name, data_name(run, self.session.lab), model_summary(run.subject), run.record)
             for run in self._keeper.kept
             if run.subject and run.record
         ]

@@ -10,7 +10,8 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
 from costfit_gui.core.direction import isolated
-from costfit_gui.core.lab.lab import Lab, default_model
+from costfit_gui.core.lab.choices import opening_model
+from costfit_gui.core.lab.lab import Lab
 from costfit_gui.core.models.spec import ModelSpec
 from costfit_gui.core.refusal import Refusal
 from costfit_gui.files.atomic import protect_source
@@ -119,7 +120,7 @@ class Opener(QObject):
     def _read(self, origin: Origin, adjust: Change = lambda lab: lab) -> None:
         def work(worker: Worker) -> tuple[Reading, ModelSpec]:
             reading = origin.read(worker.checkpoint, worker.report)
-            return reading, default_model(reading.table)
+            return reading, opening_model(reading.table)
 
         if not self.replacer.is_refused():
             self._errand.start(
@@ -165,7 +166,7 @@ class Opener(QObject):
         def accept(chosen: Origin, new: Reading) -> None:
             if new is not reading:
                 adjust = self._with_same_model if reading else lambda lab: lab
-                self._accept_table(chosen, new, default_model(new.table), adjust)
+                self._accept_table(chosen, new, opening_model(new.table), adjust)
 
         ImportPreview(self.window, origin, reading, accept).open()
 

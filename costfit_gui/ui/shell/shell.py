@@ -2,7 +2,7 @@
 
 from importlib import import_module
 
-from PySide6.QtCore import QObject, Qt, QTimer, Slot
+from PySide6.QtCore import QObject, QSize, Qt, QTimer, Slot
 from PySide6.QtGui import QSessionManager
 from PySide6.QtWidgets import QApplication
 
@@ -28,7 +28,9 @@ class Shell(QObject):
         self._rebuilding.timeout.connect(self._rebuild)
         self._loading = QTimer(self, singleShot=True, interval=300)
         self._loading.timeout.connect(self._load_other_screens)
+        self._stage_size = QSize()
         session.presenting_changed.connect(self._switch_stage)
+        self.window.resized.connect(self._follow_screen)
         self._build()
         self.window.first_painted.connect(self._greet)
         self.window.files_dropped.connect(self.services.opener.open_dropped)
@@ -70,6 +72,7 @@ class Shell(QObject):
     def _rebuild(self) -> None:
         """Every widget afresh, in the present language, colours and text size. The session stays."""
         commit_typing()
+        self._stage_size = self.window.screen().size()
         apply_appearance(Appearance.saved(), self.window.screen() if self.session.is_presenting else None)
         for old in filter(None, (self.window.centralWidget(), self.window.menuWidget())):
             old.hide()
@@ -87,6 +90,12 @@ class Shell(QObject):
             Qt.WindowState.WindowFullScreen if self.session.is_presenting else self._usual_state
         )
         self._rebuilding.start()
+
+    @Slot()
+    def _follow_screen(self) -> None:
+        """A presentation's text grows with its screen."""
+        if self.session.is_presenting and self.window.screen().size() != self._stage_size:
+            self._rebuilding.start()
 
     @Slot()
     def _follow_system(self) -> None:

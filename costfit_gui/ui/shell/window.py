@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import QByteArray, QEvent, QSize, Qt, QTimer, Signal, Slot
-from PySide6.QtGui import QCloseEvent, QDropEvent, QIcon, QKeyEvent, QKeySequence, QPaintEvent
+from PySide6.QtGui import QCloseEvent, QDropEvent, QIcon, QKeyEvent, QKeySequence, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QApplication, QMainWindow, QPushButton, QWidget
 
 from costfit_gui.state.preferences import preferences
@@ -18,6 +18,7 @@ class Window(QMainWindow):
     files_dropped = Signal(list)
     paste_pressed = Signal()
     """In the Fit workspace, and no field or table took it."""
+    resized = Signal()
     closed = Signal()
 
     def __init__(self, session: Session, may_close: Callable[[], bool]) -> None:
@@ -50,6 +51,9 @@ class Window(QMainWindow):
         if not self._was_painted:
             self._was_painted = True
             QTimer.singleShot(0, self, self.first_painted.emit)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.resized.emit()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.matches(QKeySequence.StandardKey.Paste) and self._session.workspace == "fit":

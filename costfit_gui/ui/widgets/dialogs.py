@@ -1,12 +1,21 @@
-"""File dialogs, which start in the folder that was used last."""
+"""The standard dialogs, and the room that any dialog has. File dialogs start in the folder used last."""
 
 from pathlib import Path
 from typing import ClassVar
 
-from PySide6.QtCore import QMimeData, QStandardPaths, Qt
+from PySide6.QtCore import QMimeData, QSize, QStandardPaths, Qt
 from PySide6.QtWidgets import QFileDialog, QInputDialog, QMessageBox, QWidget
 
 from costfit_gui.words.language import _
+
+TITLE_BAR, TASKBAR = 32, 48
+"""Their heights on Windows, in the pixels that Qt counts."""
+
+
+def room_for_dialog(parent: QWidget) -> QSize:
+    """What the screen has left under a title bar and above a taskbar, even one that hides itself."""
+    screen = parent.screen()
+    return screen.availableSize().boundedTo(screen.size() - QSize(0, TASKBAR)) - QSize(0, TITLE_BAR)
 
 
 class _Dialog(QFileDialog):

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy import log, mean
 
-from costfit_gui.core.digits import shown
+from costfit_gui.core.digits import added, shown
 from costfit_gui.words.derivations.steps import Derivation, Numbers, Step, chance
 from costfit_gui.words.formulas import factor
 from costfit_gui.words.language import _
@@ -16,9 +16,10 @@ def _zero(n: Numbers, errors: Any) -> float:
 
 
 def _updates(n: Numbers, errors: Any, reason: str) -> tuple[Step, Step]:
-    by_w, by_b = float(mean(errors * n.x)), float(mean(errors))
+    slopes = float(mean(errors * n.x)), float(mean(errors))
+    by_w, by_b = (0.0 if abs(slope) < _zero(n, errors) else slope for slope in slopes)
     w, b = (
-        f"{shown(old)} − {shown(n.alpha)} × {factor(slope)} = {shown(old - n.alpha * slope)}"
+        f"{shown(old)} − {shown(n.alpha)} × {factor(slope)} = {shown(added(old, -n.alpha * slope))}"
         for old, slope in ((n.w, by_w), (n.b, by_b))
     )
     return (

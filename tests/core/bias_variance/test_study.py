@@ -8,6 +8,7 @@ from costfit_gui.core.bias_variance.spec import BiasVarianceSpec
 from costfit_gui.core.bias_variance.study import study_of
 from costfit_gui.core.data.table import Table
 from costfit_gui.core.models.spec import ModelSpec
+from costfit_gui.words.bias_variance import verdict_sentence
 
 CHANGES = {"truth": "x", "points": 9, "noise": 1, "degree": 7, "l2": 2, "repeats": 9, "seed": 1}
 CHANGES |= {"spacing": "random", "x_range": (0, 2), "against": "degree"}
@@ -29,3 +30,15 @@ def test_a_sweep_is_kept_for_another_degree_but_not_for_other_data():
     assert study_of(resample(replace(spec, degree=9), table, model), first).degrees is first.degrees
     assert study_of(resample(spec, Table.of_numbers(x=x, y=2 * y), model), first).degrees != first.degrees
     assert study_of(resample(spec, table, ModelSpec(x=(1,), y=0)), first).degrees != first.degrees
+
+
+@pytest.mark.parametrize(
+    ("spacing", "degree", "part", "words"),
+    [("random", 9, "variance", "its variance is high"), ("even", 15, "bias_squared", "that is bias")],
+)
+def test_with_no_noise_the_verdict_names_the_part_that_has_grown(spacing, degree, part, words):
+    spec = BiasVarianceSpec(truth="abs(x-0.5)", noise=0, spacing=spacing, degree=degree)
+    study = study_of(simulate(spec))
+    sentence = verdict_sentence(study.rivals, study.current)
+    assert max(study.current.parts, key=study.current.parts.get) == part
+    assert words in sentence and "noise" not in sentence

@@ -52,7 +52,7 @@ def test_a_run_that_blew_up_can_be_continued_with_a_smaller_alpha():
         problem,
         RunSpec(0.01, optimizer="momentum", batch_size=2, earlier_alphas=(EarlierAlpha(wild.steps, 1.0),)),
     )
-    assert (wild.ending, calm.ending) == ("growth", "converged")
+    assert (wild.ending, calm.ending) == ("growth", "arrived")
 
 
 @pytest.mark.parametrize("settings", [{}, {"model": "logistic", "loss": "squared"}])
@@ -60,7 +60,7 @@ def test_where_a_run_ends_does_not_depend_on_the_speed_of_the_machine(settings, 
     problem = problem_of(*sample(settings.get("model", "linear"), 200), scaled=True, **settings)
     usual = run_to_end(problem, RunSpec())
     monkeypatch.setattr(stepper, "CHUNK_SECONDS", 0)
-    assert (usual.ending, usual.steps) == ("converged", run_to_end(problem, RunSpec()).steps)
+    assert (usual.ending, usual.steps) == ("arrived", run_to_end(problem, RunSpec()).steps)
 
 
 def test_the_step_limit_keeps_a_trace_under_400_mb():

@@ -95,9 +95,13 @@ CASES = [
     ("at_limit", fit(THREE_POINTS, RunSpec(3 / 7, 100), intercept=False), "oscillating", True),
     ("above_bound", fit(CLASSES, RunSpec(30, 500), **LOGISTIC), "oscillating", True),
     ("bounces", typed("w^2", (1,), 1), "oscillating", True),
+    ("does_not_stay", fit(THREE_POINTS, RunSpec(1, optimizer="adam")), "oscillating", True),
+    ("does_not_stay", fit(THREE_POINTS, RunSpec(1, 3000, False, optimizer="adam")), "oscillating", True),
+    ("hovers", fit(LINE, RunSpec(0.1, 500, optimizer="rmsprop"), degree=3, scaled=True), "oscillating", True),
     ("noisy", fit(LINE, RunSpec(steps=2000, batch_size=1)), "oscillating", True),
     ("no_steps", fit(THREE_POINTS, RunSpec(steps=0)), "unfinished", False),
     ("will_diverge", fit(THREE_POINTS, RunSpec(0.37, 1, start=(1.4, -0.9))), "unfinished", True),
+    ("few_steps", fit(CLASSES, RunSpec(steps=2, optimizer="newton"), **LOGISTIC), "unfinished", True),
     ("flat", typed("w^2 - b^2", (1, 0), 0.1), "unfinished", False),
     ("flat", typed("w^3", (0,)), "unfinished", False),
     ("unscaled", fit(FIVE_HOUSES, RunSpec(1e-7, 10_000)), "unfinished", True),
@@ -199,7 +203,8 @@ def test_following_the_fixes_ends_in_a_minimum_or_the_proof_that_there_is_none(e
     for _click in range(8):
         if (verdict := verdict_of(lab, "fit")).status in ("converged", "no_minimum"):
             break
-        lab = lab.with_fix("fit", verdict.fix)
+        before, lab = lab, lab.with_fix("fit", verdict.fix)
+        assert lab != before
     assert verdict.status in ("converged", "no_minimum")
 
 
@@ -243,7 +248,7 @@ def test_newton_is_the_fix_of_a_high_degree_and_finishes_it(degree):
 
 
 def test_the_cases_cover_the_sentences():
-    others = {"stopped", "mistake_no_minimum", "hovers", "kink", "stalled"}
+    others = {"stopped", "mistake_no_minimum", "kink", "stalled"}
     assert SENTENCES.keys() - {case[0] for case in CASES} == others
 
 
@@ -252,7 +257,51 @@ def test_adam_is_not_sent_from_one_alpha_to_another_while_it_hovers():
         example_lab("five-houses").with_model(degree=5, scaled=True).with_run(optimizer="adam", steps=10_000)
     )
     verdict = verdict_of(lab, "fit")
-    assert (verdict.cause, verdict.fix.remedy) == ("hovers", "plain")
+    assert (verdict.status, verdict.fix.remedy) == ("oscillating", "plain")
+
+
+@pytest.mark.parametrize("alpha", [0.3, 1, 3])
+def test_adam_is_not_called_converged_at_a_minimum_that_it_leaves_again(alpha):
+    problem = problem_of(*sample("logistic"), **LOGISTIC)
+    assert judged(problem, RunSpec(alpha, optimizer="adam")).status == "oscillating"
+    costs = run_to_end(problem, RunSpec(alpha, 12_000, stop_early=False, optimizer="adam")).costs
+    assert costs[1000:].max() > problem.optimum.cost * (1 + 1e-4)
+
+
+@given(
+    st.sampled_from(["momentum", "plain"]),
+    st.floats(0.001, 0.3),
+    st.sampled_from([0, 0, 1, 2]),
+    st.sampled_from([THREE_POINTS, ([1, 2, 3], [1, 3, 2])]),
+    st.booleans(),
+)
+def test_a_run_that_is_called_converged_keeps_the_minimums_digits(optimizer, alpha, batch, data, intercept):
+    problem = problem_of(*data, intercept=intercept)
+    run = RunSpec(alpha, 1500, optimizer=optimizer, batch_size=batch)
+    verdict = diagnose(trace := run_to_end(problem, run))
+    assume(verdict.status == "converged")
+    later = run_to_end(problem, replace(run, steps=trace.steps + 300, stop_early=False)).thetas[trace.steps :]
+    assert np.abs(later - problem.optimum.theta).max() < 2e-5
+
+
+def test_a_run_that_starts_on_the_minimum_with_alpha_above_the_limit_is_not_converged():
+    assert judged(problem_of(*THREE_POINTS), RunSpec(0.5, start=(1, 0))).status != "converged"
+
+
+def test_an_unfinished_newton_run_is_given_more_steps():
+    verdict = verdict_of(*fit(CLASSES, RunSpec(steps=2, optimizer="newton"), **LOGISTIC))
+    assert fix_label(verdict.fix) == "Allow 200 steps"
+
+
+def test_the_tiny_cost_of_an_unfinished_run_is_not_shown_as_zero():
+    problem = problem_of([1, 2, 3], [100, 200, 300])
+    whole = run_to_end(problem, RunSpec(0.1))
+    trace = run_to_end(problem, RunSpec(0.1, whole.steps - 20))
+    verdict = diagnose(trace)
+    assert verdict.status == "unfinished" and 0 < trace.costs[-1] < problem.zero_cost
+    assert snapshot_at(trace, trace.steps).cost == trace.costs[-1]
+    assert f"J is {shown(trace.costs[-1])} but would be 0" in status_sentence(trace, verdict)
+    assert snapshot_at(whole, whole.steps).cost == 0
 
 
 def test_a_stopped_run_says_how_far_off_it_is():
@@ -289,10 +338,11 @@ def test_converged_shows_the_true_digits_at_any_size(size, w, b, noise):
 @pytest.mark.parametrize(
     ("inputs", "degree", "intercept"), [(1, 1, True), (1, 3, True), (4, 1, True), (2, 1, False)]
 )
-def test_the_default_alpha_converges(optimizer, model, inputs, degree, intercept):
+def test_the_default_alpha_reaches_the_minimum(optimizer, model, inputs, degree, intercept):
     x, y = sample(model, 200, inputs)
     problem = problem_of(300 * x, y, model=model, degree=degree, intercept=intercept, scaled=True)
-    assert judged(problem, RunSpec(optimizer=optimizer)).cause == "unique"
+    wanted = "does_not_stay" if optimizer == "adam" else "unique"
+    assert judged(problem, RunSpec(optimizer=optimizer)).cause == wanted
 
 
 def one_of(*values):

@@ -26,7 +26,7 @@ X, Y = sample("linear", 40, 2)
 )
 def test_the_forecast_is_the_step_at_which_the_whole_run_converges(problem, run):
     whole = run_to_end(problem, RunSpec(steps=2_000_000, **run))
-    assert whole.ending == "converged"
+    assert whole.ending == "arrived"
     assert diagnose(run_to_end(problem, RunSpec(steps=7, **run))).steps_needed == pytest.approx(
         whole.steps, rel=0.02
     )

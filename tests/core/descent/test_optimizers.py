@@ -57,7 +57,7 @@ def test_newtons_step_is_the_textbooks():
 def test_newton_never_climbs_even_from_far_away(model):
     problem = problem_of(*sample(model.get("model", "linear"), 60), **model)
     trace = run_to_end(problem, RunSpec(optimizer="newton", start=(-30.0, 12.0)))
-    assert trace.ending == "converged" and np.diff(trace.costs).max() <= 0
+    assert trace.ending == "arrived" and np.diff(trace.costs).max() <= 0
 
 
 def test_momentum_is_scikit_learns_by_default():

@@ -68,7 +68,7 @@ def test_a_default_run_ends_at_scipys_minimum(model, l2):
 
     best = optimize.minimize(cost, np.zeros(3), method="BFGS", jac="3-point", options={"gtol": 1e-10})
     trace = run_to_end(problem, RunSpec())
-    assert trace.ending == "converged" and trace.thetas[-1] == pytest.approx(best.x, rel=1e-3)
+    assert trace.ending == "arrived" and trace.thetas[-1] == pytest.approx(best.x, rel=1e-3)
     minimum = problem.minimum_near(trace.thetas[-1])
     assert (*minimum.theta, minimum.cost) == pytest.approx((*best.x, best.fun), rel=1e-6)
 

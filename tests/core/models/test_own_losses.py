@@ -38,7 +38,7 @@ def test_a_run_on_a_typed_loss_ends_at_scipys_minimum(formula, loss):
     x, y = sample("linear", 80)
     best = optimize.minimize(lambda t: loss(t[0] * x[0] + t[1] - y).mean(), np.polyfit(x[0], y, 1), tol=1e-12)
     trace = run_to_end(problem_of(x, y, loss="typed", loss_formula=formula), RunSpec())
-    assert trace.ending == "converged" and trace.thetas[-1] == pytest.approx(best.x, rel=2e-3)
+    assert trace.ending == "arrived" and trace.thetas[-1] == pytest.approx(best.x, rel=2e-3)
 
 
 @pytest.mark.parametrize(
@@ -69,7 +69,7 @@ def test_uncertainties_give_weighted_least_squares(unit):
     assert [each.estimate.value for each in record.parameters] == pytest.approx(oracle.params)
     assert [each.estimate.se for each in record.parameters] == pytest.approx(oracle.bse)
     assert record.scores["training"]["reduced_chi_squared"] == pytest.approx(oracle.scale)
-    assert run_to_end(problem, RunSpec()).ending == "converged"
+    assert run_to_end(problem, RunSpec()).ending == "arrived"
 
 
 def test_an_uncertainty_of_zero_is_refused():

@@ -13,10 +13,12 @@ from costfit_gui.core.data.table import Column, Table
 from costfit_gui.core.descent.spec import RunSpec
 from costfit_gui.core.descent.trace import run_to_end
 from costfit_gui.core.digits import shown_to
+from costfit_gui.core.lab.columns import rename_column
 from costfit_gui.core.lab.kept import KeptRun
 from costfit_gui.core.lab.lab import Lab
 from costfit_gui.core.models.fitting import prepare
 from costfit_gui.core.models.spec import ModelSpec
+from costfit_gui.core.models.written_fit import best_fit
 from costfit_gui.core.refusal import Refusal
 from costfit_gui.core.results.estimates import best_fit_of
 from costfit_gui.core.results.results import assess
@@ -187,3 +189,38 @@ def test_units(top, bottom, unit):
 )
 def test_a_value_is_rounded_to_match_its_error(value, error, texts):
     assert (shown_to(value, error), shown_to(error, error, value)) == texts
+
+
+YEARS = np.arange(1990.0, 2021)
+LEVELS = 14 + 0.3 * (YEARS - 2005) + 0.01 * (YEARS - 2005) ** 2 + 0.3 * np.cos(7 * YEARS)
+
+
+@pytest.mark.parametrize("degree", [2, 6])
+def test_where_the_equation_centres_an_input_the_table_has_the_same_numbers(degree):
+    problem = problem_of(YEARS, LEVELS, degree=degree, scaled=True)
+    right = sm.OLS(LEVELS, (YEARS[:, None] - 2005) ** np.roll(np.arange(degree + 1), -1)).fit()
+    shown = record_for(problem).shown_parameters
+    assert [each.estimate.name for each in shown[:2]] == ["(x1 − 2005)", "(x1 − 2005)²"]
+    assert [each.estimate.value for each in shown] == pytest.approx(right.params, rel=1e-6)
+    assert [each.estimate.se for each in shown] == pytest.approx(right.bse, rel=1e-6)
+    written = best_fit(problem, problem.default_start)
+    assert written.centres == (2005,) and written.coefficients == pytest.approx(right.params, rel=1e-3)
+
+
+def test_a_derived_quantity_may_use_the_centred_coefficients_or_the_plain_ones():
+    problem = problem_of(YEARS, LEVELS, degree=2, scaled=True)
+    centred, plain = record_for(problem, "low = 2005 - c1/(2*c2)", "same = -w1/(2*w2)").derived
+    square, slope, _constant = np.polyfit(YEARS - 2005, LEVELS, 2)
+    assert [centred.estimate.value, plain.estimate.value] == pytest.approx([2005 - slope / 2 / square] * 2)
+    assert centred.estimate.se == pytest.approx(plain.estimate.se, rel=1e-5)
+
+
+@pytest.mark.parametrize(("column", "name"), [(0, "Temp"), (1, "T2"), (0, "Time·T")])
+def test_a_derived_quantity_survives_renaming_an_input_whose_name_is_part_of_another(column, name):
+    (first, second), y = sample("linear", inputs=2)
+    lab = Lab(Table.of_numbers(T=first, Time=second, y=y), model=ModelSpec((0, 1), 2, degree=2))
+    fit = best_fit_of(prepare(lab.table, lab.model))
+    definition = fit.bound(Definition.of("k = w1 + w2 + w4"))
+    lab = rename_column(lab.with_results(derived=(definition,)), column, name)
+    (after,) = best_fit_of(prepare(lab.table, lab.model)).derived(lab.results.derived)
+    assert after.value == pytest.approx(fit.values[[0, 1, 3]].sum())

@@ -88,10 +88,10 @@ def test_each_fold_learns_its_own_scaling_and_never_sees_a_test_row(model, setti
     assert model == "linear" or np.ptp(np.bincount(folds.of_rows, rows.y)) <= 1
 
 
-def test_leaving_out_groups_even_one_that_alone_has_an_input():
+def test_leaving_out_groups_even_one_that_has_nearly_all_of_an_input():
     x, y = sample("linear", 40, 2)
     groups = np.arange(40) % 4
-    x[1] = np.where(groups == 0, x[1], 0)
+    x[1] = np.where(groups == 0, x[1], 1e-3 * x[1])
     names = Column.of_cells(
         "batch", [["A", "b", 7.0, None][each] if row != 4 else "a " for row, each in enumerate(groups)]
     )
@@ -123,3 +123,42 @@ def test_the_curve_finds_the_true_degree_and_agrees_with_the_scores():
     )[1].scores
     assert best.value in (3, 4) and [each.value for each in found] == list(range(1, 11))
     assert (best.training, best.validated) == pytest.approx([each["rmse"] for each in scores.values()])
+
+
+def alloys(counts):
+    words = [
+        name for name, count in zip(("al", "brass", "cu"), counts, strict=False) for _row in range(count)
+    ]
+    x = np.arange(len(words)) % 7.0
+    y = 2 * x + [{"al": 0, "brass": 50, "cu": 100}[each] for each in words] + np.cos(9 * np.arange(len(x)))
+    return Table.of([Column("x", x), Column.of_cells("alloy", words), Column("y", y)])
+
+
+@pytest.mark.parametrize(
+    ("counts", "spec", "l2"),
+    [
+        ((10, 10, 10), ResultsSpec(group=1), 0),
+        ((10, 10, 10), ResultsSpec(group=1), 1),
+        ((10, 10), ResultsSpec(group=1), 0),
+        ((1, 10, 10), ResultsSpec(5), 0),
+        ((20, 1), ResultsSpec(5), 0),
+    ],
+)
+def test_a_word_that_no_other_fold_has_gives_no_score(counts, spec, l2):
+    results, record = assess(prepare(alloys(counts), ModelSpec((0, 1), 2, l2=l2)), spec, 0.5)
+    assert (results.no_folds.code, results.no_folds.details["column"]) == ("unseen_category", "alloy")
+    assert "cross_validation" not in record.scores
+
+
+@given(st.integers(0, 999))
+def test_random_folds_part_the_rows_of_a_rare_word(seed):
+    problem = prepare(alloys((12, 2, 2)), ModelSpec((0, 1), 2, split_seed=seed))
+    assert assess(problem, ResultsSpec(2), 0.5)[1].scores["cross_validation"]["rmse"] < 5
+
+
+@pytest.mark.parametrize(
+    ("x", "degree"), [([1, 1, 2, 2, 3, 3, 4], 3), ([[1, 2, 3, 4, 5, 6, 7], [0, 0, 0, 0, 0, 0, 2.5]], 1)]
+)
+def test_a_fold_without_which_a_parameter_is_undecided_gives_no_score(x, degree):
+    problem = problem_of(x, [1, 2, 4, 3, 7, 8, 9], degree=degree, scaled=True)
+    assert assess(problem, ResultsSpec(7), 0.5)[0].no_folds.code == "undecided_fold"

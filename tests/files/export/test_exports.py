@@ -75,12 +75,12 @@ def test_every_row_with_inputs_gets_a_prediction(tmp_path):
     problem = prepare(Table(tuple(columns), np.arange(5) == 4), ModelSpec(x=(1,), y=2, scaled=False))
     export_predictions(tmp_path / "p.csv", problem, np.array([2.0, 1.0]))
     assert read(tmp_path / "p.csv") == [
-        ["day", "x (mm)", "y", "predicted y", "residual (f − y)", "use of the row"],
+        ["day", "x (mm)", "y", "predicted y", "residual (y − f)", "use of the row"],
         ["1970-01-01", "1", "3", "3", "0", "training"],
-        ["1970-01-01 12:00:00", "2", "4", "5", "1", "training"],
+        ["1970-01-01 12:00:00", "2", "4", "5", "-1", "training"],
         ["", "3", "", "7", "", "left out"],
         ["soon", "?", "1", "", "", "left out"],
-        ["1971-01-02", "5", "0", "11", "11", "excluded"],
+        ["1971-01-02", "5", "0", "11", "-11", "excluded"],
     ]
 
 

@@ -210,9 +210,9 @@ def test_test_rows_look_different_and_have_their_own_cost(student):
 
 
 def test_a_refused_model_says_why_and_recovers(student):
+    student.example("five-houses")
     student.set("model", "Logistic regression")
-    student.set("y", "size")
-    assert "“size”" in student.status and not student.transport.run.isEnabled()
+    assert "“price”" in student.status and not student.transport.run.isEnabled()
     student.set("model", "Linear regression")
     student.run_to_end()
     assert student.status.startswith("Converged")

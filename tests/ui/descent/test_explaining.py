@@ -245,6 +245,6 @@ def test_runs_on_other_data_are_listed_but_not_drawn(student):
     student.menu("undo")
     student.menu("example:study-hours")
     assert drawn() == [] and student.panel("history").plot.y_axis.high < 2
-    assert cells(student.panel("runs").table)[0][3] == "converged; on other data"
+    assert cells(student.panel("runs").table)[0][3] == "converged; on 47 houses (42 synthetic)"
     student.menu("example:houses")
     assert drawn() == ["α = 0.05"]

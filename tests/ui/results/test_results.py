@@ -126,7 +126,7 @@ def test_a_click_picks_a_model_or_finds_a_row(student):
     rows = fit.problem.data.selection.training
     worst = int(np.argmax(np.abs(fit.scores[0] - rows.y)))
     student.drag_on(
-        student.panel("residuals").plot, (rows.inputs[0, worst], fit.scores[0][worst] - rows.y[worst])
+        student.panel("residuals").plot, (rows.inputs[0, worst], rows.y[worst] - fit.scores[0][worst])
     )
     assert student.session.selected_rows.tolist() == [worst]
     panel = student.panel("choosing")

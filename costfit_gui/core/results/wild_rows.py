@@ -1,0 +1,172 @@
+"""Rows that lie far from all the others, as a typing slip or a logger's −999 does."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from costfit_gui.core.arrays import Flags, Floats, Indices, blocks, spread_out
+from costfit_gui.core.models.problem import Fit
+from costfit_gui.core.models.selection import Rows
+from costfit_gui.core.pacing import Checkpoint, carry_on, paced
+
+FEWEST_ROWS = 6
+LARGEST_SHARE = 0.25
+"""More rows than this are a second group, and no exception."""
+VALUE_GAP, INPUT_GAP = 20, 5
+"""How many times the range of all the other values lies between those and a wild one.
+
+Less will do for an input of a linear model, where such a row decides the slope by itself.
+"""
+RESIDUAL_GAP = 2.5
+"""How many times larger a wild residual is than the largest ordinary one."""
+CHANCE = 1e-3
+"""About how often normal scatter may pass for wild rows."""
+SAMPLED_ROWS, REFITS = 1000, 4
+
+
+@dataclass(frozen=True, eq=False)
+class WildRows:
+    rows: Indices
+    """Their places in the table, ascending."""
+    column: int
+    """The column in which the first of them stands out."""
+
+
+@np.errstate(all="ignore")
+def wild_rows(problem: Fit, checkpoint: Checkpoint = carry_on) -> WildRows | None:
+    """Among the training and test rows: those with a value far out, or far from the fit of the others."""
+    selection, y_column = problem.data.selection, problem.data.spec.columns[-1]
+    rows = selection.training.joined_to(selection.test)
+    if len(rows) < FEWEST_ROWS:
+        return None
+    coded = {each.column for each in selection.codings}
+    numbers = [
+        (each.column, values)
+        for each, values in zip(selection.inputs, rows.inputs, strict=True)
+        if not each.is_indicator
+    ]
+    found = [
+        (column, _far_out(values, INPUT_GAP if problem.terms and column != y_column else VALUE_GAP))
+        for column, values in paced([*numbers, (y_column, rows.y)], checkpoint)
+        if column not in coded
+    ]
+    is_wild = np.any([np.zeros(len(rows), np.bool_), *(flags for _column, flags in found)], axis=0)
+    if y_column not in coded:
+        found.append((y_column, is_off := _far_from_the_fit(problem, rows, ~is_wild, checkpoint)))
+        is_wild |= is_off
+    if not is_wild.any():
+        return None
+    first = np.flatnonzero(is_wild)[np.argmin(rows.indices[is_wild])]
+    return WildRows(np.sort(rows.indices[is_wild]), next(column for column, flags in found if flags[first]))
+
+
+def _most_wild(row_count: int) -> int:
+    return max(2, int(LARGEST_SHARE * row_count))
+
+
+def _far_out(values: Floats, gap: float) -> Flags:
+    """The values beyond a gap that dwarfs the range of all the rest."""
+    sample = np.sort(values[spread_out(len(values), SAMPLED_ROWS)])
+    outer = _most_wild(len(sample))
+    low, high = sample[outer], sample[-1 - outer]
+    if low == high and np.count_nonzero(values != low) > 1:
+        return np.zeros(len(values), np.bool_)  # Mostly one value, as of a dose that is usually 0.
+    while True:
+        reach = gap * (high - low)
+        is_near: Flags = (values >= low - reach) & (values <= high + reach)
+        ends = values.min(where=is_near, initial=low), values.max(where=is_near, initial=high)
+        if ends == (low, high) or is_near.all():
+            return ~is_near & (np.count_nonzero(~is_near) <= _most_wild(len(values)))
+        low, high = ends
+
+
+def _far_from_the_fit(problem: Fit, rows: Rows, is_usable: Flags, checkpoint: Checkpoint) -> Flags:
+    """Wild rows pull the fit towards them and hide each other, so the others are fitted without them."""
+    is_wild = np.zeros(len(rows), np.bool_)
+    usable = np.flatnonzero(is_usable)
+    if problem.data.best is None or (spare := len(usable) - len(problem.names)) < 4:
+        return is_wild
+    predictor, theta = problem.data.best
+    roots = np.ones(len(rows)) if rows.weights is None else rows.weights**0.5
+
+    sample = usable[spread_out(len(usable), max(SAMPLED_ROWS, 5 * len(theta)))]
+    usual = predictor.scores(theta, rows.inputs[:, sample])
+    # The parameters of an equation may differ in size by many powers of ten.
+    units = 1.0 if problem.terms else problem.scales[:, None] / (np.abs(usual).max() or 1.0)
+    # The ends of a curve lie far from a straight line and are not wild, so the fit may bend as well.
+    bends = np.arange(2, 2 + min(2, (spare - 3) // 2))[:, None]
+
+    def linearised(places: Indices) -> tuple[Floats, Floats]:
+        """The residuals, and the ways in which the fit can move, in units of each row's uncertainty."""
+        inputs = rows.inputs[:, places]
+        z = predictor.scores(theta, inputs)
+        ways = np.vstack(
+            [predictor.jacobian(theta, inputs) * units, ((z - usual.mean()) / usual.std()) ** bends]
+        )
+        both = np.nan_to_num(np.vstack([rows.y[places] - z, ways]) * roots[places], posinf=0, neginf=0)
+        return both[0], both[1:]
+
+    residuals, jacobian = linearised(sample)
+    shift, is_kept = _robust_shift(residuals, jacobian, rows.y[sample], checkpoint)
+    # The fit is less sure where a row lies beyond the others, which widens what is ordinary there.
+    unsure = np.linalg.qr(np.linalg.pinv(jacobian[:, is_kept], rcond=1e-10), mode="r")
+    misses = np.empty(len(usable))
+    for part in paced(blocks(len(usable), max(512, 200_000 // len(theta))), checkpoint):
+        residuals, jacobian = linearised(usable[part])
+        leverage = np.square(unsure @ jacobian).sum(axis=0)
+        misses[part] = (residuals - shift @ jacobian) / np.sqrt(np.maximum(leverage, 1))
+    rounding = 1e-7 * float(np.abs(rows.y[sample] * roots[sample]).max())
+    is_apart = _beyond_a_gap(np.maximum(np.abs(misses), rounding), spare - len(bends))
+    if is_apart.any():
+        order = np.argsort(predictor.scores(theta, rows.inputs[:, usable]), kind="stable")
+        is_wild[usable[order]] = _without_bent_ends(is_apart[order], misses[order], rounding)
+    return is_wild
+
+
+def _without_bent_ends(is_apart: Flags, misses: Floats, rounding: float) -> Flags:
+    """The rows go by their predictions. Where the others miss along a smooth curve, its ends are not wild."""
+    others = misses[~is_apart]
+    is_smooth = np.square(np.diff(others)).sum() < np.square(others).sum() - len(others) * rounding**2
+    is_at_an_end = np.minimum.accumulate(is_apart) | np.minimum.accumulate(is_apart[::-1])[::-1]
+    return is_apart & ~is_at_an_end if is_smooth else is_apart
+
+
+def _robust_shift(
+    residuals: Floats, jacobian: Floats, y: Floats, checkpoint: Checkpoint
+) -> tuple[Floats, Flags]:
+    """The change of θ that best fits the three quarters of the rows that fit best, and which rows then fit.
+
+    This is least trimmed squares, from two starts: the usual fit, and the rows with a middling y.
+    """
+    count = len(y) - int(LARGEST_SHARE * (len(y) - len(jacobian)))
+
+    def fitted(is_kept: Flags) -> tuple[Floats, Floats]:
+        checkpoint()
+        shift = np.asarray(np.linalg.lstsq(jacobian.T[is_kept], residuals[is_kept], rcond=1e-10)[0], float)
+        return shift, np.abs(residuals - shift @ jacobian)
+
+    def trimmed(sizes: Floats) -> Floats:
+        for _refit in range(REFITS):
+            sizes = fitted(sizes <= np.partition(sizes, count - 1)[count - 1])[1]
+        return sizes
+
+    ends = [trimmed(start) for start in (np.abs(residuals), np.abs(y - np.median(y)))]
+    sizes = min(ends, key=lambda each: np.square(np.sort(each)[:count]).sum())
+    is_kept = sizes <= RESIDUAL_GAP * np.partition(sizes, count - 1)[count - 1]
+    return fitted(is_kept)[0], is_kept
+
+
+def _beyond_a_gap(sizes: Floats, spare_rows: int) -> Flags:
+    """The most residuals that stand apart from all the rest, and that chance does not explain."""
+    most = min(_most_wild(len(sizes)), spare_rows - 3)
+    parted = np.partition(sizes, -most - 1)
+    largest = np.sort(parted[-most - 1 :])[::-1]
+    left = np.square(parted[: -most - 1]).sum() + np.cumsum(np.square(largest[::-1]))[::-1]
+    for count in np.flatnonzero(largest[:-1] > RESIDUAL_GAP * largest[1:])[::-1] + 1:
+        # The tail of Student's t at the smallest of them, for each way to pick so many rows.
+        log_chance = (spare_rows - count) / 2 * -math.log1p(count * largest[count - 1] ** 2 / left[count])
+        log_ways = math.lgamma(len(sizes) + 1) - math.lgamma(count + 1) - math.lgamma(len(sizes) - count + 1)
+        if log_chance + log_ways < math.log(CHANCE):
+            return sizes > float(largest[count])
+    return np.zeros(len(sizes), np.bool_)

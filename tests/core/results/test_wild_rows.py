@@ -1,0 +1,73 @@
+"""Rows that were spoilt on purpose are named, and ordinary scatter is not."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from costfit_gui.core.results.wild_rows import wild_rows
+from tests.core.textbook import problem_of, sample
+
+
+def line(count, seed=0):
+    random = np.random.default_rng(seed)
+    x = np.linspace(1, 10, count)
+    return x, 2 * x + random.normal(0, 0.5, count)
+
+
+def named(x, y, **model):
+    wild = wild_rows(problem_of(x, y, scaled=True, **model))
+    return wild and wild.rows.tolist()
+
+
+@given(
+    st.integers(12, 3000),
+    st.integers(0, 99),
+    st.sampled_from([-999, -99, 9999]),
+    st.sampled_from([1e-9, 1, 1e9]),
+)
+def test_sentinels_are_named_however_many_hide_each_other(count, seed, sentinel, unit):
+    x, y = line(count, seed)
+    random = np.random.default_rng(seed)
+    spoilt = np.sort(random.choice(count, random.integers(1, count // 5), replace=False))
+    y[spoilt] = sentinel
+    assert named(x, y * unit) == spoilt.tolist()
+
+
+@pytest.mark.parametrize("model", [{}, {"degree": 3}, {"loss": "huber"}, {"test_fraction": 0.3}])
+def test_a_slip_that_is_within_the_range_of_y_is_named(model):
+    x, y = line(40)
+    y[5] = 19
+    assert named(x, y, **model) == [5]
+
+
+@pytest.mark.parametrize("model", ["linear", "logistic"])
+def test_an_input_far_from_all_the_others_is_named_with_its_column(model):
+    x, y = sample(model, 50, inputs=2)
+    x[1, 7] = 400
+    wild = wild_rows(problem_of(x, y, model=model, scaled=True))
+    assert (wild.rows.tolist(), wild.column) == ([7], 1)
+
+
+def test_the_one_row_that_decides_a_slope_is_named():
+    assert named([8, 8, 8, 8, 8, 8, 8, 19], [6.6, 5.8, 7.7, 8.8, 8.5, 7, 5.3, 12.5]) == [7]
+
+
+def test_a_wild_row_of_an_equation_is_named():
+    x = np.linspace(0, 5, 30)
+    y = 3e-9 * np.exp(-x / 2) * (1 + 0.01 * np.cos(9 * x))
+    y[20] = 2e-9
+    assert named(x, y, model="equation", equation="a*exp(-x1/k)") == [20]
+
+
+@pytest.mark.parametrize("count", [6, 10, 20, 100])
+def test_normal_scatter_is_hardly_ever_named(count):
+    assert sum(named(*line(count, seed)) is not None for seed in range(100)) <= 1
+
+
+@pytest.mark.parametrize(
+    "curve", [lambda x: np.exp(x / 3), np.log, np.square, lambda x: 3 * x + 1, np.ones_like]
+)
+def test_the_ends_of_a_curve_and_the_rounding_of_a_perfect_fit_are_not_wild(curve):
+    x = np.linspace(1, 10, 25)
+    assert named(x, curve(x)) is None
