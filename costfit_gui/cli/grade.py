@@ -1,5 +1,7 @@
 """`costfit grade`: marks a folder or a zip of hand-ins against their handout."""
 
+import unicodedata
+from argparse import Namespace
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -7,9 +9,13 @@ from costfit_gui.cli.options import Parser
 from costfit_gui.files.atomic import is_same_file
 from costfit_gui.files.lab.lab_file import is_lab_file
 from costfit_gui.files.platforms.gradebook import Gradebook
-from costfit_gui.lessons.desk.grading import grade
+from costfit_gui.lessons.desk.crediting import files_named
+from costfit_gui.lessons.desk.gradebook_report import fill_gradebook
+from costfit_gui.lessons.desk.grading import Pile, grade
 from costfit_gui.lessons.desk.insights import insights
+from costfit_gui.lessons.desk.reviews import Entry, Signed, load_reviews, merge_reviews
 from costfit_gui.lessons.desk.sheet import ABOUT, MarkSheet
+from costfit_gui.lessons.format.varying import plain_id
 from costfit_gui.lessons.validation import blamed_on
 from costfit_gui.words.language import UserError
 from costfit_gui.words.sheets import aligned
@@ -17,7 +23,7 @@ from costfit_gui.words.sheets import aligned
 WIDEST_COLUMN, HARDEST = 40, 3
 
 
-def main(arguments: list[str]) -> int:
+def parse(arguments: list[str]) -> Namespace:
     parser = Parser("grade", "Mark hand-ins against the handout that they were made from.")
     parser.add_argument("handout", type=Path, metavar="HANDOUT")
     parser.add_argument("place", type=Path, metavar="FOLDER_OR_ZIP")
@@ -26,15 +32,48 @@ def main(arguments: list[str]) -> int:
     )
     parser.add_argument("--gradebook", type=Path, metavar="IN.csv", help="as your platform exported it")
     parser.add_argument("--gradebook-out", type=Path, metavar="OUT.csv", help="the same, with the scores")
-    parser.add_argument(
+    columns = parser.add_mutually_exclusive_group()
+    columns.add_argument(
         "--column",
         metavar="HEADING",
         help="the gradebook’s column to fill or add (default: the handout’s title)",
     )
+    columns.add_argument(
+        "--column-number", type=int, metavar="N", help="the column to fill, counted from 1 at the left"
+    )
+    parser.add_argument(
+        "--replace-grades",
+        action="store_true",
+        help="replace numbers that are already in that column (EX, N/A and other words always stay)",
+    )
+    parser.add_argument(
+        "--credit",
+        nargs=2,
+        action="append",
+        default=[],
+        metavar=("FILE", "ID"),
+        help="count this hand-in for the student with this ID, and remember that beside the handout",
+    )
+    parser.add_argument(
+        "--credit-nobody",
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="count this hand-in for nobody, and remember that beside the handout",
+    )
     parser.add_argument("--feedback", type=Path, metavar="FOLDER", help="write a PDF for each student")
     options = parser.parse_args(arguments)
-    if bool(options.gradebook) != bool(options.gradebook_out) or (options.column and not options.gradebook):
-        raise UserError("--gradebook and --gradebook-out go together, and --column needs them.")
+    needs_gradebook = options.column or options.column_number is not None or options.replace_grades
+    if bool(options.gradebook) != bool(options.gradebook_out) or (needs_gradebook and not options.gradebook):
+        raise UserError(
+            "--gradebook and --gradebook-out go together, "
+            "and --column, --column-number and --replace-grades need them."
+        )
+    return options
+
+
+def main(arguments: list[str]) -> int:
+    options = parse(arguments)
     target = options.csv or unused_name()
     inputs = [path for path in (options.handout, options.place, options.gradebook) if path]
     for flag, path in (("--csv", target), ("--gradebook-out", options.gradebook_out)):
@@ -47,7 +86,15 @@ def main(arguments: list[str]) -> int:
         gradebook = Gradebook(options.gradebook) if options.gradebook else None
     inputs += options.feedback.glob("*.pdf") if options.feedback else []
     pile = grade(options.handout, options.place, passing_over=inputs)
-    sheet = MarkSheet.of(pile, options.handout)
+    seen = load_reviews(options.handout, pile.handout.id)
+    reviews = seen.with_entries(decisions := credit_decisions(options, pile))
+    with blamed_on(options.gradebook.name if options.gradebook else ""):
+        sheet, report = MarkSheet.of(pile, reviews, gradebook), None
+        if gradebook:
+            column = chosen_column(options, gradebook, pile.handout.title or "Score")
+            report = fill_gradebook(sheet, column, replace_numbers=options.replace_grades)
+    if decisions and merge_reviews(options.handout, pile.handout.id, seen, reviews)[1]:
+        raise UserError("Another desk has just credited one of these files. Look at the marks again.")
     sheet.write(target)
     print("\n".join(table(sheet)))
     ranked = insights(pile.questions, sheet.students)
@@ -59,15 +106,53 @@ def main(arguments: list[str]) -> int:
             sep="\n",
         )
     print(f"\nEvery task’s mark, and the free text, is in {target}")
-    if gradebook:
-        title = options.column or pile.handout.title or "Score"
-        column = title if (found := gradebook.column_for(title)) is None else found
-        print(*map(printable, sheet.fill(gradebook, column, options.gradebook_out)), sep="\n")
+    if report:
+        report.write(options.gradebook_out)
+        print(*map(printable, report.lines), sep="\n")
+        if report.filled.differing and not options.replace_grades:
+            print("To replace the grades that differ, add --replace-grades.")
+    elif sheet.needs_gradebook:
+        print("To compare the typed IDs with who uploaded each file, add --gradebook and --gradebook-out.")
+    if any(credit.status == "mismatch" for credit in sheet.credits.values()):
+        print("To decide an ID mismatch, add --credit FILE ID or --credit-nobody FILE.")
     if options.feedback:
         from costfit_gui.ui.shell.unseen import write_feedback
 
         print(f"Feedback files written: {write_feedback(sheet, options.feedback)}, in {options.feedback}")
     return 0
+
+
+def credit_decisions(options: Namespace, pile: Pile) -> dict[Entry, str]:
+    for _file, student_id in options.credit:
+        if not plain_id(student_id):
+            raise UserError(f"--credit needs a student ID, and “{printable(student_id)}” is none.")
+    decisions: dict[Entry, str] = {}
+    for file, student_id in (*options.credit, *((file, "") for file in options.credit_nobody)):
+        found = files_named(unicodedata.normalize("NFC", Path(file).as_posix()), pile.hand_ins)
+        if len(found) != 1 or found[0].lab is None:
+            names = "; ".join(each.file for each in found or pile.hand_ins if each.lab)
+            raise UserError(printable(f"“{file}” is not one marked hand-in. Choose from: {names or 'none'}"))
+        decisions["credited", Signed(found[0].file, found[0].who)] = student_id.strip()
+    return decisions
+
+
+def chosen_column(options: Namespace, gradebook: Gradebook, handout_title: str) -> int | str:
+    if (number := options.column_number) is not None:
+        if not 1 <= number <= len(gradebook.headings):
+            raise UserError(f"--column-number must be from 1 to {len(gradebook.headings)}.")
+        return int(number - 1)
+    title = options.column or handout_title
+    if (column := gradebook.column_for(title)) is None:
+        choices = "; ".join(
+            f"“{gradebook.headings[place]}” (column {place + 1})" for place in gradebook.columns_named(title)
+        )
+        raise UserError(
+            printable(
+                f"Which column is “{title}”? It could be: {choices}. "
+                "Give its whole heading with --column, or its number with --column-number."
+            )
+        )
+    return column
 
 
 def unused_name() -> Path:

@@ -1,9 +1,13 @@
 """A class that works through a handout without a window."""
 
+import shutil
+from pathlib import Path
+
 from costfit_gui.core.lab.classroom import Answer, Try
 from costfit_gui.lessons.course import Course, lessons_of, with_classroom
 from costfit_gui.lessons.validation import right_answer
 
+TESTS = Path(__file__).parents[1]
 LESSON = """id = "week"
 title = "Week 3"
 [vary]
@@ -54,3 +58,9 @@ def finished(lab):
     for task, text in right_texts(lab).items():
         lab = tried(lab, task, text)
     return tried(lab, "why", f"Because that is how it works, says {lab.classroom.student_name}.")
+
+
+def released_class(folder):
+    """Copies the released class and the gradebooks. 0271 has 5.5 of 7, and 0270 and 0272 wait for points."""
+    for source in (TESTS / "released/format-2/class", TESTS / "lessons/gradebooks"):
+        shutil.copytree(source, folder, dirs_exist_ok=True)

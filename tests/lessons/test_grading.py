@@ -6,14 +6,18 @@ import pytest
 
 from costfit_gui.cli import main
 from costfit_gui.core.lab.classroom import Answer
+from costfit_gui.core.lab.generate import Recipe
+from costfit_gui.core.typed_numbers import typed_number
 from costfit_gui.files.examples import example_lab
 from costfit_gui.files.lab.lab_file import save_lab
-from costfit_gui.lessons.course import with_classroom
+from costfit_gui.lessons.course import Course, with_classroom
 from costfit_gui.lessons.desk.grading import grade
 from costfit_gui.lessons.desk.reviews import Reviews
 from costfit_gui.lessons.desk.sheet import MarkSheet
 from costfit_gui.lessons.handouts import make_handout
+from costfit_gui.lessons.marking import Mark
 from costfit_gui.lessons.reading import parse_lesson
+from tests.lessons.classmates import LESSON, finished, right_texts, tried
 from tests.lessons.writing import source
 
 COST = 'kind = "number"\ncheck = "cost"\n'
@@ -34,7 +38,7 @@ def hand_in(lab, file, student_id, text, name="Student"):
 
 
 def results():
-    sheet = MarkSheet(grade(Path("handout.costfit"), Path("in")), Reviews(), {})
+    sheet = MarkSheet.of(grade(Path("handout.costfit"), Path("in")), Reviews())
     return {each.file: (sheet.status(each), sheet.score(each)) for each in sheet.pile.hand_ins}
 
 
@@ -65,6 +69,47 @@ def test_a_hand_ins_own_copy_of_the_lessons_and_the_data_counts_for_nothing(hand
     altered = with_classroom(other, handout=replace(other.classroom.handout, id=handout.classroom.handout.id))
     hand_in(altered, "a.costfit", "1", "67661")
     assert results() == {"a.costfit": ("marked", 0)}
+
+
+def test_a_written_question_without_points_holds_nobody_back(handout):
+    lesson = parse_lesson(LESSON.replace("points = 2\n", ""))
+    save_lab(Path("handout.costfit"), lab := make_handout(example_lab("houses"), "Week 3", [lesson]))
+    save_lab(Path("in/a.costfit"), finished(Course(lab).signed("Kim", "1")))
+    Path("in.csv").write_text("name,id\nKim,1\n")
+    assert (
+        main(["grade", "handout.costfit", "in", "--gradebook", "in.csv", "--gradebook-out", "out.csv"]) == 0
+    )
+    assert Path("out.csv").read_text() == "name,id,Week 3\nKim,1,5\n"
+
+
+def test_an_answer_that_cannot_be_checked_waits_for_the_instructors_points(handout):
+    hand_in(handout, "a.costfit", "1", "2.333")
+    pile = grade(Path("handout.costfit"), Path("in"))
+    (kim,), (question,) = pile.hand_ins, pile.questions
+    record = kim.records[question.key]
+    kim = replace(kim, records={question.key: replace(record, tries=((record.answer, Mark("unmarkable")),))})
+    sheet = MarkSheet.of(replace(pile, hand_ins=(kim,)), Reviews())
+    assert "No points yet for: 1.1." in sheet.notes(kim)
+    sheet = sheet.with_reviews(Reviews().with_entries({("points", sheet.written(kim, question)): 1}))
+    assert (sheet.unread(kim), sheet.score(kim)) == ([], 1)
+
+
+@pytest.mark.parametrize(("factor", "is_flagged"), [(2, False), (1.7, True)])
+def test_a_number_that_a_known_slip_explains_is_no_evidence_of_copying(handout, factor, is_flagged):
+    """Lee's right answers are `factor` times Kim's, and Kim gives them. Twice as much is a forgotten ½."""
+    lab = make_handout(example_lab("houses"), "Week 3", [parse_lesson(LESSON)], recipe=Recipe(size=12))
+    save_lab(Path("handout.costfit"), lab)
+    kims = Course(lab).signed("Kim", "1")
+    given = {task: factor * typed_number(right_texts(kims)[task]) for task in ("cost", "slope")}
+    for task, number in given.items():
+        kims = tried(kims, task, f"{number:.6g}")
+    save_lab(Path("in/kim.costfit"), kims)
+    save_lab(Path("in/lee.costfit"), Course(lab).signed("Lee", "2"))
+    pile = grade(Path("handout.costfit"), Path("in"))
+    kim, lee = pile.hand_ins
+    lee = replace(lee, right_numbers={("week", task): number for task, number in given.items()})
+    sheet = MarkSheet.of(replace(pile, hand_ins=(kim, lee)), Reviews())
+    assert ("right for the numbers of 2" in " ".join(sheet.notes(kim))) == is_flagged
 
 
 def test_the_command_prints_a_table_and_never_overwrites_an_earlier_sheet(handout, capsys):

@@ -1,183 +1,182 @@
-"""Puts scores into the CSV that a platform exported. Every other byte stays as it was."""
+"""The layout of a gradebook that a platform exported: its students' rows, and its columns of grades."""
 
-import codecs
-import io
 import re
-from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass
+import unicodedata
+from functools import cached_property
 from pathlib import Path
 
-from costfit_gui.core.pacing import carry_on
-from costfit_gui.files.export.spreadsheets import csv_cell
-from costfit_gui.files.tables.text import encoding_of
+from costfit_gui.files.platforms.csv_text import CsvText, Row
+from costfit_gui.files.platforms.uploaders import Platform
 from costfit_gui.words.language import UserError, _
 
-LARGEST = 5_000_000
-MARKS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
-CANVAS_HEADINGS = {"sis user id", "sis login id"}
-DECORATION = re.compile(r"^[^:]{1,30}: |\s*\([^()]*\)$")
-"""Moodle writes "Assignment: Lab 1 (Real)", and Canvas "Lab 1 (4711)"."""
+NUMBER = re.compile(r"-?(?P<whole>\d{1,3}(?:[,.\s]\d{3})+(?=[.,]\d)|\d{1,9})(?:[.,](?P<fraction>\d+))?")
+CANVAS_ID_HEADINGS = {"sis user id", "sis login id"}
+CANVAS_ASSIGNMENT = re.compile(r"(?P<name>.*) \(\d+\)")
+MOODLE_ITEM = re.compile(r"(?:(?P<activity>[^:]{1,30}?) ?: )?(?P<name>.*?)(?: \((?P<display>[^()\d]+)\))?")
+"""Such as "Assignment: Lab 1 (Real)". An item that was added by hand has no activity."""
+MOODLE_POINTS = {"real", "실제"}
+MOODLE_NOT_POINTS = {"percentage", "letter", "feedback", "백분율", "퍼센트", "문자", "피드백"}
+MOODLE_ASSIGNMENT = {"assignment", "과제", "aufgabe", "devoir", "tarea", "tarefa", "課題", "作业"}
+MOODLE_PARTICIPANT = re.compile(r"(?P<word>\D{3,})(?P<number>\d+)")
 
 
-@dataclass(frozen=True)
-class Row:
-    written: list[str]
-    """Each cell with its quotes."""
-    end: str
-
-    def cell(self, place: int) -> str:
-        text = self.written[place].strip() if place < len(self.written) else ""
-        return (text[1:-1].replace('""', '"') if text[:1] == text[-1:] == '"' else text).strip()
+def number_in(cell: str) -> float | None:
+    """Reads 9.5, 9,5 and 1,000.00. The result is None for anything else, such as EX."""
+    if (found := NUMBER.fullmatch(cell)) is None:
+        return None
+    sign = "-" * cell.startswith("-")
+    return float(f"{sign}{''.join(filter(str.isdigit, found['whole']))}.{found['fraction'] or 0}")
 
 
-@dataclass(frozen=True)
-class Filled:
-    content: bytes
-    id_heading: str
-    score_heading: str
-    count: int
-    points_possible: float | None
-    """Where the gradebook has its own, to which the scores were scaled."""
-    missing: list[str]
-    """The rows for which there is no hand-in, by ID and name."""
-    strangers: list[str]
-    """The IDs that are not on the roster."""
+def comparable(heading: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", heading).casefold().split())
 
 
 class Gradebook:
+    """Columns go by their place in `headings`, and rows by their number in `text.rows`."""
+
     def __init__(self, path: Path) -> None:
-        try:
-            with path.open("rb") as file:
-                content = file.read(LARGEST + 1)
-            if len(content) > LARGEST or content.startswith((b"PK\3\4", b"\xd0\xcf")):
-                raise UserError(
-                    _("A gradebook must be a CSV file of at most {limit} MB.").format(limit=LARGEST // 10**6)
-                )
-            self._mark = next(filter(content.startswith, MARKS), b"")
-            self._encoding = MARKS.get(self._mark) or encoding_of(io.BytesIO(content), carry_on)
-            text = content[len(self._mark) :].decode(self._encoding, "surrogateescape")
-        except (OSError, UnicodeError) as error:
-            reason = getattr(error, "strerror", None) or error
-            raise UserError(_("It cannot be opened: {reason}.").format(reason=reason)) from None
-        self._separator = max(
-            ",;\t", key=lambda each: sum(len(row.written) for row in _rows(text[:5000], each))
+        self.text = CsvText(path)
+        rows = self.text.rows
+        widths = [sum(map(bool, row.cells)) for row in rows]
+        fewest = max(max(widths) / 2, min(max(widths), 2))  # A title above the headings has fewer cells.
+        self.heading_row = next(number for number, width in enumerate(widths) if width >= fewest)
+        self.headings = rows[self.heading_row].cells
+        self.names = [comparable(each) for each in self.headings]
+        body = range(self.heading_row + 1, len(rows))
+        self.points_row = next(
+            (number for number in body[:3] if comparable(rows[number].cell(0)) == "points possible"), None
         )
-        self._rows = _rows(text, self._separator)
-        widths = [sum(bool(row.cell(place)) for place in range(len(row.written))) for row in self._rows]
-        self._top = next(place for place, width in enumerate(widths) if 2 * width > max(widths) - 1)
-        self.headings = list(map(self._rows[self._top].cell, range(len(self._rows[self._top].written))))
+        self.students: dict[int, Row] = {
+            number: rows[number] for number in body if widths[number] and number > (self.points_row or 0)
+        }
+        self.is_canvas = not CANVAS_ID_HEADINGS.isdisjoint(self.names)
 
-    def column_for(self, title: str) -> int | None:
-        names = title.casefold().split()
-        spellings = ((each, DECORATION.sub("", each), each.rpartition(" (")[0]) for each in self.headings)
-        found = (
+    def cells(self, place: int) -> list[str]:
+        """Those of the students."""
+        return [row.cell(place) for row in self.students.values()]
+
+    @cached_property
+    def _participants(self) -> dict[int, str]:
+        """Each row's number in Moodle, if the whole first column is like "Participant 810"."""
+        found = {number: MOODLE_PARTICIPANT.fullmatch(row.cell(0)) for number, row in self.students.items()}
+        if len({each and each["word"] for each in found.values()}) > 1:
+            return {}
+        return {number: each["number"] for number, each in found.items() if each}
+
+    @cached_property
+    def worksheet_column(self) -> int | None:
+        """The Grade column, if this is Moodle's offline grading worksheet.
+
+        In other languages it is known by its place: before a column that repeats one maximum, and another
+        that says in words whether the grade can be changed.
+        """
+        if self.names[0] == "identifier" and "grade" in self.names:
+            return self.names.index("grade")
+        for place in range(2, len(self.headings) - 3) if self._participants else ():
+            maximum, *others = set(self.cells(place + 1))
+            has_words = all(cell[:1].isalpha() for cell in self.cells(place + 2))
+            if number_in(maximum) and not maximum.isdigit() and not others and has_words:
+                return place
+        return None
+
+    def platform_numbers(self, platform: Platform) -> dict[int, str]:
+        """Each row's number in that platform's file names. It is empty if the gradebook has none."""
+        if platform == "moodle":
+            return self._participants if self.worksheet_column is not None else {}
+        if self.is_canvas and "id" in self.names:
+            return dict(zip(self.students, self.cells(self.names.index("id")), strict=True))
+        return {}
+
+    @cached_property
+    def _displays(self) -> set[str]:
+        """What Moodle puts in brackets after each grade item, in the language of this export."""
+        items = (found for name in self.names if (found := MOODLE_ITEM.fullmatch(name)))
+        named = {each["display"] for each in items if each["activity"] and each["display"]}
+        return MOODLE_POINTS | MOODLE_NOT_POINTS | named
+
+    def _is_read_only(self, place: int) -> bool:
+        """Canvas writes "(read only)" where an assignment has its points."""
+        cell = self.text.rows[self.points_row].cell(place) if self.points_row else ""
+        return cell.startswith("(")
+
+    def _display(self, place: int) -> str:
+        found = None if self.is_canvas else MOODLE_ITEM.fullmatch(self.names[place])
+        return found["display"] if found and found["display"] in self._displays else ""
+
+    @cached_property
+    def identity_columns(self) -> list[int]:
+        """Those that may say who a student is. A grade of 27 must never be taken for the ID 27."""
+
+        def is_identity(place: int, name: str) -> bool:
+            if self.worksheet_column is not None:
+                return 0 < place < self.worksheet_column
+            if self.is_canvas:
+                return not (name == "id" or CANVAS_ASSIGNMENT.fullmatch(name) or self._is_read_only(place))
+            return not self._display(place)
+
+        return [place for place, name in enumerate(self.names) if is_identity(place, name)]
+
+    @cached_property
+    def grade_columns(self) -> list[int]:
+        """Those that can take scores."""
+        if self.worksheet_column is not None:
+            return [self.worksheet_column]
+        first = self.names.index("section") + 1 if self.is_canvas and "section" in self.names else 1
+        if any(map(self._display, range(len(self.names)))):
+            first = next(place for place in range(len(self.names)) if self._display(place))
+        return [
             place
-            for place, some in enumerate(spellings)
-            if any(each.casefold().split() == names for each in some)
-        )
-        return next(found, None) if names else None
-
-    def filled(
-        self,
-        scores: Mapping[str, float | None],
-        out_of: float,
-        column: int | str,
-        plain: Callable[[str], str],
-    ) -> Filled:
-        """`scores` go by `plain` ID, and None leaves a cell alone. A `column` that is a heading is added."""
-        is_new, body = isinstance(column, str), self._rows[self._top + 1 :]
-        place = max(len(row.written) for row in self._rows) if isinstance(column, str) else column
-        id_place, owners = self._ids(body, scores, place, plain)
-        points_row = next((row for row in body[:3] if row.cell(0).casefold() == "points possible"), None)
-        possible = _number(points_row.cell(place)) if points_row else None
-        scale = possible / out_of if possible and out_of else 1
-        has_commas = self._separator == ";" and not any(
-            re.fullmatch(r"\d+\.\d+", row.cell(each)) for row in body for each in range(len(row.written))
-        )
-
-        def spelled(number: float) -> str:
-            return f"{round(number, 2):.10g}".replace(".", "," if has_commas else ".")
-
-        cells = {
-            self._top + 1 + number: spelled(score * scale)
-            for number, owner in owners.items()
-            if (score := scores[owner]) is not None
-        }
-        count = len(cells)
-        if isinstance(column, str):
-            cells[self._top] = csv_cell(column)
-            cells |= {self._top + 1 + body.index(points_row): spelled(out_of)} if points_row else {}
-        lines = []
-        for number, row in enumerate(self._rows):
-            written = list(row.written)
-            if number in cells or (is_new and number > self._top and len(written) > 1):
-                written += [""] * (place + 1 - len(written))
-                written[place] = cells.get(number, "")
-            lines.append(self._separator.join(written) + row.end)
-        heading = column if isinstance(column, str) else self.headings[column]
-        try:
-            content = self._mark + "".join(lines).encode(self._encoding, "surrogateescape")
-        except UnicodeError:
-            cause = _("The gradebook’s encoding has no letters for the heading “{heading}”. Choose another.")
-            raise UserError(cause.format(heading=heading)) from None
-        missing = [
-            " ".join(dict.fromkeys((row.cell(id_place), row.cell(0))))
-            for number, row in enumerate(body)
-            if number not in owners and row is not points_row and row.cell(id_place)
+            for place in range(first, len(self.names))
+            if not self._is_read_only(place) and self._display(place) not in MOODLE_NOT_POINTS
         ]
-        on_roster = set(owners.values())
-        strangers = [each for each in scores if each not in on_roster]
-        return Filled(
-            content,
-            self.headings[id_place],
-            heading,
-            count,
-            possible if scale != 1 else None,
-            missing,
-            strangers,
-        )
 
-    def _ids(
-        self, body: list[Row], ids: Collection[str], score_place: int, plain: Callable[[str], str]
-    ) -> tuple[int, dict[int, str]]:
-        """The column with the most of these IDs, and whose each of its rows is."""
-        is_canvas = not CANVAS_HEADINGS.isdisjoint(each.casefold() for each in self.headings)
-        found = {
-            place: _owners([plain(row.cell(place).partition("@")[0]) for row in body], ids)
-            for place, heading in enumerate(self.headings)
-            if place != score_place and not (is_canvas and heading.casefold() == "id")  # Canvas's own number.
-        }
-        best = max(found, key=lambda place: len(set(found[place].values())), default=None)
-        if best is None or not found[best]:
-            raise UserError(_("No column of the gradebook holds the student IDs of these hand-ins."))
-        return best, found[best]
+    def columns_named(self, title: str) -> list[int]:
+        """The columns that may be this assignment. An exact name wins over Moodle's longer form."""
+        if self.worksheet_column is not None:
+            return [self.worksheet_column]
+        wanted, exact, longer = comparable(title), [], []
+        for place, name in enumerate(self.names):
+            assignment, item = CANVAS_ASSIGNMENT.fullmatch(name), MOODLE_ITEM.fullmatch(name)
+            if wanted in (name, assignment and assignment["name"]):
+                exact.append(place)
+            elif item and place in self.grade_columns and not self.is_canvas:
+                whole = name.removesuffix(f" ({self._display(place)})")
+                if wanted in (whole, item["name"] if item["activity"] else None):
+                    longer.append(place)
+        return exact or longer
 
+    def column_for(self, title: str) -> int | str | None:
+        """The column to fill, or `title` if one has to be added. None means that the instructor must choose.
 
-def _rows(text: str, separator: str) -> list[Row]:
-    rows, written = [], []
-    for cell, end in re.findall(
-        rf'((?: *+"(?:[^"]++|"")*+")?[^{separator}\r\n]*+)({separator}|\r\n|\r|\n|\Z)', text
-    ):
-        written.append(cell)
-        if end != separator:
-            rows.append(Row(written, end))
-            written = []
-    return rows
+        Only an assignment takes hand-ins, so a quiz or a workshop is not chosen for having the same name.
+        """
+        if not (found := self.columns_named(title)):
+            return title
+        activity, colon, _rest = self.names[found[0]].partition(":")
+        is_spelled_out = comparable(title).startswith(activity + colon)
+        is_other_activity = colon and not is_spelled_out and activity.strip() not in MOODLE_ASSIGNMENT
+        return None if found[1:] or is_other_activity else found[0]
 
+    def maximum(self, place: int) -> float | None:
+        """The points that the gradebook gives this column, if it says so."""
+        if place != self.worksheet_column:
+            return number_in(self.text.rows[self.points_row].cell(place)) if self.points_row else None
+        if not (maximum := number_in(next(iter(self.cells(place + 1)), ""))):
+            raise UserError(
+                _("This worksheet has no maximum grade. In Moodle, set the assignment’s grade type to Point.")
+            )
+        return maximum
 
-def _owners(cells: list[str], ids: Collection[str]) -> dict[int, str]:
-    """A spreadsheet drops the zeros that an ID starts with, and so may a student."""
-    owners = {number: cell for number, cell in enumerate(cells) if cell in ids}
-    rest: dict[str, tuple[list[int], list[str]]] = {}
-    for each in set(ids) - set(owners.values()):
-        rest.setdefault(each.lstrip("0"), ([], []))[1].append(each)
-    for number, cell in enumerate(cells):
-        if cell and number not in owners and cell.lstrip("0") in rest:
-            rest[cell.lstrip("0")][0].append(number)
-    return owners | {
-        numbers[0]: names[0] for numbers, names in rest.values() if len(numbers) == len(names) == 1
-    }
+    def is_locked(self, row: int) -> bool:
+        heading = "grade can be changed"
+        return heading in self.names and self.students[row].cell(self.names.index(heading)) == "No"
 
-
-def _number(text: str) -> float | None:
-    return float(text.replace(",", ".")) if re.fullmatch(r"\d{1,9}([.,]\d+)?", text) else None
+    @cached_property
+    def decimal_mark(self) -> str:
+        """A point, unless most of the gradebook's own decimals have a comma."""
+        digits = "{2}" if self.text.separator == "," else "+"  # There, "1,2" is more likely to be a list.
+        decimal = re.compile(rf"-?\d+(?:(\.)\d+|(,)\d{digits})")
+        cells = (cell for row in self.text.rows[self.heading_row + 1 :] for cell in row.cells)
+        marks = [found[1] or found[2] for cell in cells if (found := decimal.fullmatch(cell))]
+        return "," if 2 * marks.count(",") > len(marks) else "."

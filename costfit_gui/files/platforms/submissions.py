@@ -1,23 +1,26 @@
 """The students' files, in a folder or in the zip of Canvas or Moodle. Nothing is unpacked to the disk."""
 
+import io
 import re
+import unicodedata
 import zipfile
 import zlib
 from collections.abc import Callable, Collection, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
 from pathlib import Path, PurePosixPath
 
 from costfit_gui.core.lab.lab import Lab
-from costfit_gui.core.pacing import Checkpoint
+from costfit_gui.core.pacing import Checkpoint, carry_on
 from costfit_gui.files.lab.lab_file import lab_from_bytes, load_lab
+from costfit_gui.files.tables.text import encoding_of
 from costfit_gui.words.language import UserError, _
 
 MOST_FILES = 5000
 LARGEST_MEMBER, LARGEST_ZIP = 200_000_000, 2_000_000_000
-LATE = re.compile(r"[^_]+_LATE_\d+_\d+_", re.IGNORECASE)
+UTF8_FLAG = 0x800
 HIDDEN = re.compile(r"(^|/)(\.[^./]|__MACOSX/)")
 _BAD_ZIP = zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError, ValueError
 
@@ -25,13 +28,10 @@ _BAD_ZIP = zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError, Valu
 @dataclass(frozen=True)
 class Submission:
     file: str
-    """With the folders that it lies in."""
+    """With the folders that it lies in, and spelled as it was typed."""
+    raw_file: str
+    """As the zip or the disk gives it. Saved marking may refer to the file by this name."""
     load: Callable[[Checkpoint], Lab]
-
-    @property
-    def is_late(self) -> bool:
-        """Canvas says so in the name."""
-        return bool(LATE.match(PurePosixPath(self.file).name))
 
 
 @contextmanager
@@ -52,19 +52,35 @@ def submissions_in(place: Path, passing_over: Collection[Path]) -> Iterator[list
             raise UserError(
                 _("A zip of hand-ins can unpack to at most {limit} GB.").format(limit=LARGEST_ZIP // 10**9)
             )
-        files = (member for member in members if not member.is_dir())
-        yield _wanted(
-            [
-                Submission(each.filename.replace("\\", "/"), partial(_unzipped, archive, each))
-                for each in files
-            ]
-        )
+        yield _wanted(_in_zip(archive))
+
+
+def _in_zip(archive: zipfile.ZipFile) -> list[Submission]:
+    """Windows and macOS do not say which encoding their names are in, and zipfile then assumes cp437."""
+    members = [each for each in archive.infolist() if not each.is_dir()]
+    names = {each: each.filename for each in members}
+    unflagged = {
+        each: each.orig_filename.encode("cp437") for each in members if not each.flag_bits & UTF8_FLAG
+    }
+    with suppress(UserError, UnicodeError):  # A garbled name must not keep a hand-in from being marked.
+        encoding = encoding_of(io.BytesIO(b"\n".join(unflagged.values())), carry_on)
+        names |= {each: name.decode(encoding) for each, name in unflagged.items()}
+    files = {each: _composed(name.replace("\\", "/")) for each, name in names.items()}
+    return [
+        Submission(file, each.filename.replace("\\", "/"), partial(_unzipped, archive, each, file))
+        for each, file in files.items()
+    ]
+
+
+def _composed(name: str) -> str:
+    """macOS stores each Hangul syllable as its separate letters."""
+    return unicodedata.normalize("NFC", name)
 
 
 def _in_folder(folder: Path, passing_over: set[Path]) -> list[Submission]:
     _require_few(found := list(islice(folder.rglob("*"), MOST_FILES + 1)))
     return [
-        Submission(path.relative_to(folder).as_posix(), partial(load_lab, path))
+        Submission(_composed(file := path.relative_to(folder).as_posix()), file, partial(load_lab, path))
         for path in found
         if not (path.is_dir() or (path.exists() and path.resolve() in passing_over))
     ]
@@ -85,7 +101,7 @@ def _wanted(found: list[Submission]) -> list[Submission]:
     return sorted(wanted, key=lambda each: each.file)
 
 
-def _unzipped(archive: zipfile.ZipFile, member: zipfile.ZipInfo, checkpoint: Checkpoint) -> Lab:
+def _unzipped(archive: zipfile.ZipFile, member: zipfile.ZipInfo, name: str, checkpoint: Checkpoint) -> Lab:
     if member.file_size > LARGEST_MEMBER:
         raise UserError(
             _("A hand-in inside a zip can be at most {limit} MB.").format(limit=LARGEST_MEMBER // 10**6)
@@ -100,4 +116,4 @@ def _unzipped(archive: zipfile.ZipFile, member: zipfile.ZipInfo, checkpoint: Che
         raise UserError(
             _("It cannot be taken out of the zip. Unpack the zip, and mark the folder.")
         ) from None
-    return lab_from_bytes(content, PurePosixPath(member.filename).name, checkpoint)
+    return lab_from_bytes(content, PurePosixPath(name).name, checkpoint)

@@ -12,6 +12,7 @@ from costfit_gui.core.pacing import Checkpoint, carry_on
 from costfit_gui.core.refusal import Refusal
 from costfit_gui.files.lab.lab_file import is_lab_file, load_lab
 from costfit_gui.files.platforms.submissions import Submission, submissions_in
+from costfit_gui.files.platforms.uploaders import Uploader, uploader_of
 from costfit_gui.lessons.checks.quantities import right_number
 from costfit_gui.lessons.course import Course, Key, Records, lessons_of, with_classroom
 from costfit_gui.lessons.desk.class_fits import Fits, fits_of
@@ -24,7 +25,7 @@ from costfit_gui.lessons.validation import blamed_on
 from costfit_gui.settings.catalogue import explain
 from costfit_gui.words.language import UserError, _
 
-Status = Literal["marked", "unsigned", "duplicate", "foreign", "damaged"]
+Status = Literal["marked", "unsigned", "duplicate", "mismatch", "uncredited", "foreign", "damaged"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,20 +50,25 @@ class HandIn:
     note: str = ""
     name: str = ""
     student_id: str = ""
-    is_late: bool = False
+    """As it was typed. It sets the numbers that the student was given, whoever is credited."""
     lab: Lab | None = None
     """The handout with this student's work in it. None if the file could not be marked."""
     records: Records = field(default_factory=dict)
     right_numbers: dict[Key, float] = field(default_factory=dict)
     fits: Fits = field(default_factory=dict)
+    raw_file: str = ""
+
+    @property
+    def uploader(self) -> Uploader | None:
+        return uploader_of(self.file)
+
+    @property
+    def is_late(self) -> bool:
+        return bool(self.uploader and self.uploader.is_late)
 
     @property
     def who(self) -> str:
         return plain_id(self.student_id)
-
-    @property
-    def label(self) -> str:
-        return f"{self.student_id} {self.name}".strip() or self.file
 
     def answer_to(self, question: Question) -> str:
         record = self.records.get(question.key)
@@ -101,7 +107,7 @@ def grade(
     with blamed_on(place.name or str(place)), submissions_in(place, ours) as submissions:
         for done, submission in enumerate(submissions):
             progress(done / len(submissions))
-            hand_ins.append(replace(_hand_in(submission, course), is_late=submission.is_late))
+            hand_ins.append(replace(_hand_in(submission, course), raw_file=submission.raw_file))
     hand_ins.sort(key=lambda each: (each.lab is None, each.who, each.file))
     return Pile(lab.classroom.handout, questions, tuple(hand_ins))
 
@@ -131,4 +137,4 @@ def _hand_in(submission: Submission, handout: Course) -> HandIn:
     note = next((each.mark.hint for each in records.values() if each.mark.grade == "unmarkable"), "")
     status: Status = "marked" if plain_id(student_id) else "unsigned"
     fits = fits_of(course, saved)
-    return HandIn(file, status, note, name, student_id, False, course.lab, records, right_numbers, fits)
+    return HandIn(file, status, note, name, student_id, course.lab, records, right_numbers, fits)

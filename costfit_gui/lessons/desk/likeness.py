@@ -1,7 +1,7 @@
 """What one hand-in has in common with another. These are facts, and none of them proves anything."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
@@ -18,8 +18,14 @@ SHORTEST_TEXT = 25
 TELLING_DIGITS = 4
 
 
-def likenesses(pile: Pile) -> dict[HandIn, list[str]]:
-    signed, facts = [each for each in pile.hand_ins if each.status == "marked"], defaultdict(list)
+def likenesses(pile: Pile, credited: Mapping[HandIn, str]) -> dict[HandIn, list[str]]:
+    """`credited` gives the ID that each hand-in counts for. One that counts for nobody keeps its typed ID."""
+    signed = {
+        each: student_id
+        for each in pile.hand_ins
+        if each.lab and plain_id(student_id := credited[each] or each.student_id)
+    }
+    facts = defaultdict(list)
     for find in (_same_texts, _others_numbers, _others_tries):
         for hand_in, fact in find(signed, pile.questions):
             facts[hand_in].append(fact)
@@ -29,7 +35,7 @@ def likenesses(pile: Pile) -> dict[HandIn, list[str]]:
 Facts = Iterator[tuple[HandIn, str]]
 
 
-def _same_texts(signed: list[HandIn], questions: Sequence[Question]) -> Facts:
+def _same_texts(signed: Mapping[HandIn, str], questions: Sequence[Question]) -> Facts:
     for question in (each for each in questions if not each.task.is_checked):
         writers: dict[str, list[HandIn]] = defaultdict(list)
         for each in signed:
@@ -38,15 +44,20 @@ def _same_texts(signed: list[HandIn], questions: Sequence[Question]) -> Facts:
         for group in writers.values():
             for each in group:
                 if others := list(
-                    dict.fromkeys(other.student_id for other in group if other.who != each.who)
+                    dict.fromkeys(
+                        signed[other] for other in group if plain_id(signed[other]) != plain_id(signed[each])
+                    )
                 ):
                     fact = _("The text for {number} is the same as that of {students}.")
                     yield each, fact.format(number=question.number, students=listed(others))
 
 
-def _others_numbers(signed: list[HandIn], questions: Sequence[Question]) -> Facts:
-    """One wrong number often fits somebody. It takes most of a student's, or one with many digits."""
-    numbers = {each.key: each.number for each in questions}
+def _others_numbers(ids: Mapping[HandIn, str], questions: Sequence[Question]) -> Facts:
+    """One wrong number often fits somebody. It takes most of a student's, or one with many digits.
+
+    A number that a known slip explains, such as leaving out the ½, is no evidence.
+    """
+    signed, numbers = list(ids), {each.key: each.number for each in questions}
     rights = {key: np.array([each.right_numbers.get(key, np.nan) for each in signed]) for key in numbers}
     varied = [key for key, values in rights.items() if len(np.unique(values[np.isfinite(values)])) > 1]
     for hand_in in signed:
@@ -55,7 +66,9 @@ def _others_numbers(signed: list[HandIn], questions: Sequence[Question]) -> Fact
         for key in varied:
             tries = hand_in.records[key].tries  # Whoever tries many numbers hits everybody's.
             wrong = [
-                number_in(answer.text) for answer, mark in (*tries[:1], *tries[-1:]) if mark.grade == "wrong"
+                number_in(answer.text)
+                for answer, mark in (*tries[:1], *tries[-1:])
+                if mark.grade == "wrong" and not mark.slip
             ]
             for given in filter(None, wrong):
                 gaps = np.abs(rights[key] / given - 1)
@@ -73,11 +86,11 @@ def _others_numbers(signed: list[HandIn], questions: Sequence[Question]) -> Fact
             yield hand_in, fact.format(questions=listed(asked), students=listed(others))
 
 
-def _others_tries(signed: list[HandIn], _questions: Sequence[Question]) -> Facts:
-    ids = {each.who: each.student_id for each in signed}
+def _others_tries(signed: Mapping[HandIn, str], _questions: Sequence[Question]) -> Facts:
+    ids = {plain_id(student_id): student_id for student_id in signed.values()}
     for each in signed:
         used = {plain_id(made.student_id) for made in each.lab.classroom.tries} if each.lab else set()
-        if others := sorted(ids[who] for who in used - {each.who} if who in ids):
+        if others := sorted(ids[who] for who in used - {each.who, plain_id(signed[each])} if who in ids):
             yield (
                 each,
                 _("It holds tries that were made under the ID {students}.").format(students=listed(others)),

@@ -1,19 +1,29 @@
-"""The instructor's own marking, in a JSON file beside the handout, where marking again finds it."""
+"""The instructor's own marking, in a JSON file beside the handout, where marking again finds it.
 
+Several desks may share that file. Each save merges this desk's changes with what the file holds by then.
+"""
+
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any, Literal
 
 import msgspec
 
 from costfit_gui.files.atomic import atomic_write
 from costfit_gui.words.language import UserError, _
 
+LOCK_TRIES, LOCK_PAUSE = 250, 0.02
+
 
 @dataclass(frozen=True)
 class Written:
-    """One answer. Another from the same student has to be read again."""
+    """One answer. If the student hands in another text, that has to be read again."""
 
     student: str
+    """The ID that was typed in the lab, whoever is credited."""
     lesson: str
     task: str
     text: str
@@ -26,13 +36,52 @@ class Review:
 
 
 @dataclass(frozen=True)
+class Signed:
+    """One hand-in. If the file comes again with another ID in it, that has to be decided again."""
+
+    file: str
+    student: str
+
+
+Entry = tuple[Literal["points", "comment", "counted", "credited"], Any]
+"""One thing that an instructor decides: its kind, and the answer, ID or hand-in that it is about."""
+
+
+@dataclass(frozen=True)
 class Reviews:
     given: tuple[tuple[Written, Review], ...] = ()
     counted: dict[str, str] = field(default_factory=dict)
     """For an ID that is in several files, the one that counts."""
+    credited: tuple[tuple[Signed, str], ...] = ()
+    """The ID of the student whom the instructor credited with a hand-in. An empty ID means nobody."""
 
-    def with_review(self, written: Written, review: Review) -> "Reviews":
-        return replace(self, given=tuple((dict(self.given) | {written: review}).items()))
+    def entries(self) -> dict[Entry, Any]:
+        entries: dict[Entry, Any] = {("counted", who): file for who, file in self.counted.items()}
+        for written, review in self.given:
+            entries["points", written], entries["comment", written] = review.points, review.comment or None
+        for signed, student_id in self.credited:
+            entries["credited", signed] = student_id
+        return entries
+
+    def with_entries(self, entries: Mapping[Entry, Any]) -> "Reviews":
+        given, counted, credited = dict(self.given), dict(self.counted), dict(self.credited)
+        for (kind, subject), value in entries.items():
+            if kind == "points":
+                given[subject] = replace(given.get(subject, Review()), points=value)
+            elif kind == "comment":
+                given[subject] = replace(given.get(subject, Review()), comment=value or "")
+            else:
+                (counted if kind == "counted" else credited)[subject] = value
+        return Reviews(tuple(given.items()), counted, tuple(credited.items()))
+
+
+@dataclass(frozen=True)
+class Conflict:
+    """Two desks gave one entry different values, and neither had seen the other's."""
+
+    entry: Entry
+    ours: Any
+    theirs: Any
 
 
 def reviews_path(handout_path: Path) -> Path:
@@ -43,11 +92,51 @@ def load_reviews(handout_path: Path, handout_id: str) -> Reviews:
     return _all_in(reviews_path(handout_path)).get(handout_id, Reviews())
 
 
-def save_reviews(handout_path: Path, handout_id: str, reviews: Reviews) -> None:
-    """Those of an earlier handout with this file name stay."""
-    content = msgspec.json.encode(_all_in(path := reviews_path(handout_path)) | {handout_id: reviews})
-    with atomic_write(path) as file:
-        file.write(content)
+def merge_reviews(
+    handout_path: Path, handout_id: str, seen: Reviews, ours: Reviews
+) -> tuple[Reviews, list[Conflict]]:
+    """Saves the changes from `seen` to `ours`, and returns all that the file then holds for this handout.
+
+    In a conflict the file keeps its value. The marking of an earlier handout with this file name stays.
+    """
+    path = reviews_path(handout_path)
+    with _locked(path):
+        everything = _all_in(path)
+        saved = everything.get(handout_id, Reviews())
+        before, theirs, changes, conflicts = seen.entries(), saved.entries(), {}, []
+        for entry, value in ours.entries().items():
+            if entry not in theirs:  # Cleared entries stay in the file, so this one is new or was lost.
+                changes[entry] = value
+            elif value not in (before.get(entry), theirs[entry]):
+                if theirs[entry] == before.get(entry):
+                    changes[entry] = value
+                else:
+                    conflicts.append(Conflict(entry, value, theirs[entry]))
+        merged = saved.with_entries(changes)
+        if changes:
+            with atomic_write(path) as file:
+                file.write(msgspec.json.encode(everything | {handout_id: merged}))
+    return merged, conflicts
+
+
+@contextmanager
+def _locked(path: Path) -> Iterator[None]:
+    """Keeps other desks from saving between this desk's reading and its writing.
+
+    A save takes a moment, so a lock that stays for seconds was left by a crash, and is taken over.
+    """
+    lock = path.with_name(f".{path.name}.lock")
+    with suppress(OSError):  # Where no lock can be made, the write fails too, and says why.
+        for _try in range(LOCK_TRIES):
+            with suppress(FileExistsError):
+                lock.touch(exist_ok=False)
+                break
+            time.sleep(LOCK_PAUSE)
+    try:
+        yield
+    finally:
+        with suppress(OSError):
+            lock.unlink()
 
 
 def _all_in(path: Path) -> dict[str, Reviews]:

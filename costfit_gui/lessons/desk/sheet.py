@@ -2,18 +2,19 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
 from costfit_gui.core.data.table import Cell
 from costfit_gui.core.pacing import Checkpoint, carry_on
-from costfit_gui.files.atomic import atomic_write
 from costfit_gui.files.export.spreadsheets import write_csv
 from costfit_gui.files.platforms.gradebook import Gradebook
+from costfit_gui.files.platforms.roster import Roster
+from costfit_gui.lessons.desk.crediting import Credit, credits_of, files_named
 from costfit_gui.lessons.desk.grading import HandIn, Pile, Question, Status
 from costfit_gui.lessons.desk.likeness import likenesses
-from costfit_gui.lessons.desk.reviews import Review, Reviews, Written, load_reviews
+from costfit_gui.lessons.desk.reviews import Review, Reviews, Written
 from costfit_gui.lessons.format.lesson import GoalTask
 from costfit_gui.lessons.format.varying import plain_id
 from costfit_gui.words.language import N_, _
@@ -23,6 +24,8 @@ STATUS_NAMES: dict[Status, str] = {
     "marked": N_("marked"),
     "unsigned": N_("no ID"),
     "duplicate": N_("duplicate"),
+    "mismatch": N_("ID mismatch"),
+    "uncredited": N_("not credited"),
     "foreign": N_("foreign"),
     "damaged": N_("damaged"),
 }
@@ -47,12 +50,41 @@ def rounded(points: float) -> float:
 class MarkSheet:
     pile: Pile
     reviews: Reviews
+    roster: Roster | None
+    credits: dict[HandIn, Credit]
     likenesses: dict[HandIn, list[str]]
 
     @classmethod
-    def of(cls, pile: Pile, handout: Path) -> "MarkSheet":
-        """With the instructor's marking, which is kept beside the handout."""
-        return cls(pile, load_reviews(handout, pile.handout.id), likenesses(pile))
+    def of(cls, pile: Pile, reviews: Reviews, gradebook: Gradebook | None = None) -> "MarkSheet":
+        """With a gradebook, each typed ID is compared with the uploader's row in it."""
+        ids = [each.who for each in pile.hand_ins if each.lab]
+        return cls._credited(pile, reviews, Roster(gradebook, ids, plain_id) if gradebook else None)
+
+    @classmethod
+    def _credited(cls, pile: Pile, reviews: Reviews, roster: Roster | None) -> "MarkSheet":
+        credited = credits_of(pile.hand_ins, reviews, roster)
+        alike = likenesses(pile, {each: credit.student_id for each, credit in credited.items()})
+        return cls(pile, reviews, roster, credited, alike)
+
+    def with_reviews(self, reviews: Reviews) -> "MarkSheet":
+        if reviews.credited == self.reviews.credited:
+            return replace(self, reviews=reviews)
+        return self._credited(self.pile, reviews, self.roster)
+
+    @property
+    def needs_gradebook(self) -> bool:
+        """Whether a gradebook, which has not been given, could tell if the typed IDs are the uploaders'."""
+        return self.roster is None and any(
+            credit.is_unchecked and each.uploader and each.uploader.name
+            for each, credit in self.credits.items()
+        )
+
+    def who(self, hand_in: HandIn) -> str:
+        """The plain ID of the student whom it counts for."""
+        return plain_id(self.credits[hand_in].student_id)
+
+    def label(self, hand_in: HandIn) -> str:
+        return f"{self.credits[hand_in].student_id} {hand_in.name}".strip() or hand_in.file
 
     @cached_property
     def _given(self) -> dict[Written, Review]:
@@ -100,11 +132,13 @@ class MarkSheet:
         )
 
     def unread(self, hand_in: HandIn) -> list[Question]:
-        """Written answers that count, and have no points yet."""
+        """The answers that count, that only the instructor can mark, and that have no points yet."""
         return [
             each
             for each in self.pile.questions
-            if not each.task.is_checked and self.worth[each] and hand_in.answer_to(each)
+            if self.worth[each] and hand_in.answer_to(each)
+            if not each.task.is_checked
+            or (hand_in.records[each.key].mark.grade == "unmarkable" and not each.task.is_prediction)
             if self.review(hand_in, each).points is None
         ]
 
@@ -112,8 +146,8 @@ class MarkSheet:
     def files_of(self) -> dict[str, list[HandIn]]:
         found = defaultdict(list)
         for each in self.pile.hand_ins:
-            if each.status == "marked":
-                found[each.who].append(each)
+            if self.credits[each].status == "marked":
+                found[self.who(each)].append(each)
         return dict(found)
 
     @cached_property
@@ -121,10 +155,18 @@ class MarkSheet:
         """By ID. Between files with different scores, only the instructor can choose."""
 
         def chosen(who: str, files: list[HandIn]) -> HandIn | None:
-            alike = files[0] if len(set(map(self.score, files))) == 1 else None
-            return next((each for each in files if each.file == self.reviews.counted.get(who)), alike)
+            outcomes = {
+                (self.score(each), bool(self.unread(each)), self.credits[each].rows) for each in files
+            }
+            return self._chosen(who) or (files[0] if len(outcomes) == 1 else None)
 
         return {who: chosen(who, files) for who, files in self.files_of.items()}
+
+    def _chosen(self, who: str) -> HandIn | None:
+        """The file that the instructor chose for this ID."""
+        file = self.reviews.counted.get(who)
+        found = files_named(file, self.pile.hand_ins) if file else []
+        return found[0] if len(found) == 1 and found[0] in self.files_of[who] else None
 
     @property
     def students(self) -> list[HandIn]:
@@ -132,16 +174,15 @@ class MarkSheet:
         return [each or self.files_of[who][0] for who, each in self.counted.items()]
 
     def status(self, hand_in: HandIn) -> Status:
-        return (
-            "duplicate" if hand_in.status == "marked" and self.files_of[hand_in.who][1:] else hand_in.status
-        )
+        status = self.credits[hand_in].status
+        return "duplicate" if status == "marked" and self.files_of[self.who(hand_in)][1:] else status
 
     def notes(self, hand_in: HandIn) -> Iterator[str]:
-        yield from filter(None, [hand_in.note, _("Late.") * hand_in.is_late])
+        yield from filter(None, [self.credits[hand_in].note, hand_in.note, _("Late.") * hand_in.is_late])
         if self.status(hand_in) == "duplicate":
-            others = [each.file for each in self.files_of[hand_in.who] if each is not hand_in]
+            others = [each.file for each in self.files_of[self.who(hand_in)] if each is not hand_in]
             yield _("The same ID is in: {files}").format(files=listed(others)) + "."
-            if self.reviews.counted.get(hand_in.who) == hand_in.file:
+            if self._chosen(self.who(hand_in)) is hand_in:
                 yield _("This one counts.")
         yield from self.likenesses.get(hand_in, ())
         if changed := [
@@ -193,33 +234,8 @@ class MarkSheet:
             self.out_of if hand_in.lab else None,
         )
         about = _(STATUS_NAMES[self.status(hand_in)]), hand_in.file, " ".join(self.notes(hand_in))
-        return [hand_in.name, hand_in.student_id, *scores, *about, *(cell(*each) for each in self.columns)]
+        student_id = self.credits[hand_in].student_id
+        return [hand_in.name, student_id, *scores, *about, *(cell(*each) for each in self.columns)]
 
     def write(self, path: Path, checkpoint: Checkpoint = carry_on) -> None:
         write_csv(path, self.header, map(self.cells, self.pile.hand_ins), checkpoint)
-
-    def fill(self, gradebook: Gradebook, column: int | str, path: Path) -> list[str]:
-        """Write the gradebook with the scores in it, and tell what the instructor must know."""
-        scores = {who: self.score(each) if each else None for who, each in self.counted.items()}
-        filled = gradebook.filled(scores, self.out_of, column, plain_id)
-        with atomic_write(path) as file:
-            file.write(filled.content)
-        done = _("Scores written: {count}, in the column “{column}”, by the IDs in “{ids}”.")
-        lines = [done.format(count=filled.count, column=filled.score_heading, ids=filled.id_heading)]
-        if filled.points_possible:
-            scaled = _("They are scaled from {ours} points to the gradebook’s {theirs}.")
-            lines.append(scaled.format(ours=self.out_of, theirs=rounded(filled.points_possible)))
-        lists = {
-            _("No hand-in: {names}"): filled.missing,
-            _("Not on the roster: {names}"): [self.files_of[who][0].label for who in filled.strangers],
-            _("Left as they were, until you choose which of their files counts: {names}"): [
-                self.files_of[who][0].label for who, each in self.counted.items() if each is None
-            ],
-            _("Written answers have no points yet: {names}"): [
-                each.label for each in self.students if self.unread(each)
-            ],
-            _("Files that count for nobody: {names}"): [
-                each.file for each in self.pile.hand_ins if each.status != "marked"
-            ],
-        }
-        return lines + [text.format(names="; ".join(names)) for text, names in lists.items() if names]

@@ -4,15 +4,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from PySide6.QtCore import Qt, QTimer, Slot
-from PySide6.QtWidgets import (
-    QDialog,
-    QInputDialog,
-    QMenu,
-    QPlainTextEdit,
-    QPushButton,
-    QStackedWidget,
-    QWidget,
-)
+from PySide6.QtWidgets import QDialog, QMenu, QPushButton, QStackedWidget, QWidget
 
 from costfit_gui.files.lab.lab_file import SUFFIX
 from costfit_gui.files.platforms.gradebook import Gradebook
@@ -21,7 +13,9 @@ from costfit_gui.lessons.desk.sheet import MarkSheet
 from costfit_gui.lessons.validation import blamed_on
 from costfit_gui.state.marker import Marker
 from costfit_gui.ui.marking.class_view import FitsView, SlipsView
+from costfit_gui.ui.marking.conflicts import settle_conflicts
 from costfit_gui.ui.marking.feedback import feedback_files, feedback_names
+from costfit_gui.ui.marking.gradebook_dialog import GradebookDialog
 from costfit_gui.ui.marking.marks import MarksView, needs_a_look
 from costfit_gui.ui.marking.reading import ReadingView
 from costfit_gui.ui.widgets.basic import column, describe, label, menu_text, padded, restyle, row
@@ -96,14 +90,26 @@ class Desk(QDialog):
         marker.marked.connect(self._begin)
         marker.changed.connect(self._sum_up)
         marker.told.connect(self._tell)
+        marker.conflicted.connect(self._settle, Qt.ConnectionType.QueuedConnection)
         self._begin()
 
     def done(self, result: int) -> None:
         commit_typing()
+        self._settle()
         super().done(result)
+
+    @Slot()
+    def _settle(self) -> None:
+        settle_conflicts(self, self.marker)
+
+    def _catch_up(self) -> None:
+        """What goes out to students must hold the points that other desks have given."""
+        self.marker.synchronize()
+        self._settle()
 
     def _do(self, command: Callable[[], object]) -> None:
         commit_typing()
+        self._settle()
         try:
             command()
         except UserError as error:
@@ -161,12 +167,20 @@ class Desk(QDialog):
 
     def _save(self) -> None:
         if path := ask_save_path(self, _("Save the marks"), "marks.csv", _("CSV table")):
+            self._catch_up()
             self._sheet.write(path)
-            self._tell(f"{_('Saved “{file}”.').format(file=path.name)} {self._still_to_read()}")
+            self._tell(f"{_('Saved “{file}”.').format(file=path.name)} {self._still_to_do()}")
 
-    def _still_to_read(self) -> str:
-        count = sum(len(self._sheet.unread(each)) for each in self._sheet.students)
-        return _("Written answers with no points yet: {count}.").format(count=count) * bool(count)
+    def _still_to_do(self) -> str:
+        sheet = self._sheet
+        unread = sum(len(sheet.unread(each)) for each in sheet.students)
+        mismatches = sum(each.status == "mismatch" for each in sheet.credits.values())
+        sentences = (
+            _("Written answers with no points yet: {count}.").format(count=unread) * bool(unread),
+            _("Files with an ID mismatch: {count}.").format(count=mismatches) * bool(mismatches),
+            _("Fill a gradebook to compare the IDs with the uploaders.") * sheet.needs_gradebook,
+        )
+        return " ".join(filter(None, sentences))
 
     def _fill(self) -> None:
         if not (
@@ -175,25 +189,15 @@ class Desk(QDialog):
             )
         ):
             return
+        self._catch_up()
         with blamed_on(source.name):
-            gradebook, title = Gradebook(source), self._sheet.pile.handout.title or _("Score")
-        choices = [f"{place}. {heading}" for place, heading in enumerate(gradebook.headings, 1)]
-        choices.append(_("A new column, “{title}”").format(title=title))
-        usual = len(choices) - 1 if (found := gradebook.column_for(title)) is None else found
-        choice, is_chosen = QInputDialog.getItem(
-            self, "costfit", _("Which column gets the scores?"), choices, usual, False
-        )
-        name = f"{source.stem}-filled{source.suffix}"
-        if is_chosen and (path := ask_save_path(self, _("Save the filled gradebook"), name, _("CSV table"))):
-            lines = self._sheet.fill(
-                gradebook, title if choice == choices[-1] else choices.index(choice), path
-            )
-            self._tell(_("Saved “{file}”.").format(file=path.name))
-            show_text(self, _("The gradebook"), "\n\n".join(lines))
+            self.marker.use_gradebook(Gradebook(source))
+        GradebookDialog(self, self.marker, source).open()
 
     def _write_feedback(self) -> None:
         if not (folder := ask_folder(self, _("A folder for the feedback"))):
             return
+        self._catch_up()
         if there := sum((folder / name).exists() for name in feedback_names(self._sheet)):
             question = _("This folder already has feedback files ({count}). Replace them?")
             answers = {Button.Yes: _("Replace"), Button.Cancel: _("Cancel")}
@@ -207,19 +211,5 @@ class Desk(QDialog):
         if written := next(self._files, None):
             self._tell(_("Feedback files written: {count}.").format(count=written[0]))
         else:
-            self._tell(f"{self.message.text()} {self._still_to_read()}")
+            self._tell(f"{self.message.text()} {self._still_to_do()}")
             self._writing.stop()
-
-
-def show_text(parent: QWidget, title: str, text: str) -> None:
-    """It may be long, and it can be copied."""
-    dialog = QDialog(parent)
-    view = QPlainTextEdit(text, readOnly=True)
-    close = QPushButton(_("Close"))
-    dialog.setWindowTitle(title)
-    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    view.setAccessibleName(title)
-    close.clicked.connect(dialog.accept)
-    dialog.setLayout(padded(column(view, row(None, close), spacing=8)))
-    dialog.resize(parent.size() * 0.6)
-    dialog.open()

@@ -48,8 +48,9 @@ def feedback_names(sheet: MarkSheet) -> dict[str, HandIn]:
     named: dict[str, HandIn] = {}
     taken = set[str]()
     for hand_in in sheet.pile.hand_ins:
-        if hand_in.lab and sheet.counted.get(hand_in.who) in (None, hand_in):
-            stem = "-".join(re.findall(r"\w+", hand_in.label))[:60] or "student"
+        is_withheld = sheet.status(hand_in) in ("mismatch", "uncredited")
+        if hand_in.lab and not is_withheld and sheet.counted.get(sheet.who(hand_in)) in (None, hand_in):
+            stem = "-".join(re.findall(r"\w+", sheet.label(hand_in)))[:60] or "student"
             names = (f"{stem}{f'-{number}' * (number > 1)}-feedback.pdf" for number in count(1))
             name = next(each for each in names if each.casefold() not in taken)
             taken.add(name.casefold())
@@ -59,7 +60,7 @@ def feedback_names(sheet: MarkSheet) -> dict[str, HandIn]:
 
 def _write(paper: Paper, sheet: MarkSheet, hand_in: HandIn, course: Course) -> None:
     paper.heading(sheet.pile.handout.title or _("Feedback"), 2)
-    about = {_("Name"): hand_in.name, _("Student ID"): hand_in.student_id}
+    about = {_("Name"): hand_in.name, _("Student ID"): sheet.credits[hand_in].student_id}
     for title, is_first in ((_("Score"), False), (_("First-try score"), True)):
         if (score := sheet.score(hand_in, first_try=is_first)) is not None:
             about[title] = f"{score} / {sheet.out_of}"

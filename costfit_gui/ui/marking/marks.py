@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QPushButton, QTableView, QWidget
 from costfit_gui.lessons.desk.grading import HandIn, Question
 from costfit_gui.lessons.desk.sheet import ABOUT, MarkSheet
 from costfit_gui.state.marker import Marker
+from costfit_gui.ui.marking.credit_dialog import CreditDialog
 from costfit_gui.ui.theme import colours, tint
 from costfit_gui.ui.widgets.basic import column, describe, label, plain_tip, row
 from costfit_gui.ui.widgets.items import ROOT, Index, Role
@@ -33,7 +34,9 @@ class MarksModel(QAbstractTableModel):
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
         if orientation != Qt.Orientation.Horizontal:
             hand_in = self._hand_ins[section]  # It stays in view while the tasks scroll.
-            return (hand_in.student_id or hand_in.file)[:20] if role == Role.DisplayRole else None
+            typed = f"({hand_in.student_id})" if hand_in.student_id else ""
+            student_id = self._sheet.credits[hand_in].student_id or typed
+            return (student_id or hand_in.file)[:20] if role == Role.DisplayRole else None
         if role == Role.DisplayRole:
             return textwrap.fill(self._header[section], 16, max_lines=3, placeholder="…")
         return plain_tip(self._header[section]) if role == Role.ToolTipRole else None
@@ -55,7 +58,7 @@ class MarksModel(QAbstractTableModel):
 
 
 def needs_a_look(sheet: MarkSheet, hand_in: HandIn) -> bool:
-    return sheet.status(hand_in) != "marked" or hand_in in sheet.likenesses
+    return sheet.status(hand_in) not in ("marked", "uncredited") or hand_in in sheet.likenesses
 
 
 class MarksView(QWidget):
@@ -74,7 +77,11 @@ class MarksView(QWidget):
             self.count, self.count.text(), _("Of the files with this ID, use this one for the gradebook")
         )
         self.count.clicked.connect(lambda: marker.count(self._hand_in) if self._hand_in else None)
-        self.setLayout(column(self.table, row(self.notes, self.count, grow=self.notes), grow=self.table))
+        self.credit = QPushButton(_("Credit to…"), autoDefault=False)
+        describe(self.credit, self.credit.text(), _("Choose the student whom this hand-in counts for"))
+        self.credit.clicked.connect(self._ask_whose)
+        below = row(self.notes, self.count, self.credit, grow=self.notes)
+        self.setLayout(column(self.table, below, grow=self.table))
         self.table.activated.connect(self._open)
         marker.changed.connect(self._refresh)
 
@@ -82,6 +89,11 @@ class MarksView(QWidget):
     def _open(self, index: QModelIndex) -> None:
         if self._sheet and self._hand_in and (place := index.column() - len(ABOUT)) >= 0:
             self.opened.emit(self._hand_in, self._sheet.columns[place][0])
+
+    @Slot()
+    def _ask_whose(self) -> None:
+        if self._hand_in:
+            CreditDialog(self, self._marker, self._hand_in).open()
 
     @property
     def _hand_in(self) -> HandIn | None:
@@ -118,3 +130,4 @@ class MarksView(QWidget):
             f"{hand_in.file}  {' '.join(sheet.notes(hand_in))}"[:LONGEST_TIP] if sheet and hand_in else ""
         )
         self.count.setVisible(bool(sheet and hand_in and sheet.status(hand_in) == "duplicate"))
+        self.credit.setVisible(bool(hand_in and hand_in.lab))

@@ -1,7 +1,6 @@
 """One question at a time, with points and a comment for each answer. Free text comes first."""
 
-from dataclasses import replace
-from typing import Any
+from typing import Literal
 
 from PySide6.QtCore import Qt, Slot
 from PySide6.QtWidgets import QListWidget, QPlainTextEdit, QWidget
@@ -45,7 +44,7 @@ class ReadingView(QWidget):
         self.points.edited.connect(self._give)
         self.points.refused.connect(lambda sentence: marker.told.emit(sentence, True))
         self.points.returnPressed.connect(self._go_on, Qt.ConnectionType.QueuedConnection)
-        self.comment.edited.connect(lambda text: self._keep(comment=text))
+        self.comment.edited.connect(lambda text: self._keep("comment", text or None))
         marker.marked.connect(self._begin)
         marker.changed.connect(self._refresh)
 
@@ -104,21 +103,21 @@ class ReadingView(QWidget):
             for place, each in enumerate(self._writers):
                 points = sheet.points(each, question)
                 self.students.item(place).setText(
-                    each.label[:40] + ("" if points is None else f"  · {rounded(points)}")
+                    sheet.label(each)[:40] + ("" if points is None else f"  · {rounded(points)}")
                 )
 
     @Slot(object)
     def _give(self, points: float | None) -> None:
         most = (self._shown[1].task.points if self._shown else 0) or MOST_POINTS
         if points is None or 0 <= points <= most:
-            self._keep(points=points)
+            self._keep("points", points)
         else:
             restyle(self.points, "invalid", True)
             self._marker.told.emit(_("Give from 0 to {most} points.").format(most=rounded(most)), True)
 
-    def _keep(self, **changes: Any) -> None:
+    def _keep(self, kind: Literal["points", "comment"], value: float | str | None) -> None:
         if (sheet := self._marker.sheet) and self._shown:
-            self._marker.review(*self._shown, replace(sheet.review(*self._shown), **changes))
+            self._marker.decide({(kind, sheet.written(*self._shown)): value})
 
     @Slot()
     def _go_on(self) -> None:

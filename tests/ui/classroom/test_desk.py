@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from pypdf import PdfReader
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QInputDialog, QLabel, QPlainTextEdit
+from PySide6.QtWidgets import QLabel
 
 from costfit_gui.cli import main
 from costfit_gui.core.lab.generate import Recipe
@@ -18,6 +18,7 @@ from costfit_gui.lessons.course import Course
 from costfit_gui.lessons.desk.sheet import ABOUT
 from costfit_gui.lessons.handouts import make_handout
 from costfit_gui.lessons.reading import parse_lesson
+from costfit_gui.ui.marking.gradebook_dialog import GradebookDialog
 from tests.lessons.classmates import LESSON, finished, right_texts, tried
 from tests.ui.student import wait_until
 
@@ -65,6 +66,10 @@ def test_from_a_handout_to_forty_hand_ins_to_a_canvas_and_a_moodle_gradebook(
 
     save_lab(Path("moodle/late.costfit"), labs[LATE])
     pupil.click(desk.buttons["again"])
+    pupil.click(desk.tabs.buttons[desk.reading])
+    desk.reading.students.setCurrentRow(1)
+    for _student in range(1, LATE):
+        pupil.type(desk.reading.points, "0")
     pupil.click(desk.tabs.buttons[desk.slips])
     said = " ".join(each.text() for each in desk.slips.findChildren(QLabel))
     assert "14 of 40 left out the ½" in said and "25 of 40 right at the first try" in said
@@ -81,15 +86,21 @@ def test_from_a_handout_to_forty_hand_ins_to_a_canvas_and_a_moodle_gradebook(
     moodle = '이름,성,"ID 번호",기관,"과제: Week 3 (실제)","강좌 합계 (실제)"\n'
     moodle += "".join(f'하늘,김,{each},"",-,-\n' for each in IDS[1:])
     Path("moodle.csv").write_bytes(moodle.encode("cp949"))
-    monkeypatch.setattr(QInputDialog, "getItem", lambda *asked: (asked[3][asked[4]], True))
     pupil.paths += [tmp_path / "moodle.csv", tmp_path / "moodle-out.csv", tmp_path / "feedback"]
     pupil.click(desk.buttons["gradebook"])
-    told = desk.findChildren(QPlainTextEdit)[-1]
-    assert "No hand-in: 02740 하늘" in told.toPlainText() and "Not on the roster: 02700" in told.toPlainText()
-    told.window().close()
-    scores = ["1" if number == COPIER else "4" if number in HALF_FORGETTERS else "5" for number in range(40)]
+    dialog = desk.findChild(GradebookDialog)
+    told = dialog.preview.toPlainText()
+    assert "No hand-in: 02740 하늘" in told and "Not on the roster: 02700" in told
+    assert "until their answers have points: 02739 Student 39" in told
+    pupil.click(dialog.save)
+    dialog.close()
+    scores = [
+        "1" if number == COPIER else "4" if number in HALF_FORGETTERS else "5" for number in range(LATE)
+    ]
     wanted = moodle.splitlines(keepends=True)
-    wanted[1:40] = [line.replace("-", score, 1) for line, score in zip(wanted[1:40], scores[1:], strict=True)]
+    wanted[1:LATE] = [
+        line.replace("-", score, 1) for line, score in zip(wanted[1:LATE], scores[1:], strict=True)
+    ]
     assert Path("moodle-out.csv").read_bytes() == "".join(wanted).encode("cp949")
 
     pupil.click(desk.buttons["feedback"])
@@ -115,7 +126,7 @@ def test_from_a_handout_to_forty_hand_ins_to_a_canvas_and_a_moodle_gradebook(
     with zipfile.ZipFile("canvas.zip", "w") as archive:
         for number, lab in enumerate(labs):
             archive.writestr(
-                f"student_{'LATE_' * (number == LATE)}{number}_77_lab.costfit", lab_to_bytes(lab)
+                f"student_{'LATE_' * (number == LATE)}{IDS[-number]}_77_lab.costfit", lab_to_bytes(lab)
             )
     canvas = "Student,ID,SIS User ID,Section,Current Score\r\n    Points Possible,,,,(read only)\r\n"
     canvas += "".join(f'"Kim, {number}",{IDS[-number]},{each},A,\r\n' for number, each in enumerate(IDS))
@@ -125,7 +136,7 @@ def test_from_a_handout_to_forty_hand_ins_to_a_canvas_and_a_moodle_gradebook(
     assert "No hand-in: 02740 Kim, 40" in capsys.readouterr().out
     filled = rows_of(Path("out.csv").read_bytes(), "utf-8-sig")
     assert [row[:-1] for row in filled] == rows_of(canvas.encode(), "utf-8")
-    assert [row[-1] for row in filled] == ["Week 3", "7", "4.5", *scores[1:], ""]
+    assert [row[-1] for row in filled] == ["Week 3", "7", "4.5", *scores[1:], "", ""]
 
     marks = list(csv.DictReader(Path("marks.csv").read_text(encoding="utf-8-sig").splitlines()))
     assert [marks[each]["First-try score"] for each in (GUESSER, COPIED, HALF_FORGETTERS[0])] == [

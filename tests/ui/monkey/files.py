@@ -26,7 +26,7 @@ FILES = {
     "groups.csv": "x,kind,y,sigma\n"
     + "".join(f"{row},{'abc'[row % 3]},{2 ** (row / 3):.2f},0.{row % 4 + 1}\n" for row in range(1, 25)),
     "history.txt": "step, J, w, b\n0, 2.333, 0, 0\n1, 0.4704, 0.4667, 0.2\n2, 0.1, 0.67, 0.29\n",
-    "gradebook.csv": "Student,ID,Week 3\nA,270,\nB,271,\nC,279,\n",
+    "gradebook.csv": "Student,ID,SIS User ID,Week 3 (1),Week 3 (2)\nA,0,270,,3\nB,1,271,EX,\nC,2,279,,\n",
     "week.toml": LESSON.replace('data = "handout"', 'data = "houses"'),
     "broken.toml": "[[page]",
     "broken.costfit": "PK",
@@ -44,5 +44,5 @@ def fill(folder):
     (hand_ins := folder / "hand-ins").mkdir()
     for number, student_id in enumerate(("270", "271", "271", "")):
         lab = Course(handout).signed(f"<b>Student</b> {number}", student_id)
-        save_lab(hand_ins / f"{number}.costfit", finished(tried(lab, "cost", *"123"[:number])))
+        save_lab(hand_ins / f"student_{number}_9_lab.costfit", finished(tried(lab, "cost", *"123"[:number])))
     shutil.make_archive(str(hand_ins), "zip", hand_ins)

@@ -1,0 +1,75 @@
+"""Puts scores into the empty cells of one column of a gradebook. Every other byte stays as it was."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from costfit_gui.files.export.spreadsheets import csv_cell
+from costfit_gui.files.platforms.gradebook import Gradebook, number_in
+from costfit_gui.words.language import UserError, _
+
+EMPTY = ("", "-")
+"""Moodle writes a hyphen where there is no grade."""
+
+
+@dataclass(frozen=True)
+class Filled:
+    content: bytes
+    heading: str
+    maximum: float | None
+    """The column's points in the gradebook, to which the scores were scaled. None if it gives none."""
+    written: dict[int, str]
+    """The new cells, by row."""
+    kept: dict[int, str]
+    """The cells that held something and still do."""
+    differing: dict[int, tuple[str, str]]
+    """For each number that is not the student's score: that number, and the score."""
+    locked: list[int]
+    """The rows with a score for which the platform takes no grade."""
+
+
+def fill_column(
+    gradebook: Gradebook,
+    column: int | str,
+    scores: Mapping[int, float],
+    out_of: float,
+    *,
+    replace_numbers: bool = False,
+) -> Filled:
+    """`scores` go by row. A `column` that is a heading is added. Words, such as EX, are never replaced."""
+
+    def spelled(number: float) -> str:
+        return f"{round(number, 2):.10g}".replace(".", gradebook.decimal_mark)
+
+    rows, top = gradebook.text.rows, gradebook.heading_row
+    if isinstance(column, str):
+        heading, place = column, max(len(row.written) for row in rows)
+        cells = {number: "" for number, row in enumerate(rows) if number > top and row.written[1:]}
+        cells[top], maximum = csv_cell(column), None
+        if gradebook.points_row:
+            cells[gradebook.points_row], maximum = spelled(out_of), out_of
+    else:
+        heading, place, cells = gradebook.headings[column], column, {}
+        if column not in gradebook.grade_columns:
+            raise UserError(_("The column “{column}” cannot take scores.").format(column=heading))
+        maximum = gradebook.maximum(column)
+    scale = maximum / out_of if maximum and out_of else 1
+    written, kept, differing, locked = {}, {}, {}, []
+    for number, row in gradebook.students.items():
+        old = row.cell(place)
+        new = spelled(scores[number] * scale) if number in scores else ""
+        if new and gradebook.is_locked(number):
+            locked.append(number)
+        elif new and old in EMPTY:
+            written[number] = new
+        elif new and number_in(old) not in (None, number_in(new)):
+            differing[number] = old, new
+            if replace_numbers:
+                written[number] = new
+        if old not in EMPTY and number not in written:
+            kept[number] = old
+    try:
+        content = gradebook.text.with_cells(place, cells | written)
+    except UnicodeError:
+        cause = _("The gradebook’s encoding has no letters for the heading “{heading}”. Choose another.")
+        raise UserError(cause.format(heading=heading)) from None
+    return Filled(content, heading, maximum or None, written, kept, differing, locked)

@@ -1,0 +1,115 @@
+"""Decides whom each hand-in counts for, from its typed ID, its uploader and the instructor's decisions."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from costfit_gui.files.platforms.roster import Roster
+from costfit_gui.lessons.desk.grading import HandIn, Status
+from costfit_gui.lessons.desk.reviews import Reviews
+from costfit_gui.lessons.format.varying import plain_id
+from costfit_gui.words.language import _
+
+FEWEST_ID_DIGITS = 4
+
+
+@dataclass(frozen=True)
+class Credit:
+    status: Status
+    student_id: str
+    """Empty if the hand-in counts for nobody."""
+    note: str = ""
+    rows: tuple[int, ...] = ()
+    """That student's rows in the gradebook."""
+    uploader_id: str = ""
+    """The uploader's ID, or their name if the gradebook has no ID for them. Empty if they are unknown."""
+    is_unchecked: bool = False
+    """It came through a platform, but its uploader could not be compared with the typed ID."""
+
+
+def credits_of(hand_ins: Sequence[HandIn], reviews: Reviews, roster: Roster | None) -> dict[HandIn, Credit]:
+    uploaded = {
+        each: roster.rows_of_uploader(each.uploader)
+        for each in hand_ins
+        if roster and each.uploader and each.uploader.name
+    }
+    on_roster = [each for each in uploaded if roster and roster.rows_with_id(each.who)]
+    unknown = {each.who for each in on_roster if not uploaded[each]}
+    # If most of its own students are unknown to it as uploaders, the gradebook is from another platform.
+    knows_uploaders = len(unknown) < 2 or 2 * len(unknown) <= len({each.who for each in on_roster})
+    decisions = _decisions(hand_ins, reviews)
+    return {
+        each: _credit(each, decisions.get(each), roster, uploaded.get(each, []), knows_uploaders)
+        if each.lab
+        else Credit(each.status, each.student_id)
+        for each in hand_ins
+    }
+
+
+def files_named(file: str, hand_ins: Iterable[HandIn]) -> list[HandIn]:
+    """By the whole path or, failing that, by its end, since unpacking a zip may add a folder."""
+    hand_ins = list(hand_ins)
+    return [each for each in hand_ins if file in (each.file, each.raw_file)] or [
+        each for each in hand_ins if each.file.endswith(f"/{file}") or file.endswith(f"/{each.file}")
+    ]
+
+
+def _decisions(hand_ins: Sequence[HandIn], reviews: Reviews) -> dict[HandIn, str]:
+    decisions: dict[HandIn, str] = {}
+    for signed, student_id in reviews.credited:
+        found = [each for each in files_named(signed.file, hand_ins) if each.who == signed.student]
+        if len(found) == 1 and (found[0] not in decisions or found[0].file == signed.file):
+            decisions[found[0]] = student_id
+    return decisions
+
+
+def _credit(
+    hand_in: HandIn, decision: str | None, roster: Roster | None, uploaded: list[int], knows_uploaders: bool
+) -> Credit:
+    student_id = hand_in.student_id if decision is None else decision
+    who, uploader = plain_id(student_id), hand_in.uploader
+    own_row, rows = uploaded[0] if len(uploaded) == 1 else None, []
+    if roster and who != hand_in.who:
+        rows = roster.rows_credited(student_id)
+    elif roster:
+        rows = roster.rows_with_id(who)
+        if not rows and own_row is not None and roster.may_have_id(own_row, who):
+            rows = [own_row]
+    agreeing = [row for row in rows if row in uploaded]
+    id_in_name = _id_in_name(hand_in)
+    uploader_id = id_in_name
+    if roster and own_row is not None:
+        uploader_id = roster.id_in(own_row) or roster.name_in(own_row)
+    if not who:
+        if decision is None:
+            return Credit("unsigned", student_id, uploader_id=uploader_id)
+        return Credit("uncredited", "", _("You credited it to nobody."), uploader_id=uploader_id)
+    if decision is not None or agreeing or uploader is None:
+        note = _("You credited it to {student}. The ID in the lab is “{typed}”.") * (who != hand_in.who)
+        note = note.format(student=student_id, typed=hand_in.student_id)
+        return Credit("marked", student_id, note, tuple(agreeing or rows), uploader_id)
+    is_same = id_in_name.lstrip("0") == _digits(who).lstrip("0")
+    if roster and uploaded:
+        name = " / ".join(map(roster.label, uploaded))
+    elif (id_in_name and not is_same) or (rows and knows_uploaders and uploader.name and not id_in_name):
+        name = uploader.name
+    else:
+        return Credit("marked", student_id, "", tuple(rows), uploader_id, is_unchecked=not id_in_name)
+    note = (
+        _("The ID in the lab is {typed}, but “{uploader}” uploaded it.")
+        if uploaded or id_in_name
+        else _("The ID in the lab is {typed}, but “{uploader}” uploaded it, who is not in the gradebook.")
+    )
+    return Credit("mismatch", "", note.format(typed=student_id, uploader=name), uploader_id=uploader_id)
+
+
+def _id_in_name(hand_in: HandIn) -> str:
+    """Many schools put the ID in the student's name. It is a number of about the length of the typed ID."""
+    typed, name = _digits(hand_in.who), hand_in.uploader.name if hand_in.uploader else ""
+    numbers: list[str] = re.findall(rf"\d{{{FEWEST_ID_DIGITS},}}", name)
+    numbers = [each for each in numbers if abs(len(each) - len(typed)) <= 1]
+    return typed if typed in numbers else next(iter(numbers), "")
+
+
+def _digits(text: str) -> str:
+    return "".join(filter(str.isdigit, text))

@@ -1,0 +1,114 @@
+"""Fills a gradebook from a sheet of marks, and tells the instructor about every cell that it left."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from pathlib import Path
+
+from costfit_gui.files.atomic import atomic_write
+from costfit_gui.files.platforms.filling import Filled, fill_column
+from costfit_gui.files.platforms.roster import Roster
+from costfit_gui.lessons.desk.sheet import MarkSheet, rounded
+from costfit_gui.words.language import UserError, _
+
+
+@dataclass(frozen=True)
+class GradebookReport:
+    filled: Filled
+    lines: list[str]
+
+    def write(self, path: Path) -> None:
+        with atomic_write(path) as file:
+            file.write(self.filled.content)
+
+
+def fill_gradebook(sheet: MarkSheet, column: int | str, *, replace_numbers: bool = False) -> GradebookReport:
+    """Fills the gradebook that the sheet was made with. No file is written yet."""
+    roster = sheet.roster
+    assert roster
+    if column == roster.id_column:
+        heading = roster.gradebook.headings[column]
+        raise UserError(_("The column “{column}” cannot take scores.").format(column=heading))
+    rows_of = {who: _rows_of(sheet, who) for who in sheet.counted}
+    mismatches = [each for each in sheet.pile.hand_ins if sheet.status(each) == "mismatch"]
+    if rows_of and not (mismatches or any(rows_of.values())):
+        raise UserError(_("No column of the gradebook holds the student IDs of these hand-ins."))
+    claims: dict[int, list[str]] = defaultdict(list)
+    for who, rows in rows_of.items():
+        for row in rows:
+            claims[row].append(who)
+    scores: dict[int, float] = {}
+    strangers, unclear, undecided, waiting = list[str](), list[str](), list[str](), list[str]()
+    for who, hand_in in sheet.counted.items():
+        rows, label = rows_of[who], sheet.label(hand_in or sheet.files_of[who][0])
+        if not rows:
+            strangers.append(label)
+        elif any(claims[row][1:] for row in rows) or len(set(map(roster.name_in, rows))) > 1:
+            unclear.append(label)
+        elif hand_in is None:
+            undecided.append(label)
+        elif sheet.unread(hand_in):
+            waiting.append(label)
+        else:
+            scores |= dict.fromkeys(rows, sheet.score(hand_in) or 0)
+    filled = fill_column(roster.gradebook, column, scores, sheet.out_of, replace_numbers=replace_numbers)
+    uploaders = {
+        row
+        for each in sheet.pile.hand_ins
+        for row in (roster.rows_of_uploader(each.uploader) if each.uploader else ())
+    }
+    changes = [f"{roster.label(row)} ({old} → {new})" for row, (old, new) in filled.differing.items()]
+    lists = {
+        _("Credited to nobody until you decide whose it is: {names}"): [
+            f"{each.file} ({sheet.credits[each].note})" for each in mismatches
+        ],
+        _("Left as they were, until their answers have points: {names}"): waiting,
+        _("Left as they were, until you choose which of their files counts: {names}"): undecided,
+        _("Left as they were, because the ID does not lead to one student alone: {names}"): unclear,
+        _("Left as they were, because the platform has locked the grade: {names}"): [
+            roster.label(row) for row in filled.locked
+        ],
+        _("Grades that were replaced: {names}")
+        if replace_numbers
+        else _("Grades that were kept, though the score here differs: {names}"): changes,
+        _("Already in the gradebook, and kept: {names}"): [
+            f"{roster.label(row)} ({old})" for row, old in filled.kept.items() if row not in filled.differing
+        ],
+        _("No hand-in: {names}"): [
+            roster.label(row)
+            for row in roster.gradebook.students
+            if row not in claims and row not in uploaders and (roster.id_in(row) or roster.name_in(row))
+        ],
+        _("Not on the roster: {names}"): strangers,
+        _("The gradebook does not know the uploader, so the typed ID was trusted: {names}"): [
+            sheet.label(each) for each, credit in sheet.credits.items() if credit.is_unchecked and credit.rows
+        ],
+        _("Files that count for nobody: {names}"): [
+            each.file for each, credit in sheet.credits.items() if credit.status not in ("marked", "mismatch")
+        ],
+    }
+    lines = _summary(roster, filled, sheet.out_of, isinstance(column, str))
+    lines += [text.format(names="; ".join(names)) for text, names in lists.items() if names]
+    return GradebookReport(filled, lines)
+
+
+def _rows_of(sheet: MarkSheet, who: str) -> list[int]:
+    """Those of the file that counts or, while that is undecided, of all the files with this ID."""
+    files = [chosen] if (chosen := sheet.counted[who]) else sheet.files_of[who]
+    return sorted({row for each in files for row in sheet.credits[each].rows})
+
+
+def _summary(roster: Roster, filled: Filled, out_of: float, is_new: bool) -> list[str]:
+    if roster.id_column is None:
+        done = _("Scores written: {count}, in the column “{column}”, by who uploaded each file.")
+    else:
+        done = _("Scores written: {count}, in the column “{column}”, by the IDs in “{ids}”.")
+    ids = roster.gradebook.headings[roster.id_column or 0]
+    lines = [done.format(count=len(filled.written), column=filled.heading, ids=ids)]
+    if is_new:
+        lines.append(_("That column is new."))
+    if filled.maximum is None:
+        lines.append(_("They are out of {ours}, as the gradebook gives no maximum.").format(ours=out_of))
+    elif filled.maximum != out_of:
+        scaled = _("They are scaled from {ours} points to the gradebook’s {theirs}.")
+        lines.append(scaled.format(ours=out_of, theirs=rounded(filled.maximum)))
+    return lines
