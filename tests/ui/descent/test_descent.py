@@ -211,6 +211,7 @@ def test_test_rows_look_different_and_have_their_own_cost(student):
 
 def test_a_refused_model_says_why_and_recovers(student):
     student.example("five-houses")
+    student.set("scaled", True)
     student.set("model", "Logistic regression")
     assert "“price”" in student.status and not student.transport.run.isEnabled()
     student.set("model", "Linear regression")
