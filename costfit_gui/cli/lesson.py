@@ -10,7 +10,7 @@ from costfit_gui.files.lab.lab_file import is_lab_file, load_lab
 from costfit_gui.files.tables import read_table
 from costfit_gui.lessons.course import Course, with_classroom
 from costfit_gui.lessons.reading import read_lesson
-from costfit_gui.lessons.validation import answer_key, blamed_on, doubt_about
+from costfit_gui.lessons.validation import answer_key, blamed_on, doubt_about, require_steady_key
 
 
 def main(arguments: list[str]) -> int:
@@ -29,6 +29,7 @@ def main(arguments: list[str]) -> int:
     course = Course(with_classroom(class_lab(options.data), student_id=options.id))
     with blamed_on(options.file.name):
         key = answer_key(lesson, course)
+        require_steady_key(lesson, course)
     print(f"{options.file.name} is a valid lesson: {lesson.title}")
     if not options.data and any(task.setup.uses_class_data for task in lesson.tasks):
         print(f"The example “{OPENING_EXAMPLE}” stands in for the handout’s data. Give your own with --data.")

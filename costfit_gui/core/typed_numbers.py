@@ -14,9 +14,9 @@ _BROKEN_EXPONENT = re.compile(r"[0-9.,]\s*e(?![-+]?[0-9]|xp|\s*\^)|[0-9.,]\s+e[-
 _SPACES_BETWEEN_ITEMS = re.compile(r"(?<![\s/])\s+(?![\s/%]|0[0-9]{2})")
 
 
-def bare_number(text: str) -> float | None:
-    """A number with no arithmetic, such as 0,5 or 1 000 or 50%. 1,500 is 1500."""
-    match read_number(text.strip(), "."):
+def bare_number(text: str, *, decimal_comma: bool = False) -> float | None:
+    """A number with no arithmetic, such as 0,5 or 1 000 or 50%. 1,500 is 1500, or 1.5 if `decimal_comma`."""
+    match read_number(text.strip(), "," if decimal_comma and "." not in plain(text) else "."):
         case value, "%":
             return value / 100
         case value, str(unit) if not unit or is_currency(unit):
@@ -24,14 +24,14 @@ def bare_number(text: str) -> float | None:
     return None
 
 
-def typed_number(text: str) -> float:
+def typed_number(text: str, *, decimal_comma: bool = False) -> float:
     """A bare number, or a sum of such numbers, like 7/12 or -ln(0,9)."""
 
     def spelled_out(numeral: re.Match[str]) -> str:
-        value = bare_number(numeral[0].replace("_", ""))
+        value = bare_number(numeral[0].replace("_", ""), decimal_comma=decimal_comma)
         return numeral[0] if value is None else repr(value)
 
-    spelling, value = plain(text).strip(), bare_number(text)
+    spelling, value = plain(text).strip(), bare_number(text, decimal_comma=decimal_comma)
     if not _BROKEN_EXPONENT.search(spelling):
         with suppress(Refusal):  # As a sum, (5) is 5. Only an accountant's would be −5.
             value = float(parse_formula(_NUMERAL.sub(spelled_out, spelling), ()).value())

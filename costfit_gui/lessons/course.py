@@ -251,13 +251,18 @@ class Course:
         final = classroom.answer_to(lesson.id, task.id)
         is_new = final is not None and not is_blank(final) and [final] != checked[-1:]
         answers = [*checked, *[final] * is_new][: 1 if task.is_prediction else None]
-        return Record(
+        whole = Record(
             task,
             tuple((each, self.mark(task, each)) for each in answers if each),
             is_checked=len(answers) <= len(checked) or not (made or classroom.has_every_try),
             tries_before_solution=next((place for place, each in enumerate(made) if each.is_solution), None),
             is_complete=classroom.has_every_try,
         )
+        grades = [each.grade for _answer, each in whole.tries[: len(checked)]]
+        count = max((place for place, grade in enumerate(grades, 1) if grade == "right"), default=0)
+        if count in (0, len(whole.tries)):
+            return whole
+        return replace(whole, tries=whole.tries[:count], is_checked=True, with_later_tries=whole)
 
     def records(self) -> Records:
         lessons = lessons_of(self.lab.classroom)

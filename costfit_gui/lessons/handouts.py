@@ -13,7 +13,7 @@ from costfit_gui.lessons.course import Course, lessons_of, with_classroom
 from costfit_gui.lessons.format.lesson import Lesson
 from costfit_gui.lessons.format.setup import generated_lab
 from costfit_gui.lessons.packing import pack
-from costfit_gui.lessons.validation import answer_key, blamed_on
+from costfit_gui.lessons.validation import answer_key, blamed_on, require_steady_key
 
 TRIAL_IDS = ("1", "2")
 
@@ -56,4 +56,5 @@ def make_handout(
         for lesson in lessons_of(course.lab.classroom):
             with blamed_on(str(lesson.title)):
                 answer_key(lesson, course)
+                require_steady_key(lesson, course)
     return handout

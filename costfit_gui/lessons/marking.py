@@ -1,5 +1,6 @@
 """Marks one answer. The right answer is computed afresh each time, from the page's own setup."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal
 
@@ -10,7 +11,8 @@ from costfit_gui.core.typed_numbers import typed_number
 from costfit_gui.lessons.checks.goals import GOALS, attempt_of, has_strayed
 from costfit_gui.lessons.checks.outcomes import OUTCOMES
 from costfit_gui.lessons.checks.page_run import PageRun
-from costfit_gui.lessons.checks.quantities import COUNTS, right_number
+from costfit_gui.lessons.checks.quantities import COUNTS, computed_number, noise_around_zero, right_number
+from costfit_gui.lessons.checks.rounding import nudged_runs
 from costfit_gui.lessons.checks.slips import slip_behind
 from costfit_gui.lessons.format.lesson import Choice, ChoiceTask, GoalTask, NumberTask, Task
 from costfit_gui.lessons.format.markup import plain_text
@@ -27,6 +29,8 @@ GRADE_NAMES = {
     "unmarkable": N_("cannot be checked"),
 }
 USUAL_TOLERANCE = 0.01
+SHORT_RUN = 20
+"""Up to this step, rounding errors have had no time to grow into the digits that are shown."""
 NOT_A_NUMBER = N_("Type a number, such as 0.25, 1/4 or 2.5e-1.")
 
 
@@ -65,25 +69,49 @@ def mark(task: Task, answer: Answer, page_run: PageRun) -> Mark:
     return Mark("written")
 
 
-def is_close(task: NumberTask, given: float, value: float) -> bool:
-    """What the screen shows is always enough."""
+def tolerance_of(task: NumberTask, value: float) -> float:
     usual = 0 if task.query.check in COUNTS else USUAL_TOLERANCE * abs(value) or 1e-6
-    allowed = (usual if task.tolerance is None else task.tolerance) * (1 + 1e-9)
-    return abs(given - value) <= allowed or shown(given) == shown(value)
+    return usual if task.tolerance is None else task.tolerance
 
 
-def number_in(text: str) -> float | None:
-    try:
-        return typed_number(text)
-    except Refusal:
-        return None
+def is_close(task: NumberTask, given: float, value: float) -> bool:
+    """What the screen shows is always enough. A value halfway between two roundings may show as either."""
+    shown_as = (shown(value * (1 + shift)) for shift in (-1e-11, 1e-11))
+    return abs(given - value) <= tolerance_of(task, value) * (1 + 1e-9) or shown(given) in shown_as
+
+
+def number_in(text: str, near: float | None = None) -> float | None:
+    """1,402 may mean 1402 or 1.402. It is the first, unless the second is nearer in size to `near`."""
+    readings = []
+    for decimal_comma in (False, True):
+        with suppress(Refusal):
+            readings.append(typed_number(text, decimal_comma=decimal_comma))
+    if near is not None:
+        readings.sort(key=lambda each: abs(each - near) / (abs(each) + abs(near) or 1))
+    return readings[0] if readings else None
+
+
+def _is_right_on_another_processor(task: NumberTask, given: float, page_run: PageRun) -> bool:
+    """Over a long run rounding errors can grow, and the student's computer need not round as this one."""
+    query = task.query
+    if query.check != "steps" and query.step is not None and query.step <= SHORT_RUN:
+        return False
+    values = [computed_number(page_run, query)]
+    for other in nudged_runs(page_run):
+        with suppress(Refusal, UserError):
+            values.append(computed_number(other, query))
+    return min(values) <= given <= max(values)
 
 
 def _mark_number(task: NumberTask, text: str, page_run: PageRun) -> Mark:
-    if (given := number_in(text)) is None:
-        return Mark("wrong", _(NOT_A_NUMBER))
     right = right_number(page_run, task.query)
-    if is_close(task, given, right):
+    if (given := number_in(text, right)) is None:
+        return Mark("wrong", _(NOT_A_NUMBER))
+    if (
+        is_close(task, given, right)
+        or abs(given - right) <= noise_around_zero(page_run, task.query)
+        or _is_right_on_another_processor(task, given, page_run)
+    ):
         return Mark("right")
     for value, hint in task.wrong:
         if is_close(task, given, value):

@@ -19,13 +19,18 @@ COUNTING_TITLES: dict[Counting, str] = {
 class Record:
     task: Task
     tries: tuple[tuple[Answer, Mark], ...]
-    """The last is the final answer, checked or not. A prediction has only its first."""
+    """The last is the answer that counts: the last that was checked and right, or else the final one.
+
+    A prediction has only its first.
+    """
     is_checked: bool
     """The student has seen the mark of that last one."""
     tries_before_solution: int | None
     """If they looked at it."""
     is_complete: bool
     """False if earlier tries may have gone unrecorded."""
+    with_later_tries: "Record | None" = None
+    """If the student went on to another answer after the right one: the record that ends with that."""
 
     @property
     def answer(self) -> Answer | None:
@@ -57,7 +62,7 @@ class Record:
         if task.is_prediction:
             return task.points * bool(self.tries)
         was_told = self.tries_before_solution is not None and self.tries_before_solution <= wrong
-        if was_told or wrong == len(self.tries) or (counting != "first" and self.mark.grade != "right"):
+        if was_told or wrong == len(self.tries):
             return 0.0
         # Whoever tries every choice in turn gets nothing for the last one.
         cost = (

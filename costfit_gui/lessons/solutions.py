@@ -6,13 +6,12 @@ from costfit_gui.core.bias_variance.expectation import typed_distribution
 from costfit_gui.core.digits import shown
 from costfit_gui.core.models.losses import LogLoss
 from costfit_gui.core.sigmoid import log_odds
-from costfit_gui.core.typed_numbers import typed_number
 from costfit_gui.lessons.checks.descriptions import NUMBERS
 from costfit_gui.lessons.checks.page_run import PageRun
 from costfit_gui.lessons.checks.quantities import right_number
 from costfit_gui.lessons.course import Course
 from costfit_gui.lessons.format.lesson import Lesson, NumberTask, Query, Task
-from costfit_gui.lessons.marking import Mark, answer_text
+from costfit_gui.lessons.marking import Mark, answer_text, number_in
 from costfit_gui.lessons.validation import right_answer
 from costfit_gui.words.bias_variance import expectation_sum
 from costfit_gui.words.formulas import Line
@@ -31,7 +30,7 @@ def hint_after(wrong_tries: int, task: Task, mark: Mark, typed: str) -> str:
         method = NUMBERS[task.query.check].method if task.query.check else ""
         side = (
             _("Your number is too large.")
-            if typed_number(typed) > mark.right
+            if (number_in(typed, mark.right) or 0) > mark.right
             else _("Your number is too small.")
         )
         hints += [_(method), side] if method else [side]

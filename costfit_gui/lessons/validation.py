@@ -3,19 +3,23 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+import numpy as np
+
 from costfit_gui.core.bias_variance.expectation import typed_distribution
 from costfit_gui.core.descent.trace import starting_point
-from costfit_gui.core.digits import shown
+from costfit_gui.core.digits import last_digit, shown
 from costfit_gui.core.lab.classroom import Answer
 from costfit_gui.core.refusal import Refusal
-from costfit_gui.lessons.checks.goals import evidence_in
-from costfit_gui.lessons.checks.quantities import right_number
+from costfit_gui.lessons.checks.goals import GOALS, evidence_in
+from costfit_gui.lessons.checks.outcomes import OUTCOMES
+from costfit_gui.lessons.checks.quantities import COUNTS, computed_number, noise_around_zero, right_number
+from costfit_gui.lessons.checks.rounding import nudged_runs
 from costfit_gui.lessons.course import Course
 from costfit_gui.lessons.format.lesson import ChoiceTask, GoalTask, Lesson, NumberTask, Task
 from costfit_gui.lessons.format.markup import plain_text
 from costfit_gui.lessons.format.section import problem_at
 from costfit_gui.lessons.format.setup import Setup
-from costfit_gui.lessons.marking import answer_text, mark, right_choices
+from costfit_gui.lessons.marking import answer_text, mark, right_choices, tolerance_of
 from costfit_gui.settings.catalogue import explain
 from costfit_gui.words.language import UserError, _
 
@@ -30,6 +34,48 @@ def answer_key(lesson: Lesson, course: Course) -> dict[str, str]:
             with blamed_on(task.key):
                 key[task.id] = answer_text(task, right_answer(lesson, task, course))
     return key
+
+
+def require_steady_key(lesson: Lesson, course: Course) -> None:
+    """Raises UserError at the first task whose right answer could differ from one processor to another."""
+    for task in lesson.tasks:
+        with blamed_on(task.key):
+            if cause := _unsteadiness(task, course):
+                raise UserError(cause)
+
+
+def _unsteadiness(task: Task, course: Course) -> str:
+    """Empty if the task has the same right answer when its inputs move in their last digits."""
+    if not task.is_computed:
+        return ""
+    page = course.page_run(task.setup)
+    if isinstance(task, NumberTask):
+        right = right_number(page, task.query)
+        digit = float(last_digit(np.array(right))) * (task.query.check not in COUNTS)
+        allowed = max(tolerance_of(task, right) / 4, digit / 4, noise_around_zero(page, task.query))
+        values = [right, *(computed_number(each, task.query) for each in nudged_runs(page))]
+        if all(abs(each - right) <= allowed for each in values):
+            return ""
+        return _(
+            "The answer would differ from one computer to another: rounding errors alone move it between "
+            "{low} and {high}. Ask about an earlier step or a calmer run, or allow a larger “tolerance”."
+        ).format(low=shown(min(values)), high=shown(max(values)))
+    outcomes: set[object] = set()
+    if isinstance(task, ChoiceTask) and task.query:
+        outcomes = {
+            OUTCOMES[task.query.check].compute(each, task.query) for each in (page, *nudged_runs(page))
+        }
+    elif isinstance(task, GoalTask):
+        # The page's own settings must always miss the goal, and those of the solution always reach it.
+        for setup in filter(None, (task.setup, task.solution)):
+            attempt = page if setup is task.setup else course.page_run(setup)
+            for pair in zip(nudged_runs(attempt), nudged_runs(page), strict=True):
+                is_missed = bool(GOALS[task.check].compute(*pair, task.within or 0.0))
+                outcomes |= {True, is_missed == (setup is task.setup)}
+    return (len(outcomes) > 1) * _(
+        "The outcome would differ from one computer to another, because rounding errors alone change it. "
+        "Choose settings that are farther from the edge."
+    )
 
 
 @contextmanager

@@ -10,7 +10,7 @@ from costfit_gui.files.examples import example_lab
 from costfit_gui.lessons.course import LECTURE, Course, bundled_lessons, lessons_of, with_classroom
 from costfit_gui.lessons.format.lesson import ChoiceTask, NumberTask
 from costfit_gui.lessons.handouts import make_handout
-from costfit_gui.lessons.validation import answer_key
+from costfit_gui.lessons.validation import answer_key, require_steady_key
 
 LESSONS = {lesson.id: lesson for lesson in bundled_lessons()}
 EACH_LESSON = pytest.mark.parametrize("lesson", LESSONS.values(), ids=LESSONS)
@@ -51,6 +51,7 @@ def test_the_courses_values_are_the_right_answers(course, path):
 @EACH_LESSON
 def test_every_checked_task_has_a_right_answer(course, lesson):
     key = answer_key(lesson, course)
+    require_steady_key(lesson, course)
     assert all(key[task.id] for task in lesson.tasks if task.is_checked)
 
 

@@ -1,5 +1,6 @@
 """The named checks of choice tasks. Each runs the page and says what happened."""
 
+import math
 from collections.abc import Callable
 from functools import partial
 from typing import get_args
@@ -7,11 +8,14 @@ from typing import get_args
 from costfit_gui.core.bias_variance.sweeps import FitQuality
 from costfit_gui.core.descent.diagnosis import Status
 from costfit_gui.lessons.checks.page_run import BIAS_VARIANCE, DESCENT, NamedCheck, PageRun, register
+from costfit_gui.lessons.checks.quantities import right_number
 from costfit_gui.lessons.format.lesson import Query
 from costfit_gui.words.language import UserError, _
 
 OUTCOMES: dict[str, NamedCheck[Callable[[PageRun, Query], str]]] = {}
 DIRECTIONS = ("down", "stays", "up")
+UNMOVED = 1e-12
+"""A change by less than this share of a value is rounding error."""
 
 outcome = partial(register, OUTCOMES)
 
@@ -27,9 +31,9 @@ def _status(page_run: PageRun, _query: Query) -> str:
 def _direction(page_run: PageRun, query: Query) -> str:
     if query.step is None:
         raise UserError(_("No step follows the end of a run: give “step” as a number."))
-    place = -1 if query.check == "cost-moves" else page_run.place_of(query.check[0])
-    before, after = (page_run.at(step).readout[place] for step in (query.step, query.step + 1))
-    return "up" if after > before else "down" if after < before else "stays"
+    quantity = query.check.removesuffix("-moves")
+    before, after = (right_number(page_run, Query(quantity, step)) for step in (query.step, query.step + 1))
+    return "stays" if math.isclose(before, after, rel_tol=UNMOVED) else "up" if after > before else "down"
 
 
 @outcome("fit", BIAS_VARIANCE, outcomes=get_args(FitQuality))

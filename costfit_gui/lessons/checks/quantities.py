@@ -8,11 +8,13 @@ import numpy as np
 from costfit_gui.core.bias_variance.expectation import typed_distribution
 from costfit_gui.core.descent.learning_rate import stability_limit
 from costfit_gui.core.models.losses import LogLoss
+from costfit_gui.core.refusal import Refusal
 from costfit_gui.core.results.choosing import candidates
 from costfit_gui.core.results.results import Rowset
 from costfit_gui.core.sigmoid import log_odds
 from costfit_gui.core.tokens import name_among
 from costfit_gui.lessons.checks.page_run import BIAS_VARIANCE, DESCENT, FIT, NamedCheck, PageRun, register
+from costfit_gui.lessons.checks.rounding import zero_margin
 from costfit_gui.lessons.format.lesson import Query
 from costfit_gui.words.language import UserError, _
 
@@ -24,6 +26,24 @@ quantity = partial(register, QUANTITIES)
 
 
 def right_number(page_run: PageRun, query: Query) -> float:
+    """Rounding noise around 0 is given as 0."""
+    return 0.0 if noise_around_zero(page_run, query) else computed_number(page_run, query)
+
+
+def noise_around_zero(page_run: PageRun, query: Query) -> float:
+    """If the right answer is 0 but for rounding, how far from 0 a computer may find it. Otherwise 0."""
+    if query.answer is not None or query.check in COUNTS:
+        return 0.0
+    if (key := ("noise", query)) not in page_run.numbers:
+        value, has_step = computed_number(page_run, query), "step" in QUANTITIES[query.check].needs
+        try:
+            page_run.numbers[key] = zero_margin(value, computed_number, page_run, query, has_step=has_step)
+        except (Refusal, UserError):  # It has no value close by, as at the edge of a function's domain.
+            page_run.numbers[key] = 0.0
+    return float(page_run.numbers[key])
+
+
+def computed_number(page_run: PageRun, query: Query) -> float:
     if query.answer is not None:
         return query.answer
     if query not in page_run.numbers:

@@ -12,7 +12,7 @@ from costfit_gui.core.digits import shown
 from costfit_gui.core.parts import takes
 from costfit_gui.core.refusal import Refusal
 from costfit_gui.lessons.checks.page_run import BIAS_VARIANCE, PageRun
-from costfit_gui.lessons.checks.quantities import COUNTS, QUANTITIES, right_number
+from costfit_gui.lessons.checks.quantities import COUNTS, QUANTITIES, computed_number
 from costfit_gui.lessons.format.lesson import Query
 from costfit_gui.words.language import UserError, _, current_language
 from costfit_gui.words.mistakes import MISTAKE_WORDS
@@ -114,7 +114,7 @@ def _descent_slips(right: float, page_run: PageRun, query: Query) -> Slips:
 
 def _rerun(page_run: PageRun, query: Query, slip: Slip) -> Slips:
     with suppress(Refusal, UserError):  # Not every slip can be made on every model.
-        yield right_number(page_run, query), slip
+        yield computed_number(page_run, query), slip
 
 
 def _error_slips(right: float, page_run: PageRun, query: Query) -> Slips:

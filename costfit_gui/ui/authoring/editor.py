@@ -24,7 +24,7 @@ from costfit_gui.lessons.format.lesson import Lesson
 from costfit_gui.lessons.format.markup import blocks_of
 from costfit_gui.lessons.reading import read_lesson
 from costfit_gui.lessons.task_templates import TEMPLATES, new_task
-from costfit_gui.lessons.validation import answer_key
+from costfit_gui.lessons.validation import answer_key, require_steady_key
 from costfit_gui.settings.catalogue import explain
 from costfit_gui.state.author import Author
 from costfit_gui.state.changes import Changes
@@ -192,7 +192,8 @@ class LessonEditor(QDialog):
         draft, lab = self.author.draft, self._tutor.session.lab
 
         def work(worker: Worker) -> Lesson:
-            answer_key(lesson := draft.lesson(), Course(lab, worker.checkpoint))
+            answer_key(lesson := draft.lesson(), course := Course(lab, worker.checkpoint))
+            require_steady_key(lesson, course)
             return lesson
 
         self._job.start(work, then, failed=self.author.complain)

@@ -121,6 +121,12 @@ class TaskView(QWidget):
                 "" if mark.grade == "right" else hint_after(1, task, replace(mark, slip="", right=None), "")
             )
             return "good", f"**{lead}** {hint}{explanation}"
+        if later := record.with_later_tries:
+            kept = _("Your right answer still counts: {answer}").format(
+                answer=answer_text(task, record.answer)
+            )
+            verdict = f"**{_('This one is not right.')}** {later.mark.hint}\n\n" if later.is_checked else ""
+            return "good", verdict + kept
         if mark.grade == "right":
             return "good", f"**{_('Right.')}**{explanation}"
         hint = hint_after(len(record.tries), task, mark, record.answer.text if record.answer else "")

@@ -1,0 +1,123 @@
+"""Finds out what rounding does to a right answer, by computing it again from slightly moved inputs.
+
+Another processor adds numbers in another order. That changes a result about as much as moving each input by
+a few units in its last place does.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from costfit_gui.core.arrays import Floats
+from costfit_gui.core.bias_variance.expectation import typed_distribution
+from costfit_gui.core.data.formulas import rows_where
+from costfit_gui.core.lab.lab import Lab
+from costfit_gui.lessons.checks.page_run import PageRun
+from costfit_gui.lessons.format.lesson import Query
+
+LAST_PLACE = float(np.finfo(np.float64).eps)
+UNITS_MOVED = (2, 4, 8, 16, 32, 64)
+"""For each trial, the most that an input moves, in units of its last place."""
+NOISE = 1e-10
+"""A value below this share of its quantity's usual size may be nothing but rounding error."""
+CONVERGED_WITHIN = 1e-4
+"""The parameters of a converged run are within this share of those of the minimum."""
+
+Compute = Callable[[PageRun, Query], float]
+
+
+def nudged_runs(page_run: PageRun) -> Iterator[PageRun]:
+    """The page as other processors might compute it. Every call gives the same ones."""
+    for seed, units in enumerate(UNITS_MOVED):
+        if (key := ("nudged", seed)) not in page_run.numbers:
+            lab = _nudged_lab(page_run, np.random.RandomState(seed), units * LAST_PLACE)
+            page_run.numbers[key] = PageRun(lab, page_run.workspace, page_run.checkpoint)
+        yield page_run.numbers[key]
+
+
+def _nudged_lab(page_run: PageRun, random: np.random.RandomState, share: float) -> Lab:
+    def moved(*values: float) -> tuple[float, ...]:
+        return tuple(_moved(np.array(values), random, share).tolist())
+
+    lab, spec = page_run.lab, page_run.lab.bias_variance
+    if page_run.workspace == "fit" or spec.source == "table":
+        columns = lab.model.x if lab.model.has_classes else lab.model.columns
+        lab = _with_moved_columns(lab, columns, random, share)
+    if page_run.workspace == "bias_variance":
+        return lab.with_study(noise=moved(spec.noise)[0], x_range=moved(*spec.x_range))
+    alpha, start = page_run.run.alpha, page_run.run.start
+    if page_run.workspace == "function":  # It has no data, from which an automatic α or start would follow.
+        first = page_run.at(0)
+        alpha, start = first.alpha, tuple(first.theta)
+    return lab.with_run(page_run.workspace, alpha=alpha and moved(alpha)[0], start=start and moved(*start))
+
+
+def _moved(values: Floats, random: np.random.RandomState, share: float) -> Floats:
+    """Equal values stay equal, because they may name a group."""
+    distinct, places = np.unique(values, return_inverse=True)
+    moved: Floats = (distinct * (1 + share * random.uniform(-1, 1, len(distinct))))[places]
+    return moved
+
+
+def _with_moved_columns(
+    lab: Lab, chosen: tuple[int, ...], random: np.random.RandomState, share: float
+) -> Lab:
+    """The same rows stay in use, even those that lie on the edge of the condition."""
+    table = lab.table
+    columns = tuple(
+        replace(each, values=_moved(each.values, random, share))
+        if place in chosen and not each.words
+        else each
+        for place, each in enumerate(table.columns)
+    )
+    excluded = table.excluded | ~rows_where(table, lab.model.where) if lab.model.where else table.excluded
+    return replace(
+        lab, table=replace(table, columns=columns, excluded=excluded), model=replace(lab.model, where="")
+    )
+
+
+@np.errstate(all="ignore")
+def zero_margin(value: float, compute: Compute, page_run: PageRun, query: Query, *, has_step: bool) -> float:
+    """If the value is only noise around 0, how large such noise can be. Otherwise 0."""
+    if has_step:
+        return _zero_margin_in_run(value, compute, page_run, query)
+    if query.check == "expectation":
+        margin = NOISE * float(np.abs(typed_distribution(page_run.lab.bias_variance.values).values).max())
+    elif page_run.workspace == "bias_variance":  # These are squared errors, and a constant fit has the most.
+        margin = NOISE**2 * page_run.sweep.errors[0].test
+    elif page_run.workspace == "fit":
+        model = page_run.lab.model
+        columns = model.x if model.has_classes else model.columns[-1:]
+        lab = _with_moved_columns(page_run.lab, columns, np.random.RandomState(0), 100 * NOISE)
+        margin = abs(compute(PageRun(lab, "fit", page_run.checkpoint), query) - value) / 1000
+    else:
+        margin = 0.0
+    return margin if abs(value) <= margin else 0.0
+
+
+def _zero_margin_in_run(value: float, compute: Compute, page_run: PageRun, query: Query) -> float:
+    """The quantity's size is how much it changes when the parameters move by their own size."""
+    snapshot = page_run.at(query.step)
+
+    def change(moves: Floats) -> float:
+        signs = (-1.0) ** np.arange(len(moves))
+        here, *others = (
+            compute(page_run.with_run(start=tuple((snapshot.theta + each).tolist())), replace(query, step=0))
+            for each in (0, moves, signs * moves)
+        )
+        return max(abs(each - here) for each in others)
+
+    reached = np.abs(snapshot.trace.thetas[: snapshot.step + 1]).max(axis=0)
+    usual = np.maximum(reached, page_run.problem.scales)
+    margin = change(NOISE * usual)
+    if query.check.startswith("slope") and query.step is None and page_run.verdict.status == "converged":
+        is_flat = abs(value) <= change(CONVERGED_WITHIN * usual)
+        return max(margin, 10 * abs(value)) if is_flat else 0.0
+    if not abs(value) <= margin:
+        return 0.0
+    # A tiny α gives tiny parameters that are no noise: they are all that the run reached, and hold steady.
+    is_noise = abs(value) <= change(NOISE * reached) or any(
+        abs(compute(each, query) - value) > abs(value) / 100 for each in nudged_runs(page_run)
+    )
+    return margin if is_noise else 0.0
