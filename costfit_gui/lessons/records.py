@@ -46,10 +46,11 @@ class Record:
         grades = [mark.grade for _answer, mark in self.tries]
         return grades.index("right") if "right" in grades else len(grades)
 
-    @property
-    def can_still_earn(self) -> bool:
-        """No checked try was right, and the solution has not been opened."""
+    def is_at_stake(self, counting: Counting) -> bool:
+        """Another try would count: no checked try was right, and the solution has not been opened."""
         checked = self.tries if self.is_checked else self.tries[:-1]
+        if checked and counting == "first":
+            return False
         is_over = any(mark.grade in ("right", "unmarkable") for _answer, mark in checked)
         return not is_over and self.tries_before_solution is None
 

@@ -1,10 +1,14 @@
 """What a student who is stuck gets: hints that grow more specific, and then the worked solution."""
 
+import re
+from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 
 from costfit_gui.core.bias_variance.expectation import typed_distribution
 from costfit_gui.core.digits import shown
 from costfit_gui.core.models.losses import LogLoss
+from costfit_gui.core.refusal import Refusal
 from costfit_gui.core.sigmoid import log_odds
 from costfit_gui.lessons.checks.descriptions import NUMBERS
 from costfit_gui.lessons.checks.page_run import PageRun
@@ -15,12 +19,13 @@ from costfit_gui.lessons.marking import Mark, answer_text, number_in
 from costfit_gui.lessons.validation import right_answer
 from costfit_gui.words.bias_variance import expectation_sum
 from costfit_gui.words.formulas import Line
-from costfit_gui.words.language import _
+from costfit_gui.words.language import UserError, _
 from costfit_gui.words.losses import LOSS_WORDS, likelihood_line
 from costfit_gui.words.runs import best_equation, equation_at
 from costfit_gui.words.worked_step import worked_step
 
 TRIES_BEFORE_SOLUTION = 3
+UNSIGNED_NUMBER = re.compile(r"\d+(?:\.\d+)?(?:e−?\d+)?")
 
 
 def hint_after(wrong_tries: int, task: Task, mark: Mark, typed: str) -> str:
@@ -45,13 +50,25 @@ class Solution:
     """Empty for a goal whose author gave none."""
 
 
-def solution_of(lesson: Lesson, task: Task, course: Course) -> Solution:
+def solution_of(lesson: Lesson, task: Task, course: Course, unsettled: Iterable[Task] = ()) -> Solution:
+    """A line that holds the answer to one of the `unsettled` tasks is left out."""
     lines = []
     if isinstance(task, NumberTask) and task.query.check and not task.working:
         method = NUMBERS[task.query.check].method
         lines = [Line(_(method), "note")] if method else []
-        lines += _lines(task.query, course.page_run(task.setup))
+        withheld = _sizes_of_answers(unsettled, course)
+        worked = _lines(task.query, course.page_run(task.setup))
+        lines += [line for line in worked if withheld.isdisjoint(UNSIGNED_NUMBER.findall(line.text))]
     return Solution(lines, answer_text(task, right_answer(lesson, task, course)))
+
+
+def _sizes_of_answers(tasks: Iterable[Task], course: Course) -> set[str]:
+    sizes = set()
+    for task in tasks:
+        if isinstance(task, NumberTask):
+            with suppress(Refusal, UserError):  # It has no answer on this student's data.
+                sizes.add(shown(abs(right_number(course.page_run(task.setup), task.query))))
+    return sizes
 
 
 def _lines(query: Query, page_run: PageRun) -> list[Line]:

@@ -29,6 +29,7 @@ Buttons = tuple[tuple[str, Callable[[], object]], ...]
 
 Screen = Literal["data", "fit", "results", "bias_variance", "function"]
 """What the switch chooses. Data and Results are further views of the Fit workspace."""
+SCREENS: frozenset[Screen] = frozenset(get_args(Screen))
 
 READING_MS = 5000
 NO_ROWS: Indices = np.empty(0, dtype=np.intp)
@@ -72,6 +73,9 @@ class Session(QObject):
         """The keys of settings."""
         self.visible_panels: frozenset[str] | None = None
         """None shows them all."""
+        self.open_screens = SCREENS
+        self.withholds_answers = False
+        """A lesson or handout has a task whose answer exports and the like would give away."""
         self.offers_fixes, self.is_presenting = True, False
         self.notices: dict[str, Notice] = {}
         self._row_count = lab.table.row_count
@@ -150,7 +154,9 @@ class Session(QObject):
         self.notify("edit", Notice(sentence, "warning"))
 
     def show_workspace(self, screen: Screen) -> None:
-        if screen != self.screen:
+        if screen not in self.open_screens:
+            self.refuse(_("That workspace is closed for now, because it would show what the lesson hides."))
+        elif screen != self.screen:
             self.screen = screen
             self.explorer.set_active(self.runner is None)
             self.assessor.set_active(screen == "results")
@@ -174,6 +180,22 @@ class Session(QObject):
         if (locked, visible_panels) != (self.locked, self.visible_panels):
             self.locked, self.visible_panels = locked, visible_panels
             self.restrictions_changed.emit()
+
+    def confine(self, screens: frozenset[Screen], withholds_answers: bool) -> None:
+        if (screens, withholds_answers) != (self.open_screens, self.withholds_answers):
+            self.open_screens, self.withholds_answers = screens, withholds_answers
+            self.restrictions_changed.emit()
+
+    def unless_withheld(self, command: Callable[[], object]) -> Callable[[], None]:
+        """For a command that shows the numbers of a run or a fit, whatever the page hides."""
+
+        def guarded() -> None:
+            if self.withholds_answers:
+                self.refuse(_("That would give away an answer. It works again once the tasks are done."))
+            else:
+                command()
+
+        return guarded
 
     def set_presenting(self, is_presenting: bool) -> None:
         if is_presenting != self.is_presenting:

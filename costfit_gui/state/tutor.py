@@ -2,14 +2,15 @@
 
 import math
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import cast
 
 from PySide6.QtCore import QObject, Signal, Slot
 
 from costfit_gui.core.lab.classroom import Answer, Classroom, Try
 from costfit_gui.core.lab.lab import Lab
+from costfit_gui.core.refusal import Refusal
 from costfit_gui.lessons.course import (
     LECTURE,
     Course,
@@ -23,15 +24,17 @@ from costfit_gui.lessons.course import (
     with_lesson_file,
 )
 from costfit_gui.lessons.format.lesson import GoalTask, Lesson, Page, Task
-from costfit_gui.lessons.format.setup import PANELS, Setup
+from costfit_gui.lessons.format.setup import PANELS
 from costfit_gui.lessons.format.varying import plain_id
 from costfit_gui.lessons.marking import is_blank
 from costfit_gui.lessons.reading import read_lesson
 from costfit_gui.lessons.records import Record
+from costfit_gui.lessons.secrecy import Secrecy, place_in
 from costfit_gui.lessons.solutions import Solution, solution_of
 from costfit_gui.lessons.validation import answer_key, blamed_on
 from costfit_gui.settings.catalogue import explain
 from costfit_gui.state.changes import Changes
+from costfit_gui.state.guard import Guard, guard_between_lessons, guard_on_page, screen_of
 from costfit_gui.state.jobs import Job, Worker
 from costfit_gui.state.player import Player, ViewOptions
 from costfit_gui.state.session import Notice, Screen, Session
@@ -55,6 +58,8 @@ class Tutor(QObject):
         self._own_view = self._view()
         self._records: dict[Task, Record] = {}
         self._solutions: dict[Task, Solution] = {}
+        self._secrecy: Secrecy | None = None
+        self.guard = Guard()
         self._has_changed = Changes()
         self._moving, self._marking = Job(self), Job(self)
         session.document.replaced.connect(self._greet)
@@ -162,7 +167,7 @@ class Tutor(QObject):
             return True
         if not handout or handout.counting == "first" or task.is_prediction or not task.is_checked:
             return False
-        return bool(task.points) and (record is None or record.can_still_earn)
+        return bool(task.points) and (record is None or record.is_at_stake(handout.counting))
 
     def record_of(self, task: Task) -> Record | None:
         """Of a task of the open page. None while it is being worked out."""
@@ -177,12 +182,18 @@ class Tutor(QObject):
 
     def _move(self, label: str, move: Callable[[Course], Lab], *then: Callable[[], object]) -> None:
         before, document = self.session.lab, self.session.document
-        known = dict(document.set_aside)
+        known, secrecy = dict(document.set_aside), self._secrecy
 
-        def arrive(lab: Lab) -> None:
+        def work(job: Worker) -> tuple[Lab, Secrecy]:
+            course = Course(before, job.checkpoint, unpacked=known)
+            lab = move(course)
+            return lab, Secrecy.of(replace(course, lab=lab), secrecy)
+
+        def arrive(found: tuple[Lab, Secrecy]) -> None:
             if self.session.lab is not before:  # An edit that was made meanwhile must not be lost.
                 self._move(label, move, *then)
                 return
+            lab, self._secrecy = found
             if lab.classroom.own_work and not before.classroom.own_work:
                 document.set_aside = {lab.classroom.own_work: before}
             self.session.dismiss(NOTICE)
@@ -192,9 +203,7 @@ class Tutor(QObject):
             for action in then:
                 action()
 
-        self._moving.start(
-            lambda job: move(Course(before, job.checkpoint, unpacked=known)), arrive, failed=self._complain
-        )
+        self._moving.start(work, arrive, failed=self._complain)
 
     def _complain(self, sentence: str) -> None:
         self.session.notify(NOTICE, Notice(sentence, "error"))
@@ -202,7 +211,9 @@ class Tutor(QObject):
     @Slot()
     def _greet(self) -> None:
         self._moving.cancel()
-        self._classroom = None
+        self._marking.cancel()
+        self._has_changed.forget()
+        self._classroom = self._secrecy = None
         self.shows_overview = self.classroom.handout is not None
 
     @Slot()
@@ -238,24 +249,44 @@ class Tutor(QObject):
     def _view(self) -> tuple[Screen, list[ViewOptions]]:
         return self.session.screen, [each.options for each in self._players]
 
+    def _present_guard(self) -> Guard:
+        classroom, place = self.classroom, place_in(self.classroom)
+        secrecy = self._secrecy if classroom.handout else Secrecy(place, (), (), {})
+        secrecy = secrecy if secrecy and secrecy.place == place else None
+        if self.opened:
+            open_tasks = [task for task in self.opened[1].tasks if self._is_open(task)]
+            return guard_on_page(*self.opened, open_tasks, secrecy)
+        lessons = self.lessons if classroom.handout else ()
+        has_tasks = any(task.is_checked for lesson in lessons for task in lesson.tasks)
+        return guard_between_lessons(classroom, has_tasks, secrecy)
+
     @Slot()
     def _restrict(self) -> None:
-        """A page chooses the panels of its own screen. The others keep all of theirs."""
+        """A page chooses the panels of its own screen. Any other that stays open keeps all of its own."""
         page, session = self.opened[1] if self.opened else None, self.session
-        waiting = [task for task in page.tasks if self._is_open(task)] if page else []
-        hidden = (page.setup.hidden if page else frozenset()).union(*(task.hides for task in waiting))
-        panels = None
-        if page and screen_of(page.setup) == session.screen and (page.setup.panels is not None or hidden):
+        was_closed, guard = self.guard.is_closed, self._present_guard()
+        self.guard, hidden, panels = guard, guard.hidden, None
+        session.confine(guard.screens, guard.withholds_answers)
+        if session.screen not in guard.screens:
+            session.show_workspace(screen_of(page.setup) if page else "fit")
+        if guard.is_closed:
+            panels = frozenset[str]()
+        elif page and screen_of(page.setup) == session.screen and (page.setup.panels is not None or hidden):
             panels = (
                 frozenset(PANELS[page.setup.screen] if page.setup.panels is None else page.setup.panels)
                 - hidden
             )
         hidden |= {"transport"} if page and "run" in page.setup.hidden else set()
-        session.offers_fixes = not (page and any(isinstance(task, GoalTask) for task in page.tasks))
+        has_goal = page and any(isinstance(task, GoalTask) for task in page.tasks)
+        session.offers_fixes = not (has_goal or "limit" in hidden)  # The α that is offered follows the limit.
         session.restrict(locked_settings(self.classroom.handout, page), panels)
         for player in self._players:
             if player.options.hidden != hidden:
                 player.set_options(hidden=hidden)
+        if guard.awaited and "run" in hidden and session.runner and session.runner.has_run:
+            session.runner.reset()  # The page may have opened at a later step.
+        if was_closed and page and not guard.is_closed:
+            self._set_stage()
 
     def _set_stage(self) -> None:
         """Show the page's screen, standing where it says. After a lesson, the student's view comes back."""
@@ -273,6 +304,8 @@ class Tutor(QObject):
             )
         self.session.arrangements[screen].reset()
         self.session.reset_zoom()
+        self.guard = Guard()
+        self.session.confine(self.guard.screens, self.session.withholds_answers)
         self.session.show_workspace(screen)
         if setup and (step := setup.settings.get("at_step", 0)) != 0:
             self.session.player.go_to(math.inf if step is None else step)
@@ -283,30 +316,33 @@ class Tutor(QObject):
         classroom = self.classroom
         known = dict(self.session.document.set_aside)
         if self._has_changed(
-            "page", self.opened, classroom.student_id, classroom.own_work, current_language()
+            "page", self.opened, place_in(classroom), classroom.own_work, current_language()
         ):
             self._records, self._solutions = {}, {}
             self._has_changed("answers")
-        if not (self.opened and self._has_changed("answers", classroom.answers, classroom.tries)):
+        has_work = self.opened or (classroom.handout and self._is_readable)
+        if not (has_work and self._has_changed("answers", classroom.answers, classroom.tries)):
             return
-        lesson, page = self.opened
+        tasks = [(self.opened[0], task) for task in self.opened[1].tasks] if self.opened else []
+        secrecy = self._secrecy
 
-        def work(job: Worker) -> tuple[dict[Task, Record], dict[Task, Solution]]:
+        def work(job: Worker) -> tuple[dict[Task, Record], dict[Task, Solution], Secrecy]:
             course = Course(lab, job.checkpoint, unpacked=known)
-            records = {task: course.record(lesson, task) for task in page.tasks}
-            asked = (task for task, record in records.items() if record.tries_before_solution is not None)
-            return records, {task: solution_of(lesson, task, course) for task in asked}
+            records = {task: course.record(lesson, task) for lesson, task in tasks}
+            now, solutions = Secrecy.of(course, secrecy), {}
+            unsettled = [each.task for each in now.unsettled if each.lesson.id == classroom.lesson]
+            for lesson, task in tasks:
+                if records[task].tries_before_solution is not None:
+                    with suppress(Refusal, UserError):  # It has no answer on this student's data.
+                        solutions[task] = solution_of(lesson, task, course, unsettled)
+            return records, solutions, now
 
-        def accept(found: tuple[dict[Task, Record], dict[Task, Solution]]) -> None:
-            self._records, self._solutions = found
+        def accept(found: tuple[dict[Task, Record], dict[Task, Solution], Secrecy]) -> None:
+            self._records, self._solutions, self._secrecy = found
             self._restrict()
             self.changed.emit()
 
         self._marking.start(work, accept, failed=self._complain)
-
-
-def screen_of(setup: Setup) -> Screen:
-    return cast(Screen, setup.screen.replace("-", "_"))
 
 
 def _trying(course: Course, lesson: Lesson, page: int) -> Lab:

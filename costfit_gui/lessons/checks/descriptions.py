@@ -53,7 +53,7 @@ NUMBERS = {
     "alpha-limit": Description(
         N_("The limit for α"),
         N_("The limit is 2 divided by the largest curvature of J."),
-        ("limit", "run", "sweep"),
+        ("limit", "sweep"),
     ),
     "steps": Description(
         N_("The number of steps that the run takes"), N_("Let the run play to its end."), ("run",)
@@ -64,7 +64,9 @@ NUMBERS = {
     "log-loss": Description(
         N_("The log loss of one prediction"), N_("It is −ln f if y = 1, and −ln(1 − f) if y = 0."), ("loss",)
     ),
-    "estimate": Description(N_("A parameter or derived quantity in Results"), _RESULT, ("parameters",)),
+    "estimate": Description(
+        N_("A parameter or derived quantity in Results"), _RESULT, ("parameters", *_AT_BEST)
+    ),
     "standard-error": Description(N_("Its standard error"), _RESULT, ("parameters",)),
     "training-rmse": Description(N_("The RMSE on the training rows"), _SCORE, ("scores",)),
     "validated-rmse": Description(N_("The cross-validated RMSE"), _SCORE, ("scores",)),

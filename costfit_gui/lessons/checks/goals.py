@@ -15,8 +15,8 @@ from costfit_gui.lessons.format.lesson import GoalTask
 from costfit_gui.lessons.format.setup import SETUP_SETTINGS, Setup
 from costfit_gui.settings.catalogue import changed_settings, controls_of, locked_by
 from costfit_gui.settings.setting import with_values
+from costfit_gui.words.endings import ending_sentence
 from costfit_gui.words.language import _
-from costfit_gui.words.runs import status_sentence
 
 GOALS: dict[str, NamedCheck[Callable[[PageRun, PageRun, float], str]]] = {}
 """Given the student's attempt, the page as it was set up, and the task's `within`."""
@@ -64,7 +64,7 @@ def has_strayed(task: GoalTask, attempt: PageRun, evidence: Evidence) -> bool:
 @goal("converges", DESCENT, "within")
 def _converges(attempt: PageRun, _page: PageRun, within: float) -> str:
     if attempt.verdict.status != "converged":
-        return status_sentence(attempt.trace, attempt.verdict)
+        return ending_sentence(attempt.trace, attempt.verdict)
     if attempt.trace.steps > within:
         missing = _("It converges, but in {steps} steps, and the goal is at most {most}.")
         return missing.format(steps=f"{attempt.trace.steps:,}", most=shown(within))
@@ -73,7 +73,7 @@ def _converges(attempt: PageRun, _page: PageRun, within: float) -> str:
 
 @goal("diverges", DESCENT)
 def _diverges(attempt: PageRun, _page: PageRun, _within: float) -> str:
-    return "" if attempt.verdict.status == "diverged" else status_sentence(attempt.trace, attempt.verdict)
+    return "" if attempt.verdict.status == "diverged" else ending_sentence(attempt.trace, attempt.verdict)
 
 
 @goal("lower-cost", DESCENT)
@@ -95,7 +95,7 @@ def _starts_near_minimum(attempt: PageRun, page: PageRun, within: float) -> str:
 @goal("other-valley", DESCENT)
 def _other_valley(attempt: PageRun, page: PageRun, _within: float) -> str:
     if attempt.verdict.status != "converged":
-        return status_sentence(attempt.trace, attempt.verdict)
+        return ending_sentence(attempt.trace, attempt.verdict)
     ours, theirs = attempt.minimum.minimum.theta, page.minimum.minimum.theta
     is_same = ours.shape != theirs.shape or np.all(np.abs(ours - theirs) <= 1e-3 * page.problem.scales)
     return _("That run ends in the same valley as before.") if is_same else ""

@@ -7,6 +7,7 @@ from costfit_gui.lessons.format.lesson import Lesson, Page
 from costfit_gui.state.tutor import Tutor
 from costfit_gui.ui.classroom.prose import Passage
 from costfit_gui.ui.classroom.tasks import task_view
+from costfit_gui.ui.classroom.waiting import WaitingNote
 from costfit_gui.ui.theme import colours
 from costfit_gui.ui.widgets.basic import (
     LiveLabel,
@@ -53,14 +54,18 @@ class PageBody(QScrollArea):
         super().__init__(widgetResizable=True)
         self.setFrameShape(QFrame.Shape.NoFrame)
         self._tutor, self.tasks = tutor, [task_view(tutor, lesson, task) for task in page.tasks]
-        parts: list[QWidget] = [heading(str(page.title)), Passage(str(page.text), lesson.files)]
+        parts: list[QWidget] = [Passage(str(page.text), lesson.files)]
         for view in self.tasks:
             parts += [rule(), view]
         if page is lesson.pages[0] and current_language() in lesson.translated_by_model:
             parts.append(label(_("This lesson is model-translated."), "muted", wrap=True))
         sheet = QWidget()
         sheet.setProperty("role", "sheet")
-        sheet.setLayout(layout := column(*parts, None, spacing=10))
+        self.waiting, self._words = WaitingNote(tutor), QWidget()
+        self._words.setLayout(column(*parts, spacing=10))
+        sheet.setLayout(
+            layout := column(heading(str(page.title)), self.waiting, self._words, None, spacing=10)
+        )
         layout.setContentsMargins(4, 2, 4, 2)  # Clear of the outline that shows the focus.
         self.setWidget(sheet)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -71,6 +76,13 @@ class PageBody(QScrollArea):
         self._after_layout = QTimer(self, singleShot=True)
         self._after_layout.timeout.connect(self._keep_feedback_in_sight)
         tutor.changed.connect(self._after_layout.start)
+        tutor.changed.connect(self._follow_guard)
+        self._follow_guard()
+
+    @Slot()
+    def _follow_guard(self) -> None:
+        self.waiting.refresh()
+        self._words.setVisible(not self._tutor.guard.is_closed)
 
     def retire(self) -> None:
         """From here on it must neither show nor save the answers of another page."""

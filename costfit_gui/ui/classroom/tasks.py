@@ -105,7 +105,10 @@ class TaskView(QWidget):
                 else []
             )
             self.solution.show_text(str(self.task.working), self._files, [*solution.lines, *answer])
-        self.say(*(self._remark_on(record) if record.is_checked or not self.task.is_checked else ("", "")))
+        kind, remark = self._remark_on(record) if record.is_checked or not self.task.is_checked else ("", "")
+        if solution and not remark:
+            kind, remark = "info", _("You have given up this task’s points.")
+        self.say(kind, remark)
 
     def _remark_on(self, record: Record) -> tuple[str, str]:
         task, mark, explanation = self.task, record.mark, f"\n\n{self.task.explain}"

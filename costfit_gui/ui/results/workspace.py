@@ -67,13 +67,17 @@ class ResultsWorkspace(WorkspaceView):
         foot.setLayout(row(self.status, *self.buttons.values(), grow=self.status))
         self.stand_on(self.split("results_columns", (left, 49), (right, 51)), foot, self.buttons["report"])
         source.changed.connect(self._enable)
+        session.restrictions_changed.connect(self._enable)
         self._enable()
 
     @Slot()
     def _enable(self) -> None:
         source = self._session.assessor
-        for name in ("keep", "copy", "figure"):
-            self.buttons[name].setEnabled(source.is_settled and bool(source.record and source.record.scores))
+        has_results = source.is_settled and bool(source.record and source.record.scores)
+        numbers = ("parameters", "scores")
+        for name, panels in {"keep": numbers, "copy": numbers, "figure": ("figure",)}.items():
+            is_withheld = self._session.withholds_answers and not all(map(self._session.shows_panel, panels))
+            self.buttons[name].setEnabled(has_results and not is_withheld)
 
     def _keep(self) -> None:
         self._keeper.keep_fit()

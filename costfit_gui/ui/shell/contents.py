@@ -1,6 +1,6 @@
 """What is under the menus: the notices, the lesson and the workspace in view."""
 
-from PySide6.QtCore import QTimer, Slot
+from PySide6.QtCore import Qt, QTimer, Slot
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QStackedLayout, QWidget
 
@@ -11,7 +11,7 @@ from costfit_gui.ui.descent.workspace import FunctionWorkspace
 from costfit_gui.ui.fit.workspace import FitWorkspace
 from costfit_gui.ui.services.services import Services
 from costfit_gui.ui.table.panel import TablePanel
-from costfit_gui.ui.widgets.basic import row, scrolling_when_cramped
+from costfit_gui.ui.widgets.basic import label, row, scrolling_when_cramped
 from costfit_gui.ui.widgets.notices import Notices
 from costfit_gui.ui.workspace import WorkspaceView
 
@@ -25,7 +25,11 @@ class Contents(QWidget):
         self.notices = Notices(self._session, self)
         self.side = SidePanel(window, services.tutor, services.teaching.hand_in, services.reporter.export)
         area = self._area = scrolling_when_cramped(self._stack)
-        self.setLayout(layout := row(self.side, area, grow=area))
+        self.placeholder = label(role="muted", wrap=True)
+        """It stands where a handout keeps the whole workspace out of sight."""
+        self.placeholder.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.setLayout(layout := row(self.side, area, self.placeholder, grow=area))
+        layout.setStretchFactor(self.placeholder, 1)
         layout.setContentsMargins(6, 4, 6, 6)
         self.fit = FitWorkspace(self._session, services.keepers["fit"], services.opener.paste_table)
         self.workspaces: dict[Screen, WorkspaceView] = {"fit": self.fit}
@@ -37,12 +41,16 @@ class Contents(QWidget):
             changed.connect(self._placing.start)
         self._session.workspace_changed.connect(self.show_workspace)
         self._session.restrictions_changed.connect(self._show_if_wanted)
+        services.tutor.changed.connect(self._show_if_wanted)
         self._show_if_wanted()
 
     @Slot()
     def _show_if_wanted(self) -> None:
         """A lesson's page may be text alone, for good or until its task is answered."""
-        self._area.setVisible(not self._services.tutor.opened or self._session.visible_panels != frozenset())
+        tutor = self._services.tutor
+        self._area.setVisible(self._session.visible_panels != frozenset())
+        self.placeholder.setVisible(tutor.guard.is_closed)
+        self.placeholder.setText("" if tutor.opened else tutor.guard.reason)
 
     @property
     def workspace(self) -> WorkspaceView:

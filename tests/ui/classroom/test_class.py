@@ -47,10 +47,10 @@ def test_from_a_handout_to_thirty_hand_ins_to_marks(pupil, tmp_path):
     for number, name in enumerate(ODD_NAMES):
         pupil.reopen(handout)
         assert pupil.session.document.file is None, "Save would overwrite the class's handout"
-        assert not pupil.field("degree").isEnabled()
         pupil.click(pupil.side.starts["your-data"])
         assert "ID first" in pupil.notices
         pupil.sign(name, f"2027-{number:02}")
+        assert not pupil.field("degree").isEnabled()
         pupil.click(pupil.side.starts["your-data"])
         pupil.type(pupil.task("first-cost").field, first_cost(pupil.session.lab))
         pupil.click(pupil.side.next)

@@ -1,10 +1,7 @@
-import math
-import re
-
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QTextDocumentFragment
-from PySide6.QtWidgets import QAbstractButton, QLabel, QLineEdit, QWidget
+from PySide6.QtWidgets import QAbstractButton, QLabel
 
 from costfit_gui.core.typed_numbers import typed_number
 from costfit_gui.files.examples import example_lab
@@ -13,19 +10,14 @@ from costfit_gui.lessons.course import LECTURE, Course, bundled_lessons, with_cl
 from costfit_gui.lessons.format.lesson import ChoiceTask, GoalTask, NumberTask
 from costfit_gui.lessons.format.markup import CONTROL
 from costfit_gui.lessons.format.setup import PANELS
-from costfit_gui.lessons.handouts import make_handout
-from costfit_gui.lessons.marking import answer_text
 from costfit_gui.lessons.validation import right_answer
 from costfit_gui.settings.catalogue import changed_settings
 from costfit_gui.settings.descent import DATA
-from costfit_gui.ui.drawing.plot import Plot
 from costfit_gui.ui.shell.app import open_window
-from costfit_gui.ui.widgets.cards import Panel
 from tests.lessons.writing import source
 from tests.ui.student import process_events, wait_until
 
 LESSONS = [lesson for lesson in bundled_lessons() if lesson.id != LECTURE]
-NUMBER = re.compile(r"−?\d+(?:\.\d+)?(?:e−?\d+)?")
 
 
 def reach_goal(pupil, task):
@@ -85,54 +77,6 @@ def test_a_lesson_plays_to_its_end_and_a_wrong_answer_fails_each_task(pupil, les
     assert not pupil.notices
     records = Course(pupil.session.lab).records()
     assert all(records[lesson.id, task.id].mark.is_done for task in lesson.tasks)
-
-
-def visible_text(pupil):
-    """All that the page and its panels say, but for the tasks themselves and the ticks of the axes."""
-    page = pupil.tutor.opened[1]
-    texts = [str(page.title), str(page.text)]
-    for widget in filter(QWidget.isVisible, pupil.workspace.findChildren(QWidget)):
-        if isinstance(widget, Plot):
-            for sketch in (widget.backdrop, widget.overlay, widget.live):
-                texts += [*sketch.texts, *(key.text for key in sketch.keys)]
-        elif isinstance(widget, Panel):
-            texts.append(repr(widget.sheet()))
-        elif isinstance(widget, QLabel | QAbstractButton | QLineEdit):
-            texts += [widget.text(), widget.toolTip()]
-        texts += [widget.accessibleName(), widget.accessibleDescription()]
-    return " ¶ ".join(texts)
-
-
-@pytest.mark.parametrize("lesson", LESSONS, ids=lambda lesson: lesson.id)
-def test_no_page_shows_its_own_answer(pupil, lesson):
-    """Not even to a student who runs whatever can be run. The ID makes the numbers less round."""
-    pupil.open_lab(Course(make_handout(example_lab("houses"), "", [lesson])).signed("", "2027-0142"))
-    (lesson,) = pupil.tutor.lessons
-    for number, page in enumerate(lesson.pages):
-        pupil.tutor.turn_to(lesson, number)
-        pupil.settle()
-        for view in pupil.side.tasks:
-            task, text = view.task, visible_text(pupil)
-            if pupil.runner and pupil.runner.can_play:
-                for step in (1, math.inf):
-                    pupil.runner.go_to(step)
-                    pupil.settle()
-                    text += visible_text(pupil)
-            right = right_answer(lesson, task, Course(pupil.session.lab))
-            if task.is_from_screen or not task.is_checked:
-                pass
-            elif isinstance(task, NumberTask) and right.text not in NUMBER.findall(str(task.ask)):
-                assert right.text not in NUMBER.findall(text), (page.title, task.id)
-            elif isinstance(task, ChoiceTask):
-                assert answer_text(task, right) not in text
-                verdicts = ("converged", "diverged", "no minimum", "unfinished", "underfit", "overfit")
-                assert not (task.query and pupil.status.lower().startswith(verdicts)), task.id
-            elif isinstance(task, GoalTask):
-                assert not any(each.isVisible() for each in pupil.transport.status.buttons), task.id
-            if task.is_checked:
-                pupil.tutor.answer(right)
-                pupil.tutor.check(task)
-                pupil.settle()
 
 
 def test_lessons_name_only_what_the_window_has(pupil):
@@ -277,3 +221,16 @@ def test_a_lesson_file_opens_travels_with_the_lab_and_shows_tags_as_text(pupil, 
     pupil.reopen(tmp_path / "a.costfit")
     question = pupil.task("task").findChild(QLabel)
     assert QTextDocumentFragment.fromHtml(question.text()).toPlainText() == "<i>J</i>?"
+
+
+def test_another_number_after_the_right_one_costs_nothing_and_the_page_says_so(pupil):
+    pupil.menu("lesson:cost")
+    view = pupil.task("loss")
+    pupil.type(view.field, "1,125")
+    assert pupil.feedback(view).startswith("Right.")
+    pupil.type(view.field, "7", enter=False)
+    pupil.press(Qt.Key.Key_Tab)
+    assert pupil.feedback(view) == "Your right answer still counts: 1,125"
+    pupil.click(view.check)
+    assert pupil.feedback(view).startswith("This one is not right.")
+    assert Course(pupil.session.lab).records()["cost", "loss"].points("falling") == 1

@@ -49,6 +49,7 @@ class MenuBar(QMenuBar):
         self.switch.divide_after("results")
         self.switch.edited.connect(self._session.show_workspace)
         self._session.workspace_changed.connect(self._show_workspace)
+        self._session.restrictions_changed.connect(self._show_workspace)
         self._show_workspace()
         self.setCornerWidget(self.switch)
         for menu in (
@@ -66,6 +67,8 @@ class MenuBar(QMenuBar):
     @Slot()
     def _show_workspace(self) -> None:
         self.switch.show_value(self._session.screen)
+        for screen, button in self.switch.buttons.items():
+            button.setEnabled(screen in self._session.open_screens)
 
     def _view_menu(self, choose: Callable[[str, str | bool], None], contents: Contents) -> Menu:
         menu, now = Menu(_("&View")), Appearance.saved()
@@ -124,9 +127,11 @@ class MenuBar(QMenuBar):
             lambda: with_keeper(Keeper.keep_fit if session.screen == "results" else Keeper.keep),
             "Ctrl+K",
         )
-        menu.add("compare", _("&Compare four values of α"), partial(with_keeper, Keeper.compare))
+        compare = session.unless_withheld(partial(with_keeper, Keeper.compare))
+        menu.add("compare", _("&Compare four values of α"), compare)
         menu.addSeparator()
-        menu.add("check", _("Check my &numbers…"), self._services.side_windows.show_check, "Ctrl+Shift+K")
+        check = session.unless_withheld(self._services.side_windows.show_check)
+        menu.add("check", _("Check my &numbers…"), check, "Ctrl+Shift+K")
         return menu
 
     def _examples_menu(self) -> Menu:

@@ -18,6 +18,7 @@ def file_menu(services: Services, contents: Contents, close_window: Callable[[],
     opener = services.opener
     exporter = services.exporter
     table = contents.table
+    guarded = services.session.unless_withheld
 
     def new_table() -> None:
         if opener.replace_data(blank_lab):
@@ -36,13 +37,13 @@ def file_menu(services: Services, contents: Contents, close_window: Callable[[],
     menu.add("save_as", _("Save lab &as…"), services.saver.save_as, "Ctrl+Shift+S")
     menu.add("close_lab", _("&Close lab"), opener.close_lab, "Ctrl+W")
     exports = menu.add_menu(_("&Export"))
-    exports.add("export_history", _("Step &history as CSV…"), exporter.history)
-    exports.add("export_predictions", _("Data with &predictions as CSV…"), exporter.predictions)
-    exports.add("export_script", _("Run as a NumPy &script…"), exporter.script)
+    exports.add("export_history", _("Step &history as CSV…"), guarded(exporter.history))
+    exports.add("export_predictions", _("Data with &predictions as CSV…"), guarded(exporter.predictions))
+    exports.add("export_script", _("Run as a NumPy &script…"), guarded(exporter.script))
     exports.add(
         "export_gif",
         _("Run as an animated &GIF…"),
-        lambda: exporter.animation(contents.workspace.shown_panels()),
+        guarded(lambda: exporter.animation(contents.workspace.shown_panels())),
     )
     menu.add("report", _("Export a &PDF report…"), services.reporter.export)
     menu.addSeparator()

@@ -1,0 +1,173 @@
+"""What a handout keeps from a student while its tasks can still earn points.
+
+A page hides the answers to its own tasks, as its author wrote. This module keeps the other pages from showing
+them. Any page may use the results of those before it, so it waits until they are settled. An earlier page, or
+one of another lesson, hides whatever would show the same number.
+"""
+
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from costfit_gui.core.lab.classroom import Classroom
+from costfit_gui.core.refusal import Refusal
+from costfit_gui.lessons.checks.descriptions import NUMBERS, OUTCOMES
+from costfit_gui.lessons.checks.page_run import PageRun
+from costfit_gui.lessons.checks.quantities import QUANTITIES, right_number
+from costfit_gui.lessons.course import Course, Key, Records, lessons_of, locked_settings, open_page
+from costfit_gui.lessons.format.lesson import ChoiceTask, Lesson, NumberTask, Page, Task
+from costfit_gui.lessons.format.setup import HIDDEN, PANELS, Setup
+from costfit_gui.lessons.format.varying import plain_id
+from costfit_gui.lessons.marking import is_close
+from costfit_gui.settings.catalogue import SETTINGS
+from costfit_gui.settings.setting import Chosen, with_values
+from costfit_gui.words.language import UserError
+
+SAME = 1e-6
+"""Two pages show the same number if it differs by less than this share."""
+PANELS_SHOWING = {
+    "cost-value": ("history", "by_hand"),
+    "run": ("fit", "cost", "history", "step", "rows"),
+    "slope": ("cost",),
+    "minimum": ("fit", "cost", "history"),
+    "limit": ("controls", "sweep"),
+    "score": ("fit",),
+}
+"""A page without any of these panels keeps the value out of sight, though it does not hide it by name."""
+
+
+@dataclass(frozen=True)
+class Secret:
+    """A task for points whose answer the student must work out, as its page does not show everything."""
+
+    lesson: Lesson
+    page: int
+    task: Task
+
+    @property
+    def key(self) -> Key:
+        return self.lesson.id, self.task.id
+
+
+def secrets_of(classroom: Classroom) -> Iterator[Secret]:
+    """A prediction earns its points either way, and a goal is reached by trying, so neither is a secret."""
+    for lesson in lessons_of(classroom) if classroom.handout else ():
+        for number, page in enumerate(lesson.pages):
+            for task in page.tasks:
+                if (
+                    isinstance(task, NumberTask | ChoiceTask)
+                    and task.points
+                    and not (task.is_prediction or task.is_from_screen)
+                    and (task.hides or page.setup.hidden or page.setup.panels is not None)
+                ):
+                    yield Secret(lesson, number, task)
+
+
+def waiting_tasks(classroom: Classroom, records: Records) -> set[Key]:
+    """Those on the pages that have not opened yet. Even their questions may hold an earlier answer."""
+    handout = classroom.handout
+    return {
+        (secret.lesson.id, task.id)
+        for secret in secrets_of(classroom)
+        if handout and records[secret.key].is_at_stake(handout.counting)
+        for page in secret.lesson.pages[secret.page + 1 :]
+        for task in page.tasks
+    }
+
+
+def spoilers_of(task: Task) -> frozenset[str]:
+    """The panels and values that would show its answer."""
+    query = task.query if isinstance(task, NumberTask | ChoiceTask) else None
+    described = (NUMBERS | OUTCOMES).get(query.check) if query else None
+    return frozenset(described.spoilers if described else ())
+
+
+def place_in(classroom: Classroom) -> tuple[str, str, str, int]:
+    """The handout, the student, the lesson and the page."""
+    handout_id = classroom.handout.id if classroom.handout else ""
+    return handout_id, plain_id(classroom.student_id), classroom.lesson, classroom.page
+
+
+@dataclass(frozen=True)
+class Secrecy:
+    """What must be kept from one student, on one page or between lessons."""
+
+    place: tuple[str, str, str, int]
+    unsettled: tuple[Secret, ...]
+    """In all of the handout's lessons."""
+    earlier: tuple[Secret, ...]
+    """Those before the open page in its lesson. The page waits for them."""
+    exposed: Mapping[Secret, frozenset[str]]
+    """Those of other pages whose answers the open page could show, each with what would show it."""
+
+    @classmethod
+    def of(cls, course: Course, known: "Secrecy | None" = None) -> "Secrecy":
+        """What is `known` from before saves work, because a task that was settled stays settled."""
+        classroom = course.lab.classroom
+        place, handout, opened = place_in(classroom), classroom.handout, open_page(classroom)
+        unsettled = tuple(
+            each
+            for each in (known.unsettled if known and known.place[:2] == place[:2] else secrets_of(classroom))
+            if handout and course.record(each.lesson, each.task).is_at_stake(handout.counting)
+        )
+        if opened is None:
+            return cls(place, unsettled, (), {})
+        lesson, page = opened
+        number = lesson.pages.index(page)
+        earlier = tuple(each for each in unsettled if each.lesson.id == lesson.id and each.page < number)
+        others = [each for each in unsettled if each.lesson.id != lesson.id or each.page > number]
+        if known and known.place == place:
+            exposed = {each: known.exposed[each] for each in others if each in known.exposed}
+        else:
+            exposed = {each: _hidden_for(each) for each in others if _could_show(page, each.task, course)}
+        return cls(place, unsettled, earlier, exposed)
+
+    def extra_hidden(self, lesson: Lesson, page: Page) -> dict[Secret, frozenset[str]]:
+        """What the open page must hide beyond its own choice, by the secret that it protects.
+
+        What the page's own secrets may need stays, or two pages could wait for each other.
+        """
+        own = [each for each in self.unsettled if each.lesson.id == lesson.id]
+        needed = (spoilers_of(each.task) for each in own if lesson.pages[each.page].key == page.key)
+        in_view = _in_view(page.setup).difference(*needed)
+        return {each: names & in_view for each, names in self.exposed.items() if names & in_view}
+
+
+def _in_view(setup: Setup) -> frozenset[str]:
+    panels = PANELS[setup.screen] if setup.panels is None else setup.panels
+    return frozenset((*HIDDEN, *panels)) - setup.hidden
+
+
+def _hidden_for(secret: Secret) -> frozenset[str]:
+    """What its own page shows is no secret anywhere else."""
+    shown = _in_view(secret.lesson.pages[secret.page].setup) - secret.task.hides
+    unseen = {value for value, panels in PANELS_SHOWING.items() if shown.isdisjoint(panels)}
+    return spoilers_of(secret.task) - (shown - unseen)
+
+
+def _could_show(page: Page, task: Task, course: Course) -> bool:
+    """Whether the task has the same answer on this page, as it opens or with settings that it leaves free."""
+    if not (
+        isinstance(task, NumberTask) and task.query.check and task.setup.workspace == page.setup.workspace
+    ):
+        return False
+    if "f" in QUANTITIES[task.query.check].needs:  # It is about no page's data.
+        return False
+    try:
+        here, there = course.page_run(page.setup), course.page_run(task.setup)
+    except (Refusal, UserError):  # One of them cannot be set up on this student's data.
+        return False
+    locked = locked_settings(course.lab.classroom.handout, page)
+    free = (each for each in SETTINGS[here.workspace].values() if each.key not in locked)
+    chosen = Chosen.of(there.lab, there.workspace)
+    copied = {each: each.value_in(chosen) for each in free if each.is_lockable}
+
+    def has_same_answer(page_run: PageRun) -> bool:
+        right = right_number(there, task.query)
+        return is_close(replace(task, tolerance=SAME * abs(right)), right_number(page_run, task.query), right)
+
+    for settings in ({}, copied):
+        with suppress(Refusal, UserError):  # The question, or such a setting, may make no sense here.
+            if has_same_answer(replace(here, lab=with_values(here.lab, settings))):
+                return True
+    return False

@@ -1,0 +1,13 @@
+"""How a run ended, in words that give no answer away."""
+
+from costfit_gui.core.descent.diagnosis import Verdict
+from costfit_gui.core.descent.trace import Trace
+from costfit_gui.words.language import _
+from costfit_gui.words.runs import STATUS_NAMES
+
+
+def ending_sentence(trace: Trace, verdict: Verdict) -> str:
+    """Unlike the full status, it has no J, no minimum and no limit for α."""
+    return _("{status}: the run ended at step {steps}.").format(
+        status=_(STATUS_NAMES[verdict.status]).capitalize(), steps=f"{trace.steps:,}"
+    )
