@@ -17,6 +17,7 @@ from costfit_gui.state.runner import Runner
 from costfit_gui.state.session import Buttons, Notice, NoticeKind, Session
 from costfit_gui.words.bias_variance import caution, model_name, verdict_sentence
 from costfit_gui.words.editing import left_out_sentence
+from costfit_gui.words.endings import ending_sentence
 from costfit_gui.words.language import _
 from costfit_gui.words.results import obstacle_sentence
 from costfit_gui.words.runs import fix_label, status_sentence
@@ -123,8 +124,10 @@ def run_status(session: Session, runner: Runner) -> Notice:
     if not (frame.verdict and runner.has_seen_end):
         return Notice(_("Descending…") if runner.can_stop else _("Paused."), "plain")
     buttons = _fix_button(session, runner, frame.verdict.fix)
+    is_brief = "minimum" in runner.options.hidden or "cost-value" in runner.options.hidden
+    is_brief = is_brief or ("limit" in runner.options.hidden and frame.verdict.status != "converged")
     return Notice(
-        status_sentence(frame.trace, frame.verdict),
+        (ending_sentence if is_brief else status_sentence)(frame.trace, frame.verdict),
         "warning" if frame.verdict.cause == "other_minimum" else KINDS.get(frame.verdict.status, "warning"),
         buttons,
     )

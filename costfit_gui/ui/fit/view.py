@@ -72,7 +72,7 @@ class FitView:
 
     @property
     def compares_losses(self) -> bool:
-        return self.options.compare_losses and self.can_compare_losses and not self.options.hide_curve
+        return self.options.compare_losses and self.can_compare_losses and not self.options.hides("minimum")
 
     @property
     def can_compare_losses(self) -> bool:

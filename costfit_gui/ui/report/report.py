@@ -15,6 +15,7 @@ from costfit_gui.core.models.problem import has_rows
 from costfit_gui.lessons.course import Records, answered_count, lessons_of
 from costfit_gui.lessons.format.markup import plain_text
 from costfit_gui.lessons.marking import GRADE_NAMES, answer_text
+from costfit_gui.lessons.secrecy import waiting_tasks
 from costfit_gui.settings.catalogue import explain, run_summary
 from costfit_gui.state.dossier import Dossier
 from costfit_gui.state.runner import Frame, Runner
@@ -53,7 +54,9 @@ def write_report(session: Session, path: Path, dossier: Dossier) -> None:
     title = lab.report.title or usual_title(lab)
     with pdf_file(path, title) as paper:
         _title_block(paper, title, lab)
-        if session.runner:
+        if session.withholds_answers:
+            paper.text(_("The results are left out, because they would give away an answer."), LIGHT.muted)
+        elif session.runner:
             _descent(paper, session, session.runner, dossier)
         else:
             _bias_variance(paper, session)
@@ -185,7 +188,7 @@ def _bias_variance(paper: Paper, session: Session) -> None:
 
 def _answers(paper: Paper, lab: Lab, records: Records) -> None:
     """All of a handout's lessons, or else those that the student has begun."""
-    classroom = lab.classroom
+    classroom, waiting = lab.classroom, waiting_tasks(lab.classroom, records)
     for lesson in lessons_of(classroom):
         if not (classroom.handout or answered_count(lesson, classroom)):
             continue
@@ -199,7 +202,9 @@ def _answers(paper: Paper, lab: Lab, records: Records) -> None:
         for number, record in enumerate(own, 1):
             paper.gap(0.5)
             paper.keep_together(3)
-            paper.text(f"{number}. {plain_text(str(record.task.ask))}")
+            is_waiting = (lesson.id, record.task.id) in waiting
+            ask = _("Its page has not opened yet.") if is_waiting else plain_text(str(record.task.ask))
+            paper.text(f"{number}. {ask}")
             # A report must not tell what only Check tells, at the price of a try.
             grade = "unchecked" if record.task.is_checked and not record.is_checked else record.mark.grade
             answer = answer_text(record.task, record.answer)

@@ -31,6 +31,12 @@ class SideWindows(QObject):
         self._check: HistoryCheck | None = None
         self.dialogs: dict[str, QDialog] = {}
         opener.closed.connect(self._forget_history)
+        session.restrictions_changed.connect(self._withhold_check)
+
+    @Slot()
+    def _withhold_check(self) -> None:
+        if self._session.withholds_answers and "check" in self.dialogs:
+            self.dialogs["check"].hide()
 
     def show_check(self) -> None:
         self._session.show_workspace("fit")
