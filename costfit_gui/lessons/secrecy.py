@@ -10,12 +10,13 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from costfit_gui.core.lab.classroom import Classroom
+from costfit_gui.core.lab.lab import Lab
 from costfit_gui.core.refusal import Refusal
 from costfit_gui.lessons.checks.descriptions import NUMBERS, OUTCOMES
 from costfit_gui.lessons.checks.page_run import PageRun
 from costfit_gui.lessons.checks.quantities import QUANTITIES, right_number
 from costfit_gui.lessons.course import Course, Key, Records, lessons_of, locked_settings, open_page
-from costfit_gui.lessons.format.lesson import ChoiceTask, Lesson, NumberTask, Page, Task
+from costfit_gui.lessons.format.lesson import ChoiceTask, GoalTask, Lesson, NumberTask, Page, Task
 from costfit_gui.lessons.format.setup import HIDDEN, PANELS, Setup
 from costfit_gui.lessons.format.varying import plain_id
 from costfit_gui.lessons.marking import is_close
@@ -125,24 +126,34 @@ class Secrecy:
     def extra_hidden(self, lesson: Lesson, page: Page) -> dict[Secret, frozenset[str]]:
         """What the open page must hide beyond its own choice, by the secret that it protects.
 
-        What the page's own secrets may need stays, or two pages could wait for each other.
+        What the page's own tasks may need stays. Otherwise two pages could wait for each other.
         """
-        own = [each for each in self.unsettled if each.lesson.id == lesson.id]
-        needed = (spoilers_of(each.task) for each in own if lesson.pages[each.page].key == page.key)
-        in_view = _in_view(page.setup).difference(*needed)
-        return {each: names & in_view for each, names in self.exposed.items() if names & in_view}
+        unsettled = {each.key for each in self.unsettled}
+        needed: set[str] = set()
+        for task in page.tasks:
+            if task.is_from_screen or (lesson.id, task.id) in unsettled:
+                needed |= spoilers_of(task) - task.hides
+            if task.is_from_screen or isinstance(task, GoalTask):
+                needed.add("run")
+        return {each: names - needed for each, names in self.exposed.items() if names - needed}
 
 
-def _in_view(setup: Setup) -> frozenset[str]:
-    panels = PANELS[setup.screen] if setup.panels is None else setup.panels
-    return frozenset((*HIDDEN, *panels)) - setup.hidden
+def in_view(setup: Setup) -> frozenset[str]:
+    """The panels and values that a page shows when none of its tasks hides anything."""
+    panels = frozenset(PANELS[setup.screen] if setup.panels is None else setup.panels)
+    unseen = {value for value, showing in PANELS_SHOWING.items() if panels.isdisjoint(showing)}
+    return panels.union(HIDDEN) - unseen - setup.hidden
 
 
 def _hidden_for(secret: Secret) -> frozenset[str]:
     """What its own page shows is no secret anywhere else."""
-    shown = _in_view(secret.lesson.pages[secret.page].setup) - secret.task.hides
-    unseen = {value for value, panels in PANELS_SHOWING.items() if shown.isdisjoint(panels)}
-    return spoilers_of(secret.task) - (shown - unseen)
+    shown = in_view(secret.lesson.pages[secret.page].setup) - secret.task.hides
+    return spoilers_of(secret.task) - shown
+
+
+def _cost_of(lab: Lab) -> object:
+    """Labs that differ in this have the same answer only by chance, which tells a student nothing."""
+    return lab.table.digest(lab.model.columns), lab.model.loss_type
 
 
 def _could_show(page: Page, task: Task, course: Course) -> bool:
@@ -163,6 +174,8 @@ def _could_show(page: Page, task: Task, course: Course) -> bool:
     copied = {each: each.value_in(chosen) for each in free if each.is_lockable}
 
     def has_same_answer(page_run: PageRun) -> bool:
+        if _cost_of(page_run.lab) != _cost_of(there.lab):
+            return False
         right = right_number(there, task.query)
         return is_close(replace(task, tolerance=SAME * abs(right)), right_number(page_run, task.query), right)
 

@@ -7,7 +7,7 @@ from costfit_gui.core.lab.classroom import Classroom
 from costfit_gui.lessons.format.lesson import Lesson, Page, Task
 from costfit_gui.lessons.format.setup import PANELS, Setup
 from costfit_gui.lessons.format.varying import plain_id
-from costfit_gui.lessons.secrecy import Secrecy, Secret, spoilers_of
+from costfit_gui.lessons.secrecy import Secrecy, Secret, in_view, spoilers_of
 from costfit_gui.state.session import SCREENS, Screen
 from costfit_gui.words.language import _
 
@@ -69,7 +69,10 @@ def guard_on_page(lesson: Lesson, page: Page, open_tasks: list[Task], secrecy: S
 
     extra = secrecy.extra_hidden(lesson, page)
     own = page.setup.hidden.union(*(task.hides for task in open_tasks))
-    hidden, awaited = own.union(*extra.values()), tuple(each for each in extra if extra[each] - own)
+    hidden, awaited = (
+        own.union(*extra.values()),
+        tuple(each for each in extra if extra[each] & (in_view(page.setup) - own)),
+    )
     if page.setup.screen in ("data", "results"):
         listed = frozenset(page.setup.panels or ())  # Only a task overrules the page's own list.
         for value in hidden & RESULTS_SHOWING.keys():

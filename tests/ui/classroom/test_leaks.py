@@ -129,6 +129,7 @@ def test_no_page_shows_its_own_choice_or_offers_to_reach_its_goal(pupil, name):
     (lesson,) = pupil.tutor.lessons
     for number, page in enumerate(lesson.pages):
         turn_to(pupil, lesson, number)
+        assert not pupil.tutor.guard.reason, "a student who goes in order never waits"
         for task in filter(lambda each: each.is_checked, page.tasks):
             right = right_answer(lesson, task, Course(pupil.session.lab))
             if not (task.is_from_screen or isinstance(task, NumberTask)):
@@ -284,3 +285,11 @@ def test_a_page_of_results_hides_the_minimum_that_its_task_asks_for(pupil):
         pupil.open_lab(lab)
         pupil.menu("lesson:trial")
         assert bool(leaks(key, all_within_reach(pupil))) == is_done
+
+
+def test_a_goal_keeps_its_run_though_a_later_page_asks_about_a_step(pupil):
+    goal = 'kind = "goal"\ncheck = "diverges"\nchange = ["alpha"]'
+    later = source('kind = "number"\ncheck = "w"\nstep = 1\nhides = ["run"]').replace('"task"', '"later"')
+    pupil.open_lab(signed_handout(parse_lesson(source(goal) + later[later.index("[[page]]") :])))
+    pupil.menu("lesson:trial")
+    assert pupil.transport.run.isEnabled()
