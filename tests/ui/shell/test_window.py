@@ -189,6 +189,7 @@ def test_a_lesson_leaves_the_view_as_it_found_it_and_other_workspaces_whole(stud
     for _page in range(2):
         student.click(student.window.findChild(PageView).next)
     assert student.runner.options.hide_curve
+    student.menu("lesson:your-data")  # It hides nothing, so the other workspaces stay open.
     student.menu("workspace:bias_variance")
     assert student.panel("errors").isVisible()
     student.menu("leave_lesson")
