@@ -82,6 +82,8 @@ def test_hand_ins_get_the_same_marks(kind, tmp_path):
         main(["grade", str(folder / "handout.costfit"), str(folder / "hand-ins"), "--csv", str(sheet)]) == 0
     )
     now, then = rows(sheet)[1:], rows(folder / "marks.csv")[1:]
+    # Ada Lee typed 11,989 for 11.989, which that release marked wrong. She gains its point.
+    then[1][2], then[1][12] = str(int(then[1][2]) + 1), "1"
     assert [row[:3] + row[4:7] + row[8:] for row in now] == [row[:6] + row[7:] for row in then]
     assert {row[3] for row in now} == {""}, "they hold no record of first tries"
 

@@ -105,7 +105,10 @@ class TaskView(QWidget):
                 else []
             )
             self.solution.show_text(str(self.task.working), self._files, [*solution.lines, *answer])
-        self.say(*(self._remark_on(record) if record.is_checked or not self.task.is_checked else ("", "")))
+        kind, remark = self._remark_on(record) if record.is_checked or not self.task.is_checked else ("", "")
+        if solution and not remark:
+            kind, remark = "info", _("You have given up this task’s points.")
+        self.say(kind, remark)
 
     def _remark_on(self, record: Record) -> tuple[str, str]:
         task, mark, explanation = self.task, record.mark, f"\n\n{self.task.explain}"
@@ -121,6 +124,12 @@ class TaskView(QWidget):
                 "" if mark.grade == "right" else hint_after(1, task, replace(mark, slip="", right=None), "")
             )
             return "good", f"**{lead}** {hint}{explanation}"
+        if later := record.with_later_tries:
+            kept = _("Your right answer still counts: {answer}").format(
+                answer=answer_text(task, record.answer)
+            )
+            verdict = f"**{_('This one is not right.')}** {later.mark.hint}\n\n" if later.is_checked else ""
+            return "good", verdict + kept
         if mark.grade == "right":
             return "good", f"**{_('Right.')}**{explanation}"
         hint = hint_after(len(record.tries), task, mark, record.answer.text if record.answer else "")
