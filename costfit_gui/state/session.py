@@ -206,9 +206,15 @@ class Session(QObject):
         return self.visible_panels is None or name in self.visible_panels
 
     def notify(self, key: str, notice: Notice) -> None:
-        """Show a notice, in place of any other with this key."""
+        """Show a notice, in place of any other with this key. An error also takes the last error's place."""
+        if notice.kind == "error":
+            self._drop_errors()
         self.notices[key] = notice
         self.notices_changed.emit()
+
+    def _drop_errors(self) -> None:
+        for key in [key for key, notice in self.notices.items() if notice.kind == "error"]:
+            self.dismiss(key)
 
     def confirm(self, key: str, text: str) -> None:
         """Say that something worked, for as long as it takes to read."""
@@ -236,6 +242,8 @@ class Session(QObject):
             self._data, self._points_unlocked = data, False
             self.select_rows(NO_ROWS)
             self.dismiss("data")
+            self.dismiss("edit")
+            self._drop_errors()
             self.reset_zoom()
             self.restrictions_changed.emit()
         if self.lab.table.row_count != self._row_count:

@@ -1,8 +1,8 @@
 import gc
 
 import pytest
-from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QApplication, QFileDialog, QInputDialog, QMessageBox
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QInputDialog, QMainWindow, QMessageBox
 
 from costfit_gui.state.jobs import has_running_jobs
 from costfit_gui.ui.shell.app import open_window
@@ -29,7 +29,27 @@ def no_unanswered_dialogs(qtbot):
 
 
 @pytest.fixture
-def shell(no_unanswered_dialogs):
+def no_stray_windows(qapp):
+    """A widget that is shown without a parent opens as a window, which can keep the app from quitting."""
+    strays = []
+
+    def look(_window):
+        strays.extend(
+            type(each).__name__
+            for each in QApplication.topLevelWidgets()
+            if each.isVisible() and each.windowType() == Qt.WindowType.Window
+            if not isinstance(each, QMainWindow | QDialog)
+        )
+
+    qapp.focusWindowChanged.connect(look)
+    yield lambda: look(None)
+    qapp.focusWindowChanged.disconnect(look)
+    look(None)
+    assert strays == []
+
+
+@pytest.fixture
+def shell(no_unanswered_dialogs, no_stray_windows):
     """The real window at 1366×768, on the opening example."""
     shell = open_window()
     window, session = shell.window, shell.session

@@ -63,7 +63,7 @@ def has_strayed(task: GoalTask, attempt: PageRun, evidence: Evidence) -> bool:
 
 @goal("converges", DESCENT, "within")
 def _converges(attempt: PageRun, _page: PageRun, within: float) -> str:
-    if attempt.verdict.status != "converged":
+    if not attempt.verdict.has_reached_minimum:
         return ending_sentence(attempt.trace, attempt.verdict)
     if attempt.trace.steps > within:
         missing = _("It converges, but in {steps} steps, and the goal is at most {most}.")
@@ -94,7 +94,7 @@ def _starts_near_minimum(attempt: PageRun, page: PageRun, within: float) -> str:
 
 @goal("other-valley", DESCENT)
 def _other_valley(attempt: PageRun, page: PageRun, _within: float) -> str:
-    if attempt.verdict.status != "converged":
+    if not attempt.verdict.has_reached_minimum:
         return ending_sentence(attempt.trace, attempt.verdict)
     ours, theirs = attempt.minimum.minimum.theta, page.minimum.minimum.theta
     is_same = ours.shape != theirs.shape or np.all(np.abs(ours - theirs) <= 1e-3 * page.problem.scales)

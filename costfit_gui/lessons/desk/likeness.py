@@ -66,7 +66,7 @@ def _others_numbers(ids: Mapping[HandIn, str], questions: Sequence[Question]) ->
         for key in varied:
             tries = hand_in.records[key].tries  # Whoever tries many numbers hits everybody's.
             wrong = [
-                number_in(answer.text)
+                number_in(answer.text, hand_in.right_numbers.get(key))
                 for answer, mark in (*tries[:1], *tries[-1:])
                 if mark.grade == "wrong" and not mark.slip
             ]

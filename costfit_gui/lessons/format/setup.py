@@ -22,7 +22,7 @@ from costfit_gui.lessons.format.beside import is_table, table_in
 from costfit_gui.lessons.format.section import Section
 from costfit_gui.lessons.format.varying import drawn_for, plain_id
 from costfit_gui.settings.catalogue import SETTINGS, controls_of, locked_by, named_by
-from costfit_gui.settings.descent import DATA, MODEL, SWAP, WHERE, X, Y
+from costfit_gui.settings.descent import DATA, MODEL, SIGMA, SWAP, WHERE, X, Y
 from costfit_gui.settings.results import FOLDS, GROUP
 from costfit_gui.settings.setting import (
     Columns,
@@ -264,15 +264,21 @@ class Setup:
         values = with_columns_found(
             lab, {settings[name]: value for name, value in self._picked(settings).items()}
         )
-        lab = with_formulas_read(with_values(lab, values), values)
+        before, lab = lab.model, with_formulas_read(with_values(lab, values), values)
+        if SIGMA not in values and lab.model.y != before.y:  # Rows are weighed only where the lesson says so.
+            lab = replace(lab, model=replace(lab.model, sigma=None))
         return with_comparison(lab, self.workspace) if self.settings.get("compare_alphas") else lab
 
     def _fit_lab(self, student_id: str, class_data: Callable[[], Lab]) -> Lab:
         match self.settings.get("data", CLASS_DATA):
             case Table() as table:
-                lab = Lab(table, _("The lesson’s data"), model=replace(default_model(table), scaled=False))
+                lab = Lab(
+                    table,
+                    _("The lesson’s data"),
+                    model=replace(default_model(table), scaled=False, sigma=None),
+                )
             case TableFile(name, table):
-                lab = Lab(table, name, model=default_model(table))
+                lab = Lab(table, name, model=replace(default_model(table), sigma=None))
             case Recipe() as recipe:
                 lab = generated_lab(recipe, student_id)
             case name:

@@ -61,7 +61,7 @@ class ByHandPanel(DescentPanel):
         super().showEvent(event)
 
     def hideEvent(self, event: QHideEvent) -> None:
-        if not event.spontaneous():
+        if not event.spontaneous() and self.window().isVisible():
             self.runner.set_options(hide_curve=False)
 
     def clear(self) -> None:

@@ -27,13 +27,24 @@ class Panel(QWidget):
         super().__init__()
         self.session, self.title = session, title
         self.setObjectName(self.name)
-        self.tools: list[QWidget] = []
-        """Widgets for the card's header, where this is the card's only panel."""
+        self._tools: list[QWidget] = []
         self.printed: list[QWidget] = []
         """The plots, formulas, tables and labels that go into a figure, from top to bottom."""
         self.is_still = False
         """It is being drawn for paper: do even slow work at once, and leave out what needs a mouse."""
         self.has_changed = Changes()
+
+    @property
+    def tools(self) -> list[QWidget]:
+        """Widgets for the card's header, where this is the card's only panel."""
+        return self._tools
+
+    @tools.setter
+    def tools(self, tools: list[QWidget]) -> None:
+        """Until a card takes them they wait out of sight. With no parent, each would show as a window."""
+        self._tools, shelf = tools, QWidget(self)
+        shelf.hide()
+        shelf.setLayout(row(*tools))
 
     def applies(self) -> bool:
         """Whether it has anything to say about the present lab."""

@@ -9,9 +9,10 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from costfit_gui.files.lab.lab_file import lab_from_bytes, lab_to_bytes
+from costfit_gui.state.session import Notice
 from costfit_gui.ui.figures.dialog import FigureDialog
 from tests.ui.answering import answering
-from tests.ui.student import LEFT
+from tests.ui.student import LEFT, wait_until
 
 
 @pytest.fixture
@@ -33,7 +34,7 @@ def best(student):
 def report_text(student, path, *filling):
     with answering(*filling, path):
         student.click(student.workspace.buttons["report"])
-    student.settle()
+    wait_until(path.exists)
     return " ".join(" ".join(page.extract_text() for page in PdfReader(path).pages).split())
 
 
@@ -136,3 +137,20 @@ def test_a_presentations_text_grows_when_it_is_moved_to_a_larger_screen(student,
     assert student.session.is_presenting and projector == pytest.approx(1.5 * laptop)
     student.session.set_presenting(False)
     student.settle()
+
+
+def test_a_report_at_degree_2_opens_no_stray_window(student, tmp_path, no_stray_windows):
+    student.set("degree", 2)
+    student.menu("workspace:results")
+    assert "Cost" in report_text(student, tmp_path / "a.pdf")
+    no_stray_windows()
+
+
+def test_only_the_latest_error_shows_and_other_data_clears_it(student, opened, tmp_path):
+    student.services.opener.open_path(tmp_path / "missing.csv")
+    student.settle()
+    assert "missing.csv" in student.notices
+    student.session.notify("saving", Notice("The disk is full.", "error"))
+    assert "missing.csv" not in student.notices and "disk is full" in student.notices
+    opened("x,y\n1,1\n2,5\n")
+    assert "disk is full" not in student.notices
