@@ -65,6 +65,17 @@ def value_of(text):
     return eval(text.replace("−", "-").replace("×", "*").replace("²", "**2"), {"__builtins__": {}})
 
 
+def blur_of(text):
+    """How far the value of a printed sum moves when each of its numbers is off by half its last digit."""
+    blur = 0.0
+    for number in re.finditer(r"[\d.]+(?:e−?\d+)?", text):
+        size = value_of(number[0])
+        half_digit = 10 ** (math.floor(math.log10(size)) - (3 if size < 1 else 4)) / 2 if size else 0
+        moved = f"{text[: number.start()]}{size + half_digit!r}{text[number.end() :]}"
+        blur += abs(value_of(moved) - value_of(text))
+    return blur
+
+
 def test_everything_that_is_registered_has_its_words():
     assert (list(LOSS_WORDS), list(OPTIMIZER_WORDS)) == (list(LOSSES), list(OPTIMIZERS.values()))
     assert list(MODEL_WORDS) == list(MODELS.values()) and set(MISTAKE_WORDS) >= set(MISTAKES)
@@ -78,10 +89,7 @@ def test_the_printed_numbers_add_up_and_lead_to_the_next_step(model, run):
     sums = [parts for parts in sums if len(parts) > 2 and not re.search("[A-Za-df-z]", parts[-2])]
     assert len(sums) >= 3
     for *_symbols, numbers, result in sums:
-        largest = max(abs(float(n)) for n in re.findall(r"[\d.]+(?:e-?\d+)?", numbers.replace("−", "-")))
-        assert math.isclose(
-            value_of(numbers), value_of(result), rel_tol=2e-3, abs_tol=1e-4 * min(largest, 10)
-        )
+        assert abs(value_of(numbers) - value_of(result)) <= 1.01 * (blur_of(numbers) + blur_of(result))
     first_update = next(parts for parts in sums if parts[0].startswith(("tmp_w", "w")))
     assert value_of(first_update[-1]) == pytest.approx(snapshot.trace.thetas[4, 0], rel=1e-3)
 

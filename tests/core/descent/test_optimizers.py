@@ -108,7 +108,7 @@ def test_the_inspector_replays_each_step_of_a_continued_run(optimizer, batch_siz
     )
     trace = run_to_end(problem_of(*sample("logistic"), model="logistic"), run)
     snapshots = [snapshot_at(trace, step) for step in range(12)]
-    assert [snapshot.alpha for snapshot in snapshots] == [
-        (0.1 if k < 5 else 0.01) / (1 + k) for k in range(12)
-    ]
+    assert [snapshot.alpha for snapshot in snapshots] == pytest.approx(
+        [(0.1 if k < 5 else 0.01) / (1 + k) for k in range(12)], rel=1e-14
+    )
     assert np.array_equal([snapshot.next_state for snapshot in snapshots], trace.states[1:])

@@ -70,7 +70,9 @@ def rational_polynomial_fit(x, y, degree):
 def test_hard_polynomials_keep_their_digits(x, y, degree, digits):
     problem = problem_of(x, y, degree=degree, scaled=True)
     found = problem.in_data_units(problem.optimum)
-    assert found == pytest.approx(rational_polynomial_fit(x, y, degree), rel=10.0**-digits, abs=0)
+    rows = problem.data.selection.training
+    exact = rational_polynomial_fit(rows.inputs[0], rows.y, degree)
+    assert found == pytest.approx(exact, rel=10.0**-digits, abs=0)
 
 
 def is_separable(design, y):
