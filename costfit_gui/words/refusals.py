@@ -59,6 +59,10 @@ SENTENCES = {
         "The history has {count} columns of numbers, which do not fit this model’s {names}: "
         "check the inputs and the degree, or put a header such as step, J, w, b above the columns."
     ),
+    "history_repeats": N_(
+        "Every row of the history is the same. If your program stores an array that it then changes in "
+        "place, store a copy, such as w.copy(). Print J as well."
+    ),
     "history_has_b": N_("The history has a b, but this model holds b at 0."),
     "history_too_long": N_(
         "The history goes past step {limit}, which is the limit for so few rows: check its first part."
