@@ -15,11 +15,12 @@ def can_use(lab: Lab, finding: Finding) -> bool:
             lab.table.columns[place].codes is None
             for place in lab.model.columns[: None if inferred.scaling.has_y else -1]
         )
-    return any(vars(inferred).values())
+    return any(vars(inferred).values()) or finding.run.alpha != lab.fit_runs.current.alpha
 
 
 def with_inferred(lab: Lab, finding: Finding, problem_rows: Rows) -> Lab:
     """`problem_rows` are the lab's own training rows."""
+    lab = lab.with_model(**finding.inferred.model)
     scaling, spec = finding.inferred.scaling, lab.model
     if scaling and scaling.is_built_in:
         lab = lab.with_model(scaled=scaling.way == "zscore")
