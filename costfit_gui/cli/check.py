@@ -5,11 +5,13 @@ from pathlib import Path
 from costfit_gui.cli.options import Parser, add_fit_options, blamed_on, given, open_lab, print_json
 from costfit_gui.core.checking.check import check_history
 from costfit_gui.core.checking.finding import Finding
+from costfit_gui.core.checking.models import prepare_for_check
+from costfit_gui.core.checking.suspects import OTHER_CONVENTION
 from costfit_gui.core.descent.learning_rate import alpha_of
-from costfit_gui.core.models.fitting import prepare
 from costfit_gui.files.lab.lab_file import is_lab_file
 from costfit_gui.files.student_history.history import read_history
-from costfit_gui.settings.catalogue import SETTINGS, compared_with
+from costfit_gui.settings.catalogue import SETTINGS
+from costfit_gui.settings.compared import compared_sentence
 from costfit_gui.settings.descent import MISTAKE
 from costfit_gui.words.check import (
     advice_sentence,
@@ -49,7 +51,7 @@ def main(arguments: list[str]) -> int:
 
     lab, data_notes = open_lab(options.file, options)
     with blamed_on(options.file):
-        problem = prepare(lab.table, lab.model)
+        problem = prepare_for_check(lab.table, lab.model)
     roles = {
         label.strip(): ROLES.get(role.strip().lower(), "")
         for label, _sign, role in (each.rpartition("=") for each in options.read)
@@ -69,16 +71,18 @@ def main(arguments: list[str]) -> int:
         )
 
     notes = [
-        compared_with(problem, run),
+        compared_sentence(problem, finding),
         *filter(None, [inferred_sentence(finding)]),
         *reading_notes(finding),
     ]
+    asks_for_alpha = finding.inferred.alpha or finding.right_alpha or run.alpha is None
+    request = "Give the α that you typed with --alpha." if asks_for_alpha else ""
     notes += ["To correct that, give --read LABEL=ROLE."] * bool(finding.unused)
     notes += data_notes if is_lab_file(options.file) else []
     if options.json:
-        print_json(_as_json(finding) | {"notes": notes})
+        print_json(_as_json(finding) | {"notes": list(filter(None, [request, *notes]))})
     else:
-        sentences = filter(None, [verdict_sentence(finding), advice_sentence(finding)])
+        sentences = filter(None, [verdict_sentence(finding), request, advice_sentence(finding)])
         print(
             "\n".join(
                 [
@@ -101,18 +105,20 @@ def _as_json(finding: Finding) -> dict[str, object]:
         "start": inferred.start,
         "scaling": inferred.scaling and inferred.scaling.name,
     }
+    candidates = [cause for suspect in finding.suspects for cause in suspect.causes]
+    candidates += [OTHER_CONVENTION] if "half" in inferred.model else []
     return {
         "matches": finding.outcome == "match",
         "first_difference": finding.first_difference,
         "mistake": finding.mistake,
         "outcome": finding.outcome,
-        "candidates": list(dict.fromkeys(cause for suspect in finding.suspects for cause in suspect.causes)),
+        "candidates": list(dict.fromkeys(candidates)),
         "causes": finding.culprit.causes if finding.culprit else [],
         "update": VERDICTS[judgement.update],
         "cost": VERDICTS[judgement.cost.is_right],
         "step_factors": [each.factor for each in judgement.steps],
         "cost_factor": judgement.cost.factor,
-        "inferred": {name: value for name, value in settings.items() if value},
+        "inferred": {name: value for name, value in settings.items() if value} | inferred.model,
         "run_status": finding.ending and finding.ending[1].status,
         "read_as": {label: name for label, (_role, name) in taken_as(finding).items()},
         "rows": finding.history.row_count,

@@ -1,5 +1,6 @@
 """Check my numbers: the student's history, and a verdict that follows it and the settings."""
 
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -7,9 +8,12 @@ from PySide6.QtCore import QObject, QTimer, Signal, Slot
 
 from costfit_gui.core.checking.check import check_history
 from costfit_gui.core.checking.finding import Finding
-from costfit_gui.core.models.problem import has_rows
+from costfit_gui.core.checking.models import prepare_for_check
+from costfit_gui.core.models.problem import Fit, has_rows
+from costfit_gui.core.refusal import Refusal
 from costfit_gui.files.student_history.history import parse_history, read_history
 from costfit_gui.settings.catalogue import compared_with
+from costfit_gui.settings.compared import compared_sentence
 from costfit_gui.state.changes import Changes
 from costfit_gui.state.jobs import Job, Worker
 from costfit_gui.state.runner import Runner
@@ -36,6 +40,8 @@ class HistoryCheck(QObject):
         self.source: str | Path = ""
         self.roles: dict[str, str] = {}
         """What the user said that its columns are."""
+        self.typed_alpha: float | None = None
+        """The α that the user said is in their program. It is trusted, and the lab's is not."""
         self.verdict, self.notes = Notice(""), ""
         self.finding: Finding | None = None
         self._job, self._has_changed = Job(self), Changes()
@@ -51,6 +57,7 @@ class HistoryCheck(QObject):
 
     def set_source(self, source: str | Path) -> None:
         self.source, self.roles = source, self.roles if source else {}
+        self.typed_alpha = self.typed_alpha if source else None
         self._pause.start() if source else self._pause.stop()
         self.set_active(self._is_active)
 
@@ -58,6 +65,10 @@ class HistoryCheck(QObject):
         """Only a weight, or what is left out, can be in several columns."""
         kept = {each: old for each, old in self.roles.items() if old != role or role in ("weight", "aside")}
         self.roles = kept | {label: role}
+        self.set_active(self._is_active)
+
+    def set_typed_alpha(self, alpha: float | None) -> None:
+        self.typed_alpha = alpha
         self.set_active(self._is_active)
 
     def set_active(self, is_active: bool) -> None:
@@ -71,12 +82,15 @@ class HistoryCheck(QObject):
         """Called for every frame, so it does nothing unless what is compared has changed."""
         if not self._is_active or self._pause.isActive():
             return
-        frame, source, refusal = self._runner.frame, self.source, self._runner.refusal
-        run, roles = replace(frame.trace.run, mistake=None, stop_early=True) if frame else None, self.roles
-        if not self._has_changed("run", frame and frame.problem, run, refusal):
+        frame, refusal, lab = self._runner.frame, self._runner.refusal, self._runner.document.lab
+        source, roles, alpha = self.source, self.roles, self.typed_alpha
+        run = replace(frame.trace.run if frame else lab.fit_runs.current, mistake=None, stop_early=True)
+        if alpha:
+            run = replace(run, alpha=alpha, earlier_alphas=())
+        if not self._has_changed("run", frame.problem if frame else (lab.table, lab.model), run, refusal):
             return
         self._job.cancel()
-        if frame is None or run is None or not has_rows(problem := frame.problem):
+        if (problem := self._problem()) is None:
             self._say(_("There is no run to compare with. {cause}").format(cause=refusal), "warning")
         elif isinstance(source, str) and not source.strip():
             text = _(
@@ -93,11 +107,13 @@ class HistoryCheck(QObject):
                     if isinstance(source, Path)
                     else parse_history(source, pause, roles)
                 )
-                return check_history(problem, run, history, pause, trusted=())
+                return check_history(problem, run, history, pause, trusted=["alpha"] if alpha else [])
 
             def show(finding: Finding) -> None:
-                notes = "\n".join([compared_with(finding.problem, finding.run), *reading_notes(finding)[1:]])
-                self._say(verdict_sentence(finding), KINDS[finding.outcome], notes, finding)
+                notes = "\n".join([compared_sentence(problem, finding), *reading_notes(finding)[1:]])
+                is_in_doubt = finding.outcome == "match" and finding.inferred.alpha
+                kind = "warning" if is_in_doubt else KINDS[finding.outcome]
+                self._say(verdict_sentence(finding), kind, notes, finding)
 
             def refuse(sentence: str) -> None:
                 self.roles = {}  # With no verdict, there would be nowhere to take a correction back.
@@ -105,6 +121,18 @@ class HistoryCheck(QObject):
 
             self._job.start(work, show, failed=refuse)
             self._slow.start()
+
+    def _problem(self) -> Fit | None:
+        """That of the run in view. A table of one row has no run, but a descent on it can be checked."""
+        frame, lab = self._runner.frame, self._runner.document.lab
+        if frame:
+            return frame.problem if has_rows(frame.problem) else None
+        if lab.table.row_count == 1 and not lab.model.kind.is_typed:
+            with suppress(Refusal):
+                problem = prepare_for_check(lab.table, lab.model)
+                problem.start_from(lab.fit_runs.current.start)
+                return problem
+        return None
 
     @Slot()
     def _say_busy(self) -> None:

@@ -39,7 +39,7 @@ CAUSES = {
     COST_CONVENTION: Cause(
         N_("J and its gradient in different conventions"),
         N_(
-            "Your updates are right, but your J is off by a factor of 2: use 1/2m or 1/m "
+            "Each is right in its own convention, but they differ by a factor of 2: use 1/2m or 1/m "
             "in both J and its gradient."
         ),
         HALF_MEAN,
@@ -104,6 +104,11 @@ FACTORS = {
     "1/2": N_("{factor} means a ½ too many."),
     "1/ln 10": N_("{factor} is 1/ln 10: use the natural logarithm, np.log or LN, not the one to base 10."),
     "1/ln 2": N_("{factor} is 1/ln 2: use the natural logarithm, np.log or LN, not the one to base 2."),
+}
+OTHER_DESCENTS = {
+    "changing-alpha": N_("Each step goes straight downhill, but with an α that changes."),
+    "momentum": N_("Your steps are those of descent with momentum. If you mean that, choose it here too."),
+    "penalty": N_("Your steps are those of a J with a penalty on w. If you mean that, set the same λ here."),
 }
 SCALINGS = {
     "none": N_("no scaling"),

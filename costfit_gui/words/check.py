@@ -5,15 +5,20 @@ from collections.abc import Iterator
 
 from costfit_gui.core.checking.finding import Cell, Finding
 from costfit_gui.core.checking.history import COST, has_two_units
-from costfit_gui.core.checking.judging import telling_factors
-from costfit_gui.core.checking.suspects import OTHER_CONVENTION, Suspect
+from costfit_gui.core.checking.scalings import Scaling
+from costfit_gui.core.checking.suspects import Suspect
 from costfit_gui.core.digits import shown
-from costfit_gui.words.causes import BOTH_SLOPES, CAUSES, FACTORS, HALF_MEAN, LOG_LOSS, SCALINGS
+from costfit_gui.words.causes import (
+    BOTH_SLOPES,
+    CAUSES,
+    HALF_MEAN,
+    LOG_LOSS,
+    SCALINGS,
+)
+from costfit_gui.words.check_parts import advice_without_a_cause, part_sentences
 from costfit_gui.words.language import _, ngettext
 from costfit_gui.words.refusals import listed
 from costfit_gui.words.runs import fix_label, status_sentence
-
-MOST_PARAMETERS_NAMED = 4
 
 
 def fault_name(suspect: Suspect) -> str:
@@ -23,18 +28,40 @@ def fault_name(suspect: Suspect) -> str:
 
 
 def verdict_sentence(finding: Finding) -> str:
+    """An inferred α comes first, because steps that are all too long look just like a larger α."""
+    sentences = []
+    if alpha := finding.inferred.alpha:
+        question = _(
+            "α = {alpha} was inferred from your numbers. Which α did you type? "
+            "What follows holds only if it is the same."
+        )
+        sentences.append(question.format(alpha=shown(alpha)))
+    if "intercept" in finding.inferred.model:
+        sentences.append(_("Your numbers were compared with a model that has no b."))
     if finding.outcome == "match":
         count = finding.rows_agreeing
-        return ngettext(
+        match = ngettext(
             "Your numbers match the right run, in the {count} row that you gave.",
             "Your numbers match the right run, in all {count} rows.",
             count,
-        ).format(count=f"{count:,}")
-    if finding.first_difference is None:
+        )
+        sentences.append(match.format(count=f"{count:,}"))
+    elif finding.first_difference is not None:
+        sentences += [_difference_sentence(finding), *part_sentences(finding)]
+    elif finding.unused:
         sentence = _(
             "What was read follows the right run, but these numbers change and were not understood: {labels}."
         )
-        return sentence.format(labels=listed(finding.unused))
+        sentences.append(sentence.format(labels=listed(finding.unused)))
+    else:
+        sentences.append(_("The numbers that change follow the right run."))
+    if repeated := finding.history.repeated:
+        sentence = _("These are the same in every row, so they were left out: {labels}.")
+        sentences.append(sentence.format(labels=listed(repeated)))
+    return " ".join(sentences)
+
+
+def _difference_sentence(finding: Finding) -> str:
     sentence = {
         "fault": _("Your numbers first differ at step {step}, and one cause reproduces them all: {faults}."),
         "ambiguous": _(
@@ -53,95 +80,58 @@ def verdict_sentence(finding: Finding) -> str:
         faults.append(_("a right run, recorded every {count} steps").format(count=finding.right_stride))
     if finding.right_alpha:
         faults.append(_("a right run with α = {alpha}").format(alpha=shown(finding.right_alpha)))
-    sentence = sentence.format(step=f"{finding.first_difference:,}", faults="; ".join(faults))
-    is_mistake = (
-        not any(OTHER_CONVENTION in each.causes for each in finding.suspects) and not finding.right_alpha
-    )
-    return " ".join([sentence, *(_judgements(finding) if is_mistake else ())])
-
-
-def _judgements(finding: Finding) -> Iterator[str]:
-    """What is right, and how the rest is wrong."""
-    judgement, names = finding.judgement, finding.problem.names
-    if judgement.prints_rmse:
-        yield _("Your J is the RMSE, the root of the mean squared error.")
-    elif (cost := judgement.cost).is_right is not None:
-        wrong = (
-            _("Your J is not that of your own w and b.")
-            if cost.factor is None
-            else _("Your J is {factor} times the right one.")
-        )
-        yield (
-            _("Your J is right for your own parameters.")
-            if cost.is_right
-            else wrong.format(factor=shown(cost.factor or 0))
-        )
-    if judgement.update:
-        yield _("Your update is right.")
-        return
-    groups: dict[tuple[bool | None, float | None], list[str]] = {}
-    for name, ratio in zip(names, judgement.steps, strict=False):
-        groups.setdefault((ratio.is_right, ratio.factor), []).append(name)
-    for (is_right, factor), some in list(groups.items())[:MOST_PARAMETERS_NAMED]:
-        sentences: dict[float | None, str] = {
-            None: _("The step in {names} is wrong, and not by one factor."),
-            0: _("There is no step in {names}."),
-            1: _("The step in {names} is right."),
-        }
-        if is_right is not None:
-            sentence = sentences.get(factor, _("The step in {names} is {factor} times the right one."))
-            yield sentence.format(names=listed(some), factor=shown(factor or 0))
-
-
-def _explained_factors(finding: Finding) -> Iterator[str]:
-    telling = telling_factors(finding.problem)
-    for factor in dict.fromkeys(each.factor for each in (finding.judgement.cost, *finding.judgement.steps)):
-        if factor not in (None, 1) and (names := [name for name in FACTORS if telling[name] == factor]):
-            yield from (_(FACTORS[name]).format(factor=shown(factor or 0)) for name in names[:2])
+    step = min(cell.label for cell in finding.cells if cell.differs)
+    return sentence.format(step=f"{step:,}", faults="; ".join(faults))
 
 
 def advice_sentence(finding: Finding) -> str:
     """What to do next. Empty if there is nothing to do."""
-    if finding.culprit:
-        return " ".join(_(CAUSES[cause].fix) for cause in finding.culprit.causes)
-    if finding.unused:
-        return _("Say what they are, or that they are to be left out.")
-    if finding.right_alpha:
-        return _("If your program has the α that is set here, it has that mistake. Otherwise set your own α.")
-    if finding.outcome == "ambiguous":
-        return _(
-            "To tell them apart, print the step number, J, w and b, with more digits and for more steps."
+    sentences = []
+    if finding.inferred.alpha and finding.judgement.update:
+        sentences.append(
+            _(
+                "If you typed another α, your steps are off by that factor: "
+                "look for a missing 1/m or an extra 2."
+            )
         )
-    if finding.outcome == "match":
-        return " ".join(_about_a_match(finding))
-    if explained := list(_explained_factors(finding)):
-        return " ".join(explained)
-    if finding.judgement.merit:
-        return " ".join(_what_to_look_at(finding))
-    if finding.has_untried_mistakes:
-        return _("These rows are too far apart to try every known mistake: print the first steps as well.")
-    if finding.alignment.has_all_parameters(finding.problem) and finding.history.row_count > 2:
-        return _("First make sure that your program has the same data and model as the run here.")
-    return _(
-        "Print J, w and b for each of the first steps, so that the cost and the update can be judged apart."
-    )
+    if finding.history.repeated:
+        sentences.append(
+            _(
+                "If your program stores an array that it then changes in place, "
+                "store a copy, such as w.copy()."
+            )
+        )
+    if "intercept" in finding.inferred.model:
+        sentences.append(_("If your model is meant to have a b, your program never updates it."))
+    return " ".join([*sentences, *_next_steps(finding)])
 
 
-def _what_to_look_at(finding: Finding) -> Iterator[str]:
-    judgement = finding.judgement
-    if judgement.cost.is_right is False and not judgement.prints_rmse:
-        yield _("Look at the lines that compute J.")
-    if wrong := [
-        name
-        for name, each in zip(finding.problem.names, judgement.steps, strict=False)
-        if each.is_right is False
-    ]:
-        yield _("Look at the derivative and the update of {names}.").format(names=listed(wrong))
+def _next_steps(finding: Finding) -> Iterator[str]:
+    if finding.culprit:
+        yield from (_(CAUSES[cause].fix) for cause in finding.culprit.causes)
+        if finding.may_have_no_b:
+            yield _(
+                "If your model has no b on purpose, that is no mistake: hold b at 0 here (--no-intercept)."
+            )
+    elif finding.unused:
+        yield _("Say what they are, or that they are to be left out.")
+    elif finding.right_alpha:
+        yield _("Which α did you type? If it is the one that is set here, your program has that mistake.")
+    elif finding.suspects and finding.outcome == "ambiguous":
+        yield _("To tell them apart, print the step number, J, w and b, with more digits and for more steps.")
+    elif finding.outcome == "match":
+        yield from _about_a_match(finding)
+    elif finding.outcome == "unknown":
+        yield from advice_without_a_cause(finding)
 
 
 def _about_a_match(finding: Finding) -> Iterator[str]:
     if finding.ending and finding.judgement.update and (verdict := finding.ending[1]).status != "converged":
-        yield _("Your code is right.")
+        yield (
+            _("If you typed that α, your code is right.")
+            if finding.inferred.alpha
+            else _("Your code is right.")
+        )
         yield status_sentence(*finding.ending)
         yield from [fix_label(verdict.fix) + "."] if verdict.fix else []
     if finding.suspects:
@@ -156,17 +146,15 @@ def fix_lines(finding: Finding) -> list[str]:
     if finding.culprit:
         return list(dict.fromkeys(filter(None, (CAUSES[cause].code for cause in finding.culprit.causes))))
     judgement, loss = finding.judgement, finding.problem.data.loss
-    if (
-        finding.outcome != "unknown"
-        or not judgement.merit
-        or not (loss.is_likelihood or loss.is_quadratic)
-        or loss.scale != 1
-    ):
+    if finding.outcome != "unknown" or not (loss.is_likelihood or loss.is_quadratic) or loss.scale != 1:
         return []
-    is_cost_wrong = judgement.cost.is_right is False and not judgement.prints_rmse
-    return [LOG_LOSS if loss.is_likelihood else HALF_MEAN] * is_cost_wrong + [BOTH_SLOPES] * (
-        judgement.update is False
-    )
+    cost_lines = [LOG_LOSS if loss.is_likelihood else HALF_MEAN] if judgement.cost.is_right is False else []
+    return cost_lines + ([BOTH_SLOPES] if judgement.update is False else [])
+
+
+def scaling_name(scaling: Scaling) -> str:
+    name = _(SCALINGS[scaling.way])
+    return _("{scaling}, of y too").format(scaling=name) if scaling.has_y else name
 
 
 def inferred_sentence(finding: Finding) -> str:
@@ -177,16 +165,13 @@ def inferred_sentence(finding: Finding) -> str:
         parts.append(
             _("the start ({values})").format(values=listed([shown(each) for each in inferred.start]))
         )
-    if scaling := inferred.scaling:
-        parts.append(
-            (_("{scaling}, of y too") if scaling.has_y else "{scaling}").format(
-                scaling=_(SCALINGS[scaling.way])
-            )
-        )
-    sentence = _("Inferred from your numbers: {settings}.").format(settings="; ".join(parts)) if parts else ""
-    return sentence + f" {_('If your α is another, your steps are off by that factor.')}" * bool(
-        inferred.alpha
-    )
+    if inferred.scaling:
+        parts.append(scaling_name(inferred.scaling))
+    if "half" in inferred.model:
+        parts.append(_("J with the ½") if inferred.model["half"] else _("J without the ½"))
+    if "intercept" in inferred.model:
+        parts.append(_("a model with no b"))
+    return _("Inferred from your numbers: {settings}.").format(settings="; ".join(parts)) if parts else ""
 
 
 def taken_as(finding: Finding) -> dict[str, tuple[str, str]]:
@@ -198,7 +183,7 @@ def taken_as(finding: Finding) -> dict[str, tuple[str, str]]:
         taken[series.label] = "cost" if quantity == COST else "bias" if name == "b" else "weight", name
     return (
         taken
-        | dict.fromkeys(history.asides, ("aside", _("left out")))
+        | dict.fromkeys([*history.asides, *history.repeated], ("aside", _("left out")))
         | dict.fromkeys(finding.unused, ("", "?"))
     )
 
@@ -212,13 +197,9 @@ def reading_notes(finding: Finding) -> list[str]:
     notes = [
         (True, _("Read as: {columns}.").format(columns=listed(columns))),
         (timing.stride > 1, _("Your rows were read as {count} steps apart.").format(count=timing.stride)),
-        (
-            finding.first_step > 0,
-            _("Your first row was read as step {step}, where step 0 is the start.").format(
-                step=f"{finding.first_step:,}"
-            ),
-        ),
+        (True, _first_row_note(finding)),
         (timing.cost_lag > 0, _("In each row, J is from before the update, and w and b are from after it.")),
+        (timing.cost_lag < 0, _("In each row, w and b are from before the update, and J is from after it.")),
         (
             has_scaled_parameters and alignment.in_data_units,
             _("Your w and b were read in the data’s own units."),
@@ -232,7 +213,24 @@ def reading_notes(finding: Finding) -> list[str]:
             ),
         ),
     ]
-    return [note for applies, note in notes if applies]
+    return [note for applies, note in notes if applies and note]
+
+
+def _first_row_note(finding: Finding) -> str:
+    """A row keeps the student's own step number, which may not be its count of updates."""
+    labels, count = finding.history.labels, finding.first_step
+    if labels is None:
+        sentence = _("Your first row was read as step {step}, where step 0 is the start.")
+        return sentence.format(step=f"{count:,}") if count else ""
+    if labels[0] == count:
+        return ""
+    sentence = ngettext(
+        "Your step {step} was read as coming after {count} update.",
+        "Your step {step} was read as coming after {count} updates.",
+        count,
+    )
+    sentence = sentence if count else _("Your step {step} was read as the start.")
+    return sentence.format(step=f"{labels[0]:,}", count=f"{count:,}")
 
 
 def side_by_side(finding: Finding) -> tuple[list[str], list[list[str]]]:
@@ -242,7 +240,7 @@ def side_by_side(finding: Finding) -> tuple[list[str], list[list[str]]]:
     rows = [
         [
             cell.name,
-            f"{cell.step:,}",
+            f"{cell.label:,}",
             ("≠ " if cell.differs else "") + _number(cell.yours, cell),
             *(_number(value, cell) for value in (cell.right, cell.wrong) if value is not None),
         ]

@@ -1,6 +1,6 @@
 """Check my numbers: whether a student's history follows from the data and the settings, and if not, why."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -8,7 +8,8 @@ import numpy as np
 from costfit_gui.core.checking.finding import Finding
 from costfit_gui.core.checking.history import History
 from costfit_gui.core.checking.inquiry import Inquiry
-from costfit_gui.core.checking.search import Search
+from costfit_gui.core.checking.models import other_models
+from costfit_gui.core.checking.search import best_finding
 from costfit_gui.core.descent.diagnosis import diagnose
 from costfit_gui.core.descent.learning_rate import is_batched
 from costfit_gui.core.descent.spec import RunSpec
@@ -37,12 +38,37 @@ def check_history(
     if _last_step(run, history) > limit:
         raise Refusal("history_too_long", limit=limit)
     last_step = run.steps if (run.steps or 0) <= limit else None
-    with np.errstate(all="ignore"):
-        inquiry = Inquiry(problem, replace(run, mistake=None), history, checkpoint, trusted, last_step)
-        finding = Search(inquiry).finding()
-    if finding.outcome == "match" and finding.unused:
+    run = replace(run, mistake=None)
+
+    def other_inquiries(some: History) -> Iterator[Inquiry]:
+        for changes, other in other_models(problem, some, checkpoint):
+            start = run.start and run.start[: len(other.names)]
+            # From an unknown start, w alone does not show that there is no b.
+            known = trusted if some.cost or "intercept" not in changes else (*trusted, "start")
+            yield Inquiry(other, replace(run, start=start), some, checkpoint, known, last_step, changes)
+
+    def finding_for(some: History) -> Finding:
+        with np.errstate(all="ignore"):
+            inquiry = Inquiry(problem, run, some, checkpoint, trusted, last_step, {})
+            return best_finding(inquiry, other_inquiries(some))
+
+    finding, bare = finding_for(history), history.without_repeats()
+    if bare.repeated and not _accounts_for_repeats(finding, bare):
+        if all(each.is_empty for each in bare.series):
+            raise Refusal("history_repeats")
+        finding = finding_for(bare)
+    if finding.outcome == "match" and (finding.unused or finding.history.repeated):
         finding = replace(finding, outcome="ambiguous", suspects=())
     return _with_ending(finding, checkpoint)
+
+
+def _accounts_for_repeats(finding: Finding, bare: History) -> bool:
+    """Whether the parameters that never change really stand still, and were not merely printed so."""
+    if finding.judgement.cost.is_right:
+        return True
+    # To start at the printed numbers and never move would explain any such history.
+    has_changing_column = not all(each.is_empty for each in bare.series)
+    return finding.outcome != "unknown" and (has_changing_column or not finding.inferred.start)
 
 
 def _longest_replay(problem: Fit, run: RunSpec, history: History) -> int:

@@ -117,13 +117,29 @@ class Comparison:
             rows = self._rows_agreeing(self.right, alignment)
             if alignment.timing.stride > 1 and rows < 3:
                 return -1, 0.0
-            cells = self._cells(alignment, rows, None)
+            cells = self._cells(alignment, min(rows, self.history.row_count - 1), None)
             gaps = np.array(
                 [np.abs(np.float64(c.yours) - c.right) / (abs(c.yours) + abs(c.right)) for c in cells]
             )
             return rows, -float(np.nan_to_num(gaps[[cell.differs for cell in cells]], nan=1).sum())
 
-        return replace(self._finding("unknown", max(among or self.alignments, key=merit), ()), is_rough=False)
+        some = among or self.alignments
+        alignment = max(list(filter(self._keeps_labels, some)) or some, key=merit)
+        if self._fitting(self.right, [alignment]):
+            return self._match(alignment)
+        agreeing = tuple(
+            (*self.problem.names, "J")[quantity]
+            for quantity, series in alignment.layout.items()
+            if self._fitting(self.right, [replace(alignment, layout={quantity: series})])
+        )
+        return replace(self._finding("unknown", alignment, ()), is_rough=False, columns_agreeing=agreeing)
+
+    def _keeps_labels(self, alignment: Alignment) -> bool:
+        """A row is the step of its label, unless the labels count from 0 or its values show another."""
+        if self.history.labels is None or not alignment.timing.shift or not self.history.labels[0]:
+            return True
+        quantities = alignment.layout.keys() - {COST} or {COST}
+        return all(self._agrees(self.right, alignment, each, slice(1))[0] for each in quantities)
 
     def _match(self, alignment: Alignment, *others: Alignment) -> Finding:
         return self._finding("match", alignment, tuple(self._guilty([alignment, *others], 1)))
@@ -239,9 +255,11 @@ class Comparison:
         for quantity in sorted(alignment.layout, key=lambda quantity: (quantity == COST, quantity)):
             series = alignment.layout[quantity]
             if series.tolerances[row] < np.inf:
+                step = int(alignment.steps(self.history, quantity, rows)[0])
                 cell = Cell(
                     name=(*self.problem.names, "J")[quantity],
-                    step=int(alignment.steps(self.history, quantity, rows)[0]),
+                    step=step,
+                    label=step if self.history.labels is None else int(self.history.labels[row]),
                     yours=float(series.values[row]),
                     right=float(self._expected(self.right, alignment, quantity, rows)[0]),
                     wrong=float(self._expected(culprit, alignment, quantity, rows)[0]) if culprit else None,

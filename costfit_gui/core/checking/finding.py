@@ -1,12 +1,12 @@
 """What Check my numbers finds."""
 
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 from costfit_gui.core.checking.history import Alignment, History
 from costfit_gui.core.checking.judging import Judgement
 from costfit_gui.core.checking.scalings import Scaling
-from costfit_gui.core.checking.suspects import Suspect
+from costfit_gui.core.checking.suspects import COST_CONVENTION, Suspect
 from costfit_gui.core.descent.diagnosis import Verdict
 from costfit_gui.core.descent.spec import RunSpec
 from costfit_gui.core.descent.trace import Trace
@@ -19,6 +19,9 @@ Outcome = Literal["match", "fault", "ambiguous", "unknown"]
 class Cell:
     name: str
     step: int
+    """The number of updates made so far."""
+    label: int
+    """The student's own number for the row, or the step if the rows have none."""
     yours: float
     right: float
     wrong: float | None
@@ -31,6 +34,8 @@ class Inferred:
     alpha: float | None = None
     start: tuple[float, ...] | None = None
     scaling: Scaling | None = None
+    model: dict[str, Any] = field(default_factory=dict)
+    """`half` and `intercept`, where they differ from those of the model that was chosen."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,10 +60,12 @@ class Finding:
     """If ambiguous: the right run would also fit, had only every so many steps been recorded."""
     right_alpha: float | None = None
     """If ambiguous: the right run would also fit with this α."""
+    columns_agreeing: tuple[str, ...] = ()
+    """If unknown: the names of the quantities that follow the right run in every row."""
     has_untried_mistakes: bool = False
     """The rows are so few and so far apart that replaying every mistake would take minutes."""
     judgement: Judgement = field(default_factory=Judgement)
-    inferred: Inferred = Inferred()
+    inferred: Inferred = field(default_factory=Inferred)
     ending: tuple[Trace, Verdict] | None = None
     """Of the right run."""
 
@@ -73,6 +80,12 @@ class Finding:
     @property
     def mistake(self) -> str | None:
         return self.culprit.mistake if self.culprit else None
+
+    @property
+    def may_have_no_b(self) -> bool:
+        """A b that is never updated, and never printed, may be left out of the model on purpose."""
+        is_frozen = any(set(each.causes) - {COST_CONVENTION} == {"frozen-b"} for each in self.suspects)
+        return is_frozen and len(self.problem.names) - 1 not in self.alignment.layout
 
     @property
     def unused(self) -> list[str]:

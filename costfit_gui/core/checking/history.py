@@ -1,6 +1,6 @@
 """The numbers that a student's own program recorded, and the ways in which they can be read."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations, permutations
 
 import numpy as np
@@ -25,6 +25,10 @@ class Series:
     label: str = ""
     """As the student named it, or # and its place."""
 
+    @property
+    def is_empty(self) -> bool:
+        return bool(np.isinf(self.tolerances).all())
+
 
 Layout = dict[int, Series]
 """Each series under the place of its quantity."""
@@ -48,10 +52,35 @@ class History:
     """The labels of what is known to be something else, such as a gradient or a time."""
     is_final: bool = False
     """It is one line that says where the run ended."""
+    repeated: tuple[str, ...] = ()
+    """The labels of the columns that `without_repeats` has emptied."""
 
     @property
     def series(self) -> list[Series]:
         return list(filter(None, (self.cost, *self.weights, self.bias, *self.unnamed, *self.others)))
+
+    def without_repeats(self) -> "History":
+        """With those parameters emptied that are the same number, other than 0, in every row.
+
+        A program that stores one array again and again, and changes it in place, prints its last value so.
+        """
+        repeated = [
+            each
+            for each in filter(None, (*self.weights, self.bias, *self.unnamed))
+            if self.row_count > 1 and each.values[0] and (each.values == each.values[0]).all()
+        ]
+
+        def emptied(series: Series) -> Series:
+            blank = Series(np.full(self.row_count, np.nan), np.full(self.row_count, np.inf), series.label)
+            return blank if series in repeated else series
+
+        return replace(
+            self,
+            weights=tuple(map(emptied, self.weights)),
+            bias=self.bias and emptied(self.bias),
+            unnamed=tuple(map(emptied, self.unnamed)),
+            repeated=tuple(each.label for each in repeated),
+        )
 
 
 @dataclass(frozen=True)
@@ -62,7 +91,7 @@ class Timing:
     """Added to the student's step number or, if there is none, to stride · row."""
     stride: int = 1
     cost_lag: int = 0
-    """1 if J was recorded before the update, and the parameters after it."""
+    """1 if J was recorded before the update, and the parameters after it. −1 if the other way round."""
 
     def steps(self, history: History, rows: slice) -> Indices:
         if history.labels is not None:
@@ -126,6 +155,7 @@ def layouts(history: History, problem: Problem) -> list[Layout]:
     if history.others and len(series) < len(weights) and not found:
         found = [known | dict(zip(weights, series, strict=False))]
     found = [full for layout in found for full in _with_others(layout, history.others, [*everything, COST])]
+    found = [{place: series for place, series in each.items() if not series.is_empty} for each in found]
     if not (found and found[0]):
         raise Refusal("history_columns", count=len(series) + len(known), names=[*problem.names, "J"])
     return found
@@ -150,7 +180,8 @@ def _with_others(layout: Layout, others: tuple[Series, ...], quantities: list[in
 def timings(history: History, layout: Layout, longest_stride: int, last_step: int | None) -> list[Timing]:
     """Every usual way of counting steps, the plainest first. A row on its own may be that of `last_step`."""
     if history.labels is not None:
-        counts = [(0, 1), (1, 1), (-1, 1)]
+        # A program that counts from 1 has made one update by its step 1, or none, but never two.
+        counts = [(0, 1), (-1, 1)] if history.labels[0] == 1 else [(0, 1), (1, 1), (-1, 1)]
     elif history.row_count == 1 and last_step:
         shifts = last_step, last_step - 1, last_step + 1, *(() if history.is_final else (0, 1))
         counts = [(shift, 1) for shift in shifts]
@@ -158,6 +189,8 @@ def timings(history: History, layout: Layout, longest_stride: int, last_step: in
         can_tell = history.row_count >= ROWS_TO_TELL_A_STRIDE
         strides = [stride for stride in STRIDES if can_tell and stride <= longest_stride]
         counts = [(shift, stride) for stride in (1, *strides) for shift in sorted({0, 1, stride - 1, stride})]
-    lags = (0, 1) if COST in layout and len(layout) > 1 else (0,)
-    found = (Timing(shift, stride, lag) for shift, stride in counts for lag in lags)
+    lags = (0, 1, -1) if COST in layout and len(layout) > 1 else (0,)
+    found = (
+        Timing(shift, stride, lag) for shift, stride in counts for lag in lags if lag >= 0 or stride == 1
+    )
     return [timing for timing in found if timing.steps(history, slice(1))[0] >= timing.cost_lag]

@@ -116,11 +116,11 @@ def first_alphas(problem: Fit, history: History, start: Floats) -> list[float]:
     """Most mistakes leave the size of the first step alone, in one parameter at least."""
     found = []
     for each in alignments(history, problem, 1, None):
-        if each.timing.shift == (1 if history.labels is None else 1 - history.labels[0]):
+        for row in np.flatnonzero(each.timing.steps(history, slice(2)) == 1):
             slopes, origin = (each.units(problem) @ part for part in (problem.cost.gradient(start), start))
             for place in each.layout.keys() & {0, len(start) - 1}:
-                size = abs((each.layout[place].values[0] - origin[place]) / slopes[place])
-                slack = 2 * each.layout[place].tolerances[0] / abs(slopes[place])
+                size = abs((each.layout[place].values[row] - origin[place]) / slopes[place])
+                slack = 2 * each.layout[place].tolerances[row] / abs(slopes[place])
                 if 0 < 3 * slack < size < np.inf:
                     found += [
                         rounded(size, digits)

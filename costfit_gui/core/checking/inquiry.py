@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from itertools import count, islice
+from typing import Any
 
 import numpy as np
 
@@ -53,7 +54,10 @@ class Inquiry:
         checkpoint: Checkpoint,
         trusted: Collection[str],
         last_step: int | None,
+        model: dict[str, Any],
     ) -> None:
+        self.model = model
+        """The settings in which this problem differs from the one that was chosen."""
         self.problem = problem
         self.run = run
         self.history = history
@@ -104,7 +108,7 @@ class Inquiry:
         alpha = guess.alpha or 0.0
         labels = self.history.labels
         before = _step_before(problem, alpha, guess.first_row)
-        is_step_one = bool(guess.rows.alignment.timing.cost_lag) or (labels is not None and labels[0] == 1)
+        is_step_one = guess.rows.alignment.timing.cost_lag > 0 or (labels is not None and labels[0] == 1)
         if not is_step_one and np.isfinite(before).all():
             tidy = self.comparison(problem, alpha, before.round(2))
             alignment = self._from_step(1, guess.rows.alignment)

@@ -1,14 +1,19 @@
-"""Judges J and the update apart: J at the student's own w and b, and the right step from each row."""
+"""Measures J and the update apart: J at the student's own w and b, and the right step from each row.
+
+What differs is marked as wrong here, which guides the search. `evidence` decides what a student is told.
+"""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
 
 import numpy as np
 
-from costfit_gui.core.arrays import Floats, Indices
+from costfit_gui.core.arrays import Flags, Floats, Indices
 from costfit_gui.core.checking.history import COST, Alignment, History
 from costfit_gui.core.checking.inference import can_follow, right_thetas
-from costfit_gui.core.checking.suspects import Suspect
+from costfit_gui.core.checking.other_descents import OtherDescent, other_descent
+from costfit_gui.core.checking.suspects import Suspect, convention_factor
 from costfit_gui.core.digits import rounded
 from costfit_gui.core.models.problem import Fit
 from costfit_gui.core.pacing import Checkpoint
@@ -16,6 +21,8 @@ from costfit_gui.core.pacing import Checkpoint
 MOST_ROWS, MOST_NUMBERS = 2000, 20_000_000
 LARGEST = 1e30
 SINGLE_PRECISION = 2e-6
+LARGEST_UNCLIPPED_LOSS = 6.0
+"""Many right programs keep f away from 0 and 1, which changes a row's log loss from about here."""
 
 
 @dataclass(frozen=True)
@@ -26,8 +33,8 @@ class Ratio:
     """None if they cannot tell."""
     factor: float | None = None
     """The one that fits every row."""
-    first_wrong: int = 0
-    """The row."""
+    differs: bool = False
+    """They are not the right numbers, whether or not that shows a fault."""
 
 
 @dataclass(frozen=True)
@@ -36,8 +43,11 @@ class Judgement:
     """For each parameter."""
     cost: Ratio = Ratio()
     update: bool | None = None
+    """Whether it is right. None if the numbers cannot tell."""
     prints_rmse: bool = False
     rows_judged: int = 0
+    other_descent: OtherDescent | None = None
+    """The steps are not those of plain descent, but they are those of this right kind."""
 
     def admits(self, suspect: Suspect) -> bool:
         """Whether that program is worth replaying."""
@@ -52,7 +62,11 @@ class Judgement:
     @property
     def merit(self) -> float:
         """How much of the history it accounts for."""
-        return sum(1.5 if each.is_right else each.factor is not None for each in (*self.steps, self.cost))
+        *steps, cost = (
+            1.5 if each.is_right else each.factor is not None for each in (*self.steps, self.cost)
+        )
+        goes_downhill = self.other_descent == "changing-alpha" and len(steps) > 1
+        return max(sum(steps), 1.25 * len(steps) * goes_downhill) + max(cost, self.prints_rmse)
 
 
 def telling_factors(problem: Fit) -> dict[str, float]:
@@ -71,6 +85,10 @@ def telling_factors(problem: Fit) -> dict[str, float]:
     return factors | {"1/ln 10": 1 / math.log(10), "1/ln 2": 1 / math.log(2), "m/n": m / len(problem.names)}
 
 
+def is_telling(factor: float | None, problem: Fit) -> bool:
+    return factor == 1 or factor in telling_factors(problem).values()
+
+
 def ratio_of(yours: Floats, slack: Floats, right: Floats, right_slack: Floats, problem: Fit) -> Ratio:
     """Each number may be off by its slack. Rows that are not finite are passed over."""
     rows = np.flatnonzero(np.isfinite(yours + slack + right + right_slack))
@@ -83,7 +101,7 @@ def ratio_of(yours: Floats, slack: Floats, right: Floats, right_slack: Floats, p
         return np.flatnonzero(np.abs(yours - factor * right) > slack + abs(factor) * right_slack)
 
     is_clear = np.abs(right) > 4 * (slack + right_slack)
-    if not len(wrong := misses(1)):
+    if not len(misses(1)):
         return Ratio(True, 1.0) if is_clear.any() else Ratio()
     weights = (right / (slack + right_slack + 1e-300)) ** 2
     best = (
@@ -98,16 +116,15 @@ def ratio_of(yours: Floats, slack: Floats, right: Floats, right_slack: Floats, p
     )
     is_shown = is_clear.sum() > 1  # One number is always some multiple of another.
     tried = guesses if is_shown else guesses[:-7]
-    return Ratio(
-        False, next((float(each) for each in tried if not len(misses(each))), None), int(rows[wrong[0]])
-    )
+    return Ratio(False, next((float(each) for each in tried if not len(misses(each))), None), differs=True)
 
 
 class Rows:
     """The student's own parameters, which must all be there, and how far rounding may have moved them."""
 
     def __init__(self, problem: Fit, history: History, alignment: Alignment, checkpoint: Checkpoint) -> None:
-        self.problem, self.alignment, self._checkpoint = problem, alignment, checkpoint
+        self.problem, self.history, self.alignment, self._checkpoint = problem, history, alignment, checkpoint
+        self.moves = cache(self._moves)
         count = len(problem.names)
         some = slice(max(4, min(MOST_ROWS, MOST_NUMBERS // ((2 * count + 1) * problem.cost.size))))
         values = np.array([alignment.layout[place].values[some] for place in range(count)]).T
@@ -123,22 +140,28 @@ class Rows:
         gaps = np.abs(nudged[1:] - nudged[0])
         return nudged[0], np.maximum(*np.split(gaps, 2)).sum(axis=0)
 
+    @cached_property
+    def right_costs(self) -> tuple[Floats, Floats]:
+        """J at each row's parameters, and its slack."""
+        costs = self.problem.cost.values(self.thetas.reshape(-1, self.thetas.shape[2]))
+        right, slack = self._with_slack(costs.reshape(self.thetas.shape[:2]))
+        return np.where(_may_be_clipped(self.problem, self.thetas[0]), np.nan, right), slack
+
     def cost(self) -> tuple[Ratio, bool]:
         """And whether it is the RMSE."""
         if (series := self.alignment.layout.get(COST)) is None:
             return Ratio(), False
-        costs = self.problem.cost.values(self.thetas.reshape(-1, self.thetas.shape[2]))
-        right, right_slack = self._with_slack(costs.reshape(self.thetas.shape[:2]))
-        if self.alignment.timing.cost_lag:
-            follows = np.append(False, np.diff(self.steps) == 1)
+        right, right_slack = self.right_costs
+        if lag := self.alignment.timing.cost_lag:
+            has_neighbour = self.steps - np.roll(self.steps, lag) == lag
             right, right_slack = (
-                np.where(follows, np.roll(each, 1), np.nan) for each in (right, right_slack)
+                np.where(has_neighbour, np.roll(each, lag), np.nan) for each in (right, right_slack)
             )
         return cost_ratio(
             series.values[: len(right)], series.tolerances[: len(right)], right, right_slack, self.problem
         )
 
-    def moves(self, alpha: float) -> tuple[Floats, Floats, Floats, Floats]:
+    def _moves(self, alpha: float) -> tuple[Floats, Floats, Floats, Floats]:
         """To each row from the one before: the student's move and the right one, each with its slack."""
         gaps, (nudges, _rows, count) = np.diff(self.steps), self.thetas.shape
         moved = np.full_like(self.thetas, np.nan)
@@ -167,12 +190,21 @@ class Rows:
             count = len(self.values) * (2 if known[:, place].sum() > 1 else 1)
             ratio = ratio_of(yours[:count], slack[:count], right[:count], right_slack[:count], self.problem)
             has_factor = are_single or ratio.is_right or ratio.factor == 0
-            ratios.append(
-                Ratio(
-                    ratio.is_right, ratio.factor if has_factor else None, ratio.first_wrong % len(self.values)
-                )
-            )
+            ratios.append(ratio if has_factor else replace(ratio, factor=None))
         return tuple(ratios)
+
+    def could_be_apart(self, stride: int, alpha: float) -> bool:
+        """Whether rows without step numbers may be those of the right run, that many steps apart."""
+        alignment = replace(self.alignment, timing=replace(self.alignment.timing, stride=stride))
+        ratios = Rows(self.problem, self.history, alignment, self._checkpoint).step_ratios(alpha)
+        return not any(each.differs for each in ratios)
+
+    @cached_property
+    def other_descent(self) -> OtherDescent | None:
+        if len(self.steps) < 3 or (np.diff(self.steps) != 1).any():
+            return None
+        is_weight = np.array([name != "b" for name in self.problem.names])
+        return other_descent(*self.moves(1.0), np.roll(self.values, 1, axis=0) * is_weight)
 
     def alphas(self) -> list[float]:
         """Those that the first and the clearest move of w and of b suggest, the rounder first."""
@@ -192,25 +224,58 @@ class Rows:
         return list(dict.fromkeys(alpha for _digits, alpha in sorted(found)))
 
 
+def _may_be_clipped(problem: Fit, thetas: Floats) -> Flags:
+    rows = problem.data.rows
+    if not rows.loss.is_likelihood:
+        return np.zeros(len(thetas), bool)
+    return np.array(
+        [rows.loss.values(rows.scores(each), rows.y).max() > LARGEST_UNCLIPPED_LOSS for each in thetas]
+    )
+
+
+def trusted_costs(problem: Fit, thetas: Floats) -> Floats:
+    """J for each θ, or NaN where right programs do not agree on it."""
+    return np.where(_may_be_clipped(problem, thetas), np.nan, problem.cost.values(thetas))
+
+
+def cost_slack(yours: Floats, tolerances: Floats, problem: Fit) -> Floats:
+    slack = 1.5 * tolerances + 10 * SINGLE_PRECISION * np.abs(yours) + problem.zero_cost
+    return np.where(np.abs(yours) < LARGEST, slack, np.nan)
+
+
+def costs_in_other_measures(yours: Floats, slack: Floats, problem: Fit) -> dict[str, tuple[Floats, Floats]]:
+    """J and its slack, if the student's numbers are the RMSE, or in the other convention for the ½."""
+    measures, loss = {}, problem.data.loss
+    if loss.is_quadratic:
+        measures["rmse"] = (
+            loss.scale / 2 * yours * np.abs(yours),
+            loss.scale * slack * (np.abs(yours) + slack),
+        )
+    if factor := convention_factor(problem):
+        measures["convention"] = yours / factor, slack / factor
+    return measures
+
+
 def cost_ratio(
     yours: Floats, tolerances: Floats, right: Floats, right_slack: Floats, problem: Fit
 ) -> tuple[Ratio, bool]:
     """And whether the student's J is the RMSE."""
-    yours = np.where(np.abs(yours) < LARGEST, yours, np.nan)
-    slack = 1.5 * tolerances + 10 * SINGLE_PRECISION * np.abs(yours) + problem.zero_cost
-    ratio, loss = ratio_of(yours, slack, right, right_slack, problem), problem.data.loss
-    if ratio.is_right is not False or not loss.is_quadratic:
-        return ratio, False
-    squares = ratio_of(
-        loss.scale / 2 * yours**2, loss.scale * slack * (np.abs(yours) + slack), right, right_slack, problem
-    )
-    return ratio, bool(squares.is_right)
+    slack = cost_slack(yours, tolerances, problem)
+    ratio = ratio_of(yours, slack, right, right_slack, problem)
+    squared = costs_in_other_measures(yours, slack, problem).get("rmse")
+    return ratio, bool(ratio.differs and squared and ratio_of(*squared, right, right_slack, problem).is_right)
 
 
 def judged(rows: Rows, alpha: float | None) -> Judgement:
     """Without α, only J is judged."""
     steps = rows.step_ratios(alpha) if alpha else (Ratio(),) * len(rows.problem.names)
-    verdicts, (cost, is_rmse) = [each.is_right for each in steps], rows.cost()
-    return Judgement(
-        steps, cost, False if False in verdicts else any(verdicts) or None, is_rmse, len(rows.values)
-    )
+    cost, is_rmse = rows.cost()
+    other = rows.other_descent if any(each.differs for each in steps) else None
+    return Judgement(steps, cost, update_verdict(steps), is_rmse, len(rows.values), other)
+
+
+def update_verdict(steps: tuple[Ratio, ...]) -> bool | None:
+    """Whether the update as a whole is right, given the steps of each parameter."""
+    if any(each.is_right is False for each in steps):
+        return False
+    return (any(each.is_right for each in steps) and not any(each.differs for each in steps)) or None

@@ -50,6 +50,8 @@ def other_scalings(problem: Fit, is_trusted: bool, checkpoint: Checkpoint) -> It
     """Whoever says "z-scores" has not said which, or whether y has them too."""
     spec = problem.data.spec
     own = Scaling("zscore" if spec.scaled else "none")
+    if len(problem.data.rows.y) == 1:
+        return
     for has_y in (False, True)[: 1 if spec.has_classes else 2]:
         for scaling in (Scaling(way, has_y) for way in WAYS if not (has_y and way == "none")):
             if scaling != own and (not is_trusted or scaling.way.startswith(own.way)):

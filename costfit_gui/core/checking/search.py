@@ -1,21 +1,20 @@
 """Explanations of a history, tried in the order of how little they assume."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property, partial
-from itertools import chain, islice
+from itertools import islice, product
 
 import numpy as np
 
 from costfit_gui.core.arrays import Floats
-from costfit_gui.core.checking.comparison import Comparison
 from costfit_gui.core.checking.finding import Finding, Inferred
 from costfit_gui.core.checking.history import COST, alignments
 from costfit_gui.core.checking.inference import first_alphas, likely_alphas
 from costfit_gui.core.checking.inquiry import Guess, Inquiry, Scaled, is_alike
 from costfit_gui.core.checking.judging import Judgement
 from costfit_gui.core.checking.scalings import Scaling
-from costfit_gui.core.checking.suspects import COST_CONVENTION, Suspect
+from costfit_gui.core.checking.suspects import COST_CONVENTION, Suspect, convention_factor
 from costfit_gui.core.checking.weighing import weighed
 from costfit_gui.core.descent.learning_rate import alpha_of
 from costfit_gui.core.digits import rounded
@@ -25,53 +24,102 @@ ROWS_TO_TELL_A_START = 3
 MOST_GUESSES = 6
 
 Attempt = tuple[Finding, Scaling | None]
+Kind = Callable[["Search"], Iterator[Attempt]]
+"""A method of `Search` that looks for one kind of explanation."""
+
+
+def best_finding(inquiry: Inquiry, others: Iterable[Inquiry]) -> Finding:
+    """`others` have other models. Each kind of explanation is tried on all of them before the next kind."""
+    chosen = Search(inquiry)
+    as_set = chosen.first(Search.as_set)
+    if as_set and as_set.outcome == "match":
+        return as_set
+    searches = [chosen, *map(Search, others)]
+    found = list(filter(None, [as_set, *(each.first(Search.as_set) for each in searches[1:])]))
+    if found:
+        return min(found, key=lambda each: each.outcome != "match")
+    # Once the student's own rows are partly right under one model, those under which they are not are out.
+    likely = [each for each in searches if each.has_a_right_part]
+    searches = [each for each in searches if not likely or each in likely or not each.has_all_parameters]
+    simple: list[Kind] = [
+        Search.right_from_the_start,
+        partial(Search.wrong, mistakes=1, from_own_rows=False),
+        Search.right_from_own_rows,
+        partial(Search.wrong, mistakes=1, from_own_rows=True),
+    ]
+    pairs: list[Kind] = [partial(Search.wrong, mistakes=2, from_own_rows=each) for each in (False, True)]
+    tries = [*product(simple, searches), *product(pairs, searches if likely else [chosen])]
+    explained = next(filter(None, (search.first(kind) for kind, search in tries)), None)
+    if explained:
+        return explained
+    findings = [each.unexplained() for each in searches]
+    # A J that leaves b out is also a fault that programs have, so only the steps can show a model without b.
+    shown = [each for each in findings if each.judgement.update or "intercept" not in each.inferred.model]
+    return max(shown or findings, key=_how_much_is_right)
+
+
+def _how_much_is_right(finding: Finding) -> int:
+    judgement = finding.judgement
+    return bool(judgement.update) + bool(judgement.cost.is_right)
 
 
 class Search:
+    """Looks for explanations under one model."""
+
     def __init__(self, inquiry: Inquiry) -> None:
         self._inquiry = inquiry
         self._history = inquiry.history
         self._run = inquiry.run
+        self._as_set = inquiry.comparison(inquiry.problem)
 
-    def finding(self) -> Finding:
-        as_set = self._inquiry.comparison(self._inquiry.problem)
-        attempts = chain(
-            self._as_set(as_set),
-            self._right_from_the_start(),
-            self._wrong(mistakes=1, from_own_rows=False),
-            self._right_from_own_rows(),
-            self._wrong(mistakes=1, from_own_rows=True),
-            self._wrong(mistakes=2, from_own_rows=False),
-            self._wrong(mistakes=2, from_own_rows=True),
-        )
-        attempt = next(attempts, None)
-        return self._completed(*attempt) if attempt else self._unexplained(as_set)
+    def first(self, kind: Kind) -> Finding | None:
+        """Only a J shows the convention: without one, steps that are twice as long may be a mistake."""
+        needs_cost = "half" in self._inquiry.model
+        attempts = (each for each in kind(self) if COST in each[0].alignment.layout or not needs_cost)
+        return next((self._completed(*each) for each in attempts), None)
+
+    @property
+    def has_all_parameters(self) -> bool:
+        return bool(self._guesses)
+
+    @property
+    def has_a_right_part(self) -> bool:
+        """Whether J is right for the student's own parameters, or the steps between them are."""
+        return any(each.judgement.cost.is_right or each.judgement.update for each in self._guesses)
 
     @cached_property
     def _guesses(self) -> list[Guess]:
         return self._inquiry.guesses()
 
     def _fitting_scalings(self) -> Iterator[Scaled]:
-        """Where J is right under some scalings, it rules out the rest."""
-        fitting = {each.scaling: each.problem for each in self._guesses if each.judgement.cost.is_right}
+        """Where J is right under some scalings, in either convention or as the RMSE, the rest are out."""
+        factors = 1, convention_factor(self._inquiry.problem) or 1
+        fitting = {
+            each.scaling: each.problem
+            for each in self._guesses
+            if each.judgement.cost.factor in factors or each.judgement.prints_rmse
+        }
         return iter(fitting.items()) if fitting else self._inquiry.scalings()
 
-    def _as_set(self, as_set: Comparison) -> Iterator[Attempt]:
+    def as_set(self) -> Iterator[Attempt]:
+        """The right program, or one with a mistake, under the settings that were given."""
         problem = self._inquiry.problem
         frees_alpha = self._inquiry.frees_alpha
         is_guess = self._run.alpha is None and frees_alpha
-        found = as_set.explained(mistakes=0 if is_guess else 1, is_guess=is_guess)
+        found = self._as_set.explained(mistakes=0 if is_guess else 1, is_guess=is_guess)
         if not found:
             return
         scaled = [each for each in found.suspects if each.only_scales_steps]
         if scaled and frees_alpha and found.outcome != "match":
             # A mistake that only lengthens the steps cannot be told from another α.
             factor = scaled[0].update.factors(1, len(problem.data.rows.y))[0]
+            if COST_CONVENTION in scaled[0].causes:
+                factor /= convention_factor(problem) or 1
             right_alpha = rounded(factor * alpha_of(problem, self._run), 12)
             found = replace(found, outcome="ambiguous", right_alpha=right_alpha)
         yield found, None
 
-    def _right_from_the_start(self) -> Iterator[Attempt]:
+    def right_from_the_start(self) -> Iterator[Attempt]:
         """A right program with another α or scaling, or one that starts from ones."""
         inquiry, given = self._inquiry, self._run.alpha
         numbers = sum(int(np.isfinite(each.values).sum()) for each in self._history.series)
@@ -88,7 +136,7 @@ class Search:
                     if found and (is_round or (numbers > 5 and not found.is_rough)):
                         yield found, scaling
 
-    def _right_from_own_rows(self) -> Iterator[Attempt]:
+    def right_from_own_rows(self) -> Iterator[Attempt]:
         """A right program that started anywhere."""
         rows = self._history.row_count
         if not (self._inquiry.frees_start and rows >= ROWS_TO_TELL_A_START and self._guesses):
@@ -102,7 +150,7 @@ class Search:
             elif judgement.rows_judged == rows and np.isfinite(guess.rows.values).all():
                 yield comparison.vouched_for(alignment), guess.scaling
 
-    def _wrong(self, mistakes: int, from_own_rows: bool) -> Iterator[Attempt]:
+    def wrong(self, mistakes: int, from_own_rows: bool) -> Iterator[Attempt]:
         """With that many mistakes. From the first row on, a program may have started anywhere."""
         best = self._guesses[0] if self._guesses else None
         has_rows = best and self._history.row_count > ROWS_TO_TELL_A_START
@@ -116,26 +164,19 @@ class Search:
             start = own[0].first_row if own and from_own_rows else None
             if from_own_rows and (start is None or not np.isfinite(start).all()):
                 continue
-            tried = []
             for alpha in self._alphas_despite_mistakes(problem, own)[: MOST_GUESSES // mistakes]:
                 is_guess = alpha != self._run.alpha
                 if not (scaling or is_guess or from_own_rows or mistakes > 1):
-                    continue  # `_as_set` has tried this.
+                    continue  # `as_set` has tried this.
                 comparison = self._inquiry.comparison(problem, alpha, start)
                 if judgements := [each.judgement for each in own if each.alpha == alpha]:
                     comparison.admits = partial(_is_admitted, judgements[:1] if mistakes > 1 else judgements)
                 if found := comparison.explained(mistakes, is_guess=is_guess, is_quick=True):
-                    tried.append(found)
-            for found in sorted(tried, key=self._is_only_a_convention):
-                yield found, scaling
+                    yield found, scaling
 
-    def _is_only_a_convention(self, finding: Finding) -> bool:
-        """Under an α that is only inferred, a J without the ½ is simply the other convention."""
-        lacks_half = any(COST_CONVENTION in each.causes for each in finding.suspects)
-        return lacks_half and finding.run.alpha != self._run.alpha
-
-    def _unexplained(self, as_set: Comparison) -> Finding:
+    def unexplained(self) -> Finding:
         """What can still be said when no replay gives every number."""
+        as_set = self._as_set
         if not (self._guesses and self._guesses[0].judgement.merit):
             readings = [each for each in as_set.alignments if each.timing.stride == 1]
             findings = (self._completed(as_set.unexplained([each]), None) for each in readings[:MOST_GUESSES])
@@ -170,20 +211,20 @@ class Search:
             alphas += [each for each in found if each == rounded(each, 2)]
             # A row too few makes the first step a little short, and broadcasting makes it m times long.
             alphas += [rounded(each / m, 1) for m in (1, len(problem.data.rows.y)) for each in found]
-            if own and own[0].judgement.cost.factor == 2:
-                alphas += [each / 2 for each in alphas if each]
         return list(dict.fromkeys(alphas))
 
     def _completed(self, finding: Finding, scaling: Scaling | None) -> Finding:
         """With what was inferred, and with the judgement of the student's own rows."""
         run = finding.run
-        alpha = alpha_of(finding.problem, run) if run.alpha is None else run.alpha
-        is_inferred = alpha != self._run.alpha and (run.alpha is not None or finding.outcome == "match")
-        start = run.start if run.start != self._run.start else None
-        judgement = weighed(
-            finding, alpha if is_inferred or self._run.alpha else None, self._inquiry.checkpoint
+        judgement = weighed(finding, run.alpha != self._run.alpha, self._inquiry.checkpoint)
+        # An automatic α that turns out to fit is no more the student's own than one that was searched for.
+        is_automatic = run.alpha is None and (finding.outcome == "match" or judgement.update)
+        inferred = Inferred(
+            alpha_of(finding.problem, run) if is_automatic or run.alpha != self._run.alpha else None,
+            run.start if run.start != self._run.start else None,
+            scaling,
+            self._inquiry.model,
         )
-        inferred = Inferred(alpha if is_inferred else None, start, scaling)
         return replace(finding, inferred=inferred, judgement=judgement)
 
 

@@ -36,12 +36,13 @@ def _summed(problem: Fit, thetas: Floats) -> Floats:
     return len(problem.data.rows.y) * problem.cost.values(thetas)
 
 
-def _other_convention(problem: Fit) -> float:
-    return 2 / problem.data.loss.scale**2
+def convention_factor(problem: Fit) -> float | None:
+    """What the other convention for the ½ multiplies J and its gradient by, if the loss has two."""
+    return 2 / problem.data.loss.scale**2 if takes(problem.data.loss, "half") else None
 
 
-def _in_other_convention(problem: Fit, thetas: Floats) -> Floats:
-    return _other_convention(problem) * problem.cost.values(thetas)
+def _multiplied(factor: float, problem: Fit, thetas: Floats) -> Floats:
+    return factor * problem.cost.values(thetas)
 
 
 def _with_loss(loss: Callable[[Floats, Floats], Floats]) -> Printed:
@@ -90,7 +91,7 @@ class Suspect:
 
     @property
     def has_right_update(self) -> bool:
-        return self.update is NO_MISTAKE and self.quirk is None
+        return self.update.name in (NO_MISTAKE.name, OTHER_CONVENTION) and self.quirk is None
 
     @property
     def has_right_cost(self) -> bool:
@@ -98,9 +99,10 @@ class Suspect:
 
     @property
     def only_scales_steps(self) -> bool:
-        """It is the right program with another α."""
+        """It is the right program with another α, in one convention for the ½ or the other."""
         update = replace(self.update, name="", times=1, averages=True)
-        return update == NO_MISTAKE and self.update.times > 0 and self.quirk is None and self.has_right_cost
+        has_a_right_cost = self.has_right_cost or COST_CONVENTION in self.causes
+        return update == NO_MISTAKE and self.update.times > 0 and self.quirk is None and has_a_right_cost
 
 
 RIGHT = Suspect()
@@ -126,11 +128,11 @@ def suspects_for(problem: Fit, run: RunSpec, has_cost: bool) -> list[Suspect]:
         ]
         suspects += [Suspect((name,), mistake, printed) for printed in costs]
         suspects += [Suspect((name,), printed=printed) for printed in costs[:1]]
-    if takes(problem.data.loss, "half"):
-        other = Mistake(OTHER_CONVENTION, times=_other_convention(problem))
-        if has_cost or other.times < 1:  # Without J, twice the slope is a doubled gradient.
-            suspects.append(Suspect((OTHER_CONVENTION,), other, _in_other_convention))
-        suspects += [Suspect((COST_CONVENTION,), printed=_in_other_convention)] * has_cost
+    factor = convention_factor(problem)
+    if factor and has_cost:
+        suspects.append(Suspect((COST_CONVENTION,), printed=partial(_multiplied, factor)))
+    elif factor:  # With J, the other convention is tried as a model of its own.
+        suspects.append(Suspect((OTHER_CONVENTION,), Mistake(OTHER_CONVENTION, times=factor)))
     suspects.append(Suspect((NO_STEP.name,), NO_STEP))
     for quirk in quirks_for(problem) if is_plain(problem, run) else ():
         costs = list(quirk.printed) * has_cost

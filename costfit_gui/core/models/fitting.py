@@ -37,10 +37,14 @@ def solved(
     return solve_regression(training, spec, names, checkpoint)
 
 
-def prepare(table: Table, spec: ModelSpec, checkpoint: Checkpoint = carry_on) -> Fit:
+def prepare(
+    table: Table, spec: ModelSpec, checkpoint: Checkpoint = carry_on, *, accepts_one_row: bool = False
+) -> Fit:
     selection = select_rows(table, spec, checkpoint)
     training, test = selection.training, selection.test
-    if not spec.kind.is_typed:
+    if accepts_one_row and len(training) == 1 and spec.intercept:
+        spec = replace(spec, scaled=False)  # One row has no spread to scale by.
+    elif not spec.kind.is_typed:
         _check_terms(table, spec, selection, checkpoint)
     fit = solved(training, selection, spec, checkpoint)
     loss, theta = fit.rows.loss, fit.optimum.theta if fit.optimum else None

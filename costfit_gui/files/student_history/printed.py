@@ -16,7 +16,7 @@ STEP: Name = ("step", 0)
 
 ROLES = {
     "step": r"steps?|iter(?:ation)?s?|itr?|epochs?|i|k|n|t|반복|단계|스텝|회차|에폭",
-    "cost": r"j|cost|loss|mse|rmse|error|비용|손실",
+    "cost": r"js?|costs?|loss(?:es)?|mses?|rmses?|errors?|비용|손실",
     "weight": r"w|weights?|theta|θ|beta|β|[ab](?=_?\d)|slope|m"
     r"|coef(?:ficient)?s?|param(?:eter)?s?|가중치|기울기",
     "bias": r"b|c|bias|intercept|절편|편향",
@@ -137,11 +137,17 @@ def printed_records(text: str, checkpoint: Checkpoint) -> tuple[list[dict[str, f
     if len(records) <= bare_lines:
         return [], False
     usual = max(Counter(frozenset(record) for record in records).items(), key=lambda n: (n[1], len(n[0])))[0]
-    is_series = len(records) == 1 and all(label.startswith("#") for label in usual)
+    is_series = len(records) == 1 and (all(label.startswith("#") for label in usual) or _is_one_list(usual))
     if is_series or any((name_of(label) or ("",))[0] == "cost" and label.endswith("[1]") for label in usual):
         return [], False  # Such as "cost: [2.3, 0.47, …]"
     whole = [record for record in records if usual <= record.keys()]
     return [{label: record[label] for label in whole[0] if label in usual} for record in whole], False
+
+
+def _is_one_list(labels: frozenset[str]) -> bool:
+    """Whether they are the items of one long list, whose name is not that of the weights."""
+    names = {label.partition("[")[0] for label in labels}
+    return len(labels) > WIDEST_LONE_ROW and len(names) == 1 and name_of(names.pop()) is None
 
 
 def _is_step(label: str) -> bool:

@@ -9,13 +9,14 @@ from PySide6.QtGui import QHideEvent, QShowEvent, QTextCursor
 from PySide6.QtWidgets import QDialog, QFrame, QGridLayout, QLayout, QPlainTextEdit, QPushButton, QWidget
 
 from costfit_gui.core.checking.finding import Finding
+from costfit_gui.core.descent.spec import RunSpec
 from costfit_gui.core.lab.inferred import can_use, with_inferred
 from costfit_gui.settings.descent import MISTAKE
 from costfit_gui.state.history_check import HistoryCheck
 from costfit_gui.state.session import Session
 from costfit_gui.ui.widgets.basic import column, describe, label, padded, row, scrolling, use_fixed_width
 from costfit_gui.ui.widgets.dialogs import ask_open_path
-from costfit_gui.ui.widgets.fields import DropDown
+from costfit_gui.ui.widgets.fields import DropDown, NumberField
 from costfit_gui.ui.widgets.flow import Flow
 from costfit_gui.ui.widgets.notices import Banner
 from costfit_gui.words.check import advice_sentence, fix_lines, inferred_sentence, side_by_side, taken_as
@@ -62,6 +63,19 @@ class HistoryBox(QPlainTextEdit):
     def _follow_text(self) -> None:
         self.setPlaceholderText("step, J, w, b\n0, 2.333, 0, 0\n1, 0.4704, 0.4667, 0.2")
         self._check.set_source(self.toPlainText())
+
+
+class AlphaField(NumberField):
+    """For the α of the student's own program."""
+
+    def __init__(self) -> None:
+        super().__init__(10, optional=True)
+        describe(
+            self, _("The α that you typed"), _("Without it, steps that are too long look like a larger α")
+        )
+
+    def parse(self, text: str) -> float | None:
+        return RunSpec(alpha=super().parse(text)).alpha  # It refuses what no run can have.
 
 
 class Comparison(QFrame):
@@ -129,6 +143,9 @@ class CheckWindow(QDialog):
         check.changed.connect(self._refresh)
         self.setWindowTitle(_("Check my numbers"))
         self.box = HistoryBox(check)
+        self.alpha, self.alpha_refusal = AlphaField(), label(role="problem", wrap=True)
+        self.alpha.edited.connect(self._take_alpha)
+        self.alpha.refused.connect(self.alpha_refusal.setText)
         self.verdict = Banner()
         self.comparison = Comparison()
         self.advice, self.notes = label(role="title", wrap=True), label(role="muted", wrap=True)
@@ -160,6 +177,12 @@ class CheckWindow(QDialog):
         layout = column(
             row(label(_("Your numbers"), "title"), None, self.buttons["paste"], self.buttons["open"]),
             self.box,
+            row(
+                label(_("The α that you typed"), "title"),
+                self.alpha,
+                self.alpha_refusal,
+                grow=self.alpha_refusal,
+            ),
             results,
             row(None, self.buttons["use"], self.buttons["run"], self.buttons["close"]),
             grow=results,
@@ -179,6 +202,11 @@ class CheckWindow(QDialog):
 
     def hideEvent(self, event: QHideEvent) -> None:
         self.check.set_active(False)
+
+    @Slot(object)
+    def _take_alpha(self, alpha: float | None) -> None:
+        self.alpha_refusal.clear()
+        self.check.set_typed_alpha(alpha)
 
     @Slot()
     def _paste(self) -> None:
@@ -213,6 +241,7 @@ class CheckWindow(QDialog):
         finding = self.check.finding
         self.verdict.show_notice(self.check.verdict)
         self.notes.setText(self.check.notes)
+        self.alpha.show_value(self.check.typed_alpha)
         self.advice.setText(advice_sentence(finding) if finding else "")
         self.code.setText("\n".join(fix_lines(finding)) if finding else "")
         self.inferred.setText(inferred_sentence(finding) if finding else "")

@@ -46,7 +46,12 @@ def check(data, text, alpha=ALPHA, **settings):
 def test_each_bug_is_named_in_each_shape_of_history(model, bug, shape):
     data = sample(model, rows=13)
     finding = check(data, SHAPES[shape](student_run(*data, 0.12, 60, model, bug)), 0.12, model=model)
-    assert (finding.outcome, finding.mistake) == ("fault" if bug else "match", bug)
+    if (bug, shape) == ("double-gradient", "w and b with decimals"):
+        # Without J, these are also the steps of a right program on the mean squared error.
+        assert [each.causes for each in finding.suspects] == [("double-gradient",), ("other-convention",)]
+        assert (finding.outcome, finding.judgement.update) == ("ambiguous", None)
+    else:
+        assert (finding.outcome, finding.mistake) == ("fault" if bug else "match", bug)
 
 
 @pytest.mark.parametrize(
@@ -61,7 +66,6 @@ def test_each_bug_is_named_in_each_shape_of_history(model, bug, shape):
         ("linear", "no-average", "sum", "no-average"),
         ("linear", "b-first", None, "sequential"),
         ("linear", "each", None, "sequential"),
-        ("linear", "double-gradient", "doubled", "other-convention"),
         ("linear", None, "doubled", "cost-convention"),
     ],
 )

@@ -82,7 +82,8 @@ def test_causes_are_named_under_inferred_settings(bugs, knows_alpha):
         LINE, as_text(run(*LINE, 0.02, 9, bugs), "J,w,b", ".6f"), RunSpec(0.02 if knows_alpha else None)
     )
     if bugs == ["no-average"] and not knows_alpha:
-        assert "α = 0.18" in inferred_sentence(finding) and "off by that factor" in inferred_sentence(finding)
+        assert verdict_sentence(finding).startswith("α = 0.18 was inferred")
+        assert "off by that factor" in advice_sentence(finding)
     else:
         assert list(finding.culprit.causes) == bugs and finding.inferred.scaling.name == "none"
         assert fix_lines(finding)

@@ -49,6 +49,8 @@ def test_every_way_of_writing_gives_the_same_history(text):
         ("[2.333, 0.4704]", {"?0": J}),
         ("J_history = [np.float64(2.333), np.float64(0.4704)]", {"?0": J}),
         ("cost: [2.333 0.4704]", {"?0": J}),
+        ("losses =\n\n  2.333\n  0.4704\n", {"?0": J}),
+        ("mine =\n\n  5.5\n  4.5\n  3.5\n  2.5\n  1.5\n", {"?0": [5.5, 4.5, 3.5, 2.5, 1.5]}),
         ("[(0.1, -0.5), (0.4667, 0.2)]", {"?0": W, "?1": B}),
         ("1 2.333\n2 0.4704", {"step": [1, 2], "?0": J}),
         ("Cost after iteration 0: 2.333\nCost after iteration 1000: 0.4704", {"step": [0, 1000], "J": J}),

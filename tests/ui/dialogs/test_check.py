@@ -3,7 +3,9 @@ from PySide6.QtCore import QMimeData, Qt, QTimer, QUrl
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLabel, QLineEdit
 
-from tests.core.textbook import THREE_POINTS, as_text, student_run
+from costfit_gui.core.lab.lab import Lab
+from costfit_gui.core.models.spec import ModelSpec
+from tests.core.textbook import THREE_POINTS, as_text, student_run, table_of
 from tests.ui.student import wait_until
 
 
@@ -66,6 +68,39 @@ def test_inferred_settings_can_be_used_and_undone(student, dialog, x):
     assert student.runner.frame.snapshot.theta == pytest.approx(rows[9, 1:])
     student.menu("undo")
     assert student.session.lab is before
+
+
+def test_an_inferred_alpha_comes_first_and_the_typed_one_settles_it(student, dialog):
+    said = paste(student, dialog, history("no-average", alpha=0.01))
+    assert said.startswith("α = 0.03 was inferred") and dialog.check.verdict.kind == "warning"
+    student.type(dialog.alpha, "-1")
+    assert dialog.alpha_refusal.text() and verdict(dialog) == said
+    student.type(dialog.alpha, "0.03")
+    assert verdict(dialog).startswith("Your numbers match") and not dialog.alpha_refusal.text()
+    student.type(dialog.alpha, "0.01")
+    assert "one cause reproduces them all" in verdict(dialog) and "α = 0.01" in dialog.notes.text()
+    student.click(dialog.buttons["run"])
+    run = student.runner.frame.trace.run
+    assert (run.alpha, run.mistake) == (0.01, "no-average")
+    assert "match" in paste(student, dialog, history(alpha=0.07)) and not dialog.alpha.text()
+
+
+def test_an_inferred_model_can_be_used(student, dialog):
+    rows = student_run(*THREE_POINTS, 0.2, 9, bug="frozen-b")[:, :2] * [2, 1]
+    assert "has no b" in paste(student, dialog, as_text(rows, "J,w", ".6f"))
+    student.click(dialog.buttons["use"])
+    model = student.session.lab.model
+    assert (model.half, model.intercept) == (False, False)
+    assert verdict(dialog) == "Your numbers match the right run, in all 10 rows."
+
+
+def test_a_descent_on_one_row(student):
+    student.open_lab(Lab(table_of([3], [7]), "one.csv", model=ModelSpec((0,), 1)))
+    student.menu("check")
+    dialog = student.services.side_windows.dialogs["check"]
+    dialog.box.setPlainText(as_text(student_run([3], [7], 0.02, 6), "J,w,b"))
+    student.type(dialog.alpha, "0.02")
+    assert verdict(dialog) == "Your numbers match the right run, in all 7 rows."
 
 
 def test_a_column_that_was_not_understood_can_be_left_out(student, dialog):

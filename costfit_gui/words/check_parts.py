@@ -1,0 +1,110 @@
+"""What Check my numbers says of a program's two parts, J and the update."""
+
+from collections.abc import Iterator
+
+from costfit_gui.core.checking.finding import Finding
+from costfit_gui.core.checking.history import COST
+from costfit_gui.core.checking.judging import Judgement, telling_factors
+from costfit_gui.core.checking.suspects import OTHER_CONVENTION
+from costfit_gui.core.digits import shown
+from costfit_gui.words.causes import FACTORS, OTHER_DESCENTS
+from costfit_gui.words.language import _
+from costfit_gui.words.refusals import listed
+
+MOST_PARAMETERS_NAMED = 4
+
+
+def part_sentences(finding: Finding) -> Iterator[str]:
+    """What is right, what is shown to be wrong, and what the numbers cannot tell."""
+    judgement = finding.judgement
+    if finding.right_alpha or any(OTHER_CONVENTION in each.causes for each in finding.suspects):
+        return
+    yield from _about_the_cost(judgement)
+    yield from _about_the_update(judgement, finding.problem.names)
+    if finding.outcome != "unknown":
+        return
+    if finding.columns_agreeing and not judgement.update:
+        yield _("These follow the right run in every row: {names}.").format(
+            names=listed(finding.columns_agreeing)
+        )
+    has_cost = COST in finding.alignment.layout
+    if has_cost and judgement.cost.is_right is None and not judgement.prints_rmse:
+        yield _("These numbers cannot tell whether your J is right.")
+    if judgement.update is None and not judgement.other_descent:
+        yield _("These numbers cannot tell whether your update is right.")
+
+
+def _about_the_cost(judgement: Judgement) -> Iterator[str]:
+    cost = judgement.cost
+    if judgement.prints_rmse:
+        yield _("Your J is the RMSE, the root of the mean squared error.")
+    elif cost.is_right:
+        yield _("Your J is right for your own parameters.")
+    elif cost.is_right is False and cost.factor is None:
+        yield _("Your J is not that of your own w and b.")
+    elif cost.is_right is False:
+        yield _("Your J is {factor} times the right one.").format(factor=shown(cost.factor or 0))
+
+
+def _about_the_update(judgement: Judgement, names: tuple[str, ...]) -> Iterator[str]:
+    if judgement.update:
+        yield _("Your update is right.")
+        return
+    if judgement.other_descent:
+        yield _(OTHER_DESCENTS[judgement.other_descent])
+        return
+    groups: dict[tuple[bool | None, float | None], list[str]] = {}
+    for name, ratio in zip(names, judgement.steps, strict=False):
+        groups.setdefault((ratio.is_right, ratio.factor), []).append(name)
+    for (is_right, factor), some in list(groups.items())[:MOST_PARAMETERS_NAMED]:
+        sentences: dict[float | None, str] = {
+            None: _("The step in {names} is wrong, and not by one factor."),
+            0: _("There is no step in {names}."),
+            1: _("The step in {names} is right."),
+        }
+        if is_right is not None:
+            sentence = sentences.get(factor, _("The step in {names} is {factor} times the right one."))
+            yield sentence.format(names=listed(some), factor=shown(factor or 0))
+
+
+def advice_without_a_cause(finding: Finding) -> list[str]:
+    """It points to a part only if that part is shown to be wrong."""
+    return [*_explained_factors(finding)] or [*_what_to_look_at(finding)] or [*_what_to_give(finding)]
+
+
+def _explained_factors(finding: Finding) -> Iterator[str]:
+    telling = telling_factors(finding.problem)
+    ratios = finding.judgement.cost, *finding.judgement.steps
+    for factor in dict.fromkeys(each.factor for each in ratios if each.is_right is False):
+        names = [name for name in FACTORS if telling[name] == factor]
+        yield from (_(FACTORS[name]).format(factor=shown(factor or 0)) for name in names[:2])
+
+
+def _what_to_look_at(finding: Finding) -> Iterator[str]:
+    judgement = finding.judgement
+    if judgement.cost.is_right is False:
+        yield _("Look at the lines that compute J.")
+    steps = zip(finding.problem.names, judgement.steps, strict=False)
+    if wrong := [name for name, each in steps if each.is_right is False]:
+        yield _("Look at the derivative and the update of {names}.").format(names=listed(wrong))
+        yield _("If your program has batches or another optimizer, choose the same here first.")
+
+
+def _what_to_give(finding: Finding) -> Iterator[str]:
+    """Nothing is shown to be wrong, so this is what would let the check say more."""
+    history, judgement = finding.history, finding.judgement
+    if judgement.other_descent or (judgement.update and judgement.prints_rmse):
+        return
+    if finding.has_untried_mistakes:
+        yield _("These rows are too far apart to try every known mistake: print the first steps as well.")
+        return
+    if not (judgement.update or judgement.cost.is_right or judgement.prints_rmse):
+        yield _("First make sure that your program has the same data and model as the run here.")
+    has_single_steps = (
+        history.labels is not None and history.row_count > 2 and history.labels[1] - history.labels[0] == 1
+    )
+    if not (has_single_steps and len(finding.alignment.layout) > len(finding.problem.names)):
+        yield _(
+            "Print the step number, J, w and b for each of the first steps, "
+            "so that J and the update can be judged apart."
+        )
