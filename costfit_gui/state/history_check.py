@@ -56,8 +56,9 @@ class HistoryCheck(QObject):
         return not (self._pause.isActive() or self._job.is_busy)
 
     def set_source(self, source: str | Path) -> None:
+        if self.source and not source:
+            self.typed_alpha = None  # The next history may be that of another α.
         self.source, self.roles = source, self.roles if source else {}
-        self.typed_alpha = self.typed_alpha if source else None
         self._pause.start() if source else self._pause.stop()
         self.set_active(self._is_active)
 

@@ -156,7 +156,7 @@ def layouts(history: History, problem: Problem) -> list[Layout]:
         found = [known | dict(zip(weights, series, strict=False))]
     found = [full for layout in found for full in _with_others(layout, history.others, [*everything, COST])]
     found = [{place: series for place, series in each.items() if not series.is_empty} for each in found]
-    if not (found and found[0]):
+    if not (found := list(filter(None, found))):
         raise Refusal("history_columns", count=len(series) + len(known), names=[*problem.names, "J"])
     return found
 
@@ -193,4 +193,4 @@ def timings(history: History, layout: Layout, longest_stride: int, last_step: in
     found = (
         Timing(shift, stride, lag) for shift, stride in counts for lag in lags if lag >= 0 or stride == 1
     )
-    return [timing for timing in found if timing.steps(history, slice(1))[0] >= timing.cost_lag]
+    return [timing for timing in found if timing.steps(history, slice(1))[0] >= max(timing.cost_lag, 0)]

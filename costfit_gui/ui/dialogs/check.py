@@ -144,7 +144,8 @@ class CheckWindow(QDialog):
         self.setWindowTitle(_("Check my numbers"))
         self.box = HistoryBox(check)
         self.alpha, self.alpha_refusal = AlphaField(), label(role="problem", wrap=True)
-        self.alpha.edited.connect(self._take_alpha)
+        self.alpha.edited.connect(check.set_typed_alpha)
+        self.alpha.textChanged.connect(self.alpha_refusal.clear)
         self.alpha.refused.connect(self.alpha_refusal.setText)
         self.verdict = Banner()
         self.comparison = Comparison()
@@ -202,11 +203,6 @@ class CheckWindow(QDialog):
 
     def hideEvent(self, event: QHideEvent) -> None:
         self.check.set_active(False)
-
-    @Slot(object)
-    def _take_alpha(self, alpha: float | None) -> None:
-        self.alpha_refusal.clear()
-        self.check.set_typed_alpha(alpha)
 
     @Slot()
     def _paste(self) -> None:

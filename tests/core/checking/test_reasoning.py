@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from costfit_gui.core.checking.check import check_history
+from costfit_gui.core.checking.history import alignments
 from costfit_gui.core.descent.spec import RunSpec
 from costfit_gui.core.refusal import Refusal
 from costfit_gui.files.student_history.history import parse_history
@@ -125,6 +126,12 @@ def test_a_changing_column_is_never_ignored_unasked():
     for sign, is_match in ((1, True), (-1, False)):
         text = "\n".join(f"gain={sign * w:.5f} b={b:.5f}" for _cost, w, b in rows)
         assert (check(LINE, text).outcome == "match") == is_match
+
+
+def test_no_row_is_read_as_coming_before_the_start():
+    history = parse_history("step,J,w,b\n0,1.26,1.51,2.00\n1,1.25,1.51,1.96\n2,1.23,1.50,1.92")
+    readings = alignments(history, problem_of(*LINE), 1, None)
+    assert min(each.steps(history, place, slice(1))[0] for each in readings for place in each.layout) == 0
 
 
 def test_a_final_line_needs_its_number_of_steps():

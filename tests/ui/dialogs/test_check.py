@@ -85,6 +85,11 @@ def test_an_inferred_alpha_comes_first_and_the_typed_one_settles_it(student, dia
     assert "match" in paste(student, dialog, history(alpha=0.07)) and not dialog.alpha.text()
 
 
+def test_the_alpha_may_be_typed_before_the_numbers_are_pasted(student, dialog):
+    student.type(dialog.alpha, "0.01")
+    assert "one cause reproduces them all" in paste(student, dialog, history("no-average", alpha=0.01))
+
+
 def test_an_inferred_model_can_be_used(student, dialog):
     rows = student_run(*THREE_POINTS, 0.2, 9, bug="frozen-b")[:, :2] * [2, 1]
     assert "has no b" in paste(student, dialog, as_text(rows, "J,w", ".6f"))
