@@ -321,7 +321,8 @@ class Comparison:
         sureness = np.abs(self.problem.data.rows.scores(theta)).max()
         if np.isinf(yours):
             return bool(sureness > SATURATES_FROM)
-        return bool(abs(yours - expected) <= allowed + min(1e-15 * np.exp(sureness), 0.01 * expected))
+        lost = min(1e-15 * np.exp(sureness), 0.01 * expected)
+        return bool(np.isfinite(expected) and abs(yours - expected) <= allowed + lost)
 
     def _chaos_from(self, last: int) -> float:
         """With too large an α, rounding errors grow until two right programs part. A twin run shows when."""

@@ -108,6 +108,14 @@ def test_unknown_units_or_uncounted_steps_are_no_fault(changes):
     assert False not in parts(finding) and "cannot tell whether your update" in verdict_sentence(finding)
 
 
+def test_a_mistake_whose_j_is_infinite_explains_no_finite_j():
+    program = random_program(1266)
+    problem = problem_of(program.x, program.y, model="logistic", scaled=True)
+    finding = check_history(problem, RunSpec(0.1), parse_history(program.text), trusted=())
+    assert program.has_right_cost and program.has_right_update
+    assert False not in parts(finding) and not finding.culprit
+
+
 def test_one_mistyped_number_blames_neither_part():
     rows = run(X, Y["linear"], 0.05, 12)
     rows[6, 1] += 0.3
