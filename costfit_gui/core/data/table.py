@@ -39,6 +39,8 @@ class Column:
     """The cells that the user has changed since the table was read, if there are any."""
     formula: str = ""
     """What its values are computed by, with every name written exactly."""
+    is_time: bool = False
+    """Its cells were times of day or durations, and its values are seconds."""
 
     def __post_init__(self) -> None:
         for part in ("name", "unit"):  # They stand beside numbers everywhere.

@@ -59,6 +59,7 @@ class _Heading:
     word_count: int
     has_edits: bool = False
     formula: str = ""
+    is_time: bool = False
 
 
 @dataclass(frozen=True)
@@ -163,6 +164,7 @@ def _manifest_of(lab: Lab, attachments: dict[str, bytes]) -> bytes:
             len(each.words),
             each.edited is not None,
             each.formula,
+            each.is_time,
         )
         for each in lab.table.columns
     )
@@ -309,6 +311,7 @@ def _read_column(
         heading.is_date,
         heading.unclear_dates,
         edited,
+        is_time=heading.is_time,
     )
     check_column(column)
     return column

@@ -135,7 +135,9 @@ class RawColumn:
 
     def as_times(self, name: str, starts_with_minutes: bool) -> Column:
         return replace(
-            self._convert(name, partial(read_times, starts_with_minutes=starts_with_minutes), None), unit="s"
+            self._convert(name, partial(read_times, starts_with_minutes=starts_with_minutes), None),
+            unit="s",
+            is_time=True,
         )
 
     def as_numbers(self, name: str, file_mark: str) -> Column:
