@@ -20,10 +20,11 @@ from costfit_gui.core.refusal import Refusal
 from costfit_gui.core.results.spec import Definition
 from costfit_gui.core.typed_numbers import typed_number, typed_numbers, typed_whole_number
 from costfit_gui.files.tables import DATE_ORDERS, ReadOptions, read_table
-from costfit_gui.settings.catalogue import SETTINGS, explain
+from costfit_gui.settings.catalogue import explain
 from costfit_gui.settings.descent import (
     EQUATION_TEXT,
     FIT,
+    LOSS,
     LOSS_FORMULA,
     LOSS_TITLES,
     MODEL,
@@ -51,7 +52,6 @@ from costfit_gui.words.language import UserError
 
 Value = TypeVar("Value")
 
-LOSS = SETTINGS["fit"]["loss"]
 DATA_SETTINGS = X, Y, SWAP, WHERE, MODEL
 SEPARATOR_NAMES = {"comma": ",", "semicolon": ";", "tab": "\t", "\\t": "\t", "space": " ", "spaces": " "}
 

@@ -9,11 +9,10 @@ from costfit_gui.core.refusal import Refusal
 from costfit_gui.core.results.results import FitRecord, assess
 from costfit_gui.settings.catalogue import explain
 from costfit_gui.words.results import (
+    cautions,
     obstacle_sentence,
     parameter_sheet,
     results_title,
-    spread_sentence,
-    wild_rows_sentence,
 )
 from costfit_gui.words.scores import ROWSETS, score_sheet
 
@@ -37,8 +36,7 @@ def checked_record(problem: Fit, lab: Lab) -> tuple[FitRecord, list[str]]:
             raise each
     notes = (
         obstacle_sentence(record),
-        wild_rows_sentence(problem, results.wild),
-        spread_sentence(problem),
+        *cautions(results),
         *map(explain, refusals),
     )
     return record, [each for each in notes if each]
@@ -60,4 +58,4 @@ def results_lines(record: FitRecord, notes: list[str]) -> list[str]:
         "",
         *score_sheet(record).lines(),
     ]
-    return ["", *tables * bool(record.scores), *notes]
+    return ["", *notes, *[""] * bool(notes and record.scores), *tables * bool(record.scores)]

@@ -41,8 +41,13 @@ class Symbol(NDArrayOperatorsMixin):
         u, *others = (symbol_of(each, self.spell) for each in given)
         if function is np.negative:
             return u.signed(not u.is_negative)
-        if not others:
-            return Symbol(f"np.{function.__name__}({u.text()})", self.spell)
+        if function is np.heaviside:  # The 1.0 turns a true or false into a number.
+            test = ">=" if given[1] else ">"
+            return Symbol(f"1.0 * ({u.text()} {test} 0)", self.spell, PRODUCT)
+        if function.__name__ not in SIGNS:
+            module = "np." if hasattr(np, function.__name__) else ""
+            arguments = ", ".join(each.text() for each in (u, *others))
+            return Symbol(f"{module}{function.__name__}({arguments})", self.spell)
         (v,), (sign, binding) = others, SIGNS[function.__name__]
         is_negative = binding == PRODUCT and u.is_negative != v.is_negative
         if binding == SUM:
@@ -71,5 +76,7 @@ def written_out(
     formula: Formula, symbols: Mapping[str, str], by: list[str], spell: Callable[[float], str]
 ) -> list[str]:
     """The formula and then each derivative, with these symbols for its names."""
-    value, slopes = formula.with_slopes({name: Symbol(text, spell) for name, text in symbols.items()}, by)
+    value, slopes = formula.tree.with_slopes(
+        {name: Symbol(text, spell) for name, text in symbols.items()}, by
+    )
     return [symbol_of(each, spell).text() for each in (value, *(slopes.get(name, 0.0) for name in by))]

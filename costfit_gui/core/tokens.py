@@ -6,11 +6,16 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Literal, NoReturn
 
+from costfit_gui.core.operations import FUNCTIONS, OTHER_SPELLINGS
 from costfit_gui.core.refusal import Refusal
 
 CONSTANT_NAMES = ("pi", "e")
-FUNCTION_NAMES = ("sin", "cos", "tan", "atan", "tanh", "exp", "ln", "log", "log10", "sqrt", "abs", "sigmoid")
-ARITHMETIC = {symbol: symbol for symbol in ("+", "-", "*", "/", "**", "(", ")")} | {
+FUNCTION_NAMES = tuple(FUNCTIONS)
+OF_TWO_VALUES = ("min", "max")
+"""Without two values in brackets behind them, these are ordinary names."""
+LONGEST_SYMBOL = 2
+"""In an equation, a name of up to this many letters means another thing in another letter case."""
+ARITHMETIC = {symbol: symbol for symbol in ("+", "-", "*", "/", "**", "(", ")", ",")} | {
     "−": "-",
     "×": "*",
     "·": "*",
@@ -20,14 +25,14 @@ ARITHMETIC = {symbol: symbol for symbol in ("+", "-", "*", "/", "**", "(", ")")}
     "³": "** 3.0",
     "⁴": "** 4.0",
 }
-LOGIC = {symbol: symbol for symbol in ("<", "<=", ">", ">=", "==", "!=", "and", "or", "not")} | {
-    "=": "==",
-    "≤": "<=",
-    "≥": ">=",
-    "≠": "!=",
-    "<>": "!=",
-}
-RESERVED = {*CONSTANT_NAMES, *FUNCTION_NAMES, "and", "or", "not"}
+ORDER = {symbol: symbol for symbol in ("<", "<=", ">", ">=")} | {"≤": "<=", "≥": ">="}
+LOGIC = (
+    ORDER
+    | {symbol: symbol for symbol in ("==", "!=", "and", "or", "not")}
+    | {"=": "==", "≠": "!=", "<>": "!="}
+)
+RESERVED = {*CONSTANT_NAMES, *FUNCTION_NAMES, "and", "or", "not"} - {*OF_TWO_VALUES}
+IS_RAISED = re.compile(r"\s*(?:\^|\*\*|[²³⁴])")
 BEFORE_UNIT = re.compile(r"^(.+?) [(\[].*[)\]]$")
 NAME = r"[^\W\d²³⁴π][^\W²³⁴π]*|π"
 TOKEN = (
@@ -38,9 +43,12 @@ TOKEN = (
 )
 
 
+Kind = Literal["number", "variable", "constant", "function", "word", "symbol"]
+
+
 @dataclass(frozen=True)
 class Token:
-    kind: Literal["number", "variable", "constant", "function", "word", "symbol"]
+    kind: Kind
     text: str
     """Its one true spelling."""
     span: tuple[int, int]
@@ -52,15 +60,22 @@ class Token:
 
 
 def tokens_of(
-    text: str, variables: Collection[str], *, logic: bool, as_typed: bool, is_open: bool = False
+    text: str,
+    variables: Collection[str],
+    *,
+    logic: bool,
+    as_typed: bool,
+    is_open: bool = False,
+    keeps_case: bool = False,
 ) -> Iterator[Token]:
     """`as_typed` forgives letter case and missing brackets. Without it, no new name can change a meaning.
 
-    With `is_open`, any unknown name is a variable too.
+    With `is_open`, as in an equation, any unknown name is a variable too. With `keeps_case`, the letter case
+    of a short name is not forgiven.
     """
     phrases = [name for name in variables if as_typed and re.fullmatch(r"[^\W\d]\w*( \w+)+", name)]
     longest_first = "".join(rf"{re.escape(name)}\b|" for name in sorted(phrases, key=len, reverse=True))
-    symbols = ARITHMETIC | LOGIC if logic else ARITHMETIC
+    symbols = ARITHMETIC | (LOGIC if logic else ORDER if is_open else {})
     for match in re.finditer(TOKEN.replace("{phrases}", longest_first), text, re.IGNORECASE):
         found, span = match[0], match.span()
         if match["number"] and float(found) < float("inf"):
@@ -71,48 +86,61 @@ def tokens_of(
         elif match["word"] and logic:
             yield Token("word", found[1:-1].replace('""', '"'), span)
         elif match["name"] and found.lower() not in symbols:
-            is_called = text[match.end() :].lstrip().startswith("(")
-            name = "pi" if found == "π" else found
-            is_known = (
-                name in CONSTANT_NAMES
-                or name.lower() in FUNCTION_NAMES
-                or (as_typed and name_among(name, variables))
-            )
-            if is_open and not is_known and is_called and len(name) > 2 and name not in variables:
-                _refuse(name, variables)  # A mistyped function must not pass for a parameter.
-            is_own = is_open and not is_known
-            yield (
-                Token("variable", name, span)
-                if is_own
-                else _named(name, span, variables, is_called, as_typed)
-            )
+            name, after = "pi" if found == "π" else found, text[match.end() :]
+            variable = name_among(name, variables, keeps_case=keeps_case and len(name) <= LONGEST_SYMBOL)
+            if is_open and not as_typed and variable != name:
+                variable = None
+            if variable and name in CONSTANT_NAMES and not (as_typed and _is_named_exactly(variable, name)):
+                variable = None
+            yield Token(*_meaning(name, variable, after, variables, is_open), span)
         elif found.lower() in symbols:
             yield Token("symbol", symbols[found.lower()], span)
         else:
             raise Refusal("formula_symbol", symbol=found if match["number"] else found[0])
 
 
-def _named(
-    name: str, span: tuple[int, int], variables: Collection[str], is_called: bool, as_typed: bool
-) -> Token:
-    if is_called and name.lower() in FUNCTION_NAMES:
-        return Token("function", name.lower(), span)
-    if name in CONSTANT_NAMES and not (as_typed and name in variables):
-        return Token("constant", name, span)
-    if variable := name_among(name, variables):
-        return Token("variable", variable, span)
-    if name.lower() in CONSTANT_NAMES:
-        return Token("constant", name.lower(), span)
-    if name.lower() in FUNCTION_NAMES:
+def _meaning(
+    name: str, variable: str | None, after: str, variables: Collection[str], is_open: bool
+) -> tuple[Kind, str]:
+    """Of a name that is followed by `after`. `variable` is the one of `variables` that it matches."""
+    function = OTHER_SPELLINGS.get(name.lower(), name.lower())
+    is_called = after.lstrip().startswith("(")
+    if is_called and function in FUNCTIONS and (function not in OF_TWO_VALUES or _has_comma(after)):
+        return "function", function
+    if variable:
+        return "variable", variable
+    if name == "e" and (not is_open or IS_RAISED.match(after)):
+        return "constant", name
+    if name == "pi" or (name.lower() == "pi" and not is_open):
+        return "constant", "pi"
+    if is_called and function in OF_TWO_VALUES:
+        raise Refusal("formula_comma")
+    if function in RESERVED & FUNCTIONS.keys():
         raise Refusal("formula_syntax")
-    return _refuse(name, variables)
+    # A mistyped function must not pass for a parameter.
+    return ("variable", name) if is_open and not (is_called and len(name) > 2) else _refuse(name, variables)
 
 
-def name_among(name: str, variables: Collection[str]) -> str | None:
+def _has_comma(call: str) -> bool:
+    """Between the first bracket and its partner, and in no other bracket."""
+    depth = 0
+    for letter in call.lstrip():
+        depth += (letter == "(") - (letter == ")")
+        if depth == 0 or (letter, depth) == (",", 1):
+            return depth == 1
+    return False
+
+
+def _is_named_exactly(variable: str, name: str) -> bool:
+    return BEFORE_UNIT.sub(r"\1", variable) == name
+
+
+def name_among(name: str, variables: Collection[str], *, keeps_case: bool = False) -> str | None:
     """Exactly, or else the only one that is alike: as t is to T, w1 to w₁, or age to Age (day)."""
 
     def plain(text: str) -> str:
-        return unicodedata.normalize("NFKC", text).strip().casefold()
+        text = unicodedata.normalize("NFKC", text).strip()
+        return text if keeps_case else text.casefold()
 
     alike = [name] if name in variables else [each for each in variables if plain(each) == plain(name)]
     alike = alike or [each for each in variables if plain(BEFORE_UNIT.sub(r"\1", each)) == plain(name)]
@@ -133,12 +161,18 @@ def written_word(word: str) -> str:
 
 
 def respelled(
-    text: str, variables: Collection[str], renamed: Mapping[str, str] | None = None, *, is_open: bool = False
+    text: str,
+    variables: Collection[str],
+    renamed: Mapping[str, str] | None = None,
+    *,
+    is_open: bool = False,
+    keeps_case: bool = False,
 ) -> str:
     """With each name written exactly. Without `renamed`, the text is as the user typed it."""
-    for token in reversed(
-        list(tokens_of(text, variables, logic=not is_open, as_typed=renamed is None, is_open=is_open))
-    ):
+    tokens = tokens_of(
+        text, variables, logic=not is_open, as_typed=renamed is None, is_open=is_open, keeps_case=keeps_case
+    )
+    for token in reversed(list(tokens)):
         if token.kind in ("variable", "constant"):
             before, after = text[: token.span[0]], text[token.span[1] :]
             name = written_name((renamed or {}).get(token.text, token.text))

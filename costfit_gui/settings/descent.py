@@ -7,7 +7,7 @@ from costfit_gui.core.descent.optimizers import OPTIMIZERS
 from costfit_gui.core.digits import shown
 from costfit_gui.core.lab.choices import with_inputs, with_model_kind, with_target
 from costfit_gui.core.lab.columns import with_condition
-from costfit_gui.core.lab.equations import law_on, with_equation, with_loss_formula
+from costfit_gui.core.lab.equations import with_equation, with_law, with_loss_formula
 from costfit_gui.core.models.losses import LOSSES, losses_for
 from costfit_gui.core.parts import takes
 from costfit_gui.settings.setting import Chosen, Columns, Number, Numbers, Options, Setting, Toggle, Typed
@@ -115,8 +115,36 @@ LAW = replace(
     title=N_("Law"),
     tip=N_("A usual law, written for your input"),
     summary=None,
-    choose=lambda lab, law: with_equation(lab, law_on(lab, law)),
+    choose=with_law,
     is_shortcut=True,
+)
+GUESS = Setting(
+    "model.guess",
+    Typed(N_("none: search")),
+    N_("Guess"),
+    N_("Where to start looking, such as k = 0.1, n = 2. Parameters that you leave out are searched for."),
+    applies=_is_typed,
+    needs="--equation",
+    part_of=("model",),
+    group="model",
+)
+TIME_ZERO = Setting(
+    "model.time_zero",
+    Options({"earliest": N_("Count from the earliest row"), "own": N_("Count from the column’s own zero")}),
+    N_("Zero of time"),
+    N_("An equation counts dates and times from the earliest row, or from 1970, midnight or 0:00"),
+    "nowhere",
+    _is_typed,
+    "--equation",
+    part_of=("model",),
+)
+LOSS = Setting(
+    "model.loss",
+    Options(LOSS_TITLES, _losses),
+    N_("Loss"),
+    N_("How one row’s miss is counted"),
+    summary=lambda name: _(LOSS_TITLES[name]),
+    group="model",
 )
 LOSS_FORMULA = Setting(
     "model.loss_formula",
@@ -143,8 +171,8 @@ SIGMA = Setting(
     Columns(False, N_("None")),
     N_("Uncertainty σ"),
     N_("A column with the uncertainty of each y. Each row then weighs 1/σ²."),
-    applies=lambda chosen: not chosen.model.has_classes,
-    needs="a y that is a number, not a class",
+    applies=lambda chosen: chosen.model.takes_sigma,
+    needs="a y that is a number, not a class, and a loss other than relative",
     control="columns",
     summary=lambda _column: _("weighted by 1/σ²"),
     group="rows",
@@ -259,16 +287,7 @@ FIT = (
         flag="--scaling",
         summary=lambda _is_scaled: _("not scaled"),
     ),
-    Setting(
-        "model.guess",
-        Typed(N_("none: search")),
-        N_("Guess"),
-        N_("Where to start looking, such as k = 0.1, n = 2. Parameters that you leave out are searched for."),
-        applies=_is_typed,
-        needs="--equation",
-        part_of=("model",),
-        group="model",
-    ),
+    GUESS,
     Setting(
         "model.hold",
         Typed(N_("none")),
@@ -280,6 +299,7 @@ FIT = (
         summary=str,
         group="model",
     ),
+    TIME_ZERO,
     START,
     STEPS,
     Setting(
@@ -293,14 +313,7 @@ FIT = (
         summary=lambda _is_free: "b = 0",
         group="model",
     ),
-    Setting(
-        "model.loss",
-        Options(LOSS_TITLES, _losses),
-        N_("Loss"),
-        N_("How one row’s miss is counted"),
-        summary=lambda name: _(LOSS_TITLES[name]),
-        group="model",
-    ),
+    LOSS,
     LOSS_FORMULA,
     Setting(
         "model.delta",

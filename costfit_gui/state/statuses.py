@@ -39,6 +39,11 @@ def _without_frame(session: Session, runner: Runner) -> Notice:
     if not runner.refusal or runner.is_preparing:
         return _searching(session, runner) or Notice(_("Preparing the data…"), "plain")
 
+    if runner.workspace == "fit" and session.lab.model.loss_type.is_relative:
+        return Notice(
+            runner.refusal, "warning", _fix_button(session, runner, Fix("squared", model={"loss": None}))
+        )
+
     def single_out(label: str) -> None:
         session.edit(_("One class against the rest"), lambda lab: one_against_the_rest(lab, label))
 

@@ -20,6 +20,10 @@ def date_text(days: float) -> str:
     return text.removesuffix(" 00:00:00")
 
 
+def clock_text(seconds: float) -> str:
+    return date_text(seconds / 86_400).partition(" ")[2] or "00:00:00"
+
+
 def cell_text(column: Column, row: int) -> str:
     cell = column.cell(row)
     if isinstance(cell, float):

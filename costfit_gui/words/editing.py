@@ -8,6 +8,7 @@ from costfit_gui.core.direction import isolated
 from costfit_gui.core.lab.generate import Kind
 from costfit_gui.core.models.selection import Selection
 from costfit_gui.core.models.spec import ModelSpec
+from costfit_gui.words.equations import time_sentences
 from costfit_gui.words.language import N_, _, ngettext
 
 KIND_NAMES: dict[Kind, str] = {"line": N_("A line"), "curve": N_("A curve"), "classes": N_("Two classes")}
@@ -60,7 +61,7 @@ def changes_sentence(table: Table) -> str:
 
 
 def definition_lines(table: Table, model: ModelSpec) -> list[str]:
-    """The formula columns that the model rests on, its condition, and the source of its weights."""
+    """The formula columns that the model rests on, its condition, its zero of time and its weights."""
     needed = {table.columns[index].name for index in (*model.columns, *model.used_sigma)} | sources_of(
         table, model.where
     )
@@ -74,7 +75,7 @@ def definition_lines(table: Table, model: ModelSpec) -> list[str]:
         if each.formula not in ("", each.name) and each.name in needed
     ]
     lines += [_("Only rows where {condition}").format(condition=model.where)] * bool(model.where)
-    return [*lines, *filter(None, [weights_sentence(table, model)])]
+    return [*lines, *time_sentences(table, model), *filter(None, [weights_sentence(table, model)])]
 
 
 def weights_sentence(table: Table, model: ModelSpec) -> str:

@@ -1,6 +1,13 @@
 """Words for typed equations and losses."""
 
-from costfit_gui.words.language import N_
+from collections.abc import Sequence
+
+from costfit_gui.core.data.table import Column, Table
+from costfit_gui.core.data.times import counts_from_earliest, is_clock, origin_of
+from costfit_gui.core.direction import isolated
+from costfit_gui.core.models.spec import ModelSpec
+from costfit_gui.words.cells import clock_text, date_text
+from costfit_gui.words.language import N_, _
 
 LAW_TITLES = {
     "decay": N_("Exponential decay"),
@@ -35,6 +42,12 @@ REFUSALS = {
     "loss_without_f": N_("A loss must contain f, the prediction, as in (f - y)^4."),
     "loss_undefined": N_("This loss has no value on {count} of the rows, near their best fit."),
     "bad_sigma": N_("An uncertainty must be above 0, but “{column}” is 0 or less on these rows: {rows}."),
+    "not_positive": N_(
+        "Relative error needs every y above 0, but “{column}” is 0 or less on these rows: {rows}."
+    ),
+    "equation_needs_scaling": N_(
+        "This equation’s parameters are too large or too small for descent without scaling. Scale the inputs."
+    ),
     "newton_needs_curvature": N_(
         "Newton’s method needs a curvature, and absolute error has none: choose another optimizer."
     ),
@@ -46,3 +59,31 @@ REFUSALS = {
     ),
     "fold_without_minimum": N_("Without one of the folds J has no minimum, so there is no cross-validation."),
 }
+
+
+def names_sentence(columns: Sequence[str], parameters: Sequence[str]) -> str:
+    """Which of an equation's names are columns, and which are parameters."""
+    columns_text, parameters_text = (", ".join(map(isolated, each)) or "—" for each in (columns, parameters))
+    return _("Columns: {columns}. Parameters: {parameters}.").format(
+        columns=columns_text, parameters=parameters_text
+    )
+
+
+def time_sentences(table: Table, model: ModelSpec) -> list[str]:
+    """From when an equation counts each of its dates and times."""
+    sentences = []
+    for column in times_among(table, model):
+        origin = origin_of(column, model.time_zero)
+        if column.is_date:
+            text, moment = _("“{column}” counts in days from {moment}."), date_text(origin)
+        elif counts_from_earliest(column, model.time_zero) or is_clock(column):
+            text, moment = _("“{column}” counts in seconds from {moment}."), clock_text(origin)
+        else:
+            text, moment = _("“{column}” is taken as a duration, in seconds from its own zero."), ""
+        sentences.append(text.format(column=isolated(column.name), moment=moment))
+    return sentences
+
+
+def times_among(table: Table, model: ModelSpec) -> list[Column]:
+    inputs = [table.columns[index] for index in model.x] * model.kind.is_typed
+    return [each for each in inputs if each.is_date or each.is_time]

@@ -94,7 +94,11 @@ def on_blackboard(formula: Formula, symbols: dict[str, str], by: list[str]) -> l
     )
     spellings = {
         "np.absolute(": "abs(",
-        "np.arctan(": "atan(",
+        "np.arc": "a",
+        "np.minimum(": "min(",
+        "np.maximum(": "max(",
+        "1.0 * (": "(",
+        ">=": "≥",
         "np.log(": "ln(",
         "np.": "",
         "**": "^",

@@ -13,6 +13,7 @@ from costfit_gui.core.models.losses import (
     Huber,
     LogLoss,
     Loss,
+    RelativeError,
     SquaredError,
     SquaredErrorOfSigmoid,
     TypedLoss,
@@ -107,6 +108,21 @@ LOSS_WORDS: dict[type[Loss], LossWords] = {
         ("Huber",),
         "1.0 * (np.abs(f - y) <= delta)",
         definition=_huber_definition,
+    ),
+    RelativeError: LossWords(
+        N_("Relative error"),
+        "{ln f − ln y|f}",
+        ("f = {f}", "losses = (np.log(f) - np.log(y)) ** 2 / 2"),
+        "(np.log(f) - np.log(y)) / f",
+        lambda loss, y, f, z: [
+            Line(
+                f"L = {{1|2}} (ln f − ln y)² = {{1|2}} (ln {factor(f)} − ln {shown(y)})² "
+                f"= {_value(loss, y, z)}"
+            )
+        ],
+        ("½(ln f − ln y)²",),
+        "1 / f**2",
+        square="(ln f − ln y)²",
     ),
     TypedLoss: LossWords(
         N_("Your own formula"),

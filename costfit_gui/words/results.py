@@ -5,7 +5,7 @@ from costfit_gui.core.direction import isolated
 from costfit_gui.core.models.centring import CENTRED_CONSTANT
 from costfit_gui.core.models.problem import Fit
 from costfit_gui.core.results.estimates import Obstacle, is_led_by_largest_rows
-from costfit_gui.core.results.results import FitRecord, Quantity
+from costfit_gui.core.results.results import FitRecord, Quantity, Results
 from costfit_gui.core.results.wild_rows import WildRows
 from costfit_gui.words.cells import date_text
 from costfit_gui.words.language import N_, _, ngettext
@@ -22,6 +22,10 @@ OBSTACLES: dict[Obstacle, str] = {
         "There are no standard errors, because the best fit found lies on a plateau, a kink or an edge, and "
         "not in a smooth valley."
     ),
+    "unfixed": N_(
+        "There are no standard errors, because J has no true minimum. The data cannot fix {names}: hold one, "
+        "or fit a simpler law."
+    ),
     "indistinct": N_(
         "These parameters cannot be told apart, so they get no error: {names}. Hold one of them."
     ),
@@ -31,7 +35,7 @@ OBSTACLES: dict[Obstacle, str] = {
     ),
     "no_spare_rows": N_("There are no standard errors, because that needs more rows than parameters."),
     "other_loss": N_(
-        "There are no standard errors, because they are worked out only for squared error and log loss."
+        "There are no standard errors, because only squared error, relative error and log loss have them."
     ),
 }
 SMALLEST_P = 1e-4
@@ -43,12 +47,39 @@ def obstacle_sentence(record: FitRecord) -> str:
     return _(OBSTACLES[record.obstacle]).format(names=listed(record.indistinct)) if record.obstacle else ""
 
 
-def spread_sentence(problem: Fit) -> str:
-    text = _(
-        "y spans powers of ten, so its largest rows decide this fit. If its scatter grows with y, "
-        "fit ln(y), or give each row an uncertainty σ."
+def cautions(results: Results) -> list[str]:
+    """Every reason not to trust the numbers. They stand above the errors."""
+    problem, doubts = results.problem, results.problem.data.doubts
+    pattern = _(
+        "The residuals follow a pattern, so either the equation does not describe these data, or its best "
+        "minimum was missed. The errors may be too small."
     )
-    return text if is_led_by_largest_rows(problem) else ""
+    luck = _("Only one start of the search came to this minimum, so a lower one may exist. Try a guess.")
+    spread = _(
+        "y spans powers of ten, so its largest rows decide this fit. If its scatter grows with y, "
+        "use relative error, or give each row an uncertainty σ."
+    )
+    sentences = (
+        wild_rows_sentence(problem, results.wild),
+        pattern * doubts.has_pattern,
+        _rival_sentence(problem),
+        luck * doubts.is_lucky,
+        spread * is_led_by_largest_rows(problem),
+    )
+    return [each for each in sentences if each]
+
+
+def _rival_sentence(problem: Fit) -> str:
+    rival, best = problem.data.doubts.rival, problem.optimum
+    if rival is None or best is None:
+        return ""
+    text = (
+        _("Another minimum is lower, with J = {cost} against {least}: {values}.")
+        if rival.cost < best.cost
+        else _("Another minimum is about as good, with J = {cost} against {least}: {values}.")
+    )
+    values = (f"{name} = {shown(value)}" for name, value in zip(problem.names, rival.theta, strict=True))
+    return text.format(cost=shown(rival.cost), least=shown(best.cost), values=", ".join(values))
 
 
 def wild_rows_sentence(problem: Fit, wild: WildRows | None) -> str:

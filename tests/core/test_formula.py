@@ -6,7 +6,8 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from costfit_gui.core.formula import FUNCTIONS, parse_formula
+from costfit_gui.core.formula import parse_formula
+from costfit_gui.core.operations import FUNCTIONS
 from costfit_gui.core.refusal import Refusal
 
 VARIABLES = ("w", "b")
@@ -60,7 +61,8 @@ def test_anything_else_is_refused(text, code):
 EXPRESSIONS = st.recursive(
     st.sampled_from(["w", "b", "w", "2", "0.5", "pi"]),
     lambda inner: (
-        st.builds("{}({})".format, st.sampled_from([*FUNCTIONS, "-"]), inner)
+        st.builds("{}({})".format, st.sampled_from([*sorted(FUNCTIONS.keys() - {"min", "max"}), "-"]), inner)
+        | st.builds("{}({}, 0.6 * {})".format, st.sampled_from(["min", "max"]), inner, inner)
         | st.builds("({} {} {})".format, inner, st.sampled_from("+-*/^"), inner)
     ),
     max_leaves=6,

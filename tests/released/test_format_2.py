@@ -1,4 +1,4 @@
-"""Files of the present format open whole, with the same numbers and marks."""
+"""Files of version 2 open whole, with the same numbers and marks."""
 
 import json
 from pathlib import Path
@@ -6,6 +6,8 @@ from pathlib import Path
 import pytest
 
 from costfit_gui.cli import main
+from costfit_gui.core.models.fitting import prepare
+from costfit_gui.core.results.results import assess
 from costfit_gui.files.lab.lab_file import load_lab
 from costfit_gui.lessons.drafting import Draft
 from costfit_gui.words.editing import changes_sentence
@@ -20,6 +22,17 @@ def test_a_lab_gives_the_same_results(name, capsys):
     now = json.loads(capsys.readouterr().out)
     then = json.loads((FOLDER / "results.json").read_text(encoding="utf-8"))[name]
     assert_holds(now, then, 1e-6)
+
+
+def test_names_and_dates_keep_the_meanings_that_they_had():
+    lab = load_lab(FOLDER / "old-meanings.costfit")
+    problem, (kept,) = prepare(lab.table, lab.model), lab.fit_runs.kept
+    record = assess(problem, lab.results, 0.5)[1]
+    then = [-1947.7024192983, 0.26831316977402, 2.0037429229319, 10.893475952618]
+    assert [each.estimate.value for each in (*record.parameters, *record.derived)] == pytest.approx(then)
+    assert problem.data.predictor.to_data_units @ kept.path_on(problem)[-1] == pytest.approx(then[:3])
+    assert kept.subject == lab.model
+    assert (lab.function.formula, lab.bias_variance.truth) == ("e^w + w^2", "e^x")
 
 
 def test_what_the_student_wrote_and_kept_is_all_there():

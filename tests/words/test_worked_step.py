@@ -29,6 +29,7 @@ from costfit_gui.words.optimizers import OPTIMIZER_WORDS
 from costfit_gui.words.worked_step import worked_step
 
 TABLE = Table.of_numbers(x=[0.5, 1, 2, 2.5, 3, 4.5], y=[0, 1, 0, 0, 1, 1])
+POSITIVE = Table.of_numbers(x=[0.5, 1, 2, 2.5, 3, 4.5], y=[1, 2, 3, 2, 6, 9])
 models = st.builds(
     ModelSpec,
     x=st.just((0,)),
@@ -54,7 +55,7 @@ runs = st.builds(
 
 
 def third_step(model, run):
-    problem = prepare(TABLE, model)
+    problem = prepare(POSITIVE if model.loss_type.is_relative else TABLE, model)
     assume(not (run.mistake and obstacle_to(MISTAKES[run.mistake], problem, run)))
     trace = run_to_end(problem, run)
     assume(trace.steps == 4 and trace.costs.max() < 1e6)

@@ -9,7 +9,8 @@ import numpy as np
 from costfit_gui.core.arrays import Flags, Floats
 from costfit_gui.core.data.coding import as_numbers, class_words, folded, is_missing
 from costfit_gui.core.data.table import NO_WORD, Column, Table
-from costfit_gui.core.formula import Formula, Leaf, parse_rule
+from costfit_gui.core.expression import Leaf
+from costfit_gui.core.formula import Formula, parse_rule
 from costfit_gui.core.refusal import Refusal
 from costfit_gui.core.tokens import Token, respelled, tokens_of
 from costfit_gui.core.typed_numbers import typed_number

@@ -32,6 +32,8 @@ def with_target(lab: Lab, y: int) -> Lab:
     """Choosing an input as y puts the old y in its place. A measurement is no target for classes."""
     if lab.model.has_classes and len(np.unique(lab.table.columns[y].values[:1000])) > MOST_CLASSES:
         lab = _with_kind(lab, LINEAR.name)
+    if lab.model.kind.is_typed and y != lab.model.y and lab.model.y in relatives_of(lab.table, y):
+        lab = _with_kind(lab, LINEAR.name)  # The law of D is no law of ln(D).
     old = lab.model
     x = tuple(index for index in old.x if index != y)
     return _with_equation_following(
@@ -56,7 +58,8 @@ def _with_equation_following(old: Lab, new: Lab) -> Lab:
 
 def _with_kind(lab: Lab, name: str) -> Lab:
     if name != lab.model.model:
-        lab = lab.with_model(model=name, equation="", guess="", hold="")
+        loss = None if lab.model.kind.is_typed and lab.model.loss_type.is_relative else lab.model.loss
+        lab = lab.with_model(model=name, equation="", guess="", hold="", loss=loss, time_zero=None)
     model, mistake = lab.model, lab.fit_runs.current.mistake
     if mistake and MISTAKES[mistake].obstacle(
         has_b=not model.kind.is_typed, loss=model.loss_type, has_memory=False

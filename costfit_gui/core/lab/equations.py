@@ -2,14 +2,17 @@
 
 import re
 from contextlib import suppress
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from costfit_gui.core.data.table import Table
 from costfit_gui.core.formula import parse_equation
 from costfit_gui.core.lab.lab import Lab
 from costfit_gui.core.models.equations.equation import assignments, parameters_of
-from costfit_gui.core.models.losses import AbsoluteError, Loss, SquaredError, TypedLoss
+from costfit_gui.core.models.losses import AbsoluteError, Loss, RelativeError, SquaredError, TypedLoss
 from costfit_gui.core.models.model import EQUATION
+from costfit_gui.core.models.selection import select_rows
 from costfit_gui.core.refusal import Refusal
 from costfit_gui.core.tokens import name_among, respelled, written_name
 
@@ -23,33 +26,77 @@ LAWS = {
     "gaussian": "y0 + A*exp(-({x} - x0)^2/(2*s^2))",
     "lorentzian": "y0 + A/(1 + (({x} - x0)/g)^2)",
 }
+RELATIVE_LAWS = ("power", "arrhenius", "arrhenius-kelvin")
+TWO_SIDES = re.compile(r"((?:\[[^\]]*\]|[^=<>!\[])*)=(.*)", re.DOTALL)
 
 
 def input_names(lab: Lab) -> tuple[str, ...]:
     return tuple(lab.table.columns[index].name for index in lab.model.x)
 
 
-def with_equation(lab: Lab, typed: str) -> Lab:
-    """The columns that it names become the inputs. y = may stand before it."""
-    table, y = lab.table, lab.model.y
-    left, sign, right = typed.partition("=")
-    if sign and (named := name_among(left.strip().strip("[]"), table.places)):
-        y = table.places[named]
-    typed, target = right if sign else typed, "" if y is None else table.columns[y].name
+@dataclass(frozen=True)
+class ReadEquation:
+    text: str
+    """With every name written exactly, and without its left side."""
+    y: int | None
+    columns: tuple[str, ...]
+    parameters: tuple[str, ...]
+
+
+def read_equation(table: Table, y: int | None, typed: str) -> ReadEquation:
+    """y = may stand before it. A short name keeps its letter case, as T is no t, unless no column is left."""
+    left, right = found.groups() if (found := TWO_SIDES.fullmatch(typed)) else ("", typed)
+    name = left.strip().strip("[]")
+    exact, alike = (name_among(name, table.places, keeps_case=each) for each in (True, False))
+    if alike and (exact or alike not in _read(table, y, right).columns):
+        y = table.places[exact or alike]
+    return _read(table, y, right)
+
+
+def _read(table: Table, y: int | None, typed: str) -> ReadEquation:
     if not typed.strip():
-        return lab.with_model(model=EQUATION.name, equation="", guess="", hold="")
+        return ReadEquation("", y, (), ())
     # A name that differs from the target's only in letter case is a parameter, as d may be beside D.
-    text = respelled(typed, [name for name in table.places if name != target], is_open=True)
-    used = parse_equation(text, tuple(table.places))[0].used & table.places.keys()
-    if target in used:
+    others = [name for name, place in table.places.items() if place != y]
+    for keeps_case in (True, False):
+        text = respelled(typed, others, is_open=True, keeps_case=keeps_case)
+        formula, parameters = parse_equation(text, tuple(table.places))
+        if columns := tuple(name for name in table.places if name in formula.used):
+            break
+    return ReadEquation(text, y, columns, parameters)
+
+
+def with_equation(lab: Lab, typed: str) -> Lab:
+    """The columns that it names become the inputs."""
+    table, read = lab.table, read_equation(lab.table, lab.model.y, typed)
+    if not read.text:
+        return lab.with_model(model=EQUATION.name, equation="", guess="", hold="")
+    target = "" if read.y is None else table.columns[read.y].name
+    if target in read.columns:
         raise Refusal("x_is_y", column=target)
-    if not used:
+    if not read.columns:
         raise Refusal("equation_without_input", known=[name for name in table.places if name != target])
-    names = parameters_of(text, tuple(table.places))
+    names = parameters_of(read.text, tuple(table.places))
     kept = {each: _still_known(getattr(lab.model, each), lab, names) for each in ("guess", "hold")}
-    return lab.with_model(
-        model=EQUATION.name, equation=text, x=tuple(sorted(map(table.places.__getitem__, used))), y=y, **kept
-    )
+    x = tuple(table.places[name] for name in read.columns)
+    return lab.with_model(model=EQUATION.name, equation=read.text, x=x, y=read.y, **kept)
+
+
+def with_law(lab: Lab, law: str) -> Lab:
+    """A law whose y spans decades brings relative error with it, unless the rows have uncertainties."""
+    lab = with_equation(lab, law_on(lab, law))
+    if law in RELATIVE_LAWS and lab.model.sigma is None and _is_target_positive(lab):
+        return lab.with_model(loss=RelativeError.name)
+    return lab.with_model(loss=None) if lab.model.loss_type.is_relative else lab
+
+
+def _is_target_positive(lab: Lab) -> bool:
+    """On every row in use."""
+    try:
+        selection = select_rows(lab.table, replace(lab.model, loss=None))
+    except Refusal:
+        return False
+    return bool(np.all(selection.training.y > 0) and np.all(selection.test.y > 0))
 
 
 def _still_known(text: str, lab: Lab, names: tuple[str, ...]) -> str:

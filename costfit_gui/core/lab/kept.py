@@ -144,7 +144,7 @@ class KeptRun:
 def _meaning(predictor: Predictor) -> object:
     """What its parameters stand for, whatever they are counted in."""
     if isinstance(predictor, Equation):
-        return predictor.text, predictor.held
+        return predictor.text, predictor.held, any(predictor.origins) and predictor.origins
     return (predictor.terms, predictor.intercept) if isinstance(predictor, Features) else None
 
 

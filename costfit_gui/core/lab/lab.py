@@ -21,7 +21,8 @@ from costfit_gui.core.results.spec import ResultsSpec
 Workspace = Literal["fit", "bias_variance", "function"]
 
 # A start in training coordinates means nothing once one of these changes.
-COORDINATE_SETTINGS = ("x", "y", "model", "degree", "intercept", "scaled", "equation", "guess", "hold")
+COORDINATE_SETTINGS = {"x", "y", "model", "degree", "intercept", "scaled", "equation", "guess", "hold"}
+COORDINATE_SETTINGS |= {"time_zero"}
 
 
 @dataclass(frozen=True)

@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Protocol
+from typing import Protocol, Self
 
 import numpy as np
 
 from costfit_gui.core.arrays import BLOCK, Flags, Floats, Indices, blocks
-from costfit_gui.core.models.losses import Loss, Shares
+from costfit_gui.core.models.losses import Loss, Shares, SquaredError
 from costfit_gui.core.pacing import Checkpoint, carry_on, paced
 
 
@@ -91,9 +91,17 @@ class RowCost:
     def is_one(self) -> Flags:
         return self.y > 0
 
-    def of_rows(self, rows: Indices) -> "RowCost":
+    def of_rows(self, rows: Indices) -> Self:
         weights = None if self.weights is None else self.weights[rows]
         return replace(self, design=self.design.take(rows, axis=1), y=self.y[rows], weights=weights)
+
+    def as_squares(self) -> Self:
+        """Under the squared error that is most like its loss."""
+        return replace(self, loss=SquaredError(), weights=self.loss.weights_of_squares(self.y, self.weights))
+
+    def rounding(self, theta: Floats) -> float:
+        """The root mean square of what rounding may add to z, weighted as in `as_squares`."""
+        return 0.0
 
     def values(self, thetas: Floats) -> Floats:
         totals = np.zeros(len(thetas))

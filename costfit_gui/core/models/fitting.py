@@ -31,10 +31,9 @@ def solved(
     near: Floats | None = None,
 ) -> Solved:
     """All that is learnt from these rows, their scaling included. `near` spares an equation its search."""
-    names = [each.name for each in selection.inputs]
     if spec.kind.is_typed:
-        return solve_equation(training, spec, names, checkpoint, near)
-    return solve_regression(training, spec, names, checkpoint)
+        return solve_equation(training, spec, selection.inputs, checkpoint, near)
+    return solve_regression(training, spec, [each.name for each in selection.inputs], checkpoint)
 
 
 def prepare(
@@ -76,11 +75,11 @@ def prepare(
         )
     test_cost = cost_of(test, loss) if len(test) else None
     y_variance = float(np.var(training.y)) if np.ptp(training.y) else 0.0
-    z_size = (
-        1.0 if spec.has_classes else float(np.average(training.y**2, weights=training.weights)) ** 0.5 or 1.0
-    )
-    z_spread, per_unit = 1.0 if spec.has_classes else y_variance**0.5, fit.per_unit_of_z
-    least_miss = np.array((1e-14 * y_variance + 1e-26 * z_size**2) ** 0.5)
+    weights = loss.weights_of_squares(training.y, training.weights)
+    z_size = 1.0 if spec.has_classes else float(np.average(training.y**2, weights=weights)) ** 0.5 or 1.0
+    y_spread = min(y_variance**0.5, z_size)
+    z_spread, per_unit = 1.0 if spec.has_classes else y_spread, fit.per_unit_of_z
+    least_miss = np.array((1e-14 * y_spread**2 + 1e-26 * z_size**2) ** 0.5)
     return ProblemWith(
         names=fit.names,
         cost=fit.cost,
@@ -106,8 +105,8 @@ def prepare(
             best=fit.best,
             best_root=fit.best_root,
             collinear=fit.collinear,
-            input_ranges=_input_ranges(selection),
             searched_rank=fit.searched_rank,
+            doubts=fit.doubts,
         ),
         terms=fit.terms,
         optimum=fit.optimum,
@@ -127,12 +126,6 @@ def _zero_cost(loss: Loss, least_miss: Floats, rows: Rows) -> float:
         return (
             float(np.nan_to_num(np.abs(loss.values(y + least_miss, y) - loss.values(y, y))).mean()) or 1e-300
         )
-
-
-def _input_ranges(selection: Selection) -> Floats:
-    parts = [rows.inputs for rows in (selection.training, selection.test) if len(rows)]
-    ends = np.array([end for inputs in parts for end in (inputs.min(axis=1), inputs.max(axis=1))])
-    return np.array([ends.min(axis=0), ends.max(axis=0)])
 
 
 def _check_terms(table: Table, spec: ModelSpec, selection: Selection, checkpoint: Checkpoint) -> None:

@@ -33,12 +33,14 @@ class Loss(ABC):
     """e^−L is the probability of the row's class."""
     has_kink: ClassVar[bool] = False
     is_typed: ClassVar[bool] = False
+    is_relative: ClassVar[bool] = False
+    """It is squared error on the logarithms, so y and f must be above 0."""
     curvature_bound: ClassVar[float] = 1.0
     """It is only nominal unless `is_bounded`."""
 
     @property
     def is_bounded(self) -> bool:
-        return not (self.has_kink or self.is_typed)
+        return not (self.has_kink or self.is_typed or self.is_relative)
 
     @property
     def scale(self) -> float:
@@ -52,6 +54,13 @@ class Loss(ABC):
     def tuned(self, residuals: Callable[[], Floats]) -> "Loss":
         """With the settings that were left to the data filled in, from the residuals of least squares."""
         return self
+
+    def residuals(self, z: Floats, y: Floats) -> Floats:
+        return y - z
+
+    def weights_of_squares(self, y: Floats, weights: Floats | None) -> Floats | None:
+        """The rows' weights in the squared error that is most like this loss near a good fit."""
+        return weights
 
     @abstractmethod
     def values(self, z: Floats, y: Floats) -> Floats: ...
@@ -91,6 +100,33 @@ class SquaredError(Loss):
 
     def curvatures(self, z: Floats, y: Floats) -> Floats:
         return np.full_like(z - y, self.scale)
+
+
+@dataclass(frozen=True)
+class RelativeError(Loss):
+    """L = ½(ln f − ln y)², for scatter that is a share of y."""
+
+    name, model, is_convex, is_relative = "relative", LINEAR, False, True
+
+    @np.errstate(all="ignore")
+    def residuals(self, z: Floats, y: Floats) -> Floats:
+        residuals: Floats = np.log(y / z)
+        return residuals
+
+    def weights_of_squares(self, y: Floats, weights: Floats | None) -> Floats:
+        return y**-2.0
+
+    def values(self, z: Floats, y: Floats) -> Floats:
+        return self.residuals(z, y) ** 2 / 2
+
+    @np.errstate(all="ignore")
+    def slopes(self, z: Floats, y: Floats) -> Floats:
+        return -self.residuals(z, y) / z
+
+    @np.errstate(all="ignore")
+    def curvatures(self, z: Floats, y: Floats) -> Floats:
+        """In Gauss and Newton's form, which leaves out the part that is small near a good fit."""
+        return 1 / z**2 + 0 * y
 
 
 @dataclass(frozen=True)
@@ -158,7 +194,9 @@ class TypedLoss(Loss):
 
     @np.errstate(all="ignore")
     def slopes(self, z: Floats, y: Floats) -> Floats:
-        slopes: Floats = self.formula.with_slopes({"f": z, "y": y}, ("f",))[1]["f"] + np.zeros_like(z - y)
+        slopes: Floats = self.formula.tree.with_slopes({"f": z, "y": y}, ("f",))[1]["f"] + np.zeros_like(
+            z - y
+        )
         return np.where(np.isnan(slopes) & (z == y), 0.0, slopes)
 
     @np.errstate(all="ignore")
@@ -241,6 +279,7 @@ LOSSES: tuple[type[Loss], ...] = (
     SquaredError,
     AbsoluteError,
     Huber,
+    RelativeError,
     TypedLoss,
     LogLoss,
     SquaredErrorOfSigmoid,

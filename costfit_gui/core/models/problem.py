@@ -8,6 +8,7 @@ import numpy as np
 from costfit_gui.core.arrays import Floats
 from costfit_gui.core.data.table import Table
 from costfit_gui.core.models.costs import Cost, RowCost, SquaredCost, cost_at
+from costfit_gui.core.models.doubts import Doubts
 from costfit_gui.core.models.exact.damped import newton_step
 from costfit_gui.core.models.exact.local import local_minimum
 from costfit_gui.core.models.exact.optimum import Optimum
@@ -59,10 +60,9 @@ class FitData:
     """R such that RᵀR is the Hessian of the mean loss there."""
     collinear: tuple[str, ...]
     """The labels of the parameters that cannot be told apart."""
-    input_ranges: Floats
-    """Shape (2, inputs): the lowest and the highest value of each input, test rows included."""
     searched_rank: int | None
     """If the optimum is only the best that a search found: how many parameters can be told apart."""
+    doubts: Doubts
 
     @property
     def loss(self) -> Loss:

@@ -9,6 +9,7 @@ from costfit_gui.core.arrays import Floats
 from costfit_gui.core.models.convergence import E_FOLDS_TO_CONVERGE
 from costfit_gui.core.models.costs import RowCost, SquaredCost, cost_at
 from costfit_gui.core.models.design import Design
+from costfit_gui.core.models.exact.newton import curvature_root
 from costfit_gui.core.models.exact.optimum import Optimum
 from costfit_gui.core.models.exact.settling import has_fallen_away, require_loss_defined, settled
 from costfit_gui.core.models.exact.solution import Solution, least_squares_residuals, solve
@@ -34,20 +35,23 @@ def solve_regression(
     penalty[: len(unscaled.terms)] = loss.scale * spec.l2 / len(training)
     rows = replace(design.row_cost(loss), penalty=penalty)
     labels = tuple(term_name(each, input_names) for each in unscaled.terms)
-    solution = solve(
-        training, standard, design, SquaredError() if loss.is_typed else loss, penalty, checkpoint
-    )
+    is_searched = loss.is_typed or loss.is_relative
+    solution = solve(training, standard, design, SquaredError() if is_searched else loss, penalty, checkpoint)
     optimum = solution.optimum if loss.is_convex else None
-    best = solution.standard_theta
+    best, root = solution.standard_theta, solution.standard_root
     rank = None
     has_no_minimum = solution.optimum is None
-    if loss.is_typed and (first := solution.optimum):
+    if is_searched and (first := solution.optimum):
         rank = len(start) - (0 if first.flat is None else first.flat.shape[1])
+        near = first.theta
+        if loss.is_relative and spec.intercept and not np.isfinite(cost_at(rows, near)):
+            near = np.append(start[:-1], np.median(training.y))  # A level line is above 0 on every row.
+        optimum, has_no_minimum = _typed_minimum(rows, near, rank, checkpoint)
         if not np.isfinite(cost_at(rows, start)):  # A loss such as f − y·ln(f) has no value at f = 0.
-            start = first.theta / 2
-        optimum, has_no_minimum = _typed_minimum(rows, first.theta, rank, checkpoint)
+            start = (optimum.theta if optimum and loss.is_relative else near) / 2
         best = optimum.theta if optimum else best
         best = best if spec.scaled else standardised.from_data_units @ best
+        root = curvature_root(standard.row_cost(loss), best, checkpoint) if loss.is_relative else root
     steepness = usual_curvature(rows, start, optimum.theta if optimum else start) / loss.largest_curvature
     bowl = SquaredCost(design.bowl.matrix * steepness**0.5, design.bowl.target).plus_squares_of(
         np.diag(penalty**0.5)
@@ -60,7 +64,7 @@ def solve_regression(
         cost=bowl if loss.is_quadratic else rows,
         optimum=optimum,
         best=(standardised, best) if optimum else None,
-        best_root=solution.standard_root,
+        best_root=root,
         start=start,
         term_sizes=design.term_sizes,
         per_unit_of_z=np.abs(standardised.to_data_units) @ (1 / standard.term_sizes),

@@ -17,6 +17,7 @@ from costfit_gui.core.data.coding import (
 from costfit_gui.core.data.default_columns import default_x
 from costfit_gui.core.data.formulas import rows_where
 from costfit_gui.core.data.table import Table
+from costfit_gui.core.data.times import origin_of
 from costfit_gui.core.models.spec import ModelSpec
 from costfit_gui.core.pacing import Checkpoint, carry_on, paced
 from costfit_gui.core.refusal import Refusal
@@ -69,6 +70,8 @@ class Input:
     column: int
     name: str
     is_indicator: bool = False
+    origin: float = 0.0
+    """What an equation subtracts from a date or a time."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -120,6 +123,10 @@ def select_rows(table: Table, spec: ModelSpec, checkpoint: Checkpoint = carry_on
     for index, sigma in zip(spec.used_sigma, sigmas, strict=True):
         if len(bad := indices[~((sigma[indices] >= SMALLEST) & (sigma[indices] <= LARGEST))]):
             raise Refusal("bad_sigma", column=table.columns[index].name, rows=(bad[:20] + 1).tolist())
+    if spec.loss_type.is_relative and len(bad := indices[values[spec.columns[-1]][indices] <= 0]):
+        raise Refusal(
+            "not_positive", column=table.columns[spec.columns[-1]].name, rows=(bad[:20] + 1).tolist()
+        )
     if words and spec.kind.is_typed:
         raise Refusal("equation_words", column=table.columns[next(iter(words))].name)
     is_test, categories = _test_rows(values[spec.columns[-1]][indices], spec, checkpoint), {}
@@ -131,7 +138,7 @@ def select_rows(table: Table, spec: ModelSpec, checkpoint: Checkpoint = carry_on
         for number in np.setdiff1d(present, np.flatnonzero(np.bincount(numbers[~is_test]))):
             is_test[np.argmax(numbers == number)] = False  # Nothing could be learnt of it otherwise.
         categories[index] = Category(index, tuple(labels[number] for number in present))
-    inputs = tuple(each for index in spec.x for each in _inputs_of(table, index, categories.get(index)))
+    inputs = tuple(each for index in spec.x for each in _inputs_of(table, spec, index, categories.get(index)))
     if len(inputs) * len(indices) > MAX_DESIGN_SIZE:
         raise Refusal("too_many_values", limit=MAX_DESIGN_SIZE)
     places = [each.column for each in inputs]
@@ -193,10 +200,16 @@ def _wanted_rows(table: Table, spec: ModelSpec) -> Flags:
     return wanted
 
 
-def _inputs_of(table: Table, index: int, category: Category | None) -> list[Input]:
+def _inputs_of(table: Table, spec: ModelSpec, index: int, category: Category | None) -> list[Input]:
     name = table.columns[index].name
     if category is None:
-        return [Input(index, name)]
+        return [
+            Input(
+                index,
+                name,
+                origin=origin_of(table.columns[index], spec.time_zero) if spec.kind.is_typed else 0.0,
+            )
+        ]
     return [Input(index, f"({name} = {label})", is_indicator=True) for label in category.labels[1:]]
 
 

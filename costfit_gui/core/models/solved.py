@@ -1,11 +1,12 @@
 """What is learnt from some training rows, by any kind of model."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from costfit_gui.core.arrays import Floats, spread_out
 from costfit_gui.core.models.costs import Cost, RowCost
+from costfit_gui.core.models.doubts import Doubts
 from costfit_gui.core.models.exact.optimum import Optimum
 from costfit_gui.core.models.problem import LinearTerms, Predictor
 
@@ -34,6 +35,7 @@ class Solved:
     searched_rank: int | None = None
     has_no_minimum: bool = False
     rows_on_boundary: int = 0
+    doubts: Doubts = field(default_factory=Doubts)
 
 
 @np.errstate(all="ignore")

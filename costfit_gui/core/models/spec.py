@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+from costfit_gui.core.data.times import TimeZero
 from costfit_gui.core.models.losses import LOSSES, Loss, TypedLoss, losses_for
 from costfit_gui.core.models.model import MODELS, Model
 from costfit_gui.core.parts import made_from
@@ -41,6 +42,8 @@ class ModelSpec:
     guess: str = ""
     hold: str = ""
     """Both as NAME = VALUE, with commas between."""
+    time_zero: TimeZero | None = None
+    """From when an equation counts a date or a time. None leaves that to each column."""
 
     def __post_init__(self) -> None:
         check_bounds(self, "model.")
@@ -56,7 +59,11 @@ class ModelSpec:
 
     @property
     def used_sigma(self) -> tuple[int, ...]:
-        return () if self.sigma is None or self.has_classes else (self.sigma,)
+        return (self.sigma,) if self.sigma is not None and self.takes_sigma else ()
+
+    @property
+    def takes_sigma(self) -> bool:
+        return not (self.has_classes or self.loss_type.is_relative)
 
     @property
     def kind(self) -> Model:

@@ -24,7 +24,7 @@ class FormulaCost:
 
     @np.errstate(all="ignore")
     def gradient(self, theta: Floats) -> Floats:
-        slopes = self.formula.with_slopes(dict(zip(self.names, theta.T, strict=True)), self.names)[1]
+        slopes = self.formula.tree.with_slopes(dict(zip(self.names, theta.T, strict=True)), self.names)[1]
         gradient = np.empty(theta.shape)
         for place, name in enumerate(self.names):
             gradient[..., place] = slopes.get(name, 0.0)

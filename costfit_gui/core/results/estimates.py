@@ -24,6 +24,7 @@ Obstacle = Literal[
     "separable",
     "endless",
     "not_convex",
+    "unfixed",
     "no_bottom",
     "penalty",
     "collinear",
@@ -59,7 +60,7 @@ class Spread:
     flat: Floats
     """Columns along which the fit does not change. Whatever does change along one has no error."""
     scatter: float
-    """σ of a new row."""
+    """σ of a new row or, under relative error, of its logarithm."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -173,10 +174,10 @@ class BestFit:
         if self.spread is None:
             return None
         pulls = self.spread.root.T @ self.predictor.jacobian(self.theta, inputs)
-        errors = np.hypot(np.linalg.norm(pulls, axis=0), self.spread.scatter * of_new_row)
-        ends: Floats = self.predictor.scores(self.theta, inputs) + np.outer(
-            [-1, 1], self.spread.reach * errors
-        )
+        z, is_relative = self.predictor.scores(self.theta, inputs), self.problem.data.loss.is_relative
+        errors = np.linalg.norm(pulls, axis=0) / (np.abs(z) if is_relative else 1)
+        reaches = np.outer([-1, 1], self.spread.reach * np.hypot(errors, self.spread.scatter * of_new_row))
+        ends: Floats = z * np.exp(reaches) if is_relative else z + reaches
         return ends
 
 
@@ -197,8 +198,9 @@ def obstacle_to_errors(problem: Fit) -> Obstacle | None:
         "penalty": problem.data.rows.penalty.any(),
         "no_spare_rows": len(problem.data.rows.y) <= len(problem.names),
         "collinear": problem.terms and problem.data.collinear,
+        "unfixed": problem.data.doubts.unfixed,
         "no_bottom": problem.optimum and not problem.optimum.is_bottom,
-        "other_loss": not (loss.is_quadratic or loss.is_likelihood),
+        "other_loss": not (loss.is_quadratic or loss.is_likelihood or loss.is_relative),
         "indistinct": problem.data.collinear,
     }
     return next((cause for cause, holds in causes.items() if holds), None)
@@ -214,8 +216,8 @@ def best_fit_of(problem: Fit, checkpoint: Checkpoint = carry_on) -> BestFit | No
     y = selection.training.y
     values = problem.in_data_units(problem.optimum)
     root = problem.data.best_root
-    errors = training - y
-    if not problem.data.spec.has_classes and np.linalg.norm(errors) <= ROUNDING * np.linalg.norm(y):
+    errors = problem.data.loss.residuals(training, y)
+    if not problem.data.spec.has_classes and np.linalg.norm(training - y) <= ROUNDING * np.linalg.norm(y):
         rounding = ROUNDING * np.abs(predictor.to_data_units) @ np.full(len(theta), np.abs(theta).max())
         values = np.where(np.abs(values) < np.minimum(rounding, problem.zero_sizes), 0.0, values)
         errors = 0 * y
@@ -248,7 +250,15 @@ def is_led_by_largest_rows(problem: Fit) -> bool:
     """y is positive, unweighted and spread over decades, as a rate is. A line that starts near 0 is not."""
     rows = problem.data.rows
     y = rows.y[spread_out(len(rows.y), 10_000)]
-    if problem.data.spec.has_classes or rows.weights is not None or len(y) < 4 or y.min() <= 0:
+    is_weighted = rows.weights is not None or rows.loss.is_relative
+    if problem.data.spec.has_classes or is_weighted or len(y) < 4 or rows.y.min() <= 0:
         return False
     low, middle, high = np.quantile(y, (0.25, 0.5, 0.75), method="nearest")
     return bool(high > 20 * low and y.max() > 10 * middle)
+
+
+def suits_relative_error(problem: Fit) -> bool:
+    """y is positive, unweighted and spans decades."""
+    rows = problem.data.rows
+    is_plain = problem.terms is None and rows.weights is None and not rows.loss.is_relative
+    return bool(is_plain and 0 < 100 * rows.y.min() <= rows.y.max()) or is_led_by_largest_rows(problem)

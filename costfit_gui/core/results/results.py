@@ -154,7 +154,7 @@ def record_of(results: Results, derived: tuple[Definition, ...], threshold: floa
         fold_count=results.fold_count,
         group=results.group,
         obstacle=obstacle_to_errors(problem),
-        indistinct=problem.data.collinear,
+        indistinct=problem.data.doubts.unfixed or problem.data.collinear,
         is_equation=problem.terms is None,
         is_searched=problem.data.searched_rank is not None,
         freedom=freedom,

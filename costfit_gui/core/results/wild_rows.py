@@ -88,7 +88,8 @@ def _far_from_the_fit(problem: Fit, rows: Rows, is_usable: Flags, checkpoint: Ch
     if problem.data.best is None or (spare := len(usable) - len(problem.names)) < 4:
         return is_wild
     predictor, theta = problem.data.best
-    roots = np.ones(len(rows)) if rows.weights is None else rows.weights**0.5
+    weights = problem.data.loss.weights_of_squares(rows.y, rows.weights)
+    roots = np.ones(len(rows)) if weights is None else weights**0.5
 
     sample = usable[spread_out(len(usable), max(SAMPLED_ROWS, 5 * len(theta)))]
     usual = predictor.scores(theta, rows.inputs[:, sample])

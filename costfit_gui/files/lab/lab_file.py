@@ -22,7 +22,7 @@ from costfit_gui.core.pacing import Checkpoint, carry_on
 from costfit_gui.files.atomic import atomic_write
 from costfit_gui.files.causes import reading_cause
 from costfit_gui.files.lab.checks import Damaged, check_column, check_settings, require
-from costfit_gui.files.lab.migrations import from_version_1
+from costfit_gui.files.lab.migrations import from_version_1, from_version_2
 from costfit_gui.words.language import UserError, _
 
 Fingerprint = tuple[tuple[str, int], ...]
@@ -261,6 +261,9 @@ def _settings_of(manifest: _Manifest, attachments: dict[str, bytes]) -> dict[str
 
     types = {name: kind for name, kind in get_type_hints(Lab).items() if name not in NOT_SETTINGS}
     stored = from_version_1(manifest.settings) if manifest.version == 1 else manifest.settings
+    if manifest.version <= 2:
+        times = [place for place, each in enumerate(manifest.columns) if each.is_date or each.is_time]
+        stored = from_version_2(stored, [each.name for each in manifest.columns], times)
     settings = {name: msgspec.convert(attached(value), types[name]) for name, value in stored.items()}
     check_settings(Lab(Table.of([Column("", np.empty(0))] * len(manifest.columns)), **settings))
     return settings

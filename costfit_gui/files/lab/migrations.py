@@ -1,9 +1,22 @@
 """Brings the settings of an older lab file up to the present version, while they are still plain JSON."""
 
+import re
+from collections.abc import Callable, Collection
 from typing import Any
+
+from costfit_gui.core.tokens import IS_RAISED, TOKEN
 
 COMPARISON_NAMES = {"too small", "good", "overshooting", "diverging", "too large"}
 COMPARISON_NAMES |= {"너무 작음", "알맞음", "지나침", "발산", "너무 큼"}
+MODEL_FORMULAS = ("equation", "guess", "hold", "loss_formula")
+FORMULAS: dict[str, tuple[str, ...]] = {
+    "model": MODEL_FORMULAS,
+    "subject": MODEL_FORMULAS,
+    "equation": ("text",),
+}
+FORMULAS |= {"function": ("formula",), "kept": ("formula",), "bias_variance": ("truth",)}
+"""The fields that hold a formula, by the key of the part that has them."""
+NEW_FUNCTIONS = {"asin", "acos", "arcsin", "arccos", "arctan", "sinh", "cosh", "erf", "erfc"}
 
 
 def from_version_1(value: Any) -> Any:
@@ -18,3 +31,54 @@ def from_version_1(value: Any) -> Any:
     if "thetas" in value:
         value["is_comparison"] = str(value.get("name")).partition(", α = ")[0] in COMPARISON_NAMES
     return value
+
+
+def from_version_2(settings: dict[str, Any], columns: Collection[str], times: Collection[int]) -> Any:
+    """Writes out what names meant. `times` are the places of the columns that hold dates or times.
+
+    An equation's e was Euler's number, and so was a lone E in any other formula. An equation counted time
+    from the column's own zero. A parameter could have the name of a function that has been added since.
+    """
+
+    def parameter(name: str) -> str:
+        return name + "_" * (name.lower() in NEW_FUNCTIONS and name not in columns)
+
+    def in_equation(name: re.Match[str]) -> str:
+        is_bare_e = name[0] == "e" and not IS_RAISED.match(name.string, name.end())
+        return "exp(1)" if is_bare_e else parameter(name[0])
+
+    def elsewhere(name: re.Match[str]) -> str:
+        return "e" if name[0] == "E" else name[0]
+
+    def upgraded(value: Any, key: str) -> Any:
+        if isinstance(value, list):
+            return [upgraded(each, key) for each in value]
+        if not isinstance(value, dict):
+            return value
+        value = {name: upgraded(part, name) for name, part in value.items()}
+        if key in ("model", "subject") and value.get("equation") and set(value.get("x", ())) & set(times):
+            value["time_zero"] = "own"
+        for name in FORMULAS.get(key, ()):
+            if isinstance(value.get(name), str):
+                is_of_equation = name in ("equation", "text", "guess", "hold")
+                value[name] = _renamed(value[name], in_equation if is_of_equation else elsewhere)
+        if key == "equation":
+            value["held"] = [[parameter(name), number] for name, number in value.get("held", ())]
+        return value
+
+    settings = upgraded(settings, "")
+    derived = settings.get("results", {}).get("derived", ())
+    own_names = " ".join([settings.get("model", {}).get("equation", ""), *(each["name"] for each in derived)])
+    has_own_e = re.search(r"\bE\b", own_names) or any(each["name"] == "e" for each in derived)
+    for each in derived:
+        each["formula"] = _renamed(
+            each["formula"], lambda name: parameter(name[0] if has_own_e else elsewhere(name))
+        )
+    return settings
+
+
+def _renamed(formula: str, new_name: Callable[[re.Match[str]], str]) -> str:
+    tokens = TOKEN.replace("{phrases}", "")
+    return re.sub(
+        tokens, lambda each: new_name(each) if each["name"] else each[0], formula, flags=re.IGNORECASE
+    )

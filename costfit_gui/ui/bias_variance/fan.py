@@ -87,12 +87,13 @@ def _axes(study: Study) -> tuple[Axis, Axis]:
         reach = 2.5 * sets.spec.noise
         return across, Axis("y", *padded([sets.targets - reach, sets.targets + reach], 0.1))
     x, y = sets.table.columns[sets.model.x[0]], sets.table.columns[sets.model.columns[-1]]
-    label = x.label if len(sets.model.x) == 1 else _("{x}, other inputs at their means").format(x=x.label)
-    across = replace(across, label=label, is_date=x.is_date)
+    across = Axis.of(x, across.low, across.high)
+    if len(sets.model.x) > 1:
+        across = replace(across, label=_("{x}, other inputs at their means").format(x=across.label))
     if sets.has_classes:
         event = f"{y.name} = {sets.selection.codings[-1].labels[1]}"
         return across, Axis(f"P({event})", -0.2, 1.08, names=((0, "0"), (0.5, "0.5"), (1, "1")))
-    return across, Axis(y.label, *padded(sets.targets, 0.18), is_date=y.is_date)
+    return across, Axis.of(y, *padded(sets.targets, 0.18))
 
 
 def _fits(study: Study) -> Sketch:

@@ -101,8 +101,8 @@ class BandPanel(LivePanel):
             for each in (self._x, self._y)
         ]
         self.plot.set_axes(
-            Axis(x.label, *ends[0], is_date=x.is_date),
-            Axis(y.label, *ends[1], is_date=y.is_date, names=names or ()),
+            Axis.of(x, *ends[0]),
+            Axis.of(y, *ends[1], names or ()),
         )
         self.plot.set_backdrop(sketch)
 

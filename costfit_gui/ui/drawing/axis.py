@@ -8,8 +8,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from costfit_gui.core.arrays import Floats
+from costfit_gui.core.data.table import Column
+from costfit_gui.core.data.times import DAY, is_clock
 from costfit_gui.core.digits import shown
 from costfit_gui.state.ranges import Range, round_up
+from costfit_gui.ui.drawing.time_ticks import clock_ticks, date_ticks
 
 DATE_RANGE = (-700_000, 2_900_000)  # The years 53 to 9909, in days since 1970.
 
@@ -21,11 +24,19 @@ class Axis:
     high: float
     is_log: bool = False
     is_date: bool = False
+    is_clock: bool = False
+    """Its values are the seconds of a day."""
     is_jittered: bool = False
     """Its points are moved a little, to be told apart. A logarithmic scale would pass that off as data."""
     is_whole: bool = False
     names: tuple[tuple[float, str], ...] = ()
     """Ticks to show in place of numbers."""
+
+    @classmethod
+    def of(cls, column: Column, low: float, high: float, names: tuple[tuple[float, str], ...] = ()) -> "Axis":
+        if is_clock(column):
+            return cls(column.name, low, high, is_clock=True, names=names)
+        return cls(column.label, low, high, is_date=column.is_date, names=names)
 
     def over(self, ends: Range) -> "Axis":
         return replace(self, low=ends[0], high=ends[1])
@@ -56,7 +67,9 @@ class Axis:
         if self.is_log and high - low >= 1.5:
             return [(power, shown(10.0**power)) for power in round_values(low, high, most, whole=True)]
         if self.is_date and DATE_RANGE[0] < low < high < DATE_RANGE[1]:
-            return _date_ticks(low, high, most)
+            return date_ticks(low, high, most)
+        if self.is_clock and -DAY < low < high < 10 * DAY:
+            return clock_ticks(low, high, most)
         values = round_values(self.unscaled(low), self.unscaled(high), most, self.is_whole)
         digits = next(
             (
@@ -72,15 +85,3 @@ class Axis:
 def round_values(low: float, high: float, most: int, whole: bool = False) -> list[float]:
     step = round_up(max((high - low) / max(most, 2), float(whole), 1e-300))
     return [count * step for count in range(math.ceil(low / step), math.floor(high / step) + 1)]
-
-
-def _date_ticks(low: float, high: float, most: int) -> list[tuple[float, str]]:
-    unit, days, room = next(
-        each
-        for each in (("Y", 365.2425, 1), ("M", 30.436875, 1.5), ("D", 1, 2), ("m", 1 / 1440, 3))
-        if high - low > 3 * each[1] or each[0] == "m"
-    )
-    counts = round_values(low / days, high / days, int(most / room), whole=True)
-    dates = np.array(counts, dtype=np.int64).astype(f"datetime64[{unit}]")
-    places = dates.astype("datetime64[m]").astype(np.int64) / 1440
-    return [(float(place), str(date).replace("T", " ")) for place, date in zip(places, dates, strict=True)]

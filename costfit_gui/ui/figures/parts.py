@@ -144,7 +144,7 @@ def can_be_logarithmic(plot: Plot, which: int) -> bool:
     return (
         plot.has_axes
         and axis.high > 0
-        and not (is_shaded or axis.is_log or axis.is_date or axis.names or axis.is_jittered)
+        and not (is_shaded or axis.is_log or axis.is_date or axis.is_clock or axis.names or axis.is_jittered)
     )
 
 

@@ -80,13 +80,13 @@ class LossPanel(DescentPanel):
         focus = min(int(np.searchsorted(indices, selected[0])), len(indices) - 1) if len(selected) else 0
         positions = np.append(spread_out(len(indices), 150), focus)
         shares, y = contributions_of(problem.data, snapshot, positions), problem.data.rows.y[positions]
-        across = shares.predictions if has_classes else shares.errors
         z_of_rows = problem.data.rows.of_rows(positions).scores(snapshot.theta)
+        across = shares.predictions if has_classes else -problem.data.loss.residuals(z_of_rows, y)
         # Without their weights, so that they lie on the curve.
         losses = problem.data.loss.values(z_of_rows, y)
         for widget in (self._try_label, self.tried_f, self.tried_y):
             widget.setVisible(has_classes)
-        self._draw_curves(problem.data, shares.errors, float(y[-1]) * problem.data.loss.is_typed)
+        self._draw_curves(problem.data, across, float(y[-1]) * problem.data.loss.is_typed)
 
         live = Sketch()
         if has_classes:
@@ -121,7 +121,8 @@ class LossPanel(DescentPanel):
     def _draw_curves(self, data: FitData, errors: Floats, target: float) -> None:
         """The run's own loss, and in dashes the model's others. A typed one may depend on the target."""
         size = float(np.clip(np.nan_to_num(np.abs(errors)).max(), 1e-100, 1e140))
-        size, has_classes = max(size, 1e-3 * data.y_variance**0.5), data.spec.has_classes
+        has_classes, is_relative = data.spec.has_classes, data.loss.is_relative
+        size = float(np.clip(size, 1e-3, 400)) if is_relative else max(size, 1e-3 * data.y_variance**0.5)
         self._reach = (
             (-0.02, 1.02) if has_classes else steady(self._reach, (-1.3 * size, 1.3 * size), slack=0.1)
         )
@@ -130,10 +131,11 @@ class LossPanel(DescentPanel):
         sketch, c = Sketch(), colours()
         places = np.linspace(0.002, 0.998, 250) if has_classes else np.linspace(*self._reach, 161)
         z = np.log(places / (1 - places)) if has_classes else places + target
+        z, target = (np.exp(places), 1.0) if is_relative else (z, target)
         others = [
             kind
             for kind in losses_for(data.spec.kind).values()
-            if kind is not type(data.loss) and not kind.is_typed
+            if kind is not type(data.loss) and not (kind.is_typed or kind.is_relative or is_relative)
         ]
         # A loss with a setting of its own, such as Huber's δ, cannot be drawn until it is chosen.
         rivals = [made_from(kind, replace(data.spec, half=not has_classes, delta=None)) for kind in others]
@@ -146,7 +148,8 @@ class LossPanel(DescentPanel):
                     sketch.line(places, heights, c.muted, 1, dash, _(LOSS_WORDS[type(rival)].title))
         bottom, top = padded(np.append(data.loss.values(z, np.array(has_classes + target)), 0), 0)
         top = min(max(top, 1.2), 4.2) if has_classes else top
-        across = Axis(_("prediction f") if has_classes else _("error f − y"), *self._reach)
+        error = "ln f − ln y" if is_relative else _("error f − y")
+        across = Axis(_("prediction f") if has_classes else error, *self._reach)
         self.plot.set_axes(across, Axis(_("loss L"), bottom - 0.06 * (top - bottom), top))
         self.plot.set_backdrop(sketch)
 

@@ -6,13 +6,17 @@ from PySide6.QtCore import Slot
 from PySide6.QtWidgets import QWidget
 
 from costfit_gui.core.data.coding import Coding
+from costfit_gui.core.data.times import TimeZero, counts_from_earliest
+from costfit_gui.core.models.losses import RelativeError
 from costfit_gui.core.models.model import LOGISTIC
 from costfit_gui.core.models.problem import Fit, has_rows
-from costfit_gui.settings.descent import MODEL, SIGMA, SWAP
+from costfit_gui.core.results.estimates import suits_relative_error
+from costfit_gui.settings.descent import LOSS, MODEL, SIGMA, SWAP, TIME_ZERO
 from costfit_gui.state.session import Session
 from costfit_gui.state.wild_rows import WildRowWatch, can_leave_out, leave_out
 from costfit_gui.ui.widgets.basic import column, label, row, tool_button
 from costfit_gui.words.editing import left_out_sentence, weights_sentence
+from costfit_gui.words.equations import time_sentences, times_among
 from costfit_gui.words.language import _
 from costfit_gui.words.results import leave_out_label, wild_rows_sentence
 from costfit_gui.words.runs import coding_sentence, reference_sentences
@@ -28,6 +32,7 @@ class DataNotes(QWidget):
         self._session, self._runner = session, session.runners["fit"]
         self._shown: object = None
         self._codings: list[Coding] = []
+        self._zero: TimeZero = "own"
         self.lines = [label("", "muted", wrap=True) for _line in range(MOST_CODINGS)]
         self.swaps = [
             tool_button(_("Swap"), _("Let the two values trade places"), partial(self._swap, number))
@@ -40,7 +45,13 @@ class DataNotes(QWidget):
         lines = (
             row(line, swap, grow=line, spacing=2) for line, swap in zip(self.lines, self.swaps, strict=True)
         )
-        self.dates = label(_("A date counts as its days since 1970-01-01."), "muted", wrap=True)
+        self.dates = label("", "muted", wrap=True)
+        self.dates.setMinimumWidth(1)
+        self.other_zero = tool_button(_(TIME_ZERO.title), _(TIME_ZERO.tip), self._use_other_zero)
+        self.relative = label(
+            _("The loss is relative error: a miss counts as a share of y."), "muted", wrap=True
+        )
+        self.other_loss = tool_button(_(LOSS.title), _(LOSS.tip), self._use_other_loss)
         self.use_logistic = tool_button(
             _("Use logistic regression"),
             _("y has two classes, which a sigmoid fits better than a line"),
@@ -60,6 +71,9 @@ class DataNotes(QWidget):
                 *lines,
                 row(self.use_logistic, None),
                 self.dates,
+                row(self.other_zero, None),
+                self.relative,
+                row(self.other_loss, None),
                 self.weights,
                 row(self.weigh_equally, None),
                 self.left_out,
@@ -95,8 +109,8 @@ class DataNotes(QWidget):
             and problem.data.spec.y in [c.column for c in self._codings]
         )
         self.use_logistic.setVisible(bool(is_line_on_classes) and not self._session.is_locked(MODEL))
-        used = [problem.data.table.columns[index] for index in problem.data.spec.columns] if problem else []
-        self.dates.setVisible(any(each.is_date for each in used))
+        self._show_times(problem)
+        self._show_loss(problem)
         self.weights.setText(weights_sentence(problem.data.table, problem.data.spec) if problem else "")
         self.weights.setVisible(bool(self.weights.text()))
         self.weigh_equally.setVisible(bool(self.weights.text()) and not self._session.is_locked(SIGMA))
@@ -108,6 +122,39 @@ class DataNotes(QWidget):
             notes += filter(None, [left_out_sentence(selection)])
         self.left_out.setText("\n".join(notes))
         self.left_out.setVisible(bool(notes))
+
+    def _show_times(self, problem: Fit | None) -> None:
+        sentences, times = [], []
+        if problem:
+            table, spec = problem.data.table, problem.data.spec
+            sentences, times = time_sentences(table, spec), times_among(table, spec)
+            others = [index for index in spec.columns if table.columns[index] not in times]
+            if any(table.columns[index].is_date for index in others):
+                sentences.append(_("A date counts as its days since 1970-01-01."))
+            self._zero = (
+                "own" if any(counts_from_earliest(each, spec.time_zero) for each in times) else "earliest"
+            )
+            self.other_zero.setText(TIME_ZERO.spell(self._zero))
+        self.dates.setText("\n".join(sentences[:MOST_CODINGS]))
+        self.dates.setVisible(bool(sentences))
+        self.other_zero.setVisible(bool(times) and not self._session.is_locked(TIME_ZERO))
+
+    def _use_other_zero(self) -> None:
+        self._session.choose(TIME_ZERO, self._zero)
+
+    def _show_loss(self, problem: Fit | None) -> None:
+        is_relative = problem is not None and problem.data.loss.is_relative
+        is_offered = is_relative or (problem is not None and suits_relative_error(problem))
+        self.relative.setVisible(is_relative)
+        self.other_loss.setText(_("Use squared error") if is_relative else _("Use relative error"))
+        self.other_loss.setVisible(
+            is_offered and self._session.offers_fixes and not self._session.is_locked(LOSS)
+        )
+
+    def _use_other_loss(self) -> None:
+        self._session.choose(
+            LOSS, None if self._session.lab.model.loss_type.is_relative else RelativeError.name
+        )
 
     @Slot()
     def _show_wild_rows(self) -> None:

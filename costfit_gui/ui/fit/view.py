@@ -101,7 +101,7 @@ class FitView:
             and (self.has_classes or index != self.problem.data.spec.y)
         ):
             names = tuple(zip(coding.numbers, coding.labels, strict=True))
-        return Axis(column.label, *_extent(*values), is_date=column.is_date, names=names)
+        return Axis.of(column, *_extent(*values), names)
 
     def input_axis(self, which: int) -> Axis:
         values = (rows.inputs[which] for rows in (self.training, self.test, self.outside))

@@ -8,12 +8,12 @@ from PySide6.QtCore import Qt, Slot
 from PySide6.QtWidgets import QFormLayout, QWidget
 
 from costfit_gui.core.lab.equations import LAWS, law_on
-from costfit_gui.settings.descent import LAW
+from costfit_gui.settings.descent import EQUATION_TEXT, LAW
 from costfit_gui.settings.setting import Chosen, Columns, Number, Numbers, Options, Setting, Toggle, Typed
 from costfit_gui.state.session import Session
 from costfit_gui.ui.forms.alpha import AlphaField
 from costfit_gui.ui.forms.columns import ColumnChoice, InputsChoice
-from costfit_gui.ui.forms.formula import ConditionField
+from costfit_gui.ui.forms.formula import ConditionField, EquationField
 from costfit_gui.ui.widgets.basic import describe, label
 from costfit_gui.ui.widgets.fields import (
     CheckBox,
@@ -50,6 +50,8 @@ def field_for(setting: Setting, session: Session | None = None) -> Any:
             field = InputsChoice(session) if kind.is_several else ColumnChoice(session, kind.empty)
         case Typed(is_condition=True) if session:
             field = ConditionField(session)
+        case Typed() if session and setting is EQUATION_TEXT:
+            field = EquationField(session)
         case _:
             field = FormulaField() if isinstance(kind, Typed) and kind.is_formula else TextField()
     if placeholder := getattr(kind, "empty", "") or getattr(kind, "other", ""):

@@ -1,6 +1,7 @@
-"""A field for a formula or a condition, which completes the names of columns and functions."""
+"""Fields for formulas that know the table: they complete its names, or say what each name is."""
 
 import re
+from contextlib import suppress
 from typing import Any
 
 from PySide6.QtCore import QStringListModel, Qt, Slot
@@ -8,9 +9,14 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QCompleter
 
 from costfit_gui.core.data.formulas import exact_condition
+from costfit_gui.core.lab.equations import input_names, read_equation
+from costfit_gui.core.models.equations.equation import parameters_of
+from costfit_gui.core.refusal import Refusal
 from costfit_gui.core.tokens import FUNCTION_NAMES, RESERVED, written_name
 from costfit_gui.state.session import Session
-from costfit_gui.ui.widgets.fields import TextField
+from costfit_gui.ui.widgets.basic import label
+from costfit_gui.ui.widgets.fields import FormulaField, TextField
+from costfit_gui.words.equations import names_sentence
 
 BEGUN_NAME = re.compile(r"\[[^\]]*$|[^\W\d]\w*$")
 ACCEPTING_KEYS = Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Tab
@@ -75,3 +81,31 @@ class ConditionField(CompletingField):
     def parse(self, text: str) -> Any:
         """A bad condition stays in the field, to be mended."""
         return exact_condition(self._session.lab.table, text)
+
+
+class EquationField(FormulaField):
+    """While the user types, it says which names are columns and which are parameters."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session, self.names = session, label("", "muted", wrap=True)
+        self.names.setMinimumWidth(1)
+        self.lines.addWidget(self.names)
+        self.field.textChanged.connect(self._show_names)
+
+    def show_value(self, value: str) -> None:
+        super().show_value(value)
+        self._show_names()
+
+    @Slot()
+    def _show_names(self) -> None:
+        """Half a formula leaves the last names standing."""
+        lab, text = self._session.lab, self.field.text()
+        with suppress(Refusal):
+            if text == lab.model.equation and text:
+                names = input_names(lab), parameters_of(text, input_names(lab))
+            else:
+                read = read_equation(lab.table, lab.model.y, text)
+                names = read.columns, read.parameters
+            self.names.setText(names_sentence(*names) if any(names) else "")
+        self.names.setVisible(bool(self.names.text()))

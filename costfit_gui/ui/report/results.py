@@ -15,7 +15,7 @@ from costfit_gui.ui.results.residuals import ResidualsPanel
 from costfit_gui.ui.theme import LIGHT
 from costfit_gui.ui.widgets.cards import Panel
 from costfit_gui.words.language import _
-from costfit_gui.words.results import obstacle_sentence, parameter_sheet, spread_sentence, wild_rows_sentence
+from costfit_gui.words.results import cautions, obstacle_sentence, parameter_sheet
 from costfit_gui.words.runs import best_equation
 from costfit_gui.words.scores import comparison_sheet, confusion_sheet, score_sheet
 
@@ -35,11 +35,10 @@ def print_fit(paper: Paper, session: Session, fit: PrintedFit) -> None:
     record, results = fit.record, fit.results
     paper.text(model_summary(fit.model), bold=True)
     paper.text(best_equation(results.problem, results.problem.default_start) if results else "")
+    paper.text(" ".join(cautions(results)) if results else "", LIGHT.error)
     if record.scores:
         paper.sheet(parameter_sheet(record))
     paper.text(obstacle_sentence(record), LIGHT.muted)
-    paper.text(wild_rows_sentence(results.problem, results.wild) if results else "", LIGHT.error)
-    paper.text(spread_sentence(results.problem) if results else "", LIGHT.muted)
     if record.scores:
         paper.sheet(score_sheet(record))
     if results is None:

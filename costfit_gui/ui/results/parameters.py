@@ -12,18 +12,12 @@ from costfit_gui.core.results.spec import Definition
 from costfit_gui.settings.catalogue import explain
 from costfit_gui.state.assessor import Assessment
 from costfit_gui.state.session import Session
-from costfit_gui.state.wild_rows import can_leave_out, leave_out
 from costfit_gui.ui.results.base import Explanation, ResultsPanel
+from costfit_gui.ui.results.cautions import Cautions
 from costfit_gui.ui.widgets.basic import LiveLabel, column, describe, label, restyle, row, tool_button
 from costfit_gui.ui.widgets.sheet import SheetView
 from costfit_gui.words.language import _
-from costfit_gui.words.results import (
-    leave_out_label,
-    obstacle_sentence,
-    parameter_sheet,
-    spread_sentence,
-    wild_rows_sentence,
-)
+from costfit_gui.words.results import obstacle_sentence, parameter_sheet
 from costfit_gui.words.runs import best_equation, coding_sentences
 from costfit_gui.words.sheets import Sheet
 
@@ -51,14 +45,15 @@ class ParametersPanel(ResultsPanel):
         )
         self.remove = tool_button(_("Remove"), _("Remove the chosen quantity"), self._remove)
         self.remove.setEnabled(False)
-        self.exclude = tool_button(_("Exclude rows"), _("Leave the named rows out of the fit"), self._exclude)
-        self.printed = [self.equation, self.table, self.notes]
+        self.cautions = Cautions(session)
+        self.printed = [self.equation, self.cautions.text, self.table, self.notes]
         editor = row(self.quantity, self.remove, grow=self.quantity)
         self.setLayout(
             column(
                 self.equation,
+                self.cautions,
                 self.table,
-                row(self.notes, self.exclude, grow=self.notes),
+                self.notes,
                 Explanation(self.table),
                 editor,
                 grow=self.table,
@@ -72,7 +67,7 @@ class ParametersPanel(ResultsPanel):
         self.equation.show_text("")
         self.table.show_sheet(Sheet())
         self.notes.hide()
-        self.exclude.hide()
+        self.cautions.show_results(None)
 
     def draw(self, results: Results, fit: BestFit, record: FitRecord) -> None:
         problem = results.problem
@@ -89,18 +84,11 @@ class ParametersPanel(ResultsPanel):
             for each in fit.derived(self.session.lab.results.derived)
             if isinstance(each, Refusal)
         ]
-        doubts = wild_rows_sentence(problem, results.wild), spread_sentence(problem)
-        notes = list(filter(None, (obstacle_sentence(record), *doubts)))
-        self.exclude.setVisible(bool(results.wild) and can_leave_out(self.session))
-        self.exclude.setText(leave_out_label(results.wild) if results.wild else "")
+        self.cautions.show_results(results)
+        notes = list(filter(None, [obstacle_sentence(record)]))
         notes += [f"{each}." for each in coding_sentences(problem.data.table, problem.data.selection)[-3:]]
         self.notes.setText(" ".join([*notes, *refusals[:1]]))
-        restyle(self.notes, "role", "problem" if any(doubts) else "muted")
         self.notes.setVisible(bool(self.notes.text()))
-
-    def _exclude(self) -> None:
-        if (results := self.source.results) and results.wild:
-            leave_out(self.session, results.problem, results.wild)
 
     def _chosen(self) -> Definition | None:
         derived = self.session.lab.results.derived

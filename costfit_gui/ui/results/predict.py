@@ -101,7 +101,7 @@ class PredictPanel(ResultsPanel):
             )
         for key, index in keys.items():
             if isinstance(field := self.fields[key], QLineEdit):
-                ends = problem.data.input_ranges[:, places.index(index)].tolist()
+                ends = problem.data.selection.input_ranges[:, places.index(index)].tolist()
                 field.setPlaceholderText(
                     " … ".join(map(date_text if columns[index].is_date else shown, ends))
                 )

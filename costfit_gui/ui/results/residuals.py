@@ -1,5 +1,7 @@
 """Each row's residual, against the prediction or an input."""
 
+from dataclasses import replace
+
 import numpy as np
 from PySide6.QtCore import Slot
 
@@ -74,7 +76,7 @@ class ResidualsPanel(ResultsPanel):
         self.against.set_options([(PREDICTION, _("predicted")), *enumerate(each.name for each in inputs)])
         self.against.show_value(chosen)
         self._points = [
-            (rows.indices, z if chosen == PREDICTION else rows.inputs[chosen], rows.y - z)
+            (rows.indices, z if chosen == PREDICTION else rows.inputs[chosen], data.loss.residuals(z, rows.y))
             for rows, z in zip(sets, fit.scores, strict=True)
             if len(rows)
         ]
@@ -84,16 +86,21 @@ class ResidualsPanel(ResultsPanel):
             colour = c.test if is_test else faded(c.data, 0.85)
             sketch.dots(x, residuals, colour, dot_size(len(sets[0])) - 1, hollow=bool(is_test), label=name)
         own = data.table.columns[data.spec.columns[-1] if chosen == PREDICTION else inputs[chosen].column]
-        name = _("predicted {column}").format(column=own.label) if chosen == PREDICTION else own.label
+        name = (
+            _("predicted {column}").format(column=own.label)
+            if chosen == PREDICTION
+            else Axis.of(own, 0, 1).label
+        )
         name = inputs[chosen].name if chosen != PREDICTION and inputs[chosen].is_indicator else name
         ends = padded([end(x) for _rows, x, _residuals in self._points for end in (np.min, np.max)])
         reach = (
-            max(float(np.abs(each[2]).max()) for each in self._points)
+            max(float(np.fmax.reduce(np.abs(each[2]), initial=0)) for each in self._points)
             if record.scores["training"]["rmse"]
             else 1.0
         )
         up = f"y − f ({record.unit})" if record.unit else _("residual (y − f)")
-        self.plot.set_axes(Axis(name, *ends, is_date=own.is_date), Axis(up, *padded([-reach, reach])))
+        up = "ln y − ln f" if data.loss.is_relative else up
+        self.plot.set_axes(replace(Axis.of(own, *ends), label=name), Axis(up, *padded([-reach, reach])))
         self.plot.set_backdrop(sketch)
 
     @Slot(object)

@@ -97,7 +97,8 @@ class FormulaField(QWidget):
         super().__init__()
         self.field, self._whole = TextField(), label("", "muted", wrap=True)
         self._whole.setMinimumWidth(1)
-        self.setLayout(column(self.field, self._whole, spacing=1))
+        self.lines = column(self.field, self._whole, spacing=1)
+        self.setLayout(self.lines)
         self.field.edited.connect(self.edited)
 
     def setPlaceholderText(self, text: str) -> None:

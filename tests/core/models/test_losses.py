@@ -16,6 +16,7 @@ from costfit_gui.core.models.losses import (
     AbsoluteError,
     Huber,
     LogLoss,
+    RelativeError,
     SquaredError,
     SquaredErrorOfSigmoid,
     TypedLoss,
@@ -28,13 +29,12 @@ TEXTBOOK = {
     Huber: lambda loss, z, y: huber(loss.delta, z - y),
     AbsoluteError: lambda _loss, z, y: np.abs(z - y),
     TypedLoss: lambda _loss, z, y: (z - y) ** 4,
+    RelativeError: lambda _loss, z, y: (np.log(z) - np.log(y)) ** 2 / 2,
     LogLoss: lambda _loss, z, y: -y * log_expit(z) - (1 - y) * log_expit(-z),
     SquaredErrorOfSigmoid: lambda loss, z, y: (expit(z) - y) ** 2 / (1 + loss.half),
 }
-MODELS = [
-    {"model": kind.model.name, "loss": kind.name} for kind in LOSSES if not (kind.has_kink or kind.is_typed)
-]
-"""A kink has no derivatives, and a formula no bounds: test_own_losses.py has those."""
+MODELS = [{"model": kind.model.name, "loss": kind.name} for kind in LOSSES if kind().is_bounded]
+"""The others have no bound on their curvature, and are in test_own_losses.py and test_equation_search.py."""
 EVERY_LOSS = {
     ModelSpec(**model, half=half, delta=1.5).make_loss() for model in MODELS for half in (True, False)
 }

@@ -122,6 +122,23 @@ def test_the_script_reproduces_a_run_on_an_equation(tmp_path, optimizer, model):
     check_script(tmp_path, run_to_end(prepare(table_of(16), spec), RunSpec(steps=5, optimizer=optimizer)))
 
 
+@pytest.mark.parametrize(
+    ("equation", "loss"),
+    [
+        ("c + A*erfc(t/s) + erf(t)", None),
+        ("c + A*sin(k*t)/t", None),
+        ("c + k*max(t - m, 0) + j*(t < 3)", None),
+        ("c + A*exp(-t/T)", "relative"),
+    ],
+)
+def test_the_script_has_special_functions_limits_and_the_zero_of_time(tmp_path, equation, loss):
+    t = np.arange(20.0)
+    y = 2 + 3 * np.sinc(t / 9) + np.random.default_rng(0).normal(0, 0.05, 20)
+    table = Table.of([Column("t", 19800 + t, is_date=True), Column("y", y)])
+    problem = prepare(table, ModelSpec((0,), 1, "equation", equation=equation, loss=loss))
+    check_script(tmp_path, run_to_end(problem, RunSpec(steps=3, optimizer="newton")))
+
+
 @pytest.mark.parametrize("x", [(4,), (0, 4)])
 def test_an_input_that_never_varies(tmp_path, x):
     problem = prepare(table_of(16), ModelSpec(x=x, y=2, intercept=False, degree=2))

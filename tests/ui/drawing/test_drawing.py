@@ -47,3 +47,17 @@ def test_date_ticks_fall_on_their_dates():
 def test_a_clipped_segment_keeps_its_direction():
     ends = clip_segments(np.array([[50.0], [50.0], [2e9 + 50], [1e9 + 50]]), QRectF(0, 0, 100, 100))
     assert ends.ravel() == pytest.approx([50, 50, 110, 80])
+
+
+@given(st.floats(-3000, 30_000), st.floats(-7, 4.5), st.integers(2, 12))
+def test_a_time_axis_always_has_a_few_ticks_inside_it(low, power, most):
+    high = low + 10**power
+    ticks = Axis("", low, high, is_date=True).ticks(most)
+    assert 2 <= len(ticks) <= max(most, 4) and all(
+        low - 1e-9 <= place <= high + 1e-9 for place, _text in ticks
+    )
+
+
+def test_hours_are_round_and_a_date_is_written_where_it_is_new():
+    ticks = Axis("", 19787.7, 19788.3, is_date=True).ticks(6)
+    assert [text for _place, text in ticks] == ["2024-03-05 18:00", "2024-03-06 00:00", "06:00"]

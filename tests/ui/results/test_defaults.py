@@ -74,8 +74,8 @@ def test_wild_rows_are_named_in_view_and_one_click_excludes_them(student, opened
         "day,temp\n" + "".join(f"{day},{-999 if day in (8, 20) else 18 + day / 5}\n" for day in range(1, 31))
     )
     student.menu(f"workspace:{screen}")
-    panel = student.workspace.notes if screen == "fit" else student.panel("parameters")
-    assert (panel.wild if screen == "fit" else panel.notes).text().startswith("Rows 8, 20 (temp = −999")
+    panel = student.workspace.notes if screen == "fit" else student.panel("parameters").cautions
+    assert (panel.wild if screen == "fit" else panel.text).text().startswith("Rows 8, 20 (temp = −999")
     assert panel.exclude.visibleRegion().boundingRect() == panel.exclude.rect()
     student.click(panel.exclude)
     assert best(student) == pytest.approx([0.2, 18]) and not panel.exclude.isVisible()

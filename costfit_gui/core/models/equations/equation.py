@@ -1,16 +1,18 @@
 """A typed equation as a model, and its cost."""
 
 import re
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from costfit_gui.core.arrays import Floats
+from costfit_gui.core.arrays import Floats, blocks, spread_out
 from costfit_gui.core.formula import Formula, parse_equation
 from costfit_gui.core.models.costs import RowCost
 from costfit_gui.core.models.losses import Shares
+from costfit_gui.core.pacing import Checkpoint, paced
 from costfit_gui.core.refusal import Refusal
 from costfit_gui.core.tokens import name_among
 from costfit_gui.core.typed_numbers import typed_number
@@ -18,6 +20,8 @@ from costfit_gui.core.typed_numbers import typed_number
 MAX_PARAMETERS, MAX_ROWS_BY_PARAMETERS = 12, 12_000_000
 OPERATIONS = 10
 """About how much dearer a row is than one of a line."""
+NUDGE = 1e-6
+"""The share of an input's range by which a row is moved each way, to find the limit of 0/0 there."""
 
 
 @dataclass(frozen=True)
@@ -27,6 +31,10 @@ class Equation:
     held: tuple[tuple[str, float], ...]
     sizes: tuple[float, ...]
     """What each free parameter is counted in."""
+    origins: tuple[float, ...] = ()
+    """What is subtracted from each input, so that a date counts from the table's first."""
+    spans: tuple[float, ...] = ()
+    """The range of each input."""
 
     @cached_property
     def formula(self) -> Formula:
@@ -41,6 +49,15 @@ class Equation:
         """Of the free parameters."""
         return tuple(name for name in self.all_names if name not in dict(self.held))
 
+    @cached_property
+    def linear_names(self) -> tuple[str, ...]:
+        """As many as possible of the free parameters in which the equation is linear all at once."""
+        choices: list[list[str]] = [[], []]
+        for chosen, names in zip(choices, (self.names, self.names[::-1]), strict=True):
+            for name in names:
+                chosen += [name] * (self.formula.tree.degree_in([*chosen, name]) < 2)
+        return tuple(name for name in self.names if name in max(choices, key=len))
+
     @property
     def parameter_count(self) -> int:
         return len(self.names)
@@ -53,6 +70,10 @@ class Equation:
     def from_data_units(self) -> Floats:
         return np.diag(np.reciprocal(self.sizes))
 
+    def input_leaves(self, inputs: Floats) -> dict[str, Any]:
+        counted = inputs - np.array(self.origins)[:, None] if any(self.origins) else inputs
+        return dict(zip(self.inputs, counted, strict=True))
+
     def leaves(self, thetas: Floats, inputs: Floats) -> dict[str, Any]:
         """With several θ, each value gets a row for each."""
         values = thetas * self.sizes
@@ -60,21 +81,57 @@ class Equation:
         return {
             **{name: np.float64(value) for name, value in self.held},
             **dict(free),
-            **dict(zip(self.inputs, inputs, strict=True)),
+            **self.input_leaves(inputs),
         }
 
     def scores(self, theta: Floats, inputs: Floats) -> Floats:
-        return self.formula.evaluate(self.leaves(theta, inputs), (*theta.shape[:-1], inputs.shape[1]))
+        return self.with_slopes(theta, inputs, ())[0]
 
     @np.errstate(all="ignore")
+    def with_slopes(self, thetas: Floats, inputs: Floats, names: Sequence[str]) -> tuple[Floats, Floats]:
+        """z, and its slope by each of these parameters, for one θ or for each row of several.
+
+        A slope of 0·∞, as that of xⁿ by n at x = 0, is 0.
+        """
+        both = self._evaluated(thetas, inputs, names)
+        if not np.isfinite(both.sum()):
+            self._take_limits(both, thetas, inputs, names)
+            np.nan_to_num(both[1:], copy=False, posinf=0, neginf=0)
+        return both[0], both[1:]
+
+    def _evaluated(self, thetas: Floats, inputs: Floats, names: Sequence[str]) -> Floats:
+        """z, and then each slope."""
+        both = np.empty((1 + len(names), *thetas.shape[:-1], inputs.shape[1]))
+        both[0], slopes = self.formula.tree.with_slopes(self.leaves(thetas, inputs), names)
+        for row, name in zip(both[1:], names, strict=True):
+            np.multiply(slopes.get(name, 0.0), self.sizes[self.names.index(name)], out=row)
+        return both
+
+    def _take_limits(self, both: Floats, thetas: Floats, inputs: Floats, names: Sequence[str]) -> None:
+        """A lone row of 0/0, as of sin(u)/u, takes the value that the curve nears from both sides."""
+        is_gap = np.isnan(both[0])
+        is_gap &= is_gap.sum(axis=-1, keepdims=True) <= max(3, inputs.shape[1] // 5)
+        if self.spans and len(rows := np.flatnonzero(is_gap.reshape(-1, inputs.shape[1]).any(axis=0))):
+            nudges = NUDGE * np.array(self.spans)[:, None]
+            below, above = (
+                self._evaluated(thetas, inputs[:, rows] + each, names) for each in (-nudges, nudges)
+            )
+            has_limit = is_gap[..., rows] & (
+                np.abs(above[0] - below[0]) <= 0.01 * np.abs(above[0] + below[0])
+            )
+            both[..., rows] = np.where(has_limit, (below + above) / 2, both[..., rows])
+
+    @np.errstate(all="ignore")
+    def rounding(self, thetas: Floats, inputs: Floats) -> Floats:
+        """A bound on the rounding error of each z."""
+        bound = self.formula.tree.with_rounding(self.leaves(thetas, inputs))[1]
+        bounds: Floats = np.fmax(
+            0 if bound is None else bound, np.zeros((*thetas.shape[:-1], inputs.shape[1]))
+        )
+        return bounds
+
     def linearised(self, theta: Floats, inputs: Floats) -> tuple[Floats, Floats]:
-        """A slope of 0·∞, as that of xⁿ by n at x = 0, is 0."""
-        z, slopes = self.formula.with_slopes(self.leaves(theta, inputs), self.names)
-        jacobian = np.empty((len(self.names), *theta.shape[:-1], inputs.shape[1]))
-        for row, name, size in zip(jacobian, self.names, self.sizes, strict=True):
-            np.multiply(slopes[name], size, out=row)
-        jacobian[~np.isfinite(jacobian)] = 0
-        return z, jacobian
+        return self.with_slopes(theta, inputs, self.names)
 
     def jacobian(self, theta: Floats, inputs: Floats) -> Floats:
         return self.linearised(theta, inputs)[1]
@@ -99,6 +156,33 @@ class EquationCost(RowCost):
 
     def linearised(self, theta: Floats, rows: slice = slice(None)) -> tuple[Floats, Floats]:
         return self.equation.linearised(theta, self.design[:, rows])
+
+    def rounding(self, theta: Floats) -> float:
+        some = spread_out(len(self.y))
+        return float(
+            np.sqrt(
+                self.as_squares()
+                .weighted(self.equation.rounding(theta, self.design[:, some]) ** 2, some)
+                .mean()
+            )
+        )
+
+    def in_sizes(self, sizes: Floats) -> "EquationCost":
+        return replace(self, equation=replace(self.equation, sizes=tuple(sizes.tolist())))
+
+    @np.errstate(all="ignore")
+    def in_natural_sizes(self, theta: Floats, checkpoint: Checkpoint) -> tuple["EquationCost", Floats]:
+        """With each parameter counted in the change that moves z by about 1, and those changes.
+
+        Whatever the units, the slopes can then be squared. This cost must have the data's units.
+        """
+        squares, largest = self.as_squares(), np.zeros(len(theta))
+        for rows in paced(blocks(len(self.y)), checkpoint):
+            slopes = np.abs(self.linearised(theta, rows)[1])
+            largest = np.maximum(largest, (slopes * squares.weighted(np.ones(1), rows) ** 0.5).max(axis=1))
+        sizes = np.exp2(-np.round(np.log2(np.where((largest > 1e-290) & (largest < 1e290), largest, 1))))
+        sizes = np.where(np.abs(theta / sizes) > 1e-100, sizes, np.where(theta, np.abs(theta), sizes))
+        return self.in_sizes(sizes), sizes
 
     def chained(self, theta: Floats, design: Floats, shares: Shares) -> Floats:
         z, jacobian = self.equation.linearised(theta, design)

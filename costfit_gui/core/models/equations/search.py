@@ -1,126 +1,167 @@
-"""The search for an equation's least squares, from nothing but the scales of the data.
+"""The search for an equation's least squares, with no guess or with part of one.
 
-Parameters in which the equation is linear are solved for at each try. The others are drawn at random, and
-the best tries are varied one parameter at a time, which finds one peak or period after another.
+Each round draws many starts, keeps the best few, and takes them downhill on a sample of the rows.
+The residuals of all the rows then tell the next round where to look. The same rows always give the same end,
+in any order and in any units.
 """
 
 from collections.abc import Mapping
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from costfit_gui.core.arrays import Floats, spread_out
-from costfit_gui.core.models.costs import cost_at
+from costfit_gui.core.arrays import Floats, Indices
+from costfit_gui.core.expression import SUMS
+from costfit_gui.core.models.equations.draws import WAVES, Clues, draw_parameters
 from costfit_gui.core.models.equations.equation import EquationCost
-from costfit_gui.core.models.exact.settling import least_squares_from
+from costfit_gui.core.models.equations.marquardt import Marquardt
+from costfit_gui.core.models.equations.patterns import has_pattern
 from costfit_gui.core.pacing import Checkpoint
 
-SEARCHED_ROWS = 300
-TRIES, SURVIVORS, POLISHED = 240, 24, 4
-FEWEST_ROUNDS, AGREEING_ROUNDS = 3, 3
+ROUGH_ROWS, FINE_ROWS = 200, 4000
+DRAWS, STARTS, SURVIVORS = 300, 12, 3
+FEWEST_ROUNDS, MOST_ROUNDS = 2, 24
+AGREEING_ENDS = 3
+
+
+@dataclass(frozen=True, eq=False)
+class End:
+    theta: Floats
+    squares: float
+    """The sum of the squared weighted residuals of all the rows."""
+    turns: float
+    """How far the angles of its sines turn across the data."""
+    is_fresh: bool
+    """Its start owed nothing to an earlier end, so it counts as a witness."""
 
 
 class Search:
-    def __init__(self, cost: EquationCost, guess: Mapping[str, float], checkpoint: Checkpoint) -> None:
-        order = np.argsort(cost.design[0], kind="stable")
-        rows = order[spread_out(len(order), SEARCHED_ROWS)]
-        self.cost = cost.of_rows(rows)
-        self.equation = cost.equation
-        self.checkpoint = checkpoint
-        self.rows, names = rows, cost.equation.names
-        self.linear = max((self._linear_among(each) for each in (names, names[::-1])), key=len)
-        self.others = [place for place in range(len(names)) if place not in self.linear]
-        self.guessed = {names.index(name): value for name, value in guess.items()}
-        self.roots = self.cost.weighted(np.ones(len(rows))) ** 0.5
-        self.random = np.random.default_rng(0)
-        self.undefined = np.ones(len(rows), np.bool_)
-        """The rows without a value, in the try that had the fewest."""
-
-    def _linear_among(self, names: tuple[str, ...]) -> list[int]:
-        found: list[str] = []
-        for name in names:
-            found += [name] * self.equation.formula.is_linear_in([*found, name])
-        return [self.equation.names.index(name) for name in found]
+    def __init__(self, cost: EquationCost, checkpoint: Checkpoint) -> None:
+        self.order: Indices = np.lexsort([cost.y, *cost.design[::-1]])
+        self.rows, self._equation, self._checkpoint = cost.of_rows(self.order), cost.equation, checkpoint
+        self._random = np.random.default_rng(0)
+        self._roots = self.rows.weighted(np.ones(len(cost.y))) ** 0.5
+        self._total = float(np.sum((self.rows.y * self._roots) ** 2))
+        self._nonlinear = [name for name in cost.equation.names if name not in cost.equation.linear_names]
+        self._clues = self._clues_from(self.rows.y - np.median(self.rows.y))
+        self.ends: list[End] = []
+        """The best first."""
 
     @np.errstate(all="ignore")
-    def best(self) -> list[Floats]:
-        """The ends of the best rounds, best first. It stops once several rounds have ended alike."""
-        found: list[tuple[float, Floats]] = []
-        count, zero = len(self.others), 1e-22 * float(np.mean((self.cost.y * self.roots) ** 2))
-        for done in range(1, (6 + 4 * count if count else 1) + 1):
-            found = sorted([*found, *self._round(done)], key=lambda each: each[0])
-            agreeing = sum(value <= found[0][0] * (1 + 1e-5) + zero for value, _theta in found)
-            if done >= FEWEST_ROUNDS + count and agreeing >= AGREEING_ROUNDS:
+    def run(self, guess: Mapping[str, float]) -> None:
+        """The guessed parameters keep their values until the others have found theirs."""
+        guess = {name: value for name, value in guess.items() if name in self._nonlinear}
+        count, idle_rounds = len(self._nonlinear) - len(guess), 0
+        for done in range(1, (min(MOST_ROUNDS, 6 + 4 * count) if count else 1) + 1):
+            before = self.ends[0] if self.ends else None
+            self._round(guess)
+            if not self.ends:
+                continue
+            is_new = before is None or not self._are_alike(before, self.ends[0])
+            idle_rounds = 0 if is_new else idle_rounds + 1
+            if is_new:
+                residuals = self.rows.y - self.rows.scores(self.ends[0].theta)
+                self._clues, is_explained = self._clues_from(residuals), not self.has_pattern(residuals)
+            patience = (1 if self.is_confirmed else 2 + count) if is_explained else 3 + 2 * count
+            if done >= FEWEST_ROUNDS and idle_rounds >= patience:
                 break
-        return [theta for _value, theta in found[:3]]
 
-    def _round(self, number: int) -> list[tuple[float, Floats]]:
-        thetas = self.draws(TRIES * 2)
-        if number % 2:  # Every other round holds to what the user guessed.
-            thetas[:, list(self.guessed)] = list(self.guessed.values())
-        thetas, costs = self._survivors(thetas)
-        for _generation in range(3 * len(self.others) if number % 3 else 0):
-            self.checkpoint()
-            if len(thetas):
-                thetas, costs = self._survivors(np.vstack([thetas, self._varied(thetas)]))
-        starts = thetas[
-            np.unique(np.geomspace(1, max(len(costs), 1), POLISHED).astype(np.intp) - 1)[: len(costs)]
-        ]
-        ends = [least_squares_from(self.cost, each, self.checkpoint, effort=150) for each in starts]
-        return sorted(((cost_at(self.cost, each), each) for each in ends), key=lambda each: each[0])[:1]
+    @property
+    def is_confirmed(self) -> bool:
+        """Several starts that knew nothing of each other have come to the best end."""
+        alike = [each for each in self.ends if self._are_alike(each, self.ends[0])]
+        return sum(each.is_fresh for each in alike) >= AGREEING_ENDS
 
-    def _varied(self, parents: Floats) -> Floats:
-        random, tries = self.random, np.arange(TRIES)
-        thetas, fresh = parents[random.integers(len(parents), size=TRIES)], self.draws(TRIES)
-        for some in (tries, tries[::2]):
-            places = random.choice(self.others, len(some))
-            nudges = np.exp(random.normal(size=len(some)) * 10 ** random.uniform(-2, 0, len(some)))
-            thetas[some, places] = np.where(
-                random.random(len(some)) < 0.6, fresh[some, places], thetas[some, places] * nudges
-            )
-        return thetas
+    def has_pattern(self, residuals: Floats) -> bool:
+        """The residuals are in the order of `rows`."""
+        weighted, size = residuals * self._roots, float(np.std(self.rows.y * self._roots) or 1)
+        return any(has_pattern(x, weighted, size, len(self._equation.names)) for x in self.rows.design)
 
-    def draws(self, count: int) -> Floats:
-        """A place along an input, a width, a rate, a power of an input's size, the size of y, or anything."""
-        random = self.random
-        inputs = self.cost.design
-        shape = (count, len(self.equation.names))
-        which, y_size = random.integers(len(inputs), size=shape), float(np.abs(self.cost.y).max()) or 1.0
-        size = np.where(inputs.any(axis=1), np.abs(inputs).max(axis=1), 1)[which]
-        span = np.where(np.ptp(inputs, axis=1), np.ptp(inputs, axis=1), 1)[which]
+    def variance_at(self, squares: float) -> float:
+        """Of one row's weighted residual, and never less than rounding."""
+        return max(squares, 1e-22 * self._total) / max(len(self.rows.y) - len(self._equation.names), 1)
 
-        def about(low: float, high: float) -> Floats:
-            return np.where(random.random(shape) < 0.8, 1, -1) * 10 ** random.uniform(low, high, shape)
+    def _are_alike(self, one: End, other: End, variances: float = 0.02) -> bool:
+        """An end that was fitted to a sample is only near the best for all the rows."""
+        sampling = 10 * len(self._equation.names) * max(len(self.rows.y) / FINE_ROWS - 1, 0)
+        return abs(one.squares - other.squares) <= (variances + sampling) * self.variance_at(other.squares)
 
-        kinds = [
-            inputs[which, random.integers(inputs.shape[1], size=shape)]
-            + 0.02 * span * random.normal(size=shape),
-            span * about(-2.3, 0.5),
-            about(-0.7, 2.3) / span,
-            size ** random.choice([-3, -2, -1, 1, 2], shape) * about(-1.5, 2),
-            about(-0.7, 0.9),
-            y_size ** random.choice([-1, 1], shape) * about(-1.5, 1),
-            about(-9, 9),
-        ]
-        return np.choose(random.integers(len(kinds), size=shape), kinds)
+    def draws(self, count: int, kept: Mapping[str, float]) -> Floats:
+        return draw_parameters(self._equation, self._clues, kept, count, self._random)
 
-    def _survivors(self, thetas: Floats) -> tuple[Floats, Floats]:
-        """The best few that differ, with their linear parameters solved for."""
-        equation, y, shape = self.equation, self.cost.y, (len(thetas), len(self.cost.y))
-        thetas[:, self.linear] = 0
-        names = [equation.names[place] for place in self.linear]
-        z, slopes = equation.formula.with_slopes(equation.leaves(thetas, self.cost.design), names)
-        errors = np.broadcast_to((y - z) * self.roots, shape)
-        is_undefined = ~np.isfinite(errors)
-        self.undefined = min(self.undefined, is_undefined[is_undefined.sum(axis=1).argmin()], key=np.sum)
-        if names:
-            terms = np.stack([np.broadcast_to(slopes[name] * self.roots, shape) for name in names], axis=1)
-            sizes = np.abs(terms).max(axis=2)
-            terms /= np.where(sizes > 0, sizes, 1)[..., None]
-            grams = np.nan_to_num(terms @ terms.swapaxes(1, 2)) + 1e-11 * np.eye(len(names))
-            weights = np.linalg.solve(grams, terms @ errors[..., None])
-            errors = errors - (weights.swapaxes(1, 2) @ terms)[:, 0]
-            thetas[:, self.linear] = np.where(sizes > 0, weights[..., 0] / sizes, 0)
-        costs = np.einsum("ij,ij->i", errors, errors)
-        usable = np.flatnonzero(np.isfinite(costs) & (np.abs(thetas).max(axis=1) < 1e100))
-        best = usable[np.unique(np.round(np.log(costs[usable]), 2), return_index=True)[1][:SURVIVORS]]
-        return thetas[best], costs[best]
+    def _round(self, guess: Mapping[str, float]) -> None:
+        rough = Marquardt(self.sample(ROUGH_ROWS), self._checkpoint)
+        groups = [self._promising(rough, self.draws(DRAWS, guess))]
+        if self.ends and len(parts := self._parts(guess)) > 1:
+            best = dict(zip(self._equation.names, self.ends[0].theta, strict=True))
+            kept = ({name: best[name] for name in self._nonlinear if name not in part} for part in parts)
+            varied = [self.draws(DRAWS // len(parts), {**each, **guess}) for each in kept]
+            groups.append(self._promising(rough, np.vstack(varied)))
+        is_fresh = np.arange(sum(map(len, groups))) < len(groups[0])
+        thetas, sums = rough.descended(np.vstack(groups), 8, 1e-4, guess)
+        chosen = np.concatenate(
+            [np.flatnonzero(kind)[np.argsort(sums[kind])[:SURVIVORS]] for kind in (is_fresh, ~is_fresh)]
+        )
+        thetas, sums = rough.descended(thetas[chosen], 30, 1e-7, guess)
+        if len(self.rows.y) > 2 * ROUGH_ROWS:
+            is_close = sums <= 3 * sums.min(initial=np.inf)
+            fine = Marquardt(self.sample(FINE_ROWS), self._checkpoint)
+            (thetas, sums), chosen = fine.descended(thetas[is_close], 12, 1e-7, guess), chosen[is_close]
+        for theta, own in zip(thetas[np.isfinite(sums)], is_fresh[chosen][np.isfinite(sums)], strict=True):
+            self.add(theta, is_fresh=bool(own))
+
+    @np.errstate(all="ignore")
+    def add(self, theta: Floats, *, is_fresh: bool) -> None:
+        residuals = (self.rows.y - self.rows.scores(theta, self._checkpoint)) * self._roots
+        if not np.isfinite(squares := float(residuals @ residuals)):
+            return
+        leaves = self._equation.leaves(theta, self.rows.design[:, :: len(residuals) // 100 + 1])
+        waves = (part for part in self._equation.formula.tree.walk() if part.operation in WAVES)
+        turns = sum(float(np.ptp(each.arguments[0].value(leaves))) for each in waves)
+        self.ends.append(End(theta, squares, turns, is_fresh))
+        self.ends.sort(key=lambda each: each.squares)
+        # An alias fits as well as the true wave, or by chance a little better.
+        slower = (
+            each
+            for each in self.ends
+            if each.turns < 0.9 * self.ends[0].turns and self._are_alike(each, self.ends[0], variances=1)
+        )
+        if slowest := min(slower, key=lambda each: each.turns, default=None):
+            self.ends = [slowest, *(each for each in self.ends if each is not slowest)]
+
+    def _promising(self, rough: Marquardt, draws: Floats) -> Floats:
+        """The best few that differ."""
+        self._checkpoint()
+        thetas, sums = rough.projected(draws)
+        usable = np.flatnonzero(np.isfinite(sums))
+        distinct = np.unique(np.round(np.log(sums[usable] + 1e-300) / 0.02), return_index=True)[1]
+        best = usable[np.argsort(sums[usable])[: STARTS // 3]]
+        return thetas[list(dict.fromkeys([*best, *usable[distinct]]))[:STARTS]]
+
+    def _parts(self, guess: Mapping[str, float]) -> list[frozenset[str]]:
+        """The parameters of each term and of each function, which are drawn afresh while the others stay."""
+        tree, free = self._equation.formula.tree, frozenset(self._nonlinear).difference(guess)
+        parts = [term for _sign, term in tree.operands(SUMS)]
+        parts += [each for each in tree.walk() if len(each.arguments) == 1]
+        found = [free.intersection(each.leaves) for each in parts]
+        found += [frozenset([name]) for name in self._nonlinear if name in free and len(set(found)) <= 2]
+        return [each for each in dict.fromkeys(found) if each and each != free]
+
+    def _clues_from(self, residuals: Floats) -> Clues:
+        """Half of the attention is spread evenly, and the rest goes to the largest residuals."""
+        sizes = np.abs(residuals * self._roots)
+        squares = np.nan_to_num(sizes / sizes.max(), nan=1.0) ** 2
+        chances = 0.5 / len(sizes) + 0.25 * squares / squares.sum() + 0.25 * squares**2 / (squares @ squares)
+        return Clues(self.rows.design, self.rows.y, residuals, np.cumsum(chances))
+
+    def sample(self, size: int) -> EquationCost:
+        """Rows that are taken more often weigh less, so that the sample's cost stands for that of all."""
+        if len(self.rows.y) <= 2 * size:
+            return self.rows
+        chances = self._clues.chances
+        places = (np.arange(size) + self._random.random(size)) / size
+        rows, counts = np.unique(
+            np.searchsorted(chances, places).clip(max=len(chances) - 1), return_counts=True
+        )
+        own = chances[rows] - np.where(rows, chances[rows - 1], 0)
+        return replace(self.rows.of_rows(rows), weights=self._roots[rows] ** 2 * counts / own)

@@ -1,7 +1,5 @@
 """From a start to the bottom of its valley, for a mean over rows that may have several."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from costfit_gui.core.arrays import Floats
@@ -10,73 +8,27 @@ from costfit_gui.core.models.exact.absolute import least_absolute
 from costfit_gui.core.models.exact.damped import newton_step
 from costfit_gui.core.models.exact.newton import curvature_root
 from costfit_gui.core.models.exact.optimum import Optimum, split_directions
-from costfit_gui.core.models.losses import SquaredError
 from costfit_gui.core.pacing import Checkpoint
 from costfit_gui.core.refusal import Refusal
 
 RANK_TOLERANCE = 1e-10
 WALL = 1e100
-"""The residual of a row on which the model is undefined, from which a solver backs away."""
+"""Beyond this size a parameter or a slope has run off."""
 
 
 @np.errstate(all="ignore")
-def least_squares_from(
-    rows: RowCost, start: Floats, checkpoint: Checkpoint, method: str = "lm", effort: int = 0
-) -> Floats:
-    """`effort` limits the evaluations, for a rough answer."""
-    from scipy.optimize import least_squares  # Only here, to keep start-up light.
-
-    roots = rows.weighted(np.ones(len(rows.y))) ** 0.5
-    roots /= float(np.abs(rows.y * roots).max()) or 1.0
-
-    def residuals(theta: Floats) -> Floats:
-        checkpoint()
-        return np.fmin(np.maximum((rows.scores(theta) - rows.y) * roots, -WALL), WALL)
-
-    def jacobian(theta: Floats) -> Floats:
-        return (rows.jacobian(theta) * roots).T.clip(-WALL, WALL)
-
-    tolerances = dict.fromkeys(("ftol", "xtol", "gtol"), 1e-8 if effort else 1e-15)
-    method = method if len(rows.y) >= len(start) else "trf"
-    try:
-        found = least_squares(
-            residuals, start, jacobian, method=method, x_scale="jac", max_nfev=effort or 3000, **tolerances
-        )
-    except (ValueError, np.linalg.LinAlgError):
-        return start
-    return np.asarray(found.x)
-
-
-@np.errstate(all="ignore")
-def settled(
-    rows: RowCost, start: Floats, rank: int, checkpoint: Checkpoint, *, is_far: bool = False
-) -> Optimum:
-    """`rank` is how many of the parameters can be told apart, at best. From afar, two solvers are tried."""
+def settled(rows: RowCost, start: Floats, rank: int, checkpoint: Checkpoint) -> Optimum:
+    """By Newton's method. `rank` is how many of the parameters can be told apart, at best."""
     if not np.isfinite(cost_at(rows, start)):
         return Optimum(start, np.inf, is_bottom=False)
-    if not rows.loss.is_quadratic:
-        return _judged(rows, _walk(rows, start, 300, checkpoint), rank, checkpoint)
-    if rank < len(start):  # SciPy's solvers drift along a level floor, where the shortest steps stay put.
-        nearest = _judged(rows, _walk(rows, start, 30, checkpoint), rank, checkpoint)
-        if nearest.is_bottom:
-            return nearest
-    found = []
-    for method in ("lm", "trf")[: 1 + is_far]:
-        theta = _walk(rows, least_squares_from(rows, start, checkpoint, method), 12, checkpoint)
-        found.append(_judged(rows, theta, rank, checkpoint))
-        if found[-1].is_bottom and len(rows.y) > 5000:
-            break
-    return lowest(found)
-
-
-def lowest(found: list[Optimum]) -> Optimum:
-    """The first of those that only rounding parts, and a true bottom before any other."""
-    least = min(each.cost for each in found)
-    alike = [each for each in found if each.cost <= least + 1e-9 * abs(least)] or found
-    return next((each for each in alike if each.is_bottom), alike[0])
+    theta = _walk(rows, start, 40 if rows.loss.is_quadratic else 300, checkpoint)
+    return _judged(rows, theta, rank, checkpoint)
 
 
 def _walk(rows: RowCost, theta: Floats, most_steps: int, checkpoint: Checkpoint) -> Floats:
+    """It stops short of where the model's own rounding would pass for a better fit."""
+    most_rounding = max(2 * rows.rounding(theta), 1e-11 * _root_mean_square(rows, rows.y))
+    least_gain = 1e-22 * abs(cost_at(rows, theta)) * (rows.loss.is_quadratic or rows.loss.is_relative)
     for _step in range(most_steps):
         checkpoint()
         if rows.loss.has_kink:
@@ -84,10 +36,17 @@ def _walk(rows: RowCost, theta: Floats, most_steps: int, checkpoint: Checkpoint)
         else:
             step = newton_step(rows, theta, None)
             move = -step.share * step.direction
-        if np.all(np.abs(move) <= 1e-14 * np.abs(theta)) or not np.abs(theta + move).max() < WALL:
+            if move @ step.hessian @ move < least_gain:
+                break
+        is_lost = not np.abs(theta + move).max() < WALL or rows.rounding(theta + move) > most_rounding
+        if is_lost or np.all(np.abs(move) <= 1e-14 * np.abs(theta)):
             break
         theta = theta + move
     return theta
+
+
+def _root_mean_square(rows: RowCost, values: Floats) -> float:
+    return float(np.sqrt(rows.as_squares().weighted(values**2).mean()))
 
 
 def _absolute_move(rows: RowCost, theta: Floats, checkpoint: Checkpoint) -> Floats:
@@ -106,7 +65,7 @@ def _absolute_move(rows: RowCost, theta: Floats, checkpoint: Checkpoint) -> Floa
 
 def squares_root(rows: RowCost, theta: Floats, checkpoint: Checkpoint) -> Floats:
     """R such that RᵀR is the weighted mean of ∂z/∂θ times itself."""
-    return curvature_root(replace(rows, loss=SquaredError()), theta, checkpoint)
+    return curvature_root(rows.as_squares(), theta, checkpoint)
 
 
 def _judged(rows: RowCost, theta: Floats, rank: int, checkpoint: Checkpoint) -> Optimum:
@@ -114,9 +73,7 @@ def _judged(rows: RowCost, theta: Floats, rank: int, checkpoint: Checkpoint) -> 
     value, root = cost_at(rows, theta), squares_root(rows, theta, checkpoint)
     if not (np.isfinite(value) and np.abs(root).max() < WALL):
         return Optimum(theta, np.inf, is_bottom=False)
-    miss, size = (
-        float(np.sqrt(rows.weighted(each**2).mean())) for each in (rows.scores(theta) - rows.y, rows.y)
-    )
+    miss, size = (_root_mean_square(rows, each) for each in (rows.scores(theta) - rows.y, rows.y))
     axes = split_directions(root, RANK_TOLERANCE)[0].T * max(1e-3 * miss, 1e-9 * size, 1e-100)
     bends = (
         np.array([rows.gradient(theta + each) - rows.gradient(theta - each) for each in axes]).reshape(
@@ -128,9 +85,15 @@ def _judged(rows: RowCost, theta: Floats, rank: int, checkpoint: Checkpoint) -> 
         return Optimum(theta, value, is_bottom=False)
     axes = np.linalg.eigh(bends + bends.T)[1].T @ axes
     rises = rows.values(theta + np.vstack([axes, -axes])).reshape(2, -1).min(axis=0) - value
+    if rows.rounding(theta) > max(1e-7 * miss, 1e-11 * size):  # It would hide the bowl, or pass for one.
+        return Optimum(theta, value, is_bottom=False)
     if rows.loss.has_kink:
         is_level = bool(np.all(rises >= -1e-12 * value)) and not _absolute_move(rows, theta, checkpoint).any()
     else:
+        if rows.loss.is_quadratic or rows.loss.is_relative:
+            # A straight step climbs the wall of a curved valley, however the valley's own floor slopes.
+            tangent = np.sum((axes @ curvature_root(rows, theta, checkpoint).T) ** 2, axis=1)
+            rises = np.minimum(rises, 10 * tangent)
         is_level = bool(np.all(np.abs(axes @ rows.gradient(theta)) < 0.01 * rises))
     return Optimum(theta, value, is_bottom=is_level)
 

@@ -1,0 +1,135 @@
+"""A formula as a tree of operations, which gives its value, its derivatives and its rounding error."""
+
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from costfit_gui.core.operations import OPERATIONS, Operation
+
+Leaf = str | tuple[str, str]
+"""A variable, or a variable and a word. The value of the pair is below, at or above 0 as they compare."""
+Slopes = dict[str, Any]
+"""The derivative by each name that a value depends on."""
+Evaluator = Callable[[dict[Any, Any], Collection[str]], tuple[Any, Slopes]]
+
+EPSILON = float(np.finfo(np.float64).eps)
+SUMS, PRODUCTS = ("+", "-"), ("*", "/")
+
+
+@dataclass(frozen=True, eq=False)
+class Expression:
+    operation: str
+    """A key of `OPERATIONS`, or else "number" or "variable"."""
+    arguments: tuple["Expression", ...]
+    leaves: tuple[Leaf, ...]
+    """The variables in it, in the order of their first use."""
+    with_slopes: Evaluator
+    """From the leaves' values, and the names by which derivatives are wanted. It warns as NumPy does."""
+
+    @classmethod
+    def number(cls, number: float) -> "Expression":
+        value = np.float64(number)  # A Python float would raise on overflow, or turn complex.
+        return cls("number", (), (), lambda _values, _by: (value, {}))
+
+    @classmethod
+    def variable(cls, leaf: Leaf) -> "Expression":
+        return cls(
+            "variable", (), (leaf,), lambda values, by: (values[leaf], {str(leaf): 1.0} if leaf in by else {})
+        )
+
+    @classmethod
+    def of(cls, operation: str, *arguments: "Expression") -> "Expression":
+        leaves = tuple(dict.fromkeys(leaf for each in arguments for leaf in each.leaves))
+        chained = _of_one if len(arguments) == 1 else _of_two
+        return cls(
+            operation,
+            arguments,
+            leaves,
+            chained(OPERATIONS[operation], *(each.with_slopes for each in arguments)),
+        )
+
+    def value(self, values: dict[Any, Any]) -> Any:
+        return self.with_slopes(values, ())[0]
+
+    def uses(self, names: Collection[Leaf]) -> bool:
+        return any(leaf in names for leaf in self.leaves)
+
+    def walk(self) -> Iterator["Expression"]:
+        """It, and then every part of it."""
+        parts = [self]
+        for part in parts:
+            parts += part.arguments
+            yield part
+
+    def operands(self, operations: tuple[str, ...]) -> list[tuple[int, "Expression"]]:
+        """The terms of a sum or the factors of a product, each with −1 if it is subtracted or divides."""
+        if self.operation not in operations:
+            return [(1, self)]
+        left, right = (each.operands(operations) for each in self.arguments)
+        sign = 1 if self.operation == operations[0] else -1
+        return left + [(sign * own, each) for own, each in right]
+
+    def degree_in(self, names: Collection[str]) -> int:
+        """In these names together: 0, 1, or 2 for anything that is not linear."""
+        if not self.uses(names):
+            return 0
+        if self.operation == "variable":
+            return 1
+        if self.operation not in ("negative", *SUMS, *PRODUCTS):
+            return 2
+        degrees = [each.degree_in(names) for each in self.arguments]
+        if self.operation in PRODUCTS:
+            return min(2, degrees[0] + degrees[1] * (2 if self.operation == "/" else 1))
+        return max(degrees)
+
+    def with_rounding(self, values: dict[Any, Any]) -> tuple[Any, Any]:
+        """Its value, and a bound on what rounding has added to that. 1 − exp(−u) loses a tiny u."""
+        if not self.arguments:
+            return self.value(values), None
+        operation = OPERATIONS[self.operation]
+        given, errors = zip(*[each.with_rounding(values) for each in self.arguments], strict=True)
+        value = operation.function(*given)
+        error = EPSILON / 2 * np.abs(value)
+        for derivative, inner in zip(operation.derivatives, errors, strict=False):
+            if inner is not None:  # A slope of 0·∞ adds nothing.
+                error = error + np.fmax(np.abs(derivative(*given, value)) * inner, 0)
+        return value, error
+
+
+def _of_one(operation: Operation, inner: Evaluator) -> Evaluator:
+    function, derivatives = operation.function, operation.derivatives
+
+    def evaluate(values: dict[Any, Any], by: Collection[str]) -> tuple[Any, Slopes]:
+        u, du = inner(values, by)
+        value = function(u)
+        if not (du and derivatives):
+            return value, {}
+        outer = derivatives[0](u, value)
+        return value, {name: outer * slope for name, slope in du.items()}
+
+    return evaluate
+
+
+def _of_two(operation: Operation, left: Evaluator, right: Evaluator) -> Evaluator:
+    function, derivatives = operation.function, operation.derivatives
+
+    def evaluate(values: dict[Any, Any], by: Collection[str]) -> tuple[Any, Slopes]:
+        (u, du), (v, dv) = left(values, by), right(values, by)
+        value, slopes = function(u, v), Slopes()
+        for derivative, inner in zip(derivatives, (du, dv), strict=False):
+            outer = derivative(u, v, value) if inner else None
+            for name, slope in inner.items():
+                part = _times(outer, slope)
+                slopes[name] = slopes[name] + part if name in slopes else part
+        return value, slopes
+
+    return evaluate
+
+
+def _times(outer: Any, inner: Any) -> Any:
+    """Most slopes on the way are 1, and a pass over the rows to multiply by that would be wasted."""
+    if type(outer) is float and outer == 1:
+        return inner
+    return outer if type(inner) is float and inner == 1 else outer * inner

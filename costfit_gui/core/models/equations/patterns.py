@@ -1,0 +1,45 @@
+"""Whether residuals follow a pattern that a better model would explain."""
+
+import numpy as np
+
+from costfit_gui.core.arrays import Floats
+
+PLAIN_CORRELATION = 0.35
+"""A weaker one may be real, but could not be seen in a plot of the residuals."""
+DEVIATIONS = 3.0
+BLOCKS = 40
+
+
+def has_pattern(x: Floats, residuals: Floats, size: float, parameter_count: int) -> bool:
+    """Along x, neighbouring residuals are alike in a missed bend, and alternate in a missed fast wave.
+
+    `size` is that of the values, beside which the residuals may be only their last digit.
+    """
+    if np.any(np.diff(x) <= 0):  # Rows with the same x have no order, so they count as one.
+        _values, groups, counts = np.unique(x, return_inverse=True, return_counts=True)
+        residuals = np.bincount(groups, residuals) / np.sqrt(counts)
+    count = len(residuals)
+    if count < parameter_count + 5 or not np.sqrt(np.mean(residuals**2)) > 1e-5 * size:
+        return False
+    if _are_correlated(residuals, parameter_count, both_ways=count > 30):
+        return True
+    if count < 4 * BLOCKS:
+        return False
+    # Under much noise, a slow bend shows only in the means of many rows.
+    means = np.array([each.mean() for each in np.array_split(residuals, BLOCKS)])
+    return bool(np.mean(means**2) > 0.05 * np.mean(residuals**2)) and _are_correlated(
+        means, parameter_count, both_ways=False
+    )
+
+
+def _are_correlated(residuals: Floats, parameter_count: int, *, both_ways: bool) -> bool:
+    """Where the scatter is uneven only its largest rows count, so chance alone gives a larger correlation."""
+    total, count = float(residuals @ residuals), len(residuals)
+    for lag in (1, 2) if both_ways else (1,):
+        products = residuals[lag:] * residuals[:-lag]
+        # Fitting leaves neighbours slightly unlike, by about one row for each parameter.
+        correlation = products.sum() / total + parameter_count / count
+        chance = DEVIATIONS * float(np.linalg.norm(products)) / total
+        if (abs(correlation) if both_ways else correlation) > max(PLAIN_CORRELATION, min(chance, 0.75)):
+            return True
+    return False

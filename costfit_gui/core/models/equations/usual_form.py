@@ -1,0 +1,158 @@
+"""Of the values that give the same curve, those that a textbook would print.
+
+In order of precedence: positive frequencies, positive widths, positive amplitudes, phases in (−π, π], and
+repeated terms in rising order. A guess outranks them all. The equation itself is tested for the changes that
+leave its curve as it is.
+"""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from itertools import combinations
+
+import numpy as np
+
+from costfit_gui.core.arrays import Floats
+from costfit_gui.core.expression import PRODUCTS, SUMS
+from costfit_gui.core.models.equations.draws import WAVES
+from costfit_gui.core.models.equations.equation import EquationCost
+from costfit_gui.core.models.equations.marquardt import Marquardt
+from costfit_gui.core.pacing import Checkpoint
+
+MOST_CHANGES = 30
+MOST_SIGNS_AT_ONCE = 3
+
+Swap = tuple[list[int], list[int]]
+
+
+@np.errstate(all="ignore")
+def usual_form(
+    rows: EquationCost, theta: Floats, others: Floats, guess: Mapping[str, float], checkpoint: Checkpoint
+) -> Floats:
+    """`rows` are a sample that shows every feature of the curve.
+
+    `others` are other fits, a row each. One of them may be the same curve in a form that no change leads to.
+    """
+    forms = _Forms(rows, theta, guess, checkpoint)
+    theta = forms.most_usual(theta, others)
+    for _change in range(MOST_CHANGES):
+        if (swapped := forms.better_order(theta)) is None:
+            break
+        theta = swapped
+    return theta
+
+
+class _Forms:
+    def __init__(
+        self, rows: EquationCost, theta: Floats, guess: Mapping[str, float], checkpoint: Checkpoint
+    ) -> None:
+        self._equation, self._inputs = rows.equation, rows.design
+        names, curve = rows.equation.names, rows.scores(theta)
+        self._fitter = Marquardt(replace(rows, y=curve), checkpoint)
+        mean = np.average(curve, weights=rows.weights)
+        variation = rows.weighted((curve - mean) ** 2).sum() / rows.weighted(curve**2).sum()
+        self._same = max(1e-14 * float(np.nan_to_num(variation)), 1e-24)
+        self._guess = np.array([guess.get(name, np.nan) for name in names])
+        self._is_linear = np.isin(names, rows.equation.linear_names)
+        self._angles = [
+            each.arguments[0] for each in rows.equation.formula.tree.walk() if each.operation in WAVES
+        ]
+        self._is_phase = self._radians(theta) > 0
+        is_in_wave = np.array([any(name in angle.leaves for angle in self._angles) for name in names])
+        others = ~self._is_phase & ~self._is_linear
+        self._ranks = is_in_wave & others, ~is_in_wave & others, self._is_linear
+        places = np.flatnonzero(~self._is_linear)
+        subsets = [
+            list(each) for size in range(MOST_SIGNS_AT_ONCE + 1) for each in combinations(places, size)
+        ]
+        self._signs = np.array([np.where(np.isin(np.arange(len(names)), each), -1, 1) for each in subsets])
+
+    def _radians(self, theta: Floats) -> Floats:
+        """For a phase, which turns an angle alike on every row: by how much for each unit. Otherwise 0."""
+        names, radians = self._equation.names, np.zeros(len(theta))
+        for angle in self._angles:
+            for name, slope in angle.with_slopes(self._equation.leaves(theta, self._inputs), names)[
+                1
+            ].items():
+                if angle.uses(self._equation.inputs) and np.ptp(slope) <= 1e-12 * np.abs(slope).max():
+                    radians[names.index(name)] = radians[names.index(name)] or np.abs(slope).max()
+        return radians
+
+    def _oddness(self, theta: Floats) -> tuple[float, ...]:
+        """The usual form has the least."""
+        phases = (theta * self._radians(theta))[self._is_phase]
+        distances = np.abs(theta - self._guess) / (np.abs(theta) + np.abs(self._guess))
+        return (
+            round(float(np.nansum(distances)), 3),
+            *(int(np.count_nonzero(theta[rank] < 0)) for rank in self._ranks),
+            int(np.count_nonzero((phases <= -np.pi) | (phases > np.pi))),
+            round(float(np.abs(phases).sum()), 4),
+        )
+
+    def most_usual(self, theta: Floats, others: Floats) -> Floats:
+        theta = self.with_usual_signs(theta)
+        if any(self._oddness(theta)[:-1]) and len(others):
+            ends, sums = self._fitter.descended(others, 20, 1e-3)
+            return min([theta, *map(self.with_usual_signs, ends[sums <= self._same])], key=self._oddness)
+        return theta
+
+    def with_usual_signs(self, theta: Floats) -> Floats:
+        for _change in range(MOST_CHANGES):
+            tried, sums = self._fitter.projected(np.vstack([theta * self._signs, *self._shifted(theta)]))
+            best = min([theta, *tried[sums <= self._same]], key=self._oddness)
+            if best is theta:
+                break
+            theta = best
+        return theta
+
+    def _shifted(self, theta: Floats) -> Iterator[Floats]:
+        """Each phase moved by quarter turns, to near 0 and near its guess. An amplitude may change sign."""
+        radians = self._radians(theta)
+        for place in np.flatnonzero(radians):
+            quarter = np.pi / 2 / radians[place]
+            for goal in {0.0, float(np.nan_to_num(self._guess[place]))}:
+                nearest = theta[place] + quarter * np.round((goal - theta[place]) / quarter)
+                for quarters in range(-3, 4):
+                    yield np.where(np.arange(len(theta)) == place, nearest + quarters * quarter, theta)
+
+    def better_order(self, theta: Floats) -> Floats | None:
+        """With two like terms exchanged, if that is the same curve in a more usual form."""
+        if not (swaps := self._swaps()):
+            return None
+        starts = np.tile(theta, (len(swaps), 1))
+        for start, (first, second) in zip(starts, swaps, strict=True):
+            start[first + second] = theta[second + first]
+        # A parameter outside the two terms may have to follow, as the share f does in f·u + (1 − f)·v.
+        for start, (first, second) in zip(starts, swaps, strict=True):
+            (end,), (left,) = self._fitter.descended(
+                start[None], 8, 1e-3, np.take(self._equation.names, first + second)
+            )
+            if left <= self._same:
+                end = self.with_usual_signs(end)
+                if self._disorder(end, first[0], second[0]) < self._disorder(theta, first[0], second[0]):
+                    return end
+        return None
+
+    def _disorder(self, theta: Floats, first: int, second: int) -> tuple[float, ...]:
+        """Two terms that were both guessed keep the order of their guesses."""
+        is_falling, guessed = theta[first] > theta[second], self._guess[first] - self._guess[second]
+        return (is_falling != (guessed > 0),) if abs(guessed) > 0 else (*self._oddness(theta), is_falling)
+
+    def _swaps(self) -> list[Swap]:
+        """For each pair of terms, or of factors: the nonlinear parameters that only each one has."""
+        names, swaps = self._equation.names, []
+        nonlinear = np.compress(~self._is_linear, names).tolist()
+        for part in self._equation.formula.tree.walk():
+            for operations in (SUMS, PRODUCTS):
+                for (_sign, one), (_other_sign, other) in combinations(part.operands(operations), 2):
+                    first, second = (
+                        [
+                            names.index(name)
+                            for name in own.leaves
+                            if name in nonlinear and name not in rest.leaves
+                        ]
+                        for own, rest in ((one, other), (other, one))
+                    )
+                    swap = (first, second) if first < second else (second, first)
+                    if len(first) == len(second) > 0 and swap not in swaps:
+                        swaps.append(swap)
+        return swaps

@@ -1,0 +1,61 @@
+"""The names and times in an equation mean what the student meant."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from costfit_gui.core.data.table import Column, Table
+from costfit_gui.core.formula import parse_formula, parse_rule
+from costfit_gui.core.lab.equations import read_equation
+from costfit_gui.core.models.fitting import prepare
+from costfit_gui.core.models.spec import ModelSpec
+from costfit_gui.core.refusal import Refusal
+from costfit_gui.words.equations import time_sentences
+
+
+@pytest.mark.parametrize(
+    ("columns", "typed", "inputs", "parameters"),
+    [
+        ("t", "A*exp(-t/T)", "t", "A T"),
+        ("t a", "A*exp(-t/tau)", "t", "A tau"),
+        ("T", "k*t", "T", "k"),
+        ("Time", "k*time + c", "Time", "k c"),
+        ("x", "d*x + e", "x", "d e"),
+        ("x", "A*e^(-x/E)", "x", "A E"),
+        ("x e", "k*e^x", "x e", "k"),
+        ("x", "max*x/(K + x)", "x", "max K"),
+        ("x", "Y*x", "x", "Y"),
+    ],
+)
+def test_which_names_are_columns(columns, typed, inputs, parameters):
+    table = Table.of_numbers(**{name: [1, 2] for name in ("y", *columns.split())})
+    read = read_equation(table, 0, typed)
+    assert (read.columns, read.parameters) == (tuple(inputs.split()), tuple(parameters.split()))
+
+
+def test_outside_an_equation_e_is_the_number_and_capital_e_is_not():
+    assert parse_formula("e*w", ["w"]).value(w=np.ones(1)) == pytest.approx([np.e])
+    with pytest.raises(Refusal, match="formula_name"):
+        parse_rule("stress/E", ["stress"], as_typed=True)
+
+
+@pytest.mark.parametrize(
+    ("kind", "first", "step", "zero", "origin", "said"),
+    [
+        ("is_date", 19800, 1, None, 19800, "in days from 2024-03-18"),
+        ("is_date", 19800, 1, "own", 0, "in days from 1970-01-01"),
+        ("is_time", 50400, 60, None, 50400, "in seconds from 14:00:00"),
+        ("is_time", 50400, 60, "own", 0, "in seconds from 00:00:00"),
+        ("is_time", 30, 30, None, 0, "as a duration"),
+        ("is_time", 30, 30, "earliest", 30, "in seconds from 00:00:30"),
+    ],
+)
+def test_time_counts_from_the_earliest_row_of_the_whole_table(kind, first, step, zero, origin, said):
+    t = first + step * np.arange(12.0)[::-1]
+    y = 7 + 0.5 * (t - first)
+    table = Table.of([replace(Column("t", t), **{kind: True}), Column("y", y)])
+    spec = ModelSpec((0,), 1, "equation", equation="c + k*t", time_zero=zero, where="y > 7")
+    problem = prepare(table, spec)
+    assert problem.in_data_units(problem.optimum) == pytest.approx([7 + 0.5 * (origin - first), 0.5])
+    assert said in time_sentences(table, spec)[0]
