@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from costfit_gui.core.data.default_columns import uncertainty_name
 from costfit_gui.core.data.formulas import sources_of
 from costfit_gui.core.data.table import Table
 from costfit_gui.core.direction import isolated
@@ -79,8 +80,18 @@ def definition_lines(table: Table, model: ModelSpec) -> list[str]:
 
 
 def weights_sentence(table: Table, model: ModelSpec) -> str:
-    text = _("Each row weighs 1/σ², with σ from “{column}”.")
-    return "".join(text.format(column=isolated(table.columns[index].name)) for index in model.used_sigma)
+    """Which column weighs the rows, or why the one that ± made does not."""
+    if model.used_sigma:
+        text = _("Each row weighs 1/σ², with σ from “{column}”.")
+        return text.format(column=isolated(table.columns[model.used_sigma[0]].name))
+    if model.y is None or not model.takes_sigma:
+        return ""
+    name = uncertainty_name((target := table.columns[model.y]).name)
+    if name not in table.places:
+        return ""
+    is_missing = ~(table.columns[table.places[name]].values > 0) & ~np.isnan(target.values) & ~table.excluded
+    text = _("All rows weigh alike, because row {row} has no uncertainty above 0 in “{column}”.")
+    return text.format(row=int(np.argmax(is_missing)) + 1, column=isolated(name)) if is_missing.any() else ""
 
 
 def left_out_sentence(selection: Selection) -> str:

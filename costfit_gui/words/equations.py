@@ -70,9 +70,18 @@ def names_sentence(columns: Sequence[str], parameters: Sequence[str]) -> str:
 
 
 def time_sentences(table: Table, model: ModelSpec) -> list[str]:
-    """From when an equation counts each of its dates and times."""
-    sentences = []
-    for column in times_among(table, model):
+    """From when the model counts each of its dates and times."""
+    sentences, counted = [], times_among(table, model)
+    for column in (table.columns[index] for index in model.columns):
+        if column.is_date and column not in counted:
+            text, first = (
+                _("“{column}” counts as its days since 1970-01-01, so {date} is {days}."),
+                origin_of(column, None) // 1,
+            )
+            sentences.append(
+                text.format(column=isolated(column.name), date=date_text(first), days=int(first))
+            )
+    for column in counted:
         origin = origin_of(column, model.time_zero)
         if column.is_date:
             text, moment = _("“{column}” counts in days from {moment}."), date_text(origin)

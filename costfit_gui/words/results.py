@@ -85,18 +85,20 @@ def _rival_sentence(problem: Fit) -> str:
 def wild_rows_sentence(problem: Fit, wild: WildRows | None) -> str:
     if wild is None:
         return ""
-    column, count = problem.data.table.columns[wild.column], len(wild.rows)
-    value = float(column.values[wild.rows[0]])
+    count, columns = len(wild.rows), [problem.data.table.columns[index] for index in wild.columns]
+    cells = ", ".join(
+        f"{isolated(each.name)} = {(date_text if each.is_date else shown)(float(each.values[wild.rows[0]]))}"
+        for each in columns
+    )
     text = ngettext(
-        "Row {rows} ({column} = {value}) lies far from all the others, and can decide the result.",
-        "Rows {rows} ({column} = {value}, …) lie far from all the others, and can decide the result.",
+        "Row {rows} ({cells}) lies far from all the others, and can decide the result.",
+        "Rows {rows} ({cells}, …) lie far from all the others, and can decide the result.",
         count,
     )
     rows = ", ".join(str(row + 1) for row in wild.rows[:MOST_NAMED_ROWS].tolist())
     if count > MOST_NAMED_ROWS:
         rows = _("{rows} and {count:,} more").format(rows=rows, count=count - MOST_NAMED_ROWS)
-    spelled = date_text(value) if column.is_date else shown(value)
-    return text.format(rows=rows, column=isolated(column.name), value=spelled)
+    return text.format(rows=rows, cells=cells)
 
 
 def leave_out_label(wild: WildRows) -> str:

@@ -22,15 +22,15 @@ RESIDUAL_GAP = 2.5
 """How many times larger a wild residual is than the largest ordinary one."""
 CHANCE = 1e-3
 """About how often normal scatter may pass for wild rows."""
-SAMPLED_ROWS, REFITS = 1000, 4
+SAMPLED_ROWS, REFITS, MOST_BENDS = 1000, 4, 2
 
 
 @dataclass(frozen=True, eq=False)
 class WildRows:
     rows: Indices
     """Their places in the table, ascending."""
-    column: int
-    """The column in which the first of them stands out."""
+    columns: tuple[int, ...]
+    """The column in which the first of them stands out, or those that may be why it misses the fit."""
 
 
 @np.errstate(all="ignore")
@@ -46,19 +46,26 @@ def wild_rows(problem: Fit, checkpoint: Checkpoint = carry_on) -> WildRows | Non
         for each, values in zip(selection.inputs, rows.inputs, strict=True)
         if not each.is_indicator
     ]
-    found = [
-        (column, _far_out(values, INPUT_GAP if problem.terms and column != y_column else VALUE_GAP))
-        for column, values in paced([*numbers, (y_column, rows.y)], checkpoint)
-        if column not in coded
+    numbers = [each for each in numbers if each[0] not in coded]
+    found: list[tuple[tuple[int, ...], Flags]] = [
+        ((column,), _far_out(values, INPUT_GAP if problem.terms else VALUE_GAP))
+        for column, values in paced(numbers, checkpoint)
     ]
-    is_wild = np.any([np.zeros(len(rows), np.bool_), *(flags for _column, flags in found)], axis=0)
     if y_column not in coded:
-        found.append((y_column, is_off := _far_from_the_fit(problem, rows, ~is_wild, checkpoint)))
-        is_wild |= is_off
+        found.append(((y_column,), _far_out(rows.y, VALUE_GAP)))
+        is_usable = ~np.any([flags for _columns, flags in found], axis=0)
+        cells = (*(column for column, _values in numbers * (len(numbers) == 1)), y_column)
+        found.append((cells, _far_from_the_fit(problem, rows, is_usable, MOST_BENDS, checkpoint)))
+        # A fit that may bend can reach any row that lies well beyond the others.
+        beyond = [(column, is_usable & _far_out(values, 1)) for column, values in paced(numbers, checkpoint)]
+        if any(flags.any() for _column, flags in beyond):
+            is_off = _far_from_the_fit(problem, rows, is_usable, 0, checkpoint)
+            found += [((column,), flags & is_off) for column, flags in beyond]
+    is_wild = np.any([np.zeros(len(rows), np.bool_), *(flags for _columns, flags in found)], axis=0)
     if not is_wild.any():
         return None
     first = np.flatnonzero(is_wild)[np.argmin(rows.indices[is_wild])]
-    return WildRows(np.sort(rows.indices[is_wild]), next(column for column, flags in found if flags[first]))
+    return WildRows(np.sort(rows.indices[is_wild]), next(columns for columns, flags in found if flags[first]))
 
 
 def _most_wild(row_count: int) -> int:
@@ -81,7 +88,9 @@ def _far_out(values: Floats, gap: float) -> Flags:
         low, high = ends
 
 
-def _far_from_the_fit(problem: Fit, rows: Rows, is_usable: Flags, checkpoint: Checkpoint) -> Flags:
+def _far_from_the_fit(
+    problem: Fit, rows: Rows, is_usable: Flags, most_bends: int, checkpoint: Checkpoint
+) -> Flags:
     """Wild rows pull the fit towards them and hide each other, so the others are fitted without them."""
     is_wild = np.zeros(len(rows), np.bool_)
     usable = np.flatnonzero(is_usable)
@@ -96,7 +105,7 @@ def _far_from_the_fit(problem: Fit, rows: Rows, is_usable: Flags, checkpoint: Ch
     # The parameters of an equation may differ in size by many powers of ten.
     units = 1.0 if problem.terms else problem.scales[:, None] / (np.abs(usual).max() or 1.0)
     # The ends of a curve lie far from a straight line and are not wild, so the fit may bend as well.
-    bends = np.arange(2, 2 + min(2, (spare - 3) // 2))[:, None]
+    bends = np.arange(2, 2 + min(most_bends, (spare - 3) // 2))[:, None]
 
     def linearised(places: Indices) -> tuple[Floats, Floats]:
         """The residuals, and the ways in which the fit can move, in units of each row's uncertainty."""
@@ -126,11 +135,18 @@ def _far_from_the_fit(problem: Fit, rows: Rows, is_usable: Flags, checkpoint: Ch
 
 
 def _without_bent_ends(is_apart: Flags, misses: Floats, rounding: float) -> Flags:
-    """The rows go by their predictions. Where the others miss along a smooth curve, its ends are not wild."""
+    """The rows go by their predictions. The ends of a curve are not wild.
+
+    A curve shows in the others' missing smoothly, or in an end that runs off ever faster, as a diode's does.
+    """
     others = misses[~is_apart]
     is_smooth = np.square(np.diff(others)).sum() < np.square(others).sum() - len(others) * rounding**2
-    is_at_an_end = np.minimum.accumulate(is_apart) | np.minimum.accumulate(is_apart[::-1])[::-1]
-    return is_apart & ~is_at_an_end if is_smooth else is_apart
+    for outwards in (slice(None), slice(None, None, -1)):
+        is_at_end = np.minimum.accumulate(is_apart[outwards][::-1])[::-1][outwards]
+        end = misses[is_at_end][outwards]
+        if is_smooth or (len(end) > 1 and np.all(end[1:] / end[:-1] > 1.5)):
+            is_apart = is_apart & ~is_at_end
+    return is_apart
 
 
 def _robust_shift(
@@ -138,7 +154,7 @@ def _robust_shift(
 ) -> tuple[Floats, Flags]:
     """The change of θ that best fits the three quarters of the rows that fit best, and which rows then fit.
 
-    This is least trimmed squares, from two starts: the usual fit, and the rows with a middling y.
+    This is least trimmed squares, from the usual fit, from rows with a middling y, and from middling inputs.
     """
     count = len(y) - int(LARGEST_SHARE * (len(y) - len(jacobian)))
 
@@ -152,7 +168,8 @@ def _robust_shift(
             sizes = fitted(sizes <= np.partition(sizes, count - 1)[count - 1])[1]
         return sizes
 
-    ends = [trimmed(start) for start in (np.abs(residuals), np.abs(y - np.median(y)))]
+    leverages = np.square(np.linalg.qr(jacobian.T)[0]).sum(axis=1)
+    ends = [trimmed(start) for start in (np.abs(residuals), np.abs(y - np.median(y)), leverages)]
     sizes = min(ends, key=lambda each: np.square(np.sort(each)[:count]).sum())
     is_kept = sizes <= RESIDUAL_GAP * np.partition(sizes, count - 1)[count - 1]
     return fitted(is_kept)[0], is_kept

@@ -113,7 +113,9 @@ class DataNotes(QWidget):
         self._show_loss(problem)
         self.weights.setText(weights_sentence(problem.data.table, problem.data.spec) if problem else "")
         self.weights.setVisible(bool(self.weights.text()))
-        self.weigh_equally.setVisible(bool(self.weights.text()) and not self._session.is_locked(SIGMA))
+        self.weigh_equally.setVisible(
+            bool(problem and problem.data.spec.used_sigma) and not self._session.is_locked(SIGMA)
+        )
         notes = []
         if problem:
             table, selection, where = problem.data.table, problem.data.selection, problem.data.spec.where
@@ -128,9 +130,6 @@ class DataNotes(QWidget):
         if problem:
             table, spec = problem.data.table, problem.data.spec
             sentences, times = time_sentences(table, spec), times_among(table, spec)
-            others = [index for index in spec.columns if table.columns[index] not in times]
-            if any(table.columns[index].is_date for index in others):
-                sentences.append(_("A date counts as its days since 1970-01-01."))
             self._zero = (
                 "own" if any(counts_from_earliest(each, spec.time_zero) for each in times) else "earliest"
             )

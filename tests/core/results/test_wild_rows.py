@@ -46,7 +46,21 @@ def test_an_input_far_from_all_the_others_is_named_with_its_column(model):
     x, y = sample(model, 50, inputs=2)
     x[1, 7] = 400
     wild = wild_rows(problem_of(x, y, model=model, scaled=True))
-    assert (wild.rows.tolist(), wild.column) == ([7], 1)
+    assert (wild.rows.tolist(), wild.columns) == ([7], (1,))
+
+
+@pytest.mark.parametrize("row", range(12))
+def test_an_extra_zero_in_x_is_named_with_its_cell(row):
+    x = np.arange(1.0, 13) * 50
+    y = 0.02 * x + np.random.default_rng(row).normal(0.4, 0.1, 12)
+    x[row] *= 10
+    wild = wild_rows(problem_of(x, y, scaled=True))
+    assert wild.rows.tolist() == [row] and 0 in wild.columns
+
+
+def test_a_diodes_steep_end_is_not_wild():
+    x = np.linspace(0, 0.75, 16)
+    assert named(x, 1e-6 * np.exp(x / 0.045) + np.random.default_rng(0).normal(0, 0.002, 16)) is None
 
 
 def test_the_one_row_that_decides_a_slope_is_named():

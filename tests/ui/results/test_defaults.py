@@ -68,6 +68,12 @@ def test_uncertainties_in_the_cells_weigh_the_rows_until_one_click_says_otherwis
     assert best(student)[0] == pytest.approx(2.9) and not notes.weights.isVisible()
 
 
+def test_a_row_without_an_uncertainty_is_named_as_the_reason_for_equal_weights(student, opened):
+    assert opened("load,stretch\n0,1 ± 0.1\n1,2 ± 0.1\n2,4\n3,10 ± 5\n").sigma is None
+    notes = student.workspace.notes
+    assert "because row 3" in notes.weights.text() and not notes.weigh_equally.isVisible()
+
+
 @pytest.mark.parametrize("screen", ["fit", "results"])
 def test_wild_rows_are_named_in_view_and_one_click_excludes_them(student, opened, screen):
     opened(
