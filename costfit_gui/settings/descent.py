@@ -115,6 +115,7 @@ LAW = replace(
     title=N_("Law"),
     tip=N_("A usual law, written for your input"),
     summary=None,
+    symbol="",
     choose=with_law,
     is_shortcut=True,
 )

@@ -35,7 +35,7 @@ def print_fit(paper: Paper, session: Session, fit: PrintedFit) -> None:
     record, results = fit.record, fit.results
     paper.text(model_summary(fit.model), bold=True)
     paper.text(best_equation(results.problem, results.problem.default_start) if results else "")
-    paper.text(" ".join(cautions(results)) if results else "", LIGHT.error)
+    paper.text("\n".join(cautions(results)) if results else "", LIGHT.error)
     if record.scores:
         paper.sheet(parameter_sheet(record))
     paper.text(obstacle_sentence(record), LIGHT.muted)

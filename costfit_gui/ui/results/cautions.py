@@ -35,7 +35,7 @@ class Cautions(QWidget):
 
     def show_results(self, results: Results | None) -> None:
         self._results, session = results, self._session
-        self.text.setText(" ".join(cautions(results)) if results else "")
+        self.text.setText("\n".join(cautions(results)) if results else "")
         self.setVisible(bool(self.text.text()))
         if results:
             self.exclude.setVisible(bool(results.wild) and can_leave_out(session))

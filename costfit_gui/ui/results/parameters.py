@@ -16,6 +16,7 @@ from costfit_gui.ui.results.base import Explanation, ResultsPanel
 from costfit_gui.ui.results.cautions import Cautions
 from costfit_gui.ui.widgets.basic import LiveLabel, column, describe, label, restyle, row, tool_button
 from costfit_gui.ui.widgets.sheet import SheetView
+from costfit_gui.words.equations import time_sentences
 from costfit_gui.words.language import _
 from costfit_gui.words.results import obstacle_sentence, parameter_sheet
 from costfit_gui.words.runs import best_equation, coding_sentences
@@ -87,6 +88,7 @@ class ParametersPanel(ResultsPanel):
         self.cautions.show_results(results)
         notes = list(filter(None, [obstacle_sentence(record)]))
         notes += [f"{each}." for each in coding_sentences(problem.data.table, problem.data.selection)[-3:]]
+        notes += time_sentences(problem.data.table, problem.data.spec)[:2]
         self.notes.setText(" ".join([*notes, *refusals[:1]]))
         self.notes.setVisible(bool(self.notes.text()))
 
