@@ -93,7 +93,11 @@ def describe(problem: Fit, trace: Trace, verdict: Verdict) -> dict[str, Any]:
         values, count = in_data_units.tolist(), len(problem.data.labels)
         return {
             "w": values[:count],
-            "b": values[count] if problem.has_b else 0.0 if problem.terms else None,
+            "b": values[count]
+            if problem.has_b
+            else 0.0
+            if problem.data.spec.kind.takes("intercept")
+            else None,
             "J": float(cost),
         }
 

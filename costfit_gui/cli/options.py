@@ -14,8 +14,9 @@ from costfit_gui.core.lab.choices import with_inputs, with_target
 from costfit_gui.core.lab.columns import with_definitions
 from costfit_gui.core.lab.equations import with_equation
 from costfit_gui.core.lab.lab import Lab
-from costfit_gui.core.models.losses import LOSSES, TypedLoss, losses_for
-from costfit_gui.core.models.model import EQUATION
+from costfit_gui.core.models import EQUATION
+from costfit_gui.core.models.losses import TypedLoss
+from costfit_gui.core.models.model import MODELS
 from costfit_gui.core.refusal import Refusal
 from costfit_gui.core.results.spec import Definition
 from costfit_gui.core.typed_numbers import typed_number, typed_numbers, typed_whole_number
@@ -235,9 +236,9 @@ def with_options(lab: Lab, options: argparse.Namespace) -> Lab:
     for each in values:
         if each.needs and not each.applies(Chosen.of(lab, "fit")):
             raise UserError(f"{each.option} needs {each.needs}.")
-    if (loss := values.get(LOSS)) and loss not in losses_for(lab.model.kind):
+    if (loss := values.get(LOSS)) and loss not in lab.model.kind.target.losses:
         raise UserError(
-            f"--loss {loss} needs --model {next(each.model.name for each in LOSSES if each.name == loss)}."
+            f"--loss {loss} needs --model {next(name for name, kind in MODELS.items() if loss in kind.target.losses)}."
         )
     return lab.with_run(stop_early=False) if STEPS in values else lab
 

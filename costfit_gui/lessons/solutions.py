@@ -20,7 +20,7 @@ from costfit_gui.lessons.validation import right_answer
 from costfit_gui.words.bias_variance import expectation_sum
 from costfit_gui.words.formulas import Line
 from costfit_gui.words.language import UserError, _
-from costfit_gui.words.losses import LOSS_WORDS, likelihood_line
+from costfit_gui.words.models.losses import LOSS_WORDS, likelihood_line
 from costfit_gui.words.runs import best_equation, equation_at
 from costfit_gui.words.worked_step import worked_step
 
@@ -101,7 +101,7 @@ def _lines(query: Query, page_run: PageRun) -> list[Line]:
     if check == "loss":
         place = list(problem.data.selection.training.indices).index(query.row - 1)
         z, loss = problem.data.rows.scores(snapshot.theta)[place, None], problem.data.loss
-        f = float(loss.model.predictions(z)[0])
+        f = float(loss.link.predictions(z)[0])
         return LOSS_WORDS[type(loss)].one_row(loss, float(problem.data.rows.y[place]), f, float(z[0]))
     equation = (
         equation_at(problem, snapshot.theta)

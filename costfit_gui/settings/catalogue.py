@@ -18,7 +18,7 @@ from costfit_gui.settings.setting import DEFAULTS, Chosen, Setting
 from costfit_gui.settings.simulated import BIAS_VARIANCE, RECIPE
 from costfit_gui.words.language import UserError, _
 from costfit_gui.words.mistakes import wrong_label
-from costfit_gui.words.models import MODEL_WORDS
+from costfit_gui.words.models import words_of
 from costfit_gui.words.refusals import listed, refusal_sentence
 
 FORMS: dict[Workspace, tuple[Setting, ...]] = {
@@ -88,7 +88,7 @@ def settings_summary(model: ModelSpec | None, run: RunSpec, alpha: float) -> str
 
 def model_summary(model: ModelSpec) -> str:
     """What decides the exact minimum."""
-    return ", ".join([_(MODEL_WORDS[model.kind].title), *unusual_settings(model).values()])
+    return ", ".join([_(words_of(model).title), *unusual_settings(model).values()])
 
 
 def run_summary(problem: Problem, run: RunSpec) -> str:

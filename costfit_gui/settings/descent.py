@@ -1,5 +1,6 @@
 """The settings of the Fit workspace, in the order of its form."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 from costfit_gui.core.descent.mistakes import MISTAKES
@@ -8,14 +9,14 @@ from costfit_gui.core.digits import shown
 from costfit_gui.core.lab.choices import with_inputs, with_model_kind, with_target
 from costfit_gui.core.lab.columns import with_condition
 from costfit_gui.core.lab.equations import with_equation, with_law, with_loss_formula
-from costfit_gui.core.models.losses import LOSSES, losses_for
+from costfit_gui.core.models.losses import LOSSES
 from costfit_gui.core.parts import takes
 from costfit_gui.settings.setting import Chosen, Columns, Number, Numbers, Options, Setting, Toggle, Typed
-from costfit_gui.words.equations import LAW_TITLES
 from costfit_gui.words.language import N_, _
-from costfit_gui.words.losses import LOSS_WORDS
 from costfit_gui.words.mistakes import MISTAKE_WORDS
-from costfit_gui.words.models import MODEL_WORDS
+from costfit_gui.words.models import MODEL_TITLES
+from costfit_gui.words.models.laws import LAW_TITLES
+from costfit_gui.words.models.losses import LOSS_WORDS
 from costfit_gui.words.optimizers import OPTIMIZER_WORDS
 
 NOT_FOR_EQUATIONS = "a model that is no --equation"
@@ -25,16 +26,12 @@ OPTIMIZER_TITLES = {name: OPTIMIZER_WORDS[kind].title for name, kind in OPTIMIZE
 MISTAKE_TITLES = {None: N_("None")} | {name: MISTAKE_WORDS[name].title for name in MISTAKES}
 
 
-def _is_typed(chosen: Chosen) -> bool:
-    return chosen.model.kind.is_typed
-
-
-def _has_terms(chosen: Chosen) -> bool:
-    return not _is_typed(chosen)
+def _if_model_takes(setting: str) -> Callable[[Chosen], bool]:
+    return lambda chosen: chosen.model.kind.takes(setting)
 
 
 def _losses(chosen: Chosen) -> dict[str | None, str]:
-    usual, *others = losses_for(chosen.model.kind)
+    usual, *others = chosen.model.kind.target.losses
     return {None: LOSS_TITLES[usual], **{name: LOSS_TITLES[name] for name in others}}
 
 
@@ -43,7 +40,7 @@ def offered_mistakes(chosen: Chosen, has_rows: bool) -> dict[str | None, str]:
     impossible = {
         name
         for name, each in MISTAKES.items()
-        if each.obstacle(not (has_rows and _is_typed(chosen)), loss, False)
+        if each.obstacle(not has_rows or chosen.model.kind.takes("intercept"), loss, False)
     }
     return {
         name: title for name, title in MISTAKE_TITLES.items() if name not in impossible - {chosen.run.mistake}
@@ -91,7 +88,7 @@ WHERE = Setting(
 )
 MODEL = Setting(
     "model.model",
-    Options({model.name: words.title for model, words in MODEL_WORDS.items()}),
+    Options(MODEL_TITLES),
     N_("Model"),
     N_("Linear predicts a number. Logistic predicts one of two classes. An equation is a law of your own."),
     "main",
@@ -103,7 +100,7 @@ EQUATION_TEXT = Setting(
     N_("Equation"),
     N_("Names that are columns are inputs, and the others are parameters. Press Enter to use it."),
     "main",
-    _is_typed,
+    _if_model_takes("equation"),
     part_of=("model",),
     summary=str,
     symbol="f =",
@@ -124,7 +121,7 @@ GUESS = Setting(
     Typed(N_("none: search")),
     N_("Guess"),
     N_("Where to start looking, such as k = 0.1, n = 2. Parameters that you leave out are searched for."),
-    applies=_is_typed,
+    applies=_if_model_takes("guess"),
     needs="--equation",
     part_of=("model",),
     group="model",
@@ -135,7 +132,7 @@ TIME_ZERO = Setting(
     N_("Zero of time"),
     N_("An equation counts dates and times from the earliest row, or from 1970, midnight or 0:00"),
     "nowhere",
-    _is_typed,
+    _if_model_takes("time_zero"),
     "--equation",
     part_of=("model",),
 )
@@ -274,7 +271,7 @@ FIT = (
         N_("Degree"),
         N_("The highest power of x in the model"),
         "main",
-        _has_terms,
+        _if_model_takes("degree"),
         NOT_FOR_EQUATIONS,
         summary=lambda degree: _("degree {degree}").format(degree=degree),
     ),
@@ -294,7 +291,7 @@ FIT = (
         Typed(N_("none")),
         N_("Hold"),
         N_("Parameters that keep a value, such as n = 2"),
-        applies=_is_typed,
+        applies=_if_model_takes("hold"),
         needs="--equation",
         part_of=("model",),
         summary=str,
@@ -308,7 +305,7 @@ FIT = (
         Toggle(is_inverted=True),
         N_("Hold b at 0"),
         N_("Fit w alone, so that the line passes through the origin"),
-        applies=_has_terms,
+        applies=_if_model_takes("intercept"),
         needs=NOT_FOR_EQUATIONS,
         flag="--no-intercept",
         summary=lambda _is_free: "b = 0",
@@ -342,7 +339,7 @@ FIT = (
         Number(),
         N_("Penalty λ"),
         N_("An L2 penalty adds λ/2m · Σw² to J, and never touches b"),
-        applies=_has_terms,
+        applies=_if_model_takes("l2"),
         needs=NOT_FOR_EQUATIONS,
         summary=lambda l2: f"λ = {shown(l2)}",
         group="model",

@@ -190,7 +190,7 @@ def with_formulas_read(lab: Lab, values: Mapping[Setting, Any]) -> Lab:
         if setting.path.startswith("model.") and isinstance(setting.kind, Typed) and setting.choose:
             lab = setting.choose(lab, value)
     given = {each.name: getattr(model, each.name) for each in values if each.name in ("guess", "hold")}
-    lab = lab.with_model(**given) if lab.model.kind.is_typed else lab.with_model(equation="")
+    lab = lab.with_model(**given) if lab.model.kind.takes("equation") else lab.with_model(equation="")
     return lab.with_run(**vars(run))
 
 

@@ -7,7 +7,7 @@ from PySide6.QtCore import QTimer, Slot
 from costfit_gui.core.bias_variance.sets import training_sets
 from costfit_gui.core.bias_variance.study import Study, preview_sets, study_of, study_settings
 from costfit_gui.core.lab.lab import Lab
-from costfit_gui.core.models.model import LINEAR
+from costfit_gui.core.models import LINEAR
 from costfit_gui.core.refusal import Refusal
 from costfit_gui.state.changes import Changes
 from costfit_gui.state.document import Document
@@ -30,7 +30,7 @@ AS_STUDIED |= {"sigma": None, "equation": "", "guess": "", "hold": ""}
 
 def as_studied(lab: Lab, **others: Any) -> Lab:
     return lab.with_model(
-        **AS_STUDIED | others, model=LINEAR.name if lab.model.kind.is_typed else lab.model.model
+        **AS_STUDIED | others, model=lab.model.model if lab.model.kind.takes("degree") else LINEAR.name
     )
 
 

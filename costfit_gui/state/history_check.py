@@ -128,7 +128,7 @@ class HistoryCheck(QObject):
         frame, lab = self._runner.frame, self._runner.document.lab
         if frame:
             return frame.problem if has_rows(frame.problem) else None
-        if lab.table.row_count == 1 and not lab.model.kind.is_typed:
+        if lab.table.row_count == 1 and lab.model.kind.takes("intercept"):
             with suppress(Refusal):
                 problem = prepare_for_check(lab.table, lab.model)
                 problem.start_from(lab.fit_runs.current.start)

@@ -64,7 +64,8 @@ class Landscape(QObject):
         cost, places = Slice(problem.drawn_cost, anchor, free), np.array([start, anchor])
         ranges = with_aspect(ranges_for(problem, cost, places), aspect)
         meaning = (
-            problem.data and (problem.data.labels, problem.terms is None and problem.data.predictor),
+            problem.data
+            and (problem.data.labels, problem.data.predictor.meaning, problem.data.predictor.natural_sizes),
             problem.data and problem.data.spec.scaled,
         )
         if not self._has_changed("axes", problem.names, meaning, free, aspect) and old and problem.data:

@@ -9,8 +9,8 @@ from costfit_gui.core.direction import isolated
 from costfit_gui.core.lab.generate import Kind
 from costfit_gui.core.models.selection import Selection
 from costfit_gui.core.models.spec import ModelSpec
-from costfit_gui.words.equations import time_sentences
 from costfit_gui.words.language import N_, _, ngettext
+from costfit_gui.words.models.laws import time_sentences
 
 KIND_NAMES: dict[Kind, str] = {"line": N_("A line"), "curve": N_("A curve"), "classes": N_("Two classes")}
 REFUSALS: dict[str, str] = {

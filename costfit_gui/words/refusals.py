@@ -2,8 +2,9 @@
 
 from costfit_gui.core.digits import shown
 from costfit_gui.core.direction import isolated
-from costfit_gui.words import bias_variance, editing, equations
+from costfit_gui.words import bias_variance, editing
 from costfit_gui.words.language import N_, _
+from costfit_gui.words.models import laws
 
 SENTENCES = {
     "out_of_range": N_("“{setting}” must be between {low} and {high}."),
@@ -99,7 +100,7 @@ SENTENCES = {
     ),
     **bias_variance.REFUSALS,
     **editing.REFUSALS,
-    **equations.REFUSALS,
+    **laws.REFUSALS,
 }
 MOST_LISTED = 16
 

@@ -2,8 +2,8 @@
 
 from costfit_gui.core.digits import shown, shown_to
 from costfit_gui.core.direction import isolated
-from costfit_gui.core.models.centring import CENTRED_CONSTANT
 from costfit_gui.core.models.problem import Fit
+from costfit_gui.core.models.terms.centring import CENTRED_CONSTANT
 from costfit_gui.core.results.estimates import Obstacle, is_led_by_largest_rows
 from costfit_gui.core.results.results import FitRecord, Quantity, Results
 from costfit_gui.core.results.wild_rows import WildRows
@@ -127,7 +127,7 @@ def _row(record: FitRecord, quantity: Quantity, *, is_derived: bool) -> tuple[En
     term = (
         quantity.formula if is_derived else _("intercept") if quantity.symbol in CONSTANTS else estimate.name
     )
-    if record.is_equation and not is_derived:
+    if record.has_named_parameters and not is_derived:
         term = _("held") * quantity.is_held
     meaning = "" if value is None else _meaning(record, quantity, shown_to(value, se), is_derived)
     head = (
@@ -181,7 +181,7 @@ def _meaning(record: FitRecord, quantity: Quantity, value: str, is_derived: bool
     subject = _("the log-odds of {target}") if record.has_classes else _("the predicted {target}")
     if is_derived:
         text = _("{term} with these parameters is {value}.")
-    elif record.is_equation:
+    elif record.has_named_parameters:
         text = (
             _("You hold {term} at {value}.")
             if quantity.is_held

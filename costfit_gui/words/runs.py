@@ -16,16 +16,13 @@ from costfit_gui.core.digits import rounded, shown
 from costfit_gui.core.direction import isolated
 from costfit_gui.core.lab.kept import KeptRun
 from costfit_gui.core.lab.lab import Lab
-from costfit_gui.core.models.centring import centred_name
-from costfit_gui.core.models.equations.equation import Equation
-from costfit_gui.core.models.features import MAX_TERMS, term_name
-from costfit_gui.core.models.problem import Fit, Problem, Regression, is_linear
+from costfit_gui.core.models.problem import Fit, Problem
 from costfit_gui.core.models.selection import Selection
-from costfit_gui.core.models.written_fit import WrittenFit, best_fit, faithful_values, fit_at
+from costfit_gui.core.models.terms.features import MAX_TERMS
 from costfit_gui.core.pacing import Checkpoint, carry_on
 from costfit_gui.words.language import N_, _, current_language
 from costfit_gui.words.mistakes import MISTAKE_WORDS
-from costfit_gui.words.models import MODEL_WORDS
+from costfit_gui.words.models import words_of
 from costfit_gui.words.refusals import listed
 
 STATUS_NAMES: dict[Status, str] = {
@@ -244,45 +241,12 @@ def comparison_runs(problem: Problem, run: RunSpec, checkpoint: Checkpoint = car
 
 
 def equation_at(problem: Fit, theta: Floats, most_terms: int = MAX_TERMS) -> str:
-    if is_linear(problem):
-        return equation(problem, fit_at(problem, theta), most_terms)
-    target, typed = problem.data.table.columns[problem.data.spec.columns[-1]].name, problem.data.predictor
-    assert isinstance(typed, Equation)
-    values, digits = faithful_values(problem, theta)
-    parts = [f"{name} = {shown(value, digits)}" for name, value in zip(problem.names, values, strict=True)]
-    parts += [f"{name} = {shown(value, 15)}" for name, value in typed.held]
-    return ",  ".join([f"{isolated(target)} = {isolated(typed.text)}", *parts])
+    return words_of(problem.data.spec).written(problem, theta, most_terms)
 
 
 def best_equation(problem: Fit, near: Floats, most_terms: int = MAX_TERMS) -> str:
-    """Empty if there is no minimum."""
-    if is_linear(problem):
-        return equation(problem, best, most_terms) if (best := best_fit(problem, near)) else ""
-    return equation_at(problem, problem.optimum.theta) if problem.optimum else ""
-
-
-def equation(problem: Regression, fit: WrittenFit, most_terms: int = MAX_TERMS) -> str:
-    """The model in the data's units, as plain text."""
-
-    def signed(value: float, digits: int | None) -> str:
-        return f"{'−' if value < 0 else '+'} {shown(abs(value), digits)}"
-
-    target = isolated(problem.data.table.columns[problem.data.spec.columns[-1]].name)
-    inputs = [
-        centred_name(isolated(each.name), centre)
-        for each, centre in zip(problem.data.selection.inputs, fit.centres, strict=True)
-    ]
-    terms = [f"·{term_name(term, inputs)}" for term in problem.terms.features.terms]
-    parts = [
-        signed(value, fit.digits) + term for value, term in zip(fit.coefficients, [*terms, ""], strict=False)
-    ]
-    if len(parts) > most_terms + 1:
-        parts[most_terms : len(terms)] = ["+ …"]
-    right = " ".join(parts)
-    right = right[2:] if right.startswith("+") else "−" + right[2:]
-    if problem.data.spec.has_classes:
-        target = f"P({target} = {isolated(problem.data.selection.codings[-1].labels[1])})"
-    return f"{target} = {MODEL_WORDS[problem.data.spec.kind].prediction.format(z=right)}"
+    """The model at its minimum, or an empty text if it has none."""
+    return words_of(problem.data.spec).written_best(problem, near, most_terms)
 
 
 def coding_sentence(table: Table, coding: Coding) -> str:

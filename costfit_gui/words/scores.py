@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from costfit_gui.core.digits import shown, shown_to
 from costfit_gui.core.direction import isolated
+from costfit_gui.core.models.scores import Confusion
 from costfit_gui.core.results.results import FitRecord, Rowset
-from costfit_gui.core.results.scores import Confusion
 from costfit_gui.words.language import N_, _
 from costfit_gui.words.sheets import Entry, Sheet, headings
 

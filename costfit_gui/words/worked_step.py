@@ -1,21 +1,19 @@
 """One step of a run, worked out as on a blackboard: in symbols, then with the numbers filled in."""
 
 from dataclasses import replace
-from functools import lru_cache
 
 import numpy as np
 
 from costfit_gui.core.descent.contributions import penalty_gradient, rows_gradient, rows_in_step
 from costfit_gui.core.descent.snapshot import Snapshot
 from costfit_gui.core.digits import added, shown
-from costfit_gui.core.models.equations.equation import Equation
-from costfit_gui.core.models.features import numbered
-from costfit_gui.core.models.problem import FitData
-from costfit_gui.core.tokens import written_name
-from costfit_gui.words.formulas import Line, factor, on_blackboard
+from costfit_gui.core.models.problem import Fit, FitData, has_rows
+from costfit_gui.words.formulas import Line, factor
 from costfit_gui.words.language import _
-from costfit_gui.words.losses import LOSS_WORDS
 from costfit_gui.words.mistakes import MISTAKE_WORDS, wrong_label
+from costfit_gui.words.models import words_of
+from costfit_gui.words.models.losses import LOSS_WORDS
+from costfit_gui.words.models.terms import TermsWords
 from costfit_gui.words.optimizers import OPTIMIZER_WORDS, ParameterStep
 
 
@@ -29,15 +27,6 @@ def parameter(snapshot: Snapshot, index: int) -> float:
     """In training coordinates. Where those are the data's, it reads as the equation does."""
     data = snapshot.trace.problem.data
     return float(snapshot.theta[index] if data and data.spec.scaled else snapshot.readout[index])
-
-
-@lru_cache(maxsize=8)
-def _derivatives(equation: Equation, chosen: tuple[int, ...]) -> list[str]:
-    """An input with an awkward name is x."""
-    stand_ins = zip(equation.inputs, numbered("x", len(equation.inputs)), strict=True)
-    symbols = {name: name if written_name(name) == name else x for name, x in stand_ins}
-    symbols |= {name: name for name in equation.all_names}
-    return on_blackboard(equation.formula, symbols, [equation.names[index] for index in chosen])[1:]
 
 
 class _Blackboard:
@@ -74,10 +63,9 @@ class _Blackboard:
 
     def _true_value(self, index: int) -> str:
         """That of a scaled parameter, which is the one that the equation computes with."""
-        equation = self.data.predictor if self.data else None
-        if not isinstance(equation, Equation) or equation.sizes[index] == 1:
+        if self.data is None or self.data.predictor.natural_sizes[index] == 1:
             return ""
-        size, value = shown(equation.sizes[index]), shown(self.snapshot.readout[index])
+        size, value = shown(self.data.predictor.natural_sizes[index]), shown(self.snapshot.readout[index])
         return " " + _("(scaled; × {size} = {value})").format(size=size, value=value)
 
     def _is_b(self, index: int) -> bool:
@@ -87,27 +75,15 @@ class _Blackboard:
         return self.mistake.times * (self.mistake.b_times if self._is_b(index) else 1)
 
     def _chain_rule(self, chosen: list[int]) -> list[Line]:
-        """A scaled parameter is counted in its natural size, which multiplies its derivative."""
-        equation = self.data.predictor if self.data else None
-        if not isinstance(equation, Equation):
-            return []
-        return [
-            Line(f"{{∂f|∂{self.names[index]}}} = " + (slope if size == 1 else f"{shown(size)} × ({slope})"))
-            for index, size, slope in zip(
-                chosen, np.take(equation.sizes, chosen), _derivatives(equation, tuple(chosen)), strict=True
-            )
-        ]
+        problem = self.update.problem
+        return words_of(problem.data.spec).slope_formulas(problem, chosen) if has_rows(problem) else []
 
     def _newton(self, chosen: list[int]) -> list[Line]:
         if (newton := self.snapshot.newton) is None:
             return []
         rows = "; ".join(", ".join(shown(newton.hessian[i, j]) for j in chosen) for i in chosen)
         more = ", …" * (len(chosen) < len(self.names))
-        meaning = (
-            _("H is the curvature of J, in Gauss and Newton’s form: from the first derivatives of f alone.")
-            if self.update.problem.is_equation
-            else _("H is the curvature of J: its second derivatives.")
-        )
+        meaning = _((words_of(self.data.spec) if self.data else TermsWords).hessian_note)
         return [
             Line(f"H = [{rows}{more}]"),
             Line(f"d = H^[−1] ∇J = [{', '.join(shown(newton.direction[i]) for i in chosen)}{more}]"),
@@ -134,19 +110,20 @@ class _Blackboard:
             symbols, numbers = f"{{1|2m}} Σ {square}", f"{{{shown(2 * total)}|2 × {m}}}"
         else:
             symbols, numbers = f"{{1|m}} Σ {square or 'L'}{weight}", f"{{{shown(total)}|{m}}}"
-        if data.rows.penalty.any():
+        if data.rows.penalty:
             symbols, numbers = f"{symbols} + {{λ|{divisor}}} Σ w²", f"{numbers} + {shown(penalty)}"
         return f"J = {symbols} = {numbers}"
 
     def _derivative(self, index: int) -> str:
         slope, times = self._slope(index), self._multiple(index)
-        if self.data:
-            working = self._sum_over_rows(self.data, index, times * self.data.loss.scale) + " = "
+        if has_rows(problem := self.update.problem):
+            working = self._sum_over_rows(problem, index, times * problem.data.loss.scale) + " = "
         else:
             working = "" if times == 1 else f"{shown(times)} × {factor(slope / times)} = "
         return f"{self._symbol(index)} = {working}{shown(slope)}"
 
-    def _sum_over_rows(self, data: FitData, index: int, times: float) -> str:
+    def _sum_over_rows(self, problem: Fit, index: int, times: float) -> str:
+        data = problem.data
         snapshot, mistake, name = self.snapshot, self.mistake, self.names[index]
         count = rows_in_step(snapshot) if mistake.averages else 1
         total = mistake.sign * rows_gradient(data, snapshot)[index] * count / times
@@ -157,10 +134,8 @@ class _Blackboard:
         )
         if self._is_b(index):
             summand = slope.replace("f", "f′") if mistake.turns else slope
-        elif self.update.problem.terms is None:
-            summand = f"{slope} {{∂f|∂{name}}}"
         else:
-            summand = f"{slope} {numbered('x', len(self.names) - ('b' in self.names))[index]}"
+            summand = f"{slope} {words_of(problem.data.spec).slope_symbols(problem)[index]}"
         summand += self._weight
         divisor, multiple = "m" if snapshot.batch is None else "B", "" if times == 1 else f"{shown(times)} × "
         if mistake.averages:
@@ -168,7 +143,7 @@ class _Blackboard:
             numbers = f"{{{multiple}{factor(total) if multiple else shown(total)}|{count}}}"
         else:
             symbols, numbers = f"{multiple}Σ {summand}", f"{multiple}{factor(total)}"
-        if data.rows.penalty[index]:
+        if data.rows.penalty.strengths[index]:
             symbols += f" + {multiple}{{λ{'' if mistake.averages else ' ' + divisor}|m}} {name}"
             numbers += f" + {factor(mistake.sign * penalty_gradient(data, snapshot)[index])}"
         return f"{symbols} = {numbers}"
@@ -211,12 +186,5 @@ class _Blackboard:
             "" if batch is None else about_batch.format(count=len(batch)),
             LOSS_WORDS[type(data.loss)].definition(data.loss),
             _("The other parameters move in the same way, at the same time.") * (len(self.names) > 2),
-            (
-                _("These are the scaled x, w and b. The fit’s equation has the data’s own units.")
-                if self.update.problem.terms
-                else _(
-                    "Each parameter is counted in its natural size. The fit’s equation has the true values."
-                )
-            )
-            * data.spec.scaled,
+            _(words_of(data.spec).scaling_note) if data.spec.scaled else "",
         ]

@@ -71,7 +71,7 @@ def measure(name, path, settings):
     problem = prepare(read_table(path).table, ModelSpec(**settings))
     rows, is_logistic = problem.data.rows, problem.data.spec.has_classes
     ours, trace = best_time(lambda: run_to_end(problem, RunSpec()))
-    arguments = rows.design, np.array(rows.y), rows.penalty, is_logistic, trace.update.alpha
+    arguments = rows.design, np.array(rows.y), rows.penalty.strengths, is_logistic, trace.update.alpha
     compiled(*arguments, 1)
     theirs, (thetas, costs) = best_time(lambda: compiled(*arguments, trace.steps))
     gap = max(

@@ -11,7 +11,7 @@ from costfit_gui.core.lab.equations import read_equation
 from costfit_gui.core.models.fitting import prepare
 from costfit_gui.core.models.spec import ModelSpec
 from costfit_gui.core.refusal import Refusal
-from costfit_gui.words.equations import time_sentences
+from costfit_gui.words.models.laws import time_sentences
 
 
 @pytest.mark.parametrize(

@@ -15,7 +15,7 @@ from costfit_gui.core.descent.spec import EarlierAlpha, RunSpec
 from costfit_gui.core.descent.trace import run_to_end
 from costfit_gui.core.models.fitting import prepare
 from costfit_gui.core.models.spec import ModelSpec
-from costfit_gui.core.models.written_fit import best_fit, fit_at
+from costfit_gui.core.models.terms.written_fit import best_fit, fit_at
 from costfit_gui.settings.catalogue import settings_summary
 from costfit_gui.words.refusals import SENTENCES
 from costfit_gui.words.runs import equation

@@ -22,9 +22,9 @@ from costfit_gui.core.models.model import MODELS
 from costfit_gui.core.models.spec import FunctionSpec, ModelSpec
 from costfit_gui.core.models.typed_function import prepare_function
 from costfit_gui.files.examples import example_lab
-from costfit_gui.words.losses import LOSS_WORDS
 from costfit_gui.words.mistakes import MISTAKE_WORDS
 from costfit_gui.words.models import MODEL_WORDS
+from costfit_gui.words.models.losses import LOSS_WORDS
 from costfit_gui.words.optimizers import OPTIMIZER_WORDS
 from costfit_gui.words.worked_step import worked_step
 
@@ -79,7 +79,7 @@ def blur_of(text):
 
 def test_everything_that_is_registered_has_its_words():
     assert (list(LOSS_WORDS), list(OPTIMIZER_WORDS)) == (list(LOSSES), list(OPTIMIZERS.values()))
-    assert list(MODEL_WORDS) == list(MODELS.values()) and set(MISTAKE_WORDS) >= set(MISTAKES)
+    assert list(MODEL_WORDS) == list(MODELS) and set(MISTAKE_WORDS) >= set(MISTAKES)
 
 
 @settings(max_examples=200)

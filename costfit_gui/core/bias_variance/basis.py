@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from costfit_gui.core.arrays import Floats
-from costfit_gui.core.models.features import polynomial_terms
+from costfit_gui.core.models.terms.features import polynomial_terms
 from costfit_gui.core.pacing import Checkpoint
 
 # A term that adds less than this to the earlier terms, relative to its size, adds only rounding.

@@ -12,8 +12,8 @@ from costfit_gui.core.bias_variance.sets import Batch, Simulation, TrainingSets
 from costfit_gui.core.bias_variance.solvers import Fits, LeastSquares, MaximumLikelihood
 from costfit_gui.core.bias_variance.spec import MIN_REPEATS
 from costfit_gui.core.digits import round_down
-from costfit_gui.core.models.features import polynomial_terms
 from costfit_gui.core.models.losses import LogLoss
+from costfit_gui.core.models.terms.features import polynomial_terms
 from costfit_gui.core.pacing import Checkpoint, carry_on
 from costfit_gui.core.refusal import Refusal
 

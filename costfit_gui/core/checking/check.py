@@ -32,7 +32,7 @@ def check_history(
     trusted: Collection[str] = SETTINGS,
 ) -> Finding:
     """Settings that are not `trusted` may be inferred. The run's own mistake plays no part."""
-    if problem.terms is None or run.make_optimizer().uses_curvature:
+    if not problem.data.spec.kind.is_linear or run.make_optimizer().uses_curvature:
         raise Refusal("history_needs_line")
     limit = _longest_replay(problem, run, history)
     if _last_step(run, history) > limit:

@@ -8,6 +8,7 @@ import numpy as np
 
 from costfit_gui.core.arrays import Floats
 from costfit_gui.core.models.costs import RowCost
+from costfit_gui.core.models.penalty import Penalty
 from costfit_gui.core.models.problem import Fit
 
 Printed = Callable[[Fit, Floats], Floats]
@@ -60,15 +61,15 @@ def _slopes(rows: RowCost, theta: Floats) -> Floats:
 
 
 def _missing_x(rows: RowCost, theta: Floats) -> Floats:
-    gradient: Floats = _slopes(rows, theta).mean() + rows.penalty * theta
+    gradient: Floats = _slopes(rows, theta).mean() + rows.penalty.gradient(theta)
     return gradient
 
 
 def _broadcast(is_summed: bool, x_goes_with_y: bool, rows: RowCost, theta: Floats) -> Floats:
     """Every f meets every y. The errors are linear in both, so one of the two can be averaged first."""
-    f = rows.loss.model.predictions(theta @ rows.design)
+    f = rows.loss.link.predictions(theta @ rows.design)
     errors = rows.loss.scale * (f.mean() - rows.y if x_goes_with_y else f - rows.y.mean())
-    gradient: Floats = rows.design @ errors / (1 if is_summed else len(f)) + rows.penalty * theta
+    gradient: Floats = rows.design @ errors / (1 if is_summed else len(f)) + rows.penalty.gradient(theta)
     return gradient
 
 
@@ -79,28 +80,28 @@ def _broadcast_cost(is_summed: bool, problem: Fit, thetas: Floats) -> Floats:
         means = (np.logaddexp(0, z) - rows.y.mean() * z).mean(axis=1)
     else:
         means = rows.loss.values(z, np.array(rows.y.mean())).mean(axis=1) + rows.loss.scale / 2 * rows.y.var()
-    costs: Floats = means * (len(rows.y) if is_summed else 1) + thetas**2 @ rows.penalty / 2
+    costs: Floats = means * (len(rows.y) if is_summed else 1) + rows.penalty.values(thetas)
     return costs
 
 
 def _without_row(place: int, fewer: int, rows: RowCost, theta: Floats) -> Floats:
     slopes = _slopes(rows, theta)
     slopes[place] = 0
-    gradient: Floats = rows.design @ slopes / (len(slopes) - fewer) + rows.penalty * theta
+    gradient: Floats = rows.design @ slopes / (len(slopes) - fewer) + rows.penalty.gradient(theta)
     return gradient
 
 
 def _cost_without_row(place: int, fewer: int, problem: Fit, thetas: Floats) -> Floats:
     rows = problem.data.rows
     losses = rows.weighted(rows.loss.values(thetas @ rows.design, rows.y))
-    costs: Floats = (losses.sum(axis=1) - losses[:, place]) / (
-        len(rows.y) - fewer
-    ) + thetas**2 @ rows.penalty / 2
+    costs: Floats = (losses.sum(axis=1) - losses[:, place]) / (len(rows.y) - fewer) + rows.penalty.values(
+        thetas
+    )
     return costs
 
 
 def _penalising_b(rows: RowCost) -> RowCost:
-    return replace(rows, penalty=np.full_like(rows.penalty, rows.penalty.max()))
+    return replace(rows, penalty=Penalty(np.full(len(rows.design), rows.penalty.strengths.max())))
 
 
 def _one_mth(rows: RowCost, theta: Floats, count: int) -> Floats:
@@ -126,7 +127,7 @@ def quirks_for(problem: Fit) -> Iterator[Quirk]:
             for one in both
             for other in both
         )
-    if problem.has_b and rows.penalty.any():
+    if problem.has_b and rows.penalty:
         yield Quirk(
             "penalised-b",
             lambda rows, theta: _penalising_b(rows).gradient(theta),

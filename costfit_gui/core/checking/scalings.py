@@ -7,9 +7,9 @@ import numpy as np
 
 from costfit_gui.core.arrays import Floats
 from costfit_gui.core.data.table import Table
-from costfit_gui.core.models.features import Features
 from costfit_gui.core.models.fitting import prepare
 from costfit_gui.core.models.problem import Fit
+from costfit_gui.core.models.terms.features import Features
 from costfit_gui.core.pacing import Checkpoint
 from costfit_gui.core.refusal import Refusal
 

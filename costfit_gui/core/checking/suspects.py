@@ -48,7 +48,7 @@ def _multiplied(factor: float, problem: Fit, thetas: Floats) -> Floats:
 def _with_loss(loss: Callable[[Floats, Floats], Floats]) -> Printed:
     def costs(problem: Fit, thetas: Floats) -> Floats:
         rows = problem.data.rows
-        means: Floats = loss(thetas @ rows.design, rows.y).mean(axis=1) + thetas**2 @ rows.penalty / 2
+        means: Floats = loss(thetas @ rows.design, rows.y).mean(axis=1) + rows.penalty.values(thetas)
         return means
 
     return costs

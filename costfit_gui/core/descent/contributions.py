@@ -27,7 +27,7 @@ def _factors(snapshot: Snapshot) -> Floats:
 
 
 def penalty_gradient(data: FitData, snapshot: Snapshot) -> Floats:
-    return data.rows.penalty * snapshot.theta * _factors(snapshot)
+    return data.rows.penalty.gradient(snapshot.theta) * _factors(snapshot)
 
 
 def rows_gradient(data: FitData, snapshot: Snapshot) -> Floats:
@@ -48,7 +48,7 @@ def contributions_of(data: FitData, snapshot: Snapshot, positions: Indices) -> C
     if snapshot.batch is not None:
         gradients *= np.isin(positions, snapshot.batch)
     z = rows.scores(snapshot.theta)
-    predictions = rows.loss.model.predictions(z)
+    predictions = rows.loss.link.predictions(z)
     return Contributions(
         predictions, predictions - rows.y, rows.weighted(rows.loss.values(z, rows.y)), gradients
     )

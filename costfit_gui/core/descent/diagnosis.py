@@ -151,7 +151,7 @@ class _Judge:
                 {"start": None},
                 {"guess": ", ".join(f"{name} = {value:.8g}" for name, value in values)},
             )
-            return Verdict("converged", "lower_minimum", None if self.problem.terms else guess)
+            return Verdict("converged", "lower_minimum", guess if self._takes("guess") else None)
         if optimum is None or optimum.flat is None:
             return Verdict("converged", "unique" if optimum else "local")
         return Verdict(
@@ -272,11 +272,13 @@ class _Judge:
         """A still smaller α would only make it hover closer, and crawl on the way there."""
         return Verdict("oscillating", "hovers", PLAIN) if self.alpha <= self.suggested else None
 
+    def _takes(self, setting: str) -> bool:
+        return self.problem.data is not None and self.problem.data.spec.kind.takes(setting)
+
     def _unscaled(self) -> Verdict | None:
-        data, terms, steps = self.problem.data, self.problem.terms, self.run.steps
-        gain = terms.scaling_gain if terms else (self.problem.scales.max() / self.problem.scales.min()) ** 2
+        data, steps = self.problem.data, self.run.steps
         is_slow = self._fewest_steps > self.allowed_steps / 10
-        if data and not data.spec.scaled and gain > 100 and is_slow:
+        if data and not data.spec.scaled and data.scaling_gain > 100 and is_slow:
             run = {"alpha": None, "steps": steps if steps is None else max(steps, DEFAULT_STEPS // 10)}
             return Verdict("unfinished", "unscaled", Fix("scale", run, {"scaled": True}))
         return None
@@ -327,7 +329,7 @@ class _Judge:
 
     def _rounder_bowl(self) -> Fix | None:
         """The penalty that lifts the floor of the valley enough, unless the penalty is what narrows it."""
-        if self.problem.data is None or self.problem.terms is None:
+        if self.problem.data is None or not self._takes("l2"):
             return None
         steps = min(max(self.allowed_steps, 1000), NARROW_VALLEY_STEPS)
         curvature = 4 * E_FOLDS_TO_CONVERGE * self.problem.largest_curvature / steps

@@ -69,7 +69,7 @@ def suggested_alpha(problem: Problem, run: RunSpec) -> float:
     return (
         round_down(0.1 * limit, 1)
         if share <= 0.1
-        else round_down(min(share, 0.9 if problem.terms else 0.5) * limit)
+        else round_down(min(share, 0.9 if problem.has_bounded_curvature else 0.5) * limit)
     )
 
 

@@ -54,7 +54,7 @@ class Mistake:
         if wrong := self.log_loss_slopes:
             assert isinstance(cost, RowCost)
             total = cost.chained(theta, cost.design, lambda z: wrong(z, cost.y))
-            gradient = total / row_count + cost.penalty * theta
+            gradient = total / row_count + cost.penalty.gradient(theta)
         else:
             gradient = cost.gradient(theta)
         factors = self.factors(theta.shape[-1], row_count)

@@ -9,7 +9,7 @@ from costfit_gui.core.descent.trace import Trace
 from costfit_gui.core.models.convergence import Convergence
 from costfit_gui.core.models.costs import RowCost, cost_at
 from costfit_gui.core.models.exact.damped import NewtonStep
-from costfit_gui.core.results.scores import Confusion
+from costfit_gui.core.models.scores import Confusion
 from costfit_gui.core.sigmoid import log_odds
 
 LARGE_COST = 100_000
@@ -119,7 +119,7 @@ def snapshot_at(
         r_squared = 0.0 if abs(r_squared) < 1e-8 else r_squared  # A constant fit, converged to the mean.
     return Snapshot(
         *common,
-        penalty=float(theta**2 @ data.rows.penalty) / 2,
+        penalty=float(data.rows.penalty.values(theta)),
         test_cost=cost_at(data.test_cost, theta) if data.test_cost else None,
         r_squared=r_squared,
         confusion=confusion_at(data.rows, theta, threshold) if data.spec.has_classes else None,

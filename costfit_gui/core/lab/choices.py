@@ -9,7 +9,7 @@ from costfit_gui.core.data.table import Table
 from costfit_gui.core.descent.mistakes import MISTAKES
 from costfit_gui.core.lab.equations import input_names, with_input_replaced
 from costfit_gui.core.lab.lab import Lab, default_model
-from costfit_gui.core.models.model import LINEAR, LOGISTIC
+from costfit_gui.core.models import LINEAR, LOGISTIC
 from costfit_gui.core.models.spec import ModelSpec
 from costfit_gui.core.refusal import Refusal
 
@@ -32,7 +32,7 @@ def with_target(lab: Lab, y: int) -> Lab:
     """Choosing an input as y puts the old y in its place. A measurement is no target for classes."""
     if lab.model.has_classes and len(np.unique(lab.table.columns[y].values[:1000])) > MOST_CLASSES:
         lab = _with_kind(lab, LINEAR.name)
-    if lab.model.kind.is_typed and y != lab.model.y and lab.model.y in relatives_of(lab.table, y):
+    if lab.model.kind.takes("equation") and y != lab.model.y and lab.model.y in relatives_of(lab.table, y):
         lab = _with_kind(lab, LINEAR.name)  # The law of D is no law of ln(D).
     old = lab.model
     x = tuple(index for index in old.x if index != y)
@@ -58,11 +58,13 @@ def _with_equation_following(old: Lab, new: Lab) -> Lab:
 
 def _with_kind(lab: Lab, name: str) -> Lab:
     if name != lab.model.model:
-        loss = None if lab.model.kind.is_typed and lab.model.loss_type.is_relative else lab.model.loss
+        loss = (
+            None if lab.model.kind.takes("equation") and lab.model.loss_type.is_relative else lab.model.loss
+        )
         lab = lab.with_model(model=name, equation="", guess="", hold="", loss=loss, time_zero=None)
     model, mistake = lab.model, lab.fit_runs.current.mistake
     if mistake and MISTAKES[mistake].obstacle(
-        has_b=not model.kind.is_typed, loss=model.loss_type, has_memory=False
+        has_b=model.kind.takes("intercept"), loss=model.loss_type, has_memory=False
     ):
         return lab.with_run(mistake=None)
     return lab

@@ -16,9 +16,9 @@ from costfit_gui.core.direction import without_direction_marks
 from costfit_gui.core.formula import parse_rule
 from costfit_gui.core.lab.edits import grown, with_columns_chosen
 from costfit_gui.core.lab.lab import Lab
-from costfit_gui.core.models.centring import weighed_terms
+from costfit_gui.core.models import LOGISTIC
 from costfit_gui.core.models.equations.equation import parameters_of
-from costfit_gui.core.models.model import LOGISTIC
+from costfit_gui.core.models.kind import kind_of
 from costfit_gui.core.models.selection import select_rows
 from costfit_gui.core.models.spec import ModelSpec
 from costfit_gui.core.refusal import Refusal
@@ -66,10 +66,13 @@ def rename_column(lab: Lab, column: int, name: str) -> Lab:
 
 def _with_terms_renamed(old: Lab, new: Lab) -> Lab:
     """A derived quantity knows its terms by name, so each takes the name that the model now gives it."""
-    if old.model.kind.is_typed or not any(each.terms for each in old.results.derived):
+    if not any(each.terms for each in old.results.derived):
         return new
     try:
-        before, after = (weighed_terms(select_rows(lab.table, lab.model), lab.model) for lab in (old, new))
+        before, after = (
+            kind_of(lab.model).weighed_terms(select_rows(lab.table, lab.model), lab.model)
+            for lab in (old, new)
+        )
     except Refusal:
         return new
     names = dict(zip(before.values(), after.values(), strict=True))

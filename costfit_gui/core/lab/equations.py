@@ -9,9 +9,9 @@ import numpy as np
 from costfit_gui.core.data.table import Table
 from costfit_gui.core.formula import parse_equation
 from costfit_gui.core.lab.lab import Lab
+from costfit_gui.core.models import EQUATION
 from costfit_gui.core.models.equations.equation import assignments, parameters_of
 from costfit_gui.core.models.losses import AbsoluteError, Loss, RelativeError, SquaredError, TypedLoss
-from costfit_gui.core.models.model import EQUATION
 from costfit_gui.core.models.selection import select_rows
 from costfit_gui.core.refusal import Refusal
 from costfit_gui.core.tokens import name_among, respelled, written_name

@@ -12,9 +12,9 @@ from costfit_gui.core.descent.diagnosis import Status
 from costfit_gui.core.descent.spec import RunSpec
 from costfit_gui.core.descent.trace import Trace
 from costfit_gui.core.models.equations.equation import Equation
-from costfit_gui.core.models.features import Features
-from costfit_gui.core.models.problem import Fit, Predictor, Problem, has_rows
+from costfit_gui.core.models.problem import Fit, Problem, has_rows
 from costfit_gui.core.models.spec import ModelSpec
+from costfit_gui.core.models.terms.features import Features
 from costfit_gui.core.refusal import Refusal
 from costfit_gui.core.results.results import FitRecord
 
@@ -78,7 +78,7 @@ class KeptRun:
             alpha=trace.update.alpha,
             status=status,
             data_digest=(data and _digest(data.table, data.spec)) or "",
-            features=problem.terms.features if problem.terms else None,
+            features=data.predictor if data and isinstance(data.predictor, Features) else None,
             steps=tuple(steps.tolist()),
             thetas=tuple(map(tuple, trace.thetas[steps].tolist())),
             costs=tuple(trace.costs[steps].tolist()),
@@ -135,17 +135,10 @@ class KeptRun:
         if not has_rows(problem):
             return None if self.is_stale(problem) or thetas.shape[1] != len(problem.names) else thetas
         ours, theirs = self.predictor, problem.data.predictor
-        if not (ours and self.shares_axes_with(problem) and _meaning(ours) == _meaning(theirs)):
+        if not (ours and self.shares_axes_with(problem) and ours.meaning == theirs.meaning):
             return None
         with np.errstate(all="ignore"):
             return thetas if ours == theirs else thetas @ ours.to_data_units.T @ theirs.from_data_units.T
-
-
-def _meaning(predictor: Predictor) -> object:
-    """What its parameters stand for, whatever they are counted in."""
-    if isinstance(predictor, Equation):
-        return predictor.text, predictor.held, any(predictor.origins) and predictor.origins
-    return (predictor.terms, predictor.intercept) if isinstance(predictor, Features) else None
 
 
 def _digest(table: Table, spec: ModelSpec) -> str | None:

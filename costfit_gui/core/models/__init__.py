@@ -1,1 +1,14 @@
-"""What is minimised: models, losses and costs, prepared as a problem."""
+"""What is minimised: the kinds of model, their targets, losses and penalty, and the problem that they make.
+
+Each kind of model has a folder of its own, and is listed here.
+"""
+
+from costfit_gui.core.models.equations.kind import EquationKind
+from costfit_gui.core.models.model import MODELS
+from costfit_gui.core.models.targets import NUMBER, TWO_CLASSES
+from costfit_gui.core.models.terms.kind import TermsKind
+
+LINEAR = TermsKind("linear", NUMBER)
+LOGISTIC = TermsKind("logistic", TWO_CLASSES)
+EQUATION = EquationKind("equation", NUMBER)
+MODELS.update({kind.name: kind for kind in (LINEAR, LOGISTIC, EQUATION)})

@@ -9,6 +9,7 @@ import numpy as np
 
 from costfit_gui.core.arrays import BLOCK, Flags, Floats, Indices, blocks
 from costfit_gui.core.models.losses import Loss, Shares, SquaredError
+from costfit_gui.core.models.penalty import Penalty
 from costfit_gui.core.pacing import Checkpoint, carry_on, paced
 
 
@@ -44,13 +45,12 @@ def qr_blocks(design: Floats) -> Iterator[slice]:
 
 @dataclass(frozen=True, eq=False)
 class RowCost:
-    """J = mean of the rows' losses + ½ Σ penalty·θ²."""
+    """J = mean of the rows' losses + the penalty. Here z is linear in θ, and `design` holds the terms."""
 
     design: Floats
     y: Floats
     loss: Loss
-    penalty: Floats
-    """For each parameter: λ/m, or 0 for b."""
+    penalty: Penalty
     weights: Floats | None = None
     """What each row's loss is multiplied by."""
 
@@ -109,20 +109,20 @@ class RowCost:
             for some in blocks(len(thetas), max(1, BLOCK // len(self.y))):
                 losses = self.loss.values(self.scores_in(thetas[some], rows), self.y[rows])
                 totals[some] += losses.sum(axis=1) if self.weights is None else losses @ self.weights[rows]
-        return totals / len(self.y) + thetas**2 @ self.penalty / 2
+        return totals / len(self.y) + self.penalty.values(thetas)
 
     def gradient(self, theta: Floats) -> Floats:
         first, *others = self._parts
         gradient = self.chained(theta, *first)
         for part in others:
             gradient += self.chained(theta, *part)
-        return gradient + self.penalty * theta if self._is_penalised else gradient
+        return gradient + self.penalty.gradient(theta) if self.penalty else gradient
 
     def batch_gradient(self, theta: Floats, rows: Indices) -> Floats:
         """That of `of_rows`, without the making of a cost for every step."""
         shares = self.loss.shares(self.y[rows], self.weighted(np.array([1 / len(rows)]), rows))
         gradient = self.chained(theta, self.design.take(rows, axis=1), shares)
-        return gradient + self.penalty * theta if self._is_penalised else gradient
+        return gradient + self.penalty.gradient(theta) if self.penalty else gradient
 
     def chained(self, theta: Floats, design: Floats, shares: Shares) -> Floats:
         """The chain rule: the sum over these rows of ∂J/∂z · ∂z/∂θ."""
@@ -138,10 +138,6 @@ class RowCost:
             for rows in blocks(len(self.y), BLOCK // 16)
         ]
 
-    @cached_property
-    def _is_penalised(self) -> bool:
-        return bool(self.penalty.any())
-
     def value_and_gradient(self, theta: Floats, checkpoint: Checkpoint = carry_on) -> tuple[float, Floats]:
         """One pass over a large table for both."""
         total, gradient = 0.0, np.zeros(len(theta))
@@ -152,7 +148,7 @@ class RowCost:
             total += losses if self.weights is None else float(self.loss.values(z, y) @ self.weights[rows])
             gradient += jacobian @ self.weighted(slopes, rows)
         m = len(self.y)
-        return total / m + float(theta**2 @ self.penalty) / 2, gradient / m + self.penalty * theta
+        return total / m + float(self.penalty.values(theta)), gradient / m + self.penalty.gradient(theta)
 
 
 class SquaredCost:

@@ -6,7 +6,6 @@ import numpy as np
 
 from costfit_gui.core.arrays import Floats, blocks
 from costfit_gui.core.models.costs import Cost, numerical_hessian
-from costfit_gui.core.models.losses import SquaredError
 from costfit_gui.core.models.problem import Problem
 from costfit_gui.core.models.typed_function import view_ranges
 from costfit_gui.core.pacing import Checkpoint, carry_on
@@ -97,8 +96,8 @@ def ranges_for(problem: Problem, cost: Slice, places: Floats) -> Floats:
     gaps = (places - centre) / scales
     smooth = cost
     if (data := problem.data) and not problem.has_bounded_curvature:
-        squares = data.squared_error if problem.terms else replace(data.rows, loss=SquaredError())
-        smooth = replace(cost, cost=squares)
+        squares = data.rows.as_squares()
+        smooth = replace(cost, cost=data.squared_error if squares.weights is None else squares)
     hessian = np.nan_to_num(numerical_hessian(smooth, centre, scales) * np.outer(scales, scales))
     stiffness = np.maximum(np.diag(hessian), 1e-12)
     height = max(float(np.einsum("ki,ij,kj->k", gaps, hessian, gaps).max()), 0.05 * float(stiffness.min()))

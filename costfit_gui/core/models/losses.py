@@ -11,7 +11,7 @@ import numpy as np
 
 from costfit_gui.core.arrays import Floats
 from costfit_gui.core.formula import Formula, parse_formula
-from costfit_gui.core.models.model import LINEAR, LOGISTIC, Model
+from costfit_gui.core.models.links import IDENTITY, SIGMOID, Link
 from costfit_gui.core.refusal import Refusal
 from costfit_gui.core.sigmoid import sigmoid
 
@@ -24,7 +24,7 @@ class Loss(ABC):
     """Its fields are the settings that it takes, under their names in `ModelSpec`."""
 
     name: ClassVar[str]
-    model: ClassVar[Model]
+    link: ClassVar[Link]
     is_convex: ClassVar[bool] = True
     is_quadratic: ClassVar[bool] = False
     has_straight_parts: ClassVar[bool] = False
@@ -85,7 +85,7 @@ class Loss(ABC):
 class SquaredError(Loss):
     """L = ½(f − y)²."""
 
-    name, model, is_quadratic = "squared", LINEAR, True
+    name, link, is_quadratic = "squared", IDENTITY, True
     half: bool = True
 
     @property
@@ -93,7 +93,7 @@ class SquaredError(Loss):
         return 1.0 if self.half else 2.0
 
     def values(self, z: Floats, y: Floats) -> Floats:
-        return self.scale / 2 * (self.model.predictions(z) - y) ** 2
+        return self.scale / 2 * (self.link.predictions(z) - y) ** 2
 
     def slopes(self, z: Floats, y: Floats) -> Floats:
         return self.scale * (z - y)
@@ -106,7 +106,7 @@ class SquaredError(Loss):
 class RelativeError(Loss):
     """L = ½(ln f − ln y)², for scatter that is a share of y."""
 
-    name, model, is_convex, is_relative = "relative", LINEAR, False, True
+    name, link, is_convex, is_relative = "relative", IDENTITY, False, True
 
     @np.errstate(all="ignore")
     def residuals(self, z: Floats, y: Floats) -> Floats:
@@ -133,7 +133,7 @@ class RelativeError(Loss):
 class Huber(Loss):
     """L = ½e² up to |e| = δ, and δ(|e| − ½δ) beyond, with e = f − y."""
 
-    name, model, has_straight_parts = "huber", LINEAR, True
+    name, link, has_straight_parts = "huber", IDENTITY, True
     delta: float = math.nan
 
     def tuned(self, residuals: Callable[[], Floats]) -> "Huber":
@@ -160,7 +160,7 @@ class Huber(Loss):
 class AbsoluteError(Loss):
     """L = |f − y|."""
 
-    name, model, has_straight_parts, has_kink = "absolute", LINEAR, True, True
+    name, link, has_straight_parts, has_kink = "absolute", IDENTITY, True, True
 
     def values(self, z: Floats, y: Floats) -> Floats:
         return np.abs(z - y)
@@ -182,7 +182,7 @@ def _parsed_loss(text: str) -> Formula:
 
 @dataclass(frozen=True)
 class TypedLoss(Loss):
-    name, model, is_convex, is_typed = "typed", LINEAR, False, True
+    name, link, is_convex, is_typed = "typed", IDENTITY, False, True
     loss_formula: str = "(f - y)^4"
 
     @property
@@ -212,7 +212,7 @@ class LogLoss(Loss):
     With u = z for y = 0 and u = −z for y = 1, that is ln(1 + e^u), which needs no clipping.
     """
 
-    name, model, is_likelihood, curvature_bound = "log", LOGISTIC, True, 0.25
+    name, link, is_likelihood, curvature_bound = "log", SIGMOID, True, 0.25
 
     def values(self, z: Floats, y: Floats) -> Floats:
         u = np.asarray(z * (1 - 2 * y))
@@ -263,7 +263,7 @@ def _log_loss_shares(sign: Floats, tops: Floats, z: Floats) -> Floats:
 
 @dataclass(frozen=True)
 class SquaredErrorOfSigmoid(SquaredError):
-    model, is_convex, is_quadratic = LOGISTIC, False, False
+    link, is_convex, is_quadratic = SIGMOID, False, False
     curvature_bound = 0.0771  # The peak of f²(1 − f)(2 − 3f), rounded up.
 
     def slopes(self, z: Floats, y: Floats) -> Floats:
@@ -284,8 +284,3 @@ LOSSES: tuple[type[Loss], ...] = (
     LogLoss,
     SquaredErrorOfSigmoid,
 )
-
-
-def losses_for(model: Model) -> dict[str, type[Loss]]:
-    """The first is the model's usual one, which is convex."""
-    return {loss.name: loss for loss in LOSSES if loss.model.has_classes == model.has_classes}

@@ -1,25 +1,28 @@
-"""The kinds of model. Each turns a row's raw score z = w·x + b into its prediction f."""
+"""What the settings and the rest of the app can ask of any kind of model, and the list of all kinds."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
+from typing import ClassVar
 
-from costfit_gui.core.arrays import Floats
-from costfit_gui.core.sigmoid import sigmoid
+from costfit_gui.core.models.targets import Target
 
 
 @dataclass(frozen=True)
 class Model:
+    """The facts about a kind of model. `ModelKind` adds how it is fitted."""
+
     name: str
-    predictions: Callable[[Floats], Floats]
-    steepest: float = 1.0
-    """The most that df/dz can be."""
-    has_classes: bool = False
-    """y is 0 or 1, and f is the probability of 1."""
-    is_typed: bool = False
-    """z is the user's own equation."""
+    """Its name in a saved lab, in a lesson file and after --model."""
+    target: Target
+    settings: ClassVar[frozenset[str]] = frozenset()
+    """Which of the settings in `ModelSpec` that only some kinds have apply to this one."""
+    is_linear: ClassVar[bool] = False
+    """True if z is linear in the parameters, so that a convex loss gives a convex J."""
+    accepts_categories: ClassVar[bool] = True
+    """True if an input may be a column of more than two words."""
+
+    def takes(self, setting: str) -> bool:
+        return setting in self.settings
 
 
-LINEAR = Model("linear", lambda z: z)
-LOGISTIC = Model("logistic", sigmoid, steepest=0.25, has_classes=True)
-EQUATION = Model("equation", lambda z: z, is_typed=True)
-MODELS = {model.name: model for model in (LINEAR, LOGISTIC, EQUATION)}
+MODELS: dict[str, Model] = {}
+"""Every kind of model by its name. The package adds its own when it is imported."""

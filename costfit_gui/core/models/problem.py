@@ -1,38 +1,24 @@
 """Something to descend on, whether it comes from data or from a typed function."""
 
 from dataclasses import dataclass
-from typing import Generic, Protocol, TypeGuard, TypeVar
+from typing import Generic, TypeGuard, TypeVar
 
 import numpy as np
 
 from costfit_gui.core.arrays import Floats
 from costfit_gui.core.data.table import Table
-from costfit_gui.core.models.costs import Cost, RowCost, SquaredCost, cost_at
+from costfit_gui.core.models.costs import Cost, RowCost, cost_at
 from costfit_gui.core.models.doubts import Doubts
 from costfit_gui.core.models.exact.damped import newton_step
 from costfit_gui.core.models.exact.local import local_minimum
 from costfit_gui.core.models.exact.optimum import Optimum
 from costfit_gui.core.models.exact.settling import settled
-from costfit_gui.core.models.features import Features
 from costfit_gui.core.models.losses import Loss
+from costfit_gui.core.models.predictor import Predictor
 from costfit_gui.core.models.selection import Selection
 from costfit_gui.core.models.spec import FunctionSpec, ModelSpec
 from costfit_gui.core.pacing import Checkpoint, carry_on
 from costfit_gui.core.refusal import Refusal
-
-
-class Predictor(Protocol):
-    def scores(self, theta: Floats, inputs: Floats) -> Floats:
-        """z for inputs in the data's units, of shape (inputs, rows)."""
-
-    def jacobian(self, theta: Floats, inputs: Floats) -> Floats:
-        """∂z/∂θ, with a column for each row."""
-
-    @property
-    def to_data_units(self) -> Floats: ...
-
-    @property
-    def from_data_units(self) -> Floats: ...
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,39 +42,29 @@ class FitData:
     """For each parameter but b: the term that it weighs, or its own name."""
     best: tuple[Predictor, Floats] | None
     """The optimum in a form that predicts accurately, whatever the run trains on."""
-    best_root: Floats | None
+    hessian_factor: Floats | None
     """R such that RᵀR is the Hessian of the mean loss there."""
     collinear: tuple[str, ...]
     """The labels of the parameters that cannot be told apart."""
     searched_rank: int | None
     """If the optimum is only the best that a search found: how many parameters can be told apart."""
     doubts: Doubts
+    scaling_gain: float
+    """About how many times smaller the condition number of J would be with scaling turned on."""
 
     @property
     def loss(self) -> Loss:
         return self.rows.loss
 
     def predict(self, theta: Floats, inputs: Floats) -> Floats:
-        return self.loss.model.predictions(self.predictor.scores(theta, inputs))
-
-
-@dataclass(frozen=True, eq=False)
-class LinearTerms:
-    """What a problem has if its z is linear in θ. Only then is the curvature of J bounded in advance."""
-
-    features: Features
-    scaling_gain: float
-    """How many times rounder the bowl would be with scaled inputs."""
-    bowl: SquaredCost
-    """Weighted squared error, as steep as the loss ever gets."""
+        return self.loss.link.predictions(self.predictor.scores(theta, inputs))
 
 
 Data = TypeVar("Data", bound=FitData | None, covariant=True)
-Terms = TypeVar("Terms", bound=LinearTerms | None, covariant=True)
 
 
 @dataclass(frozen=True, eq=False)
-class ProblemWith(Generic[Data, Terms]):
+class BaseProblem(Generic[Data]):
     names: tuple[str, ...]
     """Of the parameters: w or w₁, w₂, …, then b, or those of an equation."""
     cost: Cost
@@ -104,7 +80,6 @@ class ProblemWith(Generic[Data, Terms]):
     """For each parameter in the data's units: less than this cannot be told from an optimum of 0."""
     zero_cost: float
     data: Data
-    terms: Terms
     function: FunctionSpec | None = None
     optimum: Optimum | None = None
     """The global minimum of a convex cost, or the best one that a search found."""
@@ -115,17 +90,13 @@ class ProblemWith(Generic[Data, Terms]):
     """The least λ on the way to the minimum, which sets how many steps a run takes. 0 if unknown."""
 
     @property
-    def is_equation(self) -> bool:
-        return self.data is not None and self.terms is None
-
-    @property
     def has_b(self) -> bool:
-        """As an intercept, which comes last. An equation may have any parameter of that name."""
-        return self.names[-1] == "b" and not self.is_equation
+        """True if the last parameter is an intercept. An equation may have another parameter called b."""
+        return self.names[-1] == "b" and (self.data is None or self.data.spec.kind.takes("intercept"))
 
     @property
     def has_bounded_curvature(self) -> bool:
-        return self.terms is not None and self.data is not None and self.data.loss.is_bounded
+        return self.data is not None and self.data.spec.kind.is_linear and self.data.loss.is_bounded
 
     def start_from(self, start: tuple[float, ...] | None) -> Floats:
         if start is None:
@@ -166,14 +137,11 @@ class ProblemWith(Generic[Data, Terms]):
         return self.to_data_units @ minimum.theta if minimum.refined is None else minimum.refined
 
 
-Problem = ProblemWith[FitData | None, LinearTerms | None]
-Fit = ProblemWith[FitData, LinearTerms | None]
-Regression = ProblemWith[FitData, LinearTerms]
+Problem = BaseProblem[FitData | None]
+"""A model on a table, or a typed function."""
+Fit = BaseProblem[FitData]
+"""A model on a table."""
 
 
 def has_rows(problem: Problem) -> TypeGuard[Fit]:
     return problem.data is not None
-
-
-def is_linear(problem: Problem) -> TypeGuard[Regression]:
-    return problem.data is not None and problem.terms is not None

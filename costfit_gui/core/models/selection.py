@@ -109,10 +109,8 @@ def select_rows(table: Table, spec: ModelSpec, checkpoint: Checkpoint = carry_on
             words[index] = [column.words[found[word][0]].strip() for word in sorted(found)]
             values[index] = word_numbers(column, sorted(found))
             continue
-        as_classes = spec.has_classes and index == spec.y
-        values[index], coding = as_numbers(
-            table, index, wanted, as_classes=as_classes, swapped=index in spec.swapped
-        )
+        coded = spec.kind.target.coded if index == spec.y else as_numbers
+        values[index], coding = coded(table, index, wanted, swapped=index in spec.swapped)
         codings += [coding] if coding else []
     sigmas = [table.columns[index].values for index in spec.used_sigma]
     is_complete = ~np.any([np.isnan(each) for each in paced([*values.values(), *sigmas], checkpoint)], axis=0)
@@ -127,7 +125,7 @@ def select_rows(table: Table, spec: ModelSpec, checkpoint: Checkpoint = carry_on
         raise Refusal(
             "not_positive", column=table.columns[spec.columns[-1]].name, rows=(bad[:20] + 1).tolist()
         )
-    if words and spec.kind.is_typed:
+    if words and not spec.kind.accepts_categories:
         raise Refusal("equation_words", column=table.columns[next(iter(words))].name)
     is_test, categories = _test_rows(values[spec.columns[-1]][indices], spec, checkpoint), {}
     for index, labels in words.items():
@@ -184,7 +182,7 @@ def numbers_of_all_rows(table: Table, spec: ModelSpec, selection: Selection) -> 
 def _wanted_rows(table: Table, spec: ModelSpec) -> Flags:
     if not table.row_count:
         raise Refusal("empty_table")
-    if spec.kind.is_typed and spec.y is not None and not spec.equation:
+    if spec.kind.takes("equation") and spec.y is not None and not spec.equation:
         raise Refusal("no_equation")
     if spec.y is None or not spec.x:
         if not default_x(table, spec.y):
@@ -203,13 +201,8 @@ def _wanted_rows(table: Table, spec: ModelSpec) -> Flags:
 def _inputs_of(table: Table, spec: ModelSpec, index: int, category: Category | None) -> list[Input]:
     name = table.columns[index].name
     if category is None:
-        return [
-            Input(
-                index,
-                name,
-                origin=origin_of(table.columns[index], spec.time_zero) if spec.kind.is_typed else 0.0,
-            )
-        ]
+        origin = origin_of(table.columns[index], spec.time_zero) if spec.kind.takes("time_zero") else 0.0
+        return [Input(index, name, origin=origin)]
     return [Input(index, f"({name} = {label})", is_indicator=True) for label in category.labels[1:]]
 
 
@@ -226,8 +219,7 @@ def _test_rows(y: Floats, spec: ModelSpec, checkpoint: Checkpoint) -> Flags:
     is_test = np.zeros(len(y), dtype=np.bool_)
     if spec.test_fraction:
         shuffled = np.random.default_rng(spec.split_seed).permutation(len(y))
-        for label in (0, 1) if spec.has_classes else (None,):
-            checkpoint()
-            group = shuffled if label is None else shuffled[(y == label)[shuffled]]
+        for is_in_stratum in paced(spec.kind.target.strata(y), checkpoint):
+            group = shuffled[is_in_stratum[shuffled]]
             is_test[group[: min(max(1, round(spec.test_fraction * len(group))), len(group) - 1)]] = True
     return is_test

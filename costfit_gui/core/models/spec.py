@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from costfit_gui.core.data.times import TimeZero
-from costfit_gui.core.models.losses import LOSSES, Loss, TypedLoss, losses_for
+from costfit_gui.core.models.losses import LOSSES, Loss, TypedLoss
 from costfit_gui.core.models.model import MODELS, Model
 from costfit_gui.core.parts import made_from
 from costfit_gui.core.refusal import MAX_SEED, Refusal, bounded, check_bounds, require_known
@@ -50,7 +50,7 @@ class ModelSpec:
         require_known("model.model", self.model, MODELS)
         if self.loss is not None:
             require_known("model.loss", self.loss, {loss.name: loss for loss in LOSSES})
-            if self.loss not in list(losses_for(self.kind))[1:]:
+            if self.loss not in list(self.kind.target.losses)[1:]:
                 object.__setattr__(self, "loss", None)
 
     @property
@@ -71,12 +71,12 @@ class ModelSpec:
 
     @property
     def has_classes(self) -> bool:
-        return self.kind.has_classes
+        return self.kind.target.has_classes
 
     @property
     def loss_type(self) -> type[Loss]:
-        losses = losses_for(self.kind)
-        return losses[self.loss or next(iter(losses))]
+        target = self.kind.target
+        return target.losses[self.loss] if self.loss else target.usual_loss
 
     def make_loss(self) -> Loss:
         return made_from(self.loss_type, self)

@@ -7,7 +7,7 @@ import numpy as np
 from costfit_gui.core.arrays import Floats
 from costfit_gui.core.formula import Formula, parse_formula
 from costfit_gui.core.models.costs import numerical_hessian
-from costfit_gui.core.models.problem import Problem, ProblemWith
+from costfit_gui.core.models.problem import BaseProblem, Problem
 from costfit_gui.core.models.spec import FunctionSpec
 from costfit_gui.core.pacing import Checkpoint, carry_on
 from costfit_gui.core.refusal import Refusal
@@ -59,7 +59,7 @@ def prepare_function(spec: FunctionSpec, checkpoint: Checkpoint = carry_on) -> P
             curvatures.append(float(np.abs(numerical_hessian(cost, probe, scales)).sum(axis=1).max()))
     curvature = float(np.quantile([c for c in curvatures if c < 1e100], 0.9))
     spread = float(np.median(np.abs(values[is_defined] - values[is_defined].min()))) or 1.0
-    return ProblemWith(
+    return BaseProblem(
         names=names,
         cost=cost,
         drawn_cost=cost,
@@ -70,6 +70,5 @@ def prepare_function(spec: FunctionSpec, checkpoint: Checkpoint = carry_on) -> P
         zero_sizes=1e-6 * scales,
         zero_cost=1e-11 * spread,
         data=None,
-        terms=None,
         function=spec,
     )

@@ -8,10 +8,10 @@ from typing import Any, Literal
 import numpy as np
 
 from costfit_gui.core.arrays import Floats
-from costfit_gui.core.models.features import polynomial_terms
 from costfit_gui.core.models.fitting import prepare
 from costfit_gui.core.models.losses import LogLoss
 from costfit_gui.core.models.problem import Fit, FitData
+from costfit_gui.core.models.terms.features import polynomial_terms
 from costfit_gui.core.pacing import Checkpoint, carry_on
 from costfit_gui.core.refusal import Refusal
 from costfit_gui.core.results.estimates import best_fit_of

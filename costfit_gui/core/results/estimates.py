@@ -9,12 +9,11 @@ import numpy as np
 
 from costfit_gui.core.arrays import Floats, blocks, spread_out
 from costfit_gui.core.formula import parse_rule
-from costfit_gui.core.models.centring import centred_terms, input_centres, to_centred, weighed_terms
-from costfit_gui.core.models.equations.equation import Equation
 from costfit_gui.core.models.exact.optimum import split_directions
 from costfit_gui.core.models.exact.settling import RANK_TOLERANCE
-from costfit_gui.core.models.features import Features
-from costfit_gui.core.models.problem import Fit, Predictor
+from costfit_gui.core.models.kind import kind_of
+from costfit_gui.core.models.predictor import Predictor
+from costfit_gui.core.models.problem import Fit
 from costfit_gui.core.pacing import Checkpoint, carry_on, paced
 from costfit_gui.core.refusal import Refusal
 from costfit_gui.core.results.spec import Definition
@@ -105,19 +104,22 @@ class BestFit:
     @cached_property
     def _centred(self) -> dict[str, tuple[str, float, Floats]]:
         """For each symbol: its term, its value and its gradient by `theta`."""
-        selection, spec = self.problem.data.selection, self.problem.data.spec
-        if not isinstance(self.predictor, Features) or not (terms := centred_terms(selection, spec)):
-            return {}
-        gradients = to_centred(self.predictor, input_centres(selection, spec))
-        values = gradients @ self.theta
-        values[np.abs(values) < ROUNDING * np.abs(gradients).sum(axis=1) * np.abs(self.theta).max()] = 0
-        return dict(zip(terms, zip(terms.values(), values.tolist(), gradients, strict=True), strict=True))
+        found = {}
+        for symbol, (term, gradient) in (
+            kind_of(self.problem.data.spec).centred_coefficients(self.problem).items()
+        ):
+            value, rounding = (
+                float(gradient @ self.theta),
+                ROUNDING * np.abs(gradient).sum() * np.abs(self.theta).max(),
+            )
+            found[symbol] = term, 0.0 if abs(value) < rounding else value, gradient
+        return found
 
     def standardised_weights(self) -> Floats | None:
         """Each w in standard deviations of its input and, for numbers, of y. Only without powers."""
         data = self.problem.data
         if (
-            self.problem.terms is None
+            not data.spec.kind.takes("degree")
             or data.spec.degree != 1
             or self.problem.data.collinear
             or not data.y_variance
@@ -128,10 +130,12 @@ class BestFit:
     @cached_property
     def terms(self) -> dict[str, str]:
         data = self.problem.data
-        return weighed_terms(data.selection, data.spec) if self.problem.terms else {}
+        return kind_of(data.spec).weighed_terms(data.selection, data.spec)
 
     def bound(self, definition: Definition) -> Definition:
         """So that it is refused, and not silently changed, once its weights stand for other terms."""
+        if not self.terms:
+            return definition
         tokens = tokens_of(definition.formula, (), logic=True, as_typed=False, is_open=True)
         used = {name_among(each.text, self.terms) for each in tokens}
         return replace(definition, terms=tuple(each for each in self.terms.items() if each[0] in used))
@@ -144,7 +148,7 @@ class BestFit:
         for symbol, (_term, coefficient, gradient) in self._centred.items():
             if symbol not in values and all(each.name != symbol for each in definitions):
                 values[symbol], slopes[symbol] = np.float64(coefficient), gradient
-        for name, held in held_values(self.problem):
+        for name, held in self.problem.data.predictor.held_values:
             values[name], slopes[name] = np.float64(held), np.zeros(len(names))
         found: list[Estimate | Refusal] = []
         for each in definitions:
@@ -181,10 +185,6 @@ class BestFit:
         return ends
 
 
-def held_values(problem: Fit) -> tuple[tuple[str, float], ...]:
-    return problem.data.predictor.held if isinstance(problem.data.predictor, Equation) else ()
-
-
 def parameter_names(problem: Fit) -> tuple[str, ...]:
     return (*problem.data.labels, *problem.names[len(problem.data.labels) :])
 
@@ -195,9 +195,9 @@ def obstacle_to_errors(problem: Fit) -> Obstacle | None:
         "separable": problem.has_no_minimum and spec.has_classes,
         "endless": problem.has_no_minimum,
         "not_convex": problem.optimum is None,
-        "penalty": problem.data.rows.penalty.any(),
+        "penalty": problem.data.rows.penalty,
         "no_spare_rows": len(problem.data.rows.y) <= len(problem.names),
-        "collinear": problem.terms and problem.data.collinear,
+        "collinear": problem.data.collinear and not spec.kind.takes("hold"),
         "unfixed": problem.data.doubts.unfixed,
         "no_bottom": problem.optimum and not problem.optimum.is_bottom,
         "other_loss": not (loss.is_quadratic or loss.is_likelihood or loss.is_relative),
@@ -215,7 +215,7 @@ def best_fit_of(problem: Fit, checkpoint: Checkpoint = carry_on) -> BestFit | No
     )
     y = selection.training.y
     values = problem.in_data_units(problem.optimum)
-    root = problem.data.best_root
+    root = problem.data.hessian_factor
     errors = problem.data.loss.residuals(training, y)
     if not problem.data.spec.has_classes and np.linalg.norm(training - y) <= ROUNDING * np.linalg.norm(y):
         rounding = ROUNDING * np.abs(predictor.to_data_units) @ np.full(len(theta), np.abs(theta).max())
@@ -260,5 +260,5 @@ def is_led_by_largest_rows(problem: Fit) -> bool:
 def suits_relative_error(problem: Fit) -> bool:
     """y is positive, unweighted and spans decades."""
     rows = problem.data.rows
-    is_plain = problem.terms is None and rows.weights is None and not rows.loss.is_relative
+    is_plain = not problem.data.spec.kind.is_linear and rows.weights is None and not rows.loss.is_relative
     return bool(is_plain and 0 < 100 * rows.y.min() <= rows.y.max()) or is_led_by_largest_rows(problem)

@@ -9,8 +9,7 @@ from costfit_gui.core.arrays import Flags, Floats, Indices, blocks
 from costfit_gui.core.data.coding import folded, is_missing, word_numbers
 from costfit_gui.core.data.table import Column
 from costfit_gui.core.models.exact.optimum import Optimum
-from costfit_gui.core.models.features import Features
-from costfit_gui.core.models.fitting import solved
+from costfit_gui.core.models.kind import kind_of
 from costfit_gui.core.models.problem import FitData
 from costfit_gui.core.pacing import Checkpoint, carry_on, paced
 from costfit_gui.core.refusal import Refusal
@@ -40,7 +39,7 @@ def folds_of(data: FitData, spec: ResultsSpec) -> Folds | None:
         raise Refusal("too_few_rows_to_fold")
     count, random = min(spec.folds, len(rows)), np.random.default_rng([data.spec.split_seed, 1])
     of_rows, dealt = np.empty(len(rows), np.int16), 0
-    for is_mine in (rows.y == 0, rows.y == 1) if data.spec.has_classes else (np.ones(len(rows), np.bool_),):
+    for is_mine in data.spec.kind.target.strata(rows.y):
         size, turn = int(np.count_nonzero(is_mine)), np.roll(np.arange(count, dtype=np.int16), -dealt)
         of_rows[is_mine], dealt = random.permuted(np.tile(turn, size // count + 1)[:size]), dealt + size
     for _column, _label, places in _members(data):
@@ -91,13 +90,15 @@ def out_of_fold(fit: BestFit, folds: Folds, checkpoint: Checkpoint = carry_on) -
     is_small = folds.count * size**2 <= MOST_HESSIAN_CELLS and (
         fit.problem.is_quadratic or 100 * work < MAX_WORK
     )
-    if is_small and isinstance(fit.predictor, Features) and _Together.can_solve(fit):
-        z, is_done = _Together(fit, fit.predictor, folds, checkpoint).solve()
+    if is_small and _Together.can_solve(fit):
+        z, is_done = _Together(fit, folds, checkpoint).solve()
     if work * (size + 100) * np.mean(~is_done) > MAX_WORK:
         raise Refusal("too_many_folds")
     for fold in np.flatnonzero(~is_done):
         is_mine = folds.of_rows == fold
-        others = solved(rows.pick(~is_mine), fit.problem.data.selection, spec, checkpoint, near=fit.values)
+        others = kind_of(spec).fit(
+            rows.pick(~is_mine), fit.problem.data.selection, spec, checkpoint, fit.values
+        )
         if others.best is None:
             raise Refusal("separable_fold" if spec.has_classes else "fold_without_minimum")
         if _flat_count(others.optimum, others.collinear) > _flat_count(
@@ -125,25 +126,27 @@ class _Together:
     def can_solve(fit: BestFit) -> bool:
         spec, problem = fit.problem.data.spec, fit.problem
         is_rescaled = spec.l2 and spec.scaled and (spec.degree > 1 or not spec.intercept)
-        is_full_rank = problem.data.best_root is not None and _is_full_rank(problem.data.best_root)
+        is_full_rank = problem.data.hessian_factor is not None and _is_full_rank(problem.data.hessian_factor)
         is_smooth = problem.is_convex and not problem.data.loss.has_straight_parts
         return is_full_rank and is_smooth and not (is_rescaled or spec.used_sigma)
 
-    def __init__(self, fit: BestFit, features: Features, folds: Folds, checkpoint: Checkpoint) -> None:
+    def __init__(self, fit: BestFit, folds: Folds, checkpoint: Checkpoint) -> None:
         data, self.checkpoint = fit.problem.data, checkpoint
-        assert fit.problem.data.best_root is not None
+        assert fit.problem.data.hessian_factor is not None
         rows = data.selection.training
         self.loss = data.loss
         self.order = np.argsort(folds.of_rows, kind="stable")
-        root = np.linalg.qr(fit.problem.data.best_root, mode="r") * len(rows) ** 0.5
+        root = np.linalg.qr(fit.problem.data.hessian_factor, mode="r") * len(rows) ** 0.5
         back, self.start = np.linalg.inv(root), root @ fit.theta
         self.folds, self.y = folds.of_rows[self.order], rows.y[self.order]
         counts = np.bincount(self.folds, minlength=folds.count)
         self.parts = [slice(end - count, end) for end, count in zip(np.cumsum(counts), counts, strict=True)]
         self.design = np.empty((len(root), len(rows)))
         for part in paced(blocks(len(rows), max(512, 200_000 // len(root))), checkpoint):
-            self.design[:, part] = back.T @ features.design(rows.inputs.take(self.order[part], axis=1))
-        weights = (back if data.spec.scaled else features.to_data_units @ back)[: len(features.terms)]
+            self.design[:, part] = back.T @ fit.predictor.jacobian(
+                fit.theta, rows.inputs.take(self.order[part], axis=1)
+            )
+        weights = (back if data.spec.scaled else fit.predictor.to_data_units @ back)[: len(data.labels)]
         strengths = np.full((folds.count, len(weights)), self.loss.scale * data.spec.l2)
         if data.spec.l2 and data.spec.scaled:  # Each fold's penalty is on its own z-scores.
             standard = (root.T @ self.design)[: len(weights)]

@@ -4,7 +4,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
+from costfit_gui.core.data.units import unit_of
+from costfit_gui.core.models.kind import kind_of
 from costfit_gui.core.models.problem import Fit
+from costfit_gui.core.models.scores import Scored, Scores
 from costfit_gui.core.models.selection import Rows
 from costfit_gui.core.pacing import Checkpoint, carry_on, paced
 from costfit_gui.core.refusal import Refusal
@@ -13,14 +16,11 @@ from costfit_gui.core.results.estimates import (
     Estimate,
     Obstacle,
     best_fit_of,
-    held_values,
     obstacle_to_errors,
     parameter_names,
 )
 from costfit_gui.core.results.folds import folds_of, out_of_fold
-from costfit_gui.core.results.scores import Scored, Scores, scored
 from costfit_gui.core.results.spec import Definition, ResultsSpec
-from costfit_gui.core.results.units import parameter_units, unit_of
 from costfit_gui.core.results.wild_rows import WildRows, wild_rows
 
 Rowset = Literal["training", "test", "cross_validation"]
@@ -43,7 +43,7 @@ def results_of(problem: Fit, checkpoint: Checkpoint = carry_on) -> Results:
     fit, selection = best_fit_of(problem, checkpoint), problem.data.selection
     sets: dict[Rowset, Rows] = {"training": selection.training, "test": selection.test}
     found = {
-        name: scored(z, rows.y, problem.data.spec.has_classes)
+        name: problem.data.spec.kind.target.scored(z, rows.y)
         for (name, rows), z in zip(paced(sets.items(), checkpoint), fit.scores if fit else (), strict=False)
         if len(rows)
     }
@@ -60,7 +60,7 @@ def cross_validated(results: Results, spec: ResultsSpec, checkpoint: Checkpoint 
         return replace(results, no_folds=refusal.with_traceback(None))
     found: dict[Rowset, Scored] = {
         **results.scored,
-        "cross_validation": scored(z, data.selection.training.y, data.spec.has_classes),
+        "cross_validation": data.spec.kind.target.scored(z, data.selection.training.y),
     }
     group = "" if spec.group is None else data.table.columns[spec.group].name
     return replace(results, scored=found, fold_count=folds.count, group=group)
@@ -95,7 +95,8 @@ class FitRecord:
     group: str = ""
     obstacle: Obstacle | None = None
     indistinct: tuple[str, ...] = ()
-    is_equation: bool = False
+    has_named_parameters: bool = False
+    """True if the parameters have names of their own, and are not the weights of terms."""
     is_searched: bool = False
     """Its minimum is only the best that was found."""
     freedom: int = 0
@@ -113,7 +114,7 @@ def record_of(results: Results, derived: tuple[Definition, ...], threshold: floa
     estimates = fit.parameters() if fit else tuple(map(Estimate, parameter_names(problem)))
     weights = fit.standardised_weights() if fit else None
     weight_of = dict(enumerate([] if weights is None else weights.tolist()))
-    units = parameter_units(problem)
+    units = kind_of(spec).parameter_units(problem)
 
     def quantities(by_symbol: Iterable[tuple[str, Estimate]]) -> list[Quantity]:
         return [
@@ -124,7 +125,8 @@ def record_of(results: Results, derived: tuple[Definition, ...], threshold: floa
     target = columns[spec.columns[-1]]
     parameters = quantities(zip(problem.names, estimates, strict=True))
     parameters += [
-        Quantity(name, Estimate(name, value), is_held=True) for name, value in held_values(problem)
+        Quantity(name, Estimate(name, value), is_held=True)
+        for name, value in problem.data.predictor.held_values
     ]
     scores = {name: each.at(threshold) for name, each in results.scored.items()}
     freedom = len(problem.data.rows.y) - (problem.data.searched_rank or len(problem.names))
@@ -155,7 +157,7 @@ def record_of(results: Results, derived: tuple[Definition, ...], threshold: floa
         group=results.group,
         obstacle=obstacle_to_errors(problem),
         indistinct=problem.data.doubts.unfixed or problem.data.collinear,
-        is_equation=problem.terms is None,
+        has_named_parameters=not spec.kind.takes("degree"),
         is_searched=problem.data.searched_rank is not None,
         freedom=freedom,
         centred=tuple(quantities(fit.centred_coefficients().items())) if fit else (),

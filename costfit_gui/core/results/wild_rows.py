@@ -48,7 +48,7 @@ def wild_rows(problem: Fit, checkpoint: Checkpoint = carry_on) -> WildRows | Non
     ]
     numbers = [each for each in numbers if each[0] not in coded]
     found: list[tuple[tuple[int, ...], Flags]] = [
-        ((column,), _far_out(values, INPUT_GAP if problem.terms else VALUE_GAP))
+        ((column,), _far_out(values, INPUT_GAP if problem.data.spec.kind.is_linear else VALUE_GAP))
         for column, values in paced(numbers, checkpoint)
     ]
     if y_column not in coded:
@@ -103,7 +103,9 @@ def _far_from_the_fit(
     sample = usable[spread_out(len(usable), max(SAMPLED_ROWS, 5 * len(theta)))]
     usual = predictor.scores(theta, rows.inputs[:, sample])
     # The parameters of an equation may differ in size by many powers of ten.
-    units = 1.0 if problem.terms else problem.scales[:, None] / (np.abs(usual).max() or 1.0)
+    units = (
+        1.0 if problem.data.spec.kind.is_linear else problem.scales[:, None] / (np.abs(usual).max() or 1.0)
+    )
     # The ends of a curve lie far from a straight line and are not wild, so the fit may bend as well.
     bends = np.arange(2, 2 + min(most_bends, (spare - 3) // 2))[:, None]
 

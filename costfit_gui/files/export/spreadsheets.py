@@ -113,7 +113,7 @@ def export_predictions(
             called = [
                 None if math.isnan(score) else _label(labels[score >= boundary]) for score in z.tolist()
             ]
-            return [problem.data.loss.model.predictions(z).tolist(), list(called)]
+            return [problem.data.loss.link.predictions(z).tolist(), list(called)]
 
     def rows() -> Iterator[Iterable[object]]:
         for part in blocks(table.row_count, max(1, 4 * CELLS_AT_A_TIME // len(table.columns))):

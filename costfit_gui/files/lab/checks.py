@@ -9,8 +9,8 @@ from costfit_gui.core.descent.spec import MAX_ALPHA, MAX_STEPS, MIN_ALPHA, RunSp
 from costfit_gui.core.descent.trace import NEAR_OVERFLOW
 from costfit_gui.core.lab.kept import MAX_KEPT, KeptRun
 from costfit_gui.core.lab.lab import Lab
-from costfit_gui.core.models.features import Features, polynomial_terms
 from costfit_gui.core.models.spec import ModelSpec
+from costfit_gui.core.models.terms.features import Features, polynomial_terms
 
 MAX_EARLIER_ALPHAS = 10_000
 MAX_KEPT_STEPS = 10_000

@@ -62,6 +62,8 @@ def from_version_2(settings: dict[str, Any], columns: Collection[str], times: Co
             if isinstance(value.get(name), str):
                 is_of_equation = name in ("equation", "text", "guess", "hold")
                 value[name] = _renamed(value[name], in_equation if is_of_equation else elsewhere)
+        if key == "record":
+            value["has_named_parameters"] = value.pop("is_equation", False)
         if key == "equation":
             value["held"] = [[parameter(name), number] for name, number in value.get("held", ())]
         return value

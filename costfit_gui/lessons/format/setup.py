@@ -12,8 +12,8 @@ from costfit_gui.core.lab.columns import with_definitions
 from costfit_gui.core.lab.generate import Recipe, generate
 from costfit_gui.core.lab.lab import Lab, Runs, Workspace, default_model
 from costfit_gui.core.lab.presets import PRESETS
-from costfit_gui.core.models.features import MAX_TERMS
 from costfit_gui.core.models.fitting import prepare
+from costfit_gui.core.models.terms.features import MAX_TERMS
 from costfit_gui.core.models.typed_function import prepare_function
 from costfit_gui.core.refusal import MAX_SEED
 from costfit_gui.core.results.spec import MAX_DERIVED, Definition

@@ -25,7 +25,7 @@ def parameter_axes(frame: Frame, free: list[int], ranges: Floats) -> tuple[Axis,
     if has_rows(problem):
         terms = problem.data.labels
         labels = [
-            f"{label}: {terms[i]}" if problem.terms and i < len(terms) > 1 else label
+            f"{label}: {terms[i]}" if i < len(terms) > 1 and terms[i] != label else label
             for i, label in zip(free, labels, strict=True)
         ]
         if problem.data.spec.scaled:

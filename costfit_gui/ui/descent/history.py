@@ -27,6 +27,7 @@ from costfit_gui.ui.theme import colours
 from costfit_gui.ui.widgets.basic import LiveLabel, column
 from costfit_gui.ui.widgets.fields import CheckBox, Segments
 from costfit_gui.words.language import N_, _
+from costfit_gui.words.models import words_of
 
 MOST_PARAMETERS = 6
 
@@ -76,7 +77,9 @@ class HistoryPanel(DescentPanel):
     def draw(self, frame: Frame) -> None:
         options, snapshot, c = self._with_scales(frame), frame.snapshot, colours()
         self.quantity.show_value(options.history)
-        self.quantity.buttons["parameters"].setText(_("Parameters") if frame.problem.is_equation else "w, b")
+        self.quantity.buttons["parameters"].setText(
+            _(words_of(data.spec).parameters_title) if (data := frame.problem.data) else "w, b"
+        )
         self.log.show_value(bool(options.log_cost))
         self.log.setEnabled(options.history != "parameters")
         steps = steps_to_draw(snapshot.step)

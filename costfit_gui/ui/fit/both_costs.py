@@ -8,8 +8,8 @@ from costfit_gui.core.digits import shown
 from costfit_gui.core.lab.lab import Lab
 from costfit_gui.core.models.costs import RowCost
 from costfit_gui.core.models.landscape import Slice, ranges_for, valley_bottoms
-from costfit_gui.core.models.losses import Loss, losses_for
-from costfit_gui.core.models.model import LOGISTIC
+from costfit_gui.core.models.losses import Loss
+from costfit_gui.core.models.targets import TWO_CLASSES
 from costfit_gui.core.parts import made_from
 from costfit_gui.state.ranges import Range, padded, steady
 from costfit_gui.state.runner import Frame, Runner
@@ -21,7 +21,7 @@ from costfit_gui.ui.drawing.sketch import Sketch
 from costfit_gui.ui.theme import colours
 from costfit_gui.ui.widgets.basic import LiveLabel, column, row
 from costfit_gui.words.language import N_, _
-from costfit_gui.words.losses import LOSS_WORDS
+from costfit_gui.words.models.losses import LOSS_WORDS
 
 
 class BothCostsPanel(DescentPanel):
@@ -31,7 +31,7 @@ class BothCostsPanel(DescentPanel):
 
     def __init__(self, session: Session, runner: Runner) -> None:
         super().__init__(session, runner)
-        losses = reversed(losses_for(LOGISTIC).values())
+        losses = reversed(TWO_CLASSES.losses.values())
         self.plots = {loss: self.new_plot(_(LOSS_WORDS[loss].title)) for loss in losses}
         self.note = LiveLabel("muted")
         self._heights: dict[type[Loss], Range] = {}
@@ -62,7 +62,9 @@ class BothCostsPanel(DescentPanel):
         for kind, plot in self.plots.items():
             loss = made_from(kind, problem.data.spec)
             cost = Slice(
-                replace(rows, loss=loss, penalty=rows.penalty * loss.scale / rows.loss.scale), theta, free
+                replace(rows, loss=loss, penalty=rows.penalty.times(loss.scale / rows.loss.scale)),
+                theta,
+                free,
             )
             across = parameter_axes(frame, free, ranges)[0]
             ends = plot.limited(across, Axis(_("cost J"), 0, 1))[0].span

@@ -16,6 +16,7 @@ from costfit_gui.ui.widgets.fields import CheckBox
 from costfit_gui.ui.widgets.flow import Flow
 from costfit_gui.ui.widgets.sliders import Slider, SliderField
 from costfit_gui.words.language import N_, _
+from costfit_gui.words.models import words_of
 from costfit_gui.words.worked_step import parameter
 
 
@@ -72,7 +73,9 @@ class ByHandPanel(DescentPanel):
     def draw(self, frame: Frame) -> None:
         problem = frame.problem
         pair = self._chosen = list(
-            range(len(problem.names)) if problem.is_equation else dict.fromkeys(self.runner.pair)
+            range(len(problem.names))
+            if problem.data and words_of(problem.data.spec).has_slider_for_each_parameter
+            else dict.fromkeys(self.runner.pair)
         )
         if self.has_changed("ranges", problem, pair):
             anchor = problem.optimum.theta if problem.optimum else problem.default_start

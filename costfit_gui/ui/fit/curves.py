@@ -8,7 +8,6 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
 from costfit_gui.core.arrays import Floats, spread_out
-from costfit_gui.core.models.features import Features
 from costfit_gui.core.models.problem import Fit
 from costfit_gui.core.models.selection import Rows
 from costfit_gui.state.player import ViewOptions
@@ -22,6 +21,7 @@ from costfit_gui.ui.drawing.viewport import Viewport
 from costfit_gui.ui.fit.view import MOST_LIVE_ROWS, DrawnFit, FitView, dot_size, scattered
 from costfit_gui.ui.theme import colours, faded
 from costfit_gui.words.language import _
+from costfit_gui.words.models import words_of
 
 SHAPES: tuple[Shape, ...] = ("circle", "triangle", "square", "diamond")
 
@@ -49,16 +49,16 @@ class FitCurve(FitView):
         if self.has_classes:
             return x, Axis(f"P({self.event_name})", -0.08, 1.08, is_jittered=True)
         y = self.target_axis()
-        # A run starts from the line y = 0, which should be in view unless that would flatten the data.
+        # A run from zeros starts at the line y = 0, which should be in view unless that would flatten the data.
         low, high = padded([0, y.low, y.high], 0.04)
-        if self.problem.terms is None:
+        if self.problem.default_start.any():
             return x, y
         return x, replace(y, low=low, high=high) if high - low < 2 * (
             y.high - y.low
         ) and not y.low < 0 < y.high else y
 
     def heights(self, z: Floats) -> Floats:
-        return z if self.in_log_odds else self.problem.data.loss.model.predictions(z)
+        return z if self.in_log_odds else self.problem.data.loss.link.predictions(z)
 
     def places(self, rows: Rows, theta: Floats) -> tuple[Floats, Floats]:
         # A certain class has infinite log-odds, so its rows sit at the edge.
@@ -69,7 +69,7 @@ class FitCurve(FitView):
 
     @cached_property
     def _across(self) -> Floats:
-        return np.linspace(*self.axes[0].span, 200 if self.problem.terms else 500)
+        return np.linspace(*self.axes[0].span, words_of(self.problem.data.spec).curve_points)
 
     @cached_property
     def _some_rows(self) -> Rows:
@@ -80,8 +80,7 @@ class FitCurve(FitView):
         return [(self._across[None], colours().model)]
 
     def draw_model(self, sketch: Sketch, model: DrawnFit, threshold: float) -> None:
-        is_line = isinstance(model.predictor, Features) and len(model.predictor.terms) <= 1
-        is_straight = is_line and (self.in_log_odds or not self.has_classes)
+        is_straight = model.predictor.is_straight and (self.in_log_odds or not self.has_classes)
         across = self._across[[0, -1]] if is_straight else self._across
         model.draw(sketch, across, self.heights(model.scores(across[None])))
 

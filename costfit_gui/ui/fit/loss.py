@@ -8,7 +8,6 @@ from PySide6.QtCore import Slot
 from costfit_gui.core.arrays import Floats, spread_out
 from costfit_gui.core.descent.contributions import contributions_of
 from costfit_gui.core.digits import shown
-from costfit_gui.core.models.losses import losses_for
 from costfit_gui.core.models.problem import FitData, has_rows
 from costfit_gui.core.parts import made_from
 from costfit_gui.core.sigmoid import log_odds
@@ -27,7 +26,7 @@ from costfit_gui.ui.widgets.basic import column, describe, label, row, scrolling
 from costfit_gui.ui.widgets.fields import NumberField, Segments
 from costfit_gui.words.formulas import Line
 from costfit_gui.words.language import N_, _
-from costfit_gui.words.losses import LOSS_WORDS, likelihood_line
+from costfit_gui.words.models.losses import LOSS_WORDS, likelihood_line
 
 RIVAL_DASHES: tuple[Dash, ...] = ("dash", "dot", "dashdot")
 
@@ -134,7 +133,7 @@ class LossPanel(DescentPanel):
         z, target = (np.exp(places), 1.0) if is_relative else (z, target)
         others = [
             kind
-            for kind in losses_for(data.spec.kind).values()
+            for kind in data.spec.kind.target.losses.values()
             if kind is not type(data.loss) and not (kind.is_typed or kind.is_relative or is_relative)
         ]
         # A loss with a setting of its own, such as Huber's δ, cannot be drawn until it is chosen.

@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QWidget
 
 from costfit_gui.core.data.coding import Coding
 from costfit_gui.core.data.times import TimeZero, counts_from_earliest
+from costfit_gui.core.models import LOGISTIC
 from costfit_gui.core.models.losses import RelativeError
-from costfit_gui.core.models.model import LOGISTIC
 from costfit_gui.core.models.problem import Fit, has_rows
 from costfit_gui.core.results.estimates import suits_relative_error
 from costfit_gui.settings.descent import LOSS, MODEL, SIGMA, SWAP, TIME_ZERO
@@ -16,8 +16,8 @@ from costfit_gui.state.session import Session
 from costfit_gui.state.wild_rows import WildRowWatch, can_leave_out, leave_out
 from costfit_gui.ui.widgets.basic import column, label, row, tool_button
 from costfit_gui.words.editing import left_out_sentence, weights_sentence
-from costfit_gui.words.equations import time_sentences, times_among
 from costfit_gui.words.language import _
+from costfit_gui.words.models.laws import time_sentences, times_among
 from costfit_gui.words.results import leave_out_label, wild_rows_sentence
 from costfit_gui.words.runs import coding_sentence, reference_sentences
 

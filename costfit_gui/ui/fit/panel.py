@@ -193,7 +193,7 @@ class FitPanel(DescentPanel):
             self.prediction.show_text(wanted if text else "")
             return
         z = problem.data.predictor.scores(theta, inputs[:, None])
-        f = problem.data.loss.model.predictions(z)
+        f = problem.data.loss.link.predictions(z)
         whose = _("best fit") + ": " if self.runner.is_untouched and problem.optimum else ""
         self.prediction.show_text(f"{whose}{'P(y = 1)' if view.has_classes else 'f(x)'} = {shown(f[0])}")
         if isinstance(view, FitCurve | FitMap):

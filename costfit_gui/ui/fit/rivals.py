@@ -5,14 +5,15 @@ from dataclasses import replace
 from PySide6.QtCore import QObject, Signal
 
 from costfit_gui.core.arrays import Floats
-from costfit_gui.core.models.fitting import solved
+from costfit_gui.core.models.kind import kind_of
 from costfit_gui.core.models.losses import AbsoluteError, Huber, Loss, SquaredError
-from costfit_gui.core.models.problem import Fit, Predictor
+from costfit_gui.core.models.predictor import Predictor
+from costfit_gui.core.models.problem import Fit
 from costfit_gui.state.jobs import Job, Worker
 from costfit_gui.ui.descent.base import kept_style
 from costfit_gui.ui.fit.view import DrawnFit
 from costfit_gui.words.language import _
-from costfit_gui.words.losses import LOSS_WORDS
+from costfit_gui.words.models.losses import LOSS_WORDS
 
 RIVALS: tuple[type[Loss], ...] = SquaredError, Huber, AbsoluteError
 Found = dict[type[Loss], tuple[Predictor, Floats]]
@@ -62,6 +63,6 @@ def _fits(problem: Fit, worker: Worker) -> Found:
     near = problem.in_data_units(problem.optimum) if problem.optimum else None
     for loss in RIVALS:
         spec = replace(problem.data.spec, loss=loss.name)
-        if best := solved(selection.training, selection, spec, worker.checkpoint, near).best:
+        if best := kind_of(spec).fit(selection.training, selection, spec, worker.checkpoint, near).best:
             found[loss] = best
     return found

@@ -9,7 +9,6 @@ from PySide6.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QStyleOp
 
 from costfit_gui.core.descent.contributions import contributions_of, rows_gradient
 from costfit_gui.core.digits import shown, shown_within
-from costfit_gui.core.models.features import numbered
 from costfit_gui.core.models.problem import Fit, has_rows
 from costfit_gui.state.runner import Frame, Runner
 from costfit_gui.state.session import Session
@@ -17,7 +16,9 @@ from costfit_gui.ui.descent.base import DescentPanel
 from costfit_gui.ui.theme import colours, faded, small_font
 from costfit_gui.ui.widgets.basic import LiveLabel, column, describe
 from costfit_gui.ui.widgets.items import RIGHT, Index
+from costfit_gui.words.formulas import Line
 from costfit_gui.words.language import N_, _
+from costfit_gui.words.models import words_of
 
 PAGE = 16
 
@@ -45,11 +46,7 @@ class ContributionsModel(QAbstractTableModel):
         return [index for index in self._chosen if problem.names[index] != "b" or not problem.has_b]
 
     def _titles(self, problem: Fit) -> list[str]:
-        inputs = (
-            numbered("x", len(problem.data.labels))
-            if problem.terms
-            else [f"∂f/∂{name}" for name in problem.names]
-        )
+        inputs = [Line(each).plain for each in words_of(problem.data.spec).slope_symbols(problem)]
         shares = [f"∂J/∂{problem.names[index]}" for index in self._chosen]
         return [
             *(inputs[index] for index in self._terms(problem)),
@@ -169,7 +166,7 @@ class RowsPanel(DescentPanel):
         sums = [f"ΣL = {shown(m * max(snapshot.cost - snapshot.penalty, 0))}"]
         sums += [f"∂J/∂{problem.names[index]} = {shown(totals[index])}" for index in chosen]
         self.sums.show_text("    ".join(sums))
-        if problem.data.rows.penalty.any():
+        if problem.data.rows.penalty:
             self.note.show_text(_("These are the rows’ sums. The penalty comes on top."))
         else:
             self.note.show_text(

@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from costfit_gui.core.arrays import Floats, spread_out
-from costfit_gui.core.models.problem import Fit, Predictor
+from costfit_gui.core.models.predictor import Predictor
+from costfit_gui.core.models.problem import Fit
 from costfit_gui.core.models.selection import Rows
 from costfit_gui.core.sigmoid import log_odds
 from costfit_gui.state.player import ViewOptions

@@ -6,7 +6,8 @@ import numpy as np
 
 from costfit_gui.core.arrays import Floats, spread_out
 from costfit_gui.core.models.landscape import Grid
-from costfit_gui.core.models.problem import Fit, Predictor
+from costfit_gui.core.models.predictor import Predictor
+from costfit_gui.core.models.problem import Fit
 from costfit_gui.core.models.selection import Rows
 from costfit_gui.core.sigmoid import log_odds, sigmoid
 from costfit_gui.state.player import ViewOptions
@@ -80,7 +81,7 @@ class FitParity(FitView):
 
     def draw_model(self, sketch: Sketch, model: DrawnFit, threshold: float) -> None:
         rows = self.training.pick(spread_out(len(self.training), 150))
-        predictions = self.problem.data.loss.model.predictions(model.scores(rows.inputs))
+        predictions = self.problem.data.loss.link.predictions(model.scores(rows.inputs))
         sketch.dots(self._across(rows), predictions, faded(model.colour, 0.6), 3.5, "square")
 
     def backdrop(self, frame: Frame) -> Sketch:

@@ -3,14 +3,14 @@
 import numpy as np
 
 from costfit_gui.core.lab.lab import Lab
-from costfit_gui.core.models.problem import is_linear
+from costfit_gui.core.models.problem import has_rows
 from costfit_gui.state.runner import Frame, Runner
 from costfit_gui.state.session import Session
 from costfit_gui.ui.derivation import DerivationView
 from costfit_gui.ui.descent.base import DescentPanel
 from costfit_gui.ui.widgets.basic import column, describe
 from costfit_gui.ui.widgets.fields import DropDown
-from costfit_gui.words.derivations.catalogue import TOPICS
+from costfit_gui.words.derivations.catalogue import topics_for
 from costfit_gui.words.derivations.steps import Numbers
 from costfit_gui.words.language import N_, _
 
@@ -34,18 +34,18 @@ class WhyPanel(DescentPanel):
 
     @classmethod
     def suits(cls, lab: Lab) -> bool:
-        return not lab.model.kind.is_typed
+        return bool(topics_for(lab.model.kind))
 
     def clear(self) -> None:
         self.view.show_derivation(_("Nothing to show yet"))
 
     @np.errstate(all="ignore")
     def draw(self, frame: Frame) -> None:
-        if not is_linear(problem := frame.problem):
+        problem = frame.problem
+        if not has_rows(problem) or not (topics := topics_for(problem.data.spec.kind)):
             self.clear()
             return
         model, rows = problem.data.spec.kind, self.session.selected_rows
-        topics = {name: topic for name, topic in TOPICS.items() if model in topic.ways}
         name = (
             self.runner.options.derivation if self.runner.options.derivation in topics else next(iter(topics))
         )

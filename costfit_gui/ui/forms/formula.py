@@ -16,7 +16,7 @@ from costfit_gui.core.tokens import FUNCTION_NAMES, RESERVED, written_name
 from costfit_gui.state.session import Session
 from costfit_gui.ui.widgets.basic import label
 from costfit_gui.ui.widgets.fields import FormulaField, TextField
-from costfit_gui.words.equations import names_sentence
+from costfit_gui.words.models.laws import names_sentence
 
 BEGUN_NAME = re.compile(r"\[[^\]]*$|[^\W\d]\w*$")
 ACCEPTING_KEYS = Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Tab

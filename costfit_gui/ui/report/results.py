@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from costfit_gui.core.results.scores import ClassScores
+from costfit_gui.core.models.scores import ClassScores
 from costfit_gui.settings.catalogue import explain, model_summary
 from costfit_gui.state.assessor import Assessment
 from costfit_gui.state.dossier import Dossier, PrintedFit

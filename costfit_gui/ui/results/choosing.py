@@ -46,7 +46,7 @@ class ChoosingPanel(ResultsPanel):
         self.plot.key_pressed.connect(self._key)
 
     def applies(self) -> bool:
-        return not self.session.lab.model.kind.is_typed
+        return self.session.lab.model.kind.takes("degree")
 
     def refresh(self) -> None:
         """It draws even where the present model has no minimum, as another may have one."""

@@ -7,9 +7,9 @@ from PySide6.QtCore import Slot
 
 from costfit_gui.core.arrays import Floats
 from costfit_gui.core.digits import shown
+from costfit_gui.core.models.scores import ClassScores
 from costfit_gui.core.results.estimates import BestFit
 from costfit_gui.core.results.results import FitRecord, Results
-from costfit_gui.core.results.scores import ClassScores
 from costfit_gui.core.sigmoid import sigmoid
 from costfit_gui.settings.descent import THRESHOLD
 from costfit_gui.state.assessor import Assessment

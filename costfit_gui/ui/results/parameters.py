@@ -4,7 +4,7 @@ from PySide6.QtCore import Slot
 from PySide6.QtWidgets import QLineEdit
 
 from costfit_gui.core.lab.lab import Lab
-from costfit_gui.core.models.features import MAX_TERMS
+from costfit_gui.core.models.terms.features import MAX_TERMS
 from costfit_gui.core.refusal import Refusal
 from costfit_gui.core.results.estimates import BestFit
 from costfit_gui.core.results.results import FitRecord, Results
@@ -16,8 +16,8 @@ from costfit_gui.ui.results.base import Explanation, ResultsPanel
 from costfit_gui.ui.results.cautions import Cautions
 from costfit_gui.ui.widgets.basic import LiveLabel, column, describe, label, restyle, row, tool_button
 from costfit_gui.ui.widgets.sheet import SheetView
-from costfit_gui.words.equations import time_sentences
 from costfit_gui.words.language import _
+from costfit_gui.words.models.laws import time_sentences
 from costfit_gui.words.results import obstacle_sentence, parameter_sheet
 from costfit_gui.words.runs import best_equation, coding_sentences
 from costfit_gui.words.sheets import Sheet
@@ -112,7 +112,7 @@ class ParametersPanel(ResultsPanel):
 
         def change(lab: Lab) -> Lab:
             new, results = Definition.of(self.quantity.text()), self.source.results
-            new = results.fit.bound(new) if results and results.fit and results.problem.terms else new
+            new = results.fit.bound(new) if results and results.fit else new
             derived = {each.name: each for each in (*lab.results.derived, new)}
             found = results.fit.derived(tuple(derived.values())) if results and results.fit else []
             if found and isinstance(refusal := found[list(derived).index(new.name)], Refusal):

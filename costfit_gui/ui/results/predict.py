@@ -52,7 +52,7 @@ class PredictPanel(ResultsPanel):
             self.answer.clear()
             self.note.setText(_("Type a value for each input."))
             return
-        predict, ends = problem.data.loss.model.predictions, fit.interval(inputs[:, None], of_new_row=True)
+        predict, ends = problem.data.loss.link.predictions, fit.interval(inputs[:, None], of_new_row=True)
         value = float(predict(fit.predictor.scores(fit.theta, inputs[:, None]))[0])
         low, high = (np.nan, np.nan) if ends is None else predict(ends[:, 0]).tolist()
         error = (high - low) / 4 if np.isfinite(high - low) else None

@@ -4,7 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
-from costfit_gui.core.models.model import LINEAR, LOGISTIC, Model
+from costfit_gui.core.models import LINEAR, LOGISTIC
+from costfit_gui.core.models.model import Model
 from costfit_gui.words.derivations import gradients, probabilities
 from costfit_gui.words.derivations.steps import Derivation, Numbers
 from costfit_gui.words.language import N_
@@ -24,7 +25,7 @@ TOPICS = {
     "updates": Topic(
         N_("Simultaneous or sequential"),
         {
-            model: partial(gradients.both_updates, has_classes=model.has_classes)
+            model: partial(gradients.both_updates, has_classes=model.target.has_classes)
             for model in (LINEAR, LOGISTIC)
         },
     ),
@@ -32,3 +33,7 @@ TOPICS = {
     "one-line": Topic(N_("From two cases to one line"), {LOGISTIC: probabilities.one_line}),
     "log-odds": Topic(N_("From the sigmoid to the log-odds"), {LOGISTIC: probabilities.log_odds}),
 }
+
+
+def topics_for(model: Model) -> dict[str, Topic]:
+    return {name: topic for name, topic in TOPICS.items() if model in topic.ways}

@@ -10,7 +10,7 @@ import numpy as np
 from costfit_gui.core.arrays import Floats, spread_out
 from costfit_gui.core.descent.snapshot import Snapshot
 from costfit_gui.core.digits import shown
-from costfit_gui.core.models.problem import Regression
+from costfit_gui.core.models.problem import Fit
 from costfit_gui.words.formulas import Line
 from costfit_gui.words.language import _
 
@@ -69,7 +69,7 @@ class Numbers:
     row_number: int
 
     @classmethod
-    def of(cls, problem: Regression, snapshot: Snapshot, term: int, table_row: int) -> "Numbers":
+    def of(cls, problem: Fit, snapshot: Snapshot, term: int, table_row: int) -> "Numbers":
         data, theta, indices = problem.data, snapshot.theta, problem.data.selection.training.indices
         chosen = spread_out(len(indices), MOST_ROWS)
         wanted = min(int(np.searchsorted(indices, table_row)), len(indices) - 1)
@@ -91,7 +91,7 @@ class Numbers:
                     term=data.labels[term]
                 )
             )
-        if data.rows.penalty.any() or data.rows.weights is not None or data.spec.loss or data.loss.scale != 1:
+        if data.rows.penalty or data.rows.weights is not None or data.spec.loss or data.loss.scale != 1:
             notes.append(_("This is the usual cost, without your own loss, convention, penalty or weights."))
         rest = rows.scores(theta) - w * x - b if len(data.labels) > 1 else 0 * x
         return cls(x, rows.y, w, b, rest, snapshot.alpha, " ".join(notes), row, int(indices[wanted]) + 1)

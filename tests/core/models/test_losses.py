@@ -10,9 +10,9 @@ from scipy.special import expit, huber, log_expit
 from costfit_gui.core.arrays import BLOCK
 from costfit_gui.core.descent.spec import RunSpec
 from costfit_gui.core.descent.trace import run_to_end
+from costfit_gui.core.models import LINEAR, LOGISTIC
 from costfit_gui.core.models.costs import cost_at
 from costfit_gui.core.models.losses import (
-    LOSSES,
     AbsoluteError,
     Huber,
     LogLoss,
@@ -33,7 +33,12 @@ TEXTBOOK = {
     LogLoss: lambda _loss, z, y: -y * log_expit(z) - (1 - y) * log_expit(-z),
     SquaredErrorOfSigmoid: lambda loss, z, y: (expit(z) - y) ** 2 / (1 + loss.half),
 }
-MODELS = [{"model": kind.model.name, "loss": kind.name} for kind in LOSSES if kind().is_bounded]
+MODELS = [
+    {"model": model.name, "loss": name}
+    for model in (LINEAR, LOGISTIC)
+    for name, loss in model.target.losses.items()
+    if loss().is_bounded
+]
 """The others have no bound on their curvature, and are in test_own_losses.py and test_equation_search.py."""
 EVERY_LOSS = {
     ModelSpec(**model, half=half, delta=1.5).make_loss() for model in MODELS for half in (True, False)

@@ -43,7 +43,7 @@ def test_the_optimum_is_scikit_learns(model, scaled, intercept, degree, l2):
     raw_terms = PolynomialFeatures(degree, include_bias=False).fit_transform(x.T)
     raw_design = np.column_stack([raw_terms, *[np.ones(len(y))] * intercept])
     assert raw_design @ problem.to_data_units @ theta == pytest.approx(
-        problem.terms.features.scores(theta, x)
+        problem.data.predictor.scores(theta, x)
     )
 
 

@@ -10,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from costfit_gui.core.data.table import Column, Table
+from costfit_gui.core.data.units import quotient
 from costfit_gui.core.descent.spec import RunSpec
 from costfit_gui.core.descent.trace import run_to_end
 from costfit_gui.core.digits import shown_to
@@ -18,12 +19,11 @@ from costfit_gui.core.lab.kept import KeptRun
 from costfit_gui.core.lab.lab import Lab
 from costfit_gui.core.models.fitting import prepare
 from costfit_gui.core.models.spec import ModelSpec
-from costfit_gui.core.models.written_fit import best_fit
+from costfit_gui.core.models.terms.written_fit import best_fit
 from costfit_gui.core.refusal import Refusal
 from costfit_gui.core.results.estimates import best_fit_of
 from costfit_gui.core.results.results import assess
 from costfit_gui.core.results.spec import Definition, ResultsSpec
-from costfit_gui.core.results.units import quotient
 from costfit_gui.files.lab.lab_file import lab_from_bytes, lab_to_bytes
 from tests.core.textbook import problem_of, sample
 

@@ -15,12 +15,12 @@ from sklearn.preprocessing import PolynomialFeatures, StandardScaler
 
 from costfit_gui.core.data.table import Column, Table
 from costfit_gui.core.models.fitting import prepare
+from costfit_gui.core.models.scores import ClassScores, NumberScores
 from costfit_gui.core.models.spec import ModelSpec
 from costfit_gui.core.results.choosing import candidates
 from costfit_gui.core.results.estimates import best_fit_of
 from costfit_gui.core.results.folds import folds_of, out_of_fold
 from costfit_gui.core.results.results import assess
-from costfit_gui.core.results.scores import ClassScores, NumberScores
 from costfit_gui.core.results.spec import ResultsSpec
 from tests.core.textbook import problem_of, sample
 

@@ -49,7 +49,7 @@ def check_script(folder, trace):
         runpy.run_path(str(path))
     found = printed(output.getvalue())
     expected = trace.problem.to_data_units @ trace.thetas[-1]
-    names = ("w", "b") if trace.problem.terms else trace.problem.names
+    names = ("w", "b") if trace.problem.data.spec.kind.is_linear else trace.problem.names
     assert [value for name in names for value in found.get(name, [])] == pytest.approx(
         expected.tolist(), rel=1e-6, abs=1e-7
     )

@@ -30,14 +30,14 @@ def fresh_cost(problem, theta):
     for index, values in zip(columns, [*rows.inputs, rows.y], strict=True):
         if not labels_of(problem, index):
             assert np.array_equal(problem.data.table.columns[index].values[rows.indices], values)
-    loss, terms = problem.data.loss, problem.terms
+    loss, terms = problem.data.loss, problem.data.spec.kind.is_linear
     design = problem.data.predictor.jacobian(theta, rows.inputs)
     z = theta @ design if terms else problem.data.predictor.scores(theta, rows.inputs)
     losses = loss.values(z, rows.y) if loss.is_typed else TEXTBOOK[spec.loss_type](loss, z, rows.y)
     weights = problem.data.table.columns[spec.sigma].values[rows.indices] ** -2.0 if spec.used_sigma else None
     cost = np.mean(losses if weights is None else losses * weights)
     if terms:
-        cost += loss.scale / 2 * spec.l2 / len(z) * np.sum(theta[: len(terms.features.terms)] ** 2)
+        cost += loss.scale / 2 * spec.l2 / len(z) * np.sum(theta[: len(problem.data.labels)] ** 2)
     rounding = 1e-13 * ((np.abs(theta) @ np.abs(design)).max() + np.abs(rows.y).max())
     return cost, problem.zero_cost + rounding * (1 + rounding + 2 * np.sqrt(abs(cost)))
 

@@ -10,22 +10,19 @@ import numpy as np
 
 from costfit_gui.core.arrays import Floats, blocks, spread_out
 from costfit_gui.core.formula import Formula, parse_equation
-from costfit_gui.core.models.costs import RowCost
-from costfit_gui.core.models.losses import Shares
+from costfit_gui.core.models.predictor import NonlinearCost, Predictor
 from costfit_gui.core.pacing import Checkpoint, paced
 from costfit_gui.core.refusal import Refusal
 from costfit_gui.core.tokens import name_among
 from costfit_gui.core.typed_numbers import typed_number
 
 MAX_PARAMETERS, MAX_ROWS_BY_PARAMETERS = 12, 12_000_000
-OPERATIONS = 10
-"""About how much dearer a row is than one of a line."""
 NUDGE = 1e-6
 """The share of an input's range by which a row is moved each way, to find the limit of 0/0 there."""
 
 
 @dataclass(frozen=True)
-class Equation:
+class Equation(Predictor):
     text: str
     inputs: tuple[str, ...]
     held: tuple[tuple[str, float], ...]
@@ -69,6 +66,18 @@ class Equation:
     @cached_property
     def from_data_units(self) -> Floats:
         return np.diag(np.reciprocal(self.sizes))
+
+    @property
+    def meaning(self) -> object:
+        return self.text, self.held, any(self.origins) and self.origins
+
+    @property
+    def natural_sizes(self) -> tuple[float, ...]:
+        return self.sizes
+
+    @property
+    def held_values(self) -> tuple[tuple[str, float], ...]:
+        return self.held
 
     def input_leaves(self, inputs: Floats) -> dict[str, Any]:
         counted = inputs - np.array(self.origins)[:, None] if any(self.origins) else inputs
@@ -138,37 +147,23 @@ class Equation:
 
 
 @dataclass(frozen=True, eq=False)
-class EquationCost(RowCost):
-    """Its design is the inputs."""
+class EquationCost(NonlinearCost):
+    """The cost of an equation, which can also bound its rounding and change the parameters' units."""
 
-    equation: Equation = field(kw_only=True)
-
-    @property
-    def size(self) -> int:
-        return OPERATIONS * len(self.y) * len(self.penalty)
-
-    @cached_property
-    def largest_row_curvature(self) -> float:
-        return 0.0
-
-    def scores_in(self, thetas: Floats, rows: slice) -> Floats:
-        return self.equation.scores(thetas, self.design[:, rows])
-
-    def linearised(self, theta: Floats, rows: slice = slice(None)) -> tuple[Floats, Floats]:
-        return self.equation.linearised(theta, self.design[:, rows])
+    predictor: Equation = field(kw_only=True)
 
     def rounding(self, theta: Floats) -> float:
         some = spread_out(len(self.y))
         return float(
             np.sqrt(
                 self.as_squares()
-                .weighted(self.equation.rounding(theta, self.design[:, some]) ** 2, some)
+                .weighted(self.predictor.rounding(theta, self.design[:, some]) ** 2, some)
                 .mean()
             )
         )
 
     def in_sizes(self, sizes: Floats) -> "EquationCost":
-        return replace(self, equation=replace(self.equation, sizes=tuple(sizes.tolist())))
+        return replace(self, predictor=replace(self.predictor, sizes=tuple(sizes.tolist())))
 
     @np.errstate(all="ignore")
     def in_natural_sizes(self, theta: Floats, checkpoint: Checkpoint) -> tuple["EquationCost", Floats]:
@@ -183,11 +178,6 @@ class EquationCost(RowCost):
         sizes = np.exp2(-np.round(np.log2(np.where((largest > 1e-290) & (largest < 1e290), largest, 1))))
         sizes = np.where(np.abs(theta / sizes) > 1e-100, sizes, np.where(theta, np.abs(theta), sizes))
         return self.in_sizes(sizes), sizes
-
-    def chained(self, theta: Floats, design: Floats, shares: Shares) -> Floats:
-        z, jacobian = self.equation.linearised(theta, design)
-        gradient: Floats = np.vecdot(jacobian, shares(z)).T
-        return gradient
 
 
 def assignments(text: str, setting: str, names: tuple[str, ...]) -> dict[str, float]:

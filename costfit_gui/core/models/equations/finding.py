@@ -72,7 +72,7 @@ class _Finder:
         self, cost: EquationCost, guess: Mapping[str, float], table_rows: Indices, checkpoint: Checkpoint
     ) -> None:
         self._cost, self._guess, self._table_rows, self._checkpoint = cost, guess, table_rows, checkpoint
-        self._names, self._search = cost.equation.names, Search(cost, checkpoint)
+        self._names, self._search = cost.predictor.names, Search(cost, checkpoint)
         self._rank = 0
 
     def found(self) -> Found:

@@ -22,11 +22,11 @@ class Marquardt:
     """A sum is that of the squared weighted residuals, as a share of that of y, or ∞ if undefined."""
 
     def __init__(self, rows: EquationCost, checkpoint: Checkpoint) -> None:
-        self._equation, self._inputs, self._checkpoint = rows.equation, rows.design, checkpoint
+        self._equation, self._inputs, self._checkpoint = rows.predictor, rows.design, checkpoint
         roots = rows.weighted(np.ones(len(rows.y))) ** 0.5
         self._roots = roots / (float(np.linalg.norm(rows.y * roots)) or 1.0)
         self._y = rows.y
-        self._is_linear = np.isin(rows.equation.names, rows.equation.linear_names)
+        self._is_linear = np.isin(rows.predictor.names, rows.predictor.linear_names)
 
     @np.errstate(all="ignore")
     def projected(self, thetas: Floats) -> tuple[Floats, Floats]:

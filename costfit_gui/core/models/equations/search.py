@@ -38,11 +38,11 @@ class End:
 class Search:
     def __init__(self, cost: EquationCost, checkpoint: Checkpoint) -> None:
         self.order: Indices = np.lexsort([cost.y, *cost.design[::-1]])
-        self.rows, self._equation, self._checkpoint = cost.of_rows(self.order), cost.equation, checkpoint
+        self.rows, self._equation, self._checkpoint = cost.of_rows(self.order), cost.predictor, checkpoint
         self._random = np.random.default_rng(0)
         self._roots = self.rows.weighted(np.ones(len(cost.y))) ** 0.5
         self._total = float(np.sum((self.rows.y * self._roots) ** 2))
-        self._nonlinear = [name for name in cost.equation.names if name not in cost.equation.linear_names]
+        self._nonlinear = [name for name in cost.predictor.names if name not in cost.predictor.linear_names]
         self._clues = self._clues_from(self.rows.y - np.median(self.rows.y))
         self.ends: list[End] = []
         """The best first."""

@@ -45,16 +45,16 @@ class _Forms:
     def __init__(
         self, rows: EquationCost, theta: Floats, guess: Mapping[str, float], checkpoint: Checkpoint
     ) -> None:
-        self._equation, self._inputs = rows.equation, rows.design
-        names, curve = rows.equation.names, rows.scores(theta)
+        self._equation, self._inputs = rows.predictor, rows.design
+        names, curve = rows.predictor.names, rows.scores(theta)
         self._fitter = Marquardt(replace(rows, y=curve), checkpoint)
         mean = np.average(curve, weights=rows.weights)
         variation = rows.weighted((curve - mean) ** 2).sum() / rows.weighted(curve**2).sum()
         self._same = max(1e-14 * float(np.nan_to_num(variation)), 1e-24)
         self._guess = np.array([guess.get(name, np.nan) for name in names])
-        self._is_linear = np.isin(names, rows.equation.linear_names)
+        self._is_linear = np.isin(names, rows.predictor.linear_names)
         self._angles = [
-            each.arguments[0] for each in rows.equation.formula.tree.walk() if each.operation in WAVES
+            each.arguments[0] for each in rows.predictor.formula.tree.walk() if each.operation in WAVES
         ]
         self._is_phase = self._radians(theta) > 0
         is_in_wave = np.array([any(name in angle.leaves for angle in self._angles) for name in names])

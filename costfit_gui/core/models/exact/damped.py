@@ -56,7 +56,7 @@ def _root_of_curvature(cost: Cost, theta: Floats, scales: Floats) -> Floats:
             least = SLIGHT_BEND * float(
                 np.abs(loss.slopes(z, cost.y)).mean() / (np.abs(z - cost.y).mean() or 1)
             )
-        return np.vstack([curvature_root(cost, theta, carry_on, least), np.diag(cost.penalty**0.5)])
+        return np.vstack([curvature_root(cost, theta, carry_on, least), cost.penalty.hessian_factor])
     curvatures, axes = np.linalg.eigh(
         np.nan_to_num(numerical_hessian(cost, theta, scales) * np.outer(scales, scales))
     )

@@ -1,7 +1,7 @@
 """A run as a short NumPy script, with only the lines that this run needs.
 
-`data` writes the lines that load and scale the data, `typed` an equation or a typed loss, `descent` the
-cost and the loop, and `results` the end.
+`data` writes the lines that load and scale the data, `descent` the functions and the loop, and
+`results` the end. The lines of each kind of model come from its words.
 """
 
 from collections.abc import Iterator
@@ -15,10 +15,11 @@ from costfit_gui.core.descent.trace import Trace
 from costfit_gui.core.models.problem import Fit, has_rows
 from costfit_gui.core.pacing import Checkpoint, carry_on
 from costfit_gui.files.atomic import atomic_write
-from costfit_gui.files.export.script import data, descent, results, typed
-from costfit_gui.files.export.script.source import comment
+from costfit_gui.files.export.script import data, descent, results
 from costfit_gui.files.export.spreadsheets import write_csv
 from costfit_gui.words.language import _
+from costfit_gui.words.models import words_of
+from costfit_gui.words.source import comment
 
 MOST_INLINE_NUMBERS = 400
 
@@ -45,20 +46,13 @@ def export_script(path: Path, trace: Trace, checkpoint: Checkpoint = carry_on) -
 def script_text(trace: Trace, problem: Fit, data_file: Path | None) -> str:
     # Python takes an encoding from a comment in the first two lines, so none of the user's text goes there.
     top = [comment(_("Gradient descent, as costfit ran it. It needs only Python and NumPy.")), ""]
-    if problem.terms and problem.data.spec.degree > 1 and len(problem.data.selection.inputs) > 1:
-        top += ["from collections import Counter"] * (
-            problem.data.spec.scaled and problem.data.spec.intercept
-        )
-        top += ["from itertools import combinations_with_replacement"] * (
-            not problem.data.selection.categories
-        )
+    top += words_of(problem.data.spec).script_imports(problem)
     top += ["from pathlib import Path"] * bool(data_file)
     top += [""] * (len(top) > 2) + ["import numpy as np"]
     sections = [
         top,
         data.loading(problem, data_file),
         data.preparing(problem),
-        *typed.functions(problem),
         *descent.functions(problem, trace.update),
         descent.settings(trace, problem),
         descent.loop(trace, problem),

@@ -1,17 +1,17 @@
 """The lines of a script that load the data and turn it into the terms that the model weighs."""
 
-import textwrap
 from pathlib import Path
 
 import numpy as np
 
 from costfit_gui.core.arrays import Floats
-from costfit_gui.core.models.problem import Fit, Regression, is_linear
+from costfit_gui.core.models.problem import Fit
 from costfit_gui.core.models.selection import Input, Rows
-from costfit_gui.files.export.script.source import WIDTH, array, comment, data_names
 from costfit_gui.words.editing import changes_sentence, definition_lines
 from costfit_gui.words.language import _
+from costfit_gui.words.models import words_of
 from costfit_gui.words.runs import coding_sentence
+from costfit_gui.words.source import array, comment, data_names
 
 
 def loading(problem: Fit, data_file: Path | None) -> list[str]:
@@ -57,54 +57,7 @@ def numbers_of(rows: Rows) -> Floats:
 
 
 def preparing(problem: Fit) -> list[str]:
-    lines = _scaled_terms(problem) if is_linear(problem) else []
+    lines = words_of(problem.data.spec).script_inputs(problem)
     if len(problem.data.selection.test):
         lines += [f"{name}, {name}_test = {name}[:m], {name}[m:]" for name in data_names(problem).split(", ")]
     return lines
-
-
-def _scaled_terms(problem: Regression) -> list[str]:
-    spec, features, inputs = problem.data.spec, problem.terms.features, problem.data.selection.training.inputs
-    lines = []
-    if spec.scaled and spec.degree:
-        lines += [comment(_("Scale the inputs, so that the bowl is round."))]
-        lines += _scaling(problem, "x", inputs, features.input_scales)
-    if spec.degree == 0:
-        lines += ["x = np.empty((len(y), 0))  " + comment(_("Degree 0 has no terms: the model is only b."))]
-    elif spec.degree > 1:
-        lines += [comment(_("One column for each term of the polynomial.")), *_terms(problem)]
-        if spec.scaled:
-            terms = problem.data.rows.design[: len(features.terms)]
-            lines += _scaling(problem, "term", terms, features.term_scales)
-    return lines
-
-
-def _terms(problem: Regression) -> list[str]:
-    powers, count = f"range(1, {problem.data.spec.degree + 1})", len(problem.data.selection.inputs)
-    if count == 1:
-        return [f"x = np.column_stack([x**power for power in {powers}])"]
-    terms = [
-        "terms = []",
-        f"for power in {powers}:",
-        f"    terms += combinations_with_replacement(range({count}), power)",
-    ]
-    if problem.data.selection.categories:  # Indicators of one column are never multiplied.
-        terms = textwrap.wrap(
-            f"terms = {list(problem.terms.features.terms)}", WIDTH, subsequent_indent="    "
-        )
-    return [*terms, "x = np.column_stack([x[:, term].prod(axis=1) for term in terms])"]
-
-
-def _scaling(problem: Fit, name: str, values: Floats, scales: tuple[float, ...]) -> list[str]:
-    rows = "x[:m]" if len(problem.data.selection.test) else "x"
-    axis = "axis=0" if len(values) > 1 else ""
-    lines = [f"{name}_mean = {rows}.mean({axis})"] * problem.data.spec.intercept
-    if all(np.ptp(row) > 1e-12 * max(np.abs(row).max(), name == "term") for row in values):
-        lines.append(f"{name}_std = {rows}.std({axis})")
-    else:
-        lines.append(comment(_("A column that never varies has no spread, so it is divided by its size.")))
-        lines += array(f"{name}_std", scales) if axis else [f"{name}_std = {scales[0]!r}"]
-    return [
-        *lines,
-        f"x = (x - {name}_mean) / {name}_std" if problem.data.spec.intercept else f"x = x / {name}_std",
-    ]

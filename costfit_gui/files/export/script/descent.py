@@ -4,27 +4,27 @@ from costfit_gui.core.descent.mistakes import Mistake
 from costfit_gui.core.descent.trace import Trace
 from costfit_gui.core.descent.update import Update
 from costfit_gui.core.models.exact.damped import HALVINGS, RANK_TOLERANCE, ROUNDING, SLIGHT_BEND
+from costfit_gui.core.models.losses import Loss, TypedLoss
 from costfit_gui.core.models.problem import Fit, FitData
-from costfit_gui.files.export.script.source import (
+from costfit_gui.core.symbols import written_out
+from costfit_gui.words.cells import number_text
+from costfit_gui.words.mistakes import MISTAKE_WORDS, wrong_label
+from costfit_gui.words.models import words_of
+from costfit_gui.words.models.losses import LOSS_SYMBOLS, LOSS_WORDS
+from costfit_gui.words.optimizers import OPTIMIZER_WORDS
+from costfit_gui.words.source import (
     array,
     comment,
     data_names,
-    has_one_weight,
     indented,
     parameter_names,
 )
-from costfit_gui.words.cells import number_text
-from costfit_gui.words.losses import LOSS_WORDS
-from costfit_gui.words.mistakes import MISTAKE_WORDS, wrong_label
-from costfit_gui.words.models import MODEL_WORDS
-from costfit_gui.words.optimizers import OPTIMIZER_WORDS
 
 
 def functions(problem: Fit, update: Update) -> list[list[str]]:
     data, arguments = problem.data, ", ".join([*parameter_names(problem), data_names(problem)])
-    model, words = MODEL_WORDS[data.spec.kind], LOSS_WORDS[type(data.loss)]
-    z = ("w * x" if has_one_weight(problem) else "x @ w") + " + b" * problem.has_b
-    z, weighted = z if problem.terms else "model(w, x)", "losses = losses / sigma**2"
+    model, words = words_of(data.spec), LOSS_WORDS[type(data.loss)]
+    z, weighted = model.script_z(problem), "losses = losses / sigma**2"
     parts = {"z": z, "f": model.prediction.format(z=z), "half": " / 2" * (data.loss.scale == 1)}
     cost = [
         *words.script_losses,
@@ -32,18 +32,33 @@ def functions(problem: Fit, update: Update) -> list[list[str]]:
         "return losses.mean()" + f" + {penalty(data)}" * _has_penalty(data),
     ]
     definitions = [
-        model.script,
+        *model.script_functions(problem),
+        *_typed_loss(data.loss),
         [f"def cost({arguments}):", *indented(line.format(**parts) for line in cost)],
         [f"def gradient({arguments}):", *indented(_gradient(problem, update.mistake, parts))],
         [f"def newton_step({arguments}):", *indented(_newton(problem, parts))]
         * update.optimizer.uses_curvature,
     ]
+    called = "".join(line for lines in definitions for line in lines if not line.startswith("#"))
+    if special := [f"{name} = np.vectorize(math.{name})" for name in ("erf", "erfc") if f"{name}(" in called]:
+        definitions.insert(0, ["import math", "", *special])
     *others, last = (["", *lines] for lines in definitions if lines)
     return [*others, [*last, ""]]
 
 
+def _typed_loss(loss: Loss) -> list[list[str]]:
+    """None of the user's text becomes code: the formula is written out from its tree."""
+    if not isinstance(loss, TypedLoss):
+        return []
+    value, slope = written_out(loss.formula, LOSS_SYMBOLS, ["f"], number_text)
+    return [
+        ["def loss(f, y):", f"    return {value}"],
+        ["def loss_slopes(f, y):", f"    return {slope} + 0 * f"],
+    ]
+
+
 def _has_penalty(data: FitData) -> bool:
-    return bool(data.rows.penalty.any())
+    return bool(data.rows.penalty)
 
 
 def _newton(problem: Fit, parts: dict[str, str]) -> list[str]:
@@ -51,13 +66,14 @@ def _newton(problem: Fit, parts: dict[str, str]) -> list[str]:
     parameters = ", ".join(names)
     count = len(data.labels)
     twice = "2 * " * (data.loss.scale != 1)
-    terms = (
-        f"np.column_stack([x{', np.ones(len(y))' * problem.has_b}])" if problem.terms else "jacobian(w, x)"
-    )
+    terms = f"np.column_stack([{words_of(data.spec).script_slopes}{', np.ones(len(y))' if problem.has_b else ''}])"
     least = (
         f"{SLIGHT_BEND} * np.abs({LOSS_WORDS[type(data.loss)].script_slopes}).mean() / np.abs(f - y).mean()"
     )
-    moves = ["d[0]" if has_one_weight(problem) else f"d[:{count}]", *["d[-1]"] * problem.has_b]
+    moves = [
+        "d[0]" if words_of(problem.data.spec).has_one_weight(problem) else f"d[:{count}]",
+        *["d[-1]"] * problem.has_b,
+    ]
     moved = ", ".join(f"{name} - alpha * {move}" for name, move in zip(names, moves, strict=True))
     return [
         f"f = {parts['f']}",
@@ -95,7 +111,7 @@ def _gradient(problem: Fit, mistake: Mistake, parts: dict[str, str]) -> list[str
         f"f = {parts['f']}",
         f"slopes = {twice}({slopes})" if twice else f"slopes = {slopes}",
         *["slopes = slopes / sigma**2"] * len(data.spec.used_sigma),
-        f"dw = slopes @ {'x' if problem.terms else 'jacobian(w, x)'} / len(y)"
+        f"dw = slopes @ {words_of(data.spec).script_slopes} / len(y)"
         + f" + {twice}l2 / m * w" * _has_penalty(data),
         *["db = slopes.mean()"] * problem.has_b,
     ]
@@ -126,7 +142,7 @@ def settings(trace: Trace, problem: Fit) -> list[str]:
     ]
     if update.is_batched:
         lines += [f"batch_size = {trace.run.batch_size}", "batches = -(-m // batch_size)"]
-    if has_one_weight(problem):
+    if words_of(problem.data.spec).has_one_weight(problem):
         lines.append(f"w = {start[0]!r}")
     else:
         lines += array("w", start[:count]) if any(start[:count]) else [f"w = np.zeros({count})"]

@@ -18,18 +18,21 @@ from costfit_gui.core.models.equations.equation import (
 )
 from costfit_gui.core.models.equations.finding import Found, least_squares, polished, rank_at, require_defined
 from costfit_gui.core.models.exact.damped import newton_step
-from costfit_gui.core.models.exact.newton import curvature_root
-from costfit_gui.core.models.exact.optimum import Optimum, split_directions
+from costfit_gui.core.models.exact.optimum import Optimum
 from costfit_gui.core.models.exact.settling import (
-    RANK_TOLERANCE,
     WALL,
     has_fallen_away,
     require_loss_defined,
-    squares_root,
 )
-from costfit_gui.core.models.selection import Input, Rows
-from costfit_gui.core.models.solved import Solved, usual_curvature
+from costfit_gui.core.models.kind import ModelKind
+from costfit_gui.core.models.penalty import Penalty
+from costfit_gui.core.models.selection import Input, Rows, Selection
 from costfit_gui.core.models.spec import ModelSpec
+from costfit_gui.core.models.training_fit import (
+    TrainingFit,
+    gauss_newton_factor,
+    nonlinear_fit,
+)
 from costfit_gui.core.pacing import Checkpoint
 from costfit_gui.core.refusal import Refusal
 
@@ -37,13 +40,30 @@ WIDEST_START = 0.4
 TRIED_ROWS = 300
 
 
+class EquationKind(ModelKind):
+    """z is the user's own equation, in the columns' names and parameters of their own."""
+
+    settings = frozenset({"equation", "guess", "hold", "time_zero"})
+    accepts_categories = False
+
+    def fit(
+        self,
+        training: Rows,
+        selection: Selection,
+        spec: ModelSpec,
+        checkpoint: Checkpoint,
+        near: Floats | None = None,
+    ) -> TrainingFit:
+        return _fitted(training, spec, selection.inputs, checkpoint, near)
+
+
 @np.errstate(all="ignore")
-def solve_equation(
+def _fitted(
     training: Rows, spec: ModelSpec, inputs: tuple[Input, ...], checkpoint: Checkpoint, near: Floats | None
-) -> Solved:
-    """Least squares come first, and any other loss starts from there."""
+) -> TrainingFit:
+    """The least squares are found first, and any other loss starts from there."""
     raw, guess = _raw_cost(training, spec, inputs)
-    names, squares = raw.equation.names, raw.as_squares()
+    names, squares = raw.predictor.names, raw.as_squares()
     if near is None:
         first = least_squares(squares, guess, training.indices, checkpoint)
     else:
@@ -61,8 +81,7 @@ def solve_equation(
     if not np.isfinite(cost_at(raw, best)):
         raise Refusal("no_fit_found")
     natural, units = raw.in_natural_sizes(best, checkpoint)
-    root_at = curvature_root if loss.is_relative else squares_root
-    natural_root = np.nan_to_num(root_at(natural, best / units, checkpoint)).clip(-WALL, WALL)
+    natural_root = gauss_newton_factor(natural, best / units, checkpoint)
     lengths = np.linalg.norm(natural_root, axis=0)
     changes = np.where(lengths > 1 / WALL, units / lengths, 1.0)
     pulls = 1 / (changes * mean_weight(squares.weights) ** 0.5)
@@ -71,7 +90,7 @@ def solve_equation(
         raise Refusal("equation_needs_scaling")
     rows = raw.in_sizes(sizes)
     theta, root, term_sizes = best / sizes, natural_root * (sizes / units), pulls * sizes
-    optimum = None if has_no_minimum else Optimum(theta, cost_at(rows, theta), is_bottom=found.is_bottom)
+    optimum = Optimum(theta, cost_at(rows, theta), is_bottom=found.is_bottom)
     if near is not None or len(guess) == len(names):
         start = (np.array([guess[name] for name in names]) if near is None else near) / sizes
     else:
@@ -83,33 +102,10 @@ def solve_equation(
         doubts = replace(doubts, unfixed=tuple(compress(names, _are_unfixed(rows, root, theta))))
     if doubts.rival:
         doubts = replace(doubts, rival=polished(raw, doubts.rival.theta, rank, checkpoint))
-    flat = split_directions(root / term_sizes, RANK_TOLERANCE)[1]
-    start_root = np.nan_to_num(root_at(rows, start, checkpoint)).clip(-WALL, WALL)
-    steepest = max(np.linalg.norm(each, 2) ** 2 for each in (root, start_root))
-    curvatures = np.linalg.svd(root, compute_uv=False)[: max(len(names) - flat.shape[1], 1)] ** 2
-    return Solved(
-        names=names,
-        labels=names,
-        predictor=rows.equation,
-        rows=rows,
-        cost=rows,
-        optimum=optimum,
-        best=(rows.equation, theta) if optimum else None,
-        best_root=root * loss.scale**0.5,
-        start=start,
-        term_sizes=term_sizes,
-        per_unit_of_z=1 / pulls,
-        largest_curvature=float(
-            np.clip(
-                steepest * (1 if loss.is_relative else usual_curvature(rows, start, theta)), 1e-200, 1e200
-            )
-        ),
-        smallest_curvature=float(curvatures[-1]) * loss.scale * (loss.is_quadratic or loss.is_relative),
-        collinear=tuple(compress(names, np.abs(flat).max(axis=1, initial=0) > 1e-6)),
-        searched_rank=rank,
-        has_no_minimum=has_no_minimum,
-        doubts=doubts,
+    fit = replace(
+        nonlinear_fit(rows, names, start, optimum, checkpoint, root), searched_rank=rank, doubts=doubts
     )
+    return replace(fit, optimum=None, best=None, has_no_minimum=True) if has_no_minimum else fit
 
 
 def _raw_cost(
@@ -126,7 +122,7 @@ def _raw_cost(
     origins, spans = tuple(each.origin for each in inputs), tuple(np.ptp(rows.inputs, axis=1).tolist())
     equation = Equation(spec.equation, input_names, tuple(held.items()), (1.0,) * count, origins, spans)
     cost = EquationCost(
-        rows.inputs, rows.y, spec.make_loss(), np.zeros(count), rows.weights, equation=equation
+        rows.inputs, rows.y, spec.make_loss(), Penalty.none(count), rows.weights, predictor=equation
     )
     return cost, {name: value for name, value in guess.items() if name not in held}
 

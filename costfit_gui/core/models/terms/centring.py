@@ -10,9 +10,10 @@ import numpy as np
 
 from costfit_gui.core.arrays import Floats
 from costfit_gui.core.digits import shown
-from costfit_gui.core.models.features import Features, Term, numbered, polynomial_terms, term_name
 from costfit_gui.core.models.selection import Selection
 from costfit_gui.core.models.spec import ModelSpec
+from costfit_gui.core.models.terms.features import Features, Term, polynomial_terms, term_name
+from costfit_gui.core.subscripts import numbered
 
 WORST_CANCELLATION = 1000
 CENTRED_CONSTANT = "c₀"

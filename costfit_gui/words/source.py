@@ -34,8 +34,3 @@ def parameter_names(problem: Fit) -> list[str]:
 def data_names(problem: Fit, pattern: str = "{}") -> str:
     """What the cost and the gradient are given besides the parameters."""
     return ", ".join(map(pattern.format, ["x", "y", *["sigma"] * len(problem.data.spec.used_sigma)]))
-
-
-def has_one_weight(problem: Fit) -> bool:
-    """Then w is a number and x a vector, as in the lecture. Otherwise x has a column for each weight."""
-    return problem.terms is not None and len(problem.data.labels) == 1

@@ -1,32 +1,58 @@
-"""The lines of a script that define an equation or a typed loss. None of the user's text becomes code."""
+"""The words of a typed equation. None of the user's text becomes code in a script."""
+
+from functools import lru_cache
+from typing import cast
 
 import numpy as np
 
+from costfit_gui.core.digits import shown
+from costfit_gui.core.direction import isolated
 from costfit_gui.core.models.equations.equation import NUDGE, Equation
-from costfit_gui.core.models.losses import TypedLoss
 from costfit_gui.core.models.problem import Fit
+from costfit_gui.core.subscripts import numbered
 from costfit_gui.core.symbols import written_out
-from costfit_gui.files.export.script.source import array, comment
+from costfit_gui.core.tokens import written_name
 from costfit_gui.words.cells import number_text
+from costfit_gui.words.formulas import Line, on_blackboard
 from costfit_gui.words.language import _
-from costfit_gui.words.losses import LOSS_SYMBOLS
+from costfit_gui.words.models.record import ModelWords
+from costfit_gui.words.source import array, comment
 
 
-def functions(problem: Fit) -> list[list[str]]:
-    definitions, loss, equation = [], problem.data.loss, problem.data.predictor
-    if isinstance(equation, Equation):
-        definitions += _equation(equation, problem.data.spec.scaled)
-        definitions += _limits(equation) if _has_gaps(problem, equation) else []
-    if isinstance(loss, TypedLoss):
-        value, slope = written_out(loss.formula, LOSS_SYMBOLS, ["f"], number_text)
-        definitions += [
-            ["def loss(f, y):", f"    return {value}"],
-            ["def loss_slopes(f, y):", f"    return {slope} + 0 * f"],
-        ]
-    called = "".join(line for lines in definitions for line in lines if not line.startswith("#"))
-    if special := [f"{name} = np.vectorize(math.{name})" for name in ("erf", "erfc") if f"{name}(" in called]:
-        definitions.insert(0, ["import math", "", *special])
-    return [["", *lines] for lines in definitions]
+class EquationWords(ModelWords):
+    def formula(self, problem: Fit) -> str:
+        return isolated(_equation_of(problem).text)
+
+    def slope_formulas(self, problem: Fit, chosen: list[int]) -> list[Line]:
+        """A scaled parameter is counted in its natural size, which multiplies its derivative."""
+        equation, symbols, lines = _equation_of(problem), self.slope_symbols(problem), []
+        for index, slope in zip(chosen, _derivatives(equation, tuple(chosen)), strict=True):
+            size = equation.sizes[index]
+            lines.append(
+                Line(f"{symbols[index]} = " + (slope if size == 1 else f"{shown(size)} × ({slope})"))
+            )
+        return lines
+
+    def script_functions(self, problem: Fit) -> list[list[str]]:
+        equation = _equation_of(problem)
+        limits = _limits(equation) if _has_gaps(problem, equation) else []
+        return [*_functions(equation, problem.data.spec.scaled), *limits]
+
+    def script_data_units(self, problem: Fit) -> list[str]:
+        return ["w = w * sizes"]
+
+
+def _equation_of(problem: Fit) -> Equation:
+    return cast(Equation, problem.data.predictor)
+
+
+@lru_cache(maxsize=8)
+def _derivatives(equation: Equation, chosen: tuple[int, ...]) -> list[str]:
+    """An input with an awkward name is x."""
+    stand_ins = zip(equation.inputs, numbered("x", len(equation.inputs)), strict=True)
+    symbols = {name: name if written_name(name) == name else x for name, x in stand_ins}
+    symbols |= {name: name for name in equation.all_names}
+    return on_blackboard(equation.formula, symbols, [equation.names[index] for index in chosen])[1:]
 
 
 @np.errstate(all="ignore")
@@ -58,7 +84,7 @@ def _limits(equation: Equation) -> list[list[str]]:
     ]
 
 
-def _equation(equation: Equation, is_scaled: bool) -> list[list[str]]:
+def _functions(equation: Equation, is_scaled: bool) -> list[list[str]]:
     count = len(equation.inputs)
     symbols = {name: f"x[:, {place}]" if count > 1 else "x" for place, name in enumerate(equation.inputs)}
     for name, origin in zip(equation.inputs, equation.origins, strict=True):

@@ -8,15 +8,15 @@ from functools import cached_property
 import numpy as np
 
 from costfit_gui.core.arrays import Floats
+from costfit_gui.core.models.predictor import Predictor
 from costfit_gui.core.pacing import Checkpoint, carry_on
 from costfit_gui.core.refusal import Refusal
+from costfit_gui.core.subscripts import SUPERSCRIPTS
 
 Term = tuple[int, ...]
 """The inputs that a term multiplies: (0, 0, 1) is x₁²x₂."""
 
 MAX_TERMS = 200
-SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
-SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
 
 def polynomial_terms(input_count: int, degree: int, categories: tuple[range, ...] = ()) -> tuple[Term, ...]:
@@ -44,13 +44,8 @@ def term_name(term: Term, input_names: list[str]) -> str:
     )
 
 
-def numbered(symbol: str, count: int) -> list[str]:
-    """["w"] for one, and ["w₁", "w₂", …] for several."""
-    return [symbol] if count == 1 else [symbol + str(n + 1).translate(SUBSCRIPTS) for n in range(count)]
-
-
 @dataclass(frozen=True)
-class Features:
+class Features(Predictor):
     """Inputs are shifted and divided, multiplied into terms, and the terms shifted and divided again.
 
     A design has the shape (parameters, m): a row for each term, then a row of ones if b is free.
@@ -88,6 +83,14 @@ class Features:
     @property
     def parameter_count(self) -> int:
         return len(self.terms) + self.intercept
+
+    @property
+    def meaning(self) -> object:
+        return self.terms, self.intercept
+
+    @property
+    def is_straight(self) -> bool:
+        return len(self.terms) <= 1
 
     def design(self, inputs: Floats, checkpoint: Checkpoint = carry_on) -> Floats:
         design = np.empty((self.parameter_count, inputs.shape[1]))
@@ -146,6 +149,12 @@ class Features:
                 if len(known) < len(term) and shorter[row]:
                     matrix[place[tuple(sorted((*known, last)))], column] += slopes[last] * shorter[row]
         return matrix
+
+
+def features_of(predictor: Predictor) -> Features:
+    """The predictor of a linear or logistic model, under its own type."""
+    assert isinstance(predictor, Features)
+    return predictor
 
 
 def _moments(

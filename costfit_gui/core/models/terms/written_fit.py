@@ -6,17 +6,13 @@ from weakref import WeakKeyDictionary, proxy
 
 import numpy as np
 
-from costfit_gui.core.arrays import Floats, spread_out
+from costfit_gui.core.arrays import Floats
 from costfit_gui.core.digits import rounded
-from costfit_gui.core.models.centring import input_centres, round_middles, to_centred
 from costfit_gui.core.models.convergence import Convergence
-from costfit_gui.core.models.features import Features
-from costfit_gui.core.models.problem import Fit, Regression
-
-FAITHFULNESS = 1e-3
-"""The most that the written curve may be off, as a share of y's standard deviation."""
-OUT_OF_SIGHT = 1e6
-"""A curve that misses the data by this many deviations has diverged, and its last digits say nothing."""
+from costfit_gui.core.models.faithful import FAITHFULNESS, OUT_OF_SIGHT
+from costfit_gui.core.models.problem import Fit
+from costfit_gui.core.models.terms.centring import input_centres, round_middles, to_centred
+from costfit_gui.core.models.terms.features import Features, features_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,23 +25,23 @@ class WrittenFit:
     """None is the usual number."""
 
 
-def fit_at(problem: Regression, theta: Floats) -> WrittenFit:
+def fit_at(problem: Fit, theta: Floats) -> WrittenFit:
     """A run that has converged shows the minimum's digits, wherever those serve as well."""
     notation = _notation(problem)
-    own = notation.coefficients(problem.terms.features, theta)
+    own = notation.coefficients(features_of(problem.data.predictor), theta)
     best = notation.best_coefficients(theta) if notation.is_at_minimum(theta) else None
     return notation.written(own, [own] if best is None else [best, own], notation.is_out_of_sight(theta))
 
 
-def best_fit(problem: Regression, near: Floats) -> WrittenFit | None:
+def best_fit(problem: Fit, near: Floats) -> WrittenFit | None:
     notation = _notation(problem)
     best = notation.best_coefficients(near)
     return None if best is None else notation.written(best, [best], is_out_of_sight=False)
 
 
 class _Notation:
-    def __init__(self, problem: Regression) -> None:
-        self._problem, features = cast(Regression, proxy(problem)), problem.terms.features
+    def __init__(self, problem: Fit) -> None:
+        self._problem, features = cast(Fit, proxy(problem)), features_of(problem.data.predictor)
         middles, reach = round_middles(problem.data.selection)
         self._centres = input_centres(problem.data.selection, problem.data.spec)
         self._count = len(features.terms) + (features.intercept or bool(self._centres.any()))
@@ -57,7 +53,7 @@ class _Notation:
         self._errors = (raw.design(reach[:, None]) * about_middle)[:, : self._count]
         y = problem.data.selection.training.y
         self._spread = problem.data.y_variance**0.5 or abs(float(y[0])) or 1.0
-        self._tolerance = 0.9 * FAITHFULNESS * self._spread / problem.data.loss.model.steepest
+        self._tolerance = 0.9 * FAITHFULNESS * self._spread / problem.data.loss.link.steepest_slope
         self._conversions: dict[Features, Floats] = {}
 
     @np.errstate(all="ignore")
@@ -72,9 +68,9 @@ class _Notation:
         if problem.optimum and problem.optimum.refined is not None and not self._centres.any():
             return problem.optimum.refined
         if problem.optimum and problem.optimum.flat is not None:
-            return self.coefficients(problem.terms.features, problem.nearest_optimum(near).theta)
-        features, theta = problem.data.best or (None, near)
-        return self.coefficients(features, theta) if isinstance(features, Features) else None
+            return self.coefficients(features_of(problem.data.predictor), problem.nearest_optimum(near).theta)
+        best = problem.data.best
+        return self.coefficients(features_of(best[0]), best[1]) if best else None
 
     def is_at_minimum(self, theta: Floats) -> bool:
         if (optimum := self._problem.optimum) is None:
@@ -100,26 +96,10 @@ class _Notation:
         return WrittenFit(centres, exact, 17)
 
 
-_notations: WeakKeyDictionary[Regression, _Notation] = WeakKeyDictionary()
+_notations: WeakKeyDictionary[Fit, _Notation] = WeakKeyDictionary()
 
 
-def _notation(problem: Regression) -> _Notation:
+def _notation(problem: Fit) -> _Notation:
     if problem not in _notations:
         _notations[problem] = _Notation(problem)
     return _notations[problem]
-
-
-@np.errstate(all="ignore")
-def faithful_values(problem: Fit, theta: Floats) -> tuple[list[float], int | None]:
-    """An equation's parameters in the data's units, and the digits that give its curve back."""
-    data, values = problem.data, (problem.to_data_units @ theta).tolist()
-    inputs = data.selection.training.inputs[:, spread_out(len(data.rows.y), 60)]
-    tried = [None, *range(5, 17)]
-    thetas = (
-        np.array([[rounded(value, digits) for value in values] for digits in tried])
-        @ data.predictor.from_data_units
-    )
-    exact, spread = data.predictor.scores(theta, inputs), data.y_variance**0.5
-    misses = np.abs(data.predictor.scores(thetas, inputs) - exact).max(axis=1)
-    is_faithful = ~(misses > 0.9 * FAITHFULNESS * spread) | (np.abs(exact).max() > OUT_OF_SIGHT * spread)
-    return values, tried[int(np.argmax(is_faithful))] if is_faithful.any() else 17

@@ -4,23 +4,11 @@ import re
 from collections import Counter
 
 from costfit_gui.core.data.table import Column
-from costfit_gui.core.models.features import SUPERSCRIPTS
-from costfit_gui.core.models.problem import Fit
+from costfit_gui.core.subscripts import SUPERSCRIPTS
 
 
 def unit_of(column: Column) -> str:
     return "day" if column.is_date else column.unit
-
-
-def parameter_units(problem: Fit) -> list[str]:
-    """For a model of terms, the last is that of a constant, whether or not b is free."""
-    if problem.terms is None:
-        return [""] * len(problem.names)
-    data, columns = problem.data, problem.data.table.columns
-    top = "" if data.spec.has_classes else unit_of(columns[data.spec.columns[-1]])
-    units = ["" if each.is_indicator else unit_of(columns[each.column]) for each in data.selection.inputs]
-    terms = (*problem.terms.features.terms, ())
-    return [quotient(top, [units[index] for index in term]) for term in terms]
 
 
 def quotient(top: str, bottom: list[str]) -> str:

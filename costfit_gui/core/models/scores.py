@@ -88,7 +88,3 @@ class ClassScores:
 
 
 Scored = NumberScores | ClassScores
-
-
-def scored(z: Floats, y: Floats, has_classes: bool) -> Scored:
-    return ClassScores(z, y) if has_classes else NumberScores(z, y)

@@ -6,21 +6,21 @@ import numpy as np
 
 from costfit_gui.core.arrays import Floats
 from costfit_gui.core.models.costs import RowCost
-from costfit_gui.core.pacing import Checkpoint, carry_on, paced
+from costfit_gui.core.pacing import Checkpoint, paced
 
 EXACT_UP_TO_ROWS = 2000
 ERROR_EDGES = np.array([0.02, 0.08, 0.16, 0.3, 0.5, 0.7, 0.84, 0.92, 0.98])
 BINS_FOR_DIMENSIONS = {1: (256,), 2: (40, 20), 3: (24, 6, 6)}
 
 
-def binned(rows: RowCost, best: Floats | None, checkpoint: Checkpoint = carry_on) -> RowCost:
+def binned(rows: RowCost, best: Floats | None, has_classes: bool, checkpoint: Checkpoint) -> RowCost:
     """Rows that are alike are merged into their mean. A random sample errs far more."""
     if len(rows.y) <= EXACT_UP_TO_ROWS:
         return rows
     varying = [term for term in rows.design[:3] if np.ptp(term)][:2]
     if len(varying) > 1 and len(rows.design) > 3 and best is not None:
         varying.insert(0, rows.scores(best, checkpoint))
-    if rows.loss.model.has_classes or best is None:
+    if has_classes or best is None:
         cells = rows.y.astype(np.intp)
     else:
         errors = rows.scores(best, checkpoint) - rows.y

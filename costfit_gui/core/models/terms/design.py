@@ -6,10 +6,11 @@ import numpy as np
 
 from costfit_gui.core.arrays import Floats
 from costfit_gui.core.models.costs import Cost, RowCost, SquaredCost, mean_weight
-from costfit_gui.core.models.features import Features
 from costfit_gui.core.models.losses import Loss
+from costfit_gui.core.models.penalty import Penalty
 from costfit_gui.core.models.selection import Rows
 from costfit_gui.core.models.spec import ModelSpec
+from costfit_gui.core.models.terms.features import Features
 from costfit_gui.core.pacing import Checkpoint, paced
 from costfit_gui.core.refusal import Refusal
 
@@ -43,7 +44,7 @@ class Design:
 
     def row_cost(self, loss: Loss) -> RowCost:
         """Without a penalty."""
-        return RowCost(self.terms, self.y, loss, np.zeros(len(self.terms)), self.weights)
+        return RowCost(self.terms, self.y, loss, Penalty.none(len(self.terms)), self.weights)
 
     def cost(self, loss: Loss) -> Cost:
         return self.bowl if loss.is_quadratic else self.row_cost(loss)

@@ -6,9 +6,10 @@ from costfit_gui.core.arrays import Floats, blocks, spread_out
 from costfit_gui.core.models.costs import RowCost, qr_blocks, triangular_factor
 from costfit_gui.core.models.exact.newton import newton_steps
 from costfit_gui.core.models.exact.optimum import split_directions
-from costfit_gui.core.models.features import Features
 from costfit_gui.core.models.losses import LogLoss
+from costfit_gui.core.models.penalty import Penalty
 from costfit_gui.core.models.selection import Rows
+from costfit_gui.core.models.terms.features import Features
 from costfit_gui.core.pacing import Checkpoint, paced
 
 SAMPLED_ROWS = 2000
@@ -72,7 +73,7 @@ def _directions(terms: Floats, checkpoint: Checkpoint) -> Floats:
 
 def _by_searching(terms: Floats, y: Floats, checkpoint: Checkpoint) -> int | None:
     """If there is a boundary, Newton's steps turn towards it. Each is checked on every row."""
-    rows, no_penalty = RowCost(terms, y, LogLoss(), np.zeros(len(terms))), np.empty((0, len(terms)))
+    rows, no_penalty = RowCost(terms, y, LogLoss(), Penalty.none(len(terms))), np.empty((0, len(terms)))
     for theta, step in newton_steps(
         rows, no_penalty, _directions(terms, checkpoint), np.zeros(len(terms)), checkpoint
     ):

@@ -3,9 +3,9 @@
 import numpy as np
 
 from costfit_gui.core.arrays import Floats
-from costfit_gui.core.models.design import Design
-from costfit_gui.core.models.features import Term
 from costfit_gui.core.models.selection import Rows
+from costfit_gui.core.models.terms.design import Design
+from costfit_gui.core.models.terms.features import Term
 
 LARGEST_REFINED_DESIGN = 200_000
 Pair = tuple[Floats, Floats]

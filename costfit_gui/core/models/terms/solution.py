@@ -9,14 +9,16 @@ import numpy as np
 
 from costfit_gui.core.arrays import Flags, Floats
 from costfit_gui.core.models.costs import cost_at
-from costfit_gui.core.models.design import Design
 from costfit_gui.core.models.exact.absolute import least_absolute
 from costfit_gui.core.models.exact.newton import curvature_root, newton_minimum
 from costfit_gui.core.models.exact.optimum import Optimum, least_squares, split_directions
-from costfit_gui.core.models.exact.refinement import refined
-from costfit_gui.core.models.exact.separation import rows_on_boundary
-from costfit_gui.core.models.losses import Huber, Loss, losses_for
+from costfit_gui.core.models.losses import Huber, Loss
+from costfit_gui.core.models.penalty import Penalty
 from costfit_gui.core.models.selection import Rows
+from costfit_gui.core.models.targets import Target
+from costfit_gui.core.models.terms.design import Design
+from costfit_gui.core.models.terms.refinement import refined
+from costfit_gui.core.models.terms.separation import rows_on_boundary
 from costfit_gui.core.pacing import Checkpoint
 
 
@@ -34,26 +36,32 @@ class Solution:
 
 
 def solve(
-    rows: Rows, standard: Design, training: Design, loss: Loss, penalty: Floats, checkpoint: Checkpoint
+    rows: Rows,
+    standard: Design,
+    training: Design,
+    target: Target,
+    loss: Loss,
+    penalty: Penalty,
+    checkpoint: Checkpoint,
 ) -> Solution:
-    """A loss that is not convex is judged by its model's usual one."""
+    """A loss that is not convex is judged by its target's usual one."""
     features = standard.features
     to_training, from_training = features.to_data_units, features.from_data_units
     if training is standard:
-        to_training = from_training = np.eye(len(penalty))
-    training_penalty = np.diag(np.sqrt(penalty))
+        to_training = from_training = np.eye(features.parameter_count)
+    training_penalty = penalty.hessian_factor
     standard_penalty = training_penalty @ to_training
     bowl = standard.bowl.plus_squares_of(standard_penalty)
     directions, flat = _split(bowl.matrix, standard)
-    if penalty.any():  # The minimum is unique, even where rounding hides a very small penalty.
+    if penalty:  # The minimum is unique, even where rounding hides a very small penalty.
         flat = flat[:, :0]
     rank = directions.shape[1]
     is_collinear = np.abs(flat).max(axis=1, initial=0) > 1e-6 * np.abs(flat).max(initial=0)
     checkpoint()
     scaling_gain = _roundness(standard.bowl.matrix, rank) / _roundness(training.bowl.matrix, rank)
 
-    best = np.zeros(len(penalty)) if loss.model.has_classes else least_squares(bowl, directions)
-    if loss.model.has_classes and not penalty.any():
+    best = np.zeros(features.parameter_count) if target.has_classes else least_squares(bowl, directions)
+    if target.has_classes and not penalty:
         degree = max(map(len, features.terms), default=0)
         if (count := rows_on_boundary(rows, degree, features.intercept, checkpoint)) is not None:
             return Solution(None, best, 0.0, is_collinear, scaling_gain, count)
@@ -66,7 +74,7 @@ def solve(
         root = 0 * bowl.matrix
         standard_root = None
     else:
-        convex = standard.row_cost(loss if loss.is_convex else next(iter(losses_for(loss.model).values()))())
+        convex = standard.row_cost(loss if loss.is_convex else target.usual_loss())
         best = newton_minimum(convex, standard_penalty, directions, best, checkpoint)
         least_loss = convex.value_and_gradient(best, checkpoint)[0]
         root = standard_root = curvature_root(convex, best, checkpoint)
@@ -79,10 +87,10 @@ def solve(
     theta = to_training @ best
     optimum = Optimum(
         theta,
-        least_loss + float(theta**2 @ penalty) / 2,
+        least_loss + float(penalty.values(theta)),
         np.linalg.qr(to_training @ flat)[0] if flat.size else None,
     )
-    if loss.is_quadratic and rows.weights is None and not (penalty.any() or flat.size):
+    if loss.is_quadratic and rows.weights is None and not (penalty or flat.size):
         optimum = replace(optimum, refined=refined(rows, standard, training.features.to_data_units @ theta))
     smallest_curvature = _curvatures(np.vstack([root, training_penalty]), rank)[1]
     return Solution(optimum, best, smallest_curvature, is_collinear, scaling_gain, 0, standard_root)

@@ -94,5 +94,5 @@ def time_sentences(table: Table, model: ModelSpec) -> list[str]:
 
 
 def times_among(table: Table, model: ModelSpec) -> list[Column]:
-    inputs = [table.columns[index] for index in model.x] * model.kind.is_typed
+    inputs = [table.columns[index] for index in model.x] if model.kind.takes("time_zero") else []
     return [each for each in inputs if each.is_date or each.is_time]

@@ -1,0 +1,52 @@
+"""A kind of model is one subclass of `ModelKind`. The app asks it, and never tests which kind it is."""
+
+from abc import ABC, abstractmethod
+from typing import cast
+
+from costfit_gui.core.arrays import Floats
+from costfit_gui.core.data.table import Table
+from costfit_gui.core.models.model import Model
+from costfit_gui.core.models.problem import Fit
+from costfit_gui.core.models.selection import Rows, Selection
+from costfit_gui.core.models.spec import ModelSpec
+from costfit_gui.core.models.training_fit import TrainingFit
+from costfit_gui.core.pacing import Checkpoint
+
+
+class ModelKind(Model, ABC):
+    @abstractmethod
+    def fit(
+        self,
+        training: Rows,
+        selection: Selection,
+        spec: ModelSpec,
+        checkpoint: Checkpoint,
+        near: Floats | None = None,
+    ) -> TrainingFit:
+        """Learns the scaling, the start and the minimum from `training`, which may be part of the selection.
+
+        `near` is a minimum on similar rows, in the data's units. A kind that searches starts there instead.
+        """
+
+    def check(self, table: Table, spec: ModelSpec, selection: Selection, checkpoint: Checkpoint) -> None:
+        """Raises a `Refusal` if these rows cannot be fitted with these settings."""
+
+    def parameter_units(self, problem: Fit) -> list[str]:
+        """The unit of each parameter, or an empty text where it is not known."""
+        return [""] * len(problem.names)
+
+    def weighed_terms(self, selection: Selection, spec: ModelSpec) -> dict[str, str]:
+        """The term that each symbol, such as w₂, multiplies. A parameter with a name of its own has none."""
+        return {}
+
+    def centred_coefficients(self, problem: Fit) -> dict[str, tuple[str, Floats]]:
+        """If the best fit is written about the middle of an input: each symbol's term, and its gradient.
+
+        The gradient is by the parameters of `problem.data.best`, in which the coefficient is linear.
+        """
+        return {}
+
+
+def kind_of(spec: ModelSpec) -> ModelKind:
+    """`ModelSpec` cannot name this class, which depends on it."""
+    return cast(ModelKind, spec.kind)

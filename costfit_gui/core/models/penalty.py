@@ -1,0 +1,42 @@
+"""The penalty that is added to the mean loss, to keep the weights small."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from costfit_gui.core.arrays import Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Penalty:
+    """The L2 penalty ½ Σ strength·θ². It is false if it adds nothing."""
+
+    strengths: Floats
+    """For each parameter: λ/m, or 0 for one that is not penalised, such as b."""
+
+    @classmethod
+    def none(cls, parameter_count: int) -> "Penalty":
+        return cls(np.zeros(parameter_count))
+
+    @cached_property
+    def _is_active(self) -> bool:
+        return bool(self.strengths.any())
+
+    def __bool__(self) -> bool:
+        return self._is_active
+
+    def values(self, thetas: Floats) -> Floats:
+        """Its value for one θ, or for each row of several."""
+        return thetas**2 @ self.strengths / 2
+
+    def gradient(self, theta: Floats) -> Floats:
+        return self.strengths * theta
+
+    @property
+    def hessian_factor(self) -> Floats:
+        """R such that RᵀR is its Hessian."""
+        return np.diag(self.strengths**0.5)
+
+    def times(self, factor: float) -> "Penalty":
+        return Penalty(self.strengths * factor)

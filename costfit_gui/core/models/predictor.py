@@ -1,0 +1,90 @@
+"""A model that has been set up for some data, and so can give the raw score z of any row."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from costfit_gui.core.arrays import Floats
+from costfit_gui.core.models.costs import RowCost
+from costfit_gui.core.models.losses import Shares
+
+COST_OF_A_ROW = 10
+"""About how many times more work a row is for a nonlinear model than for a line."""
+
+
+class Predictor(ABC):
+    """θ is in training coordinates. Inputs are in the data's units, with the shape (inputs, rows)."""
+
+    @property
+    @abstractmethod
+    def parameter_count(self) -> int: ...
+
+    @abstractmethod
+    def scores(self, theta: Floats, inputs: Floats) -> Floats:
+        """z of each row, for one θ or for each row of several."""
+
+    @abstractmethod
+    def jacobian(self, theta: Floats, inputs: Floats) -> Floats:
+        """∂z/∂θ, with the shape (parameters, rows) or, for several θ, (parameters, θs, rows)."""
+
+    def linearised(self, theta: Floats, inputs: Floats) -> tuple[Floats, Floats]:
+        """The scores and the Jacobian. A model that gets both from one pass overrides this."""
+        return self.scores(theta, inputs), self.jacobian(theta, inputs)
+
+    @property
+    def to_data_units(self) -> Floats:
+        """The matrix that turns θ into the parameters in the data's units."""
+        return np.eye(self.parameter_count)
+
+    @property
+    def from_data_units(self) -> Floats:
+        return np.eye(self.parameter_count)
+
+    @property
+    def meaning(self) -> object:
+        """This is equal for two predictors whose parameters stand for the same things, however scaled."""
+        return type(self), self.parameter_count
+
+    @property
+    def natural_sizes(self) -> tuple[float, ...]:
+        """The factor between each parameter and its true value, for a model that scales its parameters."""
+        return (1.0,) * self.parameter_count
+
+    @property
+    def held_values(self) -> tuple[tuple[str, float], ...]:
+        """The name and value of each parameter that is not fitted."""
+        return ()
+
+    @property
+    def is_straight(self) -> bool:
+        """True if z is a straight line in a single input."""
+        return False
+
+
+@dataclass(frozen=True, eq=False)
+class NonlinearCost(RowCost):
+    """The cost of a model whose z is not linear in θ. Its `design` holds the inputs."""
+
+    predictor: Predictor = field(kw_only=True)
+
+    @property
+    def size(self) -> int:
+        return COST_OF_A_ROW * len(self.y) * self.predictor.parameter_count
+
+    @cached_property
+    def largest_row_curvature(self) -> float:
+        """No bound is known."""
+        return 0.0
+
+    def scores_in(self, thetas: Floats, rows: slice) -> Floats:
+        return self.predictor.scores(thetas, self.design[:, rows])
+
+    def linearised(self, theta: Floats, rows: slice = slice(None)) -> tuple[Floats, Floats]:
+        return self.predictor.linearised(theta, self.design[:, rows])
+
+    def chained(self, theta: Floats, design: Floats, shares: Shares) -> Floats:
+        z, jacobian = self.predictor.linearised(theta, design)
+        gradient: Floats = np.vecdot(jacobian, shares(z)).T
+        return gradient

@@ -1,0 +1,181 @@
+"""A linear or logistic model on some rows, with its exact minimum."""
+
+from dataclasses import dataclass, field, replace
+from itertools import compress
+
+import numpy as np
+
+from costfit_gui.core.arrays import Floats
+from costfit_gui.core.data.table import Table
+from costfit_gui.core.data.units import quotient, unit_of
+from costfit_gui.core.models.convergence import E_FOLDS_TO_CONVERGE
+from costfit_gui.core.models.costs import Cost, RowCost, SquaredCost, cost_at
+from costfit_gui.core.models.exact.newton import curvature_root
+from costfit_gui.core.models.exact.optimum import Optimum
+from costfit_gui.core.models.exact.settling import has_fallen_away, require_loss_defined, settled
+from costfit_gui.core.models.kind import ModelKind
+from costfit_gui.core.models.losses import SquaredError
+from costfit_gui.core.models.penalty import Penalty
+from costfit_gui.core.models.problem import Fit
+from costfit_gui.core.models.selection import MAX_DESIGN_SIZE, Rows, Selection
+from costfit_gui.core.models.spec import ModelSpec
+from costfit_gui.core.models.terms.binning import binned
+from costfit_gui.core.models.terms.centring import centred_terms, input_centres, to_centred, weighed_terms
+from costfit_gui.core.models.terms.design import Design
+from costfit_gui.core.models.terms.features import Features, features_of, term_name
+from costfit_gui.core.models.terms.solution import Solution, least_squares_residuals, solve
+from costfit_gui.core.models.training_fit import TrainingFit, usual_curvature
+from costfit_gui.core.pacing import Checkpoint, paced
+from costfit_gui.core.refusal import Refusal
+from costfit_gui.core.subscripts import numbered
+
+
+@dataclass(frozen=True, eq=False)
+class TermsFit(TrainingFit):
+    """A weighted sum of terms has faster costs than other models."""
+
+    design: Design = field(kw_only=True)
+
+    def cost_on(self, rows: Rows, spec: ModelSpec, checkpoint: Checkpoint) -> Cost:
+        return Design.of(self.design.features, rows, spec, checkpoint).cost(self.rows.loss)
+
+    def squared_error(self, training: Rows, spec: ModelSpec, checkpoint: Checkpoint) -> Cost:
+        design = self.design
+        if training.weights is not None:
+            design = Design.of(design.features, replace(training, weights=None), spec, checkpoint)
+        steepness = self.rows.loss.largest_curvature**0.5
+        return SquaredCost(design.bowl.matrix / steepness, design.bowl.target / steepness)
+
+    def cost_to_draw(self, cost: RowCost, spec: ModelSpec, checkpoint: Checkpoint) -> Cost:
+        return binned(cost, self.optimum.theta if self.optimum else None, spec.has_classes, checkpoint)
+
+
+class TermsKind(ModelKind):
+    """z = w·x + b, where the x are the products of the inputs up to a degree."""
+
+    settings = frozenset({"degree", "intercept", "l2"})
+    is_linear = True
+
+    def fit(
+        self,
+        training: Rows,
+        selection: Selection,
+        spec: ModelSpec,
+        checkpoint: Checkpoint,
+        near: Floats | None = None,
+    ) -> TrainingFit:
+        return _fitted(training, spec, [each.name for each in selection.inputs], checkpoint)
+
+    def check(self, table: Table, spec: ModelSpec, selection: Selection, checkpoint: Checkpoint) -> None:
+        training = selection.training
+        features = Features.unscaled(len(training.inputs), spec.degree, spec.intercept, training.categories)
+        if not features.parameter_count:
+            raise Refusal("no_parameters")
+        if features.parameter_count * (len(training) + len(selection.test)) > MAX_DESIGN_SIZE:
+            raise Refusal("too_many_values", limit=MAX_DESIGN_SIZE)
+        for each, values in zip(selection.inputs, paced(training.inputs, checkpoint), strict=True):
+            if spec.intercept and spec.degree and not np.ptp(values):
+                raise Refusal("one_row" if len(values) == 1 else "constant_input", column=each.name)
+        if spec.has_classes and spec.y is not None and not np.ptp(training.y):
+            raise Refusal("not_two_classes", column=table.columns[spec.y].name, count=1)
+
+    def parameter_units(self, problem: Fit) -> list[str]:
+        """The last unit is that of a constant, whether or not b is free."""
+        data, columns = problem.data, problem.data.table.columns
+        top = "" if data.spec.has_classes else unit_of(columns[data.spec.columns[-1]])
+        units = ["" if each.is_indicator else unit_of(columns[each.column]) for each in data.selection.inputs]
+        terms = (*features_of(data.predictor).terms, ())
+        return [quotient(top, [units[index] for index in term]) for term in terms]
+
+    def weighed_terms(self, selection: Selection, spec: ModelSpec) -> dict[str, str]:
+        return weighed_terms(selection, spec)
+
+    def centred_coefficients(self, problem: Fit) -> dict[str, tuple[str, Floats]]:
+        selection, spec, best = problem.data.selection, problem.data.spec, problem.data.best
+        if not (best and (terms := centred_terms(selection, spec))):
+            return {}
+        gradients = to_centred(features_of(best[0]), input_centres(selection, spec))
+        return dict(zip(terms, zip(terms.values(), gradients, strict=True), strict=True))
+
+
+def _fitted(training: Rows, spec: ModelSpec, input_names: list[str], checkpoint: Checkpoint) -> TermsFit:
+    unscaled = Features.unscaled(len(training.inputs), spec.degree, spec.intercept, training.categories)
+    with np.errstate(all="ignore"):
+        standardised = unscaled.standardised(training.inputs, checkpoint)
+    standard = Design.of(standardised, training, spec, checkpoint)
+    design = standard if spec.scaled else Design.of(unscaled, training, spec, checkpoint)
+    loss = spec.make_loss().tuned(lambda: least_squares_residuals(standard))
+    strengths, start = np.zeros((2, unscaled.parameter_count))
+    strengths[: len(unscaled.terms)] = loss.scale * spec.l2 / len(training)
+    penalty = Penalty(strengths)
+    rows = replace(design.row_cost(loss), penalty=penalty)
+    labels = tuple(term_name(each, input_names) for each in unscaled.terms)
+    is_searched = loss.is_typed or loss.is_relative
+    solution = solve(
+        training,
+        standard,
+        design,
+        spec.kind.target,
+        SquaredError() if is_searched else loss,
+        penalty,
+        checkpoint,
+    )
+    optimum = solution.optimum if loss.is_convex else None
+    best, root = solution.standard_theta, solution.standard_root
+    rank = None
+    has_no_minimum = solution.optimum is None
+    if is_searched and (first := solution.optimum):
+        rank = len(start) - (0 if first.flat is None else first.flat.shape[1])
+        near = first.theta
+        if loss.is_relative and spec.intercept and not np.isfinite(cost_at(rows, near)):
+            near = np.append(start[:-1], np.median(training.y))  # A level line is above 0 on every row.
+        optimum, has_no_minimum = _typed_minimum(rows, near, rank, checkpoint)
+        if not np.isfinite(cost_at(rows, start)):  # A loss such as f − y·ln(f) has no value at f = 0.
+            start = (optimum.theta if optimum and loss.is_relative else near) / 2
+        best = optimum.theta if optimum else best
+        best = best if spec.scaled else standardised.from_data_units @ best
+        root = curvature_root(standard.row_cost(loss), best, checkpoint) if loss.is_relative else root
+    steepness = usual_curvature(rows, start, optimum.theta if optimum else start) / loss.largest_curvature
+    bowl = SquaredCost(design.bowl.matrix * steepness**0.5, design.bowl.target).plus_squares_of(
+        penalty.hessian_factor
+    )
+    return TermsFit(
+        names=(*numbered("w", len(labels)), *("b",) * spec.intercept),
+        labels=labels,
+        predictor=design.features,
+        rows=rows,
+        cost=bowl if loss.is_quadratic else rows,
+        optimum=optimum,
+        best=(standardised, best) if optimum else None,
+        hessian_factor=root,
+        start=start,
+        term_sizes=design.term_sizes,
+        per_unit_of_z=np.abs(standardised.to_data_units) @ (1 / standard.term_sizes),
+        largest_curvature=float(np.linalg.norm(bowl.matrix, 2) ** 2) or 1.0,
+        smallest_curvature=_slowest_rate(rows, solution) if loss.is_bounded else 0.0,
+        collinear=tuple(compress(labels, solution.is_collinear)),
+        design=design,
+        scaling_gain=solution.scaling_gain,
+        searched_rank=rank,
+        has_no_minimum=has_no_minimum,
+        rows_on_boundary=solution.rows_on_boundary,
+    )
+
+
+def _typed_minimum(
+    rows: RowCost, start: Floats, rank: int, checkpoint: Checkpoint
+) -> tuple[Optimum | None, bool]:
+    """And whether J falls without end."""
+    require_loss_defined(rows, start)
+    found = settled(rows, start, rank, checkpoint)
+    has_run_away = has_fallen_away(rows, found)
+    return None if has_run_away else found, has_run_away
+
+
+def _slowest_rate(rows: RowCost, solution: Solution) -> float:
+    """Where a loss is straight, a run may take longer to walk to the minimum than to settle in it."""
+    if not (rows.loss.has_straight_parts and solution.optimum and solution.optimum.theta.any()):
+        return solution.smallest_curvature
+    theta = solution.optimum.theta
+    walking = float(np.linalg.norm(rows.gradient(0 * theta)) / np.linalg.norm(theta)) * E_FOLDS_TO_CONVERGE
+    return min(solution.smallest_curvature or np.inf, walking)

@@ -1,0 +1,128 @@
+"""What is learnt from some training rows, by any kind of model."""
+
+from dataclasses import dataclass, field, replace
+from itertools import compress
+
+import numpy as np
+
+from costfit_gui.core.arrays import Floats, spread_out
+from costfit_gui.core.models.costs import Cost, RowCost, mean_weight
+from costfit_gui.core.models.doubts import Doubts
+from costfit_gui.core.models.exact.newton import curvature_root
+from costfit_gui.core.models.exact.optimum import Optimum, split_directions
+from costfit_gui.core.models.exact.settling import RANK_TOLERANCE, WALL, squares_root
+from costfit_gui.core.models.losses import SquaredError
+from costfit_gui.core.models.penalty import Penalty
+from costfit_gui.core.models.predictor import NonlinearCost, Predictor
+from costfit_gui.core.models.selection import Rows
+from costfit_gui.core.models.spec import ModelSpec
+from costfit_gui.core.pacing import Checkpoint
+
+DRAWN_ROWS = 500
+
+
+@dataclass(frozen=True, eq=False)
+class TrainingFit:
+    """What `ModelKind.fit` returns. `BaseProblem` and `FitData` describe the fields that they share with it."""
+
+    names: tuple[str, ...]
+    labels: tuple[str, ...]
+    predictor: Predictor
+    rows: RowCost
+    cost: Cost
+    optimum: Optimum | None
+    best: tuple[Predictor, Floats] | None
+    hessian_factor: Floats | None
+    start: Floats
+    term_sizes: Floats
+    """The root mean square of ∂z/∂θ."""
+    per_unit_of_z: Floats
+    """How far each parameter moves in the data's units, when z moves by 1."""
+    largest_curvature: float
+    smallest_curvature: float
+    collinear: tuple[str, ...]
+    scaling_gain: float | None = None
+    searched_rank: int | None = None
+    has_no_minimum: bool = False
+    rows_on_boundary: int = 0
+    doubts: Doubts = field(default_factory=Doubts)
+
+    def cost_on(self, rows: Rows, spec: ModelSpec, checkpoint: Checkpoint) -> Cost:
+        """The mean loss on other rows, without the penalty."""
+        no_penalty = Penalty.none(len(self.names))
+        return replace(self.rows, design=rows.inputs, y=rows.y, weights=rows.weights, penalty=no_penalty)
+
+    def squared_error(self, training: Rows, spec: ModelSpec, checkpoint: Checkpoint) -> Cost:
+        """The mean of ½(z − y)² on the training rows, with no weights and no penalty."""
+        return replace(self.rows, loss=SquaredError(), weights=None, penalty=Penalty.none(len(self.names)))
+
+    def cost_to_draw(self, cost: RowCost, spec: ModelSpec, checkpoint: Checkpoint) -> Cost:
+        """A cost that is close to this one, and cheap enough to be mapped many times a second."""
+        return cost.of_rows(spread_out(len(cost.y), DRAWN_ROWS))
+
+
+@np.errstate(all="ignore")
+def nonlinear_fit(
+    rows: NonlinearCost,
+    names: tuple[str, ...],
+    start: Floats,
+    found: Optimum,
+    checkpoint: Checkpoint,
+    factor: Floats | None = None,
+) -> TrainingFit:
+    """The fit of a model whose lowest point was found by a search, or by descent from a start.
+
+    `factor` is `gauss_newton_factor` at that point, if the caller already has it.
+    """
+    loss, theta = rows.loss, found.theta
+    factor = gauss_newton_factor(rows, theta, checkpoint) if factor is None else factor
+    lengths = np.linalg.norm(factor, axis=0)
+    term_sizes = np.where(lengths > 1 / WALL, lengths, 1.0) / mean_weight(rows.as_squares().weights) ** 0.5
+    flat = split_directions(factor / term_sizes, RANK_TOLERANCE)[1]
+    steepest = max(
+        np.linalg.norm(each, 2) ** 2 for each in (factor, gauss_newton_factor(rows, start, checkpoint))
+    )
+    steepest *= 1 if loss.is_relative else usual_curvature(rows, start, theta)
+    curvatures = np.linalg.svd(factor, compute_uv=False)[: max(len(names) - flat.shape[1], 1)] ** 2
+    return TrainingFit(
+        names=names,
+        labels=names,
+        predictor=rows.predictor,
+        rows=rows,
+        cost=rows,
+        optimum=found,
+        best=(rows.predictor, theta),
+        hessian_factor=factor * loss.scale**0.5,
+        start=start,
+        term_sizes=term_sizes,
+        per_unit_of_z=np.abs(rows.predictor.to_data_units) @ (1 / term_sizes),
+        largest_curvature=float(np.clip(steepest, WALL**-2, WALL**2)),
+        smallest_curvature=float(curvatures[-1]) * loss.scale
+        if loss.is_quadratic or loss.is_relative
+        else 0.0,
+        collinear=tuple(compress(names, np.abs(flat).max(axis=1, initial=0) > 1e-6)),
+        searched_rank=len(names) - flat.shape[1],
+    )
+
+
+@np.errstate(all="ignore")
+def gauss_newton_factor(rows: RowCost, theta: Floats, checkpoint: Checkpoint) -> Floats:
+    """A finite R such that RᵀR is the Gauss-Newton Hessian of the squared, or relative, error."""
+    factor_at = curvature_root if rows.loss.is_relative else squares_root
+    return np.nan_to_num(factor_at(rows, theta, checkpoint)).clip(-WALL, WALL)
+
+
+@np.errstate(all="ignore")
+def usual_curvature(rows: RowCost, *thetas: Floats) -> float:
+    """Of the loss: its bound or, where it has none, about the most that a run through these places meets."""
+    if rows.loss.is_bounded:
+        return rows.loss.largest_curvature
+    some = rows.of_rows(spread_out(len(rows.y), 2000))
+    first, *_others = scores = [some.scores(theta) for theta in thetas]
+    secant = np.abs(rows.loss.slopes(first, some.y)).mean() / np.abs(first - some.y).mean()
+    # At a kink a run jitters by about α, which must be small beside the way there.
+    found = [
+        secant * (10 if rows.loss.has_kink else 1),
+        *(np.abs(rows.loss.curvatures(z, some.y)).mean() for z in scores),
+    ]
+    return float(max((each for each in found if 0 < each < 1e200), default=1.0))

@@ -1,0 +1,32 @@
+"""The words of each kind of model: its title, how it is written down, its worked step and its script."""
+
+from costfit_gui.core.models import EQUATION, LINEAR, LOGISTIC
+from costfit_gui.core.models.kind import ModelKind
+from costfit_gui.core.models.model import MODELS
+from costfit_gui.core.models.spec import ModelSpec
+from costfit_gui.words.language import N_
+from costfit_gui.words.models.equation import EquationWords
+from costfit_gui.words.models.record import ModelWords
+from costfit_gui.words.models.terms import TermsWords
+
+MODEL_WORDS: dict[str, ModelWords] = {}
+MODEL_TITLES: dict[str, str] = {}
+
+
+def add_model(kind: ModelKind, words: ModelWords) -> None:
+    """Offers a kind of model in the window, on the command line and in lessons."""
+    MODELS[kind.name], MODEL_WORDS[kind.name], MODEL_TITLES[kind.name] = kind, words, words.title
+
+
+def words_of(spec: ModelSpec) -> ModelWords:
+    return MODEL_WORDS[spec.model]
+
+
+SIGMOID_SCRIPT = (
+    "def sigmoid(z):",
+    '    with np.errstate(over="ignore"):',
+    "        return 1 / (1 + np.exp(-z))",
+)
+add_model(LINEAR, TermsWords(N_("Linear regression")))
+add_model(LOGISTIC, TermsWords(N_("Logistic regression"), "sigmoid({z})", SIGMOID_SCRIPT))
+add_model(EQUATION, EquationWords(N_("Equation")))

@@ -1,0 +1,87 @@
+"""How a kind of model is shown and exported. The defaults suit a model with named parameters."""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+from costfit_gui.core.arrays import Floats
+from costfit_gui.core.digits import shown
+from costfit_gui.core.direction import isolated
+from costfit_gui.core.models.faithful import faithful_values
+from costfit_gui.core.models.problem import Fit
+from costfit_gui.words.formulas import Line
+from costfit_gui.words.language import N_, _
+
+
+@dataclass(frozen=True)
+class ModelWords:
+    title: str
+    prediction: str = "{z}"
+    """How f is written in terms of z, on the screen and in a script."""
+    script: tuple[str, ...] = ()
+    """The functions that a script must define: those in `prediction`, `script_z` and `script_slopes`."""
+
+    parameters_title: ClassVar[str] = N_("Parameters")
+    has_slider_for_each_parameter: ClassVar[bool] = True
+    """If this is false, only the two parameters of the cost views can be moved by hand."""
+    curve_points: ClassVar[int] = 500
+    hessian_note: ClassVar[str] = N_(
+        "H is the curvature of J, in Gauss and Newton’s form: from the first derivatives of f alone."
+    )
+    scaling_note: ClassVar[str] = N_(
+        "Each parameter is counted in its natural size. The fit’s equation has the true values."
+    )
+    script_slopes: ClassVar[str] = "jacobian(w, x)"
+    """The script's ∂z/∂w, with a row for each row of the data."""
+
+    def formula(self, problem: Fit) -> str:
+        """What stands on the right of y =, before the parameters' values."""
+        return _(self.title)
+
+    def written(self, problem: Fit, theta: Floats, most_terms: int) -> str:
+        """The model at θ in the data's units, as plain text."""
+        values, digits = faithful_values(problem, theta)
+        parts = [
+            f"{name} = {shown(value, digits)}" for name, value in zip(problem.names, values, strict=True)
+        ]
+        parts += [f"{name} = {shown(value, 15)}" for name, value in problem.data.predictor.held_values]
+        return ",  ".join([f"{target_name(problem)} = {self.formula(problem)}", *parts])
+
+    def written_best(self, problem: Fit, near: Floats, most_terms: int) -> str:
+        """The model at its minimum, or an empty text if it has none. Of many, it takes that nearest `near`."""
+        return self.written(problem, problem.optimum.theta, most_terms) if problem.optimum else ""
+
+    def slope_symbols(self, problem: Fit) -> list[str]:
+        """The symbol of ∂z/∂θ for each parameter except an intercept."""
+        return [f"{{∂f|∂{name}}}" for name in problem.names]
+
+    def slope_formulas(self, problem: Fit, chosen: list[int]) -> list[Line]:
+        """Lines of the worked step that spell out those symbols for the chosen parameters."""
+        return []
+
+    def has_one_weight(self, problem: Fit) -> bool:
+        """True if the script's w is a number and its x a vector, as in the lecture."""
+        return False
+
+    def script_z(self, problem: Fit) -> str:
+        return "model(w, x)"
+
+    def script_imports(self, problem: Fit) -> list[str]:
+        return []
+
+    def script_inputs(self, problem: Fit) -> list[str]:
+        """Lines that turn the loaded inputs into the x that the model takes."""
+        return []
+
+    def script_functions(self, problem: Fit) -> list[list[str]]:
+        return [list(self.script)] if self.script else []
+
+    def script_data_units(self, problem: Fit) -> list[str]:
+        """Lines that turn the trained parameters into those of the data's units."""
+        return []
+
+    def script_printing(self, problem: Fit) -> list[str]:
+        return [f"print({name + ' ='!r}, w[{place}])" for place, name in enumerate(problem.names)]
+
+
+def target_name(problem: Fit) -> str:
+    return isolated(problem.data.table.columns[problem.data.spec.columns[-1]].name)

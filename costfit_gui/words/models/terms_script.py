@@ -1,0 +1,113 @@
+"""The lines of a script that build and scale polynomial terms, and that undo the scaling afterwards."""
+
+import textwrap
+
+import numpy as np
+
+from costfit_gui.core.arrays import Floats
+from costfit_gui.core.models.problem import Fit
+from costfit_gui.core.models.terms.features import features_of
+from costfit_gui.words.language import _
+from costfit_gui.words.source import WIDTH, array, comment
+
+
+def imports(problem: Fit) -> list[str]:
+    spec, selection, lines = problem.data.spec, problem.data.selection, []
+    if spec.degree > 1 and len(selection.inputs) > 1:
+        if spec.scaled and spec.intercept:
+            lines.append("from collections import Counter")
+        if not selection.categories:
+            lines.append("from itertools import combinations_with_replacement")
+    return lines
+
+
+def scaled_terms(problem: Fit) -> list[str]:
+    spec, features, inputs = (
+        problem.data.spec,
+        features_of(problem.data.predictor),
+        problem.data.selection.training.inputs,
+    )
+    lines = []
+    if spec.scaled and spec.degree:
+        lines += [comment(_("Scale the inputs, so that the bowl is round."))]
+        lines += _scaling(problem, "x", inputs, features.input_scales)
+    if spec.degree == 0:
+        lines += ["x = np.empty((len(y), 0))  " + comment(_("Degree 0 has no terms: the model is only b."))]
+    elif spec.degree > 1:
+        lines += [comment(_("One column for each term of the polynomial.")), *_terms(problem)]
+        if spec.scaled:
+            terms = problem.data.rows.design[: len(features.terms)]
+            lines += _scaling(problem, "term", terms, features.term_scales)
+    return lines
+
+
+def _terms(problem: Fit) -> list[str]:
+    powers, count = f"range(1, {problem.data.spec.degree + 1})", len(problem.data.selection.inputs)
+    if count == 1:
+        return [f"x = np.column_stack([x**power for power in {powers}])"]
+    terms = [
+        "terms = []",
+        f"for power in {powers}:",
+        f"    terms += combinations_with_replacement(range({count}), power)",
+    ]
+    if problem.data.selection.categories:  # Indicators of one column are never multiplied.
+        terms = textwrap.wrap(
+            f"terms = {list(features_of(problem.data.predictor).terms)}", WIDTH, subsequent_indent="    "
+        )
+    return [*terms, "x = np.column_stack([x[:, term].prod(axis=1) for term in terms])"]
+
+
+def _scaling(problem: Fit, name: str, values: Floats, scales: tuple[float, ...]) -> list[str]:
+    rows = "x[:m]" if len(problem.data.selection.test) else "x"
+    axis = "axis=0" if len(values) > 1 else ""
+    lines = [f"{name}_mean = {rows}.mean({axis})"] * problem.data.spec.intercept
+    if all(np.ptp(row) > 1e-12 * max(np.abs(row).max(), name == "term") for row in values):
+        lines.append(f"{name}_std = {rows}.std({axis})")
+    else:
+        lines.append(comment(_("A column that never varies has no spread, so it is divided by its size.")))
+        lines += array(f"{name}_std", scales) if axis else [f"{name}_std = {scales[0]!r}"]
+    return [
+        *lines,
+        f"x = (x - {name}_mean) / {name}_std" if problem.data.spec.intercept else f"x = x / {name}_std",
+    ]
+
+
+def in_data_units(problem: Fit) -> list[str]:
+    spec = problem.data.spec
+    if not (spec.scaled and spec.degree):
+        return []
+    name = "x" if spec.degree == 1 else "term"
+    lines = [
+        "",
+        comment(_("Undo the scaling, to give the result in the data’s own units.")),
+        f"w = w / {name}_std",
+    ]
+    if spec.intercept:
+        lines.append(f"b = b - np.sum(w * {name}_mean)")
+    return lines + (_multiplied_out(problem) if spec.degree > 1 else [])
+
+
+def _multiplied_out(problem: Fit) -> list[str]:
+    spec, has_one_input = problem.data.spec, len(problem.data.selection.inputs) == 1
+    if has_one_input and not spec.intercept:
+        return [f"w = w / x_std ** np.arange(1, {spec.degree + 1})"]
+    if has_one_input:
+        return [
+            "scaled_x = np.polynomial.Polynomial([-x_mean / x_std, 1 / x_std])",
+            "coefficients = np.polynomial.Polynomial([b, *w])(scaled_x).coef",
+            f"b, *w = np.pad(coefficients, (0, {spec.degree + 1} - len(coefficients)))",
+        ]
+    if not spec.intercept:
+        return ["w = w / [x_std[list(term)].prod() for term in terms]"]
+    return [
+        "totals = Counter({(): b})",
+        "for term, weight in zip(terms, w):",
+        "    parts = Counter({(): weight})",
+        "    for i in term:  " + comment(_("Multiply by (x − mean) / std.")),
+        "        earlier, parts = parts, Counter()",
+        "        for part, value in earlier.items():",
+        "            parts[(*part, i)] += value / x_std[i]",
+        "            parts[part] -= value * x_mean[i] / x_std[i]",
+        "    totals.update(parts)",
+        "w, b = [totals[term] for term in terms], totals[()]",
+    ]
