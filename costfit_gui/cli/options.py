@@ -237,9 +237,8 @@ def with_options(lab: Lab, options: argparse.Namespace) -> Lab:
         if each.needs and not each.applies(Chosen.of(lab, "fit")):
             raise UserError(f"{each.option} needs {each.needs}.")
     if (loss := values.get(LOSS)) and loss not in lab.model.kind.target.losses:
-        raise UserError(
-            f"--loss {loss} needs --model {next(name for name, kind in MODELS.items() if loss in kind.target.losses)}."
-        )
+        model = next(name for name, kind in MODELS.items() if loss in kind.target.losses)
+        raise UserError(f"--loss {loss} needs --model {model}.")
     return lab.with_run(stop_early=False) if STEPS in values else lab
 
 

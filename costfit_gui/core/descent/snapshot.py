@@ -8,7 +8,7 @@ from costfit_gui.core.arrays import BLOCK, Floats, Indices, blocks, spread_out
 from costfit_gui.core.descent.trace import Trace
 from costfit_gui.core.models.convergence import Convergence
 from costfit_gui.core.models.costs import RowCost, cost_at
-from costfit_gui.core.models.exact.damped import NewtonStep
+from costfit_gui.core.models.exact.newton import NewtonStep
 from costfit_gui.core.models.scores import Confusion
 from costfit_gui.core.sigmoid import log_odds
 

@@ -11,7 +11,7 @@ from costfit_gui.core.descent.mistakes import MISTAKES, NO_MISTAKE, Mistake
 from costfit_gui.core.descent.optimizers import Gradient
 from costfit_gui.core.descent.spec import DEFAULT_STEPS, MAX_STEPS, RunSpec
 from costfit_gui.core.models.costs import Cost
-from costfit_gui.core.models.exact.damped import NewtonStep, newton_step
+from costfit_gui.core.models.exact.newton import Newton, NewtonStep
 from costfit_gui.core.models.problem import Problem
 from costfit_gui.core.pacing import Checkpoint, carry_on, paced
 from costfit_gui.core.refusal import Refusal
@@ -137,7 +137,7 @@ class Update:
         """A run that has come to rest is asked about the same place again and again."""
         key, known = (self.alpha_at(step), theta.tobytes()), self._newton
         if known is None or known[0] != key:
-            self._newton = known = key, newton_step(self.problem.cost, theta, self.problem.scales, key[0])
+            self._newton = known = key, Newton(self.problem.cost, self.problem.scales).step(theta, key[0])
         return known[1]
 
     def _newton_pull(self, step: int, theta: Floats) -> Floats:

@@ -14,6 +14,8 @@ class Penalty:
 
     strengths: Floats
     """For each parameter: λ/m, or 0 for one that is not penalised, such as b."""
+    basis: Floats | None = None
+    """The matrix that turns θ into the penalised parameters, if θ is in other coordinates than theirs."""
 
     @classmethod
     def none(cls, parameter_count: int) -> "Penalty":
@@ -28,15 +30,24 @@ class Penalty:
 
     def values(self, thetas: Floats) -> Floats:
         """Its value for one θ, or for each row of several."""
-        return thetas**2 @ self.strengths / 2
+        return (thetas if self.basis is None else thetas @ self.basis.T) ** 2 @ self.strengths / 2
 
     def gradient(self, theta: Floats) -> Floats:
-        return self.strengths * theta
+        if self.basis is None:
+            return self.strengths * theta
+        return (self.strengths * (theta @ self.basis.T)) @ self.basis
 
     @property
     def hessian_factor(self) -> Floats:
         """R such that RᵀR is its Hessian."""
-        return np.diag(self.strengths**0.5)
+        roots = self.strengths**0.5
+        return np.diag(roots) if self.basis is None else roots[:, None] * self.basis
 
     def times(self, factor: float) -> "Penalty":
-        return Penalty(self.strengths * factor)
+        return Penalty(self.strengths * factor, self.basis)
+
+    def plus_ridge(self, strength: float) -> "Penalty":
+        """This penalty, and one of that strength on every part of θ."""
+        factor = self.hessian_factor
+        rows = np.vstack([factor, strength**0.5 * np.eye(factor.shape[1])])
+        return Penalty(np.ones(len(rows)), rows)

@@ -9,8 +9,8 @@ from costfit_gui.core.arrays import Floats
 from costfit_gui.core.data.table import Table
 from costfit_gui.core.models.costs import Cost, RowCost, cost_at
 from costfit_gui.core.models.doubts import Doubts
-from costfit_gui.core.models.exact.damped import newton_step
 from costfit_gui.core.models.exact.local import local_minimum
+from costfit_gui.core.models.exact.newton import Newton
 from costfit_gui.core.models.exact.optimum import Optimum
 from costfit_gui.core.models.exact.settling import settled
 from costfit_gui.core.models.losses import Loss
@@ -120,7 +120,7 @@ class BaseProblem(Generic[Data]):
             if rows.loss.has_kink:  # It has no Newton step, so J is followed along the straight way there.
                 is_heading_there = np.diff(rows.values(np.linspace(theta, best.theta, 9))).max() <= 0
             else:
-                landing = theta - newton_step(rows, theta, self.scales).direction
+                landing = theta - Newton(rows, self.scales).step(theta).direction
                 is_heading_there = np.abs((landing - best.theta) / self.scales).max() <= gap / 2
             if is_heading_there and best.is_bottom and not self.data.collinear:
                 return best

@@ -8,7 +8,7 @@ import numpy as np
 from costfit_gui.core.arrays import Floats, spread_out
 from costfit_gui.core.models.costs import Cost, RowCost, mean_weight
 from costfit_gui.core.models.doubts import Doubts
-from costfit_gui.core.models.exact.newton import curvature_root
+from costfit_gui.core.models.exact.newton import hessian_factor_at
 from costfit_gui.core.models.exact.optimum import Optimum, split_directions
 from costfit_gui.core.models.exact.settling import RANK_TOLERANCE, WALL, squares_root
 from costfit_gui.core.models.losses import SquaredError
@@ -23,7 +23,7 @@ DRAWN_ROWS = 500
 
 @dataclass(frozen=True, eq=False)
 class TrainingFit:
-    """What `ModelKind.fit` returns. `BaseProblem` and `FitData` describe the fields that they share with it."""
+    """What `ModelKind.fit` returns. `BaseProblem` and `FitData` describe the fields that they share."""
 
     names: tuple[str, ...]
     labels: tuple[str, ...]
@@ -108,7 +108,7 @@ def nonlinear_fit(
 @np.errstate(all="ignore")
 def gauss_newton_factor(rows: RowCost, theta: Floats, checkpoint: Checkpoint) -> Floats:
     """A finite R such that RᵀR is the Gauss-Newton Hessian of the squared, or relative, error."""
-    factor_at = curvature_root if rows.loss.is_relative else squares_root
+    factor_at = hessian_factor_at if rows.loss.is_relative else squares_root
     return np.nan_to_num(factor_at(rows, theta, checkpoint)).clip(-WALL, WALL)
 
 

@@ -49,7 +49,7 @@ class FitCurve(FitView):
         if self.has_classes:
             return x, Axis(f"P({self.event_name})", -0.08, 1.08, is_jittered=True)
         y = self.target_axis()
-        # A run from zeros starts at the line y = 0, which should be in view unless that would flatten the data.
+        # A run from zeros starts at y = 0, which should be in view unless that would flatten the data.
         low, high = padded([0, y.low, y.high], 0.04)
         if self.problem.default_start.any():
             return x, y

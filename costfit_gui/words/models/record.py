@@ -47,7 +47,7 @@ class ModelWords:
         return ",  ".join([f"{target_name(problem)} = {self.formula(problem)}", *parts])
 
     def written_best(self, problem: Fit, near: Floats, most_terms: int) -> str:
-        """The model at its minimum, or an empty text if it has none. Of many, it takes that nearest `near`."""
+        """The model at its minimum, or an empty text if it has none. Of many, the one nearest `near`."""
         return self.written(problem, problem.optimum.theta, most_terms) if problem.optimum else ""
 
     def slope_symbols(self, problem: Fit) -> list[str]:

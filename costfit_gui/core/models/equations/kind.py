@@ -17,7 +17,7 @@ from costfit_gui.core.models.equations.equation import (
     parameters_of,
 )
 from costfit_gui.core.models.equations.finding import Found, least_squares, polished, rank_at, require_defined
-from costfit_gui.core.models.exact.damped import newton_step
+from costfit_gui.core.models.exact.newton import Newton
 from costfit_gui.core.models.exact.optimum import Optimum
 from costfit_gui.core.models.exact.settling import (
     WALL,
@@ -155,15 +155,12 @@ def _start_near(rows: RowCost, best: Floats, reaches: Floats, checkpoint: Checkp
     enough = least * (1 + 1e-4) + 1e-12 * float(rows.weighted(rows.y**2).mean())
     in_view = max(cost_at(rows, best) * 4, 0.15 * float(rows.weighted(rows.y**2).mean()))
     for share in WIDEST_START / 2.0 ** np.arange(12):
-        theta = start = np.array(
-            [rounded(each, 3 + int(share < 0.05) + int(share < 0.005)) for each in best - share * shift]
-        )
+        digits = 3 + int(share < 0.05) + int(share < 0.005)
+        start = np.array([rounded(each, digits) for each in best - share * shift])
         is_defined = not is_relative or np.all(rows.scores(start) > 0)
-        for _step in range(25 if is_defined and cost_at(rows, start) <= in_view else 0):
-            checkpoint()
-            step = newton_step(rows, theta, reaches)
-            theta = theta - step.share * step.direction
-            if cost_at(rows, theta) <= enough:
+        if is_defined and cost_at(rows, start) <= in_view:
+            steps = Newton(rows, reaches, checkpoint).steps(start, 25)
+            if any(cost_at(rows, theta + step.move) <= enough for theta, step in steps):
                 return start
     return best
 

@@ -4,8 +4,13 @@ import numpy as np
 
 from costfit_gui.core.arrays import Floats
 from costfit_gui.core.models.costs import Cost, cost_at, numerical_hessian
+from costfit_gui.core.models.exact.newton import ROUNDING, Newton
 from costfit_gui.core.models.exact.optimum import Optimum
 from costfit_gui.core.pacing import Checkpoint, carry_on
+
+MOST_STEPS = 60
+CLOSE = 0.1
+"""A minimum counts as close within this share of the parameters' sizes."""
 
 
 def local_minimum(
@@ -14,18 +19,15 @@ def local_minimum(
     """The bottom of the valley that `start` is already close to, if there is one."""
     theta = start
     with np.errstate(all="ignore"):
-        for _iteration in range(60):
-            checkpoint()
-            hessian = numerical_hessian(cost, theta, scales) * np.outer(scales, scales)
-            gradient = cost.gradient(theta) * scales
-            if not (np.isfinite(hessian).all() and np.isfinite(gradient).all()):
+        for before, step in Newton(cost, scales, checkpoint).steps(start, MOST_STEPS):
+            theta = before + step.move
+            if not np.all(np.abs(theta - start) <= CLOSE * (scales + np.abs(start))):
                 return None
-            step = np.linalg.lstsq(hessian, gradient, rcond=1e-9)[0]
-            theta = theta - step * scales
-            if not np.all(np.abs(theta - start) <= 0.1 * (scales + np.abs(start))):
-                return None
-            if np.all(np.abs(step) <= 1e-13 * (1 + np.abs(theta / scales))):
+            if np.all(np.abs(step.move) <= 10 * ROUNDING * (scales + np.abs(theta))):
                 break
+        hessian = numerical_hessian(cost, theta, scales) * np.outer(scales, scales)
+        if not np.isfinite(hessian).all():
+            return None
         axes = np.linalg.eigh(hessian)[1].T * (scales + np.abs(theta))
         return Optimum(theta, cost_at(cost, theta)) if _is_bottom(cost, theta, axes) else None
 

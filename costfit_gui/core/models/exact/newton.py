@@ -1,22 +1,38 @@
-"""Newton's method for the mean of any convex loss. It expects standardised terms."""
+"""Newton's method. It serves the exact minima, and the optimizer that a student can choose."""
 
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from costfit_gui.core.arrays import Floats, spread_out
-from costfit_gui.core.models.costs import RowCost, qr_blocks, triangular_factor
-from costfit_gui.core.pacing import Checkpoint
+from costfit_gui.core.models.costs import (
+    Cost,
+    RowCost,
+    SquaredCost,
+    cost_at,
+    numerical_hessian,
+    qr_blocks,
+    triangular_factor,
+)
+from costfit_gui.core.pacing import Checkpoint, carry_on
 
-NEWTON_STEPS = 200
-SAMPLED_ROWS = 8000
-SLIGHT_BEND = 1e-10
-"""Where a loss is straight it is taken to curve this little, so that there is still a step to take."""
+HALVINGS = 60
+ROUNDING = 1e-14
+"""A change of J, or of θ, by less than this share is only rounding."""
+RANK_TOLERANCE = 1e-13
+"""A direction whose singular value is a smaller share of the largest one is flat, and no step takes it."""
+SLIGHT_CURVATURE = 1e-3
+"""Where a loss is straight, it counts as curving by this share of its slope over its error."""
+CONVEX_STEPS, SAMPLED_ROWS = 200, 8000
 
 
-def curvature_root(rows: RowCost, theta: Floats, checkpoint: Checkpoint, least: float = 0.0) -> Floats:
-    """R such that RᵀR is the Hessian of the mean loss, in Gauss and Newton's form if z is not linear."""
+def hessian_factor_at(rows: RowCost, theta: Floats, checkpoint: Checkpoint, least: float = 0.0) -> Floats:
+    """R such that RᵀR is the Hessian of the mean loss, in its Gauss-Newton form if z is not linear.
+
+    `least` is added to the curvature of every row's loss.
+    """
 
     def weighted(block: slice) -> Floats:
         z, jacobian = rows.linearised(theta, block)
@@ -26,60 +42,168 @@ def curvature_root(rows: RowCost, theta: Floats, checkpoint: Checkpoint, least: 
     return triangular_factor(map(weighted, qr_blocks(rows.design)), checkpoint)
 
 
-def newton_minimum(
-    rows: RowCost, penalty_rows: Floats, directions: Floats, start: Floats, checkpoint: Checkpoint
-) -> Floats:
-    """There must be one. Many rows start from the minimum of a few, which a slight penalty keeps finite."""
-    if len(rows.y) > 10 * SAMPLED_ROWS and not rows.loss.has_straight_parts:
-        sample = rows.of_rows(spread_out(len(rows.y), SAMPLED_ROWS))
-        held = np.vstack([penalty_rows, 1e-3 * np.eye(len(start))])
-        guess = newton_minimum(sample, held, directions, start, checkpoint)
-        start = min(start, guess, key=lambda theta: rows.value_and_gradient(theta, checkpoint)[0])
-    return deque(newton_steps(rows, penalty_rows, directions, start, checkpoint), maxlen=1)[0][0]
+@dataclass(frozen=True, eq=False)
+class NewtonStep:
+    hessian: Floats
+    direction: Floats
+    """H⁻¹∇J."""
+    share: float
+    """The part of the direction that the line search keeps. It is 0 if no part helps."""
+
+    @property
+    def move(self) -> Floats:
+        return -self.share * self.direction
 
 
-def newton_steps(
-    rows: RowCost, penalty_rows: Floats, directions: Floats, theta: Floats, checkpoint: Checkpoint
-) -> Iterator[tuple[Floats, Floats]]:
-    """On the mean loss + ½‖penalty_rows·θ‖²: each θ, with the whole step that it suggests."""
+class Newton:
+    """Newton's method on any cost, with a line search that halves each step until J does not climb.
 
-    def evaluate(theta: Floats) -> tuple[float, Floats]:
-        value, gradient = rows.value_and_gradient(theta, checkpoint)
-        pull = penalty_rows @ theta
-        return value + float(pull @ pull) / 2, gradient + pull @ penalty_rows
+    Where J curves downwards the size of its curvature is used, so that the step still leads down.
+    """
 
-    value, gradient = evaluate(theta)
-    last_reach = np.inf
-    size = float(np.abs(rows.y).max()) or 1.0
-    least = SLIGHT_BEND * rows.loss.has_straight_parts
-    for _iteration in range(NEWTON_STEPS + 10 * len(theta) * rows.loss.has_straight_parts):
-        if least or not last_reach < 1e-3:  # After so short a step the curvature is all but the same.
-            root = np.vstack([curvature_root(rows, theta, checkpoint, least), penalty_rows]) @ directions
-            checkpoint()
-            inverse_root = directions @ np.linalg.pinv(root, rcond=1e-14)
-        step = -inverse_root @ (gradient @ inverse_root)
-        yield theta, step
-        scores, changes = rows.scores(theta, checkpoint), rows.scores(step, checkpoint)
-        reach = (np.abs(changes) / (size + np.abs(scores))).max()
+    def __init__(self, cost: Cost, scales: Floats | None = None, checkpoint: Checkpoint = carry_on) -> None:
+        """`scales` are the parameters' natural sizes, if those are known."""
+        self._cost, self._scales, self._checkpoint = cost, scales, checkpoint
+
+    def steps(self, theta: Floats, most: int) -> Iterator[tuple[Floats, NewtonStep]]:
+        """Each θ with the step from it, until a step moves it by no more than rounding."""
+        for _step in range(most):
+            self._checkpoint()
+            step = self.step(theta)
+            yield theta, step
+            if np.all(np.abs(step.move) <= ROUNDING * np.abs(theta)):
+                return
+            theta = theta + step.move
+
+    @np.errstate(all="ignore")
+    def step(self, theta: Floats, alpha: float = 1.0) -> NewtonStep:
+        factor, gradient = self._factor(theta), self._gradient(theta)
+        if not (np.isfinite(factor).all() and np.isfinite(gradient).all()):
+            return NewtonStep(np.zeros((len(theta),) * 2), 0 * theta, 0.0)
+        basis, cost = self._basis(factor), self._cost
+        inverse = basis @ np.linalg.pinv(factor @ basis, rcond=RANK_TOLERANCE)
+        # Residuals give the step without squaring the condition of H, as the gradient would.
+        pull = cost.matrix @ theta - cost.target if isinstance(cost, SquaredCost) else gradient @ inverse
+        direction = inverse @ pull
+        return NewtonStep(factor.T @ factor, direction, self._share(theta, -alpha * direction))
+
+    def _gradient(self, theta: Floats) -> Floats:
+        return self._cost.gradient(theta)
+
+    def _factor(self, theta: Floats) -> Floats:
+        """R such that RᵀR is the Hessian of J."""
+        cost = self._cost
+        if isinstance(cost, SquaredCost):
+            return cost.matrix
+        if isinstance(cost, RowCost):
+            of_loss = hessian_factor_at(cost, theta, self._checkpoint, self._least_curvature(cost, theta))
+            return np.vstack([of_loss, cost.penalty.hessian_factor])
+        scales = np.ones(len(theta)) if self._scales is None else self._scales
+        hessian = np.nan_to_num(numerical_hessian(cost, theta, scales) * np.outer(scales, scales))
+        curvatures, axes = np.linalg.eigh(hessian)
+        least = SLIGHT_CURVATURE * float(np.abs(cost.gradient(theta) * scales).max())
+        factor: Floats = (axes * np.sqrt(np.maximum(np.abs(curvatures), least))).T / scales
+        return factor
+
+    def _least_curvature(self, rows: RowCost, theta: Floats) -> float:
+        z, loss = rows.scores(theta), rows.loss
+        if not (loss.has_straight_parts or (loss.is_typed and not loss.curvatures(z, rows.y).all())):
+            return 0.0
+        return SLIGHT_CURVATURE * float(
+            np.abs(loss.slopes(z, rows.y)).mean() / (np.abs(z - rows.y).mean() or 1)
+        )
+
+    def _basis(self, factor: Floats) -> Floats:
+        """The directions that a step may take, as columns that are scaled to curve alike."""
+        sizes = np.linalg.norm(factor, axis=0)
+        # On a plateau a parameter hardly counts. Its step would be so long that halving stalls the others.
+        is_idle = sizes == 0
+        if self._scales is not None and isinstance(self._cost, RowCost):
+            is_idle |= sizes * self._scales < ROUNDING * (sizes * self._scales).max()
+        return np.diag(np.where(is_idle, 0, 1 / sizes))
+
+    def _share(self, theta: Floats, move: Floats) -> float:
+        value = cost_at(self._cost, theta)
+        shares = (0.5**halvings for halvings in range(HALVINGS))
+        highest = value + ROUNDING * abs(value)
+        return next((each for each in shares if cost_at(self._cost, theta + each * move) <= highest), 0.0)
+
+
+class ConvexNewton(Newton):
+    """Newton's method on a convex loss of standardised terms, with an exact line search.
+
+    It keeps to the columns of `directions`, and makes as few passes over the rows as it can.
+    """
+
+    def __init__(self, rows: RowCost, directions: Floats, checkpoint: Checkpoint) -> None:
+        super().__init__(rows, None, checkpoint)
+        self._rows, self._directions = rows, directions
+        self._evaluated: tuple[Floats, float, Floats] | None = None
+        self._kept_factor: Floats | None = None
+        self._reach = np.inf
+        """How far the last step moved any row's z, as a share of its size."""
+
+    def minimum(self, start: Floats) -> Floats:
+        """There must be one. Many rows start from the minimum of a few, which a slight ridge keeps finite."""
+        rows = self._rows
+        if len(rows.y) > 10 * SAMPLED_ROWS and not rows.loss.has_straight_parts:
+            sample = replace(
+                rows.of_rows(spread_out(len(rows.y), SAMPLED_ROWS)), penalty=rows.penalty.plus_ridge(1e-6)
+            )
+            guess = ConvexNewton(sample, self._directions, self._checkpoint).minimum(start)
+            start = min(start, guess, key=lambda theta: self._evaluate(theta)[0])
+        most = CONVEX_STEPS + (10 * len(start) if rows.loss.has_straight_parts else 0)
+        return deque(self.steps(start, most), maxlen=1)[0][0]
+
+    def _evaluate(self, theta: Floats) -> tuple[float, Floats]:
+        """J and its gradient. The line search has usually just computed them."""
+        if self._evaluated is None or not np.array_equal(self._evaluated[0], theta):
+            self._evaluated = theta, *self._rows.value_and_gradient(theta, self._checkpoint)
+        return self._evaluated[1:]
+
+    def _gradient(self, theta: Floats) -> Floats:
+        return self._evaluate(theta)[1]
+
+    def _factor(self, theta: Floats) -> Floats:
+        """After a very short step the Hessian of a smooth loss is all but the same, and is used again."""
+        if self._kept_factor is None or self._rows.loss.has_straight_parts or not self._reach < 1e-3:
+            self._kept_factor = super()._factor(theta)
+        return self._kept_factor
+
+    def _least_curvature(self, rows: RowCost, theta: Floats) -> float:
+        """The exact line search can cut any step back, so a straight loss needs hardly any curvature."""
+        return 1e-10 if rows.loss.has_straight_parts else 0.0
+
+    def _basis(self, factor: Floats) -> Floats:
+        return self._directions
+
+    def _share(self, theta: Floats, move: Floats) -> float:
+        rows, last_reach = self._rows, self._reach
+        scores, changes = rows.scores(theta, self._checkpoint), rows.scores(move, self._checkpoint)
+        self._reach = (np.abs(changes) / ((np.abs(rows.y).max() or 1.0) + np.abs(scores))).max()
         # Near the minimum each step is far shorter than the last, until only rounding is left.
-        if reach < 1e-14 or (not least and last_reach / 2 < reach < 1e-7):
-            return
-        if (trial := evaluate(theta + step))[0] > value * (1 + 1e-13):
-            step = step * _best_share(lambda share: float(evaluate(theta + share * step)[1] @ step))  # noqa: B023
-            trial = evaluate(theta + step)
-        if least and not trial[0] < value and np.abs(trial[1]).max() >= np.abs(gradient).max():
-            return
-        theta, (value, gradient), last_reach = theta + step, trial, reach
+        has_stalled = not rows.loss.has_straight_parts and last_reach / 2 < self._reach < 1e-7
+        if self._reach < ROUNDING or has_stalled:
+            return 0.0
+        value, gradient = self._evaluate(theta)
+        is_too_far = self._evaluate(theta + move)[0] > value * (1 + 10 * ROUNDING)
+        share = self._lowest_share(theta, move) if is_too_far else 1.0
+        new_value, new_gradient = self._evaluate(theta + share * move)
+        gains_nothing = not new_value < value and np.abs(new_gradient).max() >= np.abs(gradient).max()
+        return 0.0 if rows.loss.has_straight_parts and gains_nothing else share
 
+    def _lowest_share(self, theta: Floats, move: Floats) -> float:
+        """Where J stops falling along a move that went too far. Halving it would zigzag between kinks."""
 
-def _best_share(slope: Callable[[float], float]) -> float:
-    """Of a step that went too far: where J stops falling. Merely shortening it would zigzag between kinks."""
-    first, high = slope(0), 1.0
-    while high > 1e-300 and slope(high / 16) > 0:
-        high /= 16
-    low = high / 16
-    for _halving in range(55):
-        if abs(middle := slope(share := (low + high) / 2)) <= 1e-4 * abs(first):
-            return share
-        low, high = (low, share) if middle > 0 else (share, high)
-    return low
+        def slope(share: float) -> float:
+            return float(self._gradient(theta + share * move) @ move)
+
+        first, high = slope(0), 1.0
+        while high > 1e-300 and slope(high / 16) > 0:
+            high /= 16
+        low = high / 16
+        for _halving in range(HALVINGS):
+            if abs(middle := slope(share := (low + high) / 2)) <= 1e-4 * abs(first):
+                return share
+            low, high = (low, share) if middle > 0 else (share, high)
+        return low

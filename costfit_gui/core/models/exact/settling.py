@@ -1,14 +1,15 @@
 """From a start to the bottom of its valley, for a mean over rows that may have several."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from costfit_gui.core.arrays import Floats
 from costfit_gui.core.models.costs import RowCost, cost_at
 from costfit_gui.core.models.exact.absolute import least_absolute
-from costfit_gui.core.models.exact.damped import newton_step
-from costfit_gui.core.models.exact.newton import curvature_root
+from costfit_gui.core.models.exact.newton import ROUNDING, Newton, hessian_factor_at
 from costfit_gui.core.models.exact.optimum import Optimum, split_directions
-from costfit_gui.core.pacing import Checkpoint
+from costfit_gui.core.pacing import Checkpoint, paced
 from costfit_gui.core.refusal import Refusal
 
 RANK_TOLERANCE = 1e-10
@@ -28,21 +29,28 @@ def settled(rows: RowCost, start: Floats, rank: int, checkpoint: Checkpoint) -> 
 def _walk(rows: RowCost, theta: Floats, most_steps: int, checkpoint: Checkpoint) -> Floats:
     """It stops short of where the model's own rounding would pass for a better fit."""
     most_rounding = max(2 * rows.rounding(theta), 1e-11 * _root_mean_square(rows, rows.y))
-    least_gain = 1e-22 * abs(cost_at(rows, theta)) * (rows.loss.is_quadratic or rows.loss.is_relative)
-    for _step in range(most_steps):
-        checkpoint()
-        if rows.loss.has_kink:
-            move = _absolute_move(rows, theta, checkpoint)
-        else:
-            step = newton_step(rows, theta, None)
-            move = -step.share * step.direction
-            if move @ step.hessian @ move < least_gain:
-                break
-        is_lost = not np.abs(theta + move).max() < WALL or rows.rounding(theta + move) > most_rounding
-        if is_lost or np.all(np.abs(move) <= 1e-14 * np.abs(theta)):
+    for move in _moves(rows, theta, most_steps, checkpoint):
+        if not np.abs(theta + move).max() < WALL or rows.rounding(theta + move) > most_rounding:
             break
         theta = theta + move
     return theta
+
+
+def _moves(rows: RowCost, theta: Floats, most_steps: int, checkpoint: Checkpoint) -> Iterator[Floats]:
+    """The moves downhill from θ, one after the other, for as long as they gain anything."""
+    if rows.loss.has_kink:
+        for _step in paced(range(most_steps), checkpoint):
+            move = _absolute_move(rows, theta, checkpoint)
+            if np.all(np.abs(move) <= ROUNDING * np.abs(theta)):
+                return
+            yield move
+            theta = theta + move
+        return
+    least_gain = 1e-22 * abs(cost_at(rows, theta)) if rows.loss.is_quadratic or rows.loss.is_relative else 0.0
+    for _theta, step in Newton(rows, None, checkpoint).steps(theta, most_steps):
+        if step.move @ step.hessian @ step.move < least_gain:
+            return
+        yield step.move
 
 
 def _root_mean_square(rows: RowCost, values: Floats) -> float:
@@ -65,7 +73,7 @@ def _absolute_move(rows: RowCost, theta: Floats, checkpoint: Checkpoint) -> Floa
 
 def squares_root(rows: RowCost, theta: Floats, checkpoint: Checkpoint) -> Floats:
     """R such that RᵀR is the weighted mean of ∂z/∂θ times itself."""
-    return curvature_root(rows.as_squares(), theta, checkpoint)
+    return hessian_factor_at(rows.as_squares(), theta, checkpoint)
 
 
 def _judged(rows: RowCost, theta: Floats, rank: int, checkpoint: Checkpoint) -> Optimum:
@@ -92,7 +100,7 @@ def _judged(rows: RowCost, theta: Floats, rank: int, checkpoint: Checkpoint) -> 
     else:
         if rows.loss.is_quadratic or rows.loss.is_relative:
             # A straight step climbs the wall of a curved valley, however the valley's own floor slopes.
-            tangent = np.sum((axes @ curvature_root(rows, theta, checkpoint).T) ** 2, axis=1)
+            tangent = np.sum((axes @ hessian_factor_at(rows, theta, checkpoint).T) ** 2, axis=1)
             rises = np.minimum(rises, 10 * tangent)
         is_level = bool(np.all(np.abs(axes @ rows.gradient(theta)) < 0.01 * rises))
     return Optimum(theta, value, is_bottom=is_level)

@@ -10,7 +10,7 @@ from costfit_gui.core.data.table import Table
 from costfit_gui.core.data.units import quotient, unit_of
 from costfit_gui.core.models.convergence import E_FOLDS_TO_CONVERGE
 from costfit_gui.core.models.costs import Cost, RowCost, SquaredCost, cost_at
-from costfit_gui.core.models.exact.newton import curvature_root
+from costfit_gui.core.models.exact.newton import hessian_factor_at
 from costfit_gui.core.models.exact.optimum import Optimum
 from costfit_gui.core.models.exact.settling import has_fallen_away, require_loss_defined, settled
 from costfit_gui.core.models.kind import ModelKind
@@ -134,7 +134,7 @@ def _fitted(training: Rows, spec: ModelSpec, input_names: list[str], checkpoint:
             start = (optimum.theta if optimum and loss.is_relative else near) / 2
         best = optimum.theta if optimum else best
         best = best if spec.scaled else standardised.from_data_units @ best
-        root = curvature_root(standard.row_cost(loss), best, checkpoint) if loss.is_relative else root
+        root = hessian_factor_at(standard.row_cost(loss), best, checkpoint) if loss.is_relative else root
     steepness = usual_curvature(rows, start, optimum.theta if optimum else start) / loss.largest_curvature
     bowl = SquaredCost(design.bowl.matrix * steepness**0.5, design.bowl.target).plus_squares_of(
         penalty.hessian_factor

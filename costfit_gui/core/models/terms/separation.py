@@ -4,7 +4,7 @@ import numpy as np
 
 from costfit_gui.core.arrays import Floats, blocks, spread_out
 from costfit_gui.core.models.costs import RowCost, qr_blocks, triangular_factor
-from costfit_gui.core.models.exact.newton import newton_steps
+from costfit_gui.core.models.exact.newton import CONVEX_STEPS, ConvexNewton
 from costfit_gui.core.models.exact.optimum import split_directions
 from costfit_gui.core.models.losses import LogLoss
 from costfit_gui.core.models.penalty import Penalty
@@ -73,10 +73,10 @@ def _directions(terms: Floats, checkpoint: Checkpoint) -> Floats:
 
 def _by_searching(terms: Floats, y: Floats, checkpoint: Checkpoint) -> int | None:
     """If there is a boundary, Newton's steps turn towards it. Each is checked on every row."""
-    rows, no_penalty = RowCost(terms, y, LogLoss(), Penalty.none(len(terms))), np.empty((0, len(terms)))
-    for theta, step in newton_steps(
-        rows, no_penalty, _directions(terms, checkpoint), np.zeros(len(terms)), checkpoint
-    ):
+    rows = RowCost(terms, y, LogLoss(), Penalty.none(len(terms)))
+    newton = ConvexNewton(rows, _directions(terms, checkpoint), checkpoint)
+    for theta, newton_step in newton.steps(np.zeros(len(terms)), CONVEX_STEPS):
+        step = -newton_step.direction
         without_noise = np.where(np.abs(step) > 1e-9 * np.abs(step).max(), step, 0.0)
         counts = [_check(terms, y, boundary, checkpoint) for boundary in (theta, step, without_noise)]
         if found := [count for count in counts if count is not None]:

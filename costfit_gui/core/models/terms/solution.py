@@ -10,7 +10,7 @@ import numpy as np
 from costfit_gui.core.arrays import Flags, Floats
 from costfit_gui.core.models.costs import cost_at
 from costfit_gui.core.models.exact.absolute import least_absolute
-from costfit_gui.core.models.exact.newton import curvature_root, newton_minimum
+from costfit_gui.core.models.exact.newton import ConvexNewton, hessian_factor_at
 from costfit_gui.core.models.exact.optimum import Optimum, least_squares, split_directions
 from costfit_gui.core.models.losses import Huber, Loss
 from costfit_gui.core.models.penalty import Penalty
@@ -50,8 +50,8 @@ def solve(
     if training is standard:
         to_training = from_training = np.eye(features.parameter_count)
     training_penalty = penalty.hessian_factor
-    standard_penalty = training_penalty @ to_training
-    bowl = standard.bowl.plus_squares_of(standard_penalty)
+    standard_penalty = replace(penalty, basis=to_training)
+    bowl = standard.bowl.plus_squares_of(standard_penalty.hessian_factor)
     directions, flat = _split(bowl.matrix, standard)
     if penalty:  # The minimum is unique, even where rounding hides a very small penalty.
         flat = flat[:, :0]
@@ -75,11 +75,11 @@ def solve(
         standard_root = None
     else:
         convex = standard.row_cost(loss if loss.is_convex else target.usual_loss())
-        best = newton_minimum(convex, standard_penalty, directions, best, checkpoint)
+        best = ConvexNewton(replace(convex, penalty=standard_penalty), directions, checkpoint).minimum(best)
         least_loss = convex.value_and_gradient(best, checkpoint)[0]
-        root = standard_root = curvature_root(convex, best, checkpoint)
+        root = standard_root = hessian_factor_at(convex, best, checkpoint)
         if loss.has_straight_parts:
-            bent, flat = _split(np.vstack([root, standard_penalty]), standard)
+            bent, flat = _split(np.vstack([root, standard_penalty.hessian_factor]), standard)
             rank = bent.shape[1]
         root = root @ from_training * np.sqrt(loss.largest_curvature / convex.loss.largest_curvature)
 
@@ -97,18 +97,17 @@ def solve(
 
 
 def _least_absolute(
-    standard: Design, penalty_rows: Floats, directions: Floats, start: Floats, checkpoint: Checkpoint
+    standard: Design, penalty: Penalty, directions: Floats, start: Floats, checkpoint: Checkpoint
 ) -> Floats:
     """With a penalty it is no linear program, but the limit of Huber loss over δ."""
     errors = standard.y - start @ standard.terms
-    if not penalty_rows.any():
+    if not penalty:
         return start + directions @ least_absolute(
             directions.T @ standard.terms, errors, standard.weights, checkpoint
         )
     for delta in (float(np.abs(errors).mean()) or 1.0) * 10.0 ** -np.arange(0, 10, 3):
-        start = newton_minimum(
-            standard.row_cost(Huber(delta)), penalty_rows * delta**0.5, directions, start, checkpoint
-        )
+        huber = replace(standard.row_cost(Huber(delta)), penalty=penalty.times(delta))
+        start = ConvexNewton(huber, directions, checkpoint).minimum(start)
     return start
 
 

@@ -3,7 +3,7 @@
 from costfit_gui.core.descent.mistakes import Mistake
 from costfit_gui.core.descent.trace import Trace
 from costfit_gui.core.descent.update import Update
-from costfit_gui.core.models.exact.damped import HALVINGS, RANK_TOLERANCE, ROUNDING, SLIGHT_BEND
+from costfit_gui.core.models.exact.newton import HALVINGS, RANK_TOLERANCE, ROUNDING, SLIGHT_CURVATURE
 from costfit_gui.core.models.losses import Loss, TypedLoss
 from costfit_gui.core.models.problem import Fit, FitData
 from costfit_gui.core.symbols import written_out
@@ -66,10 +66,9 @@ def _newton(problem: Fit, parts: dict[str, str]) -> list[str]:
     parameters = ", ".join(names)
     count = len(data.labels)
     twice = "2 * " * (data.loss.scale != 1)
-    terms = f"np.column_stack([{words_of(data.spec).script_slopes}{', np.ones(len(y))' if problem.has_b else ''}])"
-    least = (
-        f"{SLIGHT_BEND} * np.abs({LOSS_WORDS[type(data.loss)].script_slopes}).mean() / np.abs(f - y).mean()"
-    )
+    ones = ", np.ones(len(y))" if problem.has_b else ""
+    terms = f"np.column_stack([{words_of(data.spec).script_slopes}{ones}])"
+    least = f"{SLIGHT_CURVATURE} * np.abs({LOSS_WORDS[type(data.loss)].script_slopes}).mean() / np.abs(f - y).mean()"
     moves = [
         "d[0]" if words_of(problem.data.spec).has_one_weight(problem) else f"d[:{count}]",
         *["d[-1]"] * problem.has_b,
