@@ -1,12 +1,13 @@
 """A formula as a tree of operations, which gives its value, its derivatives and its rounding error."""
 
 from collections.abc import Callable, Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from math import prod
 from typing import Any
 
 import numpy as np
 
-from costfit_gui.core.operations import OPERATIONS, Operation
+from costfit_gui.core.operations import COMPARISONS, OPERATIONS, Operation
 
 Leaf = str | tuple[str, str]
 """A variable, or a variable and a word. The value of the pair is below, at or above 0 as they compare."""
@@ -16,6 +17,7 @@ Evaluator = Callable[[dict[Any, Any], Collection[str]], tuple[Any, Slopes]]
 
 EPSILON = float(np.finfo(np.float64).eps)
 SUMS, PRODUCTS = ("+", "-"), ("*", "/")
+ALWAYS_DEFINED = {"number", "variable", "negative", "*", *SUMS, *COMPARISONS}
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +51,25 @@ class Expression:
             leaves,
             chained(OPERATIONS[operation], *(each.with_slopes for each in arguments)),
         )
+
+    def switched(self) -> "Expression":
+        """This product, made 0 wherever a comparison in it is false, even if another factor has no value."""
+        switches = [
+            each for sign, each in self.operands(PRODUCTS) if sign > 0 and each.operation in COMPARISONS
+        ]
+        if not switches or all(each.operation in ALWAYS_DEFINED for each in self.walk()):
+            return self
+
+        def evaluate(values: dict[Any, Any], by: Collection[str]) -> tuple[Any, Slopes]:
+            (value, slopes), is_on = (
+                self.with_slopes(values, by),
+                prod(each.value(values) for each in switches),
+            )
+            return np.where(is_on, value, 0.0), {
+                name: np.where(is_on, each, 0.0) for name, each in slopes.items()
+            }
+
+        return replace(self, with_slopes=evaluate)
 
     def value(self, values: dict[Any, Any]) -> Any:
         return self.with_slopes(values, ())[0]

@@ -71,7 +71,7 @@ def parse_equation(text: str, inputs: tuple[str, ...]) -> tuple[Formula, tuple[s
     if len(tokens) > MAX_LENGTH:
         raise Refusal("formula_too_long", limit=MAX_LENGTH)
     names = (each.text for each in tokens if each.kind == "variable" and each.text not in inputs)
-    return _parse(text, tokens, chains_with="*"), tuple(dict.fromkeys(names))
+    return _parse(text, tokens, is_equation=True), tuple(dict.fromkeys(names))
 
 
 def parse_rule(text: str, variables: Collection[str], *, as_typed: bool = False) -> Formula:
@@ -82,8 +82,8 @@ def parse_rule(text: str, variables: Collection[str], *, as_typed: bool = False)
     return _parse(text, tokens)
 
 
-def _parse(text: str, tokens: list[Token], chains_with: str = "and") -> Formula:
-    """`chains_with` joins the two halves of 0 < x < 1."""
+def _parse(text: str, tokens: list[Token], *, is_equation: bool = False) -> Formula:
+    """In an equation a comparison is a switch, which multiplies."""
     source: list[str] = []
     for before, (number, token) in zip([None, *tokens], enumerate(tokens), strict=False):
         if before and before.kind == "number" and token.text == "e" and EXPONENT.match(text, before.span[1]):
@@ -99,13 +99,13 @@ def _parse(text: str, tokens: list[Token], chains_with: str = "and") -> Formula:
     except (SyntaxError, MemoryError, RecursionError):
         raise Refusal("formula_syntax") from None
     names = {f"t{number}": token for number, token in enumerate(tokens)}
-    return Formula(_Compiler(names, chains_with).expression(tree))
+    return Formula(_Compiler(names, is_equation).expression(tree))
 
 
 @dataclass(frozen=True)
 class _Compiler:
     tokens: dict[str, Token]
-    chains_with: str
+    is_equation: bool
 
     def expression(self, tree: ast.expr) -> Expression:
         match tree:
@@ -131,13 +131,14 @@ class _Compiler:
             case ast.Tuple([_first, *_others]):
                 raise Refusal("formula_comma")
             case ast.BinOp(left, joint, right) if type(joint) in SIGNS:
-                return Expression.of(SIGNS[type(joint)], self.expression(left), self.expression(right))
+                both = Expression.of(SIGNS[type(joint)], self.expression(left), self.expression(right))
+                return both.switched() if self.is_equation else both
             case ast.BoolOp(word_between, parts):
                 return reduce(partial(Expression.of, SIGNS[type(word_between)]), map(self.expression, parts))
             case ast.Compare(left, tests, others):
                 pairs = zip(tests, pairwise([left, *others]), strict=True)
                 halves = (self._comparison(SIGNS[type(test)], *pair) for test, pair in pairs)
-                return reduce(partial(Expression.of, self.chains_with), halves)
+                return reduce(partial(Expression.of, "*" if self.is_equation else "and"), halves)
         raise Refusal("formula_syntax")
 
     def _text_of(self, tree: ast.expr, kind: str) -> str | None:

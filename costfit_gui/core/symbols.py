@@ -37,6 +37,10 @@ class Symbol(NDArrayOperatorsMixin):
     def signed(self, is_negative: bool) -> "Symbol":
         return Symbol(self.body, self.spell, self.binding, is_negative)
 
+    def __array_function__(self, function: Any, _types: Any, given: Any, _options: Any) -> "Symbol":
+        arguments = ", ".join(symbol_of(each, self.spell).text() for each in given)
+        return Symbol(f"np.{function.__name__}({arguments})", self.spell)
+
     def __array_ufunc__(self, function: np.ufunc, _method: str, *given: Any, **_options: Any) -> "Symbol":
         u, *others = (symbol_of(each, self.spell) for each in given)
         if function is np.negative:

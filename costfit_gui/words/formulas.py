@@ -97,6 +97,7 @@ def on_blackboard(formula: Formula, symbols: dict[str, str], by: list[str]) -> l
         "np.arc": "a",
         "np.minimum(": "min(",
         "np.maximum(": "max(",
+        "np.where(": "if(",
         "1.0 * (": "(",
         ">=": "≥",
         "np.log(": "ln(",

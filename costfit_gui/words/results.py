@@ -4,7 +4,7 @@ from costfit_gui.core.digits import shown, shown_to
 from costfit_gui.core.direction import isolated
 from costfit_gui.core.models.problem import Fit
 from costfit_gui.core.models.terms.centring import CENTRED_CONSTANT
-from costfit_gui.core.results.estimates import Obstacle, is_led_by_largest_rows
+from costfit_gui.core.results.estimates import Obstacle, is_led_by_largest_rows, loose_parameters
 from costfit_gui.core.results.results import FitRecord, Quantity, Results
 from costfit_gui.core.results.wild_rows import WildRows
 from costfit_gui.words.cells import date_text
@@ -44,7 +44,12 @@ CONSTANTS = "b", CENTRED_CONSTANT
 
 
 def obstacle_sentence(record: FitRecord) -> str:
-    return _(OBSTACLES[record.obstacle]).format(names=listed(record.indistinct)) if record.obstacle else ""
+    if not record.obstacle:
+        return ""
+    sentence = _(OBSTACLES[record.obstacle]).format(names=listed(record.indistinct))
+    if record.has_named_parameters and "e" in record.indistinct:
+        sentence += " " + _("Here e is a parameter. For Euler’s number, write exp(1).")
+    return sentence
 
 
 def cautions(results: Results) -> list[str]:
@@ -59,11 +64,14 @@ def cautions(results: Results) -> list[str]:
         "y spans powers of ten, so its largest rows decide this fit. If its scatter grows with y, "
         "use relative error, or give each row an uncertainty σ."
     )
+    loose = loose_parameters(results.fit) if results.fit else []
+    looseness = _("These data fix only a combination of {names}, and not each value. Hold one, or add rows.")
     sentences = (
         wild_rows_sentence(problem, results.wild),
         pattern * doubts.has_pattern,
         _rival_sentence(problem),
         luck * doubts.is_lucky,
+        looseness.format(names=listed(loose)) if loose else "",
         spread * is_led_by_largest_rows(problem),
     )
     return [each for each in sentences if each]
@@ -75,7 +83,7 @@ def _rival_sentence(problem: Fit) -> str:
         return ""
     text = (
         _("Another minimum is lower, with J = {cost} against {least}: {values}.")
-        if rival.cost < best.cost
+        if rival.cost < best.cost * (1 - 1e-6)
         else _("Another minimum is about as good, with J = {cost} against {least}: {values}.")
     )
     values = (f"{name} = {shown(value)}" for name, value in zip(problem.names, rival.theta, strict=True))

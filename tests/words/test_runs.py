@@ -17,8 +17,8 @@ from costfit_gui.core.models.fitting import prepare
 from costfit_gui.core.models.spec import ModelSpec
 from costfit_gui.core.models.terms.written_fit import best_fit, fit_at
 from costfit_gui.settings.catalogue import settings_summary
+from costfit_gui.words.models import words_of
 from costfit_gui.words.refusals import SENTENCES
-from costfit_gui.words.runs import equation
 from tests.core.textbook import problem_of, sample
 
 
@@ -33,6 +33,10 @@ def test_every_refusal_in_the_core_has_a_sentence_that_its_details_fill():
         ):
             wanted = {name for _text, name, *_format in Formatter().parse(SENTENCES[code]) if name}
             assert wanted <= {keyword.arg for keyword in call.keywords}, code
+
+
+def equation(problem, fit, most_terms=200):
+    return words_of(problem.data.spec).equation(problem, fit, most_terms)
 
 
 def test_equations():

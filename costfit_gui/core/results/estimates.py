@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import compress
 from typing import Literal
 
 import numpy as np
@@ -262,3 +263,15 @@ def suits_relative_error(problem: Fit) -> bool:
     rows = problem.data.rows
     is_plain = not problem.data.spec.kind.is_linear and rows.weights is None and not rows.loss.is_relative
     return bool(is_plain and 0 < 100 * rows.y.min() <= rows.y.max()) or is_led_by_largest_rows(problem)
+
+
+@np.errstate(all="ignore")
+def loose_parameters(fit: BestFit) -> list[str]:
+    """The named parameters whose errors are as large as they are, because the data fix only a mix of them."""
+    if fit.spread is None or fit.problem.data.spec.kind.is_linear or fit.problem.data.collinear:
+        return []
+    errors = np.linalg.norm(fit.spread.root, axis=1)
+    directions = fit.spread.root / errors[:, None]
+    may_be_zero = fit.spread.reach * errors > np.abs(fit.theta)
+    is_tied = (np.abs(directions @ directions.T) > 0.99) & np.outer(may_be_zero, may_be_zero)
+    return list(compress(fit.problem.names, is_tied.sum(axis=1) > 1))

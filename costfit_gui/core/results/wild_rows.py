@@ -9,6 +9,7 @@ from costfit_gui.core.arrays import Flags, Floats, Indices, blocks, spread_out
 from costfit_gui.core.models.problem import Fit
 from costfit_gui.core.models.selection import Rows
 from costfit_gui.core.pacing import Checkpoint, carry_on, paced
+from costfit_gui.core.results.estimates import is_led_by_largest_rows
 
 FEWEST_ROWS = 6
 LARGEST_SHARE = 0.25
@@ -52,7 +53,10 @@ def wild_rows(problem: Fit, checkpoint: Checkpoint = carry_on) -> WildRows | Non
         for column, values in paced(numbers, checkpoint)
     ]
     if y_column not in coded:
-        found.append(((y_column,), _far_out(rows.y, VALUE_GAP)))
+        spans_decades = problem.data.loss.is_relative or (
+            is_led_by_largest_rows(problem) and rows.y.min() > 0
+        )
+        found.append(((y_column,), _far_out(np.log(rows.y) if spans_decades else rows.y, VALUE_GAP)))
         is_usable = ~np.any([flags for _columns, flags in found], axis=0)
         cells = (*(column for column, _values in numbers * (len(numbers) == 1)), y_column)
         found.append((cells, _far_from_the_fit(problem, rows, is_usable, MOST_BENDS, checkpoint)))
@@ -109,13 +113,15 @@ def _far_from_the_fit(
     # The ends of a curve lie far from a straight line and are not wild, so the fit may bend as well.
     bends = np.arange(2, 2 + min(most_bends, (spare - 3) // 2))[:, None]
 
+    is_relative = problem.data.loss.is_relative
+    level = np.log if is_relative else np.positive
+
     def linearised(places: Indices) -> tuple[Floats, Floats]:
         """The residuals, and the ways in which the fit can move, in units of each row's uncertainty."""
         inputs = rows.inputs[:, places]
         z = predictor.scores(theta, inputs)
-        ways = np.vstack(
-            [predictor.jacobian(theta, inputs) * units, ((z - usual.mean()) / usual.std()) ** bends]
-        )
+        bent = ((level(z) - level(usual).mean()) / level(usual).std()) ** bends
+        ways = np.vstack([predictor.jacobian(theta, inputs) * units, bent * z if is_relative else bent])
         both = np.nan_to_num(np.vstack([rows.y[places] - z, ways]) * roots[places], posinf=0, neginf=0)
         return both[0], both[1:]
 

@@ -96,7 +96,7 @@ def _functions(equation: Equation, is_scaled: bool) -> list[list[str]]:
     heading += [comment(_("Each parameter is counted in its natural size."))] * is_scaled
     return [
         [*heading, *array("sizes", equation.sizes)],
-        ["def model(w, x):", "    p = w * sizes", f"    return {value}"],
+        ['@np.errstate(all="ignore")', "def model(w, x):", "    p = w * sizes", f"    return {value}"],
         [
             "def jacobian(w, x):",
             "    p = w * sizes",

@@ -6,7 +6,7 @@ from costfit_gui.core.data.table import Column, Table
 from costfit_gui.core.data.times import counts_from_earliest, is_clock, origin_of
 from costfit_gui.core.direction import isolated
 from costfit_gui.core.models.spec import ModelSpec
-from costfit_gui.words.cells import clock_text, date_text
+from costfit_gui.words.cells import clock_text, date_text, number_text
 from costfit_gui.words.language import N_, _
 
 LAW_TITLES = {
@@ -87,9 +87,13 @@ def time_sentences(table: Table, model: ModelSpec) -> list[str]:
             text, moment = _("“{column}” counts in days from {moment}."), date_text(origin)
         elif counts_from_earliest(column, model.time_zero) or is_clock(column):
             text, moment = _("“{column}” counts in seconds from {moment}."), clock_text(origin)
+            if origin:
+                text += " " + _("That is {seconds} in the table.")
         else:
             text, moment = _("“{column}” is taken as a duration, in seconds from its own zero."), ""
-        sentences.append(text.format(column=isolated(column.name), moment=moment))
+        sentences.append(
+            text.format(column=isolated(column.name), moment=moment, seconds=number_text(origin))
+        )
     return sentences
 
 

@@ -22,12 +22,12 @@ class TermsWords(ModelWords):
     script_slopes = "x"
 
     def written(self, problem: Fit, theta: Floats, most_terms: int) -> str:
-        return self._equation(problem, fit_at(problem, theta), most_terms)
+        return self.equation(problem, fit_at(problem, theta), most_terms)
 
     def written_best(self, problem: Fit, near: Floats, most_terms: int) -> str:
-        return self._equation(problem, best, most_terms) if (best := best_fit(problem, near)) else ""
+        return self.equation(problem, best, most_terms) if (best := best_fit(problem, near)) else ""
 
-    def _equation(self, problem: Fit, fit: WrittenFit, most_terms: int) -> str:
+    def equation(self, problem: Fit, fit: WrittenFit, most_terms: int) -> str:
         def signed(value: float, digits: int | None) -> str:
             return f"{'−' if value < 0 else '+'} {shown(abs(value), digits)}"
 

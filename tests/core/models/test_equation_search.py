@@ -26,6 +26,16 @@ TWO_DECAYS = "a*exp(-x/t1) + b*exp(-x/t2)"
 LAWS = {
     "hundreds of cycles": (WAVE, np.linspace(0, 10, 6000), {"c": 1, "A": 2, "w": 211.3, "p": -2.5}),
     "evenly spaced wave": (WAVE, np.arange(40.0), {"c": 1, "A": 2, "w": 0.7, "p": 3.0}),
+    "fewer than two rows a cycle": (
+        WAVE,
+        np.random.default_rng(0).uniform(0, 200, 45),
+        {"c": 1, "A": 5, "w": 1.9, "p": 1},
+    ),
+    "origin among the years": (
+        "c + A*sin(2*pi*(x - t0)/P)",
+        np.arange(1950.0, 2020),
+        {"c": 80, "A": 70, "t0": 1957.4, "P": 10.8},
+    ),
     "narrow peak": (PEAK, np.linspace(10, 90, 8000), {"c": 40, "A": 800, "m": 61.23, "s": 0.03}),
     "dip": (PEAK, np.linspace(0, 9, 80), {"c": 4, "A": -3, "m": 2, "s": 0.4}),
     "joules": ("A*exp(-E/(1.38e-23*x))", np.linspace(300, 500, 30), {"A": 3e25, "E": 4e-20}),
@@ -101,6 +111,29 @@ def test_zero_over_zero_takes_its_limit():
     y = noisy(5 * np.sinc(2.2 * x / np.pi) ** 2)
     right = curve_fit(lambda x, a, k: a * np.sinc(k * x / np.pi) ** 2, x, y, (5, 2.2))[0]
     assert list(values_of(fitted("A*(sin(k*x)/(k*x))^2", x, y)[1]).values()) == pytest.approx(right, rel=1e-6)
+
+
+def test_a_false_comparison_switches_off_a_factor_that_has_no_value():
+    x = np.linspace(300, 660, 60)
+    y = noisy(9 * np.maximum(1 - x / 628.5, 0) ** 0.37)
+    right = curve_fit(lambda x, m, c, n: m * np.maximum(1 - x / c, 0) ** n, x, y, (9, 628.5, 0.37))[0]
+    assert list(values_of(fitted("M*(1 - x/Tc)^n*(x < Tc)", x, y)[1]).values()) == pytest.approx(
+        right, rel=1e-4
+    )
+
+
+def test_other_values_that_give_the_same_curve_are_offered():
+    equation, x = "500*a/(V*(a - k))*(exp(-k*x) - exp(-a*x))", np.linspace(0.2, 24, 25)
+    results, record = fitted(equation, x, noisy(curve(equation, x, {"a": 1.4, "V": 31, "k": 0.18})))
+    volumes = sorted([values_of(record)["V"], results.problem.data.doubts.rival.theta[1]])
+    assert volumes == pytest.approx([31 * 0.18 / 1.4, 31], rel=0.1)
+
+
+def test_parameters_of_which_only_the_product_is_fixed_are_named():
+    x = np.linspace(1, 10, 10)
+    assert "combination of q, K" in " ".join(
+        cautions(fitted("q*K*x/(1 + K*x)", x, noisy(x / (1 + x / 300), 0.03))[0])
+    )
 
 
 def test_one_guessed_parameter_chooses_the_peak_and_the_lower_minimum_is_named():

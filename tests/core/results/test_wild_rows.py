@@ -63,6 +63,13 @@ def test_a_diodes_steep_end_is_not_wild():
     assert named(x, 1e-6 * np.exp(x / 0.045) + np.random.default_rng(0).normal(0, 0.002, 16)) is None
 
 
+@pytest.mark.parametrize("loss", [None, "relative"])
+def test_the_largest_of_many_decades_are_not_wild(loss):
+    x = np.linspace(780, 1356, 13)
+    y = 1e-3 * np.exp(10_700 / (x - 500) + np.random.default_rng(0).normal(0, 0.05, 13))
+    assert named(x, y, model="equation", equation="a*exp(B/(x1 - c))", loss=loss) is None
+
+
 def test_the_one_row_that_decides_a_slope_is_named():
     assert named([8, 8, 8, 8, 8, 8, 8, 19], [6.6, 5.8, 7.7, 8.8, 8.5, 7, 5.3, 12.5]) == [7]
 

@@ -128,6 +128,7 @@ def test_the_script_reproduces_a_run_on_an_equation(tmp_path, optimizer, model):
         ("c + A*erfc(t/s) + erf(t)", None),
         ("c + A*sin(k*t)/t", None),
         ("c + k*max(t - m, 0) + j*(t < 3)", None),
+        ("c + A*sqrt(m - t)*(t < m)", None),
         ("c + A*exp(-t/T)", "relative"),
     ],
 )

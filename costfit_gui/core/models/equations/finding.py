@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from itertools import islice
 
 import numpy as np
 
@@ -195,6 +196,22 @@ class _Finder:
                 rival = self._finished(end.theta)
                 if rival.is_bottom and is_new(rival.theta, known[:1]):
                     return rival
+        return self._twin(best)
+
+    def _twin(self, best: Optimum) -> Optimum | None:
+        """The same curve from other values, which are not merely another sign, order or phase."""
+
+        def differs(theta: Floats) -> bool:
+            is_reordered = np.allclose(np.sort(theta), np.sort(best.theta), rtol=0.05, atol=0)
+            return np.array_equal(np.sign(theta), np.sign(best.theta)) and not is_reordered
+
+        ends = (
+            each for each in self._search.ends if not each.turns and self._excess_of(each.squares, best) < 0.1
+        )
+        for end in islice((each for each in ends if differs(each.theta)), MOST_RIVALS_TRIED):
+            twin = polished(self._cost, end.theta, self._rank, self._checkpoint)
+            if twin.is_bottom and differs(twin.theta) and abs(self._excess(twin, best)) < 1e-3:
+                return twin
         return None
 
     def _refuse(self) -> None:

@@ -8,18 +8,24 @@ PEAKS = 6
 OVERSAMPLING = 4
 """The periodogram has this many frequencies for each further cycle across the data."""
 MOST_BINS = 2**20
+SMALLEST_UNEVEN_GAP = 1e-4
 
 
 def usual_gap(x: Floats) -> float:
-    """Between neighbouring values, as a share of their whole range."""
-    gaps = np.diff(np.unique(x))
-    return float(np.median(gaps) / gaps.sum()) if len(gaps) else 1.0
+    """The gap between neighbouring values that limits how fast a wave can be seen, as a share of their range.
+
+    Unevenly spaced values show faster waves than their median gap would, so a small gap counts.
+    """
+    if not len(gaps := np.diff(np.unique(x))):
+        return 1.0
+    small, median = np.quantile(gaps / gaps.sum(), (0.1, 0.5))
+    return float(max(small, min(median, SMALLEST_UNEVEN_GAP)))
 
 
 def strongest_waves(x: Floats, values: Floats) -> Floats:
     """The cycles across the range of x of the strongest waves, strongest first.
 
-    None is faster than one cycle in two rows. On evenly spaced x, a faster one is an alias of these.
+    None is faster than one cycle in two gaps. On evenly spaced x, a faster one is an alias of these.
     """
     gap, places = usual_gap(x), (x - x.min()) / np.ptp(x)
     centred = places - places.mean()

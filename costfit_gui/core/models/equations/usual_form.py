@@ -7,7 +7,7 @@ leave its curve as it is.
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from itertools import combinations
+from itertools import combinations, product
 
 import numpy as np
 
@@ -77,9 +77,25 @@ class _Forms:
                     radians[names.index(name)] = radians[names.index(name)] or np.abs(slope).max()
         return radians
 
+    def _phase_zeros(self, theta: Floats) -> Floats:
+        """The value that each phase should be near.
+
+        That is 0, except for an origin, as t0 is in sin(w·(t − t0)), of an input that is far from 0. It
+        belongs in the first cycle of the data.
+        """
+        equation, zeros, radians = self._equation, np.zeros(len(theta)), self._radians(theta)
+        leaves = equation.leaves(theta, self._inputs)
+        for angle in self._angles:
+            slopes = angle.with_slopes(leaves, (*equation.names, *equation.inputs))[1]
+            for place, x in product(np.flatnonzero(radians), slopes.keys() & set(equation.inputs)):
+                is_origin = np.allclose(slopes.get(equation.names[place], 0), -slopes[x], rtol=1e-12, atol=0)
+                if is_origin and np.abs(leaves[x]).min() > (half_cycle := np.pi / radians[place]):
+                    zeros[place] = np.min(leaves[x]) + half_cycle
+        return zeros
+
     def _oddness(self, theta: Floats) -> tuple[float, ...]:
         """The usual form has the least."""
-        phases = (theta * self._radians(theta))[self._is_phase]
+        phases = ((theta - self._phase_zeros(theta)) * self._radians(theta))[self._is_phase]
         distances = np.abs(theta - self._guess) / (np.abs(theta) + np.abs(self._guess))
         return (
             round(float(np.nansum(distances)), 3),
@@ -105,11 +121,11 @@ class _Forms:
         return theta
 
     def _shifted(self, theta: Floats) -> Iterator[Floats]:
-        """Each phase moved by quarter turns, to near 0 and near its guess. An amplitude may change sign."""
-        radians = self._radians(theta)
+        """Each phase moved by quarter turns, to near its zero or guess. An amplitude may change sign."""
+        radians, zeros = self._radians(theta), self._phase_zeros(theta)
         for place in np.flatnonzero(radians):
             quarter = np.pi / 2 / radians[place]
-            for goal in {0.0, float(np.nan_to_num(self._guess[place]))}:
+            for goal in {zeros[place], float(np.nan_to_num(self._guess[place], nan=zeros[place]))}:
                 nearest = theta[place] + quarter * np.round((goal - theta[place]) / quarter)
                 for quarters in range(-3, 4):
                     yield np.where(np.arange(len(theta)) == place, nearest + quarters * quarter, theta)

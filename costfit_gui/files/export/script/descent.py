@@ -66,9 +66,10 @@ def _newton(problem: Fit, parts: dict[str, str]) -> list[str]:
     parameters = ", ".join(names)
     count = len(data.labels)
     twice = "2 * " * (data.loss.scale != 1)
+    slopes = LOSS_WORDS[type(data.loss)].script_slopes
     ones = ", np.ones(len(y))" if problem.has_b else ""
     terms = f"np.column_stack([{words_of(data.spec).script_slopes}{ones}])"
-    least = f"{SLIGHT_CURVATURE} * np.abs({LOSS_WORDS[type(data.loss)].script_slopes}).mean() / np.abs(f - y).mean()"
+    least = f"{SLIGHT_CURVATURE} * np.abs({slopes}).mean() / np.abs(f - y).mean()"
     moves = [
         "d[0]" if words_of(problem.data.spec).has_one_weight(problem) else f"d[:{count}]",
         *["d[-1]"] * problem.has_b,
