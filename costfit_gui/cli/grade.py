@@ -115,6 +115,8 @@ def main(arguments: list[str]) -> int:
         print("To compare the typed IDs with who uploaded each file, add --gradebook and --gradebook-out.")
     if any(credit.status == "mismatch" for credit in sheet.credits.values()):
         print("To decide an ID mismatch, add --credit FILE ID or --credit-nobody FILE.")
+        if sheet.roster and sheet.roster.id_column is None:
+            print("This gradebook has no IDs, so give the student’s name or e-mail address as the ID.")
     if options.feedback:
         from costfit_gui.ui.shell.unseen import write_feedback
 

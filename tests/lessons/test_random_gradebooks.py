@@ -113,9 +113,7 @@ def test_only_empty_cells_change_and_no_score_lands_in_another_row(pile, tmp_pat
         )
         for number, (old, new) in enumerate(zip(before, after, strict=True)):
             if number in wanted and (old[place] in ("", "-") or (is_replacing and old[place][0].isdigit())):
-                # The sheet rounds a score to 0.01 before it is scaled.
-                slack = 0.0051 * (1 + maximum / OUT_OF)
-                assert float(new[place].replace(",", ".")) == pytest.approx(wanted[number], abs=slack), seed
+                assert float(new[place].replace(",", ".")) == pytest.approx(wanted[number], abs=0.0051), seed
                 old[place] = new[place]
                 filled_count += 1
             assert new == old, seed

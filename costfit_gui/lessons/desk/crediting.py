@@ -1,11 +1,14 @@
-"""Decides whom each hand-in counts for, from its typed ID, its uploader and the instructor's decisions."""
+"""Decides whom each hand-in counts for, from its typed ID and name, its uploader and the instructor."""
 
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from costfit_gui.files.platforms.roster import Roster
+from costfit_gui.files.platforms.uploaders import Uploader
 from costfit_gui.lessons.desk.grading import HandIn, Status
+from costfit_gui.lessons.desk.names import NameIndex, scripts_of
 from costfit_gui.lessons.desk.reviews import Reviews
 from costfit_gui.lessons.format.varying import plain_id
 from costfit_gui.words.language import _
@@ -25,6 +28,8 @@ class Credit:
     """The uploader's ID, or their name if the gradebook has no ID for them. Empty if they are unknown."""
     is_unchecked: bool = False
     """It came through a platform, but its uploader could not be compared with the typed ID."""
+    possible_rows: tuple[int, ...] = ()
+    """The rows that its ID, its uploader or its name points at."""
 
 
 def credits_of(hand_ins: Sequence[HandIn], reviews: Reviews, roster: Roster | None) -> dict[HandIn, Credit]:
@@ -37,9 +42,9 @@ def credits_of(hand_ins: Sequence[HandIn], reviews: Reviews, roster: Roster | No
     unknown = {each.who for each in on_roster if not uploaded[each]}
     # If most of its own students are unknown to it as uploaders, the gradebook is from another platform.
     knows_uploaders = len(unknown) < 2 or 2 * len(unknown) <= len({each.who for each in on_roster})
-    decisions = _decisions(hand_ins, reviews)
+    decisions, names = _decisions(hand_ins, reviews), NameIndex(roster) if roster else None
     return {
-        each: _credit(each, decisions.get(each), roster, uploaded.get(each, []), knows_uploaders)
+        each: _credit(each, decisions.get(each), roster, names, uploaded.get(each, []), knows_uploaders)
         if each.lab
         else Credit(each.status, each.student_id)
         for each in hand_ins
@@ -64,7 +69,12 @@ def _decisions(hand_ins: Sequence[HandIn], reviews: Reviews) -> dict[HandIn, str
 
 
 def _credit(
-    hand_in: HandIn, decision: str | None, roster: Roster | None, uploaded: list[int], knows_uploaders: bool
+    hand_in: HandIn,
+    decision: str | None,
+    roster: Roster | None,
+    names: NameIndex | None,
+    uploaded: list[int],
+    knows_uploaders: bool,
 ) -> Credit:
     student_id = hand_in.student_id if decision is None else decision
     who, uploader = plain_id(student_id), hand_in.uploader
@@ -75,32 +85,59 @@ def _credit(
         rows = roster.rows_with_id(who)
         if not rows and own_row is not None and roster.may_have_id(own_row, who):
             rows = [own_row]
+    if names and uploader and rows and not uploaded:
+        uploaded = names.rows_for(uploader.name)
+    signed = names.rows_for(hand_in.name) if names else []
     agreeing = [row for row in rows if row in uploaded]
     id_in_name = _id_in_name(hand_in)
     uploader_id = id_in_name
     if roster and own_row is not None:
         uploader_id = roster.id_in(own_row) or roster.name_in(own_row)
+    credit = partial(Credit, uploader_id=uploader_id, possible_rows=(*rows, *uploaded, *signed))
     if not who:
         if decision is None:
-            return Credit("unsigned", student_id, uploader_id=uploader_id)
+            return credit("unsigned", student_id)
         return Credit("uncredited", "", _("You credited it to nobody."), uploader_id=uploader_id)
+    is_decided = decision is not None and roster and roster.rows_credited(decision)
+    if roster and not is_decided and (note := _name_conflict(roster, signed, rows, uploaded)):
+        return credit("mismatch", "", note)
     if decision is not None or agreeing or uploader is None:
         note = _("You credited it to {student}. The ID in the lab is “{typed}”.") * (who != hand_in.who)
         note = note.format(student=student_id, typed=hand_in.student_id)
-        return Credit("marked", student_id, note, tuple(agreeing or rows), uploader_id)
+        return credit("marked", student_id, note, tuple(agreeing or rows))
     is_same = id_in_name.lstrip("0") == _digits(who).lstrip("0")
+    is_stranger = roster and rows and knows_uploaders and _would_be_found(uploader, roster, rows[0])
     if roster and uploaded:
         name = " / ".join(map(roster.label, uploaded))
-    elif (id_in_name and not is_same) or (rows and knows_uploaders and uploader.name and not id_in_name):
+    elif (id_in_name and not is_same) or (is_stranger and not id_in_name):
         name = uploader.name
     else:
-        return Credit("marked", student_id, "", tuple(rows), uploader_id, is_unchecked=not id_in_name)
+        return credit("marked", student_id, "", tuple(rows), is_unchecked=not id_in_name)
     note = (
         _("The ID in the lab is {typed}, but “{uploader}” uploaded it.")
         if uploaded or id_in_name
         else _("The ID in the lab is {typed}, but “{uploader}” uploaded it, who is not in the gradebook.")
     )
-    return Credit("mismatch", "", note.format(typed=student_id, uploader=name), uploader_id=uploader_id)
+    return credit("mismatch", "", note.format(typed=student_id, uploader=name))
+
+
+def _name_conflict(roster: Roster, signed: list[int], rows: list[int], uploaded: list[int]) -> str:
+    """Says so if the name in the lab is on the roster, and is not that of the student to be credited."""
+    if not (signed and rows) or set(signed) & set(rows):
+        return ""
+    note = (
+        _("The name in the lab is that of “{named}”, but “{student}” uploaded it.")
+        if set(rows) & set(uploaded)
+        else _("The name in the lab is that of “{named}”, but the ID is that of “{student}”.")
+    )
+    named, student = (" / ".join(map(roster.label, each)) for each in (signed, rows))
+    return note.format(named=named, student=student)
+
+
+def _would_be_found(uploader: Uploader, roster: Roster, row: int) -> bool:
+    """Whether this row would have matched if it were the uploader's. A name in another script would not."""
+    has_numbers = bool(uploader.name and roster.gradebook.platform_numbers(uploader.platform))
+    return has_numbers or bool(scripts_of(uploader.name) & scripts_of(roster.name_in(row)))
 
 
 def _id_in_name(hand_in: HandIn) -> str:

@@ -51,11 +51,12 @@ def fill_gradebook(sheet: MarkSheet, column: int | str, *, replace_numbers: bool
         else:
             scores |= dict.fromkeys(rows, sheet.score(hand_in) or 0)
     filled = fill_column(roster.gradebook, column, scores, sheet.out_of, replace_numbers=replace_numbers)
-    uploaders = {
+    handed_in = {
         row
         for each in sheet.pile.hand_ins
         for row in (roster.rows_of_uploader(each.uploader) if each.uploader else ())
     }
+    handed_in.update(claims, *(each.possible_rows for each in sheet.credits.values() if not each.rows))
     changes = [f"{roster.label(row)} ({old} → {new})" for row, (old, new) in filled.differing.items()]
     lists = {
         _("Credited to nobody until you decide whose it is: {names}"): [
@@ -76,7 +77,7 @@ def fill_gradebook(sheet: MarkSheet, column: int | str, *, replace_numbers: bool
         _("No hand-in: {names}"): [
             roster.label(row)
             for row in roster.gradebook.students
-            if row not in claims and row not in uploaders and (roster.id_in(row) or roster.name_in(row))
+            if row not in handed_in and (roster.id_in(row) or roster.name_in(row))
         ],
         _("Not on the roster: {names}"): strangers,
         _("The gradebook does not know the uploader, so the typed ID was trusted: {names}"): [
@@ -86,7 +87,7 @@ def fill_gradebook(sheet: MarkSheet, column: int | str, *, replace_numbers: bool
             each.file for each, credit in sheet.credits.items() if credit.status not in ("marked", "mismatch")
         ],
     }
-    lines = _summary(roster, filled, sheet.out_of, isinstance(column, str))
+    lines = _summary(roster, filled, rounded(sheet.out_of), isinstance(column, str))
     lines += [text.format(names="; ".join(names)) for text, names in lists.items() if names]
     return GradebookReport(filled, lines)
 
@@ -108,7 +109,7 @@ def _summary(roster: Roster, filled: Filled, out_of: float, is_new: bool) -> lis
         lines.append(_("That column is new."))
     if filled.maximum is None:
         lines.append(_("They are out of {ours}, as the gradebook gives no maximum.").format(ours=out_of))
-    elif filled.maximum != out_of:
+    elif rounded(filled.maximum) != out_of:
         scaled = _("They are scaled from {ours} points to the gradebook’s {theirs}.")
         lines.append(scaled.format(ours=out_of, theirs=rounded(filled.maximum)))
     return lines

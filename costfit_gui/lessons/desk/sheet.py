@@ -42,7 +42,7 @@ ABOUT = (
 
 
 def rounded(points: float) -> float:
-    """Whole points are written without a decimal point."""
+    """For display only: compute with the unrounded points. Whole points get no decimal point."""
     return int(points) if (points := round(float(points), 2)).is_integer() else points
 
 
@@ -113,7 +113,7 @@ class MarkSheet:
 
     @property
     def out_of(self) -> float:
-        return rounded(sum(self.worth.values()))
+        return sum(self.worth.values())
 
     def points(self, hand_in: HandIn, question: Question, *, first_try: bool = False) -> float | None:
         """The instructor's come before the program's. None for no answer, or free text with none yet."""
@@ -127,9 +127,7 @@ class MarkSheet:
     def score(self, hand_in: HandIn, *, first_try: bool = False) -> float | None:
         if hand_in.lab is None or (first_try and not hand_in.lab.classroom.has_every_try):
             return None
-        return rounded(
-            sum(self.points(hand_in, each, first_try=first_try) or 0 for each in self.pile.questions)
-        )
+        return sum(self.points(hand_in, each, first_try=first_try) or 0 for each in self.pile.questions)
 
     def unread(self, hand_in: HandIn) -> list[Question]:
         """The answers that count, that only the instructor can mark, and that have no points yet."""
@@ -156,7 +154,8 @@ class MarkSheet:
 
         def chosen(who: str, files: list[HandIn]) -> HandIn | None:
             outcomes = {
-                (self.score(each), bool(self.unread(each)), self.credits[each].rows) for each in files
+                (round(self.score(each) or 0, 9), bool(self.unread(each)), self.credits[each].rows)
+                for each in files
             }
             return self._chosen(who) or (files[0] if len(outcomes) == 1 else None)
 
@@ -228,11 +227,8 @@ class MarkSheet:
                 return "?"
             return None if (points := self.points(hand_in, question)) is None else rounded(points)
 
-        scores = (
-            self.score(hand_in),
-            self.score(hand_in, first_try=True),
-            self.out_of if hand_in.lab else None,
-        )
+        exact = self.score(hand_in), self.score(hand_in, first_try=True), self.out_of if hand_in.lab else None
+        scores = (None if each is None else rounded(each) for each in exact)
         about = _(STATUS_NAMES[self.status(hand_in)]), hand_in.file, " ".join(self.notes(hand_in))
         student_id = self.credits[hand_in].student_id
         return [hand_in.name, student_id, *scores, *about, *(cell(*each) for each in self.columns)]

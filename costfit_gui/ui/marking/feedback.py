@@ -63,7 +63,7 @@ def _write(paper: Paper, sheet: MarkSheet, hand_in: HandIn, course: Course) -> N
     about = {_("Name"): hand_in.name, _("Student ID"): sheet.credits[hand_in].student_id}
     for title, is_first in ((_("Score"), False), (_("First-try score"), True)):
         if (score := sheet.score(hand_in, first_try=is_first)) is not None:
-            about[title] = f"{score} / {sheet.out_of}"
+            about[title] = f"{rounded(score)} / {rounded(sheet.out_of)}"
     for cells in about.items():
         paper.table_row(cells, (1, 4))
     paper.table_row((_("Tries"), _(COUNTING_TITLES[sheet.pile.handout.counting])), (1, 4))
