@@ -80,15 +80,20 @@ def is_close(task: NumberTask, given: float, value: float) -> bool:
     return abs(given - value) <= tolerance_of(task, value) * (1 + 1e-9) or shown(given) in shown_as
 
 
-def number_in(text: str, near: float | None = None) -> float | None:
-    """1,402 may mean 1402 or 1.402. It is the first, unless the second is nearer in size to `near`."""
+def readings_of(text: str, near: float | None = None) -> list[float]:
+    """1,402 may mean 1402 or 1.402. The reading that is nearer in size to `near` comes first."""
     readings = []
     for decimal_comma in (False, True):
         with suppress(Refusal):
             readings.append(typed_number(text, decimal_comma=decimal_comma))
     if near is not None:
-        readings.sort(key=lambda each: abs(each - near) / (abs(each) + abs(near) or 1))
-    return readings[0] if readings else None
+        readings.sort(key=lambda each: abs(abs(each) - abs(near)) / (abs(each) + abs(near) or 1))
+    return list(dict.fromkeys(readings))
+
+
+def number_in(text: str, near: float | None = None) -> float | None:
+    """The likeliest reading."""
+    return next(iter(readings_of(text, near)), None)
 
 
 def _is_right_on_another_processor(task: NumberTask, given: float, page_run: PageRun) -> bool:
@@ -105,21 +110,24 @@ def _is_right_on_another_processor(task: NumberTask, given: float, page_run: Pag
 
 def _mark_number(task: NumberTask, text: str, page_run: PageRun) -> Mark:
     right = right_number(page_run, task.query)
-    if (given := number_in(text, right)) is None:
+    if not (readings := readings_of(text, right)):
         return Mark("wrong", _(NOT_A_NUMBER))
-    if (
+    if any(
         is_close(task, given, right)
         or abs(given - right) <= noise_around_zero(page_run, task.query)
         or _is_right_on_another_processor(task, given, page_run)
+        for given in readings
     ):
         return Mark("right")
     for value, hint in task.wrong:
-        if is_close(task, given, value):
+        if any(is_close(task, given, value) for given in readings):
             return Mark(
                 "wrong", str(hint), _("needed the hint “{hint}”").format(hint=plain_text(str(hint))), right
             )
-    slip = slip_behind(text, given, right, page_run, task.query)
-    return Mark("wrong", slip.hint, slip.deed, right) if slip else Mark("wrong", right=right)
+    for given in readings:
+        if slip := slip_behind(text, given, right, page_run, task.query):
+            return Mark("wrong", slip.hint, slip.deed, right)
+    return Mark("wrong", right=right)
 
 
 def chosen(task: ChoiceTask, answer: Answer) -> Choice | None:

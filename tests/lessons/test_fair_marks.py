@@ -177,3 +177,24 @@ def test_an_unsteady_key_of_an_older_handout_takes_what_another_processor_gives(
     elsewhere = [computed_number(each, task.query) for each in nudged_runs(course.page_run(task.setup))]
     assert max(elsewhere) - min(elsewhere) > 0.1
     assert grades(course, task, *map(repr, elsewhere), "50") == ["right"] * 6 + ["wrong"]
+
+
+@pytest.mark.parametrize(
+    ("check", "y", "typed"),
+    [
+        ('"slope-b"', "1, 2, 6.25", "3,083"),
+        ('"slope-b"', "1000, 2000, 6249", "3,083"),
+        ('"cost"', "1, 2, 6.25", "14,688"),
+    ],
+)
+def test_slips_are_tried_on_every_reading_of_a_comma(course, check, y, typed):
+    task = only_task(number(check), f"data = {{ x = [1, 2, 3], y = [{y}] }}")
+    with_comma, *others = (
+        course.mark(task, Answer("trial", "task", typed.replace(",", each))) for each in (",", ".", "")
+    )
+    assert with_comma.slip and with_comma in others
+
+
+def test_an_authors_hint_is_found_on_the_less_likely_reading(course):
+    task = only_task('kind = "number"\nanswer = 2.5\nwrong = [{ answer = 1500, hint = "Use kilograms." }]')
+    assert course.mark(task, Answer("trial", "task", "1,500")).hint == "Use kilograms."
