@@ -37,14 +37,14 @@ class LessonsMenu(Menu):
             self.add("edit_lesson", _("&Write a lesson…"), lambda: teaching.editor(shown_panels)),
         ]
         self.add("make_handout", _("Make a &handout…"), teaching.make_handout)
-        self.add("mark", _("&Mark hand-ins…"), teaching.mark_hand_ins)
+        self._mark = self.add("mark", _("&Mark hand-ins…"), teaching.mark_hand_ins)
         self.aboutToShow.connect(self._list_lessons)
         self._tutor.changed.connect(self._enable)
 
     @Slot()
     def _enable(self) -> None:
         self._leave.setEnabled(bool(self._tutor.opened))
-        for action in self._for_authors:
+        for action in (*self._for_authors, self._mark):
             action.setEnabled(self._tutor.classroom.handout is None)
 
     @Slot()
