@@ -42,6 +42,8 @@ class CheckList(QListWidget):
     def __init__(self, name: str, tip: str, entries: Iterable[tuple[str, str]]) -> None:
         super().__init__()
         describe(self, name, tip)
+        self.setWordWrap(True)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         for key, text in entries:
             self.put(key, text, Qt.CheckState.Unchecked)
 

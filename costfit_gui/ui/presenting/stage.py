@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from functools import partial
 
-from PySide6.QtCore import Qt, Slot
+from PySide6.QtCore import Qt, QTimer, Slot
 from PySide6.QtGui import QKeySequence, QResizeEvent, QShortcut
 from PySide6.QtWidgets import QLabel, QLayout, QSizePolicy, QWidget
 
@@ -113,7 +113,9 @@ class Stage(QWidget):
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         for changed in (tutor.changed, session.workspace_changed, session.restrictions_changed):
             changed.connect(self._refresh, Qt.ConnectionType.QueuedConnection)
-        self.notices.changed.connect(self._place_notices)
+        self._placing = QTimer(self, singleShot=True, interval=0)
+        self._placing.timeout.connect(self._place_notices)
+        self.notices.changed.connect(self._placing.start)
         self._refresh()
 
     def go(self, way: int) -> None:
@@ -154,6 +156,10 @@ class Stage(QWidget):
             self.slide = Slide(self._tutor, self._keepers, *opened)
             self._layout.addWidget(self.slide)
             self.setFocus()
+            self._placing.start()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._placing.start()
 
     @Slot()
     def _place_notices(self) -> None:

@@ -1,13 +1,25 @@
 """Inline messages, each with the buttons that deal with it."""
 
 from PySide6.QtCore import QPoint, QRect, QTimer, Signal, Slot
-from PySide6.QtWidgets import QBoxLayout, QFrame, QProgressBar, QPushButton, QWidget
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QBoxLayout,
+    QComboBox,
+    QFrame,
+    QLabel,
+    QLineEdit,
+    QProgressBar,
+    QPushButton,
+    QSlider,
+    QWidget,
+)
 
 from costfit_gui.state.session import READING_MS, Buttons, Notice, Session
 from costfit_gui.ui.widgets.basic import column, describe, label, menu_text, restyle, row, tool_button
 from costfit_gui.words.language import _
 
 LONGEST_TEXT = 600
+NOT_TO_COVER = QAbstractButton, QComboBox, QLabel, QLineEdit, QSlider
 
 
 class Banner(QFrame):
@@ -125,12 +137,25 @@ class Notices(QWidget):
         self.setHidden(all(each.isHidden() for each in self.banners.values()))
 
     def place_above(self, bottom: int) -> None:
+        """At the lowest place above `bottom` that covers no control or label. Failing that, just above it."""
         self._leave_out(self._read)
         room = self.window().width()
         width = min(room - 24, 56 * self.fontMetrics().height())
         height = self._stack.totalHeightForWidth(width)
-        self.setGeometry(room - width - 12, bottom - height - 8, width, height)
+        lowest, taken = QRect(room - width - 12, bottom - height - 8, width, height), self._taken_areas()
+        places = (lowest.translated(0, -rise) for rise in range(0, lowest.top(), 4))
+        self.setGeometry(next((each for each in places if not any(map(each.intersects, taken))), lowest))
         self.raise_()
+
+    def _taken_areas(self) -> list[QRect]:
+        parent = self.parentWidget()
+        if parent is None or self.isHidden():
+            return []
+        return [
+            each.visibleRegion().boundingRect().translated(each.mapTo(parent, QPoint()))
+            for each in parent.findChildren(QWidget)
+            if isinstance(each, NOT_TO_COVER) and not self.isAncestorOf(each)
+        ]
 
     def _show(self, key: str, notice: Notice) -> None:
         if key not in self.banners:
