@@ -31,6 +31,8 @@ class Guard:
     """For the student, where the page or the workspace shows less than it otherwise would."""
     awaited: tuple[Secret, ...] = ()
     """The tasks that the reason is about."""
+    run_condition: str = ""
+    """What the student has to do before they can run, if the page offers a run and hides it for now."""
 
 
 def screen_of(setup: Setup) -> Screen:
@@ -90,4 +92,15 @@ def guard_on_page(lesson: Lesson, page: Page, open_tasks: list[Task], secrecy: S
     if awaited:
         reason = _("Part of this page stays hidden until you have done page {page} of “{lesson}”.")
         reason = reason.format(page=awaited[0].page + 1, lesson=awaited[0].lesson.title)
-    return Guard(hidden, screens, withholds, False, reason, awaited)
+    return Guard(hidden, screens, withholds, False, reason, awaited, _run_condition(page, open_tasks, extra))
+
+
+def _run_condition(page: Page, open_tasks: list[Task], extra: dict[Secret, frozenset[str]]) -> str:
+    if "run" in page.setup.hidden:
+        return ""
+    if any("run" in task.hides for task in open_tasks):
+        return _("Answer first, and then you can run it.")
+    if secret := next((each for each in extra if "run" in extra[each]), None):
+        condition = _("You can run it once you have done page {page} of “{lesson}”.")
+        return condition.format(page=secret.page + 1, lesson=secret.lesson.title)
+    return ""

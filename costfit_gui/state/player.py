@@ -39,6 +39,8 @@ class ViewOptions:
     """Fit draws the model at the usual start too. Otherwise it shows just the data, until there is a run."""
     hidden: frozenset[str] = frozenset()
     """What a lesson's page keeps out of sight, by the names of its file."""
+    run_condition: str = ""
+    """While a lesson hides the run, the sentence that says what the student has to do first."""
     derivation: str = ""
     line: int = 0
     """The last line of the derivation that is shown."""

@@ -281,8 +281,8 @@ class Tutor(QObject):
         session.offers_fixes = not (has_goal or "limit" in hidden)  # The α that is offered follows the limit.
         session.restrict(locked_settings(self.classroom.handout, page), panels)
         for player in self._players:
-            if player.options.hidden != hidden:
-                player.set_options(hidden=hidden)
+            if (player.options.hidden, player.options.run_condition) != (hidden, guard.run_condition):
+                player.set_options(hidden=hidden, run_condition=guard.run_condition)
         if guard.awaited and "run" in hidden and session.runner and session.runner.has_run:
             session.runner.reset()  # The page may have opened at a later step.
         if was_closed and page and not guard.is_closed:
