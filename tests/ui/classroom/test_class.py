@@ -74,7 +74,7 @@ def test_from_a_handout_to_thirty_hand_ins_to_marks(pupil, tmp_path):
     (folder / "broken.costfit").write_bytes((folder / "0.costfit").read_bytes()[:500])
 
     assert not pupil.action("mark").isEnabled(), "The feedback would show a student the right answers"
-    pupil.menu("new")
+    pupil.menu("close_lab")
     pupil.paths += [handout, folder, tmp_path / "marks.csv"]
     desk = pupil.open_desk()
     model = desk.marks.table.model()
