@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from itertools import count
+from itertools import count, groupby, pairwise
 
 from costfit_gui.core.pacing import Checkpoint, paced
 
@@ -44,9 +44,17 @@ _ITEM = re.compile(
 _CALL = re.compile(r"(?:np\.float\d+|array|tensor|matrix)\(([^()=]*?)(?:,\s*\w+=[^()]*)?\)")
 _WRAPPERS = re.compile(
     r"parameter containing:\s*|(?<=[a-z])\s?\((?:w|θ|theta)[^()]{0,20}\)"
-    r"|\x1b\[[\d;]*m|\x08|\d+/\d+ (?:\[[=>.]+\]|━+|(?=- ))"  # Keras's bar
-    r"|\b\d+(?:ms|us|μs|s)(?:/\w+)?\b"
+    r"|\x1b\[[\d;]*m|\x08|(?<=\d )\[[=>.]+\]|━+"  # Keras's bar
+    r"|\b\d{1,3}%(?=\|)|\[[\d:]+<[\d:?]+, *[\d.?]+ ?\w+/\w+"  # tqdm's share and times
+    r"|\b\d{1,9}(?:\.\d{1,9})?(?:ms|us|μs|s)(?:/\w+)?\b"
 )
+_PROGRESS = re.compile(
+    r"(?<![\w./])(?:(?P<label>[^\W\d]\w{0,30}?) ?(?P<sign>[:=#]?) *)?"
+    r"[\[(]? {0,9}(?P<count>\d+(?:,\d{3})*) *(?:/|of|out of) *\d+(?:,\d{3})*(?!\.?\d|/)"
+    r"(?: *\([ \d.]+%\))?(?: *[\])])?"
+)
+_COUNTER = "n/total"
+"""The label of a progress count that does not say what it counts. It may be steps, or batches."""
 _QUOTED_KEY = re.compile(r"""["'](\w{1,20})["']:""")
 _COLUMN = re.compile(r"\[(?:\s*\[[-+\d.einfa\s]+\],?)++\s*\]")
 _MATLAB = re.compile(
@@ -54,9 +62,9 @@ _MATLAB = re.compile(
     r"((?:[ \t]*[-+\d.einfa \t]+\r?(?:\n|\Z))+)"
 )
 _REPHRASINGS = (
+    (re.compile(r"^\W?(?:\d{4}-\d\d-\d\d[ t])?\d\d:\d\d:\d\d(?:[,.]\d+)?"), ""),  # The time in a log.
     (re.compile(rf"({ROLES['cost']}) (?:after|at|in) ((?:iteration|epoch|step) *\d+) *[:=]?"), r"\2 \1:"),
     (re.compile(r"after (\d+) (iteration|epoch|step)s"), r"\2 \1"),
-    (re.compile(r"((?:epoch|iteration|step):? *)\[? *(\d+) */ *\d+ *\]?"), r"\1\2 "),
     (re.compile(rf"^\s*((?:{ROLES['step']})[ :=]+\d+)[ :,]+({PLAIN_NUMBER.pattern})\s*$"), r"\1 cost \2"),
 )
 _LEADING_STEP = re.compile(r"\W{0,9}(\d+)(?![.\de])")
@@ -130,7 +138,7 @@ def printed_records(text: str, checkpoint: Checkpoint) -> tuple[list[dict[str, f
     records = [
         each
         for each in records
-        if any((name_of(label) or ("",))[0] not in ("aside", "step") for label in each)
+        if any((name_of(label) or ("",))[0] not in ("aside", "step") for label in each.keys() - {_COUNTER})
     ]
     if summary and not (records or bare_lines):
         return [summary], True
@@ -141,7 +149,19 @@ def printed_records(text: str, checkpoint: Checkpoint) -> tuple[list[dict[str, f
     if is_series or any((name_of(label) or ("",))[0] == "cost" and label.endswith("[1]") for label in usual):
         return [], False  # Such as "cost: [2.3, 0.47, …]"
     whole = [record for record in records if usual <= record.keys()]
-    return [{label: record[label] for label in whole[0] if label in usual} for record in whole], False
+    records = [{label: record[label] for label in whole[0] if label in usual} for record in whole]
+    return _counter_as_step(records) if _COUNTER in usual else records, False
+
+
+def _counter_as_step(records: list[dict[str, float]]) -> list[dict[str, float]]:
+    """The progress count is the step if it goes up in every record, and nothing else is the step."""
+    counts = [record.pop(_COUNTER) for record in records]
+    if any(map(_is_step, records[0])):
+        return records
+    if all(a < b for a, b in pairwise(counts)):
+        return [{"step": step} | record for step, record in zip(counts, records, strict=True)]
+    # A progress bar is drawn again whenever its count or its numbers change, and its count lags behind.
+    return [record for record, _repeats in groupby(records)] if len(set(counts)) > 1 else records
 
 
 def _is_one_list(labels: frozenset[str]) -> bool:
@@ -154,7 +174,16 @@ def _is_step(label: str) -> bool:
     return name_of(label) == STEP and len(label) > 1
 
 
+def _without_total(progress: re.Match[str]) -> str:
+    """Epoch 3/9, epoch [3/9] and epoch 3 of 9 all become epoch 3."""
+    label = progress["label"] or ""
+    if progress["sign"] or name_of(label):
+        return f"{label} {progress['sign']}{progress['count']} "
+    return f" {_COUNTER}={progress['count']} "
+
+
 def _numbers_in(line: str) -> dict[str, float]:
+    line = _PROGRESS.sub(_without_total, line)
     for pattern, plain in _REPHRASINGS:
         line = pattern.sub(plain, line)
     found: dict[str, float] = {}

@@ -41,6 +41,40 @@ def test_every_way_of_writing_gives_the_same_history(text):
     assert contents(parse_history(text)) == {"step": [0, 100], "J": J, "w0": W, "b": B}
 
 
+@pytest.mark.parametrize("after", [" - ", ", ", ": ", " | ", ".. ", " -> ", " "])
+@pytest.mark.parametrize(
+    "progress",
+    [
+        "Epoch {}/300",
+        "Epoch{}/300",
+        "Epoch: {} of 300",
+        "Epoch [{}/300]",
+        "[Iter {:4}/1,000]",
+        "Epoch [{}/300], Step [1/1]",
+        "에폭 {}/300",
+        "{}/300",
+        "({} out of 300)",
+        "Training {}/300 (10%)",
+        "2026-03-04 10:15:{0},1{0} - INFO - step {0} / 300",
+        "Epoch {}/300\n1/1 - 0s",
+        "Epoch {}/300\n1/1 [======] - 0s 1.5ms/step",
+        "Epoch {}/300\n1/1 ━━━━━━ 0s 31ms/step",
+        "Epoch {}: 100%|██████| 1/1 [00:00<00:00, 212.40it/s",
+        "Training:  {0}%|█▍    | {0}/100 [00:{0}<00:02,  1.25s/it",
+    ],
+)
+def test_progress_gives_the_step_whatever_follows_it(progress, after):
+    lines = [f"{progress.format(step)}{after}loss: {cost}" for step, cost in zip((30, 45), J, strict=True)]
+    history = parse_history("\n".join(lines))
+    assert contents(history) == {"step": [30, 45], "J": J} and not history.others
+
+
+def test_a_progress_bar_that_is_drawn_twice_for_a_step_gives_one_row():
+    bar = " 0%|    | {}/2 [00:00<?, ?it/s, loss={}]"
+    text = "\r".join(bar.format(*each) for each in [(0, J[0]), (1, J[0]), (1, J[1]), (2, J[1])])
+    assert contents(parse_history(text)) == {"J": J}
+
+
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
@@ -57,6 +91,8 @@ def test_every_way_of_writing_gives_the_same_history(text):
         ("Iteration 0: cost 2.333\nIteration 1,000: cost 0.4704", {"step": [0, 1000], "J": J}),
         ("theta: [-0.5  0.1]\ntheta: [[0.2], [0.4667]]", {"w0": B, "w1": W}),
         ("theta1,theta0\n0.1,-0.5\n0.4667,0.2", {"w0": B, "w1": W}),
+        ("Cost after epoch 5/9: 2.333\nCost after epoch 8/9: 0.4704", {"step": [5, 8], "J": J}),
+        ("1/1 - loss: 0.5\n1/1 - loss: 0.5\n1/1 - loss: 0.4", {"J": [0.5, 0.5, 0.4]}),
         ("Iteration 0: 2.333\nIteration 5: 0.4704", {"step": [0, 5], "J": J}),
         ("w=0.1,b=-0.5\nw=0.4667,b=0.2", {"w0": W, "b": B}),
         ("J\n2.333\ninf\nNaN\n#NUM!", {"J": [2.333, np.inf, np.inf, np.inf]}),
