@@ -9,7 +9,7 @@ from costfit_gui.words.language import N_, _
 class MistakeWords:
     title: str
     fix: str
-    """For a program that makes it."""
+    """For a program that makes it in its update."""
     hint: str
     """For an answer in a lesson that makes it."""
     slope: str = ""
@@ -35,7 +35,7 @@ MISTAKE_WORDS = {
     ),
     "no-average": MistakeWords(
         N_("1/m left out"),
-        N_("Divide the sum over the rows by m, in J and in both derivatives."),
+        N_("Divide the sum over the rows by m in both derivatives."),
         N_("That uses the sum over the rows. Divide it by m."),
     ),
     "double-gradient": MistakeWords(
@@ -50,14 +50,14 @@ MISTAKE_WORDS = {
     ),
     "no-sigmoid": MistakeWords(
         N_("sigmoid left out"),
-        N_("Use f = 1 / (1 + e^−z), not z itself, in J and in the derivatives."),
+        N_("Use f = 1 / (1 + e^−z), not z itself, in the derivatives."),
         N_("That uses z as the prediction. Put z through the sigmoid first."),
         "(z − y)",
         "{z} - y",
     ),
     "wrong-log-loss": MistakeWords(
         N_("(1 − y) ln f in the loss"),
-        N_("The second term of the loss is (1 − y) ln(1 − f), not (1 − y) ln f."),
+        N_("The error in the derivatives is f − y, not f − 1, which comes from (1 − y) ln f."),
         N_("That uses ln f for every row. A row with y = 0 has the loss −ln(1 − f)."),
         "(f − 1)",
         "f - 1",
