@@ -17,6 +17,7 @@ FIRST_ROWS = 6
 TRIED_ALPHAS = np.geomspace(1e-9, 1e4, 131)
 """As shares of the limit."""
 ZOOMS, LEADS = 7, 4
+MOST_ROWS_FOR_ALPHA = 2000
 
 
 def can_follow(problem: Fit, count: int, steps: int) -> bool:
@@ -97,19 +98,58 @@ def likely_alphas(
             if zoom and misfit > 0.1:
                 break
         if misfit < 0.1:
-            spellings = np.array([rounded(alpha, digits) for digits in range(1, 9)])
-            is_as_good = misfits([usable[which]], spellings)[0] <= 3 * misfit + 1e-12
+            spellings = np.array([rounded(alpha, digits) for digits in range(3, 9)])
+            as_good = spellings[misfits([usable[which]], spellings)[0] <= 3 * misfit + 1e-12].tolist()
+            exact = _exact_alpha(problem, history, usable[which], start, alpha, checkpoint)
+            longer = [exact] if exact else as_good[:2]
             leads += [
-                (digits, misfit, each)
-                for digits, each in enumerate(spellings)
-                if digits < 2 or is_as_good[digits]
-            ][:4]
+                (digits_of(each), misfit, each) for each in (rounded(alpha, 1), rounded(alpha, 2), *longer)
+            ]
     closest = min((misfit for _digits, misfit, _alpha in leads), default=0)
     return list(
         dict.fromkeys(
             float(alpha) for _digits, misfit, alpha in sorted(leads) if misfit <= 100 * closest + 1e-9
         )
     )
+
+
+def digits_of(alpha: float) -> int:
+    """How many significant digits it takes to type it."""
+    return next(digits for digits in range(1, 18) if rounded(alpha, digits) == alpha)
+
+
+def _exact_alpha(
+    problem: Fit, history: History, reading: Alignment, start: Floats, alpha: float, checkpoint: Checkpoint
+) -> float | None:
+    """The α with the fewest digits, close to this one, with which the right run gives every printed digit.
+
+    Over so short a range each number is a straight line in α, so each allows an interval of α.
+    """
+    steps = reading.timing.steps(history, slice(MOST_ROWS_FOR_ALPHA))
+    reach = sum(can_follow(problem, 2, step) for step in steps)
+    alphas = alpha * np.array([1, 1 + 1e-7])
+    low, high = 0.0, math.inf
+    for rows in (slice(min(FIRST_ROWS, reach)), slice(reach)):  # Most leads fail in the first rows.
+        for quantity, series in reading.layout.items():
+            thetas = right_thetas(
+                problem, alphas, start[None], reading.steps(history, quantity, rows), checkpoint
+            )
+            if quantity == COST:
+                right = problem.cost.values(thetas.reshape(-1, len(start))).reshape(-1, 2)
+            else:
+                right = thetas @ reading.units(problem)[quantity]
+            slack = series.tolerances[rows] + 1e-9 * np.abs(right[:, 0])
+            slopes = (right[:, 1] - right[:, 0]) / (alphas[1] - alphas[0])
+            middles, widths = alpha + (series.values[rows] - right[:, 0]) / slopes, slack / np.abs(slopes)
+            tells = np.isfinite(middles + widths)
+            low, high = (
+                (middles - widths)[tells].max(initial=low),
+                (middles + widths)[tells].min(initial=high),
+            )
+        if not low < high < math.inf:
+            return None
+    spellings = (rounded((low + high) / 2, digits) for digits in range(1, 18))
+    return next(each for each in spellings if low <= each <= high)
 
 
 def first_alphas(problem: Fit, history: History, start: Floats) -> list[float]:

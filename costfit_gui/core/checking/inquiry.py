@@ -1,6 +1,6 @@
 """What is known about a student's program, and the settings that its own rows suggest for the rest."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, replace
 from itertools import count, islice
 from typing import Any
@@ -18,6 +18,8 @@ from costfit_gui.core.descent.spec import MAX_ALPHA, MAX_START, MIN_ALPHA, RunSp
 from costfit_gui.core.models.costs import numerical_hessian
 from costfit_gui.core.models.problem import Fit
 from costfit_gui.core.pacing import Checkpoint
+
+ROUND_DECIMALS, ALL_DECIMALS = 2, 15
 
 Scaled = tuple[Scaling | None, Fit]
 """A problem, and how its scaling differs from the one that was set, if it does."""
@@ -83,7 +85,7 @@ class Inquiry:
         run = self.run
         if alpha:
             run = replace(run, alpha=min(max(alpha, MIN_ALPHA), MAX_ALPHA))
-        if start is not None:
+        if start is not None and not np.array_equal(start, problem.start_from(run.start)):
             run = replace(run, start=tuple((start.clip(-MAX_START, MAX_START) + 0.0).tolist()))
         return Comparison(problem, run, self.history, self.checkpoint, self.last_step)
 
@@ -98,26 +100,30 @@ class Inquiry:
                     judgement = judged(rows, alpha if self.is_plain else None)
                     guesses.append(Guess(scaling, problem, alpha, rows, judgement))
             # No other scaling is sought once J is right for the parameters as they were trained.
-            if any(each.judgement.cost.is_right and each.judgement.update for each in guesses):
+            as_trained = [each.judgement for each in guesses if not each.is_converted]
+            if any(each.cost.is_right and each.update for each in as_trained):
                 break
         return sorted(guesses, key=lambda each: (-each.judgement.merit, each.is_converted))
 
     def from_own_rows(self, guess: Guess) -> tuple[Comparison, Alignment]:
-        """The start is a step before the first row if that place is round, or if the rows say so."""
-        problem = guess.problem
-        alpha = guess.alpha or 0.0
-        labels = self.history.labels
-        before = _step_before(problem, alpha, guess.first_row)
-        is_step_one = guess.rows.alignment.timing.cost_lag > 0 or (labels is not None and labels[0] == 1)
-        if not is_step_one and np.isfinite(before).all():
-            tidy = self.comparison(problem, alpha, before.round(2))
-            alignment = self._from_step(1, guess.rows.alignment)
-            if tidy.follows([alignment]):
-                return tidy, alignment
-        start = np.nan_to_num(before if is_step_one else guess.first_row)
+        """The first row is the start, unless the rows show that it is step 1, or a far rounder start does."""
+        problem, alpha, first = guess.problem, guess.alpha or 0.0, guess.first_row
+        slack = np.abs(guess.rows.thetas[1:, 0] - first).max(axis=0)
+        before = _step_before(problem, alpha, first)
+        printed_decimals = _fewest_decimals(first, lambda start: start, first, slack)
+        earlier_decimals = _fewest_decimals(
+            before, lambda start: start - alpha * problem.cost.gradient(start), first, slack
+        )
+        # Some place a step earlier always fits, and by chance it may have one decimal fewer.
+        counts_from_one = self.history.labels is not None and self.history.labels[0] == 1
+        margin = int(printed_decimals < ROUND_DECIMALS) if counts_from_one else 2
+        is_step_one = (
+            guess.rows.alignment.timing.cost_lag > 0 or earlier_decimals + margin <= printed_decimals
+        )
+        start, decimals = (before, earlier_decimals) if is_step_one else (first, printed_decimals)
+        start = np.nan_to_num(start.round(decimals) if decimals <= ROUND_DECIMALS else start)
         alignment = self._from_step(int(is_step_one), guess.rows.alignment)
-        tidy = self.comparison(problem, alpha, start.round(2))
-        comparison = tidy if tidy.follows([alignment]) else self.comparison(problem, alpha, start)
+        comparison = self.comparison(problem, alpha, start)
         comparison.alignments = [alignment]
         return comparison, alignment
 
@@ -151,6 +157,14 @@ def is_alike(one: Alignment, other: Alignment) -> bool:
         and one.in_data_units == other.in_data_units
         and one.timing.cost_lag == other.timing.cost_lag
     )
+
+
+def _fewest_decimals(
+    start: Floats, first_row: Callable[[Floats], Floats], yours: Floats, slack: Floats
+) -> int:
+    """How far a start can be rounded, and still give the student's first row."""
+    fitting = (n for n in range(ALL_DECIMALS) if (np.abs(first_row(start.round(n)) - yours) <= slack).all())
+    return next(fitting, ALL_DECIMALS)
 
 
 def _step_before(problem: Fit, alpha: float, theta: Floats) -> Floats:

@@ -176,19 +176,24 @@ class Rows:
         yours = self.values - np.roll(self.values, 1, axis=0)
         return yours, self.slack + np.roll(self.slack, 1, axis=0), *self._with_slack(moved)
 
-    def step_ratios(self, alpha: float) -> tuple[Ratio, ...]:
-        moves, are_single = self.moves(alpha), bool((np.diff(self.steps) == 1).all())
-        # Errors that hide in the rounding of each step add up over many.
+    def _moves_and_sums(self, alpha: float) -> list[Floats]:
+        """`moves`, and then their running sums: errors that hide in the rounding of each step add up."""
+        moves = self.moves(alpha)
         known = np.isfinite(moves[2] + moves[0])
         sums = [np.where(known, each, 0).cumsum(axis=0) for each in moves]
         sums[1] = np.where(known, self.slack + self.slack[0], np.nan) if known[1:].all() else sums[1]
+        has_sums = known.sum(axis=0) > 1
+        return [
+            np.vstack([each, np.where(has_sums, total, np.nan)])
+            for each, total in zip(moves, sums, strict=True)
+        ]
+
+    def step_ratios(self, alpha: float) -> tuple[Ratio, ...]:
+        moves, are_single = self._moves_and_sums(alpha), bool((np.diff(self.steps) == 1).all())
         ratios = []
         for place in range(self.values.shape[1]):
-            yours, slack, right, right_slack = (
-                np.append(each[:, place], total[:, place]) for each, total in zip(moves, sums, strict=True)
-            )
-            count = len(self.values) * (2 if known[:, place].sum() > 1 else 1)
-            ratio = ratio_of(yours[:count], slack[:count], right[:count], right_slack[:count], self.problem)
+            yours, slack, right, right_slack = (each[:, place] for each in moves)
+            ratio = ratio_of(yours, slack, right, right_slack, self.problem)
             has_factor = are_single or ratio.is_right or ratio.factor == 0
             ratios.append(ratio if has_factor else replace(ratio, factor=None))
         return tuple(ratios)
@@ -207,7 +212,10 @@ class Rows:
         return other_descent(*self.moves(1.0), np.roll(self.values, 1, axis=0) * is_weight)
 
     def alphas(self) -> list[float]:
-        """Those that the first and the clearest move of w and of b suggest, the rounder first."""
+        """Those that the first and the clearest move of w and of b suggest, the rounder first.
+
+        One move may allow a rounder α than all of them do, so the α that fits them all comes last.
+        """
         yours, slack, right, right_slack = self.moves(1.0)
         found = []
         for place in (0, -1):
@@ -221,7 +229,10 @@ class Rows:
                     found.append(
                         next(each for each in spellings if abs(each[1] / sizes[row] - 1) <= doubts[row])
                     )
-        return list(dict.fromkeys(alpha for _digits, alpha in sorted(found)))
+        alphas = [alpha for _digits, alpha in sorted(found)]
+        yours, slack, right, right_slack = (each.ravel() for each in self._moves_and_sums(1.0))
+        overall = ratio_of(yours, slack, right, right_slack, self.problem).factor or 0.0
+        return list(dict.fromkeys(alphas + [overall] * (overall > 0)))
 
 
 def _may_be_clipped(problem: Fit, thetas: Floats) -> Flags:

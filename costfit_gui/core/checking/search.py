@@ -10,7 +10,7 @@ import numpy as np
 from costfit_gui.core.arrays import Floats
 from costfit_gui.core.checking.finding import Finding, Inferred
 from costfit_gui.core.checking.history import COST, alignments
-from costfit_gui.core.checking.inference import first_alphas, likely_alphas
+from costfit_gui.core.checking.inference import digits_of, first_alphas, likely_alphas
 from costfit_gui.core.checking.inquiry import Guess, Inquiry, Scaled, is_alike
 from costfit_gui.core.checking.judging import Judgement
 from costfit_gui.core.checking.scalings import Scaling
@@ -120,10 +120,14 @@ class Search:
         yield found, None
 
     def right_from_the_start(self) -> Iterator[Attempt]:
-        """A right program with another α or scaling, or one that starts from ones."""
+        """A right program with another α or scaling, or one that starts from ones.
+
+        Under the wrong scaling some α may fit too, so the α with the fewest digits comes first.
+        """
         inquiry, given = self._inquiry, self._run.alpha
         numbers = sum(int(np.isfinite(each.values).sum()) for each in self._history.series)
         for from_ones in (False, True) if inquiry.frees_start and numbers > 4 else (False,):
+            later: list[Attempt] = []
             for scaling, problem in self._fitting_scalings():
                 start = np.ones(len(problem.names)) if from_ones else problem.start_from(self._run.start)
                 alphas = self._given_alphas() if scaling or from_ones else []
@@ -132,9 +136,12 @@ class Search:
                 for alpha in dict.fromkeys(alphas):
                     comparison = inquiry.comparison(problem, alpha, start if from_ones else None)
                     found = comparison.explained(0, is_guess=alpha != given)
-                    is_round = not alpha or alpha in (given, rounded(alpha, 2))
-                    if found and (is_round or (numbers > 5 and not found.is_rough)):
+                    digits = digits_of(alpha) if alpha and alpha != given else 0
+                    if found and digits <= 1:
                         yield found, scaling
+                    elif found and (digits == 2 or (numbers > 5 and (digits == 3 or not found.is_rough))):
+                        later.append((found, scaling))
+            yield from sorted(later, key=lambda attempt: digits_of(attempt[0].run.alpha or 0))
 
     def right_from_own_rows(self) -> Iterator[Attempt]:
         """A right program that started anywhere."""

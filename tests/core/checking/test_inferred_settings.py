@@ -1,0 +1,80 @@
+"""What is inferred is the simplest setting that gives the student's numbers."""
+
+import numpy as np
+import pytest
+
+from costfit_gui.core.descent.spec import RunSpec
+from costfit_gui.words.check import verdict_sentence
+from tests.core.checking.programs import run
+from tests.core.checking.test_reasoning import check
+from tests.core.textbook import as_text, sample
+
+LINE = (
+    np.array([[1.4, 2.2, 5.0, 3.9, 1.5, 3.2, 3.4, 1.8, 4.7]]),
+    np.array([4.6, 6.2, 13.3, 10.4, 5.3, 7.7, 9.9, 5.1, 12.4]),
+)
+
+
+def table(rows, form, first_label=0):
+    return as_text(rows, "step,J,w,b", form, range(first_label, 999))
+
+
+def by_hand(start, steps):
+    """Each step goes on from w and b as they were written down, with two decimals."""
+    rows = []
+    for _step in range(steps):
+        row, following = run(*LINE, 0.02, 1, start=start)
+        rows.append(row)
+        start = following[1:].round(2)
+    return np.array(rows)
+
+
+@pytest.mark.parametrize("alpha", [0.02, None])
+@pytest.mark.parametrize("steps", [range(2, 61, 2), range(15, 200, 15), [1, 50, 100, 150, 200]])
+def test_epochs_out_of_a_total_are_steps(steps, alpha):
+    rows = run(*LINE, 0.02, 200)
+    line = "Epoch {}/200 - loss: {:.4f} - w: {:.4f} - b: {:.4f}"
+    finding = check(LINE, "\n".join(line.format(step, *rows[step]) for step in steps), RunSpec(alpha))
+    assert (finding.outcome, finding.run.alpha, finding.inferred.start) == ("match", 0.02, None)
+
+
+@pytest.mark.parametrize("model", ["linear", "logistic"])
+@pytest.mark.parametrize("form", [".3f", ".5f", ".8f", ""])
+@pytest.mark.parametrize("alpha", [0.02 * 15 / 14, 1 / 60])
+def test_an_inferred_alpha_keeps_the_digits_that_the_match_needs(alpha, form, model):
+    data = LINE if model == "linear" else sample(model)
+    text = table(run(*data, alpha, 30, is_logistic=model == "logistic"), form)
+    finding = check(data, text, model=model)
+    assert finding.outcome == "match" and finding.inferred.alpha == pytest.approx(alpha, rel=0.005)
+    told = float(verdict_sentence(finding).split()[2])
+    typed = check(data, text, RunSpec(told), model=model)
+    assert typed.outcome == "match" and typed.is_rough == finding.is_rough
+
+
+def test_a_long_alpha_is_found_from_any_start():
+    finding = check(LINE, table(run(*LINE, 1 / 70, 30, start=[0.4967, -0.1383]), ".6f"))
+    assert finding.outcome == "match" and finding.inferred.alpha == pytest.approx(1 / 70, rel=1e-4)
+
+
+@pytest.mark.parametrize(("header", "step"), [("step,J", 1), ("step,J,w,b", 35)])
+def test_a_round_alpha_beats_a_long_one_under_another_scaling(header, step):
+    # Here descent is along one axis from the start, as it is with z-scores.
+    x = LINE[0]
+    curvatures, axes = np.linalg.eigh(np.array([[np.mean(x**2), x.mean()], [x.mean(), 1]]))
+    w, b = 4 * axes[:, curvatures.argmin()]
+    data = x, w * x[0] + b
+    rows = run(*data, 0.05, 12 * step)[step::step, : header.count(",")]
+    finding = check(data, as_text(rows, header, ".4f", range(step, 999, step)))
+    assert (finding.outcome, finding.inferred.alpha, finding.inferred.start) == ("match", 0.05, None)
+
+
+@pytest.mark.parametrize("first_label", [0, 1])
+@pytest.mark.parametrize(("start", "inferred"), [((0, 0), None), ((1, 1), (1, 1)), ((0.5, -1), (0.5, -1))])
+def test_a_table_rounded_by_hand_starts_at_its_printed_start(start, inferred, first_label):
+    finding = check(LINE, table(by_hand(start, 7), ".2f", first_label), RunSpec(0.02))
+    assert (finding.outcome, finding.first_step, finding.inferred.start) == ("match", 0, inferred)
+
+
+def test_a_table_rounded_by_hand_may_leave_out_its_start():
+    finding = check(LINE, table(by_hand((0, 0), 7)[1:], ".2f", 1), RunSpec(0.02))
+    assert (finding.outcome, finding.first_step, finding.inferred.start) == ("match", 1, None)
