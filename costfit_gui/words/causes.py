@@ -10,6 +10,7 @@ from costfit_gui.words.mistakes import MISTAKE_WORDS
 class Cause(NamedTuple):
     title: str
     fix: str
+    """For a program that has it in its update. `COST_FIXES` has the words for one that has it in J."""
     code: str
     """The fix in NumPy."""
 
@@ -17,13 +18,15 @@ class Cause(NamedTuple):
 BOTH_SLOPES = "dw, db = np.mean((f - y) * x), np.mean(f - y)"
 UPDATE = "w, b = w - alpha * dw, b - alpha * db"
 HALF_MEAN = "J = np.sum((f - y) ** 2) / (2 * m)"
+MEAN = "J = np.sum((f - y) ** 2) / m"
 LOG_LOSS = "J = -np.mean(y * np.log(f) + (1 - y) * np.log(1 - f))"
+SIGMOID = "f = 1 / (1 + np.exp(-(w * x + b)))"
+SAME_SHAPES = "f, y = f.ravel(), y.ravel()"
 _CODE = {
     "sequential": UPDATE,
     "plus-sign": UPDATE,
     "frozen-b": UPDATE,
-    "no-sigmoid": "f = 1 / (1 + np.exp(-(w * x + b)))",
-    "wrong-log-loss": LOG_LOSS,
+    "no-sigmoid": SIGMOID,
 }
 CAUSES = {
     name: Cause(words.title, words.fix, _CODE.get(name, BOTH_SLOPES)) for name, words in MISTAKE_WORDS.items()
@@ -36,14 +39,7 @@ CAUSES = {
         ),
         "",
     ),
-    COST_CONVENTION: Cause(
-        N_("J and its gradient in different conventions"),
-        N_(
-            "Each is right in its own convention, but they differ by a factor of 2: use 1/2m or 1/m "
-            "in both J and its gradient."
-        ),
-        HALF_MEAN,
-    ),
+    COST_CONVENTION: Cause(N_("J and its gradient in different conventions"), "", ""),
     NO_STEP.name: Cause(
         N_("every step multiplied by 0"),
         N_(
@@ -60,7 +56,7 @@ CAUSES = {
     "broadcast": Cause(
         N_("an (m, 1) array less an (m,) one"),
         N_("That difference is an m × m table, in which every f meets every y. Give both the same shape."),
-        "error = f.ravel() - y.ravel()",
+        SAME_SHAPES,
     ),
     "missing-x": Cause(
         N_("x left out of ∂J/∂w"), N_("Multiply each row’s error by its x."), "dw = np.mean((f - y) * x)"
@@ -91,6 +87,20 @@ CAUSES = {
         "theta = np.zeros(2, dtype=float)",
     ),
 }
+COST_FIXES = {
+    COST_CONVENTION: N_(
+        "Each is right in its own convention, but they differ by a factor of 2: "
+        "give J the convention of your gradient, 1/2m or 1/m."
+    ),
+    "no-average": N_("Divide the sum over the rows by m in J."),
+    "no-sigmoid": N_("Use f = 1 / (1 + e^−z), not z itself, in J."),
+    "wrong-log-loss": N_("The second term of the loss is (1 − y) ln(1 − f), not (1 − y) ln f."),
+    "broadcast": CAUSES["broadcast"].fix,
+    "skipped-row": N_("Let the sum in J go over all m rows, from the first to the last."),
+    "penalised-b": N_("The penalty in J is on w alone."),
+}
+BEFORE_THE_COST = {"no-sigmoid": SIGMOID, "broadcast": SAME_SHAPES}
+"""The line that must come before the right line for J."""
 
 FACTORS = {
     "m": N_("{factor} is m, the number of rows: a sum was not divided by m."),

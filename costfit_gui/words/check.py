@@ -5,17 +5,12 @@ from collections.abc import Iterator
 
 from costfit_gui.core.checking.finding import Cell, Finding
 from costfit_gui.core.checking.history import COST, has_two_units
+from costfit_gui.core.checking.inference import digits_of
 from costfit_gui.core.checking.scalings import Scaling
 from costfit_gui.core.checking.suspects import Suspect
 from costfit_gui.core.digits import shown
-from costfit_gui.words.causes import (
-    BOTH_SLOPES,
-    CAUSES,
-    HALF_MEAN,
-    LOG_LOSS,
-    SCALINGS,
-)
-from costfit_gui.words.check_parts import advice_without_a_cause, part_sentences
+from costfit_gui.words.causes import BOTH_SLOPES, CAUSES, SCALINGS
+from costfit_gui.words.check_parts import advice_without_a_cause, cost_line, fixes, part_sentences
 from costfit_gui.words.language import _, ngettext
 from costfit_gui.words.refusals import listed
 from costfit_gui.words.runs import fix_label, status_sentence
@@ -35,7 +30,7 @@ def verdict_sentence(finding: Finding) -> str:
             "α = {alpha} was inferred from your numbers. Which α did you type? "
             "What follows holds only if it is the same."
         )
-        sentences.append(question.format(alpha=shown(alpha)))
+        sentences.append(question.format(alpha=shown(alpha, digits_of(alpha))))
     if "intercept" in finding.inferred.model:
         sentences.append(_("Your numbers were compared with a model that has no b."))
     if finding.outcome == "match":
@@ -108,7 +103,7 @@ def advice_sentence(finding: Finding) -> str:
 
 def _next_steps(finding: Finding) -> Iterator[str]:
     if finding.culprit:
-        yield from (_(CAUSES[cause].fix) for cause in finding.culprit.causes)
+        yield from dict.fromkeys(words for words, _lines in fixes(finding.culprit, finding.problem))
         if finding.may_have_no_b:
             yield _(
                 "If your model has no b on purpose, that is no mistake: hold b at 0 here (--no-intercept)."
@@ -143,13 +138,14 @@ def _about_a_match(finding: Finding) -> Iterator[str]:
 
 def fix_lines(finding: Finding) -> list[str]:
     """In NumPy, for one input."""
+    judgement, problem, loss = finding.judgement, finding.problem, finding.problem.data.loss
+    lines = []
     if finding.culprit:
-        return list(dict.fromkeys(filter(None, (CAUSES[cause].code for cause in finding.culprit.causes))))
-    judgement, loss = finding.judgement, finding.problem.data.loss
-    if finding.outcome != "unknown" or not (loss.is_likelihood or loss.is_quadratic) or loss.scale != 1:
-        return []
-    cost_lines = [LOG_LOSS if loss.is_likelihood else HALF_MEAN] if judgement.cost.is_right is False else []
-    return cost_lines + ([BOTH_SLOPES] if judgement.update is False else [])
+        lines = [line for _words, some in fixes(finding.culprit, problem) for line in some]
+    elif finding.outcome == "unknown" and (loss.is_likelihood or loss.is_quadratic) and loss.scale == 1:
+        lines = [cost_line(problem)] * (judgement.cost.is_right is False)
+        lines += [BOTH_SLOPES] * (judgement.update is False)
+    return list(dict.fromkeys(filter(None, lines)))
 
 
 def scaling_name(scaling: Scaling) -> str:
@@ -160,7 +156,7 @@ def scaling_name(scaling: Scaling) -> str:
 def inferred_sentence(finding: Finding) -> str:
     inferred, parts = finding.inferred, []
     if inferred.alpha:
-        parts.append(f"α = {shown(inferred.alpha)}")
+        parts.append(f"α = {shown(inferred.alpha, digits_of(inferred.alpha))}")
     if inferred.start:
         parts.append(
             _("the start ({values})").format(values=listed([shown(each) for each in inferred.start]))

@@ -5,9 +5,19 @@ from collections.abc import Iterator
 from costfit_gui.core.checking.finding import Finding
 from costfit_gui.core.checking.history import COST
 from costfit_gui.core.checking.judging import Judgement, telling_factors
-from costfit_gui.core.checking.suspects import OTHER_CONVENTION
+from costfit_gui.core.checking.suspects import OTHER_CONVENTION, Suspect
 from costfit_gui.core.digits import shown
-from costfit_gui.words.causes import FACTORS, OTHER_DESCENTS
+from costfit_gui.core.models.problem import Fit
+from costfit_gui.words.causes import (
+    BEFORE_THE_COST,
+    CAUSES,
+    COST_FIXES,
+    FACTORS,
+    HALF_MEAN,
+    LOG_LOSS,
+    MEAN,
+    OTHER_DESCENTS,
+)
 from costfit_gui.words.language import _
 from costfit_gui.words.refusals import listed
 
@@ -65,6 +75,24 @@ def _about_the_update(judgement: Judgement, names: tuple[str, ...]) -> Iterator[
         if is_right is not None:
             sentence = sentences.get(factor, _("The step in {names} is {factor} times the right one."))
             yield sentence.format(names=listed(some), factor=shown(factor or 0))
+
+
+def fixes(culprit: Suspect, problem: Fit) -> Iterator[tuple[str, list[str]]]:
+    """What to change, in words and in NumPy. Each cause is mended only in the parts that have it."""
+    for program in culprit.singles or (culprit,):
+        (cause,) = program.causes
+        if not program.has_right_cost:
+            yield _(COST_FIXES[cause]), [BEFORE_THE_COST.get(cause, ""), cost_line(problem)]
+        if not program.has_right_update or cause == OTHER_CONVENTION:
+            yield _(CAUSES[cause].fix), [CAUSES[cause].code]
+
+
+def cost_line(problem: Fit) -> str:
+    """The right J in NumPy. Empty for a penalty or another loss."""
+    loss = problem.data.loss
+    if problem.data.rows.penalty.any() or not (loss.is_likelihood or loss.is_quadratic):
+        return ""
+    return LOG_LOSS if loss.is_likelihood else HALF_MEAN if loss.scale == 1 else MEAN
 
 
 def advice_without_a_cause(finding: Finding) -> list[str]:

@@ -77,6 +77,8 @@ class Suspect:
     update: Mistake = NO_MISTAKE
     printed: Printed = _right_cost
     quirk: Quirk | None = None
+    singles: tuple["Suspect", ...] = ()
+    """If it has two causes: the programs that have one each."""
 
     @property
     def mistake(self) -> str | None:
@@ -160,7 +162,8 @@ def pairs_of(suspects: list[Suspect]) -> Iterator[Suspect]:
         if not any(clashes):
             update = _both_mistakes(*updates) if updates[1:] else updates[0] if updates else NO_MISTAKE
             quirk = _both_quirks(*quirks) if quirks[1:] else quirks[0] if quirks else None
-            yield Suspect(causes, update, other.printed if one.has_right_cost else one.printed, quirk)
+            printed = other.printed if one.has_right_cost else one.printed
+            yield Suspect(causes, update, printed, quirk, (one, other))
 
 
 def _both_mistakes(one: Mistake, other: Mistake) -> Mistake:
