@@ -119,10 +119,7 @@ def run_status(session: Session, runner: Runner) -> Notice:
         if runner.options.hide_curve:
             return Notice(_("Move the sliders to fit by hand."), "plain")
         if runner.options.hides("run"):
-            return Notice(
-                "" if runner.options.hides("transport") else _("Answer first, and then you can run it."),
-                "plain",
-            )
+            return Notice(runner.options.run_condition, "plain")
         return Notice(_("Press Run to watch gradient descent."), "plain")
     if frame.verdict and runner.has_seen_end and runner.options.hides("verdict"):
         return Notice(_("The run has ended."), "plain")

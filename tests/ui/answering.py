@@ -4,7 +4,7 @@ from contextlib import contextmanager
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QFileDialog, QInputDialog, QLineEdit, QMessageBox
+from PySide6.QtWidgets import QApplication, QFileDialog, QInputDialog, QLineEdit, QListView, QMessageBox
 
 from costfit_gui.ui.dialogs.report import ReportDialog
 from tests.ui.student import process_events
@@ -43,6 +43,8 @@ def answering(*answers):
         else:
             if dialog.acceptMode() == QFileDialog.AcceptMode.AcceptSave:
                 dialog.setOption(QFileDialog.Option.DontConfirmOverwrite)
+            # If the suggested file exists it is selected, and only a focused field would undo that.
+            dialog.findChild(QListView, "listView").clearSelection()
             field = dialog.findChild(QLineEdit, "fileNameEdit")
             field.setText(str(path))
             QTest.keyClick(field, Qt.Key.Key_Return)

@@ -293,3 +293,13 @@ def test_a_goal_keeps_its_run_though_a_later_page_asks_about_a_step(pupil):
     pupil.open_lab(signed_handout(parse_lesson(source(goal) + later[later.index("[[page]]") :])))
     pupil.menu("lesson:trial")
     assert pupil.transport.run.isEnabled()
+
+
+def test_the_status_line_names_the_page_that_the_run_waits_for(pupil):
+    lab = signed_handout(LESSONS["update"])
+    (lesson,) = lessons_of(lab.classroom)
+    pupil.open_lab(Course(lab).turned_to(lesson, 0))
+    assert pupil.status == "Answer first, and then you can run it."
+    for task in lesson.pages[0].tasks:
+        pupil.type(pupil.task(task.id).field, right_answer(lesson, task, Course(lab)).text)
+    assert pupil.status == "You can run it once you have done page 2 of “One step downhill”."
