@@ -9,7 +9,7 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any, NoReturn, TypeVar
 
-from costfit_gui.core.data.default_columns import default_x, default_y, is_two_valued
+from costfit_gui.core.data.default_columns import default_x, default_y, is_clear_choice, is_two_valued
 from costfit_gui.core.lab.choices import with_inputs, with_target
 from costfit_gui.core.lab.columns import with_definitions
 from costfit_gui.core.lab.equations import with_equation
@@ -19,7 +19,7 @@ from costfit_gui.core.models.model import EQUATION
 from costfit_gui.core.refusal import Refusal
 from costfit_gui.core.results.spec import Definition
 from costfit_gui.core.typed_numbers import typed_number, typed_numbers, typed_whole_number
-from costfit_gui.files.tables import DATE_ORDERS, ReadOptions, read_table
+from costfit_gui.files.tables import CLOCKS, DATE_ORDERS, Note, ReadOptions, read_table
 from costfit_gui.settings.catalogue import SETTINGS, explain
 from costfit_gui.settings.descent import (
     EQUATION_TEXT,
@@ -150,7 +150,14 @@ def add_data_options(parser: Parser) -> None:
     )
     group.add_argument("--encoding", help="such as utf-8 or cp949")
     group.add_argument("--sheet", help="a workbook's sheet, by name or number")
+    group.add_argument("--cells", metavar="B3:D20", help="where the table is; B3:D reads on to its end")
     group.add_argument("--date-order", choices=DATE_ORDERS)
+    group.add_argument("--clock", choices=CLOCKS, help="whether 0:30 is half an hour or half a minute")
+    group.add_argument(
+        "--fill",
+        action=argparse.BooleanOptionalAction,
+        help="whether a label at the head of a group is given to the rows below it",
+    )
     group.add_argument("--turn", action=argparse.BooleanOptionalAction, help="whether rows become columns")
 
 
@@ -189,8 +196,26 @@ def open_lab(path: Path, options: argparse.Namespace) -> tuple[Lab, list[str]]:
         lab, notes = _saved_work(path)
         return with_options(lab, options), notes
     reading = read_table(path, read_options(options))
-    notes = [reading.summary, *(note.text for note in reading.notes)]
-    return with_options(Lab(reading.table, path.name).with_results(folds=0), options), notes
+    notes = [reading.summary, *(_with_other_reading(note, reading.options) for note in reading.notes)]
+    lab = with_options(Lab(reading.table, path.name, excerpt=reading.excerpt).with_results(folds=0), options)
+    x, y, columns = lab.model.x, lab.model.y, given(options, (X, Y, EQUATION_TEXT))
+    is_named = Y in columns and len(columns) > 1
+    if y is not None and not is_named and not is_clear_choice(lab.table, x, y):
+        names = [", ".join(f"“{lab.table.columns[index].name}”" for index in each) for each in (x, [y])]
+        notes.append(
+            f"Other columns would do too: x is {names[0]} and y is {names[1]}. Choose with --x and --y."
+        )
+    return lab, notes
+
+
+def _with_other_reading(note: Note, used: ReadOptions) -> str:
+    """A note, and the option that stands for its button in the window."""
+    for name, value in vars(note.alternative or ReadOptions()).items():
+        if value is not None and value != getattr(used, name):
+            option = name.replace("_", "-")
+            spelled = f"--{'no-' * (not value)}{option}" if isinstance(value, bool) else f"--{option} {value}"
+            return f"{note.text} ({note.alternative_label}: {spelled})"
+    return note.text
 
 
 def _saved_work(path: Path) -> tuple[Lab, list[str]]:
@@ -200,6 +225,8 @@ def _saved_work(path: Path) -> tuple[Lab, list[str]]:
     if own_work := lab.classroom.own_work:
         lab = lab_from_bytes(own_work, path.name)
         notes.append("The lab was saved during a lesson. This is its own data, not the lesson’s.")
+    if lab.excerpt.cells:
+        notes.append(f"The table was read from cells {lab.excerpt} of “{lab.title}”.")
     return lab, [*notes, *filter(None, [changes_sentence(lab.table)])]
 
 

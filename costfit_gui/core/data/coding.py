@@ -1,5 +1,6 @@
 """What a column means to a model: numbers, two classes, or nothing usable."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -22,6 +23,7 @@ WORDS_FOR_ONE = frozenset(
 )
 LABEL_PAIRS = ((0, 1), (1, 2), (-1, 1))
 MAX_CATEGORIES = 30
+_MOMENT = re.compile(r"\d\d:\d\d|\d:\d\d?:\d\d|\d:\d\d:\d|\d[-/.]\d\d?[-/.]\d{4}|\d{4}[-/.]\d\d?[-/.]\d")
 
 
 @dataclass(frozen=True)
@@ -63,7 +65,7 @@ def is_missing(word: str) -> bool:
 
 
 def class_words(column: Column, rows: Flags) -> dict[str, list[int]]:
-    """The codes of each word, ignoring letter case. Empty if the column is mostly numbers."""
+    """The codes of each word, ignoring letter case. Empty if the column is mostly numbers, or times."""
     if column.codes is None:
         return {}
     counts = np.bincount(column.codes[rows & (column.codes != NO_WORD)], minlength=len(column.words))
@@ -78,6 +80,12 @@ def class_words(column: Column, rows: Flags) -> dict[str, list[int]]:
     if len(found) > 2 or numbers:
         for word in MAYBE_MISSING_WORDS & found.keys():
             counts[found.pop(word)] = 0
+    if (
+        len(found) > 2
+        and not column.unclear_dates
+        and 2 * sum(map(bool, map(_MOMENT.search, found))) > len(found)
+    ):
+        return {}  # Times in a spelling that was not understood are no categories.
     return found if counts.sum() > numbers else {}
 
 

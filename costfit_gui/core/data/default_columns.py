@@ -1,4 +1,7 @@
-"""Which columns a table is first fitted on."""
+"""Which columns a table is first fitted on.
+
+Every usable column gets one score for its flaws. x and y come from those with the lowest scores.
+"""
 
 import re
 from dataclasses import dataclass
@@ -6,15 +9,20 @@ from dataclasses import dataclass
 import numpy as np
 
 from costfit_gui.core.arrays import Floats, spread_out
-from costfit_gui.core.data.coding import as_numbers, folded, two_numbers
-from costfit_gui.core.data.table import Table, taken
+from costfit_gui.core.data.coding import as_numbers, class_words, folded, two_numbers, word_numbers
+from costfit_gui.core.data.table import Column, Table, taken
 from costfit_gui.core.refusal import Refusal
 
 JUDGED_ROWS = 5000
+SIMILAR_FLAWS = 0.3
+"""Scores that differ by less than this are a tie."""
 _UNNAMED = re.compile(r"column \d+|unnamed: \d+|\.\.\.\d+")
-_ROW_NUMBER = re.compile(r"(?:row ?)?(?:index|id|no\.|nr\.?|#)|row(?:names)?|번호|순번|연번|학번")
+_IDENTIFIER = re.compile(
+    r"(?i:(?<![a-z])(?:id|index|idx|nr|pt|code|status|flags?)(?![a-z])|^(?:row|record|serial).{0,8}$|^no\.?$)"
+    r"|[a-z]I[dD]$|^[#№]$|번호|순번|연번|학번|코드"
+)
 _TIME = re.compile(
-    r"t|(?:\w+[ _])?(?:time|date|elapsed|zeit|datum|temps)(?:stamp|[ _]\w+)?|year"
+    r"t|(?:\w+[ _])?(?:time|date|elapsed|zeit|datum|temps|tempo|tiempo)(?:stamp|[ _]\w+)?|year"
     r"|.{0,3}(?:시간|시각|날짜|일시|일자|연도|년도)"
 )
 _UNCERTAINTY = re.compile(
@@ -28,15 +36,11 @@ _UNIT = re.compile(r"\s*(?:[(\[].*[)\]]|/.*)$")
 class _Candidate:
     index: int
     name: str
-    is_useless: bool
-    """It is constant, an uncertainty, or a few cells beside the table."""
+    """Folded, and without its unit."""
+    flaws: float
     is_time: bool
-    repeats: float
-    """The share of its rows that equal the one before."""
+    """It is a clock, and runs one way."""
     is_yes_or_no: bool
-    has_two_values: bool
-    is_called_a_number: bool
-    counts_rows: bool
 
 
 def _usable_values(table: Table, index: int) -> tuple[Floats, bool] | None:
@@ -53,55 +57,77 @@ def is_two_valued(table: Table, index: int) -> bool:
     return usable is not None and two_numbers(usable[0]) is not None
 
 
+def _sample(table: Table) -> Table:
+    return taken(table, spread_out(table.row_count, JUDGED_ROWS)) if table.row_count > JUDGED_ROWS else table
+
+
 def _candidates(whole: Table) -> list[_Candidate]:
-    is_large = whole.row_count > JUDGED_ROWS
-    table = taken(whole, spread_out(whole.row_count, JUDGED_ROWS)) if is_large else whole
+    table = _sample(whole)
     names = [_UNIT.sub("", column.name.strip()) for column in table.columns]
-    unnamed, known = [bool(_UNNAMED.fullmatch(folded(name))) for name in names], set(map(folded, names))
+    has_names, known = not all(_UNNAMED.fullmatch(folded(name)) for name in names), set(map(folded, names))
     usable = {index: found for index in range(len(names)) if (found := _usable_values(table, index))}
     most = max((len(values) for values, _is_coded in usable.values()), default=0)
     candidates, before = list[_Candidate](), np.zeros(1)
     for index, (values, is_coded) in usable.items():
-        column, name, steps = table.columns[index], folded(names[index]), np.diff(values)
-        lacks_name = unnamed[index] and not all(unnamed)
-        other = _OF_ANOTHER.fullmatch(name) or _OF_ANOTHER.fullmatch(folded(column.name))
-        is_uncertainty = values.min() >= 0 and bool(
-            _UNCERTAINTY.search(name)
-            or (other and (other[1] or other[2]) in known)
-            or (name in ("σ", "sigma") and 3 * values.max() < np.ptp(before))  # It may be a stress.
-        )
-        is_sparse = 2 * len(values) <= most and (unnamed[index] or 10 * len(values) <= most)
-        is_timed = (
-            column.is_date
-            or (names[index] != "T" and _TIME.fullmatch(name))
-            or (unnamed[index] and column.unit == "s")
-        )
-        first = whole.columns[index].values[:JUDGED_ROWS] if is_large else values
+        column, name = table.columns[index], folded(names[index])
+        is_time, lacks_name = _is_time(column, names[index], values), bool(_UNNAMED.fullmatch(name))
+        is_whole = not (is_time or is_coded) and bool(np.all(values % 1 == 0))
+        first, kinds = whole.columns[index].values[:JUDGED_ROWS], len(np.unique(values))
+        counts_rows = not candidates and kinds > 1 and first[0] in (0, 1) and np.all(np.diff(first) == 1)
+        with np.errstate(all="ignore"):
+            flaws = (
+                # It says nothing about the rows.
+                4 * (kinds == 1 < len(values)),
+                2 * (not is_time and _is_steady(values)),
+                2 * _is_uncertainty(column, name, known, values, before, is_third=len(candidates) == 2),
+                # It labels the rows. R and pandas write their row numbers without a name.
+                1.5 * (is_whole and bool(_IDENTIFIER.search(names[index]) or (lacks_name and has_names))),
+                0.5 * (is_whole and counts_rows),
+                0.5 * (is_whole and _is_code(values)),
+                0.7 * is_coded,
+                # It would leave rows out.
+                (3 if lacks_name else 2) * (1 - len(values) / most) ** 2 + 2 * (len(values) == 1 < most),
+            )
         candidates.append(
             _Candidate(
-                index,
-                name,
-                is_useless=(len(values) > 1 and not steps.any()) or is_uncertainty or is_sparse,
-                is_time=bool(
-                    is_timed
-                    and len(steps)
-                    and max(np.mean(steps >= 0), np.mean(steps <= 0) * column.is_date) > 0.95
-                ),
-                repeats=float(np.mean(steps == 0)) if len(steps) else 0,
-                is_yes_or_no=is_coded,
-                has_two_values=two_numbers(values) is not None,
-                # R and pandas keep the old numbers when rows are dropped or sorted, so the header counts too.
-                is_called_a_number=bool(
-                    (_ROW_NUMBER.fullmatch(name) or lacks_name) and np.all(values % 1 == 0)
-                ),
-                counts_rows=not candidates
-                and len(first) > 1
-                and first[0] in (0, 1)
-                and bool(np.all(np.diff(first) == 1)),
+                index, name, 0 if name in ("x", "y") and kinds > 1 else float(sum(flaws)), is_time, is_coded
             )
         )
         before = values
     return candidates
+
+
+def _is_time(column: Column, name: str, values: Floats) -> bool:
+    steps = np.diff(values)
+    is_clock = column.is_date or column.is_time or (name != "T" and _TIME.fullmatch(folded(name)))
+    return bool(
+        is_clock and steps.any() and max(np.mean(steps >= 0), np.mean(steps <= 0) * column.is_date) > 0.95
+    )
+
+
+def _is_code(values: Floats) -> bool:
+    """A few whole values, each of which comes many times."""
+    kinds = len(np.unique(values))
+    return kinds <= 5 and len(values) >= 4 * kinds
+
+
+def _is_steady(values: Floats) -> bool:
+    """It stays within 1% of its level, and its changes there are noise rather than a trend."""
+    low, middle, high = np.quantile(values, (0.05, 0.5, 0.95))
+    return len(values) > 4 and bool(
+        np.ptp(values) > 0 and high - low < 0.01 * abs(middle) and np.diff(values).std() > 0.7 * values.std()
+    )
+
+
+def _is_uncertainty(
+    column: Column, name: str, known: set[str], values: Floats, before: Floats, is_third: bool
+) -> bool:
+    """By its name. σ may be a stress, so it must be small as well, like a third column that has no name."""
+    other = _OF_ANOTHER.fullmatch(name) or _OF_ANOTHER.fullmatch(folded(column.name))
+    if _UNCERTAINTY.search(name) or (other and (other[1] or other[2]) in known):
+        return bool(values.min() >= 0)
+    is_suspect = name in ("σ", "sigma") or (is_third and _UNNAMED.fullmatch(name))
+    return bool(is_suspect and values.min() >= 0 and 3 * values.max() < np.abs(before).max())
 
 
 def _specimen_of(table: Table, candidates: list[_Candidate], member: int | None) -> list[_Candidate]:
@@ -116,55 +142,69 @@ def _specimen_of(table: Table, candidates: list[_Candidate], member: int | None)
     return candidates
 
 
-def default_y(table: Table, taken: tuple[int, ...] = (), *, has_classes: bool = False) -> int | None:
-    """One called y or else the last measurement or, for classes, the last column with two values."""
+def _best(table: Table, used: tuple[int, ...], count: int) -> list[_Candidate]:
+    """The `count` least flawed columns beside those in use, and any that tie with them."""
     candidates = _candidates(table)
-    own = {each.index for each in _specimen_of(table, candidates, next(iter(taken), None))}
+    own = _specimen_of(table, candidates, next(iter(used), None))
+    left = [each for each in own if each.index not in used] or [c for c in candidates if c.index not in used]
+    worst = max(sorted(each.flaws for each in left)[:count], default=0)
+    return [each for each in left if each.flaws < worst + SIMILAR_FLAWS]
 
-    def rank(each: _Candidate) -> tuple[int, ...]:
-        is_unfit = not each.has_two_values if has_classes else each.is_useless
-        is_an_x = each.name == "x" or each.is_time or each.is_called_a_number
-        return (
-            is_unfit,
-            each.name != "y",
-            each.index not in own,
-            is_an_x,
-            each.is_yes_or_no != has_classes,
-            -each.index,
-        )
 
-    left = [each for each in candidates if each.index not in taken]
-    measured = [
-        each for each in left if not (each.is_useless or each.is_yes_or_no or each.is_called_a_number)
+def default_y(table: Table, taken: tuple[int, ...] = (), *, has_classes: bool = False) -> int | None:
+    """Of the best columns, one called y or else the last that is no x."""
+    if has_classes and (classes := _likeliest_classes(_sample(table), taken)) is not None:
+        return classes
+    best = [
+        each
+        for each in _best(table, taken, 1 if taken else 2)
+        if not table.columns[each.index].is_filled_down
     ]
-    # The only measurement is the input of a yes or no.
-    if (
-        not (taken or has_classes)
-        and len(measured) == 1
-        and any(each.is_yes_or_no for each in left[left.index(measured[0]) :])
-    ):
-        left.remove(measured[0])
-    return min(left, key=rank).index if left else None
+    ranks = {
+        each.index: (each.name == "y", not (each.name == "x" or each.is_time), each.index) for each in best
+    }
+    return max(ranks, key=ranks.__getitem__, default=None)
+
+
+def _likeliest_classes(table: Table, taken: tuple[int, ...]) -> int | None:
+    """The column that is nearest to two values. If it has a stray third, the refusal will then name that."""
+    ranks = {}
+    for index, column in enumerate(table.columns):
+        words = class_words(column, ~table.excluded)
+        values = (word_numbers(column, list(words)) if words else column.values)[~table.excluded]
+        counts = np.sort(np.unique(values[~np.isnan(values)], return_counts=True)[1])
+        if index not in taken and len(counts) > 1 and not column.is_filled_down:
+            is_labels = bool(words) or holds_classes(table, index)
+            ranks[index] = (counts[-2:].sum() / counts.sum(), folded(column.name) == "y", is_labels, index)
+    return max((index for index in ranks if ranks[index][0] > 0.5), key=ranks.__getitem__, default=None)
 
 
 def default_x(table: Table, y: int | None) -> tuple[int, ...]:
-    """One called x, or else a time, or else the first measurement."""
+    """Of the best columns, one called x, or else a time, or else the first."""
+    best = _best(table, () if y is None else (y,), 1)
+
+    def rank(each: _Candidate) -> tuple[bool, int]:
+        """A date beside a time of day changes less often than that does."""
+        changes = len(np.unique(table.columns[each.index].values[:JUDGED_ROWS])) if each.is_time else 0
+        return each.name == "x", changes
+
+    return (max(best, key=rank).index,) if best else ()
+
+
+def is_clear_choice(table: Table, x: tuple[int, ...], y: int | None) -> bool:
+    """Whether these columns are called x and y, or no other column would do as well as one of them."""
+    if y is None or not x:
+        return True
     candidates = _candidates(table)
-    own = {each.index for each in _specimen_of(table, candidates, y)}
-
-    def rank(each: _Candidate) -> tuple[float, ...]:
-        is_row_number = each.is_called_a_number or each.counts_rows
-        return (
-            each.is_useless,
-            each.name != "x",
-            each.index not in own,
-            each.repeats if each.is_time else 2,
-            is_row_number,
-            each.is_yes_or_no,
-        )
-
-    left = [each for each in candidates if each.index != y]
-    return (min(left, key=rank).index,) if left else ()
+    chosen = [each for each in candidates if each.index in (*x, y)]
+    if {each.name for each in chosen} == {"x", "y"}:
+        return True
+    has_time = any(each.is_time for each in chosen)
+    worst = max((each.flaws for each in chosen if not each.is_yes_or_no), default=0)
+    return not any(
+        each not in chosen and each.flaws < worst + SIMILAR_FLAWS and not (has_time and each.is_time)
+        for each in _specimen_of(table, candidates, y)
+    )
 
 
 def uncertainty_name(name: str) -> str:

@@ -41,6 +41,8 @@ class Column:
     """What its values are computed by, with every name written exactly."""
     is_time: bool = False
     """Its cells were times of day or durations, and its values are seconds."""
+    is_filled_down: bool = False
+    """The file had each label only at the head of its group. Such a column is never the target."""
 
     def __post_init__(self) -> None:
         for part in ("name", "unit"):  # They stand beside numbers everywhere.

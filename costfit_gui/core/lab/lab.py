@@ -35,6 +35,18 @@ class Dataset:
 
 
 @dataclass(frozen=True)
+class Excerpt:
+    """The part of its file that a table was read from, if the user chose one."""
+
+    cells: str = ""
+    """Such as B3:D20."""
+    sheet: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.sheet}!{self.cells}" if self.sheet else self.cells
+
+
+@dataclass(frozen=True)
 class Lab:
     table: Table
     title: str = ""
@@ -51,6 +63,7 @@ class Lab:
     classroom: Classroom = field(default_factory=Classroom)
     figures: tuple[FigureStyle, ...] = ()
     report: ReportText = field(default_factory=ReportText)
+    excerpt: Excerpt = Excerpt()
     dataset: Dataset = field(default_factory=Dataset, compare=False, repr=False)
 
     def __post_init__(self) -> None:
@@ -145,6 +158,7 @@ class Lab:
             results=ResultsSpec(),
             figures=(),
             fit_runs=Runs(kept=kept),
+            excerpt=Excerpt(),
             dataset=Dataset(),
         )
 
@@ -156,6 +170,7 @@ class Lab:
             threshold=other.threshold,
             results=other.results,
             figures=other.figures,
+            excerpt=other.excerpt,
             dataset=other.dataset,
         )
         return lab.with_run(**vars(other.fit_runs.current))

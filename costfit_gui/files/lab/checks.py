@@ -11,6 +11,7 @@ from costfit_gui.core.lab.kept import MAX_KEPT, KeptRun
 from costfit_gui.core.lab.lab import Lab
 from costfit_gui.core.models.features import Features, polynomial_terms
 from costfit_gui.core.models.spec import ModelSpec
+from costfit_gui.files.tables.addresses import ADDRESS
 
 MAX_EARLIER_ALPHAS = 10_000
 MAX_KEPT_STEPS = 10_000
@@ -35,6 +36,7 @@ def check_column(column: Column) -> None:
 def check_settings(lab: Lab) -> None:
     """Each frozen class has already checked its own ranges. This checks how the parts fit together."""
     _check_model(lab.model)
+    require(not lab.excerpt.cells or bool(ADDRESS.fullmatch(lab.excerpt.cells)), "excerpt")
     for runs in (lab.fit_runs, lab.function_runs):
         require(len(runs.kept) <= MAX_KEPT, "kept")
         _check_run(runs.current)

@@ -10,14 +10,16 @@ from costfit_gui.core.arrays import Floats
 from costfit_gui.core.data.default_columns import uncertainty_name
 from costfit_gui.core.data.table import MAX_CELLS, MAX_ROWS, Column, Table
 from costfit_gui.core.pacing import Checkpoint
+from costfit_gui.files.tables.blocks import Block
 from costfit_gui.files.tables.body import Body
 from costfit_gui.files.tables.columns import RawColumn, file_marks
-from costfit_gui.files.tables.layout import Layout
+from costfit_gui.files.tables.labels import with_labels_filled
+from costfit_gui.files.tables.layout import Layout, layout_notes, other_tables
 from costfit_gui.files.tables.meaning import Interpreter
 from costfit_gui.files.tables.names import distinct, names_and_units
 from costfit_gui.files.tables.options import SPACES, Note, Reading, ReadOptions
 from costfit_gui.files.tables.rows import unit_of
-from costfit_gui.files.tables.source import Source, check_width
+from costfit_gui.files.tables.source import Source, check_width, records_in
 from costfit_gui.files.tables.totals import without_totals
 from costfit_gui.files.tables.vocabulary import MISSING_CODE, PLUS_MINUS
 from costfit_gui.words.language import UserError, _, ngettext
@@ -37,14 +39,14 @@ def assemble(
     labels: Sequence[str] = (),
 ) -> Reading:
     """`labels` name the columns where the rows themselves do."""
-    check_width(
-        layout.width - (layout.width > 0 and not any(row.cell(layout.width - 1) for row in layout.data))
-    )
-    notes = _notes_on_top(layout, options)
-    headings = names_and_units(layout, source.separator, notes)
-    headings = [(label, "") for label in labels] if len(labels) == layout.width else headings
-    body, doubled = Body(layout), _with_plus_minus(layout)
-    gathered = _gather(source, layout, body, doubled, options, checkpoint, progress)
+    block, notes = layout.block, list[Note]()
+    if not block.data:
+        raise UserError(_("It has no rows of data."))
+    body, doubled = block.body(), _with_plus_minus(block)
+    check_width(block.rectangle.columns.stop - block.columns.start)
+    headings = names_and_units(block, source.separator, notes)
+    headings = [(label, "") for label in labels] if len(labels) == body.width else headings
+    gathered = _gather(source, block, body, doubled, options, checkpoint, progress)
     for index in reversed(doubled):
         name, unit = headings[index]
         headings.insert(index + 1, (uncertainty_name(name or f"column {index + 1}"), unit))
@@ -55,7 +57,8 @@ def assemble(
         notes.append(Note(text.format(name=name)))
     row_count = gathered[0].row_count
     body.check(row_count)
-    notes += body.notes(options)
+    others = other_tables(source, layout, body, checkpoint)
+    notes = [*layout_notes(layout, body, others, options), *notes, *body.notes()]
 
     kept = [
         (raw, *heading)
@@ -77,19 +80,25 @@ def assemble(
         column = interpreter.column(raw, index, names[index], unit, declared[1] if declared else None)
         columns.append(replace(column, unit=column.unit or unit))
         progress(GATHERING_SHARE + (1 - GATHERING_SHARE) * (index + 1) / len(kept))
-    table = Table.of(without_totals(_in_their_values_units(columns), notes, checkpoint))
+    columns = with_labels_filled(_in_their_values_units(columns), options, notes)
+    table = Table.of(without_totals(columns, notes, checkpoint))
 
-    header_row = layout.header.line if layout.header else 0
+    header_row = block.top.header.line if block.top.header else 0
+    cells = replace(block.rectangle, bottom=body.last_line)
     summary = _summary(table.row_count, header_row, row_count - table.row_count, body, notes)
-    used = replace(options, decimal=interpreter.mark, header_row=header_row)
-    return Reading(table, used, (), summary, tuple(notes), ())
+    if others:
+        summary += ", " + _("cells {cells}, one of {count} tables").format(cells=cells, count=len(others) + 1)
+    elif body.end or options.cells:
+        summary += ", " + _("cells {cells}").format(cells=cells)
+    used = replace(options, decimal=interpreter.mark, header_row=header_row, clock=interpreter.clock)
+    return Reading(table, used, summary, tuple(notes), cells, tuple(others))
 
 
-def _with_plus_minus(layout: Layout) -> list[int]:
-    rows = layout.data[:50]
+def _with_plus_minus(block: Block) -> list[int]:
+    rows = block.data[:50]
     return [
         index
-        for index in sorted(layout.pattern.numeric)
+        for index in sorted(block.pattern.numeric)
         if any(index in row.values and PLUS_MINUS.search(row.cells[index]) for row in rows)
     ]
 
@@ -113,25 +122,25 @@ def _split_at_plus_minus(cell: str) -> tuple[str, str]:
 
 def _gather(
     source: Source,
-    layout: Layout,
+    block: Block,
     body: Body,
     doubled: list[int],
     options: ReadOptions,
     checkpoint: Checkpoint,
     progress: Progress,
 ) -> list[RawColumn]:
-    columns = [RawColumn(checkpoint) for _column in range(layout.width + len(doubled))]
-    if not layout.data:
-        return columns
-    source.rewind(layout.data[0].line, layout.pattern.length)
-    mark = ""
-    while not body.next_table:
-        numbers = _take_numbers(source, layout.width, mark, checkpoint) if mark and body.is_steady else None
+    columns = [RawColumn(checkpoint) for _column in range(body.width + len(doubled))]
+    source.rewind(block.data[0].line, block.split_width)
+    mark, is_whole_sheet = "", block.columns == slice(0, None) and block.last_line is None
+    while not body.end:
+        is_quick = mark and is_whole_sheet and body.is_steady
+        numbers = _take_numbers(source, body.width, mark, checkpoint) if is_quick else None
         if numbers is not None:
+            body.pass_numbers(numbers)
             for column, values in zip(columns, numbers.T, strict=True):
                 checkpoint()
                 column.add_numbers(values, mark)
-        elif rows := _take_rows(source, body, checkpoint):
+        elif rows := _take_rows(source, block, body, checkpoint):
             for index in reversed(doubled):
                 rows = [[*row[:index], *_split_at_plus_minus(row[index]), *row[index + 1 :]] for row in rows]
             for index, column in enumerate(columns):
@@ -140,7 +149,7 @@ def _gather(
             mark = "" if doubled else _plain_mark(columns, options)
         else:
             break
-        check_size(columns[0].row_count, layout.width)
+        check_size(columns[0].row_count, body.width)
         progress(GATHERING_SHARE * source.share_read())
     return columns
 
@@ -164,12 +173,14 @@ def _take_numbers(source: Source, width: int, mark: str, checkpoint: Checkpoint)
     return np.concatenate(blocks) if blocks else None
 
 
-def _take_rows(source: Source, body: Body, checkpoint: Checkpoint) -> list[list[str]]:
+def _take_rows(source: Source, block: Block, body: Body, checkpoint: Checkpoint) -> list[list[str]]:
     rows: list[list[str]] = []
-    while len(rows) < FEWEST_ROWS_AT_ONCE and not body.next_table and (records := source.take()):
-        for start in range(0, len(records), 500):
+    while len(rows) < FEWEST_ROWS_AT_ONCE and not body.end:
+        if not (records := records_in(source, block.columns, block.last_line)):
+            return rows + body.keep([])
+        for start in range(0, len(records), 200):
             checkpoint()
-            rows += [] if body.next_table else body.keep(records[start : start + 500])
+            rows += [] if body.end else body.keep(records[start : start + 200])
     return rows
 
 
@@ -178,29 +189,6 @@ def check_size(row_count: int, width: int) -> None:
         raise UserError(_("It has more than {limit:,} rows, which is the limit.").format(limit=MAX_ROWS))
     if row_count * width > MAX_CELLS:
         raise UserError(_("It has more than {limit:,} cells, which is the limit.").format(limit=MAX_CELLS))
-
-
-def _notes_on_top(layout: Layout, options: ReadOptions) -> list[Note]:
-    notes = []
-    if layout.above:
-        text = ngettext(
-            "{count:,} line above the table was passed over.",
-            "{count:,} lines above the table were passed over.",
-            len(layout.above),
-        )
-        notes.append(Note(text.format(count=len(layout.above))))
-    if layout.units:
-        notes.append(Note(_("Line {line} was read as the columns' units.").format(line=layout.units.line)))
-    if layout.header is None and options.header_row is None and 0 in layout.data[0].words:
-        line = layout.data[0].line
-        text = _("Line {line} was read as data, as it has numbers where a header has names.")
-        notes.append(
-            Note(text.format(line=line), None, replace(options, header_row=line), _("Use it as the header"))
-        )
-        if layout.width > 2 * len(layout.data):
-            text = _("If each row is one variable, turn the table so that each is a column.")
-            notes.append(Note(text, None, replace(options, turn=True), _("Turn it")))
-    return notes
 
 
 def _summary(row_count: int, header_row: int, totals: int, body: Body, notes: list[Note]) -> str:
@@ -212,11 +200,9 @@ def _summary(row_count: int, header_row: int, totals: int, body: Body, notes: li
     if totals:
         text = ngettext("totals row passed over", "{count:,} totals rows passed over", totals)
         facts.append(text.format(count=totals))
-    if misfits := body.counts["misfit"]:
+    if misfits := body.counts["uneven"]:
         text = ngettext("{count:,} uneven line left out", "{count:,} uneven lines left out", misfits)
         facts.append(text.format(count=misfits))
-    if body.next_table:
-        facts.append(_("another table on line {line}").format(line=body.next_table))
     if doubts := len({note.column for note in notes if note.alternative and note.column is not None}):
         text = ngettext("{count} column can be read two ways", "{count} columns can be read two ways", doubts)
         facts.append(text.format(count=doubts))

@@ -20,7 +20,15 @@ from costfit_gui.core.numerals import (
     spelling_of,
 )
 from costfit_gui.core.pacing import Checkpoint, paced
-from costfit_gui.files.tables.dates import lacks_date, looks_like_date, needs_order, read_dates, read_times
+from costfit_gui.files.tables.dates import (
+    in_running_years,
+    lacks_date,
+    lacks_year,
+    looks_like_date,
+    needs_order,
+    read_dates,
+    read_times,
+)
 from costfit_gui.files.tables.options import DATE_ORDERS
 from costfit_gui.files.tables.vocabulary import is_missing, is_unit, tidy
 
@@ -36,6 +44,9 @@ class RawColumn:
         """How many cells are whole numbers of two or three digits."""
         self.units: Counter[str] = Counter()
         self.bracketed = self._times = self._dates = self._unordered_dates = self._words = 0
+        self.yearless = 0
+        """How many cells are dates such as 8/31."""
+        self._ratios = 0
         self._checkpoint = checkpoint
         # Text is kept joined, as a string for each cell would take ten times the memory.
         self._pieces: list[Floats | tuple[str, bool]] = []
@@ -53,9 +64,11 @@ class RawColumn:
         self._pieces.append((text, all(is_simple)))
 
     def _tally(self, shape: str, count: int) -> bool:
+        self._ratios += count * (shape == "9:9:9")
         if "9" in shape and looks_like_date(shape):
             self._dates += count
             self._times += count * lacks_date(shape)
+            self.yearless += count * lacks_year(shape)
             self._unordered_dates += count * needs_order(shape)
             return False
         spelling = spelling_of(shape) if "9" in shape else None
@@ -83,8 +96,10 @@ class RawColumn:
 
     @property
     def holds_times(self) -> bool:
-        """Among 1:2 and 1:5, 1:10 is a ratio."""
-        return self._times > self.units.total() + self._dates - self._times + 3 * self._words
+        """Among 1:2 and 1:5, 1:10 is a ratio, and so is a concrete mix of 1:2:4."""
+        return (
+            self._times - 2 * self._ratios > self.units.total() + self._dates - self._times + 3 * self._words
+        )
 
     @property
     def holds_numbers(self) -> bool:
@@ -131,7 +146,9 @@ class RawColumn:
         """Without an order, the dates stay words."""
         if order is None:
             return replace(self._convert(name, lambda text: np.nan, None), unclear_dates=True)
-        return replace(self._convert(name, partial(read_dates, order=order), None), is_date=True)
+        column = self._convert(name, partial(read_dates, order=order), None)
+        values = in_running_years(column.values) if self.yearless == self._dates else column.values
+        return replace(column, values=values, is_date=True)
 
     def as_times(self, name: str, starts_with_minutes: bool) -> Column:
         return replace(

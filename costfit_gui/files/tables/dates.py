@@ -11,6 +11,8 @@ from costfit_gui.core.arrays import Floats, Indices
 from costfit_gui.core.numerals import BETWEEN_CELLS, digits_as_nines, plain
 
 LONGEST = 60
+LEAP_YEAR = 2000
+"""A date without a year is first read in this one, which has every day."""
 _MONTH_NAMES = (
     "jan january januar janv janvier",
     "feb february februar févr février",
@@ -29,8 +31,8 @@ _MONTHS = {name: month for month, names in enumerate(_MONTH_NAMES, 1) for name i
 _MONTH = "(?P<m>" + "|".join(_MONTHS) + r")\.?"
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
 _CLOCK = (
-    r"(?P<half>오전|오후)? ?(?P<hour>\d{1,6}):(?P<minute>\d\d)(?::(?P<second>\d\d))?"
-    r"(?:[.,](?P<part>\d{1,15})\d*)? ?(?P<pm>[ap]m)?"
+    r"(?P<half>오전|오후)? ?(?P<hour>\d{1,6}):(?P<minute>\d\d|\d(?=:))(?::(?P<second>\d\d?))?"
+    r"(?:[.,](?P<part>\d{1,15})\d*)? ?(?P<pm>[ap]\.?m\.?|오전|오후)?"
 )
 _ZONE = r" ?(?P<place>z|utc|gmt|kst)?(?:(?P<side>[-+])(?P<zone>\d\d?):?(?P<zone_minute>\d\d)?)?"
 _TIME = rf"(?: ?\(\w+\)| \w요일)?(?:(?:t|_|,? +){_CLOCK}{_ZONE})?"
@@ -49,6 +51,10 @@ _SPELLINGS = [
         r"(?P<y>\d{4})(?:[-/]|\. )(?P<m>\d\d)",
         rf"(?P<d>\d\d?)(?:st|nd|rd|th|\.)?[- /]?{_MONTH}[-, /]*(?P<y>\d{{4}}|\d\d)",
         rf"{_MONTH}[- /](?:(?P<d>\d\d?)(?:st|nd|rd|th)?[-, /]+)?(?P<y>\d{{4}})",
+        r"(?P<first>\d\d?)/(?P<middle>\d\d?)",
+        r"(?P<m>\d\d?) ?월 ?(?P<d>\d\d?) ?일",
+        rf"(?P<d>\d\d?)(?:st|nd|rd|th|\.)?[- ]{_MONTH}",
+        rf"{_MONTH} (?P<d>\d\d?)(?:st|nd|rd|th)?",
     )
 ]
 _SPELLINGS += [*(stamp + r"(?:[._](?P<part>\d{1,15}))?" + _ZONE for stamp in _STAMPS), _WITHOUT_DATE]
@@ -68,6 +74,38 @@ def looks_like_date(shape: str) -> bool:
 
 def lacks_date(shape: str) -> bool:
     return bool((match := _match(shape)) and match.re is _PATTERNS[-1])
+
+
+def lacks_year(shape: str) -> bool:
+    return bool(
+        (match := _match(shape)) and not lacks_date(shape) and not {"y", "last"} & {*match.re.groupindex}
+    )
+
+
+def moment_of(cell: str) -> float:
+    """A number that puts dates or times in order, however they were meant. NaN for any other cell."""
+    readings = (read_times(cell, False), *(read_dates(cell, order) for order in ("mdy", "dmy")))
+    return next((float(each[0]) for each in readings if not np.isnan(each[0])), np.nan)
+
+
+def in_running_years(days: Floats) -> Floats:
+    """Dates without a year go on into the next one, and pass 29 February only if they have that day."""
+    known = np.flatnonzero(~np.isnan(days))
+    dates = days[known].astype("datetime64[D]")
+    months = dates.astype("datetime64[M]")
+    month, day = months.astype(np.int64) % 12 + 1, (dates - months).astype(np.int64) + 1
+    steps = np.diff(days[known], prepend=days[known][:1])
+    new_years = (steps < -183).astype(np.int64) - (steps > 183)
+    others = steps[new_years == 0]
+    is_in_order = (np.all(others >= 0) and np.all(new_years >= 0)) or (
+        np.all(others <= 0) and np.all(new_years <= 0)
+    )
+    years = np.cumsum(new_years * is_in_order)
+    leap_days = years[(month == 2) & (day == 29)]
+    years += LEAP_YEAR - leap_days[0] if len(leap_days) else LEAP_YEAR + 1 - years.min(initial=0)
+    moments = days.copy()
+    moments[known] = calendar_days(years, month, day) + days[known] % 1
+    return moments
 
 
 def needs_order(shape: str) -> bool:
@@ -116,8 +154,8 @@ class _Fields:
     def __init__(self, match: re.Match[str], digits: Indices, order: str | None) -> None:
         self._digits = digits
         self._spans = {name: match.span(name) for name, text in match.groupdict().items() if text}
-        if order and "first" in self._spans:
-            self._spans.update(zip(order, map(match.span, ("first", "middle", "last")), strict=True))
+        places = [self._spans[name] for name in ("first", "middle", "last") if name in self._spans]
+        self._spans.update(zip(order or "", places, strict=False))
         self._words = {name: match.string[slice(*span)] for name, span in self._spans.items()}
 
     def _number(self, name: str, usual: int = 0) -> Indices:
@@ -128,17 +166,21 @@ class _Fields:
         return number
 
     def days(self) -> Floats:
-        if len(self._words.get("y", "")) < 2:
+        if (
+            "m" not in self._spans
+            or ("y" in self._spans and "first" in self._spans and "d" not in self._spans)
+            or len(self._words.get("y", "")) == 1
+        ):
             return np.full(len(self._digits), np.nan)
-        year, day = self._number("y"), self._number("d", 1)
-        if len(self._words["y"]) == 2:
+        year, day = self._number("y", LEAP_YEAR), self._number("d", 1)
+        if len(self._words.get("y", "")) == 2:
             year = year + np.where(year < 69, 2000, 1900)
         month = _MONTHS.get(self._words["m"]) or self._number("m")
         moments = calendar_days(year, month, day) + self._seconds(False) / 86400
         return np.where(self._number("hour") <= 24, moments, np.nan)
 
     def duration(self, starts_with_minutes: bool) -> Floats:
-        if "y" in self._spans or "first" in self._spans:
+        if "m" in self._spans or "first" in self._spans:
             return np.full(len(self._digits), np.nan)
         return (self._seconds(starts_with_minutes) + 86400 * self._number("days")) * (
             -1 if "minus" in self._spans else 1
@@ -152,7 +194,7 @@ class _Fields:
         if "second" not in self._spans and (starts_with_minutes or "part" in self._spans):
             return np.where(is_time, 60 * hour + minute + part, np.nan)
         if half := self._words.get("half") or self._words.get("pm"):
-            hour = hour % 12 + 12 * (half in ("오후", "pm"))
+            hour = hour % 12 + 12 * half.startswith(("오후", "p"))
         ahead = (
             self._number("zone") * 60
             + self._number("zone_minute")

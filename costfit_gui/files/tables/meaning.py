@@ -1,5 +1,6 @@
 """Turns gathered cells into a column of numbers or dates, and says what was reinterpreted on the way."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import islice
@@ -9,9 +10,9 @@ import numpy as np
 from costfit_gui.core.data.table import NO_WORD, Column
 from costfit_gui.core.numerals import MARKS, read_number, shape_of
 from costfit_gui.files.tables.columns import RawColumn, file_marks, likely_mark
-from costfit_gui.files.tables.dates import calendar_days, needs_order
-from costfit_gui.files.tables.options import Note, ReadOptions
-from costfit_gui.files.tables.vocabulary import DATE_NAME, MINUTES_FIRST
+from costfit_gui.files.tables.dates import calendar_days, needs_order, read_times
+from costfit_gui.files.tables.options import CLOCKS, Note, ReadOptions
+from costfit_gui.files.tables.vocabulary import DATE_NAME, HOURS_FIRST, MINUTES_FIRST
 from costfit_gui.words.language import _
 
 DAY = 86400
@@ -22,11 +23,13 @@ class Interpreter:
         self._options, self._notes = options, notes
         self._settled = file_marks(columns)
         self.mark = options.decimal or likely_mark(columns, options.separator)
+        self.clock = options.clock
+        """How 0:30 was read, if a column left that open."""
 
     def column(self, raw: RawColumn, index: int, name: str, unit: str, missing_code: str | None) -> Column:
         if raw.holds_times:
             return self._times(raw, index, name, unit)
-        if raw.holds_dates:
+        if raw.holds_dates and not _are_fractions(raw, name):
             return self._dates(raw, index, name)
         column = raw.as_numbers(name, self.mark)
         if not raw.holds_numbers:
@@ -84,24 +87,45 @@ class Interpreter:
         has_minutes = any(cell.count(":") == 1 for cell in cells) and any(
             cell.count(":") == 2 for cell in cells
         )
-        column = raw.as_times(name, has_minutes or bool(MINUTES_FIRST.search(f"{name} {unit}")))
+        is_open = not (
+            has_minutes or MINUTES_FIRST.search(f"{name} {unit}") or HOURS_FIRST.search(f"{name} {unit}")
+        )
+        doubtful = next((cell for cell in cells if re.fullmatch(r"-?\d+:\d\d", cell)), None)
+        is_minutes = has_minutes or bool(MINUTES_FIRST.search(f"{name} {unit}"))
+        is_minutes = self._options.clock == CLOCKS[1] if self._options.clock else is_minutes
+        if doubtful and is_open and not self._options.clock:
+            self.clock = CLOCKS[0]
+            text = _(
+                "In “{name}”, {cell} was read as hours and minutes, but it could be minutes and seconds."
+            )
+            example = next((cell for cell in cells if cell.strip("0:")), doubtful)
+            other = replace(self._options, clock=CLOCKS[1])
+            self._notes.append(
+                Note(text.format(name=name, cell=example), index, other, _("Minutes and seconds"))
+            )
+        column = raw.as_times(name, is_minutes)
         rows = np.flatnonzero(~np.isnan(column.values))
         steps, texts = np.diff(seconds := column.values[rows]), []
         midnights = (steps < -DAY / 2) & (seconds[:-1] < DAY)
         if midnights.any() and np.all((steps >= 0) & (steps < DAY / 2) | midnights) and steps.any():
             column.values[rows[1:]] += DAY * np.cumsum(midnights)
             texts.append(_("“{name}” passes midnight, and goes on counting from there."))
-        first = column.cell(int(rows[0])) if len(rows) else 0
+        cell = next((cell for cell in cells if read_times(cell, is_minutes)[0] > 0), cells[0])
+        first = np.nan_to_num(read_times(cell, is_minutes)[0])
         texts.append(_("In “{name}”, times count in seconds: {cell} is {seconds:.10g}."))
-        self._notes += [Note(text.format(name=name, cell=cells[0], seconds=first), index) for text in texts]
+        self._notes += [Note(text.format(name=name, cell=cell, seconds=first), index) for text in texts]
         return column
 
     def _dates(self, raw: RawColumn, index: int, name: str) -> Column:
         orders = raw.date_orders()
-        if len(orders) == 1:
-            return raw.as_dates(name, orders[0])
-        if self._options.date_order in orders:
-            return raw.as_dates(name, self._options.date_order)
+        order = orders[0] if len(orders) == 1 else self._options.date_order
+        if order in orders:
+            if raw.yearless:
+                text = _(
+                    "The dates in “{name}” have no year, so one was made up. Only their differences count."
+                )
+                self._notes.append(Note(text.format(name=name), index))
+            return raw.as_dates(name, order)
         cell = next(cell for cell in raw.distinct_cells() if needs_order(shape_of(cell)))
         offers = {
             "dmy": (_("“{name}” was kept as text: dates such as {cell} could be day first."), _("Day first")),
@@ -119,6 +143,18 @@ class Interpreter:
             other = replace(self._options, date_order=order)
             self._notes.append(Note(text.format(name=name, cell=cell), index, other, label))
         return raw.as_dates(name, None)
+
+
+def _are_fractions(raw: RawColumn, name: str) -> bool:
+    """Sizes such as 3/8 and scores such as 7/10 have few denominators, where dates have many days."""
+    if not raw.yearless or DATE_NAME.search(name):
+        return False
+    cells = [cell for cell in islice(raw.distinct_cells(), 1000) if re.fullmatch(r"\d+/\d+", cell)]
+    tops, bottoms = ({int(cell.split("/")[place]) for cell in cells} for place in (0, 1))
+    is_day_first = max(tops, default=0) > 12 >= max(bottoms, default=0)
+    return (
+        bool(cells) and not is_day_first and (len(bottoms) == 1 or bottoms <= {2, 3, 4, 5, 8, 10, 16, 20, 32})
+    )
 
 
 def _without_code(column: Column, code: str) -> Column | None:

@@ -10,7 +10,7 @@ from costfit_gui.files.tables.dates import looks_like_date
 from costfit_gui.files.tables.options import SPACES
 
 _STAMP = re.compile(
-    r"(?m)^[ \t]*(\[?(?:\d{2,4}[-/.]\d\d?[-/.]\d{2,4}[ T])?\d\d?:\d\d:\d\d(?:\.\d+)?(?: [AP]M)?\]?)"
+    r"(?m)^[ \t]*(\[?(?:\d{2,4}[-/.]\d\d?[-/.]\d{2,4}[ T])?\d\d?:\d\d?:\d\d?(?:\.\d+)?(?: [AP]M)?\]?)"
     r"(?P<joint> *(?:->|→|>)[ \t]*|:? +(?=[-+.\w]))(?P<rest>.*)"
 )
 _LABELLED = re.compile(
@@ -32,7 +32,9 @@ class Monitor:
         """From a file's first lines."""
         lines = [line.replace('"', "") for line in lines if not _BETWEEN.fullmatch(line)]
         stamps = [
-            stamp for stamp in map(_STAMP.match, lines) if stamp and looks_like_date(shape_of(stamp[1]))
+            stamp
+            for stamp in map(_STAMP.match, lines)
+            if stamp and looks_like_date(shape_of(stamp[1])) and not _is_all_stamp(stamp)
         ]
         kinds = Counter(tuple(label for label, *_value in _labelled(line)) for line in lines)
         ((labels, count),) = kinds.most_common(1) or [((), 0)]
@@ -71,6 +73,12 @@ class Monitor:
             return "" if _BETWEEN.fullmatch(line) else f"# {line}"
         values = (number + unit.replace("*", "°") for _label, number, unit in found)
         return separator.join([*[stamp[1] if stamp else ""] * self.has_stamps, *values])
+
+
+def _is_all_stamp(stamp: re.Match[str]) -> bool:
+    """Whether the rest of the first cell is only the end of the stamp, such as its time zone."""
+    cell = re.split(r"[,;\t|]", stamp[0])[0]
+    return stamp["rest"][:1].isalpha() and looks_like_date(shape_of(cell.strip()))
 
 
 def _labelled(line: str) -> list[tuple[str, str, str]]:

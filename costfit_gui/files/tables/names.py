@@ -3,33 +3,32 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import replace
 from itertools import accumulate
 
-from costfit_gui.files.tables.layout import Layout
+from costfit_gui.files.tables.blocks import Block
 from costfit_gui.files.tables.options import Note
 from costfit_gui.files.tables.rows import Row
 from costfit_gui.files.tables.vocabulary import inside_brackets, is_missing, tidy
 from costfit_gui.words.language import UserError, _
 
 
-def names_and_units(layout: Layout, separator: str | None, notes: list[Note]) -> list[tuple[str, str]]:
+def names_and_units(block: Block, separator: str | None, notes: list[Note]) -> list[tuple[str, str]]:
     """As the file has them: a name can be empty or repeated."""
-    if layout.header is None:
-        return [("", "")] * layout.width
-    shift = _shift(layout, separator, notes)
-    names = [_one_line(layout.header.cell(i)) for i in range(layout.width)]
+    width = block.width
+    if block.top.header is None:
+        return [("", "")] * width
+    shift = _shift(block, separator, notes)
+    names = [_one_line(block.top.header.cell(i)) for i in range(width)]
     names[0] = re.sub(r"^# +(?!of )", "", names[0])  # NumPy writes its header as a comment.
-    names = _with_groups(
-        names, [[_one_line(row.cell(i)) for i in range(layout.width)] for row in layout.groups]
-    )
-    if layout.units and layout.pattern.is_spaced and len(layout.units.cells) != layout.width:
+    names = _with_groups(names, [[_one_line(row.cell(i)) for i in range(width)] for row in block.top.groups])
+    row = block.top.units
+    if row and block.pattern.is_spaced and len(row.cells) != width:
         notes.append(Note(_("It is not clear which columns the units belong to, so they were left out.")))
-        layout = replace(layout, units=None)
-    units = [_one_line(layout.units.cell(i)) if layout.units else "" for i in range(layout.width)]
+        row = None
+    units = [_one_line(row.cell(i)) if row else "" for i in range(width)]
     units = [unit if (inside := inside_brackets(unit)) is None else inside for unit in units]
     pairs = [(name, "" if is_missing(unit) else unit) for name, unit in zip(names, units, strict=True)]
-    return ([("", "")] * shift + pairs)[: layout.width]
+    return ([("", "")] * shift + pairs)[:width]
 
 
 def distinct(names: list[str], notes: list[Note]) -> list[str]:
@@ -70,10 +69,10 @@ def _with_groups(names: list[str], levels: list[list[str]]) -> list[str]:
     return [" ".join(path) for path in paths]
 
 
-def _shift(layout: Layout, separator: str | None, notes: list[Note]) -> int:
+def _shift(block: Block, separator: str | None, notes: list[Note]) -> int:
     """1 if the header leaves out a first column of row names, as R and pandas do."""
-    header = layout.header
-    rows = [row for row in layout.data if len(row.cells) == layout.pattern.length]
+    header = block.top.header
+    rows = [row for row in block.data if len(row.cells) == block.pattern.length]
     if header is None or 2 * sum(row.length > len(header.cells) for row in rows) <= len(rows):
         return 0
     counts = {"line": header.line, "names": len(header.cells), "cells": max(row.length for row in rows)}

@@ -5,25 +5,27 @@ import stat
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import replace
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import BinaryIO
 
 from costfit_gui.core.data.table import MAX_CELLS, MAX_ROWS
 from costfit_gui.core.pacing import Checkpoint, carry_on
 from costfit_gui.files.causes import reading_cause
+from costfit_gui.files.tables.addresses import Rectangle
 from costfit_gui.files.tables.assembly import Progress, assemble, check_size
-from costfit_gui.files.tables.layout import Layout, find_layout
+from costfit_gui.files.tables.layout import Layout, find_layout, layout_notes, other_tables, required
 from costfit_gui.files.tables.monitors import Monitor
-from costfit_gui.files.tables.options import DETECT, Note, Reading, ReadOptions
+from costfit_gui.files.tables.options import DETECT, Note, RawSheet, Reading, ReadOptions, UnreadableTable
 from costfit_gui.files.tables.separators import find_separator
-from costfit_gui.files.tables.source import Source
+from costfit_gui.files.tables.source import ListSource, Record, Source
 from costfit_gui.files.tables.text import TextSource, encoding_of
-from costfit_gui.files.tables.turning import turned, years_across
+from costfit_gui.files.tables.turning import reason_to_turn, turned
 from costfit_gui.words.language import UserError, _, ngettext
 
 MAX_BYTES = 2_000_000_000
 A_TABLE, MOST_SHEETS_SEEN = (2, 3), 12
+SHOWN_ROWS, SHOWN_CELLS = 1_000, 50_000
 _ZIP, _OLE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
 
@@ -77,7 +79,10 @@ def _blamed_on(sentence: str, file: str = "") -> Iterator[None]:
     try:
         yield
     except (UserError, OSError, UnicodeError, MemoryError) as error:
-        raise UserError(" ".join(sentence.format(file=file, cause=_cause(error)).splitlines())) from error
+        text = " ".join(sentence.format(file=file, cause=_cause(error)).splitlines())
+        raise UnreadableTable(
+            text, error.sheet if isinstance(error, UnreadableTable) else RawSheet()
+        ) from error
 
 
 def _cause(error: Exception) -> str:
@@ -91,35 +96,30 @@ def _cause(error: Exception) -> str:
     return str(error)
 
 
-def _found(layout: Layout | None, options: ReadOptions) -> Layout:
-    if options.header_row and not (layout and layout.header and layout.header.line == options.header_row):
-        raise UserError(
-            _("It has nothing on line {line} to use as a header.").format(line=options.header_row)
-        )
-    if layout is None:
-        raise UserError(_("It is empty."))
-    return layout
-
-
 def _read_lines(file: BinaryIO, options: ReadOptions, checkpoint: Checkpoint, progress: Progress) -> Reading:
     is_guessed = options.separator is None
     with closing(TextSource(file, options.encoding or "utf-8", checkpoint)) as source:
         source.check_start()
-        preview = source.preview()
-        source.monitor = monitor = Monitor.of(preview)
+        source.monitor = monitor = Monitor.of(source.first_lines())
         options = replace(options, separator="\t", header_row=0) if monitor.labels else options
-        source.separator = options.separator or find_separator(source, options.header_row, checkpoint)
+        start = options.header_row or (Rectangle.of(options.cells).top if options.cells else 1)
+        source.separator = options.separator or find_separator(source, start, checkpoint)
         options = replace(options, separator=source.separator, sheet=None)
-        layout = find_layout(source, options.header_row, checkpoint)
+        layout = find_layout(source, options, checkpoint)
         source.check_quotes()
-        if layout and layout.data:
-            most = min(MAX_ROWS, MAX_CELLS // max(layout.width, 1))
-            if source.has_more_rows_than(most, layout.data[0].line):
-                check_size(most + 1, layout.width)
-        reading = _read_rows(source, _found(layout, options), options, checkpoint, progress, monitor.names)
+        if layout and layout.block.data and not options.cells:
+            most = min(MAX_ROWS, MAX_CELLS // max(layout.block.width, 1))
+            if source.has_more_rows_than(most, layout.block.data[0].line):
+                check_size(most + 1, layout.block.width)
+        reading = _read_sheet(source, layout, options, checkpoint, progress, monitor.names)
         source.check_quotes()
     notes = reading.notes
-    if is_guessed and layout and layout.width == 1 and any("," in row.cells[0] for row in layout.data):
+    if (
+        is_guessed
+        and layout
+        and layout.block.width == 1
+        and any("," in row.cells[0] for row in layout.block.data)
+    ):
         other = replace(options, separator=",", header_row=None)
         notes += (Note(_("Each line was read as one cell."), None, other, _("Split at the commas")),)
     if source.joined_line:
@@ -128,52 +128,74 @@ def _read_lines(file: BinaryIO, options: ReadOptions, checkpoint: Checkpoint, pr
     summary = reading.summary
     if options.encoding not in (None, "utf-8"):
         summary += ", " + _("encoding {name}").format(name=options.encoding)
-    return replace(reading, summary=summary, notes=notes, preview=preview)
+    return replace(reading, summary=summary, notes=notes)
 
 
-def _read_rows(
+def _read_sheet(
     source: Source,
-    layout: Layout,
+    layout: Layout | None,
     options: ReadOptions,
     checkpoint: Checkpoint,
     progress: Progress,
     labels: Sequence[str] = (),
+    sheet_names: tuple[str, ...] = (),
 ) -> Reading:
-    text = None if options.turn is False else turned(source, layout, bool(options.turn), checkpoint)
-    if text is None:
-        reading = assemble(source, layout, options, checkpoint, progress, labels)
-        return replace(reading, options=replace(reading.options, turn=False))
-    inner = ReadOptions(
-        separator="\t",
-        decimal=options.decimal or ("," if options.separator == ";" else None),
-        header_row=1 if years_across(layout) else None,
-        encoding="utf-8",
-        date_order=options.date_order,
-        turn=False,
-    )
-    reading = _read_lines(io.BytesIO(text.encode()), inner, checkpoint, progress)
-    # Its notes' other readings are those of the turned text, so they are given for the file.
-    notes = [
-        replace(
-            each,
-            alternative=(other := each.alternative)
-            and replace(options, decimal=other.decimal, date_order=other.date_order),
+    width = layout.block.split_width if layout else 0
+    rows, is_whole = _raw_rows(source, 1, width, checkpoint)
+    sheet = RawSheet(rows, is_whole, sheet_names)
+    try:
+        layout = required(layout, options)
+        reading = _read_turned(source, layout, options, checkpoint, progress) or assemble(
+            source, layout, replace(options, turn=False), checkpoint, progress, labels
         )
-        for each in reading.notes
-        if each.column is not None or not each.alternative
+    except UserError as error:
+        raise UnreadableTable(str(error), sheet) from error
+    end = reading.cells.bottom or 0
+    if not is_whole and any(each.top > max(end, rows[-1][0]) for each in reading.other_tables):
+        more, is_whole = _raw_rows(source, max(end - 20, rows[-1][0] + 1), width, checkpoint)
+        sheet = RawSheet(rows + more, is_whole, sheet_names)
+    return replace(reading, sheet=sheet)
+
+
+def _raw_rows(
+    source: Source, line: int, width: int, checkpoint: Checkpoint
+) -> tuple[tuple[Record, ...], bool]:
+    """And whether they reach the end of the sheet."""
+    source.rewind(line, width)
+    rows, size = list[Record](), 0
+    for record in chain.from_iterable(iter(source.take, [])):
+        checkpoint()
+        if len(rows) == SHOWN_ROWS or size > SHOWN_CELLS:
+            return tuple(rows), False
+        rows.append(record)
+        size += len(record[1])
+    return tuple(rows), True
+
+
+def _read_turned(
+    source: Source, layout: Layout, options: ReadOptions, checkpoint: Checkpoint, progress: Progress
+) -> Reading | None:
+    """None if the table stays as it is."""
+    block, reason = layout.block, reason_to_turn(layout.block) if options.turn is None else ""
+    rows = (options.turn or reason) and block.data and turned(source, block, bool(options.turn), checkpoint)
+    if not rows:
+        return None
+    inner = ReadOptions(header_row=1 if reason and block.top.header and rows[0][0] == "year" else None)
+    found = required(find_layout(ListSource(rows), inner, checkpoint), inner)
+    reading = assemble(ListSource(rows), found, options, checkpoint, progress)
+    body = block.body()
+    body.last_line = block.data[-1].line
+    others = other_tables(source, layout, body, checkpoint)
+    # The lines that other notes speak of are those of the turned table, which the user never sees.
+    notes = [
+        *([Note(reason, None, replace(options, turn=False), _("Turn it back"))] if reason else []),
+        *layout_notes(layout, body, others, replace(options, header_row=options.header_row or 0)),
+        *(note for note in reading.notes if note.column is not None),
     ]
-    if not options.turn:
-        why = _("The years ran across the top, so the table was turned: each year is now a row.")
-        notes.insert(0, Note(why, None, replace(options, turn=False), _("Turn it back")))
     count = reading.table.row_count
     summary = ngettext("{count:,} row", "{count:,} rows", count).format(count=count) + ", " + _("turned")
-    used = replace(
-        options,
-        decimal=reading.options.decimal,
-        header_row=layout.header.line if layout.header else 0,
-        turn=True,
-    )
-    return Reading(reading.table, used, (), summary, tuple(notes), ())
+    used = replace(reading.options, header_row=block.top.header.line if block.top.header else 0, turn=True)
+    return Reading(reading.table, used, summary, tuple(notes), block.rectangle, tuple(others))
 
 
 def _read_workbook(
@@ -183,7 +205,7 @@ def _read_workbook(
 
     book = Workbook(file, is_zip, checkpoint)
     names = [options.sheet] if options.sheet else book.visible or book.names
-    sheets = ((each, find_layout(each, options.header_row, checkpoint)) for each in map(book.sheet, names))
+    sheets = ((each, find_layout(each, options, checkpoint)) for each in map(book.sheet, names))
     seen = []
     for sheet in sheets:
         seen.append(sheet)
@@ -193,8 +215,8 @@ def _read_workbook(
         raise UserError(_("It is empty."))
     source, layout = max(seen, key=lambda each: _promise(each[1]))
     used = replace(options, sheet=source.name, separator=None, encoding=None)
-    reading = _read_rows(source, layout := _found(layout, options), used, checkpoint, progress)
-    notes = source.notes(layout.data[0].line if layout.data else 1)
+    reading = _read_sheet(source, layout, used, checkpoint, progress, sheet_names=book.names)
+    notes = source.notes(layout.block.data[0].line if layout else 1)
     if others := [
         each.name for each, found in islice(sheets, MOST_SHEETS_SEEN) if _promise(found) >= A_TABLE
     ]:
@@ -203,11 +225,12 @@ def _read_workbook(
     if len(book.names) > 1:
         summary = _("sheet “{sheet}”: {summary}").format(sheet=source.name, summary=reading.summary)
         reading = replace(reading, summary=summary)
-    return replace(reading, sheets=book.names, preview=source.preview())
+    return reading
 
 
 def _promise(layout: Layout | None) -> tuple[int, int]:
     """How much a sheet looks like data rather than notes: its columns of numbers, up to two, and its rows."""
     if layout is None:
         return -1, 0
-    return min(len(layout.pattern.numeric), 2), sum(map(layout.pattern.fits, layout.data))
+    pattern = layout.block.pattern
+    return min(len(pattern.numeric), 2), sum(map(pattern.fits, layout.block.data))

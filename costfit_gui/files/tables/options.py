@@ -3,6 +3,9 @@
 from dataclasses import dataclass
 
 from costfit_gui.core.data.table import Table
+from costfit_gui.core.lab.lab import Excerpt
+from costfit_gui.files.tables.addresses import Rectangle
+from costfit_gui.files.tables.source import Record
 from costfit_gui.words.language import UserError, _
 
 SPACES = " "
@@ -10,6 +13,7 @@ SPACES = " "
 
 ENCODINGS = ("utf-8", "utf-16", "cp949", "cp1252", "cp1250")
 DATE_ORDERS = ("dmy", "mdy", "ymd")
+CLOCKS = ("h:mm", "m:ss")
 
 
 @dataclass(frozen=True)
@@ -27,7 +31,13 @@ class ReadOptions:
     date_order: str | None = None
     """One of DATE_ORDERS, for the columns that do not settle it themselves."""
     turn: bool | None = None
-    """Whether rows become columns. Left to the reader, they do where years run across the top."""
+    """Whether rows become columns. Left to the reader, they do where each row is a variable."""
+    cells: str | None = None
+    """Where the table is, such as B3:D20. With B3:D, the reader finds its end."""
+    clock: str | None = None
+    """One of CLOCKS: whether 0:30 is half an hour or half a minute."""
+    fill: bool | None = None
+    """With False, the label at the head of a group is not given to the rows below it."""
 
     def __post_init__(self) -> None:
         if self.separator is not None and (len(self.separator) != 1 or self.separator in '"\r\n\0'):
@@ -38,6 +48,8 @@ class ReadOptions:
             raise UserError(_("The header row must be a line number, or 0 for no header."))
         if self.date_order not in (None, *DATE_ORDERS):
             raise UserError(_("The date order must be dmy, mdy or ymd: day, month or year first."))
+        if self.cells is not None:
+            Rectangle.of(self.cells)
         if self.encoding is not None and not _is_encoding(self.encoding):
             raise UserError(
                 _("“{encoding}” is not an encoding. Try one of these: {choices}.").format(
@@ -68,12 +80,37 @@ class Note:
 
 
 @dataclass(frozen=True)
+class RawSheet:
+    """The cells as the file has them."""
+
+    rows: tuple[Record, ...] = ()
+    """The first ones, and those around the end of a long table."""
+    is_whole: bool = True
+    sheet_names: tuple[str, ...] = ()
+
+
+class UnreadableTable(UserError):
+    """The file has cells, among which the user can still point out the table."""
+
+    def __init__(self, sentence: str, sheet: RawSheet) -> None:
+        super().__init__(sentence)
+        self.sheet = sheet
+
+
+@dataclass(frozen=True)
 class Reading:
     table: Table
     options: ReadOptions
     """What was in fact used. Reading again with these gives the same table."""
-    sheets: tuple[str, ...]
     summary: str
     notes: tuple[Note, ...]
-    preview: tuple[str, ...]
-    """The first lines of the file, or the first rows of the sheet with tabs between their cells."""
+    cells: Rectangle
+    """Where the table is."""
+    other_tables: tuple[Rectangle, ...] = ()
+    sheet: RawSheet = RawSheet()
+
+    @property
+    def excerpt(self) -> Excerpt:
+        """What a lab keeps of the user's choice of cells."""
+        cells = self.options.cells
+        return Excerpt(str(Rectangle.of(cells)), self.options.sheet or "") if cells else Excerpt()

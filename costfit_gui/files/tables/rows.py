@@ -1,8 +1,10 @@
-"""What one row holds: values, words or nothing."""
+"""What one row holds, and what the typical row of a block holds."""
 
 import re
 from collections import Counter
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
 
 from costfit_gui.core.numerals import is_currency, shape_of, spelling_of
 from costfit_gui.core.pacing import Checkpoint
@@ -20,13 +22,14 @@ class Row:
     cells: list[str]
     values: frozenset[int]
     """Where its numbers and dates are."""
-    after_gap: bool
+    gap: int
+    """How many empty lines are above it."""
 
-    @property
+    @cached_property
     def words(self) -> set[int]:
         return {i for i, cell in enumerate(self.cells) if i not in self.values and not is_missing(cell)}
 
-    @property
+    @cached_property
     def filled(self) -> list[str]:
         return [cell for cell in self.cells if cell]
 
@@ -50,6 +53,27 @@ class Row:
         return self.cells[column] if column < len(self.cells) else ""
 
 
+@dataclass(frozen=True)
+class Pattern:
+    """What a typical row of data looks like."""
+
+    length: int
+    numeric: frozenset[int]
+    is_spaced: bool
+    """Split at spaces, where a row of another length cannot be matched to the columns."""
+
+    @classmethod
+    def of(cls, rows: list[Row], is_spaced: bool) -> "Pattern":
+        """Data repeats and is rich in numbers. Settings and summaries do less of each."""
+        kinds = Counter((len(row.cells), row.values) for row in reversed(rows))
+        length, numeric = max(kinds, key=lambda kind: ((kinds[kind] - 0.9) * len(kind[1]) ** 2, kinds[kind]))
+        return cls(length, numeric, is_spaced)
+
+    def fits(self, row: Row) -> bool:
+        has_length = len(row.cells) == self.length or bool(self.numeric and not self.is_spaced)
+        return has_length and self.numeric <= row.values
+
+
 def unit_of(cell: str) -> str | None:
     """None for a cell that holds no value, and "" for a date, a bare number or a sum of money."""
     shape = shape_of(PLUS_MINUS.split(cell)[0] if "±" in cell or "+" in cell else cell)
@@ -66,24 +90,18 @@ def is_blank(cells: list[str]) -> bool:
 def read_head(source: Source, line: int, width: int, checkpoint: Checkpoint) -> list[Row]:
     """The first rows from this line on that are not blank."""
     source.rewind(line, width)
-    found: list[tuple[int, list[str], dict[int, str], bool]] = []
-    size, after_gap, is_enough = 0, False, False
-    while not is_enough and size < HEAD_CELLS and (records := source.take()):
+    found: list[tuple[int, list[str], dict[int, str], int]] = []
+    size = gap = 0
+    for number, cells in chain.from_iterable(iter(source.take, [])):
         checkpoint()
-        for number, cells in records:
-            if not any(cells) and not found:
-                continue
-            checkpoint()
-            cells = [cell.strip() for cell in cells]
-            blank = is_blank(cells)
-            if not blank:
-                units = {i: unit for i, cell in enumerate(cells) if (unit := unit_of(cell)) is not None}
-                found.append((number, cells, {} if is_remark(cells[0]) else units, after_gap))
-                size += min(len(cells), HEAD_CELLS // 10)
-            after_gap = blank
-            is_enough = len(found) == HEAD_ROWS or (bool(found) and number > found[-1][0] + HEAD_ROWS * 10)
-            if is_enough:
-                break
+        if is_blank(cells := [cell.strip() for cell in cells]):
+            gap += bool(found)
+        else:
+            units = {i: unit for i, cell in enumerate(cells) if (unit := unit_of(cell)) is not None}
+            found.append((number, cells, {} if is_remark(cells[0]) else units, gap))
+            size, gap = size + min(len(cells), HEAD_CELLS // 40), 0
+        if len(found) == HEAD_ROWS or size >= HEAD_CELLS or gap > 10 * HEAD_ROWS:
+            break
     # 12kg is a value, but 1st and 100m, which no other cell of the column echoes, are names.
     seen = Counter(item for _, _, units, _ in found for item in units.items() if item[1])
     spellings = Counter(
@@ -95,3 +113,19 @@ def read_head(source: Source, line: int, width: int, checkpoint: Checkpoint) -> 
         Row(number, cells, frozenset(i for i, unit in units.items() if not unit or (i, unit) in echoed), gap)
         for number, cells, units, gap in found
     ]
+
+
+def within(rows: list[Row], columns: slice) -> list[Row]:
+    """The rows that have something in these columns, without their other cells."""
+    if columns == slice(0, None):
+        return rows
+    kept, gap = [], 0
+    for row in rows:
+        cells, gap = row.cells[columns], gap + row.gap
+        if is_blank(cells):
+            gap += 1
+        else:
+            values = frozenset(i - columns.start for i in row.values if 0 <= i - columns.start < len(cells))
+            kept.append(Row(row.line, cells, values, gap))
+            gap = 0
+    return kept

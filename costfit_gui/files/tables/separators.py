@@ -1,9 +1,10 @@
 """Chooses the separator with which a text looks most like a table."""
 
 import re
+from itertools import islice
 
 from costfit_gui.core.pacing import Checkpoint
-from costfit_gui.files.tables.layout import Layout, find_layout
+from costfit_gui.files.tables.blocks import Block, find_blocks, head_of
 from costfit_gui.files.tables.options import SPACES
 from costfit_gui.files.tables.rows import Row
 from costfit_gui.files.tables.text import TextSource
@@ -13,40 +14,42 @@ _DECLARED = re.compile(r'"?sep=([^"\0])', re.IGNORECASE)
 _UNSPLIT = re.compile(r"[-+.,\deE]*\d(,|,?[;|\s]+[-+.,\deE;|\s]*)|[-+\d]+\.\d+,[-+.,\deE]+")
 
 
-def find_separator(source: TextSource, header_row: int | None, checkpoint: Checkpoint) -> str:
-    if declared := _DECLARED.match("".join(source.preview()[:1])):
+def find_separator(source: TextSource, line: int, checkpoint: Checkpoint) -> str:
+    """For the table that starts on this line, or further down."""
+    if declared := _DECLARED.match("".join(source.first_lines()[:1])):
         return declared[1]
-    layouts = {}
+    blocks = {}
     for separator in SEPARATORS:
         source.separator = separator
-        if layout := find_layout(source, header_row, checkpoint):
-            layouts[separator] = layout
+        rows = head_of(source, line, checkpoint)
+        if found := list(islice(find_blocks(rows, separator == SPACES, checkpoint), 2)):
+            blocks[separator] = max(found, key=lambda block: block.promise)
 
     def rank(separator: str) -> tuple[int, ...]:
         # Every separator parts a monitor's stamp from the rest, so there the header breaks a tie.
-        header = layouts[separator].header
-        return *_score(layouts[separator]), header.length if header and source.monitor.has_stamps else 0
+        header = blocks[separator].top.header
+        return *_score(blocks[separator]), header.length if header and source.monitor.has_stamps else 0
 
-    best = max(layouts, key=rank, default="\t")
+    best = max(blocks, key=rank, default="\t")
     # One name over numbers such as 1,5 or 1 500 is a single column, not a title over two.
-    whole = layouts.get("\t")
-    if best in (",", SPACES) and whole and _is_one_named_column(whole, layouts[best]):
+    whole = blocks.get("\t")
+    if best in (",", SPACES) and whole and _is_one_named_column(whole, blocks[best]):
         return "\t"
     return best
 
 
-def _score(layout: Layout) -> tuple[bool, int, int]:
+def _score(block: Block) -> tuple[bool, int, int]:
     """Whether it has numbers, how many rows split cleanly, and how many digits end up in numbers."""
-    pattern, header = layout.pattern, layout.header
+    pattern, header = block.pattern, block.top.header
     if pattern.length == 1:
         return bool(pattern.numeric), 0, 0
-    rows = [row for row in layout.data if len(row.cells) == pattern.length and _is_split(row)]
+    rows = [row for row in block.data if len(row.cells) == pattern.length and _is_split(row)]
     if pattern.numeric:
         rows = [row for row in rows if row.values and not row.words & pattern.numeric]
     has_numbers = bool(pattern.numeric and rows)
     clean = len(rows) + (header is not None and len(header.cells) >= pattern.length)
     if pattern.is_spaced:  # Any text splits at spaces, so they lose every tie.
-        return (True, clean, -1) if has_numbers and 3 * len(rows) > len(layout.data) else (False, -1, -1)
+        return (True, clean, -1) if has_numbers and 3 * len(rows) > len(block.data) else (False, -1, -1)
     return (
         has_numbers,
         clean,
@@ -58,11 +61,11 @@ def _is_split(row: Row) -> bool:
     return not any(_UNSPLIT.fullmatch(cell[:50]) for i, cell in enumerate(row.cells) if i not in row.values)
 
 
-def _is_one_named_column(whole: Layout, split: Layout) -> bool:
-    if whole.width > 1 or not whole.header or not whole.data or whole.data[0].after_gap:
+def _is_one_named_column(whole: Block, split: Block) -> bool:
+    if whole.width > 1 or not whole.top.header or not whole.data or whole.data[0].gap:
         return False
-    name = whole.header.cells[0]
-    if re.search("[,#@]", name) or (split.header and split.header.length > 1):
+    name = whole.top.header.cells[0]
+    if re.search("[,#@]", name) or (split.top.header and split.top.header.length > 1):
         return False
     is_uneven = len({len(row.cells) for row in split.data}) > 1
     is_thousands = all(len(cell) == 3 and cell.isdecimal() for row in split.data for cell in row.cells[1:])

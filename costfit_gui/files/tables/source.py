@@ -6,8 +6,6 @@ from costfit_gui.core.arrays import Floats
 from costfit_gui.core.data.table import MAX_COLUMNS
 from costfit_gui.words.language import UserError, _
 
-PREVIEW_LINES = 40
-
 Record = tuple[int, list[str]]
 """The line on which a row starts, from 1, and its cells."""
 
@@ -26,7 +24,35 @@ class Source(Protocol):
 
     def share_read(self) -> float: ...
 
-    def preview(self) -> tuple[str, ...]: ...
+
+class ListSource:
+    """Rows that are already in memory."""
+
+    separator: str | None = None
+
+    def __init__(self, rows: list[list[str]]) -> None:
+        self._rows, self._taken = rows, 0
+
+    def rewind(self, line: int, width: int = 0) -> None:
+        self._taken = line - 1
+
+    def take(self) -> list[Record]:
+        first, self._taken = self._taken, self._taken + 10
+        return list(enumerate(self._rows[first : self._taken], first + 1))
+
+    def take_numbers(self, width: int, mark: str) -> None:
+        return None
+
+    def share_read(self) -> float:
+        return min(self._taken / len(self._rows), 1)
+
+
+def records_in(source: Source, columns: slice, last_line: int | None) -> list[Record]:
+    """The next rows, cut to a block."""
+    records = source.take()
+    if columns == slice(0, None) and last_line is None:
+        return records
+    return [(line, cells[columns]) for line, cells in records if line <= (last_line or line)]
 
 
 def check_width(width: int) -> None:

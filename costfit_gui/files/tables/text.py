@@ -14,13 +14,13 @@ from costfit_gui.core.arrays import Floats
 from costfit_gui.core.pacing import Checkpoint, paced
 from costfit_gui.files.tables.monitors import Monitor
 from costfit_gui.files.tables.options import ENCODINGS, SPACES
-from costfit_gui.files.tables.source import PREVIEW_LINES, Record
+from costfit_gui.files.tables.source import Record
 from costfit_gui.files.tables.vocabulary import PLUS_MINUS, PROSE, inside_brackets, is_unit
 from costfit_gui.words.language import UserError, _
 
 BLOCK = 1 << 15
 LONGEST_LINE = 200_000
-PREVIEW_WIDTH = 1_000
+FIRST_LINES, FIRST_LINES_WIDTH = 40, 1_000
 _BETWEEN_WORDS = re.compile(rb"[\d\s,;.]+")
 _CONTROL = re.compile(r"[\0-\x08\x0e-\x19\x1c-\x1e]")
 _MARKUP = re.compile(r'\s*(<(!doctype|html|\?xml|table|meta|head)|\[?\s*\{\s*"|\{\\rtf|%PDF)', re.IGNORECASE)
@@ -153,9 +153,9 @@ class TextSource:
     def share_read(self) -> float:
         return self._file.tell() / max(self._size, 1)
 
-    def preview(self) -> tuple[str, ...]:
+    def first_lines(self) -> tuple[str, ...]:
         self.rewind(1)
-        return tuple(line[:PREVIEW_WIDTH] for line in self._lines()[:PREVIEW_LINES])
+        return tuple(line[:FIRST_LINES_WIDTH] for line in self._lines()[:FIRST_LINES])
 
     def check_quotes(self) -> None:
         if self._open_quote:

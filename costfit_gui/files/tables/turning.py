@@ -1,45 +1,59 @@
 """Makes the rows of a table its columns."""
 
-import csv
-import io
 import re
 
 from costfit_gui.core.data.table import MAX_COLUMNS
 from costfit_gui.core.pacing import Checkpoint
-from costfit_gui.files.tables.body import Body
-from costfit_gui.files.tables.layout import Layout
-from costfit_gui.files.tables.source import Source
+from costfit_gui.files.tables.blocks import Block
+from costfit_gui.files.tables.source import Source, records_in
 from costfit_gui.words.language import UserError, _
 
-FEWEST_YEARS = 3
+FEWEST_ACROSS = 3
 _YEAR = re.compile(r"(?:x|y|yr)?((?:18|19|20)\d\d)(?: ?년| \[yr\d+\]| ?\(?p\))?", re.IGNORECASE)
+_WITH_UNIT = re.compile(r".+(\(.+\)|\[.+\]|/ ?\S+)")
 
 
-def years_across(layout: Layout) -> dict[int, str]:
+def reason_to_turn(block: Block) -> str:
+    """Empty if each column seems to be one variable."""
+    if _years_across(block):
+        return _("The years ran across the top, so the table was turned: each year is now a row.")
+    numeric, header = block.pattern.numeric, block.top.header
+    labels = [" ".join(filter(None, row.cells[: min(numeric, default=0)])) for row in block.data]
+    if not (all(labels) and 1 < len(set(labels)) == len(labels) and len(numeric) >= FEWEST_ACROSS):
+        return ""
+    # Under a header, a label is a specimen's name, unless it has a unit and the header has none.
+    has_units = all(map(_WITH_UNIT.fullmatch, labels)) and not any(
+        _WITH_UNIT.fullmatch(header.cell(i)) for i in numeric if header
+    )
+    if len(numeric) > len(labels) and (has_units or not header):
+        return _("Each row was one labelled variable, so the table was turned: each is now a column.")
+    return ""
+
+
+def _years_across(block: Block) -> dict[int, str]:
     """By their columns, if they run in order, and most of the numbers stand under them."""
-    cells = layout.header.cells if layout.header else []
+    cells = block.top.header.cells if block.top.header else []
     years = {place: year[1] for place, cell in enumerate(cells) if (year := _YEAR.fullmatch(cell))}
     is_in_order = list(years.values()) in (ascending := sorted(set(years.values())), ascending[::-1])
-    others = layout.pattern.numeric - years.keys()
-    return years if is_in_order and len(years) >= max(FEWEST_YEARS, 2 * len(others)) else {}
+    others = block.pattern.numeric - years.keys()
+    return years if is_in_order and len(years) >= max(FEWEST_ACROSS, 2 * len(others)) else {}
 
 
-def turned(source: Source, layout: Layout, is_asked: bool, checkpoint: Checkpoint) -> str | None:
-    """As text with tabs. None if nobody asked, and there is no reason or no room."""
-    years, body, rows = years_across(layout), Body(layout), list[list[str]]()
-    if not ((years or is_asked) and layout.data):
-        return None
-    source.rewind(layout.data[0].line, layout.pattern.length)
-    while len(rows) < MAX_COLUMNS and not body.next_table and (records := source.take()):
+def turned(source: Source, block: Block, is_asked: bool, checkpoint: Checkpoint) -> list[list[str]] | None:
+    """None if nobody asked, and there is no room."""
+    body, rows = block.body(), list[list[str]]()
+    source.rewind(block.data[0].line, block.split_width)
+    while len(rows) < MAX_COLUMNS and not body.end:
         checkpoint()
-        rows += body.keep(records)
+        rows += body.keep(records := records_in(source, block.columns, block.last_line))
+        if not records:
+            break
     if len(rows) >= MAX_COLUMNS:
         if is_asked:
-            raise UserError(
-                _("Only a table of fewer than {limit:,} rows can be turned.").format(limit=MAX_COLUMNS)
-            )
+            text = _("Only a table of fewer than {limit:,} rows can be turned.")
+            raise UserError(text.format(limit=MAX_COLUMNS))
         return None
-    if years:
+    if years := _years_across(block):
         labels = [[row[place].strip() for row in rows] for place in range(min(years))]
         telling = [each for each in labels if len(set(each)) > 1] or labels[-1:]
         unique = next(([each] for each in telling if len(set(each)) == len(each)), telling)
@@ -47,9 +61,6 @@ def turned(source: Source, layout: Layout, is_asked: bool, checkpoint: Checkpoin
             " ".join(filter(None, (each[number] for each in unique))) or f"series {number + 1}"
             for number in range(len(rows))
         ]
-        lines = [["year", *names], *([year, *(row[place] for row in rows)] for place, year in years.items())]
-    else:
-        header = [[layout.header.cell(place) for place in range(layout.width)]] if layout.header else []
-        lines = list(map(list, zip(*header, *rows, strict=True)))
-    csv.writer(text := io.StringIO(), delimiter="\t", lineterminator="\n").writerows(lines)
-    return text.getvalue()
+        return [["year", *names], *([year, *(row[place] for row in rows)] for place, year in years.items())]
+    header = [[block.top.header.cell(place) for place in range(body.width)]] if block.top.header else []
+    return [list(line) for line in zip(*header, *rows, strict=True) if any(line)]

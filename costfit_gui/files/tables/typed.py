@@ -53,10 +53,10 @@ def read_block(text: str) -> list[list[Cell]]:
 
 def _separator(text: str, source: TextSource) -> str:
     """Spreadsheets copy with tabs, so without any, lines such as 1,5 are one column of numbers."""
-    lines = [line.strip() for line in source.preview() if line.strip()]
+    lines = [line.strip() for line in source.first_lines() if line.strip()]
     values = sum(unit_of(line) is not None for line in lines)
     if "\t" in text or 2 * values >= len(lines):
         return "\t"
-    separator = find_separator(source, 0, carry_on)
+    separator = find_separator(source, 1, carry_on)
     is_words = separator == SPACES and not all(unit_of(word) == "" for word in lines[-1].split())
     return "\t" if is_words else separator

@@ -36,11 +36,13 @@ MISSING_CODE = re.compile(
     r"(?:missing|no.?data|fill.?value|결측)[^\d\n:=-]{0,20}[:=\s]\s*(-\d+(?:\.\d+)?|9{3,}(?:\.\d+)?)(?!\d)",
     re.IGNORECASE,
 )
-DATE_NAME = re.compile(r"date|datum|fecha|ymd|stamp|날짜|일자|일시|년월일", re.IGNORECASE)
-MINUTES_FIRST = re.compile(r"(?<![:\w])(mm?|min|분):(ss?|sec|초)\b", re.IGNORECASE)
+DATE_NAME = re.compile(r"date|day|datum|fecha|ymd|stamp|날짜|일자|일시|년월일", re.IGNORECASE)
+MINUTES_FIRST = re.compile(r"(?<![:\w])(mm?|min|분):(ss?|sec|초)\b|\bmin(ute)?s?\b", re.IGNORECASE)
+HOURS_FIRST = re.compile(r"\bhh?:mm?\b|시:분|\b(h|hrs?|hours?)\b", re.IGNORECASE)
 PLUS_MINUS = re.compile(r"[ \xa0]*(?:±|\+/?-)[ \xa0]*")
 TYPE_NAME = re.compile(
-    r"(float|int|uint|real|double|single|long)\d*|integer|numeric|number|str(ing)?|text|date(time)?|bool(ean)?|숫자|문자|실수|정수",
+    r"(float|int|uint|real|double|single|long)\d*|integer|numeric|number|str(ing)?|text|date(time)?|bool(ean)?|숫자|문자|실수|정수"
+    r"|(?-i:[cd])|continuous|discrete|class|meta|ignore",
     re.IGNORECASE,
 )
 DATA_BEGINS = re.compile(r"\W*(begin\W*)?(xy|spectral )?data(\W*(begins?|starts?))?\W*", re.IGNORECASE)

@@ -12,7 +12,7 @@ from python_calamine import CalamineWorkbook, CellError, PasswordError, SheetTyp
 from costfit_gui.core.pacing import Checkpoint
 from costfit_gui.files.tables.archives import MAX_SHEET_CELLS, Survey, check_span, survey
 from costfit_gui.files.tables.options import Note
-from costfit_gui.files.tables.source import PREVIEW_LINES, Record, check_width
+from costfit_gui.files.tables.source import Record, check_width
 from costfit_gui.files.tables.xls import sheet_spans
 from costfit_gui.words.language import UserError, _
 
@@ -20,6 +20,8 @@ CELLS_AT_ONCE = 4_000
 JUDGED_CELLS = 40_000
 DAY_ZERO, MARCH_1900 = datetime(1899, 12, 31), datetime(1900, 3, 1)
 """Excel takes 1900 for a leap year."""
+DAY_ZERO_1904 = datetime(1904, 1, 1)
+"""In the other date system that a workbook can have."""
 
 
 class Workbook:
@@ -111,23 +113,21 @@ class SheetSource:
     def share_read(self) -> float:
         return min(self._line / (self._sheet.total_height + 1), 1)
 
-    def preview(self) -> tuple[str, ...]:
-        self.rewind(1)
-        return tuple("\t".join(cells) for _line, cells in self.take()[:PREVIEW_LINES])
-
 
 def _since_day_zero(cell: date) -> timedelta:
     moment = cell if isinstance(cell, datetime) else datetime.combine(cell, time())
+    if moment >= DAY_ZERO_1904:
+        return moment - DAY_ZERO_1904
     return moment - DAY_ZERO + timedelta(days=moment >= MARCH_1900)
 
 
 def _are_durations(cells: Sequence[object]) -> bool:
-    """Past 24 hours a duration is stored like a date early in 1900."""
+    """Past 24 hours a duration is stored like a date early in 1900, or in 1904."""
     dates = [cell for cell in cells if isinstance(cell, date)]
     if any(isinstance(cell, time | timedelta) for cell in cells):
-        return all(cell.year < 1904 for cell in dates)
+        return all(cell.year <= 1904 for cell in dates)
     has_hours = any(isinstance(cell, datetime) for cell in dates)
-    return has_hours and all(cell.year == 1900 and cell.month < 3 for cell in dates)
+    return has_hours and all(cell.year in (1900, 1904) and cell.month < 3 for cell in dates)
 
 
 def _as_text(cell: object, is_duration: bool) -> str:
@@ -136,7 +136,7 @@ def _as_text(cell: object, is_duration: bool) -> str:
         return text + "0" if text[-4:-3] == "." else text  # So that 1.234 is never taken for 1234.
     if isinstance(cell, bool):
         return str(cell).upper()
-    if isinstance(cell, date) and not is_duration:
+    if isinstance(cell, date) and not (is_duration and cell.year <= 1904):
         return cell.isoformat()
     if isinstance(cell, date | timedelta):
         seconds = round((_since_day_zero(cell) if isinstance(cell, date) else cell).total_seconds(), 3)

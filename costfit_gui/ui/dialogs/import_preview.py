@@ -11,17 +11,18 @@ from PySide6.QtWidgets import (
     QDialog,
     QDialogButtonBox,
     QGridLayout,
-    QPlainTextEdit,
     QPushButton,
     QTableWidget,
     QTableWidgetItem,
     QWidget,
 )
 
-from costfit_gui.files.tables import ENCODINGS, Note, Reading, ReadOptions
+from costfit_gui.files.tables import CLOCKS, ENCODINGS, Note, Reading, ReadOptions
+from costfit_gui.files.tables.options import RawSheet, UnreadableTable
 from costfit_gui.files.tables.origin import Origin
-from costfit_gui.state.jobs import Job
+from costfit_gui.state.jobs import Job, Worker
 from costfit_gui.state.session import Notice
+from costfit_gui.ui.dialogs.raw_sheet import RawSheetView
 from costfit_gui.ui.table.model import shown_cell
 from costfit_gui.ui.widgets.basic import (
     column,
@@ -31,27 +32,27 @@ from costfit_gui.ui.widgets.basic import (
     padded,
     row,
     scrolling,
-    use_fixed_width,
 )
 from costfit_gui.ui.widgets.dialogs import room_for_dialog
-from costfit_gui.ui.widgets.fields import DropDown, NumberField
+from costfit_gui.ui.widgets.fields import DropDown, NumberField, TextField
 from costfit_gui.ui.widgets.items import RIGHT
 from costfit_gui.ui.widgets.notices import Banner
 from costfit_gui.words.language import UserError, _
 
-MOST_ROWS, MOST_COLUMNS, MOST_NOTES, LONGEST_LINE = 40, 30, 50, 300
+MOST_ROWS, MOST_COLUMNS, MOST_NOTES = 40, 30, 50
 
 
-def _choices(reading: Reading | None) -> dict[str, dict[Any, str]]:
+def _choices(sheet: RawSheet) -> dict[str, dict[Any, str]]:
     regions = {"cp949": _("Korean"), "cp1252": _("Western European"), "cp1250": _("Central European")}
     return {
-        "sheet": {name: name for name in reading.sheets} if reading else {},
+        "sheet": {name: name for name in sheet.sheet_names},
         "separator": {",": _("Comma"), ";": _("Semicolon"), "\t": _("Tab"), " ": _("Spaces"), "|": _("Bar")},
         "decimal": {".": _("Point (1.5)"), ",": _("Comma (1,5)")},
         "encoding": {
             name: f"{regions[name]} ({name})" if name in regions else name.upper() for name in ENCODINGS
         },
         "date_order": {"dmy": _("Day first"), "mdy": _("Month first"), "ymd": _("Year first")},
+        "clock": dict(zip(CLOCKS, (_("Hours and minutes"), _("Minutes and seconds")), strict=True)),
         "turn": {False: _("As they are"), True: _("Turned")},
     }
 
@@ -69,10 +70,14 @@ class ImportPreview(QDialog):
         self._job = Job(self)
         self.setWindowTitle(_("How “{file}” is read").format(file=origin.title))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.lines = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
-        self.lines.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
-        use_fixed_width(self.lines)
-        self.lines.setAccessibleName(_("The start of the file"))
+        self._sheet = RawSheet()
+        self.raw = RawSheetView()
+        self.raw.chosen.connect(self._choose_cells)
+        self.tables, self.cells = DropDown(), TextField()
+        describe(self.tables, _("Table"), _("The tables that were found in the file"))
+        describe(self.cells, _("Cells"), _("Such as B3:D20, or B3:D to read on to the end of the table"))
+        self.tables.edited.connect(self._choose_cells)
+        self.cells.edited.connect(self._choose_cells)
         self.table = QTableWidget()
         self.table.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
         self.table.setTabKeyNavigation(False)
@@ -91,9 +96,13 @@ class ImportPreview(QDialog):
         self.finished.connect(self._job.cancel)
 
         sides = QGridLayout()
-        for index, side in enumerate((self.lines, self.table)):
-            sides.addWidget(label(side.accessibleName(), "title"), 0, index)
-            sides.addWidget(side, 1, index)
+        choice = row(
+            label(_("Table"), "muted"), self.tables, label(_("Cells"), "muted"), self.cells, grow=self.tables
+        )
+        titles = _("The file: drag over the cells that you mean"), self.table.accessibleName()
+        for index, side in enumerate((column(self.raw, choice, grow=self.raw), column(self.table))):
+            sides.addWidget(label(titles[index], "title"), 0, index)
+            sides.addLayout(side, 1, index)
             sides.setColumnStretch(index, 1)
         layout = column(self._build_fields(), sides, self.status, self.notes, buttons, grow=sides, spacing=8)
         self.setLayout(padded(layout))
@@ -106,9 +115,8 @@ class ImportPreview(QDialog):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         """Enter in a field applies that field, and must not also close the dialog."""
-        if (
-            event.key() not in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
-            or not self.fields["header_row"].hasFocus()
+        if event.key() not in (Qt.Key.Key_Return, Qt.Key.Key_Enter) or not (
+            self.fields["header_row"].hasFocus() or self.cells.hasFocus()
         ):
             super().keyPressEvent(event)
 
@@ -120,6 +128,7 @@ class ImportPreview(QDialog):
             "header_row": _("Header row"),
             "encoding": _("Encoding"),
             "date_order": _("Date order"),
+            "clock": _("0:30 is"),
             "turn": _("Rows and columns"),
         }
         self.fields: dict[str, Any] = {}
@@ -143,10 +152,16 @@ class ImportPreview(QDialog):
         self._grid = grid
         return grid
 
+    def _choose_cells(self, cells: str | None) -> None:
+        self._change(cells=(cells or "").strip() or None, header_row=None)
+
     def _set_option(self, name: str, value: object) -> None:
-        changes: dict[str, Any] = {name: value}
         if name == "sheet":
-            changes["header_row"] = None  # Another sheet has its header elsewhere.
+            self._change(sheet=value, header_row=None, cells=None)  # Another sheet has its table elsewhere.
+        else:
+            self._change(**{name: value})
+
+    def _change(self, **changes: Any) -> None:
         try:
             self._read_with(replace(self._origin.options, **changes))
         except UserError as error:
@@ -157,8 +172,15 @@ class ImportPreview(QDialog):
         self._reading = None
         self.use.setEnabled(False)
         self._show_fields()
+
+        def work(worker: Worker) -> Reading | UnreadableTable:
+            try:
+                return origin.read(worker.checkpoint, worker.report)
+            except UnreadableTable as failure:
+                return failure
+
         self._job.start(
-            lambda worker: origin.read(worker.checkpoint, worker.report),
+            work,
             self._show,
             lambda share: self.status.show_notice(Notice(_("Reading…"), progress=share)),
             self._fail,
@@ -173,12 +195,16 @@ class ImportPreview(QDialog):
         self.table.setColumnCount(0)
         self.notes.hide()
 
-    def _show(self, reading: Reading) -> None:
+    def _show(self, reading: Reading | UnreadableTable) -> None:
+        self._sheet = reading.sheet if reading.sheet.rows else self._sheet
+        self.raw.show_sheet(self._sheet, reading.cells if isinstance(reading, Reading) else None)
+        if isinstance(reading, UnreadableTable):
+            self._show_fields()
+            self._fail(str(reading))
+            return
         self._reading = self._last_good = reading
         self.use.setEnabled(True)
         self.status.show_notice(Notice(reading.summary))
-        lines = (f"{n:>2} │ {line[:LONGEST_LINE]}" for n, line in enumerate(reading.preview, 1))
-        self.lines.setPlainText("\n".join(lines).replace("\t", " → "))
         self._show_fields()
         self._show_table(reading)
         self._show_notes(reading.notes)
@@ -194,23 +220,38 @@ class ImportPreview(QDialog):
                 return _("Automatic")
             return _("Auto: {found}").format(found=names.get(value, value))
 
-        for name, names in _choices(reading).items():
+        for name, names in _choices(self._sheet).items():
             if (value := getattr(wanted, name)) is not None:
                 names.setdefault(value, value)
             self.fields[name].set_options([(None, automatic(name, names)), *names.items()])
             self.fields[name].show_value(value)
         self.fields["header_row"].setPlaceholderText(automatic("header_row", {0: _("none")}))
         self.fields["header_row"].show_value(wanted.header_row)
-        is_workbook = bool(reading and reading.sheets)
+        self._show_tables(reading)
+        is_workbook = bool(self._sheet.sheet_names)
         applies = {
             "sheet": is_workbook or wanted.sheet is not None,
             "separator": not is_workbook,
             "encoding": not is_workbook and self._origin.path is not None,
+            "clock": (wanted.clock or found.clock) is not None,
         }
         for index, (name, field) in enumerate(self.fields.items()):
             field.setVisible(is_shown := applies.get(name, True))
             self._titles[name].setVisible(is_shown)
             self._grid.setColumnStretch(index, is_shown)
+
+    def _show_tables(self, reading: Reading | None) -> None:
+        wanted = self._origin.options.cells
+        found = (
+            sorted([reading.cells, *reading.other_tables], key=lambda each: (each.top, each.columns[0]))
+            if reading
+            else []
+        )
+        names = {str(each): str(each) for each in found} | ({wanted: wanted} if wanted else {})
+        self.tables.set_options([(None, _("Automatic")), *names.items()])
+        self.tables.show_value(wanted)
+        self.cells.setPlaceholderText(str(reading.cells) if reading else "")
+        self.cells.show_value(wanted or "")
 
     def _show_table(self, reading: Reading) -> None:
         columns, count = reading.table.columns[:MOST_COLUMNS], min(reading.table.row_count, MOST_ROWS)

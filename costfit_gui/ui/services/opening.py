@@ -9,9 +9,10 @@ from PySide6.QtCore import QObject, Signal, Slot
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
+from costfit_gui.core.data.default_columns import is_clear_choice
 from costfit_gui.core.direction import isolated
 from costfit_gui.core.lab.choices import opening_model
-from costfit_gui.core.lab.lab import Lab
+from costfit_gui.core.lab.lab import Excerpt, Lab
 from costfit_gui.core.models.spec import ModelSpec
 from costfit_gui.core.refusal import Refusal
 from costfit_gui.files.atomic import protect_source
@@ -27,6 +28,7 @@ from costfit_gui.state.jobs import Worker
 from costfit_gui.state.recent import remember_file
 from costfit_gui.state.replacing import Replacer
 from costfit_gui.state.session import Buttons, Notice, Session
+from costfit_gui.ui.dialogs.column_chooser import ColumnChooser
 from costfit_gui.ui.services.saving import Saver
 from costfit_gui.ui.widgets.dialogs import ask_open_path, local_paths
 from costfit_gui.ui.widgets.typing import commit_typing
@@ -34,6 +36,12 @@ from costfit_gui.words.language import UserError, _, ngettext
 
 Change = Callable[[Lab], Lab]
 TABLE_PATTERNS = "*.csv *.tsv *.txt *.dat *.lvm *.xlsx *.xlsm *.xlsb *.xls *.ods"
+
+
+def _first_model(reading: Reading) -> tuple[ModelSpec, bool]:
+    """And whether its columns are clearly the best."""
+    model = opening_model(reading.table)
+    return model, is_clear_choice(reading.table, model.x, model.y)
 
 
 class Opener(QObject):
@@ -118,9 +126,9 @@ class Opener(QObject):
             remember_file(path)
 
     def _read(self, origin: Origin, adjust: Change = lambda lab: lab) -> None:
-        def work(worker: Worker) -> tuple[Reading, ModelSpec]:
+        def work(worker: Worker) -> tuple[Reading, ModelSpec, bool]:
             reading = origin.read(worker.checkpoint, worker.report)
-            return reading, opening_model(reading.table)
+            return reading, *_first_model(reading)
 
         if not self.replacer.is_refused():
             self._errand.start(
@@ -130,11 +138,14 @@ class Opener(QObject):
                 ((_("Reading options…"), partial(self._preview, origin, None)),),
             )
 
-    def _accept_table(self, origin: Origin, reading: Reading, model: ModelSpec, adjust: Change) -> None:
+    def _accept_table(
+        self, origin: Origin, reading: Reading, model: ModelSpec, is_clear: bool, adjust: Change
+    ) -> None:
         refusals: list[str] = []
+        earlier = self.session.lab.excerpt if self.session.lab.title == origin.title else Excerpt()
 
         def change(lab: Lab) -> Lab:
-            lab = lab.with_new_data(reading.table, origin.title, model)
+            lab = replace(lab.with_new_data(reading.table, origin.title, model), excerpt=reading.excerpt)
             try:
                 return adjust(lab)
             except (Refusal, UserError) as error:  # A mistyped option is no reason to withhold the data.
@@ -143,17 +154,25 @@ class Opener(QObject):
 
         if self.replace_data(change, has_source=origin.path is not None):
             self._default_model = model
-            self.session.notify("data", self._summary(origin, reading))
+            self.session.notify("data", self._summary(origin, reading, earlier))
             for sentence in refusals:
                 self.session.refuse(sentence)
             if origin.path:
                 remember_file(origin.path)
+            if not is_clear and self.session.lab.model == model:
+                ColumnChooser(self.window, self.session).show()
 
-    def _summary(self, origin: Origin, reading: Reading) -> Notice:
+    def _summary(self, origin: Origin, reading: Reading, earlier: Excerpt) -> Notice:
         """One line. Where the reader had to guess, it also gives the guess and the other reading."""
         text, count = f"{isolated(origin.title)}: {reading.summary}", len(reading.notes)
         notes = ngettext("Preview and {count} note…", "Preview and {count} notes…", count).format(count=count)
         buttons: Buttons = ((notes if count else _("Preview…"), partial(self._preview, origin, reading)),)
+        if earlier.cells and not origin.options.cells:
+            again = replace(
+                origin, options=replace(origin.options, cells=earlier.cells, sheet=earlier.sheet or None)
+            )
+            title = _("Read {cells} again").format(cells=earlier)
+            buttons = ((title, partial(self._read, again)), *buttons)
         for note in reading.notes:
             if note.alternative:
                 reread = partial(self._read, replace(origin, options=note.alternative), self._with_same_model)
@@ -166,7 +185,7 @@ class Opener(QObject):
         def accept(chosen: Origin, new: Reading) -> None:
             if new is not reading:
                 adjust = self._with_same_model if reading else lambda lab: lab
-                self._accept_table(chosen, new, opening_model(new.table), adjust)
+                self._accept_table(chosen, new, *_first_model(new), adjust)
 
         ImportPreview(self.window, origin, reading, accept).open()
 

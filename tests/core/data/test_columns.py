@@ -58,7 +58,7 @@ def test_without_a_header_the_first_column_is_x():
 def test_cells_beside_the_table_are_not_the_target():
     data, few = {"x": [1, 2, 3, 5, 8], "y": [2, 4, 5, 9, 9]}, [1.2, 0.3, None, None, None]
     assert default_y(table(**data, **{"column 3": few})) == 1
-    assert default_y(table(a=data["x"], b=data["y"], rain=few)) == 2
+    assert default_y(table(a=data["x"], b=data["y"], rain=few)) == 1
 
 
 def test_with_nothing_to_choose_from_the_refusal_names_the_column_of_text():

@@ -62,7 +62,7 @@ def test_the_encoding_can_be_chosen(path):
     path.write_bytes("Größe;Preis\n1;2\n".encode("cp850"))
     reading = read_table(path, ReadOptions(encoding="cp850"))
     assert rows_of(reading) == [["Größe", "Preis"], [1, 2]]
-    assert reading.preview == ("Größe;Preis", "1;2")
+    assert reading.sheet.rows == ((1, ["Größe", "Preis"]), (2, ["1", "2"]))
     with pytest.raises(UserError, match="another encoding"):
         read_table(path, ReadOptions(encoding="utf-8"))
 
@@ -93,7 +93,7 @@ def test_the_sheet_with_data_is_found_and_another_can_be_chosen(path):
     notes = [["item", "value"], ["version", 2], ["rows", 3]]
     save_workbook(path, Blank=[], Notes=notes, Data=[["x", "y"], [1, 2], [3, 5]])
     reading = read_table(path)
-    assert (reading.sheets, reading.options.sheet) == (("Blank", "Notes", "Data"), "Data")
+    assert (reading.sheet.sheet_names, reading.options.sheet) == (("Blank", "Notes", "Data"), "Data")
     assert "Data" in reading.summary
     for sheet in ("Notes", "notes", "2"):
         assert rows_of(read_table(path, ReadOptions(sheet=sheet))) == notes

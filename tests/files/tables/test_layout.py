@@ -196,7 +196,7 @@ def test_a_report_with_figures_of_its_own_above_the_data():
         ("x,y\n1,2\n3,4\n5,6,7\n", "Line 4 does not have the table's 2 cells"),
         ("x y z\n1 2 3\n4 6\n7 8 9\n", "Line 3 does not have the table's 3 cells"),
         ("name,10,20\nAnn,1,2\n", "Line 1 was read as data"),
-        ("x,1,2,3,4\ny,2,4,6,8\n", "turn the table"),
+        ("x,1,2,3,4\ny,2,4,6,8\n", "the table was turned"),
         ("Results\n1,2\n3,4\n", "Each line was read as one cell"),
         ("x,,y\n1,,2\n", "1 empty column"),
         ('n,y\na,1\n",2\n",3\nb,4\n', "line 3 runs over several lines"),
@@ -238,7 +238,8 @@ def test_a_header_row_far_down():
         ("x,y\n1,5,2,5\n2,5,3,5\n", {}, "commas stand inside numbers"),
         ("size,price\n2,104,400\n1,416,232\n852,178\n", {}, "commas stand inside numbers"),
         ("size,price\n1,416,232\n2,104,400\n", {}, "commas stand inside numbers"),
-        ("size,price\n2,104,400\n1,416,232\n852,178\n900,180\n950,190\n", {}, "Line 2 and many others"),
+        ("size,price\n2,104,400\n1,416,232\n852,178\n900,180\n950,190\n", {}, "commas stand inside numbers"),
+        ("size,price\n" + "2,104,400\n" * 4 + "852,178\n" * 9, {}, "Line 2 and many others"),
         ("x,y\n1,2\n", {"header_row": 7}, "nothing on line 7"),
         ("<html><table><tr><td>1</td></tr>", {}, "web page"),
         ("1," * 1_000 + "1\n", {}, "1,001 columns"),
@@ -278,7 +279,7 @@ def test_totals_are_passed_over(rows):
         "price": [400, 232, 315],
     }
     assert reading.table.columns[0].words == ("A", "B", "C")
-    assert "totals row" in reading.summary
+    assert ("cells A1:C4" if "\n\n" in rows else "totals row") in reading.summary
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,57 @@
+"""Whether the numbers under a seam go on with the table. A seam is empty or odd lines between rows."""
+
+from typing import Literal
+
+import numpy as np
+
+from costfit_gui.core.arrays import Floats
+
+LOOK_BACK, LOOK_AHEAD = 30, 6
+"""In rows. A spreadsheet's block of fit statistics has five."""
+Verdict = Literal["goes on", "doubtful", "ends"]
+
+
+def judge(above: Floats, below: Floats, is_wide: bool) -> Verdict:
+    """From the rows on either side. A narrow seam is a single empty line, or lines of text without one."""
+    if follows(above, below):
+        return "goes on"
+    if len(above) < 3:
+        return "ends" if is_wide else "goes on"
+    is_alike = all(_is_in_range(*pair) for pair in zip(above.T, below.T, strict=True))
+    if is_wide:
+        is_alike &= len(below) >= LOOK_AHEAD and not any(map(_direction, above.T))
+    return "doubtful" if is_alike else "ends"
+
+
+def follows(above: Floats, below: Floats) -> bool:
+    """Whether a rising or falling column keeps its pace, and no other column jumps."""
+    paces = [_keeps_pace(*pair) for pair in zip(above.T, below.T, strict=True)]
+    return any(paces) and all(
+        pace or _is_in_range(*pair) for pace, *pair in zip(paces, above.T, below.T, strict=True)
+    )
+
+
+def _known(values: Floats) -> Floats:
+    return values[~np.isnan(values)]
+
+
+def _direction(values: Floats) -> int:
+    steps = np.diff(_known(values))
+    return int(np.all(steps >= 0)) - int(np.all(steps <= 0))
+
+
+def _keeps_pace(above: Floats, below: Floats) -> bool:
+    above, below = _known(above), _known(below)
+    if not (len(above) and len(below) and _direction(np.append(above, below))):
+        return False
+    widest = np.abs(np.diff(above if len(above) > 1 else below)).max(initial=0)
+    return bool(np.abs(np.diff(np.append(above[-1], below))).max() <= 10 * widest)
+
+
+def _is_in_range(above: Floats, below: Floats) -> bool:
+    """The fewer rows have been seen, the further the next may lie from them."""
+    above, below = _known(above), _known(below)
+    if not (len(above) and len(below)):
+        return True
+    margin = max(0.5, 8 / len(above)) * (np.ptp(above) or abs(above[0]) or 1)
+    return bool(above.min() - margin <= below.min() and below.max() <= above.max() + margin)
