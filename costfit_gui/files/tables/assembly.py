@@ -19,7 +19,7 @@ from costfit_gui.files.tables.meaning import Interpreter
 from costfit_gui.files.tables.names import distinct, names_and_units
 from costfit_gui.files.tables.options import SPACES, Note, Reading, ReadOptions
 from costfit_gui.files.tables.rows import unit_of
-from costfit_gui.files.tables.source import Source, check_width, records_in
+from costfit_gui.files.tables.source import WHOLE_WIDTH, Source, check_width, records_in
 from costfit_gui.files.tables.totals import without_totals
 from costfit_gui.files.tables.vocabulary import MISSING_CODE, PLUS_MINUS
 from costfit_gui.words.language import UserError, _, ngettext
@@ -131,7 +131,7 @@ def _gather(
 ) -> list[RawColumn]:
     columns = [RawColumn(checkpoint) for _column in range(body.width + len(doubled))]
     source.rewind(block.data[0].line, block.split_width)
-    mark, is_whole_sheet = "", block.columns == slice(0, None) and block.last_line is None
+    mark, is_whole_sheet = "", block.columns == WHOLE_WIDTH and block.last_line is None
     while not body.end:
         is_quick = mark and is_whole_sheet and body.is_steady
         numbers = _take_numbers(source, body.width, mark, checkpoint) if is_quick else None

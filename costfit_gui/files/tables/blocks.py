@@ -5,9 +5,9 @@ as far as `Body` walks. Its cells are then wiped, and the next block grows from 
 """
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from itertools import groupby
+from itertools import groupby, takewhile
 
 from costfit_gui.core.pacing import Checkpoint
 from costfit_gui.files.tables.addresses import Rectangle
@@ -15,7 +15,7 @@ from costfit_gui.files.tables.body import Body
 from costfit_gui.files.tables.headers import Top, find_top, top_at
 from costfit_gui.files.tables.options import SPACES
 from costfit_gui.files.tables.rows import Pattern, Row, is_blank, read_head, within
-from costfit_gui.files.tables.source import Source
+from costfit_gui.files.tables.source import WHOLE_WIDTH, Source
 
 MOST_BLOCKS = 12
 
@@ -43,7 +43,7 @@ class Block:
     @property
     def split_width(self) -> int:
         """How many cells a line is split into, where spaces part them and none are cut off."""
-        return self.pattern.length if self.columns == slice(0, None) else 0
+        return self.pattern.length if self.columns == WHOLE_WIDTH else 0
 
     @property
     def rectangle(self) -> Rectangle:
@@ -76,15 +76,15 @@ def head_of(source: Source, line: int, checkpoint: Checkpoint) -> list[Row]:
 
 
 def find_blocks(rows: list[Row], is_spaced: bool, checkpoint: Checkpoint) -> Iterator[Block]:
-    for count in range(MOST_BLOCKS):
-        if not rows or (count and not any(row.values for row in rows)):
-            return
-        columns = _columns_around(rows, Pattern.of(rows, is_spaced))
+    def grow(columns: slice) -> Block:
         own = within(rows, columns)
-        block = max(
-            _stacked(own, columns, Pattern.of(own, is_spaced), checkpoint), key=lambda each: each.promise
-        )
-        yield block
+        stacked = _stacked(own, columns, Pattern.of(own, is_spaced), checkpoint)
+        return max(stacked, key=lambda block: block.promise)
+
+    taken: list[Rectangle] = []
+    while rows and len(taken) < MOST_BLOCKS and (not taken or any(row.values for row in rows)):
+        yield (block := _in_its_width(rows, Pattern.of(rows, is_spaced), grow, taken))
+        taken.append(block.rectangle)
         rows = _without(rows, block)
 
 
@@ -92,26 +92,30 @@ def chosen_block(
     rows: list[Row], is_spaced: bool, header_row: int | None, cells: Rectangle | None, checkpoint: Checkpoint
 ) -> Block | None:
     """The block that starts with these rows, within what the user has said about it."""
-    columns = slice(cells.columns.start, cells.columns.stop) if cells else slice(0, None)
-    rows = [row for row in within(rows, columns) if not cells or cells.has_line(row.line)]
+    last_line = cells.bottom if cells else None
+
+    def first_rows(rows: list[Row]) -> list[Row]:
+        """Those with numbers, as far as they run on, or all that the user has marked."""
+        start = next((i for i, row in enumerate(rows) if i and row.values), 0)
+        run = takewhile(lambda row: last_line or (row.values and row.gap < 2), rows[start + 1 :])
+        return [rows[start], *run]
+
+    def grow(columns: slice) -> Block:
+        own = within(rows, columns)
+        pattern = Pattern.of(first_rows(own), is_spaced)
+        top = top_at(own, pattern, 0) if header_row else find_top(own, pattern, _first_fitting(own, pattern))
+        top = top if top.header and header_row != 0 else Top(0)
+        return _walked(Block(columns, pattern, top, own[top.start :], _spacing(own), last_line), checkpoint)
+
+    if cells:
+        rows = [row for row in rows if cells.has_line(row.line)]
+        columns = slice(cells.columns.start, cells.columns.stop)
+        return grow(columns) if within(rows, columns) else None
     if not rows:
         return None
-    first = next((i for i, row in enumerate(rows) if i and row.values), 0)
-    seed = next(list(run) for _key, run in groupby(rows[first:], lambda row: bool(row.values)))
-    seed = (
-        rows[bool(first) :]
-        if cells and cells.bottom
-        else seed[: 1 + sum(not row.gap for row in seed[1:]) or None]
-    )
-    pattern = Pattern.of(seed, is_spaced)
-    if not cells and (columns := _columns_around(rows[: first + len(seed)], pattern)) != slice(0, None):
-        rows = within(rows, columns)
-        pattern = Pattern.of(within(seed, columns), is_spaced)
-    top = top_at(rows, pattern, 0) if header_row else find_top(rows, pattern, _first_fitting(rows, pattern))
-    if header_row == 0 or not top.header:
-        top = Top(0)
-    return _walked(
-        Block(columns, pattern, top, rows[top.start :], _spacing(rows), cells and cells.bottom), checkpoint
+    seed = first_rows(rows)
+    return _in_its_width(
+        [row for row in rows if row.line <= seed[-1].line], Pattern.of(seed, is_spaced), grow, []
     )
 
 
@@ -141,43 +145,62 @@ def _walked(block: Block, checkpoint: Checkpoint) -> Block:
         if body.end:
             break
     body.keep([])
-    return replace(block, data=[row for row in block.data if not body.end or row.line < body.end])
+    rows = takewhile(lambda row: not body.end or row.line < body.end, block.data)
+    return replace(block, data=[row for row in rows if row.values or row.line <= body.last_line])
 
 
-def _columns_around(rows: list[Row], pattern: Pattern) -> slice:
+def _in_its_width(
+    rows: list[Row], pattern: Pattern, grow: Callable[[slice], Block], taken: list[Rectangle]
+) -> Block:
     """Empty columns part a block from what is beside it, unless that has the same top and bottom."""
-    if pattern.is_spaced or not pattern.numeric:
-        return slice(0, None)
-    runs = [list(run) for fits, run in groupby(range(len(rows)), lambda i: pattern.fits(rows[i])) if fits]
-    core = max(runs, key=len)
-    above = (
-        row for row in rows[: core[0]][::-1] if 2 * len(row.words & pattern.numeric) >= len(pattern.numeric)
+    if (
+        pattern.is_spaced
+        or not pattern.numeric
+        or _strips(rows) == _strips([*filter(pattern.fits, rows)])[:1]
+        and not taken
+    ):
+        return grow(WHOLE_WIDTH)
+    core = max((list(run) for fits, run in groupby(rows, pattern.fits) if fits), key=len)
+    main = max(_strips(core), key=lambda strip: len(pattern.numeric.intersection(strip)))
+    inner = grow(slice(main.start, main.stop))
+    if not inner.data:
+        return grow(WHOLE_WIDTH)
+    lines, by_line = inner.rectangle, {row.line: row for row in rows}
+    header = by_line[inner.top.header.line] if inner.top.header else None
+    data = [by_line[row.line] for row in inner.data if row.values]
+    outer = [
+        by_line[line]
+        for line in (lines.top - (not header), (data or inner.data)[-1].line + 1)
+        if line in by_line
+    ]
+
+    def is_level(strip: range) -> bool:
+        if header and not header.words.intersection(strip):
+            return False
+        if any(row.values.intersection(strip) for row in outer):
+            return False
+        for index in strip:
+            filled = [row for row in data if row.cell(index)]
+            numbers = sum(index in row.values for row in filled)
+            is_of_one_type = 10 * min(numbers, len(filled) - numbers) <= len(filled)
+            if filled and is_of_one_type and filled[-1] is data[-1] and 4 * len(filled) >= 3 * len(data):
+                return True
+        return bool(header) and len(main) == 1
+
+    strips = _strips([*filter(None, [header]), *data])
+    apart = [strip for strip in strips if main.start not in strip and not is_level(strip)]
+    apart += [each.columns for each in taken if each.has_line(lines.top) or lines.has_line(each.top)]
+    left = max((strip.stop for strip in apart if strip.stop <= main.start), default=0)
+    return grow(slice(left, min((strip.start for strip in apart if strip.start >= main.stop), default=None)))
+
+
+def _strips(rows: list[Row]) -> list[range]:
+    """The runs of columns that these rows use."""
+    used = {index for row in rows for index, cell in enumerate(row.cells) if cell}
+    runs = (
+        list(run) for is_used, run in groupby(range(max(used, default=0) + 1), used.__contains__) if is_used
     )
-    header = next((row for row in above if len(row.filled) > 1), None)
-    seen = [*filter(None, [header]), *(rows[i] for i in core)]
-    used = {i for row in seen for i, cell in enumerate(row.cells) if cell}
-    strips = [list(run) for is_used, run in groupby(range(max(used) + 1), used.__contains__) if is_used]
-    main = max(strips, key=lambda strip: len(pattern.numeric.intersection(strip)))
-
-    def ends(strip: list[int]) -> tuple[int, int]:
-        first, last = core[0], core[-1]
-        while first and not rows[first].gap and rows[first - 1].values.intersection(strip):
-            first -= 1
-        while last + 1 < len(rows) and not rows[last + 1].gap and rows[last + 1].values.intersection(strip):
-            last += 1
-        return first, last
-
-    def belongs(strip: list[int]) -> bool:
-        is_named = header and not header.is_setting and all(i in header.words for i in strip)
-        if is_named and 1 in (len(strip), len(main)):
-            return True
-        is_full = all(any(rows[index].cell(i) for i in strip) for index in core)
-        is_level = not pattern.numeric.intersection(strip) or ends(strip) == ends(main)
-        return is_full and is_level and bool(is_named or not header or header.words.intersection(strip))
-
-    apart = [strip for strip in strips if strip is not main and not belongs(strip)]
-    left = max((strip[-1] + 1 for strip in apart if strip < main), default=0)
-    return slice(left, min((strip[0] for strip in apart if strip > main), default=None))
+    return [range(run[0], run[-1] + 1) for run in runs]
 
 
 def _without(rows: list[Row], block: Block) -> list[Row]:

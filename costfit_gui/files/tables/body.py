@@ -51,6 +51,7 @@ class Body:
         self._header = top.header
         self._own = [row for row in (top.header, top.units, *top.groups) if row]
         self._numeric = sorted(pattern.numeric)[:JUDGED_COLUMNS]
+        self._probe = min(self._numeric, default=0)
         self._gap = 0
         self._held: deque[tuple[Row, Kind]] = deque()
         self._held_data = 0
@@ -63,7 +64,7 @@ class Body:
 
     def keep(self, records: list[Record]) -> list[list[str]]:
         """The rows of data that are now settled, each as wide as the table. No records mean the end."""
-        probe, own = min(self._numeric, default=0), [row.cells for row in self._own]
+        probe, own = self._probe, [row.cells for row in self._own]
         for line, cells in records:
             if (
                 len(cells) == self.width
@@ -98,9 +99,13 @@ class Body:
 
     def _kind_of(self, row: Row) -> Kind:
         pattern, numeric, first = self._pattern, self._pattern.numeric, row.cells[0]
-        if any(row.filled == own.filled[: max(len(row.filled), len(numeric), 2)] for own in self._own):
+        if any(self._repeats(row, own) for own in self._own):
             return Kind.OWN_HEADER
-        if is_remark(first) and (0 in numeric or "# " in first or not pattern.fits(row)):
+        if (
+            row.filled == ["#"]
+            or is_remark(first)
+            and (0 in numeric or "# " in first or not pattern.fits(row))
+        ):
             return Kind.TEXT
         names = {row.cells[i] for i in row.words & numeric if any(map(str.isalpha, row.cells[i]))}
         if numeric and not row.values and self.width > 1 and not is_missing(row.filled[0]):
@@ -117,9 +122,16 @@ class Body:
             else pattern.is_spaced and len(row.cells) != pattern.length
         ):
             return Kind.UNEVEN
-        if row.values and row.filled[0] in names and row.filled[0][0].isalpha():
+        is_in_margin = first and self._recent and self._recent[-1][0] == "" and row.cell(self._probe) in names
+        if row.values and row.filled[0][0].isalpha() and (row.filled[0] in names or is_in_margin):
             return Kind.LABELLED
         return Kind.DATA if row.values & numeric or not numeric else Kind.INCOMPLETE
+
+    def _repeats(self, row: Row, own: Row) -> bool:
+        """Whatever notes stand beside either of them."""
+        names = [own.cell(i) for i in self._numeric]
+        is_same = len(names) > 1 and all(names) and names == [row.cell(i) for i in self._numeric]
+        return is_same or row.filled == own.filled
 
     @property
     def _last_length(self) -> int:
@@ -153,9 +165,7 @@ class Body:
         if not rest:
             return "ends"
         kinds = [kind for _row, kind in seam]
-        if self._header and self._header.filled[:2] in [
-            row.filled[:2] for row, kind in seam if kind is Kind.OWN_HEADER
-        ]:
+        if self._header and any(self._repeats(row, self._header) for row, _kind in seam):
             return "goes on"
         gap = sum(self._gap_above(row) for row, _kind in [*seam, rest[0]])
         if not gap and not {Kind.TEXT, Kind.OTHER_HEADER} & set(kinds):

@@ -2,8 +2,9 @@
 
 import re
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
-from costfit_gui.core.numerals import shape_of
+from costfit_gui.core.numerals import read_number, shape_of
 from costfit_gui.files.tables.dates import looks_like_date
 from costfit_gui.files.tables.rows import Pattern, Row
 from costfit_gui.files.tables.vocabulary import DATA_BEGINS, TYPE_NAME, inside_brackets, is_remark, is_unit
@@ -36,6 +37,8 @@ def find_top(rows: list[Row], pattern: Pattern, first: int) -> Top:
         elif row.values and start == index + 1 and len(row.filled) > 1:
             has_gaps_only = len(row.cells) == pattern.length and 2 * len(row.values) >= len(pattern.numeric)
             start -= has_gaps_only or not row.words
+        elif pattern.is_spaced and len(row.words) > pattern.length:
+            break  # Any prose splits at spaces, so what stands above a sentence is no header.
     if mixed is None:
         return top_at(rows, pattern, start) if _has_numbers_as_names(rows, start) else Top(start)
     # "dose, 10, 20" names columns, while "about 5, 10, 20" is data and "gain, 4" is a setting.
@@ -135,7 +138,7 @@ def _annotates(row: Row, names: Row, pattern: Pattern) -> bool:
 
 
 def _has_numbers_as_names(rows: list[Row], index: int) -> bool:
-    """Years or dates over other numbers, or the 0, 1, 2 that pandas writes for columns without names."""
+    """Years or dates over other numbers, a scale beside an empty corner, or the 0, 1, 2 of pandas."""
     row, below = rows[index], rows[index + 1 : index + 4]
     if not below or (index and len(rows[index - 1].filled) >= len(row.filled) and not row.gap):
         return False
@@ -144,11 +147,15 @@ def _has_numbers_as_names(rows: list[Row], index: int) -> bool:
         return not any(looks_like_date(shape_of(cell)) for other in below for cell in other.cells)
     if len(set(numbers)) == len(numbers) > 1 and all(map(_is_year, numbers)):
         return len(row.cells) > 2 and not any(_is_year(other.cell(i)) for other in below for i in row.values)
-    if row.filled != [str(i) for i in range(len(row.filled))]:
-        return False
-    if not row.cells[0]:
-        return below[0].cells[0] == "0"
-    return len(numbers) > 1 and all("." in cell and len(cell) * len(numbers) > 10 for cell in below[0].cells)
+    counts = row.filled == [str(i) for i in range(len(row.filled))]
+    if not row.cells[0] and all(other.cells[0] for other in below):
+        scale = [(read_number(cell, ".") or (0,))[0] for cell in numbers]
+        return counts or (len(scale) > 3 and all(left < right for left, right in pairwise(scale)))
+    return (
+        counts
+        and len(numbers) > 1
+        and all("." in cell and len(cell) * len(numbers) > 10 for cell in below[0].cells)
+    )
 
 
 def _is_year(cell: str) -> bool:

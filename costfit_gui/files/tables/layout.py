@@ -8,8 +8,10 @@ from costfit_gui.files.tables.blocks import Block, chosen_block, find_blocks, he
 from costfit_gui.files.tables.body import Body
 from costfit_gui.files.tables.options import SPACES, Note, ReadOptions
 from costfit_gui.files.tables.rows import HEAD_ROWS, Row
-from costfit_gui.files.tables.source import Source
+from costfit_gui.files.tables.source import WHOLE_WIDTH, Source
 from costfit_gui.words.language import UserError, _, ngettext
+
+FEW_ROWS = 4
 
 
 @dataclass(frozen=True)
@@ -90,7 +92,7 @@ def layout_notes(layout: Layout, body: Body, others: list[Rectangle], options: R
         text = ngettext("Another table is in {cells}.", "Other tables are in {cells}.", len(others))
         text = text.format(cells=", ".join(map(str, others[:4])) + ", …" * (len(others) > 4))
         # A few rows on top are an instrument's settings, and no reason to ask.
-        least = (body.last_line - own.top) / 4
+        least = min(FEW_ROWS, (body.last_line - own.top) / 4)
         if rivals := [
             each
             for each in others
@@ -105,7 +107,7 @@ def layout_notes(layout: Layout, body: Body, others: list[Rectangle], options: R
     if body.end:
         text = _("The table ends on line {last}. What stands under it, from line {line} on, was passed over.")
         notes.append(Note(text.format(last=body.last_line, line=body.end)))
-    if block.columns != slice(0, None) and not options.cells:
+    if block.columns != WHOLE_WIDTH and not options.cells:
         notes.append(Note(_("The cells beside {cells} were passed over.").format(cells=own)))
     if count := len(layout.above):
         text = ngettext(

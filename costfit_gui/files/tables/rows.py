@@ -9,7 +9,7 @@ from itertools import chain
 from costfit_gui.core.numerals import is_currency, shape_of, spelling_of
 from costfit_gui.core.pacing import Checkpoint
 from costfit_gui.files.tables.dates import looks_like_date
-from costfit_gui.files.tables.source import Source
+from costfit_gui.files.tables.source import WHOLE_WIDTH, Source
 from costfit_gui.files.tables.vocabulary import PLUS_MINUS, is_missing, is_remark, is_rule, is_unit
 
 HEAD_ROWS = 1_000
@@ -117,7 +117,7 @@ def read_head(source: Source, line: int, width: int, checkpoint: Checkpoint) -> 
 
 def within(rows: list[Row], columns: slice) -> list[Row]:
     """The rows that have something in these columns, without their other cells."""
-    if columns == slice(0, None):
+    if columns == WHOLE_WIDTH:
         return rows
     kept, gap = [], 0
     for row in rows:

@@ -20,6 +20,7 @@ def judge(above: Floats, below: Floats, is_wide: bool) -> Verdict:
     is_alike = all(_is_in_range(*pair) for pair in zip(above.T, below.T, strict=True))
     if is_wide:
         is_alike &= len(below) >= LOOK_AHEAD and not any(map(_direction, above.T))
+        is_alike &= all(_overlap(*pair) for pair in zip(above.T, below.T, strict=True))
     return "doubtful" if is_alike else "ends"
 
 
@@ -46,6 +47,15 @@ def _keeps_pace(above: Floats, below: Floats) -> bool:
         return False
     widest = np.abs(np.diff(above if len(above) > 1 else below)).max(initial=0)
     return bool(np.abs(np.diff(np.append(above[-1], below))).max() <= 10 * widest)
+
+
+def _overlap(above: Floats, below: Floats) -> bool:
+    """Whether each side's median lies among the values of the other."""
+    sides = _known(above), _known(below)
+    return all(
+        len(one) and len(other) and other.min() <= np.median(one) <= other.max()
+        for one, other in (sides, sides[::-1])
+    )
 
 
 def _is_in_range(above: Floats, below: Floats) -> bool:

@@ -25,6 +25,16 @@ def find_separator(source: TextSource, line: int, checkpoint: Checkpoint) -> str
         if found := list(islice(find_blocks(rows, separator == SPACES, checkpoint), 2)):
             blocks[separator] = max(found, key=lambda block: block.promise)
 
+    # Tabs that part every row into the same cells mark the empty ones too, which spaces would close up.
+    tabbed = blocks.get("\t")
+    if (
+        tabbed
+        and len(tabbed.pattern.numeric) > 1
+        and len({len(row.cells) for row in tabbed.data}) == 1
+        and all(map(_is_split, tabbed.data))
+    ):
+        blocks.pop(SPACES, None)
+
     def rank(separator: str) -> tuple[int, ...]:
         # Every separator parts a monitor's stamp from the rest, so there the header breaks a tie.
         header = blocks[separator].top.header

@@ -6,6 +6,8 @@ from costfit_gui.core.arrays import Floats
 from costfit_gui.core.data.table import MAX_COLUMNS
 from costfit_gui.words.language import UserError, _
 
+WHOLE_WIDTH = slice(0, None)
+
 Record = tuple[int, list[str]]
 """The line on which a row starts, from 1, and its cells."""
 
@@ -50,7 +52,7 @@ class ListSource:
 def records_in(source: Source, columns: slice, last_line: int | None) -> list[Record]:
     """The next rows, cut to a block."""
     records = source.take()
-    if columns == slice(0, None) and last_line is None:
+    if columns == WHOLE_WIDTH and last_line is None:
         return records
     return [(line, cells[columns]) for line, cells in records if line <= (last_line or line)]
 

@@ -27,7 +27,8 @@ _MARKUP = re.compile(r'\s*(<(!doctype|html|\?xml|table|meta|head)|\[?\s*\{\s*"|\
 _WORD = re.compile(r'"(?:[^"]|"")*"|(?:\S|(?<=\d)[\xa0\u202f](?=\d{3}\b))+')
 _WORD_WITH_UNIT = re.compile(r"\S+(?: [(\[][^)\]]{0,40}[)\]])?")
 _PHRASE = re.compile(r"\S+(?: \S+)*")
-_LABEL = re.compile(r"\s*(#|%|\w+:)\s+(?=[^\W\d]|[(\[])")
+_LABEL = re.compile(r"\s*(#\s*|%\s*|\w+:\s+)(?=[^\W\d]|[(\[])")
+_LISTED = re.compile(r"[^,;\s][^,;]*")
 
 
 def encoding_of(file: BinaryIO, checkpoint: Checkpoint) -> str:
@@ -217,7 +218,7 @@ class TextSource:
             return _under(self._last_full, line, self._width) or cells
         label = None if PROSE.search(line) else _LABEL.match(line)
         names = line[label.end() :] if label else line
-        for pattern in (_WORD, _PHRASE, _WORD_WITH_UNIT):
+        for pattern in (_WORD, _PHRASE, _WORD_WITH_UNIT, *[_LISTED] * bool(label)):
             if len(phrases := list(map(_unquoted, pattern.findall(names)))) == self._width:
                 self._last_full = line
                 return ["# " + phrases[0], *phrases[1:]] if label else phrases

@@ -6,11 +6,12 @@ from costfit_gui.core.data.table import MAX_COLUMNS
 from costfit_gui.core.pacing import Checkpoint
 from costfit_gui.files.tables.blocks import Block
 from costfit_gui.files.tables.source import Source, records_in
+from costfit_gui.files.tables.vocabulary import is_unit
 from costfit_gui.words.language import UserError, _
 
 FEWEST_ACROSS = 3
 _YEAR = re.compile(r"(?:x|y|yr)?((?:18|19|20)\d\d)(?: ?년| \[yr\d+\]| ?\(?p\))?", re.IGNORECASE)
-_WITH_UNIT = re.compile(r".+(\(.+\)|\[.+\]|/ ?\S+)")
+_LAST_PART = re.compile(r"[^(\[]+[(\[](.+)[)\]]|.+?[/,] ?(\S+)")
 
 
 def reason_to_turn(block: Block) -> str:
@@ -22,12 +23,18 @@ def reason_to_turn(block: Block) -> str:
     if not (all(labels) and 1 < len(set(labels)) == len(labels) and len(numeric) >= FEWEST_ACROSS):
         return ""
     # Under a header, a label is a specimen's name, unless it has a unit and the header has none.
-    has_units = all(map(_WITH_UNIT.fullmatch, labels)) and not any(
-        _WITH_UNIT.fullmatch(header.cell(i)) for i in numeric if header
+    has_units = 2 * sum(map(_has_unit, labels)) > len(labels) and not any(
+        _has_unit(header.cell(i)) for i in numeric if header
     )
-    if len(numeric) > len(labels) and (has_units or not header):
+    if has_units or (len(numeric) > len(labels) and not header):
         return _("Each row was one labelled variable, so the table was turned: each is now a column.")
     return ""
+
+
+def _has_unit(label: str) -> bool:
+    """Such as "mass (g)" or "mass, g", but not "steel (annealed)"."""
+    parts = _LAST_PART.fullmatch(label)
+    return bool(parts and is_unit(parts[1] or parts[2]))
 
 
 def _years_across(block: Block) -> dict[int, str]:

@@ -14,6 +14,7 @@ _UNIT = re.compile(
     r"([kMGcmµμun]?(m|g|s|N|Pa|J|W|Wh|V|A|Hz|L|l|mol|Ω|ohm|cal|bar|gf)|K|h|hrs?|min|sec|in|ft|sq ?ft|sq ?m"
     r"|mi|lbs?f?|oz|psi|ksi|hPa|rpm|ppm|ppb|mph|mpg|dB|deg ?[CF]?|rad|yrs?"
     r"|(year|month|day|hour|minute|second|point|dollar)s"
+    r"|(?i:(мк|[мксМГ])?(м|г|с|н|па|дж|вт|в|а|гц|ом))"
     r"|°[CF]?|[%‰℃℉\u3380-\u33df]|[천만억]?\s?원|초|분|시간|명|개|점|평|세|건|zł|"
     + CURRENCY
     + r")(\^?-?[23]|[²³])?"
