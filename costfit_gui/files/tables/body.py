@@ -11,9 +11,9 @@ from costfit_gui.files.tables.dates import moment_of
 from costfit_gui.files.tables.headers import Top
 from costfit_gui.files.tables.options import Note
 from costfit_gui.files.tables.rows import HEAD_ROWS, Pattern, Row, is_blank, unit_of
-from costfit_gui.files.tables.seams import LOOK_AHEAD, LOOK_BACK, Verdict, follows, judge
+from costfit_gui.files.tables.seams import LOOK_AHEAD, LOOK_BACK, Verdict, follows, judge, stray_tail
 from costfit_gui.files.tables.source import Record
-from costfit_gui.files.tables.vocabulary import is_missing, is_remark
+from costfit_gui.files.tables.vocabulary import is_missing, is_remark, is_unit
 from costfit_gui.words.language import UserError, _, ngettext
 
 _DIGITS = frozenset("0123456789")
@@ -77,7 +77,7 @@ class Body:
             elif is_blank(cells := [cell.strip() for cell in cells]):
                 self._gap += 1
             else:
-                values = frozenset(i for i, cell in enumerate(cells) if unit_of(cell) is not None)
+                values = frozenset(i for i, cell in enumerate(cells) if self._is_value(cell, i))
                 self.add(Row(line, cells, values, self._gap))
             if self.end:
                 break
@@ -85,6 +85,18 @@ class Body:
             self._settle(is_last=True)
         rows, self._rows = self._rows, []
         return rows
+
+    def _is_value(self, cell: str, column: int) -> bool:
+        """12kg is a value under 11kg, but 600LP under bare numbers is a name."""
+        unit, above = unit_of(cell), self._recent[-1][column : column + 1] if self._recent else [cell]
+        return unit is not None and (
+            not unit or is_unit(unit) or unit in (unit_of(str(each)) for each in above)
+        )
+
+    def stray_rows(self) -> int:
+        """How many of the last rows look like results that were written straight under the table."""
+        with np.errstate(all="ignore"):
+            return stray_tail(self._numbers(list(self._recent)))
 
     def pass_numbers(self, numbers: Floats) -> None:
         """Take note of rows that were read the fast way."""

@@ -9,6 +9,9 @@ from costfit_gui.files.tables.dates import looks_like_date
 from costfit_gui.files.tables.rows import Pattern, Row
 from costfit_gui.files.tables.vocabulary import DATA_BEGINS, TYPE_NAME, inside_brackets, is_remark, is_unit
 
+MOST_CAPTIONS = 2
+"""Lines of text between a header and its data."""
+
 
 @dataclass(frozen=True)
 class Top:
@@ -24,7 +27,7 @@ def find_top(rows: list[Row], pattern: Pattern, first: int) -> Top:
     """Climb from a typical row, over any rows of data that have gaps or words in them."""
     if not pattern.numeric or _has_numbers_as_names(rows, first):
         return top_at(rows, pattern, first)
-    start, mixed = first, None
+    start, mixed, captions = first, None, 0
     for index in reversed(range(first)):
         row, below = rows[index : index + 2]
         is_marker = pattern.length > 1 and DATA_BEGINS.fullmatch(" ".join(row.filled))
@@ -37,8 +40,11 @@ def find_top(rows: list[Row], pattern: Pattern, first: int) -> Top:
         elif row.values and start == index + 1 and len(row.filled) > 1:
             has_gaps_only = len(row.cells) == pattern.length and 2 * len(row.values) >= len(pattern.numeric)
             start -= has_gaps_only or not row.words
-        elif pattern.is_spaced and len(row.words) > pattern.length:
-            break  # Any prose splits at spaces, so what stands above a sentence is no header.
+        elif row.words and not is_remark(row.cells[0]):
+            captions += 1
+        # Any prose splits at spaces, so what stands above a sentence is no header.
+        if captions > MOST_CAPTIONS or (pattern.is_spaced and len(row.words) > pattern.length):
+            break
     if mixed is None:
         return top_at(rows, pattern, start) if _has_numbers_as_names(rows, start) else Top(start)
     # "dose, 10, 20" names columns, while "about 5, 10, 20" is data and "gain, 4" is a setting.

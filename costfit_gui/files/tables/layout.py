@@ -101,9 +101,10 @@ def layout_notes(layout: Layout, body: Body, others: list[Rectangle], options: R
             offer(text, rivals[0])
         else:
             notes.append(Note(text))
-    if body.doubtful_seam:
+    stray = 0 if block.last_line else body.stray_rows()
+    if seam := body.doubtful_seam or (stray and (body.last_line - stray, body.last_line - stray + 1)):
         text = _("The rows from line {line} on stand apart, but were read as part of the table.")
-        offer(text.format(line=body.doubtful_seam[1]), replace(own, bottom=body.doubtful_seam[0]))
+        offer(text.format(line=seam[1]), replace(own, bottom=seam[0]))
     if body.end:
         text = _("The table ends on line {last}. What stands under it, from line {line} on, was passed over.")
         notes.append(Note(text.format(last=body.last_line, line=body.end)))

@@ -42,7 +42,7 @@ class Row:
     def is_setting(self) -> bool:
         """Such as "Gain: 4", or "Gain = 4"."""
         signs = [place for place, cell in enumerate(self.filled) if cell.endswith(":") or "=" in cell]
-        is_named = len(signs) == 1 and (signs[0] == 0 or self.filled[signs[0]].endswith((":", "=")))
+        is_named = len(signs) == 1 and (len(self.filled) == 2 or self.filled[signs[0]].endswith((":", "=")))
         return (
             is_named
             and signs[0] < min(4, len(self.filled) - 1)

@@ -32,6 +32,16 @@ def follows(above: Floats, below: Floats) -> bool:
     )
 
 
+def stray_tail(rows: Floats) -> int:
+    """How many last rows break the order of a column and lie far from the rest, though no seam parts them."""
+    for count in range(1, min(LOOK_AHEAD, len(rows) - LOOK_AHEAD + 1)):
+        above, below = rows[:-count], rows[-count:]
+        is_broken = any(_direction(column[:-count]) and not _direction(column) for column in rows.T)
+        if is_broken and judge(above, below, False) == "ends":
+            return count + (not follows(above[:-1], above[-1:]))
+    return 0
+
+
 def _known(values: Floats) -> Floats:
     return values[~np.isnan(values)]
 
