@@ -35,6 +35,10 @@ REFUSALS: dict[str, str] = {
     ),
     "formula_bare_date": N_('“{column}” holds dates. Put a date in quotes, like "2024-03-31".'),
     "formula_date": N_('“{column}” holds dates. Write “{word}” like "2024-03-31".'),
+    "filled_target": N_(
+        "Cells of “{column}” were filled in from the label above them, so it cannot be y. "
+        "Choose another y, or read the file with those cells left empty."
+    ),
     "one_category": N_(
         "“{column}” is “{label}” in every row in use, so it explains nothing: choose another x."
     ),

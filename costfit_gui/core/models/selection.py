@@ -185,6 +185,8 @@ def _wanted_rows(table: Table, spec: ModelSpec) -> Flags:
         raise Refusal("choose_columns")
     if spec.y in spec.x:
         raise Refusal("x_is_y", column=table.columns[spec.y].name)
+    if table.columns[spec.y].is_filled_down:
+        raise Refusal("filled_target", column=table.columns[spec.y].name)
     if table.excluded.all():
         raise Refusal("no_complete_rows")
     wanted = ~table.excluded & rows_where(table, spec.where) if spec.where else ~table.excluded

@@ -60,6 +60,7 @@ class _Heading:
     has_edits: bool = False
     formula: str = ""
     is_time: bool = False
+    is_filled_down: bool = False
 
 
 @dataclass(frozen=True)
@@ -165,6 +166,7 @@ def _manifest_of(lab: Lab, attachments: dict[str, bytes]) -> bytes:
             each.edited is not None,
             each.formula,
             each.is_time,
+            each.is_filled_down,
         )
         for each in lab.table.columns
     )
@@ -312,6 +314,7 @@ def _read_column(
         heading.unclear_dates,
         edited,
         is_time=heading.is_time,
+        is_filled_down=heading.is_filled_down,
     )
     check_column(column)
     return column
