@@ -156,8 +156,7 @@ def _in_its_width(
     if (
         pattern.is_spaced
         or not pattern.numeric
-        or _strips(rows) == _strips([*filter(pattern.fits, rows)])[:1]
-        and not taken
+        or (_strips(rows) == _strips([*filter(pattern.fits, rows)])[:1] and not taken)
     ):
         return grow(WHOLE_WIDTH)
     core = max((list(run) for fits, run in groupby(rows, pattern.fits) if fits), key=len)

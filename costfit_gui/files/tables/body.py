@@ -113,10 +113,8 @@ class Body:
         pattern, numeric, first = self._pattern, self._pattern.numeric, row.cells[0]
         if any(self._repeats(row, own) for own in self._own):
             return Kind.OWN_HEADER
-        if (
-            row.filled == ["#"]
-            or is_remark(first)
-            and (0 in numeric or "# " in first or not pattern.fits(row))
+        if row.filled == ["#"] or (
+            is_remark(first) and (0 in numeric or "# " in first or not pattern.fits(row))
         ):
             return Kind.TEXT
         names = {row.cells[i] for i in row.words & numeric if any(map(str.isalpha, row.cells[i]))}
@@ -155,7 +153,7 @@ class Body:
             count = next((i for i, (_row, kind) in enumerate(held) if kind is Kind.DATA), len(held))
             verdict = self._verdict(held[:count], held[count:], is_last)
             if verdict is None:
-                return None
+                return
             if verdict == "ends":
                 self._end_among(held)
                 return

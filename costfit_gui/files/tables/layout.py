@@ -44,7 +44,7 @@ def find_layout(source: Source, options: ReadOptions, checkpoint: Checkpoint) ->
         block = chosen_block(
             head_of(source, line, checkpoint), is_spaced, options.header_row, cells, checkpoint
         )
-    return block and Layout(block, head, blocks)
+    return Layout(block, head, blocks) if block else None
 
 
 def required(layout: Layout | None, options: ReadOptions) -> Layout:

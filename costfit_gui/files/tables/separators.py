@@ -11,7 +11,7 @@ from costfit_gui.files.tables.text import TextSource
 
 SEPARATORS = ("\t", ";", ",", "|", "，", SPACES)
 _DECLARED = re.compile(r'"?sep=([^"\0])', re.IGNORECASE)
-_UNSPLIT = re.compile(r"[-+.,\deE]*\d(,|,?[;|\s]+[-+.,\deE;|\s]*)|[-+\d]+\.\d+,[-+.,\deE]+")
+_UNSPLIT = re.compile(r"[-+.,\deE]*\d(,|,?[;|\s]+[-+.,\deE;|\s]*)|[-+\d]+\.\d+,[-+.,\deE]+|[,;|]")
 
 
 def find_separator(source: TextSource, line: int, checkpoint: Checkpoint) -> str:

@@ -1,7 +1,7 @@
 import pytest
 
 from costfit_gui.core.data.coding import find_column
-from costfit_gui.core.data.default_columns import default_x, default_y
+from costfit_gui.core.data.default_columns import default_x, default_y, is_clear_choice
 from costfit_gui.core.data.table import Column, Table
 from costfit_gui.core.models.selection import select_rows
 from costfit_gui.core.models.spec import ModelSpec
@@ -97,3 +97,43 @@ RISING, OTHER, THIRD, SMALL = [1.5, 2.5, 4, 7], [9, 3, 8, 20], [5, 1, 7, 2], [0.
 def test_the_first_picture_is_on_sensible_columns(columns, x, y):
     data, names = table(**columns), list(columns)
     assert (names[default_x(data, default_y(data))[0]], names[default_y(data)]) == (x, y)
+
+
+TEN, CURVE = [n + 0.5 for n in range(10)], [9, 3, 8, 20, 4, 15, 11, 2, 6, 13.5]
+
+
+@pytest.mark.parametrize(
+    ("name", "cells"),
+    [
+        ("CustomerId", [15710233 + 7919 * n**3 % 9973 * 50 for n in range(10)]),
+        ("purge flow", [60.03, 60, 60, 59.97, 60, 60, 60.08, 59.99, 60.04, 60.04]),
+        ("range", [9, 9, 9, 9, 8, 8, 8, 9, 9, 9]),
+        ("premium", ["-", "-", 1850, "-", 1862, "-", 1890, 1899, "-", 1950]),
+        ("aperture", [5, *[None] * 9]),
+    ],
+)
+def test_a_flawed_column_is_no_default_wherever_it_stands(name, cells):
+    for data, x, y in [
+        (table(**{name: cells}, a=TEN, b=CURVE), 1, 2),
+        (table(a=TEN, b=CURVE, **{name: cells}), 0, 1),
+    ]:
+        assert (default_x(data, y), default_y(data)) == ((x,), y)
+        assert is_clear_choice(data, (x,), y)
+
+
+def test_a_small_but_real_change_is_not_steady():
+    assert default_y(table(a=TEN, b=CURVE, length=[1000 + n / 10 for n in range(10)])) == 2
+
+
+def test_three_measurements_leave_the_choice_open_unless_two_are_called_x_and_y():
+    assert not is_clear_choice(table(a=RISING, b=OTHER, c=THIRD), (0,), 2)
+    assert is_clear_choice(table(x=RISING, b=OTHER, y=THIRD), (0,), 2)
+
+
+def test_a_stray_class_is_blamed_on_its_own_column():
+    data = table(
+        hours=TEN[:6], result=["fail.", "fail", "pass", "fail", "pass", "pass"], attendance=CURVE[:6]
+    )
+    with pytest.raises(Refusal, match="stray_class") as refusal:
+        select_rows(data, ModelSpec((0,), default_y(data, has_classes=True), "logistic"))
+    assert refusal.value.details["column"] == "result"

@@ -143,7 +143,7 @@ def test_labelled_variables_in_rows_are_turned(text):
         ("# one two\n#depth in mm, echo time\n#\n1 2\n3 5\n", ["depth in mm", "echo time"]),
         (",0.4,0.5,0.6,0.7\n1,9,3,5,2\n2,8,4,6,1\n", ["column 1", "0.4", "0.5", "0.6", "0.7"]),
         ("f=1kHz,U,I\n1,2,3\n4,5,7\n", ["f=1kHz", "U", "I"]),
-        ("a,b\nEND\nMORE\nBLOCK\n1,2\n3,5\n", ["column 1", "column 2"]),
+        ("a,b\nEND\nMORE\nBLOCK\n1.5 , 2\n3.5 , 5\n", ["column 1", "column 2"]),
     ],
 )
 def test_the_names_of_a_block(text, names):
@@ -210,10 +210,10 @@ def test_times_that_were_not_understood_are_no_categories():
 
 
 def test_a_label_at_the_head_of_its_group_belongs_to_the_rows_below():
-    text = "city,ward,n\nA,all,9\n,,8\n,east,3\n,,2\nB,all,7\n,,6\n,west,1\n,,5\n"
+    text = "city,ward,n\nA,north,9\n,,8\n,east,3\n,,2\nB,north,7\n,,6\n,west,1\n,,5\n"
     reading = read_text(text)
     assert contents(reading)["city"] == [*"AAAABBBB"]
-    assert contents(reading)["ward"] == ["all", "all", "east", "east", "all", "all", "west", "west"]
+    assert contents(reading)["ward"] == ["north", "north", "east", "east", "north", "north", "west", "west"]
     assert contents(read_text(text, reading.notes[0].alternative))["city"][:2] == ["A", None]
     with pytest.raises(Refusal, match="filled_target"):
         select_rows(reading.table, ModelSpec((2,), 0, "logistic"))

@@ -90,7 +90,7 @@ def test_the_preview_overrides_the_reading(student, data):
     open_path(student, data)
     click_notice(student, "Preview")
     preview = student.window.findChild(ImportPreview)
-    assert "측정 결과" in preview.lines.toPlainText()
+    assert preview.raw.model().index(0, 0).data() == "측정 결과"
     assert preview.fields["separator"].currentText() == "Auto: Semicolon"
     preview.activateWindow()
     wait_until(preview.isActiveWindow)
