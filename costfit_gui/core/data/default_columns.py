@@ -98,10 +98,10 @@ def _candidates(whole: Table) -> list[_Candidate]:
 
 
 def _is_time(column: Column, name: str, values: Floats) -> bool:
-    steps = np.diff(values)
+    rises, falls = values[1:] > values[:-1], values[1:] < values[:-1]
     is_clock = column.is_date or column.is_time or (name != "T" and _TIME.fullmatch(folded(name)))
     return bool(
-        is_clock and steps.any() and max(np.mean(steps >= 0), np.mean(steps <= 0) * column.is_date) > 0.95
+        is_clock and np.any(rises | falls) and min(falls.mean(), rises.mean() if column.is_date else 1) < 0.05
     )
 
 
@@ -176,7 +176,7 @@ def _likeliest_classes(table: Table, taken: tuple[int, ...]) -> int | None:
         if index not in taken and len(counts) > 1 and not column.is_filled_down:
             is_labels = bool(words) or holds_classes(table, index)
             ranks[index] = (counts[-2:].sum() / counts.sum(), folded(column.name) == "y", is_labels, index)
-    return max((index for index in ranks if ranks[index][0] > 0.5), key=ranks.__getitem__, default=None)
+    return max((index for index in ranks if ranks[index][0] > 0.7), key=ranks.__getitem__, default=None)
 
 
 def default_x(table: Table, y: int | None) -> tuple[int, ...]:

@@ -14,7 +14,7 @@ from costfit_gui.files.tables.blocks import Block
 from costfit_gui.files.tables.body import Body
 from costfit_gui.files.tables.columns import RawColumn, file_marks
 from costfit_gui.files.tables.labels import with_labels_filled
-from costfit_gui.files.tables.layout import Layout, layout_notes, other_tables
+from costfit_gui.files.tables.layout import Layout, layout_notes, other_tables, place_facts
 from costfit_gui.files.tables.meaning import Interpreter
 from costfit_gui.files.tables.names import distinct, names_and_units
 from costfit_gui.files.tables.options import SPACES, Note, Reading, ReadOptions
@@ -44,7 +44,7 @@ def assemble(
         raise UserError(_("It has no rows of data."))
     body, doubled = block.body(), _with_plus_minus(block)
     check_width(block.rectangle.columns.stop - block.columns.start)
-    headings = names_and_units(block, source.separator, notes)
+    headings = names_and_units(block, options, notes)
     headings = [(label, "") for label in labels] if len(labels) == body.width else headings
     gathered = _gather(source, block, body, doubled, options, checkpoint, progress)
     for index in reversed(doubled):
@@ -86,10 +86,7 @@ def assemble(
     header_row = block.top.header.line if block.top.header else 0
     cells = replace(block.rectangle, bottom=body.last_line)
     summary = _summary(table.row_count, header_row, row_count - table.row_count, body, notes)
-    if others:
-        summary += ", " + _("cells {cells}, one of {count} tables").format(cells=cells, count=len(others) + 1)
-    elif body.end or options.cells:
-        summary += ", " + _("cells {cells}").format(cells=cells)
+    summary = ", ".join([summary, *place_facts(cells, others, bool(body.end or options.cells))])
     used = replace(options, decimal=interpreter.mark, header_row=header_row, clock=interpreter.clock)
     return Reading(table, used, summary, tuple(notes), cells, tuple(others))
 

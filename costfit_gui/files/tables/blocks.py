@@ -83,7 +83,7 @@ def find_blocks(rows: list[Row], is_spaced: bool, checkpoint: Checkpoint) -> Ite
 
     taken: list[Rectangle] = []
     while rows and len(taken) < MOST_BLOCKS and (not taken or any(row.values for row in rows)):
-        yield (block := _in_its_width(rows, Pattern.of(rows, is_spaced), grow, taken))
+        yield (block := _in_its_width(rows, rows, is_spaced, grow, taken))
         taken.append(block.rectangle)
         rows = _without(rows, block)
 
@@ -111,12 +111,7 @@ def chosen_block(
         rows = [row for row in rows if cells.has_line(row.line)]
         columns = slice(cells.columns.start, cells.columns.stop)
         return grow(columns) if within(rows, columns) else None
-    if not rows:
-        return None
-    seed = first_rows(rows)
-    return _in_its_width(
-        [row for row in rows if row.line <= seed[-1].line], Pattern.of(seed, is_spaced), grow, []
-    )
+    return _in_its_width(rows, first_rows(rows), is_spaced, grow, []) if rows else None
 
 
 def _first_fitting(rows: list[Row], pattern: Pattern) -> int:
@@ -150,16 +145,17 @@ def _walked(block: Block, checkpoint: Checkpoint) -> Block:
 
 
 def _in_its_width(
-    rows: list[Row], pattern: Pattern, grow: Callable[[slice], Block], taken: list[Rectangle]
+    rows: list[Row], seed: list[Row], is_spaced: bool, grow: Callable[[slice], Block], taken: list[Rectangle]
 ) -> Block:
-    """Empty columns part a block from what is beside it, unless that has the same top and bottom."""
-    if (
-        pattern.is_spaced
-        or not pattern.numeric
-        or (_strips(rows) == _strips([*filter(pattern.fits, rows)])[:1] and not taken)
-    ):
+    """The block around the typical row of `seed`.
+
+    Empty columns part it from what is beside it, unless that has the same top and bottom.
+    """
+    pattern = Pattern.of(seed, is_spaced)
+    core = max((list(run) for fits, run in groupby(seed, pattern.fits) if fits), key=len)
+    is_alone = not taken and _strips(rows) == _strips(core)[:1]
+    if is_spaced or is_alone or not pattern.numeric:
         return grow(WHOLE_WIDTH)
-    core = max((list(run) for fits, run in groupby(rows, pattern.fits) if fits), key=len)
     main = max(_strips(core), key=lambda strip: len(pattern.numeric.intersection(strip)))
     inner = grow(slice(main.start, main.stop))
     if not inner.data:

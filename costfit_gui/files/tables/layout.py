@@ -79,6 +79,13 @@ def other_tables(source: Source, layout: Layout, body: Body, checkpoint: Checkpo
     return others
 
 
+def place_facts(cells: Rectangle, others: list[Rectangle], is_part: bool) -> list[str]:
+    """For the summary, if the table is only a part of the sheet."""
+    if others:
+        return [_("cells {cells}, one of {count} tables").format(cells=cells, count=len(others) + 1)]
+    return [_("cells {cells}").format(cells=cells)] if is_part else []
+
+
 def layout_notes(layout: Layout, body: Body, others: list[Rectangle], options: ReadOptions) -> list[Note]:
     """On everything around the table that was passed over."""
     block, notes = layout.block, []
@@ -119,8 +126,4 @@ def layout_notes(layout: Layout, body: Body, others: list[Rectangle], options: R
         notes.append(Note(text.format(count=count)))
     if block.top.units:
         notes.append(Note(_("Line {line} was read as the columns' units.").format(line=block.top.units.line)))
-    if block.top.header is None and options.header_row is None and 0 in block.data[0].words:
-        text = _("Line {line} was read as data, as it has numbers where a header has names.")
-        other = replace(options, header_row=own.top)
-        notes.append(Note(text.format(line=own.top), None, other, _("Use it as the header")))
     return notes

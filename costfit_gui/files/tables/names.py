@@ -3,21 +3,26 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
+from dataclasses import replace
 from itertools import accumulate
 
 from costfit_gui.files.tables.blocks import Block
-from costfit_gui.files.tables.options import Note
+from costfit_gui.files.tables.options import Note, ReadOptions
 from costfit_gui.files.tables.rows import Row
 from costfit_gui.files.tables.vocabulary import inside_brackets, is_missing, tidy
 from costfit_gui.words.language import UserError, _
 
 
-def names_and_units(block: Block, separator: str | None, notes: list[Note]) -> list[tuple[str, str]]:
+def names_and_units(block: Block, options: ReadOptions, notes: list[Note]) -> list[tuple[str, str]]:
     """As the file has them: a name can be empty or repeated."""
     width = block.width
     if block.top.header is None:
+        if options.header_row is None and 0 in (first := block.data[0]).words:
+            text = _("Line {line} was read as data, as it has numbers where a header has names.")
+            other = replace(options, header_row=first.line)
+            notes.append(Note(text.format(line=first.line), None, other, _("Use it as the header")))
         return [("", "")] * width
-    shift = _shift(block, separator, notes)
+    shift = _shift(block, options.separator, notes)
     names = [_one_line(block.top.header.cell(i)) for i in range(width)]
     names[0] = re.sub(r"^# +(?!of )", "", names[0])  # NumPy writes its header as a comment.
     names = _with_groups(names, [[_one_line(row.cell(i)) for i in range(width)] for row in block.top.groups])

@@ -14,13 +14,20 @@ from costfit_gui.core.pacing import Checkpoint, carry_on
 from costfit_gui.files.causes import reading_cause
 from costfit_gui.files.tables.addresses import Rectangle
 from costfit_gui.files.tables.assembly import Progress, assemble, check_size
-from costfit_gui.files.tables.layout import Layout, find_layout, layout_notes, other_tables, required
+from costfit_gui.files.tables.layout import (
+    Layout,
+    find_layout,
+    layout_notes,
+    other_tables,
+    place_facts,
+    required,
+)
 from costfit_gui.files.tables.monitors import Monitor
 from costfit_gui.files.tables.options import DETECT, Note, RawSheet, Reading, ReadOptions, UnreadableTable
 from costfit_gui.files.tables.separators import find_separator
 from costfit_gui.files.tables.source import ListSource, Record, Source
 from costfit_gui.files.tables.text import TextSource, encoding_of
-from costfit_gui.files.tables.turning import reason_to_turn, turned
+from costfit_gui.files.tables.turning import reason_to_turn, turned, years_across
 from costfit_gui.words.language import UserError, _, ngettext
 
 MAX_BYTES = 2_000_000_000
@@ -176,26 +183,29 @@ def _read_turned(
     source: Source, layout: Layout, options: ReadOptions, checkpoint: Checkpoint, progress: Progress
 ) -> Reading | None:
     """None if the table stays as it is."""
-    block, reason = layout.block, reason_to_turn(layout.block) if options.turn is None else ""
-    rows = (options.turn or reason) and block.data and turned(source, block, bool(options.turn), checkpoint)
+    block, body = layout.block, layout.block.body()
+    reason = reason_to_turn(block) if options.turn is None else ""
+    rows = (
+        (options.turn or reason)
+        and block.data
+        and turned(source, block, body, bool(options.turn), checkpoint)
+    )
     if not rows:
         return None
-    inner = ReadOptions(header_row=1 if reason and block.top.header and rows[0][0] == "year" else None)
+    inner = ReadOptions(header_row=1 if years_across(block) else None)
     found = required(find_layout(ListSource(rows), inner, checkpoint), inner)
     reading = assemble(ListSource(rows), found, options, checkpoint, progress)
-    body = block.body()
-    body.last_line = block.data[-1].line
-    others = other_tables(source, layout, body, checkpoint)
-    # The lines that other notes speak of are those of the turned table, which the user never sees.
+    others, count = other_tables(source, layout, body, checkpoint), reading.table.row_count
     notes = [
         *([Note(reason, None, replace(options, turn=False), _("Turn it back"))] if reason else []),
-        *layout_notes(layout, body, others, replace(options, header_row=options.header_row or 0)),
+        *layout_notes(layout, body, others, options),
+        # The other notes speak of lines of the turned table, which the user never sees.
         *(note for note in reading.notes if note.column is not None),
     ]
-    count = reading.table.row_count
-    summary = ngettext("{count:,} row", "{count:,} rows", count).format(count=count) + ", " + _("turned")
+    facts = [ngettext("{count:,} row", "{count:,} rows", count).format(count=count), _("turned")]
+    facts += place_facts(block.rectangle, others, bool(body.end or options.cells))
     used = replace(reading.options, header_row=block.top.header.line if block.top.header else 0, turn=True)
-    return Reading(reading.table, used, summary, tuple(notes), block.rectangle, tuple(others))
+    return Reading(reading.table, used, ", ".join(facts), tuple(notes), block.rectangle, tuple(others))
 
 
 def _read_workbook(

@@ -9,7 +9,7 @@ from costfit_gui.files.tables.options import SPACES
 from costfit_gui.files.tables.rows import Row
 from costfit_gui.files.tables.text import TextSource
 
-SEPARATORS = ("\t", ";", ",", "|", "，", SPACES)
+SEPARATORS = ("\t", ";", ",", "|", "，", "&", SPACES)
 _DECLARED = re.compile(r'"?sep=([^"\0])', re.IGNORECASE)
 _UNSPLIT = re.compile(r"[-+.,\deE]*\d(,|,?[;|\s]+[-+.,\deE;|\s]*)|[-+\d]+\.\d+,[-+.,\deE]+|[,;|]")
 
@@ -18,10 +18,13 @@ def find_separator(source: TextSource, line: int, checkpoint: Checkpoint) -> str
     """For the table that starts on this line, or further down."""
     if declared := _DECLARED.match("".join(source.first_lines()[:1])):
         return declared[1]
-    blocks = {}
+    blocks, text = {}, ""
     for separator in SEPARATORS:
+        if blocks and not (source.monitor.has_stamps or separator in text):
+            continue
         source.separator = separator
         rows = head_of(source, line, checkpoint)
+        text = text or "\n".join(SPACES.join(row.cells) for row in rows)
         if found := list(islice(find_blocks(rows, separator == SPACES, checkpoint), 2)):
             blocks[separator] = max(found, key=lambda block: block.promise)
 

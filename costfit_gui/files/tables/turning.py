@@ -5,6 +5,7 @@ import re
 from costfit_gui.core.data.table import MAX_COLUMNS
 from costfit_gui.core.pacing import Checkpoint
 from costfit_gui.files.tables.blocks import Block
+from costfit_gui.files.tables.body import Body
 from costfit_gui.files.tables.source import Source, records_in
 from costfit_gui.files.tables.vocabulary import is_unit
 from costfit_gui.words.language import UserError, _
@@ -16,7 +17,7 @@ _LAST_PART = re.compile(r"[^(\[]+[(\[](.+)[)\]]|.+?[/,] ?(\S+)")
 
 def reason_to_turn(block: Block) -> str:
     """Empty if each column seems to be one variable."""
-    if _years_across(block):
+    if years_across(block):
         return _("The years ran across the top, so the table was turned: each year is now a row.")
     numeric, header = block.pattern.numeric, block.top.header
     labels = [" ".join(filter(None, row.cells[: min(numeric, default=0)])) for row in block.data]
@@ -37,7 +38,7 @@ def _has_unit(label: str) -> bool:
     return bool(parts and is_unit(parts[1] or parts[2]))
 
 
-def _years_across(block: Block) -> dict[int, str]:
+def years_across(block: Block) -> dict[int, str]:
     """By their columns, if they run in order, and most of the numbers stand under them."""
     cells = block.top.header.cells if block.top.header else []
     years = {place: year[1] for place, cell in enumerate(cells) if (year := _YEAR.fullmatch(cell))}
@@ -46,9 +47,11 @@ def _years_across(block: Block) -> dict[int, str]:
     return years if is_in_order and len(years) >= max(FEWEST_ACROSS, 2 * len(others)) else {}
 
 
-def turned(source: Source, block: Block, is_asked: bool, checkpoint: Checkpoint) -> list[list[str]] | None:
+def turned(
+    source: Source, block: Block, body: Body, is_asked: bool, checkpoint: Checkpoint
+) -> list[list[str]] | None:
     """None if nobody asked, and there is no room."""
-    body, rows = block.body(), list[list[str]]()
+    rows = list[list[str]]()
     source.rewind(block.data[0].line, block.split_width)
     while len(rows) < MAX_COLUMNS and not body.end:
         checkpoint()
@@ -60,7 +63,7 @@ def turned(source: Source, block: Block, is_asked: bool, checkpoint: Checkpoint)
             text = _("Only a table of fewer than {limit:,} rows can be turned.")
             raise UserError(text.format(limit=MAX_COLUMNS))
         return None
-    if years := _years_across(block):
+    if years := years_across(block):
         labels = [[row[place].strip() for row in rows] for place in range(min(years))]
         telling = [each for each in labels if len(set(each)) > 1] or labels[-1:]
         unique = next(([each] for each in telling if len(set(each)) == len(each)), telling)

@@ -52,7 +52,7 @@ def _choices(sheet: RawSheet) -> dict[str, dict[Any, str]]:
             name: f"{regions[name]} ({name})" if name in regions else name.upper() for name in ENCODINGS
         },
         "date_order": {"dmy": _("Day first"), "mdy": _("Month first"), "ymd": _("Year first")},
-        "clock": dict(zip(CLOCKS, (_("Hours and minutes"), _("Minutes and seconds")), strict=True)),
+        "clock": dict(zip(CLOCKS, (_("h:mm"), _("m:ss")), strict=True)),
         "turn": {False: _("As they are"), True: _("Turned")},
     }
 
@@ -107,7 +107,7 @@ class ImportPreview(QDialog):
         layout = column(self._build_fields(), sides, self.status, self.notes, buttons, grow=sides, spacing=8)
         self.setLayout(padded(layout))
         self.fields["separator"].setFocus()
-        self.resize((QSize(62, 37) * self.fontMetrics().height()).boundedTo(room_for_dialog(parent)))
+        self.resize((QSize(80, 44) * self.fontMetrics().height()).boundedTo(room_for_dialog(parent)))
         if reading:
             self._show(reading)
         else:

@@ -75,6 +75,11 @@ def test_a_header_row_does_not_carry_into_the_next_curve():
     assert_is_the_table(read_text(text, ReadOptions(header_row=1)), 4)
 
 
+def test_a_header_row_with_more_rows_further_down_and_notes_beside():
+    text = f"t,d,,a note\n{lines(1, 4)}\n\n{lines(5, 7)}"
+    assert_is_the_table(read_text("1,2\n" * 20 + text, ReadOptions(header_row=21)), 7)
+
+
 def test_settings_straight_under_an_indented_table_are_not_data():
     text = (
         "".join(f",{line}\n" for line in ["t,d", *lines(1, 9).split()]) + "EOC,QUANT,-0.29\nMODEL,IQUANT,5\n"

@@ -58,6 +58,7 @@ def said(reading):
         "x,y\n-,-\n1,2.5\n2,3\n4,9\n",
         pytest.param("x,y\n1,2.5\n2,3\n4,9\n" + ",\n" * 30_000, id="a long tail of commas"),
         "x，y\n1，2.5\n2，3\n4，9\n",
+        "x & y\n1 & 2.5\n2 & 3\n4 & 9\n",
         "Channels\t1\t\nSamples\t3\t\nStep\t0.1\t\nx\ty\t\n1\t2.5\n2\t3\n4\t9\n",
         "Input,Output\nx,y\n1,2.5\n2,3\n4,9\n",
     ],
