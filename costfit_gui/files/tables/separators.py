@@ -18,7 +18,7 @@ def find_separator(source: TextSource, line: int, checkpoint: Checkpoint) -> str
     """For the table that starts on this line, or further down."""
     if declared := _DECLARED.match("".join(source.first_lines()[:1])):
         return declared[1]
-    blocks, text = {}, ""
+    blocks, text = dict[str, Block](), ""
     for separator in SEPARATORS:
         if blocks and not (source.monitor.has_stamps or separator in text):
             continue
