@@ -14,20 +14,21 @@ from costfit_gui.core.arrays import Floats
 from costfit_gui.core.pacing import Checkpoint, paced
 from costfit_gui.files.tables.monitors import Monitor
 from costfit_gui.files.tables.options import ENCODINGS, SPACES
-from costfit_gui.files.tables.source import PREVIEW_LINES, Record
+from costfit_gui.files.tables.source import Record
 from costfit_gui.files.tables.vocabulary import PLUS_MINUS, PROSE, inside_brackets, is_unit
 from costfit_gui.words.language import UserError, _
 
 BLOCK = 1 << 15
 LONGEST_LINE = 200_000
-PREVIEW_WIDTH = 1_000
+FIRST_LINES, FIRST_LINES_WIDTH = 40, 1_000
 _BETWEEN_WORDS = re.compile(rb"[\d\s,;.]+")
 _CONTROL = re.compile(r"[\0-\x08\x0e-\x19\x1c-\x1e]")
 _MARKUP = re.compile(r'\s*(<(!doctype|html|\?xml|table|meta|head)|\[?\s*\{\s*"|\{\\rtf|%PDF)', re.IGNORECASE)
 _WORD = re.compile(r'"(?:[^"]|"")*"|(?:\S|(?<=\d)[\xa0\u202f](?=\d{3}\b))+')
 _WORD_WITH_UNIT = re.compile(r"\S+(?: [(\[][^)\]]{0,40}[)\]])?")
 _PHRASE = re.compile(r"\S+(?: \S+)*")
-_LABEL = re.compile(r"\s*(#|%|\w+:)\s+(?=[^\W\d]|[(\[])")
+_LABEL = re.compile(r"\s*(#\s*|%\s*|\w+:\s+)(?=[^\W\d]|[(\[])")
+_LISTED = re.compile(r"[^,;\s][^,;]*")
 
 
 def encoding_of(file: BinaryIO, checkpoint: Checkpoint) -> str:
@@ -153,9 +154,9 @@ class TextSource:
     def share_read(self) -> float:
         return self._file.tell() / max(self._size, 1)
 
-    def preview(self) -> tuple[str, ...]:
+    def first_lines(self) -> tuple[str, ...]:
         self.rewind(1)
-        return tuple(line[:PREVIEW_WIDTH] for line in self._lines()[:PREVIEW_LINES])
+        return tuple(line[:FIRST_LINES_WIDTH] for line in self._lines()[:FIRST_LINES])
 
     def check_quotes(self) -> None:
         if self._open_quote:
@@ -217,7 +218,7 @@ class TextSource:
             return _under(self._last_full, line, self._width) or cells
         label = None if PROSE.search(line) else _LABEL.match(line)
         names = line[label.end() :] if label else line
-        for pattern in (_WORD, _PHRASE, _WORD_WITH_UNIT):
+        for pattern in (_WORD, _PHRASE, _WORD_WITH_UNIT, *[_LISTED] * bool(label)):
             if len(phrases := list(map(_unquoted, pattern.findall(names)))) == self._width:
                 self._last_full = line
                 return ["# " + phrases[0], *phrases[1:]] if label else phrases
