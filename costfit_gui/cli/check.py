@@ -3,17 +3,17 @@
 from pathlib import Path
 
 from costfit_gui.cli.options import Parser, add_fit_options, blamed_on, given, open_lab, print_json
+from costfit_gui.core.checking.candidates import OTHER_CONVENTION
 from costfit_gui.core.checking.check import check_history
 from costfit_gui.core.checking.finding import Finding
 from costfit_gui.core.checking.models import prepare_for_check
-from costfit_gui.core.checking.suspects import OTHER_CONVENTION
 from costfit_gui.core.descent.learning_rate import alpha_of
 from costfit_gui.files.lab.lab_file import is_lab_file
 from costfit_gui.files.student_history.history import read_history
 from costfit_gui.settings.catalogue import SETTINGS
 from costfit_gui.settings.compared import compared_sentence
 from costfit_gui.settings.descent import MISTAKE
-from costfit_gui.words.check import (
+from costfit_gui.words.checking.verdict import (
     advice_sentence,
     fix_lines,
     inferred_sentence,
@@ -99,25 +99,25 @@ def main(arguments: list[str]) -> int:
 
 
 def _as_json(finding: Finding) -> dict[str, object]:
-    judgement, inferred = finding.judgement, finding.inferred
+    part_verdicts, inferred = finding.part_verdicts, finding.inferred
     settings = {
         "alpha": inferred.alpha,
         "start": inferred.start,
         "scaling": inferred.scaling and inferred.scaling.name,
     }
-    candidates = [cause for suspect in finding.suspects for cause in suspect.causes]
-    candidates += [OTHER_CONVENTION] if "half" in inferred.model else []
+    causes = [cause for candidate in finding.candidates for cause in candidate.causes]
+    causes += [OTHER_CONVENTION] if "half" in inferred.model else []
     return {
         "matches": finding.outcome == "match",
         "first_difference": finding.first_difference,
         "mistake": finding.mistake,
         "outcome": finding.outcome,
-        "candidates": list(dict.fromkeys(candidates)),
-        "causes": finding.culprit.causes if finding.culprit else [],
-        "update": VERDICTS[judgement.update],
-        "cost": VERDICTS[judgement.cost.is_right],
-        "step_factors": [each.factor for each in judgement.steps],
-        "cost_factor": judgement.cost.factor,
+        "candidates": list(dict.fromkeys(causes)),
+        "causes": finding.faulty_program.causes if finding.faulty_program else [],
+        "update": VERDICTS[part_verdicts.update],
+        "cost": VERDICTS[part_verdicts.cost.is_right],
+        "step_factors": [each.factor for each in part_verdicts.steps],
+        "cost_factor": part_verdicts.cost.factor,
         "inferred": {name: value for name, value in settings.items() if value} | inferred.model,
         "run_status": finding.ending and finding.ending[1].status,
         "read_as": {label: name for label, (_role, name) in taken_as(finding).items()},

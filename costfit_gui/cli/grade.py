@@ -11,9 +11,9 @@ from costfit_gui.files.lab.lab_file import is_lab_file
 from costfit_gui.files.platforms.gradebook import Gradebook
 from costfit_gui.lessons.desk.crediting import files_named
 from costfit_gui.lessons.desk.gradebook_report import fill_gradebook
-from costfit_gui.lessons.desk.grading import Pile, grade
+from costfit_gui.lessons.desk.grading import GradedHandIns, grade
 from costfit_gui.lessons.desk.insights import insights
-from costfit_gui.lessons.desk.reviews import Entry, Signed, load_reviews, merge_reviews
+from costfit_gui.lessons.desk.reviews import CreditKey, Entry, load_reviews, merge_reviews
 from costfit_gui.lessons.desk.sheet import ABOUT, MarkSheet
 from costfit_gui.lessons.format.varying import plain_id
 from costfit_gui.lessons.validation import blamed_on
@@ -124,7 +124,7 @@ def main(arguments: list[str]) -> int:
     return 0
 
 
-def credit_decisions(options: Namespace, pile: Pile) -> dict[Entry, str]:
+def credit_decisions(options: Namespace, pile: GradedHandIns) -> dict[Entry, str]:
     for _file, student_id in options.credit:
         if not plain_id(student_id):
             raise UserError(f"--credit needs a student ID, and “{printable(student_id)}” is none.")
@@ -134,7 +134,7 @@ def credit_decisions(options: Namespace, pile: Pile) -> dict[Entry, str]:
         if len(found) != 1 or found[0].lab is None:
             names = "; ".join(each.file for each in found or pile.hand_ins if each.lab)
             raise UserError(printable(f"“{file}” is not one marked hand-in. Choose from: {names or 'none'}"))
-        decisions["credited", Signed(found[0].file, found[0].who)] = student_id.strip()
+        decisions["credited", CreditKey(found[0].file, found[0].who)] = student_id.strip()
     return decisions
 
 

@@ -37,12 +37,12 @@ from costfit_gui.settings.descent import (
 )
 from costfit_gui.settings.results import FOLDS, GROUP
 from costfit_gui.settings.setting import (
-    Chosen,
     Columns,
     Number,
     Numbers,
     Options,
     Setting,
+    SettingValues,
     Toggle,
     with_columns_found,
     with_formulas_read,
@@ -264,7 +264,7 @@ def with_options(lab: Lab, options: argparse.Namespace) -> Lab:
                 f"--swap needs a column with two values, which “{table.columns[column].name}” is not."
             )
     for each in values:
-        if each.needs and not each.applies(Chosen.of(lab, "fit")):
+        if each.needs and not each.applies(SettingValues.of(lab, "fit")):
             raise UserError(f"{each.option} needs {each.needs}.")
     if (loss := values.get(LOSS)) and loss not in lab.model.kind.target.losses:
         model = next(name for name, kind in MODELS.items() if loss in kind.target.losses)

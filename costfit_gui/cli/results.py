@@ -6,7 +6,7 @@ from typing import Any
 from costfit_gui.core.lab.lab import Lab
 from costfit_gui.core.models.problem import Fit
 from costfit_gui.core.refusal import Refusal
-from costfit_gui.core.results.results import FitRecord, assess
+from costfit_gui.core.results.results import FitRecord, results_and_record
 from costfit_gui.settings.catalogue import explain
 from costfit_gui.words.results import (
     cautions,
@@ -28,7 +28,7 @@ NO_FAULT_OF_THE_OPTIONS = (
 
 def checked_record(problem: Fit, lab: Lab) -> tuple[FitRecord, list[str]]:
     """With notes on whatever is missing or doubtful. What the user asked for wrongly is refused."""
-    results, record = assess(problem, lab.results, lab.threshold)
+    results, record = results_and_record(problem, lab.results, lab.threshold)
     found = [results.no_folds, *(results.fit.derived(lab.results.derived) if results.fit else ())]
     refusals = [each for each in found if isinstance(each, Refusal)]
     for each in refusals:

@@ -9,7 +9,7 @@ Checkpoint = Callable[[], None]
 """Long work calls this every few milliseconds. It may wait, and it raises to cancel the work."""
 
 
-def carry_on() -> None:
+def no_checkpoint() -> None:
     """The checkpoint of work that nobody watches."""
 
 

@@ -17,7 +17,7 @@ from costfit_gui.files.export.spreadsheets import column_cells, csv_pieces
 from costfit_gui.lessons.format.beside import from_files, require_small, table_in
 from costfit_gui.lessons.format.section import Section
 from costfit_gui.lessons.format.setup import KEYS, SETUP_SETTINGS, WORKSPACES, Setup
-from costfit_gui.settings.setting import Chosen, Columns
+from costfit_gui.settings.setting import Columns, SettingValues
 from costfit_gui.words.language import UserError, _
 
 Files = dict[str, bytes]
@@ -43,7 +43,7 @@ def setup_of(lab: Lab, screen: str, look: Mapping[str, Any]) -> tuple[dict[str, 
     for name, setting in SETUP_SETTINGS[workspace].items():
         is_of_table = setting.path.startswith(("model.", "results."))
         ours, usual = (
-            _written(setting.kind, setting.value_in(Chosen.of(each, workspace)), each.table)
+            _written(setting.kind, setting.value_in(SettingValues.of(each, workspace)), each.table)
             for each in (lab, plain)
         )
         if ours != usual and (has_table or not is_of_table) and ours not in (None, [], ""):

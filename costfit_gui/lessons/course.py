@@ -12,7 +12,7 @@ from costfit_gui.core.data.table import taken
 from costfit_gui.core.lab.classroom import Answer, Classroom, Handout, Try
 from costfit_gui.core.lab.generate import Recipe
 from costfit_gui.core.lab.lab import Lab
-from costfit_gui.core.pacing import Checkpoint, carry_on
+from costfit_gui.core.pacing import Checkpoint, no_checkpoint
 from costfit_gui.core.refusal import Refusal
 from costfit_gui.lessons.checks.page_run import PageRun
 from costfit_gui.lessons.format.lesson import GoalTask, Lesson, Page, Task
@@ -157,7 +157,7 @@ class Course:
     """One lab's lessons, as they are for its student. Every method may take a while."""
 
     lab: Lab
-    checkpoint: Checkpoint = carry_on
+    checkpoint: Checkpoint = no_checkpoint
     shared_runs: dict[object, PageRun] = field(default_factory=dict)
     """By what they are about, so that a class's hand-ins share the work."""
     unpacked: dict[bytes, Lab] = field(default_factory=dict)

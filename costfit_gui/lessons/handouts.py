@@ -8,7 +8,7 @@ from costfit_gui.core.lab.classroom import Classroom, Counting, Handout
 from costfit_gui.core.lab.generate import Recipe
 from costfit_gui.core.lab.lab import Lab
 from costfit_gui.core.lab.paperwork import ReportText
-from costfit_gui.core.pacing import Checkpoint, carry_on
+from costfit_gui.core.pacing import Checkpoint, no_checkpoint
 from costfit_gui.lessons.course import Course, lessons_of, with_classroom
 from costfit_gui.lessons.format.lesson import Lesson
 from costfit_gui.lessons.format.setup import generated_lab
@@ -24,7 +24,7 @@ def make_handout(
     lessons: Sequence[Lesson],
     locked: Sequence[str] = (),
     recipe: Recipe | None = None,
-    checkpoint: Checkpoint = carry_on,
+    checkpoint: Checkpoint = no_checkpoint,
     *,
     row_share: float = 1.0,
     counting: Counting = "falling",

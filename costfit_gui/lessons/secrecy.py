@@ -21,7 +21,7 @@ from costfit_gui.lessons.format.setup import HIDDEN, PANELS, Setup
 from costfit_gui.lessons.format.varying import plain_id
 from costfit_gui.lessons.marking import is_close
 from costfit_gui.settings.catalogue import SETTINGS
-from costfit_gui.settings.setting import Chosen, with_values
+from costfit_gui.settings.setting import SettingValues, with_values
 from costfit_gui.words.language import UserError
 
 SAME = 1e-6
@@ -170,7 +170,7 @@ def _could_show(page: Page, task: Task, course: Course) -> bool:
         return False
     locked = locked_settings(course.lab.classroom.handout, page)
     free = (each for each in SETTINGS[here.workspace].values() if each.key not in locked)
-    chosen = Chosen.of(there.lab, there.workspace)
+    chosen = SettingValues.of(there.lab, there.workspace)
     copied = {each: each.value_in(chosen) for each in free if each.is_lockable}
 
     def has_same_answer(page_run: PageRun) -> bool:

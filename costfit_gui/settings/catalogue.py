@@ -14,7 +14,7 @@ from costfit_gui.core.refusal import Refusal
 from costfit_gui.settings.descent import FIT, MISTAKE
 from costfit_gui.settings.function import FUNCTION
 from costfit_gui.settings.results import FIGURE, FOLDS, GROUP
-from costfit_gui.settings.setting import DEFAULTS, Chosen, Setting
+from costfit_gui.settings.setting import DEFAULTS, Setting, SettingValues
 from costfit_gui.settings.simulated import BIAS_VARIANCE, RECIPE
 from costfit_gui.words.language import UserError, _
 from costfit_gui.words.mistakes import wrong_label
@@ -61,7 +61,9 @@ def locked_by(controls: Collection[str], workspace: Workspace) -> frozenset[str]
 
 
 def changed_settings(old: Lab, new: Lab) -> set[str]:
-    pairs = {workspace: (Chosen.of(old, workspace), Chosen.of(new, workspace)) for workspace in FORMS}
+    pairs = {
+        workspace: (SettingValues.of(old, workspace), SettingValues.of(new, workspace)) for workspace in FORMS
+    }
     return {
         each.key
         for workspace, (before, after) in pairs.items()

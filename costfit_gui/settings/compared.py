@@ -6,7 +6,7 @@ from costfit_gui.core.checking.finding import Finding
 from costfit_gui.core.descent.learning_rate import alpha_of
 from costfit_gui.core.models.problem import Fit
 from costfit_gui.settings.catalogue import settings_summary
-from costfit_gui.words.check import scaling_name
+from costfit_gui.words.checking.verdict import scaling_name
 from costfit_gui.words.language import _
 
 

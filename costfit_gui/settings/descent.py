@@ -11,7 +11,16 @@ from costfit_gui.core.lab.columns import with_condition
 from costfit_gui.core.lab.equations import with_equation, with_law, with_loss_formula
 from costfit_gui.core.models.losses import LOSSES
 from costfit_gui.core.parts import takes
-from costfit_gui.settings.setting import Chosen, Columns, Number, Numbers, Options, Setting, Toggle, Typed
+from costfit_gui.settings.setting import (
+    Columns,
+    Number,
+    Numbers,
+    Options,
+    Setting,
+    SettingValues,
+    Toggle,
+    Typed,
+)
 from costfit_gui.words.language import N_, _
 from costfit_gui.words.mistakes import MISTAKE_WORDS
 from costfit_gui.words.models import MODEL_TITLES
@@ -26,16 +35,16 @@ OPTIMIZER_TITLES = {name: OPTIMIZER_WORDS[kind].title for name, kind in OPTIMIZE
 MISTAKE_TITLES = {None: N_("None")} | {name: MISTAKE_WORDS[name].title for name in MISTAKES}
 
 
-def _if_model_takes(setting: str) -> Callable[[Chosen], bool]:
+def _if_model_takes(setting: str) -> Callable[[SettingValues], bool]:
     return lambda chosen: chosen.model.kind.takes(setting)
 
 
-def _losses(chosen: Chosen) -> dict[str | None, str]:
+def _losses(chosen: SettingValues) -> dict[str | None, str]:
     usual, *others = chosen.model.kind.target.losses
     return {None: LOSS_TITLES[usual], **{name: LOSS_TITLES[name] for name in others}}
 
 
-def offered_mistakes(chosen: Chosen, has_rows: bool) -> dict[str | None, str]:
+def offered_mistakes(chosen: SettingValues, has_rows: bool) -> dict[str | None, str]:
     loss = chosen.model.loss_type if has_rows else None
     impossible = {
         name

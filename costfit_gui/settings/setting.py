@@ -21,7 +21,7 @@ from costfit_gui.words.language import _
 
 
 @dataclass(frozen=True)
-class Chosen:
+class SettingValues:
     """The values of one workspace's settings. A setting's path leads into this."""
 
     model: ModelSpec = field(default=ModelSpec())
@@ -35,12 +35,12 @@ class Chosen:
     figure: FigureStyle = field(default=FigureStyle())
 
     @classmethod
-    def of(cls, lab: Lab, workspace: Workspace) -> "Chosen":
+    def of(cls, lab: Lab, workspace: Workspace) -> "SettingValues":
         run = lab.runs(workspace).current
         return cls(lab.model, run, lab.bias_variance, lab.function, lab.threshold, lab.table, lab.results)
 
 
-DEFAULTS = Chosen()
+DEFAULTS = SettingValues()
 
 
 @dataclass(frozen=True)
@@ -70,7 +70,7 @@ class Toggle:
 @dataclass(frozen=True)
 class Options:
     titles: Mapping[Any, str]
-    offered: Callable[[Chosen], Mapping[Any, str]] | None = None
+    offered: Callable[[SettingValues], Mapping[Any, str]] | None = None
     """Those that make sense just now, if not all do."""
     other: str = ""
     """What it says for a value that it does not offer."""
@@ -100,7 +100,7 @@ class Setting:
     title: str
     tip: str = ""
     place: Literal["main", "more", "panel", "nowhere"] = "more"
-    applies: Callable[[Chosen], bool] = lambda _chosen: True
+    applies: Callable[[SettingValues], bool] = lambda _chosen: True
     needs: str = ""
     """The option without which giving this one is an error."""
     flag: str | None = None

@@ -5,13 +5,13 @@ from dataclasses import replace
 from costfit_gui.core.bias_variance.spec import MIN_POINTS, TRUTHS
 from costfit_gui.core.models.spec import MAX_DEGREE
 from costfit_gui.settings.descent import WHOLE
-from costfit_gui.settings.setting import Chosen, Number, Numbers, Options, Setting, Typed
+from costfit_gui.settings.setting import Number, Numbers, Options, Setting, SettingValues, Typed
 from costfit_gui.words.bias_variance import TRUTH_NAMES
 from costfit_gui.words.editing import KIND_NAMES
 from costfit_gui.words.language import N_
 
 
-def has_truth(chosen: Chosen) -> bool:
+def has_truth(chosen: SettingValues) -> bool:
     return chosen.bias_variance.source == "truth"
 
 

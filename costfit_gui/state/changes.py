@@ -1,7 +1,7 @@
 """For work that is worth doing again only when what it depends on has changed."""
 
 
-class Changes:
+class ChangeTracker:
     def __init__(self) -> None:
         self._keys: dict[str, tuple[object, ...]] = {}
 

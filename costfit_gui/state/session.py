@@ -15,13 +15,13 @@ from costfit_gui.core.refusal import Refusal
 from costfit_gui.settings.catalogue import SETTINGS, changed_settings, explain
 from costfit_gui.settings.setting import Numbers, Setting, with_values
 from costfit_gui.state.arrangement import Arrangement
-from costfit_gui.state.assessor import Assessor
 from costfit_gui.state.document import Document
-from costfit_gui.state.explorer import Explorer
 from costfit_gui.state.jobs import stop_all_jobs
-from costfit_gui.state.player import Player
-from costfit_gui.state.ranges import ViewLimits
-from costfit_gui.state.runner import Runner
+from costfit_gui.state.running.player import Player
+from costfit_gui.state.running.ranges import ViewLimits
+from costfit_gui.state.running.results_updater import ResultsUpdater
+from costfit_gui.state.running.runner import Runner
+from costfit_gui.state.running.study_updater import StudyUpdater
 from costfit_gui.words.language import UserError, _
 
 NoticeKind = Literal["plain", "info", "good", "warning", "error"]
@@ -62,8 +62,8 @@ class Session(QObject):
             "fit": Runner(self.document, "fit"),
             "function": Runner(self.document, "function"),
         }
-        self.explorer = Explorer(self.document)
-        self.assessor = Assessor(self.runners["fit"])
+        self.study_updater = StudyUpdater(self.document)
+        self.results_updater = ResultsUpdater(self.runners["fit"])
         self.screen: Screen = "fit"
         self.view_limits: defaultdict[str, ViewLimits] = defaultdict(ViewLimits)
         self.arrangements = {screen: Arrangement(self) for screen in get_args(Screen)}
@@ -98,7 +98,7 @@ class Session(QObject):
 
     @property
     def player(self) -> Player:
-        return self.runner or self.explorer
+        return self.runner or self.study_updater
 
     def is_locked(self, setting: Setting) -> bool:
         return setting.key in self.locked
@@ -158,8 +158,8 @@ class Session(QObject):
             self.refuse(_("That workspace is closed for now, because it would show what the lesson hides."))
         elif screen != self.screen:
             self.screen = screen
-            self.explorer.set_active(self.runner is None)
-            self.assessor.set_active(screen == "results")
+            self.study_updater.set_active(self.runner is None)
+            self.results_updater.set_active(screen == "results")
             self.workspace_changed.emit()
 
     def show_data_in_use(self) -> None:
@@ -232,7 +232,7 @@ class Session(QObject):
 
     def halt(self) -> None:
         """End all playback and background work, for closing."""
-        for player in (*self.runners.values(), self.explorer):
+        for player in (*self.runners.values(), self.study_updater):
             player.playback.seek(player.playback.step)
         stop_all_jobs()
 

@@ -13,7 +13,7 @@ from costfit_gui.core.refusal import Refusal
 from costfit_gui.core.tokens import written_name
 from costfit_gui.settings.catalogue import explain
 from costfit_gui.settings.descent import DATA
-from costfit_gui.state.runner import Runner
+from costfit_gui.state.running.runner import Runner
 from costfit_gui.state.session import Buttons, Notice, NoticeKind, Session
 from costfit_gui.words.bias_variance import caution, model_name, verdict_sentence
 from costfit_gui.words.editing import left_out_sentence
@@ -69,20 +69,22 @@ def data_status(session: Session) -> Notice:
 
 
 def results_status(session: Session) -> Notice:
-    runner, assessor = session.runners["fit"], session.assessor
+    runner, results_updater = session.runners["fit"], session.results_updater
     if (frame := runner.frame) is None:
         return _without_frame(session, runner)
-    if assessor.record is None or not assessor.is_settled:
+    if results_updater.record is None or not results_updater.is_settled:
         return _searching(session, runner) or Notice(_("Working out the results…"), "plain")
-    if (obstacle := assessor.record.obstacle) and not assessor.record.scores:
+    if (obstacle := results_updater.record.obstacle) and not results_updater.record.scores:
         fix = (
             use_penalty(1.0)
             if obstacle == "separable"
             else Fix("squared" if obstacle == "endless" else "log_loss", model={"loss": None})
         )
-        return Notice(obstacle_sentence(assessor.record), "warning", _fix_button(session, runner, fix))
+        return Notice(obstacle_sentence(results_updater.record), "warning", _fix_button(session, runner, fix))
     lead = _("These are the results of the exact minimum.")
-    lead = _("These are the results of the best minimum found.") if assessor.record.is_searched else lead
+    lead = (
+        _("These are the results of the best minimum found.") if results_updater.record.is_searched else lead
+    )
     if not runner.has_run:
         run = _("Run"), partial(runner.go_to, math.inf)
         return Notice(f"{lead} {_('Gradient descent has not been run.')}", "info", (run,))
@@ -136,15 +138,15 @@ def run_status(session: Session, runner: Runner) -> Notice:
 
 
 def study_status(session: Session) -> Notice:
-    explorer, study = session.explorer, session.explorer.study
-    if explorer.refusal and not explorer.is_slow:
-        return Notice(explain(explorer.refusal), "warning", _way_out(session, explorer.refusal))
-    if explorer.is_slow or study is None:
+    study_updater, study = session.study_updater, session.study_updater.study
+    if study_updater.refusal and not study_updater.is_slow:
+        return Notice(explain(study_updater.refusal), "warning", _way_out(session, study_updater.refusal))
+    if study_updater.is_slow or study is None:
         text = _("Fitting {count} training sets…").format(count=f"{session.lab.bias_variance.repeats:,}")
         return Notice(text, "info" if study else "plain")
     rivals, current = study.rivals, study.current
     oddity = caution(study.sets, current, rivals.best)
-    if not session.shows_panel("errors") or explorer.options.hides("verdict"):
+    if not session.shows_panel("errors") or study_updater.options.hides("verdict"):
         return Notice(oddity, "plain")
     is_good, use_best = rivals.verdict(current) in ("best", "close"), _("Use {model}")
     best = {rivals.along: getattr(rivals.best, rivals.along)}

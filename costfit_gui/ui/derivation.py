@@ -4,8 +4,8 @@ from PySide6.QtCore import QSize, Qt, QTimer, Slot
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QWidget
 
-from costfit_gui.state.changes import Changes
-from costfit_gui.state.player import Player
+from costfit_gui.state.changes import ChangeTracker
+from costfit_gui.state.running.player import Player
 from costfit_gui.ui.drawing.typeset import FormulaView
 from costfit_gui.ui.widgets.basic import column, label, row, scrolling, tool_button
 from costfit_gui.words.derivations.steps import Derivation
@@ -20,7 +20,7 @@ class DerivationView(QWidget):
 
     def __init__(self, player: Player, chooser: QWidget | None = None) -> None:
         super().__init__()
-        self._player, self._count, self._has_changed = player, 0, Changes()
+        self._player, self._count, self._has_changed = player, 0, ChangeTracker()
         self.formulas, self._place = FormulaView(), label(role="muted")
         self.formulas.setAccessibleName(_("Why"))
         self.back = tool_button(_("Back"), _("Take the last line away (↑)"), lambda: self.step(-1))

@@ -9,7 +9,7 @@ from functools import partial
 from PySide6.QtCore import Slot
 from PySide6.QtWidgets import QPushButton, QWidget
 
-from costfit_gui.state.player import Player
+from costfit_gui.state.running.player import Player
 from costfit_gui.state.session import Notice, Session
 from costfit_gui.ui.media import media_button, media_icon
 from costfit_gui.ui.widgets.basic import LiveLabel, column, describe, label, row

@@ -68,6 +68,9 @@ SENTENCES = {
     "history_too_long": N_(
         "The history goes past step {limit}, which is the limit for so few rows: check its first part."
     ),
+    "one_number": N_(
+        "“{column}” has a number in only one row, which is too few to fit: choose another column."
+    ),
     "formula_too_long": N_("A formula may have at most {limit} characters."),
     "formula_name": N_("The formula has the unknown name “{name}”. It may use: {known}."),
     "formula_symbol": N_("A formula cannot contain “{symbol}”."),

@@ -19,7 +19,7 @@ from costfit_gui.core.lab.lab import Lab
 from costfit_gui.core.models.problem import Fit, Problem
 from costfit_gui.core.models.selection import Selection
 from costfit_gui.core.models.terms.features import MAX_TERMS
-from costfit_gui.core.pacing import Checkpoint, carry_on
+from costfit_gui.core.pacing import Checkpoint, no_checkpoint
 from costfit_gui.words.language import N_, _, current_language
 from costfit_gui.words.mistakes import MISTAKE_WORDS
 from costfit_gui.words.models import words_of
@@ -232,7 +232,7 @@ def comparison_name(run: ComparedRun) -> str:
     return f"{_(CHARACTER_NAMES[run.character])}, α = {shown(run.trace.update.alpha)}"
 
 
-def comparison_runs(problem: Problem, run: RunSpec, checkpoint: Checkpoint = carry_on) -> list[KeptRun]:
+def comparison_runs(problem: Problem, run: RunSpec, checkpoint: Checkpoint = no_checkpoint) -> list[KeptRun]:
     """Those of Compare α, each under its name."""
     return [
         replace(KeptRun.of(comparison_name(each), each.trace, each.status), is_comparison=True)

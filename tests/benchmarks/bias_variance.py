@@ -69,12 +69,12 @@ def sweeps_are_fast():
 
 def drag(student, setting):
     """Sweep a slider to and fro. Returns the new pictures each second, and the event loop's gaps in ms."""
-    slider, explorer = student.field(setting).slider, student.session.explorer
+    slider, study_updater = student.field(setting).slider, student.session.study_updater
     notches, hand, studies = cycle([*range(3, 15), *range(15, 3, -1)]), QTimer(interval=30), set()
     hand.timeout.connect(lambda: slider.setSliderPosition(next(notches) * slider.maximum() // 15))
     slider.setSliderDown(True)
     hand.start()
-    ticks = spin(DRAG_SECONDS, until=lambda: studies.add(explorer.study))
+    ticks = spin(DRAG_SECONDS, until=lambda: studies.add(study_updater.study))
     hand.stop()
     slider.setSliderDown(False)
     return len(studies) / DRAG_SECONDS, np.diff(ticks) * 1000

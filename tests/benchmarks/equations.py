@@ -9,7 +9,7 @@ from scipy.optimize import curve_fit
 from costfit_gui.core.data.table import Table
 from costfit_gui.core.models.fitting import prepare
 from costfit_gui.core.models.spec import ModelSpec
-from costfit_gui.core.results.results import assess
+from costfit_gui.core.results.results import results_and_record
 from costfit_gui.core.results.spec import ResultsSpec
 
 LONGEST_SECONDS = 5
@@ -21,7 +21,7 @@ def compare(rows):
 
     def ours(guess):
         spec = ModelSpec((0,), 1, "equation", equation="y0 + A*exp(-t/tau)", guess=guess)
-        record = assess(prepare(Table.of_numbers(t=t, y=y), spec), ResultsSpec(0), 0.5)[1]
+        record = results_and_record(prepare(Table.of_numbers(t=t, y=y), spec), ResultsSpec(0), 0.5)[1]
         return [each.estimate.value for each in record.parameters]
 
     def theirs():

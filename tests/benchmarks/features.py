@@ -89,7 +89,7 @@ def window_actions(student, path):
         cells.setData(cells.index(5, 0), "1.5")
 
     session.document.mark_saved(session.lab, None)
-    lesson, tutor = bundled_lessons()[1], student.services.tutor
+    lesson, lesson_state = bundled_lessons()[1], student.services.lesson_state
     return {
         "Open the file": lambda: student.services.opener.open_path(path),
         "Edit a cell": edit_a_cell,
@@ -109,9 +109,9 @@ def window_actions(student, path):
         "Sweep, logistic": change(lambda lab: lab, tab="sweep"),
         "Compare α, logistic": lambda: (runner.set_options(tab="step"), student.menu("compare")),
         "Run, batches of 32": change(lambda lab: lab.with_run(batch_size=32), runs=True),
-        "Start a lesson": lambda: tutor.turn_to(lesson, 0),
-        "Turn its page": lambda: tutor.turn_to(lesson, 1),
-        "Leave it": lambda: (runner.reset(), tutor.leave()),
+        "Start a lesson": lambda: lesson_state.turn_to(lesson, 0),
+        "Turn its page": lambda: lesson_state.turn_to(lesson, 1),
+        "Leave it": lambda: (runner.reset(), lesson_state.leave()),
     }
 
 

@@ -15,7 +15,7 @@ from scipy.optimize import curve_fit
 from costfit_gui.core.lab.equations import with_equation
 from costfit_gui.core.lab.lab import Lab
 from costfit_gui.core.models.fitting import prepare
-from costfit_gui.core.results.results import assess
+from costfit_gui.core.results.results import results_and_record
 from costfit_gui.core.results.spec import ResultsSpec
 from costfit_gui.files.tables import ReadOptions, read_table
 
@@ -29,7 +29,7 @@ def compare(folder, case):
     lab = with_equation(lab, case["options"][0].removeprefix("--equation="))
     started = time.perf_counter()
     problem = prepare(table, lab.model)
-    record = assess(problem, ResultsSpec(0), 0.5)[1]
+    record = results_and_record(problem, ResultsSpec(0), 0.5)[1]
     our_seconds = time.perf_counter() - started
     found = {f"results.parameters.{each.symbol}.value": each.estimate.value for each in record.parameters}
     is_right = all(

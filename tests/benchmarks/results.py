@@ -15,7 +15,7 @@ from costfit_gui.core.lab.columns import with_band, with_formula_column
 from costfit_gui.core.lab.lab import Lab
 from costfit_gui.core.models.fitting import prepare
 from costfit_gui.core.models.spec import ModelSpec
-from costfit_gui.core.results.results import assess, cross_validated
+from costfit_gui.core.results.results import cross_validated, results_and_record
 from costfit_gui.core.results.spec import Definition, ResultsSpec
 from costfit_gui.settings.descent import TEST_SHARE, THRESHOLD
 from costfit_gui.ui.shell.app import open_window
@@ -42,7 +42,7 @@ def compare(model, rows):
         return fit.bse, str(fit.summary().tables[1]) if is_printed else (fit.conf_int(), fit.pvalues)
 
     def ours():
-        results, record = assess(prepare(table, spec), ResultsSpec(0), 0.5)
+        results, record = results_and_record(prepare(table, spec), ResultsSpec(0), 0.5)
         return results, record, parameter_sheet(record).lines()
 
     results, record, _lines = ours()
@@ -89,7 +89,7 @@ def window_keeps_up(student, model):
         "open Results": lambda: session.show_workspace("results"),
         "set the threshold": lambda: session.choose(THRESHOLD, 0.3),
         "hold out test rows": lambda: session.choose(TEST_SHARE, 0.2),
-        "keep the fit": student.services.keepers["fit"].keep_fit,
+        "keep the fit": student.services.runs_editors["fit"].keep_fit,
     }
     stalls = {name: watch(action)[1:] for name, action in actions.items()}
     print(

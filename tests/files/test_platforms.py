@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from costfit_gui.core.pacing import carry_on
+from costfit_gui.core.pacing import no_checkpoint
 from costfit_gui.files.platforms import submissions
 from costfit_gui.files.platforms.filling import fill_column
 from costfit_gui.files.platforms.gradebook import Gradebook
@@ -195,7 +195,7 @@ def test_a_zip_is_read_within_limits_and_never_unpacked(tmp_path, monkeypatch):
     with submissions.submissions_in(path, ()) as found:
         assert [each.file[:3] for each in found] == ["../", "kim", "lee"]
         with pytest.raises(UserError, match="at most"):
-            found[0].load(carry_on)
+            found[0].load(no_checkpoint)
     assert list(tmp_path.glob("*.costfit")) == []
     for limit, value in (("LARGEST_ZIP", 3999), ("MOST_FILES", 3)):
         monkeypatch.setattr(submissions, limit, value)

@@ -10,7 +10,7 @@ import pytest
 from costfit_gui.files.platforms.gradebook import Gradebook
 from costfit_gui.lessons.desk.gradebook_report import fill_gradebook
 from costfit_gui.lessons.desk.grading import grade
-from costfit_gui.lessons.desk.reviews import Reviews, Written
+from costfit_gui.lessons.desk.reviews import Reviews, WrittenAnswerKey
 from costfit_gui.lessons.desk.sheet import MarkSheet
 from tests.lessons.classmates import TESTS
 
@@ -98,7 +98,7 @@ def test_only_empty_cells_change_and_no_score_lands_in_another_row(pile, tmp_pat
             hand_ins.append(replace(model, file=file, student_id=typed, records=records))
             mistyped_count += int(typed) != int(each.id)
             if draw.random() < 0.8:
-                entries["points", Written(typed, *why.key, each.first)] = number / 8
+                entries["points", WrittenAnswerKey(typed, *why.key, each.first)] = number / 8
                 if int(typed) == int(each.id):
                     wanted[len(top) + number] = (5 + number / 8) * maximum / OUT_OF
 

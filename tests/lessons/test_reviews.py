@@ -5,12 +5,19 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from costfit_gui.lessons.desk import reviews
-from costfit_gui.lessons.desk.reviews import Conflict, Reviews, Signed, Written, load_reviews, merge_reviews
+from costfit_gui.lessons.desk.reviews import (
+    Conflict,
+    CreditKey,
+    Reviews,
+    WrittenAnswerKey,
+    load_reviews,
+    merge_reviews,
+)
 
-KIM, LEE = (Written(each, "week", "why", "Because.") for each in ("1", "2"))
+KIM, LEE = (WrittenAnswerKey(each, "week", "why", "Because.") for each in ("1", "2"))
 
 
-class Desk:
+class MarkingWindow:
     def __init__(self, folder):
         self.path = folder / "handout.costfit"
         self.seen = load_reviews(self.path, "id")
@@ -22,17 +29,19 @@ class Desk:
 
 
 def saved(folder):
-    return {entry: value for entry, value in Desk(folder).seen.entries().items() if value is not None}
+    return {
+        entry: value for entry, value in MarkingWindow(folder).seen.entries().items() if value is not None
+    }
 
 
 def test_changes_to_different_things_are_all_kept(tmp_path):
-    first, second = Desk(tmp_path), Desk(tmp_path)
+    first, second = MarkingWindow(tmp_path), MarkingWindow(tmp_path)
     changes = {
         ("points", KIM): 1,
         ("comment", KIM): "Good",
         ("points", LEE): 0,
         ("counted", "1"): "a.costfit",
-        ("credited", Signed("b.costfit", "1")): "2",
+        ("credited", CreditKey("b.costfit", "1")): "2",
     }
     for number, (entry, value) in enumerate(changes.items()):
         assert (second if number % 2 else first).save(*entry, value) == []
@@ -41,8 +50,8 @@ def test_changes_to_different_things_are_all_kept(tmp_path):
 
 @pytest.mark.parametrize("theirs", [2, None])
 def test_a_change_that_this_desk_has_not_seen_is_not_overwritten(tmp_path, theirs):
-    (first := Desk(tmp_path)).save("points", KIM, 1)
-    second = Desk(tmp_path)
+    (first := MarkingWindow(tmp_path)).save("points", KIM, 1)
+    second = MarkingWindow(tmp_path)
     first.save("points", KIM, theirs)
     assert second.save("points", KIM, 0.5) == [Conflict(("points", KIM), 0.5, theirs)]
     assert saved(tmp_path).get(("points", KIM)) == theirs
@@ -50,8 +59,8 @@ def test_a_change_that_this_desk_has_not_seen_is_not_overwritten(tmp_path, their
 
 
 def test_cleared_points_stay_cleared_and_lost_ones_come_back(tmp_path):
-    (first := Desk(tmp_path)).save("points", KIM, 1)
-    second = Desk(tmp_path)
+    (first := MarkingWindow(tmp_path)).save("points", KIM, 1)
+    second = MarkingWindow(tmp_path)
     first.save("points", KIM, None)
     second.save("points", LEE, 2)
     assert saved(tmp_path) == {("points", LEE): 2}
@@ -62,9 +71,9 @@ def test_cleared_points_stay_cleared_and_lost_ones_come_back(tmp_path):
 
 def test_desks_that_save_at_the_same_moment_lose_nothing(tmp_path):
     def mark(name):
-        desk = Desk(tmp_path)
+        desk = MarkingWindow(tmp_path)
         for number in range(10):
-            desk.save("points", Written(name, "week", "why", str(number)), 1)
+            desk.save("points", WrittenAnswerKey(name, "week", "why", str(number)), 1)
 
     with ThreadPoolExecutor(3) as pool:
         list(pool.map(mark, "abc"))
@@ -73,7 +82,7 @@ def test_desks_that_save_at_the_same_moment_lose_nothing(tmp_path):
 
 def test_a_lock_from_a_crash_is_taken_over_and_an_earlier_handouts_marking_stays(tmp_path, monkeypatch):
     monkeypatch.setattr(reviews, "LOCK_TRIES", 2)
-    desk, earlier = Desk(tmp_path), Reviews(counted={"1": "a.costfit"})
+    desk, earlier = MarkingWindow(tmp_path), Reviews(counted={"1": "a.costfit"})
     merge_reviews(desk.path, "earlier", Reviews(), earlier)
     (tmp_path / ".handout.marking.json.lock").touch()
     desk.save("points", KIM, 1)

@@ -8,7 +8,7 @@ import pytest
 from costfit_gui.files.platforms.gradebook import Gradebook
 from costfit_gui.lessons.desk.gradebook_report import fill_gradebook
 from costfit_gui.lessons.desk.grading import grade
-from costfit_gui.lessons.desk.reviews import Reviews, Signed, Written
+from costfit_gui.lessons.desk.reviews import CreditKey, Reviews, WrittenAnswerKey
 from costfit_gui.lessons.desk.sheet import MarkSheet
 from tests.lessons.classmates import TESTS
 
@@ -39,8 +39,8 @@ def fill(pile, tmp_path):
         path = f"{uploader}_assignsubmission_file/a.costfit" if uploader else "a.costfit"
         hand_in = replace(pile.hand_ins[0], file=path, student_id=student_id, name=name)
         (why,) = (each for each in pile.questions if not each.task.is_checked)
-        entries = {("points", Written(student_id, *why.key, hand_in.answer_to(why))): points}
-        entries |= {("credited", Signed(path, student_id)): credit} if credit else {}
+        entries = {("points", WrittenAnswerKey(student_id, *why.key, hand_in.answer_to(why))): points}
+        entries |= {("credited", CreditKey(path, student_id)): credit} if credit else {}
         sheet = MarkSheet.of(
             replace(pile, hand_ins=(hand_in,)),
             Reviews().with_entries(entries),

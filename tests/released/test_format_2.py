@@ -7,7 +7,7 @@ import pytest
 
 from costfit_gui.cli import main
 from costfit_gui.core.models.fitting import prepare
-from costfit_gui.core.results.results import assess
+from costfit_gui.core.results.results import results_and_record
 from costfit_gui.files.lab.lab_file import load_lab
 from costfit_gui.lessons.drafting import Draft
 from costfit_gui.words.editing import changes_sentence
@@ -27,7 +27,7 @@ def test_a_lab_gives_the_same_results(name, capsys):
 def test_names_and_dates_keep_the_meanings_that_they_had():
     lab = load_lab(FOLDER / "old-meanings.costfit")
     problem, (kept,) = prepare(lab.table, lab.model), lab.fit_runs.kept
-    record = assess(problem, lab.results, 0.5)[1]
+    record = results_and_record(problem, lab.results, 0.5)[1]
     then = [-1947.7024192983, 0.26831316977402, 2.0037429229319, 10.893475952618]
     assert [each.estimate.value for each in (*record.parameters, *record.derived)] == pytest.approx(then)
     assert problem.data.predictor.to_data_units @ kept.path_on(problem)[-1] == pytest.approx(then[:3])

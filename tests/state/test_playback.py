@@ -1,7 +1,7 @@
 import pytest
 from PySide6.QtCore import QObject
 
-from costfit_gui.state import playback
+from costfit_gui.state.running import playback
 
 
 @pytest.mark.parametrize("steps", [20, 500, 100_000, 10_000_000])

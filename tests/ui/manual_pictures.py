@@ -18,7 +18,7 @@ from PySide6.QtCore import QPoint, QRect
 from PySide6.QtGui import QImage, QPainter
 from PySide6.QtWidgets import QComboBox
 
-from costfit_gui.state.preferences import preferences
+from costfit_gui.state.remembered.preferences import preferences
 from costfit_gui.ui.dialogs.manual import MANUAL
 from costfit_gui.ui.shell.app import open_window
 from tests.core.textbook import THREE_POINTS, student_run

@@ -14,7 +14,7 @@ from costfit_gui.core.bias_variance.spec import MIN_REPEATS
 from costfit_gui.core.digits import round_down
 from costfit_gui.core.models.losses import LogLoss
 from costfit_gui.core.models.terms.features import polynomial_terms
-from costfit_gui.core.pacing import Checkpoint, carry_on
+from costfit_gui.core.pacing import Checkpoint, no_checkpoint
 from costfit_gui.core.refusal import Refusal
 
 STANDARD_ERRORS = 3
@@ -61,7 +61,7 @@ class Errors:
 
 
 def measure(
-    sets: TrainingSets, models: Sequence[tuple[int, float]], checkpoint: Checkpoint = carry_on
+    sets: TrainingSets, models: Sequence[tuple[int, float]], checkpoint: Checkpoint = no_checkpoint
 ) -> tuple[Errors, ...]:
     """The errors of each (degree, λ), all on the same training sets."""
     check_limits(sets, max(degree for degree, _l2 in models))

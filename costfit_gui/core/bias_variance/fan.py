@@ -8,7 +8,7 @@ from costfit_gui.core.arrays import Floats
 from costfit_gui.core.bias_variance.errors import check_limits, fit_all
 from costfit_gui.core.bias_variance.expectation import Distribution
 from costfit_gui.core.bias_variance.sets import Simulation, TrainingSets
-from costfit_gui.core.pacing import Checkpoint, carry_on
+from costfit_gui.core.pacing import Checkpoint, no_checkpoint
 from costfit_gui.core.sigmoid import sigmoid
 
 CURVE_POINTS = 201
@@ -33,7 +33,7 @@ class Fan:
         return Distribution(self.curves[:, place], truth=None if self.truth is None else self.truth[place])
 
 
-def fan_of(sets: TrainingSets, checkpoint: Checkpoint = carry_on) -> Fan:
+def fan_of(sets: TrainingSets, checkpoint: Checkpoint = no_checkpoint) -> Fan:
     check_limits(sets, sets.spec.degree)
     inputs = sets.test_inputs
     places = np.repeat(inputs.mean(axis=1, keepdims=True), CURVE_POINTS, axis=1)

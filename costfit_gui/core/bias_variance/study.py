@@ -13,7 +13,7 @@ from costfit_gui.core.bias_variance.sweeps import (
     sweep_degrees,
     sweep_l2,
 )
-from costfit_gui.core.pacing import Checkpoint, carry_on
+from costfit_gui.core.pacing import Checkpoint, no_checkpoint
 
 PREVIEW_SETS = 10
 WORK_WORTH_A_PREVIEW = 1e8
@@ -37,7 +37,9 @@ class Study:
         return self.sweep if self.sweep.along == "l2" else self.degrees
 
 
-def study_of(sets: TrainingSets, earlier: Study | None = None, checkpoint: Checkpoint = carry_on) -> Study:
+def study_of(
+    sets: TrainingSets, earlier: Study | None = None, checkpoint: Checkpoint = no_checkpoint
+) -> Study:
     """A sweep of `earlier` is kept if only the setting that it runs along has changed."""
     along = sets.spec.against
     if earlier and _same(earlier.sets, sets, "degree") and shown_degrees(earlier.sets) == shown_degrees(sets):

@@ -13,7 +13,7 @@ from costfit_gui.core.bias_variance.errors import Errors, measure
 from costfit_gui.core.bias_variance.sets import Simulation, TrainingSets
 from costfit_gui.core.bias_variance.spec import MIN_POINTS, Against
 from costfit_gui.core.models.spec import MAX_DEGREE
-from costfit_gui.core.pacing import Checkpoint, carry_on
+from costfit_gui.core.pacing import Checkpoint, no_checkpoint
 
 FitQuality = Literal["underfits", "best", "close", "overfits"]
 
@@ -59,7 +59,7 @@ def shown_degrees(sets: TrainingSets) -> range:
 
 
 def sweep_degrees(
-    sets: TrainingSets, degrees: Sequence[int] | None = None, checkpoint: Checkpoint = carry_on
+    sets: TrainingSets, degrees: Sequence[int] | None = None, checkpoint: Checkpoint = no_checkpoint
 ) -> Sweep:
     models = [(degree, sets.spec.l2) for degree in degrees or shown_degrees(sets)]
     return Sweep("degree", measure(sets, models, checkpoint))
@@ -72,11 +72,11 @@ def penalties(points: int) -> list[float]:
     return [0.0, *steps[:-1]]
 
 
-def sweep_l2(sets: TrainingSets, checkpoint: Checkpoint = carry_on) -> Sweep:
+def sweep_l2(sets: TrainingSets, checkpoint: Checkpoint = no_checkpoint) -> Sweep:
     return Sweep("l2", measure(sets, [(sets.spec.degree, l2) for l2 in penalties(sets.points)], checkpoint))
 
 
-def learning_curve(sets: TrainingSets, checkpoint: Checkpoint = carry_on) -> Sweep:
+def learning_curve(sets: TrainingSets, checkpoint: Checkpoint = no_checkpoint) -> Sweep:
     most = max(LEARNING_POINTS, sets.points) if isinstance(sets, Simulation) else sets.points
     parameters = parameter_count(len(sets.test_inputs), sets.spec.degree)
     fewest = max(MIN_POINTS, min(parameters, sets.points, most // 4))

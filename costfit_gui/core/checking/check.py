@@ -7,8 +7,8 @@ import numpy as np
 
 from costfit_gui.core.checking.finding import Finding
 from costfit_gui.core.checking.history import History
-from costfit_gui.core.checking.inquiry import Inquiry
 from costfit_gui.core.checking.models import other_models
+from costfit_gui.core.checking.program_settings import ProgramSettings
 from costfit_gui.core.checking.search import best_finding
 from costfit_gui.core.descent.diagnosis import diagnose
 from costfit_gui.core.descent.learning_rate import is_batched
@@ -16,7 +16,7 @@ from costfit_gui.core.descent.spec import RunSpec
 from costfit_gui.core.descent.trace import run_to_end
 from costfit_gui.core.descent.update import most_steps, planned_steps
 from costfit_gui.core.models.problem import Fit
-from costfit_gui.core.pacing import Checkpoint, carry_on
+from costfit_gui.core.pacing import Checkpoint, no_checkpoint
 from costfit_gui.core.refusal import Refusal
 
 SETTINGS = ("alpha", "start", "scaling")
@@ -28,7 +28,7 @@ def check_history(
     problem: Fit,
     run: RunSpec,
     history: History,
-    checkpoint: Checkpoint = carry_on,
+    checkpoint: Checkpoint = no_checkpoint,
     trusted: Collection[str] = SETTINGS,
 ) -> Finding:
     """Settings that are not `trusted` may be inferred. The run's own mistake plays no part."""
@@ -40,17 +40,19 @@ def check_history(
     last_step = run.steps if (run.steps or 0) <= limit else None
     run = replace(run, mistake=None)
 
-    def other_inquiries(some: History) -> Iterator[Inquiry]:
+    def other_settings(some: History) -> Iterator[ProgramSettings]:
         for changes, other in other_models(problem, some, checkpoint):
             start = run.start and run.start[: len(other.names)]
             # From an unknown start, w alone does not show that there is no b.
             known = trusted if some.cost or "intercept" not in changes else (*trusted, "start")
-            yield Inquiry(other, replace(run, start=start), some, checkpoint, known, last_step, changes)
+            yield ProgramSettings(
+                other, replace(run, start=start), some, checkpoint, known, last_step, changes
+            )
 
     def finding_for(some: History) -> Finding:
         with np.errstate(all="ignore"):
-            inquiry = Inquiry(problem, run, some, checkpoint, trusted, last_step, {})
-            return best_finding(inquiry, other_inquiries(some))
+            program_settings = ProgramSettings(problem, run, some, checkpoint, trusted, last_step, {})
+            return best_finding(program_settings, other_settings(some))
 
     finding, bare = finding_for(history), history.without_repeats()
     if bare.repeated and not _accounts_for_repeats(finding, bare):
@@ -58,13 +60,13 @@ def check_history(
             raise Refusal("history_repeats")
         finding = finding_for(bare)
     if finding.outcome == "match" and (finding.unused or finding.history.repeated):
-        finding = replace(finding, outcome="ambiguous", suspects=())
+        finding = replace(finding, outcome="ambiguous", candidates=())
     return _with_ending(finding, checkpoint)
 
 
 def _accounts_for_repeats(finding: Finding, bare: History) -> bool:
     """Whether the parameters that never change really stand still, and were not merely printed so."""
-    if finding.judgement.cost.is_right:
+    if finding.part_verdicts.cost.is_right:
         return True
     # To start at the printed numbers and never move would explain any such history.
     has_changing_column = not all(each.is_empty for each in bare.series)

@@ -7,6 +7,15 @@ from functools import cache
 import numpy as np
 
 from costfit_gui.core.arrays import Flags, Floats
+from costfit_gui.core.checking.candidates import (
+    RIGHT,
+    CandidateProgram,
+    Replay,
+    ReplayedSteps,
+    SlowlyReplayedSteps,
+    candidates_for,
+    pairs_of,
+)
 from costfit_gui.core.checking.finding import Cell, Finding, Outcome
 from costfit_gui.core.checking.history import (
     COST,
@@ -14,8 +23,6 @@ from costfit_gui.core.checking.history import (
     History,
     alignments,
 )
-from costfit_gui.core.checking.quirks import Quirk
-from costfit_gui.core.checking.suspects import RIGHT, QuirkWalk, Replay, Suspect, Walk, pairs_of, suspects_for
 from costfit_gui.core.descent.learning_rate import alpha_of, stability_limit
 from costfit_gui.core.descent.mistakes import Mistake
 from costfit_gui.core.descent.spec import MIN_ALPHA, RunSpec
@@ -37,14 +44,14 @@ class Comparison:
     ) -> None:
         self.problem, self.run, self.history, self.checkpoint = problem, run, history, checkpoint
         self.is_rough, self._is_guess, self._mistakes = False, False, 1
-        self.admits: Callable[[Suspect], bool] = lambda _suspect: True
+        self.admits: Callable[[CandidateProgram], bool] = lambda _suspect: True
         self._walks = cache(self._walk)
-        self._suspects = cache(lambda has_cost: suspects_for(problem, run, has_cost))
+        self._suspects = cache(lambda has_cost: candidates_for(problem, run, has_cost))
         self._pairs = cache(lambda has_cost: list(pairs_of(self._suspects(has_cost))))
         self._second_rows: dict[tuple[object, ...], float] = {}
         self.right = self._replay(RIGHT)
         twin_alpha = max(alpha_of(problem, run) * (1 - 1e-14), MIN_ALPHA)
-        self.twin = Walk(problem, replace(run, alpha=twin_alpha), RIGHT.update, checkpoint)
+        self.twin = ReplayedSteps(problem, replace(run, alpha=twin_alpha), RIGHT.update, checkpoint)
         limit = stability_limit(problem, run)
         is_safe = limit is not None and not run.earlier_alphas and twin_alpha < limit.alpha
         self.can_be_chaotic = not (problem.is_quadratic or is_safe)
@@ -81,10 +88,10 @@ class Comparison:
         finding = self._finding("match", alignment, ())
         return replace(finding, cells=tuple(replace(cell, differs=False) for cell in finding.cells))
 
-    def cost_factor_of(self, suspect: Suspect) -> float | None:
+    def cost_factor_of(self, candidate: CandidateProgram) -> float | None:
         steps = np.arange(5)
-        factors = self._replay(suspect).costs(steps) / self._replay(
-            replace(suspect, printed=RIGHT.printed)
+        factors = self._replay(candidate).costs(steps) / self._replay(
+            replace(candidate, printed=RIGHT.printed)
         ).costs(steps)
         return float(f"{factors[0]:.12g}") if np.ptp(factors) < 1e-9 * abs(factors[0]) else None
 
@@ -94,21 +101,21 @@ class Comparison:
         strided = [each for each in self.alignments if each.timing.stride > 1]
         if alignment := self._fitting(self.right, plain):
             return self._match(alignment)
-        guilty, right_but_strided = self._guilty(plain, self._mistakes), self._fitting(self.right, strided)
+        guilty, right_but_strided = self._matching(plain, self._mistakes), self._fitting(self.right, strided)
         strided = [each for each in strided if each.timing.stride <= self.longest_wrong_stride]
         if right_but_strided and not guilty:
             # A wrong program that takes longer steps could have been recorded more often.
             apart, layout = right_but_strided.timing.stride, right_but_strided.layout
             others = [each for each in strided if each.layout is layout and each.timing.stride < apart]
             return self._match(right_but_strided, *others)
-        guilty = guilty or self._guilty(strided, self._mistakes)
+        guilty = guilty or self._matching(strided, self._mistakes)
         if not guilty:
             return None
-        suspects = tuple(guilty)
+        candidates = tuple(guilty)
         if right_but_strided or len(guilty) > 1:
             stride = right_but_strided.timing.stride if right_but_strided else None
-            return replace(self._finding("ambiguous", guilty[suspects[0]], suspects), right_stride=stride)
-        return self._finding("fault", guilty[suspects[0]], suspects)
+            return replace(self._finding("ambiguous", guilty[candidates[0]], candidates), right_stride=stride)
+        return self._finding("fault", guilty[candidates[0]], candidates)
 
     def unexplained(self, among: Sequence[Alignment] = ()) -> Finding:
         self.is_rough = True
@@ -142,12 +149,14 @@ class Comparison:
         return all(self._agrees(self.right, alignment, each, slice(1))[0] for each in quantities)
 
     def _match(self, alignment: Alignment, *others: Alignment) -> Finding:
-        return self._finding("match", alignment, tuple(self._guilty([alignment, *others], 1)))
+        return self._finding("match", alignment, tuple(self._matching([alignment, *others], 1)))
 
-    def _finding(self, outcome: Outcome, alignment: Alignment, suspects: tuple[Suspect, ...]) -> Finding:
+    def _finding(
+        self, outcome: Outcome, alignment: Alignment, candidates: tuple[CandidateProgram, ...]
+    ) -> Finding:
         rows = self.history.row_count if outcome == "match" else self._rows_agreeing(self.right, alignment)
-        culprit = self._replay(suspects[0]) if outcome == "fault" else None
-        cells = self._cells(alignment, min(rows, self.history.row_count - 1), culprit)
+        faulty_program = self._replay(candidates[0]) if outcome == "fault" else None
+        cells = self._cells(alignment, min(rows, self.history.row_count - 1), faulty_program)
         first_step = int(alignment.timing.steps(self.history, slice(1))[0])
         finding = Finding(
             outcome,
@@ -158,13 +167,13 @@ class Comparison:
             first_step,
             rows,
             cells,
-            suspects,
+            candidates,
             self.is_rough,
         )
-        return replace(finding, has_untried_mistakes=self._has_untried_mistakes and not suspects)
+        return replace(finding, has_untried_mistakes=self._has_untried_mistakes and not candidates)
 
     def _can_afford(self, replay: Replay, alignment: Alignment, rows: slice) -> bool:
-        if isinstance(replay.walk, QuirkWalk):
+        if isinstance(replay.walk, SlowlyReplayedSteps):
             last = int(alignment.timing.steps(self.history, rows)[-1])
             return alignment.timing.stride <= LONGEST_QUIRKY_STRIDE and replay.walk.reaches(last)
         if replay.walk is self.right.walk or self.history.labels is None:
@@ -176,27 +185,29 @@ class Comparison:
         self._spare_steps -= needed
         return True
 
-    def _replay(self, suspect: Suspect) -> Replay:
-        return Replay(self._walks(suspect.update, suspect.quirk), suspect.printed)
+    def _replay(self, candidate: CandidateProgram) -> Replay:
+        return Replay(self._walks(candidate.update), candidate.printed)
 
-    def _walk(self, mistake: Mistake, quirk: Quirk | None) -> Walk | QuirkWalk:
-        if quirk is None:
-            return Walk(self.problem, self.run, mistake, self.checkpoint)
-        return QuirkWalk(self.twin, alpha_of(self.problem, self.run), mistake, quirk, self.history.row_count)
+    def _walk(self, mistake: Mistake) -> ReplayedSteps | SlowlyReplayedSteps:
+        if not mistake.is_only_in_programs:
+            return ReplayedSteps(self.problem, self.run, mistake, self.checkpoint)
+        return SlowlyReplayedSteps(
+            self.twin, alpha_of(self.problem, self.run), mistake, self.history.row_count
+        )
 
-    def _guilty(self, alignments: list[Alignment], mistakes: int) -> dict[Suspect, Alignment]:
-        guilty: dict[Suspect, Alignment] = {}
+    def _matching(self, alignments: list[Alignment], mistakes: int) -> dict[CandidateProgram, Alignment]:
+        guilty: dict[CandidateProgram, Alignment] = {}
         with_cost = [each for each in alignments if COST in each.layout]
         without_cost = [each for each in alignments if COST not in each.layout]
         for has_cost, some in ((True, with_cost), (False, without_cost)):
-            for suspect in (
+            for candidate in (
                 (self._suspects if mistakes == 1 else self._pairs)(has_cost) if some and mistakes else ()
             ):
-                if (self._is_guess and suspect.only_scales_steps) or not self.admits(suspect):
+                if (self._is_guess and candidate.only_scales_steps) or not self.admits(candidate):
                     continue
-                is_new = all(suspect.causes != other.causes for other in guilty)
-                if is_new and (alignment := self._fitting(self._replay(suspect), some)):
-                    guilty[suspect] = alignment
+                is_new = all(candidate.causes != other.causes for other in guilty)
+                if is_new and (alignment := self._fitting(self._replay(candidate), some)):
+                    guilty[candidate] = alignment
         return guilty
 
     def _fitting(self, replay: Replay, alignments: Iterable[Alignment]) -> Alignment | None:
@@ -250,7 +261,7 @@ class Comparison:
                 return int(rows.start + np.argmin(agrees))
         return self.history.row_count
 
-    def _cells(self, alignment: Alignment, row: int, culprit: Replay | None) -> tuple[Cell, ...]:
+    def _cells(self, alignment: Alignment, row: int, faulty_program: Replay | None) -> tuple[Cell, ...]:
         rows, cells = slice(row, row + 1), []
         for quantity in sorted(alignment.layout, key=lambda quantity: (quantity == COST, quantity)):
             series = alignment.layout[quantity]
@@ -262,7 +273,9 @@ class Comparison:
                     label=step if self.history.labels is None else int(self.history.labels[row]),
                     yours=float(series.values[row]),
                     right=float(self._expected(self.right, alignment, quantity, rows)[0]),
-                    wrong=float(self._expected(culprit, alignment, quantity, rows)[0]) if culprit else None,
+                    wrong=float(self._expected(faulty_program, alignment, quantity, rows)[0])
+                    if faulty_program
+                    else None,
                     differs=not self._agrees(self.right, alignment, quantity, rows)[0],
                 )
                 cells.append(cell)

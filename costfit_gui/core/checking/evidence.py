@@ -10,9 +10,10 @@ from dataclasses import replace
 import numpy as np
 
 from costfit_gui.core.arrays import Flags, Floats
+from costfit_gui.core.checking.candidates import convention_factor
 from costfit_gui.core.checking.history import COST, Series
-from costfit_gui.core.checking.judging import (
-    Judgement,
+from costfit_gui.core.checking.row_tests import (
+    PartVerdicts,
     Ratio,
     Rows,
     cost_slack,
@@ -20,7 +21,6 @@ from costfit_gui.core.checking.judging import (
     is_telling,
     update_verdict,
 )
-from costfit_gui.core.checking.suspects import convention_factor
 from costfit_gui.core.models.problem import Fit
 
 ROUNDING = 0.01
@@ -29,14 +29,16 @@ ROWS_OF_A_PATTERN = 3
 """One mistyped number spoils its own J and two steps."""
 
 
-def supported(measured: Judgement, rows: Rows, alpha: float | None, is_alpha_inferred: bool) -> Judgement:
+def supported(
+    measured: PartVerdicts, rows: Rows, alpha: float | None, is_alpha_inferred: bool
+) -> PartVerdicts:
     """The same judgement, with "cannot tell" for every difference that is no evidence of a fault."""
     steps, cost = measured.steps, measured.cost
     are_consecutive = _are_consecutive(measured, rows, None if is_alpha_inferred else alpha)
     steps_fit = bool(alpha) and _steps_show_the_data(measured, rows, alpha or 0, is_alpha_inferred)
     if not (steps_fit or _cost_shows_the_data(measured, rows)):
         steps = tuple(map(excused, steps))
-        return Judgement(steps, excused(cost), update_verdict(steps), measured.prints_rmse)
+        return PartVerdicts(steps, excused(cost), update_verdict(steps), measured.prints_rmse)
 
     if cost.is_right is False:
         right, slack = rows.right_costs
@@ -95,7 +97,7 @@ def _varies(values: Floats, slack: Floats) -> bool:
     return bool(known.any() and np.ptp(values[known]) > 20 * np.median(slack[known]))
 
 
-def _cost_shows_the_data(measured: Judgement, rows: Rows) -> bool:
+def _cost_shows_the_data(measured: PartVerdicts, rows: Rows) -> bool:
     """In a run that diverges, any two costs come to differ by a factor, so only a telling one counts."""
     cost = measured.cost
     if not (cost.is_right or measured.prints_rmse or (cost.factor and is_telling(cost.factor, rows.problem))):
@@ -105,7 +107,7 @@ def _cost_shows_the_data(measured: Judgement, rows: Rows) -> bool:
     return _varies(right, slack + series.tolerances[: len(right)])
 
 
-def _steps_show_the_data(measured: Judgement, rows: Rows, alpha: float, is_alpha_inferred: bool) -> bool:
+def _steps_show_the_data(measured: PartVerdicts, rows: Rows, alpha: float, is_alpha_inferred: bool) -> bool:
     """They are right, or go straight downhill, or are off by factors while the slopes change."""
     _yours, slack, right, right_slack = rows.moves(alpha)
     are_clear = np.abs(right) > 20 * (slack + right_slack)
@@ -119,7 +121,7 @@ def _steps_show_the_data(measured: Judgement, rows: Rows, alpha: float, is_alpha
     return None not in factors and any(factors) and has_factors and slopes_change
 
 
-def _are_consecutive(measured: Judgement, rows: Rows, typed_alpha: float | None) -> bool:
+def _are_consecutive(measured: PartVerdicts, rows: Rows, typed_alpha: float | None) -> bool:
     """Whether each row is known to be one step after the last, from its label or from its values."""
     if rows.history.labels is not None or len(rows.steps) < 2:
         return bool((np.diff(rows.steps) == 1).all())
@@ -143,14 +145,14 @@ def _is_too_short_for_two(rows: Rows, alpha: float) -> bool:
     return bool(is_small and is_as_trained and yours @ right + slack @ np.abs(right) < 1.5 * right @ right)
 
 
-def _is_other_convention(measured: Judgement, rows: Rows) -> bool:
+def _is_other_convention(measured: PartVerdicts, rows: Rows) -> bool:
     """Twice the slope is right for a J without the ½, unless the program's own J has it."""
     factor = convention_factor(rows.problem)
     has_that_factor = factor is not None and all(each.factor == factor for each in measured.steps)
     return has_that_factor and not measured.cost.is_right
 
 
-def _steps_off(measured: Judgement, rows: Rows, alpha: float) -> list[bool]:
+def _steps_off(measured: PartVerdicts, rows: Rows, alpha: float) -> list[bool]:
     """For each parameter: whether its steps miss the right ones by more than rounding on the way can."""
     yours, slack, right, right_slack = rows.moves(alpha)
     # A slope that is rounded to some decimals keeps its error as it nears 0.

@@ -3,10 +3,10 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from costfit_gui.core.checking.candidates import COST_CONVENTION, CandidateProgram
 from costfit_gui.core.checking.history import Alignment, History
-from costfit_gui.core.checking.judging import Judgement
+from costfit_gui.core.checking.row_tests import PartVerdicts
 from costfit_gui.core.checking.scalings import Scaling
-from costfit_gui.core.checking.suspects import COST_CONVENTION, Suspect
 from costfit_gui.core.descent.diagnosis import Verdict
 from costfit_gui.core.descent.spec import RunSpec
 from costfit_gui.core.descent.trace import Trace
@@ -52,7 +52,7 @@ class Finding:
     """How many rows, from the first, follow the right run."""
     cells: tuple[Cell, ...]
     """The first row that differs, or else the last row."""
-    suspects: tuple[Suspect, ...] = ()
+    candidates: tuple[CandidateProgram, ...] = ()
     """The programs that give these numbers, each with other causes. Beside a match: those not ruled out."""
     is_rough: bool = False
     """The agreement is that of rounded intermediate results, not that of every printed digit."""
@@ -64,7 +64,7 @@ class Finding:
     """If unknown: the names of the quantities that follow the right run in every row."""
     has_untried_mistakes: bool = False
     """The rows are so few and so far apart that replaying every mistake would take minutes."""
-    judgement: Judgement = field(default_factory=Judgement)
+    part_verdicts: PartVerdicts = field(default_factory=PartVerdicts)
     inferred: Inferred = field(default_factory=Inferred)
     ending: tuple[Trace, Verdict] | None = None
     """Of the right run."""
@@ -74,17 +74,17 @@ class Finding:
         return min((cell.step for cell in self.cells if cell.differs), default=None)
 
     @property
-    def culprit(self) -> Suspect | None:
-        return self.suspects[0] if self.outcome == "fault" else None
+    def faulty_program(self) -> CandidateProgram | None:
+        return self.candidates[0] if self.outcome == "fault" else None
 
     @property
     def mistake(self) -> str | None:
-        return self.culprit.mistake if self.culprit else None
+        return self.faulty_program.mistake if self.faulty_program else None
 
     @property
     def may_have_no_b(self) -> bool:
         """A b that is never updated, and never printed, may be left out of the model on purpose."""
-        is_frozen = any(set(each.causes) - {COST_CONVENTION} == {"frozen-b"} for each in self.suspects)
+        is_frozen = any(set(each.causes) - {COST_CONVENTION} == {"frozen-b"} for each in self.candidates)
         return is_frozen and len(self.problem.names) - 1 not in self.alignment.layout
 
     @property

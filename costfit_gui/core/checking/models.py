@@ -10,11 +10,11 @@ from costfit_gui.core.data.table import Table
 from costfit_gui.core.models.fitting import prepare
 from costfit_gui.core.models.problem import Fit
 from costfit_gui.core.models.spec import ModelSpec
-from costfit_gui.core.pacing import Checkpoint, carry_on
+from costfit_gui.core.pacing import Checkpoint, no_checkpoint
 from costfit_gui.core.parts import takes
 
 
-def prepare_for_check(table: Table, spec: ModelSpec, checkpoint: Checkpoint = carry_on) -> Fit:
+def prepare_for_check(table: Table, spec: ModelSpec, checkpoint: Checkpoint = no_checkpoint) -> Fit:
     """Every step of a descent on one row is defined, although that row cannot settle both w and b."""
     return prepare(table, spec, checkpoint, accepts_one_row=True)
 

@@ -8,14 +8,14 @@ from itertools import islice, product
 import numpy as np
 
 from costfit_gui.core.arrays import Floats
+from costfit_gui.core.checking.candidates import COST_CONVENTION, CandidateProgram, convention_factor
+from costfit_gui.core.checking.final_verdict import weighed
 from costfit_gui.core.checking.finding import Finding, Inferred
 from costfit_gui.core.checking.history import COST, alignments
 from costfit_gui.core.checking.inference import digits_of, first_alphas, likely_alphas
-from costfit_gui.core.checking.inquiry import Guess, Inquiry, Scaled, is_alike
-from costfit_gui.core.checking.judging import Judgement
+from costfit_gui.core.checking.program_settings import Guess, ProgramSettings, Scaled, is_alike
+from costfit_gui.core.checking.row_tests import PartVerdicts
 from costfit_gui.core.checking.scalings import Scaling
-from costfit_gui.core.checking.suspects import COST_CONVENTION, Suspect, convention_factor
-from costfit_gui.core.checking.weighing import weighed
 from costfit_gui.core.descent.learning_rate import alpha_of
 from costfit_gui.core.digits import rounded
 from costfit_gui.core.models.problem import Fit
@@ -28,9 +28,9 @@ Kind = Callable[["Search"], Iterator[Attempt]]
 """A method of `Search` that looks for one kind of explanation."""
 
 
-def best_finding(inquiry: Inquiry, others: Iterable[Inquiry]) -> Finding:
+def best_finding(program_settings: ProgramSettings, others: Iterable[ProgramSettings]) -> Finding:
     """`others` have other models. Each kind of explanation is tried on all of them before the next kind."""
-    chosen = Search(inquiry)
+    chosen = Search(program_settings)
     as_set = chosen.first(Search.as_set)
     if as_set and as_set.outcome == "match":
         return as_set
@@ -54,27 +54,27 @@ def best_finding(inquiry: Inquiry, others: Iterable[Inquiry]) -> Finding:
         return explained
     findings = [each.unexplained() for each in searches]
     # A J that leaves b out is also a fault that programs have, so only the steps can show a model without b.
-    shown = [each for each in findings if each.judgement.update or "intercept" not in each.inferred.model]
+    shown = [each for each in findings if each.part_verdicts.update or "intercept" not in each.inferred.model]
     return max(shown or findings, key=_how_much_is_right)
 
 
 def _how_much_is_right(finding: Finding) -> int:
-    judgement = finding.judgement
-    return bool(judgement.update) + bool(judgement.cost.is_right)
+    part_verdicts = finding.part_verdicts
+    return bool(part_verdicts.update) + bool(part_verdicts.cost.is_right)
 
 
 class Search:
     """Looks for explanations under one model."""
 
-    def __init__(self, inquiry: Inquiry) -> None:
-        self._inquiry = inquiry
-        self._history = inquiry.history
-        self._run = inquiry.run
-        self._as_set = inquiry.comparison(inquiry.problem)
+    def __init__(self, program_settings: ProgramSettings) -> None:
+        self._program_settings = program_settings
+        self._history = program_settings.history
+        self._run = program_settings.run
+        self._as_set = program_settings.comparison(program_settings.problem)
 
     def first(self, kind: Kind) -> Finding | None:
         """Only a J shows the convention: without one, steps that are twice as long may be a mistake."""
-        needs_cost = "half" in self._inquiry.model
+        needs_cost = "half" in self._program_settings.model
         attempts = (each for each in kind(self) if COST in each[0].alignment.layout or not needs_cost)
         return next((self._completed(*each) for each in attempts), None)
 
@@ -85,31 +85,31 @@ class Search:
     @property
     def has_a_right_part(self) -> bool:
         """Whether J is right for the student's own parameters, or the steps between them are."""
-        return any(each.judgement.cost.is_right or each.judgement.update for each in self._guesses)
+        return any(each.part_verdicts.cost.is_right or each.part_verdicts.update for each in self._guesses)
 
     @cached_property
     def _guesses(self) -> list[Guess]:
-        return self._inquiry.guesses()
+        return self._program_settings.guesses()
 
     def _fitting_scalings(self) -> Iterator[Scaled]:
         """Where J is right under some scalings, in either convention or as the RMSE, the rest are out."""
-        factors = 1, convention_factor(self._inquiry.problem) or 1
+        factors = 1, convention_factor(self._program_settings.problem) or 1
         fitting = {
             each.scaling: each.problem
             for each in self._guesses
-            if each.judgement.cost.factor in factors or each.judgement.prints_rmse
+            if each.part_verdicts.cost.factor in factors or each.part_verdicts.prints_rmse
         }
-        return iter(fitting.items()) if fitting else self._inquiry.scalings()
+        return iter(fitting.items()) if fitting else self._program_settings.scalings()
 
     def as_set(self) -> Iterator[Attempt]:
         """The right program, or one with a mistake, under the settings that were given."""
-        problem = self._inquiry.problem
-        frees_alpha = self._inquiry.frees_alpha
+        problem = self._program_settings.problem
+        frees_alpha = self._program_settings.frees_alpha
         is_guess = self._run.alpha is None and frees_alpha
         found = self._as_set.explained(mistakes=0 if is_guess else 1, is_guess=is_guess)
         if not found:
             return
-        scaled = [each for each in found.suspects if each.only_scales_steps]
+        scaled = [each for each in found.candidates if each.only_scales_steps]
         if scaled and frees_alpha and found.outcome != "match":
             # A mistake that only lengthens the steps cannot be told from another α.
             factor = scaled[0].update.factors(1, len(problem.data.rows.y))[0]
@@ -124,17 +124,17 @@ class Search:
 
         Under the wrong scaling some α may fit too, so the α with the fewest digits comes first.
         """
-        inquiry, given = self._inquiry, self._run.alpha
+        program_settings, given = self._program_settings, self._run.alpha
         numbers = sum(int(np.isfinite(each.values).sum()) for each in self._history.series)
-        for from_ones in (False, True) if inquiry.frees_start and numbers > 4 else (False,):
+        for from_ones in (False, True) if program_settings.frees_start and numbers > 4 else (False,):
             later: list[Attempt] = []
             for scaling, problem in self._fitting_scalings():
                 start = np.ones(len(problem.names)) if from_ones else problem.start_from(self._run.start)
                 alphas = self._given_alphas() if scaling or from_ones else []
-                if inquiry.frees_alpha and numbers > 1:
+                if program_settings.frees_alpha and numbers > 1:
                     alphas += self._alphas_from(problem, start)
                 for alpha in dict.fromkeys(alphas):
-                    comparison = inquiry.comparison(problem, alpha, start if from_ones else None)
+                    comparison = program_settings.comparison(problem, alpha, start if from_ones else None)
                     found = comparison.explained(0, is_guess=alpha != given)
                     digits = digits_of(alpha) if alpha and alpha != given else 0
                     if found and digits <= 1:
@@ -146,25 +146,25 @@ class Search:
     def right_from_own_rows(self) -> Iterator[Attempt]:
         """A right program that started anywhere."""
         rows = self._history.row_count
-        if not (self._inquiry.frees_start and rows >= ROWS_TO_TELL_A_START and self._guesses):
+        if not (self._program_settings.frees_start and rows >= ROWS_TO_TELL_A_START and self._guesses):
             return
         guess = self._guesses[0]
-        judgement = guess.judgement
-        if judgement.update and (judgement.cost.is_right or COST not in guess.rows.alignment.layout):
-            comparison, alignment = self._inquiry.from_own_rows(guess)
+        part_verdicts = guess.part_verdicts
+        if part_verdicts.update and (part_verdicts.cost.is_right or COST not in guess.rows.alignment.layout):
+            comparison, alignment = self._program_settings.from_own_rows(guess)
             if found := comparison.explained(0):
                 yield found, guess.scaling
-            elif judgement.rows_judged == rows and np.isfinite(guess.rows.values).all():
+            elif part_verdicts.rows_judged == rows and np.isfinite(guess.rows.values).all():
                 yield comparison.vouched_for(alignment), guess.scaling
 
     def wrong(self, mistakes: int, from_own_rows: bool) -> Iterator[Attempt]:
         """With that many mistakes. From the first row on, a program may have started anywhere."""
         best = self._guesses[0] if self._guesses else None
         has_rows = best and self._history.row_count > ROWS_TO_TELL_A_START
-        if from_own_rows and not (self._inquiry.frees_start and has_rows):
+        if from_own_rows and not (self._program_settings.frees_start and has_rows):
             return
         scalings = self._fitting_scalings()
-        if best and best.judgement.merit and (mistakes > 1 or best.judgement.update):
+        if best and best.part_verdicts.merit and (mistakes > 1 or best.part_verdicts.update):
             scalings = iter([(best.scaling, best.problem)])
         for scaling, problem in islice(scalings, MOST_GUESSES if mistakes == 1 else 2):
             own = [each for each in self._guesses if each.scaling == scaling]
@@ -175,8 +175,8 @@ class Search:
                 is_guess = alpha != self._run.alpha
                 if not (scaling or is_guess or from_own_rows or mistakes > 1):
                     continue  # `as_set` has tried this.
-                comparison = self._inquiry.comparison(problem, alpha, start)
-                if judgements := [each.judgement for each in own if each.alpha == alpha]:
+                comparison = self._program_settings.comparison(problem, alpha, start)
+                if judgements := [each.part_verdicts for each in own if each.alpha == alpha]:
                     comparison.admits = partial(_is_admitted, judgements[:1] if mistakes > 1 else judgements)
                 if found := comparison.explained(mistakes, is_guess=is_guess, is_quick=True):
                     yield found, scaling
@@ -184,35 +184,35 @@ class Search:
     def unexplained(self) -> Finding:
         """What can still be said when no replay gives every number."""
         as_set = self._as_set
-        if not (self._guesses and self._guesses[0].judgement.merit):
+        if not (self._guesses and self._guesses[0].part_verdicts.merit):
             readings = [each for each in as_set.alignments if each.timing.stride == 1]
             findings = (self._completed(as_set.unexplained([each]), None) for each in readings[:MOST_GUESSES])
-            told = next((each for each in findings if each.judgement.update), None)
+            told = next((each for each in findings if each.part_verdicts.update), None)
             return told or self._completed(as_set.unexplained(), None)
         best = self._guesses[0]
-        comparison = self._inquiry.comparison(best.problem, best.alpha)
+        comparison = self._program_settings.comparison(best.problem, best.alpha)
         alike = [each for each in comparison.alignments if is_alike(each, best.rows.alignment)]
-        if self._inquiry.frees_start and best.judgement.update and not comparison.follows(alike):
-            comparison, alignment = self._inquiry.from_own_rows(best)
+        if self._program_settings.frees_start and best.part_verdicts.update and not comparison.follows(alike):
+            comparison, alignment = self._program_settings.from_own_rows(best)
             alike = [alignment]
         return self._completed(comparison.unexplained(alike), best.scaling)
 
     def _given_alphas(self) -> list[float | None]:
-        return [self._run.alpha] if self._run.alpha or not self._inquiry.frees_alpha else []
+        return [self._run.alpha] if self._run.alpha or not self._program_settings.frees_alpha else []
 
     def _alphas_from(self, problem: Fit, start: Floats) -> list[float]:
         """Those for a row in every step come before those for a row in every 10, 100 or 1,000."""
-        readings = alignments(self._history, problem, 1000, self._inquiry.last_step)
+        readings = alignments(self._history, problem, 1000, self._program_settings.last_step)
         alphas: list[float] = []
         for strides in ((1,), (10, 100, 1000)):
             some = [each for each in readings if each.timing.stride in strides]
-            likely = likely_alphas(problem, self._history, some, start, self._inquiry.checkpoint)
+            likely = likely_alphas(problem, self._history, some, start, self._program_settings.checkpoint)
             alphas += likely[:MOST_GUESSES]
         return alphas
 
     def _alphas_despite_mistakes(self, problem: Fit, own: list[Guess]) -> list[float | None]:
         alphas = self._given_alphas()
-        if self._inquiry.frees_alpha:
+        if self._program_settings.frees_alpha:
             found = first_alphas(problem, self._history, problem.start_from(self._run.start))
             found = [*found, *(each.alpha for each in own if each.alpha)]
             alphas += [each for each in found if each == rounded(each, 2)]
@@ -223,17 +223,17 @@ class Search:
     def _completed(self, finding: Finding, scaling: Scaling | None) -> Finding:
         """With what was inferred, and with the judgement of the student's own rows."""
         run = finding.run
-        judgement = weighed(finding, run.alpha != self._run.alpha, self._inquiry.checkpoint)
+        part_verdicts = weighed(finding, run.alpha != self._run.alpha, self._program_settings.checkpoint)
         # An automatic α that turns out to fit is no more the student's own than one that was searched for.
-        is_automatic = run.alpha is None and (finding.outcome == "match" or judgement.update)
+        is_automatic = run.alpha is None and (finding.outcome == "match" or part_verdicts.update)
         inferred = Inferred(
             alpha_of(finding.problem, run) if is_automatic or run.alpha != self._run.alpha else None,
             run.start if run.start != self._run.start else None,
             scaling,
-            self._inquiry.model,
+            self._program_settings.model,
         )
-        return replace(finding, inferred=inferred, judgement=judgement)
+        return replace(finding, inferred=inferred, part_verdicts=part_verdicts)
 
 
-def _is_admitted(judgements: list[Judgement], suspect: Suspect) -> bool:
-    return any(each.admits(suspect) for each in judgements)
+def _is_admitted(judgements: list[PartVerdicts], candidate: CandidateProgram) -> bool:
+    return any(each.admits(candidate) for each in judgements)

@@ -6,12 +6,12 @@ import numpy as np
 
 from costfit_gui.core.arrays import Indices, blocks
 from costfit_gui.core.data.table import Column
-from costfit_gui.core.pacing import Checkpoint, carry_on
+from costfit_gui.core.pacing import Checkpoint, no_checkpoint
 
 WORDS_AT_A_TIME = 4096
 
 
-def sorted_rows(column: Column, descending: bool, checkpoint: Checkpoint = carry_on) -> Indices:
+def sorted_rows(column: Column, descending: bool, checkpoint: Checkpoint = no_checkpoint) -> Indices:
     """Numbers, then words, then empty cells, in either direction. Equal cells keep their order."""
     sign = -1 if descending else 1
     order: Indices = np.argsort(sign * column.values, kind="stable")

@@ -16,7 +16,7 @@ from costfit_gui.core.descent.update import NEWTON_LIMIT, most_steps
 from costfit_gui.core.digits import round_down
 from costfit_gui.core.models.convergence import E_FOLDS_TO_CONVERGE, Convergence
 from costfit_gui.core.models.spec import MAX_L2
-from costfit_gui.core.pacing import Checkpoint, carry_on
+from costfit_gui.core.pacing import Checkpoint, no_checkpoint
 
 Status = Literal["converged", "unfinished", "oscillating", "diverged", "no_minimum"]
 
@@ -64,14 +64,14 @@ class Verdict:
         return self.status == "converged" or self.cause == "does_not_stay"
 
 
-def diagnose(trace: Trace, checkpoint: Checkpoint = carry_on) -> Verdict:
+def diagnose(trace: Trace, checkpoint: Checkpoint = no_checkpoint) -> Verdict:
     verdict = _judged(trace, checkpoint)
     if verdict.status == "unfinished" and verdict.convergence:
         return replace(verdict, steps_needed=steps_to_converge(trace, verdict.convergence))
     return verdict
 
 
-def status_of(trace: Trace, checkpoint: Checkpoint = carry_on) -> Status:
+def status_of(trace: Trace, checkpoint: Checkpoint = no_checkpoint) -> Status:
     """The status of `diagnose`, with less work for a run that has plainly come to rest."""
     may_leave = trace.update.optimizer.stride or is_above_exact_limit(trace.update, trace.steps)
     return "converged" if trace.ending == "arrived" and not may_leave else _judged(trace, checkpoint).status
@@ -84,14 +84,14 @@ def _judged(trace: Trace, checkpoint: Checkpoint) -> Verdict:
         if is_lost and (best := trace.problem.optimum) and best.is_bottom:
             minimum = best
         convergence = Convergence(trace.problem, minimum) if minimum else None
-        judge = _Judge(trace, convergence, is_lost)
+        judge = _Diagnoser(trace, convergence, is_lost)
         verdict = judge.at_minimum(checkpoint) or (
             judge.wrong_run() if trace.run.mistake else judge.right_run()
         )
     return replace(verdict, convergence=convergence, limit=judge.limit.alpha if judge.limit else None)
 
 
-class _Judge:
+class _Diagnoser:
     """Each question gives a verdict, or None to pass the run on to the next."""
 
     def __init__(self, trace: Trace, convergence: Convergence | None, is_lost: bool) -> None:

@@ -17,7 +17,7 @@ from costfit_gui.core.descent.update import Update, planned_steps
 from costfit_gui.core.digits import round_down
 from costfit_gui.core.models.costs import numerical_hessian
 from costfit_gui.core.models.problem import Problem
-from costfit_gui.core.pacing import Checkpoint, carry_on, paced
+from costfit_gui.core.pacing import Checkpoint, no_checkpoint, paced
 
 SWEEP_POINTS = 36
 SWEEP_STEPS = 10_000
@@ -79,7 +79,9 @@ class ComparedRun:
         return bool(np.count_nonzero(np.sum(moves[1:] * moves[:-1], axis=1) < 0) > 1)
 
 
-def compare_alphas(problem: Problem, run: RunSpec, checkpoint: Checkpoint = carry_on) -> list[ComparedRun]:
+def compare_alphas(
+    problem: Problem, run: RunSpec, checkpoint: Checkpoint = no_checkpoint
+) -> list[ComparedRun]:
     """Plain batch descent with four values of α, ascending. Each is named for what it did."""
     run = replace(_plain(_affordable(problem, run, COMPARED_STEPS)), mistake=None)
     edge, limit = _tipping_point(problem, run, checkpoint), stability_limit(problem, run)
@@ -124,7 +126,9 @@ class SweepPoint:
     """It reached the minimum in `steps`, whether or not it stays."""
 
 
-def sweep_alphas(problem: Problem, run: RunSpec, checkpoint: Checkpoint = carry_on) -> Iterator[SweepPoint]:
+def sweep_alphas(
+    problem: Problem, run: RunSpec, checkpoint: Checkpoint = no_checkpoint
+) -> Iterator[SweepPoint]:
     """From the largest α down, as those runs are the quickest."""
     run = _affordable(problem, run, SWEEP_STEPS)
     limit = stability_limit(problem, run)
@@ -166,7 +170,9 @@ def sweep_alphas(problem: Problem, run: RunSpec, checkpoint: Checkpoint = carry_
 
 
 @np.errstate(all="ignore")
-def basins_of(problem: Problem, run: RunSpec, ranges: Floats, checkpoint: Checkpoint = carry_on) -> Indices:
+def basins_of(
+    problem: Problem, run: RunSpec, ranges: Floats, checkpoint: Checkpoint = no_checkpoint
+) -> Indices:
     """For a grid of starts, of shape (up, across): the number of the valley where each ends, or UNSETTLED.
 
     The starts descend side by side, and those that have come to rest drop out.

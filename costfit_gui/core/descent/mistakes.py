@@ -1,7 +1,8 @@
 """Known mistakes, each as the way in which its gradient differs from the right one."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -10,6 +11,9 @@ from costfit_gui.core.arrays import Floats
 from costfit_gui.core.models.costs import Cost, RowCost
 from costfit_gui.core.models.losses import Loss
 from costfit_gui.core.sigmoid import sigmoid
+
+Move = Callable[[Floats], Floats]
+"""α times the gradient that a program computes at θ."""
 
 
 @dataclass(frozen=True)
@@ -27,6 +31,37 @@ class Mistake:
     """Given the number of parameters: the groups that move one after another."""
     log_loss_slopes: Callable[[Floats, Floats], Floats] | None = None
     """What it takes for dL/dz, from z and y."""
+    own_gradient: Callable[[RowCost, Floats], Floats] | None = None
+    """What it computes in place of the gradient, for one θ."""
+    own_loop: Callable[[Move, Floats, RowCost], Iterator[Floats]] | None = None
+    """The θ after each step, given the move and the start, if its loop is not θ ← θ − move(θ)."""
+    goes_by_row: bool = False
+    """True if it updates θ after every row, and counts a pass over the rows as one step."""
+
+    @property
+    def changes_the_loop(self) -> bool:
+        return self.own_loop is not None or self.goes_by_row
+
+    @property
+    def is_only_in_programs(self) -> bool:
+        """A run cannot make such a mistake. Check my numbers replays it in a slow loop of its own."""
+        return self.own_gradient is not None or self.changes_the_loop
+
+    def combined_with(self, other: "Mistake") -> "Mistake":
+        """The update that has both mistakes."""
+        looping, sloping = (self, other) if self.changes_the_loop else (other, self)
+        return Mistake(
+            "two",
+            self.sign * other.sign,
+            self.times * other.times,
+            self.b_times * other.b_times,
+            self.averages and other.averages,
+            self.turns or other.turns,
+            self.log_loss_slopes or other.log_loss_slopes,
+            sloping.own_gradient or looping.own_gradient,
+            looping.own_loop,
+            looping.goes_by_row,
+        )
 
     def obstacle(self, has_b: bool, loss: type[Loss] | None, has_memory: bool) -> str | None:
         """The code of the reason why it cannot be made, if there is one. A typed function has no loss."""
@@ -51,18 +86,22 @@ class Mistake:
 
     def gradient(self, cost: Cost, row_count: int, alpha: Floats | float, theta: Floats) -> Floats:
         """For one θ, or for each row of several."""
+        gradient_at: Callable[[Floats], Floats] = cost.gradient
+        if self.own_gradient:
+            assert isinstance(cost, RowCost)
+            gradient_at = partial(self.own_gradient, cost)
         if wrong := self.log_loss_slopes:
             assert isinstance(cost, RowCost)
             total = cost.chained(theta, cost.design, lambda z: wrong(z, cost.y))
             gradient = total / row_count + cost.penalty.gradient(theta)
         else:
-            gradient = cost.gradient(theta)
+            gradient = gradient_at(theta)
         factors = self.factors(theta.shape[-1], row_count)
         if self.turns:
             moved = theta.copy()
             for earlier, turn in pairwise(self.turns(theta.shape[-1])):
                 moved[..., earlier] -= (alpha * gradient * factors)[..., earlier]
-                gradient[..., turn] = cost.gradient(moved)[..., turn]
+                gradient[..., turn] = gradient_at(moved)[..., turn]
         return gradient * factors
 
 

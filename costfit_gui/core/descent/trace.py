@@ -16,7 +16,7 @@ from costfit_gui.core.descent.update import Update, most_steps
 from costfit_gui.core.models.convergence import Convergence
 from costfit_gui.core.models.costs import cost_at
 from costfit_gui.core.models.problem import Problem
-from costfit_gui.core.pacing import Checkpoint, carry_on
+from costfit_gui.core.pacing import Checkpoint, no_checkpoint
 from costfit_gui.core.refusal import Refusal
 
 NEAR_OVERFLOW = 1e150  # for a parameter; J may reach its square
@@ -51,7 +51,7 @@ class Trace:
     def steps(self) -> int:
         return len(self.costs) - 1
 
-    def exact_costs(self, steps: slice, checkpoint: Checkpoint = carry_on) -> Floats:
+    def exact_costs(self, steps: slice, checkpoint: Checkpoint = no_checkpoint) -> Floats:
         if self.update.cost_stride == 1:
             return self.costs[steps]
         return self.update.costs_at(self.thetas[steps], checkpoint)
@@ -69,14 +69,14 @@ def starting_point(problem: Problem, run: RunSpec) -> Trace:
     return Trace(update, update.first_state(start)[None], np.array([cost]), "stopped")
 
 
-def run_to_end(problem: Problem, run: RunSpec, checkpoint: Checkpoint = carry_on) -> Trace:
+def run_to_end(problem: Problem, run: RunSpec, checkpoint: Checkpoint = no_checkpoint) -> Trace:
     return deque(descend(problem, run, checkpoint), maxlen=1)[0]
 
 
-def descend(problem: Problem, run: RunSpec, checkpoint: Checkpoint = carry_on) -> Iterator[Trace]:
+def descend(problem: Problem, run: RunSpec, checkpoint: Checkpoint = no_checkpoint) -> Iterator[Trace]:
     """Yield the trace so far about every millisecond. Only the last has an ending other than "running"."""
     start = starting_point(problem, run)
-    update, finish = start.update, _FinishLine(start, checkpoint)
+    update, finish = start.update, _EndFinder(start, checkpoint)
     room = update.step_limit + SPARE_ROOM
     states, costs = np.empty((room, *start.states.shape[1:])), np.empty(room)
     states[0], costs[0] = start.states[0], start.costs[0]
@@ -97,7 +97,7 @@ def descend(problem: Problem, run: RunSpec, checkpoint: Checkpoint = carry_on) -
     yield Trace(update, keep(states[: steps + 1]), keep(costs[: steps + 1]), ending)
 
 
-class _FinishLine:
+class _EndFinder:
     """Finds the step at which a run ends. The answer does not depend on how the steps were chunked."""
 
     def __init__(self, start: Trace, checkpoint: Checkpoint) -> None:

@@ -13,7 +13,7 @@ from costfit_gui.core.descent.spec import DEFAULT_STEPS, MAX_STEPS, RunSpec
 from costfit_gui.core.models.costs import Cost
 from costfit_gui.core.models.exact.newton import Newton, NewtonStep
 from costfit_gui.core.models.problem import Problem
-from costfit_gui.core.pacing import Checkpoint, carry_on, paced
+from costfit_gui.core.pacing import Checkpoint, no_checkpoint, paced
 from costfit_gui.core.refusal import Refusal
 
 MAX_TRACE_BYTES = 384_000_000
@@ -118,7 +118,7 @@ class Update:
             return cost.gradient(theta)
         return self.mistake.gradient(cost, row_count, self.alpha_at(step) if self.mistake.turns else 0, theta)
 
-    def costs_at(self, thetas: Floats, checkpoint: Checkpoint = carry_on) -> Floats:
+    def costs_at(self, thetas: Floats, checkpoint: Checkpoint = no_checkpoint) -> Floats:
         """J over all the rows, for any number of θ."""
         cost = self.problem.cost
         parts = paced(blocks(len(thetas), self.at_a_time), checkpoint)

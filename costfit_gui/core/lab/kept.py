@@ -12,6 +12,7 @@ from costfit_gui.core.descent.diagnosis import Status
 from costfit_gui.core.descent.spec import RunSpec
 from costfit_gui.core.descent.trace import Trace
 from costfit_gui.core.models.equations.equation import Equation
+from costfit_gui.core.models.predictor import Predictor
 from costfit_gui.core.models.problem import Fit, Problem, has_rows
 from costfit_gui.core.models.spec import ModelSpec
 from costfit_gui.core.models.terms.features import Features
@@ -87,8 +88,10 @@ class KeptRun:
         )
 
     @property
-    def predictor(self) -> Features | Equation | None:
-        return self.features or self.equation
+    def predictor(self) -> Predictor | None:
+        """A kind of model that learns nothing but θ from the data is its own predictor, and stores none."""
+        kind: object = self.subject.kind if self.subject else None
+        return self.features or self.equation or (kind if isinstance(kind, Predictor) else None)
 
     @cached_property
     def arrays(self) -> tuple[Indices, Floats, Floats]:

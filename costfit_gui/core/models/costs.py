@@ -8,9 +8,9 @@ from typing import Protocol, Self
 import numpy as np
 
 from costfit_gui.core.arrays import BLOCK, Flags, Floats, Indices, blocks
-from costfit_gui.core.models.losses import Loss, Shares, SquaredError
+from costfit_gui.core.models.losses import Loss, ScoreGradient, SquaredError
 from costfit_gui.core.models.penalty import Penalty
-from costfit_gui.core.pacing import Checkpoint, carry_on, paced
+from costfit_gui.core.pacing import Checkpoint, no_checkpoint, paced
 
 
 class Cost(Protocol):
@@ -29,7 +29,7 @@ def cost_at(cost: Cost, theta: Floats) -> float:
     return float(cost.values(theta[None])[0])
 
 
-def triangular_factor(parts: Iterable[Floats], checkpoint: Checkpoint = carry_on) -> Floats:
+def triangular_factor(parts: Iterable[Floats], checkpoint: Checkpoint = no_checkpoint) -> Floats:
     """R of the QR of a tall matrix, given as parts of shape (columns, rows). RᵀR equals its Gram matrix."""
     factor: Floats = np.empty(0)
     for part in paced(parts, checkpoint):
@@ -77,7 +77,7 @@ class RowCost:
         design = self.design[:, rows]
         return theta @ design, design
 
-    def scores(self, theta: Floats, checkpoint: Checkpoint = carry_on) -> Floats:
+    def scores(self, theta: Floats, checkpoint: Checkpoint = no_checkpoint) -> Floats:
         z = np.empty(len(self.y))
         for rows in blocks(len(z)):
             checkpoint()
@@ -120,25 +120,29 @@ class RowCost:
 
     def batch_gradient(self, theta: Floats, rows: Indices) -> Floats:
         """That of `of_rows`, without the making of a cost for every step."""
-        shares = self.loss.shares(self.y[rows], self.weighted(np.array([1 / len(rows)]), rows))
-        gradient = self.chained(theta, self.design.take(rows, axis=1), shares)
+        score_gradient = self.loss.score_gradient(
+            self.y[rows], self.weighted(np.array([1 / len(rows)]), rows)
+        )
+        gradient = self.chained(theta, self.design.take(rows, axis=1), score_gradient)
         return gradient + self.penalty.gradient(theta) if self.penalty else gradient
 
-    def chained(self, theta: Floats, design: Floats, shares: Shares) -> Floats:
+    def chained(self, theta: Floats, design: Floats, score_gradient: ScoreGradient) -> Floats:
         """The chain rule: the sum over these rows of ∂J/∂z · ∂z/∂θ."""
-        gradient: Floats = shares(theta @ design) @ design.T
+        gradient: Floats = score_gradient(theta @ design) @ design.T
         return gradient
 
     @cached_property
-    def _parts(self) -> list[tuple[Floats, Shares]]:
+    def _parts(self) -> list[tuple[Floats, ScoreGradient]]:
         """Blocks of rows that stay in the processor's cache, even for a dozen θ."""
         each = np.array([1 / len(self.y)])
         return [
-            (self.design[:, rows], self.loss.shares(self.y[rows], self.weighted(each, rows)))
+            (self.design[:, rows], self.loss.score_gradient(self.y[rows], self.weighted(each, rows)))
             for rows in blocks(len(self.y), BLOCK // 16)
         ]
 
-    def value_and_gradient(self, theta: Floats, checkpoint: Checkpoint = carry_on) -> tuple[float, Floats]:
+    def value_and_gradient(
+        self, theta: Floats, checkpoint: Checkpoint = no_checkpoint
+    ) -> tuple[float, Floats]:
         """One pass over a large table for both."""
         total, gradient = 0.0, np.zeros(len(theta))
         for rows in blocks(len(self.y)):
@@ -168,7 +172,7 @@ class SquaredCost:
         y: Floats,
         intercept: bool,
         curvature: float,
-        checkpoint: Checkpoint = carry_on,
+        checkpoint: Checkpoint = no_checkpoint,
         weights: Floats | None = None,
     ) -> "SquaredCost":
         means = (

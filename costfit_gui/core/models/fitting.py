@@ -12,11 +12,11 @@ from costfit_gui.core.models.losses import Loss
 from costfit_gui.core.models.problem import BaseProblem, Fit, FitData
 from costfit_gui.core.models.selection import Rows, select_rows
 from costfit_gui.core.models.spec import ModelSpec
-from costfit_gui.core.pacing import Checkpoint, carry_on
+from costfit_gui.core.pacing import Checkpoint, no_checkpoint
 
 
 def prepare(
-    table: Table, spec: ModelSpec, checkpoint: Checkpoint = carry_on, *, accepts_one_row: bool = False
+    table: Table, spec: ModelSpec, checkpoint: Checkpoint = no_checkpoint, *, accepts_one_row: bool = False
 ) -> Fit:
     selection = select_rows(table, spec, checkpoint)
     training, test = selection.training, selection.test
@@ -69,6 +69,7 @@ def prepare(
         optimum=fit.optimum,
         is_convex=loss.is_convex and spec.kind.is_linear,
         is_quadratic=loss.is_quadratic and spec.kind.is_linear,
+        has_bounded_curvature=loss.is_bounded and spec.kind.is_linear,
         has_no_minimum=fit.has_no_minimum,
         smallest_curvature=fit.smallest_curvature,
     )

@@ -8,7 +8,7 @@ from costfit_gui.core.arrays import Floats, blocks
 from costfit_gui.core.models.costs import Cost, numerical_hessian
 from costfit_gui.core.models.problem import Problem
 from costfit_gui.core.models.typed_function import view_ranges
-from costfit_gui.core.pacing import Checkpoint, carry_on
+from costfit_gui.core.pacing import Checkpoint, no_checkpoint
 
 MARGIN = 1.18
 LONGEST_VALLEY = 1.3
@@ -53,7 +53,7 @@ class Grid:
     """Shape (up, across)."""
 
 
-def grid_of(cost: Slice, ranges: Floats, count: int, checkpoint: Checkpoint = carry_on) -> Grid:
+def grid_of(cost: Slice, ranges: Floats, count: int, checkpoint: Checkpoint = no_checkpoint) -> Grid:
     across, up = (np.linspace(low, high, count) for low, high in ranges)
     points = np.stack(np.meshgrid(across, up), axis=-1).reshape(-1, 2)
     values = np.empty(len(points))

@@ -15,7 +15,7 @@ from costfit_gui.core.models.links import IDENTITY, SIGMOID, Link
 from costfit_gui.core.refusal import Refusal
 from costfit_gui.core.sigmoid import sigmoid
 
-Shares = Callable[[Floats], Floats]
+ScoreGradient = Callable[[Floats], Floats]
 """From each row's z, which it may overwrite, to ∂J/∂z."""
 
 
@@ -73,7 +73,7 @@ class Loss(ABC):
     def curvatures(self, z: Floats, y: Floats) -> Floats:
         """d²L/dz²."""
 
-    def shares(self, y: Floats, weights: Floats) -> Shares:
+    def score_gradient(self, y: Floats, weights: Floats) -> ScoreGradient:
         """For J = Σ weight · L. What depends on the rows alone is worked out once."""
         return lambda z: self.slopes(z, y) * weights
 
@@ -225,10 +225,10 @@ class LogLoss(Loss):
         sign = 1 - 2 * y
         return sign * sigmoid(sign * z)
 
-    def shares(self, y: Floats, weights: Floats) -> Shares:
+    def score_gradient(self, y: Floats, weights: Floats) -> ScoreGradient:
         """`slopes` in place and in four operations, as this is the inner loop of a run."""
         sign = 2 * y - 1
-        return partial(_log_loss_shares, sign, -weights * sign)
+        return partial(_log_loss_score_gradient, sign, -weights * sign)
 
     def curvatures(self, z: Floats, y: Floats) -> Floats:
         return sigmoid(z) * sigmoid(-z)
@@ -254,7 +254,7 @@ class LogLoss(Loss):
 
 
 @np.errstate(over="ignore")
-def _log_loss_shares(sign: Floats, tops: Floats, z: Floats) -> Floats:
+def _log_loss_score_gradient(sign: Floats, tops: Floats, z: Floats) -> Floats:
     z *= sign
     np.exp(z, z)
     z += 1.0

@@ -8,7 +8,7 @@ import numpy as np
 
 from costfit_gui.core.arrays import Floats
 from costfit_gui.core.models.costs import RowCost
-from costfit_gui.core.models.losses import Shares
+from costfit_gui.core.models.losses import ScoreGradient
 
 COST_OF_A_ROW = 10
 """About how many times more work a row is for a nonlinear model than for a line."""
@@ -84,7 +84,7 @@ class NonlinearCost(RowCost):
     def linearised(self, theta: Floats, rows: slice = slice(None)) -> tuple[Floats, Floats]:
         return self.predictor.linearised(theta, self.design[:, rows])
 
-    def chained(self, theta: Floats, design: Floats, shares: Shares) -> Floats:
+    def chained(self, theta: Floats, design: Floats, score_gradient: ScoreGradient) -> Floats:
         z, jacobian = self.predictor.linearised(theta, design)
-        gradient: Floats = np.vecdot(jacobian, shares(z)).T
+        gradient: Floats = np.vecdot(jacobian, score_gradient(z)).T
         return gradient

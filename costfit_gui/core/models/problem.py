@@ -17,7 +17,7 @@ from costfit_gui.core.models.losses import Loss
 from costfit_gui.core.models.predictor import Predictor
 from costfit_gui.core.models.selection import Selection
 from costfit_gui.core.models.spec import FunctionSpec, ModelSpec
-from costfit_gui.core.pacing import Checkpoint, carry_on
+from costfit_gui.core.pacing import Checkpoint, no_checkpoint
 from costfit_gui.core.refusal import Refusal
 
 
@@ -85,6 +85,8 @@ class BaseProblem(Generic[Data]):
     """The global minimum of a convex cost, or the best one that a search found."""
     is_convex: bool = False
     is_quadratic: bool = False
+    has_bounded_curvature: bool = False
+    """True if `largest_curvature` holds everywhere, and is no estimate."""
     has_no_minimum: bool = False
     smallest_curvature: float = 0.0
     """The least λ on the way to the minimum, which sets how many steps a run takes. 0 if unknown."""
@@ -93,10 +95,6 @@ class BaseProblem(Generic[Data]):
     def has_b(self) -> bool:
         """True if the last parameter is an intercept. An equation may have another parameter called b."""
         return self.names[-1] == "b" and (self.data is None or self.data.spec.kind.takes("intercept"))
-
-    @property
-    def has_bounded_curvature(self) -> bool:
-        return self.data is not None and self.data.spec.kind.is_linear and self.data.loss.is_bounded
 
     def start_from(self, start: tuple[float, ...] | None) -> Floats:
         if start is None:
@@ -114,7 +112,9 @@ class BaseProblem(Generic[Data]):
         is_as_low = cost_at(self.cost, nearest.theta) <= self.optimum.cost * (1 + 1e-12) + self.zero_cost
         return nearest if is_as_low else self.optimum
 
-    def minimum_near(self: "Problem", theta: Floats, checkpoint: Checkpoint = carry_on) -> Optimum | None:
+    def minimum_near(
+        self: "Problem", theta: Floats, checkpoint: Checkpoint = no_checkpoint
+    ) -> Optimum | None:
         if self.data and self.data.searched_rank is not None and (best := self.optimum):
             rows, gap = self.data.rows, np.abs((theta - best.theta) / self.scales).max()
             if rows.loss.has_kink:  # It has no Newton step, so J is followed along the straight way there.

@@ -19,7 +19,7 @@ from costfit_gui.core.data.formulas import rows_where
 from costfit_gui.core.data.table import Table
 from costfit_gui.core.data.times import origin_of
 from costfit_gui.core.models.spec import ModelSpec
-from costfit_gui.core.pacing import Checkpoint, carry_on, paced
+from costfit_gui.core.pacing import Checkpoint, no_checkpoint, paced
 from costfit_gui.core.refusal import Refusal
 
 # Squares of these, summed over millions of rows, stay far inside what a float holds.
@@ -96,7 +96,7 @@ class Selection:
         return np.array([ends.min(axis=0), ends.max(axis=0)])
 
 
-def select_rows(table: Table, spec: ModelSpec, checkpoint: Checkpoint = carry_on) -> Selection:
+def select_rows(table: Table, spec: ModelSpec, checkpoint: Checkpoint = no_checkpoint) -> Selection:
     wanted = _wanted_rows(table, spec)
     values, codings, words = {}, [], {}
     for index in paced(spec.columns, checkpoint):
@@ -117,6 +117,10 @@ def select_rows(table: Table, spec: ModelSpec, checkpoint: Checkpoint = carry_on
     indices = np.flatnonzero(wanted & is_complete)
     if not len(indices):
         raise Refusal("no_complete_rows")
+    if len(indices) == 1 and spec.intercept and spec.degree:
+        counts = {index: np.count_nonzero(wanted & ~np.isnan(each)) for index, each in values.items()}
+        if min(counts.values()) == 1 < max(counts.values()) - 1:
+            raise Refusal("one_number", column=table.columns[min(counts, key=counts.__getitem__)].name)
 
     for index, sigma in zip(spec.used_sigma, sigmas, strict=True):
         if len(bad := indices[~((sigma[indices] >= SMALLEST) & (sigma[indices] <= LARGEST))]):

@@ -9,7 +9,7 @@ from costfit_gui.core.formula import Formula, parse_formula
 from costfit_gui.core.models.costs import numerical_hessian
 from costfit_gui.core.models.problem import BaseProblem, Problem
 from costfit_gui.core.models.spec import FunctionSpec
-from costfit_gui.core.pacing import Checkpoint, carry_on
+from costfit_gui.core.pacing import Checkpoint, no_checkpoint
 from costfit_gui.core.refusal import Refusal
 
 
@@ -36,7 +36,7 @@ def view_ranges(spec: FunctionSpec, count: int) -> Floats:
     return np.array([spec.w_range, spec.b_range][:count], dtype=np.float64)
 
 
-def prepare_function(spec: FunctionSpec, checkpoint: Checkpoint = carry_on) -> Problem:
+def prepare_function(spec: FunctionSpec, checkpoint: Checkpoint = no_checkpoint) -> Problem:
     formula = parse_formula(spec.formula, ("w", "b"))
     if not formula.used:
         raise Refusal("formula_constant")

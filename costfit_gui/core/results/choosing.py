@@ -12,13 +12,13 @@ from costfit_gui.core.models.fitting import prepare
 from costfit_gui.core.models.losses import LogLoss
 from costfit_gui.core.models.problem import Fit, FitData
 from costfit_gui.core.models.terms.features import polynomial_terms
-from costfit_gui.core.pacing import Checkpoint, carry_on
+from costfit_gui.core.pacing import Checkpoint, no_checkpoint
 from costfit_gui.core.refusal import Refusal
 from costfit_gui.core.results.estimates import best_fit_of
 from costfit_gui.core.results.folds import folds_of, out_of_fold
 from costfit_gui.core.results.spec import ResultsSpec
 
-Dial = Literal["degree", "l2"]
+SweptSetting = Literal["degree", "l2"]
 
 PENALTIES = tuple(10.0**power * step for power in range(-3, 4) for step in (1, 3))[:-1]
 USUAL_DEGREES, MOST_TERMS, MOST_VALUES = 10, 80, 20_000_000
@@ -33,7 +33,7 @@ class Candidate:
 
 
 def candidates(
-    problem: Fit, spec: ResultsSpec, dial: Dial, checkpoint: Checkpoint = carry_on
+    problem: Fit, spec: ResultsSpec, swept_setting: SweptSetting, checkpoint: Checkpoint = no_checkpoint
 ) -> Iterator[Candidate]:
     """A model that cannot be cross-validated is passed over."""
     data, rows = problem.data, problem.data.selection.training
@@ -45,11 +45,11 @@ def candidates(
                 return float(LogLoss().values(z, rows.y).mean())
             return float(np.sqrt(np.mean((z - rows.y) ** 2)))
 
-    values: Iterable[Any] = (0.0, *PENALTIES) if dial == "l2" else _degrees(data)
+    values: Iterable[Any] = (0.0, *PENALTIES) if swept_setting == "l2" else _degrees(data)
     for value in values:
         with suppress(Refusal):
             fit = best_fit_of(
-                prepare(data.table, replace(data.spec, **{dial: value}), checkpoint), checkpoint
+                prepare(data.table, replace(data.spec, **{swept_setting: value}), checkpoint), checkpoint
             )
             if fit and folds and np.isfinite(validated := error(out_of_fold(fit, folds, checkpoint))):
                 yield Candidate(value, error(fit.scores[0]), validated)

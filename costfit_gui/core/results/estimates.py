@@ -15,7 +15,7 @@ from costfit_gui.core.models.exact.settling import RANK_TOLERANCE
 from costfit_gui.core.models.kind import kind_of
 from costfit_gui.core.models.predictor import Predictor
 from costfit_gui.core.models.problem import Fit
-from costfit_gui.core.pacing import Checkpoint, carry_on, paced
+from costfit_gui.core.pacing import Checkpoint, no_checkpoint, paced
 from costfit_gui.core.refusal import Refusal
 from costfit_gui.core.results.spec import Definition
 from costfit_gui.core.tokens import name_among, tokens_of
@@ -48,7 +48,7 @@ class Estimate:
 
 
 @dataclass(frozen=True, eq=False)
-class Spread:
+class Covariance:
     root: Floats
     """S such that S·Sᵀ is the covariance of the standardised parameters."""
     noise: float
@@ -73,7 +73,7 @@ class BestFit:
     """In the data's units."""
     scores: tuple[Floats, Floats]
     """z of each training row, and of each test row."""
-    spread: Spread | None
+    spread: Covariance | None
 
     def estimate(self, name: str, value: float, gradient: Floats) -> Estimate:
         """Of something with this gradient by `theta`."""
@@ -207,7 +207,7 @@ def obstacle_to_errors(problem: Fit) -> Obstacle | None:
     return next((cause for cause, holds in causes.items() if holds), None)
 
 
-def best_fit_of(problem: Fit, checkpoint: Checkpoint = carry_on) -> BestFit | None:
+def best_fit_of(problem: Fit, checkpoint: Checkpoint = no_checkpoint) -> BestFit | None:
     if problem.data.best is None or problem.optimum is None:
         return None
     (predictor, theta), selection = problem.data.best, problem.data.selection
@@ -227,7 +227,7 @@ def best_fit_of(problem: Fit, checkpoint: Checkpoint = carry_on) -> BestFit | No
     return BestFit(problem, predictor, theta, values, (training, test), spread)
 
 
-def _spread(problem: Fit, root: Floats, errors: Floats) -> Spread:
+def _spread(problem: Fit, root: Floats, errors: Floats) -> Covariance:
     from scipy.special import stdtrit  # Only here, to keep start-up light.
 
     rows, loss = problem.data.rows, problem.data.loss
@@ -237,7 +237,7 @@ def _spread(problem: Fit, root: Floats, errors: Floats) -> Spread:
     noise = float(rows.weighted(errors) @ errors / freedom) ** 0.5
     inverse = inverse * (loss.scale / len(errors)) ** 0.5 * (1 if loss.is_likelihood else noise)
     usual_sigma = 1.0 if rows.weights is None else float(np.median(rows.weights)) ** -0.5
-    return Spread(inverse, noise, freedom, float(stdtrit(freedom, 0.975)), flat, noise * usual_sigma)
+    return Covariance(inverse, noise, freedom, float(stdtrit(freedom, 0.975)), flat, noise * usual_sigma)
 
 
 def scores_of(features: Predictor, theta: Floats, inputs: Floats, checkpoint: Checkpoint) -> Floats:
@@ -261,14 +261,17 @@ def is_led_by_largest_rows(problem: Fit) -> bool:
 def suits_relative_error(problem: Fit) -> bool:
     """y is positive, unweighted and spans decades."""
     rows = problem.data.rows
-    is_plain = not problem.data.spec.kind.is_linear and rows.weights is None and not rows.loss.is_relative
+    # With an intercept the fit may pass through 0, so that any y which starts near 0 would span decades.
+    is_plain = (
+        not problem.data.spec.kind.takes("intercept") and rows.weights is None and not rows.loss.is_relative
+    )
     return bool(is_plain and 0 < 100 * rows.y.min() <= rows.y.max()) or is_led_by_largest_rows(problem)
 
 
 @np.errstate(all="ignore")
 def loose_parameters(fit: BestFit) -> list[str]:
     """The named parameters whose errors are as large as they are, because the data fix only a mix of them."""
-    if fit.spread is None or fit.problem.data.spec.kind.is_linear or fit.problem.data.collinear:
+    if fit.spread is None or not fit.problem.data.spec.kind.takes("hold") or fit.problem.data.collinear:
         return []
     errors = np.linalg.norm(fit.spread.root, axis=1)
     directions = fit.spread.root / errors[:, None]

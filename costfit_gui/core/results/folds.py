@@ -11,7 +11,7 @@ from costfit_gui.core.data.table import Column
 from costfit_gui.core.models.exact.optimum import Optimum
 from costfit_gui.core.models.kind import kind_of
 from costfit_gui.core.models.problem import FitData
-from costfit_gui.core.pacing import Checkpoint, carry_on, paced
+from costfit_gui.core.pacing import Checkpoint, no_checkpoint, paced
 from costfit_gui.core.refusal import Refusal
 from costfit_gui.core.results.estimates import BestFit, scores_of
 from costfit_gui.core.results.spec import MAX_FOLDS, ResultsSpec
@@ -79,7 +79,7 @@ def _groups(column: Column, rows: Indices) -> Folds:
     return Folds(groups.astype(np.int16), count)
 
 
-def out_of_fold(fit: BestFit, folds: Folds, checkpoint: Checkpoint = carry_on) -> Floats:
+def out_of_fold(fit: BestFit, folds: Folds, checkpoint: Checkpoint = no_checkpoint) -> Floats:
     """z of each training row."""
     spec = fit.problem.data.spec
     rows = fit.problem.data.selection.training
@@ -90,8 +90,8 @@ def out_of_fold(fit: BestFit, folds: Folds, checkpoint: Checkpoint = carry_on) -
     is_small = folds.count * size**2 <= MOST_HESSIAN_CELLS and (
         fit.problem.is_quadratic or 100 * work < MAX_WORK
     )
-    if is_small and _Together.can_solve(fit):
-        z, is_done = _Together(fit, folds, checkpoint).solve()
+    if is_small and _AllFoldsAtOnce.can_solve(fit):
+        z, is_done = _AllFoldsAtOnce(fit, folds, checkpoint).solve()
     if work * (size + 100) * np.mean(~is_done) > MAX_WORK:
         raise Refusal("too_many_folds")
     for fold in np.flatnonzero(~is_done):
@@ -115,7 +115,7 @@ def _flat_count(optimum: Optimum | None, collinear: tuple[str, ...]) -> tuple[in
     return 0 if flat is None else flat.shape[1], len(collinear)
 
 
-class _Together:
+class _AllFoldsAtOnce:
     """Every fold's minimum lies near that of all rows, so a few Newton steps from there reach them all.
 
     The terms are first made orthonormal. A fold's Hessian is then the whole one less its own part, with no

@@ -9,7 +9,7 @@ from costfit_gui.core.models.kind import kind_of
 from costfit_gui.core.models.problem import Fit
 from costfit_gui.core.models.scores import Scored, Scores
 from costfit_gui.core.models.selection import Rows
-from costfit_gui.core.pacing import Checkpoint, carry_on, paced
+from costfit_gui.core.pacing import Checkpoint, no_checkpoint, paced
 from costfit_gui.core.refusal import Refusal
 from costfit_gui.core.results.estimates import (
     BestFit,
@@ -39,7 +39,7 @@ class Results:
     wild: WildRows | None = None
 
 
-def results_of(problem: Fit, checkpoint: Checkpoint = carry_on) -> Results:
+def results_of(problem: Fit, checkpoint: Checkpoint = no_checkpoint) -> Results:
     fit, selection = best_fit_of(problem, checkpoint), problem.data.selection
     sets: dict[Rowset, Rows] = {"training": selection.training, "test": selection.test}
     found = {
@@ -50,7 +50,7 @@ def results_of(problem: Fit, checkpoint: Checkpoint = carry_on) -> Results:
     return Results(problem, fit, found, wild=wild_rows(problem, checkpoint))
 
 
-def cross_validated(results: Results, spec: ResultsSpec, checkpoint: Checkpoint = carry_on) -> Results:
+def cross_validated(results: Results, spec: ResultsSpec, checkpoint: Checkpoint = no_checkpoint) -> Results:
     data = results.problem.data
     try:
         if results.fit is None or (folds := folds_of(data, spec)) is None:
@@ -164,8 +164,8 @@ def record_of(results: Results, derived: tuple[Definition, ...], threshold: floa
     )
 
 
-def assess(
-    problem: Fit, spec: ResultsSpec, threshold: float, checkpoint: Checkpoint = carry_on
+def results_and_record(
+    problem: Fit, spec: ResultsSpec, threshold: float, checkpoint: Checkpoint = no_checkpoint
 ) -> tuple[Results, FitRecord]:
     results = cross_validated(results_of(problem, checkpoint), spec, checkpoint)
     return results, record_of(results, spec.derived, threshold)

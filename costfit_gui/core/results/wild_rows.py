@@ -8,7 +8,7 @@ import numpy as np
 from costfit_gui.core.arrays import Flags, Floats, Indices, blocks, spread_out
 from costfit_gui.core.models.problem import Fit
 from costfit_gui.core.models.selection import Rows
-from costfit_gui.core.pacing import Checkpoint, carry_on, paced
+from costfit_gui.core.pacing import Checkpoint, no_checkpoint, paced
 from costfit_gui.core.results.estimates import is_led_by_largest_rows
 
 FEWEST_ROWS = 6
@@ -23,7 +23,7 @@ RESIDUAL_GAP = 2.5
 """How many times larger a wild residual is than the largest ordinary one."""
 CHANCE = 1e-3
 """About how often normal scatter may pass for wild rows."""
-SAMPLED_ROWS, REFITS, MOST_BENDS = 1000, 4, 2
+SAMPLED_ROWS, REFITS, MOST_EXTRA_POWERS = 1000, 4, 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +35,7 @@ class WildRows:
 
 
 @np.errstate(all="ignore")
-def wild_rows(problem: Fit, checkpoint: Checkpoint = carry_on) -> WildRows | None:
+def wild_rows(problem: Fit, checkpoint: Checkpoint = no_checkpoint) -> WildRows | None:
     """Among the training and test rows: those with a value far out, or far from the fit of the others."""
     selection, y_column = problem.data.selection, problem.data.spec.columns[-1]
     rows = selection.training.joined_to(selection.test)
@@ -59,7 +59,7 @@ def wild_rows(problem: Fit, checkpoint: Checkpoint = carry_on) -> WildRows | Non
         found.append(((y_column,), _far_out(np.log(rows.y) if spans_decades else rows.y, VALUE_GAP)))
         is_usable = ~np.any([flags for _columns, flags in found], axis=0)
         cells = (*(column for column, _values in numbers * (len(numbers) == 1)), y_column)
-        found.append((cells, _far_from_the_fit(problem, rows, is_usable, MOST_BENDS, checkpoint)))
+        found.append((cells, _far_from_the_fit(problem, rows, is_usable, MOST_EXTRA_POWERS, checkpoint)))
         # A fit that may bend can reach any row that lies well beyond the others.
         beyond = [(column, is_usable & _far_out(values, 1)) for column, values in paced(numbers, checkpoint)]
         if any(flags.any() for _column, flags in beyond):
@@ -93,7 +93,7 @@ def _far_out(values: Floats, gap: float) -> Flags:
 
 
 def _far_from_the_fit(
-    problem: Fit, rows: Rows, is_usable: Flags, most_bends: int, checkpoint: Checkpoint
+    problem: Fit, rows: Rows, is_usable: Flags, most_extra_powers: int, checkpoint: Checkpoint
 ) -> Flags:
     """Wild rows pull the fit towards them and hide each other, so the others are fitted without them."""
     is_wild = np.zeros(len(rows), np.bool_)
@@ -111,7 +111,7 @@ def _far_from_the_fit(
         1.0 if problem.data.spec.kind.is_linear else problem.scales[:, None] / (np.abs(usual).max() or 1.0)
     )
     # The ends of a curve lie far from a straight line and are not wild, so the fit may bend as well.
-    bends = np.arange(2, 2 + min(most_bends, (spare - 3) // 2))[:, None]
+    extra_powers = np.arange(2, 2 + min(most_extra_powers, (spare - 3) // 2))[:, None]
 
     is_relative = problem.data.loss.is_relative
     level = np.log if is_relative else np.positive
@@ -120,7 +120,7 @@ def _far_from_the_fit(
         """The residuals, and the ways in which the fit can move, in units of each row's uncertainty."""
         inputs = rows.inputs[:, places]
         z = predictor.scores(theta, inputs)
-        bent = ((level(z) - level(usual).mean()) / level(usual).std()) ** bends
+        bent = ((level(z) - level(usual).mean()) / level(usual).std()) ** extra_powers
         ways = np.vstack([predictor.jacobian(theta, inputs) * units, bent * z if is_relative else bent])
         both = np.nan_to_num(np.vstack([rows.y[places] - z, ways]) * roots[places], posinf=0, neginf=0)
         return both[0], both[1:]
@@ -135,7 +135,7 @@ def _far_from_the_fit(
         leverage = np.square(unsure @ jacobian).sum(axis=0)
         misses[part] = (residuals - shift @ jacobian) / np.sqrt(np.maximum(leverage, 1))
     rounding = 1e-7 * float(np.abs(rows.y[sample] * roots[sample]).max())
-    is_apart = _beyond_a_gap(np.maximum(np.abs(misses), rounding), spare - len(bends))
+    is_apart = _beyond_a_gap(np.maximum(np.abs(misses), rounding), spare - len(extra_powers))
     if is_apart.any():
         order = np.argsort(predictor.scores(theta, rows.inputs[:, usable]), kind="stable")
         is_wild[usable[order]] = _without_bent_ends(is_apart[order], misses[order], rounding)

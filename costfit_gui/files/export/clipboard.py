@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from costfit_gui.core.arrays import Indices, blocks
 from costfit_gui.core.data.table import Cell, Column
-from costfit_gui.core.pacing import Checkpoint, carry_on
+from costfit_gui.core.pacing import Checkpoint, no_checkpoint
 from costfit_gui.files.export.spreadsheets import CELLS_AT_A_TIME, column_cells, spreadsheet_text
 from costfit_gui.files.tables import parse_cell, read_block
 from costfit_gui.words.sheets import Entry, Sheet
@@ -17,7 +17,7 @@ PLAIN_NUMBER = re.compile(r"-?[\d.]+(e-?\d+)?")
 
 
 def copied_text(
-    columns: Sequence[Column], rows: Indices, with_names: bool, checkpoint: Checkpoint = carry_on
+    columns: Sequence[Column], rows: Indices, with_names: bool, checkpoint: Checkpoint = no_checkpoint
 ) -> str:
     text = io.StringIO()
     writer = csv.writer(text, delimiter="\t", lineterminator="\n")

@@ -5,12 +5,15 @@ from pathlib import Path
 
 from PIL import Image
 
-from costfit_gui.core.pacing import Checkpoint, carry_on, paced
+from costfit_gui.core.pacing import Checkpoint, no_checkpoint, paced
 from costfit_gui.files.atomic import atomic_write
 
 
 def write_gif(
-    path: Path, frames: Sequence[Image.Image], milliseconds: Sequence[int], checkpoint: Checkpoint = carry_on
+    path: Path,
+    frames: Sequence[Image.Image],
+    milliseconds: Sequence[int],
+    checkpoint: Checkpoint = no_checkpoint,
 ) -> None:
     """All frames share the colours of the first, the middle and the last, so that nothing flickers."""
     width, height = frames[0].size

@@ -14,7 +14,7 @@ from costfit_gui.core.data.table import Column, Table
 from costfit_gui.core.descent.trace import Trace
 from costfit_gui.core.models.problem import Fit, has_rows
 from costfit_gui.core.models.selection import numbers_of_all_rows
-from costfit_gui.core.pacing import Checkpoint, carry_on, paced
+from costfit_gui.core.pacing import Checkpoint, no_checkpoint, paced
 from costfit_gui.core.sigmoid import log_odds
 from costfit_gui.files.atomic import atomic_write
 from costfit_gui.words.cells import date_text, number_text
@@ -29,7 +29,10 @@ FORMULA_INSIDE = re.compile(rf'(?<=[;\t\r\n])(?=[ "]*+[{re.escape("".join(FORMUL
 
 
 def write_csv(
-    path: Path, header: Sequence[str], rows: Iterable[Iterable[object]], checkpoint: Checkpoint = carry_on
+    path: Path,
+    header: Sequence[str],
+    rows: Iterable[Iterable[object]],
+    checkpoint: Checkpoint = no_checkpoint,
 ) -> None:
     with atomic_write(path) as file:
         file.writelines(paced(csv_pieces(header, rows), checkpoint))
@@ -60,7 +63,7 @@ def spreadsheet_text(cell: object) -> str:
 
 
 def export_history(
-    path: Path, trace: Trace, checkpoint: Checkpoint = carry_on, progress: Progress | None = None
+    path: Path, trace: Trace, checkpoint: Checkpoint = no_checkpoint, progress: Progress | None = None
 ) -> None:
     """The headers are not translated, as programs look for them."""
     problem = trace.problem
@@ -90,7 +93,7 @@ def export_predictions(
     problem: Fit,
     theta: Floats,
     threshold: float = 0.5,
-    checkpoint: Checkpoint = carry_on,
+    checkpoint: Checkpoint = no_checkpoint,
     progress: Progress | None = None,
 ) -> None:
     """Every row and column of the table. Each row that has its inputs gets a prediction, even with no y."""

@@ -18,7 +18,7 @@ from costfit_gui.core.arrays import blocks
 from costfit_gui.core.data.formulas import recomputed, sources_of
 from costfit_gui.core.data.table import MAX_CELLS, MAX_COLUMNS, MAX_ROWS, Column, Table
 from costfit_gui.core.lab.lab import Lab
-from costfit_gui.core.pacing import Checkpoint, carry_on
+from costfit_gui.core.pacing import Checkpoint, no_checkpoint
 from costfit_gui.files.atomic import atomic_write
 from costfit_gui.files.causes import reading_cause
 from costfit_gui.files.lab.checks import Damaged, check_column, check_settings, require
@@ -76,12 +76,12 @@ def is_lab_file(path: Path) -> bool:
     return path.suffix.lower() == SUFFIX
 
 
-def save_lab(path: Path, lab: Lab, checkpoint: Checkpoint = carry_on) -> None:
+def save_lab(path: Path, lab: Lab, checkpoint: Checkpoint = no_checkpoint) -> None:
     with atomic_write(path) as file:
         _write_lab(file, lab, checkpoint)
 
 
-def load_lab(path: Path, checkpoint: Checkpoint = carry_on) -> Lab:
+def load_lab(path: Path, checkpoint: Checkpoint = no_checkpoint) -> Lab:
     with _blamed_on(path.name):
         if path.exists() and not path.is_file():
             raise UserError(_("It is a folder or a device, not a file."))
@@ -98,14 +98,14 @@ def fingerprint(path: Path) -> Fingerprint:
         return ()
 
 
-def lab_to_bytes(lab: Lab, checkpoint: Checkpoint = carry_on) -> bytes:
+def lab_to_bytes(lab: Lab, checkpoint: Checkpoint = no_checkpoint) -> bytes:
     """The lab as a lab file, for keeping inside another."""
     file = io.BytesIO()
     _write_lab(file, lab, checkpoint)
     return file.getvalue()
 
 
-def lab_from_bytes(data: bytes, name: str = SUFFIX, checkpoint: Checkpoint = carry_on) -> Lab:
+def lab_from_bytes(data: bytes, name: str = SUFFIX, checkpoint: Checkpoint = no_checkpoint) -> Lab:
     with _blamed_on(name):
         return _read_lab(io.BytesIO(data), checkpoint)
 

@@ -8,8 +8,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from costfit_gui.core.pacing import carry_on
-from costfit_gui.files.tables.text import encoding_of
+from costfit_gui.core.pacing import no_checkpoint
+from costfit_gui.files.tables.formats.text import encoding_of
 from costfit_gui.words.language import UserError, _
 
 LARGEST = 5_000_000
@@ -48,7 +48,9 @@ class CsvText:
                     _("A gradebook must be a CSV file of at most {limit} MB.").format(limit=LARGEST // 10**6)
                 )
             self._mark = next(filter(content.startswith, BYTE_ORDER_MARKS), b"")
-            self._encoding = BYTE_ORDER_MARKS.get(self._mark) or encoding_of(io.BytesIO(content), carry_on)
+            self._encoding = BYTE_ORDER_MARKS.get(self._mark) or encoding_of(
+                io.BytesIO(content), no_checkpoint
+            )
             text = content[len(self._mark) :].decode(self._encoding, "surrogateescape")
         except (OSError, UnicodeError) as error:
             reason = getattr(error, "strerror", None) or error

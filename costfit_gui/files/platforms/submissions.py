@@ -13,9 +13,9 @@ from itertools import islice
 from pathlib import Path, PurePosixPath
 
 from costfit_gui.core.lab.lab import Lab
-from costfit_gui.core.pacing import Checkpoint, carry_on
+from costfit_gui.core.pacing import Checkpoint, no_checkpoint
 from costfit_gui.files.lab.lab_file import lab_from_bytes, load_lab
-from costfit_gui.files.tables.text import encoding_of
+from costfit_gui.files.tables.formats.text import encoding_of
 from costfit_gui.words.language import UserError, _
 
 MOST_FILES = 5000
@@ -63,7 +63,7 @@ def _in_zip(archive: zipfile.ZipFile) -> list[Submission]:
         each: each.orig_filename.encode("cp437") for each in members if not each.flag_bits & UTF8_FLAG
     }
     with suppress(UserError, UnicodeError):  # A garbled name must not keep a hand-in from being marked.
-        encoding = encoding_of(io.BytesIO(b"\n".join(unflagged.values())), carry_on)
+        encoding = encoding_of(io.BytesIO(b"\n".join(unflagged.values())), no_checkpoint)
         names |= {each: name.decode(encoding) for each, name in unflagged.items()}
     files = {each: _composed(name.replace("\\", "/")) for each, name in names.items()}
     return [

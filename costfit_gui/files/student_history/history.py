@@ -14,7 +14,7 @@ import numpy as np
 from costfit_gui.core.arrays import Floats
 from costfit_gui.core.checking.history import History, Series
 from costfit_gui.core.data.table import Column, Table
-from costfit_gui.core.pacing import Checkpoint, carry_on
+from costfit_gui.core.pacing import Checkpoint, no_checkpoint
 from costfit_gui.files.student_history.printed import (
     PLAIN_NUMBER,
     STEP,
@@ -26,7 +26,7 @@ from costfit_gui.files.student_history.printed import (
     without_wrappers,
 )
 from costfit_gui.files.tables import ReadOptions, read_table, read_text
-from costfit_gui.files.tables.text import encoding_of
+from costfit_gui.files.tables.formats.text import encoding_of
 from costfit_gui.words.language import UserError, _
 
 MAX_BYTES = 32_000_000
@@ -40,7 +40,7 @@ Roles = Mapping[str, str] | None
 """By a column's label, the role that the user gave it."""
 
 
-def read_history(path: Path, checkpoint: Checkpoint = carry_on, roles: Roles = None) -> History:
+def read_history(path: Path, checkpoint: Checkpoint = no_checkpoint, roles: Roles = None) -> History:
     with suppress(OSError):  # The table reader will say what is wrong.
         if path.stat().st_size > MAX_BYTES:
             raise UserError(_("“{file}” is longer than 32 MB: check its first part.").format(file=path.name))
@@ -63,7 +63,7 @@ def _text_of(path: Path, checkpoint: Checkpoint) -> str | None:
     return path.read_text(encoding, errors="replace")
 
 
-def parse_history(text: str, checkpoint: Checkpoint = carry_on, roles: Roles = None) -> History:
+def parse_history(text: str, checkpoint: Checkpoint = no_checkpoint, roles: Roles = None) -> History:
     if len(text) > MAX_BYTES:
         raise UserError(_("The history is longer than 32 MB: check its first part."))
     text = without_wrappers(unicodedata.normalize("NFKC", text).lower().replace("−", "-")).strip(

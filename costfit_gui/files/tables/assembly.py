@@ -10,16 +10,16 @@ from costfit_gui.core.arrays import Floats
 from costfit_gui.core.data.default_columns import uncertainty_name
 from costfit_gui.core.data.table import MAX_CELLS, MAX_ROWS, Column, Table
 from costfit_gui.core.pacing import Checkpoint
-from costfit_gui.files.tables.blocks import Block
-from costfit_gui.files.tables.body import Body
 from costfit_gui.files.tables.columns import RawColumn, file_marks
 from costfit_gui.files.tables.labels import with_labels_filled
-from costfit_gui.files.tables.layout import Layout, layout_notes, other_tables, place_facts
 from costfit_gui.files.tables.meaning import Interpreter
-from costfit_gui.files.tables.names import distinct, names_and_units
 from costfit_gui.files.tables.options import SPACES, Note, Reading, ReadOptions
-from costfit_gui.files.tables.rows import unit_of
 from costfit_gui.files.tables.source import WHOLE_WIDTH, Source, check_width, records_in
+from costfit_gui.files.tables.structure.blocks import Block
+from costfit_gui.files.tables.structure.body import Body
+from costfit_gui.files.tables.structure.layout import Layout, layout_notes, other_tables, place_facts
+from costfit_gui.files.tables.structure.names import distinct, names_and_units
+from costfit_gui.files.tables.structure.rows import unit_of
 from costfit_gui.files.tables.totals import without_totals
 from costfit_gui.files.tables.vocabulary import MISSING_CODE, PLUS_MINUS
 from costfit_gui.words.language import UserError, _, ngettext

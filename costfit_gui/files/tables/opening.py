@@ -10,11 +10,16 @@ from pathlib import Path
 from typing import BinaryIO
 
 from costfit_gui.core.data.table import MAX_CELLS, MAX_ROWS
-from costfit_gui.core.pacing import Checkpoint, carry_on
+from costfit_gui.core.pacing import Checkpoint, no_checkpoint
 from costfit_gui.files.causes import reading_cause
 from costfit_gui.files.tables.addresses import Rectangle
 from costfit_gui.files.tables.assembly import Progress, assemble, check_size
-from costfit_gui.files.tables.layout import (
+from costfit_gui.files.tables.formats.monitors import Monitor
+from costfit_gui.files.tables.formats.text import TextSource, encoding_of
+from costfit_gui.files.tables.options import DETECT, Note, RawSheet, Reading, ReadOptions, UnreadableTable
+from costfit_gui.files.tables.separators import find_separator
+from costfit_gui.files.tables.source import ListSource, Record, Source
+from costfit_gui.files.tables.structure.layout import (
     Layout,
     find_layout,
     layout_notes,
@@ -22,12 +27,7 @@ from costfit_gui.files.tables.layout import (
     place_facts,
     required,
 )
-from costfit_gui.files.tables.monitors import Monitor
-from costfit_gui.files.tables.options import DETECT, Note, RawSheet, Reading, ReadOptions, UnreadableTable
-from costfit_gui.files.tables.separators import find_separator
-from costfit_gui.files.tables.source import ListSource, Record, Source
-from costfit_gui.files.tables.text import TextSource, encoding_of
-from costfit_gui.files.tables.turning import reason_to_turn, turned, years_across
+from costfit_gui.files.tables.structure.turning import reason_to_turn, turned, years_across
 from costfit_gui.words.language import UserError, _, ngettext
 
 MAX_BYTES = 2_000_000_000
@@ -39,7 +39,7 @@ _ZIP, _OLE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 def read_table(
     path: Path,
     options: ReadOptions = DETECT,
-    checkpoint: Checkpoint = carry_on,
+    checkpoint: Checkpoint = no_checkpoint,
     progress: Progress | None = None,
 ) -> Reading:
     with _blamed_on(_("“{file}” cannot be read. {cause}"), path.name):
@@ -55,7 +55,7 @@ def read_table(
 def read_bytes(content: bytes, name: str) -> Reading:
     """A file that is kept inside another."""
     with _blamed_on(_("“{file}” cannot be read. {cause}"), name):
-        return _read_file(io.BytesIO(content), DETECT, carry_on, _ignore)
+        return _read_file(io.BytesIO(content), DETECT, no_checkpoint, _ignore)
 
 
 def _read_file(file: BinaryIO, options: ReadOptions, checkpoint: Checkpoint, progress: Progress) -> Reading:
@@ -69,7 +69,7 @@ def _read_file(file: BinaryIO, options: ReadOptions, checkpoint: Checkpoint, pro
 def read_text(
     text: str,
     options: ReadOptions = DETECT,
-    checkpoint: Checkpoint = carry_on,
+    checkpoint: Checkpoint = no_checkpoint,
     progress: Progress | None = None,
 ) -> Reading:
     with _blamed_on(_("The pasted text cannot be read. {cause}")):
@@ -211,7 +211,7 @@ def _read_turned(
 def _read_workbook(
     file: BinaryIO, is_zip: bool, options: ReadOptions, checkpoint: Checkpoint, progress: Progress
 ) -> Reading:
-    from costfit_gui.files.tables.workbook import Workbook  # Only here, to keep start-up light.
+    from costfit_gui.files.tables.formats.workbook import Workbook  # Only here, to keep start-up light.
 
     book = Workbook(file, is_zip, checkpoint)
     names = [options.sheet] if options.sheet else book.visible or book.names

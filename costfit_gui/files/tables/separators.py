@@ -4,10 +4,10 @@ import re
 from itertools import islice
 
 from costfit_gui.core.pacing import Checkpoint
-from costfit_gui.files.tables.blocks import Block, find_blocks, head_of
+from costfit_gui.files.tables.formats.text import TextSource
 from costfit_gui.files.tables.options import SPACES
-from costfit_gui.files.tables.rows import Row
-from costfit_gui.files.tables.text import TextSource
+from costfit_gui.files.tables.structure.blocks import Block, find_blocks, head_of
+from costfit_gui.files.tables.structure.rows import Row
 
 SEPARATORS = ("\t", ";", ",", "|", "，", "&", SPACES)
 _DECLARED = re.compile(r'"?sep=([^"\0])', re.IGNORECASE)

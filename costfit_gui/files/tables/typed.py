@@ -5,15 +5,15 @@ from contextlib import closing
 from itertools import zip_longest
 
 from costfit_gui.core.data.table import Cell
-from costfit_gui.core.pacing import carry_on
+from costfit_gui.core.pacing import no_checkpoint
 from costfit_gui.core.typed_numbers import bare_number
 from costfit_gui.files.tables.columns import RawColumn, likely_mark
 from costfit_gui.files.tables.dates import read_date
+from costfit_gui.files.tables.formats.text import TextSource
 from costfit_gui.files.tables.options import DATE_ORDERS, SPACES
-from costfit_gui.files.tables.rows import unit_of
 from costfit_gui.files.tables.separators import find_separator
 from costfit_gui.files.tables.source import check_width
-from costfit_gui.files.tables.text import TextSource
+from costfit_gui.files.tables.structure.rows import unit_of
 from costfit_gui.words.language import UserError
 
 
@@ -33,7 +33,7 @@ def read_block(text: str) -> list[list[Cell]]:
 
     Dates stay words, for `parse_cell` to read if they land in a column of dates.
     """
-    with closing(TextSource(io.BytesIO(text.encode(errors="replace")), "utf-8", carry_on)) as source:
+    with closing(TextSource(io.BytesIO(text.encode(errors="replace")), "utf-8", no_checkpoint)) as source:
         source.separator = separator = _separator(text, source)
         source.rewind(1)
         rows = [cells or [""] for records in iter(source.take, []) for _, cells in records]
@@ -44,7 +44,7 @@ def read_block(text: str) -> list[list[Cell]]:
     check_width(max(map(len, rows), default=0))
     raws = []
     for cells in zip_longest(*rows, fillvalue=""):
-        raws.append(RawColumn(carry_on))
+        raws.append(RawColumn(no_checkpoint))
         raws[-1].add_cells(cells)
     mark = likely_mark(raws, separator)
     columns = [raw.as_numbers("", mark) for raw in raws]
@@ -57,6 +57,6 @@ def _separator(text: str, source: TextSource) -> str:
     values = sum(unit_of(line) is not None for line in lines)
     if "\t" in text or 2 * values >= len(lines):
         return "\t"
-    separator = find_separator(source, 1, carry_on)
+    separator = find_separator(source, 1, no_checkpoint)
     is_words = separator == SPACES and not all(unit_of(word) == "" for word in lines[-1].split())
     return "\t" if is_words else separator

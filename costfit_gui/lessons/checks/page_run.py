@@ -17,8 +17,8 @@ from costfit_gui.core.models.convergence import Convergence
 from costfit_gui.core.models.fitting import prepare
 from costfit_gui.core.models.problem import Fit, Problem
 from costfit_gui.core.models.typed_function import prepare_function
-from costfit_gui.core.pacing import Checkpoint, carry_on
-from costfit_gui.core.results.results import FitRecord, assess
+from costfit_gui.core.pacing import Checkpoint, no_checkpoint
+from costfit_gui.core.results.results import FitRecord, results_and_record
 from costfit_gui.words.language import UserError, _
 
 FIT: tuple[Workspace, ...] = ("fit",)
@@ -55,7 +55,7 @@ def register(
 class PageRun:
     lab: Lab
     workspace: Workspace
-    checkpoint: Checkpoint = carry_on
+    checkpoint: Checkpoint = no_checkpoint
     prepared: dict[object, Any] = field(default_factory=dict)
     """The problems on this page's table, by their settings. Its variants, such as slips, share them."""
 
@@ -126,7 +126,7 @@ class PageRun:
 
     @cached_property
     def record(self) -> FitRecord:
-        return assess(self.regression, self.lab.results, self.lab.threshold, self.checkpoint)[1]
+        return results_and_record(self.regression, self.lab.results, self.lab.threshold, self.checkpoint)[1]
 
     @cached_property
     def sweep(self) -> Sweep:

@@ -8,7 +8,7 @@ from typing import Literal
 
 from costfit_gui.core.lab.classroom import Handout
 from costfit_gui.core.lab.lab import Lab
-from costfit_gui.core.pacing import Checkpoint, carry_on
+from costfit_gui.core.pacing import Checkpoint, no_checkpoint
 from costfit_gui.core.refusal import Refusal
 from costfit_gui.files.lab.lab_file import is_lab_file, load_lab
 from costfit_gui.files.platforms.submissions import Submission, submissions_in
@@ -76,7 +76,7 @@ class HandIn:
 
 
 @dataclass(frozen=True, eq=False)
-class Pile:
+class GradedHandIns:
     """The hand-ins of one handout, with all that can be marked without the instructor."""
 
     handout: Handout
@@ -87,10 +87,10 @@ class Pile:
 def grade(
     handout_path: Path,
     place: Path,
-    checkpoint: Checkpoint = carry_on,
+    checkpoint: Checkpoint = no_checkpoint,
     progress: Callable[[float], None] = lambda _share: None,
     passing_over: Collection[Path] = (),
-) -> Pile:
+) -> GradedHandIns:
     """`place` is a folder or a zip."""
     lab = load_lab(handout_path, checkpoint)
     with blamed_on(handout_path.name):
@@ -109,7 +109,7 @@ def grade(
             progress(done / len(submissions))
             hand_ins.append(replace(_hand_in(submission, course), raw_file=submission.raw_file))
     hand_ins.sort(key=lambda each: (each.lab is None, each.who, each.file))
-    return Pile(lab.classroom.handout, questions, tuple(hand_ins))
+    return GradedHandIns(lab.classroom.handout, questions, tuple(hand_ins))
 
 
 def _hand_in(submission: Submission, handout: Course) -> HandIn:

@@ -11,7 +11,7 @@ MOST_SLIPS = 3
 
 
 @dataclass(frozen=True)
-class Insight:
+class QuestionStatistics:
     question: Question
     tried: int
     """Of those whose every try is known."""
@@ -25,7 +25,7 @@ class Insight:
         )
 
 
-def insights(questions: Sequence[Question], students: Sequence[HandIn]) -> list[Insight]:
+def insights(questions: Sequence[Question], students: Sequence[HandIn]) -> list[QuestionStatistics]:
     """The hardest first."""
     found = []
     for question in (each for each in questions if each.task.is_checked):
@@ -37,5 +37,5 @@ def insights(questions: Sequence[Question], students: Sequence[HandIn]) -> list[
             for deed, count in commonest
         ]
         if firsts or slips:
-            found.append(Insight(question, len(firsts), firsts.count("right"), slips))
+            found.append(QuestionStatistics(question, len(firsts), firsts.count("right"), slips))
     return sorted(found, key=lambda each: each.right_at_once / max(each.tried, 1))

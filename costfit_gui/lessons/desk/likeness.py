@@ -7,7 +7,7 @@ import numpy as np
 
 from costfit_gui.core.digits import shown
 from costfit_gui.lessons.course import Key
-from costfit_gui.lessons.desk.grading import HandIn, Pile, Question
+from costfit_gui.lessons.desk.grading import GradedHandIns, HandIn, Question
 from costfit_gui.lessons.format.varying import plain_id
 from costfit_gui.lessons.marking import USUAL_TOLERANCE, number_in
 from costfit_gui.words.language import _
@@ -18,7 +18,7 @@ SHORTEST_TEXT = 25
 TELLING_DIGITS = 4
 
 
-def likenesses(pile: Pile, credited: Mapping[HandIn, str]) -> dict[HandIn, list[str]]:
+def likenesses(pile: GradedHandIns, credited: Mapping[HandIn, str]) -> dict[HandIn, list[str]]:
     """`credited` gives the ID that each hand-in counts for. One that counts for nobody keeps its typed ID."""
     signed = {
         each: student_id

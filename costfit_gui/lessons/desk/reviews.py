@@ -19,7 +19,7 @@ LOCK_TRIES, LOCK_PAUSE = 250, 0.02
 
 
 @dataclass(frozen=True)
-class Written:
+class WrittenAnswerKey:
     """One answer. If the student hands in another text, that has to be read again."""
 
     student: str
@@ -36,7 +36,7 @@ class Review:
 
 
 @dataclass(frozen=True)
-class Signed:
+class CreditKey:
     """One hand-in. If the file comes again with another ID in it, that has to be decided again."""
 
     file: str
@@ -49,10 +49,10 @@ Entry = tuple[Literal["points", "comment", "counted", "credited"], Any]
 
 @dataclass(frozen=True)
 class Reviews:
-    given: tuple[tuple[Written, Review], ...] = ()
+    given: tuple[tuple[WrittenAnswerKey, Review], ...] = ()
     counted: dict[str, str] = field(default_factory=dict)
     """For an ID that is in several files, the one that counts."""
-    credited: tuple[tuple[Signed, str], ...] = ()
+    credited: tuple[tuple[CreditKey, str], ...] = ()
     """The ID of the student whom the instructor credited with a hand-in. An empty ID means nobody."""
 
     def entries(self) -> dict[Entry, Any]:

@@ -7,14 +7,14 @@ from functools import cached_property
 from pathlib import Path
 
 from costfit_gui.core.data.table import Cell
-from costfit_gui.core.pacing import Checkpoint, carry_on
+from costfit_gui.core.pacing import Checkpoint, no_checkpoint
 from costfit_gui.files.export.spreadsheets import write_csv
 from costfit_gui.files.platforms.gradebook import Gradebook
 from costfit_gui.files.platforms.roster import Roster
 from costfit_gui.lessons.desk.crediting import Credit, credits_of, files_named
-from costfit_gui.lessons.desk.grading import HandIn, Pile, Question, Status
+from costfit_gui.lessons.desk.grading import GradedHandIns, HandIn, Question, Status
 from costfit_gui.lessons.desk.likeness import likenesses
-from costfit_gui.lessons.desk.reviews import Review, Reviews, Written
+from costfit_gui.lessons.desk.reviews import Review, Reviews, WrittenAnswerKey
 from costfit_gui.lessons.format.lesson import GoalTask
 from costfit_gui.lessons.format.varying import plain_id
 from costfit_gui.words.language import N_, _
@@ -48,20 +48,20 @@ def rounded(points: float) -> float:
 
 @dataclass(frozen=True, eq=False)
 class MarkSheet:
-    pile: Pile
+    pile: GradedHandIns
     reviews: Reviews
     roster: Roster | None
     credits: dict[HandIn, Credit]
     likenesses: dict[HandIn, list[str]]
 
     @classmethod
-    def of(cls, pile: Pile, reviews: Reviews, gradebook: Gradebook | None = None) -> "MarkSheet":
+    def of(cls, pile: GradedHandIns, reviews: Reviews, gradebook: Gradebook | None = None) -> "MarkSheet":
         """With a gradebook, each typed ID is compared with the uploader's row in it."""
         ids = [each.who for each in pile.hand_ins if each.lab]
         return cls._credited(pile, reviews, Roster(gradebook, ids, plain_id) if gradebook else None)
 
     @classmethod
-    def _credited(cls, pile: Pile, reviews: Reviews, roster: Roster | None) -> "MarkSheet":
+    def _credited(cls, pile: GradedHandIns, reviews: Reviews, roster: Roster | None) -> "MarkSheet":
         credited = credits_of(pile.hand_ins, reviews, roster)
         alike = likenesses(pile, {each: credit.student_id for each, credit in credited.items()})
         return cls(pile, reviews, roster, credited, alike)
@@ -87,17 +87,17 @@ class MarkSheet:
         return f"{self.credits[hand_in].student_id} {hand_in.name}".strip() or hand_in.file
 
     @cached_property
-    def _given(self) -> dict[Written, Review]:
+    def _given(self) -> dict[WrittenAnswerKey, Review]:
         return dict(self.reviews.given)
 
-    def written(self, hand_in: HandIn, question: Question) -> Written:
+    def written(self, hand_in: HandIn, question: Question) -> WrittenAnswerKey:
         """In no language's words, so that it is found again in any."""
         record = hand_in.records.get(question.key)
         answer, task = record and record.answer, question.task
         text = answer.text.strip() if answer else ""
         if answer and answer.evidence and isinstance(task, GoalTask):
             text = "; ".join(str(each.value_in(answer.evidence)) for each in task.settings)
-        return Written(hand_in.who, *question.key, text)
+        return WrittenAnswerKey(hand_in.who, *question.key, text)
 
     def review(self, hand_in: HandIn, question: Question) -> Review:
         return self._given.get(self.written(hand_in, question), Review())
@@ -233,5 +233,5 @@ class MarkSheet:
         student_id = self.credits[hand_in].student_id
         return [hand_in.name, student_id, *scores, *about, *(cell(*each) for each in self.columns)]
 
-    def write(self, path: Path, checkpoint: Checkpoint = carry_on) -> None:
+    def write(self, path: Path, checkpoint: Checkpoint = no_checkpoint) -> None:
         write_csv(path, self.header, map(self.cells, self.pile.hand_ins), checkpoint)

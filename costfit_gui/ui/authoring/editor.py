@@ -26,10 +26,10 @@ from costfit_gui.lessons.reading import read_lesson
 from costfit_gui.lessons.task_templates import TEMPLATES, new_task
 from costfit_gui.lessons.validation import answer_key, require_steady_key
 from costfit_gui.settings.catalogue import explain
-from costfit_gui.state.author import Author
-from costfit_gui.state.changes import Changes
+from costfit_gui.state.changes import ChangeTracker
 from costfit_gui.state.jobs import Job, Worker
-from costfit_gui.state.tutor import Tutor
+from costfit_gui.state.teaching.lesson_drafter import LessonDrafter
+from costfit_gui.state.teaching.lesson_state import LessonState
 from costfit_gui.ui.authoring.forms import PageForm, TaskForm
 from costfit_gui.ui.classroom.page import heading, rule
 from costfit_gui.ui.classroom.prose import Passage
@@ -46,14 +46,16 @@ PLACE = Qt.ItemDataRole.UserRole
 class LessonEditor(QDialog):
     manual_page = "presenting"
 
-    def __init__(self, tutor: Tutor, shown_panels: Callable[[], list[str]], parent: QWidget) -> None:
+    def __init__(
+        self, lesson_state: LessonState, shown_panels: Callable[[], list[str]], parent: QWidget
+    ) -> None:
         super().__init__(parent)
         self.setWindowTitle(_("Write a lesson"))
-        self._tutor = tutor
+        self._lesson_state = lesson_state
         self._shown_panels = shown_panels
         self._job = Job(self)
-        self._has_changed = Changes()
-        self.author = author = Author(tutor.session, self)
+        self._has_changed = ChangeTracker()
+        self.author = author = LessonDrafter(lesson_state.session, self)
         self.title, self.tree = TextField(), QTreeWidget()
         self.tree.setHeaderHidden(True)
         self.tree.setItemsExpandable(False)
@@ -127,8 +129,8 @@ class LessonEditor(QDialog):
             )
         )
         self.resize(parent.size().boundedTo(self.screen().availableSize()) * 0.86)
-        QShortcut(QKeySequence.StandardKey.Undo, self, tutor.session.document.undo)
-        QShortcut(QKeySequence.StandardKey.Redo, self, tutor.session.document.redo)
+        QShortcut(QKeySequence.StandardKey.Undo, self, lesson_state.session.document.undo)
+        QShortcut(QKeySequence.StandardKey.Redo, self, lesson_state.session.document.redo)
         author.changed.connect(self._refresh)
         self._refresh()
 
@@ -189,7 +191,7 @@ class LessonEditor(QDialog):
     def _checked(self, then: Callable[[Lesson], None]) -> None:
         """Only a lesson that plays through is tried or saved."""
         commit_typing()
-        draft, lab = self.author.draft, self._tutor.session.lab
+        draft, lab = self.author.draft, self._lesson_state.session.lab
 
         def work(worker: Worker) -> Lesson:
             answer_key(lesson := draft.lesson(), course := Course(lab, worker.checkpoint))
@@ -203,7 +205,7 @@ class LessonEditor(QDialog):
 
         def play(lesson: Lesson) -> None:
             self.hide()
-            self._tutor.try_out(lesson, page)
+            self._lesson_state.try_out(lesson, page)
 
         self._checked(play)
 

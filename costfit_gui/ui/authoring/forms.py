@@ -22,10 +22,10 @@ from costfit_gui.lessons.task_templates import (
     set_from_screen,
 )
 from costfit_gui.settings.catalogue import explain
-from costfit_gui.state.author import Author
+from costfit_gui.state.teaching.lesson_drafter import LessonDrafter
 from costfit_gui.ui.widgets.basic import describe, label, tool_button
 from costfit_gui.ui.widgets.dialogs import ask_open_path
-from costfit_gui.ui.widgets.essay import Essay
+from costfit_gui.ui.widgets.essay import LongTextField
 from costfit_gui.ui.widgets.fields import CheckBox, DropDown, TextField, typed
 from costfit_gui.ui.widgets.flow import Flow
 from costfit_gui.words.language import N_, UserError, _
@@ -53,12 +53,12 @@ NUMBER_TITLES = {
 }
 
 
-class Writing(Essay):
+class LiveTextField(LongTextField):
     """Every key reaches the preview."""
 
     edited = Signal(object)
 
-    def __init__(self, author: Author, name: str, lines: int = 0) -> None:
+    def __init__(self, author: LessonDrafter, name: str, lines: int = 0) -> None:
         super().__init__(author.session.document, lines)
         self.setAccessibleName(name)
         self.textChanged.connect(self._tell)
@@ -75,11 +75,11 @@ class Writing(Essay):
 
 
 class _Form(QWidget):
-    def __init__(self, author: Author) -> None:
+    def __init__(self, author: LessonDrafter) -> None:
         super().__init__()
         self._author, self.rows = author, QFormLayout(self)
         self.rows.setContentsMargins(0, 0, 0, 0)
-        self.texts: dict[str, Writing] = {}
+        self.texts: dict[str, LiveTextField] = {}
         self._place: object = None
 
     @property
@@ -93,7 +93,7 @@ class _Form(QWidget):
         return field
 
     def _add_text(self, key: str, title: str, lines: int, *, is_needed: bool = False) -> None:
-        field = self.texts[key] = Writing(self._author, title, lines)
+        field = self.texts[key] = LiveTextField(self._author, title, lines)
         self._add(
             title,
             field,
@@ -110,7 +110,7 @@ class _Form(QWidget):
 
 
 class PageForm(_Form):
-    def __init__(self, author: Author) -> None:
+    def __init__(self, author: LessonDrafter) -> None:
         super().__init__(author)
         self._add_text("title", _("Title"), 1, is_needed=True)
         self.marks = {name: tool_button(_(name), _(name), partial(self._mark, name)) for name in MARKS}
@@ -176,7 +176,7 @@ class PageForm(_Form):
 
 
 class TaskForm(_Form):
-    def __init__(self, author: Author) -> None:
+    def __init__(self, author: LessonDrafter) -> None:
         super().__init__(author)
         self.check = self._add(_("About"), DropDown(), lambda task, name: set_check(task, name, self._screen))
         self._add_text("ask", _("Question"), 3, is_needed=True)
@@ -192,7 +192,7 @@ class TaskForm(_Form):
             lambda task, name: (task.update(change=[name]), task.pop("solution", None)),
         )
         self.choices = self._add(
-            _("Choices, one a line"), Writing(author, _("Choices, one a line"), 4), self._set_choices
+            _("Choices, one a line"), LiveTextField(author, _("Choices, one a line"), 4), self._set_choices
         )
         self.right = self._add(_("The right one"), DropDown(), self._set_right)
         self._add_text("hint", _("Hint"), 2)

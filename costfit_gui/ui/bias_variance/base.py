@@ -18,8 +18,8 @@ class StudyPanel(LivePanel):
     manual_page = "bias-variance"
 
     def __init__(self, session: Session, title: str, purpose: str) -> None:
-        super().__init__(session, "bias_variance", session.explorer.frame_changed, title, purpose)
-        self.explorer = session.explorer
+        super().__init__(session, "bias_variance", session.study_updater.frame_changed, title, purpose)
+        self.study_updater = session.study_updater
 
     def draw(self, study: Study) -> None:
         raise NotImplementedError
@@ -31,9 +31,15 @@ class StudyPanel(LivePanel):
         self.session.edit(label, lambda lab: lab.with_study(**settings))
 
     def refresh(self) -> None:
-        spec, study = self.session.lab.bias_variance, self.explorer.study
+        spec, study = self.session.lab.bias_variance, self.study_updater.study
         zooms = [tuple(vars(limits).values()) for limits in self.session.view_limits.values()]
         if self.has_changed(
-            "study", study, self.explorer.position, spec.marker, spec.against, zooms, self.explorer.options
+            "study",
+            study,
+            self.study_updater.position,
+            spec.marker,
+            spec.against,
+            zooms,
+            self.study_updater.options,
         ):
             self.draw(study) if study else self.clear()

@@ -73,14 +73,14 @@ class ErrorsPanel(StudyPanel):
 
     def draw(self, study: Study) -> None:
         self.against.show_value(self.session.lab.bias_variance.against)
-        if not self.has_changed("bars", study, self.explorer.options.hides("verdict")):
+        if not self.has_changed("bars", study, self.study_updater.options.hides("verdict")):
             return
         self._drawn, sweep, has_classes = study, study.sweep, study.sets.has_classes
         ceiling, place, c = _ceiling(sweep), _place(sweep, study.current), colours()
         sketch, top = Sketch(), HEADROOM * ceiling
         sketch.area(place + np.array([-0.5, 0.5, 0.5, -0.5]), [0, 0, top, top], faded(c.muted, 0.11))
         sketch.then(_stack(sweep, ceiling)).then(_measured(sweep, ceiling, has_classes))
-        if sweep.along != "points" and not self.explorer.options.hides("verdict"):
+        if sweep.along != "points" and not self.study_updater.options.hides("verdict"):
             sketch.then(_sides(sweep, ceiling))
         sketch.dots(place, min(study.current.test, ceiling), c.text, 17, "ring")
         up = Axis(_("log loss") if has_classes else _("mean squared error"), 0, top)

@@ -10,7 +10,7 @@ from costfit_gui.core.bias_variance.study import Study
 from costfit_gui.core.digits import shown
 from costfit_gui.core.refusal import Refusal
 from costfit_gui.settings.catalogue import explain, placed
-from costfit_gui.state.ranges import Range, padded, steady
+from costfit_gui.state.running.ranges import Range, padded, steady
 from costfit_gui.state.session import Session
 from costfit_gui.ui.bias_variance.base import StudyPanel, part_colour
 from costfit_gui.ui.drawing.axis import Axis
@@ -92,7 +92,9 @@ class PredictionsPanel(StudyPanel):
         sketch = Sketch()
         bars(sketch, edges[:-1] + gap, edges[1:] - gap, counts.astype(np.float64))
         sketch.then(_marks(predictions, _("fit"), tallest))
-        sketch.dots(predictions.values[self.explorer.position], 0.06 * tallest, colours().model, 9, "diamond")
+        sketch.dots(
+            predictions.values[self.study_updater.position], 0.06 * tallest, colours().model, 9, "diamond"
+        )
         if outside := len(predictions.values) - int(counts.sum()):
             text = ngettext("{count} lies outside", "{count} lie outside", outside).format(
                 count=f"{outside:,}"
@@ -124,7 +126,7 @@ class ListPanel(LivePanel):
         super().__init__(
             session,
             "bias_variance",
-            session.explorer.frame_changed,
+            session.study_updater.frame_changed,
             _("Your own list"),
             _("The expectation of values that you type"),
         )

@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt, Slot
 
 from costfit_gui.core.bias_variance.sets import Bootstrap, Simulation
 from costfit_gui.core.bias_variance.study import Study
-from costfit_gui.state.ranges import padded, steady
+from costfit_gui.state.running.ranges import padded, steady
 from costfit_gui.state.session import Session
 from costfit_gui.ui.bias_variance.base import StudyPanel, part_colour
 from costfit_gui.ui.drawing.axis import Axis
@@ -41,7 +41,7 @@ class FanPanel(StudyPanel):
         self.plot.clear("x", "y")
 
     def draw(self, study: Study) -> None:
-        fan, c, number = study.fan, colours(), self.explorer.position
+        fan, c, number = study.fan, colours(), self.study_updater.position
         if self.has_changed("fits", study) or self._drawn is None:
             x, y = _axes(study)
             old = self.plot.natural_axes[1]

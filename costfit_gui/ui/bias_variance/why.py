@@ -18,7 +18,7 @@ class SplitPanel(StudyPanel):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session, _("Why"), _("Where the formulas come from, a line at a time"))
-        self.view = DerivationView(session.explorer)
+        self.view = DerivationView(session.study_updater)
         self.printed = [self.view.formulas]
         self.setLayout(column(self.view))
 

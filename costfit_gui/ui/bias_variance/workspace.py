@@ -57,26 +57,28 @@ def _settings_panel(session: Session, note: MethodNote) -> SettingsPanel:
     sliders = Form(session, numbers)
     sliders.rows.setRowWrapPolicy(QFormLayout.RowWrapPolicy.WrapAllRows)
     sliders.rows.setVerticalSpacing(2)
-    panel = SettingsPanel(session, session.explorer, source, sliders, below=note)
+    panel = SettingsPanel(session, session.study_updater, source, sliders, below=note)
     panel.manual_page = note.manual_page
     return panel
 
 
 def sets_transport(session: Session, *extras: QPushButton) -> Transport:
-    explorer = session.explorer
+    study_updater = session.study_updater
 
     def position() -> str:
-        text = _("training set {number} of {count}") if explorer.study else ""
-        return text.format(number=f"{explorer.position + 1:,}", count=f"{explorer.playback.steps + 1:,}")
+        text = _("training set {number} of {count}") if study_updater.study else ""
+        return text.format(
+            number=f"{study_updater.position + 1:,}", count=f"{study_updater.playback.steps + 1:,}"
+        )
 
     purpose = _("Show one training set after another")
-    return Transport(session, explorer, purpose, position, partial(study_status, session), *extras)
+    return Transport(session, study_updater, purpose, position, partial(study_status, session), *extras)
 
 
 class BiasVarianceWorkspace(WorkspaceView):
     def __init__(self, session: Session, send_to_fit: Callable[[], None]) -> None:
         super().__init__(session, "bias_variance")
-        explorer, self.method = session.explorer, MethodNote(session)
+        study_updater, self.method = session.study_updater, MethodNote(session)
         settings, fan, errors = map(
             Card, (_settings_panel(session, self.method), FanPanel(session), ErrorsPanel(session))
         )
@@ -86,7 +88,7 @@ class BiasVarianceWorkspace(WorkspaceView):
         describe(self.send, _("Send to Fit"), _("Descend on this model in the Fit workspace"))
         self.send.clicked.connect(lambda: send_to_fit())
 
-        explorer.state_changed.connect(self._offer_sending)
+        study_updater.state_changed.connect(self._offer_sending)
 
         self.lay_out(
             self.split("bias_variance_columns", (settings, 19), (middle, 40), (errors, 41)),
@@ -95,4 +97,4 @@ class BiasVarianceWorkspace(WorkspaceView):
 
     @Slot()
     def _offer_sending(self) -> None:
-        self.send.setEnabled(self._session.explorer.can_play)
+        self.send.setEnabled(self._session.study_updater.can_play)

@@ -29,7 +29,7 @@ from costfit_gui.lessons.reading import read_lesson
 from costfit_gui.lessons.records import COUNTING_TITLES
 from costfit_gui.settings.catalogue import controls_of, explain
 from costfit_gui.state.jobs import Job
-from costfit_gui.state.tutor import Tutor
+from costfit_gui.state.teaching.lesson_state import LessonState
 from costfit_gui.ui.widgets.basic import column, describe, label, padded, row, tool_button
 from costfit_gui.ui.widgets.dialogs import ask_lesson_path, ask_save_path
 from costfit_gui.ui.widgets.fields import DropDown, NumberField
@@ -64,14 +64,16 @@ class CheckList(QListWidget):
 class HandoutDialog(QDialog):
     manual_page = "instructors"
 
-    def __init__(self, parent: QWidget, tutor: Tutor) -> None:
+    def __init__(self, parent: QWidget, lesson_state: LessonState) -> None:
         super().__init__(parent)
         self.setWindowTitle(_("Make a handout"))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self._session, self._job = tutor.session, Job(self)
-        self._lessons: dict[str, Lesson] = {each.id: each for each in (*bundled_lessons(), *tutor.lessons)}
+        self._session, self._job = lesson_state.session, Job(self)
+        self._lessons: dict[str, Lesson] = {
+            each.id: each for each in (*bundled_lessons(), *lesson_state.lessons)
+        }
         with suppress(UserError):  # There may be no draft, or it may not be a lesson yet.
-            draft = Draft.of(tutor.classroom).lesson()
+            draft = Draft.of(lesson_state.classroom).lesson()
             self._lessons[draft.id] = draft
         self._counting: Counting = "falling"
 

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QFormLayout, QPushButton, QSizePolicy, QWidget
 
 from costfit_gui.lessons.course import answered_count, reopened_by
 from costfit_gui.lessons.records import COUNTING_TITLES
-from costfit_gui.state.tutor import Tutor
+from costfit_gui.state.teaching.lesson_state import LessonState
 from costfit_gui.ui.classroom.page import heading, rule
 from costfit_gui.ui.widgets.basic import column, describe, label, menu_text, row, scrolling, tool_button
 from costfit_gui.ui.widgets.dialogs import Button, ask
@@ -20,21 +20,23 @@ LONGEST_NAME = 100
 
 
 class Overview(QWidget):
-    def __init__(self, tutor: Tutor, hand_in: Callable[[], None], report: Callable[[], None]) -> None:
+    def __init__(
+        self, lesson_state: LessonState, hand_in: Callable[[], None], report: Callable[[], None]
+    ) -> None:
         super().__init__()
-        self._tutor, handout = tutor, tutor.classroom.handout
+        self._lesson_state, handout = lesson_state, lesson_state.classroom.handout
         self.name, self.student_id, form = TextField(), TextField(), QFormLayout()
         for title, field in ((_("Name"), self.name), (_("Student ID"), self.student_id)):
             field.setMaxLength(LONGEST_NAME)
             describe(field, title, _("It goes into your hand-in and your report."))
             form.addRow(label(title), field)
-        self.name.edited.connect(lambda text: tutor.sign(text, tutor.classroom.student_id))
+        self.name.edited.connect(lambda text: lesson_state.sign(text, lesson_state.classroom.student_id))
         self.student_id.edited.connect(self._change_id)
         note = label(_("Your numbers depend on your ID, so check it before you begin."), "muted", wrap=True)
 
         self.starts, self._counts = {}, {}
         rows = [row(None, label(_("answered"), "muted"))]
-        for number, lesson in enumerate(tutor.lessons, 1):
+        for number, lesson in enumerate(lesson_state.lessons, 1):
             start = QPushButton(menu_text(f"{number}. {lesson.title}"), flat=True, autoDefault=True)
             start.setStyleSheet("text-align: left; padding: 3px")
             start.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
@@ -61,7 +63,7 @@ class Overview(QWidget):
         area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
 
         head = heading((handout and handout.title[:LONGEST_NAME]) or _("Lessons"))
-        close = tool_button("×", _("Hide this panel"), lambda: tutor.show_overview(False))
+        close = tool_button("×", _("Hide this panel"), lambda: lesson_state.show_overview(False))
         self.report = tool_button(_("PDF report…"), _("Export your figures and answers"), report)
         self.hand_in = QPushButton(_("Save hand-in…"), autoDefault=True)
         describe(
@@ -72,7 +74,7 @@ class Overview(QWidget):
         self.setLayout(column(row(head, close, grow=head), area, bottom, grow=area))
         self.hand_in.setVisible(handout is not None)
         self.setFocusProxy(self.name)
-        tutor.changed.connect(self._refresh)
+        lesson_state.changed.connect(self._refresh)
         self._refresh()
 
     def retire(self) -> None:
@@ -81,10 +83,10 @@ class Overview(QWidget):
 
     def _start(self, place: int, _checked: bool = False) -> None:
         """The lesson as it is now, since its numbers follow the ID."""
-        self._tutor.start(self._tutor.lessons[place])
+        self._lesson_state.start(self._lesson_state.lessons[place])
 
     def _change_id(self, student_id: str) -> None:
-        reopened = reopened_by(student_id, self._tutor.classroom)
+        reopened = reopened_by(student_id, self._lesson_state.classroom)
         question = ngettext(
             "Your numbers depend on your ID. With the ID “{id}” you get other numbers, "
             "so {count} answer is cleared and its task reopened, in: {lessons}.",
@@ -96,12 +98,12 @@ class Overview(QWidget):
         question = question.format(id=student_id, count=len(reopened), lessons=lessons)
         answers = {Button.Cancel: _("&Keep the old ID"), Button.Yes: _("&Change the ID")}
         if not reopened or ask(self, question, answers) == Button.Yes:
-            self._tutor.sign(self._tutor.classroom.student_name, student_id)
+            self._lesson_state.sign(self._lesson_state.classroom.student_name, student_id)
         self._refresh()
 
     @Slot()
     def _refresh(self) -> None:
-        classroom = self._tutor.classroom
+        classroom = self._lesson_state.classroom
         self.name.show_value(classroom.student_name)
         self.student_id.show_value(classroom.student_id)
         for lesson, count in self._counts.items():

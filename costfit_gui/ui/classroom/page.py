@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt, QTimer, Slot
 from PySide6.QtWidgets import QFrame, QPushButton, QScrollArea, QWidget
 
 from costfit_gui.lessons.format.lesson import Lesson, Page
-from costfit_gui.state.tutor import Tutor
+from costfit_gui.state.teaching.lesson_state import LessonState
 from costfit_gui.ui.classroom.prose import Passage
 from costfit_gui.ui.classroom.tasks import task_view
 from costfit_gui.ui.classroom.waiting import WaitingNote
@@ -50,10 +50,13 @@ def rule() -> QFrame:
 class PageBody(QScrollArea):
     """The title, the text and the tasks."""
 
-    def __init__(self, tutor: Tutor, lesson: Lesson, page: Page) -> None:
+    def __init__(self, lesson_state: LessonState, lesson: Lesson, page: Page) -> None:
         super().__init__(widgetResizable=True)
         self.setFrameShape(QFrame.Shape.NoFrame)
-        self._tutor, self.tasks = tutor, [task_view(tutor, lesson, task) for task in page.tasks]
+        self._lesson_state, self.tasks = (
+            lesson_state,
+            [task_view(lesson_state, lesson, task) for task in page.tasks],
+        )
         parts: list[QWidget] = [Passage(str(page.text), lesson.files)]
         for view in self.tasks:
             parts += [rule(), view]
@@ -61,7 +64,7 @@ class PageBody(QScrollArea):
             parts.append(label(_("This lesson is model-translated."), "muted", wrap=True))
         sheet = QWidget()
         sheet.setProperty("role", "sheet")
-        self.waiting, self._words = WaitingNote(tutor), QWidget()
+        self.waiting, self._words = WaitingNote(lesson_state), QWidget()
         self._words.setLayout(column(*parts, spacing=10))
         sheet.setLayout(
             layout := column(heading(str(page.title)), self.waiting, self._words, None, spacing=10)
@@ -75,14 +78,14 @@ class PageBody(QScrollArea):
         # A static single shot would hold on to this page for good, if it is turned before the shot fires.
         self._after_layout = QTimer(self, singleShot=True)
         self._after_layout.timeout.connect(self._keep_feedback_in_sight)
-        tutor.changed.connect(self._after_layout.start)
-        tutor.changed.connect(self._follow_guard)
+        lesson_state.changed.connect(self._after_layout.start)
+        lesson_state.changed.connect(self._follow_guard)
         self._follow_guard()
 
     @Slot()
     def _follow_guard(self) -> None:
         self.waiting.refresh()
-        self._words.setVisible(not self._tutor.guard.is_closed)
+        self._words.setVisible(not self._lesson_state.guard.is_closed)
 
     def retire(self) -> None:
         """From here on it must neither show nor save the answers of another page."""
@@ -97,32 +100,34 @@ class PageBody(QScrollArea):
 
 
 class PageView(QWidget):
-    def __init__(self, tutor: Tutor, lesson: Lesson, page: Page) -> None:
+    def __init__(self, lesson_state: LessonState, lesson: Lesson, page: Page) -> None:
         super().__init__()
-        number, self.area = lesson.pages.index(page), PageBody(tutor, lesson, page)
+        number, self.area = lesson.pages.index(page), PageBody(lesson_state, lesson, page)
         self.tasks, self.retire = self.area.tasks, self.area.retire
         title = LiveLabel("muted")
         title.show_text(str(lesson.title))
         place = label(f"{number + 1}/{len(lesson.pages)}", "muted")
-        self.leave = tool_button("×", _("Leave the lesson, and get your own work back"), tutor.leave)
-        self.back = tool_button(_("Back"), _("The page before"), lambda: tutor.turn_to(lesson, number - 1))
+        self.leave = tool_button("×", _("Leave the lesson, and get your own work back"), lesson_state.leave)
+        self.back = tool_button(
+            _("Back"), _("The page before"), lambda: lesson_state.turn_to(lesson, number - 1)
+        )
         self.back.setEnabled(number > 0)
         self.reset = tool_button(
             _("Reset page"),
             _("Put the page’s settings back. Answers stay."),
-            lambda: tutor.turn_to(lesson, number),
+            lambda: lesson_state.turn_to(lesson, number),
         )
         is_last = page is lesson.pages[-1]
         self.next = QPushButton(_("Finish") if is_last else _("Next"), autoDefault=True)
         describe(self.next, self.next.text(), _("You can come back to a task at any time."))
         self.next.clicked.connect(
-            lambda: tutor.show_overview() if is_last else tutor.turn_to(lesson, number + 1)
+            lambda: lesson_state.show_overview() if is_last else lesson_state.turn_to(lesson, number + 1)
         )
         top, bottom = row(title, place, self.leave, grow=title), row(self.back, self.reset, None, self.next)
         top.setContentsMargins(5, 0, 0, 0)
         self.setLayout(column(top, self.area, bottom, grow=self.area))
         self.setFocusProxy(self.area)
-        tutor.changed.connect(self._refresh)
+        lesson_state.changed.connect(self._refresh)
         self._refresh()
 
     @Slot()

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from PySide6.QtCore import Slot
 from PySide6.QtWidgets import QFrame, QWidget
 
-from costfit_gui.state.tutor import Tutor
+from costfit_gui.state.teaching.lesson_state import LessonState
 from costfit_gui.ui.classroom.overview import Overview
 from costfit_gui.ui.classroom.page import PageView
 from costfit_gui.ui.widgets.basic import column
@@ -17,11 +17,15 @@ class SidePanel(QFrame):
     manual_page = "lessons"
 
     def __init__(
-        self, window: QWidget, tutor: Tutor, hand_in: Callable[[], None], report: Callable[[], None]
+        self,
+        window: QWidget,
+        lesson_state: LessonState,
+        hand_in: Callable[[], None],
+        report: Callable[[], None],
     ) -> None:
         super().__init__(window)
         self._window_width = window.width
-        self._tutor, self._hand_in, self._report = tutor, hand_in, report
+        self._lesson_state, self._hand_in, self._report = lesson_state, hand_in, report
         self.view: PageView | Overview | None = None
         self._showing: object = None
         self.setProperty("role", "card")
@@ -29,13 +33,17 @@ class SidePanel(QFrame):
         self._contents.setContentsMargins(8, 6, 8, 8)
         self.setLayout(self._contents)
         self.hide()
-        tutor.changed.connect(self._refresh)
+        lesson_state.changed.connect(self._refresh)
 
     @Slot()
     def _refresh(self) -> None:
-        tutor = self._tutor
-        listed = (tutor.classroom.extra_lessons, tutor.classroom.handout) if tutor.shows_overview else None
-        wanted = tutor.opened or listed
+        lesson_state = self._lesson_state
+        listed = (
+            (lesson_state.classroom.extra_lessons, lesson_state.classroom.handout)
+            if lesson_state.shows_overview
+            else None
+        )
+        wanted = lesson_state.opened or listed
         if wanted == self._showing:
             return
         self._showing, old = wanted, self.view
@@ -47,17 +55,17 @@ class SidePanel(QFrame):
         self.view = None
         if wanted:
             self.view = (
-                PageView(tutor, *tutor.opened)
-                if tutor.opened
-                else Overview(tutor, self._hand_in, self._report)
+                PageView(lesson_state, *lesson_state.opened)
+                if lesson_state.opened
+                else Overview(lesson_state, self._hand_in, self._report)
             )
             self._contents.addWidget(self.view)
         # On a small screen the plots need the room more than the words do.
         room = max(NARROWEST, round(0.28 * self._window_width()))
         self.setFixedWidth(min(max(USUAL_WIDTH, 20 * self.fontMetrics().height()), WIDEST, room))
-        is_alone = tutor.opened is not None and tutor.opened[1].setup.panels == ()
+        is_alone = lesson_state.opened is not None and lesson_state.opened[1].setup.panels == ()
         if is_alone:
             self.setFixedWidth(min(46 * self.fontMetrics().height(), self._window_width() - 40))
         self.setVisible(self.view is not None)
-        if self.view and (had_focus or tutor.needs_id):
+        if self.view and (had_focus or lesson_state.needs_id):
             self.view.setFocus()

@@ -21,10 +21,10 @@ from costfit_gui.lessons.format.markup import plain_text
 from costfit_gui.lessons.marking import NOT_A_NUMBER, answer_text, number_in
 from costfit_gui.lessons.records import Record
 from costfit_gui.lessons.solutions import TRIES_BEFORE_SOLUTION, hint_after
-from costfit_gui.state.tutor import Tutor
+from costfit_gui.state.teaching.lesson_state import LessonState
 from costfit_gui.ui.classroom.prose import Passage, Prose
 from costfit_gui.ui.widgets.basic import column, describe, label, restyle, row, tool_button
-from costfit_gui.ui.widgets.essay import Essay
+from costfit_gui.ui.widgets.essay import LongTextField
 from costfit_gui.words.formulas import Line
 from costfit_gui.words.language import _
 
@@ -32,9 +32,9 @@ from costfit_gui.words.language import _
 class TaskView(QWidget):
     """An answer is saved as soon as it is given. It becomes a try, and is marked, only on Check."""
 
-    def __init__(self, tutor: Tutor, lesson: Lesson, task: Task) -> None:
+    def __init__(self, lesson_state: LessonState, lesson: Lesson, task: Task) -> None:
         super().__init__()
-        self.tutor, self.task, self.is_retired, self._files = tutor, task, False, lesson.files
+        self.lesson_state, self.task, self.is_retired, self._files = lesson_state, task, False, lesson.files
         self.question, self._awaits_run = plain_text(str(task.ask)), False
         self.check = QPushButton(_("Commit") if task.is_prediction else _("Check"), autoDefault=True)
         tip = _("A prediction is kept as you first make it, and earns its point either way.")
@@ -47,15 +47,15 @@ class TaskView(QWidget):
         self.show_solution = tool_button(
             _("Show the worked solution"),
             _("The task then earns no points."),
-            lambda: tutor.check(task, is_solution=True),
+            lambda: lesson_state.check(task, is_solution=True),
         )
         self.feedback, self.remark, self.solution = QFrame(), Passage(), Passage()
         self.feedback.setLayout(inner := column(self.remark, row(self.show_solution, None), self.solution))
         inner.setContentsMargins(8, 5, 8, 5)
         self.setLayout(column(Passage(str(task.ask), lesson.files), self.build(), self.feedback, spacing=5))
         self.feedback.hide()
-        tutor.changed.connect(self.refresh)
-        for runner in tutor.session.runners.values():
+        lesson_state.changed.connect(self.refresh)
+        for runner in lesson_state.session.runners.values():
             runner.state_changed.connect(self._follow_run)
         self.refresh()
 
@@ -67,12 +67,12 @@ class TaskView(QWidget):
 
     def save(self, text: str) -> None:
         if not self.is_retired:
-            self.tutor.answer(Answer(self.tutor.classroom.lesson, self.task.id, text))
+            self.lesson_state.answer(Answer(self.lesson_state.classroom.lesson, self.task.id, text))
 
     @Slot()
     def submit(self) -> None:
         self._awaits_run = self.task.is_prediction and "run" in self.task.hides
-        self.tutor.check(self.task)
+        self.lesson_state.check(self.task)
 
     @property
     def is_done(self) -> bool:
@@ -80,7 +80,7 @@ class TaskView(QWidget):
 
     @property
     def is_closed(self) -> bool:
-        return self.task.is_prediction and self.tutor.is_committed(self.task)
+        return self.task.is_prediction and self.lesson_state.is_committed(self.task)
 
     def say(self, kind: str, text: str) -> None:
         self.remark.show_text(text, self._files)
@@ -91,10 +91,10 @@ class TaskView(QWidget):
     def refresh(self) -> None:
         if self.is_retired:
             return
-        self.show_answer(self.tutor.answer_to(self.task))
-        if (record := self.tutor.record_of(self.task)) is None:
+        self.show_answer(self.lesson_state.answer_to(self.task))
+        if (record := self.lesson_state.record_of(self.task)) is None:
             return
-        solution = self.tutor.solution_of(self.task)
+        solution = self.lesson_state.solution_of(self.task)
         is_stuck = record.wrong_count >= TRIES_BEFORE_SOLUTION and record.mark.grade == "wrong"
         self.show_solution.setVisible(is_stuck and solution is None)
         self.solution.setVisible(solution is not None)
@@ -137,7 +137,7 @@ class TaskView(QWidget):
 
     @Slot()
     def _follow_run(self) -> None:
-        if self._awaits_run and (runner := self.tutor.session.runner) and runner.has_seen_end:
+        if self._awaits_run and (runner := self.lesson_state.session.runner) and runner.has_seen_end:
             self._awaits_run = False
             self.refresh()
 
@@ -221,14 +221,14 @@ class GoalView(TaskView):
 
     @Slot()
     def submit(self) -> None:
-        evidence = evidence_in(self.tutor.session.lab, self.task.setup)
-        self.tutor.answer(Answer(self.tutor.classroom.lesson, self.task.id, evidence=evidence))
+        evidence = evidence_in(self.lesson_state.session.lab, self.task.setup)
+        self.lesson_state.answer(Answer(self.lesson_state.classroom.lesson, self.task.id, evidence=evidence))
         super().submit()
 
 
 class TextView(TaskView):
     def build(self) -> QLayout:
-        self.field = Essay(self.tutor.session.document, 4)
+        self.field = LongTextField(self.lesson_state.session.document, 4)
         self.field.setPlaceholderText(_("Explain in a sentence or two."))
         describe(
             self.field, self.question, _("Your words are saved as you type. Your instructor reads them.")
@@ -242,11 +242,11 @@ class TextView(TaskView):
 
     @Slot()
     def _save_typing(self) -> None:
-        saved = self.tutor.answer_to(self.task)
+        saved = self.lesson_state.answer_to(self.task)
         if self.field.toPlainText() != (saved.text if saved else ""):
             self.save(self.field.toPlainText())
 
 
-def task_view(tutor: Tutor, lesson: Lesson, task: Task) -> TaskView:
+def task_view(lesson_state: LessonState, lesson: Lesson, task: Task) -> TaskView:
     views: dict[type, type[TaskView]] = {NumberTask: NumberView, ChoiceTask: ChoiceView, GoalTask: GoalView}
-    return views.get(type(task), TextView)(tutor, lesson, task)
+    return views.get(type(task), TextView)(lesson_state, lesson, task)

@@ -3,16 +3,16 @@
 from PySide6.QtCore import Slot
 from PySide6.QtWidgets import QFrame, QPushButton
 
-from costfit_gui.state.tutor import Tutor
+from costfit_gui.state.teaching.lesson_state import LessonState
 from costfit_gui.ui.widgets.basic import column, label, row, tool_button
 from costfit_gui.ui.widgets.dialogs import Button, ask
 from costfit_gui.words.language import _, ngettext
 
 
 class WaitingNote(QFrame):
-    def __init__(self, tutor: Tutor) -> None:
+    def __init__(self, lesson_state: LessonState) -> None:
         super().__init__()
-        self._tutor = tutor
+        self._lesson_state = lesson_state
         self.setProperty("kind", "info")
         self.reason, self.go_back = label(wrap=True), QPushButton(autoDefault=True)
         self.go_back.clicked.connect(self._go_back)
@@ -23,7 +23,7 @@ class WaitingNote(QFrame):
         layout.setContentsMargins(8, 6, 8, 6)
 
     def refresh(self) -> None:
-        guard = self._tutor.guard
+        guard = self._lesson_state.guard
         self.reason.setText(guard.reason)
         if guard.awaited:
             self.go_back.setText(_("Go to page {page}").format(page=guard.awaited[0].page + 1))
@@ -33,11 +33,11 @@ class WaitingNote(QFrame):
 
     @Slot()
     def _go_back(self) -> None:
-        for secret in self._tutor.guard.awaited[:1]:
-            self._tutor.turn_to(secret.lesson, secret.page)
+        for secret in self._lesson_state.guard.awaited[:1]:
+            self._lesson_state.turn_to(secret.lesson, secret.page)
 
     def _give_up(self) -> None:
-        awaited = self._tutor.guard.awaited
+        awaited = self._lesson_state.guard.awaited
         question = ngettext(
             "{count} task on the earlier pages will earn no points. This cannot be undone.",
             "{count} tasks on the earlier pages will earn no points. This cannot be undone.",
@@ -46,4 +46,4 @@ class WaitingNote(QFrame):
         answers = {Button.Cancel: _("&Keep trying"), Button.Yes: _("&Give up the points")}
         if ask(self, question.format(count=len(awaited)), answers) == Button.Yes:
             for secret in awaited:
-                self._tutor.check(secret.task, is_solution=True)
+                self._lesson_state.check(secret.task, is_solution=True)

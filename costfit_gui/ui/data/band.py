@@ -12,7 +12,7 @@ from costfit_gui.core.lab.columns import band_of, with_band
 from costfit_gui.core.models.problem import Fit, has_rows
 from costfit_gui.core.tokens import written_word
 from costfit_gui.settings.descent import WHERE, X, Y
-from costfit_gui.state.ranges import padded
+from costfit_gui.state.running.ranges import padded
 from costfit_gui.state.session import NO_ROWS, Session
 from costfit_gui.ui.drawing.axis import Axis
 from costfit_gui.ui.drawing.plot import Pointer

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QMenu
 from costfit_gui.core.arrays import Indices
 from costfit_gui.core.lab.kept import KeptRun, landmark_steps
 from costfit_gui.core.lab.lab import Lab
-from costfit_gui.state.runner import Frame, Runner
+from costfit_gui.state.running.runner import Frame, Runner
 from costfit_gui.state.session import Session
 from costfit_gui.ui.drawing.strokes import Dash
 from costfit_gui.ui.live_panel import LivePanel

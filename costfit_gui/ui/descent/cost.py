@@ -10,9 +10,9 @@ from costfit_gui.core.arrays import Floats, Indices
 from costfit_gui.core.digits import shown
 from costfit_gui.core.models.landscape import Grid
 from costfit_gui.settings.catalogue import SETTINGS
-from costfit_gui.state.landscape import Landscape, Region
-from costfit_gui.state.ranges import padded
-from costfit_gui.state.runner import Frame, Runner
+from costfit_gui.state.running.landscape import Landscape, Region
+from costfit_gui.state.running.ranges import padded
+from costfit_gui.state.running.runner import Frame, Runner
 from costfit_gui.state.session import Session
 from costfit_gui.ui.descent.base import DescentPanel, overlays, steps_to_draw
 from costfit_gui.ui.descent.cost_views import CostCurve, CostMap, CostSurface, CostView, parameter_axes

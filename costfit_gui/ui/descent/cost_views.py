@@ -6,9 +6,9 @@ from costfit_gui.core.arrays import Floats
 from costfit_gui.core.descent.diagnosis import Status
 from costfit_gui.core.models.landscape import Slice
 from costfit_gui.core.models.problem import has_rows
-from costfit_gui.state.landscape import Region
-from costfit_gui.state.ranges import padded
-from costfit_gui.state.runner import Frame, Runner
+from costfit_gui.state.running.landscape import Region
+from costfit_gui.state.running.ranges import padded
+from costfit_gui.state.running.runner import Frame, Runner
 from costfit_gui.ui.descent.base import overlays, run_colour, run_label, steps_to_draw
 from costfit_gui.ui.drawing.axis import Axis
 from costfit_gui.ui.drawing.sketch import Sketch

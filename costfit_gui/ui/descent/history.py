@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QMenu
 from costfit_gui.core.arrays import Floats, Indices
 from costfit_gui.core.digits import shown
 from costfit_gui.core.lab.kept import KeptRun
-from costfit_gui.state.player import ViewOptions
-from costfit_gui.state.runner import Frame, Runner
+from costfit_gui.state.running.player import ViewOptions
+from costfit_gui.state.running.runner import Frame, Runner
 from costfit_gui.state.session import Session
 from costfit_gui.ui.descent.base import (
     DescentPanel,

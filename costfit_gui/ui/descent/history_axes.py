@@ -5,9 +5,9 @@ import math
 import numpy as np
 
 from costfit_gui.core.arrays import Floats, Indices
-from costfit_gui.state.player import ViewOptions
-from costfit_gui.state.ranges import padded, round_up
-from costfit_gui.state.runner import Frame
+from costfit_gui.state.running.player import ViewOptions
+from costfit_gui.state.running.ranges import padded, round_up
+from costfit_gui.state.running.runner import Frame
 from costfit_gui.ui.drawing.axis import Axis
 from costfit_gui.words.language import _
 

@@ -6,8 +6,8 @@ from PySide6.QtWidgets import QHeaderView, QPushButton, QTableWidget, QTableWidg
 
 from costfit_gui.core.digits import shown
 from costfit_gui.settings.catalogue import settings_summary
-from costfit_gui.state.keeping import Keeper
-from costfit_gui.state.runner import Frame, Runner
+from costfit_gui.state.fitting.kept_runs import KeptRunsEditor
+from costfit_gui.state.running.runner import Frame, Runner
 from costfit_gui.state.session import Session
 from costfit_gui.ui.descent.base import DescentPanel, kept_style
 from costfit_gui.ui.theme import small_font
@@ -23,9 +23,9 @@ class RunsPanel(DescentPanel):
     heading = N_("Runs")
     purpose = N_("Keep runs and compare them")
 
-    def __init__(self, session: Session, runner: Runner, keeper: Keeper) -> None:
+    def __init__(self, session: Session, runner: Runner, runs_editor: KeptRunsEditor) -> None:
         super().__init__(session, runner)
-        self.keeper = keeper
+        self.runs_editor = runs_editor
         self.keep, self.compare, self.remove = (
             QPushButton(text) for text in (_("Keep run"), _("Compare α"), _("Remove"))
         )
@@ -64,13 +64,13 @@ class RunsPanel(DescentPanel):
             column(Flow(self.keep, self.compare, self.remove, gap=6), table, continuing, grow=table)
         )
 
-        self.keep.clicked.connect(self.keeper.keep)
-        self.compare.clicked.connect(self.keeper.compare)
+        self.keep.clicked.connect(self.runs_editor.keep)
+        self.compare.clicked.connect(self.runs_editor.compare)
         self.remove.clicked.connect(self._remove)
-        self.new_alpha.edited.connect(self.keeper.continue_with)
+        self.new_alpha.edited.connect(self.runs_editor.continue_with)
         self.new_alpha.refused.connect(session.refuse)
         table.itemChanged.connect(self._rename)
-        self.keeper.busy_changed.connect(self.redraw)
+        self.runs_editor.busy_changed.connect(self.redraw)
         session.document.changed.connect(self.redraw)
 
     def clear(self) -> None:
@@ -80,9 +80,9 @@ class RunsPanel(DescentPanel):
         self._show(frame)
 
     def _show(self, frame: Frame | None) -> None:
-        kept = self.keeper.kept
+        kept = self.runs_editor.kept
         self.keep.setEnabled(bool(frame and frame.verdict))
-        self.compare.setEnabled(frame is not None and not self.keeper.is_busy)
+        self.compare.setEnabled(frame is not None and not self.runs_editor.is_busy)
         self.remove.setEnabled(bool(kept))
         self.new_alpha.setEnabled(frame is not None and self.runner.has_run)
         if not self.has_changed("table", kept, frame and frame.problem):
@@ -115,10 +115,10 @@ class RunsPanel(DescentPanel):
 
     @Slot(QTableWidgetItem)
     def _rename(self, item: QTableWidgetItem) -> None:
-        self.keeper.rename(item.row(), item.text())
+        self.runs_editor.rename(item.row(), item.text())
 
     @Slot()
     def _remove(self) -> None:
         chosen = {index.row() for index in self.table.selectedIndexes()}
-        staying = tuple(run for row, run in enumerate(self.keeper.kept) if chosen and row not in chosen)
-        self.keeper.set_kept(_("Remove runs"), staying)
+        staying = tuple(run for row, run in enumerate(self.runs_editor.kept) if chosen and row not in chosen)
+        self.runs_editor.set_kept(_("Remove runs"), staying)

@@ -1,6 +1,6 @@
 """The arithmetic of the step under the cursor."""
 
-from costfit_gui.state.runner import Frame, Runner
+from costfit_gui.state.running.runner import Frame, Runner
 from costfit_gui.state.session import Session
 from costfit_gui.ui.descent.base import DescentPanel
 from costfit_gui.ui.drawing.typeset import FormulaView

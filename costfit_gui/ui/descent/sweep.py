@@ -7,9 +7,9 @@ from PySide6.QtGui import QHideEvent
 from costfit_gui.core.descent.experiments import SweepPoint
 from costfit_gui.core.descent.learning_rate import stability_limit
 from costfit_gui.core.digits import shown
-from costfit_gui.state.runner import Frame, Runner
+from costfit_gui.state.running.runner import Frame, Runner
+from costfit_gui.state.running.sweep import AlphaSweep
 from costfit_gui.state.session import Session
-from costfit_gui.state.sweep import AlphaSweep
 from costfit_gui.ui.descent.base import DescentPanel
 from costfit_gui.ui.drawing.axis import Axis
 from costfit_gui.ui.drawing.plot import Pointer

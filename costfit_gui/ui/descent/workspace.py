@@ -4,8 +4,8 @@ from functools import partial
 
 from PySide6.QtCore import Slot
 
-from costfit_gui.state.keeping import Keeper
-from costfit_gui.state.runner import Runner
+from costfit_gui.state.fitting.kept_runs import KeptRunsEditor
+from costfit_gui.state.running.runner import Runner
 from costfit_gui.state.session import Session
 from costfit_gui.state.statuses import run_status
 from costfit_gui.ui.descent.cost import CostPanel
@@ -40,8 +40,13 @@ class Tabs(Card):
             self.show_panel(self._name)
 
 
-def experiment_tabs(session: Session, runner: Runner, keeper: Keeper, group: str = "") -> list[Tab]:
-    return [RunsPanel.tab(session, runner, keeper, group=group), SweepPanel.tab(session, runner, group=group)]
+def experiment_tabs(
+    session: Session, runner: Runner, runs_editor: KeptRunsEditor, group: str = ""
+) -> list[Tab]:
+    return [
+        RunsPanel.tab(session, runner, runs_editor, group=group),
+        SweepPanel.tab(session, runner, group=group),
+    ]
 
 
 def run_transport(session: Session, runner: Runner) -> Transport:
@@ -54,7 +59,7 @@ def run_transport(session: Session, runner: Runner) -> Transport:
 
 
 class FunctionWorkspace(WorkspaceView):
-    def __init__(self, session: Session, keeper: Keeper) -> None:
+    def __init__(self, session: Session, runs_editor: KeptRunsEditor) -> None:
         super().__init__(session, "function")
         runner = session.runners["function"]
         settings, cost, history = (
@@ -63,7 +68,7 @@ class FunctionWorkspace(WorkspaceView):
         right = self.split(
             "function_right",
             (history, 50),
-            (Tabs(session, runner, *experiment_tabs(session, runner, keeper)), 50),
+            (Tabs(session, runner, *experiment_tabs(session, runner, runs_editor)), 50),
             vertical=True,
         )
         self.lay_out(

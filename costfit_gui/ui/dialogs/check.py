@@ -12,14 +12,20 @@ from costfit_gui.core.checking.finding import Finding
 from costfit_gui.core.descent.spec import RunSpec
 from costfit_gui.core.lab.inferred import can_use, with_inferred
 from costfit_gui.settings.descent import MISTAKE
-from costfit_gui.state.history_check import HistoryCheck
+from costfit_gui.state.fitting.history_check import HistoryCheck
 from costfit_gui.state.session import Session
 from costfit_gui.ui.widgets.basic import column, describe, label, padded, row, scrolling, use_fixed_width
 from costfit_gui.ui.widgets.dialogs import ask_open_path
 from costfit_gui.ui.widgets.fields import DropDown, NumberField
 from costfit_gui.ui.widgets.flow import Flow
 from costfit_gui.ui.widgets.notices import Banner
-from costfit_gui.words.check import advice_sentence, fix_lines, inferred_sentence, side_by_side, taken_as
+from costfit_gui.words.checking.verdict import (
+    advice_sentence,
+    fix_lines,
+    inferred_sentence,
+    side_by_side,
+    taken_as,
+)
 from costfit_gui.words.language import _
 
 LONGEST_SHOWN_TEXT = 100_000
@@ -226,9 +232,9 @@ class CheckWindow(QDialog):
 
     @Slot()
     def _run_mistake(self) -> None:
-        culprit = self.check.finding.culprit if self.check.finding else None
+        faulty_program = self.check.finding.faulty_program if self.check.finding else None
         self._use()
-        if culprit and self._session.choose(MISTAKE, culprit.update.name):
+        if faulty_program and self._session.choose(MISTAKE, faulty_program.update.name):
             self._session.show_workspace("fit")
             self._session.runners["fit"].run()
 
@@ -246,7 +252,9 @@ class CheckWindow(QDialog):
         self.buttons["use"].setVisible(bool(finding and can_use(self._session.lab, finding)))
         self.reading.setVisible(finding is not None)
         self.comparison.setVisible(finding is not None)
-        self.buttons["run"].setVisible(bool(finding and finding.culprit and finding.culprit.can_be_run))
+        self.buttons["run"].setVisible(
+            bool(finding and finding.faulty_program and finding.faulty_program.can_be_run)
+        )
         if finding:
             self.comparison.show_finding(finding)
             self.reading.show_finding(finding)

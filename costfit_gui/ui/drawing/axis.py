@@ -11,7 +11,7 @@ from costfit_gui.core.arrays import Floats
 from costfit_gui.core.data.table import Column
 from costfit_gui.core.data.times import DAY, is_clock
 from costfit_gui.core.digits import shown
-from costfit_gui.state.ranges import Range, round_up
+from costfit_gui.state.running.ranges import Range, round_up
 from costfit_gui.ui.drawing.time_ticks import clock_ticks, date_ticks
 
 DATE_RANGE = (-700_000, 2_900_000)  # The years 53 to 9909, in days since 1970.

@@ -13,7 +13,7 @@ from PySide6.QtGui import QFocusEvent, QKeyEvent, QPainter, QResizeEvent
 from PySide6.QtWidgets import QApplication, QSizePolicy, QWidget
 
 from costfit_gui.core.arrays import Floats
-from costfit_gui.state.ranges import Range, ViewLimits
+from costfit_gui.state.running.ranges import Range, ViewLimits
 from costfit_gui.ui.drawing.axis import Axis
 from costfit_gui.ui.drawing.frame import framing
 from costfit_gui.ui.drawing.items import GrabbingViewBox, SketchItem

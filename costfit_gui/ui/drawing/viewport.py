@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 from PySide6.QtCore import QRectF
 
 from costfit_gui.core.arrays import Flags, Floats
-from costfit_gui.state.ranges import Range
+from costfit_gui.state.running.ranges import Range
 from costfit_gui.ui.drawing.axis import Axis
 
 FAR_PIXELS = 1e12
@@ -21,7 +21,7 @@ class Viewport:
     zoom: float = 1.0
     """Lines and dots grow with the text."""
     is_paper: bool = False
-    bends: bool = False
+    draws_lines_as_curves: bool = False
     """An axis was made logarithmic after the marks were drawn, so their straight pieces are curves."""
 
     @property
@@ -40,7 +40,7 @@ class Viewport:
         return px, py
 
     def path_to_pixels(self, x: Floats, y: Floats) -> tuple[Floats, Floats]:
-        if self.bends and 1 < x.shape[-1] <= 500 and x.ndim == 1:
+        if self.draws_lines_as_curves and 1 < x.shape[-1] <= 500 and x.ndim == 1:
             near = np.geomspace(1e-9, 0.5, max(20, 2000 // len(x)))
             shares = (np.arange(len(x) - 1)[:, None] + [0, *near, *(1 - near[::-1])]).ravel()
             x, y = (np.interp(shares, np.arange(len(x)), each) for each in (x, y))

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QDialog, QProgressBar, QPushButton, QWidget
 
 from costfit_gui.files.export.gif import write_gif
 from costfit_gui.state.jobs import Job, has_running_jobs
-from costfit_gui.state.player import Player
+from costfit_gui.state.running.player import Player
 from costfit_gui.state.session import Session
 from costfit_gui.ui.figures.output import figure_image
 from costfit_gui.ui.figures.parts import Caption, parts_of, plots_of, style_for
@@ -43,7 +43,7 @@ def frame_steps(player: Player) -> list[int]:
     return steps
 
 
-class Filming(QObject):
+class AnimationRecorder(QObject):
     progressed = Signal(float)
     ended = Signal(str)
     """With the reason, if it failed."""
@@ -118,7 +118,7 @@ class AnimationDialog(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowTitle(_("Animated GIF"))
         self._session, self._name = session, name
-        self._filming: Filming | None = None
+        self._filming: AnimationRecorder | None = None
         self.boxes = {
             panel: CheckBox(panel.title)
             for panel in sorted(filter(can_move, panels), key=lambda each: each.name != "fit")
@@ -145,7 +145,7 @@ class AnimationDialog(QDialog):
         self.problem.setText("" if panels else _("Tick at least one panel."))
         if panels and (path := ask_save_path(self, _("Export"), self._name, _("Animated GIF"))):
             self.save.setEnabled(False)
-            self._name, self._filming = path.name, Filming(self._session.player, panels, path, self)
+            self._name, self._filming = path.name, AnimationRecorder(self._session.player, panels, path, self)
             self._filming.progressed.connect(self._show_progress)
             self._filming.ended.connect(self._end)
 

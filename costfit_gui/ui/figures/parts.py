@@ -10,7 +10,7 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QLabel, QTableView, QWidget
 
 from costfit_gui.core.lab.paperwork import FigureStyle
-from costfit_gui.state.ranges import padded
+from costfit_gui.state.running.ranges import padded
 from costfit_gui.ui.drawing.plot import Plot
 from costfit_gui.ui.drawing.sketch import Sketch
 from costfit_gui.ui.drawing.typeset import FormulaView
@@ -133,8 +133,17 @@ def _chart(plot: Plot, style: FigureStyle) -> list[FigurePart]:
             low = axis.low if axis.low > 0 and (ends or len(values) < 2) else low
             axis = replace(axis, is_log=True, low=low, high=axis.high if ends else high)
         axes.append(axis)
-    bends = any(new.is_log != old.is_log for new, old in zip(axes, (plot.x_axis, plot.y_axis), strict=True))
-    view = replace(plot.view, x_axis=axes[0], y_axis=axes[1], zoom=0.85, is_paper=True, bends=bends)
+    draws_lines_as_curves = any(
+        new.is_log != old.is_log for new, old in zip(axes, (plot.x_axis, plot.y_axis), strict=True)
+    )
+    view = replace(
+        plot.view,
+        x_axis=axes[0],
+        y_axis=axes[1],
+        zoom=0.85,
+        is_paper=True,
+        draws_lines_as_curves=draws_lines_as_curves,
+    )
     note = _("Points at or below 0 have no place on a logarithmic axis.") * is_cut
     return [Chart(view, sketch, plot.has_axes), Caption(note, "muted")]
 

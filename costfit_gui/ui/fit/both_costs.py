@@ -11,8 +11,8 @@ from costfit_gui.core.models.landscape import Slice, ranges_for, valley_bottoms
 from costfit_gui.core.models.losses import Loss
 from costfit_gui.core.models.targets import TWO_CLASSES
 from costfit_gui.core.parts import made_from
-from costfit_gui.state.ranges import Range, padded, steady
-from costfit_gui.state.runner import Frame, Runner
+from costfit_gui.state.running.ranges import Range, padded, steady
+from costfit_gui.state.running.runner import Frame, Runner
 from costfit_gui.state.session import Session
 from costfit_gui.ui.descent.base import DescentPanel, run_colour
 from costfit_gui.ui.descent.cost_views import parameter_axes

@@ -8,7 +8,7 @@ from costfit_gui.core.digits import shown
 from costfit_gui.core.models.equations.equation import MAX_PARAMETERS
 from costfit_gui.core.models.landscape import Slice, ranges_for
 from costfit_gui.settings.descent import START
-from costfit_gui.state.runner import Frame, Runner
+from costfit_gui.state.running.runner import Frame, Runner
 from costfit_gui.state.session import Session
 from costfit_gui.ui.descent.base import DescentPanel
 from costfit_gui.ui.widgets.basic import LiveLabel, column, describe, label, scrolling, tool_button

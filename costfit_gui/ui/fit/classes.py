@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QFrame, QGridLayout
 from costfit_gui.core.lab.lab import Lab
 from costfit_gui.core.models.problem import has_rows
 from costfit_gui.settings.descent import THRESHOLD
-from costfit_gui.state.runner import Frame, Runner
+from costfit_gui.state.running.runner import Frame, Runner
 from costfit_gui.state.session import Session
 from costfit_gui.ui.descent.base import DescentPanel
 from costfit_gui.ui.forms.form import Form

@@ -10,9 +10,9 @@ from PySide6.QtGui import QPainter
 from costfit_gui.core.arrays import Floats, spread_out
 from costfit_gui.core.models.problem import Fit
 from costfit_gui.core.models.selection import Rows
-from costfit_gui.state.player import ViewOptions
-from costfit_gui.state.ranges import padded
-from costfit_gui.state.runner import Frame
+from costfit_gui.state.running.player import ViewOptions
+from costfit_gui.state.running.ranges import padded
+from costfit_gui.state.running.runner import Frame
 from costfit_gui.ui.descent.base import run_colour
 from costfit_gui.ui.drawing.axis import Axis
 from costfit_gui.ui.drawing.sketch import Shape, Sketch

@@ -11,8 +11,8 @@ from costfit_gui.core.digits import shown
 from costfit_gui.core.models.problem import FitData, has_rows
 from costfit_gui.core.parts import made_from
 from costfit_gui.core.sigmoid import log_odds
-from costfit_gui.state.ranges import Range, padded, steady
-from costfit_gui.state.runner import Frame, Runner
+from costfit_gui.state.running.ranges import Range, padded, steady
+from costfit_gui.state.running.runner import Frame, Runner
 from costfit_gui.state.session import Session
 from costfit_gui.ui.descent.base import DescentPanel
 from costfit_gui.ui.drawing.axis import Axis

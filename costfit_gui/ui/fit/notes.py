@@ -12,8 +12,8 @@ from costfit_gui.core.models.losses import RelativeError
 from costfit_gui.core.models.problem import Fit, has_rows
 from costfit_gui.core.results.estimates import suits_relative_error
 from costfit_gui.settings.descent import LOSS, MODEL, SIGMA, SWAP, TIME_ZERO
+from costfit_gui.state.fitting.wild_rows import WildRowWatch, can_leave_out, leave_out
 from costfit_gui.state.session import Session
-from costfit_gui.state.wild_rows import WildRowWatch, can_leave_out, leave_out
 from costfit_gui.ui.widgets.basic import column, label, row, tool_button
 from costfit_gui.words.editing import left_out_sentence, weights_sentence
 from costfit_gui.words.language import _

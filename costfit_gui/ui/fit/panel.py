@@ -11,9 +11,9 @@ from costfit_gui.core.arrays import Floats
 from costfit_gui.core.digits import shown
 from costfit_gui.core.direction import isolated
 from costfit_gui.core.models.problem import Fit, has_rows
-from costfit_gui.state.predicting import typed_inputs
-from costfit_gui.state.ranges import steady
-from costfit_gui.state.runner import Frame, Runner
+from costfit_gui.state.fitting.predicting import typed_inputs
+from costfit_gui.state.running.ranges import steady
+from costfit_gui.state.running.runner import Frame, Runner
 from costfit_gui.state.session import Session
 from costfit_gui.ui.descent.base import DescentPanel, overlays
 from costfit_gui.ui.drawing.sketch import Sketch

@@ -14,8 +14,8 @@ from costfit_gui.core.lab import edits
 from costfit_gui.core.lab.lab import Lab
 from costfit_gui.core.sigmoid import sigmoid
 from costfit_gui.settings.descent import DATA, THRESHOLD
-from costfit_gui.state.ranges import padded
-from costfit_gui.state.runner import Runner
+from costfit_gui.state.running.ranges import padded
+from costfit_gui.state.running.runner import Runner
 from costfit_gui.state.session import NO_ROWS, Notice, Session
 from costfit_gui.ui.drawing.axis import Axis
 from costfit_gui.ui.drawing.plot import Plot, Pointer

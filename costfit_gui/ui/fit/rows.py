@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QStyleOp
 from costfit_gui.core.descent.contributions import contributions_of, rows_gradient
 from costfit_gui.core.digits import shown, shown_within
 from costfit_gui.core.models.problem import Fit, has_rows
-from costfit_gui.state.runner import Frame, Runner
+from costfit_gui.state.running.runner import Frame, Runner
 from costfit_gui.state.session import Session
 from costfit_gui.ui.descent.base import DescentPanel
 from costfit_gui.ui.theme import colours, faded, small_font

@@ -10,9 +10,9 @@ from costfit_gui.core.models.predictor import Predictor
 from costfit_gui.core.models.problem import Fit
 from costfit_gui.core.models.selection import Rows
 from costfit_gui.core.sigmoid import log_odds, sigmoid
-from costfit_gui.state.player import ViewOptions
-from costfit_gui.state.ranges import padded
-from costfit_gui.state.runner import Frame
+from costfit_gui.state.running.player import ViewOptions
+from costfit_gui.state.running.ranges import padded
+from costfit_gui.state.running.runner import Frame
 from costfit_gui.state.session import NO_ROWS
 from costfit_gui.ui.descent.base import run_colour, run_label
 from costfit_gui.ui.drawing.axis import Axis

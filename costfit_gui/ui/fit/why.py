@@ -4,7 +4,7 @@ import numpy as np
 
 from costfit_gui.core.lab.lab import Lab
 from costfit_gui.core.models.problem import has_rows
-from costfit_gui.state.runner import Frame, Runner
+from costfit_gui.state.running.runner import Frame, Runner
 from costfit_gui.state.session import Session
 from costfit_gui.ui.derivation import DerivationView
 from costfit_gui.ui.descent.base import DescentPanel

@@ -6,8 +6,8 @@ from PySide6.QtCore import Slot
 from PySide6.QtGui import QResizeEvent
 
 from costfit_gui.settings.catalogue import placed
-from costfit_gui.state.keeping import Keeper
-from costfit_gui.state.runner import Runner
+from costfit_gui.state.fitting.kept_runs import KeptRunsEditor
+from costfit_gui.state.running.runner import Runner
 from costfit_gui.state.session import Session
 from costfit_gui.ui.descent.cost import CostPanel
 from costfit_gui.ui.descent.history import HistoryPanel
@@ -31,27 +31,29 @@ FEWEST_TABLE_LINES = 13
 """Of text: enough for the card's title, the headings, five rows and the count."""
 
 
-def own_tabs(session: Session, runner: Runner, keeper: Keeper) -> list[Tab]:
+def own_tabs(session: Session, runner: Runner, runs_editor: KeptRunsEditor) -> list[Tab]:
     return [
         RowsPanel.tab(session, runner, group=_("This step")),
         WhyPanel.tab(session, runner),
         LossPanel.tab(session, runner, group=_("Loss"), part=_("One row")),
         BothCostsPanel.tab(session, runner, group=_("Loss")),
         ClassesPanel.tab(session, runner),
-        *experiment_tabs(session, runner, keeper, _("Experiment")),
+        *experiment_tabs(session, runner, runs_editor, _("Experiment")),
         ByHandPanel.tab(session, runner, group=_("Experiment")),
     ]
 
 
 class FitWorkspace(WorkspaceView):
-    def __init__(self, session: Session, keeper: Keeper, paste_table: Callable[[], None]) -> None:
+    def __init__(
+        self, session: Session, runs_editor: KeptRunsEditor, paste_table: Callable[[], None]
+    ) -> None:
         super().__init__(session, "fit")
         runner = session.runners["fit"]
         self.notes, self.table = DataNotes(session), TablePanel(session, paste_table)
         self._controls = SettingsPanel(session, runner, Form(session, placed("fit", "main")), self.notes)
         self._left = self.split("", (Card(self._controls), 1), (Card(self.table), 1), vertical=True)
         fit, history, cost = (Card(kind(session, runner)) for kind in (FitPanel, HistoryPanel, CostPanel))
-        tabs = Tabs(session, runner, *own_tabs(session, runner, keeper))
+        tabs = Tabs(session, runner, *own_tabs(session, runner, runs_editor))
         middle = self.split("fit_middle", (fit, 55), (history, 45), vertical=True)
         right = self.split("fit_right", (cost, 55), (tabs, 45), vertical=True)
         self.lay_out(

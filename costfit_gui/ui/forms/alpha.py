@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QWidget
 
 from costfit_gui.core.descent.learning_rate import stability_limit
 from costfit_gui.core.digits import shown
-from costfit_gui.state.runner import Runner
+from costfit_gui.state.running.runner import Runner
 from costfit_gui.ui.widgets.basic import LiveLabel, column, describe, label, row, tool_button
 from costfit_gui.ui.widgets.fields import NumberField
 from costfit_gui.ui.widgets.sliders import Slider

@@ -9,7 +9,16 @@ from PySide6.QtWidgets import QFormLayout, QWidget
 
 from costfit_gui.core.lab.equations import LAWS, law_on
 from costfit_gui.settings.descent import EQUATION_TEXT, LAW
-from costfit_gui.settings.setting import Chosen, Columns, Number, Numbers, Options, Setting, Toggle, Typed
+from costfit_gui.settings.setting import (
+    Columns,
+    Number,
+    Numbers,
+    Options,
+    Setting,
+    SettingValues,
+    Toggle,
+    Typed,
+)
 from costfit_gui.state.session import Session
 from costfit_gui.ui.forms.alpha import AlphaField
 from costfit_gui.ui.forms.columns import ColumnChoice, InputsChoice
@@ -67,7 +76,7 @@ class Form(QWidget):
         self,
         session: Session,
         settings: Iterable[Setting],
-        applies: Callable[[Setting, Chosen], bool] | None = None,
+        applies: Callable[[Setting, SettingValues], bool] | None = None,
     ) -> None:
         """`applies` takes the place of the settings' own."""
         super().__init__()
@@ -108,7 +117,7 @@ class Form(QWidget):
     @Slot()
     def _refresh(self) -> None:
         for setting, field in self.fields.items():
-            chosen = Chosen.of(self._session.lab, setting.workspace)
+            chosen = SettingValues.of(self._session.lab, setting.workspace)
             applies = self._applies(setting, chosen) if self._applies else setting.applies(chosen)
             if self.rows.isRowVisible(field) != applies:
                 self.rows.setRowVisible(field, applies)
@@ -116,7 +125,7 @@ class Form(QWidget):
             if applies:
                 self._show(setting, field, chosen)
 
-    def _show(self, setting: Setting, field: Any, chosen: Chosen) -> None:
+    def _show(self, setting: Setting, field: Any, chosen: SettingValues) -> None:
         value = setting.value_in(chosen)
         match setting.kind:
             case Options(offered=offered) if offered:

@@ -4,8 +4,8 @@ from PySide6.QtCore import QEvent, QObject, QSize, Qt, Signal, Slot
 from PySide6.QtWidgets import QWidget
 
 from costfit_gui.settings.catalogue import placed
-from costfit_gui.settings.setting import Chosen, Columns, Options, Setting
-from costfit_gui.state.player import Player
+from costfit_gui.settings.setting import Columns, Options, Setting, SettingValues
+from costfit_gui.state.running.player import Player
 from costfit_gui.state.session import Session
 from costfit_gui.ui.forms.form import Form
 from costfit_gui.ui.widgets.basic import column, scrolling, tool_button
@@ -72,7 +72,7 @@ class SettingsPanel(Panel):
 
     def sheet(self) -> Sheet:
         workspace = self._player.workspace
-        chosen = Chosen.of(self.session.lab, workspace)
+        chosen = SettingValues.of(self.session.lab, workspace)
         rows = [
             headings(_(each.title), _spelled(each, chosen))
             for each in (*placed(workspace, "main"), *placed(workspace, "more"))
@@ -115,7 +115,7 @@ class SettingsPanel(Panel):
             self.wanted_height_changed.emit()
 
 
-def _spelled(setting: Setting, chosen: Chosen) -> str:
+def _spelled(setting: Setting, chosen: SettingValues) -> str:
     value = setting.value_in(chosen)
     if isinstance(setting.kind, Columns) and chosen.table and value is not None:
         return ", ".join(

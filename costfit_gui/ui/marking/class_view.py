@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QProgressBar, QWidget
 from costfit_gui.core.digits import shown
 from costfit_gui.lessons.desk.class_fits import PLACES, ClassFits, class_fits
 from costfit_gui.lessons.desk.insights import insights
-from costfit_gui.state.marker import Marker
-from costfit_gui.state.ranges import ViewLimits, padded
+from costfit_gui.state.running.ranges import ViewLimits, padded
+from costfit_gui.state.teaching.marking_state import MarkingState
 from costfit_gui.ui.classroom.page import heading, rule
 from costfit_gui.ui.drawing.axis import Axis
 from costfit_gui.ui.drawing.plot import Plot
@@ -22,7 +22,7 @@ BAR = "QProgressBar {{ background: {c.border}; border: none }} ::chunk {{ backgr
 
 
 class SlipsView(QWidget):
-    def __init__(self, marker: Marker) -> None:
+    def __init__(self, marker: MarkingState) -> None:
         super().__init__()
         self._marker, self._area, self._layout = marker, QWidget(), column()
         self.setLayout(self._layout)
@@ -51,7 +51,7 @@ class SlipsView(QWidget):
 
 
 class FitsView(QWidget):
-    def __init__(self, marker: Marker) -> None:
+    def __init__(self, marker: MarkingState) -> None:
         super().__init__()
         self._marker = marker
         self.choice = DropDown()

@@ -6,14 +6,14 @@ from PySide6.QtWidgets import QWidget
 
 from costfit_gui.lessons.desk.reviews import Conflict
 from costfit_gui.lessons.desk.sheet import MarkSheet, rounded
-from costfit_gui.state.marker import Marker
+from costfit_gui.state.teaching.marking_state import MarkingState
 from costfit_gui.ui.widgets.dialogs import Button, ask
 from costfit_gui.words.language import _
 
 LONGEST_VALUE = 300
 
 
-def settle_conflicts(parent: QWidget, marker: Marker) -> None:
+def settle_conflicts(parent: QWidget, marker: MarkingState) -> None:
     while marker.sheet and marker.conflicts:
         conflict = marker.conflicts.pop(0)
         values = _("Theirs: {theirs}\nYours: {ours}").format(

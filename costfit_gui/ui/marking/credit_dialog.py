@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QDialog, QLineEdit, QPushButton, QWidget
 
 from costfit_gui.lessons.desk.grading import HandIn
 from costfit_gui.lessons.format.varying import plain_id
-from costfit_gui.state.marker import Marker
+from costfit_gui.state.teaching.marking_state import MarkingState
 from costfit_gui.ui.widgets.basic import column, describe, label, padded, row
 from costfit_gui.ui.widgets.typing import commit_typing
 from costfit_gui.words.language import _
@@ -16,7 +16,7 @@ LONGEST_ID = 60
 class CreditDialog(QDialog):
     """The field starts with the credited ID or, if there is none, with the uploader's."""
 
-    def __init__(self, parent: QWidget, marker: Marker, hand_in: HandIn) -> None:
+    def __init__(self, parent: QWidget, marker: MarkingState, hand_in: HandIn) -> None:
         super().__init__(parent)
         assert marker.sheet
         self._marker, self._hand_in, self._roster = marker, hand_in, marker.sheet.roster

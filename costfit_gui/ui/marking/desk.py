@@ -11,7 +11,7 @@ from costfit_gui.files.platforms.gradebook import Gradebook
 from costfit_gui.lessons.desk.grading import HandIn, Question
 from costfit_gui.lessons.desk.sheet import MarkSheet
 from costfit_gui.lessons.validation import blamed_on
-from costfit_gui.state.marker import Marker
+from costfit_gui.state.teaching.marking_state import MarkingState
 from costfit_gui.ui.marking.class_view import FitsView, SlipsView
 from costfit_gui.ui.marking.conflicts import settle_conflicts
 from costfit_gui.ui.marking.feedback import feedback_files, feedback_names
@@ -25,7 +25,7 @@ from costfit_gui.ui.widgets.typing import commit_typing
 from costfit_gui.words.language import UserError, _
 
 
-class Desk(QDialog):
+class MarkingWindow(QDialog):
     manual_page = "instructors"
 
     def __init__(self, parent: QWidget) -> None:
@@ -33,7 +33,7 @@ class Desk(QDialog):
         self.setWindowTitle(_("Mark hand-ins"))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowFlag(Qt.WindowType.WindowMaximizeButtonHint)
-        self.marker = marker = Marker(self)
+        self.marker = marker = MarkingState(self)
         self.marks = MarksView(marker)
         self.reading = ReadingView(marker)
         self.slips = SlipsView(marker)

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QDialog, QPlainTextEdit, QPushButton, QWidget
 
 from costfit_gui.files.atomic import is_same_file
 from costfit_gui.lessons.desk.gradebook_report import GradebookReport, fill_gradebook
-from costfit_gui.state.marker import Marker
+from costfit_gui.state.teaching.marking_state import MarkingState
 from costfit_gui.ui.widgets.basic import column, describe, label, padded, restyle, row
 from costfit_gui.ui.widgets.dialogs import ask_save_path
 from costfit_gui.ui.widgets.fields import CheckBox, DropDown
@@ -17,7 +17,7 @@ from costfit_gui.words.language import UserError, _
 class GradebookDialog(QDialog):
     manual_page = "instructors"
 
-    def __init__(self, parent: QWidget, marker: Marker, source: Path) -> None:
+    def __init__(self, parent: QWidget, marker: MarkingState, source: Path) -> None:
         super().__init__(parent)
         assert marker.sheet and marker.sheet.roster
         self._sheet, self._source = marker.sheet, source

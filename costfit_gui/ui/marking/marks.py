@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QPushButton, QTableView, QWidget
 
 from costfit_gui.lessons.desk.grading import HandIn, Question
 from costfit_gui.lessons.desk.sheet import ABOUT, MarkSheet
-from costfit_gui.state.marker import Marker
+from costfit_gui.state.teaching.marking_state import MarkingState
 from costfit_gui.ui.marking.credit_dialog import CreditDialog
 from costfit_gui.ui.theme import colours, tint
 from costfit_gui.ui.widgets.basic import column, describe, label, plain_tip, row
@@ -65,7 +65,7 @@ class MarksView(QWidget):
     opened = Signal(HandIn, Question)
     """The user asked to see one answer."""
 
-    def __init__(self, marker: Marker) -> None:
+    def __init__(self, marker: MarkingState) -> None:
         super().__init__()
         self._marker = marker
         self._sheet: MarkSheet | None = None

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QListWidget, QPlainTextEdit, QWidget
 from costfit_gui.lessons.desk.grading import HandIn, Question
 from costfit_gui.lessons.desk.sheet import rounded
 from costfit_gui.lessons.reading import MOST_POINTS
-from costfit_gui.state.marker import Marker
+from costfit_gui.state.teaching.marking_state import MarkingState
 from costfit_gui.ui.widgets.basic import column, describe, label, restyle, row
 from costfit_gui.ui.widgets.fields import DropDown, NumberField, TextField
 from costfit_gui.ui.widgets.typing import commit_typing
@@ -16,7 +16,7 @@ from costfit_gui.words.language import _
 
 
 class ReadingView(QWidget):
-    def __init__(self, marker: Marker) -> None:
+    def __init__(self, marker: MarkingState) -> None:
         super().__init__()
         self._marker = marker
         self._writers = list[HandIn]()

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from costfit_gui.settings.catalogue import placed
-from costfit_gui.state.keeping import Keeper
+from costfit_gui.state.fitting.kept_runs import KeptRunsEditor
 from costfit_gui.state.session import Session
 from costfit_gui.ui.bias_variance.errors import ErrorsPanel
 from costfit_gui.ui.bias_variance.expectation import ListPanel, PredictionsPanel
@@ -37,10 +37,10 @@ USUAL_PANELS = {
 """For a page that names none."""
 
 
-def makers(session: Session, keeper: Keeper | None) -> dict[str, Callable[[], Panel]]:
+def makers(session: Session, runs_editor: KeptRunsEditor | None) -> dict[str, Callable[[], Panel]]:
     """Those of the screen in view."""
     runner, table = session.runner, {"table": lambda: TablePanel(session, lambda: None)}
-    if runner is None or keeper is None:
+    if runner is None or runs_editor is None:
         kinds = FanPanel, ErrorsPanel, PredictionsPanel, ListPanel, SplitPanel
         return {kind.name: partial(kind, session) for kind in kinds}
     if session.screen == "data":
@@ -57,14 +57,14 @@ def makers(session: Session, keeper: Keeper | None) -> dict[str, Callable[[], Pa
             ConfusionPanel,
         )
         return {
-            **{kind.name: partial(kind, session, session.assessor) for kind in assessed},
+            **{kind.name: partial(kind, session, session.results_updater) for kind in assessed},
             "choosing": partial(ChoosingPanel, session),
-            "kept_fits": partial(KeptFitsPanel, session, keeper),
+            "kept_fits": partial(KeptFitsPanel, session, runs_editor),
         }
     descending = (*[FitPanel] * (session.workspace == "fit"), CostPanel, HistoryPanel, StepPanel)
     return {
         **{kind.name: partial(kind, session, runner) for kind in descending},
-        **{tab.name: tab.make for tab in own_tabs(session, runner, keeper)},
+        **{tab.name: tab.make for tab in own_tabs(session, runner, runs_editor)},
         **table,
     }
 

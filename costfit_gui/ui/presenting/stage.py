@@ -9,9 +9,9 @@ from PySide6.QtWidgets import QLabel, QLayout, QSizePolicy, QWidget
 
 from costfit_gui.core.lab.lab import Workspace
 from costfit_gui.lessons.format.lesson import Lesson, Page
-from costfit_gui.state.changes import Changes
-from costfit_gui.state.keeping import Keeper
-from costfit_gui.state.tutor import Tutor
+from costfit_gui.state.changes import ChangeTracker
+from costfit_gui.state.fitting.kept_runs import KeptRunsEditor
+from costfit_gui.state.teaching.lesson_state import LessonState
 from costfit_gui.ui.bias_variance.workspace import sets_transport
 from costfit_gui.ui.classroom.page import PageBody
 from costfit_gui.ui.derivation import DerivationView
@@ -30,10 +30,16 @@ FEW_SETTINGS_LINES = 6
 
 
 class Slide(QWidget):
-    def __init__(self, tutor: Tutor, keepers: Mapping[Workspace, Keeper], lesson: Lesson, page: Page) -> None:
+    def __init__(
+        self,
+        lesson_state: LessonState,
+        runs_editors: Mapping[Workspace, KeptRunsEditor],
+        lesson: Lesson,
+        page: Page,
+    ) -> None:
         super().__init__()
-        session, self.body = tutor.session, PageBody(tutor, lesson, page)
-        make = makers(session, keepers.get(session.workspace))
+        session, self.body = lesson_state.session, PageBody(lesson_state, lesson, page)
+        make = makers(session, runs_editors.get(session.workspace))
         listed = USUAL_PANELS[session.screen] if page.setup.panels is None else page.setup.panels
         names = [name for name in listed if name in make and session.shows_panel(name)]
         settings = free_settings(session) if names and "controls" in listed else None
@@ -88,12 +94,14 @@ class Stage(QWidget):
 
     manual_page = "presenting"
 
-    def __init__(self, tutor: Tutor, keepers: Mapping[Workspace, Keeper], window: QWidget) -> None:
+    def __init__(
+        self, lesson_state: LessonState, runs_editors: Mapping[Workspace, KeptRunsEditor], window: QWidget
+    ) -> None:
         super().__init__(window)
-        self._tutor = tutor
-        self._session = tutor.session
-        self._keepers = keepers
-        self._has_changed = Changes()
+        self._lesson_state = lesson_state
+        self._session = lesson_state.session
+        self._runs_editors = runs_editors
+        self._has_changed = ChangeTracker()
         self.slide: Slide | None = None
         self.notices = Notices(self._session, self)
         self.setLayout(layout := column())
@@ -111,7 +119,7 @@ class Stage(QWidget):
         for key, command in keys.items():
             QShortcut(QKeySequence(key), self, command)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
-        for changed in (tutor.changed, session.workspace_changed, session.restrictions_changed):
+        for changed in (lesson_state.changed, session.workspace_changed, session.restrictions_changed):
             changed.connect(self._refresh, Qt.ConnectionType.QueuedConnection)
         self._placing = QTimer(self, singleShot=True, interval=0)
         self._placing.timeout.connect(self._place_notices)
@@ -119,9 +127,9 @@ class Stage(QWidget):
         self._refresh()
 
     def go(self, way: int) -> None:
-        if not (self.slide and self._tutor.opened) or self._tutor.is_turning:
+        if not (self.slide and self._lesson_state.opened) or self._lesson_state.is_turning:
             return
-        lesson, page = self._tutor.opened
+        lesson, page = self._lesson_state.opened
         bar = self.slide.body.verticalScrollBar()
         player = self._session.player
         derivations = [view for view in self.slide.findChildren(DerivationView) if view.isVisible()]
@@ -139,7 +147,7 @@ class Stage(QWidget):
             player.run()
         elif 0 <= number < len(lesson.pages):
             self._has_changed("played", None if way > 0 else lesson.pages[number])
-            self._tutor.turn_to(
+            self._lesson_state.turn_to(
                 lesson, number, lambda: None if way > 0 else self._session.player.set_options(line=LAST_LINE)
             )
         elif way > 0:
@@ -147,13 +155,13 @@ class Stage(QWidget):
 
     @Slot()
     def _refresh(self) -> None:
-        opened, session = self._tutor.opened, self._session
+        opened, session = self._lesson_state.opened, self._session
         if opened and self._has_changed("slide", opened, session.screen, session.visible_panels):
             if self.slide:
                 self.slide.body.retire()
                 self.slide.hide()
                 self.slide.deleteLater()
-            self.slide = Slide(self._tutor, self._keepers, *opened)
+            self.slide = Slide(self._lesson_state, self._runs_editors, *opened)
             self._layout.addWidget(self.slide)
             self.setFocus()
             self._placing.start()

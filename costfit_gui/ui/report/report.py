@@ -18,8 +18,8 @@ from costfit_gui.lessons.format.markup import plain_text
 from costfit_gui.lessons.marking import GRADE_NAMES, answer_text
 from costfit_gui.lessons.secrecy import waiting_tasks
 from costfit_gui.settings.catalogue import explain, run_summary
-from costfit_gui.state.dossier import Dossier
-from costfit_gui.state.runner import Frame, Runner
+from costfit_gui.state.fitting.report_contents import ReportContents
+from costfit_gui.state.running.runner import Frame, Runner
 from costfit_gui.state.session import Session
 from costfit_gui.ui.bias_variance.errors import ErrorsPanel
 from costfit_gui.ui.bias_variance.fan import FanPanel
@@ -49,7 +49,7 @@ from costfit_gui.words.worked_step import worked_step
 GRADE_COLOURS = {"right": LIGHT.best, "wrong": LIGHT.error}
 
 
-def write_report(session: Session, path: Path, dossier: Dossier) -> None:
+def write_report(session: Session, path: Path, report_contents: ReportContents) -> None:
     """Raises UserError if the file cannot be written."""
     lab = session.lab
     own = lab.report if lab.report.data_title is None else ReportText()
@@ -59,10 +59,10 @@ def write_report(session: Session, path: Path, dossier: Dossier) -> None:
         if session.withholds_answers:
             paper.text(_("The results are left out, because they would give away an answer."), LIGHT.muted)
         elif session.runner:
-            _descent(paper, session, session.runner, dossier)
+            _descent(paper, session, session.runner, report_contents)
         else:
             _bias_variance(paper, session)
-        _answers(paper, lab, dossier.records)
+        _answers(paper, lab, report_contents.records)
 
 
 def _title_block(paper: Paper, title: str, text: str, lab: Lab) -> None:
@@ -78,17 +78,17 @@ def _title_block(paper: Paper, title: str, text: str, lab: Lab) -> None:
         paper.text(paragraph)
 
 
-def _descent(paper: Paper, session: Session, runner: Runner, dossier: Dossier) -> None:
+def _descent(paper: Paper, session: Session, runner: Runner, report_contents: ReportContents) -> None:
     frame, lab = runner.frame, session.lab
     if runner.workspace == "fit":
         _data(paper, lab, frame)
     else:
         paper.heading(_("Function"))
         paper.text(f"J = {lab.function.formula}")
-    if dossier.present:
-        paper.heading(results_title(dossier.present.record))
-        print_fit(paper, session, dossier.present)
-    print_kept_fits(paper, session, dossier)
+    if report_contents.present:
+        paper.heading(results_title(report_contents.present.record))
+        print_fit(paper, session, report_contents.present)
+    print_kept_fits(paper, session, report_contents)
     paper.heading(_("Gradient descent"))
     if frame is None:
         paper.text(runner.refusal or _("Preparing the data…"))
@@ -162,10 +162,10 @@ def _settings(paper: Paper, frame: Frame) -> None:
 
 
 def _bias_variance(paper: Paper, session: Session) -> None:
-    explorer = session.explorer
+    study_updater = session.study_updater
     paper.heading(_("Bias and variance"))
-    if (study := explorer.study) is None:
-        paper.text(explain(explorer.refusal) if explorer.refusal else _("Preparing the data…"))
+    if (study := study_updater.study) is None:
+        paper.text(explain(study_updater.refusal) if study_updater.refusal else _("Preparing the data…"))
         return
     spec, errors = study.sets.spec, study.current
     if isinstance(study.sets, Bootstrap):

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from costfit_gui.core.models.scores import ClassScores
 from costfit_gui.settings.catalogue import explain, model_summary
-from costfit_gui.state.assessor import Assessment
-from costfit_gui.state.dossier import Dossier, PrintedFit
+from costfit_gui.state.fitting.report_contents import PrintedFit, ReportContents
+from costfit_gui.state.running.results_updater import ResultsSource
 from costfit_gui.state.session import Session
 from costfit_gui.ui.figures.parts import FigurePart, parts_of, style_for
 from costfit_gui.ui.report.paper import Paper
@@ -48,7 +48,7 @@ def print_fit(paper: Paper, session: Session, fit: PrintedFit) -> None:
         )
         return
     paper.text(explain(results.no_folds) if results.no_folds else "", LIGHT.muted)
-    source = Assessment(results, record)
+    source = ResultsSource(results, record)
     if isinstance(scores := results.scored.get(source.rowset), ClassScores):
         labels = results.problem.data.selection.codings[-1].labels
         paper.sheet(confusion_sheet(scores.confusion(record.threshold), labels, source.rowset))
@@ -63,9 +63,9 @@ def print_fit(paper: Paper, session: Session, fit: PrintedFit) -> None:
         paper.figures([figure_of(each, each.title) for each in checks], 12)
 
 
-def print_kept_fits(paper: Paper, session: Session, dossier: Dossier) -> None:
+def print_kept_fits(paper: Paper, session: Session, report_contents: ReportContents) -> None:
     """One that is the present fit is not printed a second time."""
-    fits = dossier.kept
+    fits = report_contents.kept
     if len(fits) > 1:
         paper.heading(_("Kept fits"), keep=12)
         for first in range(0, len(fits), FITS_ACROSS):
@@ -77,7 +77,7 @@ def print_kept_fits(paper: Paper, session: Session, dossier: Dossier) -> None:
             )
     for fit in fits:
         title = _("Kept fit: {name}").format(name=fit.name)
-        if not dossier.is_present(fit):
+        if not report_contents.is_present(fit):
             paper.heading(title, keep=14)
             paper.text(_("Data: {name}").format(name=fit.data_name) if fit.data_name else "")
             print_fit(paper, session, fit)

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QLabel
 
 from costfit_gui.core.results.estimates import BestFit
 from costfit_gui.core.results.results import FitRecord, Results
-from costfit_gui.state.assessor import Assessment
+from costfit_gui.state.running.results_updater import ResultsSource
 from costfit_gui.state.session import Session
 from costfit_gui.ui.live_panel import LivePanel
 from costfit_gui.ui.theme import small_font
@@ -16,7 +16,7 @@ from costfit_gui.words.language import _
 class ResultsPanel(LivePanel):
     manual_page = "results"
 
-    def __init__(self, session: Session, source: Assessment, title: str, purpose: str = "") -> None:
+    def __init__(self, session: Session, source: ResultsSource, title: str, purpose: str = "") -> None:
         super().__init__(session, "results", source.changed, title, purpose)
         self.source = source
 

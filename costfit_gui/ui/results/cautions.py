@@ -6,8 +6,8 @@ from costfit_gui.core.models.losses import RelativeError
 from costfit_gui.core.results.estimates import suits_relative_error
 from costfit_gui.core.results.results import Results
 from costfit_gui.settings.descent import GUESS, LOSS
+from costfit_gui.state.fitting.wild_rows import can_leave_out, leave_out
 from costfit_gui.state.session import Session
-from costfit_gui.state.wild_rows import can_leave_out, leave_out
 from costfit_gui.ui.widgets.basic import column, label, row, tool_button
 from costfit_gui.words.language import _
 from costfit_gui.words.results import cautions, leave_out_label

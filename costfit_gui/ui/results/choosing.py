@@ -5,9 +5,9 @@ from PySide6.QtCore import Qt, Slot
 
 from costfit_gui.core.arrays import Floats
 from costfit_gui.core.digits import shown
-from costfit_gui.core.results.choosing import PENALTIES, Dial
+from costfit_gui.core.results.choosing import PENALTIES, SweptSetting
 from costfit_gui.settings.catalogue import SETTINGS
-from costfit_gui.state.ranges import padded
+from costfit_gui.state.running.ranges import padded
 from costfit_gui.state.session import Session
 from costfit_gui.ui.drawing.axis import Axis
 from costfit_gui.ui.drawing.plot import Pointer
@@ -28,7 +28,7 @@ class ChoosingPanel(ResultsPanel):
     def __init__(self, session: Session) -> None:
         super().__init__(
             session,
-            session.assessor,
+            session.results_updater,
             _("Choose a model"),
             _("The cross-validated error against the degree or λ"),
         )
@@ -39,8 +39,8 @@ class ChoosingPanel(ResultsPanel):
         self.setLayout(
             column(self.plot, row(self.dials, self.hint, grow=self.hint), grow=self.plot, spacing=1)
         )
-        self._dial: Dial = "degree"
-        self.dials.show_value(self._dial)
+        self._swept_setting: SweptSetting = "degree"
+        self.dials.show_value(self._swept_setting)
         self.dials.edited.connect(self._turn)
         self.plot.clicked.connect(self._pick)
         self.plot.key_pressed.connect(self._key)
@@ -50,20 +50,20 @@ class ChoosingPanel(ResultsPanel):
 
     def refresh(self) -> None:
         """It draws even where the present model has no minimum, as another may have one."""
-        assessor = self.session.assessor
+        results_updater = self.session.results_updater
         model = self.session.lab.model
         c = colours()
         sketch = Sketch()
-        assessor.compare(self._dial)
-        found, record = assessor.candidates, assessor.record
-        x_label = _("degree") if self._dial == "degree" else _("Penalty λ")
+        results_updater.compare(self._swept_setting)
+        found, record = results_updater.candidates, results_updater.record
+        x_label = _("degree") if self._swept_setting == "degree" else _("Penalty λ")
         y_label = (
             _("log loss")
             if model.has_classes
             else "RMSE" + (f" ({record.unit})" if record and record.unit else "")
         )
-        is_busy = assessor.is_comparing or (record is not None and not assessor.is_settled)
-        can_choose = bool(found) and not self.session.is_locked(SETTINGS["fit"][self._dial])
+        is_busy = results_updater.is_comparing or (record is not None and not results_updater.is_settled)
+        can_choose = bool(found) and not self.session.is_locked(SETTINGS["fit"][self._swept_setting])
         self.hint.show_text(
             _("Comparing…") if is_busy else _("Click a point to use that model.") * can_choose
         )
@@ -89,40 +89,44 @@ class ChoosingPanel(ResultsPanel):
         sketch.dots(x[validated.argmin()], validated.min(), c.best, 14, "star", label=_("least"))
         sketch.rule(
             c.model,
-            x=max(getattr(model, self._dial), NO_PENALTY),
+            x=max(getattr(model, self._swept_setting), NO_PENALTY),
             width=1.5,
             dash="dot",
             label=_("this model"),
         )
         across = Axis(x_label, x[0] - 0.4, x[-1] + 0.4, is_whole=True)
-        if self._dial == "l2":
+        if self._swept_setting == "l2":
             names = ((NO_PENALTY, "0"), *((each, shown(each)) for each in PENALTIES[::2]))
             across = Axis(x_label, NO_PENALTY / 2, 2 * PENALTIES[-1], is_log=True, names=names)
         self.plot.set_axes(across, Axis(y_label, *padded([training.min(), top], 0.1)))
         self.plot.set_backdrop(sketch)
 
     def _places(self) -> Floats:
-        return np.array([max(each.value, NO_PENALTY) for each in self.session.assessor.candidates])
+        return np.array([max(each.value, NO_PENALTY) for each in self.session.results_updater.candidates])
 
     def _use(self, number: int) -> None:
-        self.session.choose(SETTINGS["fit"][self._dial], self.session.assessor.candidates[number].value)
+        self.session.choose(
+            SETTINGS["fit"][self._swept_setting], self.session.results_updater.candidates[number].value
+        )
 
     def _nearest(self, x: float) -> int:
         axis = self.plot.x_axis
         return int(np.argmin(np.abs(axis.scaled(self._places()) - axis.scaled(x))))
 
     @Slot(object)
-    def _turn(self, dial: Dial) -> None:
-        self._dial = dial
+    def _turn(self, swept_setting: SweptSetting) -> None:
+        self._swept_setting = swept_setting
         self.redraw()
 
     @Slot(Pointer)
     def _pick(self, pointer: Pointer) -> None:
-        if self.session.assessor.candidates:
+        if self.session.results_updater.candidates:
             self._use(self._nearest(pointer.x))
 
     @Slot(int)
     def _key(self, key: int) -> None:
-        if key in (Qt.Key.Key_Left, Qt.Key.Key_Right) and (count := len(self.session.assessor.candidates)):
-            now = self._nearest(max(getattr(self.session.lab.model, self._dial), NO_PENALTY))
+        if key in (Qt.Key.Key_Left, Qt.Key.Key_Right) and (
+            count := len(self.session.results_updater.candidates)
+        ):
+            now = self._nearest(max(getattr(self.session.lab.model, self._swept_setting), NO_PENALTY))
             self._use(min(max(now + (1 if key == Qt.Key.Key_Right else -1), 0), count - 1))

@@ -12,7 +12,7 @@ from costfit_gui.core.results.estimates import BestFit
 from costfit_gui.core.results.results import FitRecord, Results
 from costfit_gui.core.sigmoid import sigmoid
 from costfit_gui.settings.descent import THRESHOLD
-from costfit_gui.state.assessor import Assessment
+from costfit_gui.state.running.results_updater import ResultsSource
 from costfit_gui.state.session import Session
 from costfit_gui.ui.drawing.axis import Axis
 from costfit_gui.ui.drawing.plot import Pointer
@@ -30,7 +30,7 @@ from costfit_gui.words.sheets import Sheet
 
 
 class ThresholdPanel(ResultsPanel):
-    def __init__(self, session: Session, source: Assessment, title: str, purpose: str) -> None:
+    def __init__(self, session: Session, source: ResultsSource, title: str, purpose: str) -> None:
         super().__init__(session, source, title, purpose)
         self.rowset = DropDown()
         self.rowset.setMinimumContentsLength(11)
@@ -58,7 +58,7 @@ class ThresholdPanel(ResultsPanel):
 class _ThresholdPlot(ThresholdPanel):
     """A click or a drag on it sets the threshold."""
 
-    def __init__(self, session: Session, source: Assessment, title: str, purpose: str) -> None:
+    def __init__(self, session: Session, source: ResultsSource, title: str, purpose: str) -> None:
         super().__init__(session, source, title, purpose)
         self.plot = self.new_plot()
         self.setLayout(column(self.plot, self.controls, grow=self.plot, spacing=1))
@@ -77,7 +77,7 @@ class _ThresholdPlot(ThresholdPanel):
 class TradeOffPanel(_ThresholdPlot):
     name = "trade_off"
 
-    def __init__(self, session: Session, source: Assessment) -> None:
+    def __init__(self, session: Session, source: ResultsSource) -> None:
         super().__init__(
             session,
             source,
@@ -118,7 +118,7 @@ class TradeOffPanel(_ThresholdPlot):
 class RocPanel(_ThresholdPlot):
     name = "roc"
 
-    def __init__(self, session: Session, source: Assessment) -> None:
+    def __init__(self, session: Session, source: ResultsSource) -> None:
         super().__init__(session, source, "ROC", _("True against false positives, at every threshold"))
         self._curve: tuple[Floats, Floats, Floats] | None = None
         self._now = 0.0, 0.0
@@ -158,7 +158,7 @@ class RocPanel(_ThresholdPlot):
 class ConfusionPanel(ThresholdPanel):
     name = "confusion"
 
-    def __init__(self, session: Session, source: Assessment) -> None:
+    def __init__(self, session: Session, source: ResultsSource) -> None:
         super().__init__(session, source, _("Classes"), _("The threshold and the confusion matrix"))
         self.table = SheetView(self.title)
         self.table.verticalHeader().setDefaultSectionSize(3 * self.fontMetrics().height())

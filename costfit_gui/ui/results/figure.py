@@ -6,8 +6,8 @@ import numpy as np
 
 from costfit_gui.core.results.estimates import BestFit
 from costfit_gui.core.results.results import FitRecord, Results
-from costfit_gui.state.assessor import Assessment
-from costfit_gui.state.player import ViewOptions
+from costfit_gui.state.running.player import ViewOptions
+from costfit_gui.state.running.results_updater import ResultsSource
 from costfit_gui.state.session import Session
 from costfit_gui.ui.drawing.sketch import MOST_DOTS, Sketch
 from costfit_gui.ui.fit.curves import FitCurve
@@ -22,7 +22,7 @@ from costfit_gui.words.language import _
 class FigurePanel(ResultsPanel):
     name = "figure"
 
-    def __init__(self, session: Session, source: Assessment) -> None:
+    def __init__(self, session: Session, source: ResultsSource) -> None:
         super().__init__(session, source, _("Figure"), _("The data and the best fit"))
         self.plot = self.new_plot()
         self.setLayout(column(self.plot))

@@ -10,7 +10,7 @@ from costfit_gui.core.results.estimates import BestFit
 from costfit_gui.core.results.results import FitRecord, Results
 from costfit_gui.core.results.spec import Definition
 from costfit_gui.settings.catalogue import explain
-from costfit_gui.state.assessor import Assessment
+from costfit_gui.state.running.results_updater import ResultsSource
 from costfit_gui.state.session import Session
 from costfit_gui.ui.results.base import Explanation, ResultsPanel
 from costfit_gui.ui.results.cautions import Cautions
@@ -28,7 +28,7 @@ MOST_TERMS = 12
 class ParametersPanel(ResultsPanel):
     name = "parameters"
 
-    def __init__(self, session: Session, source: Assessment) -> None:
+    def __init__(self, session: Session, source: ResultsSource) -> None:
         super().__init__(session, source, _("Parameters"))
         self.equation = LiveLabel("title")
         self.table = SheetView(self.title)

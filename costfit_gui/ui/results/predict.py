@@ -8,8 +8,8 @@ from costfit_gui.core.direction import isolated
 from costfit_gui.core.models.problem import Fit
 from costfit_gui.core.results.estimates import BestFit
 from costfit_gui.core.results.results import FitRecord, Results
-from costfit_gui.state.assessor import Assessment
-from costfit_gui.state.predicting import labels_of, typed_inputs
+from costfit_gui.state.fitting.predicting import labels_of, typed_inputs
+from costfit_gui.state.running.results_updater import ResultsSource
 from costfit_gui.state.session import Session
 from costfit_gui.ui.results.base import ResultsPanel
 from costfit_gui.ui.widgets.basic import column, describe, label, scrolling
@@ -22,7 +22,7 @@ from costfit_gui.words.sheets import Sheet, headings
 class PredictPanel(ResultsPanel):
     name = "predict"
 
-    def __init__(self, session: Session, source: Assessment) -> None:
+    def __init__(self, session: Session, source: ResultsSource) -> None:
         super().__init__(session, source, _("Predict"), _("Type the inputs of a new row"))
         self.fields: dict[tuple[str, tuple[str, ...]], QLineEdit | QComboBox] = {}
         """By their titles and choices, so that what was typed outlasts a change of the model."""

@@ -9,8 +9,8 @@ from costfit_gui.core.arrays import Floats, Indices
 from costfit_gui.core.digits import shown
 from costfit_gui.core.results.estimates import BestFit
 from costfit_gui.core.results.results import FitRecord, Results
-from costfit_gui.state.assessor import Assessment
-from costfit_gui.state.ranges import padded
+from costfit_gui.state.running.ranges import padded
+from costfit_gui.state.running.results_updater import ResultsSource
 from costfit_gui.state.session import NO_ROWS, Session
 from costfit_gui.ui.drawing.axis import Axis
 from costfit_gui.ui.drawing.plot import Pointer
@@ -28,7 +28,7 @@ PREDICTION = -1
 class ResidualsPanel(ResultsPanel):
     name = "residuals"
 
-    def __init__(self, session: Session, source: Assessment) -> None:
+    def __init__(self, session: Session, source: ResultsSource) -> None:
         super().__init__(
             session, source, _("Residuals"), _("A pattern here is something that the model misses")
         )

@@ -7,8 +7,8 @@ from costfit_gui.core.results.results import FitRecord, Results
 from costfit_gui.settings.catalogue import explain, model_summary
 from costfit_gui.settings.descent import TEST_SHARE
 from costfit_gui.settings.results import FOLDS, GROUP
-from costfit_gui.state.assessor import Assessment
-from costfit_gui.state.keeping import Keeper
+from costfit_gui.state.fitting.kept_runs import KeptRunsEditor
+from costfit_gui.state.running.results_updater import ResultsSource
 from costfit_gui.state.session import Session
 from costfit_gui.ui.forms.form import Form
 from costfit_gui.ui.live_panel import LivePanel
@@ -25,7 +25,7 @@ from costfit_gui.words.sheets import Sheet
 class ScoresPanel(ResultsPanel):
     name = "scores"
 
-    def __init__(self, session: Session, source: Assessment) -> None:
+    def __init__(self, session: Session, source: ResultsSource) -> None:
         super().__init__(
             session, source, _("Scores"), _("How well the fit predicts, on rows that it has and has not seen")
         )
@@ -60,11 +60,11 @@ class KeptFitsPanel(LivePanel):
     name = "kept_fits"
     manual_page = "results"
 
-    def __init__(self, session: Session, keeper: Keeper) -> None:
+    def __init__(self, session: Session, runs_editor: KeptRunsEditor) -> None:
         super().__init__(
             session, "results", session.document.changed, _("Kept fits"), _("Keep fits and compare them")
         )
-        self._keeper, self.table = keeper, SheetView(self.title)
+        self._runs_editor, self.table = runs_editor, SheetView(self.title)
         self.hint = label(_("Press Keep fit, change the model, and keep that too."), "muted", wrap=True)
         self.rename = tool_button(_("Rename…"), _("Rename the chosen fit"), self._rename)
         self.remove = tool_button(_("Remove"), _("Remove the chosen fit"), self._remove)
@@ -76,7 +76,7 @@ class KeptFitsPanel(LivePanel):
     def refresh(self) -> None:
         fits = [
             (run.name, data_name(run, self.session.lab), model_summary(run.subject), run.record)
-            for run in self._keeper.kept
+            for run in self._runs_editor.kept
             if run.subject and run.record
         ]
         is_added = len(fits) >= self.table.columnCount()
@@ -91,7 +91,7 @@ class KeptFitsPanel(LivePanel):
         bar.setValue(bar.maximum())
 
     def _chosen(self) -> int | None:
-        places = [place for place, run in enumerate(self._keeper.kept) if run.record]
+        places = [place for place, run in enumerate(self._runs_editor.kept) if run.record]
         chosen = self.table.selectedIndexes()
         return places[chosen[0].column() - 1] if chosen and 0 < chosen[0].column() <= len(places) else None
 
@@ -102,9 +102,9 @@ class KeptFitsPanel(LivePanel):
 
     def _rename(self) -> None:
         if (place := self._chosen()) is not None and (name := ask_text(self, _("The new name:"))):
-            self._keeper.rename(place, name)
+            self._runs_editor.rename(place, name)
 
     def _remove(self) -> None:
-        others = tuple(run for place, run in enumerate(self._keeper.kept) if place != self._chosen())
+        others = tuple(run for place, run in enumerate(self._runs_editor.kept) if place != self._chosen())
         self.table.clearSelection()
-        self._keeper.set_kept(_("Remove runs"), others)
+        self._runs_editor.set_kept(_("Remove runs"), others)

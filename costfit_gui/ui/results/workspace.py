@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtCore import Slot
 from PySide6.QtWidgets import QPushButton, QWidget
 
-from costfit_gui.state.keeping import Keeper
+from costfit_gui.state.fitting.kept_runs import KeptRunsEditor
 from costfit_gui.state.session import Session
 from costfit_gui.state.statuses import results_status
 from costfit_gui.ui.figures.dialog import FigureDialog
@@ -28,13 +28,15 @@ from costfit_gui.words.scores import score_sheet
 
 
 class ResultsWorkspace(WorkspaceView):
-    def __init__(self, session: Session, keeper: Keeper, export_report: Callable[[], None]) -> None:
+    def __init__(
+        self, session: Session, runs_editor: KeptRunsEditor, export_report: Callable[[], None]
+    ) -> None:
         super().__init__(session, "results")
-        source, self._keeper = session.assessor, keeper
+        source, self._runs_editor = session.results_updater, runs_editor
         self.figure = FigurePanel(session, source)
         checks = (kind(session, source) for kind in (ResidualsPanel, TradeOffPanel, RocPanel, ConfusionPanel))
         self._numbers = Card(
-            ScoresPanel(session, source), PredictPanel(session, source), KeptFitsPanel(session, keeper)
+            ScoresPanel(session, source), PredictPanel(session, source), KeptFitsPanel(session, runs_editor)
         )
         left = self.split(
             "results_left",
@@ -72,7 +74,7 @@ class ResultsWorkspace(WorkspaceView):
 
     @Slot()
     def _enable(self) -> None:
-        source = self._session.assessor
+        source = self._session.results_updater
         has_results = source.is_settled and bool(source.record and source.record.scores)
         numbers = ("parameters", "scores")
         for name, panels in {"keep": numbers, "copy": numbers, "figure": ("figure",)}.items():
@@ -80,9 +82,9 @@ class ResultsWorkspace(WorkspaceView):
             self.buttons[name].setEnabled(has_results and not is_withheld)
 
     def _keep(self) -> None:
-        self._keeper.keep_fit()
+        self._runs_editor.keep_fit()
         self._numbers.choose(KeptFitsPanel.name)
 
     def _copy(self) -> None:
-        if record := self._session.assessor.record:
+        if record := self._session.results_updater.record:
             copy_sheets([parameter_sheet(record), score_sheet(record)])

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 from costfit_gui.core.descent.trace import Trace
 from costfit_gui.core.models.problem import has_rows
 from costfit_gui.files.export.spreadsheets import export_history, export_predictions
-from costfit_gui.state.errand import Errand
+from costfit_gui.state.job_with_progress import JobWithProgress
 from costfit_gui.state.jobs import Worker
 from costfit_gui.state.session import Notice, Session
 from costfit_gui.ui.services.saving import Saver
@@ -22,10 +22,10 @@ class Exporter(QObject):
     def __init__(self, session: Session, saver: Saver, window: QWidget) -> None:
         super().__init__(window)
         self.session, self._saver, self.window = session, saver, window
-        self._errand = Errand(session, "export", self)
+        self._progress_job = JobWithProgress(session, "export", self)
 
     def may_close(self) -> bool:
-        if not self._errand.is_busy:
+        if not self._progress_job.is_busy:
             return True
         answers = {Button.Cancel: _("&Wait"), Button.Discard: _("&Close without it")}
         return ask(self.window, _("An export is still being written."), answers) == Button.Discard
@@ -77,7 +77,7 @@ class Exporter(QObject):
     def _finished_run(self, *, needs_data: bool = False) -> Trace | None:
         """The run in view, or else a notice that says why there is nothing to export."""
         session, runner = self.session, self.session.runner
-        if self._errand.is_busy:
+        if self._progress_job.is_busy:
             session.refuse(_("Another export is still being written."))
         elif runner is None or (needs_data and runner.workspace != "fit"):
             self._send_to_fit()
@@ -105,10 +105,10 @@ class Exporter(QObject):
         def done(beside: Path | None) -> None:
             if beside:
                 text = _("Exported “{file}”, and its data as “{data}”. Keep the two together.")
-                self._errand.confirm(text.format(file=path.name, data=beside.name))
+                self._progress_job.confirm(text.format(file=path.name, data=beside.name))
             else:
-                self._errand.confirm(_("Exported “{file}”.").format(file=path.name))
+                self._progress_job.confirm(_("Exported “{file}”.").format(file=path.name))
 
-        self._errand.start(
+        self._progress_job.start(
             _("Writing “{file}”…").format(file=path.name), lambda worker: write(path, worker), done
         )

@@ -23,10 +23,10 @@ from costfit_gui.files.tables.origin import Origin
 from costfit_gui.lessons.format.varying import plain_id
 from costfit_gui.settings.catalogue import explain
 from costfit_gui.state.document import LabFile
-from costfit_gui.state.errand import Errand
+from costfit_gui.state.fitting.replacing import Replacer
+from costfit_gui.state.job_with_progress import JobWithProgress
 from costfit_gui.state.jobs import Worker
-from costfit_gui.state.recent import remember_file
-from costfit_gui.state.replacing import Replacer
+from costfit_gui.state.remembered.recent import remember_file
 from costfit_gui.state.session import Buttons, Notice, Session
 from costfit_gui.ui.dialogs.column_chooser import ColumnChooser
 from costfit_gui.ui.services.saving import Saver
@@ -50,11 +50,11 @@ class Opener(QObject):
     def __init__(self, session: Session, saver: Saver, replacer: Replacer, window: QWidget) -> None:
         super().__init__(window)
         self.session, self.saver, self.replacer, self.window = session, saver, replacer, window
-        self._errand = Errand(session, "opening", self)
+        self._progress_job = JobWithProgress(session, "opening", self)
         self._default_model: ModelSpec | None = None
 
     def may_close(self) -> bool:
-        self._errand.cancel()
+        self._progress_job.cancel()
         return self.saver.may_discard()
 
     def open_example(self, key: str) -> None:
@@ -69,7 +69,7 @@ class Opener(QObject):
         """Open a table or a lab. `adjust` sets the command line's options, and may refuse them."""
         commit_typing()
         if is_lab_file(path):
-            self._errand.start(
+            self._progress_job.start(
                 _("Opening “{file}”…").format(file=path.name),
                 lambda worker: (fingerprint(path), load_lab(path, worker.checkpoint)),
                 partial(self._accept_lab, path, adjust),
@@ -91,7 +91,7 @@ class Opener(QObject):
 
     def replace_data(self, change: Change, *, has_source: bool = True) -> bool:
         commit_typing()
-        self._errand.cancel()
+        self._progress_job.cancel()
         return self.replacer.replace(_("New data"), change, has_source=has_source)
 
     @Slot(list)
@@ -131,7 +131,7 @@ class Opener(QObject):
             return reading, *_first_model(reading)
 
         if not self.replacer.is_refused():
-            self._errand.start(
+            self._progress_job.start(
                 _("Opening “{file}”…").format(file=origin.title),
                 work,
                 lambda result: self._accept_table(origin, *result, adjust),

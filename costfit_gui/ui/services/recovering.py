@@ -12,9 +12,9 @@ from costfit_gui.core.lab.lab import Lab
 from costfit_gui.files.lab.lab_file import load_lab
 from costfit_gui.lessons.course import Course
 from costfit_gui.lessons.format.varying import plain_id
-from costfit_gui.state.errand import Errand
+from costfit_gui.state.job_with_progress import JobWithProgress
 from costfit_gui.state.jobs import Job, Worker
-from costfit_gui.state.recovery import Copy, Recovery
+from costfit_gui.state.remembered.recovery import Recovery, RecoveryFolder
 from costfit_gui.state.session import Notice, Session
 from costfit_gui.ui.services.saving import Saver
 from costfit_gui.ui.widgets.dialogs import Button, ask, ask_text
@@ -26,7 +26,7 @@ class RecoveryOffer(QObject):
         super().__init__(window)
         self._session, self._saver, self._window = session, saver, window
         self.recovery = Recovery(session.document, self)
-        self._errand, self._naming = Errand(session, "recovering", self), Job(self)
+        self._progress_job, self._naming = JobWithProgress(session, "recovering", self), Job(self)
         self.recovery.failed.connect(self._warn)
 
     def start(self) -> None:
@@ -34,7 +34,7 @@ class RecoveryOffer(QObject):
         self._offer_next()
 
     def _offer_next(self) -> None:
-        self._errand.cancel()
+        self._progress_job.cancel()
         self._session.dismiss("recovery")
         if self.recovery.orphans:
             offer = partial(self._offer, self.recovery.orphans[0])
@@ -42,7 +42,7 @@ class RecoveryOffer(QObject):
                 partial(_name_of, self.recovery.orphans[0]), offer, failed=lambda _cause: offer("")
             )
 
-    def _offer(self, orphan: Copy, name: str) -> None:
+    def _offer(self, orphan: RecoveryFolder, name: str) -> None:
         time = datetime.fromtimestamp(orphan.written_at).strftime("%Y-%m-%d %H:%M")
         about = {"name": isolated(name[:80]) or _("Untitled"), "time": time}
         text = _("costfit did not close properly. It kept unsaved work on “{name}” from {time}.")
@@ -53,14 +53,14 @@ class RecoveryOffer(QObject):
         )
         self._session.notify("recovery", Notice(text.format(**about), "warning", buttons))
 
-    def _recover(self, orphan: Copy) -> None:
+    def _recover(self, orphan: RecoveryFolder) -> None:
         def accept(lab: Lab) -> None:
             if self._is_owner(lab.classroom) and self._saver.may_discard():
                 self._session.document.open(lab, is_modified=True)
                 self.recovery.take_over(orphan)
                 self._offer_next()
 
-        self._errand.start(
+        self._progress_job.start(
             _("Recovering your work…"), lambda worker: load_lab(orphan.path, worker.checkpoint), accept
         )
 
@@ -77,16 +77,16 @@ class RecoveryOffer(QObject):
             self._session.notify("recovering", Notice(text, "warning"))
         return plain_id(typed or "") == signature
 
-    def _pass_over(self, orphan: Copy) -> None:
+    def _pass_over(self, orphan: RecoveryFolder) -> None:
         self.recovery.pass_over(orphan)
         self._offer_next()
 
-    def _discard(self, orphan: Copy, about: dict[str, str]) -> None:
+    def _discard(self, orphan: RecoveryFolder, about: dict[str, str]) -> None:
         question = _(
             "Discard the work on “{name}” from {time}? This is its only copy, and it may be somebody else’s."
         )
         answers = {Button.Cancel: _("&Keep it"), Button.Discard: _("&Discard it")}
-        self._errand.cancel()
+        self._progress_job.cancel()
         if ask(self._window, question.format(**about), answers) == Button.Discard:
             self.recovery.discard(orphan)
             self._offer_next()
@@ -97,7 +97,7 @@ class RecoveryOffer(QObject):
         self._session.notify("no_recovery", Notice(text.format(cause=cause), "warning"))
 
 
-def _name_of(orphan: Copy, worker: Worker) -> str:
+def _name_of(orphan: RecoveryFolder, worker: Worker) -> str:
     """A hand-in's file is named after its student, so signed work goes by its title."""
     lab = load_lab(orphan.path, worker.checkpoint)
     classroom = lab.classroom

@@ -7,8 +7,8 @@ from PySide6.QtCore import QObject, Slot
 from PySide6.QtWidgets import QWidget
 
 from costfit_gui.core.lab.kept import KeptRun
-from costfit_gui.state.dossier import Dossier, dossier_of
-from costfit_gui.state.errand import Errand
+from costfit_gui.state.fitting.report_contents import ReportContents, dossier_of
+from costfit_gui.state.job_with_progress import JobWithProgress
 from costfit_gui.state.session import Notice, Session
 from costfit_gui.ui.dialogs.report import ReportDialog
 from costfit_gui.ui.widgets.dialogs import ask_save_path
@@ -20,11 +20,11 @@ class Reporter(QObject):
         super().__init__(window)
         self._session = session
         self._window = window
-        self._errand = Errand(session, "report", self)
+        self._progress_job = JobWithProgress(session, "report", self)
         self._waiting: Path | None = None
         """The report that is written once the workspace has been computed."""
         self._kept: list[KeptRun] = []
-        for player in (*session.runners.values(), session.explorer):
+        for player in (*session.runners.values(), session.study_updater):
             player.state_changed.connect(self._go_on)
 
     def export(self) -> None:
@@ -47,7 +47,7 @@ class Reporter(QObject):
 
     def _cancel(self) -> None:
         self._waiting = None
-        self._errand.cancel()
+        self._progress_job.cancel()
 
     @Slot()
     def _go_on(self) -> None:
@@ -55,20 +55,22 @@ class Reporter(QObject):
         if path is None or not session.player.is_settled:
             return
 
-        def write(dossier: Dossier) -> None:
+        def write(report_contents: ReportContents) -> None:
             from costfit_gui.ui.report.report import write_report  # It brings in every workspace.
 
             if session.lab is not lab or not session.player.is_settled:
                 self._wait_for(path)
                 return
             try:
-                write_report(session, path, dossier)
+                write_report(session, path, report_contents)
             except UserError as error:
                 session.notify("report", Notice(str(error), "error"))
             else:
-                self._errand.confirm(_("Saved “{file}”.").format(file=path.name))
+                self._progress_job.confirm(_("Saved “{file}”.").format(file=path.name))
 
         self._waiting, text = None, _("Saving “{file}”…").format(file=path.name)
         problem = session.runner.frame.problem if session.runner and session.runner.frame else None
         kept = self._kept
-        self._errand.start(text, lambda worker: dossier_of(lab, problem, kept, worker.checkpoint), write)
+        self._progress_job.start(
+            text, lambda worker: dossier_of(lab, problem, kept, worker.checkpoint), write
+        )

@@ -8,9 +8,9 @@ from PySide6.QtWidgets import QWidget
 
 from costfit_gui.files.lab.lab_file import SUFFIX, Fingerprint, fingerprint, is_lab_file, save_lab
 from costfit_gui.state.document import LabFile
-from costfit_gui.state.errand import Errand
+from costfit_gui.state.job_with_progress import JobWithProgress
 from costfit_gui.state.jobs import Worker
-from costfit_gui.state.recent import remember_file
+from costfit_gui.state.remembered.recent import remember_file
 from costfit_gui.state.session import Session
 from costfit_gui.ui.widgets.dialogs import Button, ask, ask_save_path
 from costfit_gui.words.language import _
@@ -20,7 +20,7 @@ class Saver(QObject):
     def __init__(self, session: Session, window: QWidget) -> None:
         super().__init__(window)
         self._session, self._document, self._window = session, session.document, window
-        self._errand = Errand(session, "saving", self)
+        self._progress_job = JobWithProgress(session, "saving", self)
 
     def suggested_name(self, ending: str) -> str:
         file, lab = self._document.file, self._session.lab
@@ -29,7 +29,7 @@ class Saver(QObject):
         return (re.sub(r'[<>:"/\\|?*\x00-\x1f]', " ", stem)[:80].strip(" .") or "lab") + ending
 
     def save(self) -> None:
-        self._errand.wait()
+        self._progress_job.wait()
         file = self._document.file
         if file is None:
             self.save_as()
@@ -50,7 +50,7 @@ class Saver(QObject):
 
     def may_discard(self) -> bool:
         """Offer to save what is about to be lost."""
-        self._errand.wait()
+        self._progress_job.wait()
         if not self._document.is_modified:
             return True
         question = _("“{name}” has changes that are not saved. Save them in a lab file?").format(
@@ -60,7 +60,7 @@ class Saver(QObject):
         answer = ask(self._window, question, answers)
         if answer == Button.Save:
             self.save()
-            self._errand.wait()
+            self._progress_job.wait()
         return answer == Button.Discard or not self._document.is_modified
 
     def _save_beside_changed(self, path: Path) -> None:
@@ -80,7 +80,7 @@ class Saver(QObject):
             self._write(path)
 
     def _write(self, path: Path) -> None:
-        self._errand.wait()  # Two saves at once could finish in the wrong order.
+        self._progress_job.wait()  # Two saves at once could finish in the wrong order.
         lab = self._session.lab
 
         def work(worker: Worker) -> Fingerprint:
@@ -90,7 +90,7 @@ class Saver(QObject):
         def done(written: Fingerprint) -> None:
             self._document.mark_saved(lab, LabFile(path, written))
             remember_file(path)
-            self._errand.confirm(_("Saved “{file}”.").format(file=path.name))
+            self._progress_job.confirm(_("Saved “{file}”.").format(file=path.name))
 
         text = _("Saving “{file}”…").format(file=path.name)
-        self._errand.start(text, work, done, ((_("Save elsewhere…"), self.save_as),))
+        self._progress_job.start(text, work, done, ((_("Save elsewhere…"), self.save_as),))

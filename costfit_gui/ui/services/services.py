@@ -2,29 +2,31 @@
 
 from PySide6.QtWidgets import QWidget
 
-from costfit_gui.state.keeping import Keeper
-from costfit_gui.state.replacing import Replacer
+from costfit_gui.state.fitting.kept_runs import KeptRunsEditor
+from costfit_gui.state.fitting.replacing import Replacer
 from costfit_gui.state.session import Session
-from costfit_gui.state.tutor import Tutor
+from costfit_gui.state.teaching.lesson_state import LessonState
 from costfit_gui.ui.services.exporting import Exporter
 from costfit_gui.ui.services.opening import Opener
 from costfit_gui.ui.services.recovering import RecoveryOffer
 from costfit_gui.ui.services.reporting import Reporter
 from costfit_gui.ui.services.saving import Saver
 from costfit_gui.ui.services.side_windows import SideWindows
-from costfit_gui.ui.services.teaching import Teaching
+from costfit_gui.ui.services.teaching import InstructorWindows
 
 
 class Services:
     def __init__(self, session: Session, window: QWidget) -> None:
         """The window is only the parent of their dialogs."""
         self.session = session
-        self.tutor = Tutor(session)
+        self.lesson_state = LessonState(session)
         self.saver = Saver(session, window)
-        self.keepers = {name: Keeper(session, runner, window) for name, runner in session.runners.items()}
+        self.runs_editors = {
+            name: KeptRunsEditor(session, runner, window) for name, runner in session.runners.items()
+        }
         self.replacer = Replacer(session, self.saver.may_discard)
         self.opener = Opener(session, self.saver, self.replacer, window)
         self.exporter, self.reporter = Exporter(session, self.saver, window), Reporter(session, window)
         self.recovery_offer = RecoveryOffer(session, self.saver, window)
-        self.teaching = Teaching(self.tutor, self.saver, window)
+        self.teaching = InstructorWindows(self.lesson_state, self.saver, window)
         self.side_windows = SideWindows(session, self.opener, window)

@@ -16,7 +16,7 @@ from costfit_gui.words.editing import KIND_NAMES
 from costfit_gui.words.language import _
 
 if TYPE_CHECKING:
-    from costfit_gui.state.history_check import HistoryCheck
+    from costfit_gui.state.fitting.history_check import HistoryCheck
 
 
 class SideWindows(QObject):
@@ -43,7 +43,7 @@ class SideWindows(QObject):
         self._show("check", self._check_window)
 
     def _check_window(self) -> QDialog:
-        from costfit_gui.state.history_check import HistoryCheck  # Only here, to keep start-up light.
+        from costfit_gui.state.fitting.history_check import HistoryCheck  # Only here, to keep start-up light.
         from costfit_gui.ui.dialogs.check import CheckWindow
 
         self._check = self._check or HistoryCheck(self._session.runners["fit"], self)

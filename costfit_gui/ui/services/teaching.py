@@ -7,9 +7,9 @@ from PySide6.QtCore import QObject, Slot
 from PySide6.QtWidgets import QWidget
 
 from costfit_gui.files.lab.lab_file import SUFFIX
-from costfit_gui.state.preferences import preferences
+from costfit_gui.state.remembered.preferences import preferences
 from costfit_gui.state.session import Notice
-from costfit_gui.state.tutor import Tutor
+from costfit_gui.state.teaching.lesson_state import LessonState
 from costfit_gui.ui.services.saving import Saver
 from costfit_gui.ui.widgets.dialogs import ask_lesson_path
 from costfit_gui.words.language import _
@@ -20,32 +20,39 @@ if TYPE_CHECKING:
 OFFER = "first_lesson"
 
 
-class Teaching(QObject):
+class InstructorWindows(QObject):
     """The instructor's windows are imported only when they are opened, to keep start-up light."""
 
-    def __init__(self, tutor: Tutor, saver: Saver, window: QWidget) -> None:
+    def __init__(self, lesson_state: LessonState, saver: Saver, window: QWidget) -> None:
         super().__init__(window)
-        self._session, self._tutor, self._saver, self._window = tutor.session, tutor, saver, window
-        self._opening_table = tutor.session.lab.table
+        self._session, self._lesson_state, self._saver, self._window = (
+            lesson_state.session,
+            lesson_state,
+            saver,
+            window,
+        )
+        self._opening_table = lesson_state.session.lab.table
         self._editor: LessonEditor | None = None
-        tutor.changed.connect(self._follow)
-        tutor.session.document.changed.connect(self._follow)
-        tutor.session.workspace_changed.connect(self._follow)
-        tutor.session.runners["fit"].state_changed.connect(self._follow)
+        lesson_state.changed.connect(self._follow)
+        lesson_state.session.document.changed.connect(self._follow)
+        lesson_state.session.workspace_changed.connect(self._follow)
+        lesson_state.session.runners["fit"].state_changed.connect(self._follow)
 
     def greet(self) -> None:
-        if not (preferences().contains(OFFER) or self._tutor.opened or self._tutor.classroom.handout):
+        if not (
+            preferences().contains(OFFER) or self._lesson_state.opened or self._lesson_state.classroom.handout
+        ):
             preferences().setValue(OFFER, "offered")
             self._offer_first_lesson()
 
     def open_lesson_file(self) -> None:
         if path := ask_lesson_path(self._window):
-            self._tutor.start_file(path)
+            self._lesson_state.start_file(path)
 
     def editor(self, shown_panels: Callable[[], list[str]]) -> "LessonEditor":
         from costfit_gui.ui.authoring.editor import LessonEditor
 
-        self._editor = self._editor or LessonEditor(self._tutor, shown_panels, self._window)
+        self._editor = self._editor or LessonEditor(self._lesson_state, shown_panels, self._window)
         self._editor.show()
         self._editor.raise_()
         self._editor.activateWindow()
@@ -61,29 +68,31 @@ class Teaching(QObject):
     def make_handout(self) -> None:
         from costfit_gui.ui.classroom.handout_dialog import HandoutDialog
 
-        HandoutDialog(self._window, self._tutor).open()
+        HandoutDialog(self._window, self._lesson_state).open()
 
     def hand_in(self) -> None:
         """Save as, under a name that cannot clash with a classmate's."""
-        if self._tutor.insist_on_id():
-            self._saver.save_as((self._tutor.classroom.file_stem or "lab") + SUFFIX, _("Save your hand-in"))
+        if self._lesson_state.insist_on_id():
+            self._saver.save_as(
+                (self._lesson_state.classroom.file_stem or "lab") + SUFFIX, _("Save your hand-in")
+            )
 
     def mark_hand_ins(self) -> None:
-        from costfit_gui.ui.marking.desk import Desk
+        from costfit_gui.ui.marking.desk import MarkingWindow
 
-        Desk(self._window).show()
+        MarkingWindow(self._window).show()
 
     def _offer_first_lesson(self) -> None:
         text = _("New to cost functions? Lesson 1 takes five minutes, and your own work stays as it is.")
-        button = _("Start lesson 1"), lambda: self._tutor.start(self._tutor.lessons[0])
+        button = _("Start lesson 1"), lambda: self._lesson_state.start(self._lesson_state.lessons[0])
         self._session.notify(OFFER, Notice(text, buttons=(button,)))
 
     @Slot()
     def _follow(self) -> None:
         """Whoever runs, looks round or brings data has found their way, and needs the room."""
         if (
-            self._tutor.opened
-            or self._tutor.shows_overview
+            self._lesson_state.opened
+            or self._lesson_state.shows_overview
             or self._session.lab.table is not self._opening_table
             or self._session.runners["fit"].has_run
             or self._session.screen != "fit"

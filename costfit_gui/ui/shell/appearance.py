@@ -7,7 +7,7 @@ from PySide6.QtCore import QLibraryInfo, QLocale, Qt, QTranslator
 from PySide6.QtGui import QFontInfo, QScreen
 from PySide6.QtWidgets import QApplication
 
-from costfit_gui.state.preferences import preferences
+from costfit_gui.state.remembered.preferences import preferences
 from costfit_gui.ui import theme
 from costfit_gui.words.language import LANGUAGES, set_language
 

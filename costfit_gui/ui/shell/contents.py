@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt, QTimer, Slot
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QStackedLayout, QWidget
 
-from costfit_gui.state.preferences import preferences
+from costfit_gui.state.remembered.preferences import preferences
 from costfit_gui.state.session import Screen
 from costfit_gui.ui.classroom.side_panel import SidePanel
 from costfit_gui.ui.descent.workspace import FunctionWorkspace
@@ -23,7 +23,9 @@ class Contents(QWidget):
         self._session = services.session
         self._stack = QStackedLayout()
         self.notices = Notices(self._session, self)
-        self.side = SidePanel(window, services.tutor, services.teaching.hand_in, services.reporter.export)
+        self.side = SidePanel(
+            window, services.lesson_state, services.teaching.hand_in, services.reporter.export
+        )
         area = self._area = scrolling_when_cramped(self._stack)
         self.placeholder = label(role="muted", wrap=True)
         """It stands where a handout keeps the whole workspace out of sight."""
@@ -31,26 +33,26 @@ class Contents(QWidget):
         self.setLayout(layout := row(self.side, area, self.placeholder, grow=area))
         layout.setStretchFactor(self.placeholder, 1)
         layout.setContentsMargins(6, 4, 6, 6)
-        self.fit = FitWorkspace(self._session, services.keepers["fit"], services.opener.paste_table)
+        self.fit = FitWorkspace(self._session, services.runs_editors["fit"], services.opener.paste_table)
         self.workspaces: dict[Screen, WorkspaceView] = {"fit": self.fit}
         """The others are built when they are first shown."""
         self._stack.addWidget(self.fit)
         self._placing = QTimer(self, singleShot=True, interval=0)
         self._placing.timeout.connect(self._place_notices)
-        for changed in (self.notices.changed, self.fit.status.changed, services.tutor.changed):
+        for changed in (self.notices.changed, self.fit.status.changed, services.lesson_state.changed):
             changed.connect(self._placing.start)
         self._session.workspace_changed.connect(self.show_workspace)
         self._session.restrictions_changed.connect(self._show_if_wanted)
-        services.tutor.changed.connect(self._show_if_wanted)
+        services.lesson_state.changed.connect(self._show_if_wanted)
         self._show_if_wanted()
 
     @Slot()
     def _show_if_wanted(self) -> None:
         """A lesson's page may be text alone, for good or until its task is answered."""
-        tutor = self._services.tutor
+        lesson_state = self._services.lesson_state
         self._area.setVisible(self._session.visible_panels != frozenset())
-        self.placeholder.setVisible(tutor.guard.is_closed)
-        self.placeholder.setText("" if tutor.opened else tutor.guard.reason)
+        self.placeholder.setVisible(lesson_state.guard.is_closed)
+        self.placeholder.setText("" if lesson_state.opened else lesson_state.guard.reason)
 
     @property
     def workspace(self) -> WorkspaceView:
@@ -95,10 +97,10 @@ class Contents(QWidget):
             from costfit_gui.ui.results.workspace import ResultsWorkspace
 
             return ResultsWorkspace(
-                self._session, self._services.keepers["fit"], self._services.reporter.export
+                self._session, self._services.runs_editors["fit"], self._services.reporter.export
             )
         if key == "function":
-            return FunctionWorkspace(self._session, self._services.keepers[key])
+            return FunctionWorkspace(self._session, self._services.runs_editors[key])
         from costfit_gui.ui.bias_variance.workspace import BiasVarianceWorkspace
 
         return BiasVarianceWorkspace(self._session, self._services.replacer.send_to_fit)

@@ -11,7 +11,7 @@ from types import TracebackType
 from PySide6.QtGui import QGuiApplication
 
 from costfit_gui import __version__
-from costfit_gui.state.preferences import app_folder
+from costfit_gui.state.remembered.preferences import app_folder
 from costfit_gui.state.session import Notice, Session
 from costfit_gui.words.language import _
 

@@ -15,15 +15,15 @@ from PySide6.QtWidgets import QApplication
 
 from costfit_gui.core.data.table import Column
 from costfit_gui.core.models.fitting import prepare
-from costfit_gui.core.results.results import assess
+from costfit_gui.core.results.results import results_and_record
 from costfit_gui.files.examples import EXAMPLES, example_lab
 from costfit_gui.files.lab.lab_file import save_lab
 from costfit_gui.lessons.course import bundled_lessons
-from costfit_gui.state.dossier import dossier_of
+from costfit_gui.state.fitting.report_contents import dossier_of
 from costfit_gui.state.jobs import has_running_jobs
-from costfit_gui.state.preferences import preferences
+from costfit_gui.state.remembered.preferences import preferences
 from costfit_gui.ui.dialogs.manual import MANUAL, PAGES
-from costfit_gui.ui.figures.animation import Filming
+from costfit_gui.ui.figures.animation import AnimationRecorder
 from costfit_gui.ui.figures.output import figure_bytes
 from costfit_gui.ui.figures.parts import parts_of, style_for
 from costfit_gui.ui.report.report import write_report
@@ -103,7 +103,7 @@ class Tour:
         """It needs every part of SciPy that the app uses."""
         lab = example_lab("avrami")
         squared, absolute = (
-            assess(prepare(lab.table, replace(lab.model, loss=loss)), lab.results, 0.5)[1]
+            results_and_record(prepare(lab.table, replace(lab.model, loss=loss)), lab.results, 0.5)[1]
             for loss in (None, "absolute")
         )
         _require(squared.parameters[0].estimate.se, "there is no standard error")
@@ -180,9 +180,9 @@ class Tour:
         self.session.document.open(example_lab("three-points").with_run(steps=2))
         self.session.player.go_to(np.inf)
         self._settle()
-        Filming(self.session.player, [panel], path := self._folder / "실행.gif", self.session).ended.connect(
-            endings.append
-        )
+        AnimationRecorder(
+            self.session.player, [panel], path := self._folder / "실행.gif", self.session
+        ).ended.connect(endings.append)
         _wait_until(lambda: bool(endings))
         _require(not endings[0] and path.read_bytes().startswith(b"GIF89a"), endings[0] or "it is not a GIF")
 

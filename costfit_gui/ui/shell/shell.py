@@ -7,7 +7,7 @@ from PySide6.QtGui import QSessionManager
 from PySide6.QtWidgets import QApplication
 
 from costfit_gui.state.jobs import Job
-from costfit_gui.state.preferences import preferences
+from costfit_gui.state.remembered.preferences import preferences
 from costfit_gui.state.session import Session
 from costfit_gui.ui import theme
 from costfit_gui.ui.services.services import Services
@@ -56,8 +56,10 @@ class Shell(QObject):
         if self.session.is_presenting:
             from costfit_gui.ui.presenting.stage import Stage  # Only here, to keep start-up light.
 
-            self.window.setCentralWidget(Stage(self.services.tutor, self.services.keepers, self.window))
-            self.services.tutor.refresh()
+            self.window.setCentralWidget(
+                Stage(self.services.lesson_state, self.services.runs_editors, self.window)
+            )
+            self.services.lesson_state.refresh()
             return
         self.contents = Contents(self.services, self.window)
         self.window.setCentralWidget(self.contents)
@@ -65,7 +67,7 @@ class Shell(QObject):
             MenuBar(self.services, self.contents, self.choose_appearance, self.window.close)
         )
         self.contents.show_workspace()
-        self.services.tutor.refresh()
+        self.services.lesson_state.refresh()
         self.window.show_title()
 
     @Slot()

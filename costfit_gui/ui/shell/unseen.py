@@ -10,10 +10,10 @@ from PySide6.QtWidgets import QApplication
 
 from costfit_gui.core.lab.lab import Lab
 from costfit_gui.lessons.desk.sheet import MarkSheet
+from costfit_gui.state.fitting.kept_runs import KeptRunsEditor
 from costfit_gui.state.jobs import has_running_jobs
-from costfit_gui.state.keeping import Keeper
 from costfit_gui.state.session import Session
-from costfit_gui.ui.figures.animation import Filming
+from costfit_gui.ui.figures.animation import AnimationRecorder
 from costfit_gui.ui.marking.feedback import feedback_files
 from costfit_gui.ui.presenting.panels import makers
 from costfit_gui.ui.shell.app import make_application
@@ -35,13 +35,13 @@ def write_feedback(sheet: MarkSheet, folder: Path) -> int:
 def film(lab: Lab, names: Sequence[str], path: Path) -> None:
     app, session, endings = _application(), Session(lab), list[str]()
     runner = session.runners["fit"]
-    make = makers(session, Keeper(session, runner, session))
+    make = makers(session, KeptRunsEditor(session, runner, session))
     panels = [make[name]() for name in names]
     runner.go_to(math.inf)
     try:
         while has_running_jobs():
             app.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
-        Filming(runner, panels, path, session).ended.connect(endings.append)
+        AnimationRecorder(runner, panels, path, session).ended.connect(endings.append)
         while not endings:
             app.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
     finally:

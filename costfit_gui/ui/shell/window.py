@@ -6,7 +6,7 @@ from PySide6.QtCore import QByteArray, QEvent, QSize, Qt, QTimer, Signal, Slot
 from PySide6.QtGui import QCloseEvent, QDropEvent, QIcon, QKeyEvent, QKeySequence, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QApplication, QMainWindow, QPushButton, QWidget
 
-from costfit_gui.state.preferences import preferences
+from costfit_gui.state.remembered.preferences import preferences
 from costfit_gui.state.session import Session
 from costfit_gui.ui.widgets.dialogs import local_paths
 from costfit_gui.ui.widgets.typing import commit_typing

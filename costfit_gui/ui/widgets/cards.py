@@ -9,8 +9,8 @@ from PySide6.QtCore import QByteArray, QEvent, QObject, Qt, Signal, Slot
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QFrame, QMenu, QSplitter, QStackedLayout, QToolButton, QWidget
 
-from costfit_gui.state.changes import Changes
-from costfit_gui.state.preferences import preferences
+from costfit_gui.state.changes import ChangeTracker
+from costfit_gui.state.remembered.preferences import preferences
 from costfit_gui.state.session import Session
 from costfit_gui.ui.widgets.basic import column, describe, label, row, tool_button
 from costfit_gui.ui.widgets.flow import Flow
@@ -32,7 +32,7 @@ class Panel(QWidget):
         """The plots, formulas, tables and labels that go into a figure, from top to bottom."""
         self.is_still = False
         """It is being drawn for paper: do even slow work at once, and leave out what needs a mouse."""
-        self.has_changed = Changes()
+        self.has_changed = ChangeTracker()
 
     @property
     def tools(self) -> list[QWidget]:

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QPlainTextEdit
 from costfit_gui.state.document import Document
 
 
-class Essay(QPlainTextEdit):
+class LongTextField(QPlainTextEdit):
     """All that is typed while it has the focus is one step to undo."""
 
     def __init__(self, document: Document, lines: int) -> None:

@@ -2,10 +2,10 @@
 
 import pytest
 
-from costfit_gui.core.checking.suspects import pairs_of, suspects_for
+from costfit_gui.core.checking.candidates import candidates_for, pairs_of
 from costfit_gui.core.descent.spec import RunSpec
-from costfit_gui.words.check import advice_sentence, fix_lines
-from costfit_gui.words.check_parts import fixes
+from costfit_gui.words.checking.parts import fixes
+from costfit_gui.words.checking.verdict import advice_sentence, fix_lines
 from tests.core.checking.programs import run
 from tests.core.checking.test_reasoning import LINE, check
 from tests.core.textbook import as_text, problem_of, sample
@@ -34,12 +34,12 @@ def test_a_missing_average_is_mended_where_it_is_missing(bugs, cost_factor, expe
 )
 def test_every_cause_has_a_fix_that_leaves_the_right_part_alone(model, settings):
     problem = problem_of(*sample(model), model=model, **settings)
-    suspects = suspects_for(problem, RunSpec(0.01), has_cost=True)
-    for suspect in [*suspects, *pairs_of(suspects)]:
-        found = list(fixes(suspect, problem))
+    candidates = candidates_for(problem, RunSpec(0.01), has_cost=True)
+    for candidate in [*candidates, *pairs_of(candidates)]:
+        found = list(fixes(candidate, problem))
         assert found and all(words for words, _lines in found)
         text = " ".join(" ".join([words, *lines]) for words, lines in found)
-        if suspect.has_right_cost:
+        if candidate.has_right_cost:
             assert not any(each in text for each in ("m in J", ", in J", "of the loss", "J = ")), text
-        if suspect.has_right_update:
+        if candidate.has_right_update:
             assert not any(each in text for each in ("derivative", "dw", "update")), text

@@ -10,7 +10,7 @@ from costfit_gui.core.descent.trace import run_to_end
 from costfit_gui.core.refusal import Refusal
 from costfit_gui.files.export.spreadsheets import export_history
 from costfit_gui.files.student_history.history import parse_history, read_history
-from costfit_gui.words.check import advice_sentence, reading_notes, side_by_side, verdict_sentence
+from costfit_gui.words.checking.verdict import advice_sentence, reading_notes, side_by_side, verdict_sentence
 from tests.core.textbook import FIVE_HOUSES, THREE_POINTS, as_text, problem_of, sample, student_run
 
 ALPHA = 0.03
@@ -48,8 +48,8 @@ def test_each_bug_is_named_in_each_shape_of_history(model, bug, shape):
     finding = check(data, SHAPES[shape](student_run(*data, 0.12, 60, model, bug)), 0.12, model=model)
     if (bug, shape) == ("double-gradient", "w and b with decimals"):
         # Without J, these are also the steps of a right program on the mean squared error.
-        assert [each.causes for each in finding.suspects] == [("double-gradient",), ("other-convention",)]
-        assert (finding.outcome, finding.judgement.update) == ("ambiguous", None)
+        assert [each.causes for each in finding.candidates] == [("double-gradient",), ("other-convention",)]
+        assert (finding.outcome, finding.part_verdicts.update) == ("ambiguous", None)
     else:
         assert (finding.outcome, finding.mistake) == ("fault" if bug else "match", bug)
 
@@ -73,8 +73,8 @@ def test_the_variants_that_students_write(model, bug, printed, fault):
     data = sample(model, inputs=2)
     history = student_run(*data, ALPHA, 20, model, bug, printed)
     finding = check(data, as_text(history, "J,w1,w2,b"), model=model)
-    assert finding.culprit.causes == (fault,)
-    assert (finding.culprit.update is NO_MISTAKE) == (bug is None)
+    assert finding.faulty_program.causes == (fault,)
+    assert (finding.faulty_program.update is NO_MISTAKE) == (bug is None)
 
 
 def test_the_first_difference_is_set_beside_the_right_numbers():
@@ -106,7 +106,7 @@ def test_mistakes_that_fit_equally_are_both_named_and_neither_is_chosen():
     data = [1, 2], [300, 500]
     finding = check(data, as_text(student_run(*data, ALPHA, 9, bug="no-average")))
     assert (finding.outcome, finding.mistake) == ("ambiguous", None)
-    assert [suspect.causes[0] for suspect in finding.suspects] == ["no-average", "double-gradient"]
+    assert [candidate.causes[0] for candidate in finding.candidates] == ["no-average", "double-gradient"]
 
 
 def test_tiny_doubled_steps_cannot_be_told_from_every_second_step_without_step_numbers():
@@ -131,7 +131,7 @@ def test_scaled_runs_match_in_either_units_but_hide_a_sequential_update(in_data_
         history[:, 2] -= history[:, 1] * x.mean()
     finding = check(FIVE_HOUSES, as_text(history, "J,w,b"), scaled=True)
     assert (finding.outcome, finding.alignment.in_data_units) == ("match", in_data_units)
-    assert [suspect.causes[0] for suspect in finding.suspects] == ["sequential"]
+    assert [candidate.causes[0] for candidate in finding.candidates] == ["sequential"]
 
 
 @pytest.mark.parametrize("bug", [None, "plus-sign", "no-average"])
@@ -202,7 +202,7 @@ def test_a_match_at_a_guessed_stride_names_the_mistake_that_a_shorter_stride_wou
     history = student_run(*data, 1e-5, 800, "linear", "double-gradient")
     finding = check(data, as_text(history[::100, 0]), 1e-5)
     assert (finding.outcome, finding.alignment.timing.stride) == ("match", 200)
-    assert "double-gradient" in [suspect.causes[0] for suspect in finding.suspects]
+    assert "double-gradient" in [candidate.causes[0] for candidate in finding.candidates]
 
 
 def test_a_far_step_does_not_have_every_mistake_replayed_that_far():

@@ -9,7 +9,13 @@ from costfit_gui.core.checking.check import check_history
 from costfit_gui.core.descent.spec import RunSpec
 from costfit_gui.core.refusal import Refusal
 from costfit_gui.files.student_history.history import parse_history
-from costfit_gui.words.check import advice_sentence, fix_lines, reading_notes, side_by_side, verdict_sentence
+from costfit_gui.words.checking.verdict import (
+    advice_sentence,
+    fix_lines,
+    reading_notes,
+    side_by_side,
+    verdict_sentence,
+)
 from tests.core.checking.programs import run
 from tests.core.checking.students import (
     ONLY_SCALE_THE_STEPS,
@@ -36,7 +42,7 @@ def check(program, knows_alpha=True, text=None):
 
 
 def parts(finding):
-    return finding.judgement.cost.is_right, finding.judgement.update
+    return finding.part_verdicts.cost.is_right, finding.part_verdicts.update
 
 
 @pytest.mark.parametrize("seed", range(36))
@@ -113,7 +119,7 @@ def test_a_mistake_whose_j_is_infinite_explains_no_finite_j():
     problem = problem_of(program.x, program.y, model="logistic", scaled=True)
     finding = check_history(problem, RunSpec(0.1), parse_history(program.text), trusted=())
     assert program.has_right_cost and program.has_right_update
-    assert False not in parts(finding) and not finding.culprit
+    assert False not in parts(finding) and not finding.faulty_program
 
 
 def test_one_mistyped_number_blames_neither_part():
@@ -134,7 +140,7 @@ def test_a_j_without_the_half_is_inferred(columns, knows_alpha):
 
 def test_a_mean_squared_error_beside_the_usual_gradient_is_not_called_wrong():
     finding = check(replace(PLAIN, cost="mean squared error"))
-    assert (finding.culprit.causes, parts(finding)) == (("cost-convention",), (None, True))
+    assert (finding.faulty_program.causes, parts(finding)) == (("cost-convention",), (None, True))
 
 
 def test_a_model_without_b_is_inferred_only_from_weights_with_no_b_beside_them():

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from costfit_gui.core.descent.spec import RunSpec
-from costfit_gui.words.check import verdict_sentence
+from costfit_gui.words.checking.verdict import verdict_sentence
 from tests.core.checking.programs import run
 from tests.core.checking.test_reasoning import check
 from tests.core.textbook import as_text, sample

@@ -6,7 +6,7 @@ from costfit_gui.core.checking.history import alignments
 from costfit_gui.core.descent.spec import RunSpec
 from costfit_gui.core.refusal import Refusal
 from costfit_gui.files.student_history.history import parse_history
-from costfit_gui.words.check import (
+from costfit_gui.words.checking.verdict import (
     advice_sentence,
     fix_lines,
     inferred_sentence,
@@ -69,7 +69,7 @@ def test_no_wrong_program_matches_or_is_blamed_for_another_mistake(seed):
     data, text, spec, model, bugs = random_program(seed, True)
     finding = check(data, text, spec, model=model)
     assert finding.outcome != "match", (bugs, finding.inferred)
-    assert finding.culprit is None or list(finding.culprit.causes) == bugs
+    assert finding.faulty_program is None or list(finding.faulty_program.causes) == bugs
 
 
 @pytest.mark.parametrize("knows_alpha", [True, False])
@@ -86,14 +86,17 @@ def test_causes_are_named_under_inferred_settings(bugs, knows_alpha):
         assert verdict_sentence(finding).startswith("α = 0.18 was inferred")
         assert "off by that factor" in advice_sentence(finding)
     else:
-        assert list(finding.culprit.causes) == bugs and finding.inferred.scaling.name == "none"
+        assert list(finding.faulty_program.causes) == bugs and finding.inferred.scaling.name == "none"
         assert fix_lines(finding)
 
 
 def test_a_bug_that_nobody_listed_is_described():
     finding = check(LINE, as_text(run(*LINE, 0.02, 9, ["b-not-averaged"]), "J,w,b", ".6f"))
-    assert [each.factor for each in finding.judgement.steps] == [1, 9] and finding.judgement.cost.is_right
-    assert "9 is m" in advice_sentence(finding) and not finding.suspects
+    assert [each.factor for each in finding.part_verdicts.steps] == [
+        1,
+        9,
+    ] and finding.part_verdicts.cost.is_right
+    assert "9 is m" in advice_sentence(finding) and not finding.candidates
 
 
 @pytest.mark.parametrize(("factor", "words"), [(81, "m²"), (-1, "minus sign"), (1 / np.log(10), "ln 10")])
@@ -101,7 +104,7 @@ def test_a_bug_that_nobody_listed_is_described():
 def test_a_telling_factor_in_j_is_explained(factor, words, header):
     rows = (run(*LINE, 0.02, 9) * [factor, 1, 1])[:, : len(header.split(","))]
     finding = check(LINE, as_text(rows, header, ".6f"), RunSpec(0.02), scaled=False)
-    assert finding.judgement.update and finding.judgement.cost.factor == pytest.approx(factor)
+    assert finding.part_verdicts.update and finding.part_verdicts.cost.factor == pytest.approx(factor)
     assert words in advice_sentence(finding)
 
 
@@ -112,7 +115,7 @@ def test_a_round_start_is_found_a_step_before_the_first_row():
 
 def test_a_given_alpha_is_trusted_and_one_in_the_window_is_not():
     text = as_text(run(*LINE, 0.07, 9), "J,w,b", ".6f")
-    assert [each.factor for each in check(LINE, text, RunSpec(0.01)).judgement.steps] == [7, 7]
+    assert [each.factor for each in check(LINE, text, RunSpec(0.01)).part_verdicts.steps] == [7, 7]
     assert check(LINE, text, RunSpec(0.01), trusted=()).inferred.alpha == 0.07
     assert check(LINE, text, RunSpec(0.035), trusted=(), scaled=False).right_alpha == 0.07
 

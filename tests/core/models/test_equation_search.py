@@ -15,7 +15,7 @@ from costfit_gui.core.descent.trace import run_to_end
 from costfit_gui.core.models.fitting import prepare
 from costfit_gui.core.models.spec import ModelSpec
 from costfit_gui.core.refusal import Refusal
-from costfit_gui.core.results.results import assess
+from costfit_gui.core.results.results import results_and_record
 from costfit_gui.core.results.spec import ResultsSpec
 from costfit_gui.words.results import cautions, obstacle_sentence
 
@@ -67,7 +67,7 @@ def noisy(y, share=0.01):
 
 def fitted(equation, x, y, **settings):
     spec = ModelSpec((0,), 1, "equation", equation=equation, **settings)
-    return assess(prepare(Table.of_numbers(x=x, y=y), spec), ResultsSpec(folds=0), 0.5)
+    return results_and_record(prepare(Table.of_numbers(x=x, y=y), spec), ResultsSpec(folds=0), 0.5)
 
 
 def values_of(record):

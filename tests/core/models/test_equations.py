@@ -14,7 +14,7 @@ from costfit_gui.core.lab.lab import Lab
 from costfit_gui.core.models.fitting import prepare
 from costfit_gui.core.models.spec import ModelSpec
 from costfit_gui.core.refusal import Refusal
-from costfit_gui.core.results.results import assess
+from costfit_gui.core.results.results import results_and_record
 from costfit_gui.core.results.spec import ResultsSpec
 
 TRUTHS = {
@@ -58,7 +58,7 @@ def lab_of(law, seed=0):
 
 
 def record_of(lab):
-    return assess(prepare(lab.table, lab.model), ResultsSpec(folds=0), 0.5)[1]
+    return results_and_record(prepare(lab.table, lab.model), ResultsSpec(folds=0), 0.5)[1]
 
 
 def test_every_law_of_the_library_is_tried():

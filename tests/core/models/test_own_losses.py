@@ -15,7 +15,7 @@ from costfit_gui.core.lab.equations import with_loss_formula
 from costfit_gui.core.models.fitting import prepare
 from costfit_gui.core.models.spec import ModelSpec
 from costfit_gui.core.refusal import Refusal
-from costfit_gui.core.results.results import assess
+from costfit_gui.core.results.results import results_and_record
 from costfit_gui.core.results.spec import ResultsSpec
 from costfit_gui.files.examples import example_lab
 from tests.core.textbook import problem_of, sample
@@ -65,7 +65,7 @@ def test_uncertainties_give_weighted_least_squares(unit):
     sigma = unit * np.random.default_rng(4).uniform(0.2, 3, 30)
     x, y, problem = weighted(sigma)
     oracle = sm.WLS(y, np.column_stack([x, np.ones(30)]), sigma**-2).fit()
-    record = assess(problem, ResultsSpec(folds=0), 0.5)[1]
+    record = results_and_record(problem, ResultsSpec(folds=0), 0.5)[1]
     assert [each.estimate.value for each in record.parameters] == pytest.approx(oracle.params)
     assert [each.estimate.se for each in record.parameters] == pytest.approx(oracle.bse)
     assert record.scores["training"]["reduced_chi_squared"] == pytest.approx(oracle.scale)

@@ -22,14 +22,14 @@ from costfit_gui.core.models.spec import ModelSpec
 from costfit_gui.core.models.terms.written_fit import best_fit
 from costfit_gui.core.refusal import Refusal
 from costfit_gui.core.results.estimates import best_fit_of
-from costfit_gui.core.results.results import assess
+from costfit_gui.core.results.results import results_and_record
 from costfit_gui.core.results.spec import Definition, ResultsSpec
 from costfit_gui.files.lab.lab_file import lab_from_bytes, lab_to_bytes
 from tests.core.textbook import problem_of, sample
 
 
 def record_for(problem, *derived):
-    return assess(problem, ResultsSpec(0, derived=tuple(map(Definition.of, derived))), 0.5)[1]
+    return results_and_record(problem, ResultsSpec(0, derived=tuple(map(Definition.of, derived))), 0.5)[1]
 
 
 def oracle(model, design, y):

@@ -20,7 +20,7 @@ from costfit_gui.core.models.spec import ModelSpec
 from costfit_gui.core.results.choosing import candidates
 from costfit_gui.core.results.estimates import best_fit_of
 from costfit_gui.core.results.folds import folds_of, out_of_fold
-from costfit_gui.core.results.results import assess
+from costfit_gui.core.results.results import results_and_record
 from costfit_gui.core.results.spec import ResultsSpec
 from tests.core.textbook import problem_of, sample
 
@@ -96,7 +96,7 @@ def test_leaving_out_groups_even_one_that_has_nearly_all_of_an_input():
         "batch", [["A", "b", 7.0, None][each] if row != 4 else "a " for row, each in enumerate(groups)]
     )
     table = Table.of([Column("u", x[0]), Column("v", x[1]), Column("y", y), names])
-    record = assess(prepare(table, ModelSpec((0, 1), 2)), ResultsSpec(group=3), 0.5)[1]
+    record = results_and_record(prepare(table, ModelSpec((0, 1), 2)), ResultsSpec(group=3), 0.5)[1]
     f = cross_val_predict(LinearRegression(), x.T, y, groups=groups, cv=LeaveOneGroupOut())
     expected = {
         "rmse": metrics.root_mean_squared_error(y, f),
@@ -107,7 +107,7 @@ def test_leaving_out_groups_even_one_that_has_nearly_all_of_an_input():
 
 
 def test_a_fold_with_no_minimum_is_said_and_not_scored():
-    results = assess(
+    results = results_and_record(
         problem_of([1, 2, 3, 4, 5, 6], [0, 0, 1, 0, 1, 1], model="logistic"), ResultsSpec(), 0.5
     )[0]
     assert (results.no_folds.code, list(results.scored)) == ("separable_fold", ["training"])
@@ -118,7 +118,7 @@ def test_the_curve_finds_the_true_degree_and_agrees_with_the_scores():
     problem = problem_of(x, x**3 - 2 * x + np.random.default_rng(1).normal(0, 0.3, 80), scaled=True)
     found = list(candidates(problem, ResultsSpec(), "degree"))
     best = min(found, key=lambda each: each.validated)
-    scores = assess(
+    scores = results_and_record(
         prepare(problem.data.table, replace(problem.data.spec, degree=best.value)), ResultsSpec(), 0.5
     )[1].scores
     assert best.value in (3, 4) and [each.value for each in found] == list(range(1, 11))
@@ -145,7 +145,7 @@ def alloys(counts):
     ],
 )
 def test_a_word_that_no_other_fold_has_gives_no_score(counts, spec, l2):
-    results, record = assess(prepare(alloys(counts), ModelSpec((0, 1), 2, l2=l2)), spec, 0.5)
+    results, record = results_and_record(prepare(alloys(counts), ModelSpec((0, 1), 2, l2=l2)), spec, 0.5)
     assert (results.no_folds.code, results.no_folds.details["column"]) == ("unseen_category", "alloy")
     assert "cross_validation" not in record.scores
 
@@ -153,7 +153,7 @@ def test_a_word_that_no_other_fold_has_gives_no_score(counts, spec, l2):
 @given(st.integers(0, 999))
 def test_random_folds_part_the_rows_of_a_rare_word(seed):
     problem = prepare(alloys((12, 2, 2)), ModelSpec((0, 1), 2, split_seed=seed))
-    assert assess(problem, ResultsSpec(2), 0.5)[1].scores["cross_validation"]["rmse"] < 5
+    assert results_and_record(problem, ResultsSpec(2), 0.5)[1].scores["cross_validation"]["rmse"] < 5
 
 
 @pytest.mark.parametrize(
@@ -161,4 +161,4 @@ def test_random_folds_part_the_rows_of_a_rare_word(seed):
 )
 def test_a_fold_without_which_a_parameter_is_undecided_gives_no_score(x, degree):
     problem = problem_of(x, [1, 2, 4, 3, 7, 8, 9], degree=degree, scaled=True)
-    assert assess(problem, ResultsSpec(7), 0.5)[0].no_folds.code == "undecided_fold"
+    assert results_and_record(problem, ResultsSpec(7), 0.5)[0].no_folds.code == "undecided_fold"

@@ -70,11 +70,12 @@ def test_the_verdict_offers_the_best_degree(student, degree, verdict):
 def test_the_picture_follows_a_dragged_slider_off_the_gui_thread(student, monkeypatch):
     threads, seen = set(), []
     monkeypatch.setattr(
-        "costfit_gui.state.explorer.study_of", lambda *a: threads.add(QThread.currentThread()) or study_of(*a)
+        "costfit_gui.state.running.study_updater.study_of",
+        lambda *a: threads.add(QThread.currentThread()) or study_of(*a),
     )
     slider = student.field("noise").slider
-    explorer = student.session.explorer
-    explorer.frame_changed.connect(
+    study_updater = student.session.study_updater
+    study_updater.frame_changed.connect(
         lambda: seen.append(slider.isSliderDown() and identity(student)["noise σ²"])
     )
     student.drag(slider, *(QPointF(slider.x_of(noise), 10) for noise in (0.3, 0.1, 0, 1)))
@@ -96,14 +97,14 @@ def test_the_penalty_slider_ends_at_zero(student):
 def test_dragging_the_marker_works_out_the_expectation_there(student):
     change(student, degree=0)
     fan, predictions = student.panel("fan"), student.panel("predictions")
-    study = student.session.explorer.study
+    study = student.session.study_updater.study
     student.drag_on(fan.plot, (0.25, 0), (0.5, 0), (0.75, 0))
     assert predictions.plot.x_axis.label == "prediction at x = 0.75"
     mean = float(predictions.formulas.text().split("/500 = ")[1].replace("−", "-"))
     assert mean == pytest.approx(0, abs=0.01)
     bias, spread = (float(re.search(r"[\d.]+", text)[0]) for text in legend(student, "predictions")[2:])
     assert (bias, spread) == pytest.approx((mean + 1, 0.3 / np.sqrt(20)), abs=0.005)
-    assert student.session.explorer.study is study
+    assert student.session.study_updater.study is study
     student.press(Qt.Key.Key_Right, widget=fan.plot.canvas)
     assert predictions.plot.x_axis.label == "prediction at x = 0.76"
     for _edit in range(2):
@@ -131,10 +132,10 @@ def test_stepping_and_playing_through_the_sets(student):
     student.click(transport.buttons["back"])
     assert transport.position.text() == "training set 499 of 500"
     student.click(transport.run)
-    wait_until(lambda: 0 < student.session.explorer.position < 400)
+    wait_until(lambda: 0 < student.session.study_updater.position < 400)
     assert transport.buttons["play"].property("playing")
     student.click(student.window.menuBar().switch.buttons["fit"])
-    assert not student.session.explorer.playback.is_playing
+    assert not student.session.study_updater.playback.is_playing
 
 
 def test_a_bar_chooses_its_degree_penalty_or_points(student):
@@ -165,7 +166,7 @@ def test_a_sample_goes_to_fit_and_the_earlier_table_comes_back(student):
     assert "Training set 3 has replaced the table" in student.notices
     student.run_to_end()
     assert student.status.startswith("Converged")
-    frame, fan = student.runner.frame, student.session.explorer.study.fan
+    frame, fan = student.runner.frame, student.session.study_updater.study.fan
     assert frame.problem.data.predict(frame.snapshot.theta, fan.x[None]) == pytest.approx(
         fan.curves[2], abs=1e-3
     )
@@ -191,7 +192,7 @@ def test_classes_show_log_loss_and_a_penalty_for_separation(student):
     open_table(student, example_lab("study-hours"), degree=1, repeats=100)
     assert list(identity(student)) == ["training log loss", "test log loss"]
     assert "separates the classes" in student.status
-    assert student.session.explorer.study.degrees.best.degree in (1, 2)
+    assert student.session.study_updater.study.degrees.best.degree in (1, 2)
     student.click(next(b for b in student.transport.status.buttons if b.text() == "Use λ = 1"))
     assert "separates" not in student.status
 

@@ -4,14 +4,14 @@ from pypdf import PdfReader
 from PySide6.QtWidgets import QAbstractButton
 
 from costfit_gui.lessons.format.markup import plain_text
-from costfit_gui.ui.marking.desk import Desk
+from costfit_gui.ui.marking.desk import MarkingWindow
 from tests.ui.student import Student
 
 
 class Pupil(Student):
     def __init__(self, shell):
         super().__init__(shell)
-        self.tutor, self.paths = self.services.tutor, []
+        self.lesson_state, self.paths = self.services.lesson_state, []
 
     @property
     def side(self):
@@ -40,7 +40,7 @@ class Pupil(Student):
     def open_desk(self):
         """It takes the handout and the folder from `paths`."""
         self.menu("mark")
-        desk = self.window.findChild(Desk)
+        desk = self.window.findChild(MarkingWindow)
         desk.activateWindow()
         self.click(desk.buttons["handout"])
         desk.buttons["place"].menu().actions()[0].trigger()

@@ -77,7 +77,7 @@ def in_the_workspace(pupil):
         runner.go_to(math.inf)
         pupil.settle()
         texts += words_of(pupil.workspace.foot)
-        for view in pupil.side.tasks if pupil.tutor.opened else ():
+        for view in pupil.side.tasks if pupil.lesson_state.opened else ():
             if isinstance(view.task, GoalTask) and view.check.isVisible():
                 view.check.click()
                 pupil.settle()

@@ -12,7 +12,7 @@ from costfit_gui.core.lab.classroom import Answer
 from costfit_gui.core.lab.lab import Lab
 from costfit_gui.files.lab.lab_file import load_lab, save_lab
 from costfit_gui.lessons.course import Course, with_classroom
-from costfit_gui.state.dossier import dossier_of
+from costfit_gui.state.fitting.report_contents import dossier_of
 from costfit_gui.ui.classroom.handout_dialog import HandoutDialog
 from costfit_gui.ui.report.paper import Paper
 from costfit_gui.ui.report.report import write_report

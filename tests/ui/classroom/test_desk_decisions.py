@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QApplication, QMessageBox
 
 from costfit_gui.ui.marking.credit_dialog import CreditDialog
-from costfit_gui.ui.marking.desk import Desk
+from costfit_gui.ui.marking.desk import MarkingWindow
 from costfit_gui.ui.marking.gradebook_dialog import GradebookDialog
 from tests.lessons.classmates import released_class
 
@@ -21,9 +21,9 @@ def in_the_class_folder(tmp_path, monkeypatch):
 
 def open_desk(pupil, place="hand-ins"):
     pupil.paths += [Path("handout.costfit").absolute(), Path(place).absolute()]
-    before = pupil.window.findChildren(Desk)
+    before = pupil.window.findChildren(MarkingWindow)
     pupil.menu("mark")
-    (desk,) = (each for each in pupil.window.findChildren(Desk) if each not in before)
+    (desk,) = (each for each in pupil.window.findChildren(MarkingWindow) if each not in before)
     pupil.click(desk.buttons["handout"])
     desk.buttons["place"].menu().actions()[0].trigger()
     pupil.settle()

@@ -69,7 +69,7 @@ def keys_to_work_out(lab):
 
 
 def turn_to(pupil, lesson, number):
-    pupil.tutor.turn_to(lesson, number)
+    pupil.lesson_state.turn_to(lesson, number)
     pupil.settle()
 
 
@@ -87,7 +87,7 @@ def test_nothing_in_a_lesson_shows_the_number_that_an_open_task_asks_for(pupil, 
             text = all_within_reach(
                 pupil, tmp_path if task in page.tasks or page is lesson.pages[-1] else None
             )
-            for other in set(page.tasks) - {task} if not pupil.tutor.guard.is_closed else ():
+            for other in set(page.tasks) - {task} if not pupil.lesson_state.guard.is_closed else ():
                 solution = solution_of(lesson, other, Course(done), [task])
                 text += " ¶ ".join(map(str, ("", *other.hints, other.working, *solution.lines)))
             assert not leaks(key, text), (task.id, number + 1)
@@ -108,7 +108,7 @@ def test_a_finished_lesson_shows_no_number_that_another_asks_for(pupil, tmp_path
     pupil.open_lab(with_all_done(lab, lesson))
     for number in range(len(lesson.pages)):
         turn_to(pupil, lesson, number)
-        assert not pupil.tutor.guard.reason, "bundled lessons can be done in any order"
+        assert not pupil.lesson_state.guard.reason, "bundled lessons can be done in any order"
         text = all_within_reach(pupil, tmp_path if number == 0 else None, ("data", "fit", "results"))
         seen = numbers_in(text)
         found = {
@@ -126,14 +126,17 @@ def test_nothing_between_lessons_shows_a_number_that_one_asks_for(pupil, tmp_pat
 @EACH_LESSON
 def test_no_page_shows_its_own_choice_or_offers_to_reach_its_goal(pupil, name):
     pupil.open_lab(signed_handout(LESSONS[name]))
-    (lesson,) = pupil.tutor.lessons
+    (lesson,) = pupil.lesson_state.lessons
     for number, page in enumerate(lesson.pages):
         turn_to(pupil, lesson, number)
-        assert not pupil.tutor.guard.reason, "a student who goes in order never waits"
+        assert not pupil.lesson_state.guard.reason, "a student who goes in order never waits"
         for task in filter(lambda each: each.is_checked, page.tasks):
             right = right_answer(lesson, task, Course(pupil.session.lab))
             if not (task.is_from_screen or isinstance(task, NumberTask)):
-                assert pupil.session.open_screens == {pupil.session.screen} or not pupil.tutor.guard.hidden
+                assert (
+                    pupil.session.open_screens == {pupil.session.screen}
+                    or not pupil.lesson_state.guard.hidden
+                )
                 if pupil.runner:
                     pupil.runner.go_to(float("inf"))
                     pupil.settle()
@@ -144,8 +147,8 @@ def test_no_page_shows_its_own_choice_or_offers_to_reach_its_goal(pupil, name):
                     assert not (task.query and pupil.status.lower().startswith(VERDICTS)), task.id
                 if isinstance(task, GoalTask):
                     assert not any(each.isVisible() for each in pupil.transport.status.buttons), task.id
-            pupil.tutor.answer(right)
-            pupil.tutor.check(task)
+            pupil.lesson_state.answer(right)
+            pupil.lesson_state.check(task)
             pupil.settle()
 
 

@@ -64,7 +64,7 @@ def answer_wrongly_then_rightly(pupil, lesson, view):
 def test_a_lesson_plays_to_its_end_and_a_wrong_answer_fails_each_task(pupil, lesson):
     pupil.menu(f"lesson:{lesson.id}")
     for page in lesson.pages:
-        assert pupil.tutor.opened == (lesson, page)
+        assert pupil.lesson_state.opened == (lesson, page)
         for view in pupil.side.tasks:
             answer_wrongly_then_rightly(pupil, lesson, view)
         assert pupil.shown_panels() == set(page.setup.panels)
@@ -73,7 +73,7 @@ def test_a_lesson_plays_to_its_end_and_a_wrong_answer_fails_each_task(pupil, les
             pupil.run_to_end()
             assert pupil.runner.frame.verdict
         pupil.click(pupil.side.next)
-    assert pupil.tutor.opened is None
+    assert pupil.lesson_state.opened is None
     assert not pupil.notices
     records = Course(pupil.session.lab).records()
     assert all(records[lesson.id, task.id].mark.is_done for task in lesson.tasks)
@@ -163,7 +163,7 @@ def test_a_prediction_is_kept_as_first_made_and_judged_only_after_the_run(pupil)
     pupil.menu("lesson:scaling")
     view = pupil.task("same-alpha")
     pupil.click(view.options.button(1))
-    assert (pupil.tutor.answer_to(view.task).text, pupil.feedback(view)) == ("1", "")
+    assert (pupil.lesson_state.answer_to(view.task).text, pupil.feedback(view)) == ("1", "")
     assert not pupil.transport.run.isEnabled()
     pupil.press(Qt.Key.Key_Tab)
     pupil.press(Qt.Key.Key_Return)
@@ -173,7 +173,7 @@ def test_a_prediction_is_kept_as_first_made_and_judged_only_after_the_run(pupil)
     pupil.session.document.undo()
     pupil.settle()
     assert view.options.checkedId() == 1 and not view.options.button(3).isEnabled()
-    assert pupil.tutor.record_of(view.task).points("first") == 1
+    assert pupil.lesson_state.record_of(view.task).points("first") == 1
 
 
 def test_hints_grow_and_three_wrong_tries_offer_the_solution_which_earns_nothing(pupil):
@@ -186,9 +186,9 @@ def test_hints_grow_and_three_wrong_tries_offer_the_solution_which_earns_nothing
         hints.append(pupil.feedback(view))
     assert len(hints[0]) < len(hints[1]) < len(hints[2])
     pupil.click(view.show_solution)
-    assert view.solution.isVisible() and pupil.tutor.solution_of(view.task).answer == "0.5833"
+    assert view.solution.isVisible() and pupil.lesson_state.solution_of(view.task).answer == "0.5833"
     pupil.type(view.field, "0.5833")
-    record = pupil.tutor.record_of(view.task)
+    record = pupil.lesson_state.record_of(view.task)
     assert (record.mark.grade, len(record.tries), record.points("last")) == ("right", 4, 0)
 
 

@@ -37,7 +37,7 @@ def test_every_page_of_the_lecture_fits_and_its_picture_takes_half_the_screen(
     stage = present(pupil, width, height)
     lesson = next(each for each in bundled_lessons() if each.id == LECTURE)
     for number, page in enumerate(lesson.pages):
-        pupil.tutor.turn_to(lesson, number)
+        pupil.lesson_state.turn_to(lesson, number)
         pupil.settle()
         slide, name = stage.slide, str(page.title)
         assert (pupil.window.width(), pupil.window.height()) == (width, height), name
@@ -54,7 +54,7 @@ def test_a_clicker_steps_through_lines_runs_and_pages_and_esc_ends_it(pupil):
 
     def click(key=Qt.Key.Key_PageDown):
         pupil.press(key)
-        return pupil.tutor.classroom.page
+        return pupil.lesson_state.classroom.page
 
     assert [click() for _page in range(5)] == [1, 2, 3, 4, 5]
     assert click() == 5 and pupil.runner.has_run
@@ -153,7 +153,7 @@ def test_an_unsaved_lesson_is_replaced_only_when_asked_and_can_go_into_a_handout
     with answering("Cancel"):
         student.click(editor.actions_by_text["New"])
     assert "Mine" in student.session.lab.classroom.draft
-    dialog = HandoutDialog(student.window, student.shell.services.tutor)
+    dialog = HandoutDialog(student.window, student.shell.services.lesson_state)
     assert any("Mine" in item.text() for item in dialog.lessons.entries().values())
     with answering("Replace"):
         student.click(editor.actions_by_text["New"])

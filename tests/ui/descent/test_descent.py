@@ -276,7 +276,7 @@ def test_a_map_that_is_computed_in_the_background_is_computed_once(student, monk
     """Its legend comes and goes with it, which must not reshape the map and start it again."""
     grids = []
     monkeypatch.setattr(
-        "costfit_gui.state.landscape.grid_of", lambda *given: grids.append(1) or grid_of(*given)
+        "costfit_gui.state.running.landscape.grid_of", lambda *given: grids.append(1) or grid_of(*given)
     )
     random = np.random.default_rng(0)
     x = random.normal(size=3000)

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PySide6.QtCore import QRectF
 
-from costfit_gui.state.ranges import ViewLimits
+from costfit_gui.state.running.ranges import ViewLimits
 from costfit_gui.ui.drawing.axis import Axis
 from costfit_gui.ui.drawing.plot import Plot
 from costfit_gui.ui.drawing.sketch import Sketch

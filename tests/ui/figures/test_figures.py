@@ -86,7 +86,9 @@ def test_the_users_title_labels_limits_and_size_reach_each_format(student, tmp_p
 
 
 def test_a_straight_line_bends_on_a_logarithmic_axis(student):
-    view = Viewport(QRectF(0, 0, 100, 100), Axis("", 1, 100, is_log=True), Axis("", 0, 100), bends=True)
+    view = Viewport(
+        QRectF(0, 0, 100, 100), Axis("", 1, 100, is_log=True), Axis("", 0, 100), draws_lines_as_curves=True
+    )
     px, py = view.path_to_pixels(np.array([0.0, 100]), np.array([0.0, 100]))
     assert np.interp(50, px, py) == pytest.approx(90, abs=0.1)
 

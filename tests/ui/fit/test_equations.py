@@ -78,7 +78,7 @@ def test_a_rate_without_uncertainties_is_said_to_be_led_by_its_largest_rows(stud
     student.click(cautions.use_relative)
     kelvin, rate = columns(student)[0] + 273.15, columns(student)[1]
     slope = np.polyfit(-1 / (8.314 * kelvin), np.log(rate), 1)[0]
-    assert student.session.assessor.record.parameters[1].estimate.value == pytest.approx(slope)
+    assert student.session.results_updater.record.parameters[1].estimate.value == pytest.approx(slope)
     assert not cautions.isVisible()
     student.menu("workspace:fit")
     student.panel("loss")

@@ -16,7 +16,7 @@ from PySide6.QtWidgets import (
     QApplication,
 )
 
-from costfit_gui.state.preferences import preferences
+from costfit_gui.state.remembered.preferences import preferences
 from tests.ui.monkey.monkey import Monkey
 
 

@@ -33,7 +33,7 @@ from costfit_gui.state.jobs import has_running_jobs, stop_all_jobs
 from costfit_gui.ui.classroom.tasks import TaskView
 from costfit_gui.ui.dialogs.report import ReportDialog
 from costfit_gui.ui.drawing.plot import Plot
-from costfit_gui.ui.marking.desk import Desk
+from costfit_gui.ui.marking.desk import MarkingWindow
 from costfit_gui.ui.presenting.stage import Stage
 from costfit_gui.ui.shell.app import make_application, open_window
 from costfit_gui.ui.widgets.cards import Card, Panel
@@ -128,7 +128,12 @@ class Monkey:
             self._use_widget(root)
         elif isinstance(root, QMenu):
             self._use_menu(root)
-        elif dialogs and isinstance(desk := dialogs[-1], Desk) and not desk.marker.place and roll < 0.5:
+        elif (
+            dialogs
+            and isinstance(desk := dialogs[-1], MarkingWindow)
+            and not desk.marker.place
+            and roll < 0.5
+        ):
             self.log.append("choose a handout and its hand-ins")
             desk.buttons["handout"].click()
             self.random.choice(desk.buttons["place"].menu().actions()).trigger()
@@ -142,8 +147,8 @@ class Monkey:
             if isinstance(stage := self.window.centralWidget(), Stage):
                 stage.go(self.random.choice([1, 1, -1]))
             self.shell.session.set_presenting(roll < 0.97)
-        elif self.shell.services.tutor.opened and roll > 0.985:
-            self.shell.services.tutor.leave()  # Or it would spend most of its time on locked pages.
+        elif self.shell.services.lesson_state.opened and roll > 0.985:
+            self.shell.services.lesson_state.leave()  # Or it would spend most of its time on locked pages.
         elif roll > 0.8:
             self._use_menu(self.window.menuBar())
         elif roll > 0.797:

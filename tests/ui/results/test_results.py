@@ -122,7 +122,7 @@ def test_the_threshold_ties_the_curves_the_matrix_and_the_scores(student):
 
 def test_a_click_picks_a_model_or_finds_a_row(student):
     open_results(student, "houses")
-    fit = student.session.assessor.results.fit
+    fit = student.session.results_updater.results.fit
     rows = fit.problem.data.selection.training
     worst = int(np.argmax(np.abs(fit.scores[0] - rows.y)))
     student.drag_on(
@@ -146,7 +146,7 @@ def test_predicting_with_a_category(student):
     species, length = panel.fields.values()
     student.choose(species, "Gentoo")
     student.type(length, "215")
-    _chinstrap, gentoo, slope, b = student.session.assessor.results.fit.values
+    _chinstrap, gentoo, slope, b = student.session.results_updater.results.fit.values
     assert panel.answer.text() == f"body mass = {round(gentoo + 215 * slope + b, -1):.0f} g"
     assert "prediction interval" in panel.note.text() and "outside" not in panel.note.text()
     student.type(length, "400")
@@ -216,13 +216,13 @@ def test_a_derived_quantity_does_not_pass_to_another_term(student):
     panel = student.panel("parameters")
     QTest.keyClicks(panel.quantity, "E = 2*w\r")
     student.settle()
-    value = student.session.assessor.record.derived[0].estimate.value
+    value = student.session.results_updater.record.derived[0].estimate.value
     student.session.edit("", lambda lab: rename_column(lab, 0, "strain"))
     student.settle()
-    assert student.session.assessor.record.derived[0].estimate.value == value
+    assert student.session.results_updater.record.derived[0].estimate.value == value
     student.session.edit("", lambda lab: lab.with_model(x=(1,)))
     student.settle()
-    assert student.session.assessor.record.derived[0].estimate.value is None
+    assert student.session.results_updater.record.derived[0].estimate.value is None
     assert "when w belonged to" in panel.notes.text()
 
 

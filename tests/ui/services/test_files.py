@@ -15,7 +15,7 @@ from costfit_gui.core.refusal import Refusal
 from costfit_gui.files.lab.lab_file import load_lab, save_lab
 from costfit_gui.files.tables.origin import Origin
 from costfit_gui.state.document import LabFile
-from costfit_gui.state.recovery import Copy
+from costfit_gui.state.remembered.recovery import RecoveryFolder
 from costfit_gui.ui.dialogs.import_preview import ImportPreview
 from tests.files.sample_lab import contents, sample_lab
 from tests.ui.answering import answering, click_notice
@@ -235,7 +235,7 @@ import sys
 from PySide6.QtCore import QCoreApplication
 from costfit_gui.core.lab.edits import blank_lab
 from costfit_gui.state.document import Document
-from costfit_gui.state import recovery
+from costfit_gui.state.remembered import recovery
 
 recovery.SHORTEST_DELAY_MS = 1
 app = QCoreApplication()
@@ -278,7 +278,7 @@ def test_saving_removes_the_copy(student, private_home, tmp_path):
 
 
 def test_a_damaged_copy_can_be_discarded(student, private_home):
-    copy = Copy(private_home / "recovery" / "old")
+    copy = RecoveryFolder(private_home / "recovery" / "old")
     assert copy.claim()
     copy.path.write_text("half")
     copy.release()

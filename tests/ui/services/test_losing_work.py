@@ -111,17 +111,17 @@ def test_a_file_that_was_only_touched_is_saved_without_a_question(pupil, saved):
 
 def test_another_id_reopens_the_tasks_whose_numbers_it_changes(pupil, hand_in):
     pupil.reopen(hand_in)
-    before = pupil.tutor.classroom.answers
+    before = pupil.lesson_state.classroom.answers
     with answering("Keep the old ID") as asked:
         pupil.type(pupil.side.student_id, "2024 1")
         pupil.type(pupil.side.student_id, "2024-2")
     assert "6 answers are cleared" in asked[0] and "How wrong is a line?" in asked[0]
-    assert (pupil.side.student_id.text(), pupil.tutor.classroom.answers) == ("2024 1", before)
+    assert (pupil.side.student_id.text(), pupil.lesson_state.classroom.answers) == ("2024 1", before)
     with answering("Change the ID"):
         pupil.type(pupil.side.student_id, "2024-2")
-    gone = set(before) - set(pupil.tutor.classroom.answers)
+    gone = set(before) - set(pupil.lesson_state.classroom.answers)
     assert len(gone) == 6 and {answer.lesson for answer in gone} == {"cost", "your-data"}
-    assert pupil.tutor.classroom.answer_to("your-data", "meaning")
+    assert pupil.lesson_state.classroom.answer_to("your-data", "meaning")
 
 
 def test_closing_a_lab_leaves_nothing_of_its_student(pupil, hand_in):
@@ -130,7 +130,7 @@ def test_closing_a_lab_leaves_nothing_of_its_student(pupil, hand_in):
     with answering("Save"):
         pupil.press(Qt.Key.Key_W, CTRL)
     document = pupil.session.document
-    assert (pupil.tutor.classroom, document.file, document.undo_label) == (Classroom(), None, None)
+    assert (pupil.lesson_state.classroom, document.file, document.undo_label) == (Classroom(), None, None)
     assert pupil.side is None and not pupil.session.locked and "Kim" not in pupil.notices
     assert load_lab(hand_in).classroom.student_name == "Lee"
 
@@ -156,7 +156,7 @@ def test_saving_takes_in_the_syllable_that_is_being_composed(pupil, saved):
     compose(pupil.side.name, "김철", "수")
     pupil.press(Qt.Key.Key_S, CTRL)
     assert load_lab(saved).classroom.student_name == "김철수"
-    pupil.tutor.turn_to(next(each for each in pupil.tutor.lessons if each.id == "your-data"), 1)
+    pupil.lesson_state.turn_to(next(each for each in pupil.lesson_state.lessons if each.id == "your-data"), 1)
     pupil.settle()
     compose(pupil.task("meaning").field, "기울", "기")
     pupil.menu("save")
@@ -167,7 +167,7 @@ def test_leaving_a_field_takes_it_in_too(pupil):
     pupil.menu("overview")
     compose(pupil.side.name, "김철", "수")
     pupil.side.student_id.setFocus()
-    assert pupil.tutor.classroom.student_name == "김철수"
+    assert pupil.lesson_state.classroom.student_name == "김철수"
 
 
 def test_logging_off_asks_and_can_be_called_off(pupil, private_home):
@@ -213,7 +213,7 @@ def test_a_signed_copy_opens_only_for_its_student(pupil, private_home, hand_in):
     assert "“Week 3”" in pupil.notices and "Kim" not in pupil.notices
     with answering("2024-2", "Keep it"):
         click_notice(pupil, "Recover")
-        assert pupil.tutor.classroom == Classroom() and "stays closed" in pupil.notices
+        assert pupil.lesson_state.classroom == Classroom() and "stays closed" in pupil.notices
         click_notice(pupil, "Discard")
     click_notice(pupil, "Not mine")
     assert copy.exists() and "Week 3" not in pupil.notices
@@ -221,4 +221,4 @@ def test_a_signed_copy_opens_only_for_its_student(pupil, private_home, hand_in):
     pupil.settle()
     with answering("20241"):
         click_notice(pupil, "Recover")
-    assert pupil.tutor.classroom.student_name == "Kim"
+    assert pupil.lesson_state.classroom.student_name == "Kim"

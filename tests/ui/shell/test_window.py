@@ -120,7 +120,7 @@ def test_an_unexpected_error_is_logged_and_keeps_the_work(student, private_home,
     def fail(*_arguments):
         raise ValueError(secret)
 
-    monkeypatch.setattr("costfit_gui.state.runner.diagnose", fail)
+    monkeypatch.setattr("costfit_gui.state.running.runner.diagnose", fail)
     student.click(student.transport.run)
     assert "Your work is still here" in student.notices
     assert student.session.lab.fit_runs.current.alpha == 0.123

@@ -31,7 +31,7 @@ Factor = dict[str, Any]
 """Parameters that scale a part of the equation together. To scale it by s, each takes s to its power here."""
 
 
-class Clues:
+class ResidualHints:
     """Where the rows say that something is left to explain."""
 
     def __init__(self, inputs: Floats, y: Floats, residuals: Floats, chances: Floats) -> None:
@@ -56,7 +56,11 @@ class Clues:
 
 @np.errstate(all="ignore")
 def draw_parameters(
-    equation: Equation, clues: Clues, kept: Mapping[str, float], count: int, random: np.random.Generator
+    equation: Equation,
+    clues: ResidualHints,
+    kept: Mapping[str, float],
+    count: int,
+    random: np.random.Generator,
 ) -> Floats:
     """Shape (count, parameters), in the data's units. The linear parameters are left to be solved for."""
     values = _Drawing(equation, clues, kept, count, random).drawn()
@@ -69,7 +73,7 @@ class _Drawing:
     def __init__(
         self,
         equation: Equation,
-        clues: Clues,
+        clues: ResidualHints,
         kept: Mapping[str, float],
         count: int,
         random: np.random.Generator,

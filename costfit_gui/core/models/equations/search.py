@@ -12,7 +12,7 @@ import numpy as np
 
 from costfit_gui.core.arrays import Floats, Indices
 from costfit_gui.core.expression import SUMS
-from costfit_gui.core.models.equations.draws import WAVES, Clues, draw_parameters
+from costfit_gui.core.models.equations.draws import WAVES, ResidualHints, draw_parameters
 from costfit_gui.core.models.equations.equation import EquationCost
 from costfit_gui.core.models.equations.marquardt import Marquardt
 from costfit_gui.core.models.equations.patterns import has_pattern
@@ -25,7 +25,7 @@ AGREEING_ENDS = 3
 
 
 @dataclass(frozen=True, eq=False)
-class End:
+class SearchResult:
     theta: Floats
     squares: float
     """The sum of the squared weighted residuals of all the rows."""
@@ -44,7 +44,7 @@ class Search:
         self._total = float(np.sum((self.rows.y * self._roots) ** 2))
         self._nonlinear = [name for name in cost.predictor.names if name not in cost.predictor.linear_names]
         self._clues = self._clues_from(self.rows.y - np.median(self.rows.y))
-        self.ends: list[End] = []
+        self.ends: list[SearchResult] = []
         """The best first."""
 
     @np.errstate(all="ignore")
@@ -81,7 +81,7 @@ class Search:
         """Of one row's weighted residual, and never less than rounding."""
         return max(squares, 1e-22 * self._total) / max(len(self.rows.y) - len(self._equation.names), 1)
 
-    def _are_alike(self, one: End, other: End, variances: float = 0.02) -> bool:
+    def _are_alike(self, one: SearchResult, other: SearchResult, variances: float = 0.02) -> bool:
         """An end that was fitted to a sample is only near the best for all the rows."""
         sampling = 10 * len(self._equation.names) * max(len(self.rows.y) / FINE_ROWS - 1, 0)
         return abs(one.squares - other.squares) <= (variances + sampling) * self.variance_at(other.squares)
@@ -118,7 +118,7 @@ class Search:
         leaves = self._equation.leaves(theta, self.rows.design[:, :: len(residuals) // 100 + 1])
         waves = (part for part in self._equation.formula.tree.walk() if part.operation in WAVES)
         turns = sum(float(np.ptp(each.arguments[0].value(leaves))) for each in waves)
-        self.ends.append(End(theta, squares, turns, is_fresh))
+        self.ends.append(SearchResult(theta, squares, turns, is_fresh))
         self.ends.sort(key=lambda each: each.squares)
         # An alias fits as well as the true wave, or by chance a little better.
         slower = (
@@ -147,12 +147,12 @@ class Search:
         found += [frozenset([name]) for name in self._nonlinear if name in free and len(set(found)) <= 2]
         return [each for each in dict.fromkeys(found) if each and each != free]
 
-    def _clues_from(self, residuals: Floats) -> Clues:
+    def _clues_from(self, residuals: Floats) -> ResidualHints:
         """Half of the attention is spread evenly, and the rest goes to the largest residuals."""
         sizes = np.abs(residuals * self._roots)
         squares = np.nan_to_num(sizes / sizes.max(), nan=1.0) ** 2
         chances = 0.5 / len(sizes) + 0.25 * squares / squares.sum() + 0.25 * squares**2 / (squares @ squares)
-        return Clues(self.rows.design, self.rows.y, residuals, np.cumsum(chances))
+        return ResidualHints(self.rows.design, self.rows.y, residuals, np.cumsum(chances))
 
     def sample(self, size: int) -> EquationCost:
         """Rows that are taken more often weigh less, so that the sample's cost stands for that of all."""

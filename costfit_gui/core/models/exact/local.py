@@ -6,7 +6,7 @@ from costfit_gui.core.arrays import Floats
 from costfit_gui.core.models.costs import Cost, cost_at, numerical_hessian
 from costfit_gui.core.models.exact.newton import ROUNDING, Newton
 from costfit_gui.core.models.exact.optimum import Optimum
-from costfit_gui.core.pacing import Checkpoint, carry_on
+from costfit_gui.core.pacing import Checkpoint, no_checkpoint
 
 MOST_STEPS = 60
 CLOSE = 0.1
@@ -14,7 +14,7 @@ CLOSE = 0.1
 
 
 def local_minimum(
-    cost: Cost, start: Floats, scales: Floats, checkpoint: Checkpoint = carry_on
+    cost: Cost, start: Floats, scales: Floats, checkpoint: Checkpoint = no_checkpoint
 ) -> Optimum | None:
     """The bottom of the valley that `start` is already close to, if there is one."""
     theta = start

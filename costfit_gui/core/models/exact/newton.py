@@ -16,7 +16,7 @@ from costfit_gui.core.models.costs import (
     qr_blocks,
     triangular_factor,
 )
-from costfit_gui.core.pacing import Checkpoint, carry_on
+from costfit_gui.core.pacing import Checkpoint, no_checkpoint
 
 HALVINGS = 60
 ROUNDING = 1e-14
@@ -61,7 +61,9 @@ class Newton:
     Where J curves downwards the size of its curvature is used, so that the step still leads down.
     """
 
-    def __init__(self, cost: Cost, scales: Floats | None = None, checkpoint: Checkpoint = carry_on) -> None:
+    def __init__(
+        self, cost: Cost, scales: Floats | None = None, checkpoint: Checkpoint = no_checkpoint
+    ) -> None:
         """`scales` are the parameters' natural sizes, if those are known."""
         self._cost, self._scales, self._checkpoint = cost, scales, checkpoint
 

@@ -83,15 +83,15 @@ def _judged(rows: RowCost, theta: Floats, rank: int, checkpoint: Checkpoint) -> 
         return Optimum(theta, np.inf, is_bottom=False)
     miss, size = (_root_mean_square(rows, each) for each in (rows.scores(theta) - rows.y, rows.y))
     axes = split_directions(root, RANK_TOLERANCE)[0].T * max(1e-3 * miss, 1e-9 * size, 1e-100)
-    bends = (
+    probed_hessian = (
         np.array([rows.gradient(theta + each) - rows.gradient(theta - each) for each in axes]).reshape(
             axes.shape
         )
         @ axes.T
     )
-    if len(axes) < max(rank, 1) or not np.isfinite(bends).all():
+    if len(axes) < max(rank, 1) or not np.isfinite(probed_hessian).all():
         return Optimum(theta, value, is_bottom=False)
-    axes = np.linalg.eigh(bends + bends.T)[1].T @ axes
+    axes = np.linalg.eigh(probed_hessian + probed_hessian.T)[1].T @ axes
     rises = rows.values(theta + np.vstack([axes, -axes])).reshape(2, -1).min(axis=0) - value
     if rows.rounding(theta) > max(1e-7 * miss, 1e-11 * size):  # It would hide the bowl, or pass for one.
         return Optimum(theta, value, is_bottom=False)

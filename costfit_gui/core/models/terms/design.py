@@ -22,7 +22,7 @@ class Design:
     features: Features
     terms: Floats
     y: Floats
-    bowl: SquaredCost
+    quadratic_bound: SquaredCost
     """Squared error, as steep as the loss ever gets. For a quadratic loss that is the cost itself."""
     term_sizes: Floats
     """The root mean square of each term, or 1 where it is all zeros."""
@@ -36,10 +36,17 @@ class Design:
             if not all(np.abs(values).max() < LARGEST_TERM for values in numbers):
                 raise Refusal("extreme_terms", degree=spec.degree)
         curvature = spec.make_loss().largest_curvature
-        bowl = SquaredCost.of(terms, rows.y, spec.intercept, curvature, checkpoint, rows.weights)
-        sizes = np.linalg.norm(bowl.matrix, axis=0) / np.sqrt(curvature * mean_weight(rows.weights))
+        quadratic_bound = SquaredCost.of(terms, rows.y, spec.intercept, curvature, checkpoint, rows.weights)
+        sizes = np.linalg.norm(quadratic_bound.matrix, axis=0) / np.sqrt(
+            curvature * mean_weight(rows.weights)
+        )
         return cls(
-            features, terms, rows.y, bowl, np.where(sizes > 1 / LARGEST_TERM, sizes, 1.0), rows.weights
+            features,
+            terms,
+            rows.y,
+            quadratic_bound,
+            np.where(sizes > 1 / LARGEST_TERM, sizes, 1.0),
+            rows.weights,
         )
 
     def row_cost(self, loss: Loss) -> RowCost:
@@ -47,4 +54,4 @@ class Design:
         return RowCost(self.terms, self.y, loss, Penalty.none(len(self.terms)), self.weights)
 
     def cost(self, loss: Loss) -> Cost:
-        return self.bowl if loss.is_quadratic else self.row_cost(loss)
+        return self.quadratic_bound if loss.is_quadratic else self.row_cost(loss)

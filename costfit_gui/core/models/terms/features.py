@@ -9,7 +9,7 @@ import numpy as np
 
 from costfit_gui.core.arrays import Floats
 from costfit_gui.core.models.predictor import Predictor
-from costfit_gui.core.pacing import Checkpoint, carry_on
+from costfit_gui.core.pacing import Checkpoint, no_checkpoint
 from costfit_gui.core.refusal import Refusal
 from costfit_gui.core.subscripts import SUPERSCRIPTS
 
@@ -68,7 +68,7 @@ class Features(Predictor):
             terms, intercept, (0.0,) * input_count, (1.0,) * input_count, (0.0,) * count, (1.0,) * count
         )
 
-    def standardised(self, inputs: Floats, checkpoint: Checkpoint = carry_on) -> "Features":
+    def standardised(self, inputs: Floats, checkpoint: Checkpoint = no_checkpoint) -> "Features":
         """These unscaled terms, scaled for the inputs."""
         intercept = self.intercept
         means, scales = _moments(inputs, intercept, checkpoint)
@@ -92,7 +92,7 @@ class Features(Predictor):
     def is_straight(self) -> bool:
         return len(self.terms) <= 1
 
-    def design(self, inputs: Floats, checkpoint: Checkpoint = carry_on) -> Floats:
+    def design(self, inputs: Floats, checkpoint: Checkpoint = no_checkpoint) -> Floats:
         design = np.empty((self.parameter_count, inputs.shape[1]))
         row_of = {term: row for row, term in enumerate(self.terms)}
         for term, row in row_of.items():

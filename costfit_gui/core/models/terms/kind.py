@@ -44,7 +44,9 @@ class TermsFit(TrainingFit):
         if training.weights is not None:
             design = Design.of(design.features, replace(training, weights=None), spec, checkpoint)
         steepness = self.rows.loss.largest_curvature**0.5
-        return SquaredCost(design.bowl.matrix / steepness, design.bowl.target / steepness)
+        return SquaredCost(
+            design.quadratic_bound.matrix / steepness, design.quadratic_bound.target / steepness
+        )
 
     def cost_to_draw(self, cost: RowCost, spec: ModelSpec, checkpoint: Checkpoint) -> Cost:
         return binned(cost, self.optimum.theta if self.optimum else None, spec.has_classes, checkpoint)
@@ -136,22 +138,22 @@ def _fitted(training: Rows, spec: ModelSpec, input_names: list[str], checkpoint:
         best = best if spec.scaled else standardised.from_data_units @ best
         root = hessian_factor_at(standard.row_cost(loss), best, checkpoint) if loss.is_relative else root
     steepness = usual_curvature(rows, start, optimum.theta if optimum else start) / loss.largest_curvature
-    bowl = SquaredCost(design.bowl.matrix * steepness**0.5, design.bowl.target).plus_squares_of(
-        penalty.hessian_factor
-    )
+    quadratic_bound = SquaredCost(
+        design.quadratic_bound.matrix * steepness**0.5, design.quadratic_bound.target
+    ).plus_squares_of(penalty.hessian_factor)
     return TermsFit(
         names=(*numbered("w", len(labels)), *("b",) * spec.intercept),
         labels=labels,
         predictor=design.features,
         rows=rows,
-        cost=bowl if loss.is_quadratic else rows,
+        cost=quadratic_bound if loss.is_quadratic else rows,
         optimum=optimum,
         best=(standardised, best) if optimum else None,
         hessian_factor=root,
         start=start,
         term_sizes=design.term_sizes,
         per_unit_of_z=np.abs(standardised.to_data_units) @ (1 / standard.term_sizes),
-        largest_curvature=float(np.linalg.norm(bowl.matrix, 2) ** 2) or 1.0,
+        largest_curvature=float(np.linalg.norm(quadratic_bound.matrix, 2) ** 2) or 1.0,
         smallest_curvature=_slowest_rate(rows, solution) if loss.is_bounded else 0.0,
         collinear=tuple(compress(labels, solution.is_collinear)),
         design=design,

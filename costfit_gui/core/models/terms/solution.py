@@ -51,27 +51,33 @@ def solve(
         to_training = from_training = np.eye(features.parameter_count)
     training_penalty = penalty.hessian_factor
     standard_penalty = replace(penalty, basis=to_training)
-    bowl = standard.bowl.plus_squares_of(standard_penalty.hessian_factor)
-    directions, flat = _split(bowl.matrix, standard)
+    quadratic_bound = standard.quadratic_bound.plus_squares_of(standard_penalty.hessian_factor)
+    directions, flat = _split(quadratic_bound.matrix, standard)
     if penalty:  # The minimum is unique, even where rounding hides a very small penalty.
         flat = flat[:, :0]
     rank = directions.shape[1]
     is_collinear = np.abs(flat).max(axis=1, initial=0) > 1e-6 * np.abs(flat).max(initial=0)
     checkpoint()
-    scaling_gain = _roundness(standard.bowl.matrix, rank) / _roundness(training.bowl.matrix, rank)
+    scaling_gain = _roundness(standard.quadratic_bound.matrix, rank) / _roundness(
+        training.quadratic_bound.matrix, rank
+    )
 
-    best = np.zeros(features.parameter_count) if target.has_classes else least_squares(bowl, directions)
+    best = (
+        np.zeros(features.parameter_count)
+        if target.has_classes
+        else least_squares(quadratic_bound, directions)
+    )
     if target.has_classes and not penalty:
         degree = max(map(len, features.terms), default=0)
         if (count := rows_on_boundary(rows, degree, features.intercept, checkpoint)) is not None:
             return Solution(None, best, 0.0, is_collinear, scaling_gain, count)
     if loss.is_quadratic:
-        least_loss, root = cost_at(standard.bowl, best), training.bowl.matrix
-        standard_root = standard.bowl.matrix
+        least_loss, root = cost_at(standard.quadratic_bound, best), training.quadratic_bound.matrix
+        standard_root = standard.quadratic_bound.matrix
     elif loss.has_kink:
         best = _least_absolute(standard, standard_penalty, directions, best, checkpoint)
         least_loss = cost_at(standard.row_cost(loss), best)
-        root = 0 * bowl.matrix
+        root = 0 * quadratic_bound.matrix
         standard_root = None
     else:
         convex = standard.row_cost(loss if loss.is_convex else target.usual_loss())
@@ -113,9 +119,9 @@ def _least_absolute(
 
 def least_squares_residuals(standard: Design) -> Floats:
     """Of a perfect fit, those of the mean: rounding is no measure of the noise."""
-    directions = _split(standard.bowl.matrix, standard)[0]
+    directions = _split(standard.quadratic_bound.matrix, standard)[0]
     y, size = standard.y, np.abs(standard.y).max()
-    for residuals in (least_squares(standard.bowl, directions) @ standard.terms - y, y.mean() - y):
+    for residuals in (least_squares(standard.quadratic_bound, directions) @ standard.terms - y, y.mean() - y):
         if np.abs(residuals).max() > 1e-12 * size:
             return np.asarray(residuals)
     return np.full(len(y), size or 1.0)
@@ -125,7 +131,7 @@ def _split(matrix: Floats, standard: Design) -> tuple[Floats, Floats]:
     """Centring a column far from zero magnifies the rounding that hides an exact relation between inputs."""
     offsets = np.abs(standard.features.input_means) / standard.features.input_scales
     tolerance = float(min(1e-8, 2e-14 + 2e-15 * (offsets.max() if len(offsets) > 1 else 0)))
-    usual = np.linalg.norm(standard.bowl.matrix, axis=0)
+    usual = np.linalg.norm(standard.quadratic_bound.matrix, axis=0)
     is_rounding = (usual < tolerance * usual.max()) & (
         np.linalg.norm(matrix, axis=0) < tolerance * usual.max()
     )

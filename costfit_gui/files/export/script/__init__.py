@@ -13,7 +13,7 @@ import numpy as np
 from costfit_gui.core.arrays import blocks
 from costfit_gui.core.descent.trace import Trace
 from costfit_gui.core.models.problem import Fit, has_rows
-from costfit_gui.core.pacing import Checkpoint, carry_on
+from costfit_gui.core.pacing import Checkpoint, no_checkpoint
 from costfit_gui.files.atomic import atomic_write
 from costfit_gui.files.export.script import data, descent, results
 from costfit_gui.files.export.spreadsheets import write_csv
@@ -24,7 +24,7 @@ from costfit_gui.words.source import comment
 MOST_INLINE_NUMBERS = 400
 
 
-def export_script(path: Path, trace: Trace, checkpoint: Checkpoint = carry_on) -> Path | None:
+def export_script(path: Path, trace: Trace, checkpoint: Checkpoint = no_checkpoint) -> Path | None:
     """Data too long for the script goes into a new file beside it, whose path is returned."""
     problem = trace.problem
     assert has_rows(problem)

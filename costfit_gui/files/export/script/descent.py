@@ -77,11 +77,11 @@ def _newton(problem: Fit, parts: dict[str, str]) -> list[str]:
     moved = ", ".join(f"{name} - alpha * {move}" for name, move in zip(names, moves, strict=True))
     return [
         f"f = {parts['f']}",
-        f"bends = {twice}np.abs({LOSS_WORDS[type(data.loss)].script_curvatures})",
-        *[f"bends = bends + {least}"] * data.loss.has_straight_parts,
-        *[f"bends = bends + (not bends.all()) * {least}"] * data.loss.is_typed,
-        *["bends = bends / sigma**2"] * len(data.spec.used_sigma),
-        f"root = {terms} * np.sqrt(bends / len(y))[:, None]  " + comment("H = root.T @ root"),
+        f"curvatures = {twice}np.abs({LOSS_WORDS[type(data.loss)].script_curvatures})",
+        *[f"curvatures = curvatures + {least}"] * data.loss.has_straight_parts,
+        *[f"curvatures = curvatures + (not curvatures.all()) * {least}"] * data.loss.is_typed,
+        *["curvatures = curvatures / sigma**2"] * len(data.spec.used_sigma),
+        f"root = {terms} * np.sqrt(curvatures / len(y))[:, None]  " + comment("H = root.T @ root"),
         *[f"root = np.vstack([root, np.sqrt({twice}l2 / m) * np.eye({count}, root.shape[1])])"]
         * _has_penalty(data),
         "norms = np.linalg.norm(root, axis=0) + 1e-300",

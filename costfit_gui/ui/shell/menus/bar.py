@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QMenuBar
 
 from costfit_gui import __version__
 from costfit_gui.files.examples import EXAMPLES
-from costfit_gui.state.keeping import Keeper
+from costfit_gui.state.fitting.kept_runs import KeptRunsEditor
 from costfit_gui.state.session import Notice
 from costfit_gui.ui.dialogs.manual import page_in_focus
 from costfit_gui.ui.services.services import Services
@@ -110,9 +110,9 @@ class MenuBar(QMenuBar):
         def make(move: Move) -> None:
             move.make(session.player)
 
-        def with_keeper(command: Callable[[Keeper], None]) -> None:
-            if keeper := self._services.keepers.get(session.workspace):
-                command(keeper)
+        def with_keeper(command: Callable[[KeptRunsEditor], None]) -> None:
+            if runs_editor := self._services.runs_editors.get(session.workspace):
+                command(runs_editor)
             else:
                 session.refuse(_("That needs a descent: use Send to Fit first."))
 
@@ -124,10 +124,12 @@ class MenuBar(QMenuBar):
         menu.add(
             "keep",
             _("&Keep run"),
-            lambda: with_keeper(Keeper.keep_fit if session.screen == "results" else Keeper.keep),
+            lambda: with_keeper(
+                KeptRunsEditor.keep_fit if session.screen == "results" else KeptRunsEditor.keep
+            ),
             "Ctrl+K",
         )
-        compare = session.unless_withheld(partial(with_keeper, Keeper.compare))
+        compare = session.unless_withheld(partial(with_keeper, KeptRunsEditor.compare))
         menu.add("compare", _("&Compare four values of α"), compare)
         menu.addSeparator()
         check = session.unless_withheld(self._services.side_windows.show_check)

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from costfit_gui.core.lab.edits import blank_lab
-from costfit_gui.state.recent import forget_files, recent_files
+from costfit_gui.state.remembered.recent import forget_files, recent_files
 from costfit_gui.ui.services.services import Services
 from costfit_gui.ui.shell.contents import Contents
 from costfit_gui.ui.shell.menus.menu import Menu

@@ -1,0 +1,235 @@
+"""The programs that students really write, right and wrong, replayed for comparison."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial, reduce
+from itertools import combinations, islice
+
+import numpy as np
+
+from costfit_gui.core.arrays import Floats, Indices, blocks
+from costfit_gui.core.checking.program_mistakes import Printed, program_mistakes
+from costfit_gui.core.descent.learning_rate import is_batched
+from costfit_gui.core.descent.mistakes import MISTAKES, NO_MISTAKE, Mistake
+from costfit_gui.core.descent.spec import MAX_STEPS, RunSpec
+from costfit_gui.core.descent.stepper import PLAIN_STEPS, Stepper
+from costfit_gui.core.descent.update import Update, obstacle_to
+from costfit_gui.core.models.costs import RowCost
+from costfit_gui.core.models.problem import Fit
+from costfit_gui.core.pacing import Checkpoint, paced
+from costfit_gui.core.parts import takes
+
+OTHER_CONVENTION, COST_CONVENTION = "other-convention", "cost-convention"
+NO_STEP = Mistake("integer-division", times=0)
+NUMBERS_AT_A_TIME = 200_000
+USUAL_REACH, LONGEST_REACH = 5000, 300_000
+"""How many small gradients a slow replay may take for a few rows, and for a long history."""
+
+
+def _right_cost(problem: Fit, thetas: Floats) -> Floats:
+    return problem.cost.values(thetas)
+
+
+def _summed(problem: Fit, thetas: Floats) -> Floats:
+    return len(problem.data.rows.y) * problem.cost.values(thetas)
+
+
+def convention_factor(problem: Fit) -> float | None:
+    """What the other convention for the ½ multiplies J and its gradient by, if the loss has two."""
+    return 2 / problem.data.loss.scale**2 if takes(problem.data.loss, "half") else None
+
+
+def _multiplied(factor: float, problem: Fit, thetas: Floats) -> Floats:
+    return factor * problem.cost.values(thetas)
+
+
+def _with_loss(loss: Callable[[Floats, Floats], Floats]) -> Printed:
+    def costs(problem: Fit, thetas: Floats) -> Floats:
+        rows = problem.data.rows
+        means: Floats = loss(thetas @ rows.design, rows.y).mean(axis=1) + rows.penalty.values(thetas)
+        return means
+
+    return costs
+
+
+_LN_Z = _with_loss(lambda z, y: -y * np.log(z) - (1 - y) * np.log(1 - z))
+WRONG_COSTS: dict[str, list[Printed]] = {
+    "no-average": [_summed],
+    "no-sigmoid": [_LN_Z, _with_loss(lambda z, y: (z - y) ** 2 / 2)],
+    "wrong-log-loss": [_with_loss(lambda z, _y: np.logaddexp(0, -z))],
+}
+"""What a mistake does to J, where it is made there too. The first may also be made in J alone."""
+OTHER_TURNS: list[Callable[[int], list[list[int]]]] = [
+    lambda count: [[count - 1], list(range(count - 1))],
+    lambda count: [[index] for index in range(count)],
+    lambda count: [[index % count] for index in range(-1, count - 1)],
+]
+
+
+@dataclass(frozen=True)
+class CandidateProgram:
+    """A program. `CandidateProgram()` is the right one."""
+
+    causes: tuple[str, ...] = ()
+    """Sorted."""
+    update: Mistake = NO_MISTAKE
+    printed: Printed = _right_cost
+    singles: tuple["CandidateProgram", ...] = ()
+    """If it has two causes: the programs that have one each."""
+
+    @property
+    def mistake(self) -> str | None:
+        """Another convention is no mistake, and two are not one."""
+        is_one = len(self.causes) == 1 and self.causes[0] not in (OTHER_CONVENTION, COST_CONVENTION)
+        return self.causes[0] if is_one else None
+
+    @property
+    def can_be_run(self) -> bool:
+        """Its update is one that a run can be told to make."""
+        return MISTAKES.get(self.update.name) is self.update
+
+    @property
+    def has_right_update(self) -> bool:
+        return self.update.name in (NO_MISTAKE.name, OTHER_CONVENTION)
+
+    @property
+    def has_right_cost(self) -> bool:
+        return self.printed is _right_cost
+
+    @property
+    def only_scales_steps(self) -> bool:
+        """It is the right program with another α, in one convention for the ½ or the other."""
+        update = replace(self.update, name="", times=1, averages=True)
+        has_a_right_cost = self.has_right_cost or COST_CONVENTION in self.causes
+        return update == NO_MISTAKE and self.update.times > 0 and has_a_right_cost
+
+
+RIGHT = CandidateProgram()
+
+
+def is_plain(problem: Fit, run: RunSpec) -> bool:
+    """Each step follows from θ and α alone."""
+    optimizer = run.make_optimizer()
+    return optimizer.is_linear and not (
+        optimizer.memories or run.decay or run.earlier_alphas or is_batched(problem, run)
+    )
+
+
+def candidates_for(problem: Fit, run: RunSpec, has_cost: bool) -> list[CandidateProgram]:
+    candidates = []
+    for name, mistake in MISTAKES.items():
+        if obstacle_to(mistake, problem, run):
+            continue
+        orders = OTHER_TURNS[: 1 if len(problem.names) < 3 else None] if mistake.turns else []
+        costs = WRONG_COSTS.get(name, []) if has_cost else []
+        candidates += [
+            CandidateProgram((name,), each)
+            for each in (mistake, *(replace(mistake, turns=t) for t in orders))
+        ]
+        candidates += [CandidateProgram((name,), mistake, printed) for printed in costs]
+        candidates += [CandidateProgram((name,), printed=printed) for printed in costs[:1]]
+    factor = convention_factor(problem)
+    if factor and has_cost:
+        candidates.append(CandidateProgram((COST_CONVENTION,), printed=partial(_multiplied, factor)))
+    elif factor:  # With J, the other convention is tried as a model of its own.
+        candidates.append(CandidateProgram((OTHER_CONVENTION,), Mistake(OTHER_CONVENTION, times=factor)))
+    candidates.append(CandidateProgram((NO_STEP.name,), NO_STEP))
+    for mistake, wrong_costs in program_mistakes(problem) if is_plain(problem, run) else ():
+        costs = list(wrong_costs) if has_cost else []
+        candidates += [
+            CandidateProgram((mistake.name,), mistake, printed) for printed in (_right_cost, *costs)
+        ]
+        candidates += [CandidateProgram((mistake.name,), printed=printed) for printed in costs]
+    return candidates
+
+
+def pairs_of(candidates: list[CandidateProgram]) -> Iterator[CandidateProgram]:
+    """The programs that make two of these mistakes."""
+    moving = [each for each in candidates if each.update is not NO_STEP]
+    for one, other in combinations(moving, 2):
+        causes = tuple(sorted({*one.causes, *other.causes}))
+        updates = [each.update for each in (one, other) if each.update is not NO_MISTAKE]
+        slow = [each for each in updates if each.is_only_in_programs]
+        clashes = (
+            len(causes) < 2,
+            causes == ("b-sign", "plus-sign"),  # That is one wrong sign, on w.
+            not (one.has_right_cost or other.has_right_cost),
+            bool(slow) and any(each.log_loss_slopes for each in updates),
+            len(slow) > 1 and slow[0].changes_the_loop == slow[1].changes_the_loop,
+        )
+        if not any(clashes):
+            update = reduce(Mistake.combined_with, updates) if updates else NO_MISTAKE
+            printed = other.printed if one.has_right_cost else one.printed
+            yield CandidateProgram(causes, update, printed, (one, other))
+
+
+class SlowlyReplayedSteps:
+    """The updates of a mistake that only a program can make. Its loop is slow, so it does not go far."""
+
+    def __init__(self, walk: "ReplayedSteps", alpha: float, mistake: Mistake, row_count: int) -> None:
+        self.problem, self.checkpoint, self.done = walk.problem, walk.checkpoint, 0
+        rows, start = walk.problem.data.rows, walk.thetas(np.zeros(1, np.int64))[0]
+        count = len(rows.y) if mistake.goes_by_row else 1
+        each_step = count if mistake.goes_by_row else 1 + rows.size // 5000
+        self._reach = min(max(USUAL_REACH // each_step, row_count + 1), LONGEST_REACH // each_step)
+
+        def move(theta: Floats, some: RowCost = rows) -> Floats:
+            return alpha * mistake.gradient(some, len(rows.y), alpha, theta)
+
+        def plain_loop(theta: Floats) -> Iterator[Floats]:
+            parts = [rows]
+            if mistake.goes_by_row:
+                parts = [rows.of_rows(np.array([row])) for row in paced(range(count), self.checkpoint)]
+            while True:
+                for part in paced(parts, self.checkpoint):
+                    theta = theta - move(theta, part)
+                yield theta
+
+        self._loop = mistake.own_loop(move, start, rows) if mistake.own_loop else plain_loop(start)
+        self._thetas = [start]
+
+    def thetas(self, steps: Indices) -> Floats:
+        if (last := int(steps[-1])) > self.done:
+            self._thetas += paced(islice(self._loop, last - self.done), self.checkpoint)
+            self.done = last
+        return np.array([self._thetas[step] for step in steps])
+
+    def reaches(self, step: int) -> bool:
+        return step <= self._reach
+
+
+class ReplayedSteps:
+    """A program's updates, computed only as far as it is asked for. It overflows as a student's would."""
+
+    def __init__(self, problem: Fit, run: RunSpec, mistake: Mistake, checkpoint: Checkpoint) -> None:
+        self.problem, self.checkpoint, self.done = problem, checkpoint, 0
+        update = Update(problem, replace(run, steps=MAX_STEPS), mistake)
+        self._stepper = Stepper(update, checkpoint)
+        self._states, self._costs = update.first_state(problem.start_from(run.start))[None], np.zeros(1)
+
+    def thetas(self, steps: Indices) -> Floats:
+        """`steps` ascend."""
+        last = int(steps[-1])
+        if last >= len(self._states):
+            room = max(last + 1 - len(self._states), len(self._states) // 2, PLAIN_STEPS)
+            self._states = np.pad(self._states, ((0, room), (0, 0), (0, 0)))
+            self._costs = np.pad(self._costs, (0, room))
+        while self.done < last:
+            self.checkpoint()
+            self.done = self._stepper.advance(self._states, self._costs, self.done)
+        thetas: Floats = self._states[steps, 0]
+        return thetas
+
+
+@dataclass(frozen=True)
+class Replay:
+    """A suspect's updates, and the J that it prints."""
+
+    walk: ReplayedSteps | SlowlyReplayedSteps
+    printed: Printed
+
+    def costs(self, steps: Indices) -> Floats:
+        thetas, problem = self.walk.thetas(steps), self.walk.problem
+        size = problem.cost.size if self.printed is _right_cost else problem.data.rows.size
+        parts = paced(blocks(len(thetas), max(1, NUMBERS_AT_A_TIME // size)), self.walk.checkpoint)
+        return np.concatenate([self.printed(problem, thetas[part]) for part in parts])

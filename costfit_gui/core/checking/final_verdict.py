@@ -1,0 +1,97 @@
+"""The last word on J and on the update, from the replays and the student's own rows together."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from costfit_gui.core.checking.candidates import COST_CONVENTION, RIGHT, CandidateProgram, is_plain
+from costfit_gui.core.checking.comparison import Comparison
+from costfit_gui.core.checking.evidence import excused, is_cost_off, supported
+from costfit_gui.core.checking.finding import Finding
+from costfit_gui.core.checking.history import COST
+from costfit_gui.core.checking.row_tests import (
+    MOST_ROWS,
+    PartVerdicts,
+    Ratio,
+    Rows,
+    cost_ratio,
+    is_telling,
+    judged,
+    trusted_costs,
+)
+from costfit_gui.core.pacing import Checkpoint
+
+IS_RIGHT = Ratio(True, 1.0)
+
+
+def weighed(finding: Finding, is_alpha_inferred: bool, checkpoint: Checkpoint) -> PartVerdicts:
+    """A program that reproduces the history says the most. Otherwise the rows speak for themselves."""
+    problem, alignment, history = finding.problem, finding.alignment, finding.history
+    comparison = Comparison(problem, finding.run, history, checkpoint, None)
+    own = PartVerdicts((Ratio(),) * len(problem.names))
+    if alignment.has_all_parameters(problem):
+        rows = Rows(problem, history, alignment, checkpoint)
+        alpha = finding.run.alpha if is_plain(problem, finding.run) else None
+        own = supported(judged(rows, alpha), rows, alpha, is_alpha_inferred)
+    if finding.outcome == "match":
+        return _by_programs(finding, [RIGHT], own, comparison)
+    if finding.candidates:
+        may_be_right = bool(finding.right_stride or finding.right_alpha or finding.may_have_no_b)
+        return _by_programs(finding, [*finding.candidates, *[RIGHT] * may_be_right], own, comparison)
+    if own.cost.is_right is None and own.update is None and COST in alignment.layout:
+        return _beside_the_right_run(finding, comparison) or own
+    return own
+
+
+def _by_programs(
+    finding: Finding, programs: list[CandidateProgram], own: PartVerdicts, comparison: Comparison
+) -> PartVerdicts:
+    """A part is right, or wrong, if it is so in every program that gives these numbers."""
+    problem, alignment, first = finding.problem, finding.alignment, programs[0]
+    has_moved = bool(alignment.timing.steps(finding.history, slice(None))[-1])
+    updates = {each.has_right_update for each in programs}
+    steps, cost = own.steps, own.cost
+    if len(updates) > 1 or not has_moved:
+        steps = tuple(map(excused, steps))
+        update = None
+    elif update := updates.pop():
+        steps = (IS_RIGHT,) * len(steps)
+    elif any(each.differs for each in steps):
+        steps = tuple(replace(each, is_right=False) if each.differs else each for each in steps)
+    elif len(programs) == 1 and not (
+        first.update.is_only_in_programs or first.update.turns or first.update.log_loss_slopes
+    ):
+        factors = first.update.factors(len(steps), len(problem.data.rows.y)).tolist()
+        steps = tuple(Ratio(each == 1, each, differs=each != 1) for each in factors)
+
+    costs = {each.has_right_cost for each in programs} if COST in alignment.layout else set()
+    if costs == {True}:
+        cost = IS_RIGHT
+    elif costs == {False}:
+        cost = Ratio(False, cost.factor if cost.differs else comparison.cost_factor_of(first), differs=True)
+    if len(costs) > 1 or any(COST_CONVENTION in each.causes for each in programs):
+        cost = excused(cost)  # With the ½ or without it, J is right.
+    return PartVerdicts(steps, cost, update, own.prints_rmse)
+
+
+def _beside_the_right_run(finding: Finding, comparison: Comparison) -> PartVerdicts | None:
+    """Where the parameters that were printed are those of the right run, J must be that run's too.
+
+    J alone shows that the run is the right one only if it is a multiple that means something, or the RMSE.
+    """
+    problem, alignment, rows = finding.problem, finding.alignment, slice(MOST_ROWS)
+    series, steps = alignment.layout[COST], alignment.steps(finding.history, COST, rows)
+    if not (steps[-1] and comparison.follows([alignment])):
+        return None
+    before, right, after = (
+        trusted_costs(problem, comparison.right.walk.thetas(np.maximum(steps + shift, 0)))
+        for shift in (-1, 0, 1)
+    )
+    cost, is_rmse = cost_ratio(series.values[rows], series.tolerances[rows], right, 0 * right, problem)
+    if len(alignment.layout) == 1:
+        is_multiple = is_rmse or (cost.factor and is_telling(cost.factor, problem))
+        if not (is_multiple and len(right) > 2 and np.ptp(right) > 0.05 * right.max()):
+            return None
+    if not is_cost_off(series, right, (before, after), problem, are_one_step_away=True):
+        cost = excused(cost)
+    return PartVerdicts((IS_RIGHT,) * len(problem.names), cost, True, is_rmse)

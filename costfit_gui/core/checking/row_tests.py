@@ -1,0 +1,296 @@
+"""Measures J and the update apart: J at the student's own w and b, and the right step from each row.
+
+What differs is marked as wrong here, which guides the search. `evidence` decides what a student is told.
+"""
+
+import math
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
+
+import numpy as np
+
+from costfit_gui.core.arrays import Flags, Floats, Indices
+from costfit_gui.core.checking.candidates import CandidateProgram, convention_factor
+from costfit_gui.core.checking.history import COST, Alignment, History
+from costfit_gui.core.checking.inference import can_follow, right_thetas
+from costfit_gui.core.checking.other_descents import OtherDescent, other_descent
+from costfit_gui.core.digits import rounded
+from costfit_gui.core.models.problem import Fit
+from costfit_gui.core.pacing import Checkpoint
+
+MOST_ROWS, MOST_NUMBERS = 2000, 20_000_000
+LARGEST = 1e30
+SINGLE_PRECISION = 2e-6
+LARGEST_UNCLIPPED_LOSS = 6.0
+"""Many right programs keep f away from 0 and 1, which changes a row's log loss from about here."""
+
+
+@dataclass(frozen=True)
+class Ratio:
+    """How the student's numbers stand to the right ones."""
+
+    is_right: bool | None = None
+    """None if they cannot tell."""
+    factor: float | None = None
+    """The one that fits every row."""
+    differs: bool = False
+    """They are not the right numbers, whether or not that shows a fault."""
+
+
+@dataclass(frozen=True)
+class PartVerdicts:
+    steps: tuple[Ratio, ...] = ()
+    """For each parameter."""
+    cost: Ratio = Ratio()
+    update: bool | None = None
+    """Whether it is right. None if the numbers cannot tell."""
+    prints_rmse: bool = False
+    rows_judged: int = 0
+    other_descent: OtherDescent | None = None
+    """The steps are not those of plain descent, but they are those of this right kind."""
+
+    def admits(self, candidate: CandidateProgram) -> bool:
+        """Whether that program is worth replaying."""
+        has_factors = all(each.factor is not None for each in self.steps)
+        return not (
+            (self.cost.is_right and not candidate.has_right_cost)
+            or (self.cost.is_right is False and candidate.has_right_cost)
+            or (self.update and self.cost.is_right is False and not candidate.has_right_update)
+            or (
+                has_factors
+                and not self.update
+                and (candidate.update.is_only_in_programs or candidate.update.turns)
+            )
+        )
+
+    @property
+    def merit(self) -> float:
+        """How much of the history it accounts for."""
+        *steps, cost = (
+            1.5 if each.is_right else each.factor is not None for each in (*self.steps, self.cost)
+        )
+        goes_downhill = self.other_descent == "changing-alpha" and len(steps) > 1
+        return max(sum(steps), 1.25 * len(steps) * goes_downhill) + max(cost, self.prints_rmse)
+
+
+def telling_factors(problem: Fit) -> dict[str, float]:
+    m = len(problem.data.rows.y)
+    factors = {
+        "0": 0,
+        "-1": -1,
+        "m": m,
+        "2": 2,
+        "1/2": 0.5,
+        "1/m": 1 / m,
+        "m²": m * m,
+        "2m": 2 * m,
+        "m/2": m / 2,
+    }
+    return factors | {"1/ln 10": 1 / math.log(10), "1/ln 2": 1 / math.log(2), "m/n": m / len(problem.names)}
+
+
+def is_telling(factor: float | None, problem: Fit) -> bool:
+    return factor == 1 or factor in telling_factors(problem).values()
+
+
+def ratio_of(yours: Floats, slack: Floats, right: Floats, right_slack: Floats, problem: Fit) -> Ratio:
+    """Each number may be off by its slack. Rows that are not finite are passed over."""
+    rows = np.flatnonzero(np.isfinite(yours + slack + right + right_slack))
+    yours = yours[rows]
+    slack = slack[rows]
+    right = right[rows]
+    right_slack = right_slack[rows]
+
+    def misses(factor: float) -> Indices:
+        return np.flatnonzero(np.abs(yours - factor * right) > slack + abs(factor) * right_slack)
+
+    is_clear = np.abs(right) > 4 * (slack + right_slack)
+    if not len(misses(1)):
+        return Ratio(True, 1.0) if is_clear.any() else Ratio()
+    weights = (right / (slack + right_slack + 1e-300)) ** 2
+    best = (
+        float(np.average(yours[is_clear] / right[is_clear], weights=weights[is_clear]))
+        if is_clear.any()
+        else math.nan
+    )
+    guesses = (
+        [*telling_factors(problem).values(), *(rounded(best, digits) for digits in range(1, 8))]
+        if math.isfinite(best)
+        else []
+    )
+    is_shown = is_clear.sum() > 1  # One number is always some multiple of another.
+    tried = guesses if is_shown else guesses[:-7]
+    return Ratio(False, next((float(each) for each in tried if not len(misses(each))), None), differs=True)
+
+
+class Rows:
+    """The student's own parameters, which must all be there, and how far rounding may have moved them."""
+
+    def __init__(self, problem: Fit, history: History, alignment: Alignment, checkpoint: Checkpoint) -> None:
+        self.problem, self.history, self.alignment, self._checkpoint = problem, history, alignment, checkpoint
+        self.moves = cache(self._moves)
+        count = len(problem.names)
+        some = slice(max(4, min(MOST_ROWS, MOST_NUMBERS // ((2 * count + 1) * problem.cost.size))))
+        values = np.array([alignment.layout[place].values[some] for place in range(count)]).T
+        slack = np.array([alignment.layout[place].tolerances[some] for place in range(count)]).T
+        self.values = np.where((np.abs(values) < LARGEST) & np.isfinite(slack), values, np.nan)
+        self.slack = 1.5 * slack + SINGLE_PRECISION * np.abs(self.values)
+        self.steps, self.units = alignment.timing.steps(history, some), alignment.units(problem)
+        nudges = np.vstack([np.zeros(count), np.eye(count), -np.eye(count)])
+        self.thetas = (self.values + nudges[:, None] * self.slack) @ np.linalg.pinv(self.units).T
+        """Of shape (nudges, rows, parameters): as they were printed, and then each moved by its slack."""
+
+    def _with_slack(self, nudged: Floats) -> tuple[Floats, Floats]:
+        gaps = np.abs(nudged[1:] - nudged[0])
+        return nudged[0], np.maximum(*np.split(gaps, 2)).sum(axis=0)
+
+    @cached_property
+    def right_costs(self) -> tuple[Floats, Floats]:
+        """J at each row's parameters, and its slack."""
+        costs = self.problem.cost.values(self.thetas.reshape(-1, self.thetas.shape[2]))
+        right, slack = self._with_slack(costs.reshape(self.thetas.shape[:2]))
+        return np.where(_may_be_clipped(self.problem, self.thetas[0]), np.nan, right), slack
+
+    def cost(self) -> tuple[Ratio, bool]:
+        """And whether it is the RMSE."""
+        if (series := self.alignment.layout.get(COST)) is None:
+            return Ratio(), False
+        right, right_slack = self.right_costs
+        if lag := self.alignment.timing.cost_lag:
+            has_neighbour = self.steps - np.roll(self.steps, lag) == lag
+            right, right_slack = (
+                np.where(has_neighbour, np.roll(each, lag), np.nan) for each in (right, right_slack)
+            )
+        return cost_ratio(
+            series.values[: len(right)], series.tolerances[: len(right)], right, right_slack, self.problem
+        )
+
+    def _moves(self, alpha: float) -> tuple[Floats, Floats, Floats, Floats]:
+        """To each row from the one before: the student's move and the right one, each with its slack."""
+        gaps, (nudges, _rows, count) = np.diff(self.steps), self.thetas.shape
+        moved = np.full_like(self.thetas, np.nan)
+        for gap in np.unique(gaps)[:5]:
+            rows = np.flatnonzero(gaps == gap)[: None if gap == 1 else 40]
+            if gap == 1 or can_follow(self.problem, nudges * len(rows), gap):
+                starts = self.thetas[:, rows].reshape(-1, count)
+                (ends,) = right_thetas(
+                    self.problem, np.array([alpha]), starts, np.array([gap]), self._checkpoint
+                )
+                moved[:, rows + 1] = (ends - starts).reshape(nudges, -1, count) @ self.units.T
+        yours = self.values - np.roll(self.values, 1, axis=0)
+        return yours, self.slack + np.roll(self.slack, 1, axis=0), *self._with_slack(moved)
+
+    def _moves_and_sums(self, alpha: float) -> list[Floats]:
+        """`moves`, and then their running sums: errors that hide in the rounding of each step add up."""
+        moves = self.moves(alpha)
+        known = np.isfinite(moves[2] + moves[0])
+        sums = [np.where(known, each, 0).cumsum(axis=0) for each in moves]
+        sums[1] = np.where(known, self.slack + self.slack[0], np.nan) if known[1:].all() else sums[1]
+        has_sums = known.sum(axis=0) > 1
+        return [
+            np.vstack([each, np.where(has_sums, total, np.nan)])
+            for each, total in zip(moves, sums, strict=True)
+        ]
+
+    def step_ratios(self, alpha: float) -> tuple[Ratio, ...]:
+        moves, are_single = self._moves_and_sums(alpha), bool((np.diff(self.steps) == 1).all())
+        ratios = []
+        for place in range(self.values.shape[1]):
+            yours, slack, right, right_slack = (each[:, place] for each in moves)
+            ratio = ratio_of(yours, slack, right, right_slack, self.problem)
+            has_factor = are_single or ratio.is_right or ratio.factor == 0
+            ratios.append(ratio if has_factor else replace(ratio, factor=None))
+        return tuple(ratios)
+
+    def could_be_apart(self, stride: int, alpha: float) -> bool:
+        """Whether rows without step numbers may be those of the right run, that many steps apart."""
+        alignment = replace(self.alignment, timing=replace(self.alignment.timing, stride=stride))
+        ratios = Rows(self.problem, self.history, alignment, self._checkpoint).step_ratios(alpha)
+        return not any(each.differs for each in ratios)
+
+    @cached_property
+    def other_descent(self) -> OtherDescent | None:
+        if len(self.steps) < 3 or (np.diff(self.steps) != 1).any():
+            return None
+        is_weight = np.array([name != "b" for name in self.problem.names])
+        return other_descent(*self.moves(1.0), np.roll(self.values, 1, axis=0) * is_weight)
+
+    def alphas(self) -> list[float]:
+        """Those that the first and the clearest move of w and of b suggest, the rounder first.
+
+        One move may allow a rounder α than all of them do, so the α that fits them all comes last.
+        """
+        yours, slack, right, right_slack = self.moves(1.0)
+        found = []
+        for place in (0, -1):
+            sizes = np.abs(yours[:, place] / right[:, place])
+            doubts = slack[:, place] / np.abs(yours[:, place]) + right_slack[:, place] / np.abs(
+                right[:, place]
+            )
+            for row in (1, int(np.nan_to_num(doubts, nan=np.inf).argmin())):
+                if doubts[row] < 0.3 and 0 < sizes[row] < np.inf:
+                    spellings = ((digits, rounded(sizes[row], digits)) for digits in range(1, 16))
+                    found.append(
+                        next(each for each in spellings if abs(each[1] / sizes[row] - 1) <= doubts[row])
+                    )
+        alphas = [alpha for _digits, alpha in sorted(found)]
+        yours, slack, right, right_slack = (each.ravel() for each in self._moves_and_sums(1.0))
+        overall = ratio_of(yours, slack, right, right_slack, self.problem).factor or 0.0
+        return list(dict.fromkeys(alphas + [overall] * (overall > 0)))
+
+
+def _may_be_clipped(problem: Fit, thetas: Floats) -> Flags:
+    rows = problem.data.rows
+    if not rows.loss.is_likelihood:
+        return np.zeros(len(thetas), bool)
+    return np.array(
+        [rows.loss.values(rows.scores(each), rows.y).max() > LARGEST_UNCLIPPED_LOSS for each in thetas]
+    )
+
+
+def trusted_costs(problem: Fit, thetas: Floats) -> Floats:
+    """J for each θ, or NaN where right programs do not agree on it."""
+    return np.where(_may_be_clipped(problem, thetas), np.nan, problem.cost.values(thetas))
+
+
+def cost_slack(yours: Floats, tolerances: Floats, problem: Fit) -> Floats:
+    slack = 1.5 * tolerances + 10 * SINGLE_PRECISION * np.abs(yours) + problem.zero_cost
+    return np.where(np.abs(yours) < LARGEST, slack, np.nan)
+
+
+def costs_in_other_measures(yours: Floats, slack: Floats, problem: Fit) -> dict[str, tuple[Floats, Floats]]:
+    """J and its slack, if the student's numbers are the RMSE, or in the other convention for the ½."""
+    measures, loss = {}, problem.data.loss
+    if loss.is_quadratic:
+        measures["rmse"] = (
+            loss.scale / 2 * yours * np.abs(yours),
+            loss.scale * slack * (np.abs(yours) + slack),
+        )
+    if factor := convention_factor(problem):
+        measures["convention"] = yours / factor, slack / factor
+    return measures
+
+
+def cost_ratio(
+    yours: Floats, tolerances: Floats, right: Floats, right_slack: Floats, problem: Fit
+) -> tuple[Ratio, bool]:
+    """And whether the student's J is the RMSE."""
+    slack = cost_slack(yours, tolerances, problem)
+    ratio = ratio_of(yours, slack, right, right_slack, problem)
+    squared = costs_in_other_measures(yours, slack, problem).get("rmse")
+    return ratio, bool(ratio.differs and squared and ratio_of(*squared, right, right_slack, problem).is_right)
+
+
+def judged(rows: Rows, alpha: float | None) -> PartVerdicts:
+    """Without α, only J is judged."""
+    steps = rows.step_ratios(alpha) if alpha else (Ratio(),) * len(rows.problem.names)
+    cost, is_rmse = rows.cost()
+    other = rows.other_descent if any(each.differs for each in steps) else None
+    return PartVerdicts(steps, cost, update_verdict(steps), is_rmse, len(rows.values), other)
+
+
+def update_verdict(steps: tuple[Ratio, ...]) -> bool | None:
+    """Whether the update as a whole is right, given the steps of each parameter."""
+    if any(each.is_right is False for each in steps):
+        return False
+    return (any(each.is_right for each in steps) and not any(each.differs for each in steps)) or None

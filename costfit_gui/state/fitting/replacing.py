@@ -1,0 +1,62 @@
+"""The one way in which other data comes into the Fit workspace."""
+
+from collections.abc import Callable
+from functools import partial
+
+from costfit_gui.core.bias_variance.sets import sample_table, simulate
+from costfit_gui.core.lab.lab import Dataset, Lab
+from costfit_gui.settings.descent import DATA
+from costfit_gui.state.running.study_updater import as_studied
+from costfit_gui.state.session import Notice, Session
+from costfit_gui.words.language import _
+
+
+class Replacer:
+    def __init__(self, session: Session, may_discard: Callable[[], bool]) -> None:
+        """`may_discard` offers to save the lab, and is False if the user would rather keep it open."""
+        self._session, self._may_discard = session, may_discard
+        self._sent: tuple[Dataset, Lab] | None = None
+        """The sample last sent to the Fit workspace, and the lab whose own data it displaced."""
+
+    def is_refused(self) -> bool:
+        if is_locked := self._session.is_locked(DATA):
+            self._session.refuse(
+                _("The lesson or handout has locked the data, so it cannot be replaced now.")
+            )
+        return is_locked
+
+    def replace(self, label: str, change: Callable[[Lab], Lab], *, has_source: bool = True) -> bool:
+        """It is one undo step. Kept runs, answers and the other workspaces stay."""
+        session = self._session
+        if self.is_refused() or (session.document.has_unsaved_data and not self._may_discard()):
+            return False
+        session.runners["fit"].reset()
+        if not session.edit(label, change, has_source=has_source):
+            return False
+        session.show_data_in_use()
+        return True
+
+    def send_to_fit(self) -> None:
+        """The degree and λ go, and with them a simulated sample. A table is there already."""
+        session, before, label = self._session, self._session.lab, _("Send to Fit")
+        spec, number = before.bias_variance, session.study_updater.position
+        if spec.source == "table":
+            model = {"degree": spec.degree, "l2": spec.l2, "half": before.model.half}
+            if session.edit(label, lambda lab: as_studied(lab, **model)):
+                session.show_workspace("fit")
+            return
+
+        def with_sample(lab: Lab) -> Lab:
+            table, model = sample_table(simulate(spec), number)
+            return lab.with_new_data(
+                table, _("Training set {number}").format(number=f"{number + 1:,}"), model
+            )
+
+        own = self._sent[1] if self._sent and self._sent[0] is before.dataset else before
+        if self.replace(label, with_sample):
+            self._sent, back = (session.lab.dataset, own), _("Bring back the earlier table")
+            text = _("Training set {number} has replaced the table. Press Run to descend on it.")
+            button = back, partial(self.replace, back, lambda lab: lab.with_data_of(own), has_source=False)
+            session.notify(
+                "data", Notice(text.format(number=f"{number + 1:,}"), buttons=(button,), can_wait=True)
+            )

@@ -1,0 +1,1 @@
+"""What outlasts the window: preferences, recent files and the copy for recovery."""

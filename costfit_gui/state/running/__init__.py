@@ -1,0 +1,1 @@
+"""The work that follows the lab in the background: runs, their playback, results and studies."""

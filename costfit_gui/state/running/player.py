@@ -1,0 +1,108 @@
+"""What every workspace plays: the steps of a run, or one training set after another."""
+
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+from PySide6.QtCore import QObject, Signal
+
+from costfit_gui.core.lab.lab import Workspace
+from costfit_gui.state.document import Document
+from costfit_gui.state.running.playback import Playback
+
+
+@dataclass(frozen=True)
+class ViewOptions:
+    """How a workspace is looked at. These are not part of the lab."""
+
+    cost_view: Literal["curve", "contour", "surface"] = "contour"
+    pair: tuple[int, int] = (0, -1)
+    """The two parameters that the cost views and the inspector show."""
+    history: Literal["cost", "parameters", "step_length"] = "cost"
+    log_cost: bool | None = None
+    log_steps: bool | None = None
+    """None leaves each scale to the run."""
+    residuals: bool = True
+    squares: bool = False
+    best_fit: bool = True
+    compare_losses: bool = False
+    log_odds: bool = False
+    basins: bool = False
+    look_ahead: bool = True
+    """Off, the first step’s arrow and the limit of α are left for the student to predict."""
+    hide_curve: bool = False
+    """While fitting by hand, the shape of J is there to be discovered."""
+    tab: str = "step"
+    more: bool = False
+    """The rarely used settings are unfolded."""
+    more_group: str = ""
+    shows_start: bool = False
+    """Fit draws the model at the usual start too. Otherwise it shows just the data, until there is a run."""
+    hidden: frozenset[str] = frozenset()
+    """What a lesson's page keeps out of sight, by the names of its file."""
+    run_condition: str = ""
+    """While a lesson hides the run, the sentence that says what the student has to do first."""
+    derivation: str = ""
+    line: int = 0
+    """The last line of the derivation that is shown."""
+
+    def hides(self, thing: str) -> bool:
+        return thing in self.hidden or (
+            self.hide_curve if thing == "minimum" else thing == "limit" and not self.look_ahead
+        )
+
+
+class Player(QObject):
+    frame_changed = Signal()
+    """There is something new to draw."""
+    state_changed = Signal()
+    """Something that the transport shows has changed."""
+
+    def __init__(self, document: Document, workspace: Workspace, *, speeds_up: bool = True) -> None:
+        super().__init__(document)
+        self.document, self.workspace = document, workspace
+        self.playback, self.options = Playback(self, speeds_up=speeds_up), ViewOptions()
+
+    @property
+    def is_settled(self) -> bool:
+        """What is drawn is that of the lab's present settings, and of the cursor."""
+        raise NotImplementedError
+
+    @property
+    def can_play(self) -> bool:
+        raise NotImplementedError
+
+    @property
+    def position(self) -> int:
+        """The step that is drawn."""
+        return self.playback.step
+
+    @property
+    def can_advance(self) -> bool:
+        return self.can_play and self.position < self.playback.steps
+
+    @property
+    def can_stop(self) -> bool:
+        return self.playback.is_playing
+
+    def set_options(self, **changes: Any) -> None:
+        self.options = replace(self.options, **changes)
+        self.frame_changed.emit()
+        self.state_changed.emit()
+
+    def run(self, from_step: int = 0) -> None:
+        self.playback.play(from_step)
+
+    def toggle_play(self) -> None:
+        if self.playback.is_playing:
+            self.playback.seek(self.playback.step)
+        else:
+            self.run(self.playback.step if self.can_advance else 0)
+
+    def go_to(self, step: float) -> None:
+        self.playback.seek(step)
+
+    def reset(self) -> None:
+        self.playback.seek(0)
+
+    def stop(self) -> None:
+        self.playback.seek(self.playback.step)

@@ -1,0 +1,310 @@
+"""Keeps one workspace's problem and run in step with the lab, and hands the panels one frame at a time."""
+
+import math
+from dataclasses import dataclass, replace
+from time import perf_counter
+
+from PySide6.QtCore import Slot
+
+from costfit_gui.core.descent.diagnosis import Verdict, diagnose
+from costfit_gui.core.descent.snapshot import Snapshot, snapshot_at
+from costfit_gui.core.descent.trace import Trace, descend, run_to_end, starting_point
+from costfit_gui.core.lab.kept import MAX_KEPT, KeptRun
+from costfit_gui.core.lab.lab import Lab, Workspace
+from costfit_gui.core.models.fitting import prepare
+from costfit_gui.core.models.problem import Problem, has_rows
+from costfit_gui.core.models.typed_function import prepare_function
+from costfit_gui.state.document import Document
+from costfit_gui.state.jobs import Job, Worker
+from costfit_gui.state.running.player import Player
+from costfit_gui.words.language import _
+
+INSTANT_SIZE = 100_000
+"""Work on fewer numbers than this is done at once, on the GUI thread."""
+MAX_TRIES = 400
+QUICK_SECONDS = 0.15
+"""Under a dragged slider, a run that takes no longer is shown whole, in place of its first steps."""
+
+
+@dataclass(frozen=True, eq=False)
+class RunResult:
+    trace: Trace
+    verdict: Verdict | None = None
+    right_run: KeptRun | None = None
+    """The same run without its mistake."""
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    """All that panels draw from, so that new data never meets old parameters."""
+
+    snapshot: Snapshot
+    verdict: Verdict | None
+    right_run: KeptRun | None
+    kept: tuple[KeptRun, ...]
+    threshold: float
+
+    @property
+    def trace(self) -> Trace:
+        return self.snapshot.trace
+
+    @property
+    def problem(self) -> Problem:
+        return self.snapshot.trace.problem
+
+    @property
+    def milestone(self) -> object:
+        """Changes with the trace but, while that grows, only each time that it has doubled."""
+        return (
+            (self.trace.update, self.trace.steps.bit_length())
+            if self.trace.ending == "running"
+            else self.trace
+        )
+
+    @property
+    def is_at_end(self) -> bool:
+        return self.snapshot.step == self.trace.steps and self.trace.ending != "running"
+
+
+class Runner(Player):
+    def __init__(self, document: Document, workspace: Workspace) -> None:
+        super().__init__(document, workspace)
+        self.frame: Frame | None = None
+        self.refusal = ""
+        """Why there is no frame."""
+        self.has_run = False
+        self.has_seen_end = self.has_given_up = False
+        self.tries: list[list[float]] = []
+        """Parameters tried by hand, each followed by its J."""
+        self.trails: tuple[KeptRun, ...] = ()
+        """Runs from starts that were dropped earlier."""
+        self._result: RunResult | None = None
+        self._is_by_hand = False
+        self._asked: tuple[object, ...] = ()
+        self._prepared: tuple[object, Problem] | None = None
+        self._drawn: tuple[object, ...] = ()
+        self._job = Job(self, grace_ms=round(1000 * QUICK_SECONDS))
+        self._frame_job = Job(self, grace_ms=5000)
+        document.replaced.connect(self.reset)
+        document.changed.connect(self._follow_lab)
+        self.playback.changed.connect(self._show)
+        self._follow_lab()
+
+    @property
+    def is_computing(self) -> bool:
+        return self._job.is_busy
+
+    @property
+    def is_preparing(self) -> bool:
+        """The problem that is being computed is not yet the one in view."""
+        return self.is_computing and (self._prepared is None or self._prepared[0] != self._asked[0])
+
+    @property
+    def is_settled(self) -> bool:
+        return not (self._job.is_busy or self._frame_job.is_busy)
+
+    @property
+    def can_play(self) -> bool:
+        return not (self.refusal or self.options.hides("run"))
+
+    @property
+    def position(self) -> int:
+        return self.frame.snapshot.step if self.frame else 0
+
+    @property
+    def can_advance(self) -> bool:
+        return (
+            self.frame is not None
+            and self.can_play
+            and (not self.has_run or self.is_computing or super().can_advance)
+        )
+
+    @property
+    def can_stop(self) -> bool:
+        return self.playback.is_playing or (self.has_run and self.is_computing)
+
+    @property
+    def is_untouched(self) -> bool:
+        """Nothing has been run or tried, so the start says nothing about the data."""
+        is_wanted = (
+            self.has_run or self.options.shows_start or self.options.hide_curve or self.options.squares
+        )
+        return not is_wanted and self.frame is not None and self.frame.trace.run.start is None
+
+    @property
+    def pair(self) -> tuple[int, int]:
+        """The chosen two parameters, made valid for this problem. They differ unless there is only one."""
+        count = len(self.frame.problem.names) if self.frame else 1
+        first, second = self.options.pair
+        second = second % count if second < count else count - 1
+        return (first, second) if first < count and first != second else (0, count - 1)
+
+    def run(self, from_step: int = 0) -> None:
+        """Play, computing the run if need be."""
+        if not self.options.hides("run"):
+            self._ensure_run()
+            self.has_seen_end = False
+            super().run(from_step)
+
+    def go_to(self, step: float) -> None:
+        if self.options.hides("run"):
+            return
+        if step > 0 and not self.has_run:
+            self._ensure_run()
+        self.playback.seek(step)
+
+    def stop(self) -> None:
+        """Keep the steps so far, and compute no more."""
+        if self.has_run and self.is_computing:
+            result = self._result
+            if result and result.verdict is None and self._shows_asked_run(result.trace):
+                trace = replace(result.trace, ending="stopped")
+                self._job.cancel()
+                self._job.start(
+                    lambda worker: RunResult(trace, diagnose(trace, worker.checkpoint)), self._accept
+                )
+                self._accept(RunResult(trace))
+                self.playback.seek(math.inf)
+            else:
+                self.reset()
+        else:
+            super().stop()
+
+    @Slot()
+    def reset(self) -> None:
+        """Forget the run, and stand at the start."""
+        self.has_run = self.has_seen_end = self._is_by_hand = False
+        self._job.cancel()
+        self._compute()
+        self.playback.seek(0)
+
+    def give_up(self) -> None:
+        self._job.cancel()
+        self.has_given_up = True
+        self._refuse(_("The search was cancelled. A guess, under More, spares it."))
+
+    def begin_try(self) -> None:
+        """The next start is a try by hand, which leaves a dot."""
+        if self.has_run:
+            self.reset()
+        self._is_by_hand = True
+
+    def clear_marks(self) -> None:
+        self.tries, self.trails = [], ()
+        self.frame_changed.emit()
+
+    def drop_start(self) -> None:
+        """The next start runs at once, and the present path stays as a trail."""
+        if self._result and self._result.verdict and self.is_settled:
+            trail = KeptRun.of("", self._result.trace, self._result.verdict.status)
+            self.trails = (*self.trails, trail)[-MAX_KEPT:]
+        self.go_to(math.inf)
+
+    def _subject(self, lab: Lab) -> object:
+        return (lab.table, lab.model) if self.workspace == "fit" else lab.function
+
+    def _shows_asked_run(self, trace: Trace) -> bool:
+        return (self._prepared, trace.run) == ((self._asked[0], trace.problem), self._asked[1])
+
+    def _ensure_run(self) -> None:
+        is_cut_short = self._result is not None and self._result.trace.ending == "stopped"
+        if not self.has_run or is_cut_short:
+            self.has_run, self._is_by_hand = True, False
+            self._compute()
+
+    @Slot()
+    def _follow_lab(self) -> None:
+        lab = self.document.lab
+        if (self._subject(lab), lab.runs(self.workspace).current) == self._asked:
+            self._show()
+            return
+        self._compute()
+        if self.has_run:
+            self.playback.seek(math.inf)
+
+    def _compute(self) -> None:
+        lab, has_run, self.has_given_up = self.document.lab, self.has_run, False
+        subject, run = self._asked = self._subject(lab), lab.runs(self.workspace).current
+        known = self._prepared[1] if self._prepared and self._prepared[0] == subject else None
+        is_fit, right_name = self.workspace == "fit", _("right update")
+        wait = QUICK_SECONDS if self._result and not self.playback.is_playing and known else 0
+
+        def work(worker: Worker) -> RunResult:
+            problem = known or (
+                prepare(lab.table, lab.model, worker.checkpoint)
+                if is_fit
+                else prepare_function(lab.function, worker.checkpoint)
+            )
+            if not has_run:
+                return RunResult(starting_point(problem, run))
+            shown_from = perf_counter() + 0.8 * wait
+            is_large = problem.cost.size > INSTANT_SIZE // 5 and not run.batch_size
+            for trace in descend(problem, run, worker.end_if_cancelled if is_large else worker.checkpoint):
+                if perf_counter() > shown_from:
+                    worker.report(RunResult(trace))
+            right_run = None
+            if run.mistake:
+                right = run_to_end(problem, replace(run, mistake=None), worker.checkpoint)
+                right_run = KeptRun.of(right_name, right, diagnose(right, worker.checkpoint).status)
+            return RunResult(trace, diagnose(trace, worker.checkpoint), right_run)
+
+        def accept(result: RunResult) -> None:
+            if self._prepared is None or self._prepared[1] is not result.trace.problem:
+                self.tries, self.trails, self._is_by_hand = [], (), False
+            self._prepared = subject, result.trace.problem
+            self._accept(result)
+
+        self.playback.set_length(self.playback.steps, is_growing=has_run)
+        self._job.start(work, accept, accept, self._refuse)
+        self.state_changed.emit()
+
+    def _accept(self, result: RunResult) -> None:
+        self._result, self.refusal = result, ""
+        # The cursor stays a step behind the worker, where the move is known without a pass over the rows.
+        steps = max(0, result.trace.steps - (result.trace.ending == "running"))
+        self.playback.set_length(steps, self.has_run and self.is_computing)
+        if self._is_by_hand and not self.has_run:
+            start, cost = result.trace.thetas[0], result.trace.costs[0]
+            is_zero = abs(cost) <= result.trace.problem.zero_cost
+            self.tries = [*self.tries, [*start, 0.0 if is_zero else cost]][-MAX_TRIES:]
+        if result.verdict or not self.playback.is_playing:
+            self._show()
+
+    def _refuse(self, sentence: str) -> None:
+        self._frame_job.cancel()
+        self._result = self.frame = None
+        self._drawn, self.refusal = (), sentence
+        self.playback.set_length(0, is_growing=False)
+        self.playback.seek(0)
+        self.frame_changed.emit()
+
+    @Slot()
+    def _show(self) -> None:
+        result, lab = self._result, self.document.lab
+        step, kept, threshold = self.playback.step, lab.runs(self.workspace).kept, lab.threshold
+        if result and (result, step, id(kept), threshold) != self._drawn:
+            self._drawn = result, step, id(kept), threshold
+
+            def make_frame(_worker: object = None) -> Frame:
+                snapshot = snapshot_at(
+                    result.trace, step, threshold, result.verdict.convergence if result.verdict else None
+                )
+                return Frame(snapshot, result.verdict, result.right_run, kept, threshold)
+
+            if _frame_size(result.trace) <= INSTANT_SIZE:
+                self._frame_job.cancel()
+                self._present(make_frame())
+                return
+            self._frame_job.start(make_frame, self._present)
+        self.state_changed.emit()
+
+    def _present(self, frame: Frame) -> None:
+        self.frame = frame
+        self.has_seen_end |= self.has_run and frame.is_at_end and frame.verdict is not None
+        self.frame_changed.emit()
+        self.state_changed.emit()
+
+
+def _frame_size(trace: Trace) -> int:
+    problem = trace.problem
+    return problem.data.rows.size if has_rows(problem) and trace.update.is_batched else problem.cost.size

@@ -1,0 +1,1 @@
+"""The state of lessons: taking one, writing one, and marking a class."""

@@ -1,0 +1,106 @@
+"""The marking desk's state: a handout, its hand-ins, and the instructor's marking, which is saved at once."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QObject, Signal
+
+from costfit_gui.files.platforms.gradebook import Gradebook
+from costfit_gui.lessons.desk.grading import HandIn, grade
+from costfit_gui.lessons.desk.reviews import Conflict, CreditKey, Entry, Reviews, load_reviews, merge_reviews
+from costfit_gui.lessons.desk.sheet import MarkSheet
+from costfit_gui.state.jobs import Job, Worker
+from costfit_gui.words.language import UserError, _
+
+
+class MarkingState(QObject):
+    marked = Signal()
+    """There is a new pile."""
+    changed = Signal()
+    conflicted = Signal()
+    """Another desk changed something that this one has changed too, and `conflicts` holds both values."""
+    told = Signal(str, bool)
+    """A sentence, and whether it is about a problem."""
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.handout: Path | None = None
+        self.place: Path | None = None
+        self.sheet: MarkSheet | None = None
+        self.job = Job(self)
+        self.conflicts: list[Conflict] = []
+        self._gradebook: Gradebook | None = None
+        self._marked_handout = Path()
+        self._seen = Reviews()
+        """What the marking file held when this desk last read it."""
+
+    def mark(self) -> None:
+        if (handout := self.handout) is None or (place := self.place) is None:
+            return
+
+        if handout != self._marked_handout:
+            self._gradebook = None
+        gradebook = self._gradebook
+
+        def work(worker: Worker) -> MarkSheet:
+            pile = grade(handout, place, worker.checkpoint, worker.report)
+            reviews = load_reviews(handout, pile.handout.id)
+            with suppress(UserError):  # Other hand-ins may not fit the gradebook that was chosen earlier.
+                return MarkSheet.of(pile, reviews, gradebook)
+            return MarkSheet.of(pile, reviews)
+
+        def accept(sheet: MarkSheet) -> None:
+            self.sheet, self._marked_handout, self._seen = sheet, handout, sheet.reviews
+            self.marked.emit()
+            self.changed.emit()
+
+        def tell(share: float) -> None:
+            self.told.emit(_("Marking… {percent}%").format(percent=round(100 * share)), False)
+
+        self.sheet = None
+        self.marked.emit()
+        tell(0)
+        self.job.start(work, accept, tell, lambda sentence: self.told.emit(sentence, True))
+
+    def use_gradebook(self, gradebook: Gradebook) -> None:
+        """From now on, each typed ID is compared with the uploader's row in this gradebook."""
+        if sheet := self.sheet:
+            self.sheet, self._gradebook = MarkSheet.of(sheet.pile, sheet.reviews, gradebook), gradebook
+            self.changed.emit()
+
+    def count(self, hand_in: HandIn) -> None:
+        """Of the files with its ID, this is the one."""
+        if self.sheet:
+            self.decide({("counted", self.sheet.who(hand_in)): hand_in.file})
+
+    def credit(self, hand_in: HandIn, student_id: str) -> None:
+        """An empty ID credits it to nobody."""
+        self.decide({("credited", CreditKey(hand_in.file, hand_in.who)): student_id})
+
+    def decide(self, entries: Mapping[Entry, Any]) -> None:
+        if sheet := self.sheet:
+            self.sheet = sheet.with_reviews(sheet.reviews.with_entries(entries))
+            self.synchronize()
+
+    def synchronize(self) -> None:
+        """Saves this desk's changes, and takes in those of other desks.
+
+        If saving fails, the changes stay in the window, and the next save takes them along.
+        """
+        if (sheet := self.sheet) is None:
+            return
+        try:
+            merged, conflicts = merge_reviews(
+                self._marked_handout, sheet.pile.handout.id, self._seen, sheet.reviews
+            )
+        except UserError as error:
+            self.changed.emit()
+            self.told.emit(str(error), True)
+            return
+        self.sheet, self._seen = sheet.with_reviews(merged), merged
+        self.conflicts += conflicts
+        self.changed.emit()
+        if conflicts:
+            self.conflicted.emit()

@@ -1,0 +1,1 @@
+"""The sentences of Check my numbers."""

@@ -1,0 +1,130 @@
+"""Each cause that Check my numbers can name, with its fix, and what a telling factor points to."""
+
+from typing import NamedTuple
+
+from costfit_gui.core.checking.candidates import COST_CONVENTION, NO_STEP, OTHER_CONVENTION
+from costfit_gui.words.language import N_
+from costfit_gui.words.mistakes import MISTAKE_WORDS
+
+
+class Cause(NamedTuple):
+    title: str
+    fix: str
+    """For a program that has it in its update. `COST_FIXES` has the words for one that has it in J."""
+    code: str
+    """The fix in NumPy."""
+
+
+BOTH_SLOPES = "dw, db = np.mean((f - y) * x), np.mean(f - y)"
+UPDATE = "w, b = w - alpha * dw, b - alpha * db"
+HALF_MEAN = "J = np.sum((f - y) ** 2) / (2 * m)"
+MEAN = "J = np.sum((f - y) ** 2) / m"
+LOG_LOSS = "J = -np.mean(y * np.log(f) + (1 - y) * np.log(1 - f))"
+SIGMOID = "f = 1 / (1 + np.exp(-(w * x + b)))"
+SAME_SHAPES = "f, y = f.ravel(), y.ravel()"
+_CODE = {
+    "sequential": UPDATE,
+    "plus-sign": UPDATE,
+    "frozen-b": UPDATE,
+    "no-sigmoid": SIGMOID,
+}
+CAUSES = {
+    name: Cause(words.title, words.fix, _CODE.get(name, BOTH_SLOPES)) for name, words in MISTAKE_WORDS.items()
+} | {
+    OTHER_CONVENTION: Cause(
+        N_("the other convention for the ½"),
+        N_(
+            "That is no mistake, but one of you divides by 2m and the other by m: switch the convention here "
+            "(--no-half) or in your program."
+        ),
+        "",
+    ),
+    COST_CONVENTION: Cause(N_("J and its gradient in different conventions"), "", ""),
+    NO_STEP.name: Cause(
+        N_("every step multiplied by 0"),
+        N_(
+            "Between whole numbers, 1/m is 0 in C, Java and Python 2. "
+            "Divide the sum by m, and store the new w and b."
+        ),
+        BOTH_SLOPES,
+    ),
+    "stale-gradient": Cause(
+        N_("the gradient of the start used in every step"),
+        N_("Compute f inside the loop, from the present w and b."),
+        "for step in range(steps): f = w * x + b; ...",
+    ),
+    "broadcast": Cause(
+        N_("an (m, 1) array less an (m,) one"),
+        N_("That difference is an m × m table, in which every f meets every y. Give both the same shape."),
+        SAME_SHAPES,
+    ),
+    "missing-x": Cause(
+        N_("x left out of ∂J/∂w"), N_("Multiply each row’s error by its x."), "dw = np.mean((f - y) * x)"
+    ),
+    "not-reset": Cause(
+        N_("the gradient’s sums never reset"),
+        N_("Start the sums from 0 in every step. In PyTorch, call zero_grad()."),
+        BOTH_SLOPES,
+    ),
+    "skipped-row": Cause(
+        N_("a row left out of the sum"),
+        N_("Let the loop go over all m rows, from the first to the last."),
+        "for i in range(len(y)): ...",
+    ),
+    "penalised-b": Cause(
+        N_("b penalised too"),
+        N_("The penalty is on w alone."),
+        "dw, db = np.mean((f - y) * x) + lam / m * w, np.mean(f - y)",
+    ),
+    "row-by-row": Cause(
+        N_("an update after each row"),
+        N_("That is stochastic descent. For batch descent, sum over all the rows first, and update once."),
+        BOTH_SLOPES,
+    ),
+    "integer-parameters": Cause(
+        N_("parameters stored as whole numbers"),
+        N_("An array of integers cuts off every fraction. Start from floats."),
+        "theta = np.zeros(2, dtype=float)",
+    ),
+}
+COST_FIXES = {
+    COST_CONVENTION: N_(
+        "Each is right in its own convention, but they differ by a factor of 2: "
+        "give J the convention of your gradient, 1/2m or 1/m."
+    ),
+    "no-average": N_("Divide the sum over the rows by m in J."),
+    "no-sigmoid": N_("Use f = 1 / (1 + e^−z), not z itself, in J."),
+    "wrong-log-loss": N_("The second term of the loss is (1 − y) ln(1 − f), not (1 − y) ln f."),
+    "broadcast": CAUSES["broadcast"].fix,
+    "skipped-row": N_("Let the sum in J go over all m rows, from the first to the last."),
+    "penalised-b": N_("The penalty in J is on w alone."),
+}
+BEFORE_THE_COST = {"no-sigmoid": SIGMOID, "broadcast": SAME_SHAPES}
+"""The line that must come before the right line for J."""
+
+FACTORS = {
+    "m": N_("{factor} is m, the number of rows: a sum was not divided by m."),
+    "1/m": N_("{factor} is 1/m: something was divided by m twice."),
+    "m²": N_("{factor} is m²: 1/2*m multiplies by m. Write 1/(2*m)."),
+    "2m": N_("{factor} is 2m: the sum was not divided by 2m."),
+    "m/2": N_("{factor} is m/2: the sum was divided by 2 in place of m."),
+    "m/n": N_("{factor} is the number of rows over the number of columns: m must count the rows."),
+    "-1": N_("{factor} means that a minus sign is missing, or one too many."),
+    "2": N_("{factor} is what the ½ would cancel."),
+    "1/2": N_("{factor} means a ½ too many."),
+    "1/ln 10": N_("{factor} is 1/ln 10: use the natural logarithm, np.log or LN, not the one to base 10."),
+    "1/ln 2": N_("{factor} is 1/ln 2: use the natural logarithm, np.log or LN, not the one to base 2."),
+}
+OTHER_DESCENTS = {
+    "changing-alpha": N_("Each step goes straight downhill, but with an α that changes."),
+    "momentum": N_("Your steps are those of descent with momentum. If you mean that, choose it here too."),
+    "penalty": N_("Your steps are those of a J with a penalty on w. If you mean that, set the same λ here."),
+}
+SCALINGS = {
+    "none": N_("no scaling"),
+    "zscore": N_("z-scores"),
+    "zscore-sample": N_("z-scores over m − 1"),
+    "min-max": N_("min-max scaling"),
+    "mean-normalisation": N_("mean normalisation"),
+    "max": N_("division by the largest value"),
+}
