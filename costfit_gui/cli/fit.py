@@ -49,7 +49,7 @@ def main(arguments: list[str]) -> int:
         raise UserError("--history would overwrite the data file.")
 
     lab, notes = open_lab(options.file, options)
-    with blamed_on(options.file):
+    with blamed_on(options.file, notes):
         problem = prepare(lab.table, lab.model)
         record, results_notes = checked_record(problem, lab)
     trace = run_with_progress(problem, lab.fit_runs.current)

@@ -273,12 +273,13 @@ def with_options(lab: Lab, options: argparse.Namespace) -> Lab:
 
 
 @contextmanager
-def blamed_on(path: Path) -> Iterator[None]:
-    """Name the file in a refusal of what it holds."""
+def blamed_on(path: Path, notes: Iterable[str] = ()) -> Iterator[None]:
+    """Names the file in a refusal of what it holds, with any of its notes that offers other cells."""
     try:
         yield
     except Refusal as refusal:
-        raise UserError(f"{path.name}: {explain(refusal, 'option')}") from None
+        offers = (note for note in notes if "--cells " in note)
+        raise UserError(" ".join([f"{path.name}: {explain(refusal, 'option')}", *offers])) from None
 
 
 def print_json(result: dict[str, Any]) -> None:

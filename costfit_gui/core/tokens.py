@@ -139,7 +139,7 @@ def name_among(name: str, variables: Collection[str], *, keeps_case: bool = Fals
     """Exactly, or else the only one that is alike: as t is to T, w1 to w₁, or age to Age (day)."""
 
     def plain(text: str) -> str:
-        text = unicodedata.normalize("NFKC", text).strip()
+        text = unicodedata.normalize("NFKC", text).strip().lstrip("#!")  # A header may be a comment.
         return text if keeps_case else text.casefold()
 
     alike = [name] if name in variables else [each for each in variables if plain(each) == plain(name)]

@@ -153,7 +153,11 @@ def find_column(table: Table, wanted: str) -> int:
     if wanted in table.places:
         return table.places[wanted]
     for index, column in enumerate(table.columns):
-        if folded(without_direction_marks(wanted)) in (folded(column.name), folded(column.label)):
+        if folded(without_direction_marks(wanted)) in (
+            folded(column.name),
+            folded(column.label),
+            folded(column.name.lstrip("#!")),
+        ):
             return index
     number = wanted.strip()
     if number.isdecimal() and len(number) < 9 and 1 <= int(number) <= len(table.columns):

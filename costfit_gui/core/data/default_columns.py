@@ -105,6 +105,11 @@ def _is_time(column: Column, name: str, values: Floats) -> bool:
     )
 
 
+def _has_even_steps(values: Floats) -> bool:
+    steps = np.diff(values[:JUDGED_ROWS])
+    return len(steps) > 4 and bool(steps[0]) and np.allclose(steps, steps[0], rtol=1e-3, atol=0)
+
+
 def _is_code(values: Floats) -> bool:
     """A few whole values, each of which comes many times."""
     kinds = len(np.unique(values))
@@ -199,6 +204,10 @@ def is_clear_choice(table: Table, x: tuple[int, ...], y: int | None) -> bool:
     chosen = [each for each in candidates if each.index in (*x, y)]
     if {each.name for each in chosen} == {"x", "y"}:
         return True
+    if _has_even_steps(table.columns[y].values) and not any(
+        _has_even_steps(table.columns[index].values) for index in x
+    ):
+        return False  # Whatever was stepped through is more likely the input.
     has_time = any(each.is_time for each in chosen)
     worst = max((each.flaws for each in chosen if not each.is_yes_or_no), default=0)
     return not any(

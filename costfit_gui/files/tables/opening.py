@@ -31,7 +31,7 @@ from costfit_gui.files.tables.structure.turning import reason_to_turn, turned, y
 from costfit_gui.words.language import UserError, _, ngettext
 
 MAX_BYTES = 2_000_000_000
-A_TABLE, MOST_SHEETS_SEEN = (2, 3), 12
+A_TABLE, A_FEW_ROWS, MOST_SHEETS_SEEN = (2, 3), 5, 12
 SHOWN_ROWS, SHOWN_CELLS = 1_000, 50_000
 _ZIP, _OLE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
@@ -224,12 +224,16 @@ def _read_workbook(
     if not seen:
         raise UserError(_("It is empty."))
     source, layout = max(seen, key=lambda each: _promise(each[1]))
+    tables = {source.name: _promise(layout)}
+    for other, found in islice(sheets, MOST_SHEETS_SEEN):
+        if (promise := _promise(found)) >= A_TABLE:
+            tables[other.name], rows = promise, tables[source.name][1]
+            if rows <= A_FEW_ROWS and promise[1] >= 10 * rows:  # The first sheet was only a few notes.
+                source, layout = other, found
     used = replace(options, sheet=source.name, separator=None, encoding=None)
     reading = _read_sheet(source, layout, used, checkpoint, progress, sheet_names=book.names)
     notes = source.notes(layout.block.data[0].line if layout else 1)
-    if others := [
-        each.name for each, found in islice(sheets, MOST_SHEETS_SEEN) if _promise(found) >= A_TABLE
-    ]:
+    if others := [name for name in tables if name != source.name]:
         notes.append(Note(_("Other sheets hold tables too: {sheets}.").format(sheets=", ".join(others))))
     reading = replace(reading, notes=(*reading.notes, *notes))
     if len(book.names) > 1:

@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import cast
 
 import numpy as np
 
@@ -153,8 +154,7 @@ class Features(Predictor):
 
 def features_of(predictor: Predictor) -> Features:
     """The predictor of a linear or logistic model, under its own type."""
-    assert isinstance(predictor, Features)
-    return predictor
+    return cast(Features, predictor)
 
 
 def _moments(

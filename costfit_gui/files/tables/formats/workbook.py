@@ -68,6 +68,8 @@ class SheetSource:
             self._sheet = book.get_sheet_by_name(name, load_merged_cells=has_merges)
         self._merged = (has_merges and self._sheet.merged_cell_ranges) or []
         check_width(self._sheet.width)
+        # The library leaves out the empty columns on the left, without which every address would be wrong.
+        self._margin = [""] * (self._sheet.start or (0, 0))[1]
         self.rewind(1)
         with _damage_refused():
             first = [row for _line, row in islice(self._rows, JUDGED_CELLS // max(self._sheet.width, 1))]
@@ -100,10 +102,13 @@ class SheetSource:
 
     def take(self) -> list[Record]:
         with _damage_refused():
-            rows = list(islice(self._rows, CELLS_AT_ONCE // max(self._sheet.width, 1)))
+            rows = list(islice(self._rows, CELLS_AT_ONCE // (len(self._margin) + self._sheet.width + 1) + 1))
         self._line += len(rows)
         return [
-            (line, [_as_text(cell, place in self._durations) for place, cell in enumerate(row)])
+            (
+                line,
+                self._margin + [_as_text(cell, place in self._durations) for place, cell in enumerate(row)],
+            )
             for line, row in rows
         ]
 

@@ -120,8 +120,11 @@ class Body:
         pattern, numeric, first = self._pattern, self._pattern.numeric, row.cells[0]
         if any(self._repeats(row, own) for own in self._own):
             return Kind.OWN_HEADER
-        if row.filled == ["#"] or (
-            is_remark(first) and (0 in numeric or "# " in first or not pattern.fits(row))
+        is_commented_out = first[:1] == "#" and 0 in numeric and unit_of(first[1:]) is not None
+        if (
+            row.filled == ["#"]
+            or is_commented_out
+            or (is_remark(first) and (0 in numeric or "# " in first or not pattern.fits(row)))
         ):
             return Kind.TEXT
         names = {row.cells[i] for i in row.words & numeric if any(map(str.isalpha, row.cells[i]))}
