@@ -21,6 +21,8 @@ CALLED_BY_QT = re.compile(
 
 
 def _contained(method: Callable[..., Any], instead: bool | None) -> Callable[..., Any]:
+    """Wrap a method so that it reports any error and returns `instead`."""
+
     @wraps(method)
     def guarded(*arguments: Any, **keywords: Any) -> Any:
         try:
@@ -33,6 +35,7 @@ def _contained(method: Callable[..., Any], instead: bool | None) -> Callable[...
 
 
 def _guard(kind: type, /, **_options: Any) -> None:
+    """Wrap each method that Qt calls in a new subclass of this package, so that no error escapes."""
     for name, method in list(vars(kind).items()) if kind.__module__.startswith(__name__) else ():
         if CALLED_BY_QT.fullmatch(name) and inspect.isfunction(method):
             setattr(

@@ -16,7 +16,7 @@ KEYS: dict[int, int] = {Qt.Key.Key_Down: 1, Qt.Key.Key_Right: 1, Qt.Key.Key_Up: 
 
 
 class DerivationView(QWidget):
-    """The last line in view is one of the player's options, so that a lesson can choose it."""
+    """Shows a derivation up to a line, which is a view option so that a lesson can choose it."""
 
     def __init__(self, player: Player, chooser: QWidget | None = None) -> None:
         super().__init__()
@@ -37,13 +37,13 @@ class DerivationView(QWidget):
         return min(self._player.options.line, self._count - 1)
 
     def step(self, by: int) -> bool:
-        """False if there is no such line."""
+        """Move by this many lines, and return False if there is no such line."""
         if is_there := 0 <= self._last + by < self._count:
             self._player.set_options(line=self._last + by)
         return is_there
 
     def show_derivation(self, derivation: Derivation | str, *, is_whole: bool = False) -> None:
-        """A sentence says why there is none."""
+        """Show a derivation, or a sentence that says why there is none."""
         self._count = 0 if isinstance(derivation, str) else len(derivation.steps)
         self._place.setText(f"{self._last + 1}/{self._count}" if self._count else "")
         self.back.setEnabled(self._last > 0)

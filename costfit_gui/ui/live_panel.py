@@ -9,6 +9,8 @@ from costfit_gui.ui.widgets.cards import Panel
 
 
 class LivePanel(Panel):
+    """A panel that refreshes when it is shown, and whenever `changed` fires while it is visible."""
+
     def __init__(
         self, session: Session, workspace: str, changed: SignalInstance, title: str, purpose: str
     ) -> None:
@@ -18,7 +20,7 @@ class LivePanel(Panel):
         changed.connect(self.redraw)
 
     def new_plot(self, name: str = "") -> Plot:
-        """Its zoom outlives the widget, and a drag on it is one undo step."""
+        """Make a plot whose zoom outlives the widget, and on which a drag is one undo step."""
         self._plot_count += 1
         limits = self.session.view_limits[f"{self._workspace}/{self.name}/{self._plot_count}"]
         plot = Plot(name or self.whatsThis(), limits)

@@ -12,6 +12,8 @@ from costfit_gui.words.language import RESOURCES
 
 @dataclass(frozen=True)
 class Colours:
+    """The colours of one theme, named by what they are used for."""
+
     window: str
     card: str
     border: str
@@ -20,7 +22,7 @@ class Colours:
     muted: str
     data: str
     model: str
-    """The present run: its fit, path and J. Also the accent of the controls."""
+    """This colours the present run's fit, path and J, and is the accent of the controls."""
     best: str
     start: str
     error: str
@@ -98,7 +100,7 @@ def faded(colour: str | QColor, opacity: float) -> QColor:
 
 
 def tint(colour: str, share: float) -> str:
-    """An opaque mix of a colour into the card's."""
+    """Return an opaque mix of this share of a colour with the card's background."""
     front, back = QColor(colour), QColor(_current.card)
     channels = [(front.red(), back.red()), (front.green(), back.green()), (front.blue(), back.blue())]
     return "#" + "".join(f"{round(share * a + (1 - share) * b):02x}" for a, b in channels)

@@ -69,6 +69,8 @@ MOVES = {
 
 
 class Transport(QWidget):
+    """The controls that run, play and step through a run, above a line of status."""
+
     def __init__(
         self,
         session: Session,

@@ -16,6 +16,8 @@ from costfit_gui.words.language import _
 
 
 class WorkspaceView(QWidget):
+    """The base of every workspace, which lets its cards collapse or fill the window."""
+
     status: Banner
 
     def __init__(self, session: Session, screen: Screen) -> None:
@@ -24,10 +26,10 @@ class WorkspaceView(QWidget):
         self.cards: list[Card] = []
         self.splits: list[Split] = []
         self.chips: dict[Card, QToolButton] = {}
-        """What a collapsed card leaves behind."""
+        """Each card has a button that brings it back after it is collapsed."""
 
     def split(self, name: str, *parts: tuple[QWidget, int], vertical: bool = False) -> Split:
-        """One with a name remembers its sizes."""
+        """Make a splitter of parts with their shares. One with a name remembers its sizes."""
         for part, _share in parts:
             if isinstance(part, Card):
                 self._adopt(part)
@@ -48,12 +50,12 @@ class WorkspaceView(QWidget):
         self._arrange()
 
     def shown_panels(self) -> list[Panel]:
-        """The largest first."""
+        """Return the visible panels, the largest first."""
         cards = sorted(self.cards, key=lambda card: -card.width() * card.height())
         return [card.current for card in cards if card.isVisible()]
 
     def toggle_filling(self) -> None:
-        """With the card under the mouse or, for someone who uses Tab, the one with the focus."""
+        """Let the card under the mouse, or with the keyboard's focus, fill the window, or undo that."""
         window = self.window()
         focus = (
             window.focusWidget() if window.testAttribute(Qt.WidgetAttribute.WA_KeyboardFocusChange) else self
@@ -108,7 +110,7 @@ class WorkspaceView(QWidget):
 
 
 class StatusLine(Banner):
-    """For a view of the Fit workspace that has no transport."""
+    """Shows the Fit run's status in a workspace that has no playback controls."""
 
     def __init__(self, session: Session, status: Callable[[], Notice]) -> None:
         super().__init__()

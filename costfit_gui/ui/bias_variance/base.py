@@ -9,12 +9,14 @@ from costfit_gui.ui.theme import colours
 
 
 def part_colour(part: str) -> str:
-    """The mean fit has the colour of bias, and the fan of fits that of variance."""
+    """Return the colour of a part of the error. Bias shares the mean fit's, and variance the fits'."""
     c = colours()
     return {"variance": c.model, "noise": c.muted}.get(part, c.start)
 
 
 class StudyPanel(LivePanel):
+    """A panel that draws the present bias-variance study, or clears itself if there is none."""
+
     manual_page = "bias-variance"
 
     def __init__(self, session: Session, title: str, purpose: str) -> None:

@@ -31,10 +31,12 @@ AXIS_NAMES: dict[Against, str] = {
 KEY_STEPS: dict[int, int] = {Qt.Key.Key_Left: -1, Qt.Key.Key_Right: 1}
 HALF_BAR = 0.38
 HEADROOM = 1.2
-"""Above the bars is a band for the names of the two sides."""
+"""The axis is this many times the bars' ceiling, to leave room for the words above them."""
 
 
 class ErrorsPanel(StudyPanel):
+    """Plots each model's error as a stacked bar. A click on a bar chooses that model."""
+
     name = "errors"
 
     def __init__(self, session: Session) -> None:
@@ -121,7 +123,7 @@ def _settings(sweep: Sweep) -> Floats:
 
 
 def _place(sweep: Sweep, errors: Errors) -> float:
-    """Bars stand at 0, 1, 2, …, and a setting that has none falls between its neighbours."""
+    """Return a model's x. Bars stand at 0, 1, 2, …, and a setting with no bar falls between two."""
     return float(np.interp(getattr(errors, sweep.along), _settings(sweep), np.arange(len(sweep.errors))))
 
 
@@ -137,14 +139,14 @@ def _bar_axis(sweep: Sweep) -> Axis:
 
 
 def _ceiling(sweep: Sweep) -> float:
-    """High enough for the stiffest model. An overfitted one can be off by any amount, and is cut off."""
+    """Return a height that shows the least flexible model. An overfitted one may be cut off."""
     tests = [errors.test for errors in sweep.errors]
     stiffest = tests[0] if sweep.along == "degree" else tests[-1]
     return 1.05 * min(max(tests), max(stiffest, 3 * min(tests))) or 1.0
 
 
 def _heights(errors: Errors, ceiling: float) -> dict[str, float]:
-    """From the bottom, where noise lies as the floor that no model gets under.
+    """Return the height of each part of a bar from the bottom, where the irreducible noise lies.
 
     A bar that is too tall shrinks in proportion. Cut off, it would show only bias, however vast its variance.
     """

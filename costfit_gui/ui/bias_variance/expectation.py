@@ -31,7 +31,7 @@ SPREAD_HEIGHT, BIAS_HEIGHT, TOP = 1.12, 1.3, 1.45
 
 
 class SteadyFormulas(FormulaView):
-    """It never gives room back while its width stays, so the plot above holds still under a drag."""
+    """A formula view that never shrinks while its width stays, so the plot above holds still in a drag."""
 
     _tallest = 0
 
@@ -67,6 +67,8 @@ def bars(sketch: Sketch, left: Floats, right: Floats, heights: Floats) -> None:
 
 
 class PredictionsPanel(StudyPanel):
+    """Shows a histogram of the fits' predictions at the marker, and works out their expectation."""
+
     name = "predictions"
 
     def __init__(self, session: Session) -> None:
@@ -107,7 +109,7 @@ class PredictionsPanel(StudyPanel):
 
 
 def _bulk(predictions: Distribution) -> Range:
-    """A range for the truth and all but the wildest predictions."""
+    """Return a range that holds the truth and all the predictions except outliers."""
     values = predictions.values
     low, high = np.quantile(values, [0.1, 0.9])
     ends = [max(values.min(), low - 1.5 * (high - low)), min(values.max(), high + 1.5 * (high - low))]
@@ -119,6 +121,8 @@ def _bulk(predictions: Distribution) -> Range:
 
 
 class ListPanel(LivePanel):
+    """Plots values and probabilities that the user types, and works out their expectation."""
+
     name = "expectation"
     manual_page = "bias-variance"
 

@@ -23,6 +23,8 @@ KEY_STEPS: dict[int, float] = {Qt.Key.Key_Left: -0.01, Qt.Key.Key_Right: 0.01}
 
 
 class FanPanel(StudyPanel):
+    """Plots the fits to many training sets, with their mean and the truth."""
+
     name = "fan"
 
     def __init__(self, session: Session) -> None:
@@ -81,7 +83,7 @@ class FanPanel(StudyPanel):
 
 
 def _axes(study: Study) -> tuple[Axis, Axis]:
-    """They follow the data and never the fits, which can swing as far as they like."""
+    """Return axes that follow the data and never the fits, which can swing arbitrarily far."""
     sets, across = study.sets, Axis("x", *padded(study.fan.x, 0.03))
     if isinstance(sets, Simulation):
         reach = 2.5 * sets.spec.noise

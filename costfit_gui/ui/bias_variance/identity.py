@@ -41,6 +41,8 @@ class Term(QWidget):
 
 
 class Identity(QWidget):
+    """Shows the present model's bias², variance and noise as a sum, beside its test error."""
+
     def __init__(self) -> None:
         super().__init__()
         c, (train_loss, test_loss) = colours(), error_names(has_classes=True)

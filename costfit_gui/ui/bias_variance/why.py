@@ -14,6 +14,8 @@ from costfit_gui.words.language import _
 
 
 class SplitPanel(StudyPanel):
+    """Derives the bias-variance decomposition a line at a time."""
+
     name = "why"
 
     def __init__(self, session: Session) -> None:

@@ -30,6 +30,8 @@ from costfit_gui.words.language import _
 
 
 class MethodNote(StudyPanel):
+    """Says how the training sets are made."""
+
     name = "method"
 
     def __init__(self, session: Session) -> None:
@@ -46,7 +48,7 @@ class MethodNote(StudyPanel):
 
 
 def _settings_panel(session: Session, note: MethodNote) -> SettingsPanel:
-    """A table's columns are the Fit workspace's own settings. Each slider stands under its title."""
+    """Build the study's settings. Its choice of columns is shared with the Fit workspace."""
     main = placed("bias_variance", "main")
     numbers = [each for each in main if isinstance(each.kind, Number)]
     source = Form(
@@ -76,6 +78,8 @@ def sets_transport(session: Session, *extras: QPushButton) -> Transport:
 
 
 class BiasVarianceWorkspace(WorkspaceView):
+    """Arranges the settings, the fits and the errors of a bias-variance study."""
+
     def __init__(self, session: Session, send_to_fit: Callable[[], None]) -> None:
         super().__init__(session, "bias_variance")
         study_updater, self.method = session.study_updater, MethodNote(session)

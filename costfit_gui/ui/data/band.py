@@ -29,6 +29,8 @@ MOST_DRAWN_ROWS = 200_000
 
 
 class BandPanel(LivePanel):
+    """Plots all rows, and turns a drag along x into a condition on the rows."""
+
     name = "band"
     manual_page = "data"
 
@@ -53,7 +55,7 @@ class BandPanel(LivePanel):
 
     @property
     def _along(self) -> int | None:
-        """The first input that holds numbers."""
+        """The column on the x axis is the first input that holds numbers, or None."""
         lab = self.session.lab
         numeric = (
             index
@@ -125,7 +127,7 @@ class BandPanel(LivePanel):
 
     @Slot(Pointer)
     def _grab(self, pointer: Pointer) -> None:
-        """An end of the band moves, and the other stays. Anywhere else a new band begins."""
+        """Begin a drag. Near an end of the band it moves that end, and elsewhere it starts a new band."""
         band = band_of(self.session.lab, self._along) if self._along is not None else None
         near, far = sorted(band, key=lambda end: abs(end - pointer.x)) if band else (math.inf, 0.0)
         self._anchor = far if band and self.plot.is_near(pointer, x=near) else self._rounded(pointer.x)
@@ -141,6 +143,6 @@ class BandPanel(LivePanel):
             self.session.edit(_(WHERE.title), lambda lab: with_band(lab, along, low, high))
 
     def _rounded(self, x: float) -> float:
-        """As fine as a pixel or two."""
+        """Round x to about the width of a pixel."""
         low, high = self.plot.x_axis.span
         return round(x, -math.floor(math.log10((high - low) / 200)))

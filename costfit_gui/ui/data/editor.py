@@ -32,6 +32,8 @@ PREVIEWED_ROWS, SHOWN_VALUES = 20_000, 4
 
 
 class ColumnEditor(Panel):
+    """Adds or changes a formula column, with a preview of its values."""
+
     name = "columns"
     manual_page = "data"
 
@@ -87,7 +89,7 @@ class ColumnEditor(Panel):
 
     @property
     def _changed(self) -> int | None:
-        """The formula column that is being changed."""
+        """This is the index of the formula column being edited, or None for a new one."""
         table = self.session.lab.table
         index = table.places.get(self._changed_name) if self._changed_name else None
         return index if index is not None and table.columns[index].formula else None
@@ -135,7 +137,7 @@ class ColumnEditor(Panel):
 
     @Slot()
     def _follow_table(self) -> None:
-        """A chosen formula column comes up to be changed, unless another is being written."""
+        """Load the formula of the table's current column, unless another is being written."""
         columns, index = self.session.lab.table.columns, self._view.currentIndex().column()
         if not self.formula.isModified() and (self._changed is not None or not self.formula.text()):
             self._load(index if 0 <= index < len(columns) and columns[index].formula else None)

@@ -15,6 +15,8 @@ from costfit_gui.ui.workspace import StatusLine, WorkspaceView
 
 
 class DataWorkspace(WorkspaceView):
+    """Arranges the formula editor, the table and the plot of the rows in use."""
+
     def __init__(self, session: Session, paste_table: Callable[[], None]) -> None:
         super().__init__(session, "data")
         self.table = TablePanel(session, paste_table)

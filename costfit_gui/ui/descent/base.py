@@ -23,6 +23,8 @@ KEPT_DASHES: tuple[Dash, ...] = ("solid", "dash", "dashdot", "dot")
 
 
 class DescentPanel(LivePanel):
+    """A panel that draws the step in view of a gradient descent run."""
+
     manual_page = "explain"
     heading: ClassVar[str]
     purpose: ClassVar[str] = ""
@@ -38,7 +40,7 @@ class DescentPanel(LivePanel):
 
     @classmethod
     def tab(cls, session: Session, *arguments: Any, group: str = "", part: str = "") -> Tab:
-        """The panel is made from the arguments when its tab is first opened."""
+        """Return a tab that makes this panel from the arguments when it is first opened."""
         make, applies = partial(cls, session, *arguments), lambda: cls.suits(session.lab)
         return Tab(cls.name, _(cls.heading), _(cls.purpose), make, applies, group, part)
 
@@ -49,7 +51,7 @@ class DescentPanel(LivePanel):
         raise NotImplementedError
 
     def clear(self) -> None:
-        """There is nothing to show, because the data or settings were refused."""
+        """Empty the panel, as when the data or settings were refused."""
         raise NotImplementedError
 
     def refresh(self) -> None:
@@ -71,12 +73,14 @@ class DescentPanel(LivePanel):
 
 @dataclass(frozen=True)
 class Overlay:
+    """Another run that is drawn beside the present one, with its style."""
+
     run: KeptRun
     label: str
     colour: str
     dash: Dash
     count: int
-    """How many of its recorded steps to show."""
+    """This many of the run's recorded steps are shown."""
 
 
 def kept_style(index: int) -> tuple[str, Dash]:
@@ -90,7 +94,7 @@ def kept_label(run: KeptRun, frame: Frame) -> str:
 
 
 def overlays(frame: Frame) -> list[Overlay]:
-    """Other runs, up to the step in view. At the end of this run, or with none, they show whole."""
+    """Return the other runs up to the step in view, or whole once the present run is at its end."""
     styled = [(run, *kept_style(index)) for index, run in enumerate(frame.kept)]
     if frame.right_run:
         styled.append((frame.right_run, colours().best, "solid"))
@@ -109,7 +113,7 @@ def overlays(frame: Frame) -> list[Overlay]:
 
 @lru_cache(maxsize=4)
 def steps_to_draw(last: int) -> Indices:
-    """Enough steps for a curve on a linear or a log axis. Neighbours come in pairs, so a zigzag shows."""
+    """Return enough steps for a curve on a linear or log axis, in pairs so that a zigzag shows."""
     if last <= 600:
         return np.arange(last + 1)
     even = np.linspace(1, last, 120).astype(np.intp)

@@ -29,6 +29,8 @@ ARROWS = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0,
 
 
 class CostPanel(DescentPanel):
+    """Draws J as a curve, a contour map or a surface, with the run's path on it."""
+
     name = "cost"
     heading = N_("Cost")
     manual_page = "fit"
@@ -123,13 +125,13 @@ class CostPanel(DescentPanel):
             choice.show_value((which, self.runner.pair[which]))
 
     def _aspect(self, frame: Frame) -> float | None:
-        """Scaled parameters share one unit, so they get equal scales, and a round bowl looks round."""
+        """Return the plot's aspect ratio if the parameters are scaled, so that round contours look round."""
         if not (frame.problem.data and frame.problem.data.spec.scaled):
             return None
         return round(self.plot.usual_aspect(), 2)
 
     def _set_axes(self, frame: Frame, natural: Region, kind: str) -> Region:
-        """The region that is shown, after the user's panning and zooming."""
+        """Set the axes, and return the region that is shown after the user's panning and zooming."""
         about, free = frame.problem.function, natural.cost.free
         if kind == "surface":
             self.plot.set_axes(*SCREEN_AXES, about, visible=False)

@@ -34,13 +34,13 @@ def parameter_axes(frame: Frame, free: list[int], ranges: Floats) -> tuple[Axis,
 
 
 def cost_axis(values: Floats) -> Axis:
-    """From 0, unless J is negative or varies too little to be seen from there."""
+    """Return an axis for J that starts at 0, unless J is negative or varies too little to be seen."""
     low, high = padded(values, 0)
     return Axis(_("cost J"), *padded([0 if 0 < low < 0.6 * high else low, high], 0.06))
 
 
 class CostView:
-    """Where parameters, with their J, are drawn. The marks that all three views share follow from that."""
+    """Draws the marks that all views of the cost share. A subclass maps parameters and J to the plot."""
 
     def __init__(self, region: Region) -> None:
         self.region = region
@@ -56,7 +56,7 @@ class CostView:
         sketch.arrow(x[0], y[0], x[1], y[1], colours().text, _("−α × slope") if is_plain else _("next step"))
 
     def _count_worth_drawing(self, path: Floats, status: Status | None) -> int:
-        """Soon after a diverging run has left the view, its swings only scribble over everything."""
+        """Return how many steps to draw. A diverging path is cut soon after it leaves the view."""
         if status != "diverged":
             return len(path)
         return min(len(path), 4 + int(np.argmin(np.append(self.region.holds(path), False))))
@@ -120,6 +120,8 @@ class CostView:
 
 
 class CostCurve(CostView):
+    """Draws J against one parameter, with the tangent at the step in view."""
+
     def places(self, thetas: Floats, costs: Floats) -> tuple[Floats, Floats]:
         return thetas[:, self.region.cost.free[0]], costs
 
@@ -149,12 +151,16 @@ class CostCurve(CostView):
 
 
 class CostMap(CostView):
+    """Draws paths on a contour map over two parameters."""
+
     def places(self, thetas: Floats, costs: Floats) -> tuple[Floats, Floats]:
         x, y = thetas[:, self.region.cost.free].T
         return x, y
 
 
 class CostSurface(CostView):
+    """Draws paths on the 3-D surface of J over two parameters."""
+
     def __init__(self, region: Region, camera: Camera) -> None:
         super().__init__(region)
         self.camera = camera

@@ -33,6 +33,8 @@ MOST_PARAMETERS = 6
 
 
 class HistoryPanel(DescentPanel):
+    """Plots J, the parameters or the step length against the step. A click goes to that step."""
+
     name = "history"
     heading = N_("Per iteration")
     manual_page = "fit"
@@ -121,7 +123,7 @@ class HistoryPanel(DescentPanel):
         self.readout.show_text("" if options.hides("cost-value") else text)
 
     def _with_scales(self, frame: Frame) -> ViewOptions:
-        """They are chosen from the whole run, so they hold still while it plays."""
+        """Return the view options with log scales chosen from the whole run, so that they hold still."""
         options, trace = self.runner.options, frame.trace
         if self.has_changed("scales", frame.milestone, options, frame.kept):
             steps = steps_to_draw(trace.steps)
@@ -153,7 +155,7 @@ class HistoryPanel(DescentPanel):
         self.plot.set_overlay(sketch)
 
     def _across(self, steps: Indices) -> Floats:
-        """A log axis has no place for step 0, so that is drawn at its left edge."""
+        """Return the x of each step. A log axis has no place for step 0, so that is at its left edge."""
         return np.maximum(steps, 0.5 if self._options.log_steps else 0.0)
 
     def _floor(self, frame: Frame) -> float | None:
@@ -195,7 +197,7 @@ class HistoryPanel(DescentPanel):
 
     @np.errstate(all="ignore")
     def _test_series(self, frame: Frame) -> tuple[Indices, Floats]:
-        """It is evaluated afresh only when a running trace has doubled."""
+        """Return steps and their test J, computed again only when a running trace has doubled or ended."""
         trace, problem = frame.trace, frame.problem
         assert problem.data and problem.data.drawn_test_cost
         length = trace.steps.bit_length() if trace.ending == "running" else -trace.steps
@@ -205,7 +207,7 @@ class HistoryPanel(DescentPanel):
         return self._test
 
     def _whole_run(self, frame: Frame) -> Floats:
-        """A tame run has its axis from the start, so that nothing moves while it plays."""
+        """Return all of a finished run's values unless it ran off, so that the axis holds still."""
         if frame.verdict is None or frame.verdict.status in RUNAWAY:
             return np.empty(0)
         if self.has_changed("whole", frame.trace, self.runner.options.history, self.runner.options.pair):

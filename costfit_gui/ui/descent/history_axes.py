@@ -17,7 +17,7 @@ FEW_STEPS, WIDE_ENOUGH = 6, 0.4
 
 @np.errstate(all="ignore")
 def readable_scales(steps: Indices, values: Floats) -> tuple[bool, bool]:
-    """Whether the values and the steps are logarithmic: the plainest scales on which the curve is no L."""
+    """Return whether the values and the steps need log axes to keep the curve from looking like an L."""
     merits = {}
     is_positive = values.min() >= 0 and values.max() > 4 * values.min()
     for log_values, log_steps in ((False, False), (True, False), (False, True), (True, True)):

@@ -19,6 +19,8 @@ from costfit_gui.words.runs import STATUS_NAMES, earlier_data_name
 
 
 class RunsPanel(DescentPanel):
+    """Lists the kept runs, with buttons to keep, compare, continue and remove runs."""
+
     name = "runs"
     heading = N_("Runs")
     purpose = N_("Keep runs and compare them")

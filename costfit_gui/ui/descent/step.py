@@ -10,6 +10,8 @@ from costfit_gui.words.worked_step import worked_step
 
 
 class StepPanel(DescentPanel):
+    """Shows the cost, the derivatives and the update of the step in view, worked out."""
+
     name = "step"
     heading = N_("This step")
     purpose = N_("The cost, the derivatives and the update, worked out")

@@ -20,6 +20,8 @@ from costfit_gui.words.language import N_, _
 
 
 class SweepPanel(DescentPanel):
+    """Plots the steps needed to converge against the learning rate α."""
+
     name = "sweep"
     heading = N_("Sweep")
     purpose = N_("The steps needed for each α")

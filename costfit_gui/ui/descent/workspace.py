@@ -21,7 +21,7 @@ from costfit_gui.words.language import _
 
 
 class Tabs(Card):
-    """The open tab is one of the runner's view options, so that a lesson can choose it."""
+    """A card of descent panels whose open tab is a view option, so that a lesson can choose it."""
 
     def __init__(self, session: Session, runner: Runner, *others: Tab) -> None:
         super().__init__(StepPanel(session, runner), *others, group=_("This step"), part=_("Working"))
@@ -59,6 +59,8 @@ def run_transport(session: Session, runner: Runner) -> Transport:
 
 
 class FunctionWorkspace(WorkspaceView):
+    """Arranges the panels for gradient descent on a typed function, with no data."""
+
     def __init__(self, session: Session, runs_editor: KeptRunsEditor) -> None:
         super().__init__(session, "function")
         runner = session.runners["function"]

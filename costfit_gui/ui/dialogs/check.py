@@ -29,7 +29,7 @@ from costfit_gui.words.checking.verdict import (
 from costfit_gui.words.language import _
 
 LONGEST_SHOWN_TEXT = 100_000
-"""Laying out more in the box would stall the window."""
+"""Laying out more characters than this in the text box would stall the window."""
 MOST_QUANTITIES = 12
 
 
@@ -72,7 +72,7 @@ class HistoryBox(QPlainTextEdit):
 
 
 class AlphaField(NumberField):
-    """For the α of the student's own program."""
+    """A field for the α that the student's own program used."""
 
     def __init__(self) -> None:
         super().__init__(10, optional=True)
@@ -108,7 +108,7 @@ class Comparison(QFrame):
 
 
 class Reading(QWidget):
-    """What each column was taken as, to be corrected."""
+    """Shows what each column of the history was taken to be, and lets the user correct it."""
 
     def __init__(self, check: HistoryCheck) -> None:
         super().__init__()
@@ -141,6 +141,8 @@ def _clear(layout: QLayout) -> None:
 
 
 class CheckWindow(QDialog):
+    """Takes a student's history of J and parameters, and shows the verdict on it."""
+
     manual_page = "check-my-numbers"
 
     def __init__(self, session: Session, check: HistoryCheck, parent: QWidget) -> None:

@@ -11,7 +11,7 @@ from costfit_gui.words.language import _
 
 
 class ColumnChooser(QDialog):
-    """It edits the lab directly, so that the picture behind it follows each choice."""
+    """Asks for x and y. It edits the lab directly, so that the plot behind it follows each choice."""
 
     def __init__(self, parent: QWidget, session: Session) -> None:
         super().__init__(parent)

@@ -16,6 +16,8 @@ from costfit_gui.words.language import UserError, _
 
 
 class GenerateDialog(QDialog):
+    """Asks for the kind and the numbers of a synthetic data set."""
+
     def __init__(self, parent: QWidget, recipe: Recipe, generate: Callable[[Recipe], None]) -> None:
         super().__init__(parent)
         self._generate = generate

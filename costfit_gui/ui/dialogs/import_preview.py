@@ -58,6 +58,8 @@ def _choices(sheet: RawSheet) -> dict[str, dict[Any, str]]:
 
 
 class ImportPreview(QDialog):
+    """Shows how a file is read, and reads it again whenever an option changes."""
+
     def __init__(
         self,
         parent: QWidget,
@@ -210,7 +212,7 @@ class ImportPreview(QDialog):
         self._show_notes(reading.notes)
 
     def _show_fields(self) -> None:
-        """The first choice of each field leaves it to the reader, and says what that found."""
+        """Fill in the option fields. The first choice of each is automatic, and says what was detected."""
         wanted, reading = self._origin.options, self._last_good
         found = reading.options if reading else ReadOptions()
 

@@ -43,7 +43,7 @@ WORKSPACE_PAGES = {
 
 class _Pages(QTextBrowser):
     def loadResource(self, kind: int, name: QUrl | str) -> object:
-        """Pictures are as wide as the page allows."""
+        """Load a resource, and shrink a picture that is wider than the page."""
         if kind != QTextDocument.ResourceType.ImageResource.value:
             return super().loadResource(kind, name)
         image = QImage(str(MANUAL / "images" / QUrl(name).fileName()))
@@ -55,6 +55,8 @@ class _Pages(QTextBrowser):
 
 
 class Manual(QDialog):
+    """Shows the manual's pages beside their list, in the user's language where there is a translation."""
+
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self.setWindowTitle(_("costfit manual"))
@@ -88,7 +90,7 @@ class Manual(QDialog):
 
 
 def page_in_focus(workspace: Screen) -> str:
-    """The nearest widget around the focus that names a `manual_page` decides."""
+    """Return the manual page of the nearest widget around the focus that has one, or the workspace's."""
     widget = QApplication.focusWidget()
     while widget and not hasattr(widget, "manual_page"):
         widget = widget.parentWidget()

@@ -59,8 +59,10 @@ class _Cells(QAbstractTableModel):
 
 
 class RawSheetView(QTableView):
+    """Shows a file's cells unparsed, and lets the user mark the table among them."""
+
     chosen = Signal(str)
-    """The address of the cells that the user has marked."""
+    """This signal carries the address of the cells that the user has marked."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -106,13 +108,13 @@ class RawSheetView(QTableView):
             self._choose()
 
     def _choose(self) -> None:
-        """A single cell is only where a drag or the arrow keys will start."""
+        """Emit a new selection, unless it is a single cell, which only starts a selection."""
         marked = self._marked()
         if marked and marked != self._shown and (len(marked.columns) > 1 or marked.top != marked.bottom):
             self.chosen.emit(str(marked))
 
     def _marked(self) -> Rectangle | None:
-        """Marked down to the last row that is shown of a longer file, the table goes on from there."""
+        """Return the selected cells. If they reach the last row shown of a longer file, the end is open."""
         selection, sheet = self.selectionModel().selection(), self._cells.sheet
         if selection.isEmpty():
             return None

@@ -30,7 +30,7 @@ def usual_title(lab: Lab) -> str:
 
 
 class ReportDialog(QDialog):
-    """What is typed goes into the lab however the dialog is closed."""
+    """Asks for the report's name, title, text and fits. Typed text is kept however the dialog closes."""
 
     manual_page = "results"
 

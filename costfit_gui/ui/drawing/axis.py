@@ -19,18 +19,20 @@ DATE_RANGE = (-700_000, 2_900_000)  # The years 53 to 9909, in days since 1970.
 
 @dataclass(frozen=True)
 class Axis:
+    """The label, range and kind of scale of one axis of a plot."""
+
     label: str
     low: float
     high: float
     is_log: bool = False
     is_date: bool = False
     is_clock: bool = False
-    """Its values are the seconds of a day."""
+    """Whether the values are times of day, in seconds."""
     is_jittered: bool = False
-    """Its points are moved a little, to be told apart. A logarithmic scale would pass that off as data."""
+    """Whether points are moved a little to tell them apart. A log scale would pass that off as data."""
     is_whole: bool = False
     names: tuple[tuple[float, str], ...] = ()
-    """Ticks to show in place of numbers."""
+    """These pairs of a value and a text are shown as ticks in place of numbers."""
 
     @classmethod
     def of(cls, column: Column, low: float, high: float, names: tuple[tuple[float, str], ...] = ()) -> "Axis":
@@ -42,13 +44,13 @@ class Axis:
         return replace(self, low=ends[0], high=ends[1])
 
     def scaled(self, values: ArrayLike) -> Floats:
-        """On a log axis, 0 and below lie far beyond the low end."""
+        """Return the values, or on a log axis their log10, with 0 and below far beyond the low end."""
         values = np.asarray(values, dtype=np.float64)
         return np.log10(np.maximum(values, 1e-320)) if self.is_log else values
 
     @cached_property
     def span(self) -> Range:
-        """The scaled ends, finite and apart whatever was asked for."""
+        """These are the scaled ends, which are always finite and distinct."""
         low, high = np.nan_to_num(self.scaled([self.low, self.high])).clip(-1e300, 1e300).tolist()
         least = max(1e-12 * abs(low), 1e-290)
         if high - low >= least:
@@ -60,7 +62,7 @@ class Axis:
         return float(10 ** min(value, 305)) if self.is_log else value
 
     def ticks(self, most: int) -> list[tuple[float, str]]:
-        """Scaled places and their texts."""
+        """Return about `most` ticks or fewer, each as its scaled place and its text."""
         low, high = self.span
         if self.names:
             return [(float(self.scaled(value)), name) for value, name in self.names]

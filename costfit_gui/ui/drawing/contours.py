@@ -18,7 +18,7 @@ Complexes = NDArray[np.complex128]
 
 
 def contour_line(grid: Grid, level: float) -> tuple[Floats, Floats]:
-    """x and y, with NaN between the separate pieces."""
+    """Return the x and y of the contour at this level, with NaN between its separate pieces."""
     generator = contour_generator(grid.across, grid.up, grid.values, line_type=LineType.ChunkCombinedNan)
     points = generator.lines(level)[0][0]
     x, y = np.full((2, 1), np.nan) if points is None else np.transpose(points)
@@ -39,7 +39,7 @@ class ContourMap:
             self.sketch.line(x, y, faded(c.muted, 0.45), 1)
 
     def _placed(self, x: Floats, y: Floats) -> Complexes:
-        """From −1 to 1 on each axis."""
+        """Return points as x + iy, scaled so that the map runs from −1 to 1 on each axis."""
         across, up = (
             2 * (v - low) / (high - low) - 1 for v, (low, high) in zip((x, y), self._ends, strict=True)
         )
@@ -48,7 +48,7 @@ class ContourMap:
 
     @np.errstate(all="ignore")
     def labels(self, paths: list[tuple[Floats, Floats]], size: tuple[float, float]) -> Sketch:
-        """The values of a few rings, clear of the paths. `size` is a label's share of each axis."""
+        """Label a few contours, clear of the paths. `size` is a label's share of each axis."""
         sketch = Sketch()
         labelled = [0j]
         taken = np.concatenate([_along(self._placed(*path)) for path in paths])
@@ -71,7 +71,7 @@ class ContourMap:
 
 
 def _along(path: Complexes) -> Complexes:
-    """Places close together along a path, and none twice."""
+    """Return closely spaced points along a path, without duplicates."""
     lengths = np.nancumsum(np.abs(np.diff(path, prepend=path[0])))
     places = np.interp(np.linspace(0, lengths[-1], 1 + min(int(lengths[-1] * 30), 3000)), lengths, path)
     return np.unique((places * 25).round()) / 25

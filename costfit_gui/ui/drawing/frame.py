@@ -12,6 +12,8 @@ from costfit_gui.ui.theme import colours
 
 @dataclass(frozen=True)
 class Framing:
+    """The rectangle, ticks and grid of a plot at one size."""
+
     rect: QRectF
     x_ticks: list[tuple[float, str]]
     y_ticks: list[tuple[float, str]]
@@ -19,7 +21,7 @@ class Framing:
 
 
 def framing(metrics: QFontMetrics, size: QSize, x: Axis, y: Axis, has_axes: bool) -> Framing:
-    """Margins come from the font and the tick texts alone, so the plot never shifts between frames."""
+    """Lay out a plot. Margins depend only on the font and the tick texts, so it holds still in playback."""
     line, width, height = metrics.height(), size.width(), size.height()
     y_ticks = y.ticks(min(max(3, (height - 3 * line) // (2 * line)), 10))
     x_ticks = x.ticks(max(3, width // (4 * line)))

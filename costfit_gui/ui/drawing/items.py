@@ -16,7 +16,7 @@ pg.setConfigOption("mouseRateLimit", 0)  # It would drop the last move of a quic
 
 
 class GrabbingViewBox(pg.ViewBox):  # type: ignore[misc]
-    """A drag pans or zooms as ever, unless it starts on something that `grabs` wants to move."""
+    """A view box in which a drag pans or zooms, unless it starts on something that `grabs` accepts."""
 
     clicked = Signal(object)
     dragged = Signal(object)
@@ -46,7 +46,7 @@ class GrabbingViewBox(pg.ViewBox):  # type: ignore[misc]
 
 
 class SketchItem(QGraphicsItem):
-    """All but the last of its sketches rarely change, so each is kept as a picture with those under it."""
+    """Paints a stack of sketches. All but the last rarely change, so they are cached as pixmaps."""
 
     def __init__(self, box: GrabbingViewBox, viewport: Viewport) -> None:
         super().__init__(box)

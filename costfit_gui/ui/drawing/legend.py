@@ -15,6 +15,8 @@ UNIT = Axis("", 0, 1)
 
 
 class Legend(QWidget):
+    """Shows the keys of a plot's sketches in lines that wrap."""
+
     def __init__(self) -> None:
         super().__init__()
         self.keys: list[Key] = []
@@ -43,7 +45,7 @@ class Legend(QWidget):
 def paint_keys(
     painter: QPainter | None, keys: list[Key], metrics: QFontMetrics, room: int, *, is_paper: bool = False
 ) -> float:
-    """It gives their height. Without a painter it only measures."""
+    """Paint a legend's keys and return their height. Without a painter it only measures."""
     left = line = 0
     for key in keys:
         text = metrics.elidedText(key.text, Qt.TextElideMode.ElideRight, max(room - SWATCH - GAP, 60))

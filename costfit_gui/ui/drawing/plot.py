@@ -31,6 +31,8 @@ ZOOM_KEYS: dict[int, float] = {Qt.Key.Key_Plus: 0.8, Qt.Key.Key_Equal: 0.8, Qt.K
 
 @dataclass(frozen=True)
 class Pointer:
+    """The position of the mouse on a plot, in data coordinates and in pixels."""
+
     x: float
     y: float
     pixel: QPointF
@@ -66,6 +68,8 @@ class _Canvas(pg.GraphicsView):  # type: ignore[misc]
 
 
 class Plot(QWidget):
+    """A plot that shows sketches, pans and zooms, and reports the mouse in data coordinates."""
+
     clicked = Signal(Pointer)
     right_clicked = Signal(Pointer)
     double_clicked = Signal(Pointer)
@@ -74,7 +78,7 @@ class Plot(QWidget):
     dragged = Signal(Pointer)
     gesture = Signal(bool)
     hovered = Signal(object)
-    """A Pointer, or None when the mouse leaves."""
+    """This signal carries a Pointer, or None when the mouse leaves."""
     zoomed = Signal()
 
     def __init__(self, name: str, limits: ViewLimits) -> None:
@@ -117,11 +121,11 @@ class Plot(QWidget):
 
     @property
     def zoom(self) -> object:
-        """Changes when the user pans, zooms or resets."""
+        """This value changes whenever the user pans, zooms or resets the zoom."""
         return tuple(vars(self._limits).values())
 
     def limited(self, x: Axis, y: Axis, about: object = None) -> tuple[Axis, Axis]:
-        """The axes as they would be shown. The user's limits hold while the labels and `about` stay."""
+        """Return the axes with the user's zoom, which holds while the labels and `about` stay the same."""
         limits = self._limits
         if limits.subject != _subject(x, y, about):
             return x, y
@@ -138,7 +142,7 @@ class Plot(QWidget):
         self.set_live(self.live)
 
     def set_overlay(self, sketch: Sketch) -> None:
-        """For what changes more often than the backdrop, but often rests, as kept runs do."""
+        """Set the middle layer, for marks such as kept runs that change often but not in every frame."""
         self.overlay = sketch
         self.set_live(self.live)
 
@@ -160,13 +164,13 @@ class Plot(QWidget):
         self._show_limits(*self.natural_axes)
 
     def usual_aspect(self) -> float:
-        """The plot area's width over its height, with usual ticks and legend, whatever is drawn just now."""
+        """Return the plot area's width over its height with typical ticks and legend, whatever is drawn."""
         line, size = self.legend.fontMetrics().height(), self._paper_size or self.size()
         return max(size.width() - 4 * line - 20, 10) / max(size.height() - 3.5 * line - 8, 10)
 
     @contextmanager
     def on_paper(self, size: QSize, x: Range | None, y: Range | None) -> Iterator[None]:
-        """Meanwhile it has this size, and these limits in place of the user's zoom."""
+        """Within this context the plot has this size, and any given limits replace the user's zoom."""
         own, is_zoomed = self._limits, self._limits.subject == self._subject
         self._limits = ViewLimits(
             self._subject, x or (own.x if is_zoomed else None), y or (own.y if is_zoomed else None)
@@ -179,17 +183,17 @@ class Plot(QWidget):
             self.x_axis = Axis("", 0, 1)  # So that the next axes are laid out, in the screen's colours.
 
     def pixel_of(self, x: float, y: float) -> QPointF:
-        """In the coordinates of `canvas.viewport()`."""
+        """Return the position of a data point in the coordinates of `canvas.viewport()`."""
         px, py = self.view.to_pixels(x, y)
         return QPointF(float(px), float(py))
 
     def is_near(self, pointer: Pointer, x: float | None = None, y: float | None = None) -> bool:
-        """A point or, given only x or y, a line."""
+        """Return whether the pointer is near a point or, given only x or only y, near that line."""
         place = self.pixel_of(pointer.x if x is None else x, pointer.y if y is None else y)
         return (place - pointer.pixel).manhattanLength() <= REACH_PIXELS * (1 + (None not in (x, y)) / 2)
 
     def nearest(self, pointer: Pointer, x: Floats, y: Floats) -> int | None:
-        """The index of the point that is within reach, if any is."""
+        """Return the index of the point nearest to the pointer, or None if none is within reach."""
         px, py = self.view.to_pixels(x, y)
         distances = np.nan_to_num(np.hypot(px - pointer.pixel.x(), py - pointer.pixel.y()), nan=np.inf)
         return int(np.argmin(distances)) if len(distances) and distances.min() <= REACH_PIXELS else None
@@ -234,7 +238,7 @@ class Plot(QWidget):
         self.set_live(self.live)
 
     def _pointer(self, pixel: QPointF) -> Pointer:
-        """A point outside the plot is moved to its edge."""
+        """Convert a pixel to a Pointer, whose x and y are clipped to the axes."""
         place = self.box.mapSceneToView(pixel)
         x, y = (
             axis.unscaled(float(np.clip(np.nan_to_num(value), *axis.span)))

@@ -49,11 +49,13 @@ def _floats(*arrays: ArrayLike) -> list[Floats]:
 
 
 class Sketch:
+    """Collects lines, dots, areas and text, with their legend keys, to be painted on any viewport."""
+
     def __init__(self) -> None:
         self.marks: list[Callable[[QPainter, Viewport], None]] = []
         self.keys: list[Key] = []
         self.texts: list[str] = []
-        """What is written on it, for screen readers."""
+        """These are the texts written on the sketch, for screen readers."""
         self.points: list[tuple[Floats, Floats]] = []
         self.has_image = False
 
@@ -63,7 +65,7 @@ class Sketch:
             mark(painter, view)
 
     def then(self, other: "Sketch") -> "Sketch":
-        """With the other's marks on top."""
+        """Add the other sketch's marks on top of this one's, and return this sketch."""
         self.marks += other.marks
         self.keys += other.keys
         self.texts += other.texts
@@ -124,7 +126,7 @@ class Sketch:
         dash: Dash = "dash",
         label: str = "",
     ) -> None:
-        """A line across the whole plot, at `x` or at `y`."""
+        """Add a line across the whole plot, at `x` or at `y`."""
 
         def mark(painter: QPainter, view: Viewport) -> None:
             px, py = view.to_pixels(
@@ -146,7 +148,7 @@ class Sketch:
         hollow: bool = False,
         label: str = "",
     ) -> None:
-        """Past MOST_DOTS they are drawn as a density."""
+        """Add a dot for each point. More than MOST_DOTS points are drawn as a density image."""
         across, up = _floats(x, y)
         self.points.append((across, up))
 
@@ -184,7 +186,7 @@ class Sketch:
     def area(
         self, x: ArrayLike, y: ArrayLike, fill: Colour, outline: Colour | None = None, label: str = ""
     ) -> None:
-        """A filled polygon, or one for each row where x and y have two dimensions."""
+        """Add a filled polygon, or one for each row if x and y have two dimensions."""
 
         def mark(painter: QPainter, view: Viewport) -> None:
             px, py = (np.atleast_2d(p).clip(-1e4, 1e4) for p in view.path_to_pixels(*_floats(x, y)))
@@ -197,7 +199,7 @@ class Sketch:
         self.key(label, fill, "area")
 
     def image(self, rgba: NDArray[np.uint8], x_range: Any, y_range: Any, *, smooth: bool = True) -> None:
-        """Row 0 is at the bottom."""
+        """Add an RGBA image that fills the two ranges, with its row 0 at the bottom."""
         picture, self.has_image = image_of(rgba[::-1]), True
 
         def mark(painter: QPainter, view: Viewport) -> None:
@@ -237,7 +239,7 @@ class Sketch:
         *,
         boxed: bool = True,
     ) -> None:
-        """Plain text, kept inside the plot. `align` is its part at (x, y): (0, 1) is the bottom left."""
+        """Add plain text, kept inside the plot. `align` is its part at (x, y): (0, 1) is the bottom left."""
 
         def mark(painter: QPainter, view: Viewport) -> None:
             px, py = view.to_pixels(*_floats(x, y))
@@ -257,7 +259,7 @@ class Sketch:
         self.texts.append(text)
 
     def note(self, text: str, colour: Colour) -> None:
-        """Text in the top left corner."""
+        """Add text in the top left corner of the plot."""
 
         def mark(painter: QPainter, view: Viewport) -> None:
             corner = Sketch()

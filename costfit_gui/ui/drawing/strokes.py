@@ -40,6 +40,7 @@ def polygon(x: Floats, y: Floats) -> QPolygonF:
 
 @lru_cache(maxsize=256)
 def stamp(shape: str, rgba: int, size: float, is_hollow: bool, card: str, scale: float) -> QPixmap:
+    """Return a cached pixmap of one dot."""
     side = int(size * 1.5) + 4
     pixmap = QPixmap(round(side * scale), round(side * scale))
     pixmap.setDevicePixelRatio(scale)
@@ -78,7 +79,7 @@ def paint_shapes(
 
 
 def _fitted(style: QPen, view: Viewport, length: float) -> QPen:
-    """The pen for a line of this many pixels. One no longer than the plot's edge is not a zigzag."""
+    """Adapt a pen to a line of `length` pixels. A long zigzag gets a thin solid pen, which is much faster."""
     style.setWidthF(style.widthF() * view.zoom)
     if length > max(LONGEST_WIDE_LINE, 2 * (view.rect.width() + view.rect.height())):
         style.setWidthF(1)
@@ -96,7 +97,7 @@ def stroke_through(painter: QPainter, view: Viewport, px: Floats, py: Floats, st
 
 
 def stroke(painter: QPainter, view: Viewport, ends: Floats, style: QPen, is_joined: bool) -> None:
-    """`ends` holds x0, y0, x1, y1 in pixels, a column for each segment."""
+    """Draw clipped segments. `ends` holds x0, y0, x1, y1 in pixels, with a column for each segment."""
     ends = clip_segments(ends, view.rect)
     if not ends.size:
         return
@@ -111,7 +112,7 @@ def stroke(painter: QPainter, view: Viewport, ends: Floats, style: QPen, is_join
 
 
 def distinct(x: Floats, y: Floats, pixels: float) -> tuple[Floats, Floats]:
-    """Without the points that fall where the one before did. The last always stays."""
+    """Drop each point that is in the same square of `pixels` as the one before. The last always stays."""
     if len(x) < 20:
         return x, y
     columns = np.floor(x / pixels)
@@ -127,7 +128,7 @@ def image_of(rgba: NDArray[np.uint8]) -> QImage:
 
 
 def wash(colour: Colour, opacity: Floats) -> NDArray[np.uint8]:
-    """An RGBA array of one colour."""
+    """Return an RGBA array of one colour, with the given opacity at each pixel."""
     rgba, solid = np.empty((*opacity.shape, 4), dtype=np.uint8), QColor(colour)
     rgba[..., :3] = solid.red(), solid.green(), solid.blue()
     rgba[..., 3] = 255 * np.nan_to_num(opacity).clip(0, 1)
@@ -135,7 +136,7 @@ def wash(colour: Colour, opacity: Floats) -> NDArray[np.uint8]:
 
 
 def density_image(x: Floats, y: Floats, x_axis: Axis, y_axis: Axis, colour: Colour) -> QImage:
-    """A fixed grid of cells, so that a resized plot need not count its points again."""
+    """Return a 2-D histogram as an image. Its grid is fixed, so a resized plot need not count again."""
     width, height = DENSITY_CELLS
     # A border of one cell collects what lies outside.
     grid = Viewport(QRectF(1, 1, width, height), x_axis, y_axis)

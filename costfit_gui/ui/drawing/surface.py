@@ -22,19 +22,21 @@ SCREEN_AXES = Axis("", -1.95, 1.75), Axis("", -1.42, 1.3)
 
 @dataclass(frozen=True)
 class Camera:
+    """An orthographic projection of three axes onto the screen, turned and tilted by angles in radians."""
+
     axes: tuple[Axis, Axis, Axis]
     turn: float
     tilt: float
 
     def in_box(self, *values: ArrayLike) -> list[Floats]:
-        """Each axis mapped to −1…1."""
+        """Scale x, y and z so that each axis runs from −1 to 1."""
         return [
             2 * (np.asarray(each, dtype=np.float64) - axis.span[0]) / (axis.span[1] - axis.span[0]) - 1
             for each, axis in zip(values, self.axes, strict=True)
         ]
 
     def look(self, x: ArrayLike, y: ArrayLike, z: ArrayLike) -> tuple[Floats, Floats, Floats]:
-        """Across and up on the screen, and the distance along the floor, of points in the box."""
+        """Return the screen x, the screen y and the depth along the floor of points scaled to −1…1."""
         x, y, z = np.broadcast_arrays(x, y, z)
         across = x * np.cos(self.turn) - y * np.sin(self.turn)
         away = x * np.sin(self.turn) + y * np.cos(self.turn)
@@ -84,7 +86,7 @@ def _leftmost_corner(camera: Camera) -> tuple[int, int]:
 
 
 def _labels(camera: Camera) -> Sketch:
-    """Ticks and names along the two nearest edges of the floor, and up the leftmost corner."""
+    """Draw ticks and names along the two nearest edges of the floor, and up the leftmost corner."""
     sketch, c = Sketch(), colours()
     near_x, near_y = (-1 if np.sin(camera.turn) > 0 else 1), (-1 if np.cos(camera.turn) > 0 else 1)
 

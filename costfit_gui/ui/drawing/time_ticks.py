@@ -18,7 +18,7 @@ MILLISECONDS_A_DAY = 86_400_000
 
 
 def date_ticks(low: float, high: float, most: int) -> list[tuple[float, str]]:
-    """In days. Beside a time of day, the date is written only where it is new."""
+    """Return ticks for a range in days. Beside a time of day, the date is written only where it changes."""
     ticks, day_before = [], ""
     for moment in _round_moments(low * MILLISECONDS_A_DAY, high * MILLISECONDS_A_DAY, most):
         day, _t, time = str(moment).partition("T")
@@ -29,7 +29,7 @@ def date_ticks(low: float, high: float, most: int) -> list[tuple[float, str]]:
 
 
 def clock_ticks(low: float, high: float, most: int) -> list[tuple[float, str]]:
-    """In seconds."""
+    """Return ticks at round times of day for a range in seconds."""
     moments = _round_moments(low * 1000, high * 1000, round(1.5 * most))
     return [(_milliseconds(each) / 1000, str(each).partition("T")[2] or "00:00") for each in moments]
 
@@ -39,7 +39,7 @@ def _milliseconds(moment: np.datetime64) -> int:
 
 
 def _round_moments(low: float, high: float, most: int) -> Moments:
-    """At the finest step that there is room for, and never fewer than two."""
+    """Return at least two round times in a range of milliseconds, at the finest step that fits."""
     ends, found = (
         np.array([np.ceil(low), np.floor(high)]).astype("datetime64[ms]"),
         np.array([], "datetime64[ms]"),

@@ -21,12 +21,12 @@ AXIS = 0.27
 """How far above the baseline a fraction's rule lies, in line heights."""
 
 Style = tuple[bool, float]
-"""Whether it is italic, and its size."""
+"""A style says whether text is italic, and gives its relative size."""
 
 
 @dataclass(frozen=True)
 class _Box:
-    """Everything is measured from the start of the baseline, with y downwards."""
+    """A laid-out piece of a formula, measured from the start of its baseline with y downwards."""
 
     width: float
     top: float = 0
@@ -61,6 +61,8 @@ class _Box:
 
 
 class Typesetter:
+    """Lays out, measures and paints lines of formulas and prose in one font."""
+
     def __init__(self, font: QFont, scale: float = 1) -> None:
         self._base, self._scale = QFont(font), 1.08 * scale
         self._font = cache(self._font_of)
@@ -122,7 +124,7 @@ class Typesetter:
         return inner
 
     def _rows_of(self, text: str, width: float) -> list[_Box]:
-        """A formula that is too wide breaks before = or +."""
+        """Lay a formula out in rows of this width, breaking before = or +."""
         rows: list[_Box] = []
         for box in map(self._box, _break_up(parsed(text))):
             if rows and rows[-1].width + box.width <= width:
@@ -207,7 +209,7 @@ def _break_up(parts: Parts) -> Iterator[Parts]:
 
 
 class FormulaView(QWidget):
-    """As tall as its lines need. Put it in a scroll area."""
+    """Shows lines of formulas, and is as tall as they need. It belongs in a scroll area."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -249,7 +251,7 @@ class FormulaView(QWidget):
         return QSize(0, self._height)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        """A squeezed formula is lower. If it then did without its scroll bar, Qt would recurse and crash."""
+        """Never grow shorter while narrowing: losing the scroll bar would make Qt recurse and crash."""
         gain = event.size().width() - event.oldSize().width()
         if gain:
             self._measure(at_least=self._height if gain < 0 else 0)

@@ -15,11 +15,13 @@ FAR_PIXELS = 1e12
 
 @dataclass(frozen=True, eq=False)
 class Viewport:
+    """Maps data coordinates on two axes to the pixels of a rectangle."""
+
     rect: QRectF
     x_axis: Axis
     y_axis: Axis
     zoom: float = 1.0
-    """Lines and dots grow with the text."""
+    """Lines and dots are enlarged by this factor, so that they grow with the text."""
     is_paper: bool = False
     draws_lines_as_curves: bool = False
     """An axis was made logarithmic after the marks were drawn, so their straight pieces are curves."""
@@ -52,7 +54,7 @@ class Viewport:
 
 
 def clip_segments(ends: Floats, rect: QRectF) -> Floats:
-    """The parts of segments near the plot."""
+    """Clip segments to just outside the rectangle (Liang–Barsky), and drop those that miss it."""
     low = np.array([[rect.left() - 10], [rect.top() - 10]])
     high = np.array([[rect.right() + 10], [rect.bottom() + 10]])
     start, end = ends[:2], ends[2:]

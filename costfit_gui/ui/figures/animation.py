@@ -33,7 +33,7 @@ def can_move(panel: Panel) -> bool:
 
 
 def frame_steps(player: Player) -> list[int]:
-    """Every early step, and then ever longer strides, as when it is played."""
+    """Return the steps to film: every early step, and then ever longer strides, as in playback."""
     last = player.playback.steps
     if player.workspace == "bias_variance":
         return list(range(min(last + 1, MOST_FRAMES // 3)))
@@ -44,9 +44,11 @@ def frame_steps(player: Player) -> list[int]:
 
 
 class AnimationRecorder(QObject):
+    """Draws panels at one step after another, and writes the frames as a GIF."""
+
     progressed = Signal(float)
     ended = Signal(str)
-    """With the reason, if it failed."""
+    """This signal carries the reason for a failure, or "" on success."""
 
     def __init__(self, player: Player, panels: Sequence[Panel], path: Path, parent: QObject) -> None:
         super().__init__(parent)
@@ -111,6 +113,8 @@ class AnimationRecorder(QObject):
 
 
 class AnimationDialog(QDialog):
+    """Asks which panels go into the GIF, and shows the progress of recording it."""
+
     manual_page = "saving"
 
     def __init__(self, session: Session, panels: Sequence[Panel], name: str, parent: QWidget) -> None:

@@ -47,6 +47,8 @@ def add_export_actions(menu: QMenu, panel: Panel) -> None:
 
 
 class FigureDialog(QDialog):
+    """Previews a panel as a figure, edits the figure's style, and saves or copies it."""
+
     manual_page = "results"
 
     def __init__(self, panel: Panel) -> None:
@@ -127,7 +129,7 @@ class FigureDialog(QDialog):
         self.message.setText(sentence)
 
     def _is_as_asked(self) -> bool:
-        """After a refusal, the first click only puts the fields back to what would be saved."""
+        """Return whether to go ahead. The first click after a refusal only restores the fields."""
         commit_typing()
         was_refused, self._refused = self._refused, False
         if was_refused:

@@ -22,7 +22,7 @@ WRAP = Qt.TextFlag.TextWordWrap
 POINTS = 9
 LEAST_CHART_LINES = 7
 CELL_LINES = 30, 24, 18, 14, 11
-"""The widths at which cells wrap, of which a sheet takes the first that fits."""
+"""Cells wrap at the first of these widths, in line heights, at which the sheet fits."""
 
 
 def paper_font(points: float = POINTS, bold: bool = False) -> QFont:
@@ -47,7 +47,10 @@ def moved(painter: QPainter | None, left: float, top: float) -> Iterator[None]:
 
 
 def paint_figure(painter: QPainter | None, parts: Sequence[FigurePart], size: QSize) -> int:
-    """It gives the height, which only a chart stretches to `size`. Without a painter it only measures."""
+    """Paint the parts and return their height. Without a painter it only measures.
+
+    Only charts are stretched to fill `size`.
+    """
     line = QFontMetrics(paper_font()).height()
     margin, gap = line * 2 // 3, line // 3
     width, top = size.width() - 2 * margin, float(margin)
@@ -133,7 +136,7 @@ def _paint_chart(painter: QPainter, chart: Chart, size: QSize) -> None:
 
 
 class SheetLayout:
-    """Long cells wrap, and a sheet that is still too wide shrinks."""
+    """Fits a table of results into a width: long cells wrap, and a table still too wide shrinks."""
 
     def __init__(self, sheet: Sheet, width: float) -> None:
         self._sheet, self._metrics = sheet, QFontMetricsF(paper_font())
@@ -156,7 +159,7 @@ class SheetLayout:
         return self._metrics.boundingRect(QRectF(0, 0, self._widest, 1e6), WRAP, text)
 
     def paint_row(self, painter: QPainter | None, number: int) -> float:
-        """It gives the row's height. Without a painter it only measures."""
+        """Paint one row and return its height. Without a painter it only measures."""
         row, line = self._sheet.rows[number], self._line
         height = max(line, *(self._box(each.text).height() for each in row)) + line / 4
         if painter:

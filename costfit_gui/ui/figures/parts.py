@@ -29,14 +29,18 @@ NUMBER = re.compile(r"−?[\d.,]+(e−?\d+)?")
 
 @dataclass(frozen=True, eq=False)
 class Chart:
+    """One plot of a figure, with all its marks."""
+
     view: Viewport
-    """Its rectangle is yet to be set."""
+    """The viewport's rectangle is set when the figure is painted."""
     sketch: Sketch
     has_axes: bool
 
 
 @dataclass(frozen=True)
 class Caption:
+    """A piece of text in a figure. Its role, such as "heading" or "muted", decides its style."""
+
     text: str
     role: str = ""
 
@@ -45,7 +49,7 @@ FigurePart = Chart | Caption | Sheet | list[Line]
 
 
 def dots_per_inch() -> int:
-    """Text is measured with the screen's fonts, so paper counts in the screen's pixels."""
+    """Return the screen's resolution, which paper uses too because text is measured with screen fonts."""
     return round(QGuiApplication.primaryScreen().logicalDotsPerInchY())
 
 

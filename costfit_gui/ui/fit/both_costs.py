@@ -25,6 +25,8 @@ from costfit_gui.words.models.losses import LOSS_WORDS
 
 
 class BothCostsPanel(DescentPanel):
+    """Plots J against one parameter under squared error and under log loss."""
+
     name = "both_costs"
     heading = N_("Two costs")
     purpose = N_("Squared error and log loss, side by side")

@@ -21,6 +21,8 @@ from costfit_gui.words.worked_step import parameter
 
 
 class ByHandPanel(DescentPanel):
+    """Lets the student set the parameters with sliders, and shows the resulting J."""
+
     name = "by_hand"
     heading = N_("By hand")
     purpose = N_("Fit with sliders, and discover the shape of J")

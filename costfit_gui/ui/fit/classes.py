@@ -19,6 +19,8 @@ CENTRE = Qt.AlignmentFlag.AlignHCenter
 
 
 class ClassesPanel(DescentPanel):
+    """Shows the confusion matrix and the accuracy of the step in view, under the threshold."""
+
     name = "classes"
     heading = N_("Classes")
     purpose = N_("The threshold and the confusion matrix")

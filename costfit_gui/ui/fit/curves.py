@@ -27,8 +27,10 @@ SHAPES: tuple[Shape, ...] = ("circle", "triangle", "square", "diamond")
 
 
 class FitCurve(FitView):
+    """Draws the data and the model as a curve over one input."""
+
     along = 0
-    """The input on the horizontal axis."""
+    """This is the index of the input on the horizontal axis."""
     has_y_upwards = True
 
     def __init__(self, problem: Fit, options: ViewOptions) -> None:
@@ -76,7 +78,7 @@ class FitCurve(FitView):
         return self.training.pick(spread_out(len(self.training), 150))
 
     def curves(self) -> list[tuple[Floats, Colour]]:
-        """The inputs along each curve, and its colour in a finished figure."""
+        """Return the inputs along each curve, and the curve's colour in a finished figure."""
         return [(self._across[None], colours().model)]
 
     def draw_model(self, sketch: Sketch, model: DrawnFit, threshold: float) -> None:
@@ -111,6 +113,8 @@ class FitCurve(FitView):
 
 
 class FitGroups(FitCurve):
+    """Draws one curve over a numeric input for each value of a category."""
+
     can_edit = False
 
     def __init__(self, problem: Fit, options: ViewOptions) -> None:
@@ -148,7 +152,7 @@ class FitGroups(FitCurve):
 
 
 def _paint_squares(painter: QPainter, view: Viewport, x: Floats, y: Floats, f: Floats) -> None:
-    """Square on the screen, so that areas compare as the squared errors do."""
+    """Paint each residual as a square in pixels, so that areas compare as the squared errors do."""
     left, actual = view.to_pixels(x, y)
     sides = np.nan_to_num(view.to_pixels(x, f)[1] - actual).clip(-4000, 4000)
     painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)

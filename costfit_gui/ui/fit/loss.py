@@ -32,6 +32,8 @@ RIVAL_DASHES: tuple[Dash, ...] = ("dash", "dot", "dashdot")
 
 
 class LossPanel(DescentPanel):
+    """Plots the loss function, and works out the loss of one row or of a prediction that the user tries."""
+
     name = "loss"
     heading = N_("Loss")
     purpose = N_("One row’s loss against its prediction")
@@ -118,7 +120,7 @@ class LossPanel(DescentPanel):
         self.formulas.set_lines(lines)
 
     def _draw_curves(self, data: FitData, errors: Floats, target: float) -> None:
-        """The run's own loss, and in dashes the model's others. A typed one may depend on the target."""
+        """Draw the run's loss, and the model's other losses dashed. A typed loss may depend on `target`."""
         size = float(np.clip(np.nan_to_num(np.abs(errors)).max(), 1e-100, 1e140))
         has_classes, is_relative = data.spec.has_classes, data.loss.is_relative
         size = float(np.clip(size, 1e-3, 400)) if is_relative else max(size, 1e-3 * data.y_variance**0.5)

@@ -25,7 +25,7 @@ MOST_CODINGS = 6
 
 
 class DataNotes(QWidget):
-    """Which value of each two-valued column is 1, and how many rows are in use."""
+    """Shows notes on how the data is used under the settings, with buttons that change it."""
 
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -157,7 +157,7 @@ class DataNotes(QWidget):
 
     @Slot()
     def _show_wild_rows(self) -> None:
-        """A lesson's outlier is there on purpose, and may be the answer to a question."""
+        """Name the outliers, except in a lesson, where one is deliberate and may be an answer."""
         found = self._watch.found if can_leave_out(self._session) else None
         self.wild.setText(wild_rows_sentence(*found) if found else "")
         self.exclude.setText(leave_out_label(found[1]) if found else "")

@@ -39,6 +39,8 @@ def _data_title(problem: Fit) -> str:
 
 
 class FitPanel(DescentPanel):
+    """Plots the data and the model at the step in view, with its equation, score and a prediction."""
+
     name = "fit"
     heading = N_("Fit")
     manual_page = "fit"
@@ -161,7 +163,7 @@ class FitPanel(DescentPanel):
             self.score.show_text("" if snapshot.r_squared is None else f"R² = {shown(snapshot.r_squared)}")
 
     def _set_view(self, view: FitView) -> None:
-        """Axes hold still while the same columns are edited or refitted."""
+        """Use a new view, keeping the axes still while the same columns are edited or refitted."""
         had_view = self.view is not None
         self.view = view
         old = self.plot.natural_axes

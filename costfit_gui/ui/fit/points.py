@@ -29,6 +29,8 @@ from costfit_gui.words.language import _
 
 
 class PointEditor(QObject):
+    """Turns clicks, drags and keys on the fit plot into selections and edits of the data."""
+
     def __init__(
         self, session: Session, runner: Runner, plot: Plot, view: Callable[[], FitView | None]
     ) -> None:
@@ -47,11 +49,11 @@ class PointEditor(QObject):
 
     @property
     def holds_axes(self) -> bool:
-        """The data was last changed on this plot, whose axes must not slide away under the mouse."""
+        """Whether the data was last edited on this plot, whose axes must then not move under the mouse."""
         return self._dragged_row is not None or self._edited_table is self._session.lab.table
 
     def _columns(self) -> tuple[int, ...]:
-        """The two table columns on the axes, if there are such."""
+        """Return the two table columns on the axes, or () if the axes are not two columns."""
         model, view = self._session.lab.model, self._view()
         if isinstance(view, FitMap):
             return model.x if len(model.x) == 2 else ()
@@ -97,7 +99,7 @@ class PointEditor(QObject):
         return sketch
 
     def show_bare_points(self) -> bool:
-        """Too few points for a fit can still be seen and added to. False if there is no such plot."""
+        """Plot the points without a fit, as when there are too few. Return False if that is not possible."""
         table = self._session.lab.table
         if not self._columns() or table.row_count > MOST_DOTS:
             return False
@@ -143,7 +145,7 @@ class PointEditor(QObject):
         return self._plot.is_near(pointer, y=view.threshold_height(self._session.lab.threshold))
 
     def _cells_at(self, pointer: Pointer, target_class: int | None = None) -> dict[int, float | str]:
-        """What the table would hold for a point here: numbers as fine as a pixel, or the nearest class."""
+        """Return the cells of a point at the pointer: numbers as fine as a pixel, or the nearest class."""
         view, table = self._view(), self._session.lab.table
         codings = {coding.column: coding for coding in view.problem.data.selection.codings} if view else {}
         cells: dict[int, float | str] = {}
@@ -208,7 +210,7 @@ class PointEditor(QObject):
         self._dragged_row = None
 
     def _is_editing(self) -> bool:
-        """If not, a notice offers it."""
+        """Return whether points may be edited. If not, show a notice that says why."""
         session = self._session
         if not session.edits_points:
             button = _("Edit points"), lambda: session.set_edits_points(True)

@@ -20,6 +20,8 @@ Found = dict[type[Loss], tuple[Predictor, Floats]]
 
 
 class RivalFits(QObject):
+    """Finds the best fit under squared, Huber and absolute loss in the background."""
+
     changed = Signal()
 
     def __init__(self, parent: QObject) -> None:
@@ -28,10 +30,10 @@ class RivalFits(QObject):
         self._problem: Fit | None = None
         self.found: Found = {}
         self.count = 0
-        """Of the times that fits have arrived."""
+        """This counts how often fits have arrived, so that a panel can tell when to redraw."""
 
     def follow(self, problem: Fit | None) -> None:
-        """While a point is dragged the last fits stay, so that they do not flicker."""
+        """Start fitting a new problem. While a point is dragged the last fits stay, to avoid flicker."""
         before, self._problem = self._problem, problem
         if problem is before:
             return

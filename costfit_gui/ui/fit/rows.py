@@ -24,6 +24,8 @@ PAGE = 16
 
 
 class ContributionsModel(QAbstractTableModel):
+    """A Qt table of each row's prediction, error, loss and share of the gradient."""
+
     def __init__(self, parent: "RowsPanel") -> None:
         super().__init__(parent)
         self.problem: Fit | None = None
@@ -97,7 +99,7 @@ class ContributionsModel(QAbstractTableModel):
 
 
 class _QuickCells(QStyledItemDelegate):
-    """The usual delegate asks the model seven questions for each cell, which is too slow for playback."""
+    """Paints cells directly. Qt's delegate asks the model seven times a cell, too slow for playback."""
 
     def __init__(self, model: ContributionsModel) -> None:
         super().__init__(model)
@@ -116,6 +118,8 @@ class _QuickCells(QStyledItemDelegate):
 
 
 class RowsPanel(DescentPanel):
+    """Lists what each training row contributes to J and its gradient, with the sums."""
+
     name = "rows"
     heading = N_("Rows")
     purpose = N_("Each row’s prediction, error, loss and share of the gradient")

@@ -46,7 +46,7 @@ def dot_size(count: int) -> float:
 
 
 def scattered(rows: Rows) -> Floats:
-    """From −½ to ½, the same for a row in every frame, so that the rows of a class can be told apart."""
+    """Return a jitter from −½ to ½ for each row, the same in every frame, to tell a class's rows apart."""
     return rows.indices.astype(np.uint16) * np.uint16(40_503) / 0x10000 - 0.5  # Steps of the golden ratio.
 
 
@@ -59,7 +59,7 @@ def _extent(*arrays: Floats) -> Range:
 
 
 class FitView:
-    """The drawing of one problem. `axes` may be set to other ranges before anything is drawn."""
+    """Draws one problem's data and fits. `axes` may be set to other ranges before anything is drawn."""
 
     can_edit = True
     in_log_odds = has_y_upwards = False
@@ -83,7 +83,7 @@ class FitView:
         raise NotImplementedError
 
     def places(self, rows: Rows, theta: Floats) -> tuple[Floats, Floats]:
-        """Where rows are drawn."""
+        """Return the x and y at which the rows are drawn."""
         raise NotImplementedError
 
     def draw_model(self, sketch: Sketch, model: DrawnFit, threshold: float) -> None:
@@ -184,7 +184,7 @@ class FitView:
         return sketch
 
     def bare(self, best: Floats) -> Sketch:
-        """In place of `live`, before there is a run. The backdrop has the data."""
+        """Return what is drawn in place of `live` before there is a run. By default that is nothing."""
         return Sketch()
 
     def live(self, frame: Frame) -> Sketch:

@@ -26,6 +26,8 @@ from costfit_gui.words.language import _
 
 
 class FitMap(FitView):
+    """Draws a classifier's probabilities and decision boundary over two inputs."""
+
     SIDE = 64
 
     def natural_axes(self) -> tuple[Axis, Axis]:
@@ -55,6 +57,8 @@ class FitMap(FitView):
 
 
 class FitParity(FitView):
+    """Draws predicted against actual values, which works for any number of inputs."""
+
     can_edit = False
 
     def __init__(self, problem: Fit, options: ViewOptions) -> None:

@@ -16,6 +16,8 @@ from costfit_gui.words.language import N_, _
 
 
 class WhyPanel(DescentPanel):
+    """Shows a chosen derivation of the model's formulas a line at a time."""
+
     name = "why"
     heading = N_("Why")
     purpose = N_("Where the formulas come from, a line at a time")

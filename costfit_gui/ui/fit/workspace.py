@@ -28,7 +28,7 @@ from costfit_gui.ui.workspace import WorkspaceView
 from costfit_gui.words.language import _
 
 FEWEST_TABLE_LINES = 13
-"""Of text: enough for the card's title, the headings, five rows and the count."""
+"""This many lines of text hold the table's title, its headings, five rows and the count."""
 
 
 def own_tabs(session: Session, runner: Runner, runs_editor: KeptRunsEditor) -> list[Tab]:
@@ -44,6 +44,8 @@ def own_tabs(session: Session, runner: Runner, runs_editor: KeptRunsEditor) -> l
 
 
 class FitWorkspace(WorkspaceView):
+    """Arranges the settings, the table and the plots for gradient descent on data."""
+
     def __init__(
         self, session: Session, runs_editor: KeptRunsEditor, paste_table: Callable[[], None]
     ) -> None:

@@ -13,7 +13,7 @@ from costfit_gui.words.language import _
 
 
 class AlphaField(QWidget):
-    """Its value is None while α follows the data."""
+    """A slider and a field for the learning rate. Its value is None while α is automatic."""
 
     edited = Signal(object)
     gesture = Signal(bool)

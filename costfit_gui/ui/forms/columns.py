@@ -13,10 +13,12 @@ from costfit_gui.words.language import _
 Check = Qt.CheckState
 MOST_LISTED = 14
 LONGEST_LIST = 24
-"""In letters. The drop-down would cut a longer list off, and several inputs would look like one."""
+"""A list of more letters is shown as a count, because cut off it would look like one input."""
 
 
 class ColumnChoice(DropDown):
+    """A drop-down that picks one column of the table."""
+
     def __init__(self, session: Session, empty: str) -> None:
         super().__init__()
         self._session, self._none = session, [(None, _(empty))] if empty else []

@@ -38,7 +38,7 @@ from costfit_gui.words.language import _
 
 
 def field_for(setting: Setting, session: Session | None = None) -> Any:
-    """A widget with `show_value` and `edited`, and perhaps `gesture` and `refused`."""
+    """Make a setting's widget, which has `show_value` and `edited`, and perhaps `gesture` and `refused`."""
     field: Any
     match kind := setting.kind:
         case Number(slider=(low, high, notches)):
@@ -72,13 +72,15 @@ def field_for(setting: Setting, session: Session | None = None) -> Any:
 
 
 class Form(QWidget):
+    """Shows a row for each setting that applies, and keeps it in step with the lab."""
+
     def __init__(
         self,
         session: Session,
         settings: Iterable[Setting],
         applies: Callable[[Setting, SettingValues], bool] | None = None,
     ) -> None:
-        """`applies` takes the place of the settings' own."""
+        """If `applies` is given, it decides which settings are shown in place of their own rule."""
         super().__init__()
         self._session, self._applies = session, applies
         self.fields: dict[Setting, Any] = {}

@@ -24,6 +24,8 @@ MOST_OFFERED = 30
 
 
 class CompletingField(TextField):
+    """A text field that offers the names of columns and functions as the user types."""
+
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session, self._offered = session, QStringListModel(self)
@@ -58,7 +60,7 @@ class CompletingField(TextField):
 
     @Slot()
     def _offer(self) -> None:
-        """Nothing is offered once a name is whole, so that Enter then means the whole formula."""
+        """Offer completions, but not for a whole name, so that Enter then accepts the formula."""
         begun, names = self._begun(), list(self._session.lab.table.places)
         start = begun.lstrip("[").casefold()
         is_whole = begun == begun.lstrip("[") and start in {*map(str.casefold, names), *RESERVED}
@@ -78,13 +80,15 @@ class CompletingField(TextField):
 
 
 class ConditionField(CompletingField):
+    """A field for the condition that chooses the rows."""
+
     def parse(self, text: str) -> Any:
-        """A bad condition stays in the field, to be mended."""
+        """Check the condition against the table. A refused one stays in the field to be corrected."""
         return exact_condition(self._session.lab.table, text)
 
 
 class EquationField(FormulaField):
-    """While the user types, it says which names are columns and which are parameters."""
+    """A field for an equation, which says as the user types which names are columns or parameters."""
 
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -99,7 +103,7 @@ class EquationField(FormulaField):
 
     @Slot()
     def _show_names(self) -> None:
-        """Half a formula leaves the last names standing."""
+        """List the equation's columns and parameters. An unfinished formula keeps the last list."""
         lab, text = self._session.lab, self.field.text()
         with suppress(Refusal):
             if text == lab.model.equation and text:

@@ -23,6 +23,8 @@ GROUPS = {
 
 
 class SettingsPanel(Panel):
+    """Shows a workspace's main settings, and its others in groups under More."""
+
     name = "controls"
     manual_page = "fit"
     wanted_height_changed = Signal()
@@ -38,7 +40,7 @@ class SettingsPanel(Panel):
         self.more.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self.more.setIconSize(QSize(10, 10))
         self.folded: dict[str, Form] = {}
-        """Each group's form, made when it is first shown."""
+        """This holds each group's form, which is made when it is first shown."""
         settings, self._folded_forms = placed(player.workspace, "more"), column()
         self._settings = {
             name: some for name in GROUPS if (some := [each for each in settings if each.group == name])
@@ -81,7 +83,7 @@ class SettingsPanel(Panel):
         return Sheet((headings(self.title, ""), *rows))
 
     def _first_free_group(self) -> str:
-        """A lesson's page opens More on the setting that it leaves free."""
+        """Return the first group with an unlocked setting, so More opens on what a lesson leaves free."""
         return min(self._settings, key=lambda name: all(map(self.session.is_locked, self._settings[name])))
 
     def _toggle(self) -> None:
@@ -104,7 +106,7 @@ class SettingsPanel(Panel):
         self._follow_height()
 
     def eventFilter(self, contents: QObject, event: QEvent) -> bool:
-        """A note may appear between frames."""
+        """Follow each change of the contents' height, because a note may appear between frames."""
         if event.type() == QEvent.Type.LayoutRequest:
             self._follow_height()
         return False

@@ -30,7 +30,7 @@ MARGIN_MM = 18
 
 @contextmanager
 def pdf_file(path: Path, title: str) -> Iterator["Paper"]:
-    """Raises UserError if the file cannot be written."""
+    """Yield a Paper, and then write it to `path`. Raise UserError if the file cannot be written."""
     buffer = QBuffer()
     buffer.open(QIODevice.OpenModeFlag.WriteOnly)
     with closing(Paper(buffer, title)) as paper:
@@ -40,6 +40,8 @@ def pdf_file(path: Path, title: str) -> Iterator["Paper"]:
 
 
 class Paper:
+    """Writes one block under another on numbered A4 pages, and starts new pages as needed."""
+
     def __init__(self, device: QIODevice, title: str) -> None:
         self._writer = QPdfWriter(device)
         self._writer.setTitle(title)
@@ -57,7 +59,7 @@ class Paper:
             self._number_page()
 
     def heading(self, text: str, scale: float = 1.3, *, keep: float = 6) -> None:
-        """It moves to the next page unless `keep` more lines fit under it."""
+        """Write a heading, on the next page unless `keep` lines fit on this one."""
         self.gap(scale if self._top else 0)
         self.keep_together(keep)
         self.text(text, LIGHT.model, scale=scale, bold=True)
@@ -82,7 +84,7 @@ class Paper:
                 self._top += 1.1 * line.height()
 
     def table_row(self, cells: Sequence[str], shares: Sequence[float], colour: str = LIGHT.text) -> None:
-        """For short cells: a row is never split between pages."""
+        """Write a row of short cells, which is never split between pages."""
         widths = [self.width * share / sum(shares) for share in shares]
         layouts = [
             self._lay_out(cell, width - self._em, _font()) for cell, width in zip(cells, widths, strict=True)
@@ -99,7 +101,7 @@ class Paper:
         self._top += height
 
     def figures(self, figures: Sequence[Sequence[FigurePart]], lines: float) -> None:
-        """Side by side, each this many lines high."""
+        """Draw figures side by side, each `lines` lines of text high."""
         size = QSize(self.width // len(figures), round(1.4 * lines * self._em))
         self._make_room(height := max(paint_figure(None, parts, size) for parts in figures))
         for place, parts in enumerate(figures):

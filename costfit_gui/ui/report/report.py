@@ -50,7 +50,7 @@ GRADE_COLOURS = {"right": LIGHT.best, "wrong": LIGHT.error}
 
 
 def write_report(session: Session, path: Path, report_contents: ReportContents) -> None:
-    """Raises UserError if the file cannot be written."""
+    """Write the PDF report to `path`. Raise UserError if the file cannot be written."""
     lab = session.lab
     own = lab.report if lab.report.data_title is None else ReportText()
     title = own.title or usual_title(lab)
@@ -189,7 +189,7 @@ def _bias_variance(paper: Paper, session: Session) -> None:
 
 
 def _answers(paper: Paper, lab: Lab, records: Records) -> None:
-    """All of a handout's lessons, or else those that the student has begun."""
+    """Print the answers to all of a handout's lessons, or else to the lessons that the student has begun."""
     classroom, waiting = lab.classroom, waiting_tasks(lab.classroom, records)
     for lesson in lessons_of(classroom):
         if not (classroom.handout or answered_count(lesson, classroom)):

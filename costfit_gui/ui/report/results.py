@@ -23,7 +23,7 @@ FITS_ACROSS = 4
 
 
 def figure_of(panel: Panel, title: str) -> list[FigurePart]:
-    """Of a panel that is made for this alone. It has any title, labels and limits that the user set."""
+    """Return a panel's figure with the user's title, labels and limits, and delete the panel."""
     panel.refresh()
     style = style_for(panel)
     parts = parts_of(panel, replace(style, title=style.title or title, width=8.5, height=7))
@@ -64,7 +64,7 @@ def print_fit(paper: Paper, session: Session, fit: PrintedFit) -> None:
 
 
 def print_kept_fits(paper: Paper, session: Session, report_contents: ReportContents) -> None:
-    """One that is the present fit is not printed a second time."""
+    """Print the kept fits and their comparison. The present fit is not printed a second time."""
     fits = report_contents.kept
     if len(fits) > 1:
         paper.heading(_("Kept fits"), keep=12)

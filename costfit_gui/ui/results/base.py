@@ -14,6 +14,8 @@ from costfit_gui.words.language import _
 
 
 class ResultsPanel(LivePanel):
+    """A panel that draws the results of the best fit, or clears itself if there are none."""
+
     manual_page = "results"
 
     def __init__(self, session: Session, source: ResultsSource, title: str, purpose: str = "") -> None:

@@ -14,6 +14,8 @@ from costfit_gui.words.results import cautions, leave_out_label
 
 
 class Cautions(QWidget):
+    """Shows the warnings about a fit, with buttons that apply their fixes."""
+
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session

@@ -19,10 +19,12 @@ from costfit_gui.ui.widgets.fields import Segments
 from costfit_gui.words.language import _
 
 NO_PENALTY = PENALTIES[0] / 10
-"""Where λ = 0 is drawn on the logarithmic axis."""
+"""λ = 0 is drawn at this place on the logarithmic axis."""
 
 
 class ChoosingPanel(ResultsPanel):
+    """Plots the training and cross-validated errors of models with other degrees or penalties."""
+
     name = "choosing"
 
     def __init__(self, session: Session) -> None:
@@ -49,7 +51,7 @@ class ChoosingPanel(ResultsPanel):
         return self.session.lab.model.kind.takes("degree")
 
     def refresh(self) -> None:
-        """It draws even where the present model has no minimum, as another may have one."""
+        """Draw the comparison even if the present model has no minimum, because another may have one."""
         results_updater = self.session.results_updater
         model = self.session.lab.model
         c = colours()

@@ -30,6 +30,8 @@ from costfit_gui.words.sheets import Sheet
 
 
 class ThresholdPanel(ResultsPanel):
+    """A panel of a classifier's results, with controls for the threshold and the set of rows."""
+
     def __init__(self, session: Session, source: ResultsSource, title: str, purpose: str) -> None:
         super().__init__(session, source, title, purpose)
         self.rowset = DropDown()
@@ -56,7 +58,7 @@ class ThresholdPanel(ResultsPanel):
 
 
 class _ThresholdPlot(ThresholdPanel):
-    """A click or a drag on it sets the threshold."""
+    """A plot on which a click or a drag sets the threshold."""
 
     def __init__(self, session: Session, source: ResultsSource, title: str, purpose: str) -> None:
         super().__init__(session, source, title, purpose)
@@ -75,6 +77,8 @@ class _ThresholdPlot(ThresholdPanel):
 
 
 class TradeOffPanel(_ThresholdPlot):
+    """Plots precision, recall and F1 against the threshold."""
+
     name = "trade_off"
 
     def __init__(self, session: Session, source: ResultsSource) -> None:
@@ -116,6 +120,8 @@ class TradeOffPanel(_ThresholdPlot):
 
 
 class RocPanel(_ThresholdPlot):
+    """Plots the ROC curve, with the present threshold marked on it."""
+
     name = "roc"
 
     def __init__(self, session: Session, source: ResultsSource) -> None:
@@ -156,6 +162,8 @@ class RocPanel(_ThresholdPlot):
 
 
 class ConfusionPanel(ThresholdPanel):
+    """Shows the best fit's confusion matrix at the present threshold."""
+
     name = "confusion"
 
     def __init__(self, session: Session, source: ResultsSource) -> None:

@@ -20,6 +20,8 @@ from costfit_gui.words.language import _
 
 
 class FigurePanel(ResultsPanel):
+    """Plots the data and the best fit, with a 95% confidence band where there is one."""
+
     name = "figure"
 
     def __init__(self, session: Session, source: ResultsSource) -> None:

@@ -26,6 +26,8 @@ MOST_TERMS = 12
 
 
 class ParametersPanel(ResultsPanel):
+    """Shows the fitted equation and its parameters, and lets the user add derived quantities."""
+
     name = "parameters"
 
     def __init__(self, session: Session, source: ResultsSource) -> None:
@@ -108,7 +110,7 @@ class ParametersPanel(ResultsPanel):
 
     @Slot()
     def _add(self) -> None:
-        """One with the same name is replaced."""
+        """Add the typed quantity, replacing any that has the same name."""
 
         def change(lab: Lab) -> Lab:
             new, results = Definition.of(self.quantity.text()), self.source.results

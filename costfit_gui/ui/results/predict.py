@@ -20,12 +20,14 @@ from costfit_gui.words.sheets import Sheet, headings
 
 
 class PredictPanel(ResultsPanel):
+    """Predicts the target from inputs that the user types, with a 95% interval where there is one."""
+
     name = "predict"
 
     def __init__(self, session: Session, source: ResultsSource) -> None:
         super().__init__(session, source, _("Predict"), _("Type the inputs of a new row"))
         self.fields: dict[tuple[str, tuple[str, ...]], QLineEdit | QComboBox] = {}
-        """By their titles and choices, so that what was typed outlasts a change of the model."""
+        """Fields are keyed by title and choices, so that what was typed outlasts a change of the model."""
         self._form = QFormLayout()
         self.answer = label("", "title", wrap=True)
         self.note = label("", "muted", wrap=True)

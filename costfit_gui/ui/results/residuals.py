@@ -26,6 +26,8 @@ PREDICTION = -1
 
 
 class ResidualsPanel(ResultsPanel):
+    """Plots the best fit's residuals. A click on a point selects its row."""
+
     name = "residuals"
 
     def __init__(self, session: Session, source: ResultsSource) -> None:

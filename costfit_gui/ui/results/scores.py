@@ -23,6 +23,8 @@ from costfit_gui.words.sheets import Sheet
 
 
 class ScoresPanel(ResultsPanel):
+    """Shows the best fit's scores, with the settings for test rows and cross-validation."""
+
     name = "scores"
 
     def __init__(self, session: Session, source: ResultsSource) -> None:
@@ -57,6 +59,8 @@ class ScoresPanel(ResultsPanel):
 
 
 class KeptFitsPanel(LivePanel):
+    """Compares the kept fits in a table, and renames or removes them."""
+
     name = "kept_fits"
     manual_page = "results"
 

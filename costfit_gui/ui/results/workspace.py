@@ -28,6 +28,8 @@ from costfit_gui.words.scores import score_sheet
 
 
 class ResultsWorkspace(WorkspaceView):
+    """Arranges the best fit's figure, checks, parameters and scores, above buttons that export them."""
+
     def __init__(
         self, session: Session, runs_editor: KeptRunsEditor, export_report: Callable[[], None]
     ) -> None:

@@ -19,6 +19,8 @@ from costfit_gui.words.language import _
 
 
 class Exporter(QObject):
+    """Asks where to export the run in view, and writes the file in the background."""
+
     def __init__(self, session: Session, saver: Saver, window: QWidget) -> None:
         super().__init__(window)
         self.session, self._saver, self.window = session, saver, window
@@ -75,7 +77,7 @@ class Exporter(QObject):
         )
 
     def _finished_run(self, *, needs_data: bool = False) -> Trace | None:
-        """The run in view, or else a notice that says why there is nothing to export."""
+        """Return the finished run in view, or else show why there is nothing to export and return None."""
         session, runner = self.session, self.session.runner
         if self._progress_job.is_busy:
             session.refuse(_("Another export is still being written."))
@@ -97,7 +99,7 @@ class Exporter(QObject):
         return None
 
     def _export(self, ending: str, kind: str, write: Callable[[Path, Worker], Path | None]) -> None:
-        """`write` gives the path of a second file, if it made one."""
+        """Ask for a path and call `write`, which returns the path of a second file if it made one."""
         path = ask_save_path(self.window, _("Export"), self._saver.suggested_name(ending), kind)
         if path is None:
             return

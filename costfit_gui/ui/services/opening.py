@@ -39,12 +39,14 @@ TABLE_PATTERNS = "*.csv *.tsv *.txt *.dat *.lvm *.xlsx *.xlsm *.xlsb *.xls *.ods
 
 
 def _first_model(reading: Reading) -> tuple[ModelSpec, bool]:
-    """And whether its columns are clearly the best."""
+    """Return the model that a new table opens with, and whether its columns are the clear choice."""
     model = opening_model(reading.table)
     return model, is_clear_choice(reading.table, model.x, model.y)
 
 
 class Opener(QObject):
+    """Reads files, pasted text and examples into the session, and offers to save what they replace."""
+
     closed = Signal()
 
     def __init__(self, session: Session, saver: Saver, replacer: Replacer, window: QWidget) -> None:
@@ -102,7 +104,7 @@ class Opener(QObject):
             self.session.refuse(_("Drop one file at a time."))
 
     def close_lab(self) -> None:
-        """Nothing of this student's stays for the next."""
+        """Go back to the opening example, leaving nothing of this student's work for the next."""
         if self.may_close():
             self.session.document.open(example_lab(OPENING_EXAMPLE))
             self.session.show_workspace("fit")
@@ -163,7 +165,7 @@ class Opener(QObject):
                 ColumnChooser(self.window, self.session).show()
 
     def _summary(self, origin: Origin, reading: Reading, earlier: Excerpt) -> Notice:
-        """One line. Where the reader had to guess, it also gives the guess and the other reading."""
+        """Return a short notice of what was read. After a guess, it also offers the other reading."""
         text, count = f"{isolated(origin.title)}: {reading.summary}", len(reading.notes)
         notes = ngettext("Preview and {count} note…", "Preview and {count} notes…", count).format(count=count)
         buttons: Buttons = ((notes if count else _("Preview…"), partial(self._preview, origin, reading)),)

@@ -22,6 +22,8 @@ from costfit_gui.words.language import _
 
 
 class RecoveryOffer(QObject):
+    """Keeps a recovery copy of the lab, and offers each copy that a crash left behind."""
+
     def __init__(self, session: Session, saver: Saver, window: QWidget) -> None:
         super().__init__(window)
         self._session, self._saver, self._window = session, saver, window
@@ -98,7 +100,7 @@ class RecoveryOffer(QObject):
 
 
 def _name_of(orphan: RecoveryFolder, worker: Worker) -> str:
-    """A hand-in's file is named after its student, so signed work goes by its title."""
+    """Return a name for recovered work. Signed work goes by its title, as its file names the student."""
     lab = load_lab(orphan.path, worker.checkpoint)
     classroom = lab.classroom
     title = (classroom.handout and classroom.handout.title) or Course(lab, worker.checkpoint).own_work.title

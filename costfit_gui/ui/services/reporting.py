@@ -16,13 +16,15 @@ from costfit_gui.words.language import UserError, _
 
 
 class Reporter(QObject):
+    """Asks what goes into the PDF report, waits for the computation to finish, and writes the file."""
+
     def __init__(self, session: Session, window: QWidget) -> None:
         super().__init__(window)
         self._session = session
         self._window = window
         self._progress_job = JobWithProgress(session, "report", self)
         self._waiting: Path | None = None
-        """The report that is written once the workspace has been computed."""
+        """The report is written to this path once the workspace has been computed."""
         self._kept: list[KeptRun] = []
         for player in (*session.runners.values(), session.study_updater):
             player.state_changed.connect(self._go_on)

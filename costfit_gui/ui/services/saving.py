@@ -17,6 +17,8 @@ from costfit_gui.words.language import _
 
 
 class Saver(QObject):
+    """Saves the lab in the background, and asks before replacing a file that was changed elsewhere."""
+
     def __init__(self, session: Session, window: QWidget) -> None:
         super().__init__(window)
         self._session, self._document, self._window = session, session.document, window
@@ -49,7 +51,7 @@ class Saver(QObject):
             name = full.name
 
     def may_discard(self) -> bool:
-        """Offer to save what is about to be lost."""
+        """Offer to save any unsaved changes, and return whether the lab may now be replaced."""
         self._progress_job.wait()
         if not self._document.is_modified:
             return True

@@ -16,6 +16,8 @@ from costfit_gui.ui.services.teaching import InstructorWindows
 
 
 class Services:
+    """Holds the objects that carry out the commands of the menus."""
+
     def __init__(self, session: Session, window: QWidget) -> None:
         """The window is only the parent of their dialogs."""
         self.session = session

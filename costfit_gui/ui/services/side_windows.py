@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 
 class SideWindows(QObject):
-    """Closing one only hides it, so that what was typed into it stays."""
+    """Opens the windows beside the main one. Closing one only hides it, so that typed text stays."""
 
     def __init__(self, session: Session, opener: Opener, window: QWidget) -> None:
         super().__init__(window)
@@ -58,7 +58,7 @@ class SideWindows(QObject):
         manual.show_page(page)
 
     def rebuild(self) -> None:
-        """They are in the old language and colours."""
+        """Discard the windows after a change of language or colours, and reopen Check my numbers if shown."""
         check = self.dialogs.get("check")
         was_checking = check is not None and check.isVisible()
         self.close()

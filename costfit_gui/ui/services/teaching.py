@@ -21,7 +21,7 @@ OFFER = "first_lesson"
 
 
 class InstructorWindows(QObject):
-    """The instructor's windows are imported only when they are opened, to keep start-up light."""
+    """Opens the instructor's windows, importing each only when needed to keep start-up light."""
 
     def __init__(self, lesson_state: LessonState, saver: Saver, window: QWidget) -> None:
         super().__init__(window)
@@ -59,7 +59,7 @@ class InstructorWindows(QObject):
         return self._editor
 
     def close_editor(self) -> None:
-        """The draft stays, as it is in the lab."""
+        """Close the lesson editor. Its draft is stored in the lab, so that stays."""
         if self._editor:
             self._editor.hide()
             self._editor.deleteLater()
@@ -71,7 +71,7 @@ class InstructorWindows(QObject):
         HandoutDialog(self._window, self._lesson_state).open()
 
     def hand_in(self) -> None:
-        """Save as, under a name that cannot clash with a classmate's."""
+        """Save the lab under a name that cannot clash with a classmate's."""
         if self._lesson_state.insist_on_id():
             self._saver.save_as(
                 (self._lesson_state.classroom.file_stem or "lab") + SUFFIX, _("Save your hand-in")
@@ -89,7 +89,7 @@ class InstructorWindows(QObject):
 
     @Slot()
     def _follow(self) -> None:
-        """Whoever runs, looks round or brings data has found their way, and needs the room."""
+        """Withdraw the offer of lesson 1 once the user runs, changes workspace or opens data or a lesson."""
         if (
             self._lesson_state.opened
             or self._lesson_state.shows_overview

@@ -19,6 +19,8 @@ LETTERS_UP_A_STAGE = 40
 
 @dataclass(frozen=True)
 class Appearance:
+    """The user's choice of language, theme and text size."""
+
     language: str = "system"
     theme: str = "system"
     large_text: bool = False
@@ -38,12 +40,12 @@ def chosen_colours(appearance: Appearance) -> theme.Colours:
 
 @cache
 def qt_translator() -> QTranslator:
-    """For Qt's own dialogs."""
+    """Return the one translator for the text of Qt's own dialogs."""
     return QTranslator(QApplication.instance())
 
 
 def apply_appearance(appearance: Appearance, stage: QScreen | None = None) -> None:
-    """It holds for widgets that are made from now on. On a `stage`, text grows with the screen."""
+    """Set the appearance of widgets made from now on. When presenting, text grows with `stage`."""
     app = QApplication.instance()
     assert isinstance(app, QApplication)
     wanted = [appearance.language, *(tag.split("-")[0] for tag in QLocale.system().uiLanguages()), "en"]

@@ -17,6 +17,8 @@ from costfit_gui.ui.workspace import WorkspaceView
 
 
 class Contents(QWidget):
+    """The window's central widget, which builds each workspace when it is first shown."""
+
     def __init__(self, services: Services, window: QWidget) -> None:
         super().__init__(window)
         self._services = services
@@ -28,14 +30,14 @@ class Contents(QWidget):
         )
         area = self._area = scrolling_when_cramped(self._stack)
         self.placeholder = label(role="muted", wrap=True)
-        """It stands where a handout keeps the whole workspace out of sight."""
+        """This label is shown while a handout hides the whole workspace."""
         self.placeholder.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.setLayout(layout := row(self.side, area, self.placeholder, grow=area))
         layout.setStretchFactor(self.placeholder, 1)
         layout.setContentsMargins(6, 4, 6, 6)
         self.fit = FitWorkspace(self._session, services.runs_editors["fit"], services.opener.paste_table)
         self.workspaces: dict[Screen, WorkspaceView] = {"fit": self.fit}
-        """The others are built when they are first shown."""
+        """This holds the workspaces built so far. All but Fit are built when they are first shown."""
         self._stack.addWidget(self.fit)
         self._placing = QTimer(self, singleShot=True, interval=0)
         self._placing.timeout.connect(self._place_notices)
@@ -48,7 +50,7 @@ class Contents(QWidget):
 
     @Slot()
     def _show_if_wanted(self) -> None:
-        """A lesson's page may be text alone, for good or until its task is answered."""
+        """Hide the workspace while a lesson's page shows text alone or a handout keeps it closed."""
         lesson_state = self._services.lesson_state
         self._area.setVisible(self._session.visible_panels != frozenset())
         self.placeholder.setVisible(lesson_state.guard.is_closed)
@@ -66,7 +68,7 @@ class Contents(QWidget):
         self.notices.place(self.workspace.status, self.workspace.foot)
 
     def table(self) -> TablePanel:
-        """The one in view, or else that of Fit."""
+        """Return the table panel of the workspace in view, or else that of the Fit workspace."""
         return self.workspace.findChild(TablePanel) or self.fit.table
 
     def reset_layout(self) -> None:
@@ -88,7 +90,7 @@ class Contents(QWidget):
         self.workspaces[key].first_focus.setFocus()
 
     def _build(self, key: Screen) -> WorkspaceView:
-        """What the first screen does not need is imported only here, to keep start-up light."""
+        """Build a workspace. Those that the first screen lacks are imported here, to keep start-up light."""
         if key == "data":
             from costfit_gui.ui.data.workspace import DataWorkspace
 

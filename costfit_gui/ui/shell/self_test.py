@@ -37,11 +37,11 @@ HEADER, ROWS = ("공부 시간", "점수"), [(1, 52.5), (2, 61), (4, 78.25), (5,
 
 
 class Fault(Exception):
-    """What a check found wrong."""
+    """A check of the self-test failed, for the reason in the message."""
 
 
 def run_checks(folder: Path) -> Iterator[tuple[str, str]]:
-    """Each check's name, with what went wrong or else "". `folder` must be the app's folder too."""
+    """Yield each check's name, with what went wrong or else "". `folder` must be the app's folder too."""
     errors: list[BaseException] = []
     sys.excepthook = lambda _kind, error, _trace: errors.append(error)  # Qt sends a slot's error here.
     tour = Tour(folder)
@@ -72,6 +72,8 @@ def run_checks(folder: Path) -> Iterator[tuple[str, str]]:
 
 
 class Tour:
+    """Holds the checks of the self-test, which run in order on one window."""
+
     shell: Shell
 
     def __init__(self, folder: Path) -> None:
@@ -100,7 +102,7 @@ class Tour:
         _require(np.allclose(gradient, 0, atol=1e-3), f"w = {w} and b = {b} are not the best")
 
     def fit_equation(self) -> None:
-        """It needs every part of SciPy that the app uses."""
+        """Fit an equation under two losses, which needs every part of SciPy that the app uses."""
         lab = example_lab("avrami")
         squared, absolute = (
             results_and_record(prepare(lab.table, replace(lab.model, loss=loss)), lab.results, 0.5)[1]
@@ -111,7 +113,7 @@ class Tour:
         _require(errors[0] < errors[1] < 0.02, f"the mean errors are {errors}")
 
     def draw_panels(self) -> None:
-        """Some panels are only for classes, and some only for numbers."""
+        """Draw every panel, with two examples because some are only for classes or only for numbers."""
         session = self.session
         for example in ("study-hours", "houses"):
             self._run(example)
@@ -196,12 +198,12 @@ class Tour:
             _wait_until(lambda: not has_running_jobs())
 
     def _discard_work(self) -> None:
-        """So that no dialog asks about saving it."""
+        """Open an unmodified example, so that no dialog asks about saving."""
         self.session.document.open(example_lab("three-points"))
         self._settle()
 
     def _run(self, example: str) -> tuple[tuple[Column, ...], float, float]:
-        """The example's columns, and the w and b at which its run ends."""
+        """Run an example, and return its columns and the w and b at which the run ends."""
         lab, runner = example_lab(example), self.session.runners["fit"]
         self.session.document.open(lab)
         runner.go_to(np.inf)
@@ -265,7 +267,7 @@ def _wait_until(condition: Callable[[], bool]) -> None:
 
 
 def _write_workbook(path: Path) -> None:
-    """The least that makes an xlsx file. The app has no writer for them."""
+    """Write the sample as a minimal xlsx file by hand, because the app has no writer for that format."""
     rows = ["".join(f'<c t="inlineStr"><is><t>{name}</t></is></c>' for name in HEADER)]
     rows += [f"<c><v>{x}</v></c><c><v>{y}</v></c>" for x, y in ROWS]
     relations = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"

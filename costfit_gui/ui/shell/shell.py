@@ -19,6 +19,8 @@ from costfit_gui.ui.widgets.typing import commit_typing
 
 
 class Shell(QObject):
+    """Owns the window and the services, and rebuilds the widgets when the appearance changes."""
+
     def __init__(self, app: QApplication, session: Session) -> None:
         super().__init__()
         self.session, self.window = session, Window(session, self._may_close)
@@ -72,7 +74,7 @@ class Shell(QObject):
 
     @Slot()
     def _rebuild(self) -> None:
-        """Every widget afresh, in the present language, colours and text size. The session stays."""
+        """Build every widget again in the present language, colours and text size. The session stays."""
         commit_typing()
         self._stage_size = self.window.screen().size()
         apply_appearance(Appearance.saved(), self.window.screen() if self.session.is_presenting else None)
@@ -112,7 +114,7 @@ class Shell(QObject):
 
     @Slot()
     def _load_other_screens(self) -> None:
-        """Once the first has its data. The click that needs them should not wait."""
+        """Import the other workspaces in the background, so that the click that opens one need not wait."""
         names = (f"costfit_gui.ui.{name}.workspace" for name in ("data", "results", "bias_variance"))
         Job(self).start(lambda _worker: list(map(import_module, names)), lambda _modules: None)
 

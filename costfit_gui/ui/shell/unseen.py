@@ -27,12 +27,13 @@ def _application() -> QApplication:
 
 
 def write_feedback(sheet: MarkSheet, folder: Path) -> int:
-    """Gives the number of files."""
+    """Write the students' feedback files into the folder, and return their number."""
     _application()
     return len(list(feedback_files(sheet, folder)))
 
 
 def film(lab: Lab, names: Sequence[str], path: Path) -> None:
+    """Run the lab's descent and write the named panels as an animated GIF."""
     app, session, endings = _application(), Session(lab), list[str]()
     runner = session.runners["fit"]
     make = makers(session, KeptRunsEditor(session, runner, session))

@@ -14,10 +14,12 @@ from costfit_gui.words.language import RESOURCES, _
 
 
 class Window(QMainWindow):
+    """The top-level window, which signals drops, pastes, resizing and closing."""
+
     first_painted = Signal()
     files_dropped = Signal(list)
     paste_pressed = Signal()
-    """In the Fit workspace, and no field or table took it."""
+    """This signal fires on a paste in the Fit workspace that no field or table took."""
     resized = Signal()
     closed = Signal()
 
@@ -37,7 +39,7 @@ class Window(QMainWindow):
 
     @Slot(QWidget, QWidget)
     def _let_enter_click(self, _before: QWidget | None, now: QWidget | None) -> None:
-        """Outside a dialog, Qt takes only the space bar for a click on the button that has the focus."""
+        """Let Enter click the focused button. Outside a dialog, Qt accepts only the space bar."""
         if isinstance(now, QPushButton) and now.window() is self:
             now.setAutoDefault(True)
 

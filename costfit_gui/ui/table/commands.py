@@ -25,6 +25,8 @@ READ_ONLY_COMMANDS = ("copy", "copy_with_names", "sort_up", "sort_down", "unsort
 
 
 class TableCommands(QObject):
+    """Holds the actions that copy, paste, edit and sort the table's selection."""
+
     def __init__(self, session: Session, view: DataView, paste_table: Callable[[], None]) -> None:
         super().__init__(view)
         self._paste_as_table = paste_table
@@ -66,7 +68,7 @@ class TableCommands(QObject):
             part.customContextMenuRequested.connect(self._pop_up)
 
     def fill(self, menu: QMenu, groups: slice = slice(None)) -> None:
-        """A menu greys out what cannot be done. The keys stay live, so that a refusal can say why."""
+        """Add actions to a menu, greyed out only while it is open so that a refused key can say why."""
         rows, table = self._rows, self._cells.table
         is_out = bool(len(rows)) and bool(table.excluded[rows].all())
         self.actions["exclude"].setText(
@@ -123,7 +125,7 @@ class TableCommands(QObject):
 
     @property
     def _corner(self) -> tuple[int, int]:
-        """The top left of the selection, or else the start of the spare row."""
+        """This is the top left cell of the selection, or else the first cell of the spare row."""
         corners = ((int(positions[0]), columns[0]) for positions, columns in self._view.areas())
         return min(corners, default=(self._cells.table.row_count, 0))
 
@@ -151,7 +153,7 @@ class TableCommands(QObject):
             self._session.edit(label, lambda lab: edits.clear_cells(lab, areas))
 
     def _delete(self) -> None:
-        """Whole rows go, as points do on the plot. Other cells are emptied."""
+        """Delete the selection if it is whole rows, and otherwise empty its cells."""
         if all(len(columns) == self._cells.columnCount() for _positions, columns in self._view.areas()):
             self._delete_rows()
         else:

@@ -18,6 +18,8 @@ from costfit_gui.words.language import _
 
 
 class CellDelegate(QStyledItemDelegate):
+    """Makes the text field in which a cell is edited."""
+
     def createEditor(self, parent: QWidget, option: QStyleOptionViewItem, index: Index) -> QWidget:
         editor = QLineEdit(parent)
         editor.setStyleSheet("padding: 0; border-radius: 0")
@@ -32,7 +34,7 @@ class CellDelegate(QStyledItemDelegate):
 
 
 class NameEditor(QLineEdit):
-    """Lies over a column's heading."""
+    """A field that lies over a column's heading and renames the column."""
 
     def __init__(self, session: Session, view: QTableView, column: int) -> None:
         header = view.horizontalHeader()

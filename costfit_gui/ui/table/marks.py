@@ -26,6 +26,8 @@ def use_sentence(use: Use) -> str:
 
 
 class RowMarks(QObject):
+    """Tells whether each row is used, excluded, outside the condition, left out or held out for testing."""
+
     changed = Signal()
 
     def __init__(self, session: Session, parent: QObject) -> None:
@@ -50,7 +52,7 @@ class RowMarks(QObject):
         return "test" if place < len(test) and test[place] == row else "used"
 
     def is_cause(self, row: int, column: int) -> bool:
-        """This cell is why its row is left out."""
+        """Return whether this cell is why its row is left out of the fit."""
         problem = self._fitting_problem()
         if problem is None or column not in problem.data.spec.columns or self.use_of(row) != "left_out":
             return False
@@ -61,7 +63,7 @@ class RowMarks(QObject):
         return cell is None or (bool(labels) and f"{cell:g}" not in labels)
 
     def summary(self) -> str:
-        """The counts, which double as the key to the signs."""
+        """Return a line that counts the rows of each kind, and doubles as the key to their signs."""
         table, problem = self._session.lab.table, self._fitting_problem()
         if not table.row_count:
             return _("Type or paste numbers above.")
@@ -84,7 +86,7 @@ class RowMarks(QObject):
         return ", ".join([rows, *(text.format(count=count) for text, count in counts if count)])
 
     def _fitting_problem(self) -> Fit | None:
-        """The marks of the moment before an edit serve until the new ones come, which avoids a flicker."""
+        """Return the latest problem if its row count still matches, so that marks do not flicker."""
         problem = self._problem
         return (
             problem if problem and problem.data.table.row_count == self._session.lab.table.row_count else None

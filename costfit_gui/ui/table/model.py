@@ -27,7 +27,7 @@ from costfit_gui.words.cells import cell_text
 from costfit_gui.words.language import _
 
 Sorting = tuple[int, bool]
-"""A column, and whether it is descending."""
+"""A sorting is the index of a column, and whether the order is descending."""
 
 SELECTABLE = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
 EDITABLE = SELECTABLE | Qt.ItemFlag.ItemIsEditable
@@ -45,7 +45,7 @@ def shown_cell(column: Column, row: int, fits: Callable[[str], bool] = lambda _t
 
 
 class DataModel(QAbstractTableModel):
-    """A position counts rows as they are shown, and a row counts them as they are in the table."""
+    """The Qt model of the table. A position counts rows as shown, and a row counts them as stored."""
 
     order_changed = Signal()
     columns_changed = Signal()
@@ -78,7 +78,7 @@ class DataModel(QAbstractTableModel):
         return positions if self._order is None else self._order[positions]
 
     def positions_of(self, rows: Indices) -> Indices:
-        """Ascending."""
+        """Return the positions at which these rows are shown, in ascending order."""
         is_wanted = np.zeros(self.table.row_count, np.bool_)
         is_wanted[rows[rows < self.table.row_count]] = True
         return np.flatnonzero(is_wanted if self._order is None else is_wanted[self._order])
@@ -265,7 +265,7 @@ class DataModel(QAbstractTableModel):
         return None
 
     def _fitted(self, line: str, section: int) -> str:
-        """The header itself would shorten a name and its unit as though they were one line."""
+        """Shorten one line of a heading. Qt would shorten a name and its unit as if they were one line."""
         metrics = QFontMetrics(self.headerData(section, Qt.Orientation.Horizontal, Role.FontRole) or QFont())
         return metrics.elidedText(
             line[:LONGEST_SHOWN], Qt.TextElideMode.ElideRight, self._view.columnWidth(section) - 10

@@ -14,6 +14,8 @@ from costfit_gui.words.language import _
 
 
 class TablePanel(Panel):
+    """Shows the editable data table above the counts of its rows."""
+
     name = "table"
     manual_page = "editing"
 

@@ -36,7 +36,7 @@ def _ranges(selection: QItemSelection) -> list[QItemSelectionRange]:
 
 
 def edge_of(is_filled: Flags, start: int, step: int) -> int:
-    """The end of this run of filled cells, or else the next filled one, or else the last cell."""
+    """Return where Ctrl+arrow goes: the end of this run of filled cells, the next filled one, or the last."""
     ahead = is_filled[start::step]
     is_in_run = len(ahead) > 1 and ahead[0] and ahead[1]
     stops = ~ahead[1:] if is_in_run else ahead[1:]
@@ -44,6 +44,8 @@ def edge_of(is_filled: Flags, start: int, step: int) -> int:
 
 
 class DataView(QTableView):
+    """Shows and edits the table like a spreadsheet, and keeps its selection in step with the plots."""
+
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
@@ -52,7 +54,7 @@ class DataView(QTableView):
         self._earlier_sorting: Sorting | None = None
         self._first_tabbed: tuple[int, int] | None = None
         self._needed_widths: list[tuple[int, int]] = []
-        """For each column: for its cells alone, and with its heading."""
+        """Each column has the width that its cells need, and the width that its heading needs too."""
         self.setModel(self.cells)
         self.setItemDelegate(CellDelegate(self))
         self.setAccessibleName(_("Data table"))
@@ -84,7 +86,7 @@ class DataView(QTableView):
         columns.sectionDoubleClicked.connect(self._rename_instead_of_sorting)
 
     def areas(self) -> list[tuple[Indices, range]]:
-        """The positions and columns of each selected block, or else of the current cell."""
+        """Return the positions and columns of each selected block, or else of the current cell."""
         current = self.currentIndex()
         ranges = (
             _ranges(self.selectionModel().selection()) or [QItemSelectionRange(current)] * current.isValid()
@@ -201,7 +203,7 @@ class DataView(QTableView):
 
     @Slot(int)
     def _sort_next_way(self, column: int) -> None:
-        """Up, then down, then as in the file."""
+        """Cycle the column's sorting through ascending, descending and the original order."""
         self._earlier_sorting = now = self.cells.sorting
         self.cells.sort_by(None if now == (column, True) else (column, now == (column, False)))
 

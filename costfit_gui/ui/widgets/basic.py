@@ -22,11 +22,11 @@ from PySide6.QtWidgets import (
 from costfit_gui.ui.widgets.typing import after_typing
 
 CUT_NUMBER = re.compile(r"[0-9][0-9.,e−]*…$")
-"""What is left of it would read as another number."""
+"""This matches a number that was cut off by an ellipsis, and so would read as another number."""
 
 
 def label(text: str = "", role: str = "", *, wrap: bool = False) -> QLabel:
-    """Roles are "title", "muted" and "problem"."""
+    """Make a label of plain text. The roles are "title", "muted" and "problem"."""
     widget = QLabel()
     widget.setTextFormat(Qt.TextFormat.PlainText)
     widget.setText(text)
@@ -36,12 +36,12 @@ def label(text: str = "", role: str = "", *, wrap: bool = False) -> QLabel:
 
 
 def plain_tip(text: str) -> str:
-    """Tooltips guess whether they hold HTML, so give them HTML. That also makes them wrap."""
+    """Escape text as HTML for a tooltip, because Qt otherwise guesses its format. That also makes it wrap."""
     return f"<p style='white-space:pre-wrap'>{html.escape(text)}</p>" if text else ""
 
 
 def menu_text(text: str) -> str:
-    """For buttons and menus, where & marks a shortcut."""
+    """Return text on one line with & escaped, because in buttons and menus & marks a shortcut."""
     return " ".join(text.split()).replace("&", "&&")
 
 
@@ -87,7 +87,7 @@ def _fill(
 
 
 def row(*items: QWidget | QLayout | None, grow: object = None, spacing: int = 6) -> QHBoxLayout:
-    """None is a stretch, and `grow` is the item that takes the spare room."""
+    """Lay items out from left to right. None is a stretch, and the item `grow` takes the spare room."""
     layout = QHBoxLayout()
     _fill(layout, items, grow, spacing)
     return layout
@@ -100,7 +100,7 @@ def column(*items: QWidget | QLayout | None, grow: object = None, spacing: int =
 
 
 def padded(layout: QLayout) -> QLayout:
-    """With a dialog's margins."""
+    """Give the layout a dialog's margins, and return it."""
     layout.setContentsMargins(12, 12, 12, 12)
     return layout
 
@@ -112,14 +112,14 @@ def use_fixed_width(widget: QWidget) -> None:
 
 
 class _Shrinkable(QWidget):
-    """A scroll area would give wrapped text the height that it prefers. This asks only for what it needs."""
+    """A widget that asks a scroll area only for its least height, and not what its wrapped text prefers."""
 
     def heightForWidth(self, width: int) -> int:
         return self.minimumSizeHint().height()
 
 
 def scrolling_when_cramped(layout: QLayout) -> QScrollArea:
-    """On a very small screen it scrolls, where it would otherwise push the window over the edge."""
+    """Wrap a layout so that it scrolls on a very small screen, and does not enlarge the window."""
     return scrolling(layout, _Shrinkable())
 
 

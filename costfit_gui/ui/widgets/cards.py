@@ -19,8 +19,10 @@ from costfit_gui.words.sheets import Sheet
 
 
 class Panel(QWidget):
+    """One titled view in a workspace, which a lesson can show or hide and the user can export as a figure."""
+
     name: ClassVar[str]
-    """What a lesson shows it by."""
+    """Lessons refer to the panel by this name."""
     manual_page: str
 
     def __init__(self, session: Session, title: str) -> None:
@@ -29,25 +31,25 @@ class Panel(QWidget):
         self.setObjectName(self.name)
         self._tools: list[QWidget] = []
         self.printed: list[QWidget] = []
-        """The plots, formulas, tables and labels that go into a figure, from top to bottom."""
+        """These plots, formulas, tables and labels go into the panel's figure, from top to bottom."""
         self.is_still = False
-        """It is being drawn for paper: do even slow work at once, and leave out what needs a mouse."""
+        """It is True while drawing for paper, which does slow work at once and omits what needs a mouse."""
         self.has_changed = ChangeTracker()
 
     @property
     def tools(self) -> list[QWidget]:
-        """Widgets for the card's header, where this is the card's only panel."""
+        """These widgets go into the card's header, if this is the card's only panel."""
         return self._tools
 
     @tools.setter
     def tools(self, tools: list[QWidget]) -> None:
-        """Until a card takes them they wait out of sight. With no parent, each would show as a window."""
+        """Keep the tools hidden until a card takes them. With no parent, each would show as a window."""
         self._tools, shelf = tools, QWidget(self)
         shelf.hide()
         shelf.setLayout(row(*tools))
 
     def applies(self) -> bool:
-        """Whether it has anything to say about the present lab."""
+        """Return whether the panel has anything to show for the present lab."""
         return True
 
     def fill_menu(self, menu: QMenu) -> None:
@@ -57,7 +59,7 @@ class Panel(QWidget):
         """Draw whatever has changed."""
 
     def sheet(self) -> Sheet:
-        """For a figure: its numbers, where no widget in `printed` holds them."""
+        """Return the numbers for the panel's figure that no widget in `printed` holds."""
         return Sheet()
 
 
@@ -71,9 +73,9 @@ class Tab:
     make: Callable[[], Panel]
     applies: Callable[[], bool]
     group: str = ""
-    """The title of the one tab that it shares with others."""
+    """Panels with the same group share one tab, which has this title."""
     part: str = ""
-    """What it is called among them, if not by its title."""
+    """Within its group the panel has this name, or else its title."""
 
     @classmethod
     def of(cls, panel: Panel) -> "Tab":
@@ -96,12 +98,12 @@ class Card(QFrame):
             *(each if isinstance(each, Tab) else Tab.of(each) for each in others),
         ]
         self.panels = {each.name: each for each in (first, *others) if isinstance(each, Panel)}
-        """Those that have been made."""
+        """This holds the panels that have been made so far, by name."""
         self.has_room: Callable[[], bool] = lambda: True
         self._chosen, self._last_in = first.name, dict[str, str]()
         self._stack, self._divider = QStackedLayout(), label(" | ", "muted")
         self.buttons: dict[str, QToolButton] = {}
-        """By the name of a panel, or the title of a group."""
+        """The tab buttons are keyed by the name of a panel, or the title of a group."""
         self.menu = QMenu(self)
         self.menu.aboutToShow.connect(self._fill_menu)
         self.menu_button = tool_button("…", _("Options, and export as a figure"), role="")
@@ -124,7 +126,7 @@ class Card(QFrame):
         return [tab for tab in self.tabs if self._session.shows_panel(tab.name) and tab.applies()]
 
     def show_panel(self, name: str) -> None:
-        """Another stands in for as long as this one is not wanted."""
+        """Show the named panel. While it is hidden or does not apply, the first wanted one stands in."""
         self._chosen, wanted = name, self.wanted
         if chosen := next((tab for tab in wanted if tab.name == name), next(iter(wanted), None)):
             if chosen.name not in self.panels:
@@ -137,7 +139,7 @@ class Card(QFrame):
             self.setVisible(bool(wanted) and self.has_room())
 
     def choose(self, name: str) -> None:
-        """The user clicked a tab."""
+        """Show the panel whose tab the user clicked."""
         self.show_panel(name)
 
     @Slot()
@@ -154,13 +156,13 @@ class Card(QFrame):
             self.double_clicked.emit()
 
     def eventFilter(self, tab: QObject, event: QEvent) -> bool:
-        """A tab is its panel's title."""
+        """Treat a double click on a tab as one on the card's title."""
         if is_double := event.type() == QEvent.Type.MouseButtonDblClick:
             self.double_clicked.emit()
         return is_double
 
     def _tab_buttons(self) -> list[QWidget]:
-        """A button for each group or lone panel, and then those for the panels of the groups."""
+        """Make a button for each group or lone panel, and then one for each panel in a group."""
         for tab in self.tabs:
             key = tab.group or tab.name
             if key not in self.buttons:
@@ -200,7 +202,7 @@ class Card(QFrame):
 
 
 class Split(QSplitter):
-    """Parts with their shares of the room. Its sizes are remembered by name, and it hides when empty."""
+    """A splitter that gives each part a share of the room, remembers its sizes, and hides when empty."""
 
     def __init__(
         self, session: Session, name: str, *parts: tuple[QWidget, int], vertical: bool = False

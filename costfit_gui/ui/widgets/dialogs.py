@@ -9,11 +9,11 @@ from PySide6.QtWidgets import QFileDialog, QInputDialog, QMessageBox, QWidget
 from costfit_gui.words.language import _
 
 TITLE_BAR, TASKBAR = 32, 48
-"""Their heights on Windows, in the pixels that Qt counts."""
+"""These are the heights of a title bar and the taskbar on Windows, in the pixels that Qt counts."""
 
 
 def room_for_dialog(parent: QWidget) -> QSize:
-    """What the screen has left under a title bar and above a taskbar, even one that hides itself."""
+    """Return the screen's size less a title bar and a taskbar, even one that hides itself."""
     screen = parent.screen()
     return screen.availableSize().boundedTo(screen.size() - QSize(0, TASKBAR)) - QSize(0, TITLE_BAR)
 
@@ -50,7 +50,7 @@ def ask_folder(parent: QWidget, title: str) -> Path | None:
 
 
 def ask_save_path(parent: QWidget, title: str, name: str, kind: str) -> Path | None:
-    """`name` is the suggested file name, whose suffix is the default, and `kind` describes such files."""
+    """Ask where to save. `name` is suggested and gives the default suffix, and `kind` names the format."""
     suffix = Path(name).suffix
     dialog = _Dialog(parent, title, f"{kind} (*{suffix})")
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
@@ -63,7 +63,7 @@ Button = QMessageBox.StandardButton
 
 
 def ask(parent: QWidget, question: str, answers: dict[Button, str]) -> Button:
-    """The first answer is the default. Esc gives Cancel."""
+    """Ask a question, and return the answer. The first answer is the default, and Esc gives Cancel."""
     box = QMessageBox(QMessageBox.Icon.Warning, "costfit", "", parent=parent.window())
     box.setTextFormat(Qt.TextFormat.PlainText)
     box.setText(question)
@@ -76,11 +76,11 @@ def ask(parent: QWidget, question: str, answers: dict[Button, str]) -> Button:
 
 
 def ask_text(parent: QWidget, question: str) -> str | None:
-    """`question` must hold none of the user's text."""
+    """Ask for a line of text, or return None on Cancel. `question` must hold none of the user's text."""
     text, is_accepted = QInputDialog.getText(parent.window(), "costfit", question)
     return text if is_accepted else None
 
 
 def local_paths(content: QMimeData) -> list[Path]:
-    """Of files that were dropped or copied."""
+    """Return the paths of the local files that were dropped or copied."""
     return [Path(url.toLocalFile()) for url in content.urls() if url.isLocalFile()]

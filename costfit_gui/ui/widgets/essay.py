@@ -7,10 +7,10 @@ from costfit_gui.state.document import Document
 
 
 class LongTextField(QPlainTextEdit):
-    """All that is typed while it has the focus is one step to undo."""
+    """A text box in which all that is typed while it has the focus is one step to undo."""
 
     def __init__(self, document: Document, lines: int) -> None:
-        """With 0 lines, it takes the room that there is."""
+        """The box is `lines` lines high. With 0 lines, it takes all the room that there is."""
         super().__init__(tabChangesFocus=True)
         self._document = document
         if lines:

@@ -73,7 +73,7 @@ class TextField(QLineEdit):
 
 
 class NumberField(TextField):
-    """The one number field: QDoubleSpinBox rounds 0.001 to 0, and misreads it in some locales."""
+    """A field for one number. QDoubleSpinBox would round 0.001 to 0, and misread it in some locales."""
 
     def __init__(self, characters: int = 8, *, whole: bool = False, optional: bool = False) -> None:
         super().__init__(characters)
@@ -117,7 +117,7 @@ class FormulaField(QWidget):
 
 
 class NumbersField(TextField):
-    """Several numbers with commas between them. Empty is None."""
+    """A field for several numbers with commas between them. Its value is None when it is empty."""
 
     def parse(self, text: str) -> Any:
         return typed_numbers(text) or None
@@ -127,6 +127,8 @@ class NumbersField(TextField):
 
 
 class Counter(QSpinBox):
+    """A spin box for a whole number, which ignores the mouse wheel."""
+
     edited = Signal(object)
 
     def __init__(self, low: int, high: int) -> None:
@@ -148,6 +150,8 @@ class Counter(QSpinBox):
 
 
 class DropDown(QComboBox):
+    """A list of (value, text) options, which emits the value that the user picks."""
+
     edited = Signal(object)
 
     def __init__(self, options: Sequence[tuple[Any, str]] = ()) -> None:
@@ -178,6 +182,8 @@ class DropDown(QComboBox):
 
 
 class CheckBox(QCheckBox):
+    """A check box that emits `edited` only when the user toggles it."""
+
     edited = Signal(object)
 
     def __init__(self, text: str) -> None:

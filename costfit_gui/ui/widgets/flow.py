@@ -7,6 +7,8 @@ GAP = 2
 
 
 class Flow(QLayout):
+    """Lays widgets out from left to right, and starts a new line when one does not fit."""
+
     def __init__(self, *widgets: QWidget, gap: int = GAP) -> None:
         super().__init__()
         self._items: list[QLayoutItem] = []

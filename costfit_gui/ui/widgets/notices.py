@@ -23,6 +23,8 @@ NOT_TO_COVER = QAbstractButton, QComboBox, QLabel, QLineEdit, QSlider
 
 
 class Banner(QFrame):
+    """Shows one notice, with its buttons and its progress bar."""
+
     changed = Signal()
 
     def __init__(self) -> None:
@@ -40,11 +42,11 @@ class Banner(QFrame):
         self.setLayout(self.contents)
 
     def keep_two_lines(self) -> None:
-        """So that a longer sentence, or a button, does not move what is above it."""
+        """Reserve two lines, so that a longer sentence or a button does not move what is above."""
         self.setMinimumHeight(2 * self.fontMetrics().lineSpacing() + 8)
 
     def stack_buttons(self) -> None:
-        """Under the message, for a narrow place."""
+        """Put the buttons under the message, to suit a narrow place."""
         self.contents.setDirection(QBoxLayout.Direction.TopToBottom)
         self.contents.setContentsMargins(4, 2, 4, 2)
 
@@ -72,7 +74,7 @@ class Banner(QFrame):
 
 
 class Notices(QWidget):
-    """They lie over the window's foot and belong to no layout, so that nothing moves when one appears."""
+    """Shows the session's notices over the window's foot, outside any layout so that nothing moves."""
 
     changed = Signal()
 
@@ -83,7 +85,7 @@ class Notices(QWidget):
         self._stack = column()
         self.setLayout(self._stack)
         self._read: set[Notice] = set()
-        """Those that can wait, and have had their first seconds."""
+        """These notices can wait, and have been shown for long enough to be read."""
         self._reading = QTimer(self, singleShot=True, interval=READING_MS)
         self._reading.timeout.connect(self._take_as_read)
         session.notices_changed.connect(self._refresh)
@@ -113,7 +115,7 @@ class Notices(QWidget):
         self.changed.emit()
 
     def place(self, status: Banner, foot: QWidget) -> None:
-        """Beside the words of the status, or else above the foot."""
+        """Put the notices beside the status text if they fit there, and otherwise above the foot."""
         parent = self.parentWidget()
         if not self.banners or parent is None:
             return
@@ -137,7 +139,7 @@ class Notices(QWidget):
         self.setHidden(all(each.isHidden() for each in self.banners.values()))
 
     def place_above(self, bottom: int) -> None:
-        """At the lowest place above `bottom` that covers no control or label. Failing that, just above it."""
+        """Move to the lowest place above `bottom` that covers no control or label, or else just above it."""
         self._leave_out(self._read)
         room = self.window().width()
         width = min(room - 24, 56 * self.fontMetrics().height())

@@ -31,7 +31,7 @@ def copy_sheets(sheets: Sequence[Sheet]) -> None:
 
 
 def paint_bar(painter: QPainter, room: QRectF, length: float) -> None:
-    """From the middle: to the right for +, and to the left for −."""
+    """Paint a bar from the middle of `room`, rightwards for a positive length and leftwards otherwise."""
     bar = QRectF(
         room.center().x(), room.top() + room.height() / 4, length * room.width() / 2, room.height() / 2
     )
@@ -49,13 +49,15 @@ class _Bars(QStyledItemDelegate):
 
 
 class SheetView(QTableWidget):
+    """Shows a Sheet of results, and emits the explanation of the selected cell."""
+
     explained = Signal(str)
 
     def __init__(self, name: str) -> None:
         super().__init__()
         self.sheet = Sheet()
         self._widths: list[tuple[int, int]] = []
-        """The least and the natural width of each column."""
+        """Each column has a least and a natural width."""
         self.setAccessibleName(name)
         self.setItemDelegate(_Bars(self))
         self.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)

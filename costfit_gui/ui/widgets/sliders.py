@@ -14,11 +14,11 @@ RADIUS = 7
 
 
 class Slider(QSlider):
-    """A click puts the handle under the mouse. A mark, with a shaded zone beyond it, can show a limit."""
+    """A slider whose handle jumps to a click. A mark, with a shaded zone beyond it, can show a limit."""
 
     edited = Signal(object)
     gesture = Signal(bool)
-    """True when a drag begins, and False when it ends."""
+    """This signal carries True when a drag begins, and False when it ends."""
 
     def __init__(
         self, low: float, high: float, notches: int = 200, *, log: bool = False, has_zero: bool = False

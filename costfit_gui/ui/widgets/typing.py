@@ -55,6 +55,6 @@ def commit_typing() -> None:
 
 
 def after_typing(command: Callable[[], object]) -> None:
-    """For menus and tool buttons, which do not take the focus from a field."""
+    """Commit any typing, and then run the command. Menus and tool buttons do not take a field's focus."""
     commit_typing()
     command()

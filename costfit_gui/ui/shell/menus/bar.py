@@ -28,6 +28,8 @@ SHORTCUT_ORDER = "fit", "bias_variance", "function", "data", "results"
 
 
 class MenuBar(QMenuBar):
+    """Holds all the menus, and the buttons that switch between workspaces."""
+
     def __init__(
         self,
         services: Services,

@@ -13,6 +13,8 @@ from costfit_gui.words.language import _
 
 
 class EditMenu(Menu):
+    """Offers undo, redo and new data, and the table's commands while a table is visible."""
+
     def __init__(self, services: Services, table: Callable[[], TablePanel]) -> None:
         super().__init__(_("&Edit"))
         self._session, self._table, document = services.session, table, services.session.document

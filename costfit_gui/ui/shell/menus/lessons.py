@@ -15,6 +15,8 @@ from costfit_gui.words.language import _
 
 
 class LessonsMenu(Menu):
+    """Lists the lessons with the number of tasks answered, and the instructor's commands."""
+
     def __init__(self, services: Services, shown_panels: Callable[[], list[str]]) -> None:
         super().__init__(_("&Lessons"))
         self._lesson_state = services.lesson_state

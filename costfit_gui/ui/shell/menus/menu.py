@@ -9,6 +9,8 @@ from costfit_gui.ui.widgets.typing import after_typing
 
 
 class Menu(QMenu):
+    """A menu whose actions have object names, and commit any typing before they run."""
+
     def add(self, name: str, text: str, command: Callable[[], object], *shortcuts: str) -> QAction:
         action = QAction(text, self)
         action.setObjectName(name)
