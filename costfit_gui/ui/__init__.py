@@ -20,7 +20,7 @@ CALLED_BY_QT = re.compile(
 )
 
 
-def _contained(method: Callable[..., Any], instead: bool | None) -> Callable[..., Any]:
+def _reporting_errors(method: Callable[..., Any], instead: bool | None) -> Callable[..., Any]:
     """Wrap a method so that it reports any error and returns `instead`."""
 
     @wraps(method)
@@ -34,14 +34,16 @@ def _contained(method: Callable[..., Any], instead: bool | None) -> Callable[...
     return guarded
 
 
-def _guard(kind: type, /, **_options: Any) -> None:
+def _guard_subclass(kind: type, /, **_options: Any) -> None:
     """Wrap each method that Qt calls in a new subclass of this package, so that no error escapes."""
     for name, method in list(vars(kind).items()) if kind.__module__.startswith(__name__) else ():
         if CALLED_BY_QT.fullmatch(name) and inspect.isfunction(method):
             setattr(
-                kind, name, _contained(method, False if name in ("event", "eventFilter", "setData") else None)
+                kind,
+                name,
+                _reporting_errors(method, False if name in ("event", "eventFilter", "setData") else None),
             )
 
 
 for _root in (QObject, QGraphicsItem):
-    setattr(_root, "__init_subclass__", classmethod(_guard))  # noqa: B010 (mypy refuses the assignment)
+    setattr(_root, "__init_subclass__", classmethod(_guard_subclass))  # noqa: B010 (mypy refuses the assignment)

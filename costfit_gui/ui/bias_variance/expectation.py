@@ -28,6 +28,8 @@ BINS = 35
 PROBABILITIES = -0.03, 1.03
 # Heights above the tallest bar, where the spread and the bias are marked.
 SPREAD_HEIGHT, BIAS_HEIGHT, TOP = 1.12, 1.3, 1.45
+SAME_PREDICTION = 1e-9
+"""Predictions within this share of their size differ only by rounding, and belong in one bar."""
 
 
 class SteadyFormulas(FormulaView):
@@ -88,7 +90,9 @@ class PredictionsPanel(StudyPanel):
     def draw(self, study: Study) -> None:
         marker = self.session.lab.bias_variance.marker
         predictions = study.fan.predictions(marker)
-        self._span = PROBABILITIES if study.sets.has_classes else steady(self._span, _bulk(predictions))
+        self._span = (
+            PROBABILITIES if study.sets.has_classes else steady(self._span, _histogram_range(predictions))
+        )
         counts, edges = np.histogram(predictions.values, np.linspace(*self._span, BINS + 1))
         tallest, gap = max(int(counts.max()), 1), 0.06 * (edges[1] - edges[0])
         sketch = Sketch()
@@ -108,15 +112,15 @@ class PredictionsPanel(StudyPanel):
         self.formulas.set_lines([expectation_sum(predictions, _("fit"), most_terms=3)])
 
 
-def _bulk(predictions: Distribution) -> Range:
+def _histogram_range(predictions: Distribution) -> Range:
     """Return a range that holds the truth and all the predictions except outliers."""
     values = predictions.values
     low, high = np.quantile(values, [0.1, 0.9])
     ends = [max(values.min(), low - 1.5 * (high - low)), min(values.max(), high + 1.5 * (high - low))]
     ends += [] if predictions.truth is None else [predictions.truth]
-    # Predictions that differ only by rounding belong in one bar.
     return padded(
-        ends[0] if np.ptp(ends) < 1e-9 * np.abs(ends).max() or not predictions.spread else ends, 0.1
+        ends[0] if np.ptp(ends) < SAME_PREDICTION * np.abs(ends).max() or not predictions.spread else ends,
+        0.1,
     )
 
 

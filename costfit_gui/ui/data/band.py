@@ -46,7 +46,7 @@ class BandPanel(LivePanel):
             choices.setStretch(place, 1)
         self.setLayout(column(choices, self.plot, self.hint, grow=self.plot, spacing=3))
         self._anchor = 0.0
-        self.plot.grabs = lambda _pointer: self._along is not None and not session.is_locked(WHERE)
+        self.plot.grabs = lambda _pointer: self._x_column is not None and not session.is_locked(WHERE)
         self.plot.grabbed.connect(self._grab)
         self.plot.dragged.connect(self._drag)
         self.plot.clicked.connect(self._select)
@@ -54,7 +54,7 @@ class BandPanel(LivePanel):
         session.document.changed.connect(self.redraw)
 
     @property
-    def _along(self) -> int | None:
+    def _x_column(self) -> int | None:
         """The column on the x axis is the first input that holds numbers, or None."""
         lab = self.session.lab
         numeric = (
@@ -65,7 +65,7 @@ class BandPanel(LivePanel):
         return None if lab.model.y is None else next(numeric, None)
 
     def refresh(self) -> None:
-        lab, along, frame = self.session.lab, self._along, self._runner.frame
+        lab, along, frame = self.session.lab, self._x_column, self._runner.frame
         if along is None or lab.model.y is None:
             self.has_changed.forget()
             self.plot.clear("x", "y", _("Choose an x that holds numbers, and a y."))
@@ -113,7 +113,7 @@ class BandPanel(LivePanel):
         for rows in (selection.training.indices, selection.test.indices):
             some = rows[spread_out(len(rows), MOST_DRAWN_ROWS // 2)]
             sketch.dots(self._x[some], self._y[some], c.data, dot_size(len(self._x)), label=_("rows in use"))
-        sketch.key(_("rows not used") * bool(selection.unwanted.any()), outside_colour(), "circle")
+        sketch.key(_("rows not used") if selection.unwanted.any() else "", outside_colour(), "circle")
         if problem.data.best and len(selection.inputs) == 1 and not selection.codings:
             (features, theta), across = problem.data.best, np.linspace(*self.plot.x_axis.span, 200)
             sketch.line(across, features.scores(theta, across[None]), c.best, 1.5, "dash", _("best fit"))
@@ -121,20 +121,20 @@ class BandPanel(LivePanel):
 
     @Slot(Pointer)
     def _select(self, pointer: Pointer) -> None:
-        if self._along is not None:
+        if self._x_column is not None:
             place = self.plot.nearest(pointer, self._x, self._y)
             self.session.select_rows(NO_ROWS if place is None else np.array([place]))
 
     @Slot(Pointer)
     def _grab(self, pointer: Pointer) -> None:
         """Begin a drag. Near an end of the band it moves that end, and elsewhere it starts a new band."""
-        band = band_of(self.session.lab, self._along) if self._along is not None else None
+        band = band_of(self.session.lab, self._x_column) if self._x_column is not None else None
         near, far = sorted(band, key=lambda end: abs(end - pointer.x)) if band else (math.inf, 0.0)
         self._anchor = far if band and self.plot.is_near(pointer, x=near) else self._rounded(pointer.x)
 
     @Slot(Pointer)
     def _drag(self, pointer: Pointer) -> None:
-        if (along := self._along) is not None and (x := self._rounded(pointer.x)) != self._anchor:
+        if (along := self._x_column) is not None and (x := self._rounded(pointer.x)) != self._anchor:
             is_date = self.session.lab.table.columns[along].is_date
             low, high = (
                 written_word(date_text(end)) if is_date else number_text(end)

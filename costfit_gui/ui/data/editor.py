@@ -39,7 +39,7 @@ class ColumnEditor(Panel):
 
     def __init__(self, session: Session, view: DataView) -> None:
         super().__init__(session, _("Formula column"))
-        self._view, self._changed_name = view, ""
+        self._view, self._edited_name = view, ""
         self.column_name = QLineEdit()
         self.unit = QLineEdit()
         self.formula = CompletingField(session)
@@ -88,10 +88,10 @@ class ColumnEditor(Panel):
         self.refresh()
 
     @property
-    def _changed(self) -> int | None:
+    def _edited_column(self) -> int | None:
         """This is the index of the formula column being edited, or None for a new one."""
         table = self.session.lab.table
-        index = table.places.get(self._changed_name) if self._changed_name else None
+        index = table.places.get(self._edited_name) if self._edited_name else None
         return index if index is not None and table.columns[index].formula else None
 
     @property
@@ -107,29 +107,30 @@ class ColumnEditor(Panel):
         text, is_sound = self._preview() if self._definition.formula else ("", False)
         self.preview.show_text(text if is_sound or not self.formula.is_offering else "")
         restyle(self.preview, "role", "muted" if is_sound else "problem")
-        self.add.setText(_("Add") if self._changed is None else _("Change"))
-        self.new.setEnabled(self._changed is not None)
+        self.add.setText(_("Add") if self._edited_column is None else _("Change"))
+        self.new.setEnabled(self._edited_column is not None)
         for button in (self.add, self.as_x, self.as_y):
-            button.setEnabled(is_sound and (button is self.add or self._changed is None))
+            button.setEnabled(is_sound and (button is self.add or self._edited_column is None))
         for field in (self.column_name, self.unit, self.formula, *self.transforms.values()):
             field.setEnabled(not self.session.is_locked(DATA))
 
     def _preview(self) -> tuple[str, bool]:
-        table, index = taken(self.session.lab.table, slice(PREVIEWED_ROWS)), self._changed
+        table, index = taken(self.session.lab.table, slice(PREVIEWED_ROWS)), self._edited_column
         try:
             new = with_formula_column(replace(self.session.lab, table=table), self._definition, index)
         except Refusal as refusal:
             return explain(refusal), False
         values = new.table.columns[-1 if index is None else index].values
-        text = ",  ".join([*map(shown, values[:SHOWN_VALUES].tolist()), *"…" * (len(values) > SHOWN_VALUES)])
+        more = ["…"] if len(values) > SHOWN_VALUES else []
+        text = ",  ".join([*map(shown, values[:SHOWN_VALUES].tolist()), *more])
         lacking = _("{count:,} of {total:,} rows get no value.").format(
             count=(count := np.isnan(values).sum()), total=len(values)
         )
-        return f"{text}   {lacking * bool(count)}", True
+        return f"{text}   {lacking if count else ''}", True
 
     def _load(self, index: int | None) -> None:
         own = Column("", np.empty(0)) if index is None else self.session.lab.table.columns[index]
-        self._changed_name = own.name
+        self._edited_name = own.name
         self.column_name.setText("" if own.name == own.formula else own.name)
         self.unit.setText(own.unit)
         self.formula.setText(own.formula)
@@ -139,7 +140,7 @@ class ColumnEditor(Panel):
     def _follow_table(self) -> None:
         """Load the formula of the table's current column, unless another is being written."""
         columns, index = self.session.lab.table.columns, self._view.currentIndex().column()
-        if not self.formula.isModified() and (self._changed is not None or not self.formula.text()):
+        if not self.formula.isModified() and (self._edited_column is not None or not self.formula.text()):
             self._load(index if 0 <= index < len(columns) and columns[index].formula else None)
 
     @Slot(str)
@@ -151,7 +152,7 @@ class ColumnEditor(Panel):
     def _transform(self, pattern: str) -> None:
         lab, current = self.session.lab, self._view.currentIndex()
         chosen = lab.table.columns[current.column() if current.isValid() else (*lab.model.x, 0)[0]]
-        if self._changed is not None and not self.formula.isModified():
+        if self._edited_column is not None and not self.formula.isModified():
             self._load(None)
         inner = self.formula.text().strip() or written_name(chosen.name)
         is_bare = pattern.endswith(")") or inner in map(written_name, lab.table.places)
@@ -164,7 +165,7 @@ class ColumnEditor(Panel):
             self._store(lambda lab, _index: lab)
 
     def _store(self, use: Callable[[Lab, int], Lab]) -> None:
-        definition, index = self._definition, self._changed
+        definition, index = self._definition, self._edited_column
         place = len(self.session.lab.table.columns) if index is None else index
         if self.session.edit(self.title, lambda lab: use(with_formula_column(lab, definition, index), place)):
             self._load(None)

@@ -5,14 +5,17 @@ import math
 import numpy as np
 
 from costfit_gui.core.arrays import Floats, Indices
+from costfit_gui.core.tolerances import HUGE
 from costfit_gui.state.running.player import ViewOptions
 from costfit_gui.state.running.ranges import padded, round_up
 from costfit_gui.state.running.runner import Frame
-from costfit_gui.ui.drawing.axis import Axis
+from costfit_gui.ui.drawing.axis import LARGEST_EXPONENT, Axis
 from costfit_gui.words.language import _
 
 RUNAWAY = ("diverged", "no_minimum")
 FEW_STEPS, WIDE_ENOUGH = 6, 0.4
+LOG_FLOOR = 1e-24
+"""A log scale stops at this share of the largest value, because what lies below is rounding error."""
 
 
 @np.errstate(all="ignore")
@@ -23,7 +26,7 @@ def readable_scales(steps: Indices, values: Floats) -> tuple[bool, bool]:
     for log_values, log_steps in ((False, False), (True, False), (False, True), (True, True)):
         if (is_positive or not log_values) and (steps[-1] > 30 or not log_steps):
             x = np.log(np.maximum(steps, 0.5)) if log_steps else steps
-            y = np.log(np.maximum(values, 1e-24 * values.max())) if log_values else values
+            y = np.log(np.maximum(values, LOG_FLOOR * values.max())) if log_values else values
             # The share of the width over which the curve covers the middle of its height.
             moved = np.abs(y - y[0]) / np.ptp(y)
             low, high = (x[np.argmax(moved >= share * moved.max())] for share in (0.05, 0.95))
@@ -55,15 +58,17 @@ def value_axis(
     for _x, y in others:
         ceiling = max(np.nanmax(np.abs(values), initial=0), np.abs(y[:1]).max(initial=0))
         values = np.append(values, y[y <= ceiling * (1e3 if options.log_cost else 1.5)])
-    values = values[np.abs(values) < 1e300]
+    values = values[np.abs(values) < HUGE]
     if options.log_cost and options.history != "parameters" and np.any(values > 0) and values.min() >= 0:
-        low, high = np.log10([max(values[values > 0].min(), min(values.max() * 1e-24, 1e-24)), values.max()])
+        low, high = np.log10(
+            [max(values[values > 0].min(), min(values.max() * LOG_FLOOR, LOG_FLOOR)), values.max()]
+        )
         low, high = (math.floor(low), math.ceil(high)) if high - low > 2 else padded([low, high])
         margin = 0.03 * (high - low)
         return Axis(
             _("{axis} (log scale)").format(axis=label),
             10.0 ** (low - margin),
-            10.0 ** min(high + margin, 305),
+            10.0 ** min(high + margin, LARGEST_EXPONENT),
             is_log=True,
         )
     low, high = float(values.min(initial=0)), float(values.max(initial=0))

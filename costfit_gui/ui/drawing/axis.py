@@ -11,10 +11,17 @@ from costfit_gui.core.arrays import Floats
 from costfit_gui.core.data.table import Column
 from costfit_gui.core.data.times import DAY, is_clock
 from costfit_gui.core.digits import shown
+from costfit_gui.core.tolerances import ARITHMETIC_ROUNDING, HUGE, TINY
 from costfit_gui.state.running.ranges import Range, round_up
 from costfit_gui.ui.drawing.time_ticks import clock_ticks, date_ticks
 
 DATE_RANGE = (-700_000, 2_900_000)  # The years 53 to 9909, in days since 1970.
+NARROWEST_SHARE, NARROWEST_SPAN = 1e-12, 1e-290
+"""A span below this share of its low end, or below this size, is widened so that ticks can be told apart."""
+ZERO_ON_LOG_AXIS = 1e-320
+"""This stands in for 0 and below on a log axis, so that the logarithm is finite but far out of view."""
+LARGEST_EXPONENT = 305
+"""A log axis ends at this power of ten at most, so that its values do not overflow."""
 
 
 @dataclass(frozen=True)
@@ -46,20 +53,20 @@ class Axis:
     def scaled(self, values: ArrayLike) -> Floats:
         """Return the values, or on a log axis their log10, with 0 and below far beyond the low end."""
         values = np.asarray(values, dtype=np.float64)
-        return np.log10(np.maximum(values, 1e-320)) if self.is_log else values
+        return np.log10(np.maximum(values, ZERO_ON_LOG_AXIS)) if self.is_log else values
 
     @cached_property
     def span(self) -> Range:
         """These are the scaled ends, which are always finite and distinct."""
-        low, high = np.nan_to_num(self.scaled([self.low, self.high])).clip(-1e300, 1e300).tolist()
-        least = max(1e-12 * abs(low), 1e-290)
+        low, high = np.nan_to_num(self.scaled([self.low, self.high])).clip(-HUGE, HUGE).tolist()
+        least = max(NARROWEST_SHARE * abs(low), NARROWEST_SPAN)
         if high - low >= least:
             return low, high
         half = 0.5 if self.is_log or not low else abs(low) / 10
         return low - half, low + half
 
     def unscaled(self, value: float) -> float:
-        return float(10 ** min(value, 305)) if self.is_log else value
+        return float(10 ** min(value, LARGEST_EXPONENT)) if self.is_log else value
 
     def ticks(self, most: int) -> list[tuple[float, str]]:
         """Return about `most` ticks or fewer, each as its scaled place and its text."""
@@ -77,7 +84,7 @@ class Axis:
             (
                 d
                 for d in range(3, 16)
-                if all(math.isclose(float(f"{v:.{d}g}"), v, rel_tol=1e-14) for v in values)
+                if all(math.isclose(float(f"{v:.{d}g}"), v, rel_tol=ARITHMETIC_ROUNDING) for v in values)
             ),
             15,
         )
@@ -85,5 +92,5 @@ class Axis:
 
 
 def round_values(low: float, high: float, most: int, whole: bool = False) -> list[float]:
-    step = round_up(max((high - low) / max(most, 2), float(whole), 1e-300))
+    step = round_up(max((high - low) / max(most, 2), float(whole), TINY))
     return [count * step for count in range(math.ceil(low / step), math.floor(high / step) + 1)]

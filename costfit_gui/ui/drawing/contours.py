@@ -38,7 +38,7 @@ class ContourMap:
         for _level, x, y in self._rings:
             self.sketch.line(x, y, faded(c.muted, 0.45), 1)
 
-    def _placed(self, x: Floats, y: Floats) -> Complexes:
+    def _normalised(self, x: Floats, y: Floats) -> Complexes:
         """Return points as x + iy, scaled so that the map runs from −1 to 1 on each axis."""
         across, up = (
             2 * (v - low) / (high - low) - 1 for v, (low, high) in zip((x, y), self._ends, strict=True)
@@ -51,11 +51,11 @@ class ContourMap:
         """Label a few contours, clear of the paths. `size` is a label's share of each axis."""
         sketch = Sketch()
         labelled = [0j]
-        taken = np.concatenate([_along(self._placed(*path)) for path in paths])
+        taken = np.concatenate([_points_along(self._normalised(*path)) for path in paths])
         taken = np.unique(taken)
         for level, all_x, all_y in self._rings[1::3]:
             x, y = (each[:: 1 + len(each) // 60] for each in (all_x, all_y))
-            places = self._placed(x, y)
+            places = self._normalised(x, y)
             gaps = np.subtract.outer(places, taken)
             is_clear = (np.abs(np.subtract.outer(places, labelled)).min(axis=1) > 0.35) & (
                 np.maximum(np.abs(places.real), np.abs(places.imag)) < 0.88
@@ -70,7 +70,7 @@ class ContourMap:
         return sketch
 
 
-def _along(path: Complexes) -> Complexes:
+def _points_along(path: Complexes) -> Complexes:
     """Return closely spaced points along a path, without duplicates."""
     lengths = np.nancumsum(np.abs(np.diff(path, prepend=path[0])))
     places = np.interp(np.linspace(0, lengths[-1], 1 + min(int(lengths[-1] * 30), 3000)), lengths, path)

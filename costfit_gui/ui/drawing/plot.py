@@ -27,6 +27,10 @@ from costfit_gui.words.language import _
 
 REACH_PIXELS = 10
 ZOOM_KEYS: dict[int, float] = {Qt.Key.Key_Plus: 0.8, Qt.Key.Key_Equal: 0.8, Qt.Key.Key_Minus: 1.25}
+RANGE_ROUNDING = 1e-9
+"""Ends of a range that differ by less than this share count as equal, as pyqtgraph's transforms round."""
+NARROWEST_ZOOM, WIDEST_ZOOM, WIDEST_LOG_ZOOM = 1e-90, 1e301, 600
+"""Zooming stops at these spans (in decades on a log axis), before the mapping to pixels overflows."""
 
 
 @dataclass(frozen=True)
@@ -253,8 +257,11 @@ class Plot(QWidget):
             limits.reset()
         for index, (low, high) in enumerate(self.box.viewRange()):
             axis = axes[index]
-            has_moved = not np.allclose((low, high), axis.span, rtol=0, atol=1e-9 * np.ptp(axis.span))
-            if has_moved and max(1e-9 * abs(low), 1e-90) < high - low < (600 if axis.is_log else 1e301):
+            has_moved = not np.allclose(
+                (low, high), axis.span, rtol=0, atol=RANGE_ROUNDING * np.ptp(axis.span)
+            )
+            widest = WIDEST_LOG_ZOOM if axis.is_log else WIDEST_ZOOM
+            if has_moved and max(RANGE_ROUNDING * abs(low), NARROWEST_ZOOM) < high - low < widest:
                 axes[index] = axis.over(ends := (axis.unscaled(low), axis.unscaled(high)))
                 limits.subject = self._subject
                 setattr(limits, "xy"[index], ends)

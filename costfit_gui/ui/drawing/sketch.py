@@ -11,6 +11,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen
 
 from costfit_gui.core.arrays import Floats
+from costfit_gui.core.tolerances import LARGEST_SQUARABLE
 from costfit_gui.ui.drawing.axis import Axis
 from costfit_gui.ui.drawing.strokes import (
     Colour,
@@ -31,6 +32,8 @@ from costfit_gui.ui.theme import colours, faded
 Shape = Literal["circle", "triangle", "square", "diamond", "star", "ring", "cross"]
 
 MOST_DOTS = 5000
+FARTHEST_CORNER, FARTHEST_IMAGE_EDGE = 1e4, 1e5
+"""Beyond these pixels a polygon is clipped and an image is skipped, because Qt is slow or wrong there."""
 
 
 @dataclass(frozen=True)
@@ -189,7 +192,10 @@ class Sketch:
         """Add a filled polygon, or one for each row if x and y have two dimensions."""
 
         def mark(painter: QPainter, view: Viewport) -> None:
-            px, py = (np.atleast_2d(p).clip(-1e4, 1e4) for p in view.path_to_pixels(*_floats(x, y)))
+            px, py = (
+                np.atleast_2d(p).clip(-FARTHEST_CORNER, FARTHEST_CORNER)
+                for p in view.path_to_pixels(*_floats(x, y))
+            )
             painter.setPen(pen(outline) if outline else QPen(Qt.PenStyle.NoPen))
             painter.setBrush(QColor(fill))
             for row in np.flatnonzero(~np.isnan(px + py).any(axis=1)):
@@ -204,7 +210,7 @@ class Sketch:
 
         def mark(painter: QPainter, view: Viewport) -> None:
             (left, right), (bottom, top) = view.to_pixels(*_floats(x_range, y_range))
-            if max(abs(left), abs(right), abs(top), abs(bottom)) < 1e5:
+            if max(abs(left), abs(right), abs(top), abs(bottom)) < FARTHEST_IMAGE_EDGE:
                 painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, smooth)
                 painter.drawImage(QRectF(left, top, right - left, bottom - top), picture)
 
@@ -214,7 +220,7 @@ class Sketch:
         def mark(painter: QPainter, view: Viewport) -> None:
             px, py = view.to_pixels(*_floats([x0, x1], [y0, y1]))
             tip, along = complex(px[1], py[1]), complex(px[1] - px[0], py[1] - py[0])
-            if 3 < abs(along.real) + abs(along.imag) < 1e100:
+            if 3 < abs(along.real) + abs(along.imag) < LARGEST_SQUARABLE:
                 back = along / abs(along) * min(9 * view.zoom, abs(along))
                 neck = tip - 0.8 * back
                 stroke(

@@ -26,6 +26,8 @@ DASHES = {
     "dot": Qt.PenStyle.DotLine,
     "dashdot": Qt.PenStyle.DashDotLine,
 }
+SAME_PIXEL = 1e-6
+"""Ends of segments within this many pixels are one point, which clipping has moved only by rounding."""
 
 
 def pen(colour: Colour, width: float = 1, dash: Dash = "solid") -> QPen:
@@ -65,7 +67,7 @@ def paint_shapes(
     painter.setPen(pen(colour, 1.6) if is_hollow else rim)
     painter.setBrush(Qt.BrushStyle.NoBrush if is_hollow else colour)
     corners = {"triangle": 3, "square": 4, "diamond": 4, "star": 10}.get(shape, 0)
-    angles = np.linspace(0, 2 * np.pi, corners, endpoint=False) + (shape == "square") * np.pi / 4
+    angles = np.linspace(0, 2 * np.pi, corners, endpoint=False) + (np.pi / 4 if shape == "square" else 0)
     radii = 1.3 * radius * np.resize([1, 0.45 if shape == "star" else 1], corners)
     outline = polygon(radii * np.sin(angles), -radii * np.cos(angles)) if corners else None
     for place in places:
@@ -78,7 +80,7 @@ def paint_shapes(
             painter.drawEllipse(QPointF(place.real, place.imag), radius, radius)
 
 
-def _fitted(style: QPen, view: Viewport, length: float) -> QPen:
+def _adapted_pen(style: QPen, view: Viewport, length: float) -> QPen:
     """Adapt a pen to a line of `length` pixels. A long zigzag gets a thin solid pen, which is much faster."""
     style.setWidthF(style.widthF() * view.zoom)
     if length > max(LONGEST_WIDE_LINE, 2 * (view.rect.width() + view.rect.height())):
@@ -90,7 +92,7 @@ def _fitted(style: QPen, view: Viewport, length: float) -> QPen:
 
 def stroke_through(painter: QPainter, view: Viewport, px: Floats, py: Floats, style: QPen) -> None:
     if view.contains(px, py, margin=10).all():
-        painter.setPen(_fitted(style, view, (abs(px[1:] - px[:-1]) + abs(py[1:] - py[:-1])).sum()))
+        painter.setPen(_adapted_pen(style, view, (abs(px[1:] - px[:-1]) + abs(py[1:] - py[:-1])).sum()))
         painter.drawPolyline(polygon(px, py))
     else:
         stroke(painter, view, np.array([px[:-1], py[:-1], px[1:], py[1:]]), style, is_joined=True)
@@ -101,11 +103,11 @@ def stroke(painter: QPainter, view: Viewport, ends: Floats, style: QPen, is_join
     ends = clip_segments(ends, view.rect)
     if not ends.size:
         return
-    style = _fitted(style, view, np.abs(ends[2:] - ends[:2]).sum())
+    style = _adapted_pen(style, view, np.abs(ends[2:] - ends[:2]).sum())
     x, y = ends[0::2].T.ravel(), ends[1::2].T.ravel()
     connect = np.arange(len(x)) % 2 == 0
     if is_joined:
-        is_repeat = np.append(np.all(np.abs(ends[2:, :-1] - ends[:2, 1:]) < 1e-6, axis=0), False)
+        is_repeat = np.append(np.all(np.abs(ends[2:, :-1] - ends[:2, 1:]) < SAME_PIXEL, axis=0), False)
         keep = np.column_stack([np.ones_like(is_repeat), ~is_repeat]).ravel()
         x, y, connect = x[keep], y[keep], connect[keep]
     painter.strokePath(pg.arrayToQPath(x, y, connect=connect, finiteCheck=False), style)

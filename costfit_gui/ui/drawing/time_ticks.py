@@ -45,9 +45,10 @@ def _round_moments(low: float, high: float, most: int) -> Moments:
         np.array([], "datetime64[ms]"),
     )
     for unit, steps, room in STEPS:
-        first, last = ends.astype(f"datetime64[{unit}]").astype(np.int64) + 1970 * (unit == "Y")
+        epoch = 1970 if unit == "Y" else 0
+        first, last = ends.astype(f"datetime64[{unit}]").astype(np.int64) + epoch
         for step in steps:
-            counts = np.arange(first - first % step, last + 1, step) - 1970 * (unit == "Y")
+            counts = np.arange(first - first % step, last + 1, step) - epoch
             moments = counts.astype(f"datetime64[{unit}]")
             moments = moments[moments >= ends[0]]
             if len(found) >= 2 and len(moments) > most / room + (room > 1):

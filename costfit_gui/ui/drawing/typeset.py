@@ -81,9 +81,10 @@ class Typesetter:
         for index, part in enumerate([text] if is_upright else VARIABLE.split(text)):
             is_big = part in ("Σ", "Π")
             style = bool(index % 2) and not is_big, size * (1.3 if is_big else 1)
-            texts.append((QPointF(left, 0.1 * em * is_big), style, part.replace(HAT, "")))
+            texts.append((QPointF(left, 0.1 * em if is_big else 0), style, part.replace(HAT, "")))
             left += self._font(style)[1].horizontalAdvance(texts[-1][2])
-            hats += [left] * (HAT in part)
+            if HAT in part:
+                hats.append(left)
         box = _Box(left, -0.82 * em, 0.25 * em, tuple(each for each in texts if each[2]))
         for end in hats:  # Fonts put the accent of an italic f anywhere.
             box = box.ruled(
@@ -141,14 +142,14 @@ class Typesetter:
         )
         for line in lines:
             colour = {"result": c.model, "note": c.muted, "wrong": c.error}.get(line.kind, c.text)
-            room = width / 2 if line.beside else width - margin * bool(line.aside)
+            room = width / 2 if line.beside else width - (margin if line.aside else 0)
             write = self._prose if line.is_prose else self._formula
             height = max(
                 write(
                     painter,
                     replace(line, text=text),
                     colour,
-                    QRectF(left, top, room - 4 * bool(line.beside), 0),
+                    QRectF(left, top, room - 4 if line.beside else room, 0),
                 )
                 for left, text in ((0, line.text), (room, line.beside))[: 1 + bool(line.beside)]
             )

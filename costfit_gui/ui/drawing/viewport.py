@@ -11,6 +11,10 @@ from costfit_gui.state.running.ranges import Range
 from costfit_gui.ui.drawing.axis import Axis
 
 FAR_PIXELS = 1e12
+LEAST_CHANGE = 1e-9
+"""This many pixels stand in for 0 along a horizontal or vertical segment, so that clipping can divide."""
+NEAREST_SHARE = 1e-9
+"""A straight piece is sampled this close to its ends, where a log axis bends it most."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +47,7 @@ class Viewport:
 
     def path_to_pixels(self, x: Floats, y: Floats) -> tuple[Floats, Floats]:
         if self.draws_lines_as_curves and 1 < x.shape[-1] <= 500 and x.ndim == 1:
-            near = np.geomspace(1e-9, 0.5, max(20, 2000 // len(x)))
+            near = np.geomspace(NEAREST_SHARE, 0.5, max(20, 2000 // len(x)))
             shares = (np.arange(len(x) - 1)[:, None] + [0, *near, *(1 - near[::-1])]).ravel()
             x, y = (np.interp(shares, np.arange(len(x)), each) for each in (x, y))
         return self.to_pixels(x, y)
@@ -61,7 +65,7 @@ def clip_segments(ends: Floats, rect: QRectF) -> Floats:
     if np.all((np.minimum(start, end) >= low) & (np.maximum(start, end) <= high)):
         return ends
     start, end = start.clip(-FAR_PIXELS, FAR_PIXELS), end.clip(-FAR_PIXELS, FAR_PIXELS)
-    change = np.where(end == start, 1e-9, end - start)
+    change = np.where(end == start, LEAST_CHANGE, end - start)
     to_low, to_high = (low - start) / change, (high - start) / change
     enters = np.maximum(np.minimum(to_low, to_high).max(axis=0), 0)
     leaves = np.minimum(np.maximum(to_low, to_high).min(axis=0), 1)

@@ -57,7 +57,7 @@ class AnimationRecorder(QObject):
         self._frames = list[Image.Image]()
         self._cursor = player.position
         self._job, self._timer = Job(self), QTimer(self, interval=1)
-        self._timer.timeout.connect(self._shoot)
+        self._timer.timeout.connect(self._record_frame)
         self._timer.start()
         player.go_to(0)
 
@@ -71,7 +71,7 @@ class AnimationRecorder(QObject):
             self._player.go_to(self._cursor)
 
     @Slot()
-    def _shoot(self) -> None:
+    def _record_frame(self) -> None:
         if has_running_jobs():
             return
         self._frames.append(self._picture())
@@ -122,7 +122,7 @@ class AnimationDialog(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowTitle(_("Animated GIF"))
         self._session, self._name = session, name
-        self._filming: AnimationRecorder | None = None
+        self._recorder: AnimationRecorder | None = None
         self.boxes = {
             panel: CheckBox(panel.title)
             for panel in sorted(filter(can_move, panels), key=lambda each: each.name != "fit")
@@ -149,9 +149,12 @@ class AnimationDialog(QDialog):
         self.problem.setText("" if panels else _("Tick at least one panel."))
         if panels and (path := ask_save_path(self, _("Export"), self._name, _("Animated GIF"))):
             self.save.setEnabled(False)
-            self._name, self._filming = path.name, AnimationRecorder(self._session.player, panels, path, self)
-            self._filming.progressed.connect(self._show_progress)
-            self._filming.ended.connect(self._end)
+            self._name, self._recorder = (
+                path.name,
+                AnimationRecorder(self._session.player, panels, path, self),
+            )
+            self._recorder.progressed.connect(self._show_progress)
+            self._recorder.ended.connect(self._end)
 
     @Slot(float)
     def _show_progress(self, share: float) -> None:
@@ -167,5 +170,5 @@ class AnimationDialog(QDialog):
 
     @Slot()
     def _stop(self) -> None:
-        if self._filming:
-            self._filming.cancel()
+        if self._recorder:
+            self._recorder.cancel()

@@ -72,7 +72,7 @@ class FigureDialog(QDialog):
                 form.addRow(field) if isinstance(each.kind, Toggle) else form.addRow(_(each.title), field)
                 field.edited.connect(partial(self._edit, each.name))
                 if hasattr(field, "refused"):
-                    field.refused.connect(self._complain)
+                    field.refused.connect(self._show_refusal)
         for which, axis in enumerate(plots[0].natural_axes if "log_x" in self.fields else ()):
             self.fields[f"{'xy'[which]}_label"].setPlaceholderText(axis.label)
             self.fields[f"log_{'xy'[which]}"].setEnabled(can_be_logarithmic(plots[0], which))
@@ -117,18 +117,18 @@ class FigureDialog(QDialog):
         try:
             self._style = replace(self._style, **{name: value})
         except Refusal as refusal:
-            self._complain(explain(refusal))
+            self._show_refusal(explain(refusal))
             return
-        self._complain("")
+        self._show_refusal("")
         self._panel.session.edit(_("Figure"), lambda lab: lab.with_style(self._style))
         self._show()
 
     @Slot(str)
-    def _complain(self, sentence: str) -> None:
+    def _show_refusal(self, sentence: str) -> None:
         self._refused = bool(sentence)
         self.message.setText(sentence)
 
-    def _is_as_asked(self) -> bool:
+    def _may_export(self) -> bool:
         """Return whether to go ahead. The first click after a refusal only restores the fields."""
         commit_typing()
         was_refused, self._refused = self._refused, False
@@ -138,14 +138,14 @@ class FigureDialog(QDialog):
 
     @Slot()
     def _copy(self) -> None:
-        if self._is_as_asked():
+        if self._may_export():
             copy_figure(self._parts, self._style)
             self.accept()
 
     @Slot()
     def _save(self) -> None:
         """A suffix that the user types outweighs the chosen format."""
-        if not self._is_as_asked():
+        if not self._may_export():
             return
         kind = list(KINDS)[self.kind.currentIndex()]
         if path := ask_save_path(self, _("Save figure"), f"figure.{kind}", _(KINDS[kind])):

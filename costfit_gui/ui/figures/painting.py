@@ -23,6 +23,8 @@ POINTS = 9
 LEAST_CHART_LINES = 7
 CELL_LINES = 30, 24, 18, 14, 11
 """Cells wrap at the first of these widths, in line heights, at which the sheet fits."""
+UNLIMITED_HEIGHT = 1e6
+"""Text is measured in a box this many pixels high, so that only its width limits it."""
 
 
 def paper_font(points: float = POINTS, bold: bool = False) -> QFont:
@@ -77,7 +79,7 @@ def _paint_row(painter: QPainter | None, row: list[FigurePart], width: int, heig
     match part := row[0]:
         case Caption(text, role):
             font = paper_font(POINTS * (1.25 if role == "heading" else 1), role == "heading")
-            box = QFontMetricsF(font).boundingRect(QRectF(0, 0, width - 2, 1e6), WRAP, text)
+            box = QFontMetricsF(font).boundingRect(QRectF(0, 0, width - 2, UNLIMITED_HEIGHT), WRAP, text)
             if painter:
                 painter.setFont(font)
                 painter.setPen(QColor(LIGHT.muted if role == "muted" else LIGHT.text))
@@ -145,7 +147,7 @@ class SheetLayout:
             self._widest = lines * line
             self._widths = [
                 max(
-                    self._box(each.text).width() + BAR_LINES * line * (each.bar is not None)
+                    self._box(each.text).width() + (0 if each.bar is None else BAR_LINES * line)
                     for each in column
                 )
                 + line
@@ -156,7 +158,7 @@ class SheetLayout:
         self._scale = min(1, width / max(sum(self._widths), 1))
 
     def _box(self, text: str) -> QRectF:
-        return self._metrics.boundingRect(QRectF(0, 0, self._widest, 1e6), WRAP, text)
+        return self._metrics.boundingRect(QRectF(0, 0, self._widest, UNLIMITED_HEIGHT), WRAP, text)
 
     def paint_row(self, painter: QPainter | None, number: int) -> float:
         """Paint one row and return its height. Without a painter it only measures."""

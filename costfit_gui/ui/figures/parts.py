@@ -148,7 +148,7 @@ def _chart(plot: Plot, style: FigureStyle) -> list[FigurePart]:
         is_paper=True,
         draws_lines_as_curves=draws_lines_as_curves,
     )
-    note = _("Points at or below 0 have no place on a logarithmic axis.") * is_cut
+    note = _("Points at or below 0 have no place on a logarithmic axis.") if is_cut else ""
     return [Chart(view, sketch, plot.has_axes), Caption(note, "muted")]
 
 
@@ -182,7 +182,7 @@ def _sheet(view: QTableView, most_rows: int) -> Sheet:
         for row in range(min(count, most_rows, MOST_CELLS // max(len(columns), 1)))
     ]
     is_cut = count > len(rows) and any(entry(len(rows), column).text for column in columns)
-    rest = [headings(_("… and more rows"), *[""] * (len(columns) - 1))] * is_cut
+    rest = [headings(_("… and more rows"), *[""] * (len(columns) - 1))] if is_cut else []
     return (
         Sheet((headings(*titles), *(row for row in rows if any(each.text for each in row)), *rest))
         if count

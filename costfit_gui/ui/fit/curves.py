@@ -18,7 +18,7 @@ from costfit_gui.ui.drawing.axis import Axis
 from costfit_gui.ui.drawing.sketch import Shape, Sketch
 from costfit_gui.ui.drawing.strokes import Colour, pen
 from costfit_gui.ui.drawing.viewport import Viewport
-from costfit_gui.ui.fit.view import MOST_LIVE_ROWS, DrawnFit, FitView, dot_size, scattered
+from costfit_gui.ui.fit.view import MOST_LIVE_ROWS, DrawnFit, FitView, dot_size, jitter
 from costfit_gui.ui.theme import colours, faded
 from costfit_gui.words.language import _
 from costfit_gui.words.models import words_of
@@ -66,7 +66,7 @@ class FitCurve(FitView):
         # A certain class has infinite log-odds, so its rows sit at the edge.
         edge = self.axes[1].high * 0.95
         is_crowded = self.has_classes and len(self.training) > MOST_LIVE_ROWS
-        y = rows.y + 0.1 * scattered(rows) if is_crowded else rows.y
+        y = rows.y + 0.1 * jitter(rows) if is_crowded else rows.y
         return rows.inputs[self.along], (2 * y - 1) * edge if self.in_log_odds else y
 
     @cached_property

@@ -11,6 +11,7 @@ from costfit_gui.core.digits import shown
 from costfit_gui.core.models.problem import FitData, has_rows
 from costfit_gui.core.parts import made_from
 from costfit_gui.core.sigmoid import log_odds
+from costfit_gui.core.tolerances import SMALLEST_SQUARABLE
 from costfit_gui.state.running.ranges import Range, padded, steady
 from costfit_gui.state.running.runner import Frame, Runner
 from costfit_gui.state.session import Session
@@ -29,6 +30,12 @@ from costfit_gui.words.language import N_, _
 from costfit_gui.words.models.losses import LOSS_WORDS, likelihood_line
 
 RIVAL_DASHES: tuple[Dash, ...] = ("dash", "dot", "dashdot")
+LARGEST_ERROR, LARGEST_LOG_RATIO = 1e140, 400
+"""Errors and log ratios are capped here for the axis, so that their squares and exponentials stay finite."""
+LEAST_ERROR_SHARE = 1e-3
+"""The axis covers at least this relative error, or share of y's spread, so a perfect fit has a curve."""
+LEAST_PROBABILITY = 1e-9
+"""A tried probability stays this far from 0 and 1, where the log loss is infinite."""
 
 
 class LossPanel(DescentPanel):
@@ -87,7 +94,7 @@ class LossPanel(DescentPanel):
         losses = problem.data.loss.values(z_of_rows, y)
         for widget in (self._try_label, self.tried_f, self.tried_y):
             widget.setVisible(has_classes)
-        self._draw_curves(problem.data, across, float(y[-1]) * problem.data.loss.is_typed)
+        self._draw_curves(problem.data, across, float(y[-1]) if problem.data.loss.is_typed else 0.0)
 
         live = Sketch()
         if has_classes:
@@ -121,9 +128,12 @@ class LossPanel(DescentPanel):
 
     def _draw_curves(self, data: FitData, errors: Floats, target: float) -> None:
         """Draw the run's loss, and the model's other losses dashed. A typed loss may depend on `target`."""
-        size = float(np.clip(np.nan_to_num(np.abs(errors)).max(), 1e-100, 1e140))
+        size = float(np.clip(np.nan_to_num(np.abs(errors)).max(), SMALLEST_SQUARABLE, LARGEST_ERROR))
         has_classes, is_relative = data.spec.has_classes, data.loss.is_relative
-        size = float(np.clip(size, 1e-3, 400)) if is_relative else max(size, 1e-3 * data.y_variance**0.5)
+        if is_relative:
+            size = float(np.clip(size, LEAST_ERROR_SHARE, LARGEST_LOG_RATIO))
+        else:
+            size = max(size, LEAST_ERROR_SHARE * data.y_variance**0.5)
         self._reach = (
             (-0.02, 1.02) if has_classes else steady(self._reach, (-1.3 * size, 1.3 * size), slack=0.1)
         )
@@ -142,7 +152,7 @@ class LossPanel(DescentPanel):
         rivals = [made_from(kind, replace(data.spec, half=not has_classes, delta=None)) for kind in others]
         for y, name in enumerate(LOSS_WORDS[type(data.loss)].curves):
             colour = c.classes[y] if has_classes else c.error
-            label = name.format(half="½ " * (data.loss.scale == 1))
+            label = name.format(half="½ " if data.loss.scale == 1 else "")
             sketch.line(places, data.loss.values(z, np.array(y + target)), colour, label=label)
             for rival, dash in zip(rivals, RIVAL_DASHES, strict=False):
                 if np.isfinite(heights := rival.values(z, np.array(y + target))).all():
@@ -156,7 +166,7 @@ class LossPanel(DescentPanel):
 
     @Slot(object)
     def _try_f(self, f: float | None) -> None:
-        self._f = None if f is None else min(max(f, 1e-9), 1 - 1e-9)
+        self._f = None if f is None else min(max(f, LEAST_PROBABILITY), 1 - LEAST_PROBABILITY)
         self.tried_f.show_value(self._f)
         self.redraw()
 

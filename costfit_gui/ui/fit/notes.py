@@ -120,7 +120,8 @@ class DataNotes(QWidget):
         if problem:
             table, selection, where = problem.data.table, problem.data.selection, problem.data.spec.where
             notes += reference_sentences(table, selection)[:MOST_CODINGS]
-            notes += [_("Only rows where {condition}").format(condition=where[:120])] * bool(where)
+            if where:
+                notes.append(_("Only rows where {condition}").format(condition=where[:120]))
             notes += filter(None, [left_out_sentence(selection)])
         self.left_out.setText("\n".join(notes))
         self.left_out.setVisible(bool(notes))

@@ -44,7 +44,7 @@ class PointEditor(QObject):
         plot.double_clicked.connect(self._add_at)
         plot.grabbed.connect(self._grab)
         plot.dragged.connect(self._drag)
-        plot.gesture.connect(self._let_go)
+        plot.gesture.connect(self._end_drag)
         plot.key_pressed.connect(self._key)
 
     @property
@@ -63,7 +63,7 @@ class PointEditor(QObject):
         x, y = (self._session.lab.table.columns[index].values[rows] for index in self._columns())
         return x, y
 
-    def _set_aside(self) -> Indices:
+    def _excluded_rows(self) -> Indices:
         view = self._view()
         has_classes_on_axis = isinstance(view, FitCurve) and view.has_classes
         if has_classes_on_axis or not self._columns():
@@ -94,7 +94,7 @@ class PointEditor(QObject):
                 sketch.dots(
                     *view.places(edited, view.problem.default_start), colours().start, 12, "ring", label=label
                 )
-        if len(rows := self._set_aside()):
+        if len(rows := self._excluded_rows()):
             sketch.dots(*self._raw_places(rows), colours().muted, 8, "cross", label=_("excluded"))
         return sketch
 
@@ -126,7 +126,7 @@ class PointEditor(QObject):
         view, frame, table = self._view(), self._runner.frame, self._session.lab.table
         if table.row_count > MOST_DOTS or (view and view.problem.data.table is not table):
             return None
-        raw = np.arange(table.row_count) if view is None and self._columns() else self._set_aside()
+        raw = np.arange(table.row_count) if view is None and self._columns() else self._excluded_rows()
         groups = [(raw, *self._raw_places(raw))] if len(raw) else []
         if view and frame and frame.problem is view.problem:
             for rows in (view.training, view.test):
@@ -206,7 +206,7 @@ class PointEditor(QObject):
             self._write(_("Move point"), row, self._cells_at(pointer))
 
     @Slot(bool)
-    def _let_go(self, _is_going_on: bool) -> None:
+    def _end_drag(self, _is_going_on: bool) -> None:
         self._dragged_row = None
 
     def _is_editing(self) -> bool:

@@ -98,7 +98,7 @@ class ContributionsModel(QAbstractTableModel):
         return str(self.problem.data.selection.training.indices[section] + 1)
 
 
-class _QuickCells(QStyledItemDelegate):
+class _FastCellDelegate(QStyledItemDelegate):
     """Paints cells directly. Qt's delegate asks the model seven times a cell, too slow for playback."""
 
     def __init__(self, model: ContributionsModel) -> None:
@@ -132,7 +132,7 @@ class RowsPanel(DescentPanel):
         describe(table, self.title, self.whatsThis())
         table.setFont(small_font())
         table.setModel(self.model)
-        table.setItemDelegate(_QuickCells(self.model))
+        table.setItemDelegate(_FastCellDelegate(self.model))
         table.setShowGrid(False)
         table.setTabKeyNavigation(False)
         table.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)

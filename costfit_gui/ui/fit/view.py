@@ -45,7 +45,7 @@ def dot_size(count: int) -> float:
     return 8 if count <= 60 else 6.5 if count <= 400 else 4.5
 
 
-def scattered(rows: Rows) -> Floats:
+def jitter(rows: Rows) -> Floats:
     """Return a jitter from −½ to ½ for each row, the same in every frame, to tell a class's rows apart."""
     return rows.indices.astype(np.uint16) * np.uint16(40_503) / 0x10000 - 0.5  # Steps of the golden ratio.
 
@@ -135,11 +135,8 @@ class FitView:
             labels = self.problem.data.selection.codings[-1].labels
             for number, (colour, shape) in enumerate(zip(c.classes, CLASS_SHAPES, strict=True)):
                 mine = np.flatnonzero(rows.y == number)
-                name = (
-                    ""
-                    if is_test
-                    else f"y = {number}" + f" ({labels[number]})" * (labels[number] != str(number))
-                )
+                word = "" if labels[number] == str(number) else f" ({labels[number]})"
+                name = "" if is_test else f"y = {number}{word}"
                 sketch.dots(x[mine], y[mine], colour, size, shape, hollow=is_test, label=name)
             sketch.key(_("test rows (hollow)") if is_test else "", c.muted, "ring")
         elif is_test:
@@ -177,7 +174,7 @@ class FitView:
                         theta,
                         overlay.colour,
                         overlay.dash,
-                        overlay.label * overlay.run.is_exact,
+                        overlay.label if overlay.run.is_exact else "",
                     ),
                     frame.threshold,
                 )

@@ -10,6 +10,7 @@ from costfit_gui.core.models.predictor import Predictor
 from costfit_gui.core.models.problem import Fit
 from costfit_gui.core.models.selection import Rows
 from costfit_gui.core.sigmoid import log_odds, sigmoid
+from costfit_gui.core.tolerances import HUGE
 from costfit_gui.state.running.player import ViewOptions
 from costfit_gui.state.running.ranges import padded
 from costfit_gui.state.running.runner import Frame
@@ -20,9 +21,12 @@ from costfit_gui.ui.drawing.contours import contour_line
 from costfit_gui.ui.drawing.sketch import Sketch
 from costfit_gui.ui.drawing.strokes import wash
 from costfit_gui.ui.fit.curves import FitCurve, FitGroups
-from costfit_gui.ui.fit.view import MOST_LIVE_ROWS, DrawnFit, FitView, scattered
+from costfit_gui.ui.fit.view import MOST_LIVE_ROWS, DrawnFit, FitView, jitter
 from costfit_gui.ui.theme import colours, faded
 from costfit_gui.words.language import _
+
+LARGEST_LOG_ODDS = 50
+"""A threshold of 0 or 1 has infinite log-odds, so its boundary is drawn at this level."""
 
 
 class FitMap(FitView):
@@ -39,10 +43,10 @@ class FitMap(FitView):
     def _scores(self, features: Predictor, theta: Floats) -> Grid:
         across, up = (np.linspace(*axis.span, self.SIDE) for axis in self.axes)
         z = features.scores(theta, np.reshape(np.meshgrid(across, up), (2, -1)))
-        return Grid(across, up, np.nan_to_num(z).clip(-1e300, 1e300).reshape(self.SIDE, self.SIDE))
+        return Grid(across, up, np.nan_to_num(z).clip(-HUGE, HUGE).reshape(self.SIDE, self.SIDE))
 
     def draw_model(self, sketch: Sketch, model: DrawnFit, threshold: float) -> None:
-        level = float(np.clip(log_odds(threshold), -50, 50))
+        level = float(np.clip(log_odds(threshold), -LARGEST_LOG_ODDS, LARGEST_LOG_ODDS))
         model.draw(sketch, *contour_line(self._scores(model.predictor, model.theta), level))
 
     def model_label(self, frame: Frame) -> str:
@@ -78,7 +82,7 @@ class FitParity(FitView):
         return actual, replace(target, label=_("predicted"), low=low, high=high)
 
     def _across(self, rows: Rows) -> Floats:
-        return rows.y + 0.6 * scattered(rows) if self.has_classes else rows.y
+        return rows.y + 0.6 * jitter(rows) if self.has_classes else rows.y
 
     def places(self, rows: Rows, theta: Floats) -> tuple[Floats, Floats]:
         return self._across(rows), self.problem.data.predict(theta, rows.inputs)

@@ -11,6 +11,9 @@ from costfit_gui.ui.widgets.fields import NumberField
 from costfit_gui.ui.widgets.sliders import Slider
 from costfit_gui.words.language import _
 
+ALPHA_RANGE = 1e-12, 1e3
+"""The slider reaches from the tiny α that unscaled inputs need to the large α that a flat cost allows."""
+
 
 class AlphaField(QWidget):
     """A slider and a field for the learning rate. Its value is None while α is automatic."""
@@ -24,7 +27,7 @@ class AlphaField(QWidget):
         self._runner = runner
         self._value: float | None = None
         self._shown: object = None
-        self.slider, self.field = Slider(1e-12, 1e3, 450, log=True), NumberField(8, optional=True)
+        self.slider, self.field = Slider(*ALPHA_RANGE, 450, log=True), NumberField(8, optional=True)
         self.automatic = tool_button(_("Auto"), _("Let α follow the data"), self._toggle_automatic, "tab")
         self.automatic.setCheckable(True)
         self.note = LiveLabel("muted")

@@ -74,7 +74,7 @@ def _title_block(paper: Paper, title: str, text: str, lab: Lab) -> None:
     if current_language() != "en":
         paper.text(_("This report’s own wording is model-translated."), LIGHT.muted)
     for paragraph in re.split(r"\n\s*\n", text.strip()):
-        paper.gap(0.6 * bool(paragraph))
+        paper.gap(0.6 if paragraph else 0)
         paper.text(paragraph)
 
 

@@ -43,7 +43,7 @@ class ChoosingPanel(ResultsPanel):
         )
         self._swept_setting: SweptSetting = "degree"
         self.dials.show_value(self._swept_setting)
-        self.dials.edited.connect(self._turn)
+        self.dials.edited.connect(self._set_swept_setting)
         self.plot.clicked.connect(self._pick)
         self.plot.key_pressed.connect(self._key)
 
@@ -66,9 +66,8 @@ class ChoosingPanel(ResultsPanel):
         )
         is_busy = results_updater.is_comparing or (record is not None and not results_updater.is_settled)
         can_choose = bool(found) and not self.session.is_locked(SETTINGS["fit"][self._swept_setting])
-        self.hint.show_text(
-            _("Comparing…") if is_busy else _("Click a point to use that model.") * can_choose
-        )
+        hint = _("Click a point to use that model.") if can_choose else ""
+        self.hint.show_text(_("Comparing…") if is_busy else hint)
         if not found:
             self.plot.clear(
                 x_label, y_label, _("Comparing…") if is_busy else _("This needs cross-validation.")
@@ -86,7 +85,7 @@ class ChoosingPanel(ResultsPanel):
             c.test,
             8,
             "triangle",
-            label=_("off the chart") * bool((validated > top).any()),
+            label=_("off the chart") if (validated > top).any() else "",
         )
         sketch.dots(x[validated.argmin()], validated.min(), c.best, 14, "star", label=_("least"))
         sketch.rule(
@@ -116,7 +115,7 @@ class ChoosingPanel(ResultsPanel):
         return int(np.argmin(np.abs(axis.scaled(self._places()) - axis.scaled(x))))
 
     @Slot(object)
-    def _turn(self, swept_setting: SweptSetting) -> None:
+    def _set_swept_setting(self, swept_setting: SweptSetting) -> None:
         self._swept_setting = swept_setting
         self.redraw()
 

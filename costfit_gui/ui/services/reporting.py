@@ -27,7 +27,7 @@ class Reporter(QObject):
         """The report is written to this path once the workspace has been computed."""
         self._kept: list[KeptRun] = []
         for player in (*session.runners.values(), session.study_updater):
-            player.state_changed.connect(self._go_on)
+            player.state_changed.connect(self._write_when_settled)
 
     def export(self) -> None:
         dialog = ReportDialog(self._session, self._window)
@@ -45,14 +45,14 @@ class Reporter(QObject):
         self._waiting, text = path, _("Saving “{file}”…").format(file=path.name)
         if not self._session.player.is_settled:
             self._session.notify("report", Notice(text, buttons=((_("Cancel"), self._cancel),)))
-        self._go_on()
+        self._write_when_settled()
 
     def _cancel(self) -> None:
         self._waiting = None
         self._progress_job.cancel()
 
     @Slot()
-    def _go_on(self) -> None:
+    def _write_when_settled(self) -> None:
         session, lab, path = self._session, self._session.lab, self._waiting
         if path is None or not session.player.is_settled:
             return

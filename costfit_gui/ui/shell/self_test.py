@@ -34,6 +34,8 @@ from costfit_gui.ui.widgets.cards import Panel
 
 PATIENCE_SECONDS = 120
 HEADER, ROWS = ("공부 시간", "점수"), [(1, 52.5), (2, 61), (4, 78.25), (5, 83)]
+FIT_TOLERANCE = 1e-3
+"""A converged run is this near the best fit, in its parameters or its gradient, and a broken one is not."""
 
 
 class Fault(Exception):
@@ -44,21 +46,21 @@ def run_checks(folder: Path) -> Iterator[tuple[str, str]]:
     """Yield each check's name, with what went wrong or else "". `folder` must be the app's folder too."""
     errors: list[BaseException] = []
     sys.excepthook = lambda _kind, error, _trace: errors.append(error)  # Qt sends a slot's error here.
-    tour = Tour(folder)
+    self_test = SelfTest(folder)
     checks = {
-        "open the window": tour.open,
-        "run linear regression": tour.run_linear,
-        "run logistic regression": tour.run_logistic,
-        "fit an equation": tour.fit_equation,
-        "draw every panel": tour.draw_panels,
-        "read a workbook": tour.read_workbook,
-        "read a cp949 file": tour.read_cp949,
-        "find the examples, lessons and manual": tour.find_resources,
-        "show Korean": tour.show_korean,
-        "save and reopen a lab": tour.save_and_reopen,
-        "write a PDF report": tour.write_pdf,
-        "save a figure and a GIF": tour.save_pictures,
-        "close the window": tour.close,
+        "open the window": self_test.open,
+        "run linear regression": self_test.run_linear,
+        "run logistic regression": self_test.run_logistic,
+        "fit an equation": self_test.fit_equation,
+        "draw every panel": self_test.draw_panels,
+        "read a workbook": self_test.read_workbook,
+        "read a cp949 file": self_test.read_cp949,
+        "find the examples, lessons and manual": self_test.find_resources,
+        "show Korean": self_test.show_korean,
+        "save and reopen a lab": self_test.save_and_reopen,
+        "write a PDF report": self_test.write_pdf,
+        "save a figure and a GIF": self_test.save_pictures,
+        "close the window": self_test.close,
     }
     for name, check in checks.items():
         try:
@@ -66,12 +68,12 @@ def run_checks(folder: Path) -> Iterator[tuple[str, str]]:
         except Exception as error:
             errors.append(error)
         yield name, _describe(errors[0]) if errors else ""
-        if errors and check == tour.open:
+        if errors and check == self_test.open:
             return
         errors.clear()
 
 
-class Tour:
+class SelfTest:
     """Holds the checks of the self-test, which run in order on one window."""
 
     shell: Shell
@@ -90,7 +92,7 @@ class Tour:
     def run_linear(self) -> None:
         (x, y, *_others), w, b = self._run("houses")
         _require(
-            np.allclose([w, b], np.polyfit(x.values, y.values, 1), rtol=1e-3),
+            np.allclose([w, b], np.polyfit(x.values, y.values, 1), rtol=FIT_TOLERANCE),
             f"w = {w} and b = {b} are not the best",
         )
 
@@ -99,7 +101,7 @@ class Tour:
         passed = [y.cell(row) == "pass" for row in range(len(y.values))]
         errors = 1 / (1 + np.exp(-(w * x.values + b))) - passed
         gradient = [np.mean(errors * x.values), np.mean(errors)]
-        _require(np.allclose(gradient, 0, atol=1e-3), f"w = {w} and b = {b} are not the best")
+        _require(np.allclose(gradient, 0, atol=FIT_TOLERANCE), f"w = {w} and b = {b} are not the best")
 
     def fit_equation(self) -> None:
         """Fit an equation under two losses, which needs every part of SciPy that the app uses."""

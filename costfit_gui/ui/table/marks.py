@@ -38,7 +38,7 @@ class RowMarks(QObject):
         self._follow_frame()
 
     def use_of(self, row: int) -> Use:
-        excluded, problem = self._session.lab.table.excluded, self._fitting_problem()
+        excluded, problem = self._session.lab.table.excluded, self._matching_problem()
         if row < len(excluded) and excluded[row]:
             return "excluded"
         if problem is None or row >= len(excluded):
@@ -53,7 +53,7 @@ class RowMarks(QObject):
 
     def is_cause(self, row: int, column: int) -> bool:
         """Return whether this cell is why its row is left out of the fit."""
-        problem = self._fitting_problem()
+        problem = self._matching_problem()
         if problem is None or column not in problem.data.spec.columns or self.use_of(row) != "left_out":
             return False
         cell = problem.data.table.columns[column].cell(row)
@@ -64,7 +64,7 @@ class RowMarks(QObject):
 
     def summary(self) -> str:
         """Return a line that counts the rows of each kind, and doubles as the key to their signs."""
-        table, problem = self._session.lab.table, self._fitting_problem()
+        table, problem = self._session.lab.table, self._matching_problem()
         if not table.row_count:
             return _("Type or paste numbers above.")
         counts = [
@@ -85,7 +85,7 @@ class RowMarks(QObject):
         rows = ngettext("{count:,} row", "{count:,} rows", table.row_count).format(count=table.row_count)
         return ", ".join([rows, *(text.format(count=count) for text, count in counts if count)])
 
-    def _fitting_problem(self) -> Fit | None:
+    def _matching_problem(self) -> Fit | None:
         """Return the latest problem if its row count still matches, so that marks do not flicker."""
         problem = self._problem
         return (

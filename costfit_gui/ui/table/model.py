@@ -177,7 +177,8 @@ class DataModel(QAbstractTableModel):
         column = self.table.columns[index.column()]
         match role:
             case Role.DisplayRole:
-                mark, width_of = "*" * column.is_edited(row), self._view.fontMetrics().horizontalAdvance
+                mark = "*" if column.is_edited(row) else ""
+                width_of = self._view.fontMetrics().horizontalAdvance
                 room = self._view.columnWidth(index.column()) - CELL_MARGINS
                 return mark + shown_cell(column, row, lambda text: width_of(mark + text) <= room)
             case Role.AccessibleTextRole:
@@ -199,7 +200,7 @@ class DataModel(QAbstractTableModel):
             case Role.BackgroundRole if column.is_edited(row):
                 return QColor(tint(colours().start, 0.2))
             case Role.ToolTipRole:
-                edit = _("You changed this cell.") * column.is_edited(row)
+                edit = _("You changed this cell.") if column.is_edited(row) else ""
                 lines = (
                     cell_text(column, row)[: 5 * LONGEST_SHOWN],
                     edit,
@@ -241,11 +242,10 @@ class DataModel(QAbstractTableModel):
         name = column.label[:LONGEST_SHOWN]
         match role:
             case Role.DisplayRole:
-                is_sorted = self.sorting is not None and self.sorting[0] == section
-                arrow = ("▾ " if self.sorting and self.sorting[1] else "▴ ") * is_sorted
-                lines = [arrow + "ƒ " * bool(column.formula) + column.name, f"({column.unit})"][
-                    : 1 + bool(column.unit)
-                ]
+                title = f"ƒ {column.name}" if column.formula else column.name
+                if self.sorting and self.sorting[0] == section:
+                    title = ("▾ " if self.sorting[1] else "▴ ") + title
+                lines = [title, f"({column.unit})"] if column.unit else [title]
                 return "\n".join(self._fitted(line, section) for line in lines)
             case Role.AccessibleTextRole:
                 return name
@@ -256,12 +256,8 @@ class DataModel(QAbstractTableModel):
                 font.setWeight(QFont.Weight.DemiBold)
                 return font
             case Role.ToolTipRole:
-                return plain_tip(
-                    name
-                    + f" = {column.formula}" * bool(column.formula)
-                    + "\n"
-                    + _("Click to sort, and double-click to rename.")
-                )
+                definition = f"{name} = {column.formula}" if column.formula else name
+                return plain_tip(definition + "\n" + _("Click to sort, and double-click to rename."))
         return None
 
     def _fitted(self, line: str, section: int) -> str:

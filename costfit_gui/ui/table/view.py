@@ -88,9 +88,9 @@ class DataView(QTableView):
     def areas(self) -> list[tuple[Indices, range]]:
         """Return the positions and columns of each selected block, or else of the current cell."""
         current = self.currentIndex()
-        ranges = (
-            _ranges(self.selectionModel().selection()) or [QItemSelectionRange(current)] * current.isValid()
-        )
+        ranges = _ranges(self.selectionModel().selection())
+        if not ranges and current.isValid():
+            ranges = [QItemSelectionRange(current)]
         return [
             (np.arange(each.top(), each.bottom() + 1), range(each.left(), each.right() + 1))
             for each in ranges
@@ -241,7 +241,7 @@ class DataView(QTableView):
             heading = round(
                 1.15
                 * max(
-                    width_of("ƒ " * bool(column.formula) + column.name[:40]),
+                    width_of(("ƒ " if column.formula else "") + column.name[:40]),
                     width_of(f"({column.unit[:40]})"),
                 )
             )
@@ -257,4 +257,4 @@ class DataView(QTableView):
         whole = int(np.searchsorted(np.cumsum(widths), room, side="right"))
         spare = (room - sum(widths[:whole])) // max(whole, 1)
         for index, width in enumerate(widths):
-            self.setColumnWidth(index, width + spare * (index < whole))
+            self.setColumnWidth(index, width + spare if index < whole else width)

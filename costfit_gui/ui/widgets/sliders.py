@@ -11,6 +11,8 @@ from costfit_gui.ui.widgets.basic import row
 from costfit_gui.ui.widgets.fields import NumberField
 
 RADIUS = 7
+LOG_ROUNDING = 1e-9
+"""This is added to a logarithm before its floor, so that a notch of 0.01 never gets a third decimal."""
 
 
 class Slider(QSlider):
@@ -68,7 +70,7 @@ class Slider(QSlider):
         elif self._is_log:
             self.edited.emit(float(f"{self._low * (self._high / self._low) ** fraction:.2g}"))
         else:
-            decimals = -math.floor(math.log10((width or 1) / self.maximum()) + 1e-9)
+            decimals = -math.floor(math.log10((width or 1) / self.maximum()) + LOG_ROUNDING)
             self.edited.emit(round(self._low + fraction * width, decimals) + 0.0)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:

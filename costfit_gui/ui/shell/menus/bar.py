@@ -112,7 +112,7 @@ class MenuBar(QMenuBar):
         def make(move: Move) -> None:
             move.make(session.player)
 
-        def with_keeper(command: Callable[[KeptRunsEditor], None]) -> None:
+        def with_runs_editor(command: Callable[[KeptRunsEditor], None]) -> None:
             if runs_editor := self._services.runs_editors.get(session.workspace):
                 command(runs_editor)
             else:
@@ -126,12 +126,12 @@ class MenuBar(QMenuBar):
         menu.add(
             "keep",
             _("&Keep run"),
-            lambda: with_keeper(
+            lambda: with_runs_editor(
                 KeptRunsEditor.keep_fit if session.screen == "results" else KeptRunsEditor.keep
             ),
             "Ctrl+K",
         )
-        compare = session.unless_withheld(partial(with_keeper, KeptRunsEditor.compare))
+        compare = session.unless_withheld(partial(with_runs_editor, KeptRunsEditor.compare))
         menu.add("compare", _("&Compare four values of α"), compare)
         menu.addSeparator()
         check = session.unless_withheld(self._services.side_windows.show_check)
