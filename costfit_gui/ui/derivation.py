@@ -21,8 +21,7 @@ class DerivationView(QWidget):
     def __init__(self, player: Player, chooser: QWidget | None = None) -> None:
         super().__init__()
         self._player, self._count, self._has_changed = player, 0, ChangeTracker()
-        self.formulas, self._place = FormulaView(), label(role="muted")
-        self.formulas.setAccessibleName(_("Why"))
+        self.formulas, self._place = FormulaView(_("Why")), label(role="muted")
         self.back = tool_button(_("Back"), _("Take the last line away (↑)"), lambda: self.step(-1))
         self.next = tool_button(_("Next line"), _("Show one more line (↓)"), lambda: self.step(1))
         self._area = scrolling(column(self.formulas, None))

@@ -75,8 +75,7 @@ class PredictionsPanel(StudyPanel):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session, _("At the marker"), _("What each fit predicts at the marker"))
-        self.plot, self.formulas = self.new_plot(), SteadyFormulas()
-        self.formulas.setAccessibleName(_("Expectation"))
+        self.plot, self.formulas = self.new_plot(), SteadyFormulas(_("Expectation"))
         self.plot.canvas.setMinimumHeight(11 * self.fontMetrics().height() // 2)
         self.printed.append(self.formulas)
         self.setLayout(column(scrolling(column(self.plot, self.formulas, grow=self.plot, spacing=0))))
@@ -138,8 +137,7 @@ class ListPanel(LivePanel):
             _("Your own list"),
             _("The expectation of values that you type"),
         )
-        self.plot, self.formulas = self.new_plot(), FormulaView()
-        self.formulas.setAccessibleName(_("Expectation"))
+        self.plot, self.formulas = self.new_plot(), FormulaView(_("Expectation"))
         self.plot.canvas.setMinimumHeight(11 * self.fontMetrics().height() // 2)
         sheet = column(
             Form(session, placed("bias_variance", "panel")),

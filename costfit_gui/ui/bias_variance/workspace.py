@@ -22,7 +22,7 @@ from costfit_gui.ui.bias_variance.why import SplitPanel
 from costfit_gui.ui.forms.form import Form
 from costfit_gui.ui.forms.panel import SettingsPanel
 from costfit_gui.ui.transport import Transport
-from costfit_gui.ui.widgets.basic import column, describe, label
+from costfit_gui.ui.widgets.basic import column, label, push_button
 from costfit_gui.ui.widgets.cards import Card
 from costfit_gui.ui.workspace import WorkspaceView
 from costfit_gui.words.bias_variance import columns_sentence, method_sentence
@@ -88,8 +88,7 @@ class BiasVarianceWorkspace(WorkspaceView):
         )
         expectation = Card(PredictionsPanel(session), ListPanel(session), SplitPanel(session))
         middle = self.split("bias_variance_middle", (fan, 54), (expectation, 46), vertical=True)
-        self.send = QPushButton(_("Send to Fit"))
-        describe(self.send, _("Send to Fit"), _("Descend on this model in the Fit workspace"))
+        self.send = push_button(_("Send to Fit"), _("Descend on this model in the Fit workspace"))
         self.send.clicked.connect(lambda: send_to_fit())
 
         study_updater.state_changed.connect(self._offer_sending)

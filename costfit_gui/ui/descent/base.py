@@ -16,6 +16,7 @@ from costfit_gui.state.session import Session
 from costfit_gui.ui.drawing.strokes import Dash
 from costfit_gui.ui.live_panel import LivePanel
 from costfit_gui.ui.theme import colours
+from costfit_gui.ui.widgets.basic import add_checkable
 from costfit_gui.ui.widgets.cards import Tab
 from costfit_gui.words.language import _
 
@@ -65,10 +66,8 @@ class DescentPanel(LivePanel):
         self.redraw()
 
     def add_switch(self, menu: QMenu, text: str, option: str) -> None:
-        action = menu.addAction(text)
-        action.setCheckable(True)
-        action.setChecked(getattr(self.runner.options, option))
-        action.toggled.connect(lambda checked: self.runner.set_options(**{option: checked}))
+        is_checked = getattr(self.runner.options, option)
+        add_checkable(menu, text, is_checked, lambda checked: self.runner.set_options(**{option: checked}))
 
 
 @dataclass(frozen=True)

@@ -24,7 +24,7 @@ from costfit_gui.ui.descent.history_axes import RUNAWAY, readable_scales, step_a
 from costfit_gui.ui.drawing.plot import Pointer
 from costfit_gui.ui.drawing.sketch import Sketch
 from costfit_gui.ui.theme import colours
-from costfit_gui.ui.widgets.basic import LiveLabel, column
+from costfit_gui.ui.widgets.basic import LiveLabel, add_checkable, column
 from costfit_gui.ui.widgets.fields import CheckBox, Segments
 from costfit_gui.words.language import N_, _
 from costfit_gui.words.models import words_of
@@ -64,10 +64,8 @@ class HistoryPanel(DescentPanel):
         self.plot.clicked.connect(self._seek)
 
     def fill_menu(self, menu: QMenu) -> None:
-        steps = menu.addAction(_("Logarithmic step axis"))
-        steps.setCheckable(True)
-        steps.setChecked(bool(self._options.log_steps))
-        steps.toggled.connect(lambda checked: self.runner.set_options(log_steps=checked))
+        text, is_log = _("Logarithmic step axis"), bool(self._options.log_steps)
+        add_checkable(menu, text, is_log, lambda checked: self.runner.set_options(log_steps=checked))
         menu.addAction(
             _("Let the run choose the scales"), lambda: self.runner.set_options(log_cost=None, log_steps=None)
         )

@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import Qt, Slot
 from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QHeaderView, QPushButton, QTableWidget, QTableWidgetItem
+from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem
 
 from costfit_gui.core.digits import shown
 from costfit_gui.settings.catalogue import settings_summary
@@ -11,7 +11,7 @@ from costfit_gui.state.running.runner import Frame, Runner
 from costfit_gui.state.session import Session
 from costfit_gui.ui.descent.base import DescentPanel, kept_style
 from costfit_gui.ui.theme import small_font
-from costfit_gui.ui.widgets.basic import column, describe, label, plain_tip
+from costfit_gui.ui.widgets.basic import column, describe, label, plain_tip, push_button, set_up_table
 from costfit_gui.ui.widgets.fields import NumberField
 from costfit_gui.ui.widgets.flow import Flow
 from costfit_gui.words.language import N_, _
@@ -28,16 +28,11 @@ class RunsPanel(DescentPanel):
     def __init__(self, session: Session, runner: Runner, runs_editor: KeptRunsEditor) -> None:
         super().__init__(session, runner)
         self.runs_editor = runs_editor
-        self.keep, self.compare, self.remove = (
-            QPushButton(text) for text in (_("Keep run"), _("Compare α"), _("Remove"))
+        self.keep = push_button(_("Keep run"), _("Keep this run, drawn beside the next ones"))
+        self.compare = push_button(
+            _("Compare α"), _("Keep four runs: too small, good, overshooting and diverging")
         )
-        describe(self.keep, self.keep.text(), _("Keep this run, drawn beside the next ones"))
-        describe(
-            self.compare,
-            self.compare.text(),
-            _("Keep four runs: too small, good, overshooting and diverging"),
-        )
-        describe(self.remove, self.remove.text(), _("Remove the selected runs, or all if none is selected"))
+        self.remove = push_button(_("Remove"), _("Remove the selected runs, or all if none is selected"))
         self.new_alpha = NumberField(6)
         self.new_alpha.setPlaceholderText("α")
         describe(
@@ -51,12 +46,10 @@ class RunsPanel(DescentPanel):
         table.setFont(small_font())
         table.setHorizontalHeaderLabels([_("Name"), _("Steps"), _("Final J"), _("Status"), _("Settings")])
         table.setShowGrid(False)
-        table.setWordWrap(False)
-        table.setTabKeyNavigation(False)
         table.setSelectionBehavior(QTableWidget.SelectionBehavior.SelectRows)
         table.setHorizontalScrollMode(QTableWidget.ScrollMode.ScrollPerPixel)
         table.verticalHeader().hide()
-        table.verticalHeader().setDefaultSectionSize(table.fontMetrics().height() + 8)
+        set_up_table(table, 8)
         table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
         table.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
         table.horizontalHeader().setHighlightSections(False)

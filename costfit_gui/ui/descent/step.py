@@ -18,8 +18,7 @@ class StepPanel(DescentPanel):
 
     def __init__(self, session: Session, runner: Runner) -> None:
         super().__init__(session, runner)
-        self.formulas = FormulaView()
-        self.formulas.setAccessibleName(self.title)
+        self.formulas = FormulaView(self.title)
         self.printed = [self.formulas]
         self._area = scrolling(column(self.formulas, None))
         self.setLayout(column(self._area))

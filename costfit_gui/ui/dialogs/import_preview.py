@@ -32,6 +32,7 @@ from costfit_gui.ui.widgets.basic import (
     padded,
     row,
     scrolling,
+    set_up_table,
 )
 from costfit_gui.ui.widgets.dialogs import room_for_dialog
 from costfit_gui.ui.widgets.fields import DropDown, NumberField, TextField
@@ -82,9 +83,7 @@ class ImportPreview(QDialog):
         self.cells.edited.connect(self._choose_cells)
         self.table = QTableWidget()
         self.table.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
-        self.table.setTabKeyNavigation(False)
-        self.table.setWordWrap(False)
-        self.table.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
+        set_up_table(self.table, 6)
         self.table.setAccessibleName(_("The table that it gives"))
         self.status = Banner()
         self.notes = scrolling(column())

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QApplication, QDialog, QListWidget, QTextBrowser, 
 
 from costfit_gui.state.session import Screen
 from costfit_gui.ui.widgets.basic import describe, row
-from costfit_gui.ui.widgets.dialogs import room_for_dialog
+from costfit_gui.ui.widgets.dialogs import bring_to_front, room_for_dialog
 from costfit_gui.words.language import N_, RESOURCES, _, current_language
 
 MANUAL = RESOURCES / "manual"
@@ -72,9 +72,7 @@ class Manual(QDialog):
         self.page.anchorClicked.connect(self._follow)
 
     def show_page(self, name: str) -> None:
-        self.show()
-        self.raise_()
-        self.activateWindow()
+        bring_to_front(self)
         self.contents.setCurrentRow(list(PAGES).index(name))
 
     @Slot(int)

@@ -6,8 +6,6 @@ from PySide6.QtCore import (
     QAbstractTableModel,
     QItemSelection,
     QItemSelectionModel,
-    QModelIndex,
-    QPersistentModelIndex,
     Qt,
     Signal,
 )
@@ -17,10 +15,10 @@ from PySide6.QtWidgets import QTableView
 from costfit_gui.core.data.table import MAX_COLUMNS
 from costfit_gui.files.tables.addresses import Rectangle, column_letters
 from costfit_gui.files.tables.options import RawSheet
-from costfit_gui.ui.widgets.basic import describe
+from costfit_gui.ui.widgets.basic import describe, set_up_table
+from costfit_gui.ui.widgets.items import Index, Role
 from costfit_gui.words.language import _
 
-Index = QModelIndex | QPersistentModelIndex
 LONGEST_CELL, MEASURED_COLUMNS = 200, 30
 
 
@@ -41,15 +39,13 @@ class _Cells(QAbstractTableModel):
     def columnCount(self, _parent: Index | None = None) -> int:
         return self._width
 
-    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
-        if role != Qt.ItemDataRole.DisplayRole:
+    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+        if role != Role.DisplayRole:
             return None
         return "".join(self.sheet.rows[index.row()][1][index.column() : index.column() + 1])[:LONGEST_CELL]
 
-    def headerData(
-        self, place: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole
-    ) -> Any:
-        if role != Qt.ItemDataRole.DisplayRole:
+    def headerData(self, place: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
+        if role != Role.DisplayRole:
             return None
         return (
             column_letters(place)
@@ -70,9 +66,7 @@ class RawSheetView(QTableView):
         self._shown: Rectangle | None = None
         self.setModel(self._cells)
         self.setSelectionMode(QTableView.SelectionMode.ContiguousSelection)
-        self.setTabKeyNavigation(False)
-        self.setWordWrap(False)
-        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
+        set_up_table(self, 6)
         self.horizontalHeader().setResizeContentsPrecision(40)
         for header in (self.horizontalHeader(), self.verticalHeader()):
             header.setSectionsClickable(False)

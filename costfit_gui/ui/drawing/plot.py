@@ -114,7 +114,6 @@ class Plot(QWidget):
             _("Reset zoom"), _("Show everything again (A or Home)"), self.reset_zoom, "tab"
         )
         self.reset.setParent(self.canvas)
-        self.reset.setCheckable(True)
         self._lay_out()
         self.box.sigRangeChangedManually.connect(self._keep_limits)
         self.box.clicked.connect(self._click)

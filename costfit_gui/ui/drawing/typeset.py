@@ -212,8 +212,8 @@ def _break_up(parts: Parts) -> Iterator[Parts]:
 class FormulaView(QWidget):
     """Shows lines of formulas, and is as tall as they need. It belongs in a scroll area."""
 
-    def __init__(self) -> None:
-        super().__init__()
+    def __init__(self, name: str = "") -> None:
+        super().__init__(accessibleName=name)
         self.lines: list[Line] = []
         self.typesetter = Typesetter(self.font())
         self._height = 0

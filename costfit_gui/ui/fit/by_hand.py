@@ -85,16 +85,11 @@ class ByHandPanel(DescentPanel):
                 ends = ranges_for(problem, Slice(problem.drawn_cost, anchor, [index]), anchor[None])[0]
                 # Off centre, or the middle of the slider would give the answer away.
                 slider.slider.set_span(*(ends + np.ptp(ends) * np.array([0.01, -0.09])).tolist())
+                symbol = problem.names[index]
                 is_scaled = problem.data and problem.data.spec.scaled
-                name.setText(
-                    (_("{name} (scaled)") if is_scaled else "{name}").format(name=problem.names[index])
-                )
+                name.setText((_("{name} (scaled)") if is_scaled else "{name}").format(name=symbol))
                 for widget in (slider.slider, slider.field):
-                    describe(
-                        widget,
-                        problem.names[index],
-                        _("Set {name} by hand").format(name=problem.names[index]),
-                    )
+                    describe(widget, symbol, _("Set {name} by hand").format(name=symbol))
         for which, (slider, name) in enumerate(zip(self.sliders, self._names, strict=True)):
             slider.setEnabled(not self.session.is_locked(START))
             slider.setVisible(which < len(pair))

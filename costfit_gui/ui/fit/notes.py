@@ -14,7 +14,7 @@ from costfit_gui.core.results.estimates import suits_relative_error
 from costfit_gui.settings.descent import LOSS, MODEL, SIGMA, SWAP, TIME_ZERO
 from costfit_gui.state.fitting.wild_rows import WildRowWatch, can_leave_out, leave_out
 from costfit_gui.state.session import Session
-from costfit_gui.ui.widgets.basic import column, label, row, tool_button
+from costfit_gui.ui.widgets.basic import column, label, note_label, row, tool_button
 from costfit_gui.words.editing import left_out_sentence, weights_sentence
 from costfit_gui.words.language import _
 from costfit_gui.words.models.laws import time_sentences, times_among
@@ -33,20 +33,16 @@ class DataNotes(QWidget):
         self._shown: object = None
         self._codings: list[Coding] = []
         self._zero: TimeZero = "own"
-        self.lines = [label("", "muted", wrap=True) for _line in range(MOST_CODINGS)]
+        self.lines = [note_label() for _line in range(MOST_CODINGS)]
         self.swaps = [
             tool_button(_("Swap"), _("Let the two values trade places"), partial(self._swap, number))
             for number in range(MOST_CODINGS)
         ]
-        for line in self.lines:
-            line.setMinimumWidth(1)  # A long word in the data must not widen the settings.
-        self.left_out = label("", "muted", wrap=True)
-        self.left_out.setMinimumWidth(1)
+        self.left_out = note_label()
         lines = (
             row(line, swap, grow=line, spacing=2) for line, swap in zip(self.lines, self.swaps, strict=True)
         )
-        self.dates = label("", "muted", wrap=True)
-        self.dates.setMinimumWidth(1)
+        self.dates = note_label()
         self.other_zero = tool_button(_(TIME_ZERO.title), _(TIME_ZERO.tip), self._use_other_zero)
         self.relative = label(
             _("The loss is relative error: a miss counts as a share of y."), "muted", wrap=True
@@ -57,9 +53,7 @@ class DataNotes(QWidget):
             _("y has two classes, which a sigmoid fits better than a line"),
             lambda: session.choose(MODEL, LOGISTIC.name),
         )
-        self.weights, self.wild = label("", "muted", wrap=True), label("", "problem", wrap=True)
-        self.weights.setMinimumWidth(1)
-        self.wild.setMinimumWidth(1)
+        self.weights, self.wild = note_label(), note_label("problem")
         self.weigh_equally = tool_button(
             _("Weigh all rows equally"),
             _("Fit without the uncertainties"),
@@ -103,19 +97,14 @@ class DataNotes(QWidget):
             swap.setVisible(number < len(self._codings))
             if problem and number < len(self._codings):
                 line.setText(coding_sentence(problem.data.table, self._codings[number]))
-        is_line_on_classes = (
-            problem
-            and not problem.data.spec.has_classes
-            and problem.data.spec.y in [c.column for c in self._codings]
-        )
+        spec = problem.data.spec if problem else None
+        is_line_on_classes = spec and not spec.has_classes and spec.y in [c.column for c in self._codings]
         self.use_logistic.setVisible(bool(is_line_on_classes) and not self._session.is_locked(MODEL))
         self._show_times(problem)
         self._show_loss(problem)
         self.weights.setText(weights_sentence(problem.data.table, problem.data.spec) if problem else "")
         self.weights.setVisible(bool(self.weights.text()))
-        self.weigh_equally.setVisible(
-            bool(problem and problem.data.spec.used_sigma) and not self._session.is_locked(SIGMA)
-        )
+        self.weigh_equally.setVisible(bool(spec and spec.used_sigma) and not self._session.is_locked(SIGMA))
         notes = []
         if problem:
             table, selection, where = problem.data.table, problem.data.selection, problem.data.spec.where

@@ -71,7 +71,6 @@ class FitPanel(DescentPanel):
             lambda: session.set_edits_points(False),
             "tab",
         )
-        self.stop_editing.setCheckable(True)
         self.tools = [self.scale, self.stop_editing]
         self.stop_editing.hide()
         session.restrictions_changed.connect(self._show_editing)
@@ -199,12 +198,5 @@ class FitPanel(DescentPanel):
         whose = _("best fit") + ": " if self.runner.is_untouched and problem.optimum else ""
         self.prediction.show_text(f"{whose}{'P(y = 1)' if view.has_classes else 'f(x)'} = {shown(f[0])}")
         if isinstance(view, FitCurve | FitMap):
-            height = view.heights(z) if isinstance(view, FitCurve) else inputs[1]
-            sketch.dots(
-                inputs[view.along if isinstance(view, FitCurve) else 0],
-                height,
-                colours().model,
-                11,
-                "diamond",
-                label=_("prediction"),
-            )
+            x, y = (inputs[view.along], view.heights(z)) if isinstance(view, FitCurve) else inputs[:2]
+            sketch.dots(x, y, colours().model, 11, "diamond", label=_("prediction"))

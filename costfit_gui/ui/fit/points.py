@@ -24,7 +24,7 @@ from costfit_gui.ui.fit.curves import FitCurve
 from costfit_gui.ui.fit.view import MOST_LIVE_ROWS, FitView
 from costfit_gui.ui.fit.views import FitMap
 from costfit_gui.ui.theme import colours
-from costfit_gui.ui.widgets.basic import menu_text
+from costfit_gui.ui.widgets.basic import add_checkable, menu_text
 from costfit_gui.words.language import _
 
 
@@ -73,11 +73,8 @@ class PointEditor(QObject):
     def add_switch(self, menu: QMenu) -> None:
         session = self._session
         if not session.lab.is_typed:
-            action = menu.addAction(_("Edit points"))
-            action.setCheckable(True)
-            action.setChecked(session.edits_points)
+            action = add_checkable(menu, _("Edit points"), session.edits_points, session.set_edits_points)
             action.setEnabled(not session.is_locked(DATA))
-            action.toggled.connect(session.set_edits_points)
 
     def changed_points(self) -> Sketch:
         sketch, view = Sketch(), self._view()

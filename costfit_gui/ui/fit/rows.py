@@ -14,8 +14,8 @@ from costfit_gui.state.running.runner import Frame, Runner
 from costfit_gui.state.session import Session
 from costfit_gui.ui.descent.base import DescentPanel
 from costfit_gui.ui.theme import colours, faded, small_font
-from costfit_gui.ui.widgets.basic import LiveLabel, column, describe
-from costfit_gui.ui.widgets.items import RIGHT, Index
+from costfit_gui.ui.widgets.basic import LiveLabel, column, describe, set_up_table
+from costfit_gui.ui.widgets.items import RIGHT, Index, Role
 from costfit_gui.words.formulas import Line
 from costfit_gui.words.language import N_, _
 from costfit_gui.words.models import words_of
@@ -84,14 +84,12 @@ class ContributionsModel(QAbstractTableModel):
     def columnCount(self, parent: Index = QModelIndex()) -> int:  # noqa: B008
         return len(self._headers)
 
-    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
-        is_text = role in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.AccessibleTextRole)
+    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+        is_text = role in (Role.DisplayRole, Role.AccessibleTextRole)
         return shown(self.value(index.row(), index.column())) if is_text else None
 
-    def headerData(
-        self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole
-    ) -> Any:
-        if role != Qt.ItemDataRole.DisplayRole or self.problem is None:
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
+        if role != Role.DisplayRole or self.problem is None:
             return None
         if orientation == Qt.Orientation.Horizontal:
             return self._headers[section]
@@ -134,12 +132,11 @@ class RowsPanel(DescentPanel):
         table.setModel(self.model)
         table.setItemDelegate(_FastCellDelegate(self.model))
         table.setShowGrid(False)
-        table.setTabKeyNavigation(False)
         table.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         table.setSelectionMode(QTableView.SelectionMode.SingleSelection)
         table.setCornerButtonEnabled(False)
         table.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
-        table.verticalHeader().setDefaultSectionSize(table.fontMetrics().height() + 7)
+        set_up_table(table, 7)
         header = table.horizontalHeader()
         header.setDefaultAlignment(RIGHT)
         header.setSectionsClickable(False)

@@ -96,11 +96,7 @@ class FitView:
         column = self.problem.data.table.columns[index]
         coding = next((each for each in self.problem.data.selection.codings if each.column == index), None)
         names: tuple[tuple[float, str], ...] = ()
-        if (
-            coding
-            and self.problem.data.table.columns[index].words
-            and (self.has_classes or index != self.problem.data.spec.y)
-        ):
+        if coding and column.words and (self.has_classes or index != self.problem.data.spec.y):
             names = tuple(zip(coding.numbers, coding.labels, strict=True))
         return Axis.of(column, *_extent(*values), names)
 

@@ -48,9 +48,8 @@ class WhyPanel(DescentPanel):
             self.clear()
             return
         model, rows = problem.data.spec.kind, self.session.selected_rows
-        name = (
-            self.runner.options.derivation if self.runner.options.derivation in topics else next(iter(topics))
-        )
+        chosen = self.runner.options.derivation
+        name = chosen if chosen in topics else next(iter(topics))
         self.topic.set_options([(each, _(topic.title)) for each, topic in topics.items()])
         self.topic.show_value(name)
         numbers = Numbers.of(problem, frame.snapshot, self.runner.pair[0], int(rows[0]) if len(rows) else 0)

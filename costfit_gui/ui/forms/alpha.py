@@ -29,7 +29,6 @@ class AlphaField(QWidget):
         self._shown: object = None
         self.slider, self.field = Slider(*ALPHA_RANGE, 450, log=True), NumberField(8, optional=True)
         self.automatic = tool_button(_("Auto"), _("Let α follow the data"), self._toggle_automatic, "tab")
-        self.automatic.setCheckable(True)
         self.note = LiveLabel("muted")
         for widget in (self.slider, self.field):
             describe(

@@ -14,7 +14,7 @@ from costfit_gui.core.models.equations.equation import parameters_of
 from costfit_gui.core.refusal import Refusal
 from costfit_gui.core.tokens import FUNCTION_NAMES, RESERVED, written_name
 from costfit_gui.state.session import Session
-from costfit_gui.ui.widgets.basic import label
+from costfit_gui.ui.widgets.basic import note_label
 from costfit_gui.ui.widgets.fields import FormulaField, TextField
 from costfit_gui.words.models.laws import names_sentence
 
@@ -92,8 +92,7 @@ class EquationField(FormulaField):
 
     def __init__(self, session: Session) -> None:
         super().__init__()
-        self._session, self.names = session, label("", "muted", wrap=True)
-        self.names.setMinimumWidth(1)
+        self._session, self.names = session, note_label()
         self.lines.addWidget(self.names)
         self.field.textChanged.connect(self._show_names)
 

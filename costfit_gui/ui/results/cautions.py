@@ -8,7 +8,7 @@ from costfit_gui.core.results.results import Results
 from costfit_gui.settings.descent import GUESS, LOSS
 from costfit_gui.state.fitting.wild_rows import can_leave_out, leave_out
 from costfit_gui.state.session import Session
-from costfit_gui.ui.widgets.basic import column, label, row, tool_button
+from costfit_gui.ui.widgets.basic import column, note_label, row, tool_button
 from costfit_gui.words.language import _
 from costfit_gui.words.results import cautions, leave_out_label
 
@@ -20,8 +20,7 @@ class Cautions(QWidget):
         super().__init__()
         self._session = session
         self._results: Results | None = None
-        self.text = label("", "problem", wrap=True)
-        self.text.setMinimumWidth(1)
+        self.text = note_label("problem")
         self.exclude = tool_button(_("Exclude rows"), _("Leave the named rows out of the fit"), self._exclude)
         self.use_rival = tool_button(
             _("Use the other minimum"), _("Take its parameters as the guess"), self._use_rival

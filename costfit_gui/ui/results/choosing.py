@@ -79,14 +79,8 @@ class ChoosingPanel(ResultsPanel):
         sketch.line(x, training, c.muted, 1.5, "dash", _("Training"))
         sketch.line(x, validated, c.test, 2, label=_("Cross-validated"))
         sketch.dots(x, validated, c.test, 7)
-        sketch.dots(
-            x[validated > top],
-            top,
-            c.test,
-            8,
-            "triangle",
-            label=_("off the chart") if (validated > top).any() else "",
-        )
+        is_cut = validated > top
+        sketch.dots(x[is_cut], top, c.test, 8, "triangle", label=_("off the chart") if is_cut.any() else "")
         sketch.dots(x[validated.argmin()], validated.min(), c.best, 14, "star", label=_("least"))
         sketch.rule(
             c.model,

@@ -14,7 +14,15 @@ from costfit_gui.state.running.results_updater import ResultsSource
 from costfit_gui.state.session import Session
 from costfit_gui.ui.results.base import Explanation, ResultsPanel
 from costfit_gui.ui.results.cautions import Cautions
-from costfit_gui.ui.widgets.basic import LiveLabel, column, describe, label, restyle, row, tool_button
+from costfit_gui.ui.widgets.basic import (
+    LiveLabel,
+    column,
+    describe,
+    note_label,
+    restyle,
+    row,
+    tool_button,
+)
 from costfit_gui.ui.widgets.sheet import SheetView
 from costfit_gui.words.language import _
 from costfit_gui.words.models.laws import time_sentences
@@ -34,8 +42,7 @@ class ParametersPanel(ResultsPanel):
         super().__init__(session, source, _("Parameters"))
         self.equation = LiveLabel("title")
         self.table = SheetView(self.title)
-        self.notes = label("", "muted", wrap=True)
-        self.notes.setMinimumWidth(1)
+        self.notes = note_label()
         self.equation.set_line_count(2)
         self.quantity = QLineEdit()
         describe(

@@ -13,7 +13,7 @@ from costfit_gui.state.session import Session
 from costfit_gui.ui.forms.form import Form
 from costfit_gui.ui.live_panel import LivePanel
 from costfit_gui.ui.results.base import Explanation, ResultsPanel
-from costfit_gui.ui.widgets.basic import column, label, row, tool_button
+from costfit_gui.ui.widgets.basic import column, label, note_label, row, tool_button
 from costfit_gui.ui.widgets.dialogs import ask_text
 from costfit_gui.ui.widgets.sheet import SheetView
 from costfit_gui.words.language import _
@@ -31,8 +31,7 @@ class ScoresPanel(ResultsPanel):
         super().__init__(
             session, source, _("Scores"), _("How well the fit predicts, on rows that it has and has not seen")
         )
-        self.table, self.note = SheetView(self.title), label("", "problem", wrap=True)
-        self.note.setMinimumWidth(1)
+        self.table, self.note = SheetView(self.title), note_label("problem")
         self.printed = [self.table, self.note]
         settings = row(*(Form(session, [each]) for each in (TEST_SHARE, FOLDS, GROUP)), spacing=12)
         for place, share in enumerate((3, 2, 4)):

@@ -17,7 +17,7 @@ from costfit_gui.ui.results.parameters import ParametersPanel
 from costfit_gui.ui.results.predict import PredictPanel
 from costfit_gui.ui.results.residuals import ResidualsPanel
 from costfit_gui.ui.results.scores import KeptFitsPanel, ScoresPanel
-from costfit_gui.ui.widgets.basic import describe, row
+from costfit_gui.ui.widgets.basic import push_button, row
 from costfit_gui.ui.widgets.cards import Card
 from costfit_gui.ui.widgets.sheet import copy_sheets
 from costfit_gui.ui.widgets.typing import after_typing
@@ -63,8 +63,7 @@ class ResultsWorkspace(WorkspaceView):
             ),
             ("report", _("Report…"), _("Export a PDF report"), export_report),
         ):
-            button = self.buttons[name] = QPushButton(text)
-            describe(button, text, tip)
+            button = self.buttons[name] = push_button(text, tip)
             button.clicked.connect(lambda _checked=False, command=command: after_typing(command))
         self.buttons["report"].setProperty("role", "primary")
         foot = QWidget()

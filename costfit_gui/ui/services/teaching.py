@@ -11,7 +11,7 @@ from costfit_gui.state.remembered.preferences import preferences
 from costfit_gui.state.session import Notice
 from costfit_gui.state.teaching.lesson_state import LessonState
 from costfit_gui.ui.services.saving import Saver
-from costfit_gui.ui.widgets.dialogs import ask_lesson_path
+from costfit_gui.ui.widgets.dialogs import ask_lesson_path, bring_to_front
 from costfit_gui.words.language import _
 
 if TYPE_CHECKING:
@@ -25,12 +25,10 @@ class InstructorWindows(QObject):
 
     def __init__(self, lesson_state: LessonState, saver: Saver, window: QWidget) -> None:
         super().__init__(window)
-        self._session, self._lesson_state, self._saver, self._window = (
-            lesson_state.session,
-            lesson_state,
-            saver,
-            window,
-        )
+        self._session = lesson_state.session
+        self._lesson_state = lesson_state
+        self._saver = saver
+        self._window = window
         self._opening_table = lesson_state.session.lab.table
         self._editor: LessonEditor | None = None
         lesson_state.changed.connect(self._follow)
@@ -53,9 +51,7 @@ class InstructorWindows(QObject):
         from costfit_gui.ui.authoring.editor import LessonEditor
 
         self._editor = self._editor or LessonEditor(self._lesson_state, shown_panels, self._window)
-        self._editor.show()
-        self._editor.raise_()
-        self._editor.activateWindow()
+        bring_to_front(self._editor)
         return self._editor
 
     def close_editor(self) -> None:

@@ -70,18 +70,14 @@ class RowMarks(QObject):
         counts = [
             (_("{count:,} edited (*)"), table.edited_count),
             (_("{count:,} excluded (×)"), np.count_nonzero(table.excluded)),
-            (
-                _("{count:,} outside the condition (∅)"),
-                np.count_nonzero(problem.data.selection.unwanted & ~problem.data.table.excluded)
-                if problem
-                else 0,
-            ),
-            (
-                _("{count:,} left out (!)"),
-                np.count_nonzero(problem.data.selection.left_out) if problem else 0,
-            ),
-            (_("{count:,} for testing (T)"), len(problem.data.selection.test) if problem else 0),
         ]
+        if problem:
+            selection, excluded = problem.data.selection, problem.data.table.excluded
+            counts += [
+                (_("{count:,} outside the condition (∅)"), np.count_nonzero(selection.unwanted & ~excluded)),
+                (_("{count:,} left out (!)"), np.count_nonzero(selection.left_out)),
+                (_("{count:,} for testing (T)"), len(selection.test)),
+            ]
         rows = ngettext("{count:,} row", "{count:,} rows", table.row_count).format(count=table.row_count)
         return ", ".join([rows, *(text.format(count=count) for text, count in counts if count)])
 

@@ -14,6 +14,7 @@ from costfit_gui.core.arrays import Flags, Indices
 from costfit_gui.state.session import Session
 from costfit_gui.ui.table.editors import CellDelegate, NameEditor
 from costfit_gui.ui.table.model import DataModel, Sorting, shown_cell
+from costfit_gui.ui.widgets.basic import set_up_table
 from costfit_gui.ui.widgets.items import RIGHT
 from costfit_gui.words.language import _
 
@@ -58,8 +59,6 @@ class DataView(QTableView):
         self.setModel(self.cells)
         self.setItemDelegate(CellDelegate(self))
         self.setAccessibleName(_("Data table"))
-        self.setTabKeyNavigation(False)  # Outside a cell's editor, Tab must lead out of the table.
-        self.setWordWrap(False)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         self._set_up_headers()
         self.cells.order_changed.connect(self._after_sort)
@@ -78,7 +77,7 @@ class DataView(QTableView):
             header.setSelectionModel(QItemSelectionModel(self.cells, header))
             header.setDefaultAlignment(RIGHT)
         rows.setMinimumSectionSize(1)
-        rows.setDefaultSectionSize(self.fontMetrics().height() + 6)
+        set_up_table(self, 6)
         rows.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         columns.sectionPressed.disconnect()
         columns.sectionEntered.disconnect()

@@ -3,17 +3,21 @@
 import html
 import re
 from collections.abc import Callable
+from typing import TypeVar
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QFontDatabase, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtGui import QAction, QFontDatabase, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QFrame,
     QHBoxLayout,
     QLabel,
     QLayout,
+    QMenu,
+    QPushButton,
     QScrollArea,
     QSizePolicy,
+    QTableView,
     QToolButton,
     QVBoxLayout,
     QWidget,
@@ -32,6 +36,13 @@ def label(text: str = "", role: str = "", *, wrap: bool = False) -> QLabel:
     widget.setText(text)
     widget.setWordWrap(wrap)
     widget.setProperty("role", role)
+    return widget
+
+
+def note_label(role: str = "muted") -> QLabel:
+    """Make an empty label that wraps, and that a long word in the data cannot widen."""
+    widget = label("", role, wrap=True)
+    widget.setMinimumWidth(1)
     return widget
 
 
@@ -56,11 +67,33 @@ def tool_button(
     button = QToolButton()
     button.setText(menu_text(text))
     button.setProperty("role", role)
+    button.setCheckable(role in ("tab", "part"))
     button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     describe(button, text if text[1:] else tip, tip)
     if clicked:
         button.clicked.connect(lambda: after_typing(clicked))
     return button
+
+
+def push_button(text: str, tip: str) -> QPushButton:
+    button = QPushButton(text)
+    describe(button, text, tip)
+    return button
+
+
+def add_checkable(menu: QMenu, text: str, is_checked: bool, toggled: Callable[[bool], object]) -> QAction:
+    action = menu.addAction(text)
+    action.setCheckable(True)
+    action.setChecked(is_checked)
+    action.toggled.connect(toggled)
+    return action
+
+
+def set_up_table(table: QTableView, padding: int) -> None:
+    """Give a table rows of one line plus `padding` pixels, and let Tab lead out of it."""
+    table.setWordWrap(False)
+    table.setTabKeyNavigation(False)
+    table.verticalHeader().setDefaultSectionSize(table.fontMetrics().height() + padding)
 
 
 def restyle(widget: QWidget, name: str, value: object) -> None:
@@ -72,9 +105,10 @@ def restyle(widget: QWidget, name: str, value: object) -> None:
         widget.update()
 
 
-def _fill(
-    layout: QBoxLayout, items: tuple[QWidget | QLayout | None, ...], grow: object, spacing: int
-) -> None:
+Box = TypeVar("Box", bound=QBoxLayout)
+
+
+def _fill(layout: Box, items: tuple[QWidget | QLayout | None, ...], grow: object, spacing: int) -> Box:
     layout.setContentsMargins(0, 0, 0, 0)
     layout.setSpacing(spacing)
     for item in items:
@@ -84,19 +118,16 @@ def _fill(
             layout.addLayout(item, int(item is grow))
         else:
             layout.addWidget(item, int(item is grow))
+    return layout
 
 
 def row(*items: QWidget | QLayout | None, grow: object = None, spacing: int = 6) -> QHBoxLayout:
     """Lay items out from left to right. None is a stretch, and the item `grow` takes the spare room."""
-    layout = QHBoxLayout()
-    _fill(layout, items, grow, spacing)
-    return layout
+    return _fill(QHBoxLayout(), items, grow, spacing)
 
 
 def column(*items: QWidget | QLayout | None, grow: object = None, spacing: int = 4) -> QVBoxLayout:
-    layout = QVBoxLayout()
-    _fill(layout, items, grow, spacing)
-    return layout
+    return _fill(QVBoxLayout(), items, grow, spacing)
 
 
 def padded(layout: QLayout) -> QLayout:

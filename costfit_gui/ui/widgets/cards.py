@@ -174,7 +174,6 @@ class Card(QFrame):
                     tab.part or tab.title, tab.tip, partial(self.choose, tab.name), "part"
                 )
         for button in self.buttons.values():
-            button.setCheckable(True)
             button.installEventFilter(self)
         return [*first_row, self._divider, *list(self.buttons.values())[len(first_row) :]]
 

@@ -18,6 +18,12 @@ def room_for_dialog(parent: QWidget) -> QSize:
     return screen.availableSize().boundedTo(screen.size() - QSize(0, TASKBAR)) - QSize(0, TITLE_BAR)
 
 
+def bring_to_front(window: QWidget) -> None:
+    window.show()
+    window.raise_()
+    window.activateWindow()
+
+
 class _Dialog(QFileDialog):
     last_folder: ClassVar[str] = ""
 

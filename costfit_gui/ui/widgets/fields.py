@@ -11,7 +11,7 @@ from costfit_gui.core.digits import shown
 from costfit_gui.core.refusal import Refusal
 from costfit_gui.core.typed_numbers import typed_number, typed_numbers, typed_whole_number
 from costfit_gui.settings.catalogue import explain
-from costfit_gui.ui.widgets.basic import column, label, restyle, row, tool_button
+from costfit_gui.ui.widgets.basic import column, label, note_label, restyle, row, tool_button
 
 
 def typed(value: float) -> str:
@@ -95,8 +95,7 @@ class FormulaField(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.field, self._whole = TextField(), label("", "muted", wrap=True)
-        self._whole.setMinimumWidth(1)
+        self.field, self._whole = TextField(), note_label()
         self.lines = column(self.field, self._whole, spacing=1)
         self.setLayout(self.lines)
         self.field.edited.connect(self.edited)
@@ -204,7 +203,6 @@ class Segments(QWidget):
         self.buttons = {value: tool_button(text, tip, role="tab") for value, text, tip in options}
         self._group = QButtonGroup(self)
         for number, button in enumerate(self.buttons.values()):
-            button.setCheckable(True)
             self._group.addButton(button, number)
         self._group.idClicked.connect(self._on_clicked)
         self._row = row(*self.buttons.values(), spacing=2)

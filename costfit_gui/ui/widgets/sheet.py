@@ -14,7 +14,7 @@ from PySide6.QtWidgets import (
 
 from costfit_gui.files.export.clipboard import sheets_as_html, sheets_as_text
 from costfit_gui.ui.theme import colours, faded
-from costfit_gui.ui.widgets.basic import plain_tip
+from costfit_gui.ui.widgets.basic import plain_tip, set_up_table
 from costfit_gui.ui.widgets.items import Index
 from costfit_gui.words.sheets import Sheet
 
@@ -63,12 +63,10 @@ class SheetView(QTableWidget):
         self.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
         self.setSelectionMode(QTableWidget.SelectionMode.SingleSelection)
         self.setShowGrid(False)
-        self.setWordWrap(False)
-        self.setTabKeyNavigation(False)
         self.setHorizontalScrollMode(QTableWidget.ScrollMode.ScrollPerPixel)
         self.verticalHeader().hide()
         self.verticalHeader().setMinimumSectionSize(1)
-        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 5)
+        set_up_table(self, 5)
         self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         self.horizontalHeader().setMinimumSectionSize(1)
         self.horizontalHeader().setHighlightSections(False)
