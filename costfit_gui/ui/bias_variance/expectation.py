@@ -28,10 +28,12 @@ BINS = 35
 PROBABILITIES = -0.03, 1.03
 # Heights above the tallest bar, where the spread and the bias are marked.
 SPREAD_HEIGHT, BIAS_HEIGHT, TOP = 1.12, 1.3, 1.45
+SAME_PREDICTION = 1e-9
+"""Predictions within this share of their size differ only by rounding, and belong in one bar."""
 
 
 class SteadyFormulas(FormulaView):
-    """It never gives room back while its width stays, so the plot above holds still under a drag."""
+    """A formula view that never shrinks while its width stays, so the plot above holds still in a drag."""
 
     _tallest = 0
 
@@ -67,12 +69,13 @@ def bars(sketch: Sketch, left: Floats, right: Floats, heights: Floats) -> None:
 
 
 class PredictionsPanel(StudyPanel):
+    """Shows a histogram of the fits' predictions at the marker, and works out their expectation."""
+
     name = "predictions"
 
     def __init__(self, session: Session) -> None:
         super().__init__(session, _("At the marker"), _("What each fit predicts at the marker"))
-        self.plot, self.formulas = self.new_plot(), SteadyFormulas()
-        self.formulas.setAccessibleName(_("Expectation"))
+        self.plot, self.formulas = self.new_plot(), SteadyFormulas(_("Expectation"))
         self.plot.canvas.setMinimumHeight(11 * self.fontMetrics().height() // 2)
         self.printed.append(self.formulas)
         self.setLayout(column(scrolling(column(self.plot, self.formulas, grow=self.plot, spacing=0))))
@@ -86,7 +89,9 @@ class PredictionsPanel(StudyPanel):
     def draw(self, study: Study) -> None:
         marker = self.session.lab.bias_variance.marker
         predictions = study.fan.predictions(marker)
-        self._span = PROBABILITIES if study.sets.has_classes else steady(self._span, _bulk(predictions))
+        self._span = (
+            PROBABILITIES if study.sets.has_classes else steady(self._span, _histogram_range(predictions))
+        )
         counts, edges = np.histogram(predictions.values, np.linspace(*self._span, BINS + 1))
         tallest, gap = max(int(counts.max()), 1), 0.06 * (edges[1] - edges[0])
         sketch = Sketch()
@@ -106,19 +111,21 @@ class PredictionsPanel(StudyPanel):
         self.formulas.set_lines([expectation_sum(predictions, _("fit"), most_terms=3)])
 
 
-def _bulk(predictions: Distribution) -> Range:
-    """A range for the truth and all but the wildest predictions."""
+def _histogram_range(predictions: Distribution) -> Range:
+    """Return a range that holds the truth and all the predictions except outliers."""
     values = predictions.values
     low, high = np.quantile(values, [0.1, 0.9])
     ends = [max(values.min(), low - 1.5 * (high - low)), min(values.max(), high + 1.5 * (high - low))]
     ends += [] if predictions.truth is None else [predictions.truth]
-    # Predictions that differ only by rounding belong in one bar.
     return padded(
-        ends[0] if np.ptp(ends) < 1e-9 * np.abs(ends).max() or not predictions.spread else ends, 0.1
+        ends[0] if np.ptp(ends) < SAME_PREDICTION * np.abs(ends).max() or not predictions.spread else ends,
+        0.1,
     )
 
 
 class ListPanel(LivePanel):
+    """Plots values and probabilities that the user types, and works out their expectation."""
+
     name = "expectation"
     manual_page = "bias-variance"
 
@@ -130,8 +137,7 @@ class ListPanel(LivePanel):
             _("Your own list"),
             _("The expectation of values that you type"),
         )
-        self.plot, self.formulas = self.new_plot(), FormulaView()
-        self.formulas.setAccessibleName(_("Expectation"))
+        self.plot, self.formulas = self.new_plot(), FormulaView(_("Expectation"))
         self.plot.canvas.setMinimumHeight(11 * self.fontMetrics().height() // 2)
         sheet = column(
             Form(session, placed("bias_variance", "panel")),

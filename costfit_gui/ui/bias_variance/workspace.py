@@ -22,7 +22,7 @@ from costfit_gui.ui.bias_variance.why import SplitPanel
 from costfit_gui.ui.forms.form import Form
 from costfit_gui.ui.forms.panel import SettingsPanel
 from costfit_gui.ui.transport import Transport
-from costfit_gui.ui.widgets.basic import column, describe, label
+from costfit_gui.ui.widgets.basic import column, label, push_button
 from costfit_gui.ui.widgets.cards import Card
 from costfit_gui.ui.workspace import WorkspaceView
 from costfit_gui.words.bias_variance import columns_sentence, method_sentence
@@ -30,6 +30,8 @@ from costfit_gui.words.language import _
 
 
 class MethodNote(StudyPanel):
+    """Says how the training sets are made."""
+
     name = "method"
 
     def __init__(self, session: Session) -> None:
@@ -46,7 +48,7 @@ class MethodNote(StudyPanel):
 
 
 def _settings_panel(session: Session, note: MethodNote) -> SettingsPanel:
-    """A table's columns are the Fit workspace's own settings. Each slider stands under its title."""
+    """Build the study's settings. Its choice of columns is shared with the Fit workspace."""
     main = placed("bias_variance", "main")
     numbers = [each for each in main if isinstance(each.kind, Number)]
     source = Form(
@@ -76,6 +78,8 @@ def sets_transport(session: Session, *extras: QPushButton) -> Transport:
 
 
 class BiasVarianceWorkspace(WorkspaceView):
+    """Arranges the settings, the fits and the errors of a bias-variance study."""
+
     def __init__(self, session: Session, send_to_fit: Callable[[], None]) -> None:
         super().__init__(session, "bias_variance")
         study_updater, self.method = session.study_updater, MethodNote(session)
@@ -84,8 +88,7 @@ class BiasVarianceWorkspace(WorkspaceView):
         )
         expectation = Card(PredictionsPanel(session), ListPanel(session), SplitPanel(session))
         middle = self.split("bias_variance_middle", (fan, 54), (expectation, 46), vertical=True)
-        self.send = QPushButton(_("Send to Fit"))
-        describe(self.send, _("Send to Fit"), _("Descend on this model in the Fit workspace"))
+        self.send = push_button(_("Send to Fit"), _("Descend on this model in the Fit workspace"))
         self.send.clicked.connect(lambda: send_to_fit())
 
         study_updater.state_changed.connect(self._offer_sending)

@@ -24,7 +24,7 @@ from costfit_gui.ui.descent.history_axes import RUNAWAY, readable_scales, step_a
 from costfit_gui.ui.drawing.plot import Pointer
 from costfit_gui.ui.drawing.sketch import Sketch
 from costfit_gui.ui.theme import colours
-from costfit_gui.ui.widgets.basic import LiveLabel, column
+from costfit_gui.ui.widgets.basic import LiveLabel, add_checkable, column
 from costfit_gui.ui.widgets.fields import CheckBox, Segments
 from costfit_gui.words.language import N_, _
 from costfit_gui.words.models import words_of
@@ -33,6 +33,8 @@ MOST_PARAMETERS = 6
 
 
 class HistoryPanel(DescentPanel):
+    """Plots J, the parameters or the step length against the step. A click goes to that step."""
+
     name = "history"
     heading = N_("Per iteration")
     manual_page = "fit"
@@ -62,10 +64,8 @@ class HistoryPanel(DescentPanel):
         self.plot.clicked.connect(self._seek)
 
     def fill_menu(self, menu: QMenu) -> None:
-        steps = menu.addAction(_("Logarithmic step axis"))
-        steps.setCheckable(True)
-        steps.setChecked(bool(self._options.log_steps))
-        steps.toggled.connect(lambda checked: self.runner.set_options(log_steps=checked))
+        text, is_log = _("Logarithmic step axis"), bool(self._options.log_steps)
+        add_checkable(menu, text, is_log, lambda checked: self.runner.set_options(log_steps=checked))
         menu.addAction(
             _("Let the run choose the scales"), lambda: self.runner.set_options(log_cost=None, log_steps=None)
         )
@@ -121,7 +121,7 @@ class HistoryPanel(DescentPanel):
         self.readout.show_text("" if options.hides("cost-value") else text)
 
     def _with_scales(self, frame: Frame) -> ViewOptions:
-        """They are chosen from the whole run, so they hold still while it plays."""
+        """Return the view options with log scales chosen from the whole run, so that they hold still."""
         options, trace = self.runner.options, frame.trace
         if self.has_changed("scales", frame.milestone, options, frame.kept):
             steps = steps_to_draw(trace.steps)
@@ -153,7 +153,7 @@ class HistoryPanel(DescentPanel):
         self.plot.set_overlay(sketch)
 
     def _across(self, steps: Indices) -> Floats:
-        """A log axis has no place for step 0, so that is drawn at its left edge."""
+        """Return the x of each step. A log axis has no place for step 0, so that is at its left edge."""
         return np.maximum(steps, 0.5 if self._options.log_steps else 0.0)
 
     def _floor(self, frame: Frame) -> float | None:
@@ -195,7 +195,7 @@ class HistoryPanel(DescentPanel):
 
     @np.errstate(all="ignore")
     def _test_series(self, frame: Frame) -> tuple[Indices, Floats]:
-        """It is evaluated afresh only when a running trace has doubled."""
+        """Return steps and their test J, computed again only when a running trace has doubled or ended."""
         trace, problem = frame.trace, frame.problem
         assert problem.data and problem.data.drawn_test_cost
         length = trace.steps.bit_length() if trace.ending == "running" else -trace.steps
@@ -205,7 +205,7 @@ class HistoryPanel(DescentPanel):
         return self._test
 
     def _whole_run(self, frame: Frame) -> Floats:
-        """A tame run has its axis from the start, so that nothing moves while it plays."""
+        """Return all of a finished run's values unless it ran off, so that the axis holds still."""
         if frame.verdict is None or frame.verdict.status in RUNAWAY:
             return np.empty(0)
         if self.has_changed("whole", frame.trace, self.runner.options.history, self.runner.options.pair):

@@ -10,14 +10,15 @@ from costfit_gui.words.worked_step import worked_step
 
 
 class StepPanel(DescentPanel):
+    """Shows the cost, the derivatives and the update of the step in view, worked out."""
+
     name = "step"
     heading = N_("This step")
     purpose = N_("The cost, the derivatives and the update, worked out")
 
     def __init__(self, session: Session, runner: Runner) -> None:
         super().__init__(session, runner)
-        self.formulas = FormulaView()
-        self.formulas.setAccessibleName(self.title)
+        self.formulas = FormulaView(self.title)
         self.printed = [self.formulas]
         self._area = scrolling(column(self.formulas, None))
         self.setLayout(column(self._area))

@@ -32,6 +32,7 @@ from costfit_gui.ui.widgets.basic import (
     padded,
     row,
     scrolling,
+    set_up_table,
 )
 from costfit_gui.ui.widgets.dialogs import room_for_dialog
 from costfit_gui.ui.widgets.fields import DropDown, NumberField, TextField
@@ -58,6 +59,8 @@ def _choices(sheet: RawSheet) -> dict[str, dict[Any, str]]:
 
 
 class ImportPreview(QDialog):
+    """Shows how a file is read, and reads it again whenever an option changes."""
+
     def __init__(
         self,
         parent: QWidget,
@@ -80,9 +83,7 @@ class ImportPreview(QDialog):
         self.cells.edited.connect(self._choose_cells)
         self.table = QTableWidget()
         self.table.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
-        self.table.setTabKeyNavigation(False)
-        self.table.setWordWrap(False)
-        self.table.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
+        set_up_table(self.table, 6)
         self.table.setAccessibleName(_("The table that it gives"))
         self.status = Banner()
         self.notes = scrolling(column())
@@ -210,7 +211,7 @@ class ImportPreview(QDialog):
         self._show_notes(reading.notes)
 
     def _show_fields(self) -> None:
-        """The first choice of each field leaves it to the reader, and says what that found."""
+        """Fill in the option fields. The first choice of each is automatic, and says what was detected."""
         wanted, reading = self._origin.options, self._last_good
         found = reading.options if reading else ReadOptions()
 

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QApplication, QDialog, QListWidget, QTextBrowser, 
 
 from costfit_gui.state.session import Screen
 from costfit_gui.ui.widgets.basic import describe, row
-from costfit_gui.ui.widgets.dialogs import room_for_dialog
+from costfit_gui.ui.widgets.dialogs import bring_to_front, room_for_dialog
 from costfit_gui.words.language import N_, RESOURCES, _, current_language
 
 MANUAL = RESOURCES / "manual"
@@ -43,7 +43,7 @@ WORKSPACE_PAGES = {
 
 class _Pages(QTextBrowser):
     def loadResource(self, kind: int, name: QUrl | str) -> object:
-        """Pictures are as wide as the page allows."""
+        """Load a resource, and shrink a picture that is wider than the page."""
         if kind != QTextDocument.ResourceType.ImageResource.value:
             return super().loadResource(kind, name)
         image = QImage(str(MANUAL / "images" / QUrl(name).fileName()))
@@ -55,6 +55,8 @@ class _Pages(QTextBrowser):
 
 
 class Manual(QDialog):
+    """Shows the manual's pages beside their list, in the user's language where there is a translation."""
+
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self.setWindowTitle(_("costfit manual"))
@@ -70,9 +72,7 @@ class Manual(QDialog):
         self.page.anchorClicked.connect(self._follow)
 
     def show_page(self, name: str) -> None:
-        self.show()
-        self.raise_()
-        self.activateWindow()
+        bring_to_front(self)
         self.contents.setCurrentRow(list(PAGES).index(name))
 
     @Slot(int)
@@ -88,7 +88,7 @@ class Manual(QDialog):
 
 
 def page_in_focus(workspace: Screen) -> str:
-    """The nearest widget around the focus that names a `manual_page` decides."""
+    """Return the manual page of the nearest widget around the focus that has one, or the workspace's."""
     widget = QApplication.focusWidget()
     while widget and not hasattr(widget, "manual_page"):
         widget = widget.parentWidget()

@@ -6,8 +6,6 @@ from PySide6.QtCore import (
     QAbstractTableModel,
     QItemSelection,
     QItemSelectionModel,
-    QModelIndex,
-    QPersistentModelIndex,
     Qt,
     Signal,
 )
@@ -17,10 +15,10 @@ from PySide6.QtWidgets import QTableView
 from costfit_gui.core.data.table import MAX_COLUMNS
 from costfit_gui.files.tables.addresses import Rectangle, column_letters
 from costfit_gui.files.tables.options import RawSheet
-from costfit_gui.ui.widgets.basic import describe
+from costfit_gui.ui.widgets.basic import describe, set_up_table
+from costfit_gui.ui.widgets.items import Index, Role
 from costfit_gui.words.language import _
 
-Index = QModelIndex | QPersistentModelIndex
 LONGEST_CELL, MEASURED_COLUMNS = 200, 30
 
 
@@ -41,15 +39,13 @@ class _Cells(QAbstractTableModel):
     def columnCount(self, _parent: Index | None = None) -> int:
         return self._width
 
-    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
-        if role != Qt.ItemDataRole.DisplayRole:
+    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+        if role != Role.DisplayRole:
             return None
         return "".join(self.sheet.rows[index.row()][1][index.column() : index.column() + 1])[:LONGEST_CELL]
 
-    def headerData(
-        self, place: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole
-    ) -> Any:
-        if role != Qt.ItemDataRole.DisplayRole:
+    def headerData(self, place: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
+        if role != Role.DisplayRole:
             return None
         return (
             column_letters(place)
@@ -59,8 +55,10 @@ class _Cells(QAbstractTableModel):
 
 
 class RawSheetView(QTableView):
+    """Shows a file's cells unparsed, and lets the user mark the table among them."""
+
     chosen = Signal(str)
-    """The address of the cells that the user has marked."""
+    """This signal carries the address of the cells that the user has marked."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -68,9 +66,7 @@ class RawSheetView(QTableView):
         self._shown: Rectangle | None = None
         self.setModel(self._cells)
         self.setSelectionMode(QTableView.SelectionMode.ContiguousSelection)
-        self.setTabKeyNavigation(False)
-        self.setWordWrap(False)
-        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
+        set_up_table(self, 6)
         self.horizontalHeader().setResizeContentsPrecision(40)
         for header in (self.horizontalHeader(), self.verticalHeader()):
             header.setSectionsClickable(False)
@@ -106,13 +102,13 @@ class RawSheetView(QTableView):
             self._choose()
 
     def _choose(self) -> None:
-        """A single cell is only where a drag or the arrow keys will start."""
+        """Emit a new selection, unless it is a single cell, which only starts a selection."""
         marked = self._marked()
         if marked and marked != self._shown and (len(marked.columns) > 1 or marked.top != marked.bottom):
             self.chosen.emit(str(marked))
 
     def _marked(self) -> Rectangle | None:
-        """Marked down to the last row that is shown of a longer file, the table goes on from there."""
+        """Return the selected cells. If they reach the last row shown of a longer file, the end is open."""
         selection, sheet = self.selectionModel().selection(), self._cells.sheet
         if selection.isEmpty():
             return None

@@ -11,6 +11,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen
 
 from costfit_gui.core.arrays import Floats
+from costfit_gui.core.tolerances import LARGEST_SQUARABLE
 from costfit_gui.ui.drawing.axis import Axis
 from costfit_gui.ui.drawing.strokes import (
     Colour,
@@ -31,6 +32,8 @@ from costfit_gui.ui.theme import colours, faded
 Shape = Literal["circle", "triangle", "square", "diamond", "star", "ring", "cross"]
 
 MOST_DOTS = 5000
+FARTHEST_CORNER, FARTHEST_IMAGE_EDGE = 1e4, 1e5
+"""Beyond these pixels a polygon is clipped and an image is skipped, because Qt is slow or wrong there."""
 
 
 @dataclass(frozen=True)
@@ -49,11 +52,13 @@ def _floats(*arrays: ArrayLike) -> list[Floats]:
 
 
 class Sketch:
+    """Collects lines, dots, areas and text, with their legend keys, to be painted on any viewport."""
+
     def __init__(self) -> None:
         self.marks: list[Callable[[QPainter, Viewport], None]] = []
         self.keys: list[Key] = []
         self.texts: list[str] = []
-        """What is written on it, for screen readers."""
+        """These are the texts written on the sketch, for screen readers."""
         self.points: list[tuple[Floats, Floats]] = []
         self.has_image = False
 
@@ -63,7 +68,7 @@ class Sketch:
             mark(painter, view)
 
     def then(self, other: "Sketch") -> "Sketch":
-        """With the other's marks on top."""
+        """Add the other sketch's marks on top of this one's, and return this sketch."""
         self.marks += other.marks
         self.keys += other.keys
         self.texts += other.texts
@@ -124,7 +129,7 @@ class Sketch:
         dash: Dash = "dash",
         label: str = "",
     ) -> None:
-        """A line across the whole plot, at `x` or at `y`."""
+        """Add a line across the whole plot, at `x` or at `y`."""
 
         def mark(painter: QPainter, view: Viewport) -> None:
             px, py = view.to_pixels(
@@ -146,7 +151,7 @@ class Sketch:
         hollow: bool = False,
         label: str = "",
     ) -> None:
-        """Past MOST_DOTS they are drawn as a density."""
+        """Add a dot for each point. More than MOST_DOTS points are drawn as a density image."""
         across, up = _floats(x, y)
         self.points.append((across, up))
 
@@ -184,10 +189,13 @@ class Sketch:
     def area(
         self, x: ArrayLike, y: ArrayLike, fill: Colour, outline: Colour | None = None, label: str = ""
     ) -> None:
-        """A filled polygon, or one for each row where x and y have two dimensions."""
+        """Add a filled polygon, or one for each row if x and y have two dimensions."""
 
         def mark(painter: QPainter, view: Viewport) -> None:
-            px, py = (np.atleast_2d(p).clip(-1e4, 1e4) for p in view.path_to_pixels(*_floats(x, y)))
+            px, py = (
+                np.atleast_2d(p).clip(-FARTHEST_CORNER, FARTHEST_CORNER)
+                for p in view.path_to_pixels(*_floats(x, y))
+            )
             painter.setPen(pen(outline) if outline else QPen(Qt.PenStyle.NoPen))
             painter.setBrush(QColor(fill))
             for row in np.flatnonzero(~np.isnan(px + py).any(axis=1)):
@@ -197,12 +205,12 @@ class Sketch:
         self.key(label, fill, "area")
 
     def image(self, rgba: NDArray[np.uint8], x_range: Any, y_range: Any, *, smooth: bool = True) -> None:
-        """Row 0 is at the bottom."""
+        """Add an RGBA image that fills the two ranges, with its row 0 at the bottom."""
         picture, self.has_image = image_of(rgba[::-1]), True
 
         def mark(painter: QPainter, view: Viewport) -> None:
             (left, right), (bottom, top) = view.to_pixels(*_floats(x_range, y_range))
-            if max(abs(left), abs(right), abs(top), abs(bottom)) < 1e5:
+            if max(abs(left), abs(right), abs(top), abs(bottom)) < FARTHEST_IMAGE_EDGE:
                 painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, smooth)
                 painter.drawImage(QRectF(left, top, right - left, bottom - top), picture)
 
@@ -212,7 +220,7 @@ class Sketch:
         def mark(painter: QPainter, view: Viewport) -> None:
             px, py = view.to_pixels(*_floats([x0, x1], [y0, y1]))
             tip, along = complex(px[1], py[1]), complex(px[1] - px[0], py[1] - py[0])
-            if 3 < abs(along.real) + abs(along.imag) < 1e100:
+            if 3 < abs(along.real) + abs(along.imag) < LARGEST_SQUARABLE:
                 back = along / abs(along) * min(9 * view.zoom, abs(along))
                 neck = tip - 0.8 * back
                 stroke(
@@ -237,7 +245,7 @@ class Sketch:
         *,
         boxed: bool = True,
     ) -> None:
-        """Plain text, kept inside the plot. `align` is its part at (x, y): (0, 1) is the bottom left."""
+        """Add plain text, kept inside the plot. `align` is its part at (x, y): (0, 1) is the bottom left."""
 
         def mark(painter: QPainter, view: Viewport) -> None:
             px, py = view.to_pixels(*_floats(x, y))
@@ -257,7 +265,7 @@ class Sketch:
         self.texts.append(text)
 
     def note(self, text: str, colour: Colour) -> None:
-        """Text in the top left corner."""
+        """Add text in the top left corner of the plot."""
 
         def mark(painter: QPainter, view: Viewport) -> None:
             corner = Sketch()

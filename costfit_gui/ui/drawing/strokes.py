@@ -26,6 +26,8 @@ DASHES = {
     "dot": Qt.PenStyle.DotLine,
     "dashdot": Qt.PenStyle.DashDotLine,
 }
+SAME_PIXEL = 1e-6
+"""Ends of segments within this many pixels are one point, which clipping has moved only by rounding."""
 
 
 def pen(colour: Colour, width: float = 1, dash: Dash = "solid") -> QPen:
@@ -40,6 +42,7 @@ def polygon(x: Floats, y: Floats) -> QPolygonF:
 
 @lru_cache(maxsize=256)
 def stamp(shape: str, rgba: int, size: float, is_hollow: bool, card: str, scale: float) -> QPixmap:
+    """Return a cached pixmap of one dot."""
     side = int(size * 1.5) + 4
     pixmap = QPixmap(round(side * scale), round(side * scale))
     pixmap.setDevicePixelRatio(scale)
@@ -64,7 +67,7 @@ def paint_shapes(
     painter.setPen(pen(colour, 1.6) if is_hollow else rim)
     painter.setBrush(Qt.BrushStyle.NoBrush if is_hollow else colour)
     corners = {"triangle": 3, "square": 4, "diamond": 4, "star": 10}.get(shape, 0)
-    angles = np.linspace(0, 2 * np.pi, corners, endpoint=False) + (shape == "square") * np.pi / 4
+    angles = np.linspace(0, 2 * np.pi, corners, endpoint=False) + (np.pi / 4 if shape == "square" else 0)
     radii = 1.3 * radius * np.resize([1, 0.45 if shape == "star" else 1], corners)
     outline = polygon(radii * np.sin(angles), -radii * np.cos(angles)) if corners else None
     for place in places:
@@ -77,8 +80,8 @@ def paint_shapes(
             painter.drawEllipse(QPointF(place.real, place.imag), radius, radius)
 
 
-def _fitted(style: QPen, view: Viewport, length: float) -> QPen:
-    """The pen for a line of this many pixels. One no longer than the plot's edge is not a zigzag."""
+def _adapted_pen(style: QPen, view: Viewport, length: float) -> QPen:
+    """Adapt a pen to a line of `length` pixels. A long zigzag gets a thin solid pen, which is much faster."""
     style.setWidthF(style.widthF() * view.zoom)
     if length > max(LONGEST_WIDE_LINE, 2 * (view.rect.width() + view.rect.height())):
         style.setWidthF(1)
@@ -89,29 +92,29 @@ def _fitted(style: QPen, view: Viewport, length: float) -> QPen:
 
 def stroke_through(painter: QPainter, view: Viewport, px: Floats, py: Floats, style: QPen) -> None:
     if view.contains(px, py, margin=10).all():
-        painter.setPen(_fitted(style, view, (abs(px[1:] - px[:-1]) + abs(py[1:] - py[:-1])).sum()))
+        painter.setPen(_adapted_pen(style, view, (abs(px[1:] - px[:-1]) + abs(py[1:] - py[:-1])).sum()))
         painter.drawPolyline(polygon(px, py))
     else:
         stroke(painter, view, np.array([px[:-1], py[:-1], px[1:], py[1:]]), style, is_joined=True)
 
 
 def stroke(painter: QPainter, view: Viewport, ends: Floats, style: QPen, is_joined: bool) -> None:
-    """`ends` holds x0, y0, x1, y1 in pixels, a column for each segment."""
+    """Draw clipped segments. `ends` holds x0, y0, x1, y1 in pixels, with a column for each segment."""
     ends = clip_segments(ends, view.rect)
     if not ends.size:
         return
-    style = _fitted(style, view, np.abs(ends[2:] - ends[:2]).sum())
+    style = _adapted_pen(style, view, np.abs(ends[2:] - ends[:2]).sum())
     x, y = ends[0::2].T.ravel(), ends[1::2].T.ravel()
     connect = np.arange(len(x)) % 2 == 0
     if is_joined:
-        is_repeat = np.append(np.all(np.abs(ends[2:, :-1] - ends[:2, 1:]) < 1e-6, axis=0), False)
+        is_repeat = np.append(np.all(np.abs(ends[2:, :-1] - ends[:2, 1:]) < SAME_PIXEL, axis=0), False)
         keep = np.column_stack([np.ones_like(is_repeat), ~is_repeat]).ravel()
         x, y, connect = x[keep], y[keep], connect[keep]
     painter.strokePath(pg.arrayToQPath(x, y, connect=connect, finiteCheck=False), style)
 
 
 def distinct(x: Floats, y: Floats, pixels: float) -> tuple[Floats, Floats]:
-    """Without the points that fall where the one before did. The last always stays."""
+    """Drop each point that is in the same square of `pixels` as the one before. The last always stays."""
     if len(x) < 20:
         return x, y
     columns = np.floor(x / pixels)
@@ -127,7 +130,7 @@ def image_of(rgba: NDArray[np.uint8]) -> QImage:
 
 
 def wash(colour: Colour, opacity: Floats) -> NDArray[np.uint8]:
-    """An RGBA array of one colour."""
+    """Return an RGBA array of one colour, with the given opacity at each pixel."""
     rgba, solid = np.empty((*opacity.shape, 4), dtype=np.uint8), QColor(colour)
     rgba[..., :3] = solid.red(), solid.green(), solid.blue()
     rgba[..., 3] = 255 * np.nan_to_num(opacity).clip(0, 1)
@@ -135,7 +138,7 @@ def wash(colour: Colour, opacity: Floats) -> NDArray[np.uint8]:
 
 
 def density_image(x: Floats, y: Floats, x_axis: Axis, y_axis: Axis, colour: Colour) -> QImage:
-    """A fixed grid of cells, so that a resized plot need not count its points again."""
+    """Return a 2-D histogram as an image. Its grid is fixed, so a resized plot need not count again."""
     width, height = DENSITY_CELLS
     # A border of one cell collects what lies outside.
     grid = Viewport(QRectF(1, 1, width, height), x_axis, y_axis)

@@ -21,12 +21,12 @@ AXIS = 0.27
 """How far above the baseline a fraction's rule lies, in line heights."""
 
 Style = tuple[bool, float]
-"""Whether it is italic, and its size."""
+"""A style says whether text is italic, and gives its relative size."""
 
 
 @dataclass(frozen=True)
 class _Box:
-    """Everything is measured from the start of the baseline, with y downwards."""
+    """A laid-out piece of a formula, measured from the start of its baseline with y downwards."""
 
     width: float
     top: float = 0
@@ -61,6 +61,8 @@ class _Box:
 
 
 class Typesetter:
+    """Lays out, measures and paints lines of formulas and prose in one font."""
+
     def __init__(self, font: QFont, scale: float = 1) -> None:
         self._base, self._scale = QFont(font), 1.08 * scale
         self._font = cache(self._font_of)
@@ -79,9 +81,10 @@ class Typesetter:
         for index, part in enumerate([text] if is_upright else VARIABLE.split(text)):
             is_big = part in ("Σ", "Π")
             style = bool(index % 2) and not is_big, size * (1.3 if is_big else 1)
-            texts.append((QPointF(left, 0.1 * em * is_big), style, part.replace(HAT, "")))
+            texts.append((QPointF(left, 0.1 * em if is_big else 0), style, part.replace(HAT, "")))
             left += self._font(style)[1].horizontalAdvance(texts[-1][2])
-            hats += [left] * (HAT in part)
+            if HAT in part:
+                hats.append(left)
         box = _Box(left, -0.82 * em, 0.25 * em, tuple(each for each in texts if each[2]))
         for end in hats:  # Fonts put the accent of an italic f anywhere.
             box = box.ruled(
@@ -122,7 +125,7 @@ class Typesetter:
         return inner
 
     def _rows_of(self, text: str, width: float) -> list[_Box]:
-        """A formula that is too wide breaks before = or +."""
+        """Lay a formula out in rows of this width, breaking before = or +."""
         rows: list[_Box] = []
         for box in map(self._box, _break_up(parsed(text))):
             if rows and rows[-1].width + box.width <= width:
@@ -139,14 +142,14 @@ class Typesetter:
         )
         for line in lines:
             colour = {"result": c.model, "note": c.muted, "wrong": c.error}.get(line.kind, c.text)
-            room = width / 2 if line.beside else width - margin * bool(line.aside)
+            room = width / 2 if line.beside else width - (margin if line.aside else 0)
             write = self._prose if line.is_prose else self._formula
             height = max(
                 write(
                     painter,
                     replace(line, text=text),
                     colour,
-                    QRectF(left, top, room - 4 * bool(line.beside), 0),
+                    QRectF(left, top, room - 4 if line.beside else room, 0),
                 )
                 for left, text in ((0, line.text), (room, line.beside))[: 1 + bool(line.beside)]
             )
@@ -207,10 +210,10 @@ def _break_up(parts: Parts) -> Iterator[Parts]:
 
 
 class FormulaView(QWidget):
-    """As tall as its lines need. Put it in a scroll area."""
+    """Shows lines of formulas, and is as tall as they need. It belongs in a scroll area."""
 
-    def __init__(self) -> None:
-        super().__init__()
+    def __init__(self, name: str = "") -> None:
+        super().__init__(accessibleName=name)
         self.lines: list[Line] = []
         self.typesetter = Typesetter(self.font())
         self._height = 0
@@ -249,7 +252,7 @@ class FormulaView(QWidget):
         return QSize(0, self._height)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        """A squeezed formula is lower. If it then did without its scroll bar, Qt would recurse and crash."""
+        """Never grow shorter while narrowing: losing the scroll bar would make Qt recurse and crash."""
         gain = event.size().width() - event.oldSize().width()
         if gain:
             self._measure(at_least=self._height if gain < 0 else 0)

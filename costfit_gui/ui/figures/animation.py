@@ -33,7 +33,7 @@ def can_move(panel: Panel) -> bool:
 
 
 def frame_steps(player: Player) -> list[int]:
-    """Every early step, and then ever longer strides, as when it is played."""
+    """Return the steps to film: every early step, and then ever longer strides, as in playback."""
     last = player.playback.steps
     if player.workspace == "bias_variance":
         return list(range(min(last + 1, MOST_FRAMES // 3)))
@@ -44,9 +44,11 @@ def frame_steps(player: Player) -> list[int]:
 
 
 class AnimationRecorder(QObject):
+    """Draws panels at one step after another, and writes the frames as a GIF."""
+
     progressed = Signal(float)
     ended = Signal(str)
-    """With the reason, if it failed."""
+    """This signal carries the reason for a failure, or "" on success."""
 
     def __init__(self, player: Player, panels: Sequence[Panel], path: Path, parent: QObject) -> None:
         super().__init__(parent)
@@ -55,7 +57,7 @@ class AnimationRecorder(QObject):
         self._frames = list[Image.Image]()
         self._cursor = player.position
         self._job, self._timer = Job(self), QTimer(self, interval=1)
-        self._timer.timeout.connect(self._shoot)
+        self._timer.timeout.connect(self._record_frame)
         self._timer.start()
         player.go_to(0)
 
@@ -69,7 +71,7 @@ class AnimationRecorder(QObject):
             self._player.go_to(self._cursor)
 
     @Slot()
-    def _shoot(self) -> None:
+    def _record_frame(self) -> None:
         if has_running_jobs():
             return
         self._frames.append(self._picture())
@@ -111,6 +113,8 @@ class AnimationRecorder(QObject):
 
 
 class AnimationDialog(QDialog):
+    """Asks which panels go into the GIF, and shows the progress of recording it."""
+
     manual_page = "saving"
 
     def __init__(self, session: Session, panels: Sequence[Panel], name: str, parent: QWidget) -> None:
@@ -118,7 +122,7 @@ class AnimationDialog(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowTitle(_("Animated GIF"))
         self._session, self._name = session, name
-        self._filming: AnimationRecorder | None = None
+        self._recorder: AnimationRecorder | None = None
         self.boxes = {
             panel: CheckBox(panel.title)
             for panel in sorted(filter(can_move, panels), key=lambda each: each.name != "fit")
@@ -145,9 +149,12 @@ class AnimationDialog(QDialog):
         self.problem.setText("" if panels else _("Tick at least one panel."))
         if panels and (path := ask_save_path(self, _("Export"), self._name, _("Animated GIF"))):
             self.save.setEnabled(False)
-            self._name, self._filming = path.name, AnimationRecorder(self._session.player, panels, path, self)
-            self._filming.progressed.connect(self._show_progress)
-            self._filming.ended.connect(self._end)
+            self._name, self._recorder = (
+                path.name,
+                AnimationRecorder(self._session.player, panels, path, self),
+            )
+            self._recorder.progressed.connect(self._show_progress)
+            self._recorder.ended.connect(self._end)
 
     @Slot(float)
     def _show_progress(self, share: float) -> None:
@@ -163,5 +170,5 @@ class AnimationDialog(QDialog):
 
     @Slot()
     def _stop(self) -> None:
-        if self._filming:
-            self._filming.cancel()
+        if self._recorder:
+            self._recorder.cancel()

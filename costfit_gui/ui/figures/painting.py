@@ -22,7 +22,9 @@ WRAP = Qt.TextFlag.TextWordWrap
 POINTS = 9
 LEAST_CHART_LINES = 7
 CELL_LINES = 30, 24, 18, 14, 11
-"""The widths at which cells wrap, of which a sheet takes the first that fits."""
+"""Cells wrap at the first of these widths, in line heights, at which the sheet fits."""
+UNLIMITED_HEIGHT = 1e6
+"""Text is measured in a box this many pixels high, so that only its width limits it."""
 
 
 def paper_font(points: float = POINTS, bold: bool = False) -> QFont:
@@ -47,7 +49,10 @@ def moved(painter: QPainter | None, left: float, top: float) -> Iterator[None]:
 
 
 def paint_figure(painter: QPainter | None, parts: Sequence[FigurePart], size: QSize) -> int:
-    """It gives the height, which only a chart stretches to `size`. Without a painter it only measures."""
+    """Paint the parts and return their height. Without a painter it only measures.
+
+    Only charts are stretched to fill `size`.
+    """
     line = QFontMetrics(paper_font()).height()
     margin, gap = line * 2 // 3, line // 3
     width, top = size.width() - 2 * margin, float(margin)
@@ -74,7 +79,7 @@ def _paint_row(painter: QPainter | None, row: list[FigurePart], width: int, heig
     match part := row[0]:
         case Caption(text, role):
             font = paper_font(POINTS * (1.25 if role == "heading" else 1), role == "heading")
-            box = QFontMetricsF(font).boundingRect(QRectF(0, 0, width - 2, 1e6), WRAP, text)
+            box = QFontMetricsF(font).boundingRect(QRectF(0, 0, width - 2, UNLIMITED_HEIGHT), WRAP, text)
             if painter:
                 painter.setFont(font)
                 painter.setPen(QColor(LIGHT.muted if role == "muted" else LIGHT.text))
@@ -133,7 +138,7 @@ def _paint_chart(painter: QPainter, chart: Chart, size: QSize) -> None:
 
 
 class SheetLayout:
-    """Long cells wrap, and a sheet that is still too wide shrinks."""
+    """Fits a table of results into a width: long cells wrap, and a table still too wide shrinks."""
 
     def __init__(self, sheet: Sheet, width: float) -> None:
         self._sheet, self._metrics = sheet, QFontMetricsF(paper_font())
@@ -142,7 +147,7 @@ class SheetLayout:
             self._widest = lines * line
             self._widths = [
                 max(
-                    self._box(each.text).width() + BAR_LINES * line * (each.bar is not None)
+                    self._box(each.text).width() + (0 if each.bar is None else BAR_LINES * line)
                     for each in column
                 )
                 + line
@@ -153,10 +158,10 @@ class SheetLayout:
         self._scale = min(1, width / max(sum(self._widths), 1))
 
     def _box(self, text: str) -> QRectF:
-        return self._metrics.boundingRect(QRectF(0, 0, self._widest, 1e6), WRAP, text)
+        return self._metrics.boundingRect(QRectF(0, 0, self._widest, UNLIMITED_HEIGHT), WRAP, text)
 
     def paint_row(self, painter: QPainter | None, number: int) -> float:
-        """It gives the row's height. Without a painter it only measures."""
+        """Paint one row and return its height. Without a painter it only measures."""
         row, line = self._sheet.rows[number], self._line
         height = max(line, *(self._box(each.text).height() for each in row)) + line / 4
         if painter:

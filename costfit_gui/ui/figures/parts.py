@@ -29,14 +29,18 @@ NUMBER = re.compile(r"−?[\d.,]+(e−?\d+)?")
 
 @dataclass(frozen=True, eq=False)
 class Chart:
+    """One plot of a figure, with all its marks."""
+
     view: Viewport
-    """Its rectangle is yet to be set."""
+    """The viewport's rectangle is set when the figure is painted."""
     sketch: Sketch
     has_axes: bool
 
 
 @dataclass(frozen=True)
 class Caption:
+    """A piece of text in a figure. Its role, such as "heading" or "muted", decides its style."""
+
     text: str
     role: str = ""
 
@@ -45,7 +49,7 @@ FigurePart = Chart | Caption | Sheet | list[Line]
 
 
 def dots_per_inch() -> int:
-    """Text is measured with the screen's fonts, so paper counts in the screen's pixels."""
+    """Return the screen's resolution, which paper uses too because text is measured with screen fonts."""
     return round(QGuiApplication.primaryScreen().logicalDotsPerInchY())
 
 
@@ -144,7 +148,7 @@ def _chart(plot: Plot, style: FigureStyle) -> list[FigurePart]:
         is_paper=True,
         draws_lines_as_curves=draws_lines_as_curves,
     )
-    note = _("Points at or below 0 have no place on a logarithmic axis.") * is_cut
+    note = _("Points at or below 0 have no place on a logarithmic axis.") if is_cut else ""
     return [Chart(view, sketch, plot.has_axes), Caption(note, "muted")]
 
 
@@ -178,7 +182,7 @@ def _sheet(view: QTableView, most_rows: int) -> Sheet:
         for row in range(min(count, most_rows, MOST_CELLS // max(len(columns), 1)))
     ]
     is_cut = count > len(rows) and any(entry(len(rows), column).text for column in columns)
-    rest = [headings(_("… and more rows"), *[""] * (len(columns) - 1))] * is_cut
+    rest = [headings(_("… and more rows"), *[""] * (len(columns) - 1))] if is_cut else []
     return (
         Sheet((headings(*titles), *(row for row in rows if any(each.text for each in row)), *rest))
         if count

@@ -39,6 +39,8 @@ def _data_title(problem: Fit) -> str:
 
 
 class FitPanel(DescentPanel):
+    """Plots the data and the model at the step in view, with its equation, score and a prediction."""
+
     name = "fit"
     heading = N_("Fit")
     manual_page = "fit"
@@ -69,7 +71,6 @@ class FitPanel(DescentPanel):
             lambda: session.set_edits_points(False),
             "tab",
         )
-        self.stop_editing.setCheckable(True)
         self.tools = [self.scale, self.stop_editing]
         self.stop_editing.hide()
         session.restrictions_changed.connect(self._show_editing)
@@ -161,7 +162,7 @@ class FitPanel(DescentPanel):
             self.score.show_text("" if snapshot.r_squared is None else f"R² = {shown(snapshot.r_squared)}")
 
     def _set_view(self, view: FitView) -> None:
-        """Axes hold still while the same columns are edited or refitted."""
+        """Use a new view, keeping the axes still while the same columns are edited or refitted."""
         had_view = self.view is not None
         self.view = view
         old = self.plot.natural_axes
@@ -197,12 +198,5 @@ class FitPanel(DescentPanel):
         whose = _("best fit") + ": " if self.runner.is_untouched and problem.optimum else ""
         self.prediction.show_text(f"{whose}{'P(y = 1)' if view.has_classes else 'f(x)'} = {shown(f[0])}")
         if isinstance(view, FitCurve | FitMap):
-            height = view.heights(z) if isinstance(view, FitCurve) else inputs[1]
-            sketch.dots(
-                inputs[view.along if isinstance(view, FitCurve) else 0],
-                height,
-                colours().model,
-                11,
-                "diamond",
-                label=_("prediction"),
-            )
+            x, y = (inputs[view.along], view.heights(z)) if isinstance(view, FitCurve) else inputs[:2]
+            sketch.dots(x, y, colours().model, 11, "diamond", label=_("prediction"))

@@ -24,11 +24,13 @@ from costfit_gui.ui.fit.curves import FitCurve
 from costfit_gui.ui.fit.view import MOST_LIVE_ROWS, FitView
 from costfit_gui.ui.fit.views import FitMap
 from costfit_gui.ui.theme import colours
-from costfit_gui.ui.widgets.basic import menu_text
+from costfit_gui.ui.widgets.basic import add_checkable, menu_text
 from costfit_gui.words.language import _
 
 
 class PointEditor(QObject):
+    """Turns clicks, drags and keys on the fit plot into selections and edits of the data."""
+
     def __init__(
         self, session: Session, runner: Runner, plot: Plot, view: Callable[[], FitView | None]
     ) -> None:
@@ -42,16 +44,16 @@ class PointEditor(QObject):
         plot.double_clicked.connect(self._add_at)
         plot.grabbed.connect(self._grab)
         plot.dragged.connect(self._drag)
-        plot.gesture.connect(self._let_go)
+        plot.gesture.connect(self._end_drag)
         plot.key_pressed.connect(self._key)
 
     @property
     def holds_axes(self) -> bool:
-        """The data was last changed on this plot, whose axes must not slide away under the mouse."""
+        """Whether the data was last edited on this plot, whose axes must then not move under the mouse."""
         return self._dragged_row is not None or self._edited_table is self._session.lab.table
 
     def _columns(self) -> tuple[int, ...]:
-        """The two table columns on the axes, if there are such."""
+        """Return the two table columns on the axes, or () if the axes are not two columns."""
         model, view = self._session.lab.model, self._view()
         if isinstance(view, FitMap):
             return model.x if len(model.x) == 2 else ()
@@ -61,7 +63,7 @@ class PointEditor(QObject):
         x, y = (self._session.lab.table.columns[index].values[rows] for index in self._columns())
         return x, y
 
-    def _set_aside(self) -> Indices:
+    def _excluded_rows(self) -> Indices:
         view = self._view()
         has_classes_on_axis = isinstance(view, FitCurve) and view.has_classes
         if has_classes_on_axis or not self._columns():
@@ -71,11 +73,8 @@ class PointEditor(QObject):
     def add_switch(self, menu: QMenu) -> None:
         session = self._session
         if not session.lab.is_typed:
-            action = menu.addAction(_("Edit points"))
-            action.setCheckable(True)
-            action.setChecked(session.edits_points)
+            action = add_checkable(menu, _("Edit points"), session.edits_points, session.set_edits_points)
             action.setEnabled(not session.is_locked(DATA))
-            action.toggled.connect(session.set_edits_points)
 
     def changed_points(self) -> Sketch:
         sketch, view = Sketch(), self._view()
@@ -92,12 +91,12 @@ class PointEditor(QObject):
                 sketch.dots(
                     *view.places(edited, view.problem.default_start), colours().start, 12, "ring", label=label
                 )
-        if len(rows := self._set_aside()):
+        if len(rows := self._excluded_rows()):
             sketch.dots(*self._raw_places(rows), colours().muted, 8, "cross", label=_("excluded"))
         return sketch
 
     def show_bare_points(self) -> bool:
-        """Too few points for a fit can still be seen and added to. False if there is no such plot."""
+        """Plot the points without a fit, as when there are too few. Return False if that is not possible."""
         table = self._session.lab.table
         if not self._columns() or table.row_count > MOST_DOTS:
             return False
@@ -124,7 +123,7 @@ class PointEditor(QObject):
         view, frame, table = self._view(), self._runner.frame, self._session.lab.table
         if table.row_count > MOST_DOTS or (view and view.problem.data.table is not table):
             return None
-        raw = np.arange(table.row_count) if view is None and self._columns() else self._set_aside()
+        raw = np.arange(table.row_count) if view is None and self._columns() else self._excluded_rows()
         groups = [(raw, *self._raw_places(raw))] if len(raw) else []
         if view and frame and frame.problem is view.problem:
             for rows in (view.training, view.test):
@@ -143,7 +142,7 @@ class PointEditor(QObject):
         return self._plot.is_near(pointer, y=view.threshold_height(self._session.lab.threshold))
 
     def _cells_at(self, pointer: Pointer, target_class: int | None = None) -> dict[int, float | str]:
-        """What the table would hold for a point here: numbers as fine as a pixel, or the nearest class."""
+        """Return the cells of a point at the pointer: numbers as fine as a pixel, or the nearest class."""
         view, table = self._view(), self._session.lab.table
         codings = {coding.column: coding for coding in view.problem.data.selection.codings} if view else {}
         cells: dict[int, float | str] = {}
@@ -204,11 +203,11 @@ class PointEditor(QObject):
             self._write(_("Move point"), row, self._cells_at(pointer))
 
     @Slot(bool)
-    def _let_go(self, _is_going_on: bool) -> None:
+    def _end_drag(self, _is_going_on: bool) -> None:
         self._dragged_row = None
 
     def _is_editing(self) -> bool:
-        """If not, a notice offers it."""
+        """Return whether points may be edited. If not, show a notice that says why."""
         session = self._session
         if not session.edits_points:
             button = _("Edit points"), lambda: session.set_edits_points(True)

@@ -14,8 +14,8 @@ from costfit_gui.state.running.runner import Frame, Runner
 from costfit_gui.state.session import Session
 from costfit_gui.ui.descent.base import DescentPanel
 from costfit_gui.ui.theme import colours, faded, small_font
-from costfit_gui.ui.widgets.basic import LiveLabel, column, describe
-from costfit_gui.ui.widgets.items import RIGHT, Index
+from costfit_gui.ui.widgets.basic import LiveLabel, column, describe, set_up_table
+from costfit_gui.ui.widgets.items import RIGHT, Index, Role
 from costfit_gui.words.formulas import Line
 from costfit_gui.words.language import N_, _
 from costfit_gui.words.models import words_of
@@ -24,6 +24,8 @@ PAGE = 16
 
 
 class ContributionsModel(QAbstractTableModel):
+    """A Qt table of each row's prediction, error, loss and share of the gradient."""
+
     def __init__(self, parent: "RowsPanel") -> None:
         super().__init__(parent)
         self.problem: Fit | None = None
@@ -82,22 +84,20 @@ class ContributionsModel(QAbstractTableModel):
     def columnCount(self, parent: Index = QModelIndex()) -> int:  # noqa: B008
         return len(self._headers)
 
-    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
-        is_text = role in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.AccessibleTextRole)
+    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+        is_text = role in (Role.DisplayRole, Role.AccessibleTextRole)
         return shown(self.value(index.row(), index.column())) if is_text else None
 
-    def headerData(
-        self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole
-    ) -> Any:
-        if role != Qt.ItemDataRole.DisplayRole or self.problem is None:
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
+        if role != Role.DisplayRole or self.problem is None:
             return None
         if orientation == Qt.Orientation.Horizontal:
             return self._headers[section]
         return str(self.problem.data.selection.training.indices[section] + 1)
 
 
-class _QuickCells(QStyledItemDelegate):
-    """The usual delegate asks the model seven questions for each cell, which is too slow for playback."""
+class _FastCellDelegate(QStyledItemDelegate):
+    """Paints cells directly. Qt's delegate asks the model seven times a cell, too slow for playback."""
 
     def __init__(self, model: ContributionsModel) -> None:
         super().__init__(model)
@@ -116,6 +116,8 @@ class _QuickCells(QStyledItemDelegate):
 
 
 class RowsPanel(DescentPanel):
+    """Lists what each training row contributes to J and its gradient, with the sums."""
+
     name = "rows"
     heading = N_("Rows")
     purpose = N_("Each row’s prediction, error, loss and share of the gradient")
@@ -128,14 +130,13 @@ class RowsPanel(DescentPanel):
         describe(table, self.title, self.whatsThis())
         table.setFont(small_font())
         table.setModel(self.model)
-        table.setItemDelegate(_QuickCells(self.model))
+        table.setItemDelegate(_FastCellDelegate(self.model))
         table.setShowGrid(False)
-        table.setTabKeyNavigation(False)
         table.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         table.setSelectionMode(QTableView.SelectionMode.SingleSelection)
         table.setCornerButtonEnabled(False)
         table.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
-        table.verticalHeader().setDefaultSectionSize(table.fontMetrics().height() + 7)
+        set_up_table(table, 7)
         header = table.horizontalHeader()
         header.setDefaultAlignment(RIGHT)
         header.setSectionsClickable(False)

@@ -45,8 +45,8 @@ def dot_size(count: int) -> float:
     return 8 if count <= 60 else 6.5 if count <= 400 else 4.5
 
 
-def scattered(rows: Rows) -> Floats:
-    """From −½ to ½, the same for a row in every frame, so that the rows of a class can be told apart."""
+def jitter(rows: Rows) -> Floats:
+    """Return a jitter from −½ to ½ for each row, the same in every frame, to tell a class's rows apart."""
     return rows.indices.astype(np.uint16) * np.uint16(40_503) / 0x10000 - 0.5  # Steps of the golden ratio.
 
 
@@ -59,7 +59,7 @@ def _extent(*arrays: Floats) -> Range:
 
 
 class FitView:
-    """The drawing of one problem. `axes` may be set to other ranges before anything is drawn."""
+    """Draws one problem's data and fits. `axes` may be set to other ranges before anything is drawn."""
 
     can_edit = True
     in_log_odds = has_y_upwards = False
@@ -83,7 +83,7 @@ class FitView:
         raise NotImplementedError
 
     def places(self, rows: Rows, theta: Floats) -> tuple[Floats, Floats]:
-        """Where rows are drawn."""
+        """Return the x and y at which the rows are drawn."""
         raise NotImplementedError
 
     def draw_model(self, sketch: Sketch, model: DrawnFit, threshold: float) -> None:
@@ -96,11 +96,7 @@ class FitView:
         column = self.problem.data.table.columns[index]
         coding = next((each for each in self.problem.data.selection.codings if each.column == index), None)
         names: tuple[tuple[float, str], ...] = ()
-        if (
-            coding
-            and self.problem.data.table.columns[index].words
-            and (self.has_classes or index != self.problem.data.spec.y)
-        ):
+        if coding and column.words and (self.has_classes or index != self.problem.data.spec.y):
             names = tuple(zip(coding.numbers, coding.labels, strict=True))
         return Axis.of(column, *_extent(*values), names)
 
@@ -135,11 +131,8 @@ class FitView:
             labels = self.problem.data.selection.codings[-1].labels
             for number, (colour, shape) in enumerate(zip(c.classes, CLASS_SHAPES, strict=True)):
                 mine = np.flatnonzero(rows.y == number)
-                name = (
-                    ""
-                    if is_test
-                    else f"y = {number}" + f" ({labels[number]})" * (labels[number] != str(number))
-                )
+                word = "" if labels[number] == str(number) else f" ({labels[number]})"
+                name = "" if is_test else f"y = {number}{word}"
                 sketch.dots(x[mine], y[mine], colour, size, shape, hollow=is_test, label=name)
             sketch.key(_("test rows (hollow)") if is_test else "", c.muted, "ring")
         elif is_test:
@@ -177,14 +170,14 @@ class FitView:
                         theta,
                         overlay.colour,
                         overlay.dash,
-                        overlay.label * overlay.run.is_exact,
+                        overlay.label if overlay.run.is_exact else "",
                     ),
                     frame.threshold,
                 )
         return sketch
 
     def bare(self, best: Floats) -> Sketch:
-        """In place of `live`, before there is a run. The backdrop has the data."""
+        """Return what is drawn in place of `live` before there is a run. By default that is nothing."""
         return Sketch()
 
     def live(self, frame: Frame) -> Sketch:

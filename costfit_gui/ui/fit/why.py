@@ -16,6 +16,8 @@ from costfit_gui.words.language import N_, _
 
 
 class WhyPanel(DescentPanel):
+    """Shows a chosen derivation of the model's formulas a line at a time."""
+
     name = "why"
     heading = N_("Why")
     purpose = N_("Where the formulas come from, a line at a time")
@@ -46,9 +48,8 @@ class WhyPanel(DescentPanel):
             self.clear()
             return
         model, rows = problem.data.spec.kind, self.session.selected_rows
-        name = (
-            self.runner.options.derivation if self.runner.options.derivation in topics else next(iter(topics))
-        )
+        chosen = self.runner.options.derivation
+        name = chosen if chosen in topics else next(iter(topics))
         self.topic.set_options([(each, _(topic.title)) for each, topic in topics.items()])
         self.topic.show_value(name)
         numbers = Numbers.of(problem, frame.snapshot, self.runner.pair[0], int(rows[0]) if len(rows) else 0)

@@ -19,10 +19,12 @@ from costfit_gui.ui.widgets.fields import Segments
 from costfit_gui.words.language import _
 
 NO_PENALTY = PENALTIES[0] / 10
-"""Where λ = 0 is drawn on the logarithmic axis."""
+"""λ = 0 is drawn at this place on the logarithmic axis."""
 
 
 class ChoosingPanel(ResultsPanel):
+    """Plots the training and cross-validated errors of models with other degrees or penalties."""
+
     name = "choosing"
 
     def __init__(self, session: Session) -> None:
@@ -41,7 +43,7 @@ class ChoosingPanel(ResultsPanel):
         )
         self._swept_setting: SweptSetting = "degree"
         self.dials.show_value(self._swept_setting)
-        self.dials.edited.connect(self._turn)
+        self.dials.edited.connect(self._set_swept_setting)
         self.plot.clicked.connect(self._pick)
         self.plot.key_pressed.connect(self._key)
 
@@ -49,7 +51,7 @@ class ChoosingPanel(ResultsPanel):
         return self.session.lab.model.kind.takes("degree")
 
     def refresh(self) -> None:
-        """It draws even where the present model has no minimum, as another may have one."""
+        """Draw the comparison even if the present model has no minimum, because another may have one."""
         results_updater = self.session.results_updater
         model = self.session.lab.model
         c = colours()
@@ -64,9 +66,8 @@ class ChoosingPanel(ResultsPanel):
         )
         is_busy = results_updater.is_comparing or (record is not None and not results_updater.is_settled)
         can_choose = bool(found) and not self.session.is_locked(SETTINGS["fit"][self._swept_setting])
-        self.hint.show_text(
-            _("Comparing…") if is_busy else _("Click a point to use that model.") * can_choose
-        )
+        hint = _("Click a point to use that model.") if can_choose else ""
+        self.hint.show_text(_("Comparing…") if is_busy else hint)
         if not found:
             self.plot.clear(
                 x_label, y_label, _("Comparing…") if is_busy else _("This needs cross-validation.")
@@ -78,14 +79,8 @@ class ChoosingPanel(ResultsPanel):
         sketch.line(x, training, c.muted, 1.5, "dash", _("Training"))
         sketch.line(x, validated, c.test, 2, label=_("Cross-validated"))
         sketch.dots(x, validated, c.test, 7)
-        sketch.dots(
-            x[validated > top],
-            top,
-            c.test,
-            8,
-            "triangle",
-            label=_("off the chart") * bool((validated > top).any()),
-        )
+        is_cut = validated > top
+        sketch.dots(x[is_cut], top, c.test, 8, "triangle", label=_("off the chart") if is_cut.any() else "")
         sketch.dots(x[validated.argmin()], validated.min(), c.best, 14, "star", label=_("least"))
         sketch.rule(
             c.model,
@@ -114,7 +109,7 @@ class ChoosingPanel(ResultsPanel):
         return int(np.argmin(np.abs(axis.scaled(self._places()) - axis.scaled(x))))
 
     @Slot(object)
-    def _turn(self, swept_setting: SweptSetting) -> None:
+    def _set_swept_setting(self, swept_setting: SweptSetting) -> None:
         self._swept_setting = swept_setting
         self.redraw()
 

@@ -14,7 +14,15 @@ from costfit_gui.state.running.results_updater import ResultsSource
 from costfit_gui.state.session import Session
 from costfit_gui.ui.results.base import Explanation, ResultsPanel
 from costfit_gui.ui.results.cautions import Cautions
-from costfit_gui.ui.widgets.basic import LiveLabel, column, describe, label, restyle, row, tool_button
+from costfit_gui.ui.widgets.basic import (
+    LiveLabel,
+    column,
+    describe,
+    note_label,
+    restyle,
+    row,
+    tool_button,
+)
 from costfit_gui.ui.widgets.sheet import SheetView
 from costfit_gui.words.language import _
 from costfit_gui.words.models.laws import time_sentences
@@ -26,14 +34,15 @@ MOST_TERMS = 12
 
 
 class ParametersPanel(ResultsPanel):
+    """Shows the fitted equation and its parameters, and lets the user add derived quantities."""
+
     name = "parameters"
 
     def __init__(self, session: Session, source: ResultsSource) -> None:
         super().__init__(session, source, _("Parameters"))
         self.equation = LiveLabel("title")
         self.table = SheetView(self.title)
-        self.notes = label("", "muted", wrap=True)
-        self.notes.setMinimumWidth(1)
+        self.notes = note_label()
         self.equation.set_line_count(2)
         self.quantity = QLineEdit()
         describe(
@@ -108,7 +117,7 @@ class ParametersPanel(ResultsPanel):
 
     @Slot()
     def _add(self) -> None:
-        """One with the same name is replaced."""
+        """Add the typed quantity, replacing any that has the same name."""
 
         def change(lab: Lab) -> Lab:
             new, results = Definition.of(self.quantity.text()), self.source.results

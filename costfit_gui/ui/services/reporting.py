@@ -16,16 +16,18 @@ from costfit_gui.words.language import UserError, _
 
 
 class Reporter(QObject):
+    """Asks what goes into the PDF report, waits for the computation to finish, and writes the file."""
+
     def __init__(self, session: Session, window: QWidget) -> None:
         super().__init__(window)
         self._session = session
         self._window = window
         self._progress_job = JobWithProgress(session, "report", self)
         self._waiting: Path | None = None
-        """The report that is written once the workspace has been computed."""
+        """The report is written to this path once the workspace has been computed."""
         self._kept: list[KeptRun] = []
         for player in (*session.runners.values(), session.study_updater):
-            player.state_changed.connect(self._go_on)
+            player.state_changed.connect(self._write_when_settled)
 
     def export(self) -> None:
         dialog = ReportDialog(self._session, self._window)
@@ -43,14 +45,14 @@ class Reporter(QObject):
         self._waiting, text = path, _("Saving “{file}”…").format(file=path.name)
         if not self._session.player.is_settled:
             self._session.notify("report", Notice(text, buttons=((_("Cancel"), self._cancel),)))
-        self._go_on()
+        self._write_when_settled()
 
     def _cancel(self) -> None:
         self._waiting = None
         self._progress_job.cancel()
 
     @Slot()
-    def _go_on(self) -> None:
+    def _write_when_settled(self) -> None:
         session, lab, path = self._session, self._session.lab, self._waiting
         if path is None or not session.player.is_settled:
             return

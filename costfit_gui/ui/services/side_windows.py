@@ -12,6 +12,7 @@ from costfit_gui.state.session import Notice, Session
 from costfit_gui.ui.dialogs.generate import GenerateDialog
 from costfit_gui.ui.dialogs.manual import Manual
 from costfit_gui.ui.services.opening import Opener
+from costfit_gui.ui.widgets.dialogs import bring_to_front
 from costfit_gui.words.editing import KIND_NAMES
 from costfit_gui.words.language import _
 
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
 
 
 class SideWindows(QObject):
-    """Closing one only hides it, so that what was typed into it stays."""
+    """Opens the windows beside the main one. Closing one only hides it, so that typed text stays."""
 
     def __init__(self, session: Session, opener: Opener, window: QWidget) -> None:
         super().__init__(window)
@@ -58,7 +59,7 @@ class SideWindows(QObject):
         manual.show_page(page)
 
     def rebuild(self) -> None:
-        """They are in the old language and colours."""
+        """Discard the windows after a change of language or colours, and reopen Check my numbers if shown."""
         check = self.dialogs.get("check")
         was_checking = check is not None and check.isVisible()
         self.close()
@@ -73,9 +74,7 @@ class SideWindows(QObject):
 
     def _show(self, name: str, make: Callable[[], QDialog]) -> QDialog:
         dialog = self.dialogs[name] = self.dialogs.get(name) or make()
-        dialog.show()
-        dialog.raise_()
-        dialog.activateWindow()
+        bring_to_front(dialog)
         return dialog
 
     @Slot()

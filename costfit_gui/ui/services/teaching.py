@@ -11,7 +11,7 @@ from costfit_gui.state.remembered.preferences import preferences
 from costfit_gui.state.session import Notice
 from costfit_gui.state.teaching.lesson_state import LessonState
 from costfit_gui.ui.services.saving import Saver
-from costfit_gui.ui.widgets.dialogs import ask_lesson_path
+from costfit_gui.ui.widgets.dialogs import ask_lesson_path, bring_to_front
 from costfit_gui.words.language import _
 
 if TYPE_CHECKING:
@@ -21,16 +21,14 @@ OFFER = "first_lesson"
 
 
 class InstructorWindows(QObject):
-    """The instructor's windows are imported only when they are opened, to keep start-up light."""
+    """Opens the instructor's windows, importing each only when needed to keep start-up light."""
 
     def __init__(self, lesson_state: LessonState, saver: Saver, window: QWidget) -> None:
         super().__init__(window)
-        self._session, self._lesson_state, self._saver, self._window = (
-            lesson_state.session,
-            lesson_state,
-            saver,
-            window,
-        )
+        self._session = lesson_state.session
+        self._lesson_state = lesson_state
+        self._saver = saver
+        self._window = window
         self._opening_table = lesson_state.session.lab.table
         self._editor: LessonEditor | None = None
         lesson_state.changed.connect(self._follow)
@@ -53,13 +51,11 @@ class InstructorWindows(QObject):
         from costfit_gui.ui.authoring.editor import LessonEditor
 
         self._editor = self._editor or LessonEditor(self._lesson_state, shown_panels, self._window)
-        self._editor.show()
-        self._editor.raise_()
-        self._editor.activateWindow()
+        bring_to_front(self._editor)
         return self._editor
 
     def close_editor(self) -> None:
-        """The draft stays, as it is in the lab."""
+        """Close the lesson editor. Its draft is stored in the lab, so that stays."""
         if self._editor:
             self._editor.hide()
             self._editor.deleteLater()
@@ -71,7 +67,7 @@ class InstructorWindows(QObject):
         HandoutDialog(self._window, self._lesson_state).open()
 
     def hand_in(self) -> None:
-        """Save as, under a name that cannot clash with a classmate's."""
+        """Save the lab under a name that cannot clash with a classmate's."""
         if self._lesson_state.insist_on_id():
             self._saver.save_as(
                 (self._lesson_state.classroom.file_stem or "lab") + SUFFIX, _("Save your hand-in")
@@ -89,7 +85,7 @@ class InstructorWindows(QObject):
 
     @Slot()
     def _follow(self) -> None:
-        """Whoever runs, looks round or brings data has found their way, and needs the room."""
+        """Withdraw the offer of lesson 1 once the user runs, changes workspace or opens data or a lesson."""
         if (
             self._lesson_state.opened
             or self._lesson_state.shows_overview

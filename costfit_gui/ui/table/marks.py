@@ -26,6 +26,8 @@ def use_sentence(use: Use) -> str:
 
 
 class RowMarks(QObject):
+    """Tells whether each row is used, excluded, outside the condition, left out or held out for testing."""
+
     changed = Signal()
 
     def __init__(self, session: Session, parent: QObject) -> None:
@@ -36,7 +38,7 @@ class RowMarks(QObject):
         self._follow_frame()
 
     def use_of(self, row: int) -> Use:
-        excluded, problem = self._session.lab.table.excluded, self._fitting_problem()
+        excluded, problem = self._session.lab.table.excluded, self._matching_problem()
         if row < len(excluded) and excluded[row]:
             return "excluded"
         if problem is None or row >= len(excluded):
@@ -50,8 +52,8 @@ class RowMarks(QObject):
         return "test" if place < len(test) and test[place] == row else "used"
 
     def is_cause(self, row: int, column: int) -> bool:
-        """This cell is why its row is left out."""
-        problem = self._fitting_problem()
+        """Return whether this cell is why its row is left out of the fit."""
+        problem = self._matching_problem()
         if problem is None or column not in problem.data.spec.columns or self.use_of(row) != "left_out":
             return False
         cell = problem.data.table.columns[column].cell(row)
@@ -61,30 +63,26 @@ class RowMarks(QObject):
         return cell is None or (bool(labels) and f"{cell:g}" not in labels)
 
     def summary(self) -> str:
-        """The counts, which double as the key to the signs."""
-        table, problem = self._session.lab.table, self._fitting_problem()
+        """Return a line that counts the rows of each kind, and doubles as the key to their signs."""
+        table, problem = self._session.lab.table, self._matching_problem()
         if not table.row_count:
             return _("Type or paste numbers above.")
         counts = [
             (_("{count:,} edited (*)"), table.edited_count),
             (_("{count:,} excluded (×)"), np.count_nonzero(table.excluded)),
-            (
-                _("{count:,} outside the condition (∅)"),
-                np.count_nonzero(problem.data.selection.unwanted & ~problem.data.table.excluded)
-                if problem
-                else 0,
-            ),
-            (
-                _("{count:,} left out (!)"),
-                np.count_nonzero(problem.data.selection.left_out) if problem else 0,
-            ),
-            (_("{count:,} for testing (T)"), len(problem.data.selection.test) if problem else 0),
         ]
+        if problem:
+            selection, excluded = problem.data.selection, problem.data.table.excluded
+            counts += [
+                (_("{count:,} outside the condition (∅)"), np.count_nonzero(selection.unwanted & ~excluded)),
+                (_("{count:,} left out (!)"), np.count_nonzero(selection.left_out)),
+                (_("{count:,} for testing (T)"), len(selection.test)),
+            ]
         rows = ngettext("{count:,} row", "{count:,} rows", table.row_count).format(count=table.row_count)
         return ", ".join([rows, *(text.format(count=count) for text, count in counts if count)])
 
-    def _fitting_problem(self) -> Fit | None:
-        """The marks of the moment before an edit serve until the new ones come, which avoids a flicker."""
+    def _matching_problem(self) -> Fit | None:
+        """Return the latest problem if its row count still matches, so that marks do not flicker."""
         problem = self._problem
         return (
             problem if problem and problem.data.table.row_count == self._session.lab.table.row_count else None

@@ -14,6 +14,7 @@ from costfit_gui.core.arrays import Flags, Indices
 from costfit_gui.state.session import Session
 from costfit_gui.ui.table.editors import CellDelegate, NameEditor
 from costfit_gui.ui.table.model import DataModel, Sorting, shown_cell
+from costfit_gui.ui.widgets.basic import set_up_table
 from costfit_gui.ui.widgets.items import RIGHT
 from costfit_gui.words.language import _
 
@@ -36,7 +37,7 @@ def _ranges(selection: QItemSelection) -> list[QItemSelectionRange]:
 
 
 def edge_of(is_filled: Flags, start: int, step: int) -> int:
-    """The end of this run of filled cells, or else the next filled one, or else the last cell."""
+    """Return where Ctrl+arrow goes: the end of this run of filled cells, the next filled one, or the last."""
     ahead = is_filled[start::step]
     is_in_run = len(ahead) > 1 and ahead[0] and ahead[1]
     stops = ~ahead[1:] if is_in_run else ahead[1:]
@@ -44,6 +45,8 @@ def edge_of(is_filled: Flags, start: int, step: int) -> int:
 
 
 class DataView(QTableView):
+    """Shows and edits the table like a spreadsheet, and keeps its selection in step with the plots."""
+
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
@@ -52,12 +55,10 @@ class DataView(QTableView):
         self._earlier_sorting: Sorting | None = None
         self._first_tabbed: tuple[int, int] | None = None
         self._needed_widths: list[tuple[int, int]] = []
-        """For each column: for its cells alone, and with its heading."""
+        """Each column has the width that its cells need, and the width that its heading needs too."""
         self.setModel(self.cells)
         self.setItemDelegate(CellDelegate(self))
         self.setAccessibleName(_("Data table"))
-        self.setTabKeyNavigation(False)  # Outside a cell's editor, Tab must lead out of the table.
-        self.setWordWrap(False)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         self._set_up_headers()
         self.cells.order_changed.connect(self._after_sort)
@@ -76,7 +77,7 @@ class DataView(QTableView):
             header.setSelectionModel(QItemSelectionModel(self.cells, header))
             header.setDefaultAlignment(RIGHT)
         rows.setMinimumSectionSize(1)
-        rows.setDefaultSectionSize(self.fontMetrics().height() + 6)
+        set_up_table(self, 6)
         rows.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         columns.sectionPressed.disconnect()
         columns.sectionEntered.disconnect()
@@ -84,11 +85,11 @@ class DataView(QTableView):
         columns.sectionDoubleClicked.connect(self._rename_instead_of_sorting)
 
     def areas(self) -> list[tuple[Indices, range]]:
-        """The positions and columns of each selected block, or else of the current cell."""
+        """Return the positions and columns of each selected block, or else of the current cell."""
         current = self.currentIndex()
-        ranges = (
-            _ranges(self.selectionModel().selection()) or [QItemSelectionRange(current)] * current.isValid()
-        )
+        ranges = _ranges(self.selectionModel().selection())
+        if not ranges and current.isValid():
+            ranges = [QItemSelectionRange(current)]
         return [
             (np.arange(each.top(), each.bottom() + 1), range(each.left(), each.right() + 1))
             for each in ranges
@@ -201,7 +202,7 @@ class DataView(QTableView):
 
     @Slot(int)
     def _sort_next_way(self, column: int) -> None:
-        """Up, then down, then as in the file."""
+        """Cycle the column's sorting through ascending, descending and the original order."""
         self._earlier_sorting = now = self.cells.sorting
         self.cells.sort_by(None if now == (column, True) else (column, now == (column, False)))
 
@@ -239,7 +240,7 @@ class DataView(QTableView):
             heading = round(
                 1.15
                 * max(
-                    width_of("ƒ " * bool(column.formula) + column.name[:40]),
+                    width_of(("ƒ " if column.formula else "") + column.name[:40]),
                     width_of(f"({column.unit[:40]})"),
                 )
             )
@@ -255,4 +256,4 @@ class DataView(QTableView):
         whole = int(np.searchsorted(np.cumsum(widths), room, side="right"))
         spare = (room - sum(widths[:whole])) // max(whole, 1)
         for index, width in enumerate(widths):
-            self.setColumnWidth(index, width + spare * (index < whole))
+            self.setColumnWidth(index, width + spare if index < whole else width)

@@ -3,17 +3,21 @@
 import html
 import re
 from collections.abc import Callable
+from typing import TypeVar
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QFontDatabase, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtGui import QAction, QFontDatabase, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QFrame,
     QHBoxLayout,
     QLabel,
     QLayout,
+    QMenu,
+    QPushButton,
     QScrollArea,
     QSizePolicy,
+    QTableView,
     QToolButton,
     QVBoxLayout,
     QWidget,
@@ -22,11 +26,11 @@ from PySide6.QtWidgets import (
 from costfit_gui.ui.widgets.typing import after_typing
 
 CUT_NUMBER = re.compile(r"[0-9][0-9.,e−]*…$")
-"""What is left of it would read as another number."""
+"""This matches a number that was cut off by an ellipsis, and so would read as another number."""
 
 
 def label(text: str = "", role: str = "", *, wrap: bool = False) -> QLabel:
-    """Roles are "title", "muted" and "problem"."""
+    """Make a label of plain text. The roles are "title", "muted" and "problem"."""
     widget = QLabel()
     widget.setTextFormat(Qt.TextFormat.PlainText)
     widget.setText(text)
@@ -35,13 +39,20 @@ def label(text: str = "", role: str = "", *, wrap: bool = False) -> QLabel:
     return widget
 
 
+def note_label(role: str = "muted") -> QLabel:
+    """Make an empty label that wraps, and that a long word in the data cannot widen."""
+    widget = label("", role, wrap=True)
+    widget.setMinimumWidth(1)
+    return widget
+
+
 def plain_tip(text: str) -> str:
-    """Tooltips guess whether they hold HTML, so give them HTML. That also makes them wrap."""
+    """Escape text as HTML for a tooltip, because Qt otherwise guesses its format. That also makes it wrap."""
     return f"<p style='white-space:pre-wrap'>{html.escape(text)}</p>" if text else ""
 
 
 def menu_text(text: str) -> str:
-    """For buttons and menus, where & marks a shortcut."""
+    """Return text on one line with & escaped, because in buttons and menus & marks a shortcut."""
     return " ".join(text.split()).replace("&", "&&")
 
 
@@ -56,11 +67,33 @@ def tool_button(
     button = QToolButton()
     button.setText(menu_text(text))
     button.setProperty("role", role)
+    button.setCheckable(role in ("tab", "part"))
     button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     describe(button, text if text[1:] else tip, tip)
     if clicked:
         button.clicked.connect(lambda: after_typing(clicked))
     return button
+
+
+def push_button(text: str, tip: str) -> QPushButton:
+    button = QPushButton(text)
+    describe(button, text, tip)
+    return button
+
+
+def add_checkable(menu: QMenu, text: str, is_checked: bool, toggled: Callable[[bool], object]) -> QAction:
+    action = menu.addAction(text)
+    action.setCheckable(True)
+    action.setChecked(is_checked)
+    action.toggled.connect(toggled)
+    return action
+
+
+def set_up_table(table: QTableView, padding: int) -> None:
+    """Give a table rows of one line plus `padding` pixels, and let Tab lead out of it."""
+    table.setWordWrap(False)
+    table.setTabKeyNavigation(False)
+    table.verticalHeader().setDefaultSectionSize(table.fontMetrics().height() + padding)
 
 
 def restyle(widget: QWidget, name: str, value: object) -> None:
@@ -72,9 +105,10 @@ def restyle(widget: QWidget, name: str, value: object) -> None:
         widget.update()
 
 
-def _fill(
-    layout: QBoxLayout, items: tuple[QWidget | QLayout | None, ...], grow: object, spacing: int
-) -> None:
+Box = TypeVar("Box", bound=QBoxLayout)
+
+
+def _fill(layout: Box, items: tuple[QWidget | QLayout | None, ...], grow: object, spacing: int) -> Box:
     layout.setContentsMargins(0, 0, 0, 0)
     layout.setSpacing(spacing)
     for item in items:
@@ -84,23 +118,20 @@ def _fill(
             layout.addLayout(item, int(item is grow))
         else:
             layout.addWidget(item, int(item is grow))
+    return layout
 
 
 def row(*items: QWidget | QLayout | None, grow: object = None, spacing: int = 6) -> QHBoxLayout:
-    """None is a stretch, and `grow` is the item that takes the spare room."""
-    layout = QHBoxLayout()
-    _fill(layout, items, grow, spacing)
-    return layout
+    """Lay items out from left to right. None is a stretch, and the item `grow` takes the spare room."""
+    return _fill(QHBoxLayout(), items, grow, spacing)
 
 
 def column(*items: QWidget | QLayout | None, grow: object = None, spacing: int = 4) -> QVBoxLayout:
-    layout = QVBoxLayout()
-    _fill(layout, items, grow, spacing)
-    return layout
+    return _fill(QVBoxLayout(), items, grow, spacing)
 
 
 def padded(layout: QLayout) -> QLayout:
-    """With a dialog's margins."""
+    """Give the layout a dialog's margins, and return it."""
     layout.setContentsMargins(12, 12, 12, 12)
     return layout
 
@@ -112,14 +143,14 @@ def use_fixed_width(widget: QWidget) -> None:
 
 
 class _Shrinkable(QWidget):
-    """A scroll area would give wrapped text the height that it prefers. This asks only for what it needs."""
+    """A widget that asks a scroll area only for its least height, and not what its wrapped text prefers."""
 
     def heightForWidth(self, width: int) -> int:
         return self.minimumSizeHint().height()
 
 
 def scrolling_when_cramped(layout: QLayout) -> QScrollArea:
-    """On a very small screen it scrolls, where it would otherwise push the window over the edge."""
+    """Wrap a layout so that it scrolls on a very small screen, and does not enlarge the window."""
     return scrolling(layout, _Shrinkable())
 
 

@@ -11,7 +11,7 @@ from costfit_gui.core.digits import shown
 from costfit_gui.core.refusal import Refusal
 from costfit_gui.core.typed_numbers import typed_number, typed_numbers, typed_whole_number
 from costfit_gui.settings.catalogue import explain
-from costfit_gui.ui.widgets.basic import column, label, restyle, row, tool_button
+from costfit_gui.ui.widgets.basic import column, label, note_label, restyle, row, tool_button
 
 
 def typed(value: float) -> str:
@@ -73,7 +73,7 @@ class TextField(QLineEdit):
 
 
 class NumberField(TextField):
-    """The one number field: QDoubleSpinBox rounds 0.001 to 0, and misreads it in some locales."""
+    """A field for one number. QDoubleSpinBox would round 0.001 to 0, and misread it in some locales."""
 
     def __init__(self, characters: int = 8, *, whole: bool = False, optional: bool = False) -> None:
         super().__init__(characters)
@@ -95,8 +95,7 @@ class FormulaField(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.field, self._whole = TextField(), label("", "muted", wrap=True)
-        self._whole.setMinimumWidth(1)
+        self.field, self._whole = TextField(), note_label()
         self.lines = column(self.field, self._whole, spacing=1)
         self.setLayout(self.lines)
         self.field.edited.connect(self.edited)
@@ -117,7 +116,7 @@ class FormulaField(QWidget):
 
 
 class NumbersField(TextField):
-    """Several numbers with commas between them. Empty is None."""
+    """A field for several numbers with commas between them. Its value is None when it is empty."""
 
     def parse(self, text: str) -> Any:
         return typed_numbers(text) or None
@@ -127,6 +126,8 @@ class NumbersField(TextField):
 
 
 class Counter(QSpinBox):
+    """A spin box for a whole number, which ignores the mouse wheel."""
+
     edited = Signal(object)
 
     def __init__(self, low: int, high: int) -> None:
@@ -148,6 +149,8 @@ class Counter(QSpinBox):
 
 
 class DropDown(QComboBox):
+    """A list of (value, text) options, which emits the value that the user picks."""
+
     edited = Signal(object)
 
     def __init__(self, options: Sequence[tuple[Any, str]] = ()) -> None:
@@ -178,6 +181,8 @@ class DropDown(QComboBox):
 
 
 class CheckBox(QCheckBox):
+    """A check box that emits `edited` only when the user toggles it."""
+
     edited = Signal(object)
 
     def __init__(self, text: str) -> None:
@@ -198,7 +203,6 @@ class Segments(QWidget):
         self.buttons = {value: tool_button(text, tip, role="tab") for value, text, tip in options}
         self._group = QButtonGroup(self)
         for number, button in enumerate(self.buttons.values()):
-            button.setCheckable(True)
             self._group.addButton(button, number)
         self._group.idClicked.connect(self._on_clicked)
         self._row = row(*self.buttons.values(), spacing=2)

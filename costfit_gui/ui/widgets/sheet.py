@@ -14,7 +14,7 @@ from PySide6.QtWidgets import (
 
 from costfit_gui.files.export.clipboard import sheets_as_html, sheets_as_text
 from costfit_gui.ui.theme import colours, faded
-from costfit_gui.ui.widgets.basic import plain_tip
+from costfit_gui.ui.widgets.basic import plain_tip, set_up_table
 from costfit_gui.ui.widgets.items import Index
 from costfit_gui.words.sheets import Sheet
 
@@ -31,7 +31,7 @@ def copy_sheets(sheets: Sequence[Sheet]) -> None:
 
 
 def paint_bar(painter: QPainter, room: QRectF, length: float) -> None:
-    """From the middle: to the right for +, and to the left for −."""
+    """Paint a bar from the middle of `room`, rightwards for a positive length and leftwards otherwise."""
     bar = QRectF(
         room.center().x(), room.top() + room.height() / 4, length * room.width() / 2, room.height() / 2
     )
@@ -49,24 +49,24 @@ class _Bars(QStyledItemDelegate):
 
 
 class SheetView(QTableWidget):
+    """Shows a Sheet of results, and emits the explanation of the selected cell."""
+
     explained = Signal(str)
 
     def __init__(self, name: str) -> None:
         super().__init__()
         self.sheet = Sheet()
         self._widths: list[tuple[int, int]] = []
-        """The least and the natural width of each column."""
+        """Each column has a least and a natural width."""
         self.setAccessibleName(name)
         self.setItemDelegate(_Bars(self))
         self.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
         self.setSelectionMode(QTableWidget.SelectionMode.SingleSelection)
         self.setShowGrid(False)
-        self.setWordWrap(False)
-        self.setTabKeyNavigation(False)
         self.setHorizontalScrollMode(QTableWidget.ScrollMode.ScrollPerPixel)
         self.verticalHeader().hide()
         self.verticalHeader().setMinimumSectionSize(1)
-        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 5)
+        set_up_table(self, 5)
         self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         self.horizontalHeader().setMinimumSectionSize(1)
         self.horizontalHeader().setHighlightSections(False)
