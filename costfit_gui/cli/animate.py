@@ -1,4 +1,4 @@
-"""`costfit animate`: a run as an animated GIF, without a window."""
+"""`costfit animate` saves a run as an animated GIF, without a window."""
 
 from pathlib import Path
 

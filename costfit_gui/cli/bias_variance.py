@@ -1,4 +1,4 @@
-"""`costfit bias-variance`: the test error and its parts, degree by degree."""
+"""`costfit bias-variance` prints the test error and its parts for each polynomial degree."""
 
 import argparse
 import re

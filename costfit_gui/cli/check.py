@@ -1,4 +1,4 @@
-"""`costfit check`: Check my numbers, without the window."""
+"""`costfit check` compares the history that a student's program printed with the right run."""
 
 from pathlib import Path
 

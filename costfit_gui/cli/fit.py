@@ -1,4 +1,4 @@
-"""`costfit fit`: the window's run, without the window."""
+"""`costfit fit` runs gradient descent without the window, and prints the result."""
 
 import math
 import sys
@@ -89,6 +89,8 @@ def run_with_progress(problem: Fit, run: RunSpec) -> Trace:
 
 
 def describe(problem: Fit, trace: Trace, verdict: Verdict) -> dict[str, Any]:
+    """Returns the run's result under the keys that --json prints."""
+
     def parameters(in_data_units: Floats, cost: float) -> dict[str, Any]:
         values, count = in_data_units.tolist(), len(problem.data.labels)
         return {

@@ -1,4 +1,4 @@
-"""`costfit grade`: marks a folder or a zip of hand-ins against their handout."""
+"""`costfit grade` marks a folder or a zip of hand-ins against their handout."""
 
 import unicodedata
 from argparse import Namespace
@@ -158,7 +158,7 @@ def chosen_column(options: Namespace, gradebook: Gradebook, handout_title: str) 
 
 
 def unused_name() -> Path:
-    """An earlier sheet may by now hold the instructor's own marks for the free text."""
+    """Returns a free name such as marks-2.csv, as an earlier sheet may hold the instructor's own marks."""
     path, number = Path("marks.csv"), 1
     while path.exists():
         number += 1
@@ -173,5 +173,5 @@ def table(sheet: MarkSheet) -> list[str]:
 
 
 def printable(cell: object) -> str:
-    """A name must not be able to steer the terminal."""
+    """Returns the cell with spaces for unprintable characters, so that a name cannot steer the terminal."""
     return "" if cell is None else "".join(each if each.isprintable() else " " for each in str(cell))

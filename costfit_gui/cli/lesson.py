@@ -1,4 +1,4 @@
-"""`costfit lesson check`: validates a lesson file, and prints its answer key."""
+"""`costfit lesson check` validates a lesson file, and prints its answer key."""
 
 import sys
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""The options that several commands share, and the lab that they describe."""
+"""Defines the options that several commands share, and builds the lab that they describe."""
 
 import argparse
 import json
@@ -58,6 +58,8 @@ SEPARATOR_NAMES = {"comma": ",", "semicolon": ";", "tab": "\t", "\\t": "\t", "sp
 
 
 class Parser(argparse.ArgumentParser):
+    """The argument parser of one command. It raises UserError for a bad option instead of exiting."""
+
     def __init__(self, command: str, description: str, epilog: str | None = None) -> None:
         super().__init__(
             f"costfit {command}".strip(),
@@ -74,7 +76,7 @@ class Parser(argparse.ArgumentParser):
 
 
 def _reading(read: Callable[[str], Value]) -> Callable[[str], Value]:
-    """argparse would replace a refusal's reason with "invalid value"."""
+    """Wraps `read` as an argparse type that keeps a refusal's reason, in place of "invalid value"."""
 
     def read_option(text: str) -> Value:
         try:
@@ -121,6 +123,7 @@ def _how_to_read(setting: Setting) -> dict[str, Any]:
 
 
 def given(options: argparse.Namespace, settings: Iterable[Setting]) -> dict[Setting, Any]:
+    """Returns the value of each of these settings that was given on the command line."""
     values = {each: value for each in settings if (value := getattr(options, each.key, None)) is not None}
     return {
         each: value == each.kind.flag_words[1]
@@ -192,7 +195,7 @@ def read_options(options: argparse.Namespace) -> ReadOptions:
 
 
 def open_lab(path: Path, options: argparse.Namespace) -> tuple[Lab, list[str]]:
-    """The lab for a table or a saved lab, with the options set, and notes on its data."""
+    """Opens a table or a saved lab and applies the options. Returns the lab, and notes on its data."""
     if path.suffix.lower() == ".costfit":
         lab, notes = _saved_work(path)
         return with_options(lab, options), notes
@@ -213,7 +216,7 @@ def open_lab(path: Path, options: argparse.Namespace) -> tuple[Lab, list[str]]:
 
 
 def _with_other_reading(note: Note, used: ReadOptions) -> str:
-    """A note, and the option that stands for its button in the window."""
+    """Returns the note's text, with the option that gives its alternative reading if it has one."""
     for name, value in vars(note.alternative or ReadOptions()).items():
         if value is not None and value != getattr(used, name):
             option = name.replace("_", "-")
@@ -274,7 +277,7 @@ def with_options(lab: Lab, options: argparse.Namespace) -> Lab:
 
 @contextmanager
 def blamed_on(path: Path, notes: Iterable[str] = ()) -> Iterator[None]:
-    """Names the file in a refusal of what it holds, with any of its notes that offers other cells."""
+    """Turns a Refusal into a UserError that names the file, and adds any note that suggests --cells."""
     try:
         yield
     except Refusal as refusal:

@@ -1,4 +1,4 @@
-"""The results of `costfit fit`, for programs and for people."""
+"""Formats the parameters and scores of `costfit fit` as JSON and as text."""
 
 from dataclasses import asdict
 from typing import Any
@@ -27,7 +27,10 @@ NO_FAULT_OF_THE_OPTIONS = (
 
 
 def checked_record(problem: Fit, lab: Lab) -> tuple[FitRecord, list[str]]:
-    """With notes on whatever is missing or doubtful. What the user asked for wrongly is refused."""
+    """Returns the fit's results, with notes on whatever is missing or doubtful.
+
+    A refusal that the user's own options caused is raised instead.
+    """
     results, record = results_and_record(problem, lab.results, lab.threshold)
     found = [results.no_folds, *(results.fit.derived(lab.results.derived) if results.fit else ())]
     refusals = [each for each in found if isinstance(each, Refusal)]

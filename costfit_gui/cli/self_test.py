@@ -1,4 +1,4 @@
-"""`costfit self-test`: uses each part of the installed app once, and says what failed."""
+"""`costfit self-test` uses each part of the installed app once, and says what failed."""
 
 import os
 import platform

@@ -1,4 +1,4 @@
-"""`costfit [FILE]`: open the window."""
+"""`costfit [FILE]` opens the window."""
 
 import gc
 from dataclasses import replace
@@ -36,7 +36,7 @@ def main(arguments: list[str]) -> int:
     gc.enable()
 
     def adjusted(lab: Lab) -> Lab:
-        """Options of the model mean what they mean to `costfit fit`, which starts from a linear one."""
+        """Applies the options. As in `costfit fit`, a table's model options start from a linear model."""
         sets_model = any(each.path.startswith("model.") for each in given(options, FIT))
         is_table = options.file.suffix.lower() != ".costfit"
         return with_options(

@@ -1,1 +1,1 @@
-"""Reading tables, the lab file and exports."""
+"""Reads and writes files: tables, labs, gradebooks, students' histories and exports."""

@@ -21,7 +21,7 @@ _sources: set[Path] = set()
 
 @contextmanager
 def atomic_write(path: Path) -> Iterator[BinaryIO]:
-    """The bytes go to a draft beside `path`, which takes its place only once they are all on the disk."""
+    """Yields a temporary file beside `path`, which replaces `path` once all its bytes are on the disk."""
     _require_no_source(path)
     target = Path(os.path.realpath(path))  # A link stays a link.
     prefix = f".costfit-{zlib.crc32(os.fsencode(target.name)):08x}"
@@ -45,7 +45,10 @@ def atomic_write(path: Path) -> Iterator[BinaryIO]:
 
 
 def _replace(draft: Path, target: Path) -> None:
-    """On Windows, a virus scanner or OneDrive holds a new file for a moment."""
+    """Renames the draft to the target, with retries.
+
+    On Windows, a virus scanner or OneDrive holds a new file for a moment.
+    """
     for seconds in RETRY_PAUSES:
         with suppress(PermissionError):
             draft.replace(target)
@@ -55,7 +58,10 @@ def _replace(draft: Path, target: Path) -> None:
 
 
 def _remove_abandoned_drafts(target: Path, own_prefix: str) -> None:
-    """A killed save leaves its draft. That of another file may still be in use, unless it is old."""
+    """Deletes the drafts that killed saves left behind.
+
+    The draft of another file may still be in use, so it is deleted only if it is old.
+    """
     with suppress(OSError):
         now = target.stat().st_mtime  # The clock of a network drive need not be this computer's.
         for draft in target.parent.glob(".costfit-*.tmp"):
@@ -65,7 +71,10 @@ def _remove_abandoned_drafts(target: Path, own_prefix: str) -> None:
 
 
 def is_same_file(path: Path, other: Path) -> bool:
-    """Some network drives give every file the number 0, and then only the names can tell."""
+    """Returns whether both paths lead to one existing file.
+
+    Some network drives give every file the inode number 0, and then the resolved paths are compared.
+    """
     try:
         ours, theirs = path.stat(), other.stat()
     except OSError:
@@ -76,7 +85,7 @@ def is_same_file(path: Path, other: Path) -> bool:
 
 
 def protect_source(path: Path) -> None:
-    """From now on nothing is written to this file, under whatever name or link."""
+    """Makes `atomic_write` refuse this file from now on, under whatever name or link."""
     _sources.add(path.absolute())
 
 
@@ -87,7 +96,10 @@ def _require_no_source(path: Path) -> None:
 
 
 def _require_writable(target: Path) -> None:
-    """Renaming would get round the protection of a read-only file, and would replace a device."""
+    """Raises OSError for a read-only file, a folder or a device.
+
+    Renaming would get round the protection of a read-only file, and would replace a device.
+    """
     if target.exists() and not target.is_file():
         raise IsADirectoryError(errno.EISDIR, "")
     if target.exists() and not os.access(target, os.W_OK):

@@ -1,4 +1,4 @@
-"""Why the system would not read or write a file, in the user's words."""
+"""Says in plain words why the system would not read or write a file."""
 
 import errno
 

@@ -14,6 +14,8 @@ SYNTHETIC = N_("Synthetic data, generated for costfit. Free to use (CC0).")
 
 @dataclass(frozen=True)
 class Example:
+    """A bundled data set's title and credit, and the model and start that it opens with."""
+
     title: str
     credit: str
     model: ModelSpec
@@ -63,7 +65,7 @@ EXAMPLES = {
 
 
 def example_lab(key: str, within: Lab | None = None) -> Lab:
-    """The example as a new lab, or as the data of the lab `within`."""
+    """Returns the example as a new lab, or as the new data of the lab `within`."""
     example = EXAMPLES[key]
     text = (RESOURCES / "datasets" / f"{key}.csv").read_text(encoding="utf-8")
     table = read_text(text, ReadOptions(separator=",")).table

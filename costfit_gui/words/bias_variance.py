@@ -112,7 +112,7 @@ def unknown_truth_sentence(has_classes: bool) -> str:
 
 
 def caution(sets: TrainingSets, errors: Errors, best: Errors) -> str:
-    """Why a model's picture looks odd, if it does."""
+    """Returns a sentence on why a model's fitted curves look odd, or "" if they do not."""
     if errors.unsettled and sets.has_classes:
         text = _("In {count} of {sets} sets, degree {degree} separates the classes, so J has no minimum.")
     elif errors.unsettled:
@@ -128,7 +128,7 @@ def caution(sets: TrainingSets, errors: Errors, best: Errors) -> str:
 
 
 def agreement_sentence(errors: Errors) -> str:
-    """How the sum of the parts compares with the test MSE."""
+    """Says how the sum of bias², variance and noise compares with the test MSE."""
     if errors.noise is None:
         return unknown_truth_sentence(has_classes=not errors.parts)
     if not errors.sampling_error:
@@ -147,7 +147,7 @@ def agreement_sentence(errors: Errors) -> str:
 
 
 def marker_place(fan: Fan, marker: float) -> str:
-    """Such as x = 0.25, with enough digits to tell it from its neighbours."""
+    """Writes the marker's place, such as x = 0.25, with enough digits to tell it from its neighbours."""
     x = fan.x[fan.place(marker)]
     if isinstance(fan.sets, Bootstrap) and fan.sets.table.columns[fan.sets.model.x[0]].is_date:
         return f"x = {np.datetime64(int(np.clip(x // 1, -1e9, 1e9)), 'D')}"
@@ -156,12 +156,12 @@ def marker_place(fan: Fan, marker: float) -> str:
 
 
 def statistic(value: float) -> str:
-    """Four digits, as the course writes 29/7 = 4.143, but never fewer than two decimals."""
+    """Writes a value with four digits, as the course writes 29/7 = 4.143, but with at least two decimals."""
     return shown(value, len(str(int(abs(value)))) + 2 if 100 <= abs(value) < LONGEST_INTEGER else 4)
 
 
 def expectation_sum(distribution: Distribution, symbol: str, most_terms: int) -> Line:
-    """Such as E[X] = (3 + 4 + 5)/3 = 12/3 = 4. A long sum shows only its first terms."""
+    """Works out an expectation, as in E[X] = (3 + 4 + 5)/3 = 12/3 = 4. A long sum shows only its start."""
     values = distribution.values
     chances = distribution.probabilities
     count = len(distribution.values)

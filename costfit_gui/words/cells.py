@@ -1,4 +1,4 @@
-"""A table's cells as text that loses no digit, and that reads back as the same cell."""
+"""Writes a table's cells as text that loses no digit, and that reads back as the same cell."""
 
 from datetime import datetime, timedelta
 

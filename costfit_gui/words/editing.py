@@ -52,7 +52,7 @@ REFUSALS: dict[str, str] = {
 
 
 def changes_sentence(table: Table) -> str:
-    """How the table differs from its source. Empty if it does not."""
+    """Says how the table differs from its source, or returns "" if it does not."""
     edited = table.edited_count
     excluded = int(table.excluded.sum())
     deleted = table.deleted_count
@@ -66,7 +66,7 @@ def changes_sentence(table: Table) -> str:
 
 
 def definition_lines(table: Table, model: ModelSpec) -> list[str]:
-    """The formula columns that the model rests on, its condition, its zero of time and its weights."""
+    """Describes the formula columns that the model uses, its condition, its zero of time and its weights."""
     needed = {table.columns[index].name for index in (*model.columns, *model.used_sigma)} | sources_of(
         table, model.where
     )
@@ -84,7 +84,7 @@ def definition_lines(table: Table, model: ModelSpec) -> list[str]:
 
 
 def weights_sentence(table: Table, model: ModelSpec) -> str:
-    """Which column weighs the rows, or why the one that ± made does not."""
+    """Says which column weights the rows, or why the target's column of ± uncertainties does not."""
     if model.used_sigma:
         text = _("Each row weighs 1/σ², with σ from “{column}”.")
         return text.format(column=isolated(table.columns[model.used_sigma[0]].name))

@@ -1,4 +1,4 @@
-"""How a run ended, in words that give no answer away."""
+"""Says how a run ended, in words that give no answer of a lesson away."""
 
 from costfit_gui.core.descent.diagnosis import Verdict
 from costfit_gui.core.descent.trace import Trace
@@ -7,7 +7,7 @@ from costfit_gui.words.runs import STATUS_NAMES
 
 
 def ending_sentence(trace: Trace, verdict: Verdict) -> str:
-    """Unlike the full status, it has no J, no minimum and no limit for α."""
+    """Gives the run's status and last step. Unlike the full status, it has no J, minimum or limit for α."""
     return _("{status}: the run ended at step {steps}.").format(
         status=_(STATUS_NAMES[verdict.status]).capitalize(), steps=f"{trace.steps:,}"
     )

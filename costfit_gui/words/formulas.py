@@ -23,10 +23,12 @@ CLOSERS = {"^[": "]", "_[": "]", "√[": "]", "¶[": "]", "~": "~", "«": "»"}
 
 @dataclass(frozen=True)
 class Part:
+    """A piece of a formula that holds other pieces, such as a fraction, a power or a root."""
+
     opener: str
     inner: "Parts"
     bottom: "Parts" = ()
-    """Of a fraction."""
+    """This is the denominator, if the part is a fraction."""
 
 
 Parts = tuple[Part | str, ...]
@@ -34,12 +36,14 @@ Parts = tuple[Part | str, ...]
 
 @dataclass(frozen=True)
 class Line:
+    """One line of worked mathematics: a formula in this module's notation, or a note in prose."""
+
     text: str
     kind: Literal["formula", "result", "centred", "note", "wrong"] = "formula"
     aside: str = ""
-    """A value at the right edge."""
+    """This value is shown at the right edge."""
     beside: str = ""
-    """A second line of the same kind, in the right half."""
+    """This second line of the same kind is shown in the right half."""
 
     @property
     def is_prose(self) -> bool:
@@ -83,12 +87,12 @@ def _flat(parts: Parts) -> str:
 
 
 def factor(value: float) -> str:
-    """A number that follows an operator."""
+    """Writes a number to follow an operator, in brackets if it is negative."""
     return f"({shown(value)})" if value < 0 else shown(value)
 
 
 def on_blackboard(formula: Formula, symbols: dict[str, str], by: list[str]) -> list[str]:
-    """The formula and then each derivative."""
+    """Writes the formula in mathematical notation, and then its derivative by each name in `by`."""
     texts = written_out(
         formula, symbols, by, lambda value: {math.pi: "π", math.e: "e"}.get(value) or shown(value, 6)
     )

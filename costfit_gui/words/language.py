@@ -32,9 +32,9 @@ def ngettext(singular: str, plural: str, count: int) -> str:
 
 
 def N_(text: str) -> str:
-    """Mark text in a constant for translation. Pass it through `_` when it is shown."""
+    """Marks text in a constant for translation. Pass it through `_` when it is shown."""
     return text
 
 
 class UserError(Exception):
-    """Bad input, with one translated line that names the cause."""
+    """An error in the user's input. Its message is one translated line that names the cause."""

@@ -7,13 +7,15 @@ from costfit_gui.words.language import N_, _
 
 @dataclass(frozen=True)
 class MistakeWords:
+    """The title of a known mistake, and the advice and formulas that are shown for it."""
+
     title: str
     fix: str
-    """For a program that makes it in its update."""
+    """This advice is for a student whose program makes the mistake in its update."""
     hint: str
-    """For an answer in a lesson that makes it."""
+    """This hint is for a student whose answer in a lesson makes the mistake."""
     slope: str = ""
-    """Its own dL/dz, if it has one, in symbols and in a script."""
+    """If the mistake changes dL/dz, this is it in symbols, and `script_slopes` is it in NumPy."""
     script_slopes: str = ""
 
 

@@ -14,30 +14,32 @@ from costfit_gui.words.language import N_
 
 @dataclass(frozen=True, eq=False)
 class ParameterStep:
-    """One parameter's part in one update."""
+    """The numbers of one parameter in one update, which the worked step fills in."""
 
     symbol: str
     slope: float
     before: Floats
     after: Floats
-    """The optimizer's memories."""
+    """`before` and `after` hold the optimizer's state, such as its velocity, around the update."""
     sign: int
-    """−1 if the memories were fed minus the slope, by a plus sign in the update."""
+    """This is −1 if a mistaken plus sign in the update fed the optimizer minus the slope, and otherwise 1."""
     number: int
     newton: tuple[float, float] = 0.0, 0.0
-    """The share η of Newton's step that is taken, and this parameter's part of that step."""
+    """These are the share η of Newton's step that is taken, and this parameter's part of that step."""
 
 
 Working = tuple[list[str], str, str]
-"""The lines that come before the update, then what α multiplies, in symbols and in numbers."""
+"""This holds the lines that come before the update, then what α multiplies, in symbols and in numbers."""
 
 
 @dataclass(frozen=True)
 class OptimizerWords:
+    """How one optimizer is named, worked out on the screen and written in a script."""
+
     title: str
     working: Callable[[Any, ParameterStep], Working]
     script_move: str
-    """What α multiplies. {p} is the parameter, and d{p} its derivative."""
+    """This is what α multiplies in a script. {p} is the parameter, and d{p} its derivative."""
     script: tuple[str, ...] = ()
 
 

@@ -1,4 +1,4 @@
-"""The tables of parameters, in which each number can explain itself."""
+"""Builds the table of fitted parameters, with an explanation of each number, and the cautions above it."""
 
 from costfit_gui.core.digits import shown, shown_to
 from costfit_gui.core.direction import isolated
@@ -53,7 +53,10 @@ def obstacle_sentence(record: FitRecord) -> str:
 
 
 def cautions(results: Results) -> list[str]:
-    """Every reason not to trust the numbers. They stand above the errors."""
+    """Returns a sentence for each reason not to trust the results.
+
+    They are shown above the standard errors.
+    """
     problem, doubts = results.problem, results.problem.data.doubts
     pattern = _(
         "The residuals follow a pattern, so either the equation does not describe these data, or its best "

@@ -167,7 +167,7 @@ def status_sentence(trace: Trace, verdict: Verdict) -> str:
 
 
 def _roughly(count: float) -> str:
-    """To two digits, with the language's own names for large numbers."""
+    """Writes a count to two digits, with the language's own names for large numbers."""
     count = rounded(count, 2)
     if count >= 1e15:
         return shown(count)
@@ -177,7 +177,7 @@ def _roughly(count: float) -> str:
 
 
 def _gap(trace: Trace, verdict: Verdict) -> str:
-    """How far off the run is: by J or, where J already looks right, by the parameter that is farthest off."""
+    """Says how far the run is from the minimum: by J or, if J already looks right, by the worst parameter."""
     goal, cost = verdict.convergence, float(trace.costs[-1])
     if goal is None:
         return _("J is {value}").format(value=shown(cost))
@@ -212,17 +212,17 @@ def fix_label(fix: Fix) -> str:
 
 
 def earlier_data_name(title: str) -> str:
-    """Data that was typed in has no title."""
+    """Names an earlier table by its title, or as "other data" if it was typed in and has none."""
     return isolated(title) if title else _("other data")
 
 
 def data_name(run: KeptRun, lab: Lab) -> str:
-    """Of the data that a kept run came from."""
+    """Returns the name of the data that a kept run came from."""
     return isolated(lab.title) if run.is_of_this_table else earlier_data_name(run.data_title)
 
 
 def name_with_data(run: KeptRun) -> str:
-    """A kept run from another table says which."""
+    """Returns a kept run's name, followed by that of its data if it came from another table."""
     if run.is_of_this_table:
         return run.name
     return _("{name} (data: {data})").format(name=isolated(run.name), data=earlier_data_name(run.data_title))
@@ -233,7 +233,7 @@ def comparison_name(run: ComparedRun) -> str:
 
 
 def comparison_runs(problem: Problem, run: RunSpec, checkpoint: Checkpoint = no_checkpoint) -> list[KeptRun]:
-    """Those of Compare α, each under its name."""
+    """Makes the runs of Compare α, and names each for how its α behaves."""
     return [
         replace(KeptRun.of(comparison_name(each), each.trace, each.status), is_comparison=True)
         for each in compare_alphas(problem, run, checkpoint)
@@ -245,7 +245,7 @@ def equation_at(problem: Fit, theta: Floats, most_terms: int = MAX_TERMS) -> str
 
 
 def best_equation(problem: Fit, near: Floats, most_terms: int = MAX_TERMS) -> str:
-    """The model at its minimum, or an empty text if it has none."""
+    """Writes the model at its minimum, or returns "" if it has none."""
     return words_of(problem.data.spec).written_best(problem, near, most_terms)
 
 
@@ -262,7 +262,7 @@ def coding_sentence(table: Table, coding: Coding) -> str:
 
 
 def coding_sentences(table: Table, selection: Selection) -> list[str]:
-    """How each column of words became numbers."""
+    """Says how each column of words became numbers."""
     return [
         *(coding_sentence(table, each) for each in selection.codings),
         *reference_sentences(table, selection),

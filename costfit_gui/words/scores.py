@@ -114,7 +114,10 @@ def confusion_sheet(confusion: Confusion, labels: tuple[str, str], rowset: Rowse
 
 
 def comparison_sheet(fits: Sequence[tuple[str, str, str, FitRecord]]) -> Sheet:
-    """A column for each fit, given as its name, data, settings and record. What all share comes last."""
+    """Builds a table with a column for each fit, given as its name, data, settings and record.
+
+    The facts that all the fits share come last.
+    """
     names, sources, settings, records = map(list, zip(*fits, strict=True))
     scores = [
         (

@@ -7,18 +7,22 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Entry:
+    """One cell of a table of results."""
+
     text: str
     why: str = ""
-    """A sentence that explains it."""
+    """This sentence explains the cell."""
     is_number: bool = False
     bar: float | None = None
-    """A length to draw beside it, from −1 to 1."""
+    """A bar of this length, from −1 to 1, is drawn beside the text."""
 
 
 @dataclass(frozen=True)
 class Sheet:
+    """A table of results, as rows of entries."""
+
     rows: tuple[tuple[Entry, ...], ...] = ()
-    """The first holds the headings."""
+    """The first row holds the headings."""
 
     def without_empty_columns(self) -> "Sheet":
         columns = [each for each in zip(*self.rows, strict=True) if any(entry.text for entry in each[1:])]
@@ -35,7 +39,7 @@ class Sheet:
 def aligned(
     rows: Sequence[Sequence[str]], is_right: Callable[[int], bool] = lambda _place: True, widest: int = 1000
 ) -> list[str]:
-    """A table for a terminal. A cell that is wider than `widest` pushes only its own row aside."""
+    """Lines up a table for a terminal. A cell that is wider than `widest` pushes only its own row aside."""
     columns = []
     for place, texts in enumerate(zip(*rows, strict=True)):
         room = min(widest, max(map(_width, texts)))
@@ -45,7 +49,7 @@ def aligned(
 
 
 def _width(text: str) -> int:
-    """A Korean letter is two wide."""
+    """Returns the text's width in a terminal, where a Korean letter takes two columns."""
     return sum(2 if unicodedata.east_asian_width(letter) in "WF" else 1 for letter in text)
 
 

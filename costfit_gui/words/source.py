@@ -1,4 +1,4 @@
-"""Small pieces of Python source."""
+"""Writes small pieces of Python source for exported scripts."""
 
 import textwrap
 from collections.abc import Iterable
@@ -10,7 +10,7 @@ WIDTH = 100
 
 
 def comment(text: str) -> str:
-    """Whatever the text holds, it cannot end the comment."""
+    """Writes the text as a comment, with spaces for line breaks, so that nothing in it can become code."""
     return "# " + "".join(letter if letter.isprintable() else " " for letter in text)
 
 
@@ -32,5 +32,5 @@ def parameter_names(problem: Fit) -> list[str]:
 
 
 def data_names(problem: Fit, pattern: str = "{}") -> str:
-    """What the cost and the gradient are given besides the parameters."""
+    """Returns the script's arguments for the data, such as "x, y", with each name put into `pattern`."""
     return ", ".join(map(pattern.format, ["x", "y", *["sigma"] * len(problem.data.spec.used_sigma)]))

@@ -1,4 +1,4 @@
-"""The part of TeX's notation that lessons may use, turned into ours. Nothing in it can do anything else."""
+"""Converts the TeX that lessons may use to the notation of `formulas`. Nothing in it is ever executed."""
 
 import re
 import unicodedata
@@ -28,11 +28,14 @@ SIGNS = (
 AROUND_ONE = {"^": "^[{}]", "_": "_[{}]", "\\sqrt": "√[{}]", "\\hat": "{}\u0302", "\\bar": "{}\u0304"}
 AROUND_ONE |= {"\\text": "¶[{}]", "\\mathrm": "¶[{}]", "\\cancel": "~{}~", "\\boxed": "«{}»"}
 SPACE_AFTER_LETTER = re.compile(rf"(\\(?:{'|'.join(LETTERS)})) (?=[A-Za-z])")
-"""It only ends the command, as in \\partial J."""
+"""This matches a space that only ends a command, as in \\partial J."""
 
 
 def from_tex(text: str) -> str:
-    """Raises UserError for an unknown command or unpaired braces."""
+    """Converts TeX to the notation of `formulas`.
+
+    Raises UserError for an unknown command or unpaired braces.
+    """
     text = SPACE_AFTER_LETTER.sub(r"\1{}", " ".join(text.split()))
     return "".join(_pieces(iter(TOKEN.findall(text)), 0, is_group=False))
 

@@ -19,12 +19,15 @@ from costfit_gui.words.optimizers import OPTIMIZER_WORDS, ParameterStep
 
 @np.errstate(all="ignore")
 def worked_step(snapshot: Snapshot, pair: tuple[int, int] = (0, -1)) -> list[Line]:
-    """Of a model with more than two parameters, the two in `pair` are worked."""
+    """Works out one update. Of a model with more than two parameters, only the two in `pair` are shown."""
     return _Blackboard(snapshot).lines(sorted({index % len(snapshot.theta) for index in pair}))
 
 
 def parameter(snapshot: Snapshot, index: int) -> float:
-    """In training coordinates. Where those are the data's, it reads as the equation does."""
+    """Returns a parameter as descent trains it.
+
+    If it is not scaled, it is the value that the equation shows.
+    """
     data = snapshot.trace.problem.data
     return float(snapshot.theta[index] if data and data.spec.scaled else snapshot.readout[index])
 
@@ -36,7 +39,7 @@ class _Blackboard:
         self.mistake = self.update.mistake
         self._weight = " / σ²" * bool(self.data and self.data.spec.used_sigma)
         self.is_direct = len(self.names) == 1 or self.mistake.turns is not None
-        """Each parameter takes its new value at once, with no temporary."""
+        """If this is true, each parameter takes its new value at once, with no temporary."""
 
     def lines(self, chosen: list[int]) -> list[Line]:
         snapshot, names = self.snapshot, self.names
@@ -62,7 +65,7 @@ class _Blackboard:
         return lines + [Line(note, "note") for note in self._footnotes() if note]
 
     def _true_value(self, index: int) -> str:
-        """That of a scaled parameter, which is the one that the equation computes with."""
+        """Returns a remark that gives a scaled parameter in the equation's own units, or "" if unscaled."""
         if self.data is None or self.data.predictor.natural_sizes[index] == 1:
             return ""
         size, value = shown(self.data.predictor.natural_sizes[index]), shown(self.snapshot.readout[index])
@@ -94,7 +97,7 @@ class _Blackboard:
         return f"{{∂J|∂{self.names[index]}}}"
 
     def _slope(self, index: int) -> float:
-        """A mistaken plus sign belongs to the update, so the derivative is shown without it."""
+        """Returns the derivative without a mistaken plus sign, which is shown in the update instead."""
         return float(self.mistake.sign * self.snapshot.gradient[index])
 
     def _bare_cost(self) -> str:
@@ -154,7 +157,10 @@ class _Blackboard:
         return [Line(f"α = {{α₀|1 + D k}} = {numbers} = {shown(self.snapshot.alpha)}")] if decay else []
 
     def _new_value(self, index: int) -> str:
-        """It starts from the parameter as shown, so that the line adds up where that reads 0."""
+        """Writes the updated parameter.
+
+        It starts from the parameter as shown, so that the line adds up where that reads 0.
+        """
         snapshot = self.snapshot
         move = snapshot.next_state[0, index] - snapshot.theta[index]
         return shown(added(parameter(snapshot, index), move))

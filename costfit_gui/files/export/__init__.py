@@ -1,1 +1,1 @@
-"""What is written for other programs."""
+"""Writes data and results for other programs: CSV files, the clipboard, GIFs and NumPy scripts."""

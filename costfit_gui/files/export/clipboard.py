@@ -1,4 +1,4 @@
-"""Blocks of cells as spreadsheets copy and paste them: lines with tabs between the cells."""
+"""Converts cells to and from the clipboard formats of spreadsheets: tab-separated text, and HTML."""
 
 import csv
 import html
@@ -31,7 +31,7 @@ def copied_text(
 
 
 def pasted_block(text: str, columns: Sequence[Column]) -> list[list[Cell]]:
-    """`columns` are those that the block lands in, as far as they exist."""
+    """Parses pasted text into rows of cells. `columns` are the existing columns that it lands in."""
     dates = {index for index, column in enumerate(columns) if column.is_date}
 
     def landed(index: int, cell: Cell) -> Cell:
@@ -55,7 +55,7 @@ def starts_with_names(block: Sequence[Sequence[Cell]]) -> bool:
 
 
 def _pasteable(entry: Entry) -> str:
-    """A number that a spreadsheet can compute with, or else text that it will not take for a formula."""
+    """Returns a number that a spreadsheet can compute with, or text that it will not take for a formula."""
     plain = entry.text.removeprefix("± ").replace("−", "-").replace(",", "")
     return plain if entry.is_number and PLAIN_NUMBER.fullmatch(plain) else spreadsheet_text(entry.text)
 

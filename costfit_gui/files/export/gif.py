@@ -1,4 +1,4 @@
-"""Pictures as an animated GIF, which PowerPoint plays."""
+"""Writes pictures as an animated GIF, which PowerPoint plays."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -15,7 +15,7 @@ def write_gif(
     milliseconds: Sequence[int],
     checkpoint: Checkpoint = no_checkpoint,
 ) -> None:
-    """All frames share the colours of the first, the middle and the last, so that nothing flickers."""
+    """Writes the frames with one palette, from the first, middle and last, so that nothing flickers."""
     width, height = frames[0].size
     sample = Image.new("RGB", (width, 3 * height))
     for place, frame in enumerate((frames[0], frames[len(frames) // 2], frames[-1])):

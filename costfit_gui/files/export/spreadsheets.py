@@ -1,4 +1,4 @@
-"""CSV files for spreadsheets: a run's history, and the data with its predictions."""
+"""Writes CSV files for spreadsheets: a run's history, and the data with its predictions."""
 
 import math
 import re
@@ -39,7 +39,10 @@ def write_csv(
 
 
 def csv_pieces(header: Sequence[str], rows: Iterable[Iterable[object]]) -> Iterator[bytes]:
-    """Pass numbers as numbers: a string is text, and is kept from turning into a formula."""
+    """Yields a CSV file's bytes, a few rows at a time.
+
+    Pass numbers as numbers: a string is text, and is kept from turning into a formula.
+    """
     lines = chain([header], rows)
     yield "\ufeff".encode()  # Without this mark, Korean Excel reads UTF-8 as cp949.
     while some := list(islice(lines, max(1, CELLS_AT_A_TIME // len(header)))):
@@ -47,7 +50,10 @@ def csv_pieces(header: Sequence[str], rows: Iterable[Iterable[object]]) -> Itera
 
 
 def csv_cell(cell: object) -> str:
-    """Where Excel splits at semicolons, it starts a cell after each one, inside quotes too."""
+    """Returns one CSV cell, quoted if need be, with no part that could become a formula.
+
+    Where Excel splits at semicolons, it starts a cell after each one, inside quotes too.
+    """
     text = spreadsheet_text(cell)
     if isinstance(cell, str) and SPECIAL.search(text):
         return '"' + FORMULA_INSIDE.sub("'", text).replace('"', '""') + '"'
@@ -65,7 +71,10 @@ def spreadsheet_text(cell: object) -> str:
 def export_history(
     path: Path, trace: Trace, checkpoint: Checkpoint = no_checkpoint, progress: Progress | None = None
 ) -> None:
-    """The headers are not translated, as programs look for them."""
+    """Writes J and the parameters of every step.
+
+    The headers are not translated, as programs look for them.
+    """
     problem = trace.problem
     names = [unicodedata.normalize("NFKC", name) for name in problem.names]
     is_scaled = has_rows(problem) and problem.data.spec.scaled
@@ -96,7 +105,7 @@ def export_predictions(
     checkpoint: Checkpoint = no_checkpoint,
     progress: Progress | None = None,
 ) -> None:
-    """Every row and column of the table. Each row that has its inputs gets a prediction, even with no y."""
+    """Writes the whole table, with a prediction for each row that has its inputs, even if it has no y."""
     table, spec = problem.data.table, problem.data.spec
     assert spec.y is not None
     target = table.columns[spec.y].name
@@ -138,7 +147,7 @@ def _row_edits(table: Table) -> Column:
 
 
 def _label(label: str) -> float | str:
-    """A class such as −1 is a number."""
+    """Returns a class label as a number if it is one, such as -1, and otherwise as text."""
     return float(label) if label.removeprefix("-").replace(".", "", 1).isdecimal() else label
 
 

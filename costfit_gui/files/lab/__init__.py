@@ -1,1 +1,1 @@
-"""The .costfit file."""
+"""Saves, loads, checks and migrates the .costfit file."""

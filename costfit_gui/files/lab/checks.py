@@ -1,4 +1,4 @@
-"""What a lab from a file must satisfy beyond its types, so that nothing in it can upset the window later."""
+"""Checks what a lab from a file must satisfy beyond its types, so that it cannot break the window later."""
 
 from itertools import pairwise
 
@@ -18,7 +18,7 @@ MAX_KEPT_STEPS = 10_000
 
 
 class Damaged(Exception):
-    """Names the part that is wrong."""
+    """A lab file's content is invalid. The message names the part that is wrong."""
 
 
 def require(condition: bool, part: str) -> None:
@@ -34,7 +34,7 @@ def check_column(column: Column) -> None:
 
 
 def check_settings(lab: Lab) -> None:
-    """Each frozen class has already checked its own ranges. This checks how the parts fit together."""
+    """Raises Damaged if the lab's parts do not fit together. Each part has already checked its own ranges."""
     _check_model(lab.model)
     require(not lab.excerpt.cells or bool(ADDRESS.fullmatch(lab.excerpt.cells)), "excerpt")
     for runs in (lab.fit_runs, lab.function_runs):

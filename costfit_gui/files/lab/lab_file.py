@@ -44,7 +44,7 @@ _BAD_ZIP = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError)
 
 @dataclass(frozen=True)
 class _Stamp:
-    """All that every version of the format has in common."""
+    """The fields of the manifest that every version of the format has."""
 
     format: str
     version: int
@@ -68,7 +68,7 @@ class _Manifest(_Stamp):
     row_count: int
     columns: tuple[_Heading, ...]
     settings: dict[str, Any]
-    """Every field of the lab but its table. One that an older file lacks takes its default."""
+    """This holds every field of the lab but its table. One that an older file lacks takes its default."""
     deleted_count: int = 0
 
 
@@ -90,7 +90,10 @@ def load_lab(path: Path, checkpoint: Checkpoint = no_checkpoint) -> Lab:
 
 
 def fingerprint(path: Path) -> Fingerprint:
-    """Changes with a lab file's content, but not with its dates, which sync programs rewrite."""
+    """Returns checksums that change with a lab file's content, or () if it cannot be read.
+
+    The file's dates play no part, because sync programs rewrite them.
+    """
     try:
         with zipfile.ZipFile(path) as archive:
             return tuple((member.filename, member.CRC) for member in archive.infolist())
@@ -99,7 +102,7 @@ def fingerprint(path: Path) -> Fingerprint:
 
 
 def lab_to_bytes(lab: Lab, checkpoint: Checkpoint = no_checkpoint) -> bytes:
-    """The lab as a lab file, for keeping inside another."""
+    """Returns the bytes of the lab's file, for keeping inside another lab."""
     file = io.BytesIO()
     _write_lab(file, lab, checkpoint)
     return file.getvalue()
@@ -125,7 +128,11 @@ def _blamed_on(name: str) -> Iterator[None]:
 
 
 def _write_lab(file: IO[bytes], lab: Lab, checkpoint: Checkpoint) -> None:
-    """The lab is checked as on reading, so that a file that opens is never replaced by one that does not."""
+    """Writes the lab as a zip.
+
+    Its settings are first checked as on reading, so that a file that opens is never replaced by one that does
+    not.
+    """
     attachments: dict[str, bytes] = {}
     try:
         manifest = _manifest_of(lab, attachments)
@@ -147,7 +154,10 @@ def _json(value: object) -> bytes:
 
 
 def _manifest_of(lab: Lab, attachments: dict[str, bytes]) -> bytes:
-    """Settings that are bytes can be large, so they move to `attachments` and leave a name behind."""
+    """Returns the lab's JSON manifest.
+
+    Settings that are bytes can be large, so they move to `attachments` and leave a name behind.
+    """
 
     def detached(value: Any) -> Any:
         if isinstance(value, bytes):
@@ -210,7 +220,10 @@ def _write_table(archive: zipfile.ZipFile, table: Table, checkpoint: Checkpoint)
 
 
 def _check_size(archive: zipfile.ZipFile) -> None:
-    """zipfile unpacks no more than a member claims to hold, so the claims bound the work."""
+    """Refuses a zip whose members claim to be too large.
+
+    zipfile unpacks no more than a member claims to hold, so the claims bound the work.
+    """
     unpacked = sum(member.file_size for member in archive.infolist())
     if unpacked > MAX_UNPACKED_BYTES or archive.getinfo(MANIFEST).file_size > MAX_MANIFEST_BYTES:
         raise UserError(_("A lab file can hold at most 2 GB of data and 64 MB of settings."))

@@ -15,12 +15,16 @@ FORMULAS: dict[str, tuple[str, ...]] = {
     "equation": ("text",),
 }
 FORMULAS |= {"function": ("formula",), "kept": ("formula",), "bias_variance": ("truth",)}
-"""The fields that hold a formula, by the key of the part that has them."""
+"""These are the fields that hold a formula, by the key of the part that has them."""
 NEW_FUNCTIONS = {"asin", "acos", "arcsin", "arccos", "arctan", "sinh", "cosh", "erf", "erfc"}
 
 
 def from_version_1(value: Any) -> Any:
-    """A run's earlier α were its "legs", Compare α's runs were known by their names, and no try was kept."""
+    """Upgrades settings from format 1 to format 2.
+
+    Format 1 called a run's earlier α its "legs", knew the runs of Compare α only by their names, and did not
+    keep every try at an answer.
+    """
     if not isinstance(value, dict):
         return list(map(from_version_1, value)) if isinstance(value, list) else value
     value = {
@@ -34,10 +38,11 @@ def from_version_1(value: Any) -> Any:
 
 
 def from_version_2(settings: dict[str, Any], columns: Collection[str], times: Collection[int]) -> Any:
-    """Writes out what names meant. `times` are the places of the columns that hold dates or times.
+    """Upgrades settings from format 2 to format 3, rewriting formulas so that they keep their meaning.
 
-    An equation's e was Euler's number, and so was a lone E in any other formula. An equation counted time
-    from the column's own zero. A parameter could have the name of a function that has been added since.
+    `times` are the indices of the columns that hold dates or times. In format 2, an equation's e was Euler's
+    number, and so was a lone E in any other formula. An equation counted time from the column's own zero. A
+    parameter could have the name of a function that has been added since.
     """
 
     def parameter(name: str) -> str:

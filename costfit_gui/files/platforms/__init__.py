@@ -1,1 +1,1 @@
-"""What a learning platform gives an instructor: the students' files, and the gradebook."""
+"""Reads what a learning platform gives an instructor: the students' files, and the gradebook."""

@@ -25,8 +25,10 @@ WELL_QUOTED = re.compile(r'\s*"(?:[^"]++|"")*+"\s*|[^"]*')
 
 @dataclass(frozen=True)
 class Row:
+    """One row of a CSV file, with its cells and its line ending exactly as they are written."""
+
     written: list[str]
-    """Each cell as it is in the file, with its quotes."""
+    """Each cell is kept as it is in the file, with its quotes."""
     end: str
 
     def cell(self, place: int) -> str:
@@ -39,6 +41,8 @@ class Row:
 
 
 class CsvText:
+    """The rows of a CSV file, with the encoding and separator that are needed to write it back."""
+
     def __init__(self, path: Path) -> None:
         try:
             with path.open("rb") as file:
@@ -59,7 +63,10 @@ class CsvText:
         self.rows = _rows(text, self.separator)
 
     def with_cells(self, place: int, cells: Mapping[int, str]) -> bytes:
-        """The file with new cells in one column, by row number. Its encoding may raise UnicodeError."""
+        """Returns the file's bytes with new cells, given by row number, in the column `place`.
+
+        It raises UnicodeError if the file's encoding cannot hold them.
+        """
         lines = []
         for number, row in enumerate(self.rows):
             written = list(row.written)
@@ -83,7 +90,10 @@ def _rows(text: str, separator: str) -> list[Row]:
 
 
 def _regularity(rows: list[Row]) -> tuple[int, int, int]:
-    """The true separator splits the most rows without breaking a quote, and into equally many cells."""
+    """Scores a separator by the rows that it gave.
+
+    The true separator splits the most rows without breaking a quote, and into equally many cells.
+    """
     widths = Counter(
         len(row.written) for row in rows if row.written[1:] and all(map(WELL_QUOTED.fullmatch, row.written))
     )

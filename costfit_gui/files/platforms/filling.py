@@ -13,18 +13,20 @@ EMPTY = ("", "-")
 
 @dataclass(frozen=True)
 class Filled:
+    """A gradebook file with one column filled in, and a record of what happened in each row."""
+
     content: bytes
     heading: str
     maximum: float | None
-    """The column's points in the gradebook, to which the scores were scaled. None if it gives none."""
+    """The scores were scaled to these points of the column. It is None if the gradebook gives none."""
     written: dict[int, str]
-    """The new cells, by row."""
+    """These are the new cells, by row number."""
     kept: dict[int, str]
-    """The cells that held something and still do."""
+    """These cells, by row number, already held something and were left as they were."""
     differing: dict[int, tuple[str, str]]
-    """For each number that is not the student's score: that number, and the score."""
+    """For each row whose existing grade is not the student's score, this holds that grade and the score."""
     locked: list[int]
-    """The rows with a score for which the platform takes no grade."""
+    """These rows have a score, but the platform takes no grade for them."""
 
 
 def fill_column(
@@ -35,7 +37,10 @@ def fill_column(
     *,
     replace_numbers: bool = False,
 ) -> Filled:
-    """`scores` go by row. A `column` that is a heading is added. Words, such as EX, are never replaced."""
+    """Writes `scores`, given by row number, into a column of the gradebook.
+
+    `column` is the index of a column, or the heading of one to add. Words, such as EX, are never replaced.
+    """
 
     def spelled(number: float) -> str:
         return f"{round(number, 2):.10g}".replace(".", gradebook.decimal_mark)

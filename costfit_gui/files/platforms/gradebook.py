@@ -13,7 +13,7 @@ NUMBER = re.compile(r"-?(?P<whole>\d{1,3}(?:[,.\s]\d{3})+(?=[.,]\d)|\d{1,9})(?:[
 CANVAS_ID_HEADINGS = {"sis user id", "sis login id"}
 CANVAS_ASSIGNMENT = re.compile(r"(?P<name>.*) \(\d+\)")
 MOODLE_ITEM = re.compile(r"(?:(?P<activity>[^:]{1,30}?) ?: )?(?P<name>.*?)(?: \((?P<display>[^()\d]+)\))?")
-"""Such as "Assignment: Lab 1 (Real)". An item that was added by hand has no activity."""
+"""This matches a heading such as "Assignment: Lab 1 (Real)". An item added by hand has no activity."""
 MOODLE_POINTS = {"real", "실제"}
 MOODLE_NOT_POINTS = {"percentage", "letter", "feedback", "백분율", "퍼센트", "문자", "피드백"}
 MOODLE_ASSIGNMENT = {"assignment", "과제", "aufgabe", "devoir", "tarea", "tarefa", "課題", "作业"}
@@ -33,7 +33,10 @@ def comparable(heading: str) -> str:
 
 
 class Gradebook:
-    """Columns go by their place in `headings`, and rows by their number in `text.rows`."""
+    """A gradebook exported from a platform such as Canvas or Moodle.
+
+    A column is identified by its index in `headings`, and a row by its index in `text.rows`.
+    """
 
     def __init__(self, path: Path) -> None:
         self.text = CsvText(path)
@@ -53,12 +56,12 @@ class Gradebook:
         self.is_canvas = not CANVAS_ID_HEADINGS.isdisjoint(self.names)
 
     def cells(self, place: int) -> list[str]:
-        """Those of the students."""
+        """Returns the students' cells in one column."""
         return [row.cell(place) for row in self.students.values()]
 
     @cached_property
     def _participants(self) -> dict[int, str]:
-        """Each row's number in Moodle, if the whole first column is like "Participant 810"."""
+        """Returns each row's number in Moodle, if the whole first column is like "Participant 810"."""
         found = {number: MOODLE_PARTICIPANT.fullmatch(row.cell(0)) for number, row in self.students.items()}
         if len({each and each["word"] for each in found.values()}) > 1:
             return {}
@@ -66,7 +69,7 @@ class Gradebook:
 
     @cached_property
     def worksheet_column(self) -> int | None:
-        """The Grade column, if this is Moodle's offline grading worksheet.
+        """Returns the index of the Grade column, if this is Moodle's offline grading worksheet.
 
         In other languages it is known by its place: before a column that repeats one maximum, and another
         that says in words whether the grade can be changed.
@@ -81,7 +84,7 @@ class Gradebook:
         return None
 
     def platform_numbers(self, platform: Platform) -> dict[int, str]:
-        """Each row's number in that platform's file names. It is empty if the gradebook has none."""
+        """Returns each row's number in that platform's file names, or {} if the gradebook has none."""
         if platform == "moodle":
             return self._participants if self.worksheet_column is not None else {}
         if self.is_canvas and "id" in self.names:
@@ -90,13 +93,13 @@ class Gradebook:
 
     @cached_property
     def _displays(self) -> set[str]:
-        """What Moodle puts in brackets after each grade item, in the language of this export."""
+        """Returns the display types, such as "real", that Moodle puts in brackets after a grade item."""
         items = (found for name in self.names if (found := MOODLE_ITEM.fullmatch(name)))
         named = {each["display"] for each in items if each["activity"] and each["display"]}
         return MOODLE_POINTS | MOODLE_NOT_POINTS | named
 
     def _is_read_only(self, place: int) -> bool:
-        """Canvas writes "(read only)" where an assignment has its points."""
+        """Returns whether Canvas wrote a remark such as "(read only)" in place of the column's points."""
         cell = self.text.rows[self.points_row].cell(place) if self.points_row else ""
         return cell.startswith("(")
 
@@ -106,7 +109,10 @@ class Gradebook:
 
     @cached_property
     def identity_columns(self) -> list[int]:
-        """Those that may say who a student is. A grade of 27 must never be taken for the ID 27."""
+        """Returns the columns that may identify a student.
+
+        A grade of 27 must never be taken for the ID 27.
+        """
 
         def is_identity(place: int, name: str) -> bool:
             if self.worksheet_column is not None:
@@ -119,7 +125,7 @@ class Gradebook:
 
     @cached_property
     def grade_columns(self) -> list[int]:
-        """Those that can take scores."""
+        """Returns the columns that can take scores."""
         if self.worksheet_column is not None:
             return [self.worksheet_column]
         first = self.names.index("section") + 1 if self.is_canvas and "section" in self.names else 1
@@ -132,7 +138,7 @@ class Gradebook:
         ]
 
     def columns_named(self, title: str) -> list[int]:
-        """The columns that may be this assignment. An exact name wins over Moodle's longer form."""
+        """Returns the columns that may be this assignment. An exact name wins over Moodle's longer form."""
         if self.worksheet_column is not None:
             return [self.worksheet_column]
         wanted, exact, longer = comparable(title), [], []
@@ -147,7 +153,7 @@ class Gradebook:
         return exact or longer
 
     def column_for(self, title: str) -> int | str | None:
-        """The column to fill, or `title` if one has to be added. None means that the instructor must choose.
+        """Returns the column to fill, `title` if one has to be added, or None if the instructor must choose.
 
         Only an assignment takes hand-ins, so a quiz or a workshop is not chosen for having the same name.
         """
@@ -159,7 +165,7 @@ class Gradebook:
         return None if found[1:] or is_other_activity else found[0]
 
     def maximum(self, place: int) -> float | None:
-        """The points that the gradebook gives this column, if it says so."""
+        """Returns the most points that this column can give, or None if the gradebook does not say."""
         if place != self.worksheet_column:
             return number_in(self.text.rows[self.points_row].cell(place)) if self.points_row else None
         if not (maximum := number_in(next(iter(self.cells(place + 1)), ""))):
@@ -174,7 +180,7 @@ class Gradebook:
 
     @cached_property
     def decimal_mark(self) -> str:
-        """A point, unless most of the gradebook's own decimals have a comma."""
+        """Returns a comma if most of the gradebook's own decimals have one, and otherwise a point."""
         digits = "{2}" if self.text.separator == "," else "+"  # There, "1,2" is more likely to be a list.
         decimal = re.compile(rf"-?\d+(?:(\.)\d+|(,)\d{digits})")
         cells = (cell for row in self.text.rows[self.heading_row + 1 :] for cell in row.cells)

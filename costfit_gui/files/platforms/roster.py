@@ -11,7 +11,7 @@ from costfit_gui.words.language import UserError, _
 from costfit_gui.words.refusals import listed
 
 ID_HEADINGS = ("sis user id", "id number", "id 번호", "학번", "student id", "student number", "sis login id")
-"""The most trusted first."""
+"""These headings mark a column of student IDs. The most trusted comes first."""
 NAME_HEADINGS = {
     "first name",
     "firstname",
@@ -27,7 +27,10 @@ DECIMAL = re.compile(r"-?\d+[.,]\d{1,2}")
 
 
 class Roster:
-    """`plain` reduces an ID or a name to the form in which it is compared, and `ids` are in that form."""
+    """An index of a gradebook's students, by ID and by name.
+
+    `plain` reduces an ID or a name to the form in which it is compared, and `ids` are in that form.
+    """
 
     def __init__(self, gradebook: Gradebook, ids: Collection[str], plain: Callable[[str], str]) -> None:
         self.gradebook, self._plain = gradebook, plain
@@ -40,7 +43,7 @@ class Roster:
                 self._named[name].add(number)
 
     def _index(self, place: int) -> dict[str, dict[str, list[int]]]:
-        """The rows that hold each ID, grouped under the ID without its leading zeros."""
+        """Returns the rows that hold each ID in a column, grouped under the ID without its leading zeros."""
         index: dict[str, dict[str, list[int]]] = {}
         for number, row in self.gradebook.students.items():
             cell = row.cell(place)
@@ -49,12 +52,15 @@ class Roster:
         return index
 
     def _rows_in(self, place: int, student_id: str) -> list[int]:
-        """A spreadsheet drops the zeros that an ID starts with, and so may a student."""
+        """Returns the rows with this ID in a column, ignoring leading zeros where that is unambiguous.
+
+        A spreadsheet drops the zeros that an ID starts with, and so may a student.
+        """
         spellings = self._columns[place].get(student_id.lstrip("0"), {}) if student_id else {}
         return next(iter(spellings.values())) if len(spellings) == 1 else spellings.get(student_id, [])
 
     def _best_column(self, ids: set[str]) -> int | None:
-        """A column that is headed as the IDs, unless another holds far more of them."""
+        """Chooses the column of IDs: one that is headed as such, unless another holds far more of `ids`."""
         names = self.gradebook.names
         found = {
             place: {each: rows for each in ids if (rows := self._rows_in(place, each))}
@@ -77,7 +83,7 @@ class Roster:
         return [] if self.id_column is None else self._rows_in(self.id_column, student_id)
 
     def rows_of_uploader(self, uploader: Uploader) -> list[int]:
-        """By the platform's number, or else by name, which several students may share."""
+        """Finds the uploader by the platform's number, or else by name, which several students may share."""
         numbers = self.gradebook.platform_numbers(uploader.platform)
         for wanted in uploader.numbers:
             if rows := [row for row, number in numbers.items() if number == wanted]:
@@ -85,16 +91,19 @@ class Roster:
         return self.rows_named(uploader.name)
 
     def rows_named(self, name: str) -> list[int]:
-        """The rows with this in any identifying cell, or in two adjacent ones, in either order."""
+        """Returns the rows with this name in an identifying cell, or in two adjacent ones in any order."""
         return sorted(self._named.get(self._plain(name), ()))
 
     def rows_credited(self, text: str) -> list[int]:
-        """Where a gradebook has no IDs, the instructor gives a student's name or e-mail address."""
+        """Returns the rows with the ID that the instructor gave, or else the only row with that name.
+
+        Where a gradebook has no IDs, the instructor gives a student's name or e-mail address.
+        """
         named = self.rows_named(text)
         return self.rows_with_id(self._plain(text)) or (named if len(named) == 1 else [])
 
     def may_have_id(self, row: int, student_id: str) -> bool:
-        """Whether the row has this ID in any column, or has only a blank or a login name such as kim2."""
+        """Returns whether the row has this ID in any column, or has only a blank or a login such as kim2."""
         theirs, typed = (sum(map(str.isdigit, each)) for each in (self.id_in(row), student_id))
         has_no_id = not self.id_in(row) or 2 * theirs < typed
         return has_no_id or any(row in self._rows_in(place, student_id) for place in self._columns)

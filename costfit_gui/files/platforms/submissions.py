@@ -1,4 +1,4 @@
-"""The students' files, in a folder or in the zip of Canvas or Moodle. Nothing is unpacked to the disk."""
+"""Lists the students' files in a folder, or in a zip from Canvas or Moodle without unpacking it to disk."""
 
 import io
 import re
@@ -27,16 +27,18 @@ _BAD_ZIP = zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError, Valu
 
 @dataclass(frozen=True)
 class Submission:
+    """One file that a student handed in, with a function that loads it as a lab."""
+
     file: str
-    """With the folders that it lies in, and spelled as it was typed."""
+    """This is the path inside the folder or zip, decoded so that it is spelled as it was typed."""
     raw_file: str
-    """As the zip or the disk gives it. Saved marking may refer to the file by this name."""
+    """This is the path as the zip or the disk gives it. Saved marking may refer to the file by it."""
     load: Callable[[Checkpoint], Lab]
 
 
 @contextmanager
 def submissions_in(place: Path, passing_over: Collection[Path]) -> Iterator[list[Submission]]:
-    """Subfolders too, as Moodle gives each student one."""
+    """Yields the list of files in a folder or zip, including subfolders, as Moodle gives each student one."""
     if place.is_dir():
         yield _wanted(_in_folder(place, {path.resolve() for path in passing_over}))
         return
@@ -56,7 +58,10 @@ def submissions_in(place: Path, passing_over: Collection[Path]) -> Iterator[list
 
 
 def _in_zip(archive: zipfile.ZipFile) -> list[Submission]:
-    """Windows and macOS do not say which encoding their names are in, and zipfile then assumes cp437."""
+    """Lists a zip's files, with their names decoded.
+
+    Windows and macOS do not say which encoding their names are in, and zipfile then assumes cp437.
+    """
     members = [each for each in archive.infolist() if not each.is_dir()]
     names = {each: each.filename for each in members}
     unflagged = {
@@ -73,7 +78,7 @@ def _in_zip(archive: zipfile.ZipFile) -> list[Submission]:
 
 
 def _composed(name: str) -> str:
-    """macOS stores each Hangul syllable as its separate letters."""
+    """Returns the name in Unicode's NFC form, as macOS stores each Hangul syllable as separate letters."""
     return unicodedata.normalize("NFC", name)
 
 
@@ -94,7 +99,7 @@ def _require_few(entries: Collection[object]) -> None:
 
 
 def _wanted(found: list[Submission]) -> list[Submission]:
-    """Without the files that operating systems add."""
+    """Sorts the files by name, and drops the hidden ones that operating systems add."""
     wanted = [each for each in found if not HIDDEN.search(each.file)]
     if not wanted:
         raise UserError(_("It holds no hand-ins."))

@@ -1,4 +1,4 @@
-"""What Canvas and Moodle write into the name of each file that an instructor downloads."""
+"""Reads who uploaded a file from the name that Canvas or Moodle gives it when an instructor downloads it."""
 
 import re
 from dataclasses import dataclass
@@ -10,16 +10,18 @@ Platform = Literal["canvas", "moodle"]
 CANVAS_NAME = re.compile(
     r"(?:(?P<name>.*?)_)??(?P<late>(?:LATE|late)_)?(?:anon_[A-Za-z0-9]{5}_|(?P<numbers>(?:\d+_)+))\d+_"
 )
-"""name_LATE_user_file_…, where an anonymous assignment has no name, and anon_ with a code for the user."""
+"""Canvas writes name_LATE_user_file_…. An anonymous assignment has no name, and anon_CODE for the user."""
 MOODLE_NAME = re.compile(r"(?:^|/)(?P<name>[^/]+)_(?P<number>\d+)_assignsubmission_")
-"""name_participant_assignsubmission_…, as a folder or at the start of the file's name."""
+"""Moodle writes name_participant_assignsubmission_…, as a folder or at the start of the file's name."""
 
 
 @dataclass(frozen=True)
 class Uploader:
+    """The student who uploaded a file, as far as the platform's name for the file tells."""
+
     platform: Platform
     name: str
-    """Empty if the assignment is anonymous."""
+    """The name is empty if the assignment is anonymous."""
     numbers: tuple[str, ...]
     """The platform's own number for the uploader, in each possible reading, the likeliest first.
 
@@ -29,7 +31,7 @@ class Uploader:
 
 
 def uploader_of(file: str) -> Uploader | None:
-    """`file` is a path inside the folder or zip. The result is None if no platform named the file."""
+    """Returns who uploaded `file`, a path inside the folder or zip, or None if no platform named it."""
     if found := MOODLE_NAME.search(file):
         return Uploader("moodle", found["name"], (found["number"],))
     if (found := CANVAS_NAME.match(PurePosixPath(file).name)) is None:

@@ -37,7 +37,7 @@ _OVERFLOW = re.compile(r"[-+]?(?:inf(?:inity)?|∞|nan)|#num!|#value!")
 
 
 Roles = Mapping[str, str] | None
-"""By a column's label, the role that the user gave it."""
+"""This maps a column's label to the role that the user gave it."""
 
 
 def read_history(path: Path, checkpoint: Checkpoint = no_checkpoint, roles: Roles = None) -> History:
@@ -87,7 +87,10 @@ def parse_history(text: str, checkpoint: Checkpoint = no_checkpoint, roles: Role
 
 
 def _has_decimal_commas(text: str) -> bool:
-    """2,333 above 0,470 is one column, since step numbers would not go down."""
+    """Returns whether the text is one column of numbers with decimal commas.
+
+    2,333 above 0,470 is one column, since step numbers would not go down.
+    """
     whole_parts = [int(part) for part in re.findall(r"(?m)^(-?\d{1,9}),\d*\r?$", text)]
     return len(whole_parts) == text.count(",") and any(a >= b for a, b in pairwise(whole_parts))
 
@@ -105,7 +108,10 @@ def _of_table(table: Table, text: str, roles: Roles) -> History:
 
 
 def _names(columns: dict[str, Floats], roles: Roles) -> dict[str, Name | None]:
-    """Each role but a weight's goes to the first column that claims it."""
+    """Gives each column its role, or None.
+
+    Each role but a weight's goes to the first column that claims it.
+    """
     names: dict[str, Name | None] = {}
     chosen = {label.lower(): role for label, role in (roles or {}).items()}
     for place, (label, values) in enumerate(columns.items()):
@@ -143,7 +149,7 @@ def _names(columns: dict[str, Floats], roles: Roles) -> dict[str, Name | None]:
 
 
 def _numbers(column: Column) -> Floats:
-    """Infinite where a number overflowed, and NaN where there is none."""
+    """Returns the column's values, with infinity where a number overflowed and NaN where there is none."""
     if column.codes is None:
         return column.values
     is_overflow = np.array([*(bool(_OVERFLOW.fullmatch(word.lower())) for word in column.words), False])
@@ -196,13 +202,19 @@ def _of_columns(every: dict[str, Floats], text: str, roles: Roles) -> History:
 
 
 def _spellings(text: str) -> dict[float, str]:
-    """How the first numbers were written, since 0.2000 promises more than 0.2. The shortest spelling wins."""
+    """Maps the text's first numbers to how they were written, as 0.2000 is more precise than 0.2.
+
+    The shortest spelling wins.
+    """
     tokens = PLAIN_NUMBER.findall(text[:SAMPLED_CHARACTERS])
     return {float(token): token for token in sorted(tokens, key=len, reverse=True)}
 
 
 def _half_digits(values: Floats, spellings: dict[float, str]) -> Floats:
-    """A column has a fixed number of decimals or of significant digits. The coarser of the two holds."""
+    """Returns each value's largest rounding error, which is half a unit in its last printed digit.
+
+    A column has a fixed number of decimals or of significant digits. The coarser of the two holds.
+    """
     finite = values[np.isfinite(values)]
     sample = np.append(
         finite[:SAMPLED_NUMBERS], finite[np.argsort(np.abs(finite))[:SAMPLED_NUMBERS]]

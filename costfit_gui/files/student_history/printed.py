@@ -1,4 +1,4 @@
-"""What students call the step, J, w and b, and how their programs print them. Text here is in lower case."""
+"""Parses the step, J, w and b from what students' programs print. All text here is in lower case."""
 
 import re
 from collections import Counter
@@ -8,10 +8,10 @@ from costfit_gui.core.pacing import Checkpoint, paced
 
 MAX_LINE = 20_000
 WIDEST_LONE_ROW = 4
-"""More numbers than a step, J, w and b are a series."""
+"""A single row with more numbers than a step, J, w and b is taken as a series."""
 
 Name = tuple[str, int]
-"""A role of `ROLES`, and for a weight its number."""
+"""A column's name is a role from `ROLES` and a number, which tells the weights apart."""
 STEP: Name = ("step", 0)
 
 ROLES = {
@@ -54,7 +54,7 @@ _PROGRESS = re.compile(
     r"(?: *\([ \d.]+%\))?(?: *[\])])?"
 )
 _COUNTER = "n/total"
-"""The label of a progress count that does not say what it counts. It may be steps, or batches."""
+"""This labels a progress count that does not say what it counts. It may be steps, or batches."""
 _QUOTED_KEY = re.compile(r"""["'](\w{1,20})["']:""")
 _COLUMN = re.compile(r"\[(?:\s*\[[-+\d.einfa\s]+\],?)++\s*\]")
 _MATLAB = re.compile(
@@ -72,7 +72,10 @@ _SUMMARY = re.compile(r"final|initial|found|best|최종|초기")
 
 
 def without_wrappers(text: str) -> str:
-    """np.float64(2.3) becomes 2.3, J(w, b) becomes J, {"J": 2.3} a line J: 2.3, and a column a list."""
+    """Removes what libraries print around numbers.
+
+    np.float64(2.3) becomes 2.3, J(w, b) becomes J, {"J": 2.3} a line J: 2.3, and a column a list.
+    """
     text = _WRAPPERS.sub("", _CALL.sub(r"\1", text))
     text = _QUOTED_KEY.sub(r"\1:", text).replace("}", "}\n") if "{" in text else text
     return _MATLAB.sub(_matlab_list, _COLUMN.sub(_flat_column, text))
@@ -84,13 +87,13 @@ def _flat_column(match: re.Match[str]) -> str:
 
 
 def _matlab_list(match: re.Match[str]) -> str:
-    """MATLAB prints a common power of ten above the numbers."""
+    """Rewrites a vector that MATLAB printed as a list, applying the common power of ten above it."""
     power = (match[2] or "").removeprefix("1.0")
     return f"{match[1]} = [{' '.join(each + power for each in PLAIN_NUMBER.findall(match[3]))}]\n"
 
 
 def as_one_list(text: str) -> str:
-    """A long row of bare numbers, or a vector that R wrapped over several lines, is a list too."""
+    """Rewrites a long row of bare numbers, or a vector that R wrapped over several lines, as one list."""
     if text.startswith("[1] ") and not re.search(r"[a-df-z]|\n\s*\[[12]\]", text):
         return "[" + re.sub(r"\[\d+\]", "", text) + "]"
     if "\n" in text or "." not in text:
@@ -108,7 +111,7 @@ def name_of(header: str) -> Name | None:
 
 
 def list_as_lines(listing: str) -> str:
-    """A list of numbers gives one a line. Lists or tuples, in a list or not, give a line each."""
+    """Rewrites a printed list with one number on each line, or one inner list or tuple on each line."""
     rows = re.findall(r"[\[(]([^\[\]()]*)[\])]", listing)
     if len(rows) < 2 or len(PLAIN_NUMBER.findall(listing)) > len(rows) * len(PLAIN_NUMBER.findall(rows[0])):
         return "\n".join(PLAIN_NUMBER.findall(listing))
@@ -116,7 +119,7 @@ def list_as_lines(listing: str) -> str:
 
 
 def printed_records(text: str, checkpoint: Checkpoint) -> tuple[list[dict[str, float]], bool]:
-    """Numbers by their labels, a record for each step, and whether there is only a line that sums up.
+    """Returns a record of labelled numbers for each step, and whether the text has only a final summary.
 
     A record may run over several lines. A number with no label is called # and its place.
     """
@@ -154,7 +157,7 @@ def printed_records(text: str, checkpoint: Checkpoint) -> tuple[list[dict[str, f
 
 
 def _counter_as_step(records: list[dict[str, float]]) -> list[dict[str, float]]:
-    """The progress count is the step if it goes up in every record, and nothing else is the step."""
+    """Makes the progress count the step if it always goes up and nothing else is the step, or drops it."""
     counts = [record.pop(_COUNTER) for record in records]
     if any(map(_is_step, records[0])):
         return records
@@ -165,7 +168,7 @@ def _counter_as_step(records: list[dict[str, float]]) -> list[dict[str, float]]:
 
 
 def _is_one_list(labels: frozenset[str]) -> bool:
-    """Whether they are the items of one long list, whose name is not that of the weights."""
+    """Returns whether the labels are the items of one long list whose name has no known role."""
     names = {label.partition("[")[0] for label in labels}
     return len(labels) > WIDEST_LONE_ROW and len(names) == 1 and name_of(names.pop()) is None
 

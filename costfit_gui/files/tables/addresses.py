@@ -10,10 +10,12 @@ ADDRESS = re.compile(r"([A-Z]{1,3})([1-9][0-9]{0,7}):([A-Z]{1,3})([1-9][0-9]{0,7
 
 @dataclass(frozen=True)
 class Rectangle:
+    """A range of cells such as B3:D20. Columns are counted from 0, and lines from 1."""
+
     columns: range
     top: int
     bottom: int | None
-    """The last line, or None for as far as the table goes."""
+    """This is the last line, or None to go as far as the table does."""
 
     @classmethod
     def of(cls, address: str) -> "Rectangle":

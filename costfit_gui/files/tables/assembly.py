@@ -38,7 +38,7 @@ def assemble(
     progress: Progress,
     labels: Sequence[str] = (),
 ) -> Reading:
-    """`labels` name the columns where the rows themselves do."""
+    """Reads the layout's block as a table. `labels` name the columns of a file that labels each value."""
     block, notes = layout.block, list[Note]()
     if not block.data:
         raise UserError(_("It has no rows of data."))
@@ -101,7 +101,7 @@ def _with_plus_minus(block: Block) -> list[int]:
 
 
 def _in_their_values_units(columns: list[Column]) -> list[Column]:
-    """The uncertainty of 40 ± 5% is 2."""
+    """Converts uncertainties in per cent to the units of their values, so that 40 ± 5% has 2."""
     return columns[:1] + [
         replace(own, values=np.abs(before.values) * own.values / 100, unit=before.unit)
         if own.name == uncertainty_name(before.name) and own.unit == "%" != before.unit
@@ -111,7 +111,7 @@ def _in_their_values_units(columns: list[Column]) -> list[Column]:
 
 
 def _split_at_plus_minus(cell: str) -> tuple[str, str]:
-    """In 3.2 ± 0.2 mm the unit is that of both, unless it is a share."""
+    """Splits a cell such as 3.2 ± 0.2 mm into value and uncertainty. Both get the unit, unless it is %."""
     value, spread, *more = [*PLUS_MINUS.split(cell), ""]
     unit = unit_of(spread.strip()) or ""
     return (cell, "") if more[1:] else (value + unit * (unit != "%" and unit_of(value.strip()) == ""), spread)
@@ -152,7 +152,7 @@ def _gather(
 
 
 def _plain_mark(columns: list[RawColumn], options: ReadOptions) -> str:
-    """The decimal mark, if the rows so far are bare numbers and leave no doubt about it."""
+    """Returns the decimal mark if the rows so far are bare numbers that settle it, and otherwise ""."""
     marks = file_marks(columns) | ({options.decimal} if options.decimal else set())
     marks = marks or ({"."} if options.separator in (",", SPACES) else set())
     is_bare = all(column.holds_numbers and not column.shared_unit for column in columns)
@@ -189,7 +189,7 @@ def check_size(row_count: int, width: int) -> None:
 
 
 def _summary(row_count: int, header_row: int, totals: int, body: Body, notes: list[Note]) -> str:
-    """A list of facts, each of which stands on its own."""
+    """Describes the reading in a short list of facts, such as "47 rows, header on line 1"."""
     facts = [
         ngettext("{count:,} row", "{count:,} rows", row_count).format(count=row_count),
         _("header on line {line}").format(line=header_row) if header_row else _("no header"),

@@ -34,18 +34,20 @@ from costfit_gui.files.tables.vocabulary import is_missing, is_unit, tidy
 
 
 class RawColumn:
+    """One column's cells as they were read, with counts of the kinds of value that they hold."""
+
     def __init__(self, checkpoint: Checkpoint) -> None:
         self.row_count = 0
         self.settling: Counter[str] = Counter()
-        """How many cells are numbers with only this decimal mark."""
+        """This counts, for each decimal mark, the cells that are numbers only with that mark."""
         self.doubtful: Counter[str] = Counter()
-        """How many cells, such as 1,395, have this mark and are numbers either way."""
+        """This counts, for each mark, the cells such as 1,395 that have it and are numbers either way."""
         self.hundreds = 0
-        """How many cells are whole numbers of two or three digits."""
+        """This counts the cells that are whole numbers of two or three digits."""
         self.units: Counter[str] = Counter()
         self.bracketed = self._times = self._dates = self._unordered_dates = self._words = 0
         self.yearless = 0
-        """How many cells are dates such as 8/31."""
+        """This counts the cells that are dates without a year, such as 8/31."""
         self._ratios = 0
         self._checkpoint = checkpoint
         # Text is kept joined, as a string for each cell would take ten times the memory.
@@ -64,6 +66,7 @@ class RawColumn:
         self._pieces.append((text, all(is_simple)))
 
     def _tally(self, shape: str, count: int) -> bool:
+        """Counts `count` cells of one shape, and returns whether they are simple numbers."""
         self._ratios += count * (shape == "9:9:9")
         if "9" in shape and looks_like_date(shape):
             self._dates += count
@@ -96,7 +99,10 @@ class RawColumn:
 
     @property
     def holds_times(self) -> bool:
-        """Among 1:2 and 1:5, 1:10 is a ratio, and so is a concrete mix of 1:2:4."""
+        """Returns whether the cells are mostly times.
+
+        Among 1:2 and 1:5, 1:10 is a ratio, and so is a concrete mix of 1:2:4.
+        """
         return (
             self._times - 2 * self._ratios > self.units.total() + self._dates - self._times + 3 * self._words
         )
@@ -107,12 +113,12 @@ class RawColumn:
 
     @property
     def own_mark(self) -> str | None:
-        """The decimal mark, if the column settles it."""
+        """Returns the decimal mark that the column's own cells settle, or None if they leave it open."""
         return max(MARKS, key=lambda mark: self.settling[mark]) if self.settling.total() else None
 
     @property
     def shared_unit(self) -> str:
-        """The unit or currency sign that the numbers have in common."""
+        """Returns the unit or currency sign that the numbers have in common, or "" if there is none."""
         units = Counter({unit: count for unit, count in self.units.items() if unit})
         if not units or not self.holds_numbers:
             return ""
@@ -122,7 +128,7 @@ class RawColumn:
         return unit if 2 * count > self.units.total() and count >= 0.8 * units.total() else ""
 
     def date_orders(self) -> list[str]:
-        """The orders of day, month and year that fit the most cells, if they give different dates."""
+        """Returns the orders of day, month and year that fit the most cells, or one if they all agree."""
         if not self._unordered_dates:
             return [DATE_ORDERS[0]]
         readable: Counter[str] = Counter()
@@ -143,7 +149,7 @@ class RawColumn:
                     yield cell
 
     def as_dates(self, name: str, order: str | None) -> Column:
-        """Without an order, the dates stay words."""
+        """Reads the cells as dates in this order of day, month and year. Without an order, they stay text."""
         if order is None:
             return replace(self._convert(name, lambda text: np.nan, None), unclear_dates=True)
         column = self._convert(name, partial(read_dates, order=order), None)
@@ -188,7 +194,11 @@ class RawColumn:
 
 
 class _Words:
-    """One dictionary of a million words would stall the window each time that it grows."""
+    """Numbers a column's distinct words in the order in which they appear.
+
+    They are spread over several dictionaries, as one of a million words would stall the window each time that
+    it grows.
+    """
 
     def __init__(self) -> None:
         self.in_order: list[str] = []
@@ -211,12 +221,12 @@ def _simple_numbers(text: str, is_simple: bool, mark: str | None) -> Floats | No
 
 
 def file_marks(columns: Sequence[RawColumn]) -> set[str]:
-    """The decimal marks that columns settle for themselves."""
+    """Returns the decimal marks that the columns of numbers settle for themselves."""
     return {column.own_mark for column in columns if column.own_mark and column.holds_numbers}
 
 
 def likely_mark(columns: Sequence[RawColumn], separator: str | None) -> str:
-    """The decimal mark for the columns that do not settle their own."""
+    """Returns the decimal mark to use for the columns that do not settle their own."""
     settled = file_marks(columns)
     if len(settled) == 1:
         return settled.pop()

@@ -1,4 +1,7 @@
-"""Dates as days since 1970-01-01, and times without a date as seconds."""
+"""Reads dates as days since 1970-01-01, and times without a date as seconds.
+
+A cell's "shape" is its text with every digit replaced by 9.
+"""
 
 import re
 from collections import defaultdict
@@ -68,7 +71,7 @@ def _match(shape: str) -> re.Match[str] | None:
 
 
 def looks_like_date(shape: str) -> bool:
-    """Or like a time."""
+    """Returns whether a cell of this shape, such as 9999-99-99, is a date or a time."""
     return bool(_match(shape))
 
 
@@ -83,13 +86,16 @@ def lacks_year(shape: str) -> bool:
 
 
 def moment_of(cell: str) -> float:
-    """A number that puts dates or times in order, however they were meant. NaN for any other cell."""
+    """Returns a number that puts dates or times in order, however they were meant, or NaN for other cells."""
     readings = (read_times(cell, False), *(read_dates(cell, order) for order in ("mdy", "dmy")))
     return next((float(each[0]) for each in readings if not np.isnan(each[0])), np.nan)
 
 
 def in_running_years(days: Floats) -> Floats:
-    """Dates without a year go on into the next one, and pass 29 February only if they have that day."""
+    """Gives years to dates that had none.
+
+    Dates that are in order run on into the next year, and pass 29 February only if they include that day.
+    """
     known = np.flatnonzero(~np.isnan(days))
     dates = days[known].astype("datetime64[D]")
     months = dates.astype("datetime64[M]")
@@ -118,17 +124,23 @@ def read_date(cell: str, order: str | None = None) -> float | None:
 
 
 def read_dates(cells: str, order: str | None = None) -> Floats:
-    """For cells with BETWEEN_CELLS between them. NaN is no date, as 01/02/2024 is without an `order`."""
+    """Reads cells joined by BETWEEN_CELLS as days since 1970-01-01.
+
+    A cell that is no date gives NaN, and so does 01/02/2024 without an `order`.
+    """
     return _read(cells, order, _Fields.days)
 
 
 def read_times(cells: str, starts_with_minutes: bool) -> Floats:
-    """The same for times of day and durations. 2:30 is two and a half hours, or that many minutes."""
+    """Reads cells joined by BETWEEN_CELLS as times of day or durations, in seconds.
+
+    2:30 is two and a half hours, or that many minutes with `starts_with_minutes`.
+    """
     return _read(cells, None, lambda fields: fields.duration(starts_with_minutes))
 
 
 def calendar_days(year: Indices, month: Indices | int, day: Indices) -> Floats:
-    """NaN where there is no such day."""
+    """Returns the days since 1970-01-01, with NaN where there is no such day."""
     months = ((year - 1970) * 12 + month - 1).astype("datetime64[M]")
     days = months.astype("datetime64[D]") + (day - 1).astype("timedelta64[D]")
     is_date = (year > 0) & (month >= 1) & (month <= 12) & (days.astype("datetime64[M]") == months)
@@ -136,7 +148,7 @@ def calendar_days(year: Indices, month: Indices | int, day: Indices) -> Floats:
 
 
 def _read(cells: str, order: str | None, read: Callable[["_Fields"], Floats]) -> Floats:
-    """Cells of one shape have their fields in the same places, so they are read together."""
+    """Applies `read` to all cells of one shape at once, as they have their fields in the same places."""
     text = plain(cells)
     shapes, texts = digits_as_nines(text).split(BETWEEN_CELLS), text.split(BETWEEN_CELLS)
     rows_of = defaultdict(list)

@@ -10,7 +10,10 @@ from costfit_gui.words.language import _
 
 
 def with_labels_filled(columns: list[Column], options: ReadOptions, notes: list[Note]) -> list[Column]:
-    """In the leading columns of words, if a label stands only once within its group of the column before."""
+    """Fills each group's label down into the empty cells below it, in the leading columns of words.
+
+    A column is filled only if each label stands once within its group of the column before.
+    """
     columns, rows = list(columns), np.arange(len(columns[0].values))
     group_starts = np.zeros_like(rows)
     for index, column in enumerate(columns[:-1] if options.fill is not False else []):

@@ -19,12 +19,14 @@ DAY = 86400
 
 
 class Interpreter:
+    """Converts a file's raw columns to numbers, dates or times, and adds a note for each guess."""
+
     def __init__(self, columns: Sequence[RawColumn], options: ReadOptions, notes: list[Note]) -> None:
         self._options, self._notes = options, notes
         self._settled = file_marks(columns)
         self.mark = options.decimal or likely_mark(columns, options.separator)
         self.clock = options.clock
-        """How 0:30 was read, if a column left that open."""
+        """This is how a time such as 0:30 was read, if a column left that open."""
 
     def column(self, raw: RawColumn, index: int, name: str, unit: str, missing_code: str | None) -> Column:
         if raw.holds_times:
@@ -82,7 +84,7 @@ class Interpreter:
                 return
 
     def _times(self, raw: RawColumn, index: int, name: str, unit: str) -> Column:
-        """A clock that passes midnight goes on counting."""
+        """Reads a column of times as seconds. A clock that passes midnight goes on counting."""
         cells = [cell for cell in islice(raw.distinct_cells(), 1000) if ":" in cell]
         has_minutes = any(cell.count(":") == 1 for cell in cells) and any(
             cell.count(":") == 2 for cell in cells
@@ -146,7 +148,10 @@ class Interpreter:
 
 
 def _are_fractions(raw: RawColumn, name: str) -> bool:
-    """Sizes such as 3/8 and scores such as 7/10 have few denominators, where dates have many days."""
+    """Returns whether cells that look like dates without a year are fractions.
+
+    Sizes such as 3/8 and scores such as 7/10 have few denominators, where dates have many days.
+    """
     if not raw.yearless or DATE_NAME.search(name):
         return False
     cells = [cell for cell in islice(raw.distinct_cells(), 1000) if re.fullmatch(r"\d+/\d+", cell)]

@@ -53,7 +53,7 @@ def read_table(
 
 
 def read_bytes(content: bytes, name: str) -> Reading:
-    """A file that is kept inside another."""
+    """Reads a table from the bytes of a file that is kept inside another."""
     with _blamed_on(_("“{file}” cannot be read. {cause}"), name):
         return _read_file(io.BytesIO(content), DETECT, no_checkpoint, _ignore)
 
@@ -78,7 +78,7 @@ def read_text(
 
 
 def _ignore(share: float) -> None:
-    """The progress of a read that nobody watches."""
+    """Discards the progress of a read that nobody watches."""
 
 
 @contextmanager
@@ -167,7 +167,7 @@ def _read_sheet(
 def _raw_rows(
     source: Source, line: int, width: int, checkpoint: Checkpoint
 ) -> tuple[tuple[Record, ...], bool]:
-    """And whether they reach the end of the sheet."""
+    """Returns the raw rows to show from this line on, and whether they reach the end of the sheet."""
     source.rewind(line, width)
     rows, size = list[Record](), 0
     for record in chain.from_iterable(iter(source.take, [])):
@@ -182,7 +182,7 @@ def _raw_rows(
 def _read_turned(
     source: Source, layout: Layout, options: ReadOptions, checkpoint: Checkpoint, progress: Progress
 ) -> Reading | None:
-    """None if the table stays as it is."""
+    """Reads the table transposed, if the user asked or its shape calls for that. Otherwise returns None."""
     block, body = layout.block, layout.block.body()
     reason = reason_to_turn(block) if options.turn is None else ""
     rows = (
@@ -243,7 +243,7 @@ def _read_workbook(
 
 
 def _promise(layout: Layout | None) -> tuple[int, int]:
-    """How much a sheet looks like data rather than notes: its columns of numbers, up to two, and its rows."""
+    """Scores how much a sheet looks like data: by its numeric columns, up to two, and then its rows."""
     if layout is None:
         return -1, 0
     pattern = layout.block.pattern

@@ -1,4 +1,4 @@
-"""What the user can tell the reader, and what the reader tells the user."""
+"""The options for reading a table, and the result and notes that the reader returns."""
 
 from dataclasses import dataclass
 
@@ -9,7 +9,7 @@ from costfit_gui.files.tables.source import Record
 from costfit_gui.words.language import UserError, _
 
 SPACES = " "
-"""As a separator: any run of spaces and tabs."""
+"""As a separator, this stands for any run of spaces and tabs."""
 
 ENCODINGS = ("utf-8", "utf-16", "cp949", "cp1252", "cp1250")
 DATE_ORDERS = ("dmy", "mdy", "ymd")
@@ -18,24 +18,24 @@ CLOCKS = ("h:mm", "m:ss")
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """None leaves a choice to the reader."""
+    """The user's choices of how to read a table. The reader detects each one that is None."""
 
     separator: str | None = None
     decimal: str | None = None
-    """A point or a comma. A column whose numbers make sense only with the other mark keeps that one."""
+    """This is a point or a comma. A column whose numbers make sense only with the other mark keeps that."""
     header_row: int | None = None
-    """The line of the file that holds the column names, from 1. With 0 there is none."""
+    """This is the line of the file that holds the column names, from 1. With 0 there is none."""
     encoding: str | None = None
     sheet: str | None = None
-    """A sheet's name, or its number from 1."""
+    """This is a sheet's name, or its number from 1."""
     date_order: str | None = None
-    """One of DATE_ORDERS, for the columns that do not settle it themselves."""
+    """This is one of DATE_ORDERS, for the columns that do not settle it themselves."""
     turn: bool | None = None
-    """Whether rows become columns. Left to the reader, they do where each row is a variable."""
+    """With True, the table is transposed. With None, it is transposed if each row is a variable."""
     cells: str | None = None
-    """Where the table is, such as B3:D20. With B3:D, the reader finds its end."""
+    """This is where the table is, such as B3:D20. With B3:D, the reader finds its end."""
     clock: str | None = None
-    """One of CLOCKS: whether 0:30 is half an hour or half a minute."""
+    """This is one of CLOCKS, and says whether 0:30 is half an hour or half a minute."""
     fill: bool | None = None
     """With False, the label at the head of a group is not given to the rows below it."""
 
@@ -71,7 +71,7 @@ DETECT = ReadOptions()
 
 @dataclass(frozen=True)
 class Note:
-    """Something that was passed over or reinterpreted. `alternative` gives the other reading, if any."""
+    """A remark on what the reader passed over or reinterpreted. `alternative` gives the other reading."""
 
     text: str
     column: int | None = None
@@ -81,16 +81,16 @@ class Note:
 
 @dataclass(frozen=True)
 class RawSheet:
-    """The cells as the file has them."""
+    """The cells as the file has them, to show to the user who points out the table."""
 
     rows: tuple[Record, ...] = ()
-    """The first ones, and those around the end of a long table."""
+    """These are the sheet's first rows, and those around the end of a long table."""
     is_whole: bool = True
     sheet_names: tuple[str, ...] = ()
 
 
 class UnreadableTable(UserError):
-    """The file has cells, among which the user can still point out the table."""
+    """A table could not be read. `sheet` has any raw cells, among which the user can still point it out."""
 
     def __init__(self, sentence: str, sheet: RawSheet) -> None:
         super().__init__(sentence)
@@ -99,18 +99,20 @@ class UnreadableTable(UserError):
 
 @dataclass(frozen=True)
 class Reading:
+    """A table that was read, with where it was found and notes on how it was read."""
+
     table: Table
     options: ReadOptions
-    """What was in fact used. Reading again with these gives the same table."""
+    """These options were in fact used. Reading again with them gives the same table."""
     summary: str
     notes: tuple[Note, ...]
     cells: Rectangle
-    """Where the table is."""
+    """These are the cells of the sheet that the table came from."""
     other_tables: tuple[Rectangle, ...] = ()
     sheet: RawSheet = RawSheet()
 
     @property
     def excerpt(self) -> Excerpt:
-        """What a lab keeps of the user's choice of cells."""
+        """Returns the cells and sheet that the user chose, in the form that a lab stores."""
         cells = self.options.cells
         return Excerpt(str(Rectangle.of(cells)), self.options.sheet or "") if cells else Excerpt()

@@ -1,4 +1,4 @@
-"""Where a table came from, so that it can be read again in another way."""
+"""Remembers where a table came from, so that it can be read again in another way."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -11,8 +11,10 @@ from costfit_gui.words.language import _
 
 @dataclass(frozen=True)
 class Origin:
+    """The file or pasted text that a table came from, and the options to read it with."""
+
     content: Path | str
-    """A file, or pasted text."""
+    """This is a file's path, or the pasted text itself."""
     options: ReadOptions = field(default_factory=ReadOptions)
 
     @property

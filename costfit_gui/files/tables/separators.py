@@ -15,7 +15,7 @@ _UNSPLIT = re.compile(r"[-+.,\deE]*\d(,|,?[;|\s]+[-+.,\deE;|\s]*)|[-+\d]+\.\d+,[
 
 
 def find_separator(source: TextSource, line: int, checkpoint: Checkpoint) -> str:
-    """For the table that starts on this line, or further down."""
+    """Returns the best separator for the table that starts on this line, or further down."""
     if declared := _DECLARED.match("".join(source.first_lines()[:1])):
         return declared[1]
     blocks, text = dict[str, Block](), ""
@@ -52,7 +52,7 @@ def find_separator(source: TextSource, line: int, checkpoint: Checkpoint) -> str
 
 
 def _score(block: Block) -> tuple[bool, int, int]:
-    """Whether it has numbers, how many rows split cleanly, and how many digits end up in numbers."""
+    """Scores a split by whether it has numbers, its cleanly split rows, and the digits in its numbers."""
     pattern, header = block.pattern, block.top.header
     if pattern.length == 1:
         return bool(pattern.numeric), 0, 0

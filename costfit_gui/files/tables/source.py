@@ -1,4 +1,4 @@
-"""What text files and sheets have in common: rows of cells, handed over a few at a time."""
+"""The interface that text files and sheets share: rows of cells, handed over a few at a time."""
 
 from typing import Protocol
 
@@ -9,26 +9,31 @@ from costfit_gui.words.language import UserError, _
 WHOLE_WIDTH = slice(0, None)
 
 Record = tuple[int, list[str]]
-"""The line on which a row starts, from 1, and its cells."""
+"""A record holds the line on which a row starts, from 1, and the row's cells."""
 
 
 class Source(Protocol):
+    """A reader that gives rows of cells a few at a time, and can go back to any line."""
+
     separator: str | None
 
     def rewind(self, line: int, width: int = 0) -> None:
-        """Go on from this line. The table's width, if known, helps to split lines that have only spaces."""
+        """Moves to this line. The table's width, if known, helps to split lines that have only spaces."""
 
     def take(self) -> list[Record]:
-        """The next few milliseconds' worth of rows, and none at the end."""
+        """Returns the next few milliseconds' worth of rows, or [] at the end."""
 
     def take_numbers(self, width: int, mark: str) -> Floats | None:
-        """The same rows, much faster, if they hold only plain numbers. If not, they stay to be taken."""
+        """Returns the next rows as an array, much faster than `take`, if they hold only plain numbers.
+
+        Otherwise it returns None, and the rows stay to be taken.
+        """
 
     def share_read(self) -> float: ...
 
 
 class ListSource:
-    """Rows that are already in memory."""
+    """A `Source` for rows that are already in memory."""
 
     separator: str | None = None
 
@@ -50,7 +55,7 @@ class ListSource:
 
 
 def records_in(source: Source, columns: slice, last_line: int | None) -> list[Record]:
-    """The next rows, cut to a block."""
+    """Returns the source's next rows, cut to these columns and to this last line."""
     records = source.take()
     if columns == WHOLE_WIDTH and last_line is None:
         return records

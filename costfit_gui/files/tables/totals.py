@@ -52,7 +52,7 @@ def _is_mostly_numbers(column: Column) -> bool:
 
 
 def _labelled_rows(columns: list[Column], checkpoint: Checkpoint) -> dict[int, Column]:
-    """The rows that have a word such as Total before their first number, and the column of that word."""
+    """Maps each row that has a word such as Total before its first number to the column of that word."""
     labels: dict[int, Column] = {}
     for index, column in enumerate(columns[:LABEL_COLUMNS]):
         checkpoint()
@@ -103,7 +103,7 @@ def _labelled_totals(
 
 
 def _summaries(values: Floats, is_data: Flags, checkpoint: Checkpoint) -> list[float]:
-    """The sum first, and then whatever else a spreadsheet puts under a column."""
+    """Returns the column's sum, and then the other statistics that a spreadsheet puts under a column."""
     checkpoint()
     data = values[is_data & ~np.isnan(values)]
     if len(data) < 2:
@@ -121,7 +121,7 @@ def _summaries(values: Floats, is_data: Flags, checkpoint: Checkpoint) -> list[f
 
 
 def _agrees(row: int, numeric: list[Floats], expected: list[list[float]]) -> bool:
-    """Whether most of the row's numbers are among those expected, as far as their digits go."""
+    """Returns whether most of the row's numbers are among those expected, as far as their digits go."""
     hits = [
         any(abs(value - other) <= _rounding(value) for other in others)
         for values, others in zip(numeric, expected, strict=True)
@@ -138,7 +138,7 @@ def _rounding(value: float) -> float:
 def _unlabelled_totals(
     first: Column, numeric: list[Floats], notes: list[Note], checkpoint: Checkpoint
 ) -> list[int]:
-    """The last row if it is beyond doubt the sum of the others, or the last two if they are sum and mean."""
+    """Returns the last row if it is clearly the sum of the others, or the last two if sum and mean."""
     last = len(first.values) - 1
     has_means = _agrees(last, numeric, [[values[last - 1] / (last - 1)] for values in numeric])
     for row in (last, last - 1) if has_means else (last,):
@@ -162,7 +162,10 @@ def _unlabelled_totals(
 
 
 def _shares_of_sum(numeric: list[Floats], checkpoint: Checkpoint) -> list[Floats]:
-    """Each column over its last number, if all those are sums. Columns that sum trivially are left out."""
+    """Divides each column by its last number, or returns [] unless every last number is its column's sum.
+
+    Columns that sum trivially are left out.
+    """
     shares = []
     for values in numeric:
         checkpoint()

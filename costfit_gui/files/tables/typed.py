@@ -1,4 +1,4 @@
-"""Cells that are typed or pasted into a table that is already there."""
+"""Parses cells that are typed or pasted into an existing table."""
 
 import io
 from contextlib import closing
@@ -18,7 +18,7 @@ from costfit_gui.words.language import UserError
 
 
 def parse_cell(text: str, is_date: bool = False, unit: str = "") -> Cell:
-    """A number, or in a date column a date, or else the word. 1,5 is one and a half, and 1,500 is 1500."""
+    """Reads a number, or in a date column a date, or else keeps the text. 1,5 is 1.5, and 1,500 is 1500."""
     text = text.strip()
     if is_date:
         days = {read_date(text, order) for order in DATE_ORDERS} - {None}
@@ -29,7 +29,7 @@ def parse_cell(text: str, is_date: bool = False, unit: str = "") -> Cell:
 
 
 def read_block(text: str) -> list[list[Cell]]:
-    """Every line is a row, even an empty one, so that the cells land where they were copied from.
+    """Reads pasted text with a row for every line, even an empty one, so that cells keep their places.
 
     Dates stay words, for `parse_cell` to read if they land in a column of dates.
     """
@@ -52,7 +52,10 @@ def read_block(text: str) -> list[list[Cell]]:
 
 
 def _separator(text: str, source: TextSource) -> str:
-    """Spreadsheets copy with tabs, so without any, lines such as 1,5 are one column of numbers."""
+    """Chooses the separator of pasted text.
+
+    Spreadsheets copy with tabs, so without any, lines such as 1,5 are one column of numbers.
+    """
     lines = [line.strip() for line in source.first_lines() if line.strip()]
     values = sum(unit_of(line) is not None for line in lines)
     if "\t" in text or 2 * values >= len(lines):

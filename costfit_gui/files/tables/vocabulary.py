@@ -52,7 +52,7 @@ _MARKER = re.compile(r"([>*=<~-])\1\1.*\w")
 
 
 def tidy(text: str) -> str:
-    """Text that looks the same is the same, whether it came from macOS or from a web page."""
+    """Normalises text, so that what looks the same is equal, whether it came from macOS or a web page."""
     return unicodedata.normalize("NFC", text).replace("\xa0", " ")
 
 
@@ -73,7 +73,7 @@ def is_rule(cell: str) -> bool:
 
 
 def is_remark(cell: str) -> bool:
-    """Whether a line that starts with this cell is a comment or a footnote."""
+    """Returns whether a line that starts with this cell is a comment or a footnote."""
     return cell.startswith(("# ", "##")) or bool(_FOOTNOTE.match(cell) or _MARKER.match(cell))
 
 

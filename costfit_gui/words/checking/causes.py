@@ -1,4 +1,4 @@
-"""Each cause that Check my numbers can name, with its fix, and what a telling factor points to."""
+"""The title and fix of each cause that Check my numbers can name, and what each common wrong factor means."""
 
 from typing import NamedTuple
 
@@ -8,11 +8,13 @@ from costfit_gui.words.mistakes import MISTAKE_WORDS
 
 
 class Cause(NamedTuple):
+    """The name of a cause of wrong numbers, and how to fix it in words and in code."""
+
     title: str
     fix: str
-    """For a program that has it in its update. `COST_FIXES` has the words for one that has it in J."""
+    """This advice is for a program whose update has the fault. `COST_FIXES` has that for a fault in J."""
     code: str
-    """The fix in NumPy."""
+    """This is the fix as a line of NumPy."""
 
 
 BOTH_SLOPES = "dw, db = np.mean((f - y) * x), np.mean(f - y)"
@@ -100,7 +102,7 @@ COST_FIXES = {
     "penalised-b": N_("The penalty in J is on w alone."),
 }
 BEFORE_THE_COST = {"no-sigmoid": SIGMOID, "broadcast": SAME_SHAPES}
-"""The line that must come before the right line for J."""
+"""For these causes, this line must come before the right line for J."""
 
 FACTORS = {
     "m": N_("{factor} is m, the number of rows: a sum was not divided by m."),

@@ -25,7 +25,7 @@ MOST_PARAMETERS_NAMED = 4
 
 
 def part_sentences(finding: Finding) -> Iterator[str]:
-    """What is right, what is shown to be wrong, and what the numbers cannot tell."""
+    """Says which of J and the update is right, which is shown to be wrong, and what cannot be told."""
     part_verdicts = finding.part_verdicts
     if finding.right_alpha or any(OTHER_CONVENTION in each.causes for each in finding.candidates):
         return
@@ -78,7 +78,7 @@ def _about_the_update(part_verdicts: PartVerdicts, names: tuple[str, ...]) -> It
 
 
 def fixes(faulty_program: CandidateProgram, problem: Fit) -> Iterator[tuple[str, list[str]]]:
-    """What to change, in words and in NumPy. Each cause is mended only in the parts that have it."""
+    """Yields what to change, in words and in NumPy. Each cause is mended only in the parts that have it."""
     for program in faulty_program.singles or (faulty_program,):
         (cause,) = program.causes
         if not program.has_right_cost:
@@ -88,7 +88,7 @@ def fixes(faulty_program: CandidateProgram, problem: Fit) -> Iterator[tuple[str,
 
 
 def cost_line(problem: Fit) -> str:
-    """The right J in NumPy. Empty for a penalty or another loss."""
+    """Returns the right J in NumPy, or "" if there is a penalty or a loss other than squared or log loss."""
     loss = problem.data.loss
     if problem.data.rows.penalty or not (loss.is_likelihood or loss.is_quadratic):
         return ""
@@ -96,7 +96,7 @@ def cost_line(problem: Fit) -> str:
 
 
 def advice_without_a_cause(finding: Finding) -> list[str]:
-    """It points to a part only if that part is shown to be wrong."""
+    """Returns advice for when no known mistake fits. It blames a part only if that is shown to be wrong."""
     return [*_explained_factors(finding)] or [*_what_to_look_at(finding)] or [*_what_to_give(finding)]
 
 
@@ -119,7 +119,7 @@ def _what_to_look_at(finding: Finding) -> Iterator[str]:
 
 
 def _what_to_give(finding: Finding) -> Iterator[str]:
-    """Nothing is shown to be wrong, so this is what would let the check say more."""
+    """Says what would let the check tell more, when nothing is shown to be wrong."""
     history, part_verdicts = finding.history, finding.part_verdicts
     if part_verdicts.other_descent or (part_verdicts.update and part_verdicts.prints_rmse):
         return

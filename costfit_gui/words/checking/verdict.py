@@ -23,7 +23,10 @@ def fault_name(candidate: CandidateProgram) -> str:
 
 
 def verdict_sentence(finding: Finding) -> str:
-    """An inferred α comes first, because steps that are all too long look just like a larger α."""
+    """Says whether the student's numbers match the right run, and where and why they differ.
+
+    An inferred α comes first, because steps that are all too long look just like a larger α.
+    """
     sentences = []
     if alpha := finding.inferred.alpha:
         question = _(
@@ -80,7 +83,7 @@ def _difference_sentence(finding: Finding) -> str:
 
 
 def advice_sentence(finding: Finding) -> str:
-    """What to do next. Empty if there is nothing to do."""
+    """Says what the student should do next, or returns "" if there is nothing to do."""
     sentences = []
     if finding.inferred.alpha and finding.part_verdicts.update:
         sentences.append(
@@ -141,7 +144,7 @@ def _about_a_match(finding: Finding) -> Iterator[str]:
 
 
 def fix_lines(finding: Finding) -> list[str]:
-    """In NumPy, for one input."""
+    """Returns the corrected lines of NumPy, written for a model with one input."""
     part_verdicts, problem, loss = finding.part_verdicts, finding.problem, finding.problem.data.loss
     lines = []
     if finding.faulty_program:
@@ -175,7 +178,7 @@ def inferred_sentence(finding: Finding) -> str:
 
 
 def taken_as(finding: Finding) -> dict[str, tuple[str, str]]:
-    """By each column's label: its role, and the name of what it was taken as."""
+    """Maps each column's label to its role, and to the name of the quantity that it was taken as."""
     history, problem = finding.history, finding.problem
     taken = {history.step_label: ("step", _("step"))} if history.step_label else {}
     for quantity, series in finding.alignment.layout.items():
@@ -189,7 +192,7 @@ def taken_as(finding: Finding) -> dict[str, tuple[str, str]]:
 
 
 def reading_notes(finding: Finding) -> list[str]:
-    """What was assumed in order to line the history up with the run."""
+    """Says what was assumed in order to line the history up with the run."""
     alignment, timing, ending = finding.alignment, finding.alignment.timing, finding.ending
     has_scaled_parameters = has_two_units(finding.problem) and set(alignment.layout) != {COST}
     columns = [f"{label} → {name}" for label, (_role, name) in taken_as(finding).items()]
@@ -217,7 +220,7 @@ def reading_notes(finding: Finding) -> list[str]:
 
 
 def _first_row_note(finding: Finding) -> str:
-    """A row keeps the student's own step number, which may not be its count of updates."""
+    """Says how many updates the first row was taken to follow, if its own step number does not tell."""
     labels, count = finding.history.labels, finding.first_step
     if labels is None:
         sentence = _("Your first row was read as step {step}, where step 0 is the start.")
@@ -234,7 +237,7 @@ def _first_row_note(finding: Finding) -> str:
 
 
 def side_by_side(finding: Finding) -> tuple[list[str], list[list[str]]]:
-    """The headers and the rows of a table of the first row that differs, or else of the last."""
+    """Returns the headers and rows of a table that compares the first differing row, or else the last row."""
     headers = [_("Quantity"), _("Step"), _("Yours"), _("Right")]
     headers += [_("Reproduced")] * (finding.faulty_program is not None)
     rows = [
@@ -250,7 +253,7 @@ def side_by_side(finding: Finding) -> tuple[list[str], list[list[str]]]:
 
 
 def _number(value: float, cell: Cell) -> str:
-    """With the usual digits, or as many more as it takes to see a difference."""
+    """Writes a value with the usual digits, or as many more as it takes to see the cell's difference."""
     if not math.isfinite(value):
         return _("not a finite number")
     counts = (None, *range(6, 17)) if cell.differs else ()

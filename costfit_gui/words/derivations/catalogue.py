@@ -13,6 +13,8 @@ from costfit_gui.words.language import N_
 
 @dataclass(frozen=True)
 class Topic:
+    """A derivation's title, and the function that builds it for each model that it applies to."""
+
     title: str
     ways: dict[Model, Callable[[Numbers], Derivation]]
 

@@ -1,4 +1,4 @@
-"""Where the gradient comes from, and why both parameters move at once."""
+"""Derives the gradient, and shows why both parameters are updated at once."""
 
 from typing import Any
 
@@ -12,6 +12,7 @@ from costfit_gui.words.language import _
 
 
 def _zero(n: Numbers, errors: Any) -> float:
+    """Returns the size below which a derivative is only rounding error, and is shown as 0."""
     return 1e-10 * float(np.abs(errors).max() + np.abs(n.y).max()) * min(1, float(np.abs(n.x).max()) or 1)
 
 

@@ -1,4 +1,4 @@
-"""Where log loss and the log-odds come from."""
+"""Derives log loss from the likelihood, and the log-odds from the sigmoid."""
 
 import numpy as np
 from numpy import exp, log

@@ -1,4 +1,4 @@
-"""Where bias², variance and σ² come from."""
+"""Derives the split of the expected test error into bias², variance and σ²."""
 
 import numpy as np
 from numpy import mean
@@ -12,7 +12,10 @@ FIT = "f\u0302"
 
 
 def error_split(fits: Floats, f: float, sigma: float, place: str) -> Derivation:
-    """At one x, where the truth is f. A square sees only the noise's mean and spread, so ±σ stands for it."""
+    """Derives the split at one x, where the true value is `f` and the models predict `fits`.
+
+    A mean square depends only on the noise's mean and variance, so the two values ±σ stand for the noise.
+    """
     noise, centre = np.array([[-sigma], [sigma]]), mean(fits)
     bias, spread, rest = f"(f − E[{FIT}])", f"(E[{FIT}] − {FIT})", f"E[(f − {FIT})²]"
     bias_squared, variance = (f - centre) ** 2, mean((centre - fits) ** 2)

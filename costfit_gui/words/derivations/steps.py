@@ -20,16 +20,22 @@ MOST_ROWS = 400
 
 @dataclass(frozen=True)
 class Step:
-    """A line that starts with = continues the one before. «…» marks what has changed."""
+    """One line of a derivation, with its reason.
+
+    A line that starts with = continues the one before. «…» marks what has changed.
+    """
 
     text: str
     reason: str
     values: tuple[float, ...] = ()
-    """Of each side."""
+    """These are the numerical values of the sides of the line's equation."""
     beside: str = ""
 
     def line(self, is_latest: bool, zero: float) -> Line:
-        """A value below `zero` is only rounding."""
+        """Returns the line to show, with its marks only if `is_latest`.
+
+        A value smaller than `zero` is shown as 0.
+        """
         text, beside = (
             each if is_latest else each.replace("«", "").replace("»", "") for each in (self.text, self.beside)
         )
@@ -40,8 +46,10 @@ class Step:
 
 @dataclass(frozen=True)
 class Derivation:
+    """The steps of one derivation, which can be shown up to any step."""
+
     about: str
-    """Whose numbers the values are."""
+    """This sentence says which step, row or place the values belong to."""
     steps: tuple[Step, ...]
     zero: float = 0.0
 
@@ -55,7 +63,7 @@ class Derivation:
 
 @dataclass(frozen=True, eq=False)
 class Numbers:
-    """One step's model as z = wx + b + rest, where `rest` holds any other terms."""
+    """The data and parameters of one step, as z = wx + b + rest, where `rest` holds any other terms."""
 
     x: Floats
     y: Floats
@@ -65,7 +73,7 @@ class Numbers:
     alpha: float
     about: str
     row: int
-    """The place of the row to look at, which is `row_number` in the table."""
+    """This is the index in `x` and `y` of the row to look at, which is `row_number` in the table."""
     row_number: int
 
     @classmethod
@@ -100,11 +108,14 @@ class Numbers:
         return (self.w if w is None else w) * self.x + (self.b if b is None else b) + self.rest
 
     def slope(self, expression: Callable[[Any], Any], by: str = "w") -> Any:
-        """Of an expression in z. An imaginary nudge gives it exactly, and owes nothing to the algebra."""
+        """Differentiates an expression in z with respect to w or b, by the complex-step method.
+
+        That is exact to rounding, and independent of the algebra that the derivation shows.
+        """
         nudge = 1e-30 / (np.abs(self.x).max() or 1) if by == "w" else 1e-30
         return np.imag(expression(self.z(**{by: getattr(self, by) + 1j * nudge}))) / nudge
 
 
 def chance(z: Any) -> Any:
-    """f. And 1 − f is best had as that of −z, which keeps its digits."""
+    """Returns the sigmoid of z, which may be complex. For 1 − f, the sigmoid of −z keeps more digits."""
     return 1 / (1 + np.exp(-z))

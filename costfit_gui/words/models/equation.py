@@ -20,11 +20,16 @@ from costfit_gui.words.source import array, comment
 
 
 class EquationWords(ModelWords):
+    """Writes a typed equation and its derivatives, for the screen and for a script."""
+
     def formula(self, problem: Fit) -> str:
         return isolated(_equation_of(problem).text)
 
     def slope_formulas(self, problem: Fit, chosen: list[int]) -> list[Line]:
-        """A scaled parameter is counted in its natural size, which multiplies its derivative."""
+        """Writes out ∂f/∂θ for the chosen parameters.
+
+        A scaled parameter is counted in its natural size, which multiplies its derivative.
+        """
         equation, symbols, lines = _equation_of(problem), self.slope_symbols(problem), []
         for index, slope in zip(chosen, _derivatives(equation, tuple(chosen)), strict=True):
             size = equation.sizes[index]
@@ -48,7 +53,7 @@ def _equation_of(problem: Fit) -> Equation:
 
 @lru_cache(maxsize=8)
 def _derivatives(equation: Equation, chosen: tuple[int, ...]) -> list[str]:
-    """An input with an awkward name is x."""
+    """Writes the derivative by each chosen parameter. An input whose name needs brackets is called x."""
     stand_ins = zip(equation.inputs, numbered("x", len(equation.inputs)), strict=True)
     symbols = {name: name if written_name(name) == name else x for name, x in stand_ins}
     symbols |= {name: name for name in equation.all_names}
@@ -57,7 +62,7 @@ def _derivatives(equation: Equation, chosen: tuple[int, ...]) -> list[str]:
 
 @np.errstate(all="ignore")
 def _has_gaps(problem: Fit, equation: Equation) -> bool:
-    """As it is written, the equation is 0/0 on some row."""
+    """Returns whether the equation as written is NaN, such as 0/0, on some row at the default start."""
     sets = problem.data.selection.training, problem.data.selection.test
     leaves = equation.leaves(problem.default_start, np.hstack([rows.inputs for rows in sets]))
     return bool(np.isnan(equation.formula.tree.value(leaves)).any())

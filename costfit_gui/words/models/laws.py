@@ -62,7 +62,7 @@ REFUSALS = {
 
 
 def names_sentence(columns: Sequence[str], parameters: Sequence[str]) -> str:
-    """Which of an equation's names are columns, and which are parameters."""
+    """Says which of an equation's names are columns, and which are parameters."""
     columns_text, parameters_text = (", ".join(map(isolated, each)) or "—" for each in (columns, parameters))
     return _("Columns: {columns}. Parameters: {parameters}.").format(
         columns=columns_text, parameters=parameters_text
@@ -70,7 +70,7 @@ def names_sentence(columns: Sequence[str], parameters: Sequence[str]) -> str:
 
 
 def time_sentences(table: Table, model: ModelSpec) -> list[str]:
-    """From when the model counts each of its dates and times."""
+    """Says from which moment the model counts each of its dates and times."""
     sentences, counted = [], times_among(table, model)
     for column in (table.columns[index] for index in model.columns):
         if column.is_date and column not in counted:

@@ -26,16 +26,18 @@ LOSS_SYMBOLS = {"f": "f", "y": "y"}
 
 @dataclass(frozen=True)
 class LossWords:
+    """How one loss is named, worked out on the screen and written in a script."""
+
     title: str
     slope: str
-    """dL/dz in symbols, with the ½ kept."""
+    """This is dL/dz in symbols, for the loss with its ½."""
     script_losses: tuple[str, ...]
-    """Lines that make `losses`. {z} and {f} are the model's, and {half} divides by 2 if the ½ is kept."""
+    """These lines compute `losses`. {z} and {f} are the model's, and {half} divides by 2 if the ½ is kept."""
     script_slopes: str
     one_row: Callable[[Any, float, float, float], list[Line]]
-    """Given the loss, y, f and z: L, worked out."""
+    """This works out L for one row, given the loss, y, f and z."""
     curves: tuple[str, ...]
-    """Its names in a legend: one, or one for each class. {half} is the ½ if that is kept."""
+    """These name its curves in a legend: one, or one for each class. {half} is the ½ if that is kept."""
     script_curvatures: str = "np.zeros_like(f)"
     square: str = ""
     """If L is half of this square, J is written with it."""
@@ -164,7 +166,10 @@ LOSS_WORDS: dict[type[Loss], LossWords] = {
 
 
 def likelihood_line(row_count: int, mean_loss: float) -> Line:
-    """The power of ten is worked out apart, as the likelihood of a large table underflows."""
+    """Works out the likelihood from J.
+
+    The power of ten is worked out apart, as the likelihood of a large table underflows.
+    """
     digits = -row_count * mean_loss / math.log(10)
     if digits > -300:
         value = shown(10**digits)

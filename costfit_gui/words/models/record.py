@@ -14,11 +14,13 @@ from costfit_gui.words.language import N_, _
 
 @dataclass(frozen=True)
 class ModelWords:
+    """The base class that says how a kind of model is written on the screen and in a script."""
+
     title: str
     prediction: str = "{z}"
-    """How f is written in terms of z, on the screen and in a script."""
+    """This writes f in terms of z, on the screen and in a script."""
     script: tuple[str, ...] = ()
-    """The functions that a script must define: those in `prediction`, `script_z` and `script_slopes`."""
+    """These lines define the functions that `prediction`, `script_z` and `script_slopes` call."""
 
     parameters_title: ClassVar[str] = N_("Parameters")
     has_slider_for_each_parameter: ClassVar[bool] = True
@@ -31,14 +33,14 @@ class ModelWords:
         "Each parameter is counted in its natural size. The fit’s equation has the true values."
     )
     script_slopes: ClassVar[str] = "jacobian(w, x)"
-    """The script's ∂z/∂w, with a row for each row of the data."""
+    """This is the script's ∂z/∂w, with a row for each row of the data."""
 
     def formula(self, problem: Fit) -> str:
-        """What stands on the right of y =, before the parameters' values."""
+        """Returns what stands on the right of y =, before the parameters' values."""
         return _(self.title)
 
     def written(self, problem: Fit, theta: Floats, most_terms: int) -> str:
-        """The model at θ in the data's units, as plain text."""
+        """Writes the model at θ in the data's units, as plain text."""
         values, digits = faithful_values(problem, theta)
         parts = [
             f"{name} = {shown(value, digits)}" for name, value in zip(problem.names, values, strict=True)
@@ -47,19 +49,19 @@ class ModelWords:
         return ",  ".join([f"{target_name(problem)} = {self.formula(problem)}", *parts])
 
     def written_best(self, problem: Fit, near: Floats, most_terms: int) -> str:
-        """The model at its minimum, or an empty text if it has none. Of many, the one nearest `near`."""
+        """Writes the model at its minimum, or "" if it has none. Of many, it takes the nearest to `near`."""
         return self.written(problem, problem.optimum.theta, most_terms) if problem.optimum else ""
 
     def slope_symbols(self, problem: Fit) -> list[str]:
-        """The symbol of ∂z/∂θ for each parameter except an intercept."""
+        """Returns the symbol of ∂z/∂θ for each parameter except an intercept."""
         return [f"{{∂f|∂{name}}}" for name in problem.names]
 
     def slope_formulas(self, problem: Fit, chosen: list[int]) -> list[Line]:
-        """Lines of the worked step that spell out those symbols for the chosen parameters."""
+        """Returns the lines of the worked step that spell out ∂z/∂θ for the chosen parameters."""
         return []
 
     def has_one_weight(self, problem: Fit) -> bool:
-        """True if the script's w is a number and its x a vector, as in the lecture."""
+        """Returns whether the script's w is a number and its x a vector, as in the lecture."""
         return False
 
     def script_z(self, problem: Fit) -> str:
@@ -69,14 +71,14 @@ class ModelWords:
         return []
 
     def script_inputs(self, problem: Fit) -> list[str]:
-        """Lines that turn the loaded inputs into the x that the model takes."""
+        """Returns the script's lines that turn the loaded inputs into the x that the model takes."""
         return []
 
     def script_functions(self, problem: Fit) -> list[list[str]]:
         return [list(self.script)] if self.script else []
 
     def script_data_units(self, problem: Fit) -> list[str]:
-        """Lines that turn the trained parameters into those of the data's units."""
+        """Returns the script's lines that convert the trained parameters to the data's units."""
         return []
 
     def script_printing(self, problem: Fit) -> list[str]:

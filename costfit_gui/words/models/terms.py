@@ -14,6 +14,8 @@ from costfit_gui.words.models.record import ModelWords, target_name
 
 
 class TermsWords(ModelWords):
+    """Writes a model whose z is a weighted sum of polynomial terms, for the screen and for a script."""
+
     parameters_title = "w, b"
     has_slider_for_each_parameter = False
     curve_points = 200

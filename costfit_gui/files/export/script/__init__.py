@@ -1,4 +1,4 @@
-"""A run as a short NumPy script, with only the lines that this run needs.
+"""Exports a run as a short NumPy script, with only the lines that this run needs.
 
 `data` writes the lines that load and scale the data, `descent` the functions and the loop, and
 `results` the end. The lines of each kind of model come from its words.
@@ -25,7 +25,7 @@ MOST_INLINE_NUMBERS = 400
 
 
 def export_script(path: Path, trace: Trace, checkpoint: Checkpoint = no_checkpoint) -> Path | None:
-    """Data too long for the script goes into a new file beside it, whose path is returned."""
+    """Writes the script. Data too long for it goes into a new CSV file beside it, whose path is returned."""
     problem = trace.problem
     assert has_rows(problem)
     row_count = len(problem.data.selection.training) + len(problem.data.selection.test)
@@ -63,7 +63,7 @@ def script_text(trace: Trace, problem: Fit, data_file: Path | None) -> str:
 
 
 def _unused_path_beside(script: Path) -> Path:
-    """Nobody was asked about this name, so it must not be that of a file which is there."""
+    """Returns a path for the script's data that no file has, as the user is not asked about this name."""
     paths = (script.with_name(f"{script.stem}_data{n if n > 1 else ''}.csv") for n in count(1))
     return next(path for path in paths if not path.exists())
 

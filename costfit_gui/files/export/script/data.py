@@ -1,4 +1,4 @@
-"""The lines of a script that load the data and turn it into the terms that the model weighs."""
+"""Writes the lines of a script that load the data and turn it into the model's inputs."""
 
 from pathlib import Path
 
@@ -53,6 +53,7 @@ def loading(problem: Fit, data_file: Path | None) -> list[str]:
 
 
 def numbers_of(rows: Rows) -> Floats:
+    """Returns an array with a row for each input, then one for σ if there are weights, then one for y."""
     return np.vstack([rows.inputs, *([] if rows.weights is None else [rows.weights**-0.5]), rows.y])
 
 

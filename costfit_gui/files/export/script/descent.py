@@ -1,4 +1,4 @@
-"""The lines of a script that define the model, its cost and its gradient, and that descend."""
+"""Writes the lines of a script that define the model, its cost and its gradient, and run the descent."""
 
 from costfit_gui.core.descent.mistakes import Mistake
 from costfit_gui.core.descent.trace import Trace
@@ -47,7 +47,10 @@ def functions(problem: Fit, update: Update) -> list[list[str]]:
 
 
 def _typed_loss(loss: Loss) -> list[list[str]]:
-    """None of the user's text becomes code: the formula is written out from its tree."""
+    """Returns the functions for a typed loss and its derivative, or nothing for another loss.
+
+    None of the user's text becomes code: the formula is written out from its tree.
+    """
     if not isinstance(loss, TypedLoss):
         return []
     value, slope = written_out(loss.formula, LOSS_SYMBOLS, ["f"], number_text)
@@ -98,7 +101,7 @@ def _newton(problem: Fit, parts: dict[str, str]) -> list[str]:
 
 
 def penalty(data: FitData) -> str:
-    """What L2 adds to the mean loss."""
+    """Returns the source of the term that the L2 penalty adds to the mean loss."""
     return f"l2 / {'(2 * m)' if data.loss.scale == 1 else 'm'} * np.sum(w**2)"
 
 

@@ -1,4 +1,4 @@
-"""The lines of a script that bring w and b back to the data's own units, and print them."""
+"""Writes the lines of a script that bring w and b back to the data's own units, and print them."""
 
 from costfit_gui.core.descent.trace import Trace
 from costfit_gui.core.digits import shown

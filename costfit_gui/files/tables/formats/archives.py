@@ -1,4 +1,4 @@
-"""Looks through a zipped workbook first, as calamine makes room for all cells between a sheet's corners."""
+"""Measures a zipped workbook first, as the calamine reader allocates all cells between a sheet's corners."""
 
 import re
 import zipfile
@@ -21,16 +21,16 @@ _BARE_FORMULA = re.compile(rb"(?:</f>|<f [^<>]*/>)(?:<v ?/>|<v></v>)?</c>")
 
 @dataclass
 class SheetSurvey:
-    """Of one sheet."""
+    """The size of one sheet, and whether it has hidden rows, merged cells or formulas without values."""
 
     rows: int = 0
     columns: int = 0
     filled: int = 0
     last_merged_row: int = 0
-    """Only for ods, of whose merged cells calamine knows nothing."""
+    """This is set only for ods files, whose merged cells calamine does not report."""
     has_hidden_rows: bool = False
     has_bare_formulas: bool = False
-    """No value was stored for them."""
+    """A formula is bare if no value was stored for it."""
 
     def add(self, row: int, column: int, count: int = 1) -> None:
         self.rows = max(self.rows, row)
@@ -50,7 +50,7 @@ def check_span(rows: int, columns: int, filled: int) -> None:
 
 
 def survey(archive: zipfile.ZipFile, checkpoint: Checkpoint) -> dict[str, SheetSurvey]:
-    """By the sheets' names. It refuses what would fill the memory."""
+    """Surveys each sheet, by its name, and refuses a workbook that would fill the memory."""
     if not any(
         name.lower().endswith(("workbook.xml", "workbook.bin", "content.xml")) for name in archive.namelist()
     ):
@@ -106,7 +106,10 @@ def _column_number(letters: bytes) -> int:
 
 
 def _xlsb(data: bytes, checkpoint: Checkpoint) -> SheetSurvey:
-    """A record starts with its kind and size, in bytes of seven bits. Kind 0 is a row, and 2 to 11 cells."""
+    """Surveys a sheet of an xlsb file.
+
+    A record starts with its kind and size, in bytes of seven bits. Kind 0 is a row, and 2 to 11 cells.
+    """
     sheet, at, row = SheetSurvey(), 0, 0
 
     def number() -> int:
@@ -133,7 +136,7 @@ def _xlsb(data: bytes, checkpoint: Checkpoint) -> SheetSurvey:
 
 @dataclass
 class _Ods:
-    """A row or a cell there can stand for any number of equal ones."""
+    """Surveys the sheets of an ods file, in which a row or a cell can stand for any number of equal ones."""
 
     sheets: dict[str, SheetSurvey] = field(default_factory=dict)
     _sheet: SheetSurvey = field(default_factory=SheetSurvey)

@@ -1,4 +1,4 @@
-"""Lines as serial monitors and loggers print them: with a stamp in front, or a label on each value."""
+"""Reads the lines of serial monitors and loggers, which have a time stamp or a label on each value."""
 
 import re
 from collections import Counter
@@ -24,12 +24,14 @@ _BETWEEN = re.compile(r"[\s,;|]*")
 
 @dataclass(frozen=True)
 class Monitor:
+    """The format of a logger's lines: whether they have time stamps, and the labels of their values."""
+
     has_stamps: bool = False
     labels: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, lines: Sequence[str]) -> "Monitor":
-        """From a file's first lines."""
+        """Detects the format from a file's first lines."""
         lines = [line.replace('"', "") for line in lines if not _BETWEEN.fullmatch(line)]
         stamps = [
             stamp
@@ -53,7 +55,7 @@ class Monitor:
         return ["time"] * self.has_stamps + list(self.labels) if self.labels else []
 
     def as_cells(self, text: str, separator: str) -> str:
-        """These lines with nothing but the separator between their values."""
+        """Rewrites the lines with nothing but the separator between their values."""
         if self.labels:
             return "\n".join(self._values(line, separator) for line in text.replace('"', "").split("\n"))
 
@@ -76,12 +78,12 @@ class Monitor:
 
 
 def _is_all_stamp(stamp: re.Match[str]) -> bool:
-    """Whether the rest of the first cell is only the end of the stamp, such as its time zone."""
+    """Returns whether the rest of the first cell is only the end of the stamp, such as its time zone."""
     cell = re.split(r"[,;\t|]", stamp[0])[0]
     return stamp["rest"][:1].isalpha() and looks_like_date(shape_of(cell.strip()))
 
 
 def _labelled(line: str) -> list[tuple[str, str, str]]:
-    """Empty unless that is all that the line holds."""
+    """Returns the label, number and unit of each value, or [] if the line holds anything else."""
     rest = _STAMP.sub(r"\g<rest>", line[:1000].rstrip(), count=1)
     return _LABELLED.findall(rest) if _BETWEEN.fullmatch(_LABELLED.sub("", rest)) else []

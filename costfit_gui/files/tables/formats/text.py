@@ -1,4 +1,4 @@
-"""Rows from a text file."""
+"""Reads rows of cells from a text file."""
 
 import codecs
 import csv
@@ -41,7 +41,10 @@ def encoding_of(file: BinaryIO, checkpoint: Checkpoint) -> str:
 
 
 def _sample(file: BinaryIO, checkpoint: Checkpoint) -> bytes:
-    """The words of the first stretch that is not ASCII, each once: a table repeats them as no prose does."""
+    """Returns the bytes to detect the encoding from: the words of the first stretch that is not ASCII.
+
+    Each word is given once, because a table repeats words as no prose does.
+    """
     file.seek(0)
     while (block := file.read(BLOCK)) and block.isascii():
         checkpoint()
@@ -55,7 +58,7 @@ def _unquoted(word: str) -> str:
 
 
 def _under(names: str, units: str, width: int) -> list[str]:
-    """Each unit goes to the name that it stands under. Empty if they are not lined up."""
+    """Returns the unit that stands under each name, or [] if the two lines are not lined up."""
     spans = [word.span() for word in re.finditer(r"\S+", names.expandtabs())]
     cells = [""] * width
     for unit in re.finditer(r"\S+", units.expandtabs()):
@@ -74,13 +77,15 @@ def _under(names: str, units: str, width: int) -> list[str]:
 
 
 class TextSource:
+    """A `Source` that splits the lines of a text file into cells, a block of lines at a time."""
+
     def __init__(self, file: BinaryIO, encoding: str, checkpoint: Checkpoint) -> None:
         self.separator: str | None = "\t"
         self.monitor, self._last_full = Monitor(), ""
         self._open_quote: int | None = None
-        """The line of a quote that never closes. The rows end there."""
+        """This is the line of a quote that never closes. The rows end there."""
         self.joined_line: int | None = None
-        """The first line on which a quoted cell takes in later lines that could be rows."""
+        """This is the first line on which a quoted cell takes in later lines that could be rows."""
         self._size = file.seek(0, io.SEEK_END)
         self._file = file
         self._text = io.TextIOWrapper(file, encoding)
@@ -138,7 +143,10 @@ class TextSource:
         return numbers
 
     def has_more_rows_than(self, most: int, first_line: int) -> bool:
-        """Far quicker than reading them. Few files even have that many line ends."""
+        """Returns whether more than `most` rows start at `first_line`, far faster than by parsing them.
+
+        It counts line ends first, as few files even have that many.
+        """
         self._text.seek(0)
         blocks = paced(iter(partial(self._file.read, 32 * BLOCK), b""), self._checkpoint)
         if self._size <= most or sum(block.count(b"\n") or block.count(b"\r") for block in blocks) <= most:
@@ -167,7 +175,7 @@ class TextSource:
             )
 
     def _lines(self) -> list[str]:
-        """The lines that come next. They stay waiting until they are taken."""
+        """Returns the next block of lines, and the same block again until the caller clears `_waiting`."""
         if not self._waiting and (block := self._text.read(BLOCK) + self._rest_of_line()):
             for padding in "\0\x1a\ufeff":
                 block = block.replace(padding, "")

@@ -1,4 +1,4 @@
-"""Rows from a sheet of a workbook."""
+"""Reads rows of cells from a sheet of a workbook."""
 
 import zipfile
 from collections.abc import Iterable, Iterator, Sequence
@@ -19,12 +19,14 @@ from costfit_gui.words.language import UserError, _
 CELLS_AT_ONCE = 4_000
 JUDGED_CELLS = 40_000
 DAY_ZERO, MARCH_1900 = datetime(1899, 12, 31), datetime(1900, 3, 1)
-"""Excel takes 1900 for a leap year."""
+"""Excel counts days from DAY_ZERO, and takes 1900 for a leap year."""
 DAY_ZERO_1904 = datetime(1904, 1, 1)
-"""In the other date system that a workbook can have."""
+"""A workbook in the 1904 date system counts days from here."""
 
 
 class Workbook:
+    """An open Excel or ods workbook, which lists its sheets and gives each as a source of rows."""
+
     def __init__(self, file: BinaryIO, is_zip: bool, checkpoint: Checkpoint) -> None:
         self._surveys, self._is_ods = dict[str, SheetSurvey](), False
         file.seek(0)
@@ -46,7 +48,7 @@ class Workbook:
         self.visible = tuple(sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible)
 
     def sheet(self, wanted: str) -> "SheetSource":
-        """By its name, or else its name in any letter case, or else its number."""
+        """Finds a sheet by its name, or else by its name in any letter case, or else by its number."""
         names = {str(number): name for number, name in enumerate(self.names, 1)}
         names |= {name.strip().casefold(): name for name in self.names}
         name = wanted if wanted in self.names else names.get(wanted.strip().casefold())
@@ -60,6 +62,8 @@ class Workbook:
 
 
 class SheetSource:
+    """A `Source` that gives the cells of one sheet as text."""
+
     separator: str | None = None
 
     def __init__(self, book: CalamineWorkbook, name: str, survey: SheetSurvey, has_merges: bool) -> None:
@@ -79,7 +83,7 @@ class SheetSource:
         self.rewind(1)
 
     def notes(self, first_line: int) -> list[Note]:
-        """On what a sheet shows otherwise than it is read, from this line on."""
+        """Returns notes on hidden rows, formulas with no value, and merged cells from `first_line` on."""
         is_merged = self._survey.last_merged_row >= first_line or any(
             end[0] + 1 >= first_line for _start, end in self._merged
         )
@@ -127,7 +131,10 @@ def _since_day_zero(cell: date) -> timedelta:
 
 
 def _are_durations(cells: Sequence[object]) -> bool:
-    """Past 24 hours a duration is stored like a date early in 1900, or in 1904."""
+    """Returns whether the cells are durations.
+
+    Past 24 hours a duration is stored like a date early in 1900, or in 1904.
+    """
     dates = [cell for cell in cells if isinstance(cell, date)]
     if any(isinstance(cell, time | timedelta) for cell in cells):
         return all(cell.year <= 1904 for cell in dates)
@@ -152,7 +159,11 @@ def _as_text(cell: object, is_duration: bool) -> str:
 
 @contextmanager
 def _damage_refused(faults: type[BaseException] = BaseException) -> Iterator[None]:
-    """A panic in calamine is not an Exception. Nor is the cancelling of a job, at a checkpoint."""
+    """Turns the faults of a damaged workbook into a UserError.
+
+    A panic in calamine is not an Exception, so BaseException is caught by default. Code with a checkpoint
+    must pass Exception, so that the cancelling of a job gets through.
+    """
     try:
         yield
     except PasswordError as error:

@@ -1,4 +1,4 @@
-"""Where the cells of an xls file lie. calamine makes room for them all at once, and aborts if it cannot."""
+"""Measures the sheets of an xls file, as calamine allocates all cells at once and aborts if it cannot."""
 
 import struct
 from collections.abc import Iterator, Sequence
@@ -14,7 +14,7 @@ _CELLS = frozenset({0x0006, 0x00BD, 0x00D6, 0x00FD, 0x0203, 0x0204, 0x0205, 0x02
 
 
 def sheet_spans(data: bytes) -> Iterator[tuple[int, int, int]]:
-    """At each record of cells: the rows and columns that its sheet spans so far, and its records of cells."""
+    """Yields, at each record of cells, its sheet's counts so far of rows, columns and such records."""
     stream = _workbook_stream(data)
     offset = rows = columns = filled = 0
     while offset + 8 <= len(stream):
@@ -34,7 +34,10 @@ def sheet_spans(data: bytes) -> Iterator[tuple[int, int, int]]:
 
 
 def _workbook_stream(data: bytes) -> bytes:
-    """An xls file is a small file system, in which a table links each sector to the next."""
+    """Extracts the workbook's records.
+
+    An xls file is a small file system, in which a table links each sector to the next.
+    """
     size = 4096 if data[30] == 12 else _HEADER_BYTES
     sectors = _cut(data, size)[1:]
     directory, small_table, more = struct.unpack_from("<I8xI4xI", data, 48)

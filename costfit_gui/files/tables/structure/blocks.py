@@ -22,16 +22,18 @@ MOST_BLOCKS = 12
 
 @dataclass(frozen=True)
 class Block:
+    """A rectangular part of a sheet that may be a table, with its header and its first rows of data."""
+
     columns: slice
-    """Of the sheet. The rows here hold only these cells."""
+    """These are the sheet's columns that the block covers. Its rows hold only these cells."""
     pattern: Pattern
     top: HeaderRows
     data: list[Row]
-    """The first rows only."""
+    """These are only the first rows of data, as a long table is not read to its end here."""
     spacing: int
-    """How many empty lines stand between any two rows."""
+    """At least this many empty lines stand between any two rows."""
     last_line: int | None = None
-    """Where the user said that it ends."""
+    """This is the line on which the user said that the block ends."""
 
     def body(self) -> Body:
         return Body(self.pattern, self.top, self.spacing, is_endless=self.last_line is not None)
@@ -42,7 +44,7 @@ class Block:
 
     @property
     def split_width(self) -> int:
-        """How many cells a line is split into, where spaces part them and none are cut off."""
+        """Returns how many cells to split a line into at spaces, or 0 if the block is not the full width."""
         return self.pattern.length if self.columns == WHOLE_WIDTH else 0
 
     @property
@@ -54,13 +56,16 @@ class Block:
 
     @property
     def promise(self) -> float:
-        """How much it looks like the data, rather than like settings or results."""
+        """Scores how much the block looks like the data, rather than like settings or results."""
         rows = sum(map(self.pattern.fits, self.data))
         return (rows - 0.9) * min(len(self.pattern.numeric), 2) ** 2 * (2 if self.top.header else 1)
 
 
 def head_of(source: Source, line: int, checkpoint: Checkpoint) -> list[Row]:
-    """A space can be part of a name, so lines are split at spaces into the width that suits most of them."""
+    """Returns the first rows from this line on that are not blank.
+
+    A space can be part of a name, so lines are split at spaces into the width that suits most of them.
+    """
     rows = read_head(source, line, 0, checkpoint)
     if source.separator != SPACES or not rows:
         return rows
@@ -91,11 +96,11 @@ def find_blocks(rows: list[Row], is_spaced: bool, checkpoint: Checkpoint) -> Ite
 def chosen_block(
     rows: list[Row], is_spaced: bool, header_row: int | None, cells: Rectangle | None, checkpoint: Checkpoint
 ) -> Block | None:
-    """The block that starts with these rows, within what the user has said about it."""
+    """Returns the block that starts with these rows, keeping to the user's header row and cells."""
     last_line = cells.bottom if cells else None
 
     def first_rows(rows: list[Row]) -> list[Row]:
-        """Those with numbers, as far as they run on, or all that the user has marked."""
+        """Returns the first run of rows with numbers, or from there on all that the user has marked."""
         start = next((i for i, row in enumerate(rows) if i and row.values), 0)
         run = takewhile(lambda row: last_line or (row.values and row.gap < 2), rows[start + 1 :])
         return [rows[start], *run]
@@ -123,7 +128,7 @@ def _spacing(rows: list[Row]) -> int:
 
 
 def _stacked(rows: list[Row], columns: slice, pattern: Pattern, checkpoint: Checkpoint) -> Iterator[Block]:
-    """The blocks of this pattern, from the top down."""
+    """Yields the blocks of this pattern, from the top down."""
     spacing = _spacing(rows)
     while any(map(pattern.fits, rows)):
         top = find_top(rows, pattern, _first_fitting(rows, pattern))
@@ -132,7 +137,7 @@ def _stacked(rows: list[Row], columns: slice, pattern: Pattern, checkpoint: Chec
 
 
 def _walked(block: Block, checkpoint: Checkpoint) -> Block:
-    """Without the rows under its end."""
+    """Returns the block without the rows that lie under the end of its table."""
     body = block.body()
     for row in block.data:
         checkpoint()
@@ -147,7 +152,7 @@ def _walked(block: Block, checkpoint: Checkpoint) -> Block:
 def _in_its_width(
     rows: list[Row], seed: list[Row], is_spaced: bool, grow: Callable[[slice], Block], taken: list[Rectangle]
 ) -> Block:
-    """The block around the typical row of `seed`.
+    """Returns the block around the typical row of `seed`, with its left and right edges found.
 
     Empty columns part it from what is beside it, unless that has the same top and bottom.
     """
@@ -190,7 +195,7 @@ def _in_its_width(
 
 
 def _strips(rows: list[Row]) -> list[range]:
-    """The runs of columns that these rows use."""
+    """Returns the runs of adjacent columns that these rows use."""
     used = {index for row in rows for index, cell in enumerate(row.cells) if cell}
     runs = (
         list(run) for is_used, run in groupby(range(max(used, default=0) + 1), used.__contains__) if is_used
@@ -199,6 +204,7 @@ def _strips(rows: list[Row]) -> list[range]:
 
 
 def _without(rows: list[Row], block: Block) -> list[Row]:
+    """Returns the rows with the block's cells wiped, so that the next block can be sought."""
     rectangle, left, gap = block.rectangle, [], 0
     for row in rows:
         if rectangle.has_line(row.line):

@@ -29,9 +29,11 @@ JUDGED_COLUMNS = 12
 
 
 class Kind(Enum):
+    """The part that a row under the header plays in the table."""
+
     DATA = auto()
     INCOMPLETE = auto()
-    """A row of the table that has none of its numbers."""
+    """The row belongs to the table, but has none of its numbers."""
     LABELLED = auto()
     """A word stands where the first number should. It is a faulty row, or at the bottom a result."""
     UNEVEN = auto()
@@ -42,15 +44,19 @@ class Kind(Enum):
 
 
 class Body:
-    """The rows that follow a seam are held back, until it is clear whether the table goes on."""
+    """Takes a block's rows in order, keeps those that are data, and finds where the table ends.
+
+    A seam is empty or odd lines between rows. The rows after one are held back until it is clear whether the
+    table goes on.
+    """
 
     def __init__(self, pattern: Pattern, top: HeaderRows, spacing: int, is_endless: bool = False) -> None:
         """`spacing` is the empty lines between any two rows. With `is_endless`, nothing ends the table."""
         self.last_line = 0
         self.end: int | None = None
-        """The first line under the table. Nothing is read from there on."""
+        """This is the first line under the table. Nothing is read from there on."""
         self.doubtful_seam: tuple[int, int] | None = None
-        """The lines on either side of the first seam that could have been the end."""
+        """These are the lines on either side of the first seam that could have been the end."""
         self.counts: Counter[str] = Counter()
         self.width = max(pattern.length, top.header.length if top.header else 0)
         self._first_lines: dict[str, int] = {}
@@ -70,7 +76,10 @@ class Body:
         return not (self._gap or self._held)
 
     def keep(self, records: list[Record]) -> list[list[str]]:
-        """The rows of data that are now settled, each as wide as the table. No records mean the end."""
+        """Takes more records, and returns the rows that are now known to be data, as wide as the table.
+
+        An empty list of records marks the end of the input.
+        """
         probe, own = self._probe, [row.cells for row in self._own]
         for line, cells in records:
             if (
@@ -94,19 +103,22 @@ class Body:
         return rows
 
     def _is_value(self, cell: str, column: int) -> bool:
-        """12kg is a value under 11kg, but 600LP under bare numbers is a name."""
+        """Returns whether the cell is a value.
+
+        12kg is a value under 11kg, but 600LP under bare numbers is a name.
+        """
         unit, above = unit_of(cell), self._recent[-1][column : column + 1] if self._recent else [cell]
         return unit is not None and (
             not unit or is_unit(unit) or unit in (unit_of(str(each)) for each in above)
         )
 
     def stray_rows(self) -> int:
-        """How many of the last rows look like results that were written straight under the table."""
+        """Returns how many of the last rows look like results written straight under the table."""
         with np.errstate(all="ignore"):
             return stray_tail(self._numbers(list(self._recent)))
 
     def pass_numbers(self, numbers: Floats) -> None:
-        """Take note of rows that were read the fast way."""
+        """Takes note of rows that `Source.take_numbers` read as an array."""
         self._recent.extend(numbers[-LOOK_BACK:])
         self.last_line += len(numbers)
 
@@ -148,7 +160,7 @@ class Body:
         return Kind.DATA if row.values & numeric or not numeric else Kind.INCOMPLETE
 
     def _repeats(self, row: Row, own: Row) -> bool:
-        """Whatever notes stand beside either of them."""
+        """Returns whether the row repeats the header row `own`, whatever notes stand beside either."""
         names = [own.cell(i) for i in self._numeric]
         is_same = len(names) > 1 and all(names) and names == [row.cell(i) for i in self._numeric]
         return is_same or row.filled == own.filled
@@ -179,7 +191,7 @@ class Body:
     def _verdict(
         self, seam: list[tuple[Row, Kind]], rest: list[tuple[Row, Kind]], is_last: bool
     ) -> Verdict | None:
-        """None while more rows must be seen."""
+        """Decides whether the table goes on after the seam, or returns None until more rows are seen."""
         if self._is_endless or not self._numeric or not self._recent:
             return "goes on"
         if not rest:
@@ -212,7 +224,7 @@ class Body:
             return judge(*numbers, bool(is_wide or is_narrower.any()))
 
     def _gap_above(self, row: Row) -> int:
-        """Notes beside the table do not fill an empty row of it."""
+        """Counts the empty rows above this one. A row with only notes beside the table counts as empty."""
         is_aside = bool(self._numeric) and not any(row.cells[: max(self._pattern.numeric) + 1])
         return row.gap // (self._spacing + 1) + is_aside
 
@@ -226,7 +238,7 @@ class Body:
         return np.array([[number(row[i]) if i < len(row) else np.nan for i in self._numeric] for row in rows])
 
     def _end_among(self, held: list[tuple[Row, Kind]]) -> None:
-        """Rows that hang on to the table are its own, though they are faulty."""
+        """Ends the table among the held rows. Faulty rows straight under the table still belong to it."""
         has_more = any(kind is Kind.DATA for _row, kind in held)
         while held and held[0][0].gap <= self._spacing and held[0][1] in (Kind.INCOMPLETE, Kind.UNEVEN):
             if has_more and held[0][0].words & self._pattern.numeric:

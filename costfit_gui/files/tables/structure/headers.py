@@ -1,4 +1,4 @@
-"""The rows on top of a block: which one has the names, which the units, and where the data begins."""
+"""Finds which rows on top of a block hold the names and the units, and where the data begins."""
 
 import re
 from dataclasses import dataclass, replace
@@ -10,21 +10,23 @@ from costfit_gui.files.tables.structure.rows import Pattern, Row
 from costfit_gui.files.tables.vocabulary import DATA_BEGINS, TYPE_NAME, inside_brackets, is_remark, is_unit
 
 MOST_CAPTIONS = 2
-"""Lines of text between a header and its data."""
+"""At most this many lines of text may stand between a header and its data."""
 
 
 @dataclass(frozen=True)
 class HeaderRows:
+    """The rows of names and units on top of a block, and where its data begins."""
+
     start: int
-    """The index of the first row of data."""
+    """This is the index of the first row of data."""
     header: Row | None = None
     units: Row | None = None
     groups: tuple[Row, ...] = ()
-    """The rows above the header that could name groups of columns, the nearest first."""
+    """These rows above the header could name groups of columns. The nearest comes first."""
 
 
 def find_top(rows: list[Row], pattern: Pattern, first: int) -> HeaderRows:
-    """Climb from a typical row, over any rows of data that have gaps or words in them."""
+    """Finds the header by going up from the typical row `first`, past rows of data with gaps or words."""
     if not pattern.numeric or _has_numbers_as_names(rows, first):
         return top_at(rows, pattern, first)
     start, mixed, captions = first, None, 0
@@ -56,7 +58,7 @@ def find_top(rows: list[Row], pattern: Pattern, first: int) -> HeaderRows:
 
 
 def top_at(rows: list[Row], pattern: Pattern, index: int) -> HeaderRows:
-    """Given the row of names."""
+    """Returns the header whose names are in `rows[index]`, with the units below and the groups above it."""
     header, start, units = rows[index], index + 1, None
     while start < len(rows) and pattern.numeric:
         row = rows[start]
@@ -76,7 +78,7 @@ def top_at(rows: list[Row], pattern: Pattern, index: int) -> HeaderRows:
 
 
 def _is_heading(row: Row, pattern: Pattern) -> bool:
-    """Whether the row has names where the data has numbers."""
+    """Returns whether the row has names where the data has numbers."""
     if row.values & pattern.numeric or (pattern.is_spaced and not 0 <= pattern.length - len(row.cells) <= 1):
         return False
     is_comment = row.length != pattern.length or row.cells[0][:1] in "><*=~-"
@@ -92,7 +94,7 @@ def _is_heading(row: Row, pattern: Pattern) -> bool:
 
 
 def _names_among(rows: list[Row], pattern: Pattern, lowest: int) -> int:
-    """Of the headings that stand on each other, the lowest that does not merely describe the one above."""
+    """Returns the index of the lowest of stacked headings that does not merely describe the one above."""
     index = lowest
     while index and _is_heading(upper := rows[index - 1], pattern):
         row = rows[index]
@@ -126,7 +128,7 @@ def _holds_units(row: Row, pattern: Pattern) -> bool:
 
 
 def _annotates(row: Row, names: Row, pattern: Pattern) -> bool:
-    """Whether the row has the types or the symbols of these names."""
+    """Returns whether the row gives the types or the symbols of these names."""
     if all(map(TYPE_NAME.fullmatch, row.filled)):
         return True
     pairs = [(names.cell(i), row.cell(i)) for i in pattern.numeric]
@@ -144,7 +146,10 @@ def _annotates(row: Row, names: Row, pattern: Pattern) -> bool:
 
 
 def _has_numbers_as_names(rows: list[Row], index: int) -> bool:
-    """Years or dates over other numbers, a scale beside an empty corner, or the 0, 1, 2 of pandas."""
+    """Returns whether a row of numbers is a header.
+
+    It may be years or dates over other numbers, a scale beside an empty corner, or the 0, 1, 2 of pandas.
+    """
     row, below = rows[index], rows[index + 1 : index + 4]
     if not below or (index and len(rows[index - 1].filled) >= len(row.filled) and not row.gap):
         return False

@@ -16,22 +16,24 @@ FEW_ROWS = 4
 
 @dataclass(frozen=True)
 class Layout:
+    """The block that was chosen as a sheet's table, and what else the top of the sheet holds."""
+
     block: Block
     head: list[Row]
-    """The sheet's first rows, in full width."""
+    """These are the sheet's first rows, in full width."""
     blocks: list[Block]
-    """Those that begin there."""
+    """These are all the blocks that begin within `head`."""
 
     @property
     def above(self) -> list[Row]:
-        """Titles, settings, and rows of the header that hold neither its names nor its units."""
+        """Returns the rows above the data, such as titles and settings, except those of names and units."""
         top, start = self.block.top, self.block.data[0].line if self.block.data else 0
         used = [row.line for row in (top.header, top.units) if row]
         return [row for row in self.head if row.line < start and row.line not in used]
 
 
 def find_layout(source: Source, options: ReadOptions, checkpoint: Checkpoint) -> Layout | None:
-    """None if there is nothing to read."""
+    """Chooses the block that the options point to, or else the likeliest. Returns None if there is none."""
     is_spaced, cells = source.separator == SPACES, Rectangle.of(options.cells) if options.cells else None
     head = head_of(source, 1, checkpoint)
     blocks = list(find_blocks(head, is_spaced, checkpoint))
@@ -58,12 +60,15 @@ def required(layout: Layout | None, options: ReadOptions) -> Layout:
 
 
 def _runs_on(block: Block, head: list[Row]) -> bool:
-    """Whether it reaches the end of a head that is only the start of the sheet."""
+    """Returns whether the block reaches the last of the sampled rows of a long sheet, and so may go on."""
     return len(head) == HEAD_ROWS and block.rectangle.has_line(head[-1].line)
 
 
 def other_tables(source: Source, layout: Layout, body: Body, checkpoint: Checkpoint) -> list[Rectangle]:
-    """The likeliest first. Those under a long table are sought only now that its end is known."""
+    """Returns the cells of the sheet's other tables, the likeliest first.
+
+    Those under a long table are sought only here, once its end is known.
+    """
     found = [(block, layout.head) for block in layout.blocks]
     if body.end and layout.block.data[-1].line < body.last_line:
         below = head_of(source, body.end, checkpoint)
@@ -80,14 +85,14 @@ def other_tables(source: Source, layout: Layout, body: Body, checkpoint: Checkpo
 
 
 def place_facts(cells: Rectangle, others: list[Rectangle], is_part: bool) -> list[str]:
-    """For the summary, if the table is only a part of the sheet."""
+    """Returns the summary's phrase for where the table is, if it is only a part of the sheet."""
     if others:
         return [_("cells {cells}, one of {count} tables").format(cells=cells, count=len(others) + 1)]
     return [_("cells {cells}").format(cells=cells)] if is_part else []
 
 
 def layout_notes(layout: Layout, body: Body, others: list[Rectangle], options: ReadOptions) -> list[Note]:
-    """On everything around the table that was passed over."""
+    """Returns notes on everything around the table that was passed over."""
     block, notes = layout.block, []
     own = replace(block.rectangle, bottom=body.last_line)
 

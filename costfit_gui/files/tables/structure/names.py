@@ -14,7 +14,7 @@ from costfit_gui.words.language import UserError, _
 
 
 def names_and_units(block: Block, options: ReadOptions, notes: list[Note]) -> list[tuple[str, str]]:
-    """As the file has them: a name can be empty or repeated."""
+    """Returns each column's name and unit as the file has them, so a name can be empty or repeated."""
     width = block.width
     if block.top.header is None:
         if options.header_row is None and 0 in (first := block.data[0]).words:
@@ -37,7 +37,10 @@ def names_and_units(block: Block, options: ReadOptions, notes: list[Note]) -> li
 
 
 def distinct(names: list[str], notes: list[Note]) -> list[str]:
-    """T and t are two names, as they are in a formula."""
+    """Names the unnamed columns and numbers repeated names.
+
+    T and t are two names, as they are in a formula.
+    """
     reserved = {name.casefold() for name in names}
     taken: set[str] = set()
     result = []
@@ -61,7 +64,7 @@ def _one_line(name: str) -> str:
 
 
 def _with_groups(names: list[str], levels: list[list[str]]) -> list[str]:
-    """In a header of several rows, the upper ones fill the gaps and tell repeated names apart."""
+    """Joins a header of several rows into names. The upper rows fill gaps and tell repeated names apart."""
     counts, paths = Counter(names), [[name] if name else [] for name in names]
     for groups in levels:
         is_title_or_setting = not any(groups[1 if len(counts) < len(names) else 2 :])
@@ -75,7 +78,7 @@ def _with_groups(names: list[str], levels: list[list[str]]) -> list[str]:
 
 
 def _shift(block: Block, separator: str | None, notes: list[Note]) -> int:
-    """1 if the header leaves out a first column of row names, as R and pandas do."""
+    """Returns 1 if the header leaves out a first column of row names, as R and pandas do, and otherwise 0."""
     header = block.top.header
     rows = [row for row in block.data if len(row.cells) == block.pattern.length]
     if header is None or 2 * sum(row.length > len(header.cells) for row in rows) <= len(rows):

@@ -1,4 +1,4 @@
-"""What one row holds, and what the typical row of a block holds."""
+"""Describes what one row holds, and what the typical row of a block holds."""
 
 import re
 from collections import Counter
@@ -18,12 +18,14 @@ HEAD_CELLS = 30_000
 
 @dataclass(frozen=True)
 class Row:
+    """A row of a sheet that is not blank, with which of its cells are values and which are words."""
+
     line: int
     cells: list[str]
     values: frozenset[int]
-    """Where its numbers and dates are."""
+    """These are the indices of its numbers and dates."""
     gap: int
-    """How many empty lines are above it."""
+    """This many empty lines stand above it."""
 
     @cached_property
     def words(self) -> set[int]:
@@ -35,12 +37,12 @@ class Row:
 
     @property
     def length(self) -> int:
-        """Without the empty cells at its end."""
+        """Returns the number of cells, without the empty ones at the end."""
         return max((i + 1 for i, cell in enumerate(self.cells) if cell), default=0)
 
     @property
     def is_setting(self) -> bool:
-        """Such as "Gain: 4", or "Gain = 4"."""
+        """Returns whether the row is a named setting, such as "Gain: 4" or "Gain = 4"."""
         signs = [place for place, cell in enumerate(self.filled) if cell.endswith(":") or "=" in cell]
         is_named = len(signs) == 1 and (len(self.filled) == 2 or self.filled[signs[0]].endswith((":", "=")))
         return (
@@ -55,16 +57,19 @@ class Row:
 
 @dataclass(frozen=True)
 class Pattern:
-    """What a typical row of data looks like."""
+    """The length of a typical row of data, and which of its columns hold numbers."""
 
     length: int
     numeric: frozenset[int]
     is_spaced: bool
-    """Split at spaces, where a row of another length cannot be matched to the columns."""
+    """This is true if rows are split at spaces, so a row of another length does not fit the columns."""
 
     @classmethod
     def of(cls, rows: list[Row], is_spaced: bool) -> "Pattern":
-        """Data repeats and is rich in numbers. Settings and summaries do less of each."""
+        """Finds the typical row.
+
+        Data repeats and is rich in numbers. Settings and summaries do less of each.
+        """
         kinds = Counter((len(row.cells), row.values) for row in reversed(rows))
         length, numeric = max(kinds, key=lambda kind: ((kinds[kind] - 0.9) * len(kind[1]) ** 2, kinds[kind]))
         return cls(length, numeric, is_spaced)
@@ -75,7 +80,7 @@ class Pattern:
 
 
 def unit_of(cell: str) -> str | None:
-    """None for a cell that holds no value, and "" for a date, a bare number or a sum of money."""
+    """Returns a value's unit: "" for a date, a bare number or money, and None if the cell holds no value."""
     shape = shape_of(PLUS_MINUS.split(cell)[0] if "±" in cell or "+" in cell else cell)
     if looks_like_date(shape):
         return ""
@@ -88,7 +93,7 @@ def is_blank(cells: list[str]) -> bool:
 
 
 def read_head(source: Source, line: int, width: int, checkpoint: Checkpoint) -> list[Row]:
-    """The first rows from this line on that are not blank."""
+    """Returns the first rows from this line on that are not blank."""
     source.rewind(line, width)
     found: list[tuple[int, list[str], dict[int, str], int]] = []
     size = gap = 0
@@ -116,7 +121,7 @@ def read_head(source: Source, line: int, width: int, checkpoint: Checkpoint) -> 
 
 
 def within(rows: list[Row], columns: slice) -> list[Row]:
-    """The rows that have something in these columns, without their other cells."""
+    """Returns the rows that have something in these columns, without their other cells."""
     if columns == WHOLE_WIDTH:
         return rows
     kept, gap = [], 0

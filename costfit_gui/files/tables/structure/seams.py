@@ -1,4 +1,4 @@
-"""Whether the numbers under a seam go on with the table. A seam is empty or odd lines between rows."""
+"""Decides whether the numbers under a seam continue the table. A seam is empty or odd lines between rows."""
 
 from typing import Literal
 
@@ -7,12 +7,15 @@ import numpy as np
 from costfit_gui.core.arrays import Floats
 
 LOOK_BACK, LOOK_AHEAD = 30, 6
-"""In rows. A spreadsheet's block of fit statistics has five."""
+"""This many rows above and below a seam are compared. A spreadsheet's block of fit statistics has five."""
 Verdict = Literal["goes on", "doubtful", "ends"]
 
 
 def judge(above: Floats, below: Floats, is_wide: bool) -> Verdict:
-    """From the rows on either side. A narrow seam is a single empty line, or lines of text without one."""
+    """Decides from the rows on either side of a seam whether the table goes on.
+
+    A narrow seam is a single empty line, or lines of text without one.
+    """
     if follows(above, below):
         return "goes on"
     if len(above) < 3:
@@ -25,7 +28,7 @@ def judge(above: Floats, below: Floats, is_wide: bool) -> Verdict:
 
 
 def follows(above: Floats, below: Floats) -> bool:
-    """Whether a rising or falling column keeps its pace, and no other column jumps."""
+    """Returns whether a rising or falling column keeps its pace across the seam, and no other one jumps."""
     paces = [_keeps_pace(*pair) for pair in zip(above.T, below.T, strict=True)]
     return any(paces) and all(
         pace or _is_in_range(*pair) for pace, *pair in zip(paces, above.T, below.T, strict=True)
@@ -33,7 +36,7 @@ def follows(above: Floats, below: Floats) -> bool:
 
 
 def stray_tail(rows: Floats) -> int:
-    """How many last rows break the order of a column and lie far from the rest, though no seam parts them."""
+    """Counts the last rows that break a column's order and lie far from the rest, with no seam above them."""
     for count in range(1, min(LOOK_AHEAD, len(rows) - LOOK_AHEAD + 1)):
         above, below = rows[:-count], rows[-count:]
         is_broken = any(_direction(column[:-count]) and not _direction(column) for column in rows.T)
@@ -47,6 +50,7 @@ def _known(values: Floats) -> Floats:
 
 
 def _direction(values: Floats) -> int:
+    """Returns 1 for values that only rise, -1 for values that only fall, and otherwise 0."""
     steps = np.diff(_known(values))
     return int(np.all(steps >= 0)) - int(np.all(steps <= 0))
 
@@ -60,7 +64,7 @@ def _keeps_pace(above: Floats, below: Floats) -> bool:
 
 
 def _overlap(above: Floats, below: Floats) -> bool:
-    """Whether each side's median lies among the values of the other."""
+    """Returns whether each side's median lies within the range of the other."""
     sides = _known(above), _known(below)
     return all(
         len(one) and len(other) and other.min() <= np.median(one) <= other.max()
@@ -69,7 +73,10 @@ def _overlap(above: Floats, below: Floats) -> bool:
 
 
 def _is_in_range(above: Floats, below: Floats) -> bool:
-    """The fewer rows have been seen, the further the next may lie from them."""
+    """Returns whether the values below lie near the range of those above.
+
+    The fewer rows have been seen, the further the next may lie from them.
+    """
     above, below = _known(above), _known(below)
     if not (len(above) and len(below)):
         return True

@@ -1,4 +1,4 @@
-"""Makes the rows of a table its columns."""
+"""Transposes a table whose variables are its rows."""
 
 import re
 
@@ -16,7 +16,7 @@ _LAST_PART = re.compile(r"[^(\[]+[(\[](.+)[)\]]|.+?[/,] ?(\S+)")
 
 
 def reason_to_turn(block: Block) -> str:
-    """Empty if each column seems to be one variable."""
+    """Returns a sentence on why the table is transposed, or "" if each column seems to be one variable."""
     if years_across(block):
         return _("The years ran across the top, so the table was turned: each year is now a row.")
     numeric, header = block.pattern.numeric, block.top.header
@@ -33,13 +33,13 @@ def reason_to_turn(block: Block) -> str:
 
 
 def _has_unit(label: str) -> bool:
-    """Such as "mass (g)" or "mass, g", but not "steel (annealed)"."""
+    """Returns whether the label ends in a unit, like "mass (g)" or "mass, g" but not "steel (annealed)"."""
     parts = _LAST_PART.fullmatch(label)
     return bool(parts and is_unit(parts[1] or parts[2]))
 
 
 def years_across(block: Block) -> dict[int, str]:
-    """By their columns, if they run in order, and most of the numbers stand under them."""
+    """Returns the header's years by column, if they run in order and most of the numbers stand under them."""
     cells = block.top.header.cells if block.top.header else []
     years = {place: year[1] for place, cell in enumerate(cells) if (year := _YEAR.fullmatch(cell))}
     is_in_order = list(years.values()) in (ascending := sorted(set(years.values())), ascending[::-1])
@@ -50,7 +50,7 @@ def years_across(block: Block) -> dict[int, str]:
 def turned(
     source: Source, block: Block, body: Body, is_asked: bool, checkpoint: Checkpoint
 ) -> list[list[str]] | None:
-    """None if nobody asked, and there is no room."""
+    """Returns the transposed rows. A table with too many rows gives None, or an error if the user asked."""
     rows = list[list[str]]()
     source.rewind(block.data[0].line, block.split_width)
     while len(rows) < MAX_COLUMNS and not body.end:
