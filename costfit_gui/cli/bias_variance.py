@@ -55,7 +55,7 @@ def main(arguments: list[str]) -> int:
         _refuse(
             [
                 *(each.option for each in given(options, DATA_SETTINGS)),
-                *["--column"] * bool(options.column),
+                *(["--column"] if options.column else []),
                 *reading,
             ],
             "needs a FILE",

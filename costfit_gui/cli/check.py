@@ -61,7 +61,8 @@ def main(arguments: list[str]) -> int:
     run, history = lab.fit_runs.current, read_history(options.history, roles=roles)
     problem.start_from(run.start)  # A start of the wrong length is no fault of the history's.
     trusted = [name for name, setting in TRUSTED.items() if given(options, [SETTINGS["fit"][setting]])]
-    trusted += ["alpha"] * (run.alpha is not None)  # A lab's own α is given too.
+    if run.alpha is not None:  # A lab's own α is given too.
+        trusted.append("alpha")
     with blamed_on(options.history):
         finding = check_history(problem, run, history, trusted=trusted)
     labels = [each.label for each in history.series] + [history.step_label, *history.asides]
@@ -77,7 +78,7 @@ def main(arguments: list[str]) -> int:
     ]
     asks_for_alpha = finding.inferred.alpha or finding.right_alpha or run.alpha is None
     request = "Give the α that you typed with --alpha." if asks_for_alpha else ""
-    notes += ["To correct that, give --read LABEL=ROLE."] * bool(finding.unused)
+    notes += ["To correct that, give --read LABEL=ROLE."] if finding.unused else []
     notes += data_notes if is_lab_file(options.file) else []
     if options.json:
         print_json(_as_json(finding) | {"notes": list(filter(None, [request, *notes]))})

@@ -85,19 +85,19 @@ def main(arguments: list[str]) -> int:
     with blamed_on(options.gradebook.name if options.gradebook else ""):
         gradebook = Gradebook(options.gradebook) if options.gradebook else None
     inputs += options.feedback.glob("*.pdf") if options.feedback else []
-    pile = grade(options.handout, options.place, passing_over=inputs)
-    seen = load_reviews(options.handout, pile.handout.id)
-    reviews = seen.with_entries(decisions := credit_decisions(options, pile))
+    graded = grade(options.handout, options.place, passing_over=inputs)
+    seen = load_reviews(options.handout, graded.handout.id)
+    reviews = seen.with_entries(decisions := credit_decisions(options, graded))
     with blamed_on(options.gradebook.name if options.gradebook else ""):
-        sheet, report = MarkSheet.of(pile, reviews, gradebook), None
+        sheet, report = MarkSheet.of(graded, reviews, gradebook), None
         if gradebook:
-            column = chosen_column(options, gradebook, pile.handout.title or "Score")
+            column = chosen_column(options, gradebook, graded.handout.title or "Score")
             report = fill_gradebook(sheet, column, replace_numbers=options.replace_grades)
-    if decisions and merge_reviews(options.handout, pile.handout.id, seen, reviews)[1]:
+    if decisions and merge_reviews(options.handout, graded.handout.id, seen, reviews)[1]:
         raise UserError("Another desk has just credited one of these files. Look at the marks again.")
     sheet.write(target)
     print("\n".join(table(sheet)))
-    ranked = insights(pile.questions, sheet.students)
+    ranked = insights(graded.questions, sheet.students)
     hardest = [each for each in ranked if each.slips or each.right_at_once < each.tried][:HARDEST]
     for each in hardest:
         print(
@@ -124,15 +124,15 @@ def main(arguments: list[str]) -> int:
     return 0
 
 
-def credit_decisions(options: Namespace, pile: GradedHandIns) -> dict[Entry, str]:
+def credit_decisions(options: Namespace, graded: GradedHandIns) -> dict[Entry, str]:
     for _file, student_id in options.credit:
         if not plain_id(student_id):
             raise UserError(f"--credit needs a student ID, and “{printable(student_id)}” is none.")
     decisions: dict[Entry, str] = {}
     for file, student_id in (*options.credit, *((file, "") for file in options.credit_nobody)):
-        found = files_named(unicodedata.normalize("NFC", Path(file).as_posix()), pile.hand_ins)
+        found = files_named(unicodedata.normalize("NFC", Path(file).as_posix()), graded.hand_ins)
         if len(found) != 1 or found[0].lab is None:
-            names = "; ".join(each.file for each in found or pile.hand_ins if each.lab)
+            names = "; ".join(each.file for each in found or graded.hand_ins if each.lab)
             raise UserError(printable(f"“{file}” is not one marked hand-in. Choose from: {names or 'none'}"))
         decisions["credited", CreditKey(found[0].file, found[0].who)] = student_id.strip()
     return decisions

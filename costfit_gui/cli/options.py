@@ -220,7 +220,8 @@ def _with_other_reading(note: Note, used: ReadOptions) -> str:
     for name, value in vars(note.alternative or ReadOptions()).items():
         if value is not None and value != getattr(used, name):
             option = name.replace("_", "-")
-            spelled = f"--{'no-' * (not value)}{option}" if isinstance(value, bool) else f"--{option} {value}"
+            switch = f"--{option}" if value else f"--no-{option}"
+            spelled = switch if isinstance(value, bool) else f"--{option} {value}"
             return f"{note.text} ({note.alternative_label}: {spelled})"
     return note.text
 

@@ -61,4 +61,6 @@ def results_lines(record: FitRecord, notes: list[str]) -> list[str]:
         "",
         *score_sheet(record).lines(),
     ]
-    return ["", *notes, *[""] * bool(notes and record.scores), *tables * bool(record.scores)]
+    if not record.scores:
+        return ["", *notes]
+    return ["", *notes, "", *tables] if notes else ["", *tables]

@@ -10,6 +10,7 @@ from costfit_gui.core.bias_variance.fan import Fan
 from costfit_gui.core.bias_variance.sets import Bootstrap, Simulation, TrainingSets
 from costfit_gui.core.bias_variance.sweeps import FitQuality, Sweep
 from costfit_gui.core.digits import LONGEST_INTEGER, shown
+from costfit_gui.core.tolerances import SUM_ROUNDING
 from costfit_gui.words.formulas import Line, factor
 from costfit_gui.words.language import N_, _
 
@@ -60,7 +61,9 @@ SWINGS = N_(
     "Here that is bias, not variance. The best has {best}."
 )
 # Beyond this many times the best test error, the curves have left the picture.
-WILD = 1000
+WILD_VARIANCE_RATIO = 1000
+FARTHEST_DAY = 1e9
+"""A date is clipped to this many days from 1970, so that NumPy can write it."""
 
 
 def error_names(has_classes: bool) -> tuple[str, str]:
@@ -120,7 +123,7 @@ def caution(sets: TrainingSets, errors: Errors, best: Errors) -> str:
             "In {count} of {sets} sets there are too few different x for degree {degree}: "
             "of their many best fits, the one with the least Σw² is used."
         )
-    elif errors.variance and errors.variance > WILD * best.test > 0:
+    elif errors.variance and errors.variance > WILD_VARIANCE_RATIO * best.test > 0:
         text = _("At degree {degree} some curves swing wildly where their training set has no points.")
     else:
         return ""
@@ -134,7 +137,7 @@ def agreement_sentence(errors: Errors) -> str:
     if not errors.sampling_error:
         return _("The test MSE is measured on fresh data. With no noise, it equals the sum exactly.")
     gap = abs(errors.test - errors.total)
-    if gap <= errors.sampling_error + 1e-12 * errors.test:
+    if gap <= errors.sampling_error + SUM_ROUNDING * errors.test:
         text = _(
             "Measured on fresh data, the test MSE is {gap} from the sum: within the sampling error, ±{error}."
         )
@@ -150,7 +153,7 @@ def marker_place(fan: Fan, marker: float) -> str:
     """Writes the marker's place, such as x = 0.25, with enough digits to tell it from its neighbours."""
     x = fan.x[fan.place(marker)]
     if isinstance(fan.sets, Bootstrap) and fan.sets.table.columns[fan.sets.model.x[0]].is_date:
-        return f"x = {np.datetime64(int(np.clip(x // 1, -1e9, 1e9)), 'D')}"
+        return f"x = {np.datetime64(int(np.clip(x // 1, -FARTHEST_DAY, FARTHEST_DAY)), 'D')}"
     step = fan.x[1] - fan.x[0] or 1.0
     return f"x = {shown(round(x, 1 - math.floor(math.log10(step))), 12)}"
 

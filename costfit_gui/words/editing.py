@@ -79,7 +79,7 @@ def definition_lines(table: Table, model: ModelSpec) -> list[str]:
         for each in table.columns
         if each.formula not in ("", each.name) and each.name in needed
     ]
-    lines += [_("Only rows where {condition}").format(condition=model.where)] * bool(model.where)
+    lines += [_("Only rows where {condition}").format(condition=model.where)] if model.where else []
     return [*lines, *time_sentences(table, model), *filter(None, [weights_sentence(table, model)])]
 
 

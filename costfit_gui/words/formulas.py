@@ -71,7 +71,7 @@ def _parts_until(closer: str, tokens: Iterator[str]) -> Parts:
             parts.append(Part(token, _parts_until(CLOSERS[token], tokens)))
         else:
             before = str(parts.pop()) if parts and isinstance(parts[-1], str) else ""
-            parts.append(before + token[token[0] == "\\" :])
+            parts.append(before + token.removeprefix("\\"))
     return tuple(parts)
 
 

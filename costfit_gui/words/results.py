@@ -41,6 +41,8 @@ OBSTACLES: dict[Obstacle, str] = {
 SMALLEST_P = 1e-4
 MOST_NAMED_ROWS = 8
 CONSTANTS = "b", CENTRED_CONSTANT
+SAME_COST = 1e-6
+"""Two minima whose costs differ by less than this share count as equally good."""
 
 
 def obstacle_sentence(record: FitRecord) -> str:
@@ -71,11 +73,11 @@ def cautions(results: Results) -> list[str]:
     looseness = _("These data fix only a combination of {names}, and not each value. Hold one, or add rows.")
     sentences = (
         wild_rows_sentence(problem, results.wild),
-        pattern * doubts.has_pattern,
+        pattern if doubts.has_pattern else "",
         _rival_sentence(problem),
-        luck * doubts.is_lucky,
+        luck if doubts.is_lucky else "",
         looseness.format(names=listed(loose)) if loose else "",
-        spread * is_led_by_largest_rows(problem),
+        spread if is_led_by_largest_rows(problem) else "",
     )
     return [each for each in sentences if each]
 
@@ -86,7 +88,7 @@ def _rival_sentence(problem: Fit) -> str:
         return ""
     text = (
         _("Another minimum is lower, with J = {cost} against {least}: {values}.")
-        if rival.cost < best.cost * (1 - 1e-6)
+        if rival.cost < best.cost * (1 - SAME_COST)
         else _("Another minimum is about as good, with J = {cost} against {least}: {values}.")
     )
     values = (f"{name} = {shown(value)}" for name, value in zip(problem.names, rival.theta, strict=True))
@@ -139,7 +141,7 @@ def _row(record: FitRecord, quantity: Quantity, *, is_derived: bool) -> tuple[En
         quantity.formula if is_derived else _("intercept") if quantity.symbol in CONSTANTS else estimate.name
     )
     if record.has_named_parameters and not is_derived:
-        term = _("held") * quantity.is_held
+        term = _("held") if quantity.is_held else ""
     meaning = "" if value is None else _meaning(record, quantity, shown_to(value, se), is_derived)
     head = (
         Entry(quantity.symbol, meaning),

@@ -53,7 +53,8 @@ SCORES = {
 
 
 def _score_title(name: str, unit: str) -> str:
-    return _(SCORES[name][0]) + f" ({isolated(unit)})" * bool(unit and name in ("rmse", "mae"))
+    title = _(SCORES[name][0])
+    return f"{title} ({isolated(unit)})" if unit and name in ("rmse", "mae") else title
 
 
 def _score(name: str, rowset: Rowset, value: float | None) -> Entry:
@@ -74,7 +75,7 @@ def score_sheet(record: FitRecord) -> Sheet:
     titles = [Entry(_(ROWSETS[each][0]), _(ROWSETS[each][1])) for each in record.scores]
     counts = [
         Entry(
-            f"{count:,}" + f", {folds_phrase(record)}" * (each == "cross_validation"),
+            f"{count:,}, {folds_phrase(record)}" if each == "cross_validation" else f"{count:,}",
             _(ROWSETS[each][1]),
             True,
         )
@@ -131,13 +132,13 @@ def comparison_sheet(fits: Sequence[tuple[str, str, str, FitRecord]]) -> Sheet:
     shared = [name for name in records[0].inputs if all(name in each.inputs for each in records)]
     facts = {
         _("Data"): sources,
-        _("Target y"): [each.target + f" ({each.unit})" * bool(each.unit) for each in records],
+        _("Target y"): [f"{each.target} ({each.unit})" if each.unit else each.target for each in records],
         _("Own inputs"): [", ".join(name for name in each.inputs if name not in shared) for each in records],
         _("Inputs"): [", ".join(shared)] * len(records),
         _("Settings"): settings,
         _("Threshold"): [shown(each.threshold) if each.has_classes else "" for each in records],
         _("Rows"): [
-            ", ".join([f"{each.counts.get('training', 0):,}", *[folds_phrase(each)] * bool(each.fold_count)])
+            f"{each.counts.get('training', 0):,}" + (f", {folds_phrase(each)}" if each.fold_count else "")
             for each in records
         ],
     }

@@ -20,7 +20,7 @@ from costfit_gui.words.optimizers import OPTIMIZER_WORDS, ParameterStep
 @np.errstate(all="ignore")
 def worked_step(snapshot: Snapshot, pair: tuple[int, int] = (0, -1)) -> list[Line]:
     """Works out one update. Of a model with more than two parameters, only the two in `pair` are shown."""
-    return _Blackboard(snapshot).lines(sorted({index % len(snapshot.theta) for index in pair}))
+    return _WorkedStep(snapshot).lines(sorted({index % len(snapshot.theta) for index in pair}))
 
 
 def parameter(snapshot: Snapshot, index: int) -> float:
@@ -32,12 +32,12 @@ def parameter(snapshot: Snapshot, index: int) -> float:
     return float(snapshot.theta[index] if data and data.spec.scaled else snapshot.readout[index])
 
 
-class _Blackboard:
+class _WorkedStep:
     def __init__(self, snapshot: Snapshot) -> None:
         self.snapshot, self.update = snapshot, snapshot.trace.update
         self.names, self.data = self.update.problem.names, self.update.problem.data
         self.mistake = self.update.mistake
-        self._weight = " / σ²" * bool(self.data and self.data.spec.used_sigma)
+        self._weight = " / σ²" if self.data and self.data.spec.used_sigma else ""
         self.is_direct = len(self.names) == 1 or self.mistake.turns is not None
         """If this is true, each parameter takes its new value at once, with no temporary."""
 
@@ -85,7 +85,7 @@ class _Blackboard:
         if (newton := self.snapshot.newton) is None:
             return []
         rows = "; ".join(", ".join(shown(newton.hessian[i, j]) for j in chosen) for i in chosen)
-        more = ", …" * (len(chosen) < len(self.names))
+        more = ", …" if len(chosen) < len(self.names) else ""
         meaning = _((words_of(self.data.spec) if self.data else TermsWords).hessian_note)
         return [
             Line(f"H = [{rows}{more}]"),
@@ -108,7 +108,7 @@ class _Blackboard:
         penalty = self.snapshot.penalty
         square = LOSS_WORDS[type(data.loss)].square
         total, divisor = m * added(self.snapshot.cost, -penalty), "2m" if data.loss.scale == 1 else "m"
-        square, weight = square + self._weight * bool(square), self._weight * (not square)
+        square, weight = (square + self._weight, "") if square else ("", self._weight)
         if square and divisor == "2m":
             symbols, numbers = f"{{1|2m}} Σ {square}", f"{{{shown(2 * total)}|2 × {m}}}"
         else:
@@ -191,6 +191,6 @@ class _Blackboard:
         return [
             "" if batch is None else about_batch.format(count=len(batch)),
             LOSS_WORDS[type(data.loss)].definition(data.loss),
-            _("The other parameters move in the same way, at the same time.") * (len(self.names) > 2),
+            _("The other parameters move in the same way, at the same time.") if len(self.names) > 2 else "",
             _(words_of(data.spec).scaling_note) if data.spec.scaled else "",
         ]

@@ -64,7 +64,9 @@ def sheets_as_text(sheets: Sequence[Sheet]) -> str:
     text = io.StringIO()
     writer = csv.writer(text, delimiter="\t", lineterminator="\n")
     for number, sheet in enumerate(sheets):
-        writer.writerows([[]] * bool(number) + [list(map(_pasteable, row)) for row in sheet.rows])
+        if number:
+            writer.writerow([])
+        writer.writerows(map(_pasteable, row) for row in sheet.rows)
     return text.getvalue()
 
 

@@ -85,16 +85,13 @@ def export_history(
                 progress(part.start / (trace.steps + 1))
             thetas = trace.thetas[part]
             with np.errstate(all="ignore"):
-                columns = [
-                    trace.exact_costs(part, checkpoint),
-                    thetas @ problem.to_data_units.T,
-                    *[thetas] * is_scaled,
-                ]
+                columns = [trace.exact_costs(part, checkpoint), thetas @ problem.to_data_units.T]
+            if is_scaled:
+                columns.append(thetas)
             yield from np.column_stack([part.start + np.arange(len(thetas)), *columns]).tolist()
 
-    write_csv(
-        path, ["step", "J", *names, *(f"{name}_scaled" for name in names * is_scaled)], rows(), checkpoint
-    )
+    scaled_names = [f"{name}_scaled" for name in names] if is_scaled else []
+    write_csv(path, ["step", "J", *names, *scaled_names], rows(), checkpoint)
 
 
 def export_predictions(

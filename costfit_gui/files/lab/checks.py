@@ -15,6 +15,8 @@ from costfit_gui.files.tables.addresses import ADDRESS
 
 MAX_EARLIER_ALPHAS = 10_000
 MAX_KEPT_STEPS = 10_000
+SMALLEST_SIZE, LARGEST_SIZE = 1e-200, 1e200
+"""A parameter's natural size lies between these, which leaves room to multiply and divide by it."""
 
 
 class Damaged(Exception):
@@ -53,7 +55,7 @@ def check_settings(lab: Lab) -> None:
                 len(equation.inputs) == len(kept.subject.x) and len(equation.sizes) == len(equation.names),
                 "equation",
             )
-            require(all(1e-200 < size < 1e200 for size in equation.sizes), "equation")
+            require(all(SMALLEST_SIZE < size < LARGEST_SIZE for size in equation.sizes), "equation")
     for kept in lab.function_runs.kept:
         require(kept.subject is None and kept.predictor is None and len(kept.thetas[0]) in (1, 2), "function")
 

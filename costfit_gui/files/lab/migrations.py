@@ -46,7 +46,7 @@ def from_version_2(settings: dict[str, Any], columns: Collection[str], times: Co
     """
 
     def parameter(name: str) -> str:
-        return name + "_" * (name.lower() in NEW_FUNCTIONS and name not in columns)
+        return f"{name}_" if name.lower() in NEW_FUNCTIONS and name not in columns else name
 
     def in_equation(name: re.Match[str]) -> str:
         is_bare_e = name[0] == "e" and not IS_RAISED.match(name.string, name.end())

@@ -12,7 +12,7 @@ from costfit_gui.core.pacing import no_checkpoint
 from costfit_gui.files.tables.formats.text import encoding_of
 from costfit_gui.words.language import UserError, _
 
-LARGEST = 5_000_000
+MAX_BYTES = 5_000_000
 SAMPLE_LENGTH = 50_000
 SEPARATORS = ",;\t:"
 BYTE_ORDER_MARKS = {
@@ -46,10 +46,12 @@ class CsvText:
     def __init__(self, path: Path) -> None:
         try:
             with path.open("rb") as file:
-                content = file.read(LARGEST + 1)
-            if len(content) > LARGEST or content.startswith((b"PK\3\4", b"\xd0\xcf")):
+                content = file.read(MAX_BYTES + 1)
+            if len(content) > MAX_BYTES or content.startswith((b"PK\3\4", b"\xd0\xcf")):
                 raise UserError(
-                    _("A gradebook must be a CSV file of at most {limit} MB.").format(limit=LARGEST // 10**6)
+                    _("A gradebook must be a CSV file of at most {limit} MB.").format(
+                        limit=MAX_BYTES // 10**6
+                    )
                 )
             self._mark = next(filter(content.startswith, BYTE_ORDER_MARKS), b"")
             self._encoding = BYTE_ORDER_MARKS.get(self._mark) or encoding_of(

@@ -24,7 +24,7 @@ def number_in(cell: str) -> float | None:
     """Reads 9.5, 9,5 and 1,000.00. The result is None for anything else, such as EX."""
     if (found := NUMBER.fullmatch(cell)) is None:
         return None
-    sign = "-" * cell.startswith("-")
+    sign = "-" if cell.startswith("-") else ""
     return float(f"{sign}{''.join(filter(str.isdigit, found['whole']))}.{found['fraction'] or 0}")
 
 

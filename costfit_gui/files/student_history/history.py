@@ -15,6 +15,7 @@ from costfit_gui.core.arrays import Floats
 from costfit_gui.core.checking.history import History, Series
 from costfit_gui.core.data.table import Column, Table
 from costfit_gui.core.pacing import Checkpoint, no_checkpoint
+from costfit_gui.core.tolerances import TINY
 from costfit_gui.files.student_history.printed import (
     PLAIN_NUMBER,
     STEP,
@@ -118,8 +119,8 @@ def _names(columns: dict[str, Floats], roles: Roles) -> dict[str, Name | None]:
         name = name_of(label)
         is_constant = len(values) > 1 and len(np.unique(values)) == 1
         is_repeat = label.endswith("_scaled") and name in names.values()  # As in costfit's own export.
-        if role := chosen.get(label.lower(), "aside" * is_repeat):
-            name = name if name and name[0] == role else (role, place * (role == "weight"))
+        if role := chosen.get(label.lower(), "aside" if is_repeat else ""):
+            name = name if name and name[0] == role else (role, place if role == "weight" else 0)
         elif (
             name
             and name[0] != "aside"
@@ -177,7 +178,7 @@ def _of_columns(every: dict[str, Floats], text: str, roles: Roles) -> History:
     if steps is not None and not _counts_up(steps[rows]):
         raise UserError(_("The step numbers must be whole and go up: give one run at a time."))
     spellings = _spellings(text)
-    halves = {name: _half_digits(values, spellings) for name, values in columns.items()}
+    halves = {name: _rounding_errors(values, spellings) for name, values in columns.items()}
     finest = min(float(half.min()) for half in halves.values())
     series = {}
     for name, values in columns.items():
@@ -210,7 +211,7 @@ def _spellings(text: str) -> dict[float, str]:
     return {float(token): token for token in sorted(tokens, key=len, reverse=True)}
 
 
-def _half_digits(values: Floats, spellings: dict[float, str]) -> Floats:
+def _rounding_errors(values: Floats, spellings: dict[float, str]) -> Floats:
     """Returns each value's largest rounding error, which is half a unit in its last printed digit.
 
     A column has a fixed number of decimals or of significant digits. The coarser of the two holds.
@@ -222,6 +223,6 @@ def _half_digits(values: Floats, spellings: dict[float, str]) -> Floats:
     written = [Decimal(spellings.get(value) or repr(value).removesuffix(".0")).as_tuple() for value in sample]
     last_place = min((int(number.exponent) for number in written), default=0)
     digits = max((len(number.digits) for number in written), default=1)
-    sizes = np.maximum(np.abs(np.nan_to_num(values, posinf=0, neginf=0)), 1e-300)
+    sizes = np.maximum(np.abs(np.nan_to_num(values, posinf=0, neginf=0)), TINY)
     halves: Floats = 0.5 * 10.0 ** np.clip(np.floor(np.log10(sizes)) - digits + 1, min(last_place, 308), 308)
     return halves

@@ -114,7 +114,10 @@ def _split_at_plus_minus(cell: str) -> tuple[str, str]:
     """Splits a cell such as 3.2 ± 0.2 mm into value and uncertainty. Both get the unit, unless it is %."""
     value, spread, *more = [*PLUS_MINUS.split(cell), ""]
     unit = unit_of(spread.strip()) or ""
-    return (cell, "") if more[1:] else (value + unit * (unit != "%" and unit_of(value.strip()) == ""), spread)
+    if more[1:]:
+        return cell, ""
+    shares_unit = unit != "%" and unit_of(value.strip()) == ""
+    return (value + unit if shares_unit else value), spread
 
 
 def _gather(

@@ -67,19 +67,19 @@ class RawColumn:
 
     def _tally(self, shape: str, count: int) -> bool:
         """Counts `count` cells of one shape, and returns whether they are simple numbers."""
-        self._ratios += count * (shape == "9:9:9")
+        self._ratios += count if shape == "9:9:9" else 0
         if "9" in shape and looks_like_date(shape):
             self._dates += count
-            self._times += count * lacks_date(shape)
-            self.yearless += count * lacks_year(shape)
-            self._unordered_dates += count * needs_order(shape)
+            self._times += count if lacks_date(shape) else 0
+            self.yearless += count if lacks_year(shape) else 0
+            self._unordered_dates += count if needs_order(shape) else 0
             return False
         spelling = spelling_of(shape) if "9" in shape else None
         if spelling is None:
             self._words += 0 if is_missing(shape) else count
             return False
         self.units[spelling.unit] += count
-        self.bracketed += count * (spelling.signs == "()")
+        self.bracketed += count if spelling.signs == "()" else 0
         if spelling.marks != MARKS:
             self.settling[spelling.marks] += count
         elif spelling.has_mark:

@@ -13,7 +13,7 @@ import numpy as np
 from costfit_gui.core.arrays import Floats, Indices
 from costfit_gui.core.numerals import BETWEEN_CELLS, digits_as_nines, plain
 
-LONGEST = 60
+LONGEST_DATE = 60
 LEAP_YEAR = 2000
 """A date without a year is first read in this one, which has every day."""
 _MONTH_NAMES = (
@@ -66,7 +66,7 @@ _PATTERNS = [re.compile(rf"\[?{spelling}\]?".replace(r"\d", "9")) for spelling i
 
 @lru_cache(maxsize=4096)
 def _match(shape: str) -> re.Match[str] | None:
-    text = plain(shape).lower() if len(shape) <= LONGEST else ""
+    text = plain(shape).lower() if len(shape) <= LONGEST_DATE else ""
     return next(filter(None, (pattern.fullmatch(text) for pattern in _PATTERNS)), None)
 
 
@@ -106,7 +106,7 @@ def in_running_years(days: Floats) -> Floats:
     is_in_order = (np.all(others >= 0) and np.all(new_years >= 0)) or (
         np.all(others <= 0) and np.all(new_years <= 0)
     )
-    years = np.cumsum(new_years * is_in_order)
+    years = np.cumsum(new_years) if is_in_order else np.zeros_like(new_years)
     leap_days = years[(month == 2) & (day == 29)]
     years += LEAP_YEAR - leap_days[0] if len(leap_days) else LEAP_YEAR + 1 - years.min(initial=0)
     moments = days.copy()
@@ -206,11 +206,9 @@ class _Fields:
         if "second" not in self._spans and (starts_with_minutes or "part" in self._spans):
             return np.where(is_time, 60 * hour + minute + part, np.nan)
         if half := self._words.get("half") or self._words.get("pm"):
-            hour = hour % 12 + 12 * half.startswith(("오후", "p"))
-        ahead = (
-            self._number("zone") * 60
-            + self._number("zone_minute")
-            + 540 * (self._words.get("place") == "kst")
-        )
+            hour = hour % 12 + (12 if half.startswith(("오후", "p")) else 0)
+        ahead = self._number("zone") * 60 + self._number("zone_minute")
+        if self._words.get("place") == "kst":
+            ahead += 9 * 60  # Korea is nine hours ahead of UTC.
         minutes = hour * 60 + minute + (ahead if self._words.get("side") == "-" else -ahead)
         return np.where(is_time, minutes * 60 + second, np.nan)

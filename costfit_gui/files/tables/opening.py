@@ -219,16 +219,16 @@ def _read_workbook(
     seen = []
     for sheet in sheets:
         seen.append(sheet)
-        if _promise(sheet[1]) >= A_TABLE:
+        if _data_score(sheet[1]) >= A_TABLE:
             break
     if not seen:
         raise UserError(_("It is empty."))
-    source, layout = max(seen, key=lambda each: _promise(each[1]))
-    tables = {source.name: _promise(layout)}
+    source, layout = max(seen, key=lambda each: _data_score(each[1]))
+    tables = {source.name: _data_score(layout)}
     for other, found in islice(sheets, MOST_SHEETS_SEEN):
-        if (promise := _promise(found)) >= A_TABLE:
-            tables[other.name], rows = promise, tables[source.name][1]
-            if rows <= A_FEW_ROWS and promise[1] >= 10 * rows:  # The first sheet was only a few notes.
+        if (score := _data_score(found)) >= A_TABLE:
+            tables[other.name], rows = score, tables[source.name][1]
+            if rows <= A_FEW_ROWS and score[1] >= 10 * rows:  # The first sheet was only a few notes.
                 source, layout = other, found
     used = replace(options, sheet=source.name, separator=None, encoding=None)
     reading = _read_sheet(source, layout, used, checkpoint, progress, sheet_names=book.names)
@@ -242,7 +242,7 @@ def _read_workbook(
     return reading
 
 
-def _promise(layout: Layout | None) -> tuple[int, int]:
+def _data_score(layout: Layout | None) -> tuple[int, int]:
     """Scores how much a sheet looks like data: by its numeric columns, up to two, and then its rows."""
     if layout is None:
         return -1, 0

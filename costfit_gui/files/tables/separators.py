@@ -26,7 +26,7 @@ def find_separator(source: TextSource, line: int, checkpoint: Checkpoint) -> str
         rows = head_of(source, line, checkpoint)
         text = text or "\n".join(SPACES.join(row.cells) for row in rows)
         if found := list(islice(find_blocks(rows, separator == SPACES, checkpoint), 2)):
-            blocks[separator] = max(found, key=lambda block: block.promise)
+            blocks[separator] = max(found, key=lambda block: block.data_score)
 
     # Tabs that part every row into the same cells mark the empty ones too, which spaces would close up.
     tabbed = blocks.get("\t")

@@ -15,6 +15,8 @@ from costfit_gui.words.language import _, ngettext
 LABEL_COLUMNS = 3
 MAX_LABELLED_ROWS = 5_000
 CHECKED_COLUMNS = 20
+TOTAL_TOLERANCE = 1e-9
+"""A spreadsheet's total may differ from ours by this share of its size, as it adds and rounds otherwise."""
 
 
 def without_totals(columns: list[Column], notes: list[Note], checkpoint: Checkpoint) -> list[Column]:
@@ -132,7 +134,7 @@ def _agrees(row: int, numeric: list[Floats], expected: list[list[float]]) -> boo
 
 def _rounding(value: float) -> float:
     decimals = len(np.format_float_positional(value).partition(".")[2])
-    return max(0.5 * 10.0**-decimals, 1e-9 * abs(value))
+    return max(0.5 * 10.0**-decimals, TOTAL_TOLERANCE * abs(value))
 
 
 def _unlabelled_totals(
@@ -170,7 +172,7 @@ def _shares_of_sum(numeric: list[Floats], checkpoint: Checkpoint) -> list[Floats
     for values in numeric:
         checkpoint()
         if not np.isnan(values[-1]):
-            if not np.isclose(np.nansum(values[:-1]), values[-1], rtol=1e-9, atol=0):
+            if not np.isclose(np.nansum(values[:-1]), values[-1], rtol=TOTAL_TOLERANCE, atol=0):
                 return []
             if np.count_nonzero(np.nan_to_num(values)) > 2 and values[-1]:
                 shares.append(values / values[-1])

@@ -150,8 +150,8 @@ def fix_lines(finding: Finding) -> list[str]:
     if finding.faulty_program:
         lines = [line for _words, some in fixes(finding.faulty_program, problem) for line in some]
     elif finding.outcome == "unknown" and (loss.is_likelihood or loss.is_quadratic) and loss.scale == 1:
-        lines = [cost_line(problem)] * (part_verdicts.cost.is_right is False)
-        lines += [BOTH_SLOPES] * (part_verdicts.update is False)
+        lines = [cost_line(problem)] if part_verdicts.cost.is_right is False else []
+        lines += [BOTH_SLOPES] if part_verdicts.update is False else []
     return list(dict.fromkeys(filter(None, lines)))
 
 
@@ -239,7 +239,7 @@ def _first_row_note(finding: Finding) -> str:
 def side_by_side(finding: Finding) -> tuple[list[str], list[list[str]]]:
     """Returns the headers and rows of a table that compares the first differing row, or else the last row."""
     headers = [_("Quantity"), _("Step"), _("Yours"), _("Right")]
-    headers += [_("Reproduced")] * (finding.faulty_program is not None)
+    headers += [_("Reproduced")] if finding.faulty_program is not None else []
     rows = [
         [
             cell.name,

@@ -6,19 +6,23 @@ import numpy as np
 from numpy import log, mean
 
 from costfit_gui.core.digits import added, shown
-from costfit_gui.words.derivations.steps import Derivation, Numbers, Step, chance
+from costfit_gui.words.derivations.steps import Derivation, Numbers, Step, complex_sigmoid
 from costfit_gui.words.formulas import factor
 from costfit_gui.words.language import _
 
+GRADIENT_ROUNDING = 1e-10
+"""A derivative below this share of the size of the errors and of y is only rounding."""
 
-def _zero(n: Numbers, errors: Any) -> float:
+
+def _rounding_level(n: Numbers, errors: Any) -> float:
     """Returns the size below which a derivative is only rounding error, and is shown as 0."""
-    return 1e-10 * float(np.abs(errors).max() + np.abs(n.y).max()) * min(1, float(np.abs(n.x).max()) or 1)
+    size = float(np.abs(errors).max() + np.abs(n.y).max())
+    return GRADIENT_ROUNDING * size * min(1, float(np.abs(n.x).max()) or 1)
 
 
 def _updates(n: Numbers, errors: Any, reason: str) -> tuple[Step, Step]:
     slopes = float(mean(errors * n.x)), float(mean(errors))
-    by_w, by_b = (0.0 if abs(slope) < _zero(n, errors) else slope for slope in slopes)
+    by_w, by_b = (0.0 if abs(slope) < _rounding_level(n, errors) else slope for slope in slopes)
     w, b = (
         f"{shown(old)} − {shown(n.alpha)} × {factor(slope)} = {shown(added(old, -n.alpha * slope))}"
         for old, slope in ((n.w, by_w), (n.b, by_b))
@@ -70,14 +74,14 @@ def squared_gradient(n: Numbers) -> Derivation:
         Step("= {1|m} Σ «(f − y)»", _("The slope of wx + b in b is 1."), (mean(f - y),)),
         *_updates(n, f - y, _("Step against each slope. The two updates differ only in the x.")),
     )
-    return Derivation(n.about, steps, _zero(n, f - y))
+    return Derivation(n.about, steps, _rounding_level(n, f - y))
 
 
 def log_loss_gradient(n: Numbers) -> Derivation:
-    y, f, not_f = n.y, chance(n.z()), chance(-n.z())
+    y, f, not_f = n.y, complex_sigmoid(n.z()), complex_sigmoid(-n.z())
 
     def cost(z: Any) -> Any:
-        return mean(-y * log(chance(z)) - (1 - y) * log(chance(-z)))
+        return mean(-y * log(complex_sigmoid(z)) - (1 - y) * log(complex_sigmoid(-z)))
 
     by_f, errors = -y / f + (1 - y) / not_f, (1 - y) * f - y * not_f
     steps = (
@@ -89,12 +93,12 @@ def log_loss_gradient(n: Numbers) -> Derivation:
         Step(
             "= {1|m} Σ «(−{y|f} + {1 − y|1 − f}) {∂f|∂w}»",
             _("The chain rule. The slope of ln f is 1/f."),
-            (mean(by_f * n.slope(chance)),),
+            (mean(by_f * n.slope(complex_sigmoid)),),
         ),
         Step(
             "= {1|m} Σ «{f − y|f (1 − f)}» {∂f|∂w}",
             _("Put both fractions over one denominator."),
-            (mean(errors / (f * not_f) * n.slope(chance)),),
+            (mean(errors / (f * not_f) * n.slope(complex_sigmoid)),),
         ),
         Step(
             "= {1|m} Σ {f − y|f (1 − f)} «f (1 − f) x»",
@@ -111,12 +115,12 @@ def log_loss_gradient(n: Numbers) -> Derivation:
         ),
         *_updates(n, errors, _("These are the updates of linear regression. Only f differs.")),
     )
-    return Derivation(n.about, steps, _zero(n, errors))
+    return Derivation(n.about, steps, _rounding_level(n, errors))
 
 
 def both_updates(n: Numbers, has_classes: bool) -> Derivation:
     def errors(w: float) -> Any:
-        return (chance(n.z(w)) if has_classes else n.z(w)) - n.y
+        return (complex_sigmoid(n.z(w)) if has_classes else n.z(w)) - n.y
 
     by_w = float(mean(errors(n.w) * n.x))
     w = n.w - n.alpha * by_w

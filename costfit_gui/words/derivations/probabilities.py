@@ -4,17 +4,20 @@ import numpy as np
 from numpy import exp, log
 
 from costfit_gui.core.digits import shown
-from costfit_gui.words.derivations.steps import Derivation, Numbers, Step, chance
+from costfit_gui.words.derivations.steps import Derivation, Numbers, Step, complex_sigmoid
 from costfit_gui.words.language import _
+
+ROW_ROUNDING = 1e-11
+"""One row's value below this is shown as 0, because rounding would make equal lines differ."""
 
 
 def _about_row(n: Numbers) -> str:
     text = _("The values are those of row {row}, where y = {y} and f = {f}. Select a row to use it.")
-    return text.format(row=n.row_number, y=shown(n.y[n.row]), f=shown(chance(n.z()[n.row])))
+    return text.format(row=n.row_number, y=shown(n.y[n.row]), f=shown(complex_sigmoid(n.z()[n.row])))
 
 
 def likelihood(n: Numbers) -> Derivation:
-    m, y, f, not_f = len(n.y), n.y, chance(n.z()), chance(-n.z())
+    m, y, f, not_f = len(n.y), n.y, complex_sigmoid(n.z()), complex_sigmoid(-n.z())
     own = np.where(y == 1, f, not_f)
     product, cost = np.prod(own) or np.nan, np.mean(np.logaddexp(0, (1 - 2 * y) * n.z()))
     steps = (
@@ -53,7 +56,7 @@ def likelihood(n: Numbers) -> Derivation:
 
 def one_line(n: Numbers) -> Derivation:
     y, z = n.y[n.row], n.z()[n.row]
-    if_one, if_zero = -log(chance(z)), -log(chance(-z))
+    if_one, if_zero = -log(complex_sigmoid(z)), -log(complex_sigmoid(-z))
     kept = "= −y ln f «~− (1 − y) ln(1 − f)~»" if y else "= «~−y ln f~» − (1 − y) ln(1 − f)"
     steps = (
         Step(
@@ -69,7 +72,7 @@ def one_line(n: Numbers) -> Derivation:
         Step(
             "= «−y ln f − (1 − y) ln(1 − f)»",
             _("This is the one line that books print. Note the 1 − f in its second logarithm."),
-            (-y * log(chance(z)) - (1 - y) * log(chance(-z)),),
+            (-y * log(complex_sigmoid(z)) - (1 - y) * log(complex_sigmoid(-z)),),
         ),
         Step(
             kept,
@@ -77,14 +80,18 @@ def one_line(n: Numbers) -> Derivation:
             (np.logaddexp(0, (1 - 2 * y) * z),),
         ),
     )
-    return Derivation(_about_row(n), steps, 1e-11)
+    return Derivation(_about_row(n), steps, ROW_ROUNDING)
 
 
 def log_odds(n: Numbers) -> Derivation:
     z = n.z()[n.row]
     f, not_f = exp(-np.logaddexp(0, -z)), exp(-np.logaddexp(0, z))
     steps = (
-        Step("f = {1|1 + e^[−z]}", _("The sigmoid turns any z = wx + b into a probability."), (f, chance(z))),
+        Step(
+            "f = {1|1 + e^[−z]}",
+            _("The sigmoid turns any z = wx + b into a probability."),
+            (f, complex_sigmoid(z)),
+        ),
         Step(
             "«1 − f» = {«e^[−z]»|1 + e^[−z]}",
             _("What is left is the chance of the other class."),
@@ -102,4 +109,4 @@ def log_odds(n: Numbers) -> Derivation:
             (log(f / not_f), z),
         ),
     )
-    return Derivation(_about_row(n), steps, 1e-11)
+    return Derivation(_about_row(n), steps, ROW_ROUNDING)

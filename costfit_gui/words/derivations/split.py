@@ -9,6 +9,8 @@ from costfit_gui.words.derivations.steps import Derivation, Step
 from costfit_gui.words.language import _
 
 FIT = "f\u0302"
+SQUARED_ROUNDING = 1e-20
+"""A squared difference below this share of the squared values is only rounding."""
 
 
 def error_split(fits: Floats, f: float, sigma: float, place: str) -> Derivation:
@@ -63,5 +65,7 @@ def error_split(fits: Floats, f: float, sigma: float, place: str) -> Derivation:
     )
     about = _("The values are means over {count} training sets, at {place}.")
     return Derivation(
-        about.format(count=f"{len(fits):,}", place=place), steps, 1e-20 * float(f**2 + mean(fits**2))
+        about.format(count=f"{len(fits):,}", place=place),
+        steps,
+        SQUARED_ROUNDING * float(f**2 + mean(fits**2)),
     )

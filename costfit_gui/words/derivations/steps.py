@@ -16,6 +16,8 @@ from costfit_gui.words.language import _
 
 MOST_ROWS = 400
 """The likelihood of many more would be too small for a computer to hold."""
+COMPLEX_STEP = 1e-30
+"""The imaginary step can be this small, because the complex-step method subtracts nothing."""
 
 
 @dataclass(frozen=True)
@@ -41,7 +43,7 @@ class Step:
         )
         values = [shown(0.0 if abs(each) < zero else each) for each in self.values]
         aside = " = ".join(values) if all(map(math.isfinite, self.values)) else ""
-        return Line("     " * text.startswith("=") + text, aside=aside, beside=beside)
+        return Line("     " + text if text.startswith("=") else text, aside=aside, beside=beside)
 
 
 @dataclass(frozen=True)
@@ -57,7 +59,9 @@ class Derivation:
         lines = [Line(self.about, "note")]
         for place, step in enumerate(self.steps[: last + 1]):
             is_explained = every_reason or place == last
-            lines += [step.line(is_explained, self.zero), *[Line(step.reason, "note")] * is_explained]
+            lines.append(step.line(is_explained, self.zero))
+            if is_explained:
+                lines.append(Line(step.reason, "note"))
         return lines
 
 
@@ -112,10 +116,10 @@ class Numbers:
 
         That is exact to rounding, and independent of the algebra that the derivation shows.
         """
-        nudge = 1e-30 / (np.abs(self.x).max() or 1) if by == "w" else 1e-30
+        nudge = COMPLEX_STEP / (np.abs(self.x).max() or 1) if by == "w" else COMPLEX_STEP
         return np.imag(expression(self.z(**{by: getattr(self, by) + 1j * nudge}))) / nudge
 
 
-def chance(z: Any) -> Any:
+def complex_sigmoid(z: Any) -> Any:
     """Returns the sigmoid of z, which may be complex. For 1 − f, the sigmoid of −z keeps more digits."""
     return 1 / (1 + np.exp(-z))

@@ -49,7 +49,7 @@ def _value(loss: Loss, y: float, z: float) -> str:
 
 
 def _squared_row(loss: SquaredError, y: float, f: float, z: float) -> list[Line]:
-    half = "{1|2} " * loss.half
+    half = "{1|2} " if loss.half else ""
     return [Line(f"L = {half}(f − y)² = {half}({shown(f)} − {factor(y)})² = {_value(loss, y, z)}")]
 
 

@@ -7,6 +7,7 @@ import numpy as np
 from costfit_gui.core.arrays import Floats
 from costfit_gui.core.models.problem import Fit
 from costfit_gui.core.models.terms.features import features_of
+from costfit_gui.core.tolerances import SUM_ROUNDING
 from costfit_gui.words.language import _
 from costfit_gui.words.source import WIDTH, array, comment
 
@@ -60,8 +61,9 @@ def _terms(problem: Fit) -> list[str]:
 def _scaling(problem: Fit, name: str, values: Floats, scales: tuple[float, ...]) -> list[str]:
     rows = "x[:m]" if len(problem.data.selection.test) else "x"
     axis = "axis=0" if len(values) > 1 else ""
-    lines = [f"{name}_mean = {rows}.mean({axis})"] * problem.data.spec.intercept
-    if all(np.ptp(row) > 1e-12 * max(np.abs(row).max(), name == "term") for row in values):
+    lines = [f"{name}_mean = {rows}.mean({axis})"] if problem.data.spec.intercept else []
+    least_size = 1 if name == "term" else 0
+    if all(np.ptp(row) > SUM_ROUNDING * max(np.abs(row).max(), least_size) for row in values):
         lines.append(f"{name}_std = {rows}.std({axis})")
     else:
         lines.append(comment(_("A column that never varies has no spread, so it is divided by its size.")))

@@ -47,8 +47,8 @@ def script_text(trace: Trace, problem: Fit, data_file: Path | None) -> str:
     # Python takes an encoding from a comment in the first two lines, so none of the user's text goes there.
     top = [comment(_("Gradient descent, as costfit ran it. It needs only Python and NumPy.")), ""]
     top += words_of(problem.data.spec).script_imports(problem)
-    top += ["from pathlib import Path"] * bool(data_file)
-    top += [""] * (len(top) > 2) + ["import numpy as np"]
+    top += ["from pathlib import Path"] if data_file else []
+    top += ["", "import numpy as np"] if len(top) > 2 else ["import numpy as np"]
     sections = [
         top,
         data.loading(problem, data_file),

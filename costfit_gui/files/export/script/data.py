@@ -23,9 +23,8 @@ def loading(problem: Fit, data_file: Path | None) -> list[str]:
         column = table.columns[each.column]
         if column.label != name or column.is_date or each.is_indicator:
             label = each.name if each.is_indicator else column.label
-            lines.append(
-                comment(f"{name}: {label}" + (", " + _("in days since 1970-01-01")) * column.is_date)
-            )
+            unit = ", " + _("in days since 1970-01-01") if column.is_date else ""
+            lines.append(comment(f"{name}: {label}{unit}"))
     lines += [
         comment(coding_sentence(table, each)) for each in selection.codings if each.labels != ("0", "1")
     ]
@@ -36,11 +35,11 @@ def loading(problem: Fit, data_file: Path | None) -> list[str]:
             f"data_file = Path(__file__).with_name({data_file.name!r})",
             'data = np.loadtxt(data_file, delimiter=",", skiprows=1, ndmin=2, encoding="utf-8-sig")',
             f"x, y = data[:, {'0' if len(inputs) == 1 else f':{len(inputs)}'}], data[:, -1]",
-            *["sigma = data[:, -2]"] * has_sigma,
+            *(["sigma = data[:, -2]"] if has_sigma else []),
         ]
     else:
         numbers = np.hstack([numbers_of(rows) for rows in (training, test)])
-        for name, values in zip([*inputs, *["sigma"] * has_sigma, "y"], numbers, strict=True):
+        for name, values in zip([*inputs, "sigma", "y"] if has_sigma else names, numbers, strict=True):
             lines += array(name, values)
         if len(inputs) > 1:
             lines.append(f"x = np.column_stack([{', '.join(inputs)}])")

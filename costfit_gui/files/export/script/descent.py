@@ -7,6 +7,7 @@ from costfit_gui.core.models.exact.newton import HALVINGS, RANK_TOLERANCE, ROUND
 from costfit_gui.core.models.losses import Loss, TypedLoss
 from costfit_gui.core.models.problem import Fit, FitData
 from costfit_gui.core.symbols import written_out
+from costfit_gui.core.tolerances import TINY
 from costfit_gui.words.cells import number_text
 from costfit_gui.words.mistakes import MISTAKE_WORDS, wrong_label
 from costfit_gui.words.models import words_of
@@ -25,20 +26,20 @@ def functions(problem: Fit, update: Update) -> list[list[str]]:
     data, arguments = problem.data, ", ".join([*parameter_names(problem), data_names(problem)])
     model, words = words_of(data.spec), LOSS_WORDS[type(data.loss)]
     z, weighted = model.script_z(problem), "losses = losses / sigma**2"
-    parts = {"z": z, "f": model.prediction.format(z=z), "half": " / 2" * (data.loss.scale == 1)}
+    parts = {"z": z, "f": model.prediction.format(z=z), "half": " / 2" if data.loss.scale == 1 else ""}
     cost = [
         *words.script_losses,
-        *[weighted] * len(data.spec.used_sigma),
-        "return losses.mean()" + f" + {penalty(data)}" * _has_penalty(data),
+        *([weighted] if data.spec.used_sigma else []),
+        "return losses.mean()" + (f" + {penalty(data)}" if _has_penalty(data) else ""),
     ]
     definitions = [
         *model.script_functions(problem),
         *_typed_loss(data.loss),
         [f"def cost({arguments}):", *indented(line.format(**parts) for line in cost)],
         [f"def gradient({arguments}):", *indented(_gradient(problem, update.mistake, parts))],
-        [f"def newton_step({arguments}):", *indented(_newton(problem, parts))]
-        * update.optimizer.uses_curvature,
     ]
+    if update.optimizer.uses_curvature:
+        definitions.append([f"def newton_step({arguments}):", *indented(_newton(problem, parts))])
     called = "".join(line for lines in definitions for line in lines if not line.startswith("#"))
     if special := [f"{name} = np.vectorize(math.{name})" for name in ("erf", "erfc") if f"{name}(" in called]:
         definitions.insert(0, ["import math", "", *special])
@@ -68,26 +69,26 @@ def _newton(problem: Fit, parts: dict[str, str]) -> list[str]:
     data, names, rows = problem.data, parameter_names(problem), data_names(problem)
     parameters = ", ".join(names)
     count = len(data.labels)
-    twice = "2 * " * (data.loss.scale != 1)
+    twice = "" if data.loss.scale == 1 else "2 * "
     slopes = LOSS_WORDS[type(data.loss)].script_slopes
     ones = ", np.ones(len(y))" if problem.has_b else ""
     terms = f"np.column_stack([{words_of(data.spec).script_slopes}{ones}])"
     least = f"{SLIGHT_CURVATURE} * np.abs({slopes}).mean() / np.abs(f - y).mean()"
     moves = [
         "d[0]" if words_of(problem.data.spec).has_one_weight(problem) else f"d[:{count}]",
-        *["d[-1]"] * problem.has_b,
+        *(["d[-1]"] if problem.has_b else []),
     ]
+    penalty_rows = f"root = np.vstack([root, np.sqrt({twice}l2 / m) * np.eye({count}, root.shape[1])])"
     moved = ", ".join(f"{name} - alpha * {move}" for name, move in zip(names, moves, strict=True))
     return [
         f"f = {parts['f']}",
         f"curvatures = {twice}np.abs({LOSS_WORDS[type(data.loss)].script_curvatures})",
-        *[f"curvatures = curvatures + {least}"] * data.loss.has_straight_parts,
-        *[f"curvatures = curvatures + (not curvatures.all()) * {least}"] * data.loss.is_typed,
-        *["curvatures = curvatures / sigma**2"] * len(data.spec.used_sigma),
+        *([f"curvatures = curvatures + {least}"] if data.loss.has_straight_parts else []),
+        *([f"curvatures = curvatures + (not curvatures.all()) * {least}"] if data.loss.is_typed else []),
+        *(["curvatures = curvatures / sigma**2"] if data.spec.used_sigma else []),
         f"root = {terms} * np.sqrt(curvatures / len(y))[:, None]  " + comment("H = root.T @ root"),
-        *[f"root = np.vstack([root, np.sqrt({twice}l2 / m) * np.eye({count}, root.shape[1])])"]
-        * _has_penalty(data),
-        "norms = np.linalg.norm(root, axis=0) + 1e-300",
+        *([penalty_rows] if _has_penalty(data) else []),
+        f"norms = np.linalg.norm(root, axis=0) + {TINY}",
         f"inverse = np.linalg.pinv(root / norms, {RANK_TOLERANCE}) / norms[:, None]",
         f"g = np.{'hstack' if problem.has_b else 'atleast_1d'}(gradient({parameters}, {rows}))",
         "d = inverse @ (g @ inverse)",
@@ -109,34 +110,32 @@ def _gradient(problem: Fit, mistake: Mistake, parts: dict[str, str]) -> list[str
     data = problem.data
     slopes, twice = LOSS_WORDS[type(data.loss)].script_slopes, "" if data.loss.scale == 1 else "2 * "
     if mistake.log_loss_slopes:
-        slopes = MISTAKE_WORDS[mistake.name].script_slopes.format(**parts) + _wrong(mistake)
+        slopes = MISTAKE_WORDS[mistake.name].script_slopes.format(**parts) + _mistake_comment(mistake)
     lines = [
         f"f = {parts['f']}",
         f"slopes = {twice}({slopes})" if twice else f"slopes = {slopes}",
-        *["slopes = slopes / sigma**2"] * len(data.spec.used_sigma),
+        *(["slopes = slopes / sigma**2"] if data.spec.used_sigma else []),
         f"dw = slopes @ {words_of(data.spec).script_slopes} / len(y)"
-        + f" + {twice}l2 / m * w" * _has_penalty(data),
-        *["db = slopes.mean()"] * problem.has_b,
+        + (f" + {twice}l2 / m * w" if _has_penalty(data) else ""),
+        *(["db = slopes.mean()"] if problem.has_b else []),
     ]
-    times = f"{mistake.times:g} * " * (mistake.times != 1) + "len(y) * " * (not mistake.averages)
-    minus = "-" * (mistake.b_times < 0)
-    returned = f"return {times}dw" + f", {minus}{times}db" * problem.has_b
-    return [*lines, returned + (_wrong(mistake) if times or minus else "")]
+    times = "" if mistake.times == 1 else f"{mistake.times:g} * "
+    times += "" if mistake.averages else "len(y) * "
+    minus = "-" if mistake.b_times < 0 else ""
+    returned = f"return {times}dw, {minus}{times}db" if problem.has_b else f"return {times}dw"
+    return [*lines, returned + (_mistake_comment(mistake) if times or minus else "")]
 
 
-def _wrong(mistake: Mistake) -> str:
+def _mistake_comment(mistake: Mistake) -> str:
     return "  " + comment(wrong_label(mistake.name))
 
 
 def settings(trace: Trace, problem: Fit) -> list[str]:
     update, names, spec = trace.update, parameter_names(problem), problem.data.spec
     start, count = trace.thetas[0].tolist(), len(problem.data.labels)
-    lines = [f"{_rate(update)} = {update.undecayed_alpha_at(0)!r}", f"steps = {trace.steps}"]
-    numbers = {
-        name: value
-        for name, value in {"l2": spec.l2 * _has_penalty(problem.data), "decay": trace.run.decay}.items()
-        if value
-    }
+    lines = [f"{_alpha_name(update)} = {update.undecayed_alpha_at(0)!r}", f"steps = {trace.steps}"]
+    l2 = spec.l2 if _has_penalty(problem.data) else 0
+    numbers = {name: value for name, value in {"l2": l2, "decay": trace.run.decay}.items() if value}
     numbers |= vars(problem.data.loss) | vars(update.optimizer)
     lines += [
         f"{name} = {number_text(value)}"
@@ -149,13 +148,13 @@ def settings(trace: Trace, problem: Fit) -> list[str]:
         lines.append(f"w = {start[0]!r}")
     else:
         lines += array("w", start[:count]) if any(start[:count]) else [f"w = np.zeros({count})"]
-    lines += [f"b = {start[-1]!r}"] * problem.has_b
+    lines += [f"b = {start[-1]!r}"] if problem.has_b else []
     if memories := update.optimizer.memories:
         lines.append(" = ".join([*(f"{memory}_{name}" for name in names for memory in memories), "0.0"]))
     return lines
 
 
-def _rate(update: Update) -> str:
+def _alpha_name(update: Update) -> str:
     return "first_alpha" if update.run.decay else "alpha"
 
 
@@ -167,8 +166,8 @@ def loop(trace: Trace, problem: Fit) -> list[str]:
         f'    print(f"step {{step}}: J = {{cost({parameters}, {rows}):.6g}}")',
     ]
     for step in sorted({each.until_step for each in run.earlier_alphas if 0 < each.until_step < trace.steps}):
-        body += [f"if step == {step}:", f"    {_rate(update)} = {update.undecayed_alpha_at(step)!r}"]
-    body += ["alpha = first_alpha / (1 + decay * step)"] * bool(run.decay)
+        body += [f"if step == {step}:", f"    {_alpha_name(update)} = {update.undecayed_alpha_at(step)!r}"]
+    body += ["alpha = first_alpha / (1 + decay * step)"] if run.decay else []
     if update.is_batched:
         rows = data_names(problem, "{}[rows]")
         body += [
@@ -177,17 +176,21 @@ def loop(trace: Trace, problem: Fit) -> list[str]:
             f"    order = np.random.default_rng([{run.seed}, epoch]).permutation(m)",
             "rows = order[batch * batch_size : (batch + 1) * batch_size]",
         ]
-    pull = "newton_step" if update.optimizer.uses_curvature else "gradient"
-    gradient = f"{', '.join('d' + name for name in names)} = {pull}({parameters}, {rows})"
-    body += [gradient, *_update("w", update), *([gradient + _wrong(mistake)] if mistake.turns else [])]
+    direction_function = "newton_step" if update.optimizer.uses_curvature else "gradient"
+    gradient = f"{', '.join('d' + name for name in names)} = {direction_function}({parameters}, {rows})"
+    body += [
+        gradient,
+        *_update("w", update),
+        *([gradient + _mistake_comment(mistake)] if mistake.turns else []),
+    ]
     if "b" in names:
-        body += _update("b", update) if mistake.b_times else [_wrong(mistake).strip()]
+        body += _update("b", update) if mistake.b_times else [_mistake_comment(mistake).strip()]
     return ["for step in range(steps):", *indented(body)]
 
 
 def _update(name: str, update: Update) -> list[str]:
     words, mistake = OPTIMIZER_WORDS[type(update.optimizer)], update.mistake
-    sign, remark = ("-", "") if mistake.sign > 0 else ("+", _wrong(mistake))
+    sign, remark = ("-", "") if mistake.sign > 0 else ("+", _mistake_comment(mistake))
     lines = [
         line.format(p=name) for line in (*words.script, f"{name} = {name} {sign} alpha * {words.script_move}")
     ]

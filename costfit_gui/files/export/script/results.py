@@ -24,7 +24,7 @@ def printing(trace: Trace, problem: Fit) -> list[str]:
     return [
         comment(sentence.format(steps=f"{trace.steps:,}", cost=shown(float(trace.costs[-1])))),
         *words_of(problem.data.spec).script_printing(problem),
-        *['print("b =", b)'] * problem.has_b,
+        *(['print("b =", b)'] if problem.has_b else []),
         'print("J =", J)',
-        *['print("test J =", test_J)'] * bool(len(problem.data.selection.test)),
+        *(['print("test J =", test_J)'] if len(problem.data.selection.test) else []),
     ]

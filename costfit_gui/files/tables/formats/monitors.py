@@ -52,7 +52,7 @@ class Monitor:
 
     @property
     def names(self) -> list[str]:
-        return ["time"] * self.has_stamps + list(self.labels) if self.labels else []
+        return ["time", *self.labels] if self.has_stamps and self.labels else list(self.labels)
 
     def as_cells(self, text: str, separator: str) -> str:
         """Rewrites the lines with nothing but the separator between their values."""
@@ -74,7 +74,8 @@ class Monitor:
         if [label.lower() for label, _number, _unit in found] != list(map(str.lower, self.labels)):
             return "" if _BETWEEN.fullmatch(line) else f"# {line}"
         values = (number + unit.replace("*", "°") for _label, number, unit in found)
-        return separator.join([*[stamp[1] if stamp else ""] * self.has_stamps, *values])
+        time = stamp[1] if stamp else ""
+        return separator.join([time, *values] if self.has_stamps else values)
 
 
 def _is_all_stamp(stamp: re.Match[str]) -> bool:

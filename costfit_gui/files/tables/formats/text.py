@@ -57,7 +57,7 @@ def _unquoted(word: str) -> str:
     return word[1:-1].replace('""', '"') if len(word) > 1 and word[0] == word[-1] == '"' else word
 
 
-def _under(names: str, units: str, width: int) -> list[str]:
+def _units_under_names(names: str, units: str, width: int) -> list[str]:
     """Returns the unit that stands under each name, or [] if the two lines are not lined up."""
     spans = [word.span() for word in re.finditer(r"\S+", names.expandtabs())]
     cells = [""] * width
@@ -223,10 +223,10 @@ class TextSource:
             and len(cells) < self._width
             and all(is_unit(each) or inside_brackets(each) for each in cells)
         ):
-            return _under(self._last_full, line, self._width) or cells
+            return _units_under_names(self._last_full, line, self._width) or cells
         label = None if PROSE.search(line) else _LABEL.match(line)
         names = line[label.end() :] if label else line
-        for pattern in (_WORD, _PHRASE, _WORD_WITH_UNIT, *[_LISTED] * bool(label)):
+        for pattern in (_WORD, _PHRASE, _WORD_WITH_UNIT, *([_LISTED] if label else [])):
             if len(phrases := list(map(_unquoted, pattern.findall(names)))) == self._width:
                 self._last_full = line
                 return ["# " + phrases[0], *phrases[1:]] if label else phrases

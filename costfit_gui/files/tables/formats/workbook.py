@@ -153,7 +153,7 @@ def _as_text(cell: object, is_duration: bool) -> str:
     if isinstance(cell, date | timedelta):
         seconds = round((_since_day_zero(cell) if isinstance(cell, date) else cell).total_seconds(), 3)
         minutes, rest = divmod(abs(seconds), 60)
-        return f"{'-' * (seconds < 0)}{minutes // 60:.0f}:{minutes % 60:02.0f}:{rest:06.3f}"
+        return f"{'-' if seconds < 0 else ''}{minutes // 60:.0f}:{minutes % 60:02.0f}:{rest:06.3f}"
     return cell.value if isinstance(cell, CellError) else str(cell).replace("\0", "")
 
 

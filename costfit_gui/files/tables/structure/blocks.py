@@ -55,7 +55,7 @@ class Block:
         return Rectangle(columns, rows[0].line, rows[-1].line)
 
     @property
-    def promise(self) -> float:
+    def data_score(self) -> float:
         """Scores how much the block looks like the data, rather than like settings or results."""
         rows = sum(map(self.pattern.fits, self.data))
         return (rows - 0.9) * min(len(self.pattern.numeric), 2) ** 2 * (2 if self.top.header else 1)
@@ -84,11 +84,11 @@ def find_blocks(rows: list[Row], is_spaced: bool, checkpoint: Checkpoint) -> Ite
     def grow(columns: slice) -> Block:
         own = within(rows, columns)
         stacked = _stacked(own, columns, Pattern.of(own, is_spaced), checkpoint)
-        return max(stacked, key=lambda block: block.promise)
+        return max(stacked, key=lambda block: block.data_score)
 
     taken: list[Rectangle] = []
     while rows and len(taken) < MOST_BLOCKS and (not taken or any(row.values for row in rows)):
-        yield (block := _in_its_width(rows, rows, is_spaced, grow, taken))
+        yield (block := _block_around(rows, rows, is_spaced, grow, taken))
         taken.append(block.rectangle)
         rows = _without(rows, block)
 
@@ -110,13 +110,15 @@ def chosen_block(
         pattern = Pattern.of(first_rows(own), is_spaced)
         top = top_at(own, pattern, 0) if header_row else find_top(own, pattern, _first_fitting(own, pattern))
         top = top if top.header and header_row != 0 else HeaderRows(0)
-        return _walked(Block(columns, pattern, top, own[top.start :], _spacing(own), last_line), checkpoint)
+        return _cut_at_end(
+            Block(columns, pattern, top, own[top.start :], _spacing(own), last_line), checkpoint
+        )
 
     if cells:
         rows = [row for row in rows if cells.has_line(row.line)]
         columns = slice(cells.columns.start, cells.columns.stop)
         return grow(columns) if within(rows, columns) else None
-    return _in_its_width(rows, first_rows(rows), is_spaced, grow, []) if rows else None
+    return _block_around(rows, first_rows(rows), is_spaced, grow, []) if rows else None
 
 
 def _first_fitting(rows: list[Row], pattern: Pattern) -> int:
@@ -132,11 +134,11 @@ def _stacked(rows: list[Row], columns: slice, pattern: Pattern, checkpoint: Chec
     spacing = _spacing(rows)
     while any(map(pattern.fits, rows)):
         top = find_top(rows, pattern, _first_fitting(rows, pattern))
-        yield (block := _walked(Block(columns, pattern, top, rows[top.start :], spacing), checkpoint))
+        yield (block := _cut_at_end(Block(columns, pattern, top, rows[top.start :], spacing), checkpoint))
         rows = rows[top.start + max(len(block.data), 1) :]
 
 
-def _walked(block: Block, checkpoint: Checkpoint) -> Block:
+def _cut_at_end(block: Block, checkpoint: Checkpoint) -> Block:
     """Returns the block without the rows that lie under the end of its table."""
     body = block.body()
     for row in block.data:
@@ -149,7 +151,7 @@ def _walked(block: Block, checkpoint: Checkpoint) -> Block:
     return replace(block, data=[row for row in rows if row.values or row.line <= body.last_line])
 
 
-def _in_its_width(
+def _block_around(
     rows: list[Row], seed: list[Row], is_spaced: bool, grow: Callable[[slice], Block], taken: list[Rectangle]
 ) -> Block:
     """Returns the block around the typical row of `seed`, with its left and right edges found.
@@ -158,10 +160,10 @@ def _in_its_width(
     """
     pattern = Pattern.of(seed, is_spaced)
     core = max((list(run) for fits, run in groupby(seed, pattern.fits) if fits), key=len)
-    is_alone = not taken and _strips(rows) == _strips(core)[:1]
+    is_alone = not taken and _column_runs(rows) == _column_runs(core)[:1]
     if is_spaced or is_alone or not pattern.numeric:
         return grow(WHOLE_WIDTH)
-    main = max(_strips(core), key=lambda strip: len(pattern.numeric.intersection(strip)))
+    main = max(_column_runs(core), key=lambda strip: len(pattern.numeric.intersection(strip)))
     inner = grow(slice(main.start, main.stop))
     if not inner.data:
         return grow(WHOLE_WIDTH)
@@ -187,14 +189,14 @@ def _in_its_width(
                 return True
         return bool(header) and len(main) == 1
 
-    strips = _strips([*filter(None, [header]), *data])
+    strips = _column_runs([*filter(None, [header]), *data])
     apart = [strip for strip in strips if main.start not in strip and not is_level(strip)]
     apart += [each.columns for each in taken if each.has_line(lines.top) or lines.has_line(each.top)]
     left = max((strip.stop for strip in apart if strip.stop <= main.start), default=0)
     return grow(slice(left, min((strip.start for strip in apart if strip.start >= main.stop), default=None)))
 
 
-def _strips(rows: list[Row]) -> list[range]:
+def _column_runs(rows: list[Row]) -> list[range]:
     """Returns the runs of adjacent columns that these rows use."""
     used = {index for row in rows for index, cell in enumerate(row.cells) if cell}
     runs = (

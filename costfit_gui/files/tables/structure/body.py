@@ -16,8 +16,8 @@ from costfit_gui.files.tables.structure.seams import (
     LOOK_AHEAD,
     LOOK_BACK,
     Verdict,
-    follows,
-    judge,
+    continues_trend,
+    judge_seam,
     stray_tail,
 )
 from costfit_gui.files.tables.vocabulary import is_missing, is_remark, is_unit
@@ -206,7 +206,8 @@ class Body:
         for row, kind in rest[1:]:
             if kind is Kind.OTHER_HEADER or self._gap_above(row) > max(gap, 1):
                 break
-            below += [row] * (kind is Kind.DATA)
+            if kind is Kind.DATA:
+                below.append(row)
         else:
             if len(below) < LOOK_AHEAD and not is_last and len(rest) < HEAD_ROWS:
                 return None
@@ -217,11 +218,11 @@ class Body:
         numbers = self._numbers(list(self._recent)), self._numbers([row.cells for row in below])
         with np.errstate(all="ignore"):
             if Kind.OTHER_HEADER in kinds:
-                is_faulty_row = self._header and not gap and len(seam) == 1 and follows(*numbers)
+                is_faulty_row = self._header and not gap and len(seam) == 1 and continues_trend(*numbers)
                 return "goes on" if is_faulty_row else "ends"
             # A change of width makes any seam a wide one.
             is_narrower = np.isnan(numbers[1]).all(axis=0) & ~np.isnan(numbers[0][-3:]).any(axis=0)
-            return judge(*numbers, bool(is_wide or is_narrower.any()))
+            return judge_seam(*numbers, bool(is_wide or is_narrower.any()))
 
     def _gap_above(self, row: Row) -> int:
         """Counts the empty rows above this one. A row with only notes beside the table counts as empty."""

@@ -37,7 +37,7 @@ def find_layout(source: Source, options: ReadOptions, checkpoint: Checkpoint) ->
     is_spaced, cells = source.separator == SPACES, Rectangle.of(options.cells) if options.cells else None
     head = head_of(source, 1, checkpoint)
     blocks = list(find_blocks(head, is_spaced, checkpoint))
-    block = max(blocks, key=lambda each: each.promise * (10 if _runs_on(each, head) else 1), default=None)
+    block = max(blocks, key=lambda each: each.data_score * (10 if _runs_on(each, head) else 1), default=None)
     if cells or (
         block and options.header_row not in (None, block.top.header.line if block.top.header else 0)
     ):
@@ -74,7 +74,7 @@ def other_tables(source: Source, layout: Layout, body: Body, checkpoint: Checkpo
         below = head_of(source, body.end, checkpoint)
         found += [(block, below) for block in find_blocks(below, source.separator == SPACES, checkpoint)]
     own, others = replace(layout.block.rectangle, bottom=body.last_line), list[Rectangle]()
-    for block, head in sorted(found, key=lambda each: -each[0].promise):
+    for block, head in sorted(found, key=lambda each: -each[0].data_score):
         cells = block.rectangle
         is_setting = cells.top < own.top and len(block.data) < min(3, len(layout.block.data))
         is_table = len(block.pattern.numeric) > 1 and len(block.data) + bool(block.top.header) > 1
@@ -102,7 +102,7 @@ def layout_notes(layout: Layout, body: Body, others: list[Rectangle], options: R
 
     if others and not (options.cells or options.header_row):
         text = ngettext("Another table is in {cells}.", "Other tables are in {cells}.", len(others))
-        text = text.format(cells=", ".join(map(str, others[:4])) + ", …" * (len(others) > 4))
+        text = text.format(cells=", ".join(map(str, others[:4])) + (", …" if len(others) > 4 else ""))
         # A few rows on top are an instrument's settings, and no reason to ask.
         least = min(FEW_ROWS, (body.last_line - own.top) / 4)
         if rivals := [

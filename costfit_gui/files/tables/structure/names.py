@@ -73,7 +73,8 @@ def _with_groups(names: list[str], levels: list[list[str]]) -> list[str]:
         spans: Iterable[str] = accumulate(groups, lambda left, group: group or left)
         for name, path, group, span in zip(names, paths, groups, spans, strict=True):
             upper = span if path and counts[name] > 1 else "" if path else group
-            path[:0] = [upper] * (upper not in ("", *path))
+            if upper and upper not in path:
+                path.insert(0, upper)
     return [" ".join(path) for path in paths]
 
 

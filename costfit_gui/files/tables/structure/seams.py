@@ -11,12 +11,12 @@ LOOK_BACK, LOOK_AHEAD = 30, 6
 Verdict = Literal["goes on", "doubtful", "ends"]
 
 
-def judge(above: Floats, below: Floats, is_wide: bool) -> Verdict:
+def judge_seam(above: Floats, below: Floats, is_wide: bool) -> Verdict:
     """Decides from the rows on either side of a seam whether the table goes on.
 
     A narrow seam is a single empty line, or lines of text without one.
     """
-    if follows(above, below):
+    if continues_trend(above, below):
         return "goes on"
     if len(above) < 3:
         return "ends" if is_wide else "goes on"
@@ -27,7 +27,7 @@ def judge(above: Floats, below: Floats, is_wide: bool) -> Verdict:
     return "doubtful" if is_alike else "ends"
 
 
-def follows(above: Floats, below: Floats) -> bool:
+def continues_trend(above: Floats, below: Floats) -> bool:
     """Returns whether a rising or falling column keeps its pace across the seam, and no other one jumps."""
     paces = [_keeps_pace(*pair) for pair in zip(above.T, below.T, strict=True)]
     return any(paces) and all(
@@ -40,23 +40,23 @@ def stray_tail(rows: Floats) -> int:
     for count in range(1, min(LOOK_AHEAD, len(rows) - LOOK_AHEAD + 1)):
         above, below = rows[:-count], rows[-count:]
         is_broken = any(_direction(column[:-count]) and not _direction(column) for column in rows.T)
-        if is_broken and judge(above, below, False) == "ends":
-            return count + (not follows(above[:-1], above[-1:]))
+        if is_broken and judge_seam(above, below, False) == "ends":
+            return count + (not continues_trend(above[:-1], above[-1:]))
     return 0
 
 
-def _known(values: Floats) -> Floats:
+def _without_nan(values: Floats) -> Floats:
     return values[~np.isnan(values)]
 
 
 def _direction(values: Floats) -> int:
     """Returns 1 for values that only rise, -1 for values that only fall, and otherwise 0."""
-    steps = np.diff(_known(values))
+    steps = np.diff(_without_nan(values))
     return int(np.all(steps >= 0)) - int(np.all(steps <= 0))
 
 
 def _keeps_pace(above: Floats, below: Floats) -> bool:
-    above, below = _known(above), _known(below)
+    above, below = _without_nan(above), _without_nan(below)
     if not (len(above) and len(below) and _direction(np.append(above, below))):
         return False
     widest = np.abs(np.diff(above if len(above) > 1 else below)).max(initial=0)
@@ -65,7 +65,7 @@ def _keeps_pace(above: Floats, below: Floats) -> bool:
 
 def _overlap(above: Floats, below: Floats) -> bool:
     """Returns whether each side's median lies within the range of the other."""
-    sides = _known(above), _known(below)
+    sides = _without_nan(above), _without_nan(below)
     return all(
         len(one) and len(other) and other.min() <= np.median(one) <= other.max()
         for one, other in (sides, sides[::-1])
@@ -77,7 +77,7 @@ def _is_in_range(above: Floats, below: Floats) -> bool:
 
     The fewer rows have been seen, the further the next may lie from them.
     """
-    above, below = _known(above), _known(below)
+    above, below = _without_nan(above), _without_nan(below)
     if not (len(above) and len(below)):
         return True
     margin = max(0.5, 8 / len(above)) * (np.ptp(above) or abs(above[0]) or 1)
