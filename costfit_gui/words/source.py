@@ -33,4 +33,4 @@ def parameter_names(problem: Fit) -> list[str]:
 
 def data_names(problem: Fit, pattern: str = "{}") -> str:
     """Returns the script's arguments for the data, such as "x, y", with each name put into `pattern`."""
-    return ", ".join(map(pattern.format, ["x", "y", *["sigma"] * len(problem.data.spec.used_sigma)]))
+    return ", ".join(map(pattern.format, ["x", "y", "sigma"] if problem.data.spec.used_sigma else ["x", "y"]))

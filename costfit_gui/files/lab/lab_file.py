@@ -39,7 +39,7 @@ NOT_SETTINGS = ("table", "dataset")
 
 _BAD_CONTENT = (Damaged, ValueError, KeyError, OverflowError)
 # zipfile raises RuntimeError for a password, and OSError for an offset that points before the file.
-_BAD_ZIP = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError)
+BAD_ZIP = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError)
 
 
 @dataclass(frozen=True)
@@ -97,7 +97,7 @@ def fingerprint(path: Path) -> Fingerprint:
     try:
         with zipfile.ZipFile(path) as archive:
             return tuple((member.filename, member.CRC) for member in archive.infolist())
-    except (*_BAD_CONTENT, *_BAD_ZIP):
+    except (*_BAD_CONTENT, *BAD_ZIP):
         return ()
 
 
@@ -122,7 +122,7 @@ def _blamed_on(name: str) -> Iterator[None]:
         cause = str(error)
     except (FileNotFoundError, PermissionError, MemoryError) as error:
         cause = reading_cause(error)
-    except (*_BAD_CONTENT, *_BAD_ZIP):
+    except (*_BAD_CONTENT, *BAD_ZIP):
         cause = _("It is damaged, or it is not a costfit lab.")
     raise UserError(_("“{file}” cannot be read. {cause}").format(file=name, cause=cause))
 

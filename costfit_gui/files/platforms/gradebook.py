@@ -129,8 +129,7 @@ class Gradebook:
         if self.worksheet_column is not None:
             return [self.worksheet_column]
         first = self.names.index("section") + 1 if self.is_canvas and "section" in self.names else 1
-        if any(map(self._display, range(len(self.names)))):
-            first = next(place for place in range(len(self.names)) if self._display(place))
+        first = next((place for place in range(len(self.names)) if self._display(place)), first)
         return [
             place
             for place in range(first, len(self.names))

@@ -4,7 +4,6 @@ import io
 import re
 import unicodedata
 import zipfile
-import zlib
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -14,7 +13,7 @@ from pathlib import Path, PurePosixPath
 
 from costfit_gui.core.lab.lab import Lab
 from costfit_gui.core.pacing import Checkpoint, no_checkpoint
-from costfit_gui.files.lab.lab_file import lab_from_bytes, load_lab
+from costfit_gui.files.lab.lab_file import BAD_ZIP, lab_from_bytes, load_lab
 from costfit_gui.files.tables.formats.text import encoding_of
 from costfit_gui.words.language import UserError, _
 
@@ -22,7 +21,7 @@ MOST_FILES = 5000
 LARGEST_MEMBER, LARGEST_ZIP = 200_000_000, 2_000_000_000
 UTF8_FLAG = 0x800
 HIDDEN = re.compile(r"(^|/)(\.[^./]|__MACOSX/)")
-_BAD_ZIP = zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError, ValueError
+_UNREADABLE_ZIP = (*BAD_ZIP, ValueError)
 
 
 @dataclass(frozen=True)
@@ -46,7 +45,7 @@ def submissions_in(place: Path, passing_over: Collection[Path]) -> Iterator[list
         raise UserError(_("There is no such folder or zip."))
     try:
         archive = zipfile.ZipFile(place)
-    except _BAD_ZIP:
+    except _UNREADABLE_ZIP:
         raise UserError(_("It is neither a folder nor a zip that can be read.")) from None
     with archive:
         _require_few(members := archive.infolist())
@@ -117,7 +116,7 @@ def _unzipped(archive: zipfile.ZipFile, member: zipfile.ZipInfo, name: str, chec
             raise zipfile.BadZipFile
         with archive.open(member) as file:
             content = file.read(member.file_size + 1)
-    except _BAD_ZIP:
+    except _UNREADABLE_ZIP:
         raise UserError(
             _("It cannot be taken out of the zip. Unpack the zip, and mark the folder.")
         ) from None

@@ -20,7 +20,7 @@ class Rectangle:
     @classmethod
     def of(cls, address: str) -> "Rectangle":
         if parts := ADDRESS.fullmatch(re.sub(r"[\s$]", "", address).upper()):
-            left, right = sorted(map(_column_index, parts.group(1, 3)))
+            left, right = sorted(map(column_index, parts.group(1, 3)))
             top, *bottom = sorted(int(line) for line in parts.group(2, 4) if line)
             return cls(range(left, right + 1), top, bottom[0] if bottom else None)
         raise UserError(_("Write the cells like B3:D20, or like B3:D to read on to the end of the table."))
@@ -41,5 +41,5 @@ def column_letters(index: int) -> str:
     return (column_letters(index // 26 - 1) if index >= 26 else "") + chr(ord("A") + index % 26)
 
 
-def _column_index(letters: str) -> int:
-    return (26 * (_column_index(letters[:-1]) + 1) if letters[1:] else 0) + ord(letters[-1]) - ord("A")
+def column_index(letters: str) -> int:
+    return (26 * (column_index(letters[:-1]) + 1) if letters[1:] else 0) + ord(letters[-1]) - ord("A")

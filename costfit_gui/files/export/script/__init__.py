@@ -34,11 +34,8 @@ def export_script(path: Path, trace: Trace, checkpoint: Checkpoint = no_checkpoi
     with atomic_write(path) as file:
         file.write(script_text(trace, problem, data_path).encode(errors="replace"))
         if data_path:
-            header = [
-                *(f"x{n + 1}" for n in range(len(problem.data.selection.inputs))),
-                *["sigma"] * len(problem.data.spec.used_sigma),
-                "y",
-            ]
+            inputs = [f"x{n + 1}" for n in range(len(problem.data.selection.inputs))]
+            header = [*inputs, "sigma", "y"] if problem.data.spec.used_sigma else [*inputs, "y"]
             write_csv(data_path, header, _rows(problem), checkpoint)
     return data_path
 

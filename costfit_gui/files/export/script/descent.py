@@ -30,7 +30,7 @@ def functions(problem: Fit, update: Update) -> list[list[str]]:
     cost = [
         *words.script_losses,
         *([weighted] if data.spec.used_sigma else []),
-        "return losses.mean()" + (f" + {penalty(data)}" if _has_penalty(data) else ""),
+        "return losses.mean()" + (f" + {penalty(data)}" if data.rows.penalty else ""),
     ]
     definitions = [
         *model.script_functions(problem),
@@ -61,10 +61,6 @@ def _typed_loss(loss: Loss) -> list[list[str]]:
     ]
 
 
-def _has_penalty(data: FitData) -> bool:
-    return bool(data.rows.penalty)
-
-
 def _newton(problem: Fit, parts: dict[str, str]) -> list[str]:
     data, names, rows = problem.data, parameter_names(problem), data_names(problem)
     parameters = ", ".join(names)
@@ -87,7 +83,7 @@ def _newton(problem: Fit, parts: dict[str, str]) -> list[str]:
         *([f"curvatures = curvatures + (not curvatures.all()) * {least}"] if data.loss.is_typed else []),
         *(["curvatures = curvatures / sigma**2"] if data.spec.used_sigma else []),
         f"root = {terms} * np.sqrt(curvatures / len(y))[:, None]  " + comment("H = root.T @ root"),
-        *([penalty_rows] if _has_penalty(data) else []),
+        *([penalty_rows] if data.rows.penalty else []),
         f"norms = np.linalg.norm(root, axis=0) + {TINY}",
         f"inverse = np.linalg.pinv(root / norms, {RANK_TOLERANCE}) / norms[:, None]",
         f"g = np.{'hstack' if problem.has_b else 'atleast_1d'}(gradient({parameters}, {rows}))",
@@ -116,7 +112,7 @@ def _gradient(problem: Fit, mistake: Mistake, parts: dict[str, str]) -> list[str
         f"slopes = {twice}({slopes})" if twice else f"slopes = {slopes}",
         *(["slopes = slopes / sigma**2"] if data.spec.used_sigma else []),
         f"dw = slopes @ {words_of(data.spec).script_slopes} / len(y)"
-        + (f" + {twice}l2 / m * w" if _has_penalty(data) else ""),
+        + (f" + {twice}l2 / m * w" if data.rows.penalty else ""),
         *(["db = slopes.mean()"] if problem.has_b else []),
     ]
     times = "" if mistake.times == 1 else f"{mistake.times:g} * "
@@ -134,7 +130,7 @@ def settings(trace: Trace, problem: Fit) -> list[str]:
     update, names, spec = trace.update, parameter_names(problem), problem.data.spec
     start, count = trace.thetas[0].tolist(), len(problem.data.labels)
     lines = [f"{_alpha_name(update)} = {update.undecayed_alpha_at(0)!r}", f"steps = {trace.steps}"]
-    l2 = spec.l2 if _has_penalty(problem.data) else 0
+    l2 = spec.l2 if problem.data.rows.penalty else 0
     numbers = {name: value for name, value in {"l2": l2, "decay": trace.run.decay}.items() if value}
     numbers |= vars(problem.data.loss) | vars(update.optimizer)
     lines += [

@@ -9,6 +9,7 @@ from xml.etree import ElementTree
 from xml.parsers import expat
 
 from costfit_gui.core.pacing import Checkpoint
+from costfit_gui.files.tables.addresses import column_index
 from costfit_gui.words.language import UserError, _
 
 MAX_UNPACKED_BYTES = 1_000_000_000
@@ -94,15 +95,11 @@ def _xlsx(blocks: Iterator[bytes]) -> SheetSurvey:
     sheet, tail = SheetSurvey(), b""
     for block in blocks:
         cells, tail = _FILLED_CELL.findall(text := tail + block), block[-200:]
-        columns = map(_column_number, {letters for letters, _row in cells})
+        columns = (column_index(each.decode().upper()) + 1 for each in {letters for letters, _row in cells})
         sheet.add(max((int(row) for _letters, row in cells), default=0), max(columns, default=0), len(cells))
         sheet.has_hidden_rows |= b"hidden" in text and bool(_HIDDEN_ROW.search(text))
         sheet.has_bare_formulas |= b"<f" in text and bool(_BARE_FORMULA.search(text))
     return sheet
-
-
-def _column_number(letters: bytes) -> int:
-    return sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(letters.upper()[::-1]))
 
 
 def _xlsb(data: bytes, checkpoint: Checkpoint) -> SheetSurvey:
