@@ -1,4 +1,4 @@
-"""`costfit bias-variance`: the test error and its parts, degree by degree."""
+"""`costfit bias-variance` prints the test error and its parts for each polynomial degree."""
 
 import argparse
 import re
@@ -55,7 +55,7 @@ def main(arguments: list[str]) -> int:
         _refuse(
             [
                 *(each.option for each in given(options, DATA_SETTINGS)),
-                *["--column"] * bool(options.column),
+                *(["--column"] if options.column else []),
                 *reading,
             ],
             "needs a FILE",

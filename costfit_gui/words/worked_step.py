@@ -19,24 +19,27 @@ from costfit_gui.words.optimizers import OPTIMIZER_WORDS, ParameterStep
 
 @np.errstate(all="ignore")
 def worked_step(snapshot: Snapshot, pair: tuple[int, int] = (0, -1)) -> list[Line]:
-    """Of a model with more than two parameters, the two in `pair` are worked."""
-    return _Blackboard(snapshot).lines(sorted({index % len(snapshot.theta) for index in pair}))
+    """Works out one update. Of a model with more than two parameters, only the two in `pair` are shown."""
+    return _WorkedStep(snapshot).lines(sorted({index % len(snapshot.theta) for index in pair}))
 
 
 def parameter(snapshot: Snapshot, index: int) -> float:
-    """In training coordinates. Where those are the data's, it reads as the equation does."""
+    """Returns a parameter as descent trains it.
+
+    If it is not scaled, it is the value that the equation shows.
+    """
     data = snapshot.trace.problem.data
     return float(snapshot.theta[index] if data and data.spec.scaled else snapshot.readout[index])
 
 
-class _Blackboard:
+class _WorkedStep:
     def __init__(self, snapshot: Snapshot) -> None:
         self.snapshot, self.update = snapshot, snapshot.trace.update
         self.names, self.data = self.update.problem.names, self.update.problem.data
         self.mistake = self.update.mistake
-        self._weight = " / σ²" * bool(self.data and self.data.spec.used_sigma)
+        self._weight = " / σ²" if self.data and self.data.spec.used_sigma else ""
         self.is_direct = len(self.names) == 1 or self.mistake.turns is not None
-        """Each parameter takes its new value at once, with no temporary."""
+        """If this is true, each parameter takes its new value at once, with no temporary."""
 
     def lines(self, chosen: list[int]) -> list[Line]:
         snapshot, names = self.snapshot, self.names
@@ -62,7 +65,7 @@ class _Blackboard:
         return lines + [Line(note, "note") for note in self._footnotes() if note]
 
     def _true_value(self, index: int) -> str:
-        """That of a scaled parameter, which is the one that the equation computes with."""
+        """Returns a remark that gives a scaled parameter in the equation's own units, or "" if unscaled."""
         if self.data is None or self.data.predictor.natural_sizes[index] == 1:
             return ""
         size, value = shown(self.data.predictor.natural_sizes[index]), shown(self.snapshot.readout[index])
@@ -82,7 +85,7 @@ class _Blackboard:
         if (newton := self.snapshot.newton) is None:
             return []
         rows = "; ".join(", ".join(shown(newton.hessian[i, j]) for j in chosen) for i in chosen)
-        more = ", …" * (len(chosen) < len(self.names))
+        more = ", …" if len(chosen) < len(self.names) else ""
         meaning = _((words_of(self.data.spec) if self.data else TermsWords).hessian_note)
         return [
             Line(f"H = [{rows}{more}]"),
@@ -94,7 +97,7 @@ class _Blackboard:
         return f"{{∂J|∂{self.names[index]}}}"
 
     def _slope(self, index: int) -> float:
-        """A mistaken plus sign belongs to the update, so the derivative is shown without it."""
+        """Returns the derivative without a mistaken plus sign, which is shown in the update instead."""
         return float(self.mistake.sign * self.snapshot.gradient[index])
 
     def _bare_cost(self) -> str:
@@ -105,7 +108,7 @@ class _Blackboard:
         penalty = self.snapshot.penalty
         square = LOSS_WORDS[type(data.loss)].square
         total, divisor = m * added(self.snapshot.cost, -penalty), "2m" if data.loss.scale == 1 else "m"
-        square, weight = square + self._weight * bool(square), self._weight * (not square)
+        square, weight = (square + self._weight, "") if square else ("", self._weight)
         if square and divisor == "2m":
             symbols, numbers = f"{{1|2m}} Σ {square}", f"{{{shown(2 * total)}|2 × {m}}}"
         else:
@@ -154,7 +157,10 @@ class _Blackboard:
         return [Line(f"α = {{α₀|1 + D k}} = {numbers} = {shown(self.snapshot.alpha)}")] if decay else []
 
     def _new_value(self, index: int) -> str:
-        """It starts from the parameter as shown, so that the line adds up where that reads 0."""
+        """Writes the updated parameter.
+
+        It starts from the parameter as shown, so that the line adds up where that reads 0.
+        """
         snapshot = self.snapshot
         move = snapshot.next_state[0, index] - snapshot.theta[index]
         return shown(added(parameter(snapshot, index), move))
@@ -185,6 +191,6 @@ class _Blackboard:
         return [
             "" if batch is None else about_batch.format(count=len(batch)),
             LOSS_WORDS[type(data.loss)].definition(data.loss),
-            _("The other parameters move in the same way, at the same time.") * (len(self.names) > 2),
+            _("The other parameters move in the same way, at the same time.") if len(self.names) > 2 else "",
             _(words_of(data.spec).scaling_note) if data.spec.scaled else "",
         ]

@@ -1,4 +1,4 @@
-"""What a lab from a file must satisfy beyond its types, so that nothing in it can upset the window later."""
+"""Checks what a lab from a file must satisfy beyond its types, so that it cannot break the window later."""
 
 from itertools import pairwise
 
@@ -15,10 +15,12 @@ from costfit_gui.files.tables.addresses import ADDRESS
 
 MAX_EARLIER_ALPHAS = 10_000
 MAX_KEPT_STEPS = 10_000
+SMALLEST_SIZE, LARGEST_SIZE = 1e-200, 1e200
+"""A parameter's natural size lies between these, which leaves room to multiply and divide by it."""
 
 
 class Damaged(Exception):
-    """Names the part that is wrong."""
+    """A lab file's content is invalid. The message names the part that is wrong."""
 
 
 def require(condition: bool, part: str) -> None:
@@ -34,7 +36,7 @@ def check_column(column: Column) -> None:
 
 
 def check_settings(lab: Lab) -> None:
-    """Each frozen class has already checked its own ranges. This checks how the parts fit together."""
+    """Raises Damaged if the lab's parts do not fit together. Each part has already checked its own ranges."""
     _check_model(lab.model)
     require(not lab.excerpt.cells or bool(ADDRESS.fullmatch(lab.excerpt.cells)), "excerpt")
     for runs in (lab.fit_runs, lab.function_runs):
@@ -53,7 +55,7 @@ def check_settings(lab: Lab) -> None:
                 len(equation.inputs) == len(kept.subject.x) and len(equation.sizes) == len(equation.names),
                 "equation",
             )
-            require(all(1e-200 < size < 1e200 for size in equation.sizes), "equation")
+            require(all(SMALLEST_SIZE < size < LARGEST_SIZE for size in equation.sizes), "equation")
     for kept in lab.function_runs.kept:
         require(kept.subject is None and kept.predictor is None and len(kept.thetas[0]) in (1, 2), "function")
 

@@ -12,7 +12,7 @@ from costfit_gui.core.pacing import no_checkpoint
 from costfit_gui.files.tables.formats.text import encoding_of
 from costfit_gui.words.language import UserError, _
 
-LARGEST = 5_000_000
+MAX_BYTES = 5_000_000
 SAMPLE_LENGTH = 50_000
 SEPARATORS = ",;\t:"
 BYTE_ORDER_MARKS = {
@@ -25,8 +25,10 @@ WELL_QUOTED = re.compile(r'\s*"(?:[^"]++|"")*+"\s*|[^"]*')
 
 @dataclass(frozen=True)
 class Row:
+    """One row of a CSV file, with its cells and its line ending exactly as they are written."""
+
     written: list[str]
-    """Each cell as it is in the file, with its quotes."""
+    """Each cell is kept as it is in the file, with its quotes."""
     end: str
 
     def cell(self, place: int) -> str:
@@ -39,13 +41,17 @@ class Row:
 
 
 class CsvText:
+    """The rows of a CSV file, with the encoding and separator that are needed to write it back."""
+
     def __init__(self, path: Path) -> None:
         try:
             with path.open("rb") as file:
-                content = file.read(LARGEST + 1)
-            if len(content) > LARGEST or content.startswith((b"PK\3\4", b"\xd0\xcf")):
+                content = file.read(MAX_BYTES + 1)
+            if len(content) > MAX_BYTES or content.startswith((b"PK\3\4", b"\xd0\xcf")):
                 raise UserError(
-                    _("A gradebook must be a CSV file of at most {limit} MB.").format(limit=LARGEST // 10**6)
+                    _("A gradebook must be a CSV file of at most {limit} MB.").format(
+                        limit=MAX_BYTES // 10**6
+                    )
                 )
             self._mark = next(filter(content.startswith, BYTE_ORDER_MARKS), b"")
             self._encoding = BYTE_ORDER_MARKS.get(self._mark) or encoding_of(
@@ -59,7 +65,10 @@ class CsvText:
         self.rows = _rows(text, self.separator)
 
     def with_cells(self, place: int, cells: Mapping[int, str]) -> bytes:
-        """The file with new cells in one column, by row number. Its encoding may raise UnicodeError."""
+        """Returns the file's bytes with new cells, given by row number, in the column `place`.
+
+        It raises UnicodeError if the file's encoding cannot hold them.
+        """
         lines = []
         for number, row in enumerate(self.rows):
             written = list(row.written)
@@ -83,7 +92,10 @@ def _rows(text: str, separator: str) -> list[Row]:
 
 
 def _regularity(rows: list[Row]) -> tuple[int, int, int]:
-    """The true separator splits the most rows without breaking a quote, and into equally many cells."""
+    """Scores a separator by the rows that it gave.
+
+    The true separator splits the most rows without breaking a quote, and into equally many cells.
+    """
     widths = Counter(
         len(row.written) for row in rows if row.written[1:] and all(map(WELL_QUOTED.fullmatch, row.written))
     )

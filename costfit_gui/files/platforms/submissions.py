@@ -1,10 +1,9 @@
-"""The students' files, in a folder or in the zip of Canvas or Moodle. Nothing is unpacked to the disk."""
+"""Lists the students' files in a folder, or in a zip from Canvas or Moodle without unpacking it to disk."""
 
 import io
 import re
 import unicodedata
 import zipfile
-import zlib
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -14,7 +13,7 @@ from pathlib import Path, PurePosixPath
 
 from costfit_gui.core.lab.lab import Lab
 from costfit_gui.core.pacing import Checkpoint, no_checkpoint
-from costfit_gui.files.lab.lab_file import lab_from_bytes, load_lab
+from costfit_gui.files.lab.lab_file import BAD_ZIP, lab_from_bytes, load_lab
 from costfit_gui.files.tables.formats.text import encoding_of
 from costfit_gui.words.language import UserError, _
 
@@ -22,21 +21,23 @@ MOST_FILES = 5000
 LARGEST_MEMBER, LARGEST_ZIP = 200_000_000, 2_000_000_000
 UTF8_FLAG = 0x800
 HIDDEN = re.compile(r"(^|/)(\.[^./]|__MACOSX/)")
-_BAD_ZIP = zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError, ValueError
+_UNREADABLE_ZIP = (*BAD_ZIP, ValueError)
 
 
 @dataclass(frozen=True)
 class Submission:
+    """One file that a student handed in, with a function that loads it as a lab."""
+
     file: str
-    """With the folders that it lies in, and spelled as it was typed."""
+    """This is the path inside the folder or zip, decoded so that it is spelled as it was typed."""
     raw_file: str
-    """As the zip or the disk gives it. Saved marking may refer to the file by this name."""
+    """This is the path as the zip or the disk gives it. Saved marking may refer to the file by it."""
     load: Callable[[Checkpoint], Lab]
 
 
 @contextmanager
 def submissions_in(place: Path, passing_over: Collection[Path]) -> Iterator[list[Submission]]:
-    """Subfolders too, as Moodle gives each student one."""
+    """Yields the list of files in a folder or zip, including subfolders, as Moodle gives each student one."""
     if place.is_dir():
         yield _wanted(_in_folder(place, {path.resolve() for path in passing_over}))
         return
@@ -44,7 +45,7 @@ def submissions_in(place: Path, passing_over: Collection[Path]) -> Iterator[list
         raise UserError(_("There is no such folder or zip."))
     try:
         archive = zipfile.ZipFile(place)
-    except _BAD_ZIP:
+    except _UNREADABLE_ZIP:
         raise UserError(_("It is neither a folder nor a zip that can be read.")) from None
     with archive:
         _require_few(members := archive.infolist())
@@ -56,7 +57,10 @@ def submissions_in(place: Path, passing_over: Collection[Path]) -> Iterator[list
 
 
 def _in_zip(archive: zipfile.ZipFile) -> list[Submission]:
-    """Windows and macOS do not say which encoding their names are in, and zipfile then assumes cp437."""
+    """Lists a zip's files, with their names decoded.
+
+    Windows and macOS do not say which encoding their names are in, and zipfile then assumes cp437.
+    """
     members = [each for each in archive.infolist() if not each.is_dir()]
     names = {each: each.filename for each in members}
     unflagged = {
@@ -73,7 +77,7 @@ def _in_zip(archive: zipfile.ZipFile) -> list[Submission]:
 
 
 def _composed(name: str) -> str:
-    """macOS stores each Hangul syllable as its separate letters."""
+    """Returns the name in Unicode's NFC form, as macOS stores each Hangul syllable as separate letters."""
     return unicodedata.normalize("NFC", name)
 
 
@@ -94,7 +98,7 @@ def _require_few(entries: Collection[object]) -> None:
 
 
 def _wanted(found: list[Submission]) -> list[Submission]:
-    """Without the files that operating systems add."""
+    """Sorts the files by name, and drops the hidden ones that operating systems add."""
     wanted = [each for each in found if not HIDDEN.search(each.file)]
     if not wanted:
         raise UserError(_("It holds no hand-ins."))
@@ -112,7 +116,7 @@ def _unzipped(archive: zipfile.ZipFile, member: zipfile.ZipInfo, name: str, chec
             raise zipfile.BadZipFile
         with archive.open(member) as file:
             content = file.read(member.file_size + 1)
-    except _BAD_ZIP:
+    except _UNREADABLE_ZIP:
         raise UserError(
             _("It cannot be taken out of the zip. Unpack the zip, and mark the folder.")
         ) from None

@@ -15,6 +15,7 @@ from costfit_gui.core.arrays import Floats
 from costfit_gui.core.checking.history import History, Series
 from costfit_gui.core.data.table import Column, Table
 from costfit_gui.core.pacing import Checkpoint, no_checkpoint
+from costfit_gui.core.tolerances import TINY
 from costfit_gui.files.student_history.printed import (
     PLAIN_NUMBER,
     STEP,
@@ -37,7 +38,7 @@ _OVERFLOW = re.compile(r"[-+]?(?:inf(?:inity)?|∞|nan)|#num!|#value!")
 
 
 Roles = Mapping[str, str] | None
-"""By a column's label, the role that the user gave it."""
+"""This maps a column's label to the role that the user gave it."""
 
 
 def read_history(path: Path, checkpoint: Checkpoint = no_checkpoint, roles: Roles = None) -> History:
@@ -87,7 +88,10 @@ def parse_history(text: str, checkpoint: Checkpoint = no_checkpoint, roles: Role
 
 
 def _has_decimal_commas(text: str) -> bool:
-    """2,333 above 0,470 is one column, since step numbers would not go down."""
+    """Returns whether the text is one column of numbers with decimal commas.
+
+    2,333 above 0,470 is one column, since step numbers would not go down.
+    """
     whole_parts = [int(part) for part in re.findall(r"(?m)^(-?\d{1,9}),\d*\r?$", text)]
     return len(whole_parts) == text.count(",") and any(a >= b for a, b in pairwise(whole_parts))
 
@@ -105,15 +109,18 @@ def _of_table(table: Table, text: str, roles: Roles) -> History:
 
 
 def _names(columns: dict[str, Floats], roles: Roles) -> dict[str, Name | None]:
-    """Each role but a weight's goes to the first column that claims it."""
+    """Gives each column its role, or None.
+
+    Each role but a weight's goes to the first column that claims it.
+    """
     names: dict[str, Name | None] = {}
     chosen = {label.lower(): role for label, role in (roles or {}).items()}
     for place, (label, values) in enumerate(columns.items()):
         name = name_of(label)
         is_constant = len(values) > 1 and len(np.unique(values)) == 1
         is_repeat = label.endswith("_scaled") and name in names.values()  # As in costfit's own export.
-        if role := chosen.get(label.lower(), "aside" * is_repeat):
-            name = name if name and name[0] == role else (role, place * (role == "weight"))
+        if role := chosen.get(label.lower(), "aside" if is_repeat else ""):
+            name = name if name and name[0] == role else (role, place if role == "weight" else 0)
         elif (
             name
             and name[0] != "aside"
@@ -143,7 +150,7 @@ def _names(columns: dict[str, Floats], roles: Roles) -> dict[str, Name | None]:
 
 
 def _numbers(column: Column) -> Floats:
-    """Infinite where a number overflowed, and NaN where there is none."""
+    """Returns the column's values, with infinity where a number overflowed and NaN where there is none."""
     if column.codes is None:
         return column.values
     is_overflow = np.array([*(bool(_OVERFLOW.fullmatch(word.lower())) for word in column.words), False])
@@ -171,7 +178,7 @@ def _of_columns(every: dict[str, Floats], text: str, roles: Roles) -> History:
     if steps is not None and not _counts_up(steps[rows]):
         raise UserError(_("The step numbers must be whole and go up: give one run at a time."))
     spellings = _spellings(text)
-    halves = {name: _half_digits(values, spellings) for name, values in columns.items()}
+    halves = {name: _rounding_errors(values, spellings) for name, values in columns.items()}
     finest = min(float(half.min()) for half in halves.values())
     series = {}
     for name, values in columns.items():
@@ -196,13 +203,19 @@ def _of_columns(every: dict[str, Floats], text: str, roles: Roles) -> History:
 
 
 def _spellings(text: str) -> dict[float, str]:
-    """How the first numbers were written, since 0.2000 promises more than 0.2. The shortest spelling wins."""
+    """Maps the text's first numbers to how they were written, as 0.2000 is more precise than 0.2.
+
+    The shortest spelling wins.
+    """
     tokens = PLAIN_NUMBER.findall(text[:SAMPLED_CHARACTERS])
     return {float(token): token for token in sorted(tokens, key=len, reverse=True)}
 
 
-def _half_digits(values: Floats, spellings: dict[float, str]) -> Floats:
-    """A column has a fixed number of decimals or of significant digits. The coarser of the two holds."""
+def _rounding_errors(values: Floats, spellings: dict[float, str]) -> Floats:
+    """Returns each value's largest rounding error, which is half a unit in its last printed digit.
+
+    A column has a fixed number of decimals or of significant digits. The coarser of the two holds.
+    """
     finite = values[np.isfinite(values)]
     sample = np.append(
         finite[:SAMPLED_NUMBERS], finite[np.argsort(np.abs(finite))[:SAMPLED_NUMBERS]]
@@ -210,6 +223,6 @@ def _half_digits(values: Floats, spellings: dict[float, str]) -> Floats:
     written = [Decimal(spellings.get(value) or repr(value).removesuffix(".0")).as_tuple() for value in sample]
     last_place = min((int(number.exponent) for number in written), default=0)
     digits = max((len(number.digits) for number in written), default=1)
-    sizes = np.maximum(np.abs(np.nan_to_num(values, posinf=0, neginf=0)), 1e-300)
+    sizes = np.maximum(np.abs(np.nan_to_num(values, posinf=0, neginf=0)), TINY)
     halves: Floats = 0.5 * 10.0 ** np.clip(np.floor(np.log10(sizes)) - digits + 1, min(last_place, 308), 308)
     return halves

@@ -53,7 +53,7 @@ def read_table(
 
 
 def read_bytes(content: bytes, name: str) -> Reading:
-    """A file that is kept inside another."""
+    """Reads a table from the bytes of a file that is kept inside another."""
     with _blamed_on(_("“{file}” cannot be read. {cause}"), name):
         return _read_file(io.BytesIO(content), DETECT, no_checkpoint, _ignore)
 
@@ -78,7 +78,7 @@ def read_text(
 
 
 def _ignore(share: float) -> None:
-    """The progress of a read that nobody watches."""
+    """Discards the progress of a read that nobody watches."""
 
 
 @contextmanager
@@ -167,7 +167,7 @@ def _read_sheet(
 def _raw_rows(
     source: Source, line: int, width: int, checkpoint: Checkpoint
 ) -> tuple[tuple[Record, ...], bool]:
-    """And whether they reach the end of the sheet."""
+    """Returns the raw rows to show from this line on, and whether they reach the end of the sheet."""
     source.rewind(line, width)
     rows, size = list[Record](), 0
     for record in chain.from_iterable(iter(source.take, [])):
@@ -182,7 +182,7 @@ def _raw_rows(
 def _read_turned(
     source: Source, layout: Layout, options: ReadOptions, checkpoint: Checkpoint, progress: Progress
 ) -> Reading | None:
-    """None if the table stays as it is."""
+    """Reads the table transposed, if the user asked or its shape calls for that. Otherwise returns None."""
     block, body = layout.block, layout.block.body()
     reason = reason_to_turn(block) if options.turn is None else ""
     rows = (
@@ -219,16 +219,16 @@ def _read_workbook(
     seen = []
     for sheet in sheets:
         seen.append(sheet)
-        if _promise(sheet[1]) >= A_TABLE:
+        if _data_score(sheet[1]) >= A_TABLE:
             break
     if not seen:
         raise UserError(_("It is empty."))
-    source, layout = max(seen, key=lambda each: _promise(each[1]))
-    tables = {source.name: _promise(layout)}
+    source, layout = max(seen, key=lambda each: _data_score(each[1]))
+    tables = {source.name: _data_score(layout)}
     for other, found in islice(sheets, MOST_SHEETS_SEEN):
-        if (promise := _promise(found)) >= A_TABLE:
-            tables[other.name], rows = promise, tables[source.name][1]
-            if rows <= A_FEW_ROWS and promise[1] >= 10 * rows:  # The first sheet was only a few notes.
+        if (score := _data_score(found)) >= A_TABLE:
+            tables[other.name], rows = score, tables[source.name][1]
+            if rows <= A_FEW_ROWS and score[1] >= 10 * rows:  # The first sheet was only a few notes.
                 source, layout = other, found
     used = replace(options, sheet=source.name, separator=None, encoding=None)
     reading = _read_sheet(source, layout, used, checkpoint, progress, sheet_names=book.names)
@@ -242,8 +242,8 @@ def _read_workbook(
     return reading
 
 
-def _promise(layout: Layout | None) -> tuple[int, int]:
-    """How much a sheet looks like data rather than notes: its columns of numbers, up to two, and its rows."""
+def _data_score(layout: Layout | None) -> tuple[int, int]:
+    """Scores how much a sheet looks like data: by its numeric columns, up to two, and then its rows."""
     if layout is None:
         return -1, 0
     pattern = layout.block.pattern

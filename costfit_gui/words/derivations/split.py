@@ -1,4 +1,4 @@
-"""Where bias², variance and σ² come from."""
+"""Derives the split of the expected test error into bias², variance and σ²."""
 
 import numpy as np
 from numpy import mean
@@ -9,10 +9,15 @@ from costfit_gui.words.derivations.steps import Derivation, Step
 from costfit_gui.words.language import _
 
 FIT = "f\u0302"
+SQUARED_ROUNDING = 1e-20
+"""A squared difference below this share of the squared values is only rounding."""
 
 
 def error_split(fits: Floats, f: float, sigma: float, place: str) -> Derivation:
-    """At one x, where the truth is f. A square sees only the noise's mean and spread, so ±σ stands for it."""
+    """Derives the split at one x, where the true value is `f` and the models predict `fits`.
+
+    A mean square depends only on the noise's mean and variance, so the two values ±σ stand for the noise.
+    """
     noise, centre = np.array([[-sigma], [sigma]]), mean(fits)
     bias, spread, rest = f"(f − E[{FIT}])", f"(E[{FIT}] − {FIT})", f"E[(f − {FIT})²]"
     bias_squared, variance = (f - centre) ** 2, mean((centre - fits) ** 2)
@@ -60,5 +65,7 @@ def error_split(fits: Floats, f: float, sigma: float, place: str) -> Derivation:
     )
     about = _("The values are means over {count} training sets, at {place}.")
     return Derivation(
-        about.format(count=f"{len(fits):,}", place=place), steps, 1e-20 * float(f**2 + mean(fits**2))
+        about.format(count=f"{len(fits):,}", place=place),
+        steps,
+        SQUARED_ROUNDING * float(f**2 + mean(fits**2)),
     )

@@ -16,32 +16,42 @@ from costfit_gui.words.language import _
 
 MOST_ROWS = 400
 """The likelihood of many more would be too small for a computer to hold."""
+COMPLEX_STEP = 1e-30
+"""The imaginary step can be this small, because the complex-step method subtracts nothing."""
 
 
 @dataclass(frozen=True)
 class Step:
-    """A line that starts with = continues the one before. «…» marks what has changed."""
+    """One line of a derivation, with its reason.
+
+    A line that starts with = continues the one before. «…» marks what has changed.
+    """
 
     text: str
     reason: str
     values: tuple[float, ...] = ()
-    """Of each side."""
+    """These are the numerical values of the sides of the line's equation."""
     beside: str = ""
 
     def line(self, is_latest: bool, zero: float) -> Line:
-        """A value below `zero` is only rounding."""
+        """Returns the line to show, with its marks only if `is_latest`.
+
+        A value smaller than `zero` is shown as 0.
+        """
         text, beside = (
             each if is_latest else each.replace("«", "").replace("»", "") for each in (self.text, self.beside)
         )
         values = [shown(0.0 if abs(each) < zero else each) for each in self.values]
         aside = " = ".join(values) if all(map(math.isfinite, self.values)) else ""
-        return Line("     " * text.startswith("=") + text, aside=aside, beside=beside)
+        return Line("     " + text if text.startswith("=") else text, aside=aside, beside=beside)
 
 
 @dataclass(frozen=True)
 class Derivation:
+    """The steps of one derivation, which can be shown up to any step."""
+
     about: str
-    """Whose numbers the values are."""
+    """This sentence says which step, row or place the values belong to."""
     steps: tuple[Step, ...]
     zero: float = 0.0
 
@@ -49,13 +59,15 @@ class Derivation:
         lines = [Line(self.about, "note")]
         for place, step in enumerate(self.steps[: last + 1]):
             is_explained = every_reason or place == last
-            lines += [step.line(is_explained, self.zero), *[Line(step.reason, "note")] * is_explained]
+            lines.append(step.line(is_explained, self.zero))
+            if is_explained:
+                lines.append(Line(step.reason, "note"))
         return lines
 
 
 @dataclass(frozen=True, eq=False)
 class Numbers:
-    """One step's model as z = wx + b + rest, where `rest` holds any other terms."""
+    """The data and parameters of one step, as z = wx + b + rest, where `rest` holds any other terms."""
 
     x: Floats
     y: Floats
@@ -65,7 +77,7 @@ class Numbers:
     alpha: float
     about: str
     row: int
-    """The place of the row to look at, which is `row_number` in the table."""
+    """This is the index in `x` and `y` of the row to look at, which is `row_number` in the table."""
     row_number: int
 
     @classmethod
@@ -100,11 +112,14 @@ class Numbers:
         return (self.w if w is None else w) * self.x + (self.b if b is None else b) + self.rest
 
     def slope(self, expression: Callable[[Any], Any], by: str = "w") -> Any:
-        """Of an expression in z. An imaginary nudge gives it exactly, and owes nothing to the algebra."""
-        nudge = 1e-30 / (np.abs(self.x).max() or 1) if by == "w" else 1e-30
+        """Differentiates an expression in z with respect to w or b, by the complex-step method.
+
+        That is exact to rounding, and independent of the algebra that the derivation shows.
+        """
+        nudge = COMPLEX_STEP / (np.abs(self.x).max() or 1) if by == "w" else COMPLEX_STEP
         return np.imag(expression(self.z(**{by: getattr(self, by) + 1j * nudge}))) / nudge
 
 
-def chance(z: Any) -> Any:
-    """f. And 1 − f is best had as that of −z, which keeps its digits."""
+def complex_sigmoid(z: Any) -> Any:
+    """Returns the sigmoid of z, which may be complex. For 1 − f, the sigmoid of −z keeps more digits."""
     return 1 / (1 + np.exp(-z))

@@ -1,4 +1,4 @@
-"""A run as a short NumPy script, with only the lines that this run needs.
+"""Exports a run as a short NumPy script, with only the lines that this run needs.
 
 `data` writes the lines that load and scale the data, `descent` the functions and the loop, and
 `results` the end. The lines of each kind of model come from its words.
@@ -25,7 +25,7 @@ MOST_INLINE_NUMBERS = 400
 
 
 def export_script(path: Path, trace: Trace, checkpoint: Checkpoint = no_checkpoint) -> Path | None:
-    """Data too long for the script goes into a new file beside it, whose path is returned."""
+    """Writes the script. Data too long for it goes into a new CSV file beside it, whose path is returned."""
     problem = trace.problem
     assert has_rows(problem)
     row_count = len(problem.data.selection.training) + len(problem.data.selection.test)
@@ -34,11 +34,8 @@ def export_script(path: Path, trace: Trace, checkpoint: Checkpoint = no_checkpoi
     with atomic_write(path) as file:
         file.write(script_text(trace, problem, data_path).encode(errors="replace"))
         if data_path:
-            header = [
-                *(f"x{n + 1}" for n in range(len(problem.data.selection.inputs))),
-                *["sigma"] * len(problem.data.spec.used_sigma),
-                "y",
-            ]
+            inputs = [f"x{n + 1}" for n in range(len(problem.data.selection.inputs))]
+            header = [*inputs, "sigma", "y"] if problem.data.spec.used_sigma else [*inputs, "y"]
             write_csv(data_path, header, _rows(problem), checkpoint)
     return data_path
 
@@ -47,8 +44,8 @@ def script_text(trace: Trace, problem: Fit, data_file: Path | None) -> str:
     # Python takes an encoding from a comment in the first two lines, so none of the user's text goes there.
     top = [comment(_("Gradient descent, as costfit ran it. It needs only Python and NumPy.")), ""]
     top += words_of(problem.data.spec).script_imports(problem)
-    top += ["from pathlib import Path"] * bool(data_file)
-    top += [""] * (len(top) > 2) + ["import numpy as np"]
+    top += ["from pathlib import Path"] if data_file else []
+    top += ["", "import numpy as np"] if len(top) > 2 else ["import numpy as np"]
     sections = [
         top,
         data.loading(problem, data_file),
@@ -63,7 +60,7 @@ def script_text(trace: Trace, problem: Fit, data_file: Path | None) -> str:
 
 
 def _unused_path_beside(script: Path) -> Path:
-    """Nobody was asked about this name, so it must not be that of a file which is there."""
+    """Returns a path for the script's data that no file has, as the user is not asked about this name."""
     paths = (script.with_name(f"{script.stem}_data{n if n > 1 else ''}.csv") for n in count(1))
     return next(path for path in paths if not path.exists())
 

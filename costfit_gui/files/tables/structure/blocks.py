@@ -22,16 +22,18 @@ MOST_BLOCKS = 12
 
 @dataclass(frozen=True)
 class Block:
+    """A rectangular part of a sheet that may be a table, with its header and its first rows of data."""
+
     columns: slice
-    """Of the sheet. The rows here hold only these cells."""
+    """These are the sheet's columns that the block covers. Its rows hold only these cells."""
     pattern: Pattern
     top: HeaderRows
     data: list[Row]
-    """The first rows only."""
+    """These are only the first rows of data, as a long table is not read to its end here."""
     spacing: int
-    """How many empty lines stand between any two rows."""
+    """At least this many empty lines stand between any two rows."""
     last_line: int | None = None
-    """Where the user said that it ends."""
+    """This is the line on which the user said that the block ends."""
 
     def body(self) -> Body:
         return Body(self.pattern, self.top, self.spacing, is_endless=self.last_line is not None)
@@ -42,7 +44,7 @@ class Block:
 
     @property
     def split_width(self) -> int:
-        """How many cells a line is split into, where spaces part them and none are cut off."""
+        """Returns how many cells to split a line into at spaces, or 0 if the block is not the full width."""
         return self.pattern.length if self.columns == WHOLE_WIDTH else 0
 
     @property
@@ -53,14 +55,17 @@ class Block:
         return Rectangle(columns, rows[0].line, rows[-1].line)
 
     @property
-    def promise(self) -> float:
-        """How much it looks like the data, rather than like settings or results."""
+    def data_score(self) -> float:
+        """Scores how much the block looks like the data, rather than like settings or results."""
         rows = sum(map(self.pattern.fits, self.data))
         return (rows - 0.9) * min(len(self.pattern.numeric), 2) ** 2 * (2 if self.top.header else 1)
 
 
 def head_of(source: Source, line: int, checkpoint: Checkpoint) -> list[Row]:
-    """A space can be part of a name, so lines are split at spaces into the width that suits most of them."""
+    """Returns the first rows from this line on that are not blank.
+
+    A space can be part of a name, so lines are split at spaces into the width that suits most of them.
+    """
     rows = read_head(source, line, 0, checkpoint)
     if source.separator != SPACES or not rows:
         return rows
@@ -79,11 +84,11 @@ def find_blocks(rows: list[Row], is_spaced: bool, checkpoint: Checkpoint) -> Ite
     def grow(columns: slice) -> Block:
         own = within(rows, columns)
         stacked = _stacked(own, columns, Pattern.of(own, is_spaced), checkpoint)
-        return max(stacked, key=lambda block: block.promise)
+        return max(stacked, key=lambda block: block.data_score)
 
     taken: list[Rectangle] = []
     while rows and len(taken) < MOST_BLOCKS and (not taken or any(row.values for row in rows)):
-        yield (block := _in_its_width(rows, rows, is_spaced, grow, taken))
+        yield (block := _block_around(rows, rows, is_spaced, grow, taken))
         taken.append(block.rectangle)
         rows = _without(rows, block)
 
@@ -91,11 +96,11 @@ def find_blocks(rows: list[Row], is_spaced: bool, checkpoint: Checkpoint) -> Ite
 def chosen_block(
     rows: list[Row], is_spaced: bool, header_row: int | None, cells: Rectangle | None, checkpoint: Checkpoint
 ) -> Block | None:
-    """The block that starts with these rows, within what the user has said about it."""
+    """Returns the block that starts with these rows, keeping to the user's header row and cells."""
     last_line = cells.bottom if cells else None
 
     def first_rows(rows: list[Row]) -> list[Row]:
-        """Those with numbers, as far as they run on, or all that the user has marked."""
+        """Returns the first run of rows with numbers, or from there on all that the user has marked."""
         start = next((i for i, row in enumerate(rows) if i and row.values), 0)
         run = takewhile(lambda row: last_line or (row.values and row.gap < 2), rows[start + 1 :])
         return [rows[start], *run]
@@ -105,13 +110,15 @@ def chosen_block(
         pattern = Pattern.of(first_rows(own), is_spaced)
         top = top_at(own, pattern, 0) if header_row else find_top(own, pattern, _first_fitting(own, pattern))
         top = top if top.header and header_row != 0 else HeaderRows(0)
-        return _walked(Block(columns, pattern, top, own[top.start :], _spacing(own), last_line), checkpoint)
+        return _cut_at_end(
+            Block(columns, pattern, top, own[top.start :], _spacing(own), last_line), checkpoint
+        )
 
     if cells:
         rows = [row for row in rows if cells.has_line(row.line)]
         columns = slice(cells.columns.start, cells.columns.stop)
         return grow(columns) if within(rows, columns) else None
-    return _in_its_width(rows, first_rows(rows), is_spaced, grow, []) if rows else None
+    return _block_around(rows, first_rows(rows), is_spaced, grow, []) if rows else None
 
 
 def _first_fitting(rows: list[Row], pattern: Pattern) -> int:
@@ -123,16 +130,16 @@ def _spacing(rows: list[Row]) -> int:
 
 
 def _stacked(rows: list[Row], columns: slice, pattern: Pattern, checkpoint: Checkpoint) -> Iterator[Block]:
-    """The blocks of this pattern, from the top down."""
+    """Yields the blocks of this pattern, from the top down."""
     spacing = _spacing(rows)
     while any(map(pattern.fits, rows)):
         top = find_top(rows, pattern, _first_fitting(rows, pattern))
-        yield (block := _walked(Block(columns, pattern, top, rows[top.start :], spacing), checkpoint))
+        yield (block := _cut_at_end(Block(columns, pattern, top, rows[top.start :], spacing), checkpoint))
         rows = rows[top.start + max(len(block.data), 1) :]
 
 
-def _walked(block: Block, checkpoint: Checkpoint) -> Block:
-    """Without the rows under its end."""
+def _cut_at_end(block: Block, checkpoint: Checkpoint) -> Block:
+    """Returns the block without the rows that lie under the end of its table."""
     body = block.body()
     for row in block.data:
         checkpoint()
@@ -144,19 +151,19 @@ def _walked(block: Block, checkpoint: Checkpoint) -> Block:
     return replace(block, data=[row for row in rows if row.values or row.line <= body.last_line])
 
 
-def _in_its_width(
+def _block_around(
     rows: list[Row], seed: list[Row], is_spaced: bool, grow: Callable[[slice], Block], taken: list[Rectangle]
 ) -> Block:
-    """The block around the typical row of `seed`.
+    """Returns the block around the typical row of `seed`, with its left and right edges found.
 
     Empty columns part it from what is beside it, unless that has the same top and bottom.
     """
     pattern = Pattern.of(seed, is_spaced)
     core = max((list(run) for fits, run in groupby(seed, pattern.fits) if fits), key=len)
-    is_alone = not taken and _strips(rows) == _strips(core)[:1]
+    is_alone = not taken and _column_runs(rows) == _column_runs(core)[:1]
     if is_spaced or is_alone or not pattern.numeric:
         return grow(WHOLE_WIDTH)
-    main = max(_strips(core), key=lambda strip: len(pattern.numeric.intersection(strip)))
+    main = max(_column_runs(core), key=lambda strip: len(pattern.numeric.intersection(strip)))
     inner = grow(slice(main.start, main.stop))
     if not inner.data:
         return grow(WHOLE_WIDTH)
@@ -182,15 +189,15 @@ def _in_its_width(
                 return True
         return bool(header) and len(main) == 1
 
-    strips = _strips([*filter(None, [header]), *data])
+    strips = _column_runs([*filter(None, [header]), *data])
     apart = [strip for strip in strips if main.start not in strip and not is_level(strip)]
     apart += [each.columns for each in taken if each.has_line(lines.top) or lines.has_line(each.top)]
     left = max((strip.stop for strip in apart if strip.stop <= main.start), default=0)
     return grow(slice(left, min((strip.start for strip in apart if strip.start >= main.stop), default=None)))
 
 
-def _strips(rows: list[Row]) -> list[range]:
-    """The runs of columns that these rows use."""
+def _column_runs(rows: list[Row]) -> list[range]:
+    """Returns the runs of adjacent columns that these rows use."""
     used = {index for row in rows for index, cell in enumerate(row.cells) if cell}
     runs = (
         list(run) for is_used, run in groupby(range(max(used, default=0) + 1), used.__contains__) if is_used
@@ -199,6 +206,7 @@ def _strips(rows: list[Row]) -> list[range]:
 
 
 def _without(rows: list[Row], block: Block) -> list[Row]:
+    """Returns the rows with the block's cells wiped, so that the next block can be sought."""
     rectangle, left, gap = block.rectangle, [], 0
     for row in rows:
         if rectangle.has_line(row.line):
