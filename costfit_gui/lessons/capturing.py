@@ -1,4 +1,4 @@
-"""A lab, as it is looked at, written as the setup of a lesson's page."""
+"""Turns a lab and its present view into the setup of a lesson's page."""
 
 import hashlib
 import re
@@ -24,7 +24,10 @@ Files = dict[str, bytes]
 
 
 def setup_of(lab: Lab, screen: str, look: Mapping[str, Any]) -> tuple[dict[str, Any], Files]:
-    """With the table that must lie beside the lesson, if it needs one. `look` holds keys of the view."""
+    """Returns the page's setup, and the CSV file that must lie beside the lesson if it needs one.
+
+    `look` holds the view's options, under the keys of a lesson file.
+    """
     workspace, files = WORKSPACES[screen], Files()
     setup: dict[str, Any] = {"workspace": screen}
     has_table = workspace == "fit" or (workspace == "bias_variance" and lab.bias_variance.source == "table")
@@ -68,7 +71,11 @@ def _written(kind: object, value: Any, table: Table) -> Any:
 
 
 def _data_of(lab: Lab) -> tuple[str, Files]:
-    """An example goes by its name, unless a setting of its own was taken away. Excluded rows stay behind."""
+    """Returns the name of the example that the lab holds, or else the name and content of a CSV file.
+
+    Excluded rows are left out. An example with its own equation, loss or σ counts only if its model is
+    unchanged.
+    """
     require_small(2 * lab.table.row_count * len(lab.table.columns))
     table = taken(lab.table, np.flatnonzero(~lab.table.excluded))
     table = Table.of(each for each in table.columns if not each.formula)
@@ -100,6 +107,6 @@ def _is_same(one: Table, other: Table) -> bool:
 
 
 def file_name(title: str, suffix: str, content: bytes) -> str:
-    """Its content is in its name, so that it replaces no other file."""
+    """Returns a file name that includes a hash of the content, so that it replaces no other file."""
     stem = "-".join(re.findall(r"\w+", title.rpartition(".")[0] or title))[:40]
     return f"{stem}-{hashlib.sha256(content).hexdigest()[:6]}{suffix.lower()}"

@@ -40,7 +40,7 @@ def bundled_lessons() -> tuple[Lesson, ...]:
 
 
 def own_lessons(classroom: Classroom) -> tuple[Lesson, ...]:
-    """Those that the lab carries."""
+    """Returns the lessons that are stored in the lab: its handout's, or those opened from files."""
     if handout := classroom.handout:
         student = plain_id(classroom.student_id)
         return tuple(parse_lesson(source, handout.files, student) for source in handout.lessons)
@@ -48,7 +48,10 @@ def own_lessons(classroom: Classroom) -> tuple[Lesson, ...]:
 
 
 def lessons_of(classroom: Classroom) -> tuple[Lesson, ...]:
-    """A handout offers its own lessons alone. One from a file replaces a bundled one with its id."""
+    """Returns the lessons that a lab offers.
+
+    A handout offers only its own. Otherwise a lesson from a file replaces a bundled one with the same id.
+    """
     lessons = (*(() if classroom.handout else bundled_lessons()), *own_lessons(classroom))
     return tuple({lesson.id: lesson for lesson in lessons}.values())
 
@@ -64,7 +67,7 @@ def answered_count(lesson: Lesson, classroom: Classroom) -> int:
 
 
 def page_to_resume(lesson: Lesson, classroom: Classroom) -> int:
-    """The first with a task to do. A lesson that is untouched or finished starts at its beginning."""
+    """Returns the first page with an unanswered task, or 0 if the lesson is untouched or finished."""
     unfinished = (
         number
         for number, page in enumerate(lesson.pages)
@@ -74,7 +77,10 @@ def page_to_resume(lesson: Lesson, classroom: Classroom) -> int:
 
 
 def locked_settings(handout: Handout | None, page: Page | None) -> frozenset[str]:
-    """A page always locks its data, and frees what its goals need, whatever the handout locks."""
+    """Returns the keys of the locked settings.
+
+    A page always locks its data, and frees what its goals need, whatever the handout locks.
+    """
     locked = locked_by(handout.locked if handout else (), "fit")
     if page:
         needed = [name for task in page.tasks if isinstance(task, GoalTask) for name in task.change]
@@ -83,7 +89,7 @@ def locked_settings(handout: Handout | None, page: Page | None) -> frozenset[str
 
 
 def has_own_data(setup: Setup, classroom: Classroom) -> bool:
-    """Whether its table differs by student ID."""
+    """Whether the setup's table differs by student ID."""
     handout = classroom.handout
     if setup.uses_class_data:
         return bool(handout and (handout.recipe or handout.row_share < 1))
@@ -91,7 +97,7 @@ def has_own_data(setup: Setup, classroom: Classroom) -> bool:
 
 
 def differing_tasks(classroom: Classroom, student_id: str) -> set[Key]:
-    """Those that are about other numbers under this ID."""
+    """Returns the checked tasks whose numbers would be different under this student ID."""
     if plain_id(student_id) == plain_id(classroom.student_id):
         return set()
 
@@ -121,7 +127,7 @@ def reopened_by(student_id: str, classroom: Classroom) -> list[tuple[Lesson, Tas
 
 
 def tries_of(classroom: Classroom) -> dict[Key, list[Try]]:
-    """Without those that were made on the numbers of another ID."""
+    """Returns the tries of each task, leaving out those made on the numbers of another student ID."""
     differing, found = cache(partial(differing_tasks, classroom)), defaultdict(list)
     for each in classroom.tries:
         if (key := (each.answer.lesson, each.answer.task)) not in differing(each.student_id):
@@ -143,7 +149,10 @@ def with_lesson_file(lab: Lab, lesson: Lesson) -> Lab:
 
 
 def with_own_rows(lab: Lab, share: float, student_id: str) -> Lab:
-    """The others are left out of the table, not merely excluded, so that nobody brings them back."""
+    """Returns the lab with only this student's random share of the rows.
+
+    The other rows are removed from the table, not merely excluded, so that nobody brings them back.
+    """
     if share == 1 or not plain_id(student_id):
         return lab
     # NumPy promises never to change this generator's stream.
@@ -159,7 +168,7 @@ class Course:
     lab: Lab
     checkpoint: Checkpoint = no_checkpoint
     shared_runs: dict[object, PageRun] = field(default_factory=dict)
-    """By what they are about, so that a class's hand-ins share the work."""
+    """The runs of pages by `Setup.subject`, so that a class's hand-ins share the work."""
     unpacked: dict[bytes, Lab] = field(default_factory=dict)
 
     def _unpack(self, packed: bytes) -> Lab:
@@ -199,7 +208,7 @@ class Course:
         return runs[setup.subject]
 
     def turned_to(self, lesson: Lesson, page: int) -> Lab:
-        """The page's data and settings, with the student's own set aside."""
+        """Returns the lab with this page's data and settings, and the student's own work set aside."""
         own_work = self.lab.classroom.own_work or pack(self.lab, self.checkpoint)
         classroom = replace(self.lab.classroom, lesson=lesson.id, page=page, own_work=own_work)
         return replace(
@@ -207,13 +216,17 @@ class Course:
         )
 
     def left(self) -> Lab:
-        """The student's own work again, with their answers."""
+        """Returns the student's own lab as it was before the lesson, with their answers added."""
         return replace(
             self.own_work, classroom=self.lab.classroom.between_lessons(), dataset=self.lab.dataset
         )
 
     def signed(self, name: str, student_id: str) -> Lab:
-        """Between lessons. Generated data follows the ID, unless the student has changed it."""
+        """Returns the lab with this name and ID, without the answers whose numbers the ID changes.
+
+        Call it between lessons. Data that depends on the ID follows it, unless the student has edited that
+        data.
+        """
         reopened = {(lesson.id, task.id) for lesson, task in reopened_by(student_id, self.lab.classroom)}
         answers = tuple(
             each for each in self.lab.classroom.answers if (each.lesson, each.task) not in reopened

@@ -25,6 +25,8 @@ Tables = dict[str, Any]
 
 @dataclass(frozen=True, eq=False)
 class Draft:
+    """The TOML text of a lesson that is being written, with its pictures and tables. It may be invalid."""
+
     source: str = ""
     files: tuple[LessonFile, ...] = ()
 
@@ -42,14 +44,14 @@ class Draft:
 
     @cached_property
     def is_editable(self) -> bool:
-        """A lab's file could hold anything here."""
+        """Whether the text has the structure that the editor needs. A lab file could hold anything here."""
         try:
             return _is_shaped(self.tables)
         except UserError:
             return False
 
     def lesson(self) -> Lesson:
-        """Raises UserError while it is not a valid one."""
+        """Parses the draft, and raises UserError if it is not yet a valid lesson."""
         require_size(self.source.encode(errors="replace"))
         return parse_lesson(self.source, self.files)
 
@@ -57,7 +59,7 @@ class Draft:
         return with_classroom(lab, draft=self.source, draft_files=self.files)
 
     def changed(self, change: Callable[[Tables], object], files: Mapping[str, bytes] = {}) -> "Draft":
-        """`change` works on a copy of the file's tables."""
+        """Returns a new draft with `files` added, after `change` has edited a copy of the TOML tables."""
         import tomli_w  # Only here, to keep start-up light.
 
         tables = copy.deepcopy(self.tables) or {
@@ -74,7 +76,10 @@ class Draft:
         return _merged(self.tables.get("setup", {}), self.pages[page].get("setup", {}))
 
     def with_page(self, place: int, setup: Tables, files: Mapping[str, bytes] = {}) -> "Draft":
-        """The lesson's common setup goes to each of its pages, so that the new one is just what was seen."""
+        """Returns the draft with a new page at `place`.
+
+        The lesson's common setup moves into each existing page, so that the new page inherits nothing.
+        """
 
         def insert(tables: Tables) -> None:
             common = tables.pop("setup", {})
@@ -134,7 +139,7 @@ def _merged(common: Tables, own: Tables) -> Tables:
 
 
 def text_in(table: Tables, key: str) -> str:
-    """In the window's language, if it has several."""
+    """Returns the text under a key, in the window's language if it has that one, and else in its first."""
     value = table.get(key, "")
     value = value[0] if isinstance(value, list) and value else value
     return str(
@@ -143,7 +148,7 @@ def text_in(table: Tables, key: str) -> str:
 
 
 def set_text(table: Tables, key: str, text: str) -> None:
-    """Other languages, and further hints, stay."""
+    """Sets the text under a key, and keeps its other languages and any further hints."""
     value = table.get(key)
     if isinstance(value, list) and value:
         first = {key: value[0]}
@@ -158,7 +163,7 @@ def set_text(table: Tables, key: str, text: str) -> None:
 
 
 def save_lesson(path: Path, lesson: Lesson) -> None:
-    """With its pictures and tables beside it. None of those replaces a file that differs."""
+    """Writes the lesson with its pictures and tables beside it. None of those replaces a different file."""
     for each in lesson.files:
         beside = path.parent / each.name
         if not PLAIN_NAME.fullmatch(each.name) or (beside.exists() and content_of(beside) != each.content):

@@ -29,8 +29,9 @@ def make_handout(
     row_share: float = 1.0,
     counting: Counting = "falling",
 ) -> Lab:
-    """With a recipe, each student's generated data takes the place of the lab's.
+    """Returns the lab to hand out.
 
+    With a recipe, each student's generated data takes the place of the lab's.
     The instructor's name, answers and report stay behind. A lesson that cannot work on the data is refused.
     """
     work = generated_lab(recipe, "") if recipe else Course(lab, checkpoint).left()

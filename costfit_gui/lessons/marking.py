@@ -36,13 +36,15 @@ NOT_A_NUMBER = N_("Type a number, such as 0.25, 1/4 or 2.5e-1.")
 
 @dataclass(frozen=True)
 class Mark:
+    """The result of marking one answer."""
+
     grade: Grade
     hint: str = ""
-    """What fits this very answer, in a lesson's markup."""
+    """The hint for this particular answer, in a lesson's markup."""
     slip: str = ""
     """What the student did, if that was recognised."""
     right: float | None = None
-    """The right number, beside a wrong one."""
+    """The right number, which is given only when a number was wrong."""
 
     @property
     def is_done(self) -> bool:
@@ -54,7 +56,7 @@ def is_blank(answer: Answer | None) -> bool:
 
 
 def mark(task: Task, answer: Answer, page_run: PageRun) -> Mark:
-    """Raises Refusal or UserError if the task makes no sense on this page_run."""
+    """Marks an answer, and raises Refusal or UserError if the task cannot be computed on this page."""
     match task:
         case NumberTask():
             return _mark_number(task, answer.text, page_run)
@@ -75,13 +77,19 @@ def tolerance_of(task: NumberTask, value: float) -> float:
 
 
 def is_close(task: NumberTask, given: float, value: float) -> bool:
-    """What the screen shows is always enough. A value halfway between two roundings may show as either."""
+    """Whether `given` is within the task's tolerance of `value`, or is displayed with the same digits.
+
+    A value halfway between two roundings may be displayed as either.
+    """
     shown_as = (shown(value * (1 + shift)) for shift in (-1e-11, 1e-11))
     return abs(given - value) <= tolerance_of(task, value) * (1 + 1e-9) or shown(given) in shown_as
 
 
 def readings_of(text: str, near: float | None = None) -> list[float]:
-    """1,402 may mean 1402 or 1.402. The reading that is nearer in size to `near` comes first."""
+    """Returns the numbers that a text could mean: 1,402 may be 1402 or 1.402.
+
+    The reading that is nearer in size to `near` comes first.
+    """
     readings = []
     for decimal_comma in (False, True):
         with suppress(Refusal):
@@ -92,12 +100,15 @@ def readings_of(text: str, near: float | None = None) -> list[float]:
 
 
 def number_in(text: str, near: float | None = None) -> float | None:
-    """The likeliest reading."""
+    """Returns the likeliest number that a text means, or None if it is no number."""
     return next(iter(readings_of(text, near)), None)
 
 
 def _is_right_on_another_processor(task: NumberTask, given: float, page_run: PageRun) -> bool:
-    """Over a long run rounding errors can grow, and the student's computer need not round as this one."""
+    """Whether `given` lies among the answers that slightly perturbed inputs give.
+
+    Over a long run rounding errors can grow, and the student's computer need not round as this one does.
+    """
     query = task.query
     if query.check != "steps" and query.step is not None and query.step <= SHORT_RUN:
         return False

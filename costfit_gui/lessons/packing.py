@@ -1,4 +1,4 @@
-"""A lab inside a lab: a student's own work during a lesson, and a handout's data."""
+"""Stores one lab as bytes inside another: a student's own work during a lesson, or a handout's data."""
 
 from dataclasses import replace
 

@@ -40,7 +40,7 @@ TASK_KEYS = ("id", "kind", "ask", "hint", "explain", "working", "points", "hides
 
 
 def read_lesson(path: Path, student_id: str = "") -> Lesson:
-    """With the pictures and tables beside it."""
+    """Reads a lesson file, with the pictures and tables beside it."""
     try:
         with path.open("rb") as file:
             content = file.read(LARGEST_FILE + 1)
@@ -62,7 +62,10 @@ def require_size(content: bytes) -> None:
 
 @lru_cache(maxsize=256)
 def parse_lesson(source: str, files: tuple[LessonFile, ...] = (), student_id: str = "") -> Lesson:
-    """`files` may hold those of other lessons too. The ID chooses the numbers that vary."""
+    """Parses a lesson's TOML, with the student ID choosing the numbers that vary.
+
+    `files` may also hold the files of other lessons.
+    """
     if student_id and not (usual := parse_lesson(source, files)).is_varied:
         return usual
     return _lesson(source, lambda name: from_files(each for each in files if each.lesson == name), student_id)
@@ -70,7 +73,7 @@ def parse_lesson(source: str, files: tuple[LessonFile, ...] = (), student_id: st
 
 @lru_cache(maxsize=64)
 def tables_in(source: str) -> dict[str, Any]:
-    """The result is shared, so it must not be changed."""
+    """Parses TOML text. The result is cached and shared, so it must not be changed."""
     if DEEP_KEY.search(source):
         raise UserError(_("A key can have at most {limit} parts.").format(limit=MOST_KEY_PARTS))
     try:

@@ -17,20 +17,23 @@ COUNTING_TITLES: dict[Counting, str] = {
 
 @dataclass(frozen=True, eq=False)
 class Record:
+    """One student's tries on one task, each with its mark."""
+
     task: Task
     tries: tuple[tuple[Answer, Mark], ...]
-    """The last is the answer that counts: the last that was checked and right, or else the final one.
+    """The tries in order.
 
+    They end with the one that counts: the last that was checked and right, or else the final one.
     A prediction has only its first.
     """
     is_checked: bool
-    """The student has seen the mark of that last one."""
+    """Whether the student has seen the mark of the last of `tries`."""
     tries_before_solution: int | None
-    """If they looked at it."""
+    """The number of tries before the student opened the solution, or None if they never did."""
     is_complete: bool
     """False if earlier tries may have gone unrecorded."""
     with_later_tries: "Record | None" = None
-    """If the student went on to another answer after the right one: the record that ends with that."""
+    """The record with all of the tries, if the student gave another answer after the right one."""
 
     @property
     def answer(self) -> Answer | None:
@@ -42,12 +45,15 @@ class Record:
 
     @property
     def wrong_count(self) -> int:
-        """Before the first right one."""
+        """The number of tries before the first right one, or of all tries if none was right."""
         grades = [mark.grade for _answer, mark in self.tries]
         return grades.index("right") if "right" in grades else len(grades)
 
     def is_at_stake(self, counting: Counting) -> bool:
-        """Another try would count: no checked try was right, and the solution has not been opened."""
+        """Whether another try would count.
+
+        It would not after a checked right answer or a look at the solution.
+        """
         checked = self.tries if self.is_checked else self.tries[:-1]
         if checked and counting == "first":
             return False

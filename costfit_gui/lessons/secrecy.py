@@ -51,7 +51,10 @@ class Secret:
 
 
 def secrets_of(classroom: Classroom) -> Iterator[Secret]:
-    """A prediction earns its points either way, and a goal is reached by trying, so neither is a secret."""
+    """Yields the handout's tasks whose answers must be kept from the student.
+
+    A prediction earns its points either way, and a goal is reached by trying, so neither is a secret.
+    """
     for lesson in lessons_of(classroom) if classroom.handout else ():
         for number, page in enumerate(lesson.pages):
             for task in page.tasks:
@@ -65,7 +68,10 @@ def secrets_of(classroom: Classroom) -> Iterator[Secret]:
 
 
 def waiting_tasks(classroom: Classroom, records: Records) -> set[Key]:
-    """Those on the pages that have not opened yet. Even their questions may hold an earlier answer."""
+    """Returns the tasks on pages that have not opened yet.
+
+    Even their questions may hold an earlier answer.
+    """
     handout = classroom.handout
     return {
         (secret.lesson.id, task.id)
@@ -77,14 +83,14 @@ def waiting_tasks(classroom: Classroom, records: Records) -> set[Key]:
 
 
 def spoilers_of(task: Task) -> frozenset[str]:
-    """The panels and values that would show its answer."""
+    """Returns the panels and values that would show the task's answer."""
     query = task.query if isinstance(task, NumberTask | ChoiceTask) else None
     described = (NUMBERS | OUTCOMES).get(query.check) if query else None
     return frozenset(described.spoilers if described else ())
 
 
 def place_in(classroom: Classroom) -> tuple[str, str, str, int]:
-    """The handout, the student, the lesson and the page."""
+    """Returns where the student is: the handout's id, their own ID, the lesson and the page."""
     handout_id = classroom.handout.id if classroom.handout else ""
     return handout_id, plain_id(classroom.student_id), classroom.lesson, classroom.page
 
@@ -95,15 +101,18 @@ class Secrecy:
 
     place: tuple[str, str, str, int]
     unsettled: tuple[Secret, ...]
-    """In all of the handout's lessons."""
+    """The secrets that can still earn points, in all of the handout's lessons."""
     earlier: tuple[Secret, ...]
-    """Those before the open page in its lesson. The page waits for them."""
+    """The unsettled secrets on earlier pages of the open lesson. The open page waits for them."""
     exposed: Mapping[Secret, frozenset[str]]
-    """Those of other pages whose answers the open page could show, each with what would show it."""
+    """The secrets of other pages that the open page could reveal, each with what would show it."""
 
     @classmethod
     def of(cls, course: Course, known: "Secrecy | None" = None) -> "Secrecy":
-        """What is `known` from before saves work, because a task that was settled stays settled."""
+        """Works out the secrets for the lab's open page.
+
+        An earlier result, `known`, saves work, because a task that was settled stays settled.
+        """
         classroom = course.lab.classroom
         place, handout, opened = place_in(classroom), classroom.handout, open_page(classroom)
         unsettled = tuple(
@@ -146,13 +155,16 @@ def in_view(setup: Setup) -> frozenset[str]:
 
 
 def _hidden_for(secret: Secret) -> frozenset[str]:
-    """What its own page shows is no secret anywhere else."""
+    """Returns the panels and values that would show a secret's answer, except those its own page shows."""
     shown = in_view(secret.lesson.pages[secret.page].setup) - secret.task.hides
     return spoilers_of(secret.task) - shown
 
 
 def _cost_of(lab: Lab) -> object:
-    """Labs that differ in this have the same answer only by chance, which tells a student nothing."""
+    """Returns a key for the lab's data and loss.
+
+    Labs that differ in it have the same answer only by chance, which tells a student nothing.
+    """
     return lab.table.digest(lab.model.columns), lab.model.loss_type
 
 

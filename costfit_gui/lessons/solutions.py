@@ -29,7 +29,7 @@ UNSIGNED_NUMBER = re.compile(r"\d+(?:\.\d+)?(?:e−?\d+)?")
 
 
 def hint_after(wrong_tries: int, task: Task, mark: Mark, typed: str) -> str:
-    """What fits this answer, and then a little more for each wrong try."""
+    """Returns the hint for this answer, followed by one more of the task's hints for each wrong try."""
     hints = [str(each) for each in task.hints]
     if isinstance(task, NumberTask) and mark.right is not None:
         method = NUMBERS[task.query.check].method if task.query.check else ""
@@ -44,14 +44,16 @@ def hint_after(wrong_tries: int, task: Task, mark: Mark, typed: str) -> str:
 
 @dataclass(frozen=True)
 class Solution:
+    """The worked solution of one task."""
+
     lines: list[Line]
-    """With the student's own numbers. The author's `working` takes their place."""
+    """The working with the student's own numbers. It is empty if the author wrote their own `working`."""
     answer: str
-    """Empty for a goal whose author gave none."""
+    """The right answer as text, which is empty for a goal whose author gave no solution."""
 
 
 def solution_of(lesson: Lesson, task: Task, course: Course, unsettled: Iterable[Task] = ()) -> Solution:
-    """A line that holds the answer to one of the `unsettled` tasks is left out."""
+    """Works out a task's solution, without any line that holds the answer to an `unsettled` task."""
     lines = []
     if isinstance(task, NumberTask) and task.query.check and not task.working:
         method = NUMBERS[task.query.check].method

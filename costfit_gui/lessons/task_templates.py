@@ -28,7 +28,7 @@ CHECKS: dict[str, tuple[dict[str, NamedCheck[Any]], dict[str, Description]]] = {
     "goal": (GOALS, descriptions.GOALS),
 }
 NEEDED = {"step": 0, "row": 1, "x": 1, "name": "w", "f": 0.9, "y": 1, "within": 100}
-"""What a check may need, with a value to begin from."""
+"""The keys that a check may need, each with the value that a new task starts with."""
 NEED_NAMES = {"step": N_("step"), "row": N_("row"), "name": N_("parameter"), "within": N_("within")}
 
 
@@ -68,7 +68,7 @@ def set_check(task: Tables, name: str, screen: str) -> None:
 
 
 def follow_question(task: Tables) -> None:
-    """Until the author has written a question, it says what is checked, with its step, row or x."""
+    """Writes a default question from the check and its step, row or x, unless the author has written one."""
     if "check" not in task or task["kind"] not in CHECKS:
         return
     titles = {name: _(each.title) for name, each in CHECKS[task["kind"]][1].items()}
@@ -85,7 +85,7 @@ def _spelled(value: object) -> str:
 
 
 def set_choices(task: Tables, lines: list[str]) -> None:
-    """A choice keeps its mark and its hint wherever its line moves. One that is retyped keeps them too."""
+    """Sets one choice for each line. A choice that is moved or retyped keeps its mark and its hint."""
     unused = list(task["choice"])
     found: list[Tables | None] = []
     for line in lines:
@@ -97,7 +97,7 @@ def set_choices(task: Tables, lines: list[str]) -> None:
 
 
 def set_from_screen(task: Tables, is_from_screen: bool, screen: str) -> None:
-    """Unless the student is meant to read the answer there, what shows it is hidden."""
+    """Sets whether the answer is read from the screen. If it is not, the task hides what would show it."""
     described = CHECKS[task["kind"]][1].get(task.get("check", ""))
     spoilers = described.spoilers if described and not is_from_screen else ()
     task["hides"], task["from_screen"] = (

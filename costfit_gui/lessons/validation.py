@@ -45,7 +45,7 @@ def require_steady_key(lesson: Lesson, course: Course) -> None:
 
 
 def _unsteadiness(task: Task, course: Course) -> str:
-    """Empty if the task has the same right answer when its inputs move in their last digits."""
+    """Returns a sentence if perturbing the inputs' last digits changes the right answer, and else ""."""
     if not task.is_computed:
         return ""
     page = course.page_run(task.setup)
@@ -98,7 +98,7 @@ def try_setup(setup: Setup, course: Course) -> None:
 
 
 def doubt_about(task: Task, course: Course) -> str:
-    """Why a student could answer it without thinking, if that is so."""
+    """Returns a sentence if a student could answer the task without thinking, and else ""."""
     query = task.query if isinstance(task, NumberTask) else None
     if not (query and query.check) or task.setup.workspace == "bias_variance":
         return ""
@@ -116,7 +116,7 @@ def doubt_about(task: Task, course: Course) -> str:
 
 
 def right_answer(lesson: Lesson, task: Task, course: Course) -> Answer | None:
-    """None for free text, and for a goal with no solution in the file."""
+    """Returns a right answer, or None for free text and for a goal with no solution in the file."""
     page_run = course.page_run(task.setup)
     match task:
         case NumberTask():

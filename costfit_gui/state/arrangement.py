@@ -4,7 +4,7 @@ from PySide6.QtCore import QObject, Signal
 
 
 class Arrangement(QObject):
-    """A card goes by the name of its first panel."""
+    """The collapsed and maximized cards of one screen. A card goes by the name of its first panel."""
 
     changed = Signal()
 

@@ -1,7 +1,9 @@
-"""For work that is worth doing again only when what it depends on has changed."""
+"""Detects changes, so that work is done again only when its inputs differ."""
 
 
 class ChangeTracker:
+    """Remembers the last inputs of each named piece of work. Call it to ask whether they have changed."""
+
     def __init__(self) -> None:
         self._keys: dict[str, tuple[object, ...]] = {}
 

@@ -16,12 +16,16 @@ NO_DATASET = Dataset()
 
 @dataclass(frozen=True)
 class LabFile:
+    """The file that a lab was opened from or saved to."""
+
     path: Path
     fingerprint: Fingerprint
-    """Of what this window last read from it or wrote to it."""
+    """The fingerprint of the file when this window last read or wrote it."""
 
 
 class Document(QObject):
+    """The open lab, with its undo history and its saved state."""
+
     changed = Signal()
     replaced = Signal()
     """Another lab was opened. `changed` follows."""
@@ -52,7 +56,7 @@ class Document(QObject):
 
     @property
     def is_modified(self) -> bool:
-        """A lesson's page is no work to lose, unless something has been answered."""
+        """Whether there is unsaved work. Opening a lesson's page does not count, but answering does."""
         classroom = self.lab.classroom
         if own := self.set_aside.get(classroom.own_work):
             return self.saved not in (self.lab, replace(own, classroom=classroom.between_lessons()))
@@ -71,7 +75,10 @@ class Document(QObject):
         return self._future[-1][0] if self._future else None
 
     def apply(self, label: str, lab: Lab, *, has_source: bool = False) -> None:
-        """`has_source`: the lab brings other data which can be had again, so that needs no saving yet."""
+        """Makes `lab` the open lab, as one undo step called `label`.
+
+        `has_source` says that its new data can be loaded again from elsewhere, and so needs no saving yet.
+        """
         if lab == self.lab:
             return
         if has_source and lab.dataset not in self._saved:
@@ -89,13 +96,13 @@ class Document(QObject):
         self.changed.emit()
 
     def amend(self, lab: Lab) -> None:
-        """Fill in what an earlier edit left to be computed. It is no step of its own."""
+        """Replaces the lab without an undo step, as when a result of an earlier edit arrives."""
         self.lab = lab
         self.changed.emit()
 
     @Slot(bool)
     def set_gesture(self, is_going_on: bool) -> None:
-        """The edits of one gesture, such as a drag, are one undo step."""
+        """Begins or ends a gesture, such as a drag, whose edits together are one undo step."""
         self._edits_in_gesture = 0 if is_going_on else None
 
     def undo(self) -> None:
@@ -139,7 +146,7 @@ class Document(QObject):
             self.changed.emit()
 
     def _limit_memory(self) -> None:
-        """Each edit of a huge table holds on to a column, so the oldest steps go. The last always stays."""
+        """Drops the oldest undo steps once their columns exceed MAX_UNDO_BYTES. The newest always stays."""
         tables = {id(self.lab.table)}
         arrays = {id(column.values) for column in self.lab.table.columns}
         size = 0

@@ -16,6 +16,8 @@ QUIET_MS = 150
 
 
 class JobWithProgress(QObject):
+    """A background job that shows its progress, a Cancel button and any failure in one notice."""
+
     def __init__(self, session: Session, key: str, parent: QObject) -> None:
         super().__init__(parent)
         self._session, self._key = session, key
@@ -59,7 +61,7 @@ class JobWithProgress(QObject):
         self._session.confirm(self._key, text)
 
     def wait(self) -> None:
-        """The window goes on painting, but clicks and keys wait too."""
+        """Waits until the job ends. The window goes on painting, but clicks and keys are held back."""
         flags = QEventLoop.ProcessEventsFlag
         while self.is_busy:
             QCoreApplication.processEvents(flags.ExcludeUserInputEvents | flags.WaitForMoreEvents)

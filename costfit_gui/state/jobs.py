@@ -37,7 +37,10 @@ class Worker(QThread):
         self.is_cancelled = False
 
     def checkpoint(self) -> None:
-        """Tiny NumPy calls never let go of the GIL for long, so wait whenever the window is running late."""
+        """Pauses the work while the GUI thread is running late, and ends it if it was cancelled.
+
+        Small NumPy calls never release the GIL for long, so the window would otherwise stall.
+        """
         if not self.is_cancelled and perf_counter() - self._pool.last_beat > LATE_SECONDS:
             began = perf_counter()
             self._pool.beat.clear()

@@ -44,10 +44,12 @@ class Notice:
     buttons: Buttons = ()
     progress: float | None = None
     can_wait: bool = False
-    """After its first seconds, it shows only where it covers nothing."""
+    """Whether, after its first seconds, the notice shows only where it covers nothing."""
 
 
 class Session(QObject):
+    """The state that one window's widgets share: the document, runners, selection, locks and notices."""
+
     workspace_changed = Signal()
     selection_changed = Signal()
     restrictions_changed = Signal()
@@ -68,14 +70,14 @@ class Session(QObject):
         self.view_limits: defaultdict[str, ViewLimits] = defaultdict(ViewLimits)
         self.arrangements = {screen: Arrangement(self) for screen in get_args(Screen)}
         self.selected_rows = NO_ROWS
-        """Table rows, ascending."""
+        """The indices of the selected table rows, in ascending order."""
         self.locked: frozenset[str] = frozenset()
-        """The keys of settings."""
+        """The keys of the settings that a lesson or handout has locked."""
         self.visible_panels: frozenset[str] | None = None
-        """None shows them all."""
+        """The names of the panels that may show, or None for all of them."""
         self.open_screens = SCREENS
         self.withholds_answers = False
-        """A lesson or handout has a task whose answer exports and the like would give away."""
+        """Whether exports and similar commands are refused, because they would give away an answer."""
         self.offers_fixes, self.is_presenting = True, False
         self.notices: dict[str, Notice] = {}
         self._row_count = lab.table.row_count
@@ -93,7 +95,7 @@ class Session(QObject):
 
     @property
     def runner(self) -> Runner | None:
-        """That of the workspace in view."""
+        """The runner of the workspace in view, or None in the bias-variance workspace."""
         return self.runners.get(self.workspace)
 
     @property
@@ -108,7 +110,10 @@ class Session(QObject):
         return not (self.locked and changed_settings(self.lab, lab) & self.locked)
 
     def edit(self, label: str, change: Callable[[Lab], Lab], *, has_source: bool = False) -> bool:
-        """A user's edit. One that is refused, or that touches a locked setting, becomes a notice instead."""
+        """Applies a user's edit, and returns whether it was allowed.
+
+        One that is refused, or that touches a locked setting, becomes a notice instead.
+        """
         try:
             lab = change(self.lab)
             if not self.allows(lab):
@@ -121,7 +126,7 @@ class Session(QObject):
         return True
 
     def choose(self, setting: Setting, value: object) -> bool:
-        """Other settings may follow this one, but a locked α stays as it is."""
+        """Sets one setting as a user's edit. Other settings may follow it, but a locked α stays as it is."""
 
         def change(lab: Lab) -> Lab:
             if isinstance(setting.kind, Numbers) and setting.kind.is_range:
@@ -140,7 +145,10 @@ class Session(QObject):
 
     @property
     def edits_points(self) -> bool:
-        """Points that came from somewhere move only in a mode that the user has switched on."""
+        """Whether points can be edited on the plot.
+
+        Typed points always can, and others only once the user has switched that on.
+        """
         return self.lab.is_typed or self._points_unlocked
 
     def set_edits_points(self, is_on: bool) -> None:
@@ -163,7 +171,7 @@ class Session(QObject):
             self.workspace_changed.emit()
 
     def show_data_in_use(self) -> None:
-        """In whichever of the Fit workspace's views is open, or else in Fit."""
+        """Switches to Fit, unless Data, Fit or Results is already in view."""
         self.show_workspace(self.screen if self.workspace == "fit" else "fit")
 
     def propose_formula(self, formula: str) -> None:
@@ -187,7 +195,7 @@ class Session(QObject):
             self.restrictions_changed.emit()
 
     def unless_withheld(self, command: Callable[[], object]) -> Callable[[], None]:
-        """For a command that shows the numbers of a run or a fit, whatever the page hides."""
+        """Wraps a command that shows a run's or a fit's numbers, to refuse it while answers are withheld."""
 
         def guarded() -> None:
             if self.withholds_answers:

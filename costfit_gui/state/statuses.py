@@ -33,7 +33,10 @@ def _searching(session: Session, runner: Runner) -> Notice | None:
 
 
 def _without_frame(session: Session, runner: Runner) -> Notice:
-    """A target with several classes is offered one against the rest."""
+    """Returns the status when there is no frame to draw.
+
+    For a target with several classes, it offers to fit one class against the rest.
+    """
     if runner.has_given_up:
         return Notice(runner.refusal, "warning", ((_("Search again"), runner.reset),))
     if not runner.refusal or runner.is_preparing:

@@ -7,10 +7,12 @@ from costfit_gui.words.language import N_
 
 @dataclass(frozen=True)
 class Description:
+    """The title of a named check, and a hint on how to work out its answer."""
+
     title: str
     method: str = ""
     spoilers: tuple[str, ...] = ()
-    """What would show its answer."""
+    """The panels and values that would show the check's answer."""
 
 
 WORKING = ("step", "rows", "why")

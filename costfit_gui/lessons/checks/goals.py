@@ -19,7 +19,7 @@ from costfit_gui.words.endings import ending_sentence
 from costfit_gui.words.language import _
 
 GOALS: dict[str, NamedCheck[Callable[[PageRun, PageRun, float], str]]] = {}
-"""Given the student's attempt, the page as it was set up, and the task's `within`."""
+"""Each check takes the student's attempt, the page as it was set up, and the task's `within`."""
 CHANGEABLE = {
     workspace: [
         name
@@ -30,17 +30,18 @@ CHANGEABLE = {
     ]
     for workspace, settings in SETUP_SETTINGS.items()
 }
-"""The settings that an answer records."""
+"""For each workspace, the settings that a goal may let a student change, and that an answer records."""
 
 goal = partial(register, GOALS)
 
 
 def evidence_in(lab: Lab, setup: Setup) -> Evidence:
+    """Returns the lab's model and run settings, which are the answer to a goal."""
     return Evidence(lab.model, lab.runs(setup.workspace).current, lab.bias_variance)
 
 
 def attempt_of(task: GoalTask, page: PageRun, evidence: Evidence) -> PageRun:
-    """The page with the settings that the task lets a student change. Nothing else is taken from them."""
+    """Returns the page with the student's values for the settings that the task frees, and for no others."""
     run = evidence.run
     evidence = replace(
         evidence,

@@ -1,4 +1,4 @@
-"""A page's lab, with what the engine makes of it. Every check reads its answer from here."""
+"""Runs the lab of a lesson's page. Every check reads its answer from here."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
@@ -30,10 +30,12 @@ Function = TypeVar("Function")
 
 @dataclass(frozen=True)
 class NamedCheck(Generic[Function]):
+    """A check that a task can name: its function, the workspaces it works in, and its possible outcomes."""
+
     compute: Function
     workspaces: tuple[Workspace, ...]
     needs: tuple[str, ...] = ()
-    """The task's keys that it reads."""
+    """The keys of the task that the check reads, such as "step"."""
     outcomes: tuple[str, ...] = ()
 
 
@@ -53,11 +55,13 @@ def register(
 
 @dataclass(frozen=True, eq=False)
 class PageRun:
+    """A page's lab with its run, minimum and results, each computed when it is first needed."""
+
     lab: Lab
     workspace: Workspace
     checkpoint: Checkpoint = no_checkpoint
     prepared: dict[object, Any] = field(default_factory=dict)
-    """The problems on this page's table, by their settings. Its variants, such as slips, share them."""
+    """The prepared problems, by their settings. Copies of this page with other settings share them."""
 
     @property
     def run(self) -> RunSpec:
@@ -84,7 +88,7 @@ class PageRun:
 
     @cached_property
     def numbers(self) -> dict[object, Any]:
-        """What has been worked out for its tasks, which a whole class may share."""
+        """A cache of what has been computed for this page's tasks, which a whole class may share."""
         return {}
 
     @cached_property

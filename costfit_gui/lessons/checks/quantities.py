@@ -20,18 +20,18 @@ from costfit_gui.words.language import UserError, _
 
 QUANTITIES: dict[str, NamedCheck[Callable[[PageRun, Query], float]]] = {}
 COUNTS = ("steps", "best-degree", "validated-degree")
-"""These must be answered exactly."""
+"""The checks whose answers are whole numbers, which must be answered exactly."""
 
 quantity = partial(register, QUANTITIES)
 
 
 def right_number(page_run: PageRun, query: Query) -> float:
-    """Rounding noise around 0 is given as 0."""
+    """Returns the right answer to a query. A value that is only rounding error around 0 becomes 0."""
     return 0.0 if noise_around_zero(page_run, query) else computed_number(page_run, query)
 
 
 def noise_around_zero(page_run: PageRun, query: Query) -> float:
-    """If the right answer is 0 but for rounding, how far from 0 a computer may find it. Otherwise 0."""
+    """Returns how far rounding can move an answer that is really 0, or 0 for any other answer."""
     if query.answer is not None or query.check in COUNTS:
         return 0.0
     if (key := ("noise", query)) not in page_run.numbers:

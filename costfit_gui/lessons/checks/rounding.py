@@ -28,7 +28,7 @@ Compute = Callable[[PageRun, Query], float]
 
 
 def nudged_runs(page_run: PageRun) -> Iterator[PageRun]:
-    """The page as other processors might compute it. Every call gives the same ones."""
+    """Yields copies of the page with inputs perturbed in their last digits, the same at every call."""
     for seed, units in enumerate(UNITS_MOVED):
         if (key := ("nudged", seed)) not in page_run.numbers:
             lab = _nudged_lab(page_run, np.random.RandomState(seed), units * LAST_PLACE)
@@ -54,7 +54,7 @@ def _nudged_lab(page_run: PageRun, random: np.random.RandomState, share: float) 
 
 
 def _moved(values: Floats, random: np.random.RandomState, share: float) -> Floats:
-    """Equal values stay equal, because they may name a group."""
+    """Perturbs each value by up to `share` of itself. Equal values stay equal, as they may name a group."""
     distinct, places = np.unique(values, return_inverse=True)
     moved: Floats = (distinct * (1 + share * random.uniform(-1, 1, len(distinct))))[places]
     return moved
@@ -63,7 +63,7 @@ def _moved(values: Floats, random: np.random.RandomState, share: float) -> Float
 def _with_moved_columns(
     lab: Lab, chosen: tuple[int, ...], random: np.random.RandomState, share: float
 ) -> Lab:
-    """The same rows stay in use, even those that lie on the edge of the condition."""
+    """Perturbs the chosen columns. The same rows stay in use, even those on the edge of the row filter."""
     table = lab.table
     columns = tuple(
         replace(each, values=_moved(each.values, random, share))
@@ -79,7 +79,7 @@ def _with_moved_columns(
 
 @np.errstate(all="ignore")
 def zero_margin(value: float, compute: Compute, page_run: PageRun, query: Query, *, has_step: bool) -> float:
-    """If the value is only noise around 0, how large such noise can be. Otherwise 0."""
+    """Returns the possible size of rounding error if the value is only such error around 0, and else 0."""
     if has_step:
         return _zero_margin_in_run(value, compute, page_run, query)
     if query.check == "expectation":
@@ -97,7 +97,10 @@ def zero_margin(value: float, compute: Compute, page_run: PageRun, query: Query,
 
 
 def _zero_margin_in_run(value: float, compute: Compute, page_run: PageRun, query: Query) -> float:
-    """The quantity's size is how much it changes when the parameters move by their own size."""
+    """Returns `zero_margin` for a quantity at one step of a run.
+
+    The quantity's scale is how much it changes when the parameters move by their own size.
+    """
     snapshot = page_run.at(query.step)
 
     def change(moves: Floats) -> float:

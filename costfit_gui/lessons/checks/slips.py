@@ -22,13 +22,15 @@ SAME = 0.01
 
 @dataclass(frozen=True)
 class Slip:
+    """A known mistake in working out a number, and the hint for a student who made it."""
+
     deed: str
     """What the student did, to follow "14 of 40"."""
     hint: str
 
 
 Slips = Iterator[tuple[float, Slip]]
-"""Each with the number that it gives."""
+"""Each slip comes with the wrong number that it gives."""
 
 
 def slip_behind(text: str, given: float, right: float, page_run: PageRun, query: Query) -> Slip | None:

@@ -1,4 +1,4 @@
-"""Where each student has a sample of one truth, the class is an experiment on bias and variance."""
+"""Measures bias and variance across a class, where each student has their own sample of one true curve."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -21,7 +21,7 @@ Fits = dict[tuple[str, Kind], Floats]
 
 
 def fits_of(course: Course, saved: Lab) -> Fits:
-    """The model that the student left on the handout's data, and those of the lessons' pages."""
+    """Returns the fits on generated data: of the student's own model, and of the lessons' pages."""
     handout, fits, seen = course.lab.classroom.handout, Fits(), set()
     recipe = handout.recipe if handout else None
 
@@ -53,8 +53,10 @@ def fits_of(course: Course, saved: Lab) -> Fits:
 
 @dataclass(frozen=True, eq=False)
 class ClassFits:
+    """The curves that a class fitted for one model, and the true curve, all evaluated at PLACES."""
+
     curves: Floats
-    """A row for each student."""
+    """The array has a row for each student."""
     truth: Floats
 
     @property
@@ -71,7 +73,7 @@ class ClassFits:
 
     @property
     def error(self) -> float:
-        """From the truth, so without the noise."""
+        """The mean squared distance of the fits from the true curve, which leaves out the noise."""
         return float(np.mean((self.curves - self.truth) ** 2))
 
 

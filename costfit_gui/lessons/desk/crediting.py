@@ -18,18 +18,20 @@ FEWEST_ID_DIGITS = 4
 
 @dataclass(frozen=True)
 class Credit:
+    """The student whom one hand-in counts for, with a note if there is doubt."""
+
     status: Status
     student_id: str
-    """Empty if the hand-in counts for nobody."""
+    """The credited student's ID, which is empty if the hand-in counts for nobody."""
     note: str = ""
     rows: tuple[int, ...] = ()
-    """That student's rows in the gradebook."""
+    """The credited student's rows in the gradebook."""
     uploader_id: str = ""
     """The uploader's ID, or their name if the gradebook has no ID for them. Empty if they are unknown."""
     is_unchecked: bool = False
-    """It came through a platform, but its uploader could not be compared with the typed ID."""
+    """Whether the hand-in came through a platform, but its uploader could not be compared with the ID."""
     possible_rows: tuple[int, ...] = ()
-    """The rows that its ID, its uploader or its name points at."""
+    """The gradebook rows that match the hand-in's ID, uploader or name."""
 
 
 def credits_of(hand_ins: Sequence[HandIn], reviews: Reviews, roster: Roster | None) -> dict[HandIn, Credit]:
@@ -52,7 +54,7 @@ def credits_of(hand_ins: Sequence[HandIn], reviews: Reviews, roster: Roster | No
 
 
 def files_named(file: str, hand_ins: Iterable[HandIn]) -> list[HandIn]:
-    """By the whole path or, failing that, by its end, since unpacking a zip may add a folder."""
+    """Finds hand-ins by their whole path or else by its end, since unpacking a zip may add a folder."""
     hand_ins = list(hand_ins)
     return [each for each in hand_ins if file in (each.file, each.raw_file)] or [
         each for each in hand_ins if each.file.endswith(f"/{file}") or file.endswith(f"/{each.file}")
@@ -122,7 +124,7 @@ def _credit(
 
 
 def _name_conflict(roster: Roster, signed: list[int], rows: list[int], uploaded: list[int]) -> str:
-    """Says so if the name in the lab is on the roster, and is not that of the student to be credited."""
+    """Returns a note if the name in the lab is that of another student on the roster, and else ""."""
     if not (signed and rows) or set(signed) & set(rows):
         return ""
     note = (
@@ -141,7 +143,10 @@ def _would_be_found(uploader: Uploader, roster: Roster, row: int) -> bool:
 
 
 def _id_in_name(hand_in: HandIn) -> str:
-    """Many schools put the ID in the student's name. It is a number of about the length of the typed ID."""
+    """Returns the number in the uploader's name that is about as long as the typed ID, or else "".
+
+    Many schools put the ID in the student's name.
+    """
     typed, name = _digits(hand_in.who), hand_in.uploader.name if hand_in.uploader else ""
     numbers: list[str] = re.findall(rf"\d{{{FEWEST_ID_DIGITS},}}", name)
     numbers = [each for each in numbers if abs(len(each) - len(typed)) <= 1]

@@ -13,6 +13,8 @@ from costfit_gui.words.language import UserError, _
 
 @dataclass(frozen=True)
 class GradebookReport:
+    """A filled gradebook, and the sentences that say what was written and what was left."""
+
     filled: Filled
     lines: list[str]
 
@@ -93,7 +95,7 @@ def fill_gradebook(sheet: MarkSheet, column: int | str, *, replace_numbers: bool
 
 
 def _rows_of(sheet: MarkSheet, who: str) -> list[int]:
-    """Those of the file that counts or, while that is undecided, of all the files with this ID."""
+    """Returns the gradebook rows of the file that counts or, while that is undecided, of all with this ID."""
     files = [chosen] if (chosen := sheet.counted[who]) else sheet.files_of[who]
     return sorted({row for each in files for row in sheet.credits[each].rows})
 

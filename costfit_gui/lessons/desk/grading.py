@@ -30,6 +30,8 @@ Status = Literal["marked", "unsigned", "duplicate", "mismatch", "uncredited", "f
 
 @dataclass(frozen=True, eq=False)
 class Question:
+    """One task of a handout, with its lesson and its number, such as "2.3"."""
+
     number: str
     lesson: Lesson
     task: Task
@@ -45,12 +47,14 @@ class Question:
 
 @dataclass(frozen=True, eq=False)
 class HandIn:
+    """One file that was handed in, with the marks that the program gave it."""
+
     file: str
     status: Status
     note: str = ""
     name: str = ""
     student_id: str = ""
-    """As it was typed. It sets the numbers that the student was given, whoever is credited."""
+    """The ID as it was typed. It sets the numbers that the student was given, whoever is credited."""
     lab: Lab | None = None
     """The handout with this student's work in it. None if the file could not be marked."""
     records: Records = field(default_factory=dict)
@@ -91,7 +95,7 @@ def grade(
     progress: Callable[[float], None] = lambda _share: None,
     passing_over: Collection[Path] = (),
 ) -> GradedHandIns:
-    """`place` is a folder or a zip."""
+    """Marks every hand-in in `place`, which is a folder or a zip, against the handout."""
     lab = load_lab(handout_path, checkpoint)
     with blamed_on(handout_path.name):
         if lab.classroom.handout is None:

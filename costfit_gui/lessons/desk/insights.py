@@ -1,4 +1,4 @@
-"""What the class misunderstood. It holds no name, so that it can go on the projector."""
+"""Sums up what the class misunderstood. It holds no name, so that it can go on the projector."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -12,9 +12,11 @@ MOST_SLIPS = 3
 
 @dataclass(frozen=True)
 class QuestionStatistics:
+    """How many students got one question right at the first try, and their commonest slips."""
+
     question: Question
     tried: int
-    """Of those whose every try is known."""
+    """The number of students who tried it, counting only those whose every try was recorded."""
     right_at_once: int
     slips: list[str]
 
@@ -26,7 +28,7 @@ class QuestionStatistics:
 
 
 def insights(questions: Sequence[Question], students: Sequence[HandIn]) -> list[QuestionStatistics]:
-    """The hardest first."""
+    """Returns the statistics of the checked questions that were tried, the hardest first."""
     found = []
     for question in (each for each in questions if each.task.is_checked):
         records = [record for each in students if (record := each.records[question.key]).tries]

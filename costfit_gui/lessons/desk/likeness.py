@@ -14,12 +14,15 @@ from costfit_gui.words.language import _
 from costfit_gui.words.refusals import listed
 
 SHORTEST_TEXT = 25
-"""In bytes of UTF-8, as a Hangul syllable says more than a letter."""
+"""Shorter texts are not compared. This is in UTF-8 bytes, as a Hangul syllable says more than a letter."""
 TELLING_DIGITS = 4
 
 
 def likenesses(pile: GradedHandIns, credited: Mapping[HandIn, str]) -> dict[HandIn, list[str]]:
-    """`credited` gives the ID that each hand-in counts for. One that counts for nobody keeps its typed ID."""
+    """Returns, for each hand-in, the sentences that say what it shares with other students' work.
+
+    `credited` gives the ID that each hand-in counts for. One that counts for nobody keeps its typed ID.
+    """
     signed = {
         each: student_id
         for each in pile.hand_ins
@@ -53,8 +56,9 @@ def _same_texts(signed: Mapping[HandIn, str], questions: Sequence[Question]) -> 
 
 
 def _others_numbers(ids: Mapping[HandIn, str], questions: Sequence[Question]) -> Facts:
-    """One wrong number often fits somebody. It takes most of a student's, or one with many digits.
+    """Finds wrong answers that are right for another student's numbers.
 
+    One such match is often chance, so most of a student's wrong answers must match, or one with many digits.
     A number that a known slip explains, such as leaving out the ½, is no evidence.
     """
     signed, numbers = list(ids), {each.key: each.number for each in questions}

@@ -8,6 +8,8 @@ from costfit_gui.files.platforms.roster import Roster
 
 
 class NameIndex:
+    """An index from names to the rows of a gradebook."""
+
     def __init__(self, roster: Roster) -> None:
         self._roster = roster
         self._words: dict[int, set[str]] = {}
@@ -28,12 +30,12 @@ class NameIndex:
 
 
 def scripts_of(name: str) -> set[str]:
-    """The writing systems of its letters, such as LATIN and HANGUL."""
+    """Returns the writing systems of a name's letters, such as LATIN and HANGUL."""
     return {unicodedata.name(each, "").partition(" ")[0] for each in name if each.isalpha()}
 
 
 def _words_of(name: str) -> list[str]:
-    """In lower case, and without accents."""
+    """Splits a name into words, in lower case and without accents."""
     letters = unicodedata.normalize("NFKD", name).casefold()
     return re.findall(r"[^\W_]+", "".join(each for each in letters if not unicodedata.combining(each)))
 

@@ -20,7 +20,7 @@ LOCK_TRIES, LOCK_PAUSE = 250, 0.02
 
 @dataclass(frozen=True)
 class WrittenAnswerKey:
-    """One answer. If the student hands in another text, that has to be read again."""
+    """Identifies one answer. It includes the text, so a changed answer has to be marked again."""
 
     student: str
     """The ID that was typed in the lab, whoever is credited."""
@@ -31,13 +31,15 @@ class WrittenAnswerKey:
 
 @dataclass(frozen=True)
 class Review:
+    """The points and the comment that the instructor gave to one answer."""
+
     points: float | None = None
     comment: str = ""
 
 
 @dataclass(frozen=True)
 class CreditKey:
-    """One hand-in. If the file comes again with another ID in it, that has to be decided again."""
+    """Identifies one hand-in. If the file comes again with another ID in it, it has to be credited again."""
 
     file: str
     student: str
@@ -49,9 +51,11 @@ Entry = tuple[Literal["points", "comment", "counted", "credited"], Any]
 
 @dataclass(frozen=True)
 class Reviews:
+    """All of the instructor's decisions on one handout: points, comments, and which file counts for whom."""
+
     given: tuple[tuple[WrittenAnswerKey, Review], ...] = ()
     counted: dict[str, str] = field(default_factory=dict)
-    """For an ID that is in several files, the one that counts."""
+    """For each ID that is in several files, the file that counts."""
     credited: tuple[tuple[CreditKey, str], ...] = ()
     """The ID of the student whom the instructor credited with a hand-in. An empty ID means nobody."""
 

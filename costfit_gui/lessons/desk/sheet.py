@@ -42,12 +42,14 @@ ABOUT = (
 
 
 def rounded(points: float) -> float:
-    """For display only: compute with the unrounded points. Whole points get no decimal point."""
+    """Rounds points to two decimals, for display only. Whole points get no decimal point."""
     return int(points) if (points := round(float(points), 2)).is_integer() else points
 
 
 @dataclass(frozen=True, eq=False)
 class MarkSheet:
+    """A class's marks: the program's marking combined with the instructor's decisions and the roster."""
+
     pile: GradedHandIns
     reviews: Reviews
     roster: Roster | None
@@ -56,7 +58,7 @@ class MarkSheet:
 
     @classmethod
     def of(cls, pile: GradedHandIns, reviews: Reviews, gradebook: Gradebook | None = None) -> "MarkSheet":
-        """With a gradebook, each typed ID is compared with the uploader's row in it."""
+        """Makes the sheet. With a gradebook, each typed ID is compared with the uploader's row in it."""
         ids = [each.who for each in pile.hand_ins if each.lab]
         return cls._credited(pile, reviews, Roster(gradebook, ids, plain_id) if gradebook else None)
 
@@ -80,7 +82,7 @@ class MarkSheet:
         )
 
     def who(self, hand_in: HandIn) -> str:
-        """The plain ID of the student whom it counts for."""
+        """Returns the normalized ID of the student whom the hand-in counts for."""
         return plain_id(self.credits[hand_in].student_id)
 
     def label(self, hand_in: HandIn) -> str:
@@ -91,7 +93,7 @@ class MarkSheet:
         return dict(self.reviews.given)
 
     def written(self, hand_in: HandIn, question: Question) -> WrittenAnswerKey:
-        """In no language's words, so that it is found again in any."""
+        """Returns the key under which an answer's review is saved, which is the same in every language."""
         record = hand_in.records.get(question.key)
         answer, task = record and record.answer, question.task
         text = answer.text.strip() if answer else ""
@@ -104,7 +106,11 @@ class MarkSheet:
 
     @cached_property
     def worth(self) -> dict[Question, float]:
-        """Free text with no points in the lesson counts once any is given: 1, or the most that was given."""
+        """The points that each question is worth.
+
+        Free text with no points in the lesson counts once any answer has points. It is then worth the most
+        that was given, and at least 1.
+        """
         most: dict[tuple[str, str], float] = defaultdict(float)
         for written, review in self.reviews.given:
             if review.points is not None:
@@ -116,7 +122,10 @@ class MarkSheet:
         return sum(self.worth.values())
 
     def points(self, hand_in: HandIn, question: Question, *, first_try: bool = False) -> float | None:
-        """The instructor's come before the program's. None for no answer, or free text with none yet."""
+        """Returns the instructor's points for an answer, or else the program's.
+
+        It is None for a blank answer, and for free text that has no points yet.
+        """
         if (record := hand_in.records[question.key]).mark.grade == "blank":
             return None
         given = self.review(hand_in, question).points
@@ -150,7 +159,10 @@ class MarkSheet:
 
     @cached_property
     def counted(self) -> dict[str, HandIn | None]:
-        """By ID. Between files with different scores, only the instructor can choose."""
+        """The hand-in that counts for each ID.
+
+        It is None where the files of one ID differ in their outcome, and the instructor has not chosen.
+        """
 
         def chosen(who: str, files: list[HandIn]) -> HandIn | None:
             outcomes = {
@@ -169,7 +181,7 @@ class MarkSheet:
 
     @property
     def students(self) -> list[HandIn]:
-        """One hand-in for each."""
+        """One hand-in for each student: the one that counts, or else their first."""
         return [each or self.files_of[who][0] for who, each in self.counted.items()]
 
     def status(self, hand_in: HandIn) -> Status:
@@ -197,7 +209,10 @@ class MarkSheet:
 
     @cached_property
     def columns(self) -> list[tuple[Question, bool]]:
-        """Each question's, and whether it holds points. Free text that counts has one for each."""
+        """The questions' columns, each with whether it holds points rather than the answer's text.
+
+        Free text that is worth points has a column of each kind.
+        """
         return [
             (each, has_points)
             for each in self.pile.questions

@@ -28,7 +28,10 @@ def from_files(files: Iterable[LessonFile]) -> Fetch:
 
 
 def from_folder(folder: Path) -> Fetch:
-    """A name with a folder in it, or a link, could take a private file into a handout."""
+    """Returns a function that reads the files of a folder by name.
+
+    It refuses paths and links, which could take a private file into a handout.
+    """
 
     def fetch(name: str) -> bytes:
         path = folder / name

@@ -16,35 +16,35 @@ class Query:
 
     check: str
     step: int | None = 0
-    """None is the run's last step."""
+    """The step that is asked about, or None for the run's last step."""
     row: int = 1
     x: tuple[float, ...] = ()
     f: float = 0.5
     y: float = 1
     name: str = ""
-    """Of a parameter, or of a derived quantity."""
+    """The name of the parameter or derived quantity that is asked about."""
     answer: float | None = None
-    """The author's own, in place of a check."""
+    """The right answer, if the author gave it in place of a check."""
 
 
 @dataclass(frozen=True, eq=False)
 class Task:
-    """On its own, a free-text task."""
+    """What all tasks share. An instance of this class itself is a free-text task."""
 
     id: str
     key: str
-    """Where it stands in the file, for error messages."""
+    """The task's place in the file, such as page[1].task[2], for error messages."""
     ask: Text
     hints: tuple[Text, ...]
-    """Each more specific than the last."""
+    """The hints, each more specific than the one before."""
     explain: Text
     working: Text
     setup: Setup
     points: float
     is_prediction: bool
-    """It is kept as first made, and earns its points for that."""
+    """Whether the first answer is final, and earns the points whether it is right or wrong."""
     hides: frozenset[str]
-    """What would give it away, until the student has committed to an answer."""
+    """The panels and values that stay hidden until the student has committed to an answer."""
     is_from_screen: bool
 
     @property
@@ -53,16 +53,18 @@ class Task:
 
     @property
     def is_computed(self) -> bool:
-        """Its right answer comes from the page's data."""
+        """Whether the right answer is computed from the page's data."""
         return self.is_checked
 
 
 @dataclass(frozen=True, eq=False)
 class NumberTask(Task):
+    """A task that is answered with a number."""
+
     query: Query
     tolerance: float | None
     wrong: tuple[tuple[float, Text], ...]
-    """Answers that the author expects, each with its hint."""
+    """The wrong answers that the author expects, each with its hint."""
 
     @property
     def is_computed(self) -> bool:
@@ -71,15 +73,19 @@ class NumberTask(Task):
 
 @dataclass(frozen=True)
 class Choice:
+    """One option of a multiple-choice task."""
+
     text: Text
     hint: Text
     is_right: bool
     when: str
-    """The outcome that makes it right, where the task has a check."""
+    """The outcome that makes this choice right, if the task has a check."""
 
 
 @dataclass(frozen=True, eq=False)
 class ChoiceTask(Task):
+    """A multiple-choice task. The author marks the right choice, or a check computes it."""
+
     choices: tuple[Choice, ...]
     query: Query | None
 
@@ -90,10 +96,12 @@ class ChoiceTask(Task):
 
 @dataclass(frozen=True, eq=False)
 class GoalTask(Task):
+    """A task that is answered by changing settings until the run or the model reaches a goal."""
+
     check: str
     within: float | None
     change: tuple[str, ...]
-    """The settings that the student may use to get there."""
+    """The names of the settings that the student may change to reach the goal."""
     solution: Setup | None
 
     @property
@@ -103,6 +111,8 @@ class GoalTask(Task):
 
 @dataclass(frozen=True, eq=False)
 class Page:
+    """One page of a lesson: its text, the data and settings that it sets up, and its tasks."""
+
     key: str
     title: Text
     text: Text
@@ -112,15 +122,17 @@ class Page:
 
 @dataclass(frozen=True, eq=False)
 class Lesson:
+    """A parsed lesson, with the TOML text and the files that it was read from."""
+
     id: str
     title: Text
     translated_by_model: tuple[str, ...]
-    """The languages in which the lesson says so."""
+    """The languages in which the lesson tells the reader that it is model-translated."""
     pages: tuple[Page, ...]
     source: str
     files: tuple[LessonFile, ...]
     is_varied: bool
-    """It has numbers that differ by student ID."""
+    """Whether the lesson has numbers that differ by student ID."""
 
     @property
     def tasks(self) -> Iterator[Task]:

@@ -1,4 +1,4 @@
-"""A lesson's few marks, as Qt's rich text. Everything else in a lesson stays text, tags included."""
+"""Turns a lesson's markup into Qt's rich text, or into plain text. HTML tags in a lesson stay text."""
 
 import re
 from dataclasses import dataclass
@@ -10,7 +10,7 @@ from costfit_gui.words.language import _
 from costfit_gui.words.tex import from_tex
 
 CONTROL = re.compile(r"\[\[([^\[\]]+)\]\]")
-"""The English name of a control, which is shown as the window spells it in the current language."""
+"""This matches [[the English name of a control]], which is shown in the current language."""
 MARKS = (
     (re.compile(r"\*\*([^*]+)\*\*"), r"<b>\1</b>", r"\1"),
     (re.compile(r"\^\{([^{}]+)\}"), r"<sup>\1</sup>", r"^(\1)"),
@@ -24,12 +24,17 @@ SHOWN_APART = re.compile(
 
 @dataclass(frozen=True)
 class Picture:
+    """A picture in a lesson's text: its file name, and the description that stands in for it."""
+
     file: str
     description: str
 
 
 def blocks_of(text: str) -> list[str | Line | Picture]:
-    """Formulas and pictures stand on lines of their own. Raises UserError for a bad formula."""
+    """Splits a text into prose, formulas and pictures.
+
+    Formulas and pictures stand on lines of their own. A bad formula raises UserError.
+    """
     blocks: list[str | Line | Picture] = []
     end = 0
     for match in SHOWN_APART.finditer(text):
@@ -50,7 +55,10 @@ def rich_line(text: str) -> str:
 
 
 def rich_text(text: str) -> str:
-    """Blank lines part the paragraphs. Lines that start with > are formulas, each centred on its own line."""
+    """Converts markup to HTML.
+
+    Blank lines separate paragraphs. In a paragraph that starts with >, each line is a centred formula.
+    """
     paragraphs = []
     for paragraph in re.split(r"\n\s*\n", text.strip()):
         if paragraph.lstrip().startswith(">"):
@@ -62,7 +70,7 @@ def rich_text(text: str) -> str:
 
 
 def _with_lists(paragraph: str) -> str:
-    """A line that starts with "- " or "1. " is an item."""
+    """Converts a paragraph to HTML, where a line that starts with "- " or "1. " is a list item."""
     html = ""
     for tag, lines in groupby(
         paragraph.splitlines(), lambda line: (item := ITEM.match(line)) and ("ul" if item[1] else "ol")

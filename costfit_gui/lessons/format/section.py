@@ -33,6 +33,8 @@ def problem_at(key: str, cause: str) -> UserError:
 
 
 class Section:
+    """A TOML table whose methods each read and validate one key, and raise UserError with its full path."""
+
     def __init__(self, values: Mapping[str, Any], path: str = "", file: Fetch = no_file) -> None:
         """`file` gives the content of a file beside the lesson."""
         self.values, self.path, self.file = values, path, file
@@ -113,14 +115,14 @@ class Section:
         return self.text(key) if key in self else Text()
 
     def section(self, key: str) -> "Section":
-        """A table that is left out is an empty one."""
+        """Returns the table under a key, or an empty one if the key is missing."""
         values = (
             self._get(key, dict, _("It must be a table, such as { key = value }.")) if key in self else {}
         )
         return Section(values, self.name_of(key), self.file)
 
     def entries(self, key: str, fewest: int, most: int) -> "Section":
-        """A list, as a section with the keys key[1], key[2], …"""
+        """Returns the list under a key as a section with the keys key[1], key[2], and so on."""
         is_left_out = key not in self and not fewest
         values = [] if is_left_out else self._get(key, list, _("It must be a list in square brackets."))
         if not fewest <= len(values) <= most:
@@ -135,7 +137,7 @@ class Section:
         return [entries.section(name) for name in entries.values]
 
     def strings(self, key: str, most: int) -> tuple[str, ...]:
-        """One may stand without its square brackets."""
+        """Reads a list of strings. A single string may stand without its square brackets."""
         if not isinstance(self.values[key], list):
             return (self.string(key),)
         entries = self.entries(key, 1, most)

@@ -55,7 +55,7 @@ PANELS = {
     ),
 }
 HIDDEN = ("run", "cost-value", "slope", "minimum", "limit", "score", "verdict")
-"""Beside whole panels, what a page or a task can keep out of sight."""
+"""The values that a page or a task can hide, in addition to whole panels."""
 EITHER_OR = ("data", "generate"), ("lock", "lock_all_but")
 CLASS_DATA = "handout"
 MOST_TYPED_ROWS, MOST_TYPED_COLUMNS = 1000, 20
@@ -112,7 +112,7 @@ def _recipe(section: Section, key: str) -> Recipe:
 
 
 def step_of(section: Section, key: str) -> int | None:
-    """None is the last."""
+    """Reads a step number, or returns None for "end", the last step."""
     return None if section.values[key] == "end" else section.whole(key, 0, DEFAULT_STEPS)
 
 
@@ -171,17 +171,21 @@ def _read(section: Section, readers: Mapping[str, Reader]) -> dict[str, Any]:
 
 @dataclass(frozen=True, eq=False)
 class TableFile:
+    """A table that was read from a file beside the lesson."""
+
     name: str
     table: Table
 
 
 @dataclass(frozen=True, eq=False)
 class Setup:
+    """The data, settings and view options of a page or a task, under the keys of the lesson file."""
+
     settings: Mapping[str, Any] = field(default_factory=dict)
 
     @property
     def screen(self) -> str:
-        """As the file spells it."""
+        """The name of the screen as the lesson file spells it, such as "bias-variance"."""
         return str(self.settings.get("workspace", "fit"))
 
     @property
@@ -190,7 +194,7 @@ class Setup:
 
     @property
     def panels(self) -> tuple[str, ...] | None:
-        """None leaves them all on show, and with none the page is text alone."""
+        """The panels that the page shows. None shows them all, and () makes a page of text alone."""
         return self.settings.get("panels")
 
     @property
@@ -199,7 +203,7 @@ class Setup:
 
     @cached_property
     def subject(self) -> tuple[tuple[str, object], ...]:
-        """Setups with the same subject give the same lab."""
+        """A cache key that leaves out the view options: setups with the same key give the same lab."""
 
         def known_by(value: Any) -> object:
             table = value.table if isinstance(value, TableFile) else value
@@ -218,7 +222,7 @@ class Setup:
 
     @property
     def look(self) -> dict[str, Any]:
-        """How the panels open: on the first tab that the page lists, and with its options."""
+        """The view options that the page opens with, including the first tab that it lists."""
         return {
             "tab": next((name for name in self.panels or () if name in TABS), TABS[0]),
             "shows_start": True,
@@ -234,7 +238,7 @@ class Setup:
         return self._has_table and self.settings.get("data", CLASS_DATA) == CLASS_DATA
 
     def updated_from(self, section: Section) -> "Setup":
-        """These settings with the section's on top. Another workspace starts afresh."""
+        """Returns these settings overridden by the section's. A change of workspace inherits none."""
         if not section.values:
             return self
         screen = section.word("workspace", WORKSPACES) if "workspace" in section else self.screen
@@ -251,7 +255,7 @@ class Setup:
         return Setup((kept if WORKSPACES[screen] == self.workspace else {}) | changes)
 
     def lab(self, student_id: str, class_data: Callable[[], Lab]) -> Lab:
-        """The same lab for the same student, whatever they have done since."""
+        """Builds the page's lab, which is the same for the same student whatever they have done since."""
         lab = self._fit_lab(student_id, class_data) if self._has_table else _example("three-points")
         lab = with_definitions(lab, self.settings.get("formulas", ()))
         lab = lab.with_results(derived=self.settings.get("derive", ()))
@@ -305,7 +309,7 @@ def with_comparison(lab: Lab, workspace: Workspace) -> Lab:
 
 
 def generated_lab(recipe: Recipe, student_id: str) -> Lab:
-    """Each ID gets numbers of its own, which are the same on every computer."""
+    """Generates a lab whose data differs by student ID, and is the same on every computer."""
     if plain_id(student_id):
         recipe = replace(recipe, seed=drawn_for(student_id, recipe.seed) % (MAX_SEED + 1))
     table, model = generate(recipe)

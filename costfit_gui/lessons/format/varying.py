@@ -19,17 +19,20 @@ PLACE = re.compile(r"\{\{([^{}]{1,300})\}\}")
 
 
 def plain_id(student_id: str) -> str:
-    """An ID is the same whatever its letter case, spaces, hyphens or full-width digits."""
+    """Normalizes an ID, so that letter case, spaces, hyphens and full-width digits make no difference."""
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", student_id).casefold()))
 
 
 def drawn_for(student_id: str, subject: object) -> int:
-    """A large number that is the same on every computer."""
+    """Hashes a student ID and a subject to a 64-bit number that is the same on every computer."""
     return int.from_bytes(hashlib.sha256(f"{subject}:{plain_id(student_id)}".encode()).digest()[:8])
 
 
 def numbers_of(section: Section, lesson_id: str, student_id: str) -> dict[str, float]:
-    """Without an ID each has its usual value. A formula may use those before it."""
+    """Returns this student's values for the numbers of the [vary] table.
+
+    Without an ID each has its usual value. A formula may use the numbers before it.
+    """
     numbers: dict[str, float] = {}
     for name in section.values:
         if not re.fullmatch(r"[A-Za-z]\w{0,19}", name) or len(numbers) == MOST_NUMBERS:
@@ -50,7 +53,10 @@ def numbers_of(section: Section, lesson_id: str, student_id: str) -> dict[str, f
 
 
 def filled_in(section: Section, numbers: dict[str, float]) -> Section:
-    """A string that is one formula becomes a number, unless it is a text. In any other, it is written out."""
+    """Returns the section with each {{formula}} replaced by its value.
+
+    A string that is just one formula becomes a number, unless its key holds text.
+    """
 
     def fill(value: Any, key: str, is_text: bool) -> Any:
         if isinstance(value, dict):

@@ -32,6 +32,8 @@ KINDS: dict[str, NoticeKind] = {
 
 
 class HistoryCheck(QObject):
+    """Compares the history from a student's own program with the lab's descent, in the background."""
+
     changed = Signal()
 
     def __init__(self, runner: Runner, parent: QObject) -> None:
@@ -39,7 +41,7 @@ class HistoryCheck(QObject):
         self._runner, self._is_active = runner, False
         self.source: str | Path = ""
         self.roles: dict[str, str] = {}
-        """What the user said that its columns are."""
+        """The role that the user chose for a column of the history, by the column's label."""
         self.typed_alpha: float | None = None
         """The α that the user said is in their program. It is trusted, and the lab's is not."""
         self.verdict, self.notes = Notice(""), ""
@@ -63,7 +65,7 @@ class HistoryCheck(QObject):
         self.set_active(self._is_active)
 
     def set_role(self, label: str, role: str) -> None:
-        """Only a weight, or what is left out, can be in several columns."""
+        """Gives a column a role. Any other column loses that role, unless it is "weight" or "aside"."""
         kept = {each: old for each, old in self.roles.items() if old != role or role in ("weight", "aside")}
         self.roles = kept | {label: role}
         self.set_active(self._is_active)
@@ -80,7 +82,7 @@ class HistoryCheck(QObject):
 
     @Slot()
     def _check(self) -> None:
-        """Called for every frame, so it does nothing unless what is compared has changed."""
+        """Starts the comparison if its inputs have changed. It is called for every frame."""
         if not self._is_active or self._pause.isActive():
             return
         frame, refusal, lab = self._runner.frame, self._runner.refusal, self._runner.document.lab
@@ -124,7 +126,10 @@ class HistoryCheck(QObject):
             self._slow.start()
 
     def _problem(self) -> Fit | None:
-        """That of the run in view. A table of one row has no run, but a descent on it can be checked."""
+        """Returns the problem of the run in view.
+
+        A table of one row has no run, but a descent on it can be checked, so its problem is prepared here.
+        """
         frame, lab = self._runner.frame, self._runner.document.lab
         if frame:
             return frame.problem if has_rows(frame.problem) else None

@@ -21,6 +21,8 @@ from costfit_gui.words.runs import comparison_runs
 
 
 class KeptRunsEditor(QObject):
+    """The commands that keep, rename, compare and continue the runs of one workspace."""
+
     busy_changed = Signal()
 
     def __init__(self, session: Session, runner: Runner, parent: QObject) -> None:
@@ -55,7 +57,7 @@ class KeptRunsEditor(QObject):
         self._add(_("Keep run"), KeptRun.of("", frame.trace, frame.verdict.status), frame.problem)
 
     def keep_fit(self) -> None:
-        """The exact minimum, which needs no run."""
+        """Keeps the exact minimum as a fit, which needs no run."""
         frame = self._runner.frame
         if frame and (optimum := frame.problem.optimum) and self._session.results_updater.is_settled:
             path: dict[str, Any] = {
@@ -69,7 +71,7 @@ class KeptRunsEditor(QObject):
             self._session.refuse(_("There is no finished fit to keep."))
 
     def _add(self, label: str, run: KeptRun, problem: Problem) -> None:
-        """It is kept at once. Results that are not at hand follow."""
+        """Keeps the run at once. Results that are not ready are computed and filled in later."""
         lab, results_updater, job = self._session.lab, self._session.results_updater, Job(self)
         if has_rows(problem):
             bare = record_of(Results(problem, None, {}), lab.results.derived, lab.threshold)
@@ -117,7 +119,7 @@ class KeptRunsEditor(QObject):
             self.set_kept(_("Rename run"), tuple(kept))
 
     def continue_with(self, alpha: float) -> None:
-        """The steps up to the cursor stay as they are, and the rest use this α."""
+        """Continues the run from the cursor with this α, and leaves the earlier steps as they are."""
         runner, frame = self._runner, self._runner.frame
         if frame is None:
             return

@@ -13,7 +13,7 @@ from costfit_gui.files.tables.typed import parse_cell
 
 
 def labels_of(problem: Fit, column: int) -> dict[str, list[float]]:
-    """For a column of classes or categories: the inputs that each label stands for."""
+    """Returns the input values that each label of a class or category column stands for."""
     selection = problem.data.selection
     for coding in selection.codings:
         if coding.column == column:
@@ -23,7 +23,7 @@ def labels_of(problem: Fit, column: int) -> dict[str, list[float]]:
 
 
 def typed_inputs(problem: Fit, texts: Sequence[str]) -> Floats | None:
-    """From a number, date or label for each input column. None if one cannot be read."""
+    """Reads a number, date or label for each input column, and returns None if one cannot be read."""
     values: list[float] = []
     for index, text in zip(problem.data.spec.x, texts, strict=True):
         column = problem.data.table.columns[index]

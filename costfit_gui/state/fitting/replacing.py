@@ -12,6 +12,8 @@ from costfit_gui.words.language import _
 
 
 class Replacer:
+    """Replaces the Fit workspace's data, after checking the locks and offering to save unsaved data."""
+
     def __init__(self, session: Session, may_discard: Callable[[], bool]) -> None:
         """`may_discard` offers to save the lab, and is False if the user would rather keep it open."""
         self._session, self._may_discard = session, may_discard
@@ -26,7 +28,10 @@ class Replacer:
         return is_locked
 
     def replace(self, label: str, change: Callable[[Lab], Lab], *, has_source: bool = True) -> bool:
-        """It is one undo step. Kept runs, answers and the other workspaces stay."""
+        """Replaces the data as one undo step, and returns whether it did.
+
+        Kept runs, answers and the other workspaces stay.
+        """
         session = self._session
         if self.is_refused() or (session.document.has_unsaved_data and not self._may_discard()):
             return False
@@ -37,7 +42,7 @@ class Replacer:
         return True
 
     def send_to_fit(self) -> None:
-        """The degree and λ go, and with them a simulated sample. A table is there already."""
+        """Sends the bias-variance study's degree and λ to Fit, with the sample in view if it is simulated."""
         session, before, label = self._session, self._session.lab, _("Send to Fit")
         spec, number = before.bias_variance, session.study_updater.position
         if spec.source == "table":

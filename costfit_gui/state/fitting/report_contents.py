@@ -16,16 +16,20 @@ from costfit_gui.words.runs import data_name
 
 @dataclass(frozen=True, eq=False)
 class PrintedFit:
+    """One fit as a report prints it."""
+
     name: str
     data_name: str
     model: ModelSpec
     record: FitRecord
     results: Results | None
-    """None if the data has changed since it was kept."""
+    """The fit's full results, or None if the data has changed since it was kept."""
 
 
 @dataclass(frozen=True, eq=False)
 class ReportContents:
+    """The computed parts of a report: the marked answers, the present fit and the kept fits."""
+
     records: Records
     present: PrintedFit | None
     kept: list[PrintedFit]
@@ -39,7 +43,7 @@ def dossier_of(
     lab: Lab, problem: Problem | None, kept: Sequence[KeptRun] = (), checkpoint: Checkpoint = no_checkpoint
 ) -> ReportContents:
     def printed(name: str, source: str, fitted: Fit, record: FitRecord | None = None) -> PrintedFit:
-        """A kept fit keeps the numbers that it was kept with."""
+        """Computes a fit's results. A kept fit keeps the numbers that it was kept with."""
         is_whole = record is not None and bool(record.scores)
         results, fresh = results_and_record(
             fitted,

@@ -1,4 +1,4 @@
-"""Looks for wild rows in each problem of the Fit workspace, in the background."""
+"""Looks for outliers ("wild rows") in each problem of the Fit workspace, in the background."""
 
 from PySide6.QtCore import QObject, Signal, Slot
 
@@ -16,12 +16,14 @@ def can_leave_out(session: Session) -> bool:
 
 
 def leave_out(session: Session, problem: Fit, wild: WildRows) -> None:
-    """Nothing happens if the table has changed since they were found, as their numbers may have too."""
+    """Excludes the outliers, unless the table has changed, as their row numbers may then be out of date."""
     if problem.data.table is session.lab.table:
         session.edit(_("Exclude rows"), lambda lab: set_excluded(lab, wild.rows, excluded=True))
 
 
 class WildRowWatch(QObject):
+    """Holds the outliers of the problem in view, and searches again whenever that problem changes."""
+
     changed = Signal()
 
     def __init__(self, session: Session, parent: QObject) -> None:

@@ -1,4 +1,4 @@
-"""The files that were opened or saved last."""
+"""The list of files that were most recently opened or saved."""
 
 from pathlib import Path
 

@@ -27,14 +27,14 @@ class RecoveryFolder:
         self._folder = folder
         self.path = folder / f"lab{SUFFIX}"
         self.written_at = 0.0
-        """Known only for an orphan."""
+        """The time when the copy was written. It is set only for an orphan, a copy left by a crash."""
         self._lock = QLockFile(f"{folder}.lock")
         self._lock.setStaleLockTime(0)  # Only the death of its process frees it, never its age.
         self._name_path = folder / "name.txt"
 
     @property
     def file_name(self) -> str:
-        """Of the lab file that the work belonged to, if there was one."""
+        """The name of the lab file that the work belonged to, or "" if there was none."""
         with suppress(OSError):
             return self._name_path.read_text(encoding="utf-8", errors="replace")
         return ""
@@ -45,7 +45,7 @@ class RecoveryFolder:
             self._name_path.write_text(file_name, encoding="utf-8", errors="replace")
 
     def claim(self) -> bool:
-        """Whether this process now holds it."""
+        """Tries to lock and create the folder, and returns whether this process now holds it."""
         with suppress(OSError):
             self._folder.parent.mkdir(0o700, parents=True, exist_ok=True)
             # A lock that is empty or names another PC says nothing. The system refuses to remove one in use.
@@ -64,15 +64,17 @@ class RecoveryFolder:
 
 
 class Recovery(QObject):
+    """Writes recovery copies of unsaved work, and finds the copies that crashes left behind."""
+
     failed = Signal(str)
-    """Once, until a copy has been written again."""
+    """A copy could not be written. This is emitted only once, until a write succeeds again."""
 
     def __init__(self, document: Document, parent: QObject) -> None:
         super().__init__(parent)
         self._document, self._folder = document, app_folder() / "recovery"
         self.own = RecoveryFolder(self._folder / os.urandom(8).hex())
         self.orphans: list[RecoveryFolder] = []
-        """Left by crashes, newest first."""
+        """The copies that crashes left behind, newest first."""
         self._superseded: list[RecoveryFolder] = []
         self._written: Lab | None = None
         self._has_failed = self._is_closed = False
@@ -82,7 +84,7 @@ class Recovery(QObject):
         document.changed.connect(self._follow)
 
     def find_orphans(self) -> None:
-        """They stay claimed, so that two copies of costfit never offer the same one."""
+        """Finds the copies left by crashes, and locks them so that no other costfit offers them too."""
         with suppress(OSError):
             for copy in [RecoveryFolder(folder) for folder in self._folder.iterdir() if folder.is_dir()]:
                 if copy.path == self.own.path or not copy.claim():
@@ -99,12 +101,12 @@ class Recovery(QObject):
         orphan.erase()
 
     def pass_over(self, orphan: RecoveryFolder) -> None:
-        """It is somebody else's, and is offered again at the next start."""
+        """Releases an orphan that is somebody else's, so that it is offered again at the next start."""
         self.orphans.remove(orphan)
         orphan.release()
 
     def take_over(self, orphan: RecoveryFolder) -> None:
-        """Its lab is open again. It goes once that lab is safe in this process's own copy."""
+        """Adopts an orphan whose lab is open again, and erases it once this process has its own copy."""
         self.orphans.remove(orphan)
         self._superseded.append(orphan)
         self.write()
@@ -125,14 +127,17 @@ class Recovery(QObject):
             self._fail(_("The folder for costfit’s settings is read-only or full."))
 
     def write_now(self) -> None:
-        """The system is about to end the program, and allows no question."""
+        """Writes the copy at once, for when the system is about to end the program without asking."""
         stop_all_jobs()
         if self._document.is_modified and self.own.claim():
             with suppress(UserError):
                 save_lab(self.own.path, self._document.lab)
 
     def close(self) -> None:
-        """Call it once all jobs have ended. An orphan that nobody decided about is offered next time."""
+        """Erases this process's copy.
+
+        Call it once all jobs have ended. An orphan that nobody decided about is offered next time.
+        """
         self._is_closed = True
         self._timer.stop()
         self._erase()

@@ -18,6 +18,8 @@ INSTANT_COST_SIZE = 400
 
 @dataclass(frozen=True, eq=False)
 class Region:
+    """A slice of the cost along one or two parameters, and the range of each that is in view."""
+
     cost: Slice
     ranges: Floats
 
@@ -27,6 +29,8 @@ class Region:
 
 
 class Landscape(QObject):
+    """The region, grid and basins that the cost views draw, and the angle of the 3D view."""
+
     changed = Signal()
 
     def __init__(self, parent: QObject) -> None:
@@ -43,7 +47,10 @@ class Landscape(QObject):
         self.changed.emit()
 
     def natural_region(self, frame: Frame, free: list[int], aspect: float | None) -> Region:
-        """It stays as it is for as long as it shows what matters."""
+        """Returns the default region, which holds the start and the minimum or the run's end.
+
+        The last region is kept for as long as it still holds them.
+        """
         problem, trace, old = frame.problem, frame.trace, self._natural
         start = trace.thetas[0]
         has_tame_end = frame.verdict and frame.verdict.status in ("converged", "unfinished", "no_minimum")
@@ -81,7 +88,10 @@ class Landscape(QObject):
         return self._natural
 
     def grid(self, region: Region, *, at_once: bool) -> Grid | None:
-        """While a slow one is being computed: the last of this cost, if there is one."""
+        """Returns J on a grid over the region.
+
+        While a slow grid is being computed, it returns the last grid of this cost, or None.
+        """
         cost, count = region.cost, 97 if region.cost.size < 60 else 49
 
         def accept(grid: Grid) -> None:
@@ -99,7 +109,7 @@ class Landscape(QObject):
         return self._grid[1] if self._grid and self._grid[0] is cost else None
 
     def basins(self, frame: Frame, region: Region, is_wanted: bool) -> Indices | None:
-        """For each start in the region, the valley where it ends."""
+        """Returns the valley that each start in the region ends in, or None if unwanted or not yet known."""
         problem, run = frame.problem, replace(frame.trace.run, start=None)
         is_wanted = is_wanted and not problem.data and region.cost.free == list(range(len(problem.names)))
 

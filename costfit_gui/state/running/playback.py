@@ -30,6 +30,8 @@ def _seconds_at(step: float, k: float) -> float:
 
 
 class Playback(QObject):
+    """A cursor that moves over the steps of a run on a timer, and by default speeds up as it goes."""
+
     changed = Signal()
 
     def __init__(self, parent: QObject, *, speeds_up: bool = True) -> None:

@@ -20,7 +20,7 @@ class ViewOptions:
     history: Literal["cost", "parameters", "step_length"] = "cost"
     log_cost: bool | None = None
     log_steps: bool | None = None
-    """None leaves each scale to the run."""
+    """Whether the axis of steps is logarithmic. None, here or in `log_cost`, lets the run decide."""
     residuals: bool = True
     squares: bool = False
     best_fit: bool = True
@@ -28,17 +28,17 @@ class ViewOptions:
     log_odds: bool = False
     basins: bool = False
     look_ahead: bool = True
-    """Off, the first step’s arrow and the limit of α are left for the student to predict."""
+    """Whether the first step’s arrow and the limit of α are shown, or left for the student to predict."""
     hide_curve: bool = False
-    """While fitting by hand, the shape of J is there to be discovered."""
+    """Whether the shape of J is hidden, so that a student who fits by hand can discover it."""
     tab: str = "step"
     more: bool = False
-    """The rarely used settings are unfolded."""
+    """Whether the rarely used settings are unfolded."""
     more_group: str = ""
     shows_start: bool = False
-    """Fit draws the model at the usual start too. Otherwise it shows just the data, until there is a run."""
+    """Whether Fit draws the model at the default start. Otherwise it shows only the data until a run."""
     hidden: frozenset[str] = frozenset()
-    """What a lesson's page keeps out of sight, by the names of its file."""
+    """The panels and values that a lesson's page hides, by their names in a lesson file."""
     run_condition: str = ""
     """While a lesson hides the run, the sentence that says what the student has to do first."""
     derivation: str = ""
@@ -52,6 +52,8 @@ class ViewOptions:
 
 
 class Player(QObject):
+    """The base class for a workspace's play, pause and seek commands, and its view options."""
+
     frame_changed = Signal()
     """There is something new to draw."""
     state_changed = Signal()
@@ -64,7 +66,7 @@ class Player(QObject):
 
     @property
     def is_settled(self) -> bool:
-        """What is drawn is that of the lab's present settings, and of the cursor."""
+        """Whether what is drawn matches the lab's present settings and the cursor."""
         raise NotImplementedError
 
     @property

@@ -11,10 +11,10 @@ Range = tuple[float, float]
 
 @dataclass
 class ViewLimits:
-    """An axis that the user has not moved follows the numbers."""
+    """The axis ranges that the user has zoomed to. An axis that is None follows the data."""
 
     subject: object = None
-    """What was on the axes then. For anything else the limits do not hold."""
+    """What the plot showed when the user zoomed. The limits do not apply to anything else."""
     x: Range | None = None
     y: Range | None = None
 
@@ -43,6 +43,6 @@ def steady(old: Range | None, wanted: Range, slack: float = 0.05) -> Range:
 
 
 def round_up(value: float) -> float:
-    """The next of 1, 2, 5, 10, …, so that a growing axis moves in rare jumps."""
+    """Rounds up to 1, 2 or 5 times a power of ten, so that a growing axis moves in rare jumps."""
     power = 10.0 ** math.floor(math.log10(value))
     return next(power * factor for factor in (1, 2, 5, 10, 20) if power * factor >= value)

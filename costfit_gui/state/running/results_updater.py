@@ -40,6 +40,8 @@ class ResultsSource(QObject):
 
 
 class ResultsUpdater(ResultsSource):
+    """Recomputes the fit's results and cross-validation in the background when the lab changes."""
+
     def __init__(self, runner: Runner) -> None:
         super().__init__()
         self.setParent(runner)
@@ -52,7 +54,7 @@ class ResultsUpdater(ResultsSource):
 
     @property
     def is_settled(self) -> bool:
-        """The results are those of the lab as it is."""
+        """Whether the results are complete, and are those of the lab as it is now."""
         lab, data = self._document.lab, self.results.problem.data if self.results else None
         is_current = data is not None and (data.table, data.spec) == (lab.table, lab.model)
         return self._is_active and is_current and not self._job.is_busy

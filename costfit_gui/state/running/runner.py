@@ -28,6 +28,8 @@ QUICK_SECONDS = 0.15
 
 @dataclass(frozen=True, eq=False)
 class RunResult:
+    """A run's trace so far, with its verdict once it has ended."""
+
     trace: Trace
     verdict: Verdict | None = None
     right_run: KeptRun | None = None
@@ -54,7 +56,7 @@ class Frame:
 
     @property
     def milestone(self) -> object:
-        """Changes with the trace but, while that grows, only each time that it has doubled."""
+        """A key that changes with the trace but, while the run goes on, only when its length doubles."""
         return (
             (self.trace.update, self.trace.steps.bit_length())
             if self.trace.ending == "running"
@@ -67,6 +69,8 @@ class Frame:
 
 
 class Runner(Player):
+    """Computes one workspace's descent in the background, and holds the frame at the cursor."""
+
     def __init__(self, document: Document, workspace: Workspace) -> None:
         super().__init__(document, workspace)
         self.frame: Frame | None = None
@@ -96,7 +100,7 @@ class Runner(Player):
 
     @property
     def is_preparing(self) -> bool:
-        """The problem that is being computed is not yet the one in view."""
+        """Whether the problem that is being computed is not yet the one in view."""
         return self.is_computing and (self._prepared is None or self._prepared[0] != self._asked[0])
 
     @property
@@ -125,7 +129,7 @@ class Runner(Player):
 
     @property
     def is_untouched(self) -> bool:
-        """Nothing has been run or tried, so the start says nothing about the data."""
+        """Whether nothing has been run or tried, so that the start says nothing about the data."""
         is_wanted = (
             self.has_run or self.options.shows_start or self.options.hide_curve or self.options.squares
         )
@@ -184,7 +188,7 @@ class Runner(Player):
         self._refuse(_("The search was cancelled. A guess, under More, spares it."))
 
     def begin_try(self) -> None:
-        """The next start is a try by hand, which leaves a dot."""
+        """Treats the next start as a try by hand, which leaves a dot on the plot."""
         if self.has_run:
             self.reset()
         self._is_by_hand = True
@@ -194,7 +198,7 @@ class Runner(Player):
         self.frame_changed.emit()
 
     def drop_start(self) -> None:
-        """The next start runs at once, and the present path stays as a trail."""
+        """Keeps the present path as a trail, and makes the next start run at once."""
         if self._result and self._result.verdict and self.is_settled:
             trail = KeptRun.of("", self._result.trace, self._result.verdict.status)
             self.trails = (*self.trails, trail)[-MAX_KEPT:]

@@ -24,6 +24,10 @@ AS_STUDIED: dict[str, Any] = {
     "loss": None,
     "half": True,
 }
+"""The model settings that a study overrides.
+
+It takes only the columns, the kind of model and the held-out rows from the Fit workspace.
+"""
 AS_STUDIED |= {"sigma": None, "equation": "", "guess": "", "hold": ""}
 """A study takes only the columns, the kind of model and the held-out rows from the Fit workspace."""
 
@@ -35,7 +39,7 @@ def as_studied(lab: Lab, **others: Any) -> Lab:
 
 
 class StudyUpdater(Player):
-    """It computes only while its workspace is in view."""
+    """Computes the bias-variance study in the background, but only while its workspace is in view."""
 
     def __init__(self, document: Document) -> None:
         super().__init__(document, "bias_variance", speeds_up=False)
@@ -43,7 +47,7 @@ class StudyUpdater(Player):
         self.refusal: Refusal | None = None
         """Why there is no study."""
         self.is_slow = False
-        """The study in view is out of date or a preview, and the right one is taking a while."""
+        """Whether the study in view is out of date or a preview, and the right one is taking a while."""
         self._is_active = False
         self._whole: Study | None = None
         """The last study that was no preview."""

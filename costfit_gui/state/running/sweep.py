@@ -11,6 +11,8 @@ from costfit_gui.state.running.runner import Frame
 
 
 class AlphaSweep(QObject):
+    """Runs the problem in view with a range of α, and collects the points as they arrive."""
+
     changed = Signal()
 
     def __init__(self, parent: QObject) -> None:
@@ -32,7 +34,7 @@ class AlphaSweep(QObject):
             self.job.start(work, self._accept, self._accept)
 
     def rest(self) -> None:
-        """An unfinished sweep starts again when it is next followed."""
+        """Cancels an unfinished sweep, which starts again at the next call of `follow`."""
         if self.job.is_busy:
             self.job.cancel()
             self._has_changed.forget()

@@ -1,4 +1,4 @@
-"""The lesson that is being written: its edits, and what the engine makes of the page in hand."""
+"""The lesson that is being written: its edits, and the computed answers of the selected page."""
 
 import re
 from collections.abc import Callable, Mapping, Sequence
@@ -25,13 +25,15 @@ PLACE = re.compile(r"page\[(\d+)\](?:\.task\[(\d+)\])?[\w.\[\]]*:")
 
 
 class LessonDrafter(QObject):
+    """Edits the lab's draft lesson, and computes the selected page's answers in the background."""
+
     changed = Signal()
 
     def __init__(self, session: Session, parent: QObject) -> None:
         super().__init__(parent)
         self.session, self._job, self._has_changed = session, Job(self), ChangeTracker()
         self.page, self.task = 0, -1
-        """The places of those in hand. A task of −1 is the page itself."""
+        """The indices of the selected page and task. A task of −1 selects the page itself."""
         self.problem = ""
         self.findings: list[tuple[str, str]] = []
         """For each task of the page: its answer, and any doubt about it."""
@@ -56,7 +58,7 @@ class LessonDrafter(QObject):
         return True
 
     def edit(self, change: Callable[[Tables], object], files: Mapping[str, bytes] = {}) -> None:
-        """`change` gets the table of the task in hand, or else of the page."""
+        """Edits the draft. `change` gets the TOML table of the selected task, or else of the page."""
 
         def in_hand(tables: Tables) -> None:
             page = tables["page"][self.page]
@@ -66,7 +68,7 @@ class LessonDrafter(QObject):
         self.keep(lambda: self.draft.changed(in_hand, files))
 
     def add_page(self, panels: Sequence[str]) -> None:
-        """The view as it is, after the page in hand. With no panels, it is a page of text."""
+        """Adds the present view as a page after the selected one. With no panels, it is a page of text."""
         place = min(self.page + 1, len(self.draft.pages))
         if self.keep(lambda: self.draft.with_page(place, *self.view(panels))):
             self.select(place)
@@ -91,7 +93,7 @@ class LessonDrafter(QObject):
         return setup_of(session.lab, session.screen.replace("_", "-"), look | {"panels": list(panels)})
 
     def complain(self, sentence: str) -> None:
-        """A place in the file is told as the editor shows it."""
+        """Shows a problem, with a key such as page[1].task[2] reworded as "Page 1, task 2"."""
 
         def place(match: re.Match[str]) -> str:
             return (_("Page {page}, task {task}:") if match[2] else _("Page {page}:")).format(

@@ -45,6 +45,8 @@ MOST_TRIES = 200
 
 
 class LessonState(QObject):
+    """Opens and turns a lesson's pages, records and marks answers, and applies the page's locks."""
+
     changed = Signal()
 
     def __init__(self, session: Session) -> None:
@@ -53,7 +55,7 @@ class LessonState(QObject):
         self._is_readable = True
         self.opened: tuple[Lesson, Page] | None = None
         self.shows_overview = False
-        """Outside a lesson, the side panel lists the lessons and takes the student's name."""
+        """Whether, outside a lesson, the side panel lists the lessons and takes the student's name."""
         self._classroom: Classroom | None = None
         self._own_view = self._view()
         self._records: dict[Task, Record] = {}
@@ -72,7 +74,7 @@ class LessonState(QObject):
 
     @property
     def lessons(self) -> tuple[Lesson, ...]:
-        """The bundled ones are read only now, to keep start-up light."""
+        """The lessons on offer. The bundled ones are read on first use, to keep start-up light."""
         return lessons_of(self._classroom or self.classroom) if self._is_readable else ()
 
     @property
@@ -90,7 +92,7 @@ class LessonState(QObject):
         self.changed.emit()
 
     def insist_on_id(self) -> bool:
-        """Whether the student may go on. A hand-in without an ID would be nobody's."""
+        """Asks for the student ID if a handout lacks it, and returns whether the student may go on."""
         if self.needs_id:
             self.show_overview()
             self.session.notify(NOTICE, Notice(_("Enter your student ID first."), "warning"))
@@ -115,7 +117,7 @@ class LessonState(QObject):
         self._move(_("Lesson page"), lambda course: course.turned_to(lesson, page), self._set_stage, then)
 
     def present(self) -> None:
-        """The open lesson, or else the lecture or a handout's first lesson."""
+        """Presents the open lesson, or else the lecture or a handout's first lesson."""
         lessons = sorted(self.lessons, key=lambda lesson: lesson.id != LECTURE)
         if self.opened:
             self.session.show_workspace(screen_of(self.opened[1].setup))
@@ -127,7 +129,7 @@ class LessonState(QObject):
         self._move(_("Leave the lesson"), Course.left)
 
     def sign(self, name: str, student_id: str) -> None:
-        """At once, so that a click on a lesson finds the ID that was just typed."""
+        """Sets the name and ID at once, so that a click on a lesson finds the ID that was just typed."""
         self.session.dismiss(NOTICE)
         self.session.document.apply(_("Name and ID"), Course(self.session.lab).signed(name, student_id))
 
@@ -151,7 +153,7 @@ class LessonState(QObject):
             self.session.document.amend(with_classroom(self.session.lab, tries=(*classroom.tries, new)))
 
     def answer_to(self, task: Task) -> Answer | None:
-        """A prediction is the one that was first made."""
+        """Returns the task's present answer or, for a prediction, the first that was committed."""
         made = [each.answer for each in self._tries_of(task) if not each.is_solution]
         typed = self.classroom.answer_to(self.classroom.lesson, task.id)
         return made[0] if made and task.is_prediction else typed or next(reversed(made), None)
@@ -161,7 +163,10 @@ class LessonState(QObject):
         return bool(self._tries_of(task)) or not (is_tried or is_blank(self.answer_to(task)))
 
     def _is_open(self, task: Task) -> bool:
-        """What it hides stays hidden. Where another try could earn points, the screen must not give them."""
+        """Whether the task still hides what would give it away.
+
+        It does until an answer is committed, and in a handout for as long as another try could earn points.
+        """
         handout, record = self.classroom.handout, self._records.get(task)
         if not self.is_committed(task):
             return True
@@ -170,11 +175,11 @@ class LessonState(QObject):
         return bool(task.points) and (record is None or record.is_at_stake(handout.counting))
 
     def record_of(self, task: Task) -> Record | None:
-        """Of a task of the open page. None while it is being worked out."""
+        """Returns the record of a task on the open page, or None while it is being worked out."""
         return None if self._marking.is_busy else self._records.get(task)
 
     def solution_of(self, task: Task) -> Solution | None:
-        """Only once it has been asked for."""
+        """Returns the task's worked solution, or None until the student has asked for it."""
         return self._solutions.get(task)
 
     def _tries_of(self, task: Task) -> list[Try]:
@@ -262,7 +267,11 @@ class LessonState(QObject):
 
     @Slot()
     def _restrict(self) -> None:
-        """A page chooses the panels of its own screen. Any other that stays open keeps all of its own."""
+        """Applies the page's locks and hidden panels to the session.
+
+        A page chooses the panels of its own screen only. Any other screen that stays open keeps all of its
+        panels.
+        """
         page, session = self.opened[1] if self.opened else None, self.session
         was_closed, guard = self.guard.is_closed, self._present_guard()
         self.guard, hidden, panels = guard, guard.hidden, None
@@ -289,7 +298,7 @@ class LessonState(QObject):
             self._set_stage()
 
     def _set_stage(self) -> None:
-        """Show the page's screen, standing where it says. After a lesson, the student's view comes back."""
+        """Shows the page's screen at the page's step. After a lesson, the student's view comes back."""
         (screen, options), setup = self._own_view, self.opened[1].setup if self.opened else None
         if setup:
             screen, options = screen_of(setup), [ViewOptions(**setup.look)] * len(options)

@@ -16,13 +16,15 @@ from costfit_gui.words.language import UserError, _
 
 
 class MarkingState(QObject):
+    """Marks the hand-ins in the background, and saves each of the instructor's decisions."""
+
     marked = Signal()
-    """There is a new pile."""
+    """Marking has started or finished, so `sheet` was cleared or holds new hand-ins."""
     changed = Signal()
     conflicted = Signal()
     """Another desk changed something that this one has changed too, and `conflicts` holds both values."""
     told = Signal(str, bool)
-    """A sentence, and whether it is about a problem."""
+    """This carries a sentence for the user, and whether it is about a problem."""
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
@@ -71,12 +73,12 @@ class MarkingState(QObject):
             self.changed.emit()
 
     def count(self, hand_in: HandIn) -> None:
-        """Of the files with its ID, this is the one."""
+        """Makes this hand-in the one that counts, among the files with its ID."""
         if self.sheet:
             self.decide({("counted", self.sheet.who(hand_in)): hand_in.file})
 
     def credit(self, hand_in: HandIn, student_id: str) -> None:
-        """An empty ID credits it to nobody."""
+        """Credits the hand-in to a student, or to nobody if the ID is empty."""
         self.decide({("credited", CreditKey(hand_in.file, hand_in.who)): student_id})
 
     def decide(self, entries: Mapping[Entry, Any]) -> None:

@@ -19,16 +19,18 @@ RESULTS_SHOWING = {"minimum": (*_FIT_PANELS, *_SCORE_PANELS), "score": _SCORE_PA
 
 @dataclass(frozen=True)
 class PageGuard:
+    """What the window must hide or refuse so that it gives away no answer."""
+
     hidden: frozenset[str] = frozenset()
-    """Panels, and values such as the limit of α."""
+    """The hidden panels, and hidden values such as the limit of α."""
     screens: frozenset[Screen] = SCREENS
-    """Those that the student may go to."""
+    """The screens that the student may go to."""
     withholds_answers: bool = False
-    """Exports, and the other commands that print a run's numbers, are closed."""
+    """Whether exports, and the other commands that print a run's numbers, are refused."""
     is_closed: bool = False
-    """No panel shows, and nor do the text and the tasks of an open page."""
+    """Whether all panels are hidden, along with the text and the tasks of an open page."""
     reason: str = ""
-    """For the student, where the page or the workspace shows less than it otherwise would."""
+    """The sentence that tells the student why the page or the workspace shows less than usual."""
     awaited: tuple[Secret, ...] = ()
     """The tasks that the reason is about."""
     run_condition: str = ""
@@ -40,7 +42,10 @@ def screen_of(setup: Setup) -> Screen:
 
 
 def guard_between_lessons(classroom: Classroom, has_tasks: bool, secrecy: Secrecy | None) -> PageGuard:
-    """A handout opens on the class's data. `secrecy` is None while it is being worked out."""
+    """Returns the guard while no page is open, when a handout shows the class's data.
+
+    `secrecy` is None while it is being worked out.
+    """
     if not (classroom.handout and has_tasks):
         return PageGuard()
     if not plain_id(classroom.student_id):
@@ -59,7 +64,7 @@ def guard_between_lessons(classroom: Classroom, has_tasks: bool, secrecy: Secrec
 
 
 def guard_on_page(lesson: Lesson, page: Page, open_tasks: list[Task], secrecy: Secrecy | None) -> PageGuard:
-    """`open_tasks` are those of the page that still hide what would give them away."""
+    """Returns the guard for an open page. `open_tasks` are its tasks that still hide their answers."""
     only_here = frozenset({screen_of(page.setup)})
     if secrecy is None or secrecy.earlier:
         awaited = secrecy.earlier if secrecy else ()

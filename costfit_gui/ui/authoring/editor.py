@@ -1,4 +1,4 @@
-"""The editor's window: the pages and their tasks, the form of the one in hand, and its preview."""
+"""The editor's window: the pages and their tasks, the form of the selected one, and its preview."""
 
 from collections.abc import Callable
 from functools import partial
@@ -44,6 +44,8 @@ PLACE = Qt.ItemDataRole.UserRole
 
 
 class LessonEditor(QDialog):
+    """The dialog in which an instructor writes, tries and saves a lesson."""
+
     manual_page = "presenting"
 
     def __init__(
@@ -158,7 +160,7 @@ class LessonEditor(QDialog):
         author.select(author.page, len(author.draft.pages[author.page]["task"]) - 1)
 
     def _move(self, way: int) -> None:
-        """The task in hand, or else the page. 0 removes it."""
+        """Moves the selected task, or else the page, up (−1) or down (1). A `way` of 0 removes it."""
         author, page, task = self.author, self.author.page, self.author.task
 
         def move(top: Tables) -> None:
@@ -189,7 +191,7 @@ class LessonEditor(QDialog):
             self._source_on_disk = self._source_on_disk if self.author.problem else self.author.draft.source
 
     def _checked(self, then: Callable[[Lesson], None]) -> None:
-        """Only a lesson that plays through is tried or saved."""
+        """Validates the draft in the background, and calls `then` only if all of it works."""
         commit_typing()
         draft, lab = self.author.draft, self._lesson_state.session.lab
 

@@ -1,4 +1,4 @@
-"""The fields of the page, or of the task, that is in hand."""
+"""The lesson editor's forms for the selected page and the selected task."""
 
 from collections.abc import Callable
 from functools import partial
@@ -54,7 +54,7 @@ NUMBER_TITLES = {
 
 
 class LiveTextField(LongTextField):
-    """Every key reaches the preview."""
+    """A text field that emits `edited` at every keystroke, so that the preview follows the typing."""
 
     edited = Signal(object)
 
@@ -101,7 +101,7 @@ class _Form(QWidget):
         )
 
     def _show_texts(self, table: Tables) -> bool:
-        """Returns whether it is another table than before."""
+        """Shows the table's texts, and returns whether the selection has changed since the last call."""
         place = self._place
         self._place = (self._author.page, self._author.task, len(self._author.draft.pages))
         for key, field in self.texts.items():
@@ -110,6 +110,8 @@ class _Form(QWidget):
 
 
 class PageForm(_Form):
+    """The form for a page's title, text, panels and locks."""
+
     def __init__(self, author: LessonDrafter) -> None:
         super().__init__(author)
         self._add_text("title", _("Title"), 1, is_needed=True)
@@ -176,6 +178,8 @@ class PageForm(_Form):
 
 
 class TaskForm(_Form):
+    """The form for a task, which shows only the fields that its kind and its check need."""
+
     def __init__(self, author: LessonDrafter) -> None:
         super().__init__(author)
         self.check = self._add(_("About"), DropDown(), lambda task, name: set_check(task, name, self._screen))

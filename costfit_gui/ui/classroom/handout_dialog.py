@@ -39,6 +39,8 @@ KEY = Qt.ItemDataRole.UserRole
 
 
 class CheckList(QListWidget):
+    """A list of entries with check boxes, each known by a key."""
+
     def __init__(self, name: str, tip: str, entries: Iterable[tuple[str, str]]) -> None:
         super().__init__()
         describe(self, name, tip)
@@ -62,6 +64,8 @@ class CheckList(QListWidget):
 
 
 class HandoutDialog(QDialog):
+    """The dialog that makes a handout from the open lab and saves it."""
+
     manual_page = "instructors"
 
     def __init__(self, parent: QWidget, lesson_state: LessonState) -> None:

@@ -20,6 +20,8 @@ LONGEST_NAME = 100
 
 
 class Overview(QWidget):
+    """The side panel's view between lessons: the name and ID, the list of lessons, and the hand-in."""
+
     def __init__(
         self, lesson_state: LessonState, hand_in: Callable[[], None], report: Callable[[], None]
     ) -> None:
@@ -82,7 +84,7 @@ class Overview(QWidget):
             field.blockSignals(True)
 
     def _start(self, place: int, _checked: bool = False) -> None:
-        """The lesson as it is now, since its numbers follow the ID."""
+        """Starts the lesson at this index. It is looked up afresh, since its numbers follow the ID."""
         self._lesson_state.start(self._lesson_state.lessons[place])
 
     def _change_id(self, student_id: str) -> None:

@@ -48,7 +48,7 @@ def rule() -> QFrame:
 
 
 class PageBody(QScrollArea):
-    """The title, the text and the tasks."""
+    """The scrolling part of a lesson's page: its title, text and tasks."""
 
     def __init__(self, lesson_state: LessonState, lesson: Lesson, page: Page) -> None:
         super().__init__(widgetResizable=True)
@@ -88,7 +88,7 @@ class PageBody(QScrollArea):
         self._words.setVisible(not self._lesson_state.guard.is_closed)
 
     def retire(self) -> None:
-        """From here on it must neither show nor save the answers of another page."""
+        """Stops the task views, so that they never show or save the answers of another page."""
         for view in self.tasks:
             view.is_retired = True
 
@@ -100,6 +100,8 @@ class PageBody(QScrollArea):
 
 
 class PageView(QWidget):
+    """A lesson's page with the buttons that turn, reset and leave it."""
+
     def __init__(self, lesson_state: LessonState, lesson: Lesson, page: Page) -> None:
         super().__init__()
         number, self.area = lesson.pages.index(page), PageBody(lesson_state, lesson, page)

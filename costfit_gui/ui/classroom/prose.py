@@ -1,4 +1,4 @@
-"""A lesson's words on screen."""
+"""The widgets that show a lesson's text, formulas and pictures."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -33,7 +33,7 @@ class Prose(QLabel):
         self.show_text(text)
 
     def setFont(self, font: QFont | str | Sequence[str]) -> None:
-        """The margins follow the font."""
+        """Sets the font and lays the text out again, because the margins depend on the font."""
         super().setFont(font)
         self.show_text(self.source)
 
@@ -48,7 +48,7 @@ class Prose(QLabel):
 
 
 class PictureView(QWidget):
-    """As wide as there is room for, unless that would make it taller than most of the window."""
+    """A picture that fills the width, up to twice its own size and 3/5 of the window's height."""
 
     def __init__(self, image: QImage, description: str) -> None:
         super().__init__()
@@ -76,7 +76,7 @@ class PictureView(QWidget):
 
 
 def picture_view(picture: Picture, files: Iterable[LessonFile]) -> QWidget:
-    """One that cannot be decoded leaves its description."""
+    """Returns a widget for the picture, or a label with its description if it cannot be decoded."""
     buffer = QBuffer()
     buffer.setData(QByteArray(next((each.content for each in files if each.name == picture.file), b"")))
     reader = QImageReader(buffer)
@@ -103,7 +103,7 @@ class Passage(QWidget):
         self.show_text(text, files)
 
     def show_text(self, text: str, files: Iterable[LessonFile] = (), lines: Sequence[Line] = ()) -> None:
-        """`lines` go under it."""
+        """Shows a text in a lesson's markup, with the formula `lines` under it."""
         if (text, lines) == (self.source, self._lines):
             return
         self.source, self._lines = text, lines

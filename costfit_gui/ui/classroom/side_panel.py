@@ -14,6 +14,8 @@ NARROWEST, USUAL_WIDTH, WIDEST = 250, 320, 380
 
 
 class SidePanel(QFrame):
+    """The card that shows the open page or the overview of lessons, and hides when there is neither."""
+
     manual_page = "lessons"
 
     def __init__(

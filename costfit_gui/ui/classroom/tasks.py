@@ -30,7 +30,10 @@ from costfit_gui.words.language import _
 
 
 class TaskView(QWidget):
-    """An answer is saved as soon as it is given. It becomes a try, and is marked, only on Check."""
+    """The base class for the widget of one task.
+
+    An answer is saved as soon as it is given. It becomes a try, and is marked, only on Check.
+    """
 
     def __init__(self, lesson_state: LessonState, lesson: Lesson, task: Task) -> None:
         super().__init__()
@@ -143,6 +146,8 @@ class TaskView(QWidget):
 
 
 class NumberView(TaskView):
+    """A task with a field for a number."""
+
     def build(self) -> QLayout:
         self.field = QLineEdit(maxLength=200, placeholderText=_("a number"))
         describe(self.field, self.question, _("A number such as 0.25 or 3e-7, or a sum such as 1/4"))
@@ -159,7 +164,7 @@ class NumberView(TaskView):
 
     @Slot()
     def submit(self) -> None:
-        """A slip of the fingers is no try."""
+        """Checks the answer. Text that is no number gets a warning, and does not count as a try."""
         if number_in(self.field.text()) is None:
             self.say("warning", _(NOT_A_NUMBER))
         else:
@@ -176,7 +181,7 @@ class NumberView(TaskView):
 
 
 class _Caption(Prose):
-    """A radio button cannot wrap its own text."""
+    """The clickable text beside a radio button, which cannot wrap its own text."""
 
     def __init__(self, text: str, button: QRadioButton) -> None:
         super().__init__(text)
@@ -187,6 +192,8 @@ class _Caption(Prose):
 
 
 class ChoiceView(TaskView):
+    """A task with a radio button for each choice."""
+
     task: ChoiceTask
 
     def build(self) -> QLayout:
@@ -211,6 +218,8 @@ class ChoiceView(TaskView):
 
 
 class GoalView(TaskView):
+    """A task whose Check button submits the lab's present settings as the answer."""
+
     def build(self) -> QLayout:
         self._claim = label(role="muted", wrap=True)
         describe(self.check, _("Check"), _("Check the settings that you have now"))
@@ -227,6 +236,8 @@ class GoalView(TaskView):
 
 
 class TextView(TaskView):
+    """A task with a box for free text, which is saved as it is typed."""
+
     def build(self) -> QLayout:
         self.field = LongTextField(self.lesson_state.session.document, 4)
         self.field.setPlaceholderText(_("Explain in a sentence or two."))

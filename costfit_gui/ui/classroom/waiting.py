@@ -10,6 +10,8 @@ from costfit_gui.words.language import _, ngettext
 
 
 class WaitingNote(QFrame):
+    """A note on why a page is held back, with buttons to go to the earlier task or give up its points."""
+
     def __init__(self, lesson_state: LessonState) -> None:
         super().__init__()
         self._lesson_state = lesson_state

@@ -22,6 +22,8 @@ BAR = "QProgressBar {{ background: {c.border}; border: none }} ::chunk {{ backgr
 
 
 class SlipsView(QWidget):
+    """A list of the questions, the hardest first, each with its first-try rate and commonest slips."""
+
     def __init__(self, marker: MarkingState) -> None:
         super().__init__()
         self._marker, self._area, self._layout = marker, QWidget(), column()
@@ -51,6 +53,8 @@ class SlipsView(QWidget):
 
 
 class FitsView(QWidget):
+    """A plot of every student's fit with their mean and the true curve, and the bias² and variance."""
+
     def __init__(self, marker: MarkingState) -> None:
         super().__init__()
         self._marker = marker

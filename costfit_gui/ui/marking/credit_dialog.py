@@ -14,7 +14,7 @@ LONGEST_ID = 60
 
 
 class CreditDialog(QDialog):
-    """The field starts with the credited ID or, if there is none, with the uploader's."""
+    """The dialog that credits a hand-in to a student. It starts with the credited ID, or the uploader's."""
 
     def __init__(self, parent: QWidget, marker: MarkingState, hand_in: HandIn) -> None:
         super().__init__(parent)

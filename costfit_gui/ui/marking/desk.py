@@ -26,6 +26,8 @@ from costfit_gui.words.language import UserError, _
 
 
 class MarkingWindow(QDialog):
+    """The window in which an instructor marks hand-ins, and exports marks, feedback and a gradebook."""
+
     manual_page = "instructors"
 
     def __init__(self, parent: QWidget) -> None:
@@ -103,7 +105,7 @@ class MarkingWindow(QDialog):
         settle_conflicts(self, self.marker)
 
     def _catch_up(self) -> None:
-        """What goes out to students must hold the points that other desks have given."""
+        """Merges in the points that other desks have given, before anything is exported."""
         self.marker.synchronize()
         self._settle()
 
@@ -207,7 +209,7 @@ class MarkingWindow(QDialog):
         self._writing.start()
 
     def _write_next(self) -> None:
-        """One at a time, so that the window stays alive."""
+        """Writes one feedback file at each tick of a timer, so that the window stays responsive."""
         if written := next(self._files, None):
             self._tell(_("Feedback files written: {count}.").format(count=written[0]))
         else:

@@ -25,7 +25,7 @@ MOST_TRIES_SHOWN = 5
 
 
 def feedback_files(sheet: MarkSheet, folder: Path) -> Iterator[Path]:
-    """Writes one for each turn. None of them says a word about another student."""
+    """Writes the students' PDFs one at a time, and yields each path. None mentions another student."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
@@ -44,7 +44,10 @@ def feedback_files(sheet: MarkSheet, folder: Path) -> Iterator[Path]:
 
 
 def feedback_names(sheet: MarkSheet) -> dict[str, HandIn]:
-    """They end in "feedback", so that none takes the place of a student's own report."""
+    """Returns the hand-ins that get feedback, by file name.
+
+    The names end in "feedback", so that none takes the place of a student's own report.
+    """
     named: dict[str, HandIn] = {}
     taken = set[str]()
     for hand_in in sheet.pile.hand_ins:

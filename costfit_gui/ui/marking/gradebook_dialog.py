@@ -15,6 +15,8 @@ from costfit_gui.words.language import UserError, _
 
 
 class GradebookDialog(QDialog):
+    """The dialog that previews and saves a copy of a gradebook with the scores filled in."""
+
     manual_page = "instructors"
 
     def __init__(self, parent: QWidget, marker: MarkingState, source: Path) -> None:
@@ -61,7 +63,7 @@ class GradebookDialog(QDialog):
 
     @Slot()
     def _choose(self) -> None:
-        """Leave to replace grades was given for one column, and does not pass to another."""
+        """Previews the chosen column. Permission to replace grades does not carry over from another."""
         self.replace.show_value(False)
         self._show()
 

@@ -1,4 +1,4 @@
-"""The table of marks, with the notes on the hand-in in hand."""
+"""The table of marks, with the notes on the selected hand-in."""
 
 import textwrap
 from typing import Any
@@ -20,6 +20,8 @@ LONGEST_TIP = 2000
 
 
 class MarksModel(QAbstractTableModel):
+    """A read-only table model of a sheet of marks, with a row for each hand-in."""
+
     def __init__(self, sheet: MarkSheet, parent: QWidget) -> None:
         super().__init__(parent)
         self._sheet, self._header, self._hand_ins = sheet, sheet.header, sheet.pile.hand_ins
@@ -62,6 +64,8 @@ def needs_a_look(sheet: MarkSheet, hand_in: HandIn) -> bool:
 
 
 class MarksView(QWidget):
+    """The table of marks, with buttons that choose which file counts and whom it is credited to."""
+
     opened = Signal(HandIn, Question)
     """The user asked to see one answer."""
 

@@ -16,6 +16,8 @@ from costfit_gui.words.language import _
 
 
 class ReadingView(QWidget):
+    """The view in which an instructor reads the answers to one question, and gives points and comments."""
+
     def __init__(self, marker: MarkingState) -> None:
         super().__init__()
         self._marker = marker

@@ -34,11 +34,11 @@ USUAL_PANELS = {
     "data": ("band", "table"),
     "results": ("figure", "parameters"),
 }
-"""For a page that names none."""
+"""The panels that each screen presents when the page names none."""
 
 
 def makers(session: Session, runs_editor: KeptRunsEditor | None) -> dict[str, Callable[[], Panel]]:
-    """Those of the screen in view."""
+    """Returns the function that makes each panel of the screen in view, by the panel's name."""
     runner, table = session.runner, {"table": lambda: TablePanel(session, lambda: None)}
     if runner is None or runs_editor is None:
         kinds = FanPanel, ErrorsPanel, PredictionsPanel, ListPanel, SplitPanel
@@ -70,7 +70,7 @@ def makers(session: Session, runs_editor: KeptRunsEditor | None) -> dict[str, Ca
 
 
 def free_settings(session: Session) -> Form | None:
-    """What the page leaves unlocked. If that is nearly everything, only the main settings."""
+    """Returns a form of the unlocked settings, or None. If many are unlocked, it has only the main ones."""
     main, more = (
         [each for each in placed(session.workspace, place) if not session.is_locked(each)]
         for place in ("main", "more")

@@ -30,6 +30,8 @@ FEW_SETTINGS_LINES = 6
 
 
 class Slide(QWidget):
+    """One presented page, with its text on the left and its first panel on the right."""
+
     def __init__(
         self,
         lesson_state: LessonState,
@@ -90,7 +92,10 @@ class Slide(QWidget):
 
 
 class Stage(QWidget):
-    """PageDown does the next thing: more text, a line of a derivation, the run, and then the next page."""
+    """The full-screen presentation, which shows one slide at a time and handles its keys.
+
+    PageDown does the next thing: more text, a line of a derivation, the run, and then the next page.
+    """
 
     manual_page = "presenting"
 
