@@ -88,10 +88,9 @@ def _data_of(lab: Lab) -> tuple[str, Files]:
         ):
             return key, {}
     cells = zip(*(column_cells(each, slice(None)) for each in table.columns), strict=True)
-    units = [[f"({each.unit})" * bool(each.unit) for each in table.columns]] * any(
-        each.unit for each in table.columns
-    )
-    content = b"".join(csv_pieces([each.name for each in table.columns], [*units, *cells]))
+    units = [f"({each.unit})" if each.unit else "" for each in table.columns]
+    rows = [units, *cells] if any(units) else list(cells)
+    content = b"".join(csv_pieces([each.name for each in table.columns], rows))
     require_small(len(content))
     name = file_name(lab.title or "data", ".csv", content)
     if table_in(content, name).row_count != table.row_count:

@@ -17,7 +17,7 @@ from costfit_gui.core.refusal import Refusal
 from costfit_gui.lessons.checks.page_run import PageRun
 from costfit_gui.lessons.format.lesson import GoalTask, Lesson, Page, Task
 from costfit_gui.lessons.format.setup import Setup, generated_lab
-from costfit_gui.lessons.format.varying import drawn_for, plain_id
+from costfit_gui.lessons.format.varying import plain_id, student_hash
 from costfit_gui.lessons.marking import Mark, is_blank, mark
 from costfit_gui.lessons.packing import pack, unpack
 from costfit_gui.lessons.reading import parse_lesson, read_lesson
@@ -156,7 +156,7 @@ def with_own_rows(lab: Lab, share: float, student_id: str) -> Lab:
     if share == 1 or not plain_id(student_id):
         return lab
     # NumPy promises never to change this generator's stream.
-    random, count = np.random.RandomState(drawn_for(student_id, "rows") % 2**32), lab.table.row_count
+    random, count = np.random.RandomState(student_hash(student_id, "rows") % 2**32), lab.table.row_count
     rows = np.sort(random.permutation(count)[: math.ceil(share * count)])
     return replace(lab, table=taken(lab.table, rows)).with_kept("fit", ())
 
@@ -263,7 +263,9 @@ class Course:
         checked = [each.answer for each in made if not each.is_solution]
         final = classroom.answer_to(lesson.id, task.id)
         is_new = final is not None and not is_blank(final) and [final] != checked[-1:]
-        answers = [*checked, *[final] * is_new][: 1 if task.is_prediction else None]
+        answers = [*checked, final] if is_new else [*checked]
+        if task.is_prediction:
+            answers = answers[:1]
         whole = Record(
             task,
             tuple((each, self.mark(task, each)) for each in answers if each),

@@ -8,7 +8,7 @@ from costfit_gui.core.digits import shown
 from costfit_gui.core.lab.classroom import Answer, Evidence
 from costfit_gui.core.refusal import Refusal
 from costfit_gui.core.typed_numbers import typed_number
-from costfit_gui.lessons.checks.goals import GOALS, attempt_of, has_strayed
+from costfit_gui.lessons.checks.goals import GOALS, attempt_of, has_changed_other_settings
 from costfit_gui.lessons.checks.outcomes import OUTCOMES
 from costfit_gui.lessons.checks.page_run import PageRun
 from costfit_gui.lessons.checks.quantities import COUNTS, computed_number, noise_around_zero, right_number
@@ -29,6 +29,13 @@ GRADE_NAMES = {
     "unmarkable": N_("cannot be checked"),
 }
 USUAL_TOLERANCE = 0.01
+"""Unless the task says otherwise, an answer may be off by this share of the right one."""
+TOLERANCE_AT_ZERO = 1e-6
+"""Where the right answer is 0, a share of it would allow nothing, so an answer may be off by this much."""
+TOLERANCE_SLACK = 1e-9
+"""A tolerance is widened by this share, so that an answer exactly on its edge is right."""
+HALFWAY_SHIFT = 1e-11
+"""A value is shifted both ways by this share, to find both roundings of one that lies halfway."""
 SHORT_RUN = 20
 """Up to this step, rounding errors have had no time to grow into the digits that are shown."""
 NOT_A_NUMBER = N_("Type a number, such as 0.25, 1/4 or 2.5e-1.")
@@ -72,7 +79,7 @@ def mark(task: Task, answer: Answer, page_run: PageRun) -> Mark:
 
 
 def tolerance_of(task: NumberTask, value: float) -> float:
-    usual = 0 if task.query.check in COUNTS else USUAL_TOLERANCE * abs(value) or 1e-6
+    usual = 0 if task.query.check in COUNTS else USUAL_TOLERANCE * abs(value) or TOLERANCE_AT_ZERO
     return usual if task.tolerance is None else task.tolerance
 
 
@@ -81,8 +88,8 @@ def is_close(task: NumberTask, given: float, value: float) -> bool:
 
     A value halfway between two roundings may be displayed as either.
     """
-    shown_as = (shown(value * (1 + shift)) for shift in (-1e-11, 1e-11))
-    return abs(given - value) <= tolerance_of(task, value) * (1 + 1e-9) or shown(given) in shown_as
+    shown_as = (shown(value * (1 + shift)) for shift in (-HALFWAY_SHIFT, HALFWAY_SHIFT))
+    return abs(given - value) <= tolerance_of(task, value) * (1 + TOLERANCE_SLACK) or shown(given) in shown_as
 
 
 def readings_of(text: str, near: float | None = None) -> list[float]:
@@ -159,7 +166,7 @@ def right_choices(task: ChoiceTask, page_run: PageRun) -> list[Choice]:
 def _mark_goal(task: GoalTask, evidence: Evidence, page: PageRun) -> Mark:
     try:
         attempt = attempt_of(task, page, evidence)
-        if has_strayed(task, attempt, evidence):
+        if has_changed_other_settings(task, attempt, evidence):
             return Mark(
                 "wrong", _("A setting that is no part of this task has changed. Press [[Reset page]].")
             )

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from costfit_gui.core.lab.classroom import LessonFile
+from costfit_gui.core.tolerances import HUGE
 from costfit_gui.lessons.checks.goals import CHANGEABLE, GOALS
 from costfit_gui.lessons.checks.outcomes import OUTCOMES
 from costfit_gui.lessons.checks.page_run import NamedCheck
@@ -191,7 +192,7 @@ def _number_task(section: Section, task: Task) -> NumberTask:
     for each in section.sections("wrong", 0, MOST_CHOICES):
         each.allow(("answer", "hint"))
         wrong.append((each.number("answer"), each.text("hint")))
-    tolerance = section.number("tolerance", 0, 1e300) if "tolerance" in section else None
+    tolerance = section.number("tolerance", 0, HUGE) if "tolerance" in section else None
     return NumberTask(**vars(task), query=query, tolerance=tolerance, wrong=tuple(wrong))
 
 
@@ -217,7 +218,7 @@ def _goal_task(section: Section, task: Task) -> GoalTask:
     change = section.words("change", CHANGEABLE[task.setup.workspace], fewest=1)
     if locked := [name for name in change if named_by([name], task.setup.workspace) <= task.setup.locked]:
         raise section.problem("change", _("This page locks “{name}”.").format(name=locked[0]))
-    within = section.number("within", 0, 1e300) if needs else None
+    within = section.number("within", 0, HUGE) if needs else None
     solution = section.section("solution")
     solution.allow(change)
     solved = task.setup.updated_from(solution) if solution.values else None

@@ -67,7 +67,7 @@ class Record:
     def points(self, counting: Counting) -> float:
         task, wrong = self.task, self.wrong_count
         if task.is_prediction:
-            return task.points * bool(self.tries)
+            return task.points if self.tries else 0.0
         was_told = self.tries_before_solution is not None and self.tries_before_solution <= wrong
         if was_told or wrong == len(self.tries):
             return 0.0

@@ -24,7 +24,7 @@ from costfit_gui.settings.catalogue import SETTINGS
 from costfit_gui.settings.setting import SettingValues, with_values
 from costfit_gui.words.language import UserError
 
-SAME = 1e-6
+SAME_ANSWER = 1e-6
 """Two pages show the same number if it differs by less than this share."""
 PANELS_SHOWING = {
     "cost-value": ("history", "by_hand"),
@@ -160,7 +160,7 @@ def _hidden_for(secret: Secret) -> frozenset[str]:
     return spoilers_of(secret.task) - shown
 
 
-def _cost_of(lab: Lab) -> object:
+def _data_and_loss_of(lab: Lab) -> object:
     """Returns a key for the lab's data and loss.
 
     Labs that differ in it have the same answer only by chance, which tells a student nothing.
@@ -186,10 +186,12 @@ def _could_show(page: Page, task: Task, course: Course) -> bool:
     copied = {each: each.value_in(chosen) for each in free if each.is_lockable}
 
     def has_same_answer(page_run: PageRun) -> bool:
-        if _cost_of(page_run.lab) != _cost_of(there.lab):
+        if _data_and_loss_of(page_run.lab) != _data_and_loss_of(there.lab):
             return False
         right = right_number(there, task.query)
-        return is_close(replace(task, tolerance=SAME * abs(right)), right_number(page_run, task.query), right)
+        return is_close(
+            replace(task, tolerance=SAME_ANSWER * abs(right)), right_number(page_run, task.query), right
+        )
 
     for settings in ({}, copied):
         with suppress(Refusal, UserError):  # The question, or such a setting, may make no sense here.

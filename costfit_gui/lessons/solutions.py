@@ -39,7 +39,8 @@ def hint_after(wrong_tries: int, task: Task, mark: Mark, typed: str) -> str:
             else _("Your number is too small.")
         )
         hints += [_(method), side] if method else [side]
-    return " ".join(filter(None, [mark.hint, *hints[: max(0, wrong_tries - bool(mark.slip and mark.hint))]]))
+    count = wrong_tries - 1 if mark.slip and mark.hint else wrong_tries
+    return " ".join(filter(None, [mark.hint, *hints[: max(0, count)]]))
 
 
 @dataclass(frozen=True)
@@ -58,13 +59,13 @@ def solution_of(lesson: Lesson, task: Task, course: Course, unsettled: Iterable[
     if isinstance(task, NumberTask) and task.query.check and not task.working:
         method = NUMBERS[task.query.check].method
         lines = [Line(_(method), "note")] if method else []
-        withheld = _sizes_of_answers(unsettled, course)
+        withheld = _unsigned_answers(unsettled, course)
         worked = _lines(task.query, course.page_run(task.setup))
         lines += [line for line in worked if withheld.isdisjoint(UNSIGNED_NUMBER.findall(line.text))]
     return Solution(lines, answer_text(task, right_answer(lesson, task, course)))
 
 
-def _sizes_of_answers(tasks: Iterable[Task], course: Course) -> set[str]:
+def _unsigned_answers(tasks: Iterable[Task], course: Course) -> set[str]:
     sizes = set()
     for task in tasks:
         if isinstance(task, NumberTask):

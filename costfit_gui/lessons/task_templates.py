@@ -77,7 +77,7 @@ def follow_question(task: Tables) -> None:
         given = ", ".join(
             f"{_(NEED_NAMES.get(key, key))} = {_spelled(task[key])}" for key in NEEDED if key in task
         )
-        set_text(task, "ask", titles[task["check"]] + f" ({given})" * bool(given))
+        set_text(task, "ask", titles[task["check"]] + (f" ({given})" if given else ""))
 
 
 def _spelled(value: object) -> str:

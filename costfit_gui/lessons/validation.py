@@ -40,18 +40,18 @@ def require_steady_key(lesson: Lesson, course: Course) -> None:
     """Raises UserError at the first task whose right answer could differ from one processor to another."""
     for task in lesson.tasks:
         with blamed_on(task.key):
-            if cause := _unsteadiness(task, course):
+            if cause := _rounding_problem(task, course):
                 raise UserError(cause)
 
 
-def _unsteadiness(task: Task, course: Course) -> str:
+def _rounding_problem(task: Task, course: Course) -> str:
     """Returns a sentence if perturbing the inputs' last digits changes the right answer, and else ""."""
     if not task.is_computed:
         return ""
     page = course.page_run(task.setup)
     if isinstance(task, NumberTask):
         right = right_number(page, task.query)
-        digit = float(last_digit(np.array(right))) * (task.query.check not in COUNTS)
+        digit = 0.0 if task.query.check in COUNTS else float(last_digit(np.array(right)))
         allowed = max(tolerance_of(task, right) / 4, digit / 4, noise_around_zero(page, task.query))
         values = [right, *(computed_number(each, task.query) for each in nudged_runs(page))]
         if all(abs(each - right) <= allowed for each in values):
@@ -72,7 +72,9 @@ def _unsteadiness(task: Task, course: Course) -> str:
             for pair in zip(nudged_runs(attempt), nudged_runs(page), strict=True):
                 is_missed = bool(GOALS[task.check].compute(*pair, task.within or 0.0))
                 outcomes |= {True, is_missed == (setup is task.setup)}
-    return (len(outcomes) > 1) * _(
+    if len(outcomes) <= 1:
+        return ""
+    return _(
         "The outcome would differ from one computer to another, because rounding errors alone change it. "
         "Choose settings that are farther from the edge."
     )
@@ -112,7 +114,9 @@ def doubt_about(task: Task, course: Course) -> str:
         )
     if query.check == "steps" and page_run.trace.ending == "limit":
         return _("The run does not converge, so this is simply the step limit.")
-    return _("The answer is 0, which is everybody’s first guess.") * (right_number(page_run, query) == 0)
+    return (
+        _("The answer is 0, which is everybody’s first guess.") if right_number(page_run, query) == 0 else ""
+    )
 
 
 def right_answer(lesson: Lesson, task: Task, course: Course) -> Answer | None:

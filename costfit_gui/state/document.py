@@ -106,10 +106,10 @@ class Document(QObject):
         self._edits_in_gesture = 0 if is_going_on else None
 
     def undo(self) -> None:
-        self._travel(self._past, self._future)
+        self._step_through_history(self._past, self._future)
 
     def redo(self) -> None:
-        self._travel(self._future, self._past)
+        self._step_through_history(self._future, self._past)
 
     def open(self, lab: Lab, file: LabFile | None = None, *, is_modified: bool = False) -> None:
         """Replace the lab and forget its history. The caller has asked about unsaved work."""
@@ -135,7 +135,9 @@ class Document(QObject):
         # A value that held its own key would never be let go.
         self._saved[lab.dataset] = replace(lab, dataset=NO_DATASET), file
 
-    def _travel(self, source: list[tuple[str, Lab]], destination: list[tuple[str, Lab]]) -> None:
+    def _step_through_history(
+        self, source: list[tuple[str, Lab]], destination: list[tuple[str, Lab]]
+    ) -> None:
         if source:
             self.set_gesture(False)
             label, lab = source.pop()

@@ -143,7 +143,9 @@ def run_status(session: Session, runner: Runner) -> Notice:
 def study_status(session: Session) -> Notice:
     study_updater, study = session.study_updater, session.study_updater.study
     if study_updater.refusal and not study_updater.is_slow:
-        return Notice(explain(study_updater.refusal), "warning", _way_out(session, study_updater.refusal))
+        return Notice(
+            explain(study_updater.refusal), "warning", _fix_for_refusal(session, study_updater.refusal)
+        )
     if study_updater.is_slow or study is None:
         text = _("Fitting {count} training sets…").format(count=f"{session.lab.bias_variance.repeats:,}")
         return Notice(text, "info" if study else "plain")
@@ -161,7 +163,7 @@ def study_status(session: Session) -> Notice:
     )
 
 
-def _way_out(session: Session, refusal: Refusal) -> Buttons:
+def _fix_for_refusal(session: Session, refusal: Refusal) -> Buttons:
     spec = session.lab.bias_variance
     if refusal.code == "too_many_sets":
         limit = refusal.details["limit"]

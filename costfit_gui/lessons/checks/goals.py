@@ -32,6 +32,8 @@ CHANGEABLE = {
 }
 """For each workspace, the settings that a goal may let a student change, and that an answer records."""
 
+SAME_MINIMUM = 1e-3
+"""Two minima are the same if their parameters differ by at most this share of each one's scale."""
 goal = partial(register, GOALS)
 
 
@@ -51,7 +53,7 @@ def attempt_of(task: GoalTask, page: PageRun, evidence: Evidence) -> PageRun:
     return replace(page, lab=with_values(page.lab, values))
 
 
-def has_strayed(task: GoalTask, attempt: PageRun, evidence: Evidence) -> bool:
+def has_changed_other_settings(task: GoalTask, attempt: PageRun, evidence: Evidence) -> bool:
     """Whether the student was looking at another run than the one that is marked."""
     workspace = task.setup.workspace
     claimed = replace(attempt.lab, model=evidence.model, bias_variance=evidence.bias_variance)
@@ -98,11 +100,13 @@ def _other_valley(attempt: PageRun, page: PageRun, _within: float) -> str:
     if not attempt.verdict.has_reached_minimum:
         return ending_sentence(attempt.trace, attempt.verdict)
     ours, theirs = attempt.minimum.minimum.theta, page.minimum.minimum.theta
-    is_same = ours.shape != theirs.shape or np.all(np.abs(ours - theirs) <= 1e-3 * page.problem.scales)
+    is_same = ours.shape != theirs.shape or np.all(
+        np.abs(ours - theirs) <= SAME_MINIMUM * page.problem.scales
+    )
     return _("That run ends in the same valley as before.") if is_same else ""
 
 
-def _is_fit(attempt: PageRun, *wanted: str) -> str:
+def _missed_fit_quality(attempt: PageRun, *wanted: str) -> str:
     verdict = attempt.sweep.verdict(attempt.errors)
     if verdict in wanted:
         return ""
@@ -114,17 +118,17 @@ def _is_fit(attempt: PageRun, *wanted: str) -> str:
 
 @goal("underfits", BIAS_VARIANCE)
 def _underfits(attempt: PageRun, _page: PageRun, _within: float) -> str:
-    return _is_fit(attempt, "underfits")
+    return _missed_fit_quality(attempt, "underfits")
 
 
 @goal("overfits", BIAS_VARIANCE)
 def _overfits(attempt: PageRun, _page: PageRun, _within: float) -> str:
-    return _is_fit(attempt, "overfits")
+    return _missed_fit_quality(attempt, "overfits")
 
 
 @goal("best-model", BIAS_VARIANCE)
 def _best_model(attempt: PageRun, _page: PageRun, _within: float) -> str:
-    return _is_fit(attempt, "best", "close")
+    return _missed_fit_quality(attempt, "best", "close")
 
 
 @goal("test-error-below", BIAS_VARIANCE, "within")

@@ -7,6 +7,7 @@ from typing import get_args
 
 from costfit_gui.core.bias_variance.sweeps import FitQuality
 from costfit_gui.core.descent.diagnosis import Status
+from costfit_gui.core.tolerances import SUM_ROUNDING
 from costfit_gui.lessons.checks.page_run import BIAS_VARIANCE, DESCENT, NamedCheck, PageRun, register
 from costfit_gui.lessons.checks.quantities import right_number
 from costfit_gui.lessons.format.lesson import Query
@@ -14,8 +15,6 @@ from costfit_gui.words.language import UserError, _
 
 OUTCOMES: dict[str, NamedCheck[Callable[[PageRun, Query], str]]] = {}
 DIRECTIONS = ("down", "stays", "up")
-UNMOVED = 1e-12
-"""A change by less than this share of a value is rounding error."""
 
 outcome = partial(register, OUTCOMES)
 
@@ -33,7 +32,9 @@ def _direction(page_run: PageRun, query: Query) -> str:
         raise UserError(_("No step follows the end of a run: give “step” as a number."))
     quantity = query.check.removesuffix("-moves")
     before, after = (right_number(page_run, Query(quantity, step)) for step in (query.step, query.step + 1))
-    return "stays" if math.isclose(before, after, rel_tol=UNMOVED) else "up" if after > before else "down"
+    return (
+        "stays" if math.isclose(before, after, rel_tol=SUM_ROUNDING) else "up" if after > before else "down"
+    )
 
 
 @outcome("fit", BIAS_VARIANCE, outcomes=get_args(FitQuality))

@@ -38,12 +38,12 @@ def nudged_runs(page_run: PageRun) -> Iterator[PageRun]:
 
 def _nudged_lab(page_run: PageRun, random: np.random.RandomState, share: float) -> Lab:
     def moved(*values: float) -> tuple[float, ...]:
-        return tuple(_moved(np.array(values), random, share).tolist())
+        return tuple(_perturbed(np.array(values), random, share).tolist())
 
     lab, spec = page_run.lab, page_run.lab.bias_variance
     if page_run.workspace == "fit" or spec.source == "table":
         columns = lab.model.x if lab.model.has_classes else lab.model.columns
-        lab = _with_moved_columns(lab, columns, random, share)
+        lab = _with_perturbed_columns(lab, columns, random, share)
     if page_run.workspace == "bias_variance":
         return lab.with_study(noise=moved(spec.noise)[0], x_range=moved(*spec.x_range))
     alpha, start = page_run.run.alpha, page_run.run.start
@@ -53,20 +53,20 @@ def _nudged_lab(page_run: PageRun, random: np.random.RandomState, share: float) 
     return lab.with_run(page_run.workspace, alpha=alpha and moved(alpha)[0], start=start and moved(*start))
 
 
-def _moved(values: Floats, random: np.random.RandomState, share: float) -> Floats:
+def _perturbed(values: Floats, random: np.random.RandomState, share: float) -> Floats:
     """Perturbs each value by up to `share` of itself. Equal values stay equal, as they may name a group."""
     distinct, places = np.unique(values, return_inverse=True)
     moved: Floats = (distinct * (1 + share * random.uniform(-1, 1, len(distinct))))[places]
     return moved
 
 
-def _with_moved_columns(
+def _with_perturbed_columns(
     lab: Lab, chosen: tuple[int, ...], random: np.random.RandomState, share: float
 ) -> Lab:
     """Perturbs the chosen columns. The same rows stay in use, even those on the edge of the row filter."""
     table = lab.table
     columns = tuple(
-        replace(each, values=_moved(each.values, random, share))
+        replace(each, values=_perturbed(each.values, random, share))
         if place in chosen and not each.words
         else each
         for place, each in enumerate(table.columns)
@@ -89,7 +89,7 @@ def zero_margin(value: float, compute: Compute, page_run: PageRun, query: Query,
     elif page_run.workspace == "fit":
         model = page_run.lab.model
         columns = model.x if model.has_classes else model.columns[-1:]
-        lab = _with_moved_columns(page_run.lab, columns, np.random.RandomState(0), 100 * NOISE)
+        lab = _with_perturbed_columns(page_run.lab, columns, np.random.RandomState(0), 100 * NOISE)
         margin = abs(compute(PageRun(lab, "fit", page_run.checkpoint), query) - value) / 1000
     else:
         margin = 0.0

@@ -17,7 +17,10 @@ from costfit_gui.lessons.format.lesson import Query
 from costfit_gui.words.language import UserError, _, current_language
 from costfit_gui.words.mistakes import MISTAKE_WORDS
 
-SAME = 0.01
+LARGEST_EXPONENT = 300
+"""A typed power of ten is clipped to this, so that it neither overflows nor becomes 0."""
+SLIP_TOLERANCE = 0.01
+"""A typed number matches a slip's within this share, which allows for rounding by hand."""
 
 
 @dataclass(frozen=True)
@@ -42,9 +45,11 @@ def slip_behind(text: str, given: float, right: float, page_run: PageRun, query:
         page_run.numbers[key] = list(slips) if query.check else []
     known: list[tuple[float, Slip]] = page_run.numbers[key]
     for value, slip in known:
-        if math.isclose(given, value, rel_tol=SAME) and not math.isclose(value, right, rel_tol=SAME):
+        if math.isclose(given, value, rel_tol=SLIP_TOLERANCE) and not math.isclose(
+            value, right, rel_tol=SLIP_TOLERANCE
+        ):
             return slip
-    if math.isclose(given, -right, rel_tol=SAME):
+    if math.isclose(given, -right, rel_tol=SLIP_TOLERANCE):
         return Slip(_("had the wrong sign"), _("The size is right, but look at the sign."))
     if sorted(shown(given)) == sorted(shown(right)):
         hint = _(
@@ -62,7 +67,7 @@ def _is_rounded(text: str, given: float, right: float) -> bool:
         last = Decimal(text.strip().replace("−", "-").replace(",", ".")).as_tuple().exponent
     except InvalidOperation:
         return False
-    unit = 10.0 ** max(min(int(last), 300), -300)
+    unit = 10.0 ** max(min(int(last), LARGEST_EXPONENT), -LARGEST_EXPONENT)
     return (
         given * right > 0 and -0.5 <= (abs(right) - abs(given)) / unit < 1 and abs(given / right - 1) < 0.25
     )

@@ -11,6 +11,7 @@ from costfit_gui.core.lab.generate import Kind, Recipe, true_y
 from costfit_gui.core.lab.lab import Lab
 from costfit_gui.core.models.fitting import prepare
 from costfit_gui.core.refusal import Refusal
+from costfit_gui.core.tolerances import LARGEST_SQUARABLE
 from costfit_gui.lessons.course import Course, lessons_of
 from costfit_gui.words.language import UserError, _
 
@@ -32,7 +33,7 @@ def fits_of(course: Course, saved: Lab) -> Fits:
                 if (
                     problem.optimum
                     and np.abs(curve := problem.data.predict(problem.optimum.theta, PLACES[None])).max()
-                    < 1e100
+                    < LARGEST_SQUARABLE
                 ):
                     fits[title, kind] = curve
 

@@ -104,8 +104,8 @@ def _credit(
     if roster and not is_decided and (note := _name_conflict(roster, signed, rows, uploaded)):
         return credit("mismatch", "", note)
     if decision is not None or agreeing or uploader is None:
-        note = _("You credited it to {student}. The ID in the lab is “{typed}”.") * (who != hand_in.who)
-        note = note.format(student=student_id, typed=hand_in.student_id)
+        note = _("You credited it to {student}. The ID in the lab is “{typed}”.")
+        note = note.format(student=student_id, typed=hand_in.student_id) if who != hand_in.who else ""
         return credit("marked", student_id, note, tuple(agreeing or rows))
     is_same = id_in_name.lstrip("0") == _digits(who).lstrip("0")
     is_stranger = roster and rows and knows_uploaders and _would_be_found(uploader, roster, rows[0])

@@ -16,6 +16,9 @@ from costfit_gui.words.refusals import listed
 SHORTEST_TEXT = 25
 """Shorter texts are not compared. This is in UTF-8 bytes, as a Hangul syllable says more than a letter."""
 TELLING_DIGITS = 4
+"""A number with this many significant digits is unlikely to match another student's by chance."""
+SAME_DIGITS = 5e-4
+"""Rounding to four significant digits moves a number by less than this share."""
 
 
 def likenesses(pile: GradedHandIns, credited: Mapping[HandIn, str]) -> dict[HandIn, list[str]]:
@@ -78,9 +81,9 @@ def _others_numbers(ids: Mapping[HandIn, str], questions: Sequence[Question]) ->
                 gaps = np.abs(rights[key] / given - 1)
                 fits[key] = fits.get(key, False) | (gaps <= USUAL_TOLERANCE)
                 if len(shown(abs(given)).partition("e")[0].replace(".", "").strip("0")) >= TELLING_DIGITS:
-                    exact |= (same := gaps < 5e-4) & (
-                        len({signed[each].who for each in np.flatnonzero(same)}) == 1
-                    )
+                    same = gaps < SAME_DIGITS
+                    if len({signed[each].who for each in np.flatnonzero(same)}) == 1:
+                        exact |= same
         counts = sum(fits.values(), np.zeros(len(signed)))
         is_telling = (counts == counts.max()) & (2 * counts > len(fits)) & ((counts > 1) | exact)
         if places := np.flatnonzero(is_telling & exact if exact[is_telling].any() else is_telling).tolist():

@@ -20,6 +20,8 @@ from costfit_gui.lessons.format.varying import plain_id
 from costfit_gui.words.language import N_, _
 from costfit_gui.words.refusals import listed
 
+SCORE_DECIMALS = 9
+"""Scores are compared to this many decimals, so that rounding error does not tell them apart."""
 STATUS_NAMES: dict[Status, str] = {
     "marked": N_("marked"),
     "unsigned": N_("no ID"),
@@ -166,7 +168,11 @@ class MarkSheet:
 
         def chosen(who: str, files: list[HandIn]) -> HandIn | None:
             outcomes = {
-                (round(self.score(each) or 0, 9), bool(self.unread(each)), self.credits[each].rows)
+                (
+                    round(self.score(each) or 0, SCORE_DECIMALS),
+                    bool(self.unread(each)),
+                    self.credits[each].rows,
+                )
                 for each in files
             }
             return self._chosen(who) or (files[0] if len(outcomes) == 1 else None)
@@ -189,7 +195,9 @@ class MarkSheet:
         return "duplicate" if status == "marked" and self.files_of[self.who(hand_in)][1:] else status
 
     def notes(self, hand_in: HandIn) -> Iterator[str]:
-        yield from filter(None, [self.credits[hand_in].note, hand_in.note, _("Late.") * hand_in.is_late])
+        yield from filter(None, [self.credits[hand_in].note, hand_in.note])
+        if hand_in.is_late:
+            yield _("Late.")
         if self.status(hand_in) == "duplicate":
             others = [each.file for each in self.files_of[self.who(hand_in)] if each is not hand_in]
             yield _("The same ID is in: {files}").format(files=listed(others)) + "."
@@ -217,7 +225,7 @@ class MarkSheet:
             (each, has_points)
             for each in self.pile.questions
             for has_points in (
-                [True] if each.task.is_checked else [False, True][: 1 + bool(self.worth[each])]
+                [True] if each.task.is_checked else [False, True] if self.worth[each] else [False]
             )
         ]
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from costfit_gui.core.refusal import Refusal
+from costfit_gui.core.tolerances import HUGE
 from costfit_gui.lessons.format.beside import Fetch, no_file, require_picture
 from costfit_gui.lessons.format.markup import Picture, blocks_of
 from costfit_gui.settings.catalogue import explain
@@ -66,7 +67,7 @@ class Section:
 
     def number(self, key: str, low: float = -math.inf, high: float = math.inf) -> float:
         value = self._get(key, (int, float), _("It must be a number, without quotes."))
-        if not abs(value) <= 1e300:
+        if not abs(value) <= HUGE:
             raise self.problem(key, _("It must be a finite number."))
         if not low <= value <= high:
             raise self.problem(key, _("It must be between {low:g} and {high:g}.").format(low=low, high=high))

@@ -20,7 +20,7 @@ from costfit_gui.core.results.spec import MAX_DERIVED, Definition
 from costfit_gui.files.examples import EXAMPLES, example_lab
 from costfit_gui.lessons.format.beside import is_table, table_in
 from costfit_gui.lessons.format.section import Section
-from costfit_gui.lessons.format.varying import drawn_for, plain_id
+from costfit_gui.lessons.format.varying import plain_id, student_hash
 from costfit_gui.settings.catalogue import SETTINGS, controls_of, locked_by, named_by
 from costfit_gui.settings.descent import DATA, MODEL, SIGMA, SWAP, WHERE, X, Y
 from costfit_gui.settings.results import FOLDS, GROUP
@@ -311,6 +311,6 @@ def with_comparison(lab: Lab, workspace: Workspace) -> Lab:
 def generated_lab(recipe: Recipe, student_id: str) -> Lab:
     """Generates a lab whose data differs by student ID, and is the same on every computer."""
     if plain_id(student_id):
-        recipe = replace(recipe, seed=drawn_for(student_id, recipe.seed) % (MAX_SEED + 1))
+        recipe = replace(recipe, seed=student_hash(student_id, recipe.seed) % (MAX_SEED + 1))
     table, model = generate(recipe)
     return Lab(table, _("Your generated data"), model=model)

@@ -15,6 +15,12 @@ from costfit_gui.lessons.format.section import Section
 from costfit_gui.words.language import UserError, _
 
 MOST_NUMBERS = 60
+LARGEST_WHOLE = 1e15
+"""Up to this size, a float holds every whole number exactly."""
+SMALLEST_STEP = 1e-15
+"""The step between a number's possible values is at least this, because the range is divided by it."""
+COUNT_SLACK = 1e-9
+"""This is added before rounding down, so that rounding error does not drop the last value of a range."""
 PLACE = re.compile(r"\{\{([^{}]{1,300})\}\}")
 
 
@@ -23,7 +29,7 @@ def plain_id(student_id: str) -> str:
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", student_id).casefold()))
 
 
-def drawn_for(student_id: str, subject: object) -> int:
+def student_hash(student_id: str, subject: object) -> int:
     """Hashes a student ID and a subject to a 64-bit number that is the same on every computer."""
     return int.from_bytes(hashlib.sha256(f"{subject}:{plain_id(student_id)}".encode()).digest()[:8])
 
@@ -44,10 +50,10 @@ def numbers_of(section: Section, lesson_id: str, student_id: str) -> dict[str, f
             continue
         (choice := section.section(name)).allow(("usual", "from", "to", "by"))
         usual = choice.number("usual")
-        low = choice.number("from", -1e15, 1e15)
-        by = choice.number("by", 1e-15)
-        count = 1 + int((choice.number("to", low, 1e15) - low) / by + 1e-9)
-        own = float(f"{low + by * (drawn_for(student_id, f'{lesson_id}/{name}') % count):.12g}")
+        low = choice.number("from", -LARGEST_WHOLE, LARGEST_WHOLE)
+        by = choice.number("by", SMALLEST_STEP)
+        count = 1 + int((choice.number("to", low, LARGEST_WHOLE) - low) / by + COUNT_SLACK)
+        own = float(f"{low + by * (student_hash(student_id, f'{lesson_id}/{name}') % count):.12g}")
         numbers[name] = own if plain_id(student_id) else usual
     return numbers
 
@@ -69,7 +75,7 @@ def filled_in(section: Section, numbers: dict[str, float]) -> Section:
             if (whole := PLACE.fullmatch(value)) and not is_text:
                 return (
                     int(number)
-                    if (number := _value(whole[1], numbers)).is_integer() and abs(number) < 1e15
+                    if (number := _value(whole[1], numbers)).is_integer() and abs(number) < LARGEST_WHOLE
                     else number
                 )
             return PLACE.sub(lambda place: shown(_value(place[1], numbers)), value)

@@ -9,12 +9,14 @@ from PySide6.QtCore import QObject, Qt, QTimer, Signal, Slot
 FRAME_MS = 33
 FIRST_STEPS_PER_SECOND = 3.0
 SECONDS_PER_RUN = 5.0
+LEAST_ACCELERATION, MOST_ACCELERATION = 1e-9, 10.0
+"""The bisection for k stays between these: k is a divisor, and the largest plays any run in time."""
 
 
 @lru_cache(maxsize=4)
 def _acceleration(steps: int) -> float:
     """The k for which a pace of FIRST_STEPS_PER_SECOND + k·step plays the whole run in SECONDS_PER_RUN."""
-    low, high = 1e-9, 10.0
+    low, high = LEAST_ACCELERATION, MOST_ACCELERATION
     for _halving in range(30):
         k = (low + high) / 2
         low, high = (k, high) if _step_at(SECONDS_PER_RUN, k) < steps else (low, k)

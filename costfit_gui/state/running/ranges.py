@@ -6,6 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
+from costfit_gui.core.tolerances import HUGE
+
 Range = tuple[float, float]
 
 
@@ -28,7 +30,7 @@ def padded(values: ArrayLike, share: float = 0.07) -> Range:
     array = array[np.isfinite(array)]
     if not array.size:
         return 0.0, 1.0
-    low, high = float(max(array.min(), -1e300)), float(min(array.max(), 1e300))
+    low, high = float(max(array.min(), -HUGE)), float(min(array.max(), HUGE))
     margin = share * (high - low) if high > low else abs(high) / 5 or 1.0
     return low - margin, high + margin
 

@@ -52,8 +52,8 @@ class StudyUpdater(Player):
         self._whole: Study | None = None
         """The last study that was no preview."""
         self._job, self._has_changed = Job(self, GRACE_MS), ChangeTracker()
-        self._patience = QTimer(self, singleShot=True, interval=SLOW_MS)
-        self._patience.timeout.connect(self._admit_slowness)
+        self._slow_timer = QTimer(self, singleShot=True, interval=SLOW_MS)
+        self._slow_timer.timeout.connect(self._mark_as_slow)
         self.playback.changed.connect(self._show)
         document.replaced.connect(self.reset)
         document.changed.connect(self._follow_lab)
@@ -92,14 +92,14 @@ class StudyUpdater(Player):
 
         if self._has_changed("study", study_settings(spec), spec.source == "table" and (lab.table, model)):
             self._job.start(work, self._accept, self._accept_preview)
-            if not self._patience.isActive():
-                self._patience.start()
+            if not self._slow_timer.isActive():
+                self._slow_timer.start()
         self._show()
 
     def _accept(self, result: Study | Refusal) -> None:
         self.study, self.refusal = (result, None) if isinstance(result, Study) else (None, result)
         self._whole, self.is_slow = self.study, False
-        self._patience.start()  # Newer work may be waiting its turn.
+        self._slow_timer.start()  # Newer work may be waiting its turn.
         self._show()
 
     def _accept_preview(self, study: Study) -> None:
@@ -107,7 +107,7 @@ class StudyUpdater(Player):
         self._show()
 
     @Slot()
-    def _admit_slowness(self) -> None:
+    def _mark_as_slow(self) -> None:
         if self._job.is_busy:
             self.is_slow = True
             self.state_changed.emit()

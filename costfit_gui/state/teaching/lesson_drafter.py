@@ -60,12 +60,12 @@ class LessonDrafter(QObject):
     def edit(self, change: Callable[[Tables], object], files: Mapping[str, bytes] = {}) -> None:
         """Edits the draft. `change` gets the TOML table of the selected task, or else of the page."""
 
-        def in_hand(tables: Tables) -> None:
+        def change_selected(tables: Tables) -> None:
             page = tables["page"][self.page]
             change(page["task"][self.task] if self.task >= 0 else page)
             free_for_goals(page)
 
-        self.keep(lambda: self.draft.changed(in_hand, files))
+        self.keep(lambda: self.draft.changed(change_selected, files))
 
     def add_page(self, panels: Sequence[str]) -> None:
         """Adds the present view as a page after the selected one. With no panels, it is a page of text."""

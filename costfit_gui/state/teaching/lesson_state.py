@@ -64,7 +64,7 @@ class LessonState(QObject):
         self.guard = PageGuard()
         self._has_changed = ChangeTracker()
         self._moving, self._marking = Job(self), Job(self)
-        session.document.replaced.connect(self._greet)
+        session.document.replaced.connect(self._reset_for_new_lab)
         session.document.changed.connect(self._follow_lab)
         session.workspace_changed.connect(self._restrict)
 
@@ -106,15 +106,19 @@ class LessonState(QObject):
         def with_lesson(course: Course) -> Lab:
             lesson = read_lesson(path)
             with blamed_on(path.name):
-                return _trying(course, lesson, 0)
+                return _with_lesson_opened(course, lesson, 0)
 
         self._move(_("Open a lesson"), with_lesson)
 
     def try_out(self, lesson: Lesson, page: int) -> None:
-        self._move(_("Open a lesson"), lambda course: _trying(course, lesson, page), self._set_stage)
+        self._move(
+            _("Open a lesson"), lambda course: _with_lesson_opened(course, lesson, page), self._show_page_view
+        )
 
     def turn_to(self, lesson: Lesson, page: int, then: Callable[[], object] = lambda: None) -> None:
-        self._move(_("Lesson page"), lambda course: course.turned_to(lesson, page), self._set_stage, then)
+        self._move(
+            _("Lesson page"), lambda course: course.turned_to(lesson, page), self._show_page_view, then
+        )
 
     def present(self) -> None:
         """Presents the open lesson, or else the lecture or a handout's first lesson."""
@@ -162,7 +166,7 @@ class LessonState(QObject):
         is_tried = task.is_checked and self.classroom.has_every_try
         return bool(self._tries_of(task)) or not (is_tried or is_blank(self.answer_to(task)))
 
-    def _is_open(self, task: Task) -> bool:
+    def _still_hides(self, task: Task) -> bool:
         """Whether the task still hides what would give it away.
 
         It does until an answer is committed, and in a handout for as long as another try could earn points.
@@ -214,7 +218,7 @@ class LessonState(QObject):
         self.session.notify(NOTICE, Notice(sentence, "error"))
 
     @Slot()
-    def _greet(self) -> None:
+    def _reset_for_new_lab(self) -> None:
         self._moving.cancel()
         self._marking.cancel()
         self._has_changed.forget()
@@ -240,7 +244,7 @@ class LessonState(QObject):
         if self.opened != before:
             if before is None:
                 self._own_view = self._view()
-            self._set_stage()
+            self._show_page_view()
         self._mark_answers()
         self._restrict()
         if not self.opened:
@@ -254,12 +258,12 @@ class LessonState(QObject):
     def _view(self) -> tuple[Screen, list[ViewOptions]]:
         return self.session.screen, [each.options for each in self._players]
 
-    def _present_guard(self) -> PageGuard:
+    def _current_guard(self) -> PageGuard:
         classroom, place = self.classroom, place_in(self.classroom)
         secrecy = self._secrecy if classroom.handout else Secrecy(place, (), (), {})
         secrecy = secrecy if secrecy and secrecy.place == place else None
         if self.opened:
-            open_tasks = [task for task in self.opened[1].tasks if self._is_open(task)]
+            open_tasks = [task for task in self.opened[1].tasks if self._still_hides(task)]
             return guard_on_page(*self.opened, open_tasks, secrecy)
         lessons = self.lessons if classroom.handout else ()
         has_tasks = any(task.is_checked for lesson in lessons for task in lesson.tasks)
@@ -273,7 +277,7 @@ class LessonState(QObject):
         panels.
         """
         page, session = self.opened[1] if self.opened else None, self.session
-        was_closed, guard = self.guard.is_closed, self._present_guard()
+        was_closed, guard = self.guard.is_closed, self._current_guard()
         self.guard, hidden, panels = guard, guard.hidden, None
         session.confine(guard.screens, guard.withholds_answers)
         if session.screen not in guard.screens:
@@ -295,9 +299,9 @@ class LessonState(QObject):
         if guard.awaited and "run" in hidden and session.runner and session.runner.has_run:
             session.runner.reset()  # The page may have opened at a later step.
         if was_closed and page and not guard.is_closed:
-            self._set_stage()
+            self._show_page_view()
 
-    def _set_stage(self) -> None:
+    def _show_page_view(self) -> None:
         """Shows the page's screen at the page's step. After a lesson, the student's view comes back."""
         (screen, options), setup = self._own_view, self.opened[1].setup if self.opened else None
         if setup:
@@ -354,6 +358,6 @@ class LessonState(QObject):
         self._marking.start(work, accept, failed=self._complain)
 
 
-def _trying(course: Course, lesson: Lesson, page: int) -> Lab:
+def _with_lesson_opened(course: Course, lesson: Lesson, page: int) -> Lab:
     answer_key(lesson, course)
     return replace(course, lab=with_lesson_file(course.lab, lesson)).turned_to(lesson, page)

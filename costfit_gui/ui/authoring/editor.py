@@ -166,7 +166,8 @@ class LessonEditor(QDialog):
         def move(top: Tables) -> None:
             parts, place = (top["page"][page]["task"], task) if task >= 0 else (top["page"], page)
             part = parts.pop(place)
-            parts[max(place + way, 0) : max(place + way, 0)] = [part] * abs(way)
+            if way:
+                parts.insert(max(place + way, 0), part)
 
         commit_typing()
         author.keep(lambda: author.draft.changed(move))

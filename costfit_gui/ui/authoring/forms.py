@@ -13,6 +13,7 @@ from costfit_gui.lessons.checks.goals import CHANGEABLE
 from costfit_gui.lessons.drafting import Tables, set_text, text_in
 from costfit_gui.lessons.format.beside import content_of, require_picture
 from costfit_gui.lessons.format.setup import PANELS, SETUP_SETTINGS, WORKSPACES
+from costfit_gui.lessons.format.varying import LARGEST_WHOLE
 from costfit_gui.lessons.task_templates import (
     NEEDED,
     checks_for,
@@ -147,7 +148,8 @@ class PageForm(_Form):
         return [name for name in listed if name in PANEL_TITLES]
 
     def _show_panel(self, name: str, is_on: bool) -> None:
-        listed = [*(each for each in self._listed() if each != name), *[name] * is_on]
+        others = [each for each in self._listed() if each != name]
+        listed = [*others, name] if is_on else others
         self._author.edit(lambda page: page.setdefault("setup", {}).update(panels=listed))
 
     def _put_first(self, page: Tables, name: str) -> None:
@@ -260,7 +262,7 @@ class TaskForm(_Form):
             task[key] = text or NEEDED[key]
         elif text:
             values = [
-                int(each) if each.is_integer() and abs(each) < 1e15 else each
+                int(each) if each.is_integer() and abs(each) < LARGEST_WHOLE else each
                 for each in (typed_numbers(text) if key == "x" else [typed_number(text)])
             ]
             task[key] = values if len(values) > 1 else values[0]

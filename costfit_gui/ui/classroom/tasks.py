@@ -118,7 +118,7 @@ class TaskView(QWidget):
         if mark.grade == "unmarkable":
             return "error", f"**{_('This cannot be checked.')}** {mark.hint}"
         if mark.grade in ("blank", "written"):
-            return "info", str(task.explain) * (mark.grade == "written")
+            return "info", str(task.explain) if mark.grade == "written" else ""
         if self._awaits_run:
             return "info", f"**{_('Your prediction is kept.')}** {_('Now press [[Run]], and see.')}"
         if task.is_prediction:

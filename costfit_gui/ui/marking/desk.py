@@ -104,7 +104,7 @@ class MarkingWindow(QDialog):
     def _settle(self) -> None:
         settle_conflicts(self, self.marker)
 
-    def _catch_up(self) -> None:
+    def _merge_other_desks(self) -> None:
         """Merges in the points that other desks have given, before anything is exported."""
         self.marker.synchronize()
         self._settle()
@@ -169,7 +169,7 @@ class MarkingWindow(QDialog):
 
     def _save(self) -> None:
         if path := ask_save_path(self, _("Save the marks"), "marks.csv", _("CSV table")):
-            self._catch_up()
+            self._merge_other_desks()
             self._sheet.write(path)
             self._tell(f"{_('Saved “{file}”.').format(file=path.name)} {self._still_to_do()}")
 
@@ -178,9 +178,9 @@ class MarkingWindow(QDialog):
         unread = sum(len(sheet.unread(each)) for each in sheet.students)
         mismatches = sum(each.status == "mismatch" for each in sheet.credits.values())
         sentences = (
-            _("Written answers with no points yet: {count}.").format(count=unread) * bool(unread),
-            _("Files with an ID mismatch: {count}.").format(count=mismatches) * bool(mismatches),
-            _("Fill a gradebook to compare the IDs with the uploaders.") * sheet.needs_gradebook,
+            _("Written answers with no points yet: {count}.").format(count=unread) if unread else "",
+            _("Files with an ID mismatch: {count}.").format(count=mismatches) if mismatches else "",
+            _("Fill a gradebook to compare the IDs with the uploaders.") if sheet.needs_gradebook else "",
         )
         return " ".join(filter(None, sentences))
 
@@ -191,7 +191,7 @@ class MarkingWindow(QDialog):
             )
         ):
             return
-        self._catch_up()
+        self._merge_other_desks()
         with blamed_on(source.name):
             self.marker.use_gradebook(Gradebook(source))
         GradebookDialog(self, self.marker, source).open()
@@ -199,7 +199,7 @@ class MarkingWindow(QDialog):
     def _write_feedback(self) -> None:
         if not (folder := ask_folder(self, _("A folder for the feedback"))):
             return
-        self._catch_up()
+        self._merge_other_desks()
         if there := sum((folder / name).exists() for name in feedback_names(self._sheet)):
             question = _("This folder already has feedback files ({count}). Replace them?")
             answers = {Button.Yes: _("Replace"), Button.Cancel: _("Cancel")}

@@ -54,7 +54,10 @@ def feedback_names(sheet: MarkSheet) -> dict[str, HandIn]:
         is_withheld = sheet.status(hand_in) in ("mismatch", "uncredited")
         if hand_in.lab and not is_withheld and sheet.counted.get(sheet.who(hand_in)) in (None, hand_in):
             stem = "-".join(re.findall(r"\w+", sheet.label(hand_in)))[:60] or "student"
-            names = (f"{stem}{f'-{number}' * (number > 1)}-feedback.pdf" for number in count(1))
+            names = (
+                f"{stem}-{number}-feedback.pdf" if number > 1 else f"{stem}-feedback.pdf"
+                for number in count(1)
+            )
             name = next(each for each in names if each.casefold() not in taken)
             taken.add(name.casefold())
             named[name] = hand_in
@@ -91,7 +94,7 @@ def _lines(
         if number == MOST_TRIES_SHOWN < len(tries):
             yield "…", LIGHT.muted
         if number < MOST_TRIES_SHOWN or number == len(tries):
-            verdict = f"  ({_(GRADE_NAMES[mark.grade])})" * task.is_checked
+            verdict = f"  ({_(GRADE_NAMES[mark.grade])})" if task.is_checked else ""
             yield answer_text(task, answer) + verdict, GRADE_COLOURS.get(mark.grade, LIGHT.text)
             yield plain_text(mark.hint), LIGHT.muted
     if not tries:
@@ -105,7 +108,7 @@ def _lines(
                 else shown(number_)
             )
             text = _("One way: {answer}") if isinstance(task, GoalTask) else _("The answer: {answer}")
-            yield text.format(answer=right) * bool(right), LIGHT.text
+            yield text.format(answer=right) if right else "", LIGHT.text
         yield plain_text(str(task.explain)), LIGHT.muted
     if comment := sheet.review(hand_in, question).comment:
         yield _("Comment: {comment}").format(comment=comment), LIGHT.model

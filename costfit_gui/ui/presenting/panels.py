@@ -46,7 +46,7 @@ def makers(session: Session, runs_editor: KeptRunsEditor | None) -> dict[str, Ca
     if session.screen == "data":
         return {"band": partial(BandPanel, session), **table}
     if session.screen == "results":
-        assessed = (
+        result_panels = (
             FigurePanel,
             ParametersPanel,
             ScoresPanel,
@@ -57,11 +57,12 @@ def makers(session: Session, runs_editor: KeptRunsEditor | None) -> dict[str, Ca
             ConfusionPanel,
         )
         return {
-            **{kind.name: partial(kind, session, session.results_updater) for kind in assessed},
+            **{kind.name: partial(kind, session, session.results_updater) for kind in result_panels},
             "choosing": partial(ChoosingPanel, session),
             "kept_fits": partial(KeptFitsPanel, session, runs_editor),
         }
-    descending = (*[FitPanel] * (session.workspace == "fit"), CostPanel, HistoryPanel, StepPanel)
+    fit_panel = [FitPanel] if session.workspace == "fit" else []
+    descending = (*fit_panel, CostPanel, HistoryPanel, StepPanel)
     return {
         **{kind.name: partial(kind, session, runner) for kind in descending},
         **{tab.name: tab.make for tab in own_tabs(session, runner, runs_editor)},
