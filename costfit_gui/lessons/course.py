@@ -14,12 +14,12 @@ from costfit_gui.core.lab.generate import Recipe
 from costfit_gui.core.lab.lab import Lab
 from costfit_gui.core.pacing import Checkpoint, no_checkpoint
 from costfit_gui.core.refusal import Refusal
+from costfit_gui.files.lab.lab_file import lab_from_bytes, lab_to_bytes
 from costfit_gui.lessons.checks.page_run import PageRun
 from costfit_gui.lessons.format.lesson import GoalTask, Lesson, Page, Task
 from costfit_gui.lessons.format.setup import Setup, generated_lab
 from costfit_gui.lessons.format.varying import plain_id, student_hash
 from costfit_gui.lessons.marking import Mark, is_blank, mark
-from costfit_gui.lessons.packing import pack, unpack
 from costfit_gui.lessons.reading import parse_lesson, read_lesson
 from costfit_gui.lessons.records import Record
 from costfit_gui.settings.catalogue import explain, locked_by, named_by
@@ -135,6 +135,11 @@ def tries_of(classroom: Classroom) -> dict[Key, list[Try]]:
     return found
 
 
+def pack(lab: Lab, checkpoint: Checkpoint) -> bytes:
+    """Returns a lab as bytes to store inside another: a student's own work, or a handout's data."""
+    return lab_to_bytes(replace(lab, classroom=Classroom()), checkpoint)
+
+
 def with_classroom(lab: Lab, **changes: Any) -> Lab:
     return replace(lab, classroom=replace(lab.classroom, **changes))
 
@@ -173,7 +178,7 @@ class Course:
 
     def _unpack(self, packed: bytes) -> Lab:
         if packed not in self.unpacked:
-            self.unpacked[packed] = unpack(packed, self.checkpoint)
+            self.unpacked[packed] = lab_from_bytes(packed, checkpoint=self.checkpoint)
         return self.unpacked[packed]
 
     @property

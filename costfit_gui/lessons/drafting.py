@@ -46,9 +46,10 @@ class Draft:
     def is_editable(self) -> bool:
         """Whether the text has the structure that the editor needs. A lab file could hold anything here."""
         try:
-            return _is_shaped(self.tables)
-        except UserError:
+            msgspec.convert(self.tables, _Shape)
+        except (UserError, msgspec.ValidationError):
             return False
+        return True
 
     def lesson(self) -> Lesson:
         """Parses the draft, and raises UserError if it is not yet a valid lesson."""
@@ -89,14 +90,6 @@ class Draft:
             tables["page"].insert(place, {"title": title, "setup": setup})
 
         return self.changed(insert, files)
-
-
-def _is_shaped(tables: Tables) -> bool:
-    try:
-        msgspec.convert(tables, _Shape)
-    except msgspec.ValidationError:
-        return False
-    return True
 
 
 class _Task(msgspec.Struct):

@@ -9,10 +9,9 @@ from costfit_gui.core.lab.generate import Recipe
 from costfit_gui.core.lab.lab import Lab
 from costfit_gui.core.lab.paperwork import ReportText
 from costfit_gui.core.pacing import Checkpoint, no_checkpoint
-from costfit_gui.lessons.course import Course, lessons_of, with_classroom
+from costfit_gui.lessons.course import Course, lessons_of, pack, with_classroom
 from costfit_gui.lessons.format.lesson import Lesson
 from costfit_gui.lessons.format.setup import generated_lab
-from costfit_gui.lessons.packing import pack
 from costfit_gui.lessons.validation import answer_key, blamed_on, require_steady_key
 
 TRIAL_IDS = ("1", "2")

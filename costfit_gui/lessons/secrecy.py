@@ -17,7 +17,7 @@ from costfit_gui.lessons.checks.page_run import PageRun
 from costfit_gui.lessons.checks.quantities import QUANTITIES, right_number
 from costfit_gui.lessons.course import Course, Key, Records, lessons_of, locked_settings, open_page
 from costfit_gui.lessons.format.lesson import ChoiceTask, GoalTask, Lesson, NumberTask, Page, Task
-from costfit_gui.lessons.format.setup import HIDDEN, PANELS, Setup
+from costfit_gui.lessons.format.setup import HIDDEN, Setup
 from costfit_gui.lessons.format.varying import plain_id
 from costfit_gui.lessons.marking import is_close
 from costfit_gui.settings.catalogue import SETTINGS
@@ -149,7 +149,7 @@ class Secrecy:
 
 def in_view(setup: Setup) -> frozenset[str]:
     """The panels and values that a page shows when none of its tasks hides anything."""
-    panels = frozenset(PANELS[setup.screen] if setup.panels is None else setup.panels)
+    panels = setup.shown_panels
     unseen = {value for value, showing in PANELS_SHOWING.items() if panels.isdisjoint(showing)}
     return panels.union(HIDDEN) - unseen - setup.hidden
 

@@ -106,7 +106,7 @@ def _other_valley(attempt: PageRun, page: PageRun, _within: float) -> str:
     return _("That run ends in the same valley as before.") if is_same else ""
 
 
-def _missed_fit_quality(attempt: PageRun, *wanted: str) -> str:
+def _missed_fit_quality(wanted: tuple[str, ...], attempt: PageRun, _page: PageRun, _within: float) -> str:
     verdict = attempt.sweep.verdict(attempt.errors)
     if verdict in wanted:
         return ""
@@ -116,19 +116,9 @@ def _missed_fit_quality(attempt: PageRun, *wanted: str) -> str:
     }.get(verdict, _("This model’s test error is the least, or very near it."))
 
 
-@goal("underfits", BIAS_VARIANCE)
-def _underfits(attempt: PageRun, _page: PageRun, _within: float) -> str:
-    return _missed_fit_quality(attempt, "underfits")
-
-
-@goal("overfits", BIAS_VARIANCE)
-def _overfits(attempt: PageRun, _page: PageRun, _within: float) -> str:
-    return _missed_fit_quality(attempt, "overfits")
-
-
-@goal("best-model", BIAS_VARIANCE)
-def _best_model(attempt: PageRun, _page: PageRun, _within: float) -> str:
-    return _missed_fit_quality(attempt, "best", "close")
+goal("underfits", BIAS_VARIANCE)(partial(_missed_fit_quality, ("underfits",)))
+goal("overfits", BIAS_VARIANCE)(partial(_missed_fit_quality, ("overfits",)))
+goal("best-model", BIAS_VARIANCE)(partial(_missed_fit_quality, ("best", "close")))
 
 
 @goal("test-error-below", BIAS_VARIANCE, "within")

@@ -45,7 +45,7 @@ def _same_texts(signed: Mapping[HandIn, str], questions: Sequence[Question]) -> 
     for question in (each for each in questions if not each.task.is_checked):
         writers: dict[str, list[HandIn]] = defaultdict(list)
         for each in signed:
-            if len(text := plain_id(each.answer_to(question))) and len(text.encode()) >= SHORTEST_TEXT:
+            if len((text := plain_id(each.answer_to(question))).encode()) >= SHORTEST_TEXT:
                 writers[text].append(each)
         for group in writers.values():
             for each in group:

@@ -198,6 +198,11 @@ class Setup:
         return self.settings.get("panels")
 
     @property
+    def shown_panels(self) -> frozenset[str]:
+        """The panels that the page lists, or else all of its screen's."""
+        return frozenset(PANELS[self.screen] if self.panels is None else self.panels)
+
+    @property
     def hidden(self) -> frozenset[str]:
         return frozenset(self.settings.get("hide", ()))
 

@@ -58,6 +58,11 @@ def numbers_of(section: Section, lesson_id: str, student_id: str) -> dict[str, f
     return numbers
 
 
+def int_if_whole(number: float) -> float:
+    """Returns a whole number as an int, which a key such as "step" requires."""
+    return int(number) if number.is_integer() and abs(number) < LARGEST_WHOLE else number
+
+
 def filled_in(section: Section, numbers: dict[str, float]) -> Section:
     """Returns the section with each {{formula}} replaced by its value.
 
@@ -73,11 +78,7 @@ def filled_in(section: Section, numbers: dict[str, float]) -> Section:
             return value
         with section.blamed(key[1:]):
             if (whole := PLACE.fullmatch(value)) and not is_text:
-                return (
-                    int(number)
-                    if (number := _value(whole[1], numbers)).is_integer() and abs(number) < LARGEST_WHOLE
-                    else number
-                )
+                return int_if_whole(_value(whole[1], numbers))
             return PLACE.sub(lambda place: shown(_value(place[1], numbers)), value)
 
     return Section(fill(section.values, "", False), section.path, section.file)

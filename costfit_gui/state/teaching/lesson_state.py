@@ -24,7 +24,6 @@ from costfit_gui.lessons.course import (
     with_lesson_file,
 )
 from costfit_gui.lessons.format.lesson import GoalTask, Lesson, Page, Task
-from costfit_gui.lessons.format.setup import PANELS
 from costfit_gui.lessons.format.varying import plain_id
 from costfit_gui.lessons.marking import is_blank
 from costfit_gui.lessons.reading import read_lesson
@@ -285,10 +284,7 @@ class LessonState(QObject):
         if guard.is_closed:
             panels = frozenset[str]()
         elif page and screen_of(page.setup) == session.screen and (page.setup.panels is not None or hidden):
-            panels = (
-                frozenset(PANELS[page.setup.screen] if page.setup.panels is None else page.setup.panels)
-                - hidden
-            )
+            panels = page.setup.shown_panels - hidden
         hidden |= {"transport"} if page and "run" in page.setup.hidden else set()
         has_goal = page and any(isinstance(task, GoalTask) for task in page.tasks)
         session.offers_fixes = not (has_goal or "limit" in hidden)  # The α that is offered follows the limit.

@@ -13,7 +13,7 @@ from costfit_gui.lessons.checks.goals import CHANGEABLE
 from costfit_gui.lessons.drafting import Tables, set_text, text_in
 from costfit_gui.lessons.format.beside import content_of, require_picture
 from costfit_gui.lessons.format.setup import PANELS, SETUP_SETTINGS, WORKSPACES
-from costfit_gui.lessons.format.varying import LARGEST_WHOLE
+from costfit_gui.lessons.format.varying import int_if_whole
 from costfit_gui.lessons.task_templates import (
     NEEDED,
     checks_for,
@@ -59,9 +59,8 @@ class LiveTextField(LongTextField):
 
     edited = Signal(object)
 
-    def __init__(self, author: LessonDrafter, name: str, lines: int = 0) -> None:
+    def __init__(self, author: LessonDrafter, lines: int) -> None:
         super().__init__(author.session.document, lines)
-        self.setAccessibleName(name)
         self.textChanged.connect(self._tell)
 
     def show_value(self, text: str, *, is_other: bool) -> None:
@@ -94,7 +93,7 @@ class _Form(QWidget):
         return field
 
     def _add_text(self, key: str, title: str, lines: int, *, is_needed: bool = False) -> None:
-        field = self.texts[key] = LiveTextField(self._author, title, lines)
+        field = self.texts[key] = LiveTextField(self._author, lines)
         self._add(
             title,
             field,
@@ -197,9 +196,7 @@ class TaskForm(_Form):
             DropDown(),
             lambda task, name: (task.update(change=[name]), task.pop("solution", None)),
         )
-        self.choices = self._add(
-            _("Choices, one a line"), LiveTextField(author, _("Choices, one a line"), 4), self._set_choices
-        )
+        self.choices = self._add(_("Choices, one a line"), LiveTextField(author, 4), self._set_choices)
         self.right = self._add(_("The right one"), DropDown(), self._set_right)
         self._add_text("hint", _("Hint"), 2)
         self._add_text("explain", _("Explanation"), 2)
@@ -261,10 +258,7 @@ class TaskForm(_Form):
         if key == "name":
             task[key] = text or NEEDED[key]
         elif text:
-            values = [
-                int(each) if each.is_integer() and abs(each) < LARGEST_WHOLE else each
-                for each in (typed_numbers(text) if key == "x" else [typed_number(text)])
-            ]
+            values = list(map(int_if_whole, typed_numbers(text) if key == "x" else [typed_number(text)]))
             task[key] = values if len(values) > 1 else values[0]
         elif key == "step":
             task[key] = "end"

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
@@ -33,11 +34,7 @@ def feedback_files(sheet: MarkSheet, folder: Path) -> Iterator[Path]:
     course = None
     for name, hand_in in feedback_names(sheet).items():
         assert hand_in.lab
-        course = (
-            Course(hand_in.lab, shared_runs=course.shared_runs, unpacked=course.unpacked)
-            if course
-            else Course(hand_in.lab)
-        )
+        course = replace(course, lab=hand_in.lab) if course else Course(hand_in.lab)
         with pdf_file(folder / name, sheet.pile.handout.title) as paper:
             _write(paper, sheet, hand_in, course)
         yield folder / name
