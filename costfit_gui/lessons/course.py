@@ -14,12 +14,12 @@ from costfit_gui.core.lab.generate import Recipe
 from costfit_gui.core.lab.lab import Lab
 from costfit_gui.core.pacing import Checkpoint, no_checkpoint
 from costfit_gui.core.refusal import Refusal
+from costfit_gui.files.lab.lab_file import lab_from_bytes, lab_to_bytes
 from costfit_gui.lessons.checks.page_run import PageRun
 from costfit_gui.lessons.format.lesson import GoalTask, Lesson, Page, Task
 from costfit_gui.lessons.format.setup import Setup, generated_lab
-from costfit_gui.lessons.format.varying import drawn_for, plain_id
+from costfit_gui.lessons.format.varying import plain_id, student_hash
 from costfit_gui.lessons.marking import Mark, is_blank, mark
-from costfit_gui.lessons.packing import pack, unpack
 from costfit_gui.lessons.reading import parse_lesson, read_lesson
 from costfit_gui.lessons.records import Record
 from costfit_gui.settings.catalogue import explain, locked_by, named_by
@@ -40,7 +40,7 @@ def bundled_lessons() -> tuple[Lesson, ...]:
 
 
 def own_lessons(classroom: Classroom) -> tuple[Lesson, ...]:
-    """Those that the lab carries."""
+    """Returns the lessons that are stored in the lab: its handout's, or those opened from files."""
     if handout := classroom.handout:
         student = plain_id(classroom.student_id)
         return tuple(parse_lesson(source, handout.files, student) for source in handout.lessons)
@@ -48,7 +48,10 @@ def own_lessons(classroom: Classroom) -> tuple[Lesson, ...]:
 
 
 def lessons_of(classroom: Classroom) -> tuple[Lesson, ...]:
-    """A handout offers its own lessons alone. One from a file replaces a bundled one with its id."""
+    """Returns the lessons that a lab offers.
+
+    A handout offers only its own. Otherwise a lesson from a file replaces a bundled one with the same id.
+    """
     lessons = (*(() if classroom.handout else bundled_lessons()), *own_lessons(classroom))
     return tuple({lesson.id: lesson for lesson in lessons}.values())
 
@@ -64,7 +67,7 @@ def answered_count(lesson: Lesson, classroom: Classroom) -> int:
 
 
 def page_to_resume(lesson: Lesson, classroom: Classroom) -> int:
-    """The first with a task to do. A lesson that is untouched or finished starts at its beginning."""
+    """Returns the first page with an unanswered task, or 0 if the lesson is untouched or finished."""
     unfinished = (
         number
         for number, page in enumerate(lesson.pages)
@@ -74,7 +77,10 @@ def page_to_resume(lesson: Lesson, classroom: Classroom) -> int:
 
 
 def locked_settings(handout: Handout | None, page: Page | None) -> frozenset[str]:
-    """A page always locks its data, and frees what its goals need, whatever the handout locks."""
+    """Returns the keys of the locked settings.
+
+    A page always locks its data, and frees what its goals need, whatever the handout locks.
+    """
     locked = locked_by(handout.locked if handout else (), "fit")
     if page:
         needed = [name for task in page.tasks if isinstance(task, GoalTask) for name in task.change]
@@ -83,7 +89,7 @@ def locked_settings(handout: Handout | None, page: Page | None) -> frozenset[str
 
 
 def has_own_data(setup: Setup, classroom: Classroom) -> bool:
-    """Whether its table differs by student ID."""
+    """Whether the setup's table differs by student ID."""
     handout = classroom.handout
     if setup.uses_class_data:
         return bool(handout and (handout.recipe or handout.row_share < 1))
@@ -91,7 +97,7 @@ def has_own_data(setup: Setup, classroom: Classroom) -> bool:
 
 
 def differing_tasks(classroom: Classroom, student_id: str) -> set[Key]:
-    """Those that are about other numbers under this ID."""
+    """Returns the checked tasks whose numbers would be different under this student ID."""
     if plain_id(student_id) == plain_id(classroom.student_id):
         return set()
 
@@ -121,12 +127,17 @@ def reopened_by(student_id: str, classroom: Classroom) -> list[tuple[Lesson, Tas
 
 
 def tries_of(classroom: Classroom) -> dict[Key, list[Try]]:
-    """Without those that were made on the numbers of another ID."""
+    """Returns the tries of each task, leaving out those made on the numbers of another student ID."""
     differing, found = cache(partial(differing_tasks, classroom)), defaultdict(list)
     for each in classroom.tries:
         if (key := (each.answer.lesson, each.answer.task)) not in differing(each.student_id):
             found[key].append(each)
     return found
+
+
+def pack(lab: Lab, checkpoint: Checkpoint) -> bytes:
+    """Returns a lab as bytes to store inside another: a student's own work, or a handout's data."""
+    return lab_to_bytes(replace(lab, classroom=Classroom()), checkpoint)
 
 
 def with_classroom(lab: Lab, **changes: Any) -> Lab:
@@ -143,11 +154,14 @@ def with_lesson_file(lab: Lab, lesson: Lesson) -> Lab:
 
 
 def with_own_rows(lab: Lab, share: float, student_id: str) -> Lab:
-    """The others are left out of the table, not merely excluded, so that nobody brings them back."""
+    """Returns the lab with only this student's random share of the rows.
+
+    The other rows are removed from the table, not merely excluded, so that nobody brings them back.
+    """
     if share == 1 or not plain_id(student_id):
         return lab
     # NumPy promises never to change this generator's stream.
-    random, count = np.random.RandomState(drawn_for(student_id, "rows") % 2**32), lab.table.row_count
+    random, count = np.random.RandomState(student_hash(student_id, "rows") % 2**32), lab.table.row_count
     rows = np.sort(random.permutation(count)[: math.ceil(share * count)])
     return replace(lab, table=taken(lab.table, rows)).with_kept("fit", ())
 
@@ -159,12 +173,12 @@ class Course:
     lab: Lab
     checkpoint: Checkpoint = no_checkpoint
     shared_runs: dict[object, PageRun] = field(default_factory=dict)
-    """By what they are about, so that a class's hand-ins share the work."""
+    """The runs of pages by `Setup.subject`, so that a class's hand-ins share the work."""
     unpacked: dict[bytes, Lab] = field(default_factory=dict)
 
     def _unpack(self, packed: bytes) -> Lab:
         if packed not in self.unpacked:
-            self.unpacked[packed] = unpack(packed, self.checkpoint)
+            self.unpacked[packed] = lab_from_bytes(packed, checkpoint=self.checkpoint)
         return self.unpacked[packed]
 
     @property
@@ -199,7 +213,7 @@ class Course:
         return runs[setup.subject]
 
     def turned_to(self, lesson: Lesson, page: int) -> Lab:
-        """The page's data and settings, with the student's own set aside."""
+        """Returns the lab with this page's data and settings, and the student's own work set aside."""
         own_work = self.lab.classroom.own_work or pack(self.lab, self.checkpoint)
         classroom = replace(self.lab.classroom, lesson=lesson.id, page=page, own_work=own_work)
         return replace(
@@ -207,13 +221,17 @@ class Course:
         )
 
     def left(self) -> Lab:
-        """The student's own work again, with their answers."""
+        """Returns the student's own lab as it was before the lesson, with their answers added."""
         return replace(
             self.own_work, classroom=self.lab.classroom.between_lessons(), dataset=self.lab.dataset
         )
 
     def signed(self, name: str, student_id: str) -> Lab:
-        """Between lessons. Generated data follows the ID, unless the student has changed it."""
+        """Returns the lab with this name and ID, without the answers whose numbers the ID changes.
+
+        Call it between lessons. Data that depends on the ID follows it, unless the student has edited that
+        data.
+        """
         reopened = {(lesson.id, task.id) for lesson, task in reopened_by(student_id, self.lab.classroom)}
         answers = tuple(
             each for each in self.lab.classroom.answers if (each.lesson, each.task) not in reopened
@@ -250,7 +268,9 @@ class Course:
         checked = [each.answer for each in made if not each.is_solution]
         final = classroom.answer_to(lesson.id, task.id)
         is_new = final is not None and not is_blank(final) and [final] != checked[-1:]
-        answers = [*checked, *[final] * is_new][: 1 if task.is_prediction else None]
+        answers = [*checked, final] if is_new else [*checked]
+        if task.is_prediction:
+            answers = answers[:1]
         whole = Record(
             task,
             tuple((each, self.mark(task, each)) for each in answers if each),

@@ -9,10 +9,9 @@ from costfit_gui.core.lab.generate import Recipe
 from costfit_gui.core.lab.lab import Lab
 from costfit_gui.core.lab.paperwork import ReportText
 from costfit_gui.core.pacing import Checkpoint, no_checkpoint
-from costfit_gui.lessons.course import Course, lessons_of, with_classroom
+from costfit_gui.lessons.course import Course, lessons_of, pack, with_classroom
 from costfit_gui.lessons.format.lesson import Lesson
 from costfit_gui.lessons.format.setup import generated_lab
-from costfit_gui.lessons.packing import pack
 from costfit_gui.lessons.validation import answer_key, blamed_on, require_steady_key
 
 TRIAL_IDS = ("1", "2")
@@ -29,8 +28,9 @@ def make_handout(
     row_share: float = 1.0,
     counting: Counting = "falling",
 ) -> Lab:
-    """With a recipe, each student's generated data takes the place of the lab's.
+    """Returns the lab to hand out.
 
+    With a recipe, each student's generated data takes the place of the lab's.
     The instructor's name, answers and report stay behind. A lesson that cannot work on the data is refused.
     """
     work = generated_lab(recipe, "") if recipe else Course(lab, checkpoint).left()

@@ -8,7 +8,7 @@ from costfit_gui.core.digits import shown
 from costfit_gui.core.lab.classroom import Answer, Evidence
 from costfit_gui.core.refusal import Refusal
 from costfit_gui.core.typed_numbers import typed_number
-from costfit_gui.lessons.checks.goals import GOALS, attempt_of, has_strayed
+from costfit_gui.lessons.checks.goals import GOALS, attempt_of, has_changed_other_settings
 from costfit_gui.lessons.checks.outcomes import OUTCOMES
 from costfit_gui.lessons.checks.page_run import PageRun
 from costfit_gui.lessons.checks.quantities import COUNTS, computed_number, noise_around_zero, right_number
@@ -29,6 +29,13 @@ GRADE_NAMES = {
     "unmarkable": N_("cannot be checked"),
 }
 USUAL_TOLERANCE = 0.01
+"""Unless the task says otherwise, an answer may be off by this share of the right one."""
+TOLERANCE_AT_ZERO = 1e-6
+"""Where the right answer is 0, a share of it would allow nothing, so an answer may be off by this much."""
+TOLERANCE_SLACK = 1e-9
+"""A tolerance is widened by this share, so that an answer exactly on its edge is right."""
+HALFWAY_SHIFT = 1e-11
+"""A value is shifted both ways by this share, to find both roundings of one that lies halfway."""
 SHORT_RUN = 20
 """Up to this step, rounding errors have had no time to grow into the digits that are shown."""
 NOT_A_NUMBER = N_("Type a number, such as 0.25, 1/4 or 2.5e-1.")
@@ -36,13 +43,15 @@ NOT_A_NUMBER = N_("Type a number, such as 0.25, 1/4 or 2.5e-1.")
 
 @dataclass(frozen=True)
 class Mark:
+    """The result of marking one answer."""
+
     grade: Grade
     hint: str = ""
-    """What fits this very answer, in a lesson's markup."""
+    """The hint for this particular answer, in a lesson's markup."""
     slip: str = ""
     """What the student did, if that was recognised."""
     right: float | None = None
-    """The right number, beside a wrong one."""
+    """The right number, which is given only when a number was wrong."""
 
     @property
     def is_done(self) -> bool:
@@ -54,7 +63,7 @@ def is_blank(answer: Answer | None) -> bool:
 
 
 def mark(task: Task, answer: Answer, page_run: PageRun) -> Mark:
-    """Raises Refusal or UserError if the task makes no sense on this page_run."""
+    """Marks an answer, and raises Refusal or UserError if the task cannot be computed on this page."""
     match task:
         case NumberTask():
             return _mark_number(task, answer.text, page_run)
@@ -70,18 +79,24 @@ def mark(task: Task, answer: Answer, page_run: PageRun) -> Mark:
 
 
 def tolerance_of(task: NumberTask, value: float) -> float:
-    usual = 0 if task.query.check in COUNTS else USUAL_TOLERANCE * abs(value) or 1e-6
+    usual = 0 if task.query.check in COUNTS else USUAL_TOLERANCE * abs(value) or TOLERANCE_AT_ZERO
     return usual if task.tolerance is None else task.tolerance
 
 
 def is_close(task: NumberTask, given: float, value: float) -> bool:
-    """What the screen shows is always enough. A value halfway between two roundings may show as either."""
-    shown_as = (shown(value * (1 + shift)) for shift in (-1e-11, 1e-11))
-    return abs(given - value) <= tolerance_of(task, value) * (1 + 1e-9) or shown(given) in shown_as
+    """Whether `given` is within the task's tolerance of `value`, or is displayed with the same digits.
+
+    A value halfway between two roundings may be displayed as either.
+    """
+    shown_as = (shown(value * (1 + shift)) for shift in (-HALFWAY_SHIFT, HALFWAY_SHIFT))
+    return abs(given - value) <= tolerance_of(task, value) * (1 + TOLERANCE_SLACK) or shown(given) in shown_as
 
 
 def readings_of(text: str, near: float | None = None) -> list[float]:
-    """1,402 may mean 1402 or 1.402. The reading that is nearer in size to `near` comes first."""
+    """Returns the numbers that a text could mean: 1,402 may be 1402 or 1.402.
+
+    The reading that is nearer in size to `near` comes first.
+    """
     readings = []
     for decimal_comma in (False, True):
         with suppress(Refusal):
@@ -92,12 +107,15 @@ def readings_of(text: str, near: float | None = None) -> list[float]:
 
 
 def number_in(text: str, near: float | None = None) -> float | None:
-    """The likeliest reading."""
+    """Returns the likeliest number that a text means, or None if it is no number."""
     return next(iter(readings_of(text, near)), None)
 
 
 def _is_right_on_another_processor(task: NumberTask, given: float, page_run: PageRun) -> bool:
-    """Over a long run rounding errors can grow, and the student's computer need not round as this one."""
+    """Whether `given` lies among the answers that slightly perturbed inputs give.
+
+    Over a long run rounding errors can grow, and the student's computer need not round as this one does.
+    """
     query = task.query
     if query.check != "steps" and query.step is not None and query.step <= SHORT_RUN:
         return False
@@ -148,7 +166,7 @@ def right_choices(task: ChoiceTask, page_run: PageRun) -> list[Choice]:
 def _mark_goal(task: GoalTask, evidence: Evidence, page: PageRun) -> Mark:
     try:
         attempt = attempt_of(task, page, evidence)
-        if has_strayed(task, attempt, evidence):
+        if has_changed_other_settings(task, attempt, evidence):
             return Mark(
                 "wrong", _("A setting that is no part of this task has changed. Press [[Reset page]].")
             )

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from costfit_gui.core.lab.classroom import LessonFile
+from costfit_gui.core.tolerances import HUGE
 from costfit_gui.lessons.checks.goals import CHANGEABLE, GOALS
 from costfit_gui.lessons.checks.outcomes import OUTCOMES
 from costfit_gui.lessons.checks.page_run import NamedCheck
@@ -40,7 +41,7 @@ TASK_KEYS = ("id", "kind", "ask", "hint", "explain", "working", "points", "hides
 
 
 def read_lesson(path: Path, student_id: str = "") -> Lesson:
-    """With the pictures and tables beside it."""
+    """Reads a lesson file, with the pictures and tables beside it."""
     try:
         with path.open("rb") as file:
             content = file.read(LARGEST_FILE + 1)
@@ -62,7 +63,10 @@ def require_size(content: bytes) -> None:
 
 @lru_cache(maxsize=256)
 def parse_lesson(source: str, files: tuple[LessonFile, ...] = (), student_id: str = "") -> Lesson:
-    """`files` may hold those of other lessons too. The ID chooses the numbers that vary."""
+    """Parses a lesson's TOML, with the student ID choosing the numbers that vary.
+
+    `files` may also hold the files of other lessons.
+    """
     if student_id and not (usual := parse_lesson(source, files)).is_varied:
         return usual
     return _lesson(source, lambda name: from_files(each for each in files if each.lesson == name), student_id)
@@ -70,7 +74,7 @@ def parse_lesson(source: str, files: tuple[LessonFile, ...] = (), student_id: st
 
 @lru_cache(maxsize=64)
 def tables_in(source: str) -> dict[str, Any]:
-    """The result is shared, so it must not be changed."""
+    """Parses TOML text. The result is cached and shared, so it must not be changed."""
     if DEEP_KEY.search(source):
         raise UserError(_("A key can have at most {limit} parts.").format(limit=MOST_KEY_PARTS))
     try:
@@ -188,7 +192,7 @@ def _number_task(section: Section, task: Task) -> NumberTask:
     for each in section.sections("wrong", 0, MOST_CHOICES):
         each.allow(("answer", "hint"))
         wrong.append((each.number("answer"), each.text("hint")))
-    tolerance = section.number("tolerance", 0, 1e300) if "tolerance" in section else None
+    tolerance = section.number("tolerance", 0, HUGE) if "tolerance" in section else None
     return NumberTask(**vars(task), query=query, tolerance=tolerance, wrong=tuple(wrong))
 
 
@@ -214,7 +218,7 @@ def _goal_task(section: Section, task: Task) -> GoalTask:
     change = section.words("change", CHANGEABLE[task.setup.workspace], fewest=1)
     if locked := [name for name in change if named_by([name], task.setup.workspace) <= task.setup.locked]:
         raise section.problem("change", _("This page locks “{name}”.").format(name=locked[0]))
-    within = section.number("within", 0, 1e300) if needs else None
+    within = section.number("within", 0, HUGE) if needs else None
     solution = section.section("solution")
     solution.allow(change)
     solved = task.setup.updated_from(solution) if solution.values else None

@@ -17,14 +17,14 @@ from costfit_gui.lessons.checks.page_run import PageRun
 from costfit_gui.lessons.checks.quantities import QUANTITIES, right_number
 from costfit_gui.lessons.course import Course, Key, Records, lessons_of, locked_settings, open_page
 from costfit_gui.lessons.format.lesson import ChoiceTask, GoalTask, Lesson, NumberTask, Page, Task
-from costfit_gui.lessons.format.setup import HIDDEN, PANELS, Setup
+from costfit_gui.lessons.format.setup import HIDDEN, Setup
 from costfit_gui.lessons.format.varying import plain_id
 from costfit_gui.lessons.marking import is_close
 from costfit_gui.settings.catalogue import SETTINGS
 from costfit_gui.settings.setting import SettingValues, with_values
 from costfit_gui.words.language import UserError
 
-SAME = 1e-6
+SAME_ANSWER = 1e-6
 """Two pages show the same number if it differs by less than this share."""
 PANELS_SHOWING = {
     "cost-value": ("history", "by_hand"),
@@ -51,7 +51,10 @@ class Secret:
 
 
 def secrets_of(classroom: Classroom) -> Iterator[Secret]:
-    """A prediction earns its points either way, and a goal is reached by trying, so neither is a secret."""
+    """Yields the handout's tasks whose answers must be kept from the student.
+
+    A prediction earns its points either way, and a goal is reached by trying, so neither is a secret.
+    """
     for lesson in lessons_of(classroom) if classroom.handout else ():
         for number, page in enumerate(lesson.pages):
             for task in page.tasks:
@@ -65,7 +68,10 @@ def secrets_of(classroom: Classroom) -> Iterator[Secret]:
 
 
 def waiting_tasks(classroom: Classroom, records: Records) -> set[Key]:
-    """Those on the pages that have not opened yet. Even their questions may hold an earlier answer."""
+    """Returns the tasks on pages that have not opened yet.
+
+    Even their questions may hold an earlier answer.
+    """
     handout = classroom.handout
     return {
         (secret.lesson.id, task.id)
@@ -77,14 +83,14 @@ def waiting_tasks(classroom: Classroom, records: Records) -> set[Key]:
 
 
 def spoilers_of(task: Task) -> frozenset[str]:
-    """The panels and values that would show its answer."""
+    """Returns the panels and values that would show the task's answer."""
     query = task.query if isinstance(task, NumberTask | ChoiceTask) else None
     described = (NUMBERS | OUTCOMES).get(query.check) if query else None
     return frozenset(described.spoilers if described else ())
 
 
 def place_in(classroom: Classroom) -> tuple[str, str, str, int]:
-    """The handout, the student, the lesson and the page."""
+    """Returns where the student is: the handout's id, their own ID, the lesson and the page."""
     handout_id = classroom.handout.id if classroom.handout else ""
     return handout_id, plain_id(classroom.student_id), classroom.lesson, classroom.page
 
@@ -95,15 +101,18 @@ class Secrecy:
 
     place: tuple[str, str, str, int]
     unsettled: tuple[Secret, ...]
-    """In all of the handout's lessons."""
+    """The secrets that can still earn points, in all of the handout's lessons."""
     earlier: tuple[Secret, ...]
-    """Those before the open page in its lesson. The page waits for them."""
+    """The unsettled secrets on earlier pages of the open lesson. The open page waits for them."""
     exposed: Mapping[Secret, frozenset[str]]
-    """Those of other pages whose answers the open page could show, each with what would show it."""
+    """The secrets of other pages that the open page could reveal, each with what would show it."""
 
     @classmethod
     def of(cls, course: Course, known: "Secrecy | None" = None) -> "Secrecy":
-        """What is `known` from before saves work, because a task that was settled stays settled."""
+        """Works out the secrets for the lab's open page.
+
+        An earlier result, `known`, saves work, because a task that was settled stays settled.
+        """
         classroom = course.lab.classroom
         place, handout, opened = place_in(classroom), classroom.handout, open_page(classroom)
         unsettled = tuple(
@@ -140,19 +149,22 @@ class Secrecy:
 
 def in_view(setup: Setup) -> frozenset[str]:
     """The panels and values that a page shows when none of its tasks hides anything."""
-    panels = frozenset(PANELS[setup.screen] if setup.panels is None else setup.panels)
+    panels = setup.shown_panels
     unseen = {value for value, showing in PANELS_SHOWING.items() if panels.isdisjoint(showing)}
     return panels.union(HIDDEN) - unseen - setup.hidden
 
 
 def _hidden_for(secret: Secret) -> frozenset[str]:
-    """What its own page shows is no secret anywhere else."""
+    """Returns the panels and values that would show a secret's answer, except those its own page shows."""
     shown = in_view(secret.lesson.pages[secret.page].setup) - secret.task.hides
     return spoilers_of(secret.task) - shown
 
 
-def _cost_of(lab: Lab) -> object:
-    """Labs that differ in this have the same answer only by chance, which tells a student nothing."""
+def _data_and_loss_of(lab: Lab) -> object:
+    """Returns a key for the lab's data and loss.
+
+    Labs that differ in it have the same answer only by chance, which tells a student nothing.
+    """
     return lab.table.digest(lab.model.columns), lab.model.loss_type
 
 
@@ -174,10 +186,12 @@ def _could_show(page: Page, task: Task, course: Course) -> bool:
     copied = {each: each.value_in(chosen) for each in free if each.is_lockable}
 
     def has_same_answer(page_run: PageRun) -> bool:
-        if _cost_of(page_run.lab) != _cost_of(there.lab):
+        if _data_and_loss_of(page_run.lab) != _data_and_loss_of(there.lab):
             return False
         right = right_number(there, task.query)
-        return is_close(replace(task, tolerance=SAME * abs(right)), right_number(page_run, task.query), right)
+        return is_close(
+            replace(task, tolerance=SAME_ANSWER * abs(right)), right_number(page_run, task.query), right
+        )
 
     for settings in ({}, copied):
         with suppress(Refusal, UserError):  # The question, or such a setting, may make no sense here.

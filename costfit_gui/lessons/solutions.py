@@ -29,7 +29,7 @@ UNSIGNED_NUMBER = re.compile(r"\d+(?:\.\d+)?(?:e−?\d+)?")
 
 
 def hint_after(wrong_tries: int, task: Task, mark: Mark, typed: str) -> str:
-    """What fits this answer, and then a little more for each wrong try."""
+    """Returns the hint for this answer, followed by one more of the task's hints for each wrong try."""
     hints = [str(each) for each in task.hints]
     if isinstance(task, NumberTask) and mark.right is not None:
         method = NUMBERS[task.query.check].method if task.query.check else ""
@@ -39,30 +39,33 @@ def hint_after(wrong_tries: int, task: Task, mark: Mark, typed: str) -> str:
             else _("Your number is too small.")
         )
         hints += [_(method), side] if method else [side]
-    return " ".join(filter(None, [mark.hint, *hints[: max(0, wrong_tries - bool(mark.slip and mark.hint))]]))
+    count = wrong_tries - 1 if mark.slip and mark.hint else wrong_tries
+    return " ".join(filter(None, [mark.hint, *hints[: max(0, count)]]))
 
 
 @dataclass(frozen=True)
 class Solution:
+    """The worked solution of one task."""
+
     lines: list[Line]
-    """With the student's own numbers. The author's `working` takes their place."""
+    """The working with the student's own numbers. It is empty if the author wrote their own `working`."""
     answer: str
-    """Empty for a goal whose author gave none."""
+    """The right answer as text, which is empty for a goal whose author gave no solution."""
 
 
 def solution_of(lesson: Lesson, task: Task, course: Course, unsettled: Iterable[Task] = ()) -> Solution:
-    """A line that holds the answer to one of the `unsettled` tasks is left out."""
+    """Works out a task's solution, without any line that holds the answer to an `unsettled` task."""
     lines = []
     if isinstance(task, NumberTask) and task.query.check and not task.working:
         method = NUMBERS[task.query.check].method
         lines = [Line(_(method), "note")] if method else []
-        withheld = _sizes_of_answers(unsettled, course)
+        withheld = _unsigned_answers(unsettled, course)
         worked = _lines(task.query, course.page_run(task.setup))
         lines += [line for line in worked if withheld.isdisjoint(UNSIGNED_NUMBER.findall(line.text))]
     return Solution(lines, answer_text(task, right_answer(lesson, task, course)))
 
 
-def _sizes_of_answers(tasks: Iterable[Task], course: Course) -> set[str]:
+def _unsigned_answers(tasks: Iterable[Task], course: Course) -> set[str]:
     sizes = set()
     for task in tasks:
         if isinstance(task, NumberTask):

@@ -19,7 +19,7 @@ from costfit_gui.words.endings import ending_sentence
 from costfit_gui.words.language import _
 
 GOALS: dict[str, NamedCheck[Callable[[PageRun, PageRun, float], str]]] = {}
-"""Given the student's attempt, the page as it was set up, and the task's `within`."""
+"""Each check takes the student's attempt, the page as it was set up, and the task's `within`."""
 CHANGEABLE = {
     workspace: [
         name
@@ -30,17 +30,20 @@ CHANGEABLE = {
     ]
     for workspace, settings in SETUP_SETTINGS.items()
 }
-"""The settings that an answer records."""
+"""For each workspace, the settings that a goal may let a student change, and that an answer records."""
 
+SAME_MINIMUM = 1e-3
+"""Two minima are the same if their parameters differ by at most this share of each one's scale."""
 goal = partial(register, GOALS)
 
 
 def evidence_in(lab: Lab, setup: Setup) -> Evidence:
+    """Returns the lab's model and run settings, which are the answer to a goal."""
     return Evidence(lab.model, lab.runs(setup.workspace).current, lab.bias_variance)
 
 
 def attempt_of(task: GoalTask, page: PageRun, evidence: Evidence) -> PageRun:
-    """The page with the settings that the task lets a student change. Nothing else is taken from them."""
+    """Returns the page with the student's values for the settings that the task frees, and for no others."""
     run = evidence.run
     evidence = replace(
         evidence,
@@ -50,7 +53,7 @@ def attempt_of(task: GoalTask, page: PageRun, evidence: Evidence) -> PageRun:
     return replace(page, lab=with_values(page.lab, values))
 
 
-def has_strayed(task: GoalTask, attempt: PageRun, evidence: Evidence) -> bool:
+def has_changed_other_settings(task: GoalTask, attempt: PageRun, evidence: Evidence) -> bool:
     """Whether the student was looking at another run than the one that is marked."""
     workspace = task.setup.workspace
     claimed = replace(attempt.lab, model=evidence.model, bias_variance=evidence.bias_variance)
@@ -97,11 +100,13 @@ def _other_valley(attempt: PageRun, page: PageRun, _within: float) -> str:
     if not attempt.verdict.has_reached_minimum:
         return ending_sentence(attempt.trace, attempt.verdict)
     ours, theirs = attempt.minimum.minimum.theta, page.minimum.minimum.theta
-    is_same = ours.shape != theirs.shape or np.all(np.abs(ours - theirs) <= 1e-3 * page.problem.scales)
+    is_same = ours.shape != theirs.shape or np.all(
+        np.abs(ours - theirs) <= SAME_MINIMUM * page.problem.scales
+    )
     return _("That run ends in the same valley as before.") if is_same else ""
 
 
-def _is_fit(attempt: PageRun, *wanted: str) -> str:
+def _missed_fit_quality(wanted: tuple[str, ...], attempt: PageRun, _page: PageRun, _within: float) -> str:
     verdict = attempt.sweep.verdict(attempt.errors)
     if verdict in wanted:
         return ""
@@ -111,19 +116,9 @@ def _is_fit(attempt: PageRun, *wanted: str) -> str:
     }.get(verdict, _("This model’s test error is the least, or very near it."))
 
 
-@goal("underfits", BIAS_VARIANCE)
-def _underfits(attempt: PageRun, _page: PageRun, _within: float) -> str:
-    return _is_fit(attempt, "underfits")
-
-
-@goal("overfits", BIAS_VARIANCE)
-def _overfits(attempt: PageRun, _page: PageRun, _within: float) -> str:
-    return _is_fit(attempt, "overfits")
-
-
-@goal("best-model", BIAS_VARIANCE)
-def _best_model(attempt: PageRun, _page: PageRun, _within: float) -> str:
-    return _is_fit(attempt, "best", "close")
+goal("underfits", BIAS_VARIANCE)(partial(_missed_fit_quality, ("underfits",)))
+goal("overfits", BIAS_VARIANCE)(partial(_missed_fit_quality, ("overfits",)))
+goal("best-model", BIAS_VARIANCE)(partial(_missed_fit_quality, ("best", "close")))
 
 
 @goal("test-error-below", BIAS_VARIANCE, "within")

@@ -28,7 +28,7 @@ Compute = Callable[[PageRun, Query], float]
 
 
 def nudged_runs(page_run: PageRun) -> Iterator[PageRun]:
-    """The page as other processors might compute it. Every call gives the same ones."""
+    """Yields copies of the page with inputs perturbed in their last digits, the same at every call."""
     for seed, units in enumerate(UNITS_MOVED):
         if (key := ("nudged", seed)) not in page_run.numbers:
             lab = _nudged_lab(page_run, np.random.RandomState(seed), units * LAST_PLACE)
@@ -38,12 +38,12 @@ def nudged_runs(page_run: PageRun) -> Iterator[PageRun]:
 
 def _nudged_lab(page_run: PageRun, random: np.random.RandomState, share: float) -> Lab:
     def moved(*values: float) -> tuple[float, ...]:
-        return tuple(_moved(np.array(values), random, share).tolist())
+        return tuple(_perturbed(np.array(values), random, share).tolist())
 
     lab, spec = page_run.lab, page_run.lab.bias_variance
     if page_run.workspace == "fit" or spec.source == "table":
         columns = lab.model.x if lab.model.has_classes else lab.model.columns
-        lab = _with_moved_columns(lab, columns, random, share)
+        lab = _with_perturbed_columns(lab, columns, random, share)
     if page_run.workspace == "bias_variance":
         return lab.with_study(noise=moved(spec.noise)[0], x_range=moved(*spec.x_range))
     alpha, start = page_run.run.alpha, page_run.run.start
@@ -53,20 +53,20 @@ def _nudged_lab(page_run: PageRun, random: np.random.RandomState, share: float) 
     return lab.with_run(page_run.workspace, alpha=alpha and moved(alpha)[0], start=start and moved(*start))
 
 
-def _moved(values: Floats, random: np.random.RandomState, share: float) -> Floats:
-    """Equal values stay equal, because they may name a group."""
+def _perturbed(values: Floats, random: np.random.RandomState, share: float) -> Floats:
+    """Perturbs each value by up to `share` of itself. Equal values stay equal, as they may name a group."""
     distinct, places = np.unique(values, return_inverse=True)
     moved: Floats = (distinct * (1 + share * random.uniform(-1, 1, len(distinct))))[places]
     return moved
 
 
-def _with_moved_columns(
+def _with_perturbed_columns(
     lab: Lab, chosen: tuple[int, ...], random: np.random.RandomState, share: float
 ) -> Lab:
-    """The same rows stay in use, even those that lie on the edge of the condition."""
+    """Perturbs the chosen columns. The same rows stay in use, even those on the edge of the row filter."""
     table = lab.table
     columns = tuple(
-        replace(each, values=_moved(each.values, random, share))
+        replace(each, values=_perturbed(each.values, random, share))
         if place in chosen and not each.words
         else each
         for place, each in enumerate(table.columns)
@@ -79,7 +79,7 @@ def _with_moved_columns(
 
 @np.errstate(all="ignore")
 def zero_margin(value: float, compute: Compute, page_run: PageRun, query: Query, *, has_step: bool) -> float:
-    """If the value is only noise around 0, how large such noise can be. Otherwise 0."""
+    """Returns the possible size of rounding error if the value is only such error around 0, and else 0."""
     if has_step:
         return _zero_margin_in_run(value, compute, page_run, query)
     if query.check == "expectation":
@@ -89,7 +89,7 @@ def zero_margin(value: float, compute: Compute, page_run: PageRun, query: Query,
     elif page_run.workspace == "fit":
         model = page_run.lab.model
         columns = model.x if model.has_classes else model.columns[-1:]
-        lab = _with_moved_columns(page_run.lab, columns, np.random.RandomState(0), 100 * NOISE)
+        lab = _with_perturbed_columns(page_run.lab, columns, np.random.RandomState(0), 100 * NOISE)
         margin = abs(compute(PageRun(lab, "fit", page_run.checkpoint), query) - value) / 1000
     else:
         margin = 0.0
@@ -97,7 +97,10 @@ def zero_margin(value: float, compute: Compute, page_run: PageRun, query: Query,
 
 
 def _zero_margin_in_run(value: float, compute: Compute, page_run: PageRun, query: Query) -> float:
-    """The quantity's size is how much it changes when the parameters move by their own size."""
+    """Returns `zero_margin` for a quantity at one step of a run.
+
+    The quantity's scale is how much it changes when the parameters move by their own size.
+    """
     snapshot = page_run.at(query.step)
 
     def change(moves: Floats) -> float:

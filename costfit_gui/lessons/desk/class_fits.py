@@ -1,4 +1,4 @@
-"""Where each student has a sample of one truth, the class is an experiment on bias and variance."""
+"""Measures bias and variance across a class, where each student has their own sample of one true curve."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -11,6 +11,7 @@ from costfit_gui.core.lab.generate import Kind, Recipe, true_y
 from costfit_gui.core.lab.lab import Lab
 from costfit_gui.core.models.fitting import prepare
 from costfit_gui.core.refusal import Refusal
+from costfit_gui.core.tolerances import LARGEST_SQUARABLE
 from costfit_gui.lessons.course import Course, lessons_of
 from costfit_gui.words.language import UserError, _
 
@@ -21,7 +22,7 @@ Fits = dict[tuple[str, Kind], Floats]
 
 
 def fits_of(course: Course, saved: Lab) -> Fits:
-    """The model that the student left on the handout's data, and those of the lessons' pages."""
+    """Returns the fits on generated data: of the student's own model, and of the lessons' pages."""
     handout, fits, seen = course.lab.classroom.handout, Fits(), set()
     recipe = handout.recipe if handout else None
 
@@ -32,7 +33,7 @@ def fits_of(course: Course, saved: Lab) -> Fits:
                 if (
                     problem.optimum
                     and np.abs(curve := problem.data.predict(problem.optimum.theta, PLACES[None])).max()
-                    < 1e100
+                    < LARGEST_SQUARABLE
                 ):
                     fits[title, kind] = curve
 
@@ -53,8 +54,10 @@ def fits_of(course: Course, saved: Lab) -> Fits:
 
 @dataclass(frozen=True, eq=False)
 class ClassFits:
+    """The curves that a class fitted for one model, and the true curve, all evaluated at PLACES."""
+
     curves: Floats
-    """A row for each student."""
+    """The array has a row for each student."""
     truth: Floats
 
     @property
@@ -71,7 +74,7 @@ class ClassFits:
 
     @property
     def error(self) -> float:
-        """From the truth, so without the noise."""
+        """The mean squared distance of the fits from the true curve, which leaves out the noise."""
         return float(np.mean((self.curves - self.truth) ** 2))
 
 

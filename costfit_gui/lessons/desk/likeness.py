@@ -14,12 +14,18 @@ from costfit_gui.words.language import _
 from costfit_gui.words.refusals import listed
 
 SHORTEST_TEXT = 25
-"""In bytes of UTF-8, as a Hangul syllable says more than a letter."""
+"""Shorter texts are not compared. This is in UTF-8 bytes, as a Hangul syllable says more than a letter."""
 TELLING_DIGITS = 4
+"""A number with this many significant digits is unlikely to match another student's by chance."""
+SAME_DIGITS = 5e-4
+"""Rounding to four significant digits moves a number by less than this share."""
 
 
 def likenesses(pile: GradedHandIns, credited: Mapping[HandIn, str]) -> dict[HandIn, list[str]]:
-    """`credited` gives the ID that each hand-in counts for. One that counts for nobody keeps its typed ID."""
+    """Returns, for each hand-in, the sentences that say what it shares with other students' work.
+
+    `credited` gives the ID that each hand-in counts for. One that counts for nobody keeps its typed ID.
+    """
     signed = {
         each: student_id
         for each in pile.hand_ins
@@ -39,7 +45,7 @@ def _same_texts(signed: Mapping[HandIn, str], questions: Sequence[Question]) -> 
     for question in (each for each in questions if not each.task.is_checked):
         writers: dict[str, list[HandIn]] = defaultdict(list)
         for each in signed:
-            if len(text := plain_id(each.answer_to(question))) and len(text.encode()) >= SHORTEST_TEXT:
+            if len((text := plain_id(each.answer_to(question))).encode()) >= SHORTEST_TEXT:
                 writers[text].append(each)
         for group in writers.values():
             for each in group:
@@ -53,8 +59,9 @@ def _same_texts(signed: Mapping[HandIn, str], questions: Sequence[Question]) -> 
 
 
 def _others_numbers(ids: Mapping[HandIn, str], questions: Sequence[Question]) -> Facts:
-    """One wrong number often fits somebody. It takes most of a student's, or one with many digits.
+    """Finds wrong answers that are right for another student's numbers.
 
+    One such match is often chance, so most of a student's wrong answers must match, or one with many digits.
     A number that a known slip explains, such as leaving out the ½, is no evidence.
     """
     signed, numbers = list(ids), {each.key: each.number for each in questions}
@@ -74,9 +81,9 @@ def _others_numbers(ids: Mapping[HandIn, str], questions: Sequence[Question]) ->
                 gaps = np.abs(rights[key] / given - 1)
                 fits[key] = fits.get(key, False) | (gaps <= USUAL_TOLERANCE)
                 if len(shown(abs(given)).partition("e")[0].replace(".", "").strip("0")) >= TELLING_DIGITS:
-                    exact |= (same := gaps < 5e-4) & (
-                        len({signed[each].who for each in np.flatnonzero(same)}) == 1
-                    )
+                    same = gaps < SAME_DIGITS
+                    if len({signed[each].who for each in np.flatnonzero(same)}) == 1:
+                        exact |= same
         counts = sum(fits.values(), np.zeros(len(signed)))
         is_telling = (counts == counts.max()) & (2 * counts > len(fits)) & ((counts > 1) | exact)
         if places := np.flatnonzero(is_telling & exact if exact[is_telling].any() else is_telling).tolist():

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from costfit_gui.core.refusal import Refusal
+from costfit_gui.core.tolerances import HUGE
 from costfit_gui.lessons.format.beside import Fetch, no_file, require_picture
 from costfit_gui.lessons.format.markup import Picture, blocks_of
 from costfit_gui.settings.catalogue import explain
@@ -33,6 +34,8 @@ def problem_at(key: str, cause: str) -> UserError:
 
 
 class Section:
+    """A TOML table whose methods each read and validate one key, and raise UserError with its full path."""
+
     def __init__(self, values: Mapping[str, Any], path: str = "", file: Fetch = no_file) -> None:
         """`file` gives the content of a file beside the lesson."""
         self.values, self.path, self.file = values, path, file
@@ -64,7 +67,7 @@ class Section:
 
     def number(self, key: str, low: float = -math.inf, high: float = math.inf) -> float:
         value = self._get(key, (int, float), _("It must be a number, without quotes."))
-        if not abs(value) <= 1e300:
+        if not abs(value) <= HUGE:
             raise self.problem(key, _("It must be a finite number."))
         if not low <= value <= high:
             raise self.problem(key, _("It must be between {low:g} and {high:g}.").format(low=low, high=high))
@@ -113,14 +116,14 @@ class Section:
         return self.text(key) if key in self else Text()
 
     def section(self, key: str) -> "Section":
-        """A table that is left out is an empty one."""
+        """Returns the table under a key, or an empty one if the key is missing."""
         values = (
             self._get(key, dict, _("It must be a table, such as { key = value }.")) if key in self else {}
         )
         return Section(values, self.name_of(key), self.file)
 
     def entries(self, key: str, fewest: int, most: int) -> "Section":
-        """A list, as a section with the keys key[1], key[2], …"""
+        """Returns the list under a key as a section with the keys key[1], key[2], and so on."""
         is_left_out = key not in self and not fewest
         values = [] if is_left_out else self._get(key, list, _("It must be a list in square brackets."))
         if not fewest <= len(values) <= most:
@@ -135,7 +138,7 @@ class Section:
         return [entries.section(name) for name in entries.values]
 
     def strings(self, key: str, most: int) -> tuple[str, ...]:
-        """One may stand without its square brackets."""
+        """Reads a list of strings. A single string may stand without its square brackets."""
         if not isinstance(self.values[key], list):
             return (self.string(key),)
         entries = self.entries(key, 1, most)

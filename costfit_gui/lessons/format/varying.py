@@ -15,21 +15,30 @@ from costfit_gui.lessons.format.section import Section
 from costfit_gui.words.language import UserError, _
 
 MOST_NUMBERS = 60
+LARGEST_WHOLE = 1e15
+"""Up to this size, a float holds every whole number exactly."""
+SMALLEST_STEP = 1e-15
+"""The step between a number's possible values is at least this, because the range is divided by it."""
+COUNT_SLACK = 1e-9
+"""This is added before rounding down, so that rounding error does not drop the last value of a range."""
 PLACE = re.compile(r"\{\{([^{}]{1,300})\}\}")
 
 
 def plain_id(student_id: str) -> str:
-    """An ID is the same whatever its letter case, spaces, hyphens or full-width digits."""
+    """Normalizes an ID, so that letter case, spaces, hyphens and full-width digits make no difference."""
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", student_id).casefold()))
 
 
-def drawn_for(student_id: str, subject: object) -> int:
-    """A large number that is the same on every computer."""
+def student_hash(student_id: str, subject: object) -> int:
+    """Hashes a student ID and a subject to a 64-bit number that is the same on every computer."""
     return int.from_bytes(hashlib.sha256(f"{subject}:{plain_id(student_id)}".encode()).digest()[:8])
 
 
 def numbers_of(section: Section, lesson_id: str, student_id: str) -> dict[str, float]:
-    """Without an ID each has its usual value. A formula may use those before it."""
+    """Returns this student's values for the numbers of the [vary] table.
+
+    Without an ID each has its usual value. A formula may use the numbers before it.
+    """
     numbers: dict[str, float] = {}
     for name in section.values:
         if not re.fullmatch(r"[A-Za-z]\w{0,19}", name) or len(numbers) == MOST_NUMBERS:
@@ -41,16 +50,24 @@ def numbers_of(section: Section, lesson_id: str, student_id: str) -> dict[str, f
             continue
         (choice := section.section(name)).allow(("usual", "from", "to", "by"))
         usual = choice.number("usual")
-        low = choice.number("from", -1e15, 1e15)
-        by = choice.number("by", 1e-15)
-        count = 1 + int((choice.number("to", low, 1e15) - low) / by + 1e-9)
-        own = float(f"{low + by * (drawn_for(student_id, f'{lesson_id}/{name}') % count):.12g}")
+        low = choice.number("from", -LARGEST_WHOLE, LARGEST_WHOLE)
+        by = choice.number("by", SMALLEST_STEP)
+        count = 1 + int((choice.number("to", low, LARGEST_WHOLE) - low) / by + COUNT_SLACK)
+        own = float(f"{low + by * (student_hash(student_id, f'{lesson_id}/{name}') % count):.12g}")
         numbers[name] = own if plain_id(student_id) else usual
     return numbers
 
 
+def int_if_whole(number: float) -> float:
+    """Returns a whole number as an int, which a key such as "step" requires."""
+    return int(number) if number.is_integer() and abs(number) < LARGEST_WHOLE else number
+
+
 def filled_in(section: Section, numbers: dict[str, float]) -> Section:
-    """A string that is one formula becomes a number, unless it is a text. In any other, it is written out."""
+    """Returns the section with each {{formula}} replaced by its value.
+
+    A string that is just one formula becomes a number, unless its key holds text.
+    """
 
     def fill(value: Any, key: str, is_text: bool) -> Any:
         if isinstance(value, dict):
@@ -61,11 +78,7 @@ def filled_in(section: Section, numbers: dict[str, float]) -> Section:
             return value
         with section.blamed(key[1:]):
             if (whole := PLACE.fullmatch(value)) and not is_text:
-                return (
-                    int(number)
-                    if (number := _value(whole[1], numbers)).is_integer() and abs(number) < 1e15
-                    else number
-                )
+                return int_if_whole(_value(whole[1], numbers))
             return PLACE.sub(lambda place: shown(_value(place[1], numbers)), value)
 
     return Section(fill(section.values, "", False), section.path, section.file)

@@ -6,15 +6,17 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
+from costfit_gui.core.tolerances import HUGE
+
 Range = tuple[float, float]
 
 
 @dataclass
 class ViewLimits:
-    """An axis that the user has not moved follows the numbers."""
+    """The axis ranges that the user has zoomed to. An axis that is None follows the data."""
 
     subject: object = None
-    """What was on the axes then. For anything else the limits do not hold."""
+    """What the plot showed when the user zoomed. The limits do not apply to anything else."""
     x: Range | None = None
     y: Range | None = None
 
@@ -28,7 +30,7 @@ def padded(values: ArrayLike, share: float = 0.07) -> Range:
     array = array[np.isfinite(array)]
     if not array.size:
         return 0.0, 1.0
-    low, high = float(max(array.min(), -1e300)), float(min(array.max(), 1e300))
+    low, high = float(max(array.min(), -HUGE)), float(min(array.max(), HUGE))
     margin = share * (high - low) if high > low else abs(high) / 5 or 1.0
     return low - margin, high + margin
 
@@ -43,6 +45,6 @@ def steady(old: Range | None, wanted: Range, slack: float = 0.05) -> Range:
 
 
 def round_up(value: float) -> float:
-    """The next of 1, 2, 5, 10, …, so that a growing axis moves in rare jumps."""
+    """Rounds up to 1, 2 or 5 times a power of ten, so that a growing axis moves in rare jumps."""
     power = 10.0 ** math.floor(math.log10(value))
     return next(power * factor for factor in (1, 2, 5, 10, 20) if power * factor >= value)

@@ -24,6 +24,10 @@ AS_STUDIED: dict[str, Any] = {
     "loss": None,
     "half": True,
 }
+"""The model settings that a study overrides.
+
+It takes only the columns, the kind of model and the held-out rows from the Fit workspace.
+"""
 AS_STUDIED |= {"sigma": None, "equation": "", "guess": "", "hold": ""}
 """A study takes only the columns, the kind of model and the held-out rows from the Fit workspace."""
 
@@ -35,7 +39,7 @@ def as_studied(lab: Lab, **others: Any) -> Lab:
 
 
 class StudyUpdater(Player):
-    """It computes only while its workspace is in view."""
+    """Computes the bias-variance study in the background, but only while its workspace is in view."""
 
     def __init__(self, document: Document) -> None:
         super().__init__(document, "bias_variance", speeds_up=False)
@@ -43,13 +47,13 @@ class StudyUpdater(Player):
         self.refusal: Refusal | None = None
         """Why there is no study."""
         self.is_slow = False
-        """The study in view is out of date or a preview, and the right one is taking a while."""
+        """Whether the study in view is out of date or a preview, and the right one is taking a while."""
         self._is_active = False
         self._whole: Study | None = None
         """The last study that was no preview."""
         self._job, self._has_changed = Job(self, GRACE_MS), ChangeTracker()
-        self._patience = QTimer(self, singleShot=True, interval=SLOW_MS)
-        self._patience.timeout.connect(self._admit_slowness)
+        self._slow_timer = QTimer(self, singleShot=True, interval=SLOW_MS)
+        self._slow_timer.timeout.connect(self._mark_as_slow)
         self.playback.changed.connect(self._show)
         document.replaced.connect(self.reset)
         document.changed.connect(self._follow_lab)
@@ -88,14 +92,14 @@ class StudyUpdater(Player):
 
         if self._has_changed("study", study_settings(spec), spec.source == "table" and (lab.table, model)):
             self._job.start(work, self._accept, self._accept_preview)
-            if not self._patience.isActive():
-                self._patience.start()
+            if not self._slow_timer.isActive():
+                self._slow_timer.start()
         self._show()
 
     def _accept(self, result: Study | Refusal) -> None:
         self.study, self.refusal = (result, None) if isinstance(result, Study) else (None, result)
         self._whole, self.is_slow = self.study, False
-        self._patience.start()  # Newer work may be waiting its turn.
+        self._slow_timer.start()  # Newer work may be waiting its turn.
         self._show()
 
     def _accept_preview(self, study: Study) -> None:
@@ -103,7 +107,7 @@ class StudyUpdater(Player):
         self._show()
 
     @Slot()
-    def _admit_slowness(self) -> None:
+    def _mark_as_slow(self) -> None:
         if self._job.is_busy:
             self.is_slow = True
             self.state_changed.emit()

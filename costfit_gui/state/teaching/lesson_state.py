@@ -24,7 +24,6 @@ from costfit_gui.lessons.course import (
     with_lesson_file,
 )
 from costfit_gui.lessons.format.lesson import GoalTask, Lesson, Page, Task
-from costfit_gui.lessons.format.setup import PANELS
 from costfit_gui.lessons.format.varying import plain_id
 from costfit_gui.lessons.marking import is_blank
 from costfit_gui.lessons.reading import read_lesson
@@ -45,6 +44,8 @@ MOST_TRIES = 200
 
 
 class LessonState(QObject):
+    """Opens and turns a lesson's pages, records and marks answers, and applies the page's locks."""
+
     changed = Signal()
 
     def __init__(self, session: Session) -> None:
@@ -53,7 +54,7 @@ class LessonState(QObject):
         self._is_readable = True
         self.opened: tuple[Lesson, Page] | None = None
         self.shows_overview = False
-        """Outside a lesson, the side panel lists the lessons and takes the student's name."""
+        """Whether, outside a lesson, the side panel lists the lessons and takes the student's name."""
         self._classroom: Classroom | None = None
         self._own_view = self._view()
         self._records: dict[Task, Record] = {}
@@ -62,7 +63,7 @@ class LessonState(QObject):
         self.guard = PageGuard()
         self._has_changed = ChangeTracker()
         self._moving, self._marking = Job(self), Job(self)
-        session.document.replaced.connect(self._greet)
+        session.document.replaced.connect(self._reset_for_new_lab)
         session.document.changed.connect(self._follow_lab)
         session.workspace_changed.connect(self._restrict)
 
@@ -72,7 +73,7 @@ class LessonState(QObject):
 
     @property
     def lessons(self) -> tuple[Lesson, ...]:
-        """The bundled ones are read only now, to keep start-up light."""
+        """The lessons on offer. The bundled ones are read on first use, to keep start-up light."""
         return lessons_of(self._classroom or self.classroom) if self._is_readable else ()
 
     @property
@@ -90,7 +91,7 @@ class LessonState(QObject):
         self.changed.emit()
 
     def insist_on_id(self) -> bool:
-        """Whether the student may go on. A hand-in without an ID would be nobody's."""
+        """Asks for the student ID if a handout lacks it, and returns whether the student may go on."""
         if self.needs_id:
             self.show_overview()
             self.session.notify(NOTICE, Notice(_("Enter your student ID first."), "warning"))
@@ -104,18 +105,22 @@ class LessonState(QObject):
         def with_lesson(course: Course) -> Lab:
             lesson = read_lesson(path)
             with blamed_on(path.name):
-                return _trying(course, lesson, 0)
+                return _with_lesson_opened(course, lesson, 0)
 
         self._move(_("Open a lesson"), with_lesson)
 
     def try_out(self, lesson: Lesson, page: int) -> None:
-        self._move(_("Open a lesson"), lambda course: _trying(course, lesson, page), self._set_stage)
+        self._move(
+            _("Open a lesson"), lambda course: _with_lesson_opened(course, lesson, page), self._show_page_view
+        )
 
     def turn_to(self, lesson: Lesson, page: int, then: Callable[[], object] = lambda: None) -> None:
-        self._move(_("Lesson page"), lambda course: course.turned_to(lesson, page), self._set_stage, then)
+        self._move(
+            _("Lesson page"), lambda course: course.turned_to(lesson, page), self._show_page_view, then
+        )
 
     def present(self) -> None:
-        """The open lesson, or else the lecture or a handout's first lesson."""
+        """Presents the open lesson, or else the lecture or a handout's first lesson."""
         lessons = sorted(self.lessons, key=lambda lesson: lesson.id != LECTURE)
         if self.opened:
             self.session.show_workspace(screen_of(self.opened[1].setup))
@@ -127,7 +132,7 @@ class LessonState(QObject):
         self._move(_("Leave the lesson"), Course.left)
 
     def sign(self, name: str, student_id: str) -> None:
-        """At once, so that a click on a lesson finds the ID that was just typed."""
+        """Sets the name and ID at once, so that a click on a lesson finds the ID that was just typed."""
         self.session.dismiss(NOTICE)
         self.session.document.apply(_("Name and ID"), Course(self.session.lab).signed(name, student_id))
 
@@ -151,7 +156,7 @@ class LessonState(QObject):
             self.session.document.amend(with_classroom(self.session.lab, tries=(*classroom.tries, new)))
 
     def answer_to(self, task: Task) -> Answer | None:
-        """A prediction is the one that was first made."""
+        """Returns the task's present answer or, for a prediction, the first that was committed."""
         made = [each.answer for each in self._tries_of(task) if not each.is_solution]
         typed = self.classroom.answer_to(self.classroom.lesson, task.id)
         return made[0] if made and task.is_prediction else typed or next(reversed(made), None)
@@ -160,8 +165,11 @@ class LessonState(QObject):
         is_tried = task.is_checked and self.classroom.has_every_try
         return bool(self._tries_of(task)) or not (is_tried or is_blank(self.answer_to(task)))
 
-    def _is_open(self, task: Task) -> bool:
-        """What it hides stays hidden. Where another try could earn points, the screen must not give them."""
+    def _still_hides(self, task: Task) -> bool:
+        """Whether the task still hides what would give it away.
+
+        It does until an answer is committed, and in a handout for as long as another try could earn points.
+        """
         handout, record = self.classroom.handout, self._records.get(task)
         if not self.is_committed(task):
             return True
@@ -170,11 +178,11 @@ class LessonState(QObject):
         return bool(task.points) and (record is None or record.is_at_stake(handout.counting))
 
     def record_of(self, task: Task) -> Record | None:
-        """Of a task of the open page. None while it is being worked out."""
+        """Returns the record of a task on the open page, or None while it is being worked out."""
         return None if self._marking.is_busy else self._records.get(task)
 
     def solution_of(self, task: Task) -> Solution | None:
-        """Only once it has been asked for."""
+        """Returns the task's worked solution, or None until the student has asked for it."""
         return self._solutions.get(task)
 
     def _tries_of(self, task: Task) -> list[Try]:
@@ -209,7 +217,7 @@ class LessonState(QObject):
         self.session.notify(NOTICE, Notice(sentence, "error"))
 
     @Slot()
-    def _greet(self) -> None:
+    def _reset_for_new_lab(self) -> None:
         self._moving.cancel()
         self._marking.cancel()
         self._has_changed.forget()
@@ -235,7 +243,7 @@ class LessonState(QObject):
         if self.opened != before:
             if before is None:
                 self._own_view = self._view()
-            self._set_stage()
+            self._show_page_view()
         self._mark_answers()
         self._restrict()
         if not self.opened:
@@ -249,12 +257,12 @@ class LessonState(QObject):
     def _view(self) -> tuple[Screen, list[ViewOptions]]:
         return self.session.screen, [each.options for each in self._players]
 
-    def _present_guard(self) -> PageGuard:
+    def _current_guard(self) -> PageGuard:
         classroom, place = self.classroom, place_in(self.classroom)
         secrecy = self._secrecy if classroom.handout else Secrecy(place, (), (), {})
         secrecy = secrecy if secrecy and secrecy.place == place else None
         if self.opened:
-            open_tasks = [task for task in self.opened[1].tasks if self._is_open(task)]
+            open_tasks = [task for task in self.opened[1].tasks if self._still_hides(task)]
             return guard_on_page(*self.opened, open_tasks, secrecy)
         lessons = self.lessons if classroom.handout else ()
         has_tasks = any(task.is_checked for lesson in lessons for task in lesson.tasks)
@@ -262,9 +270,13 @@ class LessonState(QObject):
 
     @Slot()
     def _restrict(self) -> None:
-        """A page chooses the panels of its own screen. Any other that stays open keeps all of its own."""
+        """Applies the page's locks and hidden panels to the session.
+
+        A page chooses the panels of its own screen only. Any other screen that stays open keeps all of its
+        panels.
+        """
         page, session = self.opened[1] if self.opened else None, self.session
-        was_closed, guard = self.guard.is_closed, self._present_guard()
+        was_closed, guard = self.guard.is_closed, self._current_guard()
         self.guard, hidden, panels = guard, guard.hidden, None
         session.confine(guard.screens, guard.withholds_answers)
         if session.screen not in guard.screens:
@@ -272,10 +284,7 @@ class LessonState(QObject):
         if guard.is_closed:
             panels = frozenset[str]()
         elif page and screen_of(page.setup) == session.screen and (page.setup.panels is not None or hidden):
-            panels = (
-                frozenset(PANELS[page.setup.screen] if page.setup.panels is None else page.setup.panels)
-                - hidden
-            )
+            panels = page.setup.shown_panels - hidden
         hidden |= {"transport"} if page and "run" in page.setup.hidden else set()
         has_goal = page and any(isinstance(task, GoalTask) for task in page.tasks)
         session.offers_fixes = not (has_goal or "limit" in hidden)  # The α that is offered follows the limit.
@@ -286,10 +295,10 @@ class LessonState(QObject):
         if guard.awaited and "run" in hidden and session.runner and session.runner.has_run:
             session.runner.reset()  # The page may have opened at a later step.
         if was_closed and page and not guard.is_closed:
-            self._set_stage()
+            self._show_page_view()
 
-    def _set_stage(self) -> None:
-        """Show the page's screen, standing where it says. After a lesson, the student's view comes back."""
+    def _show_page_view(self) -> None:
+        """Shows the page's screen at the page's step. After a lesson, the student's view comes back."""
         (screen, options), setup = self._own_view, self.opened[1].setup if self.opened else None
         if setup:
             screen, options = screen_of(setup), [ViewOptions(**setup.look)] * len(options)
@@ -345,6 +354,6 @@ class LessonState(QObject):
         self._marking.start(work, accept, failed=self._complain)
 
 
-def _trying(course: Course, lesson: Lesson, page: int) -> Lab:
+def _with_lesson_opened(course: Course, lesson: Lesson, page: int) -> Lab:
     answer_key(lesson, course)
     return replace(course, lab=with_lesson_file(course.lab, lesson)).turned_to(lesson, page)

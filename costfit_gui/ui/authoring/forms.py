@@ -1,4 +1,4 @@
-"""The fields of the page, or of the task, that is in hand."""
+"""The lesson editor's forms for the selected page and the selected task."""
 
 from collections.abc import Callable
 from functools import partial
@@ -13,6 +13,7 @@ from costfit_gui.lessons.checks.goals import CHANGEABLE
 from costfit_gui.lessons.drafting import Tables, set_text, text_in
 from costfit_gui.lessons.format.beside import content_of, require_picture
 from costfit_gui.lessons.format.setup import PANELS, SETUP_SETTINGS, WORKSPACES
+from costfit_gui.lessons.format.varying import int_if_whole
 from costfit_gui.lessons.task_templates import (
     NEEDED,
     checks_for,
@@ -54,13 +55,12 @@ NUMBER_TITLES = {
 
 
 class LiveTextField(LongTextField):
-    """Every key reaches the preview."""
+    """A text field that emits `edited` at every keystroke, so that the preview follows the typing."""
 
     edited = Signal(object)
 
-    def __init__(self, author: LessonDrafter, name: str, lines: int = 0) -> None:
+    def __init__(self, author: LessonDrafter, lines: int) -> None:
         super().__init__(author.session.document, lines)
-        self.setAccessibleName(name)
         self.textChanged.connect(self._tell)
 
     def show_value(self, text: str, *, is_other: bool) -> None:
@@ -93,7 +93,7 @@ class _Form(QWidget):
         return field
 
     def _add_text(self, key: str, title: str, lines: int, *, is_needed: bool = False) -> None:
-        field = self.texts[key] = LiveTextField(self._author, title, lines)
+        field = self.texts[key] = LiveTextField(self._author, lines)
         self._add(
             title,
             field,
@@ -101,7 +101,7 @@ class _Form(QWidget):
         )
 
     def _show_texts(self, table: Tables) -> bool:
-        """Returns whether it is another table than before."""
+        """Shows the table's texts, and returns whether the selection has changed since the last call."""
         place = self._place
         self._place = (self._author.page, self._author.task, len(self._author.draft.pages))
         for key, field in self.texts.items():
@@ -110,6 +110,8 @@ class _Form(QWidget):
 
 
 class PageForm(_Form):
+    """The form for a page's title, text, panels and locks."""
+
     def __init__(self, author: LessonDrafter) -> None:
         super().__init__(author)
         self._add_text("title", _("Title"), 1, is_needed=True)
@@ -145,7 +147,8 @@ class PageForm(_Form):
         return [name for name in listed if name in PANEL_TITLES]
 
     def _show_panel(self, name: str, is_on: bool) -> None:
-        listed = [*(each for each in self._listed() if each != name), *[name] * is_on]
+        others = [each for each in self._listed() if each != name]
+        listed = [*others, name] if is_on else others
         self._author.edit(lambda page: page.setdefault("setup", {}).update(panels=listed))
 
     def _put_first(self, page: Tables, name: str) -> None:
@@ -176,6 +179,8 @@ class PageForm(_Form):
 
 
 class TaskForm(_Form):
+    """The form for a task, which shows only the fields that its kind and its check need."""
+
     def __init__(self, author: LessonDrafter) -> None:
         super().__init__(author)
         self.check = self._add(_("About"), DropDown(), lambda task, name: set_check(task, name, self._screen))
@@ -191,9 +196,7 @@ class TaskForm(_Form):
             DropDown(),
             lambda task, name: (task.update(change=[name]), task.pop("solution", None)),
         )
-        self.choices = self._add(
-            _("Choices, one a line"), LiveTextField(author, _("Choices, one a line"), 4), self._set_choices
-        )
+        self.choices = self._add(_("Choices, one a line"), LiveTextField(author, 4), self._set_choices)
         self.right = self._add(_("The right one"), DropDown(), self._set_right)
         self._add_text("hint", _("Hint"), 2)
         self._add_text("explain", _("Explanation"), 2)
@@ -255,10 +258,7 @@ class TaskForm(_Form):
         if key == "name":
             task[key] = text or NEEDED[key]
         elif text:
-            values = [
-                int(each) if each.is_integer() and abs(each) < 1e15 else each
-                for each in (typed_numbers(text) if key == "x" else [typed_number(text)])
-            ]
+            values = list(map(int_if_whole, typed_numbers(text) if key == "x" else [typed_number(text)]))
             task[key] = values if len(values) > 1 else values[0]
         elif key == "step":
             task[key] = "end"

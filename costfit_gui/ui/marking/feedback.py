@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
@@ -25,7 +26,7 @@ MOST_TRIES_SHOWN = 5
 
 
 def feedback_files(sheet: MarkSheet, folder: Path) -> Iterator[Path]:
-    """Writes one for each turn. None of them says a word about another student."""
+    """Writes the students' PDFs one at a time, and yields each path. None mentions another student."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
@@ -33,25 +34,27 @@ def feedback_files(sheet: MarkSheet, folder: Path) -> Iterator[Path]:
     course = None
     for name, hand_in in feedback_names(sheet).items():
         assert hand_in.lab
-        course = (
-            Course(hand_in.lab, shared_runs=course.shared_runs, unpacked=course.unpacked)
-            if course
-            else Course(hand_in.lab)
-        )
+        course = replace(course, lab=hand_in.lab) if course else Course(hand_in.lab)
         with pdf_file(folder / name, sheet.pile.handout.title) as paper:
             _write(paper, sheet, hand_in, course)
         yield folder / name
 
 
 def feedback_names(sheet: MarkSheet) -> dict[str, HandIn]:
-    """They end in "feedback", so that none takes the place of a student's own report."""
+    """Returns the hand-ins that get feedback, by file name.
+
+    The names end in "feedback", so that none takes the place of a student's own report.
+    """
     named: dict[str, HandIn] = {}
     taken = set[str]()
     for hand_in in sheet.pile.hand_ins:
         is_withheld = sheet.status(hand_in) in ("mismatch", "uncredited")
         if hand_in.lab and not is_withheld and sheet.counted.get(sheet.who(hand_in)) in (None, hand_in):
             stem = "-".join(re.findall(r"\w+", sheet.label(hand_in)))[:60] or "student"
-            names = (f"{stem}{f'-{number}' * (number > 1)}-feedback.pdf" for number in count(1))
+            names = (
+                f"{stem}-{number}-feedback.pdf" if number > 1 else f"{stem}-feedback.pdf"
+                for number in count(1)
+            )
             name = next(each for each in names if each.casefold() not in taken)
             taken.add(name.casefold())
             named[name] = hand_in
@@ -88,7 +91,7 @@ def _lines(
         if number == MOST_TRIES_SHOWN < len(tries):
             yield "…", LIGHT.muted
         if number < MOST_TRIES_SHOWN or number == len(tries):
-            verdict = f"  ({_(GRADE_NAMES[mark.grade])})" * task.is_checked
+            verdict = f"  ({_(GRADE_NAMES[mark.grade])})" if task.is_checked else ""
             yield answer_text(task, answer) + verdict, GRADE_COLOURS.get(mark.grade, LIGHT.text)
             yield plain_text(mark.hint), LIGHT.muted
     if not tries:
@@ -102,7 +105,7 @@ def _lines(
                 else shown(number_)
             )
             text = _("One way: {answer}") if isinstance(task, GoalTask) else _("The answer: {answer}")
-            yield text.format(answer=right) * bool(right), LIGHT.text
+            yield text.format(answer=right) if right else "", LIGHT.text
         yield plain_text(str(task.explain)), LIGHT.muted
     if comment := sheet.review(hand_in, question).comment:
         yield _("Comment: {comment}").format(comment=comment), LIGHT.model

@@ -34,11 +34,11 @@ USUAL_PANELS = {
     "data": ("band", "table"),
     "results": ("figure", "parameters"),
 }
-"""For a page that names none."""
+"""The panels that each screen presents when the page names none."""
 
 
 def makers(session: Session, runs_editor: KeptRunsEditor | None) -> dict[str, Callable[[], Panel]]:
-    """Those of the screen in view."""
+    """Returns the function that makes each panel of the screen in view, by the panel's name."""
     runner, table = session.runner, {"table": lambda: TablePanel(session, lambda: None)}
     if runner is None or runs_editor is None:
         kinds = FanPanel, ErrorsPanel, PredictionsPanel, ListPanel, SplitPanel
@@ -46,7 +46,7 @@ def makers(session: Session, runs_editor: KeptRunsEditor | None) -> dict[str, Ca
     if session.screen == "data":
         return {"band": partial(BandPanel, session), **table}
     if session.screen == "results":
-        assessed = (
+        result_panels = (
             FigurePanel,
             ParametersPanel,
             ScoresPanel,
@@ -57,11 +57,12 @@ def makers(session: Session, runs_editor: KeptRunsEditor | None) -> dict[str, Ca
             ConfusionPanel,
         )
         return {
-            **{kind.name: partial(kind, session, session.results_updater) for kind in assessed},
+            **{kind.name: partial(kind, session, session.results_updater) for kind in result_panels},
             "choosing": partial(ChoosingPanel, session),
             "kept_fits": partial(KeptFitsPanel, session, runs_editor),
         }
-    descending = (*[FitPanel] * (session.workspace == "fit"), CostPanel, HistoryPanel, StepPanel)
+    fit_panel = [FitPanel] if session.workspace == "fit" else []
+    descending = (*fit_panel, CostPanel, HistoryPanel, StepPanel)
     return {
         **{kind.name: partial(kind, session, runner) for kind in descending},
         **{tab.name: tab.make for tab in own_tabs(session, runner, runs_editor)},
@@ -70,7 +71,7 @@ def makers(session: Session, runs_editor: KeptRunsEditor | None) -> dict[str, Ca
 
 
 def free_settings(session: Session) -> Form | None:
-    """What the page leaves unlocked. If that is nearly everything, only the main settings."""
+    """Returns a form of the unlocked settings, or None. If many are unlocked, it has only the main ones."""
     main, more = (
         [each for each in placed(session.workspace, place) if not session.is_locked(each)]
         for place in ("main", "more")
