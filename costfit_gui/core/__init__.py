@@ -1,1 +1,1 @@
-"""The mathematics. It returns codes and numbers, never sentences, and knows nothing of Qt or files."""
+"""This package holds the mathematics. It returns codes and numbers, and knows no sentences, Qt or files."""

@@ -1,4 +1,4 @@
-"""The kinds of array, and the blocks in which long ones are worked through."""
+"""This module names the types of array, and splits long arrays into blocks or samples."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -18,5 +18,5 @@ def blocks(count: int, size: int = BLOCK) -> Iterator[slice]:
 
 
 def spread_out(count: int, most: int = 400) -> Indices:
-    """Evenly spaced places among `count`, with both ends."""
+    """Returns up to `most` evenly spaced indices below `count`, including the first and the last."""
     return np.linspace(0, count - 1, min(count, most)).astype(np.intp)

@@ -1,4 +1,4 @@
-"""How numbers are shown. It lives in the core because "converged" is a promise about these digits."""
+"""This module rounds numbers for display. It is in the core because these digits define "converged"."""
 
 import math
 from collections.abc import Callable
@@ -13,7 +13,10 @@ LONGEST_INTEGER = 1e7
 
 
 def last_digit(values: Floats) -> Floats:
-    """The place value of the last digit shown: four digits below 1, five above, and every integer digit."""
+    """Returns the place value of the last digit shown.
+
+    Four significant digits are shown below 1, and five above. Every integer digit is shown below 1e7.
+    """
     size = np.maximum(np.abs(values), 1e-300)
     place = 10.0 ** (np.floor(np.log10(size)) - np.where(size < 1, 3, 4))
     digit: Floats = np.where(size < LONGEST_INTEGER, np.minimum(place, 1), place)
@@ -21,7 +24,7 @@ def last_digit(values: Floats) -> Floats:
 
 
 def leeway(values: Floats) -> Floats:
-    """How far each value may move either way and still show the same digits."""
+    """Returns how far each value may move either way and still show the same digits."""
     size, digit = np.abs(values), last_digit(values)
     rounded = np.round(size / digit) * digit
     digit_below = last_digit(rounded - digit / 4)  # Just under 10, 100, …, one more decimal shows.
@@ -30,7 +33,7 @@ def leeway(values: Floats) -> Floats:
 
 
 def shown(value: float, digits: int | None = None) -> str:
-    """A number as the student reads it, with a true minus sign. What overflowed is a dash, never NaN."""
+    """Formats a number for display, with a true minus sign. An infinity or NaN becomes a dash."""
     if not math.isfinite(value):
         return "—"
     value = rounded(value, digits)
@@ -40,7 +43,7 @@ def shown(value: float, digits: int | None = None) -> str:
 
 
 def rounded(value: float, digits: int | None = None) -> float:
-    """To the digits that are shown."""
+    """Rounds a value to `digits` significant digits or, by default, to the digits that are displayed."""
     size = abs(value)
     if digits is None:
         digits = 4 if size < 1 else max(5, len(str(int(size)))) if size < LONGEST_INTEGER else 5
@@ -54,7 +57,10 @@ def _with_exponent(value: float) -> str:
 
 
 def shown_within(value: float, most_digits: int | None, fits: Callable[[str], bool]) -> str:
-    """Rounded until it fits. A number that is cut short would read as another number."""
+    """Formats a value with ever fewer digits until `fits` accepts it, or else returns "###".
+
+    A number that is cut short instead would read as another number.
+    """
     fewer = range((most_digits or 5) - 1, 0, -1)
     texts = chain(
         (shown(value, digits) for digits in (most_digits, *fewer)),
@@ -64,19 +70,22 @@ def shown_within(value: float, most_digits: int | None, fits: Callable[[str], bo
 
 
 def added(first: float, second: float) -> float:
-    """Their sum, which is 0 where they cancel but for rounding."""
+    """Returns the sum of two numbers, or exactly 0 if they cancel apart from rounding error."""
     total = float(first + second)
     return 0.0 if abs(total) < 1e-14 * abs(first) else total
 
 
 def round_down(value: float, digits: int = 2) -> float:
-    """A tidy number that is still on the safe side of a limit."""
+    """Rounds a positive value down to `digits` significant digits, so that it stays below a limit."""
     exponent = math.floor(math.log10(value)) - digits + 1
     return float(f"{math.floor(value / 10.0**exponent * (1 + 1e-9))}e{exponent}")
 
 
 def shown_to(value: float, error: float | None, beside: float | None = None) -> str:
-    """Down to the error's second digit. It takes the power of ten of the value that it stands `beside`."""
+    """Formats a value down to the second significant digit of its error.
+
+    If `beside` is given, the text uses the same power of ten as that number does.
+    """
     if not error or not math.isfinite(value):
         return shown(value)
     place = int(f"{error:.1e}".partition("e")[2]) - 1

@@ -1,4 +1,4 @@
-"""Keeps a name from turning the numbers around it back to front."""
+"""This module keeps right-to-left text in a name from reordering the numbers around it."""
 
 import unicodedata
 
@@ -10,7 +10,7 @@ def without_direction_marks(text: str) -> str:
 
 
 def isolated(text: str) -> str:
-    """A user's text for use inside a sentence. Hebrew or Arabic would draw its neighbours into its order."""
+    """Wraps right-to-left text in Unicode isolates, so that it cannot reorder the sentence around it."""
     text = without_direction_marks(text)
     is_right_to_left = any(unicodedata.bidirectional(letter) in ("R", "AL", "AN") for letter in text)
     return f"\u200e\u2068{text}\u2069\u200e" if is_right_to_left else text

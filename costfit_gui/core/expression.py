@@ -1,4 +1,4 @@
-"""A formula as a tree of operations, which gives its value, its derivatives and its rounding error."""
+"""This module evaluates a formula's tree for its value, its derivatives and its rounding error."""
 
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, replace
@@ -10,9 +10,9 @@ import numpy as np
 from costfit_gui.core.operations import COMPARISONS, OPERATIONS, Operation
 
 Leaf = str | tuple[str, str]
-"""A variable, or a variable and a word. The value of the pair is below, at or above 0 as they compare."""
+"""A leaf is a variable, or a variable and a word. A pair's value is below, at or above 0 as they compare."""
 Slopes = dict[str, Any]
-"""The derivative by each name that a value depends on."""
+"""This maps each name that a value depends on to the derivative with respect to it."""
 Evaluator = Callable[[dict[Any, Any], Collection[str]], tuple[Any, Slopes]]
 
 EPSILON = float(np.finfo(np.float64).eps)
@@ -22,13 +22,18 @@ ALWAYS_DEFINED = {"number", "variable", "negative", "*", *SUMS, *COMPARISONS}
 
 @dataclass(frozen=True, eq=False)
 class Expression:
+    """An expression is a node of a formula's tree. It is differentiated in forward mode."""
+
     operation: str
-    """A key of `OPERATIONS`, or else "number" or "variable"."""
+    """This is a key of `OPERATIONS`, or else "number" or "variable"."""
     arguments: tuple["Expression", ...]
     leaves: tuple[Leaf, ...]
-    """The variables in it, in the order of their first use."""
+    """These are the expression's variables, in the order of their first use."""
     with_slopes: Evaluator
-    """From the leaves' values, and the names by which derivatives are wanted. It warns as NumPy does."""
+    """This takes the leaves' values and some names, and returns the value and its derivatives by those.
+
+    It gives the same warnings as NumPy does.
+    """
 
     @classmethod
     def number(cls, number: float) -> "Expression":
@@ -53,7 +58,7 @@ class Expression:
         )
 
     def switched(self) -> "Expression":
-        """This product, made 0 wherever a comparison in it is false, even if another factor has no value."""
+        """Returns this product, made 0 wherever a comparison in it is false, even if a factor is NaN."""
         switches = [
             each for sign, each in self.operands(PRODUCTS) if sign > 0 and each.operation in COMPARISONS
         ]
@@ -78,14 +83,14 @@ class Expression:
         return any(leaf in names for leaf in self.leaves)
 
     def walk(self) -> Iterator["Expression"]:
-        """It, and then every part of it."""
+        """Yields this expression and then all its subexpressions, breadth first."""
         parts = [self]
         for part in parts:
             parts += part.arguments
             yield part
 
     def operands(self, operations: tuple[str, ...]) -> list[tuple[int, "Expression"]]:
-        """The terms of a sum or the factors of a product, each with −1 if it is subtracted or divides."""
+        """Returns a sum's terms or a product's factors, each with −1 if it subtracts or divides, else 1."""
         if self.operation not in operations:
             return [(1, self)]
         left, right = (each.operands(operations) for each in self.arguments)
@@ -93,7 +98,7 @@ class Expression:
         return left + [(sign * own, each) for own, each in right]
 
     def degree_in(self, names: Collection[str]) -> int:
-        """In these names together: 0, 1, or 2 for anything that is not linear."""
+        """Returns the joint degree in these names: 0 if constant, 1 if linear, and 2 for anything else."""
         if not self.uses(names):
             return 0
         if self.operation == "variable":
@@ -106,7 +111,10 @@ class Expression:
         return max(degrees)
 
     def with_rounding(self, values: dict[Any, Any]) -> tuple[Any, Any]:
-        """Its value, and a bound on what rounding has added to that. 1 − exp(−u) loses a tiny u."""
+        """Returns the value and a bound on its rounding error, which is None for a number or a variable.
+
+        The error can be large beside the value: 1 − exp(−u) loses a tiny u.
+        """
         if not self.arguments:
             return self.value(values), None
         operation = OPERATIONS[self.operation]
@@ -150,7 +158,7 @@ def _of_two(operation: Operation, left: Evaluator, right: Evaluator) -> Evaluato
 
 
 def _times(outer: Any, inner: Any) -> Any:
-    """Most slopes on the way are 1, and a pass over the rows to multiply by that would be wasted."""
+    """Multiplies two derivatives. Most are the number 1, for which the pass over the rows is skipped."""
     if type(outer) is float and outer == 1:
         return inner
     return outer if type(inner) is float and inner == 1 else outer * inner

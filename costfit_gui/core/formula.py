@@ -1,4 +1,4 @@
-"""Typed formulas. Only whitelisted tokens reach the parser, and the tree is walked, never executed."""
+"""This module parses typed formulas. Only whitelisted tokens reach the parser, and no text is executed."""
 
 import ast
 import re
@@ -27,7 +27,10 @@ LEFT_SIDE = re.compile(r"^\s*[a-z]\s*(\([a-z ,]*\))?\s*=", re.IGNORECASE)
 
 @dataclass(frozen=True, eq=False)
 class Formula:
-    """Outside its domain a formula is NaN or infinite, silently. Callers check. True is 1, and false is 0."""
+    """A formula is parsed text that can be evaluated on arrays. True is 1, and false is 0.
+
+    Outside its domain it is NaN or infinite without a warning, so callers must check.
+    """
 
     tree: Expression
 
@@ -57,7 +60,7 @@ class Formula:
 
 
 def parse_formula(text: str, variables: Collection[str]) -> Formula:
-    """A smooth function, perhaps with J(w) = before it."""
+    """Parses a formula that has no comparisons. A left side such as "J(w) =" is ignored."""
     if len(text) > MAX_LENGTH:
         raise Refusal("formula_too_long", limit=MAX_LENGTH)
     text = LEFT_SIDE.sub("", text)
@@ -66,7 +69,10 @@ def parse_formula(text: str, variables: Collection[str]) -> Formula:
 
 @lru_cache(maxsize=64)
 def parse_equation(text: str, inputs: tuple[str, ...]) -> tuple[Formula, tuple[str, ...]]:
-    """With its parameters, which are all its other names, in the order of their first use."""
+    """Parses a model's equation, and returns it with the names of its parameters.
+
+    Every variable that is not an input is a parameter. They come in the order of their first use.
+    """
     tokens = list(islice(tokens_of(text, inputs, logic=False, as_typed=False, is_open=True), MAX_LENGTH + 1))
     if len(tokens) > MAX_LENGTH:
         raise Refusal("formula_too_long", limit=MAX_LENGTH)
@@ -75,7 +81,10 @@ def parse_equation(text: str, inputs: tuple[str, ...]) -> tuple[Formula, tuple[s
 
 
 def parse_rule(text: str, variables: Collection[str], *, as_typed: bool = False) -> Formula:
-    """It may also compare, and have names in brackets and words in quotes. Its limit is in tokens."""
+    """Parses a formula that may also have comparisons, logic, names in brackets and words in quotes.
+
+    Its length is limited in tokens, not in characters.
+    """
     tokens = list(islice(tokens_of(text, variables, logic=True, as_typed=as_typed), MAX_LENGTH + 1))
     if len(tokens) > MAX_LENGTH:
         raise Refusal("formula_too_long", limit=MAX_LENGTH)
@@ -83,7 +92,7 @@ def parse_rule(text: str, variables: Collection[str], *, as_typed: bool = False)
 
 
 def _parse(text: str, tokens: list[Token], *, is_equation: bool = False) -> Formula:
-    """In an equation a comparison is a switch, which multiplies."""
+    """Builds a formula from tokens. In an equation, a false comparison makes its whole product 0."""
     source: list[str] = []
     for before, (number, token) in zip([None, *tokens], enumerate(tokens), strict=False):
         if before and before.kind == "number" and token.text == "e" and EXPONENT.match(text, before.span[1]):

@@ -1,4 +1,4 @@
-"""Numbers as people write them: with either decimal mark, thousands marks, a currency sign or a unit."""
+"""This module reads numbers that have either decimal mark, thousands marks, a currency sign or a unit."""
 
 import math
 import re
@@ -40,27 +40,31 @@ _SIMPLE = re.compile(r"[-+]?[9.,]+(?:[eE][-+]?9+)?")
 
 
 class Spelling(NamedTuple):
-    """How a number is written, whatever its digits are."""
+    """A spelling describes how a number is written, whatever its digits are."""
 
     marks: str
-    """The decimal marks with which it is a number."""
+    """These are the decimal marks under which the text is a valid number."""
     has_mark: bool
     signs: str
     unit: str
     number: slice
-    """Where the digits and the exponent are."""
+    """This slice of the text holds the digits and the exponent."""
     is_simple: bool
-    """`float` reads it, once its one mark is taken for a decimal point."""
+    """This is true if `float` can read the text, once its one mark is taken for a decimal point."""
 
 
 def plain(text: str) -> str:
+    """Makes full-width and typographic characters ASCII, "$-" into "$0", and m2 or m3 into m² or m³."""
     text = text.translate(_PLAIN_CHARACTERS) if not text.isascii() and _UNPLAIN.search(text) else text
     text = _ACCOUNTANTS_ZERO.sub("0", text) if "-" in text else text  # Excel writes $0 as "$-".
     return _POWER.sub(lambda power: "m" + "²³"[power[1] == "3"], text) if "m" in text else text
 
 
 def count_shapes(cells: str) -> Counter[str]:
-    """Cells with every digit made a 9. A long column has few shapes, so it is quick to judge by them."""
+    """Counts the shapes of the cells, where a shape is the text with every digit made a 9.
+
+    A long column has few shapes, so it is quick to judge by them.
+    """
     return Counter(shape_of(cells).split(BETWEEN_CELLS))
 
 
@@ -96,13 +100,16 @@ def spelling_of(shape: str) -> Spelling | None:
 
 
 def read_number(cell: str, mark: str) -> tuple[float, str] | None:
-    """The value and its unit. `mark` is the decimal mark, unless the cell is a number only with the other."""
+    """Returns a cell's value and unit, or None if it is not a number.
+
+    `mark` is the decimal mark, unless the cell is a number only with the other one.
+    """
     (value,), (unit,) = read_numbers(cell.replace(BETWEEN_CELLS, "?"), mark)
     return (value, unit) if math.isfinite(value) else None
 
 
 def read_numbers(cells: str, mark: str) -> tuple[list[float], list[str]]:
-    """The same for many cells, with BETWEEN_CELLS between them. What is no number is not finite."""
+    """Returns the values and units of cells joined by BETWEEN_CELLS. A non-number's value is not finite."""
     shapes = shape_of(cells).split(BETWEEN_CELLS)
     ways: dict[str, tuple[slice, dict[int, int | None], int]] = {}
     units: dict[str, str] = {}

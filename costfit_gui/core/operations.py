@@ -1,4 +1,4 @@
-"""The functions and operators of typed formulas, each with its derivatives.
+"""This module defines the functions and operators of typed formulas, each with its derivatives.
 
 They take numbers, arrays or symbols. True is 1, false is 0, and NaN is a value that is missing.
 """
@@ -15,9 +15,11 @@ from costfit_gui.core.sigmoid import sigmoid
 
 @dataclass(frozen=True)
 class Operation:
+    """An operation is a function or an operator of a formula, together with its partial derivatives."""
+
     function: Callable[..., Any]
     derivatives: tuple[Callable[..., Any], ...] = ()
-    """By each argument, given the arguments and then the result. There are none for a true or false."""
+    """There is one for each argument, called with the arguments and the result. A true or false has none."""
 
 
 def _of_one(function: Callable[[Any], Any], derivative: Callable[[Any], Any]) -> Operation:
@@ -46,7 +48,7 @@ def _truth(u: Any) -> Any:
 
 
 def _both(u: Any, v: Any) -> Any:
-    """One false part settles it, even if the other has no value."""
+    """Returns the logical and. One false argument makes it false, even if the other is NaN."""
     return np.where((u == 0) | (v == 0), 0.0, _truth(u) * _truth(v))
 
 

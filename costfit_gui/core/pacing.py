@@ -1,4 +1,4 @@
-"""How long work lets the window breathe, and can be cancelled."""
+"""Checkpoints let long work pause for the window, and let the user cancel it."""
 
 from collections.abc import Callable, Iterable, Iterator
 from typing import TypeVar
@@ -10,11 +10,11 @@ Checkpoint = Callable[[], None]
 
 
 def no_checkpoint() -> None:
-    """The checkpoint of work that nobody watches."""
+    """Does nothing. It is the checkpoint for work that never pauses and cannot be cancelled."""
 
 
 def paced(items: Iterable[Item], checkpoint: Checkpoint) -> Iterator[Item]:
-    """The items, with a checkpoint before each."""
+    """Yields the items, and calls the checkpoint before each."""
     for item in items:
         checkpoint()
         yield item

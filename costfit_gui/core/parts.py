@@ -10,7 +10,7 @@ def takes(kind: Any, setting: str) -> bool:
 
 
 def made_from(kind: type[Part], spec: object) -> Part:
-    """A setting that is None keeps the part's own default."""
+    """Builds a loss or an optimizer from the settings in `spec`. A setting of None keeps its default."""
     return kind(
         **{name: value for name, value in vars(spec).items() if takes(kind, name) and value is not None}
     )

@@ -1,4 +1,4 @@
-"""Input that cannot be used, and the bounds of settings."""
+"""This module defines the error for input that cannot be used, and checks the bounds of settings."""
 
 from collections.abc import Collection
 from dataclasses import field, fields
@@ -8,7 +8,10 @@ MAX_SEED = 2**31 - 1
 
 
 class Refusal(ValueError):
-    """`explain` makes a sentence of the code and details. The detail `setting` is a path, like run.alpha."""
+    """A refusal is raised for input that cannot be used.
+
+    `explain` makes a sentence of the code and details. The detail `setting` is a path, like run.alpha.
+    """
 
     def __init__(self, code: str, **details: object) -> None:
         super().__init__(code)
@@ -27,7 +30,7 @@ def require_known(setting: str, name: str, known: Collection[str]) -> None:
 
 
 def bounded(default: object, low: float, high: float) -> Any:
-    """A field of a dataclass that calls `check_bounds`. The bounds hold for each item of a tuple."""
+    """Returns a dataclass field whose bounds `check_bounds` enforces, on each item if it is a tuple."""
     return field(default=default, metadata={"bounds": (low, high)})
 
 

@@ -1,4 +1,4 @@
-"""From a raw score to a probability, and back."""
+"""The sigmoid turns a raw score into a probability, and the log odds turn it back."""
 
 import numpy as np
 

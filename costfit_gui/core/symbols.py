@@ -1,4 +1,4 @@
-"""A formula's own arithmetic, done on symbols, gives its derivatives as text."""
+"""This module writes a formula and its derivatives as NumPy source, by evaluating it on symbols."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -21,7 +21,7 @@ SIGNS = {
 
 @dataclass(frozen=True, eq=False)
 class Symbol(NDArrayOperatorsMixin):
-    """Its text is NumPy source. A minus sign is held apart, so that two can cancel."""
+    """A symbol is NumPy source that arithmetic can combine. Its sign is kept apart, so that two cancel."""
 
     body: str
     spell: Callable[[float], str]
@@ -79,7 +79,7 @@ def symbol_of(value: Any, spell: Callable[[float], str]) -> Symbol:
 def written_out(
     formula: Formula, symbols: Mapping[str, str], by: list[str], spell: Callable[[float], str]
 ) -> list[str]:
-    """The formula and then each derivative, with these symbols for its names."""
+    """Returns NumPy source for the formula and then for each derivative, with `symbols` for its names."""
     value, slopes = formula.tree.with_slopes(
         {name: Symbol(text, spell) for name, text in symbols.items()}, by
     )

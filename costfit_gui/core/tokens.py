@@ -1,4 +1,4 @@
-"""The words of a typed formula. Whatever is not on the whitelist is refused here."""
+"""This module splits a typed formula into tokens, and refuses whatever is not on the whitelist."""
 
 import re
 import unicodedata
@@ -48,14 +48,16 @@ Kind = Literal["number", "variable", "constant", "function", "word", "symbol"]
 
 @dataclass(frozen=True)
 class Token:
+    """A token is one number, name, quoted word or symbol of a formula, with its place in the text."""
+
     kind: Kind
     text: str
-    """Its one true spelling."""
+    """This is the canonical spelling, which may differ from what was typed."""
     span: tuple[int, int]
 
     @property
     def is_operand(self) -> bool:
-        """Or the end of one, as a bracket or a raised digit is."""
+        """This is true for an operand, and for the end of one, such as a closing bracket or a ²."""
         return self.text.endswith((")", ".0")) if self.kind == "symbol" else self.kind != "function"
 
 
@@ -68,8 +70,9 @@ def tokens_of(
     is_open: bool = False,
     keeps_case: bool = False,
 ) -> Iterator[Token]:
-    """`as_typed` forgives letter case and missing brackets. Without it, no new name can change a meaning.
+    """Yields the tokens of a formula, and raises a `Refusal` at the first one that is not allowed.
 
+    `as_typed` forgives letter case and missing brackets. Without it, no new name can change a meaning.
     With `is_open`, as in an equation, any unknown name is a variable too. With `keeps_case`, the letter case
     of a short name is not forgiven.
     """
@@ -102,7 +105,10 @@ def tokens_of(
 def _meaning(
     name: str, variable: str | None, after: str, variables: Collection[str], is_open: bool
 ) -> tuple[Kind, str]:
-    """Of a name that is followed by `after`. `variable` is the one of `variables` that it matches."""
+    """Returns the kind and the canonical spelling of a name that is followed by the text `after`.
+
+    `variable` is the one of `variables` that the name matches, if any.
+    """
     function = OTHER_SPELLINGS.get(name.lower(), name.lower())
     is_called = after.lstrip().startswith("(")
     if is_called and function in FUNCTIONS and (function not in OF_TWO_VALUES or _has_comma(after)):
@@ -122,7 +128,7 @@ def _meaning(
 
 
 def _has_comma(call: str) -> bool:
-    """Between the first bracket and its partner, and in no other bracket."""
+    """Returns whether a call has a comma directly inside its first pair of brackets."""
     depth = 0
     for letter in call.lstrip():
         depth += (letter == "(") - (letter == ")")
@@ -136,7 +142,10 @@ def _is_named_exactly(variable: str, name: str) -> bool:
 
 
 def name_among(name: str, variables: Collection[str], *, keeps_case: bool = False) -> str | None:
-    """Exactly, or else the only one that is alike: as t is to T, w1 to w₁, or age to Age (day)."""
+    """Returns the variable that a name matches exactly, or else the only similar one, or else None.
+
+    For example, t is similar to T, w1 to w₁, and age to "Age (day)".
+    """
 
     def plain(text: str) -> str:
         text = unicodedata.normalize("NFKC", text).strip().lstrip("#!")  # A header may be a comment.
@@ -168,7 +177,10 @@ def respelled(
     is_open: bool = False,
     keeps_case: bool = False,
 ) -> str:
-    """With each name written exactly. Without `renamed`, the text is as the user typed it."""
+    """Returns the formula with each name written exactly, and replaced as `renamed` says.
+
+    Without `renamed`, the text is read as a user's typing, so missing brackets are forgiven.
+    """
     tokens = tokens_of(
         text, variables, logic=not is_open, as_typed=renamed is None, is_open=is_open, keeps_case=keeps_case
     )

@@ -1,4 +1,4 @@
-"""The one reading of numbers that a person types: in a field, a cell, an answer or a command."""
+"""This module reads every number that a person types: in a field, a cell, an answer or a command."""
 
 import math
 import re
@@ -15,7 +15,10 @@ _SPACES_BETWEEN_ITEMS = re.compile(r"(?<![\s/])\s+(?![\s/%]|0[0-9]{2})")
 
 
 def bare_number(text: str, *, decimal_comma: bool = False) -> float | None:
-    """A number with no arithmetic, such as 0,5 or 1 000 or 50%. 1,500 is 1500, or 1.5 if `decimal_comma`."""
+    """Reads a number that has no arithmetic, such as 0,5 or 1 000 or 50%, or else returns None.
+
+    1,500 is 1500, or 1.5 if `decimal_comma` is true.
+    """
     match read_number(text.strip(), "," if decimal_comma and "." not in plain(text) else "."):
         case value, "%":
             return value / 100
@@ -25,7 +28,7 @@ def bare_number(text: str, *, decimal_comma: bool = False) -> float | None:
 
 
 def typed_number(text: str, *, decimal_comma: bool = False) -> float:
-    """A bare number, or a sum of such numbers, like 7/12 or -ln(0,9)."""
+    """Reads a number or an arithmetic expression, such as 7/12 or -ln(0,9), or else raises a `Refusal`."""
 
     def spelled_out(numeral: re.Match[str]) -> str:
         value = bare_number(numeral[0].replace("_", ""), decimal_comma=decimal_comma)
@@ -48,7 +51,7 @@ def typed_whole_number(text: str) -> int:
 
 
 def typed_numbers(text: str) -> tuple[float, ...]:
-    """A list. Semicolons separate its items if it has any, or else commas do, or else spaces."""
+    """Reads a list of numbers. Semicolons separate them if it has any, or else commas, or else spaces."""
     text = plain(text).strip()
     if text[:1] + text[-1:] in ("[]", "()", "{}"):
         text = text[1:-1].strip()
@@ -60,7 +63,7 @@ def typed_numbers(text: str) -> tuple[float, ...]:
 
 
 def _item(text: str) -> tuple[float, ...]:
-    """One number or, in a list that mixes its separators, several."""
+    """Reads one item of a list, which holds several numbers if the list mixes its separators."""
     try:
         return (typed_number(text),)
     except Refusal:

@@ -1,4 +1,4 @@
-"""What is minimised: the kinds of model, their targets, losses and penalty, and the problem that they make.
+"""This package defines what is minimised: the kinds of model, their targets, losses and penalty.
 
 Each kind of model has a folder of its own, and is listed here.
 """

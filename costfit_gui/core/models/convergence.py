@@ -13,6 +13,8 @@ FEW = 256
 
 
 class Convergence:
+    """This tests whether the steps of a run have reached a minimum, to the digits that are displayed."""
+
     def __init__(self, problem: Problem, minimum: Optimum) -> None:
         self.minimum = minimum
         self._to_data_units = problem.to_data_units
@@ -25,15 +27,15 @@ class Convergence:
         self._tolerance = np.where(self._is_zero, zero_sizes, np.maximum(tolerance, 1e-5 * zero_sizes))
         self._is_blurred = self._is_zero | (self._tolerance > room)
         self.shown = np.where(self._is_zero, 0.0, wanted)
-        """The minimum's parameters in the data's units, then its J, with rounding noise about 0 removed."""
+        """These are the minimum's parameters in the data's units, then its J, with noise about 0 removed."""
 
     def misses(self, thetas: Floats, costs: Floats) -> Floats:
-        """For each step, how far each parameter and J is off, in tolerances."""
+        """Returns how far each step's parameters and J are from the minimum's, in tolerances."""
         with np.errstate(over="ignore", invalid="ignore"):
             return self.misses_by(thetas - self.minimum.theta, costs - self.minimum.cost)
 
     def misses_by(self, gaps: Floats, excesses: Floats) -> Floats:
-        """The same, from θ and J less the minimum's."""
+        """Returns the errors in tolerances, given each step's θ and J minus those of the minimum."""
         misses: Floats = np.abs(np.column_stack([gaps @ self._to_data_units.T, excesses])) / self._tolerance
         return misses
 
@@ -53,7 +55,7 @@ class Convergence:
         return None
 
     def readout(self, theta: Floats, cost: float) -> Floats:
-        """The parameters in the data's units, then J.
+        """Returns the parameters in the data's units and then J, for display.
 
         A value that only rounding noise parts from the minimum's reads as the minimum's: 0, not 3e−17.
         """

@@ -1,4 +1,4 @@
-"""The cost J and its gradient, which is all that descent knows of a problem."""
+"""This module computes the cost J and its gradient, which are all that descent knows of a problem."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -14,15 +14,17 @@ from costfit_gui.core.pacing import Checkpoint, no_checkpoint, paced
 
 
 class Cost(Protocol):
+    """A cost is a function J(θ) with a gradient, which descent can minimise."""
+
     @property
     def size(self) -> int:
-        """About how many numbers one evaluation touches."""
+        """This is about how many numbers one evaluation touches."""
 
     def values(self, thetas: Floats) -> Floats:
-        """J for each row of `thetas`."""
+        """Returns J for each row of `thetas`."""
 
     def gradient(self, theta: Floats) -> Floats:
-        """For one θ, or for each row of several."""
+        """Returns ∇J for one θ, or for each row of several."""
 
 
 def cost_at(cost: Cost, theta: Floats) -> float:
@@ -30,7 +32,10 @@ def cost_at(cost: Cost, theta: Floats) -> float:
 
 
 def triangular_factor(parts: Iterable[Floats], checkpoint: Checkpoint = no_checkpoint) -> Floats:
-    """R of the QR of a tall matrix, given as parts of shape (columns, rows). RᵀR equals its Gram matrix."""
+    """Returns R of the QR factorisation of a tall matrix, so that RᵀR is its Gram matrix.
+
+    The matrix is given in transposed parts, each of shape (columns, rows).
+    """
     factor: Floats = np.empty(0)
     for part in paced(parts, checkpoint):
         stacked = np.hstack([factor.T, part]) if factor.size else part
@@ -39,20 +44,20 @@ def triangular_factor(parts: Iterable[Floats], checkpoint: Checkpoint = no_check
 
 
 def qr_blocks(design: Floats) -> Iterator[slice]:
-    """Blocks that each take a few milliseconds to factor."""
+    """Splits the data's rows into blocks that each take a few milliseconds to factor."""
     return blocks(design.shape[1], max(512, 65_536 // (len(design) + 1)))
 
 
 @dataclass(frozen=True, eq=False)
 class RowCost:
-    """J = mean of the rows' losses + the penalty. Here z is linear in θ, and `design` holds the terms."""
+    """This cost is the mean of the rows' losses plus the penalty. z is θ times the terms in `design`."""
 
     design: Floats
     y: Floats
     loss: Loss
     penalty: Penalty
     weights: Floats | None = None
-    """What each row's loss is multiplied by."""
+    """Each row's loss is multiplied by its weight."""
 
     @property
     def size(self) -> int:
@@ -60,7 +65,7 @@ class RowCost:
 
     @cached_property
     def largest_row_curvature(self) -> float:
-        """The most that one row's loss can curve, which bounds α for the smallest batches."""
+        """This is the most that one row's loss can curve, which bounds α for the smallest batches."""
         return self.loss.largest_curvature * float(
             self.weighted(np.einsum("ij,ij->j", self.design, self.design)).max()
         )
@@ -69,11 +74,11 @@ class RowCost:
         return values if self.weights is None else values * self.weights[rows]
 
     def scores_in(self, thetas: Floats, rows: slice) -> Floats:
-        """For one θ, or for each row of several."""
+        """Returns the raw scores z of a slice of the rows, for one θ or for each row of several."""
         return thetas @ self.design[:, rows]
 
     def linearised(self, theta: Floats, rows: slice = slice(None)) -> tuple[Floats, Floats]:
-        """z, and ∂z/∂θ with a column for each row."""
+        """Returns z and the Jacobian ∂z/∂θ, which has a column for each row."""
         design = self.design[:, rows]
         return theta @ design, design
 
@@ -96,11 +101,11 @@ class RowCost:
         return replace(self, design=self.design.take(rows, axis=1), y=self.y[rows], weights=weights)
 
     def as_squares(self) -> Self:
-        """Under the squared error that is most like its loss."""
+        """Returns this cost with its loss replaced by the weighted squared error that is most like it."""
         return replace(self, loss=SquaredError(), weights=self.loss.weights_of_squares(self.y, self.weights))
 
     def rounding(self, theta: Floats) -> float:
-        """The root mean square of what rounding may add to z, weighted as in `as_squares`."""
+        """Returns the root mean square of the rounding error that z may have, weighted as in `as_squares`."""
         return 0.0
 
     def values(self, thetas: Floats) -> Floats:
@@ -119,7 +124,7 @@ class RowCost:
         return gradient + self.penalty.gradient(theta) if self.penalty else gradient
 
     def batch_gradient(self, theta: Floats, rows: Indices) -> Floats:
-        """That of `of_rows`, without the making of a cost for every step."""
+        """Returns the gradient on a batch of rows, without building a new cost for every step."""
         score_gradient = self.loss.score_gradient(
             self.y[rows], self.weighted(np.array([1 / len(rows)]), rows)
         )
@@ -127,13 +132,13 @@ class RowCost:
         return gradient + self.penalty.gradient(theta) if self.penalty else gradient
 
     def chained(self, theta: Floats, design: Floats, score_gradient: ScoreGradient) -> Floats:
-        """The chain rule: the sum over these rows of ∂J/∂z · ∂z/∂θ."""
+        """Applies the chain rule, and returns the sum over these rows of ∂J/∂z · ∂z/∂θ."""
         gradient: Floats = score_gradient(theta @ design) @ design.T
         return gradient
 
     @cached_property
     def _parts(self) -> list[tuple[Floats, ScoreGradient]]:
-        """Blocks of rows that stay in the processor's cache, even for a dozen θ."""
+        """These blocks of rows are small enough to stay in the processor's cache, even for a dozen θ."""
         each = np.array([1 / len(self.y)])
         return [
             (self.design[:, rows], self.loss.score_gradient(self.y[rows], self.weighted(each, rows)))
@@ -143,7 +148,7 @@ class RowCost:
     def value_and_gradient(
         self, theta: Floats, checkpoint: Checkpoint = no_checkpoint
     ) -> tuple[float, Floats]:
-        """One pass over a large table for both."""
+        """Returns J and its gradient from a single pass over the rows."""
         total, gradient = 0.0, np.zeros(len(theta))
         for rows in blocks(len(self.y)):
             checkpoint()
@@ -156,7 +161,7 @@ class RowCost:
 
 
 class SquaredCost:
-    """J = ½‖matrix·θ − target‖²: the squared error of any number of rows, folded into a few.
+    """This cost is J = ½‖matrix·θ − target‖²: the squared error of any number of rows, reduced to a few.
 
     It comes from a QR of the centred data. A Gram matrix would square the rounding error, and give J < 0.
     """
@@ -190,11 +195,11 @@ class SquaredCost:
 
     @cached_property
     def curvatures(self) -> tuple[Floats, Floats]:
-        """The Hessian's eigenvalues, and its eigenvectors as columns."""
+        """These are the Hessian's eigenvalues, and its eigenvectors as columns."""
         return np.linalg.eigh(self.matrix.T @ self.matrix)
 
     def plus_squares_of(self, rows: Floats) -> "SquaredCost":
-        """With the penalty ½‖rows·θ‖² added."""
+        """Returns this cost with the penalty ½‖rows·θ‖² added."""
         rows = rows[rows.any(axis=1)]
         return SquaredCost(np.vstack([self.matrix, rows]), np.append(self.target, np.zeros(len(rows))))
 
@@ -214,6 +219,7 @@ def mean_weight(weights: Floats | None) -> float:
 
 
 def numerical_hessian(cost: Cost, theta: Floats, scales: Floats) -> Floats:
+    """Returns the Hessian by central differences of the gradient. `scales` are the parameters' sizes."""
     nudges = 1e-6 * (scales + np.abs(theta))
     rows = cost.gradient(theta + np.diag(nudges)) - cost.gradient(theta - np.diag(nudges))
     rows /= 2 * nudges[:, None]

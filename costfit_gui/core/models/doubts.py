@@ -1,4 +1,4 @@
-"""Why the best minimum that a search found may not be the answer."""
+"""This module records why the best minimum that a search found may not be the answer."""
 
 from dataclasses import dataclass
 
@@ -7,11 +7,13 @@ from costfit_gui.core.models.exact.optimum import Optimum
 
 @dataclass(frozen=True, eq=False)
 class Doubts:
+    """These are the reasons to doubt a minimum that was found by a search. By default there are none."""
+
     has_pattern: bool = False
-    """The residuals follow a pattern."""
+    """This is true if the residuals follow a pattern."""
     rival: Optimum | None = None
-    """Another minimum that is about as good or, beside that of a guess, lower. θ has the data's units."""
+    """This is another minimum that is about as good, or lower than a guess led to. θ has the data's units."""
     is_lucky: bool = False
-    """Only one start of the search came to this minimum."""
+    """This is true if only one start of the search came to this minimum."""
     unfixed: tuple[str, ...] = ()
-    """The parameters that run off, where J only nears a limit."""
+    """These parameters run off without end, while J only nears a limit."""

@@ -1,4 +1,4 @@
-"""How many digits of its parameters give a model's curve back."""
+"""This module finds how many digits of its parameters are needed to reproduce a model's curve."""
 
 import numpy as np
 
@@ -7,14 +7,14 @@ from costfit_gui.core.digits import rounded
 from costfit_gui.core.models.problem import Fit
 
 FAITHFULNESS = 1e-3
-"""The most that the written curve may be off, as a share of y's standard deviation."""
+"""The written curve may be off by at most this share of y's standard deviation."""
 OUT_OF_SIGHT = 1e6
 """A curve that misses the data by this many deviations has diverged, and its last digits say nothing."""
 
 
 @np.errstate(all="ignore")
 def faithful_values(problem: Fit, theta: Floats) -> tuple[list[float], int | None]:
-    """The parameters in the data's units, and the digits that give its curve back."""
+    """Returns the parameters in the data's units, and the number of digits that reproduces the curve."""
     data, values = problem.data, (problem.to_data_units @ theta).tolist()
     inputs = data.selection.training.inputs[:, spread_out(len(data.rows.y), 60)]
     tried = [None, *range(5, 17)]

@@ -1,4 +1,4 @@
-"""A model on a table, prepared for descent."""
+"""This module turns a table and a model's settings into a problem that is ready for descent."""
 
 from dataclasses import replace
 
@@ -76,7 +76,7 @@ def prepare(
 
 
 def _zero_cost(loss: Loss, least_miss: Floats, rows: Rows) -> float:
-    """What a miss that is only rounding adds to the loss."""
+    """Returns the loss of a residual of size `least_miss`, below which a cost counts as 0."""
     if loss.is_bounded:
         return float(least_miss**2)
     y = rows.y[:100]

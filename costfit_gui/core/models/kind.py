@@ -14,6 +14,8 @@ from costfit_gui.core.pacing import Checkpoint
 
 
 class ModelKind(Model, ABC):
+    """This is the base class of every kind of model. A subclass says how its kind is checked and fitted."""
+
     @abstractmethod
     def fit(
         self,
@@ -32,15 +34,15 @@ class ModelKind(Model, ABC):
         """Raises a `Refusal` if these rows cannot be fitted with these settings."""
 
     def parameter_units(self, problem: Fit) -> list[str]:
-        """The unit of each parameter, or an empty text where it is not known."""
+        """Returns the unit of each parameter, or an empty text where it is not known."""
         return [""] * len(problem.names)
 
     def weighed_terms(self, selection: Selection, spec: ModelSpec) -> dict[str, str]:
-        """The term that each symbol, such as w₂, multiplies. A parameter with a name of its own has none."""
+        """Returns the term that each weight, such as w₂, multiplies. A named parameter has none."""
         return {}
 
     def centred_coefficients(self, problem: Fit) -> dict[str, tuple[str, Floats]]:
-        """If the best fit is written about the middle of an input: each symbol's term, and its gradient.
+        """Returns each coefficient's term and gradient by symbol, if the written fit centres an input.
 
         The gradient is by the parameters of `problem.data.best`, in which the coefficient is linear.
         """
@@ -48,5 +50,5 @@ class ModelKind(Model, ABC):
 
 
 def kind_of(spec: ModelSpec) -> ModelKind:
-    """`ModelSpec` cannot name this class, which depends on it."""
+    """Returns `spec.kind` typed as a `ModelKind`, which `ModelSpec` cannot import without a cycle."""
     return cast(ModelKind, spec.kind)

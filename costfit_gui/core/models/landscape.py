@@ -1,4 +1,4 @@
-"""J over one or two parameters, with the others held still, and the ranges in which it looks its best."""
+"""This module samples J over one or two parameters, with the others fixed, and chooses the plot's ranges."""
 
 from dataclasses import dataclass, replace
 
@@ -16,7 +16,7 @@ LONGEST_VALLEY = 1.3
 
 @dataclass(frozen=True, eq=False)
 class Slice:
-    """A cost as a function of the `free` parameters alone."""
+    """A slice is a cost as a function of the `free` parameters alone, with the others fixed at `anchor`."""
 
     cost: Cost
     anchor: Floats
@@ -33,7 +33,7 @@ class Slice:
 
     @np.errstate(all="ignore")
     def values(self, thetas: Floats) -> Floats:
-        """NaN where J is undefined or overflows."""
+        """Returns J at each point, or NaN where it is undefined or overflows."""
         values = self.cost.values(self.lift(thetas))
         return np.where(np.abs(values) < 1e300, values, np.nan)
 
@@ -47,10 +47,12 @@ class Slice:
 
 @dataclass(frozen=True, eq=False)
 class Grid:
+    """A grid holds J at evenly spaced values of two parameters, for a contour map or a surface."""
+
     across: Floats
     up: Floats
     values: Floats
-    """Shape (up, across)."""
+    """This holds J, with the shape (up, across)."""
 
 
 def grid_of(cost: Slice, ranges: Floats, count: int, checkpoint: Checkpoint = no_checkpoint) -> Grid:
@@ -64,7 +66,7 @@ def grid_of(cost: Slice, ranges: Floats, count: int, checkpoint: Checkpoint = no
 
 
 def contour_levels(grid: Grid, count: int = 11) -> Floats:
-    """Levels that enclose areas growing as a square, which makes the rings of a bowl evenly spaced."""
+    """Returns levels whose enclosed areas grow as a square, so that a bowl's rings are evenly spaced."""
     values = grid.values[~np.isnan(grid.values)]
     if not len(values):
         return values
@@ -75,7 +77,10 @@ def contour_levels(grid: Grid, count: int = 11) -> Floats:
 
 @np.errstate(all="ignore")
 def ranges_for(problem: Problem, cost: Slice, places: Floats) -> Floats:
-    """Shape (free, 2). It holds the anchor and `places`, which are parameters such as the start."""
+    """Returns the range to plot for each free parameter, with the shape (free, 2).
+
+    The ranges are chosen to show the anchor and `places`, whose rows are parameters such as the start.
+    """
     places = places[:, cost.free]
     if problem.function:
         given = view_ranges(problem.function, len(problem.names))[cost.free]
@@ -109,7 +114,7 @@ def ranges_for(problem: Problem, cost: Slice, places: Floats) -> Floats:
 
 
 def with_aspect(ranges: Floats, aspect: float | None) -> Floats:
-    """One range is widened until the first is `aspect` times as long as the second."""
+    """Widens one of two ranges until the first is `aspect` times as long as the second."""
     if aspect is None:
         return ranges
     shape, centres = np.array([aspect, 1.0]), ranges.mean(axis=1)
@@ -118,7 +123,7 @@ def with_aspect(ranges: Floats, aspect: float | None) -> Floats:
 
 
 def valley_bottoms(cost: Slice, places: Floats, values: Floats) -> list[tuple[float, float]]:
-    """The local minima of a sampled curve, with their J. The secant method refines each."""
+    """Returns up to four local minima of a sampled curve, with their J, refined by the secant method."""
     dips = np.flatnonzero((values[1:-1] < values[:-2] * (1 - 1e-9)) & (values[1:-1] <= values[2:])) + 1
     bottoms = []
     for dip in dips[:4]:

@@ -9,9 +9,11 @@ from costfit_gui.core.sigmoid import sigmoid
 
 @dataclass(frozen=True)
 class Link:
+    """A link is the function from a raw score z to a prediction f, with a bound on its slope."""
+
     predictions: Callable[[Floats], Floats]
     steepest_slope: float
-    """The largest value that df/dz can have."""
+    """This is the largest value that df/dz can have."""
 
 
 IDENTITY = Link(lambda z: z, 1.0)

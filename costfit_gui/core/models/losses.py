@@ -1,4 +1,4 @@
-"""One row's loss L, from its raw score z and its target y. Arrays broadcast."""
+"""This module defines each loss L of one row, from its raw score z and its target y. Arrays broadcast."""
 
 import math
 from abc import ABC, abstractmethod
@@ -16,27 +16,27 @@ from costfit_gui.core.refusal import Refusal
 from costfit_gui.core.sigmoid import sigmoid
 
 ScoreGradient = Callable[[Floats], Floats]
-"""From each row's z, which it may overwrite, to ∂J/∂z."""
+"""This function takes each row's z, which it may overwrite, and returns ∂J/∂z."""
 
 
 @dataclass(frozen=True)
 class Loss(ABC):
-    """Its fields are the settings that it takes, under their names in `ModelSpec`."""
+    """This is the base class of the losses. A loss's fields are its settings, named as in `ModelSpec`."""
 
     name: ClassVar[str]
     link: ClassVar[Link]
     is_convex: ClassVar[bool] = True
     is_quadratic: ClassVar[bool] = False
     has_straight_parts: ClassVar[bool] = False
-    """Its curvature is 0 somewhere, so that J can have a flat bottom."""
+    """This is true if the curvature is 0 somewhere, so that J can have a flat bottom."""
     is_likelihood: ClassVar[bool] = False
-    """e^−L is the probability of the row's class."""
+    """This is true if e^−L is the probability of the row's class."""
     has_kink: ClassVar[bool] = False
     is_typed: ClassVar[bool] = False
     is_relative: ClassVar[bool] = False
-    """It is squared error on the logarithms, so y and f must be above 0."""
+    """This is true for squared error on the logarithms, for which y and f must be above 0."""
     curvature_bound: ClassVar[float] = 1.0
-    """It is only nominal unless `is_bounded`."""
+    """This bounds d²L/dz² before `scale` is applied. It is only nominal unless `is_bounded` is true."""
 
     @property
     def is_bounded(self) -> bool:
@@ -44,7 +44,7 @@ class Loss(ABC):
 
     @property
     def scale(self) -> float:
-        """2 in the convention that drops the ½, from the penalty too."""
+        """This is 2 in the convention that drops the ½ from the loss and the penalty, and otherwise 1."""
         return 1.0
 
     @property
@@ -52,14 +52,14 @@ class Loss(ABC):
         return self.scale * self.curvature_bound
 
     def tuned(self, residuals: Callable[[], Floats]) -> "Loss":
-        """With the settings that were left to the data filled in, from the residuals of least squares."""
+        """Returns this loss with its automatic settings chosen from the residuals of least squares."""
         return self
 
     def residuals(self, z: Floats, y: Floats) -> Floats:
         return y - z
 
     def weights_of_squares(self, y: Floats, weights: Floats | None) -> Floats | None:
-        """The rows' weights in the squared error that is most like this loss near a good fit."""
+        """Returns the rows' weights in the squared error that is most like this loss near a good fit."""
         return weights
 
     @abstractmethod
@@ -67,14 +67,14 @@ class Loss(ABC):
 
     @abstractmethod
     def slopes(self, z: Floats, y: Floats) -> Floats:
-        """dL/dz."""
+        """Returns dL/dz for each row."""
 
     @abstractmethod
     def curvatures(self, z: Floats, y: Floats) -> Floats:
-        """d²L/dz²."""
+        """Returns d²L/dz² for each row."""
 
     def score_gradient(self, y: Floats, weights: Floats) -> ScoreGradient:
-        """For J = Σ weight · L. What depends on the rows alone is worked out once."""
+        """Returns the function from z to ∂J/∂z, for J = Σ weight · L. Work that needs no z is done once."""
         return lambda z: self.slopes(z, y) * weights
 
     def total_and_slopes(self, z: Floats, y: Floats) -> tuple[float, Floats]:
@@ -125,7 +125,7 @@ class RelativeError(Loss):
 
     @np.errstate(all="ignore")
     def curvatures(self, z: Floats, y: Floats) -> Floats:
-        """In Gauss and Newton's form, which leaves out the part that is small near a good fit."""
+        """Returns the Gauss-Newton curvature, which leaves out the part that is small near a good fit."""
         return 1 / z**2 + 0 * y
 
 
@@ -137,7 +137,7 @@ class Huber(Loss):
     delta: float = math.nan
 
     def tuned(self, residuals: Callable[[], Floats]) -> "Huber":
-        """δ is the median absolute deviation, scaled to be σ for normal noise."""
+        """Sets a missing δ to the residuals' median absolute deviation, scaled to be σ for normal noise."""
         if not math.isnan(self.delta):
             return self
         errors = residuals()
@@ -182,6 +182,8 @@ def _parsed_loss(text: str) -> Formula:
 
 @dataclass(frozen=True)
 class TypedLoss(Loss):
+    """This loss is a formula in f and y that the user types."""
+
     name, link, is_convex, is_typed = "typed", IDENTITY, False, True
     loss_formula: str = "(f - y)^4"
 
@@ -221,12 +223,12 @@ class LogLoss(Loss):
         return np.maximum(u, 0) + np.log1p(np.exp(-np.abs(u)))
 
     def slopes(self, z: Floats, y: Floats) -> Floats:
-        """f − y, without losing the digits of a tiny difference."""
+        """Returns f − y, without losing the digits of a tiny difference."""
         sign = 1 - 2 * y
         return sign * sigmoid(sign * z)
 
     def score_gradient(self, y: Floats, weights: Floats) -> ScoreGradient:
-        """`slopes` in place and in four operations, as this is the inner loop of a run."""
+        """Returns a function that computes ∂J/∂z in place, as this is the inner loop of a run."""
         sign = 2 * y - 1
         return partial(_log_loss_score_gradient, sign, -weights * sign)
 
@@ -234,7 +236,7 @@ class LogLoss(Loss):
         return sigmoid(z) * sigmoid(-z)
 
     def total_and_slopes(self, z: Floats, y: Floats) -> tuple[float, Floats]:
-        """Both from one exponential, in place: this is the inner loop of a run on a large table."""
+        """Returns the total loss and each dL/dz from one exponential, for speed on a large table."""
         sign = y * -2
         sign += 1
         odds = z * sign
@@ -263,6 +265,8 @@ def _log_loss_score_gradient(sign: Floats, tops: Floats, z: Floats) -> Floats:
 
 @dataclass(frozen=True)
 class SquaredErrorOfSigmoid(SquaredError):
+    """L = ½(f − y)² with f = sigmoid(z), which is not convex in z."""
+
     link, is_convex, is_quadratic = SIGMOID, False, False
     curvature_bound = 0.0771  # The peak of f²(1 − f)(2 − 3f), rounded up.
 

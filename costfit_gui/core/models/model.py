@@ -1,4 +1,4 @@
-"""What the settings and the rest of the app can ask of any kind of model, and the list of all kinds."""
+"""This module holds what the app can ask of any kind of model, and the registry of all kinds."""
 
 from dataclasses import dataclass
 from typing import ClassVar
@@ -8,21 +8,21 @@ from costfit_gui.core.models.targets import Target
 
 @dataclass(frozen=True)
 class Model:
-    """The facts about a kind of model. `ModelKind` adds how it is fitted."""
+    """This class holds the facts about a kind of model. `ModelKind` adds how it is fitted."""
 
     name: str
-    """Its name in a saved lab, in a lesson file and after --model."""
+    """This is the kind's name in a saved lab, in a lesson file and after --model."""
     target: Target
     settings: ClassVar[frozenset[str]] = frozenset()
-    """Which of the settings in `ModelSpec` that only some kinds have apply to this one."""
+    """These are the settings of `ModelSpec` that this kind takes, among those that not every kind has."""
     is_linear: ClassVar[bool] = False
-    """True if z is linear in the parameters, so that a convex loss gives a convex J."""
+    """This is true if z is linear in the parameters, so that a convex loss gives a convex J."""
     accepts_categories: ClassVar[bool] = True
-    """True if an input may be a column of more than two words."""
+    """This is true if an input may be a column of more than two words."""
 
     def takes(self, setting: str) -> bool:
         return setting in self.settings
 
 
 MODELS: dict[str, Model] = {}
-"""Every kind of model by its name. The package adds its own when it is imported."""
+"""This maps each kind of model's name to the kind. The package adds its own when it is imported."""

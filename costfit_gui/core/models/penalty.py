@@ -1,4 +1,4 @@
-"""The penalty that is added to the mean loss, to keep the weights small."""
+"""This module defines the penalty that is added to the mean loss, to keep the weights small."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,12 +10,12 @@ from costfit_gui.core.arrays import Floats
 
 @dataclass(frozen=True, eq=False)
 class Penalty:
-    """The L2 penalty ½ Σ strength·θ². It is false if it adds nothing."""
+    """This is the L2 penalty ½ Σ strength·θ². It is false if it adds nothing."""
 
     strengths: Floats
-    """For each parameter: λ/m, or 0 for one that is not penalised, such as b."""
+    """Each parameter's strength is λ/m, or 0 if it is not penalised, as b is not."""
     basis: Floats | None = None
-    """The matrix that turns θ into the penalised parameters, if θ is in other coordinates than theirs."""
+    """This matrix turns θ into the penalised parameters, if θ is in other coordinates than theirs."""
 
     @classmethod
     def none(cls, parameter_count: int) -> "Penalty":
@@ -29,7 +29,7 @@ class Penalty:
         return self._is_active
 
     def values(self, thetas: Floats) -> Floats:
-        """Its value for one θ, or for each row of several."""
+        """Returns the penalty for one θ, or for each row of several."""
         return (thetas if self.basis is None else thetas @ self.basis.T) ** 2 @ self.strengths / 2
 
     def gradient(self, theta: Floats) -> Floats:
@@ -39,7 +39,7 @@ class Penalty:
 
     @property
     def hessian_factor(self) -> Floats:
-        """R such that RᵀR is its Hessian."""
+        """This is a matrix R such that RᵀR is the penalty's Hessian."""
         roots = self.strengths**0.5
         return np.diag(roots) if self.basis is None else roots[:, None] * self.basis
 
@@ -47,7 +47,7 @@ class Penalty:
         return Penalty(self.strengths * factor, self.basis)
 
     def plus_ridge(self, strength: float) -> "Penalty":
-        """This penalty, and one of that strength on every part of θ."""
+        """Returns this penalty plus an L2 penalty of the given strength on every part of θ."""
         factor = self.hessian_factor
         rows = np.vstack([factor, strength**0.5 * np.eye(factor.shape[1])])
         return Penalty(np.ones(len(rows)), rows)

@@ -1,4 +1,4 @@
-"""A model that has been set up for some data, and so can give the raw score z of any row."""
+"""This module defines predictors, and the cost of one that is not linear in its parameters."""
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
@@ -11,11 +11,14 @@ from costfit_gui.core.models.costs import RowCost
 from costfit_gui.core.models.losses import ScoreGradient
 
 COST_OF_A_ROW = 10
-"""About how many times more work a row is for a nonlinear model than for a line."""
+"""A row is about this many times more work for a nonlinear model than for a line."""
 
 
 class Predictor(ABC):
-    """θ is in training coordinates. Inputs are in the data's units, with the shape (inputs, rows)."""
+    """A predictor is a model that has been set up for some data, and gives the raw score z of any row.
+
+    θ is in training coordinates. Inputs are in the data's units, with the shape (inputs, rows).
+    """
 
     @property
     @abstractmethod
@@ -23,19 +26,19 @@ class Predictor(ABC):
 
     @abstractmethod
     def scores(self, theta: Floats, inputs: Floats) -> Floats:
-        """z of each row, for one θ or for each row of several."""
+        """Returns z of each row, for one θ or for each row of several."""
 
     @abstractmethod
     def jacobian(self, theta: Floats, inputs: Floats) -> Floats:
-        """∂z/∂θ, with the shape (parameters, rows) or, for several θ, (parameters, θs, rows)."""
+        """Returns ∂z/∂θ, with the shape (parameters, rows) or, for several θ, (parameters, θs, rows)."""
 
     def linearised(self, theta: Floats, inputs: Floats) -> tuple[Floats, Floats]:
-        """The scores and the Jacobian. A model that gets both from one pass overrides this."""
+        """Returns the scores and the Jacobian. A model that gets both from one pass overrides this."""
         return self.scores(theta, inputs), self.jacobian(theta, inputs)
 
     @property
     def to_data_units(self) -> Floats:
-        """The matrix that turns θ into the parameters in the data's units."""
+        """This matrix turns θ into the parameters in the data's units."""
         return np.eye(self.parameter_count)
 
     @property
@@ -49,23 +52,23 @@ class Predictor(ABC):
 
     @property
     def natural_sizes(self) -> tuple[float, ...]:
-        """The factor between each parameter and its true value, for a model that scales its parameters."""
+        """Each part of θ times its size is its true value, in a model that scales its parameters."""
         return (1.0,) * self.parameter_count
 
     @property
     def held_values(self) -> tuple[tuple[str, float], ...]:
-        """The name and value of each parameter that is not fitted."""
+        """These are the name and value of each parameter that is not fitted."""
         return ()
 
     @property
     def is_straight(self) -> bool:
-        """True if z is a straight line in a single input."""
+        """This is true if z is a straight line in a single input."""
         return False
 
 
 @dataclass(frozen=True, eq=False)
 class NonlinearCost(RowCost):
-    """The cost of a model whose z is not linear in θ. Its `design` holds the inputs."""
+    """This is the cost of a model whose z is not linear in θ. Its `design` holds the inputs."""
 
     predictor: Predictor = field(kw_only=True)
 
@@ -75,7 +78,7 @@ class NonlinearCost(RowCost):
 
     @cached_property
     def largest_row_curvature(self) -> float:
-        """No bound is known."""
+        """This is 0, which means that no bound on a row's curvature is known."""
         return 0.0
 
     def scores_in(self, thetas: Floats, rows: slice) -> Floats:

@@ -1,4 +1,4 @@
-"""Something to descend on, whether it comes from data or from a typed function."""
+"""A problem is everything that descent needs, whether J comes from data or from a typed function."""
 
 from dataclasses import dataclass
 from typing import Generic, TypeGuard, TypeVar
@@ -23,34 +23,34 @@ from costfit_gui.core.refusal import Refusal
 
 @dataclass(frozen=True, eq=False)
 class FitData:
-    """What a problem has if its J is a mean over rows."""
+    """This is the part of a problem that exists only if its J is a mean over a table's rows."""
 
     table: Table
     spec: ModelSpec
     selection: Selection
     predictor: Predictor
     rows: RowCost
-    """The training cost row by row, for batches and for explaining. The problem's may be a faster equal."""
+    """This is the training cost row by row, for batches and explanations. The problem's own may be faster."""
     squared_error: Cost
-    """The mean of ½(z − y)², with no weights."""
+    """This is the mean of ½(z − y)², with no weights."""
     test_cost: Cost | None
     drawn_test_cost: Cost | None
     y_variance: float
     rows_on_boundary: int
-    """Where a boundary separates the classes: how many rows lie on it."""
+    """If a boundary separates the classes, this many rows lie on it."""
     labels: tuple[str, ...]
-    """For each parameter but b: the term that it weighs, or its own name."""
+    """Each parameter but b is labelled with the term that it multiplies, or with its own name."""
     best: tuple[Predictor, Floats] | None
-    """The optimum in a form that predicts accurately, whatever the run trains on."""
+    """This is the optimum as a predictor and its θ, which predict accurately whatever the run trains on."""
     hessian_factor: Floats | None
-    """R such that RᵀR is the Hessian of the mean loss there."""
+    """This is a matrix R such that RᵀR is the Hessian of the mean loss at `best`."""
     collinear: tuple[str, ...]
-    """The labels of the parameters that cannot be told apart."""
+    """These are the labels of the parameters that cannot be told apart."""
     searched_rank: int | None
-    """If the optimum is only the best that a search found: how many parameters can be told apart."""
+    """This counts the parameters that can be told apart. It is None unless a search found the optimum."""
     doubts: Doubts
     scaling_gain: float
-    """About how many times smaller the condition number of J would be with scaling turned on."""
+    """Turning scaling on would make the condition number of J about this many times smaller."""
 
     @property
     def loss(self) -> Loss:
@@ -65,35 +65,37 @@ Data = TypeVar("Data", bound=FitData | None, covariant=True)
 
 @dataclass(frozen=True, eq=False)
 class BaseProblem(Generic[Data]):
+    """A problem is a cost to minimise, with its parameters' names, a start and any known minimum."""
+
     names: tuple[str, ...]
-    """Of the parameters: w or w₁, w₂, …, then b, or those of an equation."""
+    """These are the parameters' names: w or w₁, w₂, …, then b, or those of an equation."""
     cost: Cost
     drawn_cost: Cost
-    """The same cost, or for a large table a close and much cheaper one."""
+    """This is the cost that plots use. For a large table it is a close and much cheaper one."""
     largest_curvature: float
-    """λmax of the Hessian: exact for a quadratic cost, and otherwise a bound or an estimate."""
+    """This is the Hessian's largest eigenvalue if J is quadratic, and otherwise a bound or an estimate."""
     default_start: Floats
     scales: Floats
-    """A natural size for each parameter."""
+    """These are the typical sizes of the parameters."""
     to_data_units: Floats
     zero_sizes: Floats
-    """For each parameter in the data's units: less than this cannot be told from an optimum of 0."""
+    """A parameter below its size here, in the data's units, cannot be told from an optimum of 0."""
     zero_cost: float
     data: Data
     function: FunctionSpec | None = None
     optimum: Optimum | None = None
-    """The global minimum of a convex cost, or the best one that a search found."""
+    """This is the global minimum of a convex cost, or the best one that a search found."""
     is_convex: bool = False
     is_quadratic: bool = False
     has_bounded_curvature: bool = False
-    """True if `largest_curvature` holds everywhere, and is no estimate."""
+    """This is true if `largest_curvature` holds everywhere, and is not an estimate."""
     has_no_minimum: bool = False
     smallest_curvature: float = 0.0
-    """The least λ on the way to the minimum, which sets how many steps a run takes. 0 if unknown."""
+    """This is the least curvature on the way to the minimum, which sets a run's length, or 0 if unknown."""
 
     @property
     def has_b(self) -> bool:
-        """True if the last parameter is an intercept. An equation may have another parameter called b."""
+        """This is true if the last parameter is an intercept, and not an equation's parameter called b."""
         return self.names[-1] == "b" and (self.data is None or self.data.spec.kind.takes("intercept"))
 
     def start_from(self, start: tuple[float, ...] | None) -> Floats:
@@ -104,7 +106,10 @@ class BaseProblem(Generic[Data]):
         return np.array(start, dtype=np.float64)
 
     def nearest_optimum(self: "Problem", theta: Floats) -> Optimum:
-        """Of several that are equally good. A flat bottom may have an end, unless J is a parabola."""
+        """Returns the minimum nearest to θ, where several are equally good.
+
+        A flat bottom may end unless J is quadratic. Beyond its end, `optimum` itself is returned.
+        """
         assert self.optimum
         nearest = self.optimum.moved_towards(theta)
         if nearest is self.optimum or not (self.data and self.data.loss.has_straight_parts):
@@ -138,9 +143,9 @@ class BaseProblem(Generic[Data]):
 
 
 Problem = BaseProblem[FitData | None]
-"""A model on a table, or a typed function."""
+"""A problem is a model on a table, or a typed function."""
 Fit = BaseProblem[FitData]
-"""A model on a table."""
+"""A fit is a problem that comes from a model on a table."""
 
 
 def has_rows(problem: Problem) -> TypeGuard[Fit]:

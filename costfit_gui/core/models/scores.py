@@ -1,4 +1,4 @@
-"""How well predictions match some rows."""
+"""This module measures how well predictions match some rows."""
 
 import math
 from dataclasses import dataclass
@@ -9,11 +9,13 @@ from costfit_gui.core.arrays import Floats, spread_out
 from costfit_gui.core.sigmoid import log_odds
 
 Scores = dict[str, float | None]
-"""By their names in the JSON. What does not apply is None."""
+"""This maps each score's name in the JSON to its value, or to None if it does not apply."""
 
 
 @dataclass(frozen=True)
 class Confusion:
+    """A confusion matrix counts the rows of two classes that were predicted rightly and wrongly."""
+
     true_zeros: int
     false_ones: int
     false_zeros: int
@@ -33,6 +35,8 @@ def _share(part: float, whole: float) -> float | None:
 
 
 class NumberScores:
+    """This holds the RMSE, the mean absolute error and R² of the predictions of a number."""
+
     @np.errstate(all="ignore")
     def __init__(self, z: Floats, y: Floats) -> None:
         errors, self.count = z - y, len(y)
@@ -53,7 +57,7 @@ class NumberScores:
 
 
 class ClassScores:
-    """Each class's scores are sorted once, so that any threshold is judged at once."""
+    """This scores predictions of two classes. It sorts z once, so that any threshold is quick to judge."""
 
     def __init__(self, z: Floats, y: Floats) -> None:
         self.zeros, self.ones, self.count = np.sort(z[y == 0]), np.sort(z[y == 1]), len(y)
@@ -61,7 +65,7 @@ class ClassScores:
         self.auc = _share(below / 2, len(self.zeros) * len(self.ones))
 
     def confusion(self, threshold: float) -> Confusion:
-        """A row is predicted to be 1 when f ≥ threshold."""
+        """Returns the confusion matrix, where a row is predicted to be 1 when f ≥ threshold."""
         true_zeros, false_zeros = (
             int(np.searchsorted(z, log_odds(threshold))) for z in (self.zeros, self.ones)
         )
@@ -80,7 +84,10 @@ class ClassScores:
         }
 
     def roc(self, most: int = 400) -> tuple[Floats, Floats, Floats]:
-        """Boundaries of z, falling, with the false and true positive rate of each. It needs both classes."""
+        """Returns the ROC curve: falling thresholds of z, their false positive and true positive rates.
+
+        It needs rows of both classes.
+        """
         some = [z[spread_out(len(z), most)] for z in (self.zeros, self.ones)]
         boundaries = np.unique(np.concatenate([*some, [np.inf]]))[::-1]
         false, true = (1 - np.searchsorted(z, boundaries) / len(z) for z in (self.zeros, self.ones))

@@ -1,4 +1,4 @@
-"""The rows of a table that a model uses, as numbers, split into training and test rows."""
+"""This module turns the rows that a model uses into numbers, and splits them into training and test rows."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -29,15 +29,17 @@ MAX_DESIGN_SIZE = 200_000_000
 
 @dataclass(frozen=True, eq=False)
 class Rows:
+    """This holds some rows of a table as numbers: their inputs, their y and their weights."""
+
     indices: Indices
-    """Each row's place in the table, ascending."""
+    """These are the rows' indices in the table, ascending."""
     inputs: Floats
-    """Shape (inputs, m)."""
+    """The inputs have the shape (inputs, m)."""
     y: Floats
     categories: tuple[range, ...] = ()
-    """The inputs that stand for each column of words. At most one of each is 1."""
+    """Each range holds the indicator inputs of one column of words. At most one of them is 1 in a row."""
     weights: Floats | None = None
-    """1/σ²."""
+    """Each row's weight is 1/σ², if the table gives the uncertainty σ of y."""
 
     def __len__(self) -> int:
         return len(self.y)
@@ -53,7 +55,7 @@ class Rows:
         )
 
     def joined_to(self, more: "Rows") -> "Rows":
-        """These rows and then the others, so that `indices` no longer ascend."""
+        """Returns these rows followed by the others, so that `indices` no longer ascend."""
         if not len(more):
             return self
         return Rows(
@@ -67,30 +69,34 @@ class Rows:
 
 @dataclass(frozen=True)
 class Input:
+    """An input is one variable of a model: a column, or the indicator of one word in a column."""
+
     column: int
     name: str
     is_indicator: bool = False
     origin: float = 0.0
-    """What an equation subtracts from a date or a time."""
+    """An equation subtracts this from a date or a time."""
 
 
 @dataclass(frozen=True, eq=False)
 class Selection:
+    """A selection holds a model's training and test rows, and says how its columns became numbers."""
+
     training: Rows
     test: Rows
     outside: Rows
-    """Rows that would be used, but for the condition."""
+    """These rows would be used, but do not meet the condition."""
     left_out: Flags
-    """For each table row: it meets the condition, but has a missing or non-numeric cell in a used column."""
+    """This flags the table rows that are wanted, but have a missing or non-numeric cell in a used column."""
     unwanted: Flags
-    """For each table row: it is excluded, or does not meet the condition."""
+    """This flags the table rows that are excluded, or do not meet the condition."""
     inputs: tuple[Input, ...]
     codings: tuple[Coding, ...]
     categories: tuple[Category, ...]
 
     @cached_property
     def input_ranges(self) -> Floats:
-        """Shape (2, inputs): the lowest and the highest value of each input, test rows included."""
+        """These are each input's lowest and highest value, test rows included, shaped (2, inputs)."""
         parts = [rows.inputs for rows in (self.training, self.test) if len(rows)]
         ends = np.array([end for inputs in parts for end in (inputs.min(axis=1), inputs.max(axis=1))])
         return np.array([ends.min(axis=0), ends.max(axis=0)])
@@ -173,7 +179,7 @@ def select_rows(table: Table, spec: ModelSpec, checkpoint: Checkpoint = no_check
 
 
 def numbers_of_all_rows(table: Table, spec: ModelSpec, selection: Selection) -> list[Floats]:
-    """Each input and then y, for every row of the table. NaN where a cell cannot be used."""
+    """Returns each input and then y for every row of the table, with NaN where a cell cannot be used."""
     categories, numbers = {each.column: each for each in selection.categories}, []
     for index in spec.columns:
         if index in categories:
@@ -213,7 +219,7 @@ def _inputs_of(table: Table, spec: ModelSpec, index: int, category: Category | N
 
 
 def _refuse_text(table: Table) -> None:
-    """Where there is nothing to choose from, say what is wrong with the likeliest column of text."""
+    """Raises the refusal of the likeliest column of text, for a table that has no usable input."""
     columns = table.columns
     texts = [index for index, column in enumerate(columns) if column.words]
     for index in sorted(texts, key=lambda index: not any(map(str.isdigit, columns[index].words[0]))):
@@ -221,7 +227,7 @@ def _refuse_text(table: Table) -> None:
 
 
 def _test_rows(y: Floats, spec: ModelSpec, checkpoint: Checkpoint) -> Flags:
-    """Each class gives the same share of its rows, and keeps at least one for training."""
+    """Flags the test rows. Each class gives the same share, and keeps at least one row for training."""
     is_test = np.zeros(len(y), dtype=np.bool_)
     if spec.test_fraction:
         shuffled = np.random.default_rng(spec.split_seed).permutation(len(y))

@@ -1,4 +1,4 @@
-"""What is minimised: a model on a table, or a typed function."""
+"""This module holds the settings that say what is minimised: a model on a table, or a typed function."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -15,7 +15,7 @@ MAX_L2 = 1e12
 
 @dataclass(frozen=True)
 class ModelSpec:
-    """Columns are 0-based indices."""
+    """These settings describe a model on a table. Columns are given as 0-based indices."""
 
     x: tuple[int, ...] = ()
     y: int | None = None
@@ -24,26 +24,26 @@ class ModelSpec:
     intercept: bool = True
     scaled: bool = True
     swapped: tuple[int, ...] = ()
-    """Two-valued columns whose values trade places."""
+    """In these two-valued columns, the two values trade their codes."""
     loss: str | None = None
-    """None is the model's usual loss, which also stands in for a loss of another model."""
+    """This names the loss. None is the model's usual one, which also replaces a loss of another model."""
     half: bool = True
     delta: float | None = bounded(None, 1e-60, 1e60)
     l2: float = bounded(0.0, 0, MAX_L2)
     test_fraction: float = bounded(0.0, 0, 0.9)
     split_seed: int = bounded(0, 0, MAX_SEED)
     where: str = ""
-    """The condition that rows must meet, with every name written exactly."""
+    """Rows must meet this condition, in which every name is written exactly."""
     loss_formula: str = TypedLoss.loss_formula
     sigma: int | None = None
-    """The column of each y's uncertainty."""
+    """This is the column that holds each y's uncertainty."""
     equation: str = ""
-    """Its names are those of the columns `x`, written exactly, and parameters."""
+    """The equation's names are its parameters and the columns `x`, written exactly."""
     guess: str = ""
     hold: str = ""
-    """Both as NAME = VALUE, with commas between."""
+    """This and `guess` are lists of NAME = VALUE, with commas between."""
     time_zero: TimeZero | None = None
-    """From when an equation counts a date or a time. None leaves that to each column."""
+    """An equation counts a date or a time from this moment. None leaves that to each column."""
 
     def __post_init__(self) -> None:
         check_bounds(self, "model.")
@@ -84,7 +84,7 @@ class ModelSpec:
 
 @dataclass(frozen=True)
 class FunctionSpec:
-    """A typed J(w) or J(w, b), and the ranges of w and b to look at."""
+    """These settings hold a typed J(w) or J(w, b), and the ranges of w and b to look at."""
 
     formula: str = "(w - 5)^2"
     w_range: tuple[float, float] = bounded((-1.0, 11.0), -2e9, 2e9)

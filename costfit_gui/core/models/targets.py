@@ -1,4 +1,4 @@
-"""The kinds of thing that a model can predict: a number, or one of two classes."""
+"""This module defines what a model can predict: a number, or one of two classes."""
 
 from abc import ABC, abstractmethod
 from typing import ClassVar
@@ -14,14 +14,14 @@ from costfit_gui.core.models.scores import ClassScores, NumberScores, Scored
 
 
 class Target(ABC):
-    """How the column y becomes numbers, how z becomes a prediction, and how predictions are judged."""
+    """A target says how the column y becomes numbers, how z becomes a prediction, and how that is scored."""
 
     link: ClassVar[Link]
     has_classes: ClassVar[bool]
 
     @property
     def losses(self) -> dict[str, type[Loss]]:
-        """The losses that suit it, by name. The first is the usual one, and is convex."""
+        """These are the losses that suit this target, by name. The first is the usual one, and is convex."""
         return {loss.name: loss for loss in LOSSES if loss.link is self.link}
 
     @property
@@ -29,19 +29,21 @@ class Target(ABC):
         return next(iter(self.losses.values()))
 
     def coded(self, table: Table, index: int, rows: Flags, *, swapped: bool) -> tuple[Floats, Coding | None]:
-        """The column as numbers, with the coding of its two values if it has only two."""
+        """Returns the column as numbers, with the coding of its two values if it has only two."""
         return as_numbers(table, index, rows, as_classes=self.has_classes, swapped=swapped)
 
     @abstractmethod
     def strata(self, y: Floats) -> list[Flags]:
-        """The groups of rows that the test set and each fold must share evenly."""
+        """Returns the groups of rows that the test set and each fold must share evenly."""
 
     @abstractmethod
     def scored(self, z: Floats, y: Floats) -> Scored:
-        """How well these raw scores predict y."""
+        """Returns the measures of how well these raw scores predict y."""
 
 
 class NumberTarget(Target):
+    """This is the target of regression: y is any number, and the prediction f is z itself."""
+
     link, has_classes = IDENTITY, False
 
     def strata(self, y: Floats) -> list[Flags]:
@@ -52,7 +54,7 @@ class NumberTarget(Target):
 
 
 class TwoClassTarget(Target):
-    """y is 0 or 1, and f is the probability of 1."""
+    """This is the target of binary classification: y is 0 or 1, and f is the probability of 1."""
 
     link, has_classes = SIGMOID, True
 

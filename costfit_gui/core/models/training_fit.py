@@ -1,4 +1,4 @@
-"""What is learnt from some training rows, by any kind of model."""
+"""This module holds what any kind of model learns from its training rows."""
 
 from dataclasses import dataclass, field, replace
 from itertools import compress
@@ -23,7 +23,10 @@ DRAWN_ROWS = 500
 
 @dataclass(frozen=True, eq=False)
 class TrainingFit:
-    """What `ModelKind.fit` returns. `BaseProblem` and `FitData` describe the fields that they share."""
+    """This is what `ModelKind.fit` returns: a model's predictor, cost, start and minimum.
+
+    `BaseProblem` and `FitData` describe the fields that they share with it.
+    """
 
     names: tuple[str, ...]
     labels: tuple[str, ...]
@@ -35,9 +38,9 @@ class TrainingFit:
     hessian_factor: Floats | None
     start: Floats
     term_sizes: Floats
-    """The root mean square of ∂z/∂θ."""
+    """These are the root mean squares of ∂z/∂θ, one for each parameter."""
     per_unit_of_z: Floats
-    """How far each parameter moves in the data's units, when z moves by 1."""
+    """Each parameter moves this far in the data's units, when z moves by 1."""
     largest_curvature: float
     smallest_curvature: float
     collinear: tuple[str, ...]
@@ -48,16 +51,16 @@ class TrainingFit:
     doubts: Doubts = field(default_factory=Doubts)
 
     def cost_on(self, rows: Rows, spec: ModelSpec, checkpoint: Checkpoint) -> Cost:
-        """The mean loss on other rows, without the penalty."""
+        """Returns the cost on other rows: their mean loss, without the penalty."""
         no_penalty = Penalty.none(len(self.names))
         return replace(self.rows, design=rows.inputs, y=rows.y, weights=rows.weights, penalty=no_penalty)
 
     def squared_error(self, training: Rows, spec: ModelSpec, checkpoint: Checkpoint) -> Cost:
-        """The mean of ½(z − y)² on the training rows, with no weights and no penalty."""
+        """Returns the cost that is the mean of ½(z − y)² on the training rows, with no weights or penalty."""
         return replace(self.rows, loss=SquaredError(), weights=None, penalty=Penalty.none(len(self.names)))
 
     def cost_to_draw(self, cost: RowCost, spec: ModelSpec, checkpoint: Checkpoint) -> Cost:
-        """A cost that is close to this one, and cheap enough to be mapped many times a second."""
+        """Returns a cost that is close to `cost`, and cheap enough to be plotted many times a second."""
         return cost.of_rows(spread_out(len(cost.y), DRAWN_ROWS))
 
 
@@ -70,7 +73,7 @@ def nonlinear_fit(
     checkpoint: Checkpoint,
     factor: Floats | None = None,
 ) -> TrainingFit:
-    """The fit of a model whose lowest point was found by a search, or by descent from a start.
+    """Builds the fit of a model whose lowest point was found by a search, or by descent from a start.
 
     `factor` is `gauss_newton_factor` at that point, if the caller already has it.
     """
@@ -107,14 +110,14 @@ def nonlinear_fit(
 
 @np.errstate(all="ignore")
 def gauss_newton_factor(rows: RowCost, theta: Floats, checkpoint: Checkpoint) -> Floats:
-    """A finite R such that RᵀR is the Gauss-Newton Hessian of the squared, or relative, error."""
+    """Returns a finite R such that RᵀR is the Gauss-Newton Hessian of the squared, or relative, error."""
     factor_at = hessian_factor_at if rows.loss.is_relative else squares_root
     return np.nan_to_num(factor_at(rows, theta, checkpoint)).clip(-WALL, WALL)
 
 
 @np.errstate(all="ignore")
 def usual_curvature(rows: RowCost, *thetas: Floats) -> float:
-    """Of the loss: its bound or, where it has none, about the most that a run through these places meets."""
+    """Returns the loss's bound on d²L/dz² or, if it has none, about the most that it has at these θ."""
     if rows.loss.is_bounded:
         return rows.loss.largest_curvature
     some = rows.of_rows(spread_out(len(rows.y), 2000))

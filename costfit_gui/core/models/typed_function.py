@@ -1,4 +1,4 @@
-"""A typed J(w) or J(w, b), prepared for descent."""
+"""This module turns a typed J(w) or J(w, b) into a problem that is ready for descent."""
 
 from dataclasses import dataclass
 
@@ -15,6 +15,8 @@ from costfit_gui.core.refusal import Refusal
 
 @dataclass(frozen=True, eq=False)
 class FormulaCost:
+    """This cost is a typed formula in the parameters, and uses no data."""
+
     formula: Formula
     names: tuple[str, ...]
     size: int = 1
@@ -32,7 +34,7 @@ class FormulaCost:
 
 
 def view_ranges(spec: FunctionSpec, count: int) -> Floats:
-    """Shape (parameters, 2)."""
+    """Returns the user's range for each of the first `count` parameters, with the shape (count, 2)."""
     return np.array([spec.w_range, spec.b_range][:count], dtype=np.float64)
 
 

@@ -1,1 +1,1 @@
-"""What a student hands in: the exact minimum's parameters with their errors, and its scores."""
+"""This package computes what a student hands in: the best parameters, their errors and the fit's scores."""

@@ -1,4 +1,4 @@
-"""The cross-validated error of one model after another, for choosing a degree or a λ."""
+"""This module cross-validates one model after another, for choosing a degree or a λ."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -26,16 +26,18 @@ USUAL_DEGREES, MOST_TERMS, MOST_VALUES = 10, 80, 20_000_000
 
 @dataclass(frozen=True)
 class Candidate:
+    """A candidate is one value of the degree or of λ, with its training and cross-validated errors."""
+
     value: float
     training: float
     validated: float
-    """Both are the RMSE or, for classes, the mean log loss."""
+    """This and `training` are the RMSE or, for classes, the mean log loss."""
 
 
 def candidates(
     problem: Fit, spec: ResultsSpec, swept_setting: SweptSetting, checkpoint: Checkpoint = no_checkpoint
 ) -> Iterator[Candidate]:
-    """A model that cannot be cross-validated is passed over."""
+    """Yields the errors at each value of the setting. A model that cannot be cross-validated is skipped."""
     data, rows = problem.data, problem.data.selection.training
     folds = folds_of(data, spec)
 
@@ -56,7 +58,7 @@ def candidates(
 
 
 def _degrees(data: FitData) -> Iterator[int]:
-    """Up to the present degree, and beyond it while the models stay small."""
+    """Yields the degrees up to the present one, and higher ones while the models stay small."""
     rows, counts = data.selection.training, [0]
     with suppress(Refusal):
         for degree in range(1, max(USUAL_DEGREES, data.spec.degree) + 1):

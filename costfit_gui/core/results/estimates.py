@@ -1,4 +1,4 @@
-"""The parameters of the exact minimum and whatever follows from them, each with its uncertainty."""
+"""This module gives the best parameters, and quantities derived from them, with their uncertainties."""
 
 import math
 from dataclasses import dataclass, replace
@@ -32,13 +32,18 @@ Obstacle = Literal[
     "other_loss",
     "indistinct",
 ]
-"""Why there are no errors. With the first three there is no minimum either. The last spares some."""
+"""An obstacle is a reason why there are no standard errors.
+
+With the first three there is no minimum either. With "indistinct", some parameters still have errors.
+"""
 
 ROUNDING = 2e-14
 
 
 @dataclass(frozen=True)
 class Estimate:
+    """An estimate is a value with its standard error, 95% interval and p-value, where those are known."""
+
     name: str
     value: float | None = None
     se: float | None = None
@@ -49,34 +54,38 @@ class Estimate:
 
 @dataclass(frozen=True, eq=False)
 class Covariance:
+    """This holds the covariance of the fitted parameters, and what is needed to make intervals from it."""
+
     root: Floats
-    """S such that S·Sᵀ is the covariance of the standardised parameters."""
+    """This is a matrix S such that S·Sᵀ is the covariance of the standardised parameters."""
     noise: float
-    """σ of the rows about the fit or, with uncertainties, the root of the reduced χ². 0 for classes."""
+    """This is σ of the residuals or, with uncertainties, the root of the reduced χ². It is 0 for classes."""
     freedom: float
-    """The degrees of freedom of t. Infinite for Wald's normal intervals."""
+    """These are the degrees of freedom of Student's t. They are infinite for Wald's normal intervals."""
     reach: float
-    """How many standard errors a 95% interval reaches each way."""
+    """This is the critical value: the number of standard errors that a 95% interval reaches each way."""
     flat: Floats
-    """Columns along which the fit does not change. Whatever does change along one has no error."""
+    """The fit does not change along these columns. A quantity that does has no standard error."""
     scatter: float
-    """σ of a new row or, under relative error, of its logarithm."""
+    """This is σ of a new row's y or, under relative error, of its logarithm."""
 
 
 @dataclass(frozen=True, eq=False)
 class BestFit:
+    """This is a model at its minimum, from which estimates and intervals are computed."""
+
     problem: Fit
     predictor: Predictor
     theta: Floats
-    """The predictor's own, which for a line are standardised."""
+    """These are the parameters in the predictor's coordinates, which for a linear model are standardised."""
     values: Floats
-    """In the data's units."""
+    """These are the parameters in the data's units."""
     scores: tuple[Floats, Floats]
-    """z of each training row, and of each test row."""
+    """These are the raw scores z of the training rows, and those of the test rows."""
     spread: Covariance | None
 
     def estimate(self, name: str, value: float, gradient: Floats) -> Estimate:
-        """Of something with this gradient by `theta`."""
+        """Returns a quantity's estimate by the delta method, from its value and its gradient by `theta`."""
         from scipy.special import stdtr  # Only here, to keep start-up light.
 
         if self.spread is None:
@@ -92,19 +101,19 @@ class BestFit:
         return Estimate(name, value, se, value - margin, value + margin, p)
 
     def parameters(self) -> tuple[Estimate, ...]:
-        """In the data's units, with no input centred."""
+        """Returns the estimate of each parameter in the data's units, with no input centred."""
         parts = zip(
             parameter_names(self.problem), self.values.tolist(), self.predictor.to_data_units, strict=True
         )
         return tuple(self.estimate(*each) for each in parts)
 
     def centred_coefficients(self) -> dict[str, Estimate]:
-        """Under their symbols, where the equation is written about the middle of an input."""
+        """Returns the coefficients' estimates by symbol, if the written equation centres an input."""
         return {symbol: self.estimate(*each) for symbol, each in self._centred.items()}
 
     @cached_property
     def _centred(self) -> dict[str, tuple[str, float, Floats]]:
-        """For each symbol: its term, its value and its gradient by `theta`."""
+        """This maps each centred coefficient's symbol to its term, its value and its gradient by `theta`."""
         found = {}
         for symbol, (term, gradient) in (
             kind_of(self.problem.data.spec).centred_coefficients(self.problem).items()
@@ -117,7 +126,10 @@ class BestFit:
         return found
 
     def standardised_weights(self) -> Floats | None:
-        """Each w in standard deviations of its input and, for numbers, of y. Only without powers."""
+        """Returns each w in standard deviations of its input and, unless y is a class, of y.
+
+        It returns None unless the degree is 1, y varies, and the inputs are not collinear.
+        """
         data = self.problem.data
         if (
             not data.spec.kind.takes("degree")
@@ -134,7 +146,10 @@ class BestFit:
         return kind_of(data.spec).weighed_terms(data.selection, data.spec)
 
     def bound(self, definition: Definition) -> Definition:
-        """So that it is refused, and not silently changed, once its weights stand for other terms."""
+        """Returns the definition with a record of the term that each of its weights multiplies.
+
+        It is then refused, and not silently changed, once its weights stand for other terms.
+        """
         if not self.terms:
             return definition
         tokens = tokens_of(definition.formula, (), logic=True, as_typed=False, is_open=True)
@@ -142,7 +157,7 @@ class BestFit:
         return replace(definition, terms=tuple(each for each in self.terms.items() if each[0] in used))
 
     def derived(self, definitions: tuple[Definition, ...]) -> list[Estimate | Refusal]:
-        """Each may use those before it. The error is carried to first order."""
+        """Estimates each derived quantity by the delta method. Each may use those before it."""
         names = self.problem.names
         values = dict(zip(names, self.values, strict=True))
         slopes = dict(zip(names, self.predictor.to_data_units, strict=True))
@@ -175,7 +190,7 @@ class BestFit:
 
     @np.errstate(all="ignore")
     def interval(self, inputs: Floats, *, of_new_row: bool = False) -> Floats | None:
-        """Shape (2, rows): the 95% interval of z, or with the rows' own scatter that of a new y."""
+        """Returns the 95% confidence interval of z, or the prediction interval of y, shaped (2, rows)."""
         if self.spread is None:
             return None
         pulls = self.spread.root.T @ self.predictor.jacobian(self.theta, inputs)
@@ -248,7 +263,10 @@ def scores_of(features: Predictor, theta: Floats, inputs: Floats, checkpoint: Ch
 
 
 def is_led_by_largest_rows(problem: Fit) -> bool:
-    """y is positive, unweighted and spread over decades, as a rate is. A line that starts near 0 is not."""
+    """Returns whether y is positive, unweighted and so skewed that its largest rows dominate the fit.
+
+    A rate that spreads over decades is like that. A line that starts near 0 is not.
+    """
     rows = problem.data.rows
     y = rows.y[spread_out(len(rows.y), 10_000)]
     is_weighted = rows.weights is not None or rows.loss.is_relative
@@ -259,7 +277,7 @@ def is_led_by_largest_rows(problem: Fit) -> bool:
 
 
 def suits_relative_error(problem: Fit) -> bool:
-    """y is positive, unweighted and spans decades."""
+    """Returns whether y is positive, unweighted and spans decades, so that relative error suits it."""
     rows = problem.data.rows
     # With an intercept the fit may pass through 0, so that any y which starts near 0 would span decades.
     is_plain = (
@@ -270,7 +288,7 @@ def suits_relative_error(problem: Fit) -> bool:
 
 @np.errstate(all="ignore")
 def loose_parameters(fit: BestFit) -> list[str]:
-    """The named parameters whose errors are as large as they are, because the data fix only a mix of them."""
+    """Returns the named parameters that may be 0 and are so correlated that only a mix of them is known."""
     if fit.spread is None or not fit.problem.data.spec.kind.takes("hold") or fit.problem.data.collinear:
         return []
     errors = np.linalg.norm(fit.spread.root, axis=1)

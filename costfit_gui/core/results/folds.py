@@ -1,4 +1,4 @@
-"""Cross-validation: each training row is predicted by the exact minimum of the other folds."""
+"""In cross-validation, each training row is predicted by the exact minimum of the other folds."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -23,13 +23,15 @@ NEWTON_STEPS = 25
 
 @dataclass(frozen=True, eq=False)
 class Folds:
+    """This assigns the training rows to the folds of a cross-validation."""
+
     of_rows: Indices
-    """Each training row's fold."""
+    """This holds the number of each training row's fold."""
     count: int
 
 
 def folds_of(data: FitData, spec: ResultsSpec) -> Folds | None:
-    """Rows are dealt out in a seeded order, one class after the other, so that folds are alike."""
+    """Returns seeded folds that are stratified by class, or one fold for each group, or None if off."""
     rows = data.selection.training
     if spec.group is not None:
         return _groups(data.table.columns[spec.group], rows.indices)
@@ -49,7 +51,7 @@ def folds_of(data: FitData, spec: ResultsSpec) -> Folds | None:
 
 
 def _members(data: FitData) -> Iterator[tuple[int, str, Indices]]:
-    """For each word of each input of words: its column, the word, and the training rows that have it."""
+    """Yields the column, the label and the training rows of each category of each categorical input."""
     selection = data.selection
     columns, inputs = [each.column for each in selection.inputs], selection.training.inputs
     for category, places in zip(selection.categories, selection.training.categories, strict=True):
@@ -68,7 +70,7 @@ def _require_every_word_seen(data: FitData, folds: Folds) -> None:
 
 
 def _groups(column: Column, rows: Indices) -> Folds:
-    """A number or a word names a group, and rows with neither are one more."""
+    """Makes a fold of each distinct number or word in the column, and one more of the rows with neither."""
     numbers, groups = np.unique(column.values[rows], return_inverse=True)
     if column.codes is not None:
         words = sorted({word for word in map(folded, column.words) if not is_missing(word)})
@@ -80,7 +82,7 @@ def _groups(column: Column, rows: Indices) -> Folds:
 
 
 def out_of_fold(fit: BestFit, folds: Folds, checkpoint: Checkpoint = no_checkpoint) -> Floats:
-    """z of each training row."""
+    """Returns each training row's raw score z, from the model that was fitted without its fold."""
     spec = fit.problem.data.spec
     rows = fit.problem.data.selection.training
     _require_every_word_seen(fit.problem.data, folds)
@@ -110,13 +112,13 @@ def out_of_fold(fit: BestFit, folds: Folds, checkpoint: Checkpoint = no_checkpoi
 
 
 def _flat_count(optimum: Optimum | None, collinear: tuple[str, ...]) -> tuple[int, int]:
-    """It grows when fewer rows leave more of the parameters undecided."""
+    """Counts the flat directions and the collinear parameters, which grow when rows decide too little."""
     flat = optimum.flat if optimum and collinear else None
     return 0 if flat is None else flat.shape[1], len(collinear)
 
 
 class _AllFoldsAtOnce:
-    """Every fold's minimum lies near that of all rows, so a few Newton steps from there reach them all.
+    """This fits all folds together, by a few Newton steps from the nearby minimum of all the rows.
 
     The terms are first made orthonormal. A fold's Hessian is then the whole one less its own part, with no
     digits lost unless the fold holds nearly all that is known of some direction. Such a fold is left undone.

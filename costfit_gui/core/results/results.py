@@ -1,4 +1,4 @@
-"""All the results of one fit, and the record of them that is kept and printed."""
+"""This module gathers all the results of one fit, and makes the record that is kept and printed."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
@@ -28,14 +28,16 @@ Rowset = Literal["training", "test", "cross_validation"]
 
 @dataclass(frozen=True, eq=False)
 class Results:
+    """This holds a problem's best fit, its scores on each set of rows, and its outliers."""
+
     problem: Fit
     fit: BestFit | None
     scored: dict[Rowset, Scored]
     fold_count: int = 0
     group: str = ""
-    """The column whose groups were the folds."""
+    """This names the column whose groups were the folds."""
     no_folds: Refusal | None = None
-    """Why the cross-validation that was asked for is missing."""
+    """This says why the cross-validation that was asked for is missing."""
     wild: WildRows | None = None
 
 
@@ -68,7 +70,7 @@ def cross_validated(results: Results, spec: ResultsSpec, checkpoint: Checkpoint 
 
 @dataclass(frozen=True)
 class Quantity:
-    """A parameter or a derived quantity, as it is handed in."""
+    """A quantity is a parameter or a derived value, as it is handed in."""
 
     symbol: str
     estimate: Estimate
@@ -80,7 +82,7 @@ class Quantity:
 
 @dataclass(frozen=True)
 class FitRecord:
-    """Plain numbers and names, which stay true of a kept fit whatever becomes of its table."""
+    """A record holds a fit as plain numbers and names, which stay true whatever becomes of its table."""
 
     inputs: tuple[str, ...]
     target: str
@@ -96,12 +98,12 @@ class FitRecord:
     obstacle: Obstacle | None = None
     indistinct: tuple[str, ...] = ()
     has_named_parameters: bool = False
-    """True if the parameters have names of their own, and are not the weights of terms."""
+    """This is true if the parameters have names of their own, and are not the weights of terms."""
     is_searched: bool = False
-    """Its minimum is only the best that was found."""
+    """This is true if the minimum is only the best that a search found."""
     freedom: int = 0
     centred: tuple[Quantity, ...] = ()
-    """The coefficients of the written equation, where that centres an input."""
+    """These are the coefficients of the written equation, if that centres an input."""
 
     @property
     def shown_parameters(self) -> tuple[Quantity, ...]:

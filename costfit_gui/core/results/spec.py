@@ -1,4 +1,4 @@
-"""What the user asks of the results."""
+"""This module holds the user's settings for the results: cross-validation and derived quantities."""
 
 import re
 from dataclasses import dataclass
@@ -13,15 +13,17 @@ DEFINITION = re.compile(r"(?P<name>[^=]*?)(?: [(\[](?P<unit>[^=]+)[)\]])? ?=(?!=
 
 @dataclass(frozen=True)
 class Definition:
+    """A definition gives a quantity a name, a unit and a formula."""
+
     name: str
     unit: str
     formula: str
     terms: tuple[tuple[str, str], ...] = ()
-    """Of a derived quantity: each weight that it uses, with the term that this had when it was written."""
+    """This pairs each weight in the formula with the term that it multiplied when the formula was written."""
 
     @classmethod
     def of(cls, text: str) -> "Definition":
-        """From NAME = FORMULA or NAME (UNIT) = FORMULA."""
+        """Parses NAME = FORMULA or NAME (UNIT) = FORMULA."""
         head, sign, formula = without_direction_marks(text).partition("=")
         match = DEFINITION.fullmatch(" ".join(head.split())[:400] + sign + " ".join(formula.splitlines()))
         if not (match and match["name"] and formula.strip()):
@@ -35,10 +37,12 @@ class Definition:
 
 @dataclass(frozen=True)
 class ResultsSpec:
+    """These settings say how to cross-validate a fit, and which quantities to derive from it."""
+
     folds: int = bounded(10, 0, MAX_FOLDS)
-    """0 is no cross-validation."""
+    """This is the number of folds, or 0 for no cross-validation."""
     group: int | None = None
-    """The column whose groups take the place of the folds."""
+    """This is the index of a column whose groups take the place of the folds."""
     derived: tuple[Definition, ...] = ()
 
     def __post_init__(self) -> None:

@@ -1,4 +1,4 @@
-"""Rows that lie far from all the others, as a typing slip or a logger's −999 does."""
+"""This module finds wild rows: outliers far from all other rows, such as a typing slip or a logger's −999."""
 
 import math
 from dataclasses import dataclass
@@ -13,30 +13,32 @@ from costfit_gui.core.results.estimates import is_led_by_largest_rows
 
 FEWEST_ROWS = 6
 LARGEST_SHARE = 0.25
-"""More rows than this are a second group, and no exception."""
+"""More than this share of the rows is a second group, and not a set of outliers."""
 VALUE_GAP, INPUT_GAP = 20, 5
-"""How many times the range of all the other values lies between those and a wild one.
+"""A wild value lies beyond the others by more than this many times their range.
 
 Less will do for an input of a linear model, where such a row decides the slope by itself.
 """
 RESIDUAL_GAP = 2.5
-"""How many times larger a wild residual is than the largest ordinary one."""
+"""A wild residual is more than this many times the largest ordinary one."""
 CHANCE = 1e-3
-"""About how often normal scatter may pass for wild rows."""
+"""This is about how often normal scatter may pass for wild rows."""
 SAMPLED_ROWS, REFITS, MOST_EXTRA_POWERS = 1000, 4, 2
 
 
 @dataclass(frozen=True, eq=False)
 class WildRows:
+    """This lists the outlying rows, and the columns to look at in the first of them."""
+
     rows: Indices
-    """Their places in the table, ascending."""
+    """These are the rows' indices in the table, ascending."""
     columns: tuple[int, ...]
-    """The column in which the first of them stands out, or those that may be why it misses the fit."""
+    """This is the column in which the first row stands out, or those that may be why it misses the fit."""
 
 
 @np.errstate(all="ignore")
 def wild_rows(problem: Fit, checkpoint: Checkpoint = no_checkpoint) -> WildRows | None:
-    """Among the training and test rows: those with a value far out, or far from the fit of the others."""
+    """Finds the training and test rows that have an extreme value, or lie far from the fit of the others."""
     selection, y_column = problem.data.selection, problem.data.spec.columns[-1]
     rows = selection.training.joined_to(selection.test)
     if len(rows) < FEWEST_ROWS:
@@ -77,7 +79,7 @@ def _most_wild(row_count: int) -> int:
 
 
 def _far_out(values: Floats, gap: float) -> Flags:
-    """The values beyond a gap that dwarfs the range of all the rest."""
+    """Flags the values that lie beyond a gap of `gap` times the range of all the rest."""
     sample = np.sort(values[spread_out(len(values), SAMPLED_ROWS)])
     outer = _most_wild(len(sample))
     low, high = sample[outer], sample[-1 - outer]
@@ -95,7 +97,10 @@ def _far_out(values: Floats, gap: float) -> Flags:
 def _far_from_the_fit(
     problem: Fit, rows: Rows, is_usable: Flags, most_extra_powers: int, checkpoint: Checkpoint
 ) -> Flags:
-    """Wild rows pull the fit towards them and hide each other, so the others are fitted without them."""
+    """Flags the rows that lie far from a robust fit.
+
+    Wild rows pull an ordinary fit towards them and hide each other, so the others are fitted without them.
+    """
     is_wild = np.zeros(len(rows), np.bool_)
     usable = np.flatnonzero(is_usable)
     if problem.data.best is None or (spare := len(usable) - len(problem.names)) < 4:
@@ -117,7 +122,7 @@ def _far_from_the_fit(
     level = np.log if is_relative else np.positive
 
     def linearised(places: Indices) -> tuple[Floats, Floats]:
-        """The residuals, and the ways in which the fit can move, in units of each row's uncertainty."""
+        """Returns these rows' residuals and Jacobian, in units of each row's uncertainty."""
         inputs = rows.inputs[:, places]
         z = predictor.scores(theta, inputs)
         bent = ((level(z) - level(usual).mean()) / level(usual).std()) ** extra_powers
@@ -143,7 +148,7 @@ def _far_from_the_fit(
 
 
 def _without_bent_ends(is_apart: Flags, misses: Floats, rounding: float) -> Flags:
-    """The rows go by their predictions. The ends of a curve are not wild.
+    """Clears the flags at either end of the rows, sorted by prediction, if the data only curves there.
 
     A curve shows in the others' missing smoothly, or in an end that runs off ever faster, as a diode's does.
     """
@@ -160,7 +165,7 @@ def _without_bent_ends(is_apart: Flags, misses: Floats, rounding: float) -> Flag
 def _robust_shift(
     residuals: Floats, jacobian: Floats, y: Floats, checkpoint: Checkpoint
 ) -> tuple[Floats, Flags]:
-    """The change of θ that best fits the three quarters of the rows that fit best, and which rows then fit.
+    """Returns the change of θ that best fits three quarters of the rows, and flags the rows that then fit.
 
     This is least trimmed squares, from the usual fit, from rows with a middling y, and from middling inputs.
     """
@@ -184,7 +189,7 @@ def _robust_shift(
 
 
 def _beyond_a_gap(sizes: Floats, spare_rows: int) -> Flags:
-    """The most residuals that stand apart from all the rest, and that chance does not explain."""
+    """Flags the largest set of residuals that stands apart from the rest by more than chance."""
     most = min(_most_wild(len(sizes)), spare_rows - 3)
     parted = np.partition(sizes, -most - 1)
     largest = np.sort(parted[-most - 1 :])[::-1]

@@ -1,1 +1,1 @@
-"""A model that the user types, and the search for its best minimum."""
+"""This package fits an equation that the user types, by searching for its best minimum."""

@@ -1,4 +1,4 @@
-"""Random values for an equation's parameters, on the scales that its own form and the data give them.
+"""This module draws random starts for an equation, on the scales that its form and the data suggest.
 
 Whatever the units, a law shows its shape only where its parts are in balance:
 
@@ -24,15 +24,18 @@ from costfit_gui.core.operations import COMPARISONS, FUNCTIONS
 
 WAVES = ("sin", "cos", "tan")
 MEETINGS = ("min", "max", *COMPARISONS)
-"""Their two values meet somewhere, as the terms of a difference do."""
+"""The two arguments of these operations are equal somewhere, as the terms of a difference are."""
 KEEP_THEIR_SCALE = ("sqrt", "abs")
 
 Factor = dict[str, Any]
-"""Parameters that scale a part of the equation together. To scale it by s, each takes s to its power here."""
+"""A factor is a set of parameters that scale a part of the equation together.
+
+To scale the part by s, each parameter is multiplied by s to its power here.
+"""
 
 
 class ResidualHints:
-    """Where the rows say that something is left to explain."""
+    """This holds the rows and their residuals, which show where the draws should look for a better fit."""
 
     def __init__(self, inputs: Floats, y: Floats, residuals: Floats, chances: Floats) -> None:
         """The rows are sorted, and `chances` is the running total of each row's chance to be looked at."""
@@ -44,7 +47,7 @@ class ResidualHints:
         return np.array([self.inputs.min(axis=1), self.inputs.max(axis=1)])
 
     def waves_along(self, part: Expression, angles: Floats) -> tuple[Floats, float]:
-        """The likely numbers of cycles across the range of these angles, and the most that can be seen."""
+        """Returns the likely numbers of cycles across these angles' range, and the most that can be seen."""
         if part not in self._waves:
             left, whole = (strongest_waves(angles, each) for each in (self.residuals, self.y))
             # A product of two waves shows as their sum and their difference.
@@ -62,13 +65,19 @@ def draw_parameters(
     count: int,
     random: np.random.Generator,
 ) -> Floats:
-    """Shape (count, parameters), in the data's units. The linear parameters are left to be solved for."""
+    """Returns random parameters in the data's units, with the shape (count, parameters).
+
+    The linear parameters are left to be solved for.
+    """
     values = _Drawing(equation, clues, kept, count, random).drawn()
     return np.column_stack([np.broadcast_to(values[name], count) for name in equation.names])
 
 
 class _Drawing:
-    """Every draw has two points among the inputs: a centre, and a neighbour that sets a scale about it."""
+    """This makes one batch of random draws of an equation's parameters.
+
+    Every draw has two points among the inputs: a centre, and a neighbour that sets a scale about it.
+    """
 
     def __init__(
         self,
@@ -90,7 +99,11 @@ class _Drawing:
         self._centre, self._neighbour = self._two_points(close_share=0.25)
 
     def drawn(self) -> dict[str, Any]:
-        """Functions say most about a parameter, so they come first, and then the sums that hold an input."""
+        """Returns each parameter's drawn values.
+
+        Functions say most about a parameter, so they are balanced first, and then the sums that hold an
+        input.
+        """
         tree = self._equation.formula.tree
         terms = tree.operands(SUMS)
         parts = [part for _sign, term in terms for part in term.walk() if self._varies(part)]
@@ -108,7 +121,7 @@ class _Drawing:
         return part.uses(self._equation.inputs)
 
     def _argument_of(self, part: Expression) -> Expression | None:
-        """The part that has to be a pure number, if this is a function of one, or a power such as 2^x."""
+        """Returns the part that must be dimensionless, as u in exp(u) or x in 2^x, or else None."""
         if part.operation == "**":
             return part.arguments[1] if self._varies(part.arguments[1]) else None
         is_function = part.operation in FUNCTIONS and part.operation not in (*MEETINGS, *KEEP_THEIR_SCALE)
@@ -158,7 +171,7 @@ class _Drawing:
         self._centre, self._neighbour = self._two_points(close_share=0.25)
 
     def _wave(self, angle: Expression) -> tuple[Floats, Floats, Floats] | None:
-        """The points where the angle is least and greatest, and how far it should turn between them."""
+        """Returns the points where the angle is least and greatest, and how far it should turn between."""
         inputs = self._clues.inputs
         tried = (self._on_all_rows(angle, draw) for draw in range(min(self._count, 8)))
         angles = next((each for each in tried if np.isfinite(each).all() and np.ptp(each)), None)
@@ -204,7 +217,7 @@ class _Drawing:
         return [joint]
 
     def _centre_on_zero(self, terms: list[tuple[int, Expression]]) -> None:
-        """A place that was guessed, as in x − x0, is where the widths around it are measured from."""
+        """Moves the centre to a guessed place, as x0 in x − x0, so that widths are measured from there."""
         names = {leaf for _sign, term in terms for leaf in term.leaves} - set(self._equation.inputs)
         if names and names <= self._kept and any(self._varies(term) for _sign, term in terms):
             values = sum(sign * self._on_all_rows(term, 0) for sign, term in terms)
@@ -213,7 +226,7 @@ class _Drawing:
                 self._move_centre(self._chance(1), centre, self._near(centre, close_share=0.8))
 
     def _match_y(self, terms: list[tuple[int, Expression]]) -> None:
-        """A term with no linear parameter is made about as large as y, or as what y still lacks."""
+        """Makes each term that has no linear parameter about as large as y, or as what y still lacks."""
         y, rows = self._clues.y, self._random.integers(len(self._clues.y), size=self._count)
         point, has_linear = self._clues.inputs[:, rows], bool(self._equation.linear_names)
         own = [each for each in terms if not each[1].uses(self._equation.linear_names)]
@@ -229,7 +242,7 @@ class _Drawing:
                 self._shift_logarithm(term, point, wanted)
 
     def _shift_logarithm(self, term: Expression, point: Floats, wanted: Floats) -> None:
-        """In exp(a + b·x), a scales the term by being added to."""
+        """Scales a term to the wanted size by adding to a parameter, such as a in exp(a + b·x)."""
         names = [name for name in self._own_factors if name in term.leaves]
         here, there = (term.with_slopes(self._leaves(each), names) for each in (point, self._centre))
         for name in names:
@@ -283,7 +296,7 @@ class _Drawing:
         return part.value(values | self._equation.input_leaves(self._clues.inputs))
 
     def _two_points(self, close_share: float, outside_share: float = 0.0) -> tuple[Floats, Floats]:
-        """A centre beside a row that needs explaining, or beyond the data's ends, and its neighbour."""
+        """Draws a centre, beside a badly fitted row or beyond the data's ends, and a neighbour of it."""
         inputs, (low, high), random = self._clues.inputs, self._clues.ends[..., None], self._random
         rows = np.searchsorted(self._clues.chances, random.random(self._count)).clip(max=inputs.shape[1] - 1)
         beside = (rows + random.choice([-1, 1], self._count)).clip(0, inputs.shape[1] - 1)
@@ -294,7 +307,7 @@ class _Drawing:
         return centre, self._near(centre, close_share)
 
     def _near(self, centre: Floats, close_share: float) -> Floats:
-        """Another row or, for a narrow feature, a point on the way there, as close as the next row."""
+        """Draws another row or, for a narrow feature, a point on the way there, as close as the next row."""
         inputs = self._clues.inputs
         other = inputs[:, self._random.integers(inputs.shape[1], size=self._count)]
         share = np.where(
@@ -307,7 +320,7 @@ class _Drawing:
         self._neighbour = np.where(where, neighbour, self._neighbour)
 
     def _about(self, low: float, high: float) -> Floats:
-        """Between these powers of ten."""
+        """Draws log-uniform values between these two powers of ten."""
         return 10 ** self._random.uniform(low, max(low, high), self._count)
 
     def _chance(self, share: float) -> Flags:

@@ -1,4 +1,4 @@
-"""A typed equation as a model, and its cost."""
+"""This module makes a predictor and a cost of a typed equation."""
 
 import re
 from collections.abc import Sequence
@@ -18,20 +18,22 @@ from costfit_gui.core.typed_numbers import typed_number
 
 MAX_PARAMETERS, MAX_ROWS_BY_PARAMETERS = 12, 12_000_000
 NUDGE = 1e-6
-"""The share of an input's range by which a row is moved each way, to find the limit of 0/0 there."""
+"""A row is moved each way by this share of an input's range, to find the limit of 0/0 there."""
 
 
 @dataclass(frozen=True)
 class Equation(Predictor):
+    """This predictor computes z from the user's equation, in which some parameters may be held fixed."""
+
     text: str
     inputs: tuple[str, ...]
     held: tuple[tuple[str, float], ...]
     sizes: tuple[float, ...]
-    """What each free parameter is counted in."""
+    """Each free parameter's value in the data's units is its part of θ times its size."""
     origins: tuple[float, ...] = ()
-    """What is subtracted from each input, so that a date counts from the table's first."""
+    """These are subtracted from the inputs, so that a date counts from the table's first."""
     spans: tuple[float, ...] = ()
-    """The range of each input."""
+    """Each span is the width of one input's range."""
 
     @cached_property
     def formula(self) -> Formula:
@@ -43,12 +45,12 @@ class Equation(Predictor):
 
     @cached_property
     def names(self) -> tuple[str, ...]:
-        """Of the free parameters."""
+        """These are the names of the free parameters."""
         return tuple(name for name in self.all_names if name not in dict(self.held))
 
     @cached_property
     def linear_names(self) -> tuple[str, ...]:
-        """As many as possible of the free parameters in which the equation is linear all at once."""
+        """These are free parameters in which the equation is jointly linear, chosen greedily to be many."""
         choices: list[list[str]] = [[], []]
         for chosen, names in zip(choices, (self.names, self.names[::-1]), strict=True):
             for name in names:
@@ -84,7 +86,7 @@ class Equation(Predictor):
         return dict(zip(self.inputs, counted, strict=True))
 
     def leaves(self, thetas: Floats, inputs: Floats) -> dict[str, Any]:
-        """With several θ, each value gets a row for each."""
+        """Returns the value of each name in the equation. With several θ, a parameter has a row for each."""
         values = thetas * self.sizes
         free = zip(self.names, values.T[..., None] if values.ndim > 1 else values, strict=True)
         return {
@@ -98,7 +100,7 @@ class Equation(Predictor):
 
     @np.errstate(all="ignore")
     def with_slopes(self, thetas: Floats, inputs: Floats, names: Sequence[str]) -> tuple[Floats, Floats]:
-        """z, and its slope by each of these parameters, for one θ or for each row of several.
+        """Returns z and its derivative by each named parameter, for one θ or for each row of several.
 
         A slope of 0·∞, as that of xⁿ by n at x = 0, is 0.
         """
@@ -109,7 +111,7 @@ class Equation(Predictor):
         return both[0], both[1:]
 
     def _evaluated(self, thetas: Floats, inputs: Floats, names: Sequence[str]) -> Floats:
-        """z, and then each slope."""
+        """Returns z stacked on its derivatives, which may still hold NaN."""
         both = np.empty((1 + len(names), *thetas.shape[:-1], inputs.shape[1]))
         both[0], slopes = self.formula.tree.with_slopes(self.leaves(thetas, inputs), names)
         for row, name in zip(both[1:], names, strict=True):
@@ -117,7 +119,7 @@ class Equation(Predictor):
         return both
 
     def _take_limits(self, both: Floats, thetas: Floats, inputs: Floats, names: Sequence[str]) -> None:
-        """A lone row of 0/0, as of sin(u)/u, takes the value that the curve nears from both sides."""
+        """Replaces a lone 0/0 in `both`, as of sin(u)/u, with the limit of the curve from both sides."""
         is_gap = np.isnan(both[0])
         is_gap &= is_gap.sum(axis=-1, keepdims=True) <= max(3, inputs.shape[1] // 5)
         if self.spans and len(rows := np.flatnonzero(is_gap.reshape(-1, inputs.shape[1]).any(axis=0))):
@@ -132,7 +134,7 @@ class Equation(Predictor):
 
     @np.errstate(all="ignore")
     def rounding(self, thetas: Floats, inputs: Floats) -> Floats:
-        """A bound on the rounding error of each z."""
+        """Returns a bound on the rounding error of each z."""
         bound = self.formula.tree.with_rounding(self.leaves(thetas, inputs))[1]
         bounds: Floats = np.fmax(
             0 if bound is None else bound, np.zeros((*thetas.shape[:-1], inputs.shape[1]))
@@ -148,7 +150,7 @@ class Equation(Predictor):
 
 @dataclass(frozen=True, eq=False)
 class EquationCost(NonlinearCost):
-    """The cost of an equation, which can also bound its rounding and change the parameters' units."""
+    """This is the cost of an equation, which can also bound its rounding and change the parameters' units."""
 
     predictor: Equation = field(kw_only=True)
 
@@ -167,7 +169,7 @@ class EquationCost(NonlinearCost):
 
     @np.errstate(all="ignore")
     def in_natural_sizes(self, theta: Floats, checkpoint: Checkpoint) -> tuple["EquationCost", Floats]:
-        """With each parameter counted in the change that moves z by about 1, and those changes.
+        """Returns this cost with each parameter rescaled to move z by about 1 a unit, and those scales.
 
         Whatever the units, the slopes can then be squared. This cost must have the data's units.
         """
@@ -181,7 +183,7 @@ class EquationCost(NonlinearCost):
 
 
 def assignments(text: str, setting: str, names: tuple[str, ...]) -> dict[str, float]:
-    """From NAME = VALUE, with commas between. A comma in a number is not followed by a name."""
+    """Parses a list of NAME = VALUE. A comma separates items only before a name or at the end."""
     found = {}
     for part in filter(None, re.split(r"[,;]\s*(?=[^\W\d]|$)|\s+(?=[^\W\d]\w*\s*=)", text.strip())):
         name, sign, value = (each.strip() for each in part.partition("="))

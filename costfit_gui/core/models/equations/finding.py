@@ -1,4 +1,4 @@
-"""An equation's least squares on some rows, from a guess or from a search, with any reasons for doubt."""
+"""This module finds an equation's least squares from a guess or a search, with any reasons for doubt."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -19,21 +19,26 @@ from costfit_gui.core.pacing import Checkpoint
 from costfit_gui.core.refusal import Refusal
 
 ABOUT_AS_GOOD = 6.0
-"""In variances of one row. A true fit's sum exceeds the least by more only about one time in twenty."""
+"""A sum of squares is about as good as the least if it is within this many variances of one row.
+
+A true fit's sum exceeds the least by more only about one time in twenty.
+"""
 MOST_RIVALS_TRIED, MOST_FORMS = 3, 12
 
 
 @dataclass(frozen=True, eq=False)
 class Found:
+    """This is an equation's least-squares optimum, with its rank and the reasons to doubt it."""
+
     optimum: Optimum
     rank: int
-    """How many of the parameters can be told apart, at best."""
+    """At best, this many of the parameters can be told apart."""
     doubts: Doubts
 
 
 @np.errstate(all="ignore")
 def polished(cost: EquationCost, start: Floats, rank: int, checkpoint: Checkpoint) -> Optimum:
-    """The bottom of the valley that `start` lies in, or the lowest point that rounding does not explain."""
+    """Returns the local minimum that `start` leads to, or the lowest point that rounding does not explain."""
     theta = start
     if cost.loss.is_quadratic and len(cost.y) <= 2 * FINE_ROWS and rank == len(start):
         (end,), (left,) = Marquardt(cost, checkpoint).descended(start[None], 200, 1e-12)
@@ -45,7 +50,7 @@ def polished(cost: EquationCost, start: Floats, rank: int, checkpoint: Checkpoin
 
 @np.errstate(all="ignore")
 def rank_at(cost: EquationCost, thetas: Floats, checkpoint: Checkpoint) -> int:
-    """The most parameters that can be told apart at any of these places."""
+    """Returns the Jacobian's highest rank at any of these θ: how many parameters can be told apart."""
     rank = 0
     for theta in thetas:
         if rank < len(theta) and np.isfinite(cost_at(cost, theta)):
@@ -64,7 +69,10 @@ def require_defined(code: str, cost: EquationCost, theta: Floats, table_rows: In
 def least_squares(
     cost: EquationCost, guess: Mapping[str, float], table_rows: Indices, checkpoint: Checkpoint
 ) -> Found:
-    """A guess leads, as long as it leads to a true bottom. `table_rows` name the rows in a refusal."""
+    """Finds the least squares. A guess is followed as long as it leads to a true minimum.
+
+    `table_rows` name the rows in a refusal.
+    """
     return _Finder(cost, guess, table_rows, checkpoint).found()
 
 
@@ -77,7 +85,7 @@ class _Finder:
         self._rank = 0
 
     def found(self) -> Found:
-        """The search runs beside a guess too, to tell of any other minimum."""
+        """Returns the best fit. The search runs even with a guess, to report any other minimum."""
         search, led = self._search, self._led() if self._guess else None
         search.ends = []
         search.run({})
@@ -95,7 +103,7 @@ class _Finder:
         return Found(best, self._rank, Doubts(self._has_pattern(best), self._rival(best), is_lucky))
 
     def _led(self) -> Optimum | None:
-        """Where the guess leads."""
+        """Returns the optimum that the guess leads to, or None if a partial guess leads nowhere."""
         if len(self._guess) == len(self._names):
             start = np.array([self._guess[name] for name in self._names])
             require_defined("guess_undefined", self._cost, start, self._table_rows)
@@ -112,7 +120,10 @@ class _Finder:
         return self._finished(start)
 
     def _keeps(self, led: Optimum, searched: Optimum) -> bool:
-        """A whole guess keeps its own valley. Part of one gives way to a fit that explains the data."""
+        """Returns whether the guess's optimum is kept in place of the search's.
+
+        A full guess keeps its own minimum. A partial one gives way to a fit that explains the data.
+        """
         if not led.is_bottom:
             return led.cost < searched.cost and not searched.is_bottom
         if len(self._guess) == len(self._names) or not self._has_pattern(led):
@@ -144,7 +155,7 @@ class _Finder:
         return usual if self._excess(usual, found) < 1e-3 and usual.is_bottom >= found.is_bottom else found
 
     def _telling_rows(self, theta: Floats) -> EquationCost:
-        """Some from all over, and those where the curve changes most, so that no narrow peak is missed."""
+        """Samples rows at random and where the curve changes most, so that no narrow peak is missed."""
         rows = self._search.rows
         if len(rows.y) <= ROUGH_ROWS:
             return rows
@@ -154,7 +165,10 @@ class _Finder:
         return rows.of_rows(np.union1d(steep, scattered))
 
     def _at_plain_values(self, found: Optimum) -> Optimum:
-        """Where only a·c counts, the search may end at a millionth times a million. 1 reads better."""
+        """Refits with the undetermined parameters started at 1, and keeps that fit if it is as good.
+
+        Where only a·c counts, the search may end at a millionth times a million. 1 reads better.
+        """
         natural, sizes = self._cost.in_natural_sizes(found.theta, self._checkpoint)
         theta = found.theta / sizes
         flat = split_directions(squares_root(natural, theta, self._checkpoint), RANK_TOLERANCE)[1]
@@ -168,7 +182,7 @@ class _Finder:
         return self._search.has_pattern(rows.y - rows.scores(optimum.theta, self._checkpoint))
 
     def _excess(self, optimum: Optimum, best: Optimum) -> float:
-        """How much larger its sum of squares is, in variances of one row."""
+        """Returns how far the optimum's sum of squares exceeds the best one's, in variances of one row."""
         return self._excess_of(2 * len(self._cost.y) * optimum.cost, best)
 
     def _excess_of(self, squares: float, best: Optimum) -> float:
@@ -176,7 +190,7 @@ class _Finder:
         return (squares - least) / (self._search.variance_at(least) or 1e-300)
 
     def _rival(self, best: Optimum) -> Optimum | None:
-        """Another true bottom that is about as good, and whose curve is another."""
+        """Returns another true minimum that is about as good, with another curve or else other values."""
         if not best.is_bottom or self._rank < len(best.theta) or len(self._cost.y) <= len(best.theta):
             return None
         rows = self._search.rows.of_rows(spread_out(len(self._cost.y), 2 * FINE_ROWS))
@@ -199,7 +213,7 @@ class _Finder:
         return self._twin(best)
 
     def _twin(self, best: Optimum) -> Optimum | None:
-        """The same curve from other values, which are not merely another sign, order or phase."""
+        """Returns an equally good minimum whose values differ by more than a sign, an order or a phase."""
 
         def differs(theta: Floats) -> bool:
             is_reordered = np.allclose(np.sort(theta), np.sort(best.theta), rtol=0.05, atol=0)
@@ -215,7 +229,7 @@ class _Finder:
         return None
 
     def _refuse(self) -> None:
-        """Names the rows without a value, under the draw that has the fewest of them."""
+        """Raises a refusal, which names the rows without a value under the draw that has the fewest."""
         draws, sample = self._search.draws(100, {}), self._search.sample(FINE_ROWS)
         theta = draws[np.argmax(np.isfinite(sample.scores_in(draws, slice(None))).sum(axis=1))]
         require_defined("equation_undefined", self._cost, theta, self._table_rows)

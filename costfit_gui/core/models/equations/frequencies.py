@@ -1,4 +1,4 @@
-"""The waves that some values hold, from their periodogram."""
+"""This module finds the strongest frequencies in some values, from their periodogram."""
 
 import numpy as np
 
@@ -12,7 +12,7 @@ SMALLEST_UNEVEN_GAP = 1e-4
 
 
 def usual_gap(x: Floats) -> float:
-    """The gap between neighbouring values that limits how fast a wave can be seen, as a share of their range.
+    """Returns the gap between values that limits how fast a wave can be seen, as a share of their range.
 
     Unevenly spaced values show faster waves than their median gap would, so a small gap counts.
     """
@@ -23,7 +23,7 @@ def usual_gap(x: Floats) -> float:
 
 
 def strongest_waves(x: Floats, values: Floats) -> Floats:
-    """The cycles across the range of x of the strongest waves, strongest first.
+    """Returns the frequencies of the strongest waves, strongest first, in cycles across the range of x.
 
     None is faster than one cycle in two gaps. On evenly spaced x, a faster one is an alias of these.
     """

@@ -1,4 +1,4 @@
-"""An equation on some rows: its best minimum, each parameter's natural size, and a start worth watching."""
+"""This module fits an equation to some rows: its best minimum, its parameters' scales, and a start."""
 
 from dataclasses import replace
 from itertools import compress
@@ -41,7 +41,7 @@ TRIED_ROWS = 300
 
 
 class EquationKind(ModelKind):
-    """z is the user's own equation, in the columns' names and parameters of their own."""
+    """In this kind of model z is the user's own equation, in column names and named parameters."""
 
     settings = frozenset({"equation", "guess", "hold", "time_zero"})
     accepts_categories = False
@@ -61,7 +61,7 @@ class EquationKind(ModelKind):
 def _fitted(
     training: Rows, spec: ModelSpec, inputs: tuple[Input, ...], checkpoint: Checkpoint, near: Floats | None
 ) -> TrainingFit:
-    """The least squares are found first, and any other loss starts from there."""
+    """Fits the equation. The least squares are found first, and any other loss starts from there."""
     raw, guess = _raw_cost(training, spec, inputs)
     names, squares = raw.predictor.names, raw.as_squares()
     if near is None:
@@ -111,7 +111,7 @@ def _fitted(
 def _raw_cost(
     rows: Rows, spec: ModelSpec, inputs: tuple[Input, ...]
 ) -> tuple[EquationCost, dict[str, float]]:
-    """The cost in the data's units, and the guess."""
+    """Returns the cost in the data's units, and the user's guess for the parameters that are not held."""
     input_names = tuple(each.name for each in inputs)
     names = parameters_of(spec.equation, input_names)
     held, guess = assignments(spec.hold, "model.hold", names), assignments(spec.guess, "model.guess", names)
@@ -128,7 +128,7 @@ def _raw_cost(
 
 
 def _are_unfixed(rows: RowCost, root: Floats, theta: Floats) -> list[bool]:
-    """For each parameter: whether it could change many times over, with the others following, at no cost."""
+    """Flags each parameter that could change many times over, with the others following, at no cost."""
     squares = rows.as_squares()
     noise = (2 * cost_at(squares, theta) / len(rows.y)) ** 0.5 + 1e-9 * float(
         squares.weighted(rows.y**2).mean()
@@ -141,14 +141,17 @@ def _are_unfixed(rows: RowCost, root: Floats, theta: Floats) -> list[bool]:
 
 
 def _residuals(cost: RowCost, theta: Floats) -> Floats:
-    """Of a perfect fit, y itself: rounding is no measure of the noise."""
+    """Returns the residuals or, for a perfect fit, values of y's size, as rounding is no measure of noise."""
     errors, size = cost.scores(theta) - cost.y, float(np.abs(cost.y).max()) or 1.0
     return errors if np.abs(errors).max() > 1e-12 * size else np.linspace(-size, size, 5)
 
 
 @np.errstate(all="ignore")
 def _start_near(rows: RowCost, best: Floats, reaches: Floats, checkpoint: Checkpoint) -> Floats:
-    """As far off as Newton's method still comes back from, with the curve in view and no sign changed."""
+    """Returns a start for descent, as far from the minimum as Newton's method still comes back from.
+
+    The curve stays in view, and no parameter changes its sign.
+    """
     is_relative, rows = rows.loss.is_relative, _showing_every_parameter(rows.as_squares(), best)
     shift = np.sign(best) * np.minimum(reaches * len(best) ** -0.5 * 2, np.abs(best))
     least = cost_at(rows, best)
@@ -166,7 +169,7 @@ def _start_near(rows: RowCost, best: Floats, reaches: Floats, checkpoint: Checkp
 
 
 def _showing_every_parameter(rows: RowCost, theta: Floats) -> RowCost:
-    """An even sample, with the rows on which each parameter pulls hardest, as those of a narrow peak."""
+    """Samples rows evenly, and adds those that each parameter affects most, as those of a narrow peak."""
     if len(rows.y) <= 2 * TRIED_ROWS:
         return rows
     pulls = np.cumsum(np.abs(rows.jacobian(theta)), axis=1)

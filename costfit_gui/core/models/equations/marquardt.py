@@ -1,4 +1,4 @@
-"""Least squares for an equation by Levenberg and Marquardt's method, from many starts side by side.
+"""This module fits an equation by the Levenberg-Marquardt method, from many starts side by side.
 
 The parameters in which the equation is linear are solved for exactly at every step (variable projection).
 """
@@ -19,7 +19,10 @@ LARGEST = 1e290
 
 
 class Marquardt:
-    """A sum is that of the squared weighted residuals, as a share of that of y, or ∞ if undefined."""
+    """This runs the Levenberg-Marquardt method on one set of rows.
+
+    Each "sum" is the weighted sum of squared residuals as a share of that of y, or ∞ if it is undefined.
+    """
 
     def __init__(self, rows: EquationCost, checkpoint: Checkpoint) -> None:
         self._equation, self._inputs, self._checkpoint = rows.predictor, rows.design, checkpoint
@@ -30,7 +33,7 @@ class Marquardt:
 
     @np.errstate(all="ignore")
     def projected(self, thetas: Floats) -> tuple[Floats, Floats]:
-        """With the best linear parameters for the others' values, and the sums that they leave."""
+        """Returns each θ with its linear parameters solved for, and the sums of squares that remain."""
         thetas, residuals = self._projected(thetas)
         return thetas, _sums(thetas, residuals)
 
@@ -44,7 +47,7 @@ class Marquardt:
         return thetas, residuals
 
     def _linearised(self, thetas: Floats, names: tuple[str, ...]) -> tuple[Floats, Floats, Floats]:
-        """The residuals, the slopes (starts, names, rows) scaled to length 1, and their true lengths."""
+        """Returns the residuals, the slopes (starts, names, rows) scaled to length 1, and their lengths."""
         z, slopes = self._equation.with_slopes(thetas, self._inputs, names)
         slopes *= self._roots
         sizes = np.sqrt(np.vecdot(slopes, slopes))
@@ -55,7 +58,10 @@ class Marquardt:
         return (self._y - z) * self._roots, slopes.swapaxes(0, 1), sizes.T
 
     def _cautious_sums(self, thetas: Floats, residuals: Floats) -> Floats:
-        """Rounding counts against a fit, so that none is found in the last digits of 1 − exp(−u)."""
+        """Returns the sums of squares with rounding error added to the residuals.
+
+        Rounding counts against a fit, so that none is found in the last digits of 1 − exp(−u).
+        """
         rounding = ROUNDING_MARGIN * self._equation.rounding(thetas, self._inputs) * self._roots
         return _sums(thetas, np.abs(residuals) + rounding)
 
@@ -63,7 +69,10 @@ class Marquardt:
     def descended(
         self, starts: Floats, most_steps: int, tolerance: float, frozen: Collection[str] = ()
     ) -> tuple[Floats, Floats]:
-        """The ends and their sums. A start rests once a step would gain less than `tolerance` of its sum."""
+        """Returns the θ that each start descends to, and its sum of squares.
+
+        A start stops once a step would gain less than `tolerance` of its sum.
+        """
         thetas, residuals = self._projected(starts)
         sums, damping = self._cautious_sums(thetas, residuals), np.full(len(thetas), FIRST_DAMPING)
         is_free = self._is_linear | ~np.isin(self._equation.names, list(frozen))
@@ -89,7 +98,10 @@ class Marquardt:
         return thetas, sums
 
     def _better_of_two(self, thetas: Floats, moves: Floats) -> tuple[Floats, Floats]:
-        """The move as it is, or made on a logarithmic scale, on which the valley of k·xⁿ is straight."""
+        """Makes each move both as it is and on a logarithmic scale, and returns the better θ and its sum.
+
+        On a logarithmic scale, the valley of k·xⁿ is straight.
+        """
         ratios = np.where(thetas != 0, moves / thetas, 0.0)
         longest = np.abs(ratios[:, ~self._is_linear]).max(axis=1, keepdims=True)
         ratios *= np.minimum(1, LONGEST_LOG_STEP / longest)
@@ -99,7 +111,7 @@ class Marquardt:
 
 
 def _solved(slopes: Floats, residuals: Floats, damping: Floats | float) -> Floats:
-    """For each start, the damped least squares of its residuals on its slopes."""
+    """Returns each start's damped least-squares fit of its residuals on its slopes."""
     normal = slopes @ slopes.swapaxes(1, 2)
     is_usable = np.isfinite(normal).all(axis=(1, 2))
     normal[~is_usable] = 0

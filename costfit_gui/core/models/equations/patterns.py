@@ -1,18 +1,19 @@
-"""Whether residuals follow a pattern that a better model would explain."""
+"""This module tests whether residuals follow a pattern that a better model would explain."""
 
 import numpy as np
 
 from costfit_gui.core.arrays import Floats
 
 PLAIN_CORRELATION = 0.35
-"""A weaker one may be real, but could not be seen in a plot of the residuals."""
+"""An autocorrelation weaker than this may be real, but could not be seen in a plot of the residuals."""
 DEVIATIONS = 3.0
 BLOCKS = 40
 
 
 def has_pattern(x: Floats, residuals: Floats, size: float, parameter_count: int) -> bool:
-    """Along x, neighbouring residuals are alike in a missed bend, and alternate in a missed fast wave.
+    """Returns whether residuals along x are autocorrelated.
 
+    Neighbours are alike in a missed bend, and alternate in a missed fast wave.
     `size` is that of the values, beside which the residuals may be only their last digit.
     """
     if np.any(np.diff(x) <= 0):  # Rows with the same x have no order, so they count as one.
@@ -33,7 +34,10 @@ def has_pattern(x: Floats, residuals: Floats, size: float, parameter_count: int)
 
 
 def _are_correlated(residuals: Floats, parameter_count: int, *, both_ways: bool) -> bool:
-    """Where the scatter is uneven only its largest rows count, so chance alone gives a larger correlation."""
+    """Returns whether neighbouring residuals are correlated plainly, and by more than chance.
+
+    Where the scatter is uneven only its largest rows count, so chance alone gives a larger correlation.
+    """
     total, count = float(residuals @ residuals), len(residuals)
     for lag in (1, 2) if both_ways else (1,):
         products = residuals[lag:] * residuals[:-lag]

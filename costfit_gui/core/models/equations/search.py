@@ -1,4 +1,4 @@
-"""The search for an equation's least squares, with no guess or with part of one.
+"""This module searches for an equation's least squares from many starts, with no guess or part of one.
 
 Each round draws many starts, keeps the best few, and takes them downhill on a sample of the rows.
 The residuals of all the rows then tell the next round where to look. The same rows always give the same end,
@@ -26,16 +26,20 @@ AGREEING_ENDS = 3
 
 @dataclass(frozen=True, eq=False)
 class SearchResult:
+    """This is the end that one start of the search descended to."""
+
     theta: Floats
     squares: float
-    """The sum of the squared weighted residuals of all the rows."""
+    """This is the sum of the squared weighted residuals of all the rows."""
     turns: float
-    """How far the angles of its sines turn across the data."""
+    """The angles of the equation's waves turn by this many radians across the data."""
     is_fresh: bool
-    """Its start owed nothing to an earlier end, so it counts as a witness."""
+    """This is true if its start owed nothing to an earlier end, so that it confirms one independently."""
 
 
 class Search:
+    """This is a seeded multi-start search for an equation's least squares, which collects its `ends`."""
+
     def __init__(self, cost: EquationCost, checkpoint: Checkpoint) -> None:
         self.order: Indices = np.lexsort([cost.y, *cost.design[::-1]])
         self.rows, self._equation, self._checkpoint = cost.of_rows(self.order), cost.predictor, checkpoint
@@ -45,11 +49,11 @@ class Search:
         self._nonlinear = [name for name in cost.predictor.names if name not in cost.predictor.linear_names]
         self._clues = self._clues_from(self.rows.y - np.median(self.rows.y))
         self.ends: list[SearchResult] = []
-        """The best first."""
+        """These are the ends that the starts have reached, with the best first."""
 
     @np.errstate(all="ignore")
     def run(self, guess: Mapping[str, float]) -> None:
-        """The guessed parameters keep their values until the others have found theirs."""
+        """Adds ends until new rounds stop improving the best. Guessed nonlinear parameters are held fixed."""
         guess = {name: value for name, value in guess.items() if name in self._nonlinear}
         count, idle_rounds = len(self._nonlinear) - len(guess), 0
         for done in range(1, (min(MOST_ROUNDS, 6 + 4 * count) if count else 1) + 1):
@@ -68,21 +72,21 @@ class Search:
 
     @property
     def is_confirmed(self) -> bool:
-        """Several starts that knew nothing of each other have come to the best end."""
+        """This is true if several independent starts have come to the best end."""
         alike = [each for each in self.ends if self._are_alike(each, self.ends[0])]
         return sum(each.is_fresh for each in alike) >= AGREEING_ENDS
 
     def has_pattern(self, residuals: Floats) -> bool:
-        """The residuals are in the order of `rows`."""
+        """Returns whether residuals, given in the order of `rows`, follow a pattern along any input."""
         weighted, size = residuals * self._roots, float(np.std(self.rows.y * self._roots) or 1)
         return any(has_pattern(x, weighted, size, len(self._equation.names)) for x in self.rows.design)
 
     def variance_at(self, squares: float) -> float:
-        """Of one row's weighted residual, and never less than rounding."""
+        """Returns one weighted residual's variance, given the sum of squares. It is never below rounding."""
         return max(squares, 1e-22 * self._total) / max(len(self.rows.y) - len(self._equation.names), 1)
 
     def _are_alike(self, one: SearchResult, other: SearchResult, variances: float = 0.02) -> bool:
-        """An end that was fitted to a sample is only near the best for all the rows."""
+        """Returns whether two ends fit equally well, allowing for their being fitted only to a sample."""
         sampling = 10 * len(self._equation.names) * max(len(self.rows.y) / FINE_ROWS - 1, 0)
         return abs(one.squares - other.squares) <= (variances + sampling) * self.variance_at(other.squares)
 
@@ -130,7 +134,7 @@ class Search:
             self.ends = [slowest, *(each for each in self.ends if each is not slowest)]
 
     def _promising(self, rough: Marquardt, draws: Floats) -> Floats:
-        """The best few that differ."""
+        """Returns the best few draws, preferring those whose sums of squares differ."""
         self._checkpoint()
         thetas, sums = rough.projected(draws)
         usable = np.flatnonzero(np.isfinite(sums))
@@ -139,7 +143,7 @@ class Search:
         return thetas[list(dict.fromkeys([*best, *usable[distinct]]))[:STARTS]]
 
     def _parts(self, guess: Mapping[str, float]) -> list[frozenset[str]]:
-        """The parameters of each term and of each function, which are drawn afresh while the others stay."""
+        """Returns the parameters of each term and function, which are redrawn while the others stay."""
         tree, free = self._equation.formula.tree, frozenset(self._nonlinear).difference(guess)
         parts = [term for _sign, term in tree.operands(SUMS)]
         parts += [each for each in tree.walk() if len(each.arguments) == 1]
@@ -148,14 +152,14 @@ class Search:
         return [each for each in dict.fromkeys(found) if each and each != free]
 
     def _clues_from(self, residuals: Floats) -> ResidualHints:
-        """Half of the attention is spread evenly, and the rest goes to the largest residuals."""
+        """Returns hints that spread half of the attention evenly, and give the rest to large residuals."""
         sizes = np.abs(residuals * self._roots)
         squares = np.nan_to_num(sizes / sizes.max(), nan=1.0) ** 2
         chances = 0.5 / len(sizes) + 0.25 * squares / squares.sum() + 0.25 * squares**2 / (squares @ squares)
         return ResidualHints(self.rows.design, self.rows.y, residuals, np.cumsum(chances))
 
     def sample(self, size: int) -> EquationCost:
-        """Rows that are taken more often weigh less, so that the sample's cost stands for that of all."""
+        """Returns the cost on an importance sample of the rows, weighted to stand for the cost of all."""
         if len(self.rows.y) <= 2 * size:
             return self.rows
         chances = self._clues.chances

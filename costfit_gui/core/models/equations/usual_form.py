@@ -1,4 +1,4 @@
-"""Of the values that give the same curve, those that a textbook would print.
+"""Among the parameter values that give the same curve, this module picks those that a textbook would print.
 
 In order of precedence: positive frequencies, positive widths, positive amplitudes, phases in (−π, π], and
 repeated terms in rising order. A guess outranks them all. The equation itself is tested for the changes that
@@ -28,8 +28,9 @@ Swap = tuple[list[int], list[int]]
 def usual_form(
     rows: EquationCost, theta: Floats, others: Floats, guess: Mapping[str, float], checkpoint: Checkpoint
 ) -> Floats:
-    """`rows` are a sample that shows every feature of the curve.
+    """Returns the most conventional parameters that give the same curve as θ.
 
+    `rows` are a sample that shows every feature of the curve.
     `others` are other fits, a row each. One of them may be the same curve in a form that no change leads to.
     """
     forms = _Forms(rows, theta, guess, checkpoint)
@@ -67,7 +68,10 @@ class _Forms:
         self._signs = np.array([np.where(np.isin(np.arange(len(names)), each), -1, 1) for each in subsets])
 
     def _radians(self, theta: Floats) -> Floats:
-        """For a phase, which turns an angle alike on every row: by how much for each unit. Otherwise 0."""
+        """Returns how many radians one unit of each phase turns its angle, and 0 for other parameters.
+
+        A phase is a parameter that turns an angle alike on every row.
+        """
         names, radians = self._equation.names, np.zeros(len(theta))
         for angle in self._angles:
             for name, slope in angle.with_slopes(self._equation.leaves(theta, self._inputs), names)[
@@ -78,7 +82,7 @@ class _Forms:
         return radians
 
     def _phase_zeros(self, theta: Floats) -> Floats:
-        """The value that each phase should be near.
+        """Returns the value that each phase should be near.
 
         That is 0, except for an origin, as t0 is in sin(w·(t − t0)), of an input that is far from 0. It
         belongs in the first cycle of the data.
@@ -94,7 +98,7 @@ class _Forms:
         return zeros
 
     def _oddness(self, theta: Floats) -> tuple[float, ...]:
-        """The usual form has the least."""
+        """Returns a sort key that is least for the most conventional form of the parameters."""
         phases = ((theta - self._phase_zeros(theta)) * self._radians(theta))[self._is_phase]
         distances = np.abs(theta - self._guess) / (np.abs(theta) + np.abs(self._guess))
         return (
@@ -121,7 +125,10 @@ class _Forms:
         return theta
 
     def _shifted(self, theta: Floats) -> Iterator[Floats]:
-        """Each phase moved by quarter turns, to near its zero or guess. An amplitude may change sign."""
+        """Yields θ with each phase moved by quarter turns, to near its zero or its guess.
+
+        An amplitude may then have to change its sign.
+        """
         radians, zeros = self._radians(theta), self._phase_zeros(theta)
         for place in np.flatnonzero(radians):
             quarter = np.pi / 2 / radians[place]
@@ -131,7 +138,7 @@ class _Forms:
                     yield np.where(np.arange(len(theta)) == place, nearest + quarters * quarter, theta)
 
     def better_order(self, theta: Floats) -> Floats | None:
-        """With two like terms exchanged, if that is the same curve in a more usual form."""
+        """Returns θ with two like terms exchanged, if that is the same curve in a more usual form."""
         if not (swaps := self._swaps()):
             return None
         starts = np.tile(theta, (len(swaps), 1))
@@ -149,12 +156,12 @@ class _Forms:
         return None
 
     def _disorder(self, theta: Floats, first: int, second: int) -> tuple[float, ...]:
-        """Two terms that were both guessed keep the order of their guesses."""
+        """Returns a sort key for the order of two terms. If both were guessed, the guesses set the order."""
         is_falling, guessed = theta[first] > theta[second], self._guess[first] - self._guess[second]
         return (is_falling != (guessed > 0),) if abs(guessed) > 0 else (*self._oddness(theta), is_falling)
 
     def _swaps(self) -> list[Swap]:
-        """For each pair of terms, or of factors: the nonlinear parameters that only each one has."""
+        """Returns the nonlinear parameters that each pair of terms, or of factors, could exchange."""
         names, swaps = self._equation.names, []
         nonlinear = np.compress(~self._is_linear, names).tolist()
         for part in self._equation.formula.tree.walk():

@@ -1,1 +1,1 @@
-"""The exact minimum, found without gradient descent, or the proof that there is none."""
+"""This package finds a minimum without gradient descent, or shows that there is none."""

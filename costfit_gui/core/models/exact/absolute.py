@@ -1,4 +1,4 @@
-"""The least absolute error, which is a linear program."""
+"""This module minimises the absolute error, as a linear program."""
 
 import numpy as np
 
@@ -9,8 +9,9 @@ FEW_ROWS = 2000
 
 
 def least_absolute(design: Floats, y: Floats, weights: Floats | None, checkpoint: Checkpoint) -> Floats:
-    """The terms must be about orthonormal, and the θ of least squares about 0.
+    """Returns the θ of least absolute error.
 
+    The terms must be about orthonormal, and the θ of least squares about 0.
     Only rows near the fit can change sides. The others pull with a fixed sign, which is checked afterwards.
     """
     from scipy.optimize import linprog  # Only here, to keep start-up light.

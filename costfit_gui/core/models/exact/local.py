@@ -1,4 +1,4 @@
-"""The bottom of the nearest valley, for a cost that may have several."""
+"""This module finds the nearest local minimum of a cost that may have several."""
 
 import numpy as np
 
@@ -16,7 +16,7 @@ CLOSE = 0.1
 def local_minimum(
     cost: Cost, start: Floats, scales: Floats, checkpoint: Checkpoint = no_checkpoint
 ) -> Optimum | None:
-    """The bottom of the valley that `start` is already close to, if there is one."""
+    """Returns the local minimum that `start` is already close to, by Newton's method, or else None."""
     theta = start
     with np.errstate(all="ignore"):
         for before, step in Newton(cost, scales, checkpoint).steps(start, MOST_STEPS):
@@ -33,7 +33,10 @@ def local_minimum(
 
 
 def _is_bottom(cost: Cost, theta: Floats, axes: Floats) -> bool:
-    """Probing tells a minimum from a saddle or a plateau even where the curvature is zero, as for w⁴ + 1."""
+    """Returns whether θ is a local minimum, by probing J both ways along each axis.
+
+    Probing tells a minimum from a saddle or a plateau even where the curvature is zero, as for w⁴ + 1.
+    """
     value = cost_at(cost, theta)
     rounding = 1e-15 * abs(value)
     for size in (1e-4, 1e-3, 1e-2):

@@ -1,4 +1,4 @@
-"""Newton's method. It serves the exact minima, and the optimizer that a student can choose."""
+"""Newton's method finds the exact minima, and is also an optimizer that a student can choose."""
 
 from collections import deque
 from collections.abc import Iterator
@@ -29,7 +29,7 @@ CONVEX_STEPS, SAMPLED_ROWS = 200, 8000
 
 
 def hessian_factor_at(rows: RowCost, theta: Floats, checkpoint: Checkpoint, least: float = 0.0) -> Floats:
-    """R such that RᵀR is the Hessian of the mean loss, in its Gauss-Newton form if z is not linear.
+    """Returns R such that RᵀR is the Hessian of the mean loss, in Gauss-Newton form if z is not linear.
 
     `least` is added to the curvature of every row's loss.
     """
@@ -44,11 +44,13 @@ def hessian_factor_at(rows: RowCost, theta: Floats, checkpoint: Checkpoint, leas
 
 @dataclass(frozen=True, eq=False)
 class NewtonStep:
+    """This is one step of Newton's method, with the Hessian H that it used."""
+
     hessian: Floats
     direction: Floats
-    """H⁻¹∇J."""
+    """This is H⁻¹∇J, which the step subtracts from θ."""
     share: float
-    """The part of the direction that the line search keeps. It is 0 if no part helps."""
+    """The line search keeps this share of the direction. It is 0 if no share helps."""
 
     @property
     def move(self) -> Floats:
@@ -56,7 +58,7 @@ class NewtonStep:
 
 
 class Newton:
-    """Newton's method on any cost, with a line search that halves each step until J does not climb.
+    """This is Newton's method on any cost, with a line search that halves a step until J does not climb.
 
     Where J curves downwards the size of its curvature is used, so that the step still leads down.
     """
@@ -68,7 +70,7 @@ class Newton:
         self._cost, self._scales, self._checkpoint = cost, scales, checkpoint
 
     def steps(self, theta: Floats, most: int) -> Iterator[tuple[Floats, NewtonStep]]:
-        """Each θ with the step from it, until a step moves it by no more than rounding."""
+        """Yields each θ with the step from it, until a step moves it by no more than rounding."""
         for _step in range(most):
             self._checkpoint()
             step = self.step(theta)
@@ -93,7 +95,7 @@ class Newton:
         return self._cost.gradient(theta)
 
     def _factor(self, theta: Floats) -> Floats:
-        """R such that RᵀR is the Hessian of J."""
+        """Returns R such that RᵀR is the Hessian of J."""
         cost = self._cost
         if isinstance(cost, SquaredCost):
             return cost.matrix
@@ -116,7 +118,7 @@ class Newton:
         )
 
     def _basis(self, factor: Floats) -> Floats:
-        """The directions that a step may take, as columns that are scaled to curve alike."""
+        """Returns the directions that a step may take, as columns that are scaled to curve alike."""
         sizes = np.linalg.norm(factor, axis=0)
         # On a plateau a parameter hardly counts. Its step would be so long that halving stalls the others.
         is_idle = sizes == 0
@@ -132,7 +134,7 @@ class Newton:
 
 
 class ConvexNewton(Newton):
-    """Newton's method on a convex loss of standardised terms, with an exact line search.
+    """This is Newton's method on a convex loss of standardised terms, with an exact line search.
 
     It keeps to the columns of `directions`, and makes as few passes over the rows as it can.
     """
@@ -143,10 +145,13 @@ class ConvexNewton(Newton):
         self._evaluated: tuple[Floats, float, Floats] | None = None
         self._kept_factor: Floats | None = None
         self._reach = np.inf
-        """How far the last step moved any row's z, as a share of its size."""
+        """This is the most that the last full step would move any row's z, as a share of its size."""
 
     def minimum(self, start: Floats) -> Floats:
-        """There must be one. Many rows start from the minimum of a few, which a slight ridge keeps finite."""
+        """Returns the θ of the minimum, which must exist.
+
+        A large table starts from the minimum of a sample, which a slight ridge keeps finite.
+        """
         rows = self._rows
         if len(rows.y) > 10 * SAMPLED_ROWS and not rows.loss.has_straight_parts:
             sample = replace(
@@ -158,7 +163,7 @@ class ConvexNewton(Newton):
         return deque(self.steps(start, most), maxlen=1)[0][0]
 
     def _evaluate(self, theta: Floats) -> tuple[float, Floats]:
-        """J and its gradient. The line search has usually just computed them."""
+        """Returns J and its gradient. They are cached, as the line search has usually just computed them."""
         if self._evaluated is None or not np.array_equal(self._evaluated[0], theta):
             self._evaluated = theta, *self._rows.value_and_gradient(theta, self._checkpoint)
         return self._evaluated[1:]
@@ -167,13 +172,13 @@ class ConvexNewton(Newton):
         return self._evaluate(theta)[1]
 
     def _factor(self, theta: Floats) -> Floats:
-        """After a very short step the Hessian of a smooth loss is all but the same, and is used again."""
+        """Returns the Hessian's factor. A smooth loss reuses the last one after a very short step."""
         if self._kept_factor is None or self._rows.loss.has_straight_parts or not self._reach < 1e-3:
             self._kept_factor = super()._factor(theta)
         return self._kept_factor
 
     def _least_curvature(self, rows: RowCost, theta: Floats) -> float:
-        """The exact line search can cut any step back, so a straight loss needs hardly any curvature."""
+        """Returns a tiny curvature for a straight loss, as the exact line search can cut any step back."""
         return 1e-10 if rows.loss.has_straight_parts else 0.0
 
     def _basis(self, factor: Floats) -> Floats:
@@ -195,7 +200,10 @@ class ConvexNewton(Newton):
         return 0.0 if rows.loss.has_straight_parts and gains_nothing else share
 
     def _lowest_share(self, theta: Floats, move: Floats) -> float:
-        """Where J stops falling along a move that went too far. Halving it would zigzag between kinks."""
+        """Returns the share of an overlong move at which J stops falling, by bisection on the slope.
+
+        Merely halving the move would zigzag between kinks.
+        """
 
         def slope(share: float) -> float:
             return float(self._gradient(theta + share * move) @ move)

@@ -1,4 +1,4 @@
-"""A minimum, and that of squared error."""
+"""This module describes a minimum, and solves linear least squares."""
 
 from dataclasses import dataclass, replace
 
@@ -10,14 +10,16 @@ from costfit_gui.core.models.costs import SquaredCost
 
 @dataclass(frozen=True, eq=False)
 class Optimum:
+    """An optimum is a minimum of a cost: its parameters θ and its value J."""
+
     theta: Floats
     cost: float
     flat: Floats | None = None
-    """If it is not unique: orthonormal columns along which J does not change."""
+    """If the minimum is not unique, J does not change along these orthonormal columns."""
     refined: Floats | None = None
-    """θ in the data's units, with the last digits that converting it would lose."""
+    """This is θ in the data's units, with the last digits that converting it would lose."""
     is_bottom: bool = True
-    """False if it is only the lowest point that a search came to, as on a plateau or at an edge."""
+    """This is false if θ is only the lowest point that a search came to, as on a plateau or at an edge."""
 
     def moved_towards(self, theta: Floats) -> "Optimum":
         if self.flat is None:
@@ -26,7 +28,7 @@ class Optimum:
 
 
 def split_directions(matrix: Floats, tolerance: float, *, is_standard: bool = False) -> tuple[Floats, Floats]:
-    """Directions, as columns, that `matrix` maps to orthonormal vectors, and those that it maps to 0.
+    """Returns columns that `matrix` maps to orthonormal vectors, and columns that it maps to 0, by an SVD.
 
     If its columns are of a standard size, a tiny one is only rounding.
     """

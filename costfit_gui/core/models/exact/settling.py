@@ -1,4 +1,4 @@
-"""From a start to the bottom of its valley, for a mean over rows that may have several."""
+"""This module descends from a start to a local minimum, for a mean over rows that may have several."""
 
 from collections.abc import Iterator
 
@@ -19,7 +19,10 @@ WALL = 1e100
 
 @np.errstate(all="ignore")
 def settled(rows: RowCost, start: Floats, rank: int, checkpoint: Checkpoint) -> Optimum:
-    """By Newton's method. `rank` is how many of the parameters can be told apart, at best."""
+    """Returns the point that Newton's method reaches from `start`, marked as a true minimum or not.
+
+    `rank` is how many of the parameters can be told apart, at best.
+    """
     if not np.isfinite(cost_at(rows, start)):
         return Optimum(start, np.inf, is_bottom=False)
     theta = _walk(rows, start, 40 if rows.loss.is_quadratic else 300, checkpoint)
@@ -27,7 +30,7 @@ def settled(rows: RowCost, start: Floats, rank: int, checkpoint: Checkpoint) -> 
 
 
 def _walk(rows: RowCost, theta: Floats, most_steps: int, checkpoint: Checkpoint) -> Floats:
-    """It stops short of where the model's own rounding would pass for a better fit."""
+    """Returns the θ where the downhill moves end, or the last before rounding could pass for a better fit."""
     most_rounding = max(2 * rows.rounding(theta), 1e-11 * _root_mean_square(rows, rows.y))
     for move in _moves(rows, theta, most_steps, checkpoint):
         if not np.abs(theta + move).max() < WALL or rows.rounding(theta + move) > most_rounding:
@@ -37,7 +40,7 @@ def _walk(rows: RowCost, theta: Floats, most_steps: int, checkpoint: Checkpoint)
 
 
 def _moves(rows: RowCost, theta: Floats, most_steps: int, checkpoint: Checkpoint) -> Iterator[Floats]:
-    """The moves downhill from θ, one after the other, for as long as they gain anything."""
+    """Yields the moves downhill from θ, one after the other, for as long as they gain anything."""
     if rows.loss.has_kink:
         for _step in paced(range(most_steps), checkpoint):
             move = _absolute_move(rows, theta, checkpoint)
@@ -58,7 +61,7 @@ def _root_mean_square(rows: RowCost, values: Floats) -> float:
 
 
 def _absolute_move(rows: RowCost, theta: Floats, checkpoint: Checkpoint) -> Floats:
-    """Towards the least absolute error of the model's tangent, as far as J falls."""
+    """Returns the move to the least absolute error of the linearised model, halved until J falls, or 0."""
     z, jacobian = rows.linearised(theta)
     directions = split_directions(squares_root(rows, theta, checkpoint), RANK_TOLERANCE)[0]
     value = cost_at(rows, theta)
@@ -72,12 +75,12 @@ def _absolute_move(rows: RowCost, theta: Floats, checkpoint: Checkpoint) -> Floa
 
 
 def squares_root(rows: RowCost, theta: Floats, checkpoint: Checkpoint) -> Floats:
-    """R such that RᵀR is the weighted mean of ∂z/∂θ times itself."""
+    """Returns R such that RᵀR is the Gauss-Newton Hessian of the squared error most like the loss."""
     return hessian_factor_at(rows.as_squares(), theta, checkpoint)
 
 
 def _judged(rows: RowCost, theta: Floats, rank: int, checkpoint: Checkpoint) -> Optimum:
-    """A bottom has no slope, and J rises both ways along every axis of its bowl."""
+    """Returns θ as an optimum, which is a true minimum if J is level and rises both ways on every axis."""
     value, root = cost_at(rows, theta), squares_root(rows, theta, checkpoint)
     if not (np.isfinite(value) and np.abs(root).max() < WALL):
         return Optimum(theta, np.inf, is_bottom=False)
@@ -113,7 +116,11 @@ def require_loss_defined(rows: RowCost, theta: Floats) -> None:
 
 
 def has_fallen_away(rows: RowCost, found: Optimum) -> bool:
-    """There is no bottom, and either the loss has no floor or the predictions have left the data behind."""
+    """Returns whether J seems to fall without end.
+
+    That is so if no minimum was found, and either the loss has no floor or the predictions have left the data
+    far behind.
+    """
     y, size = rows.y[:1], float(np.abs(rows.y).max()) or 1.0
     with np.errstate(all="ignore"):
         near, far = (

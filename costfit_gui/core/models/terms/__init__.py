@@ -1,1 +1,1 @@
-"""Linear and logistic regression, whose z is a weighted sum of polynomial terms."""
+"""This package fits linear and logistic regression, whose z is a weighted sum of polynomial terms."""

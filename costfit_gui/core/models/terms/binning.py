@@ -1,4 +1,4 @@
-"""A cheap stand-in for the cost of a large table, so that its surface can be drawn many times a second."""
+"""This module approximates a large table's cost, so that its surface can be drawn many times a second."""
 
 from dataclasses import replace
 
@@ -14,7 +14,7 @@ BINS_FOR_DIMENSIONS = {1: (256,), 2: (40, 20), 3: (24, 6, 6)}
 
 
 def binned(rows: RowCost, best: Floats | None, has_classes: bool, checkpoint: Checkpoint) -> RowCost:
-    """Rows that are alike are merged into their mean. A random sample errs far more."""
+    """Returns a cheaper cost in which similar rows are merged into means. A random sample errs far more."""
     if len(rows.y) <= EXACT_UP_TO_ROWS:
         return rows
     varying = [term for term in rows.design[:3] if np.ptp(term)][:2]

@@ -20,7 +20,7 @@ CENTRED_CONSTANT = "c₀"
 
 
 def round_middles(selection: Selection) -> tuple[Floats, Floats]:
-    """For each input: a round number near the middle of its values, and how far they reach from it."""
+    """Returns a round number near the middle of each input, and how far the values reach from it."""
     low, high = selection.input_ranges
     middles = np.array([_round_middle(*ends) for ends in zip(low, high, strict=True)])
     return middles, np.maximum(np.abs(low - middles), np.abs(high - middles))
@@ -31,7 +31,7 @@ def _round_middle(low: float, high: float) -> float:
 
 
 def input_centres(selection: Selection, spec: ModelSpec) -> Floats:
-    """For each input: the value that is subtracted from it in the written equation, which is usually 0."""
+    """Returns the value that is subtracted from each input in the written equation, which is usually 0."""
     middles, reach = round_middles(selection)
     cancellation = (1 + 2 * np.abs(middles) / np.where(reach > 0, reach, np.inf)) ** spec.degree
     is_number = ~np.array([each.is_indicator for each in selection.inputs])
@@ -44,7 +44,7 @@ def centred_name(name: str, centre: float) -> str:
 
 
 def to_centred(features: Features, centres: Floats) -> Floats:
-    """The matrix from the features' parameters to the coefficient of each centred term, then the constant."""
+    """Returns the matrix that turns θ into the coefficient of each centred term, and then the constant."""
     means = tuple(np.subtract(features.input_means, centres))
     return replace(features, intercept=True, input_means=means).to_data_units[:, : features.parameter_count]
 
@@ -54,7 +54,7 @@ def _terms_of(selection: Selection, spec: ModelSpec) -> tuple[Term, ...]:
 
 
 def centred_terms(selection: Selection, spec: ModelSpec) -> dict[str, str]:
-    """Each centred term under the symbol of its coefficient, then the constant. Empty if nothing is centred.
+    """Maps each coefficient's symbol to its centred term, with the constant last. It is empty if uncentred.
 
     Centring leaves a slope as it is, so that keeps the symbol w. Other coefficients are called c.
     """
@@ -68,7 +68,7 @@ def centred_terms(selection: Selection, spec: ModelSpec) -> dict[str, str]:
 
 
 def weighed_terms(selection: Selection, spec: ModelSpec) -> dict[str, str]:
-    """What each symbol that a derived quantity may use stands for, apart from b."""
+    """Maps each symbol that a derived quantity may use, apart from b, to the term that it multiplies."""
     names, terms = [each.name for each in selection.inputs], _terms_of(selection, spec)
     labels = (term_name(term, names) for term in terms)
     return centred_terms(selection, spec) | dict(zip(numbered("w", len(terms)), labels, strict=True))

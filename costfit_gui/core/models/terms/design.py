@@ -1,4 +1,4 @@
-"""Some rows of a table, expanded into a model's terms."""
+"""This module expands some rows of a table into a model's design matrix."""
 
 from dataclasses import dataclass
 
@@ -19,13 +19,15 @@ LARGEST_TERM = 1e100
 
 @dataclass(frozen=True, eq=False)
 class Design:
+    """A design holds the value of each term on some rows, with their y, and builds costs from them."""
+
     features: Features
     terms: Floats
     y: Floats
     quadratic_bound: SquaredCost
-    """Squared error, as steep as the loss ever gets. For a quadratic loss that is the cost itself."""
+    """This is squared error at the loss's largest curvature. For a quadratic loss it is the cost itself."""
     term_sizes: Floats
-    """The root mean square of each term, or 1 where it is all zeros."""
+    """These are the root mean square of each term, or 1 where the term is all zeros."""
     weights: Floats | None
 
     @classmethod
@@ -50,7 +52,7 @@ class Design:
         )
 
     def row_cost(self, loss: Loss) -> RowCost:
-        """Without a penalty."""
+        """Returns the mean loss on these rows, without a penalty."""
         return RowCost(self.terms, self.y, loss, Penalty.none(len(self.terms)), self.weights)
 
     def cost(self, loss: Loss) -> Cost:

@@ -1,4 +1,4 @@
-"""From inputs to the terms that a model weighs, and from its parameters back to the data's own units."""
+"""This module turns inputs into polynomial terms, and a model's parameters back into the data's units."""
 
 import math
 from collections import Counter
@@ -15,13 +15,16 @@ from costfit_gui.core.refusal import Refusal
 from costfit_gui.core.subscripts import SUPERSCRIPTS
 
 Term = tuple[int, ...]
-"""The inputs that a term multiplies: (0, 0, 1) is x₁²x₂."""
+"""A term lists the inputs that it multiplies: (0, 0, 1) is x₁²x₂."""
 
 MAX_TERMS = 200
 
 
 def polynomial_terms(input_count: int, degree: int, categories: tuple[range, ...] = ()) -> tuple[Term, ...]:
-    """A product of two indicators of one category is 0, or one of them again, so it is left out."""
+    """Returns the products of the inputs up to `degree`, lowest degree first, without the constant.
+
+    A product of two indicators of one category is 0, or one of them again, so it is left out.
+    """
     free = input_count - sum(map(len, categories))
     counts = np.array(
         [math.comb(free + power - 1, power) if power else 1 for power in range(degree + 1)], object
@@ -47,7 +50,7 @@ def term_name(term: Term, input_names: list[str]) -> str:
 
 @dataclass(frozen=True)
 class Features(Predictor):
-    """Inputs are shifted and divided, multiplied into terms, and the terms shifted and divided again.
+    """This predictor scales the inputs, multiplies them into terms, scales those, and weighs them by θ.
 
     A design has the shape (parameters, m): a row for each term, then a row of ones if b is free.
     """
@@ -70,7 +73,7 @@ class Features(Predictor):
         )
 
     def standardised(self, inputs: Floats, checkpoint: Checkpoint = no_checkpoint) -> "Features":
-        """These unscaled terms, scaled for the inputs."""
+        """Returns these unscaled features with the means and scales that standardise them on `inputs`."""
         intercept = self.intercept
         means, scales = _moments(inputs, intercept, checkpoint)
         features = replace(self, input_means=means, input_scales=scales)
@@ -112,7 +115,7 @@ class Features(Predictor):
         return design
 
     def scores(self, theta: Floats, inputs: Floats) -> Floats:
-        """z for inputs in the data's units. Converted coefficients would cancel ruinously at high degrees."""
+        """Returns z from the scaled terms, as unscaled coefficients cancel badly at high degrees."""
         with np.errstate(over="ignore", invalid="ignore"):
             return theta @ self.design(inputs)
 
@@ -121,7 +124,7 @@ class Features(Predictor):
 
     @cached_property
     def to_data_units(self) -> Floats:
-        """The matrix that turns training parameters into those of the raw inputs."""
+        """This matrix turns training parameters into those of the raw inputs."""
         means, scales = np.array(self.term_means), np.array(self.term_scales)
         unscale_terms = np.diag([*(1 / scales), 1])
         unscale_terms[-1, :-1] = -means / scales
@@ -139,7 +142,7 @@ class Features(Predictor):
         return matrix[:count, :count]
 
     def _substitute(self, slopes: Floats, offsets: Floats) -> Floats:
-        """Column j holds the coefficients of term j once each input x is replaced by slope·x + offset."""
+        """Returns the matrix whose column j expands term j, with each input x made slope·x + offset."""
         place = {term: index for index, term in enumerate((*self.terms, ()))}
         matrix = np.zeros((len(place), len(place)))
         matrix[-1, -1] = 1
@@ -153,7 +156,7 @@ class Features(Predictor):
 
 
 def features_of(predictor: Predictor) -> Features:
-    """The predictor of a linear or logistic model, under its own type."""
+    """Returns the predictor of a linear or logistic model, typed as `Features`."""
     return cast(Features, predictor)
 
 

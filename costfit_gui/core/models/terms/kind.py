@@ -1,4 +1,4 @@
-"""A linear or logistic model on some rows, with its exact minimum."""
+"""This module fits a linear or logistic model to some rows, and finds its exact minimum."""
 
 from dataclasses import dataclass, field, replace
 from itertools import compress
@@ -32,7 +32,7 @@ from costfit_gui.core.subscripts import numbered
 
 @dataclass(frozen=True, eq=False)
 class TermsFit(TrainingFit):
-    """A weighted sum of terms has faster costs than other models."""
+    """This is the fit of a weighted sum of terms, which has faster costs than other models."""
 
     design: Design = field(kw_only=True)
 
@@ -53,7 +53,7 @@ class TermsFit(TrainingFit):
 
 
 class TermsKind(ModelKind):
-    """z = w·x + b, where the x are the products of the inputs up to a degree."""
+    """In this kind of model z = w·x + b, where the x are the products of the inputs up to a degree."""
 
     settings = frozenset({"degree", "intercept", "l2"})
     is_linear = True
@@ -82,7 +82,7 @@ class TermsKind(ModelKind):
             raise Refusal("not_two_classes", column=table.columns[spec.y].name, count=1)
 
     def parameter_units(self, problem: Fit) -> list[str]:
-        """The last unit is that of a constant, whether or not b is free."""
+        """Returns the unit of each weight and then that of a constant, whether or not b is free."""
         data, columns = problem.data, problem.data.table.columns
         top = "" if data.spec.has_classes else unit_of(columns[data.spec.columns[-1]])
         units = ["" if each.is_indicator else unit_of(columns[each.column]) for each in data.selection.inputs]
@@ -167,7 +167,7 @@ def _fitted(training: Rows, spec: ModelSpec, input_names: list[str], checkpoint:
 def _typed_minimum(
     rows: RowCost, start: Floats, rank: int, checkpoint: Checkpoint
 ) -> tuple[Optimum | None, bool]:
-    """And whether J falls without end."""
+    """Returns the minimum that Newton's method reaches, or None, and whether J falls without end."""
     require_loss_defined(rows, start)
     found = settled(rows, start, rank, checkpoint)
     has_run_away = has_fallen_away(rows, found)
@@ -175,7 +175,10 @@ def _typed_minimum(
 
 
 def _slowest_rate(rows: RowCost, solution: Solution) -> float:
-    """Where a loss is straight, a run may take longer to walk to the minimum than to settle in it."""
+    """Returns the curvature that sets how many steps a run takes.
+
+    Where a loss is straight, a run may take longer to walk to the minimum than to settle in it.
+    """
     if not (rows.loss.has_straight_parts and solution.optimum and solution.optimum.theta.any()):
         return solution.smallest_curvature
     theta = solution.optimum.theta

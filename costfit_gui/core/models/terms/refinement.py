@@ -1,4 +1,4 @@
-"""The last digits of a least-squares optimum in the data's units, which the change of units can lose."""
+"""Iterative refinement restores the digits that a least-squares optimum loses in the change of units."""
 
 import numpy as np
 
@@ -9,12 +9,12 @@ from costfit_gui.core.models.terms.features import Term
 
 LARGEST_REFINED_DESIGN = 200_000
 Pair = tuple[Floats, Floats]
-"""A sum of two floats, the second below the last digit of the first: about 32 digits in all."""
+"""A pair is a double-double number: the sum of a float and a far smaller one, with about 32 digits."""
 
 
 @np.errstate(all="ignore")
 def refined(training: Rows, standard: Design, parameters: Floats) -> Floats:
-    """Fit the residuals that `parameters` leave, computed with twice the digits, and add that fit."""
+    """Returns `parameters` plus a fit of their residuals, which are computed with twice the digits."""
     if standard.terms.size > LARGEST_REFINED_DESIGN:
         return parameters
     residuals = _residuals(training, standard.features.terms, parameters)
@@ -39,14 +39,14 @@ def _residuals(training: Rows, terms: tuple[Term, ...], parameters: Floats) -> F
 
 
 def _exact_sum(a: Floats, b: Floats) -> Pair:
-    """Knuth's two-sum."""
+    """Returns a + b and its rounding error, by Knuth's two-sum."""
     total = a + b
     share_of_b = total - a
     return total, (a - (total - share_of_b)) + (b - share_of_b)
 
 
 def _times(pair: Pair, factor: Floats) -> Pair:
-    """Dekker's product: halves of 26 bits multiply without rounding."""
+    """Multiplies a pair by a float with Dekker's product, in which halves of 26 bits multiply exactly."""
     product = pair[0] * factor
     (a, small_a), (b, small_b) = _halves(pair[0]), _halves(factor)
     return product, (a * b - product) + a * small_b + small_a * b + small_a * small_b + pair[1] * factor

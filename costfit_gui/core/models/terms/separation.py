@@ -1,4 +1,4 @@
-"""Whether a boundary separates two classes, in which case log loss has no minimum."""
+"""This module tests whether a boundary separates two classes, in which case log loss has no minimum."""
 
 import numpy as np
 
@@ -18,7 +18,7 @@ ROUNDING = 1e-11
 
 
 def rows_on_boundary(rows: Rows, degree: int, intercept: bool, checkpoint: Checkpoint) -> int | None:
-    """How many rows lie on a boundary that has none on its wrong side. None if there is no such boundary."""
+    """Counts the rows on a boundary that has none on its wrong side, or returns None if there is none."""
     if len(rows) > 2 * SAMPLED_ROWS:
         # Classes that overlap in some rows overlap in all, provided that those rows vary in every way.
         sample = rows.pick(spread_out(len(rows), SAMPLED_ROWS))
@@ -32,7 +32,7 @@ def rows_on_boundary(rows: Rows, degree: int, intercept: bool, checkpoint: Check
 
 
 def _by_counting(x: Floats, y: Floats, degree: int, intercept: bool) -> int | None:
-    """A polynomial in one input separates if it needs no more roots than its degree allows.
+    """Counts the rows on a separating polynomial in one input, or returns None if it needs too many roots.
 
     It needs a root at each x that has both classes, and one more wherever the class changes without one.
     """
@@ -49,7 +49,7 @@ def _by_counting(x: Floats, y: Floats, degree: int, intercept: bool) -> int | No
 
 
 def _even_terms(rows: Rows, degree: int, intercept: bool, checkpoint: Checkpoint) -> Floats:
-    """Terms with the same boundaries as the model's, in which one wild cell cannot drown the other rows.
+    """Returns terms with the model's boundaries, in which one outlying cell cannot drown the other rows.
 
     Inputs are scaled by their middle values, not by their means, and then every row gets the same size.
     """
@@ -72,7 +72,10 @@ def _directions(terms: Floats, checkpoint: Checkpoint) -> Floats:
 
 
 def _by_searching(terms: Floats, y: Floats, checkpoint: Checkpoint) -> int | None:
-    """If there is a boundary, Newton's steps turn towards it. Each is checked on every row."""
+    """Counts the rows on a separating boundary that Newton's method finds, or else returns None.
+
+    If there is a boundary, the steps turn towards it. Each is checked on every row.
+    """
     rows = RowCost(terms, y, LogLoss(), Penalty.none(len(terms)))
     newton = ConvexNewton(rows, _directions(terms, checkpoint), checkpoint)
     for theta, newton_step in newton.steps(np.zeros(len(terms)), CONVEX_STEPS):
@@ -85,6 +88,7 @@ def _by_searching(terms: Floats, y: Floats, checkpoint: Checkpoint) -> int | Non
 
 
 def _check(terms: Floats, y: Floats, boundary: Floats, checkpoint: Checkpoint) -> int | None:
+    """Counts the rows on this boundary, or returns None if any is on the wrong side or all lie on it."""
     on_it = 0
     for part in paced(blocks(len(y), max(1, 200_000 // len(terms))), checkpoint):
         margins = (2 * y[part] - 1) * (boundary @ terms[:, part])

@@ -1,4 +1,4 @@
-"""A regression's exact minimum and the shape of its bowl.
+"""This module finds a regression's exact minimum, and the curvature of J there.
 
 It is solved on standardised terms, whatever the run trains on, and then converted.
 """
@@ -24,15 +24,17 @@ from costfit_gui.core.pacing import Checkpoint
 
 @dataclass(frozen=True, eq=False)
 class Solution:
+    """A solution is a regression's exact minimum, with its curvature and its collinear terms."""
+
     optimum: Optimum | None
-    """In training coordinates. None if the classes are separable."""
+    """This is the minimum in training coordinates, or None if the classes are separable."""
     standard_theta: Floats
     smallest_curvature: float
     is_collinear: Flags
     scaling_gain: float
     rows_on_boundary: int = 0
     standard_root: Floats | None = None
-    """R such that RᵀR is the Hessian of the mean loss at the minimum, on standardised terms."""
+    """This is R such that RᵀR is the Hessian of the mean loss at the minimum, on standardised terms."""
 
 
 def solve(
@@ -44,7 +46,7 @@ def solve(
     penalty: Penalty,
     checkpoint: Checkpoint,
 ) -> Solution:
-    """A loss that is not convex is judged by its target's usual one."""
+    """Finds the exact minimum. A loss that is not convex is replaced by its target's usual one."""
     features = standard.features
     to_training, from_training = features.to_data_units, features.from_data_units
     if training is standard:
@@ -105,7 +107,10 @@ def solve(
 def _least_absolute(
     standard: Design, penalty: Penalty, directions: Floats, start: Floats, checkpoint: Checkpoint
 ) -> Floats:
-    """With a penalty it is no linear program, but the limit of Huber loss over δ."""
+    """Returns the θ of least absolute error, by a linear program if there is no penalty.
+
+    With a penalty it is the limit of the minimum of Huber loss over δ, as δ shrinks.
+    """
     errors = standard.y - start @ standard.terms
     if not penalty:
         return start + directions @ least_absolute(
@@ -118,7 +123,10 @@ def _least_absolute(
 
 
 def least_squares_residuals(standard: Design) -> Floats:
-    """Of a perfect fit, those of the mean: rounding is no measure of the noise."""
+    """Returns the residuals of least squares or, if that fit is perfect, those of the mean.
+
+    Rounding is no measure of the noise. If y is constant too, each residual is the size of y, or 1.
+    """
     directions = _split(standard.quadratic_bound.matrix, standard)[0]
     y, size = standard.y, np.abs(standard.y).max()
     for residuals in (least_squares(standard.quadratic_bound, directions) @ standard.terms - y, y.mean() - y):
@@ -128,7 +136,11 @@ def least_squares_residuals(standard: Design) -> Floats:
 
 
 def _split(matrix: Floats, standard: Design) -> tuple[Floats, Floats]:
-    """Centring a column far from zero magnifies the rounding that hides an exact relation between inputs."""
+    """Returns the directions that `matrix` determines, and its null space, as columns.
+
+    The tolerance grows with the inputs' offsets, as centring a column far from zero magnifies the rounding
+    that hides an exact relation between inputs.
+    """
     offsets = np.abs(standard.features.input_means) / standard.features.input_scales
     tolerance = float(min(1e-8, 2e-14 + 2e-15 * (offsets.max() if len(offsets) > 1 else 0)))
     usual = np.linalg.norm(standard.quadratic_bound.matrix, axis=0)
@@ -139,7 +151,7 @@ def _split(matrix: Floats, standard: Design) -> tuple[Floats, Floats]:
 
 
 def _curvatures(root: Floats, rank: int) -> tuple[float, float]:
-    """The largest and the least nonzero eigenvalue of rootᵀ·root."""
+    """Returns the largest and the least nonzero eigenvalue of rootᵀ·root."""
     sizes = np.linalg.svd(root, compute_uv=False)[: max(rank, 1)]
     return float(sizes[0] ** 2), float(sizes[-1] ** 2)
 

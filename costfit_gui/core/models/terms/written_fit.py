@@ -1,4 +1,4 @@
-"""A fit as it is written down: with so many digits, about such a centre, that it gives the curve back."""
+"""This module chooses the digits and the centres with which a written fit reproduces its curve."""
 
 from dataclasses import dataclass, replace
 from typing import cast
@@ -17,16 +17,18 @@ from costfit_gui.core.models.terms.features import Features, features_of
 
 @dataclass(frozen=True, eq=False)
 class WrittenFit:
+    """This holds a linear or logistic model's coefficients, rounded and centred as they are displayed."""
+
     centres: tuple[float, ...]
-    """For each input: the terms are powers of x − centre."""
+    """The terms are powers of x − centre, with one centre for each input."""
     coefficients: Floats
-    """For each term, then the constant if there is one."""
+    """There is a coefficient for each term, and then the constant if there is one."""
     digits: int | None
-    """None is the usual number."""
+    """This is the number of significant digits, or None for the usual number."""
 
 
 def fit_at(problem: Fit, theta: Floats) -> WrittenFit:
-    """A run that has converged shows the minimum's digits, wherever those serve as well."""
+    """Returns the fit at θ as it is written. A converged run shows the minimum's digits if those serve."""
     notation = _notation(problem)
     own = notation.coefficients(features_of(problem.data.predictor), theta)
     best = notation.best_coefficients(theta) if notation.is_at_minimum(theta) else None
