@@ -8,8 +8,13 @@ from itertools import chain
 import numpy as np
 
 from costfit_gui.core.arrays import Floats
+from costfit_gui.core.tolerances import ARITHMETIC_ROUNDING, TINY
 
 LONGEST_INTEGER = 1e7
+SMALLEST_POSITIONAL = 1e-4
+"""A smaller number is written with an exponent, as its leading zeros would be hard to count."""
+FLOOR_SLACK = 1e-9
+"""A value is raised by this share before it is rounded down, so that 0.29 does not become 0.28."""
 
 
 def last_digit(values: Floats) -> Floats:
@@ -17,7 +22,7 @@ def last_digit(values: Floats) -> Floats:
 
     Four significant digits are shown below 1, and five above. Every integer digit is shown below 1e7.
     """
-    size = np.maximum(np.abs(values), 1e-300)
+    size = np.maximum(np.abs(values), TINY)
     place = 10.0 ** (np.floor(np.log10(size)) - np.where(size < 1, 3, 4))
     digit: Floats = np.where(size < LONGEST_INTEGER, np.minimum(place, 1), place)
     return digit
@@ -37,7 +42,7 @@ def shown(value: float, digits: int | None = None) -> str:
     if not math.isfinite(value):
         return "—"
     value = rounded(value, digits)
-    if value == 0 or 1e-4 <= abs(value) < LONGEST_INTEGER:
+    if value == 0 or SMALLEST_POSITIONAL <= abs(value) < LONGEST_INTEGER:
         return np.format_float_positional(value, trim="-").replace("-", "−")
     return _with_exponent(value)
 
@@ -72,13 +77,13 @@ def shown_within(value: float, most_digits: int | None, fits: Callable[[str], bo
 def added(first: float, second: float) -> float:
     """Returns the sum of two numbers, or exactly 0 if they cancel apart from rounding error."""
     total = float(first + second)
-    return 0.0 if abs(total) < 1e-14 * abs(first) else total
+    return 0.0 if abs(total) < ARITHMETIC_ROUNDING * abs(first) else total
 
 
 def round_down(value: float, digits: int = 2) -> float:
     """Rounds a positive value down to `digits` significant digits, so that it stays below a limit."""
     exponent = math.floor(math.log10(value)) - digits + 1
-    return float(f"{math.floor(value / 10.0**exponent * (1 + 1e-9))}e{exponent}")
+    return float(f"{math.floor(value / 10.0**exponent * (1 + FLOOR_SLACK))}e{exponent}")
 
 
 def shown_to(value: float, error: float | None, beside: float | None = None) -> str:
@@ -90,7 +95,8 @@ def shown_to(value: float, error: float | None, beside: float | None = None) -> 
         return shown(value)
     place = int(f"{error:.1e}".partition("e")[2]) - 1
     size = max(abs(value if beside is None else beside), error)
-    power = 0 if 1e-4 <= size < LONGEST_INTEGER else math.floor(math.log10(size))
+    power = 0 if SMALLEST_POSITIONAL <= size < LONGEST_INTEGER else math.floor(math.log10(size))
     place = max(place, math.floor(math.log10(max(abs(value), error))) - 14)  # A float holds no more.
     number = Decimal(repr(float(value))).scaleb(-power).quantize(Decimal(1).scaleb(place - power))
-    return (f"{number + 0:f}" + f"e{power}" * bool(power)).replace("-", "−")
+    exponent = f"e{power}" if power else ""
+    return f"{number + 0:f}{exponent}".replace("-", "−")

@@ -115,8 +115,9 @@ def read_numbers(cells: str, mark: str) -> tuple[list[float], list[str]]:
     units: dict[str, str] = {}
     for shape in set(shapes):
         if spelling := spelling_of(shape):
-            own_mark, sign = mark if mark in spelling.marks else spelling.marks, spelling.signs in ("", "+")
-            ways[shape], units[shape] = (spelling.number, _FOR_FLOAT[own_mark], 2 * sign - 1), spelling.unit
+            own_mark = mark if mark in spelling.marks else spelling.marks
+            sign = 1 if spelling.signs in ("", "+") else -1
+            ways[shape], units[shape] = (spelling.number, _FOR_FLOAT[own_mark], sign), spelling.unit
     values = [
         way[2] * float(cell[way[0]].translate(way[1])) if way else math.nan
         for cell, way in zip(plain(cells).split(BETWEEN_CELLS), map(ways.get, shapes), strict=True)

@@ -190,6 +190,6 @@ def respelled(
             name = written_name((renamed or {}).get(token.text, token.text))
             name = name if token.kind == "variable" and token.text in variables else token.text
             # A name must not run into its neighbours, as e2 would in 3e2.
-            left, right = (" " * bool(re.match(r"[^\W²³⁴]", end)) for end in (before[-1:], after))
+            left, right = (" " if re.match(r"[^\W²³⁴]", end) else "" for end in (before[-1:], after))
             text = before + left + name + right + after
     return text.strip()

@@ -12,6 +12,9 @@ from costfit_gui.core.models.losses import Loss, ScoreGradient, SquaredError
 from costfit_gui.core.models.penalty import Penalty
 from costfit_gui.core.pacing import Checkpoint, no_checkpoint, paced
 
+DIFFERENCE_STEP = 1e-6
+"""Central differences move a parameter by this share of its size, which balances truncation and rounding."""
+
 
 class Cost(Protocol):
     """A cost is a function J(θ) with a gradient, which descent can minimise."""
@@ -180,10 +183,9 @@ class SquaredCost:
         checkpoint: Checkpoint = no_checkpoint,
         weights: Floats | None = None,
     ) -> "SquaredCost":
-        means = (
-            np.array([np.average(each, weights=weights) for each in paced([*design, y], checkpoint)])
-            * intercept
-        )
+        means = np.zeros(len(design) + 1)
+        if intercept:
+            means[:] = [np.average(each, weights=weights) for each in paced([*design, y], checkpoint)]
         centred = (np.vstack([design[:, rows], y[rows]]) - means[:, None] for rows in qr_blocks(design))
         if weights is not None:
             centred = (
@@ -220,7 +222,7 @@ def mean_weight(weights: Floats | None) -> float:
 
 def numerical_hessian(cost: Cost, theta: Floats, scales: Floats) -> Floats:
     """Returns the Hessian by central differences of the gradient. `scales` are the parameters' sizes."""
-    nudges = 1e-6 * (scales + np.abs(theta))
+    nudges = DIFFERENCE_STEP * (scales + np.abs(theta))
     rows = cost.gradient(theta + np.diag(nudges)) - cost.gradient(theta - np.diag(nudges))
     rows /= 2 * nudges[:, None]
     symmetric: Floats = (rows + rows.T) / 2

@@ -13,6 +13,16 @@ from costfit_gui.core.models.problem import BaseProblem, Fit, FitData
 from costfit_gui.core.models.selection import Rows, select_rows
 from costfit_gui.core.models.spec import ModelSpec
 from costfit_gui.core.pacing import Checkpoint, no_checkpoint
+from costfit_gui.core.tolerances import SUM_ROUNDING, TINY
+
+ZERO_EFFECT = 1e-7
+"""A parameter counts as 0 if it moves z by less than this share of the spread of z."""
+LARGEST_ZERO = 1e-5
+"""A parameter above this would be noticed on display, so it counts as 0 only if rounding explains it."""
+ZERO_COST_BY_VARIANCE = 1e-14
+"""A squared residual below this share of y's variance counts as 0. It is the square of ZERO_EFFECT."""
+ZERO_COST_BY_SQUARE = 1e-26
+"""A squared residual below this share of y's mean square is rounding, even where y hardly varies."""
 
 
 def prepare(
@@ -36,7 +46,8 @@ def prepare(
     z_size = 1.0 if spec.has_classes else float(np.average(training.y**2, weights=weights)) ** 0.5 or 1.0
     y_spread = min(y_variance**0.5, z_size)
     z_spread, per_unit = 1.0 if spec.has_classes else y_spread, fit.per_unit_of_z
-    least_miss = np.array((1e-14 * y_spread**2 + 1e-26 * z_size**2) ** 0.5)
+    least_miss = np.array((ZERO_COST_BY_VARIANCE * y_spread**2 + ZERO_COST_BY_SQUARE * z_size**2) ** 0.5)
+    negligible = np.minimum(ZERO_EFFECT * z_spread * per_unit, LARGEST_ZERO)
     return BaseProblem(
         names=fit.names,
         cost=fit.cost,
@@ -45,7 +56,7 @@ def prepare(
         default_start=fit.start,
         scales=z_size / fit.term_sizes,
         to_data_units=fit.predictor.to_data_units,
-        zero_sizes=np.maximum(np.minimum(1e-7 * z_spread * per_unit, 1e-5), 1e-12 * z_size * per_unit),
+        zero_sizes=np.maximum(negligible, SUM_ROUNDING * z_size * per_unit),
         zero_cost=_zero_cost(loss, least_miss, training) * mean_weight(training.weights),
         data=FitData(
             table=table,
@@ -81,6 +92,4 @@ def _zero_cost(loss: Loss, least_miss: Floats, rows: Rows) -> float:
         return float(least_miss**2)
     y = rows.y[:100]
     with np.errstate(all="ignore"):
-        return (
-            float(np.nan_to_num(np.abs(loss.values(y + least_miss, y) - loss.values(y, y))).mean()) or 1e-300
-        )
+        return float(np.nan_to_num(np.abs(loss.values(y + least_miss, y) - loss.values(y, y))).mean()) or TINY

@@ -9,9 +9,14 @@ from costfit_gui.core.models.costs import Cost, numerical_hessian
 from costfit_gui.core.models.problem import Problem
 from costfit_gui.core.models.typed_function import view_ranges
 from costfit_gui.core.pacing import Checkpoint, no_checkpoint
+from costfit_gui.core.tolerances import HUGE
 
 MARGIN = 1.18
 LONGEST_VALLEY = 1.3
+LEAST_CURVATURE = 1e-12
+"""A flat parameter counts as curving by this much, so that its range stays finite."""
+LEAST_DIP = 1e-9
+"""A dip must be lower than the point before it by this share, so that rounding makes no minimum."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +40,7 @@ class Slice:
     def values(self, thetas: Floats) -> Floats:
         """Returns J at each point, or NaN where it is undefined or overflows."""
         values = self.cost.values(self.lift(thetas))
-        return np.where(np.abs(values) < 1e300, values, np.nan)
+        return np.where(np.abs(values) < HUGE, values, np.nan)
 
     def gradient(self, theta: Floats) -> Floats:
         return self.cost.gradient(self.lift(np.atleast_2d(theta)))[:, self.free].reshape(theta.shape)
@@ -104,7 +109,7 @@ def ranges_for(problem: Problem, cost: Slice, places: Floats) -> Floats:
         squares = data.rows.as_squares()
         smooth = replace(cost, cost=data.squared_error if squares.weights is None else squares)
     hessian = np.nan_to_num(numerical_hessian(smooth, centre, scales) * np.outer(scales, scales))
-    stiffness = np.maximum(np.diag(hessian), 1e-12)
+    stiffness = np.maximum(np.diag(hessian), LEAST_CURVATURE)
     height = max(float(np.einsum("ki,ij,kj->k", gaps, hessian, gaps).max()), 0.05 * float(stiffness.min()))
     coupling = hessian[0, -1] ** 2 / stiffness.prod() if len(scales) == 2 else 0.0
     stretch = 1 / np.sqrt(max(1 - coupling, LONGEST_VALLEY**-2))
@@ -124,7 +129,7 @@ def with_aspect(ranges: Floats, aspect: float | None) -> Floats:
 
 def valley_bottoms(cost: Slice, places: Floats, values: Floats) -> list[tuple[float, float]]:
     """Returns up to four local minima of a sampled curve, with their J, refined by the secant method."""
-    dips = np.flatnonzero((values[1:-1] < values[:-2] * (1 - 1e-9)) & (values[1:-1] <= values[2:])) + 1
+    dips = np.flatnonzero((values[1:-1] < values[:-2] * (1 - LEAST_DIP)) & (values[1:-1] <= values[2:])) + 1
     bottoms = []
     for dip in dips[:4]:
         low, high = places[dip - 1], places[dip + 1]

@@ -14,9 +14,18 @@ from costfit_gui.core.formula import Formula, parse_formula
 from costfit_gui.core.models.links import IDENTITY, SIGMOID, Link
 from costfit_gui.core.refusal import Refusal
 from costfit_gui.core.sigmoid import sigmoid
+from costfit_gui.core.tolerances import TINY
 
 ScoreGradient = Callable[[Floats], Floats]
 """This function takes each row's z, which it may overwrite, and returns ∂J/∂z."""
+LEAST_SPREAD = 1e-9
+"""A median deviation below this share of the largest residual is only rounding, and is no use as δ."""
+RESIDUAL_NUDGE = 1e-5
+"""A typed loss's curvature is a central difference over this share of the residual."""
+LEAST_NUDGE = 1e-12
+"""The difference also spans this share of z, so that rounding does not swallow it at a perfect fit."""
+LARGEST_EXPONENT = 700
+"""Up to this power, e^u does not overflow."""
 
 
 @dataclass(frozen=True)
@@ -143,7 +152,7 @@ class Huber(Loss):
         errors = residuals()
         spread = 1.4826 * float(np.median(np.abs(errors - np.median(errors))))
         largest = float(np.abs(errors).max())
-        return Huber(spread if spread > 1e-9 * largest else float(np.abs(errors).mean()))
+        return Huber(spread if spread > LEAST_SPREAD * largest else float(np.abs(errors).mean()))
 
     def values(self, z: Floats, y: Floats) -> Floats:
         slopes = self.slopes(z, y)
@@ -203,7 +212,7 @@ class TypedLoss(Loss):
 
     @np.errstate(all="ignore")
     def curvatures(self, z: Floats, y: Floats) -> Floats:
-        nudge = 1e-5 * np.abs(z - y) + 1e-12 * np.abs(z) + 1e-300
+        nudge = RESIDUAL_NUDGE * np.abs(z - y) + LEAST_NUDGE * np.abs(z) + TINY
         return np.nan_to_num((self.slopes(z + nudge, y) - self.slopes(z - nudge, y)) / (2 * nudge))
 
 
@@ -218,7 +227,7 @@ class LogLoss(Loss):
 
     def values(self, z: Floats, y: Floats) -> Floats:
         u = np.asarray(z * (1 - 2 * y))
-        if u.max(initial=0) < 700:
+        if u.max(initial=0) < LARGEST_EXPONENT:
             return np.log1p(np.exp(u, u), u)
         return np.maximum(u, 0) + np.log1p(np.exp(-np.abs(u)))
 

@@ -19,6 +19,10 @@ from costfit_gui.core.models.selection import Selection
 from costfit_gui.core.models.spec import FunctionSpec, ModelSpec
 from costfit_gui.core.pacing import Checkpoint, no_checkpoint
 from costfit_gui.core.refusal import Refusal
+from costfit_gui.core.tolerances import SUM_ROUNDING
+
+SAME_MINIMUM_RTOL, SAME_MINIMUM_ATOL = 1e-6, 1e-7
+"""Two minima are one if they differ by no more than these shares of their values and of their scales."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,7 +118,9 @@ class BaseProblem(Generic[Data]):
         nearest = self.optimum.moved_towards(theta)
         if nearest is self.optimum or not (self.data and self.data.loss.has_straight_parts):
             return nearest
-        is_as_low = cost_at(self.cost, nearest.theta) <= self.optimum.cost * (1 + 1e-12) + self.zero_cost
+        is_as_low = (
+            cost_at(self.cost, nearest.theta) <= self.optimum.cost * (1 + SUM_ROUNDING) + self.zero_cost
+        )
         return nearest if is_as_low else self.optimum
 
     def minimum_near(
@@ -130,7 +136,9 @@ class BaseProblem(Generic[Data]):
             if is_heading_there and best.is_bottom and not self.data.collinear:
                 return best
             found = settled(rows, theta, self.data.searched_rank, checkpoint)
-            is_best = best.is_bottom and np.allclose(found.theta, best.theta, 1e-6, 1e-7 * self.scales)
+            is_best = best.is_bottom and np.allclose(
+                found.theta, best.theta, SAME_MINIMUM_RTOL, SAME_MINIMUM_ATOL * self.scales
+            )
             return best if is_best else found if found.is_bottom else None
         if self.optimum is not None:
             return self.nearest_optimum(theta)

@@ -10,6 +10,8 @@ from costfit_gui.core.sigmoid import log_odds
 
 Scores = dict[str, float | None]
 """This maps each score's name in the JSON to its value, or to None if it does not apply."""
+FIT_ROUNDING = 2e-14
+"""Residuals below this share of y are only rounding, so the fit counts as perfect."""
 
 
 @dataclass(frozen=True)
@@ -41,7 +43,7 @@ class NumberScores:
     def __init__(self, z: Floats, y: Floats) -> None:
         errors, self.count = z - y, len(y)
         square, variance = float(errors @ errors) / len(y), float(y.var()) if np.ptp(y) else math.nan
-        if square <= (2e-14) ** 2 * float(y @ y) / len(y):  # Only rounding is left.
+        if square <= FIT_ROUNDING**2 * float(y @ y) / len(y):  # Only rounding is left.
             errors, square = errors[:1] * 0, 0.0
         scores = {
             "rmse": square**0.5,

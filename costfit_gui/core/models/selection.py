@@ -18,12 +18,10 @@ from costfit_gui.core.data.default_columns import default_x
 from costfit_gui.core.data.formulas import rows_where
 from costfit_gui.core.data.table import Table
 from costfit_gui.core.data.times import origin_of
-from costfit_gui.core.models.spec import ModelSpec
+from costfit_gui.core.models.spec import LARGEST, SMALLEST, ModelSpec
 from costfit_gui.core.pacing import Checkpoint, no_checkpoint, paced
 from costfit_gui.core.refusal import Refusal
 
-# Squares of these, summed over millions of rows, stay far inside what a float holds.
-SMALLEST, LARGEST = 1e-60, 1e60
 MAX_DESIGN_SIZE = 200_000_000
 
 

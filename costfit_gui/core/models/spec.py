@@ -11,6 +11,10 @@ from costfit_gui.core.refusal import MAX_SEED, Refusal, bounded, check_bounds, r
 
 MAX_DEGREE = 15
 MAX_L2 = 1e12
+SMALLEST, LARGEST = 1e-60, 1e60
+"""Data must lie between these sizes, so that squares summed over millions of rows still fit in a float."""
+NARROWEST_RANGE = 1e-6
+"""A range must span this share of its lower end, or of 1, so that its points can be told apart."""
 
 
 @dataclass(frozen=True)
@@ -28,7 +32,7 @@ class ModelSpec:
     loss: str | None = None
     """This names the loss. None is the model's usual one, which also replaces a loss of another model."""
     half: bool = True
-    delta: float | None = bounded(None, 1e-60, 1e60)
+    delta: float | None = bounded(None, SMALLEST, LARGEST)
     l2: float = bounded(0.0, 0, MAX_L2)
     test_fraction: float = bounded(0.0, 0, 0.9)
     split_seed: int = bounded(0, 0, MAX_SEED)
@@ -97,5 +101,5 @@ class FunctionSpec:
 
 
 def require_range(setting: str, ends: Any) -> None:
-    if len(ends or ()) != 2 or ends[1] < ends[0] + 1e-6 * max(1, abs(ends[0])):
+    if len(ends or ()) != 2 or ends[1] < ends[0] + NARROWEST_RANGE * max(1, abs(ends[0])):
         raise Refusal("not_a_range", setting=setting)

@@ -9,16 +9,19 @@ from costfit_gui.core.arrays import Floats, spread_out
 from costfit_gui.core.models.costs import Cost, RowCost, mean_weight
 from costfit_gui.core.models.doubts import Doubts
 from costfit_gui.core.models.exact.newton import hessian_factor_at
-from costfit_gui.core.models.exact.optimum import Optimum, split_directions
-from costfit_gui.core.models.exact.settling import RANK_TOLERANCE, WALL, squares_root
+from costfit_gui.core.models.exact.optimum import FLAT_SHARE, Optimum, split_directions
+from costfit_gui.core.models.exact.settling import RANK_TOLERANCE, squared_error_factor
 from costfit_gui.core.models.losses import SquaredError
 from costfit_gui.core.models.penalty import Penalty
 from costfit_gui.core.models.predictor import NonlinearCost, Predictor
 from costfit_gui.core.models.selection import Rows
 from costfit_gui.core.models.spec import ModelSpec
 from costfit_gui.core.pacing import Checkpoint
+from costfit_gui.core.tolerances import LARGEST_SQUARABLE, SMALLEST_SQUARABLE
 
 DRAWN_ROWS = 500
+LARGEST_CURVATURE = 1e200
+"""A larger estimate of a loss's curvature has all but overflowed, and is ignored."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,7 +83,9 @@ def nonlinear_fit(
     loss, theta = rows.loss, found.theta
     factor = gauss_newton_factor(rows, theta, checkpoint) if factor is None else factor
     lengths = np.linalg.norm(factor, axis=0)
-    term_sizes = np.where(lengths > 1 / WALL, lengths, 1.0) / mean_weight(rows.as_squares().weights) ** 0.5
+    term_sizes = (
+        np.where(lengths > SMALLEST_SQUARABLE, lengths, 1.0) / mean_weight(rows.as_squares().weights) ** 0.5
+    )
     flat = split_directions(factor / term_sizes, RANK_TOLERANCE)[1]
     steepest = max(
         np.linalg.norm(each, 2) ** 2 for each in (factor, gauss_newton_factor(rows, start, checkpoint))
@@ -99,11 +104,11 @@ def nonlinear_fit(
         start=start,
         term_sizes=term_sizes,
         per_unit_of_z=np.abs(rows.predictor.to_data_units) @ (1 / term_sizes),
-        largest_curvature=float(np.clip(steepest, WALL**-2, WALL**2)),
+        largest_curvature=float(np.clip(steepest, LARGEST_SQUARABLE**-2, LARGEST_SQUARABLE**2)),
         smallest_curvature=float(curvatures[-1]) * loss.scale
         if loss.is_quadratic or loss.is_relative
         else 0.0,
-        collinear=tuple(compress(names, np.abs(flat).max(axis=1, initial=0) > 1e-6)),
+        collinear=tuple(compress(names, np.abs(flat).max(axis=1, initial=0) > FLAT_SHARE)),
         searched_rank=len(names) - flat.shape[1],
     )
 
@@ -111,8 +116,8 @@ def nonlinear_fit(
 @np.errstate(all="ignore")
 def gauss_newton_factor(rows: RowCost, theta: Floats, checkpoint: Checkpoint) -> Floats:
     """Returns a finite R such that RᵀR is the Gauss-Newton Hessian of the squared, or relative, error."""
-    factor_at = hessian_factor_at if rows.loss.is_relative else squares_root
-    return np.nan_to_num(factor_at(rows, theta, checkpoint)).clip(-WALL, WALL)
+    factor_at = hessian_factor_at if rows.loss.is_relative else squared_error_factor
+    return np.nan_to_num(factor_at(rows, theta, checkpoint)).clip(-LARGEST_SQUARABLE, LARGEST_SQUARABLE)
 
 
 @np.errstate(all="ignore")
@@ -128,4 +133,4 @@ def usual_curvature(rows: RowCost, *thetas: Floats) -> float:
         secant * (10 if rows.loss.has_kink else 1),
         *(np.abs(rows.loss.curvatures(z, some.y)).mean() for z in scores),
     ]
-    return float(max((each for each in found if 0 < each < 1e200), default=1.0))
+    return float(max((each for each in found if 0 < each < LARGEST_CURVATURE), default=1.0))

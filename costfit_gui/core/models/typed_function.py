@@ -11,6 +11,12 @@ from costfit_gui.core.models.problem import BaseProblem, Problem
 from costfit_gui.core.models.spec import FunctionSpec
 from costfit_gui.core.pacing import Checkpoint, no_checkpoint
 from costfit_gui.core.refusal import Refusal
+from costfit_gui.core.tolerances import LARGEST_SQUARABLE, SMALLEST_SQUARABLE
+
+ZERO_PARAMETER = 1e-6
+"""A parameter below this share of its scale cannot be seen in the plot, and counts as 0."""
+ZERO_COST = 1e-11
+"""A J below this share of its spread counts as 0, as it is about what such a parameter adds to a bowl."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +57,7 @@ def prepare_function(spec: FunctionSpec, checkpoint: Checkpoint = no_checkpoint)
     fractions = np.vstack([[0.85, 0.7], np.random.default_rng(0).random((200, 2))])[:, : len(names)]
     probes = ranges[:, 0] + fractions * 4 * scales
     values = cost.values(probes)
-    is_defined = np.abs(values) < 1e100
+    is_defined = np.abs(values) < LARGEST_SQUARABLE
     if not is_defined.any():
         raise Refusal("formula_undefined")
     curvatures = [0.0]
@@ -59,18 +65,18 @@ def prepare_function(spec: FunctionSpec, checkpoint: Checkpoint = no_checkpoint)
         for probe in probes[is_defined][:30]:
             checkpoint()
             curvatures.append(float(np.abs(numerical_hessian(cost, probe, scales)).sum(axis=1).max()))
-    curvature = float(np.quantile([c for c in curvatures if c < 1e100], 0.9))
+    curvature = float(np.quantile([c for c in curvatures if c < LARGEST_SQUARABLE], 0.9))
     spread = float(np.median(np.abs(values[is_defined] - values[is_defined].min()))) or 1.0
     return BaseProblem(
         names=names,
         cost=cost,
         drawn_cost=cost,
-        largest_curvature=max(curvature, spread / float(scales @ scales) / 4, 1e-100),
+        largest_curvature=max(curvature, spread / float(scales @ scales) / 4, SMALLEST_SQUARABLE),
         default_start=probes[is_defined][0],
         scales=scales,
         to_data_units=np.eye(len(names)),
-        zero_sizes=1e-6 * scales,
-        zero_cost=1e-11 * spread,
+        zero_sizes=ZERO_PARAMETER * scales,
+        zero_cost=ZERO_COST * spread,
         data=None,
         function=spec,
     )

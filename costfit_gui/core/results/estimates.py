@@ -10,11 +10,12 @@ import numpy as np
 
 from costfit_gui.core.arrays import Floats, blocks, spread_out
 from costfit_gui.core.formula import parse_rule
-from costfit_gui.core.models.exact.optimum import split_directions
+from costfit_gui.core.models.exact.optimum import FLAT_SHARE, split_directions
 from costfit_gui.core.models.exact.settling import RANK_TOLERANCE
 from costfit_gui.core.models.kind import kind_of
 from costfit_gui.core.models.predictor import Predictor
 from costfit_gui.core.models.problem import Fit
+from costfit_gui.core.models.scores import FIT_ROUNDING
 from costfit_gui.core.pacing import Checkpoint, no_checkpoint, paced
 from costfit_gui.core.refusal import Refusal
 from costfit_gui.core.results.spec import Definition
@@ -36,8 +37,8 @@ Obstacle = Literal[
 
 With the first three there is no minimum either. With "indistinct", some parameters still have errors.
 """
-
-ROUNDING = 2e-14
+NULL_SPACE_NOISE = 1e-7
+"""A smaller part of a flat direction is rounding, and must not cost a parameter its standard error."""
 
 
 @dataclass(frozen=True)
@@ -92,7 +93,7 @@ class BestFit:
             return Estimate(name, value)
         with np.errstate(all="ignore"):
             se, flat = math.hypot(*(gradient @ self.spread.root)), self.spread.flat
-            if np.any(np.abs(gradient @ flat) > 1e-6 * np.abs(gradient) @ np.abs(flat)):
+            if np.any(np.abs(gradient @ flat) > FLAT_SHARE * np.abs(gradient) @ np.abs(flat)):
                 return Estimate(name, value)
         margin = self.spread.reach * se
         if not math.isfinite(abs(value) + margin):
@@ -120,7 +121,7 @@ class BestFit:
         ):
             value, rounding = (
                 float(gradient @ self.theta),
-                ROUNDING * np.abs(gradient).sum() * np.abs(self.theta).max(),
+                FIT_ROUNDING * np.abs(gradient).sum() * np.abs(self.theta).max(),
             )
             found[symbol] = term, 0.0 if abs(value) < rounding else value, gradient
         return found
@@ -196,7 +197,8 @@ class BestFit:
         pulls = self.spread.root.T @ self.predictor.jacobian(self.theta, inputs)
         z, is_relative = self.predictor.scores(self.theta, inputs), self.problem.data.loss.is_relative
         errors = np.linalg.norm(pulls, axis=0) / (np.abs(z) if is_relative else 1)
-        reaches = np.outer([-1, 1], self.spread.reach * np.hypot(errors, self.spread.scatter * of_new_row))
+        scatter = self.spread.scatter if of_new_row else 0.0
+        reaches = np.outer([-1, 1], self.spread.reach * np.hypot(errors, scatter))
         ends: Floats = z * np.exp(reaches) if is_relative else z + reaches
         return ends
 
@@ -233,21 +235,21 @@ def best_fit_of(problem: Fit, checkpoint: Checkpoint = no_checkpoint) -> BestFit
     values = problem.in_data_units(problem.optimum)
     root = problem.data.hessian_factor
     errors = problem.data.loss.residuals(training, y)
-    if not problem.data.spec.has_classes and np.linalg.norm(training - y) <= ROUNDING * np.linalg.norm(y):
-        rounding = ROUNDING * np.abs(predictor.to_data_units) @ np.full(len(theta), np.abs(theta).max())
+    if not problem.data.spec.has_classes and np.linalg.norm(training - y) <= FIT_ROUNDING * np.linalg.norm(y):
+        rounding = FIT_ROUNDING * np.abs(predictor.to_data_units) @ np.full(len(theta), np.abs(theta).max())
         values = np.where(np.abs(values) < np.minimum(rounding, problem.zero_sizes), 0.0, values)
         errors = 0 * y
     has_errors = obstacle_to_errors(problem) in (None, "indistinct")
-    spread = _spread(problem, root, errors) if has_errors and root is not None else None
+    spread = _covariance(problem, root, errors) if has_errors and root is not None else None
     return BestFit(problem, predictor, theta, values, (training, test), spread)
 
 
-def _spread(problem: Fit, root: Floats, errors: Floats) -> Covariance:
+def _covariance(problem: Fit, root: Floats, errors: Floats) -> Covariance:
     from scipy.special import stdtrit  # Only here, to keep start-up light.
 
     rows, loss = problem.data.rows, problem.data.loss
     inverse, flat = split_directions(root, RANK_TOLERANCE if problem.data.collinear else 0)
-    flat[np.abs(flat) * np.linalg.norm(root, axis=0)[:, None] < 1e-7] = 0
+    flat[np.abs(flat) * np.linalg.norm(root, axis=0)[:, None] < NULL_SPACE_NOISE] = 0
     freedom = math.inf if loss.is_likelihood else len(errors) - inverse.shape[1]
     noise = float(rows.weighted(errors) @ errors / freedom) ** 0.5
     inverse = inverse * (loss.scale / len(errors)) ** 0.5 * (1 if loss.is_likelihood else noise)

@@ -19,6 +19,12 @@ from costfit_gui.core.results.spec import MAX_FOLDS, ResultsSpec
 MAX_WORK = 2e11
 MOST_HESSIAN_CELLS = 5_000_000
 NEWTON_STEPS = 25
+LEAST_FOLD_CURVATURE = 1e-5
+"""A fold whose Hessian has a smaller eigenvalue lost digits in the subtraction, and is fitted alone."""
+STEP_TOLERANCE = 1e-9
+"""A fold has converged once its Newton step is below this share of the size of θ."""
+FULL_RANK_RATIO = 1e-7
+"""The terms can safely be made orthonormal if the least singular value is above this share of the largest."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,13 +50,13 @@ def folds_of(data: FitData, spec: ResultsSpec) -> Folds | None:
     for is_mine in data.spec.kind.target.strata(rows.y):
         size, turn = int(np.count_nonzero(is_mine)), np.roll(np.arange(count, dtype=np.int16), -dealt)
         of_rows[is_mine], dealt = random.permuted(np.tile(turn, size // count + 1)[:size]), dealt + size
-    for _column, _label, places in _members(data):
+    for _column, _label, places in _category_rows(data):
         if len(places) > 1 and not np.ptp(of_rows[places]):  # The other folds would never see it.
             of_rows[places[0]] = (of_rows[places[0]] + 1) % count
     return Folds(of_rows, count)
 
 
-def _members(data: FitData) -> Iterator[tuple[int, str, Indices]]:
+def _category_rows(data: FitData) -> Iterator[tuple[int, str, Indices]]:
     """Yields the column, the label and the training rows of each category of each categorical input."""
     selection = data.selection
     columns, inputs = [each.column for each in selection.inputs], selection.training.inputs
@@ -64,7 +70,7 @@ def _members(data: FitData) -> Iterator[tuple[int, str, Indices]]:
 
 
 def _require_every_word_seen(data: FitData, folds: Folds) -> None:
-    for column, label, places in _members(data) if data.spec.degree else ():
+    for column, label, places in _category_rows(data) if data.spec.degree else ():
         if len(places) and not np.ptp(folds.of_rows[places]):
             raise Refusal("unseen_category", column=data.table.columns[column].name, label=label[:40])
 
@@ -169,13 +175,13 @@ class _AllFoldsAtOnce:
             own_gradients.append(design @ self.loss.slopes(z, y))
         hessians = np.sum(own_hessians, axis=0) - np.array(own_hessians)
         gradients = np.sum(own_gradients, axis=0) - np.array(own_gradients)
-        is_sound = np.linalg.eigvalsh(hessians)[:, 0] > 1e-5
+        is_sound = np.linalg.eigvalsh(hessians)[:, 0] > LEAST_FOLD_CURVATURE
         hessians[~is_sound] = np.eye(len(self.start))
         inverses, thetas = np.linalg.inv(hessians + self.penalties), np.tile(self.start, (len(self.parts), 1))
         going = np.flatnonzero(is_sound)
         is_done = np.zeros(len(self.parts), np.bool_)
         last = np.full(len(thetas), np.inf)
-        gradients, tolerance = gradients[going], 1e-9 * (1 + np.linalg.norm(self.start))
+        gradients, tolerance = gradients[going], STEP_TOLERANCE * (1 + np.linalg.norm(self.start))
         for _step in range(NEWTON_STEPS):
             pulls = gradients + (self.penalties[going] @ thetas[going, :, None])[..., 0]
             steps = (inverses[going] @ pulls[..., None])[..., 0]
@@ -202,4 +208,4 @@ class _AllFoldsAtOnce:
 
 def _is_full_rank(root: Floats) -> bool:
     sizes = np.linalg.svd(root, compute_uv=False)
-    return bool(len(sizes) == root.shape[1] and sizes[-1] > 1e-7 * sizes[0])
+    return bool(len(sizes) == root.shape[1] and sizes[-1] > FULL_RANK_RATIO * sizes[0])

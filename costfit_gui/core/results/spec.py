@@ -32,7 +32,8 @@ class Definition:
 
     @property
     def text(self) -> str:
-        return f"{self.name}{f' ({self.unit})' * bool(self.unit)} = {self.formula}"
+        unit = f" ({self.unit})" if self.unit else ""
+        return f"{self.name}{unit} = {self.formula}"
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from costfit_gui.core.arrays import Flags, Floats, Indices, blocks, spread_out
+from costfit_gui.core.models.exact.settling import RANK_TOLERANCE
 from costfit_gui.core.models.problem import Fit
 from costfit_gui.core.models.selection import Rows
 from costfit_gui.core.pacing import Checkpoint, no_checkpoint, paced
@@ -24,6 +25,8 @@ RESIDUAL_GAP = 2.5
 CHANCE = 1e-3
 """This is about how often normal scatter may pass for wild rows."""
 SAMPLED_ROWS, REFITS, MOST_EXTRA_POWERS = 1000, 4, 2
+NEGLIGIBLE_RESIDUAL = 1e-7
+"""A residual counts as at least this share of the largest y, so that rounding makes no row wild."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +63,7 @@ def wild_rows(problem: Fit, checkpoint: Checkpoint = no_checkpoint) -> WildRows 
         )
         found.append(((y_column,), _far_out(np.log(rows.y) if spans_decades else rows.y, VALUE_GAP)))
         is_usable = ~np.any([flags for _columns, flags in found], axis=0)
-        cells = (*(column for column, _values in numbers * (len(numbers) == 1)), y_column)
+        cells = (numbers[0][0], y_column) if len(numbers) == 1 else (y_column,)
         found.append((cells, _far_from_the_fit(problem, rows, is_usable, MOST_EXTRA_POWERS, checkpoint)))
         # A fit that may bend can reach any row that lies well beyond the others.
         beyond = [(column, is_usable & _far_out(values, 1)) for column, values in paced(numbers, checkpoint)]
@@ -131,15 +134,15 @@ def _far_from_the_fit(
         return both[0], both[1:]
 
     residuals, jacobian = linearised(sample)
-    shift, is_kept = _robust_shift(residuals, jacobian, rows.y[sample], checkpoint)
+    shift, is_kept = _least_trimmed_squares(residuals, jacobian, rows.y[sample], checkpoint)
     # The fit is less sure where a row lies beyond the others, which widens what is ordinary there.
-    unsure = np.linalg.qr(np.linalg.pinv(jacobian[:, is_kept], rcond=1e-10), mode="r")
+    unsure = np.linalg.qr(np.linalg.pinv(jacobian[:, is_kept], rcond=RANK_TOLERANCE), mode="r")
     misses = np.empty(len(usable))
     for part in paced(blocks(len(usable), max(512, 200_000 // len(theta))), checkpoint):
         residuals, jacobian = linearised(usable[part])
         leverage = np.square(unsure @ jacobian).sum(axis=0)
         misses[part] = (residuals - shift @ jacobian) / np.sqrt(np.maximum(leverage, 1))
-    rounding = 1e-7 * float(np.abs(rows.y[sample] * roots[sample]).max())
+    rounding = NEGLIGIBLE_RESIDUAL * float(np.abs(rows.y[sample] * roots[sample]).max())
     is_apart = _beyond_a_gap(np.maximum(np.abs(misses), rounding), spare - len(extra_powers))
     if is_apart.any():
         order = np.argsort(predictor.scores(theta, rows.inputs[:, usable]), kind="stable")
@@ -162,7 +165,7 @@ def _without_bent_ends(is_apart: Flags, misses: Floats, rounding: float) -> Flag
     return is_apart
 
 
-def _robust_shift(
+def _least_trimmed_squares(
     residuals: Floats, jacobian: Floats, y: Floats, checkpoint: Checkpoint
 ) -> tuple[Floats, Flags]:
     """Returns the change of θ that best fits three quarters of the rows, and flags the rows that then fit.
@@ -173,7 +176,9 @@ def _robust_shift(
 
     def fitted(is_kept: Flags) -> tuple[Floats, Floats]:
         checkpoint()
-        shift = np.asarray(np.linalg.lstsq(jacobian.T[is_kept], residuals[is_kept], rcond=1e-10)[0], float)
+        shift = np.asarray(
+            np.linalg.lstsq(jacobian.T[is_kept], residuals[is_kept], rcond=RANK_TOLERANCE)[0], float
+        )
         return shift, np.abs(residuals - shift @ jacobian)
 
     def trimmed(sizes: Floats) -> Floats:

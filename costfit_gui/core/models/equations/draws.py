@@ -32,6 +32,8 @@ Factor = dict[str, Any]
 
 To scale the part by s, each parameter is multiplied by s to its power here.
 """
+SAME_RATE = 1e-9
+"""Two logarithmic derivatives that agree to this share are equal but for rounding."""
 
 
 class ResidualHints:
@@ -60,7 +62,7 @@ class ResidualHints:
 @np.errstate(all="ignore")
 def draw_parameters(
     equation: Equation,
-    clues: ResidualHints,
+    hints: ResidualHints,
     kept: Mapping[str, float],
     count: int,
     random: np.random.Generator,
@@ -69,11 +71,11 @@ def draw_parameters(
 
     The linear parameters are left to be solved for.
     """
-    values = _Drawing(equation, clues, kept, count, random).drawn()
+    values = _StartSampler(equation, hints, kept, count, random).drawn()
     return np.column_stack([np.broadcast_to(values[name], count) for name in equation.names])
 
 
-class _Drawing:
+class _StartSampler:
     """This makes one batch of random draws of an equation's parameters.
 
     Every draw has two points among the inputs: a centre, and a neighbour that sets a scale about it.
@@ -82,14 +84,14 @@ class _Drawing:
     def __init__(
         self,
         equation: Equation,
-        clues: ResidualHints,
+        hints: ResidualHints,
         kept: Mapping[str, float],
         count: int,
         random: np.random.Generator,
     ) -> None:
-        self._equation, self._clues, self._count, self._random = equation, clues, count, random
+        self._equation, self._hints, self._count, self._random = equation, hints, count, random
         self._kept = {*kept, *dict(equation.held)}
-        self._values: dict[str, Any] = {name: self._about(-0.7, 0.7) for name in equation.names}
+        self._values: dict[str, Any] = {name: self._log_uniform(-0.7, 0.7) for name in equation.names}
         self._values |= {name: np.float64(value) for name, value in (*equation.held, *kept.items())}
         self._values |= dict.fromkeys(equation.linear_names, np.float64(1))
         free = set(equation.names) - set(kept) - set(equation.linear_names)
@@ -145,7 +147,7 @@ class _Drawing:
             return []
         if part.operation == "**":
             base, exponent = part.arguments
-            wanted = self._about(-0.8, 0.7) * self._signs(0.8)
+            wanted = self._log_uniform(-0.8, 0.7) * self._signs(0.8)
             self._solve(self._factors_of(exponent), lambda: self._at(exponent, self._centre), wanted)
             return self._factors_of(base)
         return [factor for each in part.arguments for factor in self._factors_of(each)]
@@ -157,7 +159,7 @@ class _Drawing:
             self._use(factors)
             return
         low, high = self._centre, self._neighbour
-        wanted, is_change = self._about(-0.7, 0.9) * self._signs(0.5), self._chance(0.75)
+        wanted, is_change = self._log_uniform(-0.7, 0.9) * self._signs(0.5), self._chance(0.75)
         if call.operation in WAVES and factors and (wave := self._wave(argument)):
             (low, high, wanted), is_change = wave, self._chance(1)
 
@@ -172,15 +174,15 @@ class _Drawing:
 
     def _wave(self, angle: Expression) -> tuple[Floats, Floats, Floats] | None:
         """Returns the points where the angle is least and greatest, and how far it should turn between."""
-        inputs = self._clues.inputs
+        inputs = self._hints.inputs
         tried = (self._on_all_rows(angle, draw) for draw in range(min(self._count, 8)))
         angles = next((each for each in tried if np.isfinite(each).all() and np.ptp(each)), None)
         if angles is None:
             return None
-        likely, most = self._clues.waves_along(angle, angles)
+        likely, most = self._hints.waves_along(angle, angles)
         cycles = self._random.choice(likely, self._count) + self._random.normal(0, 0.08, self._count)
         cycles *= np.where(self._chance(0.7), 1, 0.5)  # The square of a sine has twice its frequency.
-        cycles = np.where(self._chance(0.7), cycles, self._about(-1, np.log10(min(most, 30))))
+        cycles = np.where(self._chance(0.7), cycles, self._log_uniform(-1, np.log10(min(most, 30))))
         return inputs[:, [angles.argmin()]], inputs[:, [angles.argmax()]], 2 * np.pi * cycles
 
     def _balanced_sum(self, terms: list[tuple[int, Expression]], *, is_meeting: bool) -> list[Factor]:
@@ -222,19 +224,19 @@ class _Drawing:
         if names and names <= self._kept and any(self._varies(term) for _sign, term in terms):
             values = sum(sign * self._on_all_rows(term, 0) for sign, term in terms)
             if np.min(values) <= 0 <= np.max(values):
-                centre = self._clues.inputs[:, [np.argmin(np.abs(values))]]
+                centre = self._hints.inputs[:, [np.argmin(np.abs(values))]]
                 self._move_centre(self._chance(1), centre, self._near(centre, close_share=0.8))
 
     def _match_y(self, terms: list[tuple[int, Expression]]) -> None:
         """Makes each term that has no linear parameter about as large as y, or as what y still lacks."""
-        y, rows = self._clues.y, self._random.integers(len(self._clues.y), size=self._count)
-        point, has_linear = self._clues.inputs[:, rows], bool(self._equation.linear_names)
+        y, rows = self._hints.y, self._random.integers(len(self._hints.y), size=self._count)
+        point, has_linear = self._hints.inputs[:, rows], bool(self._equation.linear_names)
         own = [each for each in terms if not each[1].uses(self._equation.linear_names)]
         own.sort(key=lambda each: bool(self._factors_of(each[1])))
         for place, (sign, term) in enumerate(own):
             lacking = sign * (y[rows] - self._sum_at(own[:place], point))
-            wanted = lacking * (1 if place == len(own) - 1 and not has_linear else self._about(-1.5, 0))
-            any_size = np.ptp(y) * self._about(-1, 0.5) * self._signs(0.7)
+            wanted = lacking * (1 if place == len(own) - 1 and not has_linear else self._log_uniform(-1.5, 0))
+            any_size = np.ptp(y) * self._log_uniform(-1, 0.5) * self._signs(0.7)
             wanted = np.where(self._chance(0.5 if len(terms) > 1 else 0), any_size, wanted)
             if factors := self._factors_of(term):
                 self._solve(factors, lambda: self._at(term, point), wanted)  # noqa: B023
@@ -247,7 +249,7 @@ class _Drawing:
         here, there = (term.with_slopes(self._leaves(each), names) for each in (point, self._centre))
         for name in names:
             rate, other_rate = (slopes.get(name, 0) / value for value, slopes in (here, there))
-            if np.mean(np.isclose(rate, other_rate, rtol=1e-9, atol=0) & (rate != 0)) > 0.5:
+            if np.mean(np.isclose(rate, other_rate, rtol=SAME_RATE, atol=0) & (rate != 0)) > 0.5:
                 self._values[name] = self._values[name] + np.log(np.abs(wanted / here[0])) / rate
                 return
 
@@ -293,25 +295,25 @@ class _Drawing:
 
     def _on_all_rows(self, part: Expression, draw: int) -> Any:
         values = {name: value[draw] if np.ndim(value) else value for name, value in self._values.items()}
-        return part.value(values | self._equation.input_leaves(self._clues.inputs))
+        return part.value(values | self._equation.input_leaves(self._hints.inputs))
 
     def _two_points(self, close_share: float, outside_share: float = 0.0) -> tuple[Floats, Floats]:
         """Draws a centre, beside a badly fitted row or beyond the data's ends, and a neighbour of it."""
-        inputs, (low, high), random = self._clues.inputs, self._clues.ends[..., None], self._random
-        rows = np.searchsorted(self._clues.chances, random.random(self._count)).clip(max=inputs.shape[1] - 1)
+        inputs, (low, high), random = self._hints.inputs, self._hints.ends[..., None], self._random
+        rows = np.searchsorted(self._hints.chances, random.random(self._count)).clip(max=inputs.shape[1] - 1)
         beside = (rows + random.choice([-1, 1], self._count)).clip(0, inputs.shape[1] - 1)
         centre = inputs[:, rows] + (inputs[:, beside] - inputs[:, rows]) * random.uniform(0, 0.6, self._count)
-        beyond = (high - low) * self._about(-2.5, 1)
+        beyond = (high - low) * self._log_uniform(-2.5, 1)
         outside = np.where(self._chance(0.5), low - beyond, high + beyond)
         centre = np.where(self._chance(outside_share), outside, centre)
         return centre, self._near(centre, close_share)
 
     def _near(self, centre: Floats, close_share: float) -> Floats:
         """Draws another row or, for a narrow feature, a point on the way there, as close as the next row."""
-        inputs = self._clues.inputs
+        inputs = self._hints.inputs
         other = inputs[:, self._random.integers(inputs.shape[1], size=self._count)]
         share = np.where(
-            self._chance(close_share), self._about(np.log10(2 / inputs.shape[1]).clip(max=0), 0), 1
+            self._chance(close_share), self._log_uniform(np.log10(2 / inputs.shape[1]).clip(max=0), 0), 1
         )
         return centre + (other - centre) * share
 
@@ -319,7 +321,7 @@ class _Drawing:
         self._centre = np.where(where, centre, self._centre)
         self._neighbour = np.where(where, neighbour, self._neighbour)
 
-    def _about(self, low: float, high: float) -> Floats:
+    def _log_uniform(self, low: float, high: float) -> Floats:
         """Draws log-uniform values between these two powers of ten."""
         return 10 ** self._random.uniform(low, max(low, high), self._count)
 

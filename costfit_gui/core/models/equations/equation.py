@@ -14,11 +14,14 @@ from costfit_gui.core.models.predictor import NonlinearCost, Predictor
 from costfit_gui.core.pacing import Checkpoint, paced
 from costfit_gui.core.refusal import Refusal
 from costfit_gui.core.tokens import name_among
+from costfit_gui.core.tolerances import SMALLEST_SQUARABLE
 from costfit_gui.core.typed_numbers import typed_number
 
 MAX_PARAMETERS, MAX_ROWS_BY_PARAMETERS = 12, 12_000_000
 NUDGE = 1e-6
 """A row is moved each way by this share of an input's range, to find the limit of 0/0 there."""
+SMALLEST_INVERTIBLE, LARGEST_INVERTIBLE = 1e-290, 1e290
+"""Between these sizes, a number and its reciprocal are both well inside the range of a float."""
 
 
 @dataclass(frozen=True)
@@ -54,7 +57,8 @@ class Equation(Predictor):
         choices: list[list[str]] = [[], []]
         for chosen, names in zip(choices, (self.names, self.names[::-1]), strict=True):
             for name in names:
-                chosen += [name] * (self.formula.tree.degree_in([*chosen, name]) < 2)
+                if self.formula.tree.degree_in([*chosen, name]) < 2:
+                    chosen.append(name)
         return tuple(name for name in self.names if name in max(choices, key=len))
 
     @property
@@ -177,8 +181,11 @@ class EquationCost(NonlinearCost):
         for rows in paced(blocks(len(self.y)), checkpoint):
             slopes = np.abs(self.linearised(theta, rows)[1])
             largest = np.maximum(largest, (slopes * squares.weighted(np.ones(1), rows) ** 0.5).max(axis=1))
-        sizes = np.exp2(-np.round(np.log2(np.where((largest > 1e-290) & (largest < 1e290), largest, 1))))
-        sizes = np.where(np.abs(theta / sizes) > 1e-100, sizes, np.where(theta, np.abs(theta), sizes))
+        is_usable = (largest > SMALLEST_INVERTIBLE) & (largest < LARGEST_INVERTIBLE)
+        sizes = np.exp2(-np.round(np.log2(np.where(is_usable, largest, 1))))
+        sizes = np.where(
+            np.abs(theta / sizes) > SMALLEST_SQUARABLE, sizes, np.where(theta, np.abs(theta), sizes)
+        )
         return self.in_sizes(sizes), sizes
 
 

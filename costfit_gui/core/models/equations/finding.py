@@ -13,10 +13,11 @@ from costfit_gui.core.models.equations.equation import EquationCost
 from costfit_gui.core.models.equations.marquardt import Marquardt
 from costfit_gui.core.models.equations.search import FINE_ROWS, ROUGH_ROWS, Search
 from costfit_gui.core.models.equations.usual_form import usual_form
-from costfit_gui.core.models.exact.optimum import Optimum, split_directions
-from costfit_gui.core.models.exact.settling import RANK_TOLERANCE, settled, squares_root
+from costfit_gui.core.models.exact.optimum import FLAT_SHARE, Optimum, split_directions
+from costfit_gui.core.models.exact.settling import RANK_TOLERANCE, settled, squared_error_factor
 from costfit_gui.core.pacing import Checkpoint
 from costfit_gui.core.refusal import Refusal
+from costfit_gui.core.tolerances import SUM_ROUNDING, TINY
 
 ABOUT_AS_GOOD = 6.0
 """A sum of squares is about as good as the least if it is within this many variances of one row.
@@ -24,6 +25,12 @@ ABOUT_AS_GOOD = 6.0
 A true fit's sum exceeds the least by more only about one time in twenty.
 """
 MOST_RIVALS_TRIED, MOST_FORMS = 3, 12
+EQUALLY_GOOD = 1e-3
+"""Sums of squares within this many variances of one row belong to the same curve in two forms."""
+NO_WORSE = 1e-6
+"""Plainer values are kept only if they add fewer variances than this, as they should change nothing."""
+SAMPLE_TOLERANCE = 1e-9
+"""Descent on a sample stops at this relative gain, as all the rows then finish the fit."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +48,7 @@ def polished(cost: EquationCost, start: Floats, rank: int, checkpoint: Checkpoin
     """Returns the local minimum that `start` leads to, or the lowest point that rounding does not explain."""
     theta = start
     if cost.loss.is_quadratic and len(cost.y) <= 2 * FINE_ROWS and rank == len(start):
-        (end,), (left,) = Marquardt(cost, checkpoint).descended(start[None], 200, 1e-12)
+        (end,), (left,) = Marquardt(cost, checkpoint).descended(start[None], 200, SUM_ROUNDING)
         theta = end if np.isfinite(left) else start
     natural, sizes = cost.in_natural_sizes(theta, checkpoint)
     found = settled(natural, theta / sizes, rank, checkpoint)
@@ -55,7 +62,7 @@ def rank_at(cost: EquationCost, thetas: Floats, checkpoint: Checkpoint) -> int:
     for theta in thetas:
         if rank < len(theta) and np.isfinite(cost_at(cost, theta)):
             natural, sizes = cost.in_natural_sizes(theta, checkpoint)
-            if np.isfinite(root := squares_root(natural, theta / sizes, checkpoint)).all():
+            if np.isfinite(root := squared_error_factor(natural, theta / sizes, checkpoint)).all():
                 rank = max(rank, split_directions(root, RANK_TOLERANCE)[0].shape[1])
     return rank
 
@@ -86,23 +93,25 @@ class _Finder:
 
     def found(self) -> Found:
         """Returns the best fit. The search runs even with a guess, to report any other minimum."""
-        search, led = self._search, self._led() if self._guess else None
+        search, guessed = self._search, self._optimum_from_guess() if self._guess else None
         search.ends = []
         search.run({})
-        if not (search.ends or led):
+        if not (search.ends or guessed):
             self._refuse()
         best = self._finished(search.ends[0].theta) if search.ends else None
-        if led and (best is None or self._keeps(led, best)):
-            is_lower = best and best.is_bottom and self._excess(led, best) > ABOUT_AS_GOOD
+        if guessed and (best is None or self._keeps(guessed, best)):
+            is_lower = best and best.is_bottom and self._excess(guessed, best) > ABOUT_AS_GOOD
             return Found(
-                led, self._rank, Doubts(self._has_pattern(led), best if is_lower else self._rival(led))
+                guessed,
+                self._rank,
+                Doubts(self._has_pattern(guessed), best if is_lower else self._rival(guessed)),
             )
         assert best
         witnesses = sum(self._excess_of(each.squares, best) < 1 for each in search.ends)
         is_lucky = not search.is_confirmed and witnesses < 2
         return Found(best, self._rank, Doubts(self._has_pattern(best), self._rival(best), is_lucky))
 
-    def _led(self) -> Optimum | None:
+    def _optimum_from_guess(self) -> Optimum | None:
         """Returns the optimum that the guess leads to, or None if a partial guess leads nowhere."""
         if len(self._guess) == len(self._names):
             start = np.array([self._guess[name] for name in self._names])
@@ -115,18 +124,18 @@ class _Finder:
             start = self._search.ends[0].theta
         if len(self._cost.y) > 2 * FINE_ROWS:
             start = Marquardt(self._search.sample(FINE_ROWS), self._checkpoint).descended(
-                start[None], 200, 1e-9
+                start[None], 200, SAMPLE_TOLERANCE
             )[0][0]
         return self._finished(start)
 
-    def _keeps(self, led: Optimum, searched: Optimum) -> bool:
+    def _keeps(self, guessed: Optimum, searched: Optimum) -> bool:
         """Returns whether the guess's optimum is kept in place of the search's.
 
         A full guess keeps its own minimum. A partial one gives way to a fit that explains the data.
         """
-        if not led.is_bottom:
-            return led.cost < searched.cost and not searched.is_bottom
-        if len(self._guess) == len(self._names) or not self._has_pattern(led):
+        if not guessed.is_bottom:
+            return guessed.cost < searched.cost and not searched.is_bottom
+        if len(self._guess) == len(self._names) or not self._has_pattern(guessed):
             return True
         return not searched.is_bottom or self._has_pattern(searched)
 
@@ -147,14 +156,18 @@ class _Finder:
             found = self._at_plain_values(found)
         others = np.reshape([each.theta for each in self._search.ends[:MOST_FORMS]], (-1, len(start)))
         theta = usual_form(
-            self._telling_rows(found.theta), found.theta, others, self._guess, self._checkpoint
+            self._informative_rows(found.theta), found.theta, others, self._guess, self._checkpoint
         )
         if theta is found.theta:
             return found
         usual = polished(self._cost, theta, self._rank, self._checkpoint)
-        return usual if self._excess(usual, found) < 1e-3 and usual.is_bottom >= found.is_bottom else found
+        return (
+            usual
+            if self._excess(usual, found) < EQUALLY_GOOD and usual.is_bottom >= found.is_bottom
+            else found
+        )
 
-    def _telling_rows(self, theta: Floats) -> EquationCost:
+    def _informative_rows(self, theta: Floats) -> EquationCost:
         """Samples rows at random and where the curve changes most, so that no narrow peak is missed."""
         rows = self._search.rows
         if len(rows.y) <= ROUGH_ROWS:
@@ -171,11 +184,11 @@ class _Finder:
         """
         natural, sizes = self._cost.in_natural_sizes(found.theta, self._checkpoint)
         theta = found.theta / sizes
-        flat = split_directions(squares_root(natural, theta, self._checkpoint), RANK_TOLERANCE)[1]
+        flat = split_directions(squared_error_factor(natural, theta, self._checkpoint), RANK_TOLERANCE)[1]
         pulls = np.abs(flat / np.where(theta, theta, 1)[:, None]).max(axis=1, initial=0)
-        start = np.where(pulls > 1e-6 * pulls.max(), 1.0, found.theta)
+        start = np.where(pulls > FLAT_SHARE * pulls.max(), 1.0, found.theta)
         plain = polished(self._cost, start, self._rank, self._checkpoint)
-        return plain if plain.is_bottom and self._excess(plain, found) < 1e-6 else found
+        return plain if plain.is_bottom and self._excess(plain, found) < NO_WORSE else found
 
     def _has_pattern(self, optimum: Optimum) -> bool:
         rows = self._search.rows
@@ -187,7 +200,7 @@ class _Finder:
 
     def _excess_of(self, squares: float, best: Optimum) -> float:
         least = 2 * len(self._cost.y) * best.cost
-        return (squares - least) / (self._search.variance_at(least) or 1e-300)
+        return (squares - least) / (self._search.variance_at(least) or TINY)
 
     def _rival(self, best: Optimum) -> Optimum | None:
         """Returns another true minimum that is about as good, with another curve or else other values."""
@@ -224,7 +237,7 @@ class _Finder:
         )
         for end in islice((each for each in ends if differs(each.theta)), MOST_RIVALS_TRIED):
             twin = polished(self._cost, end.theta, self._rank, self._checkpoint)
-            if twin.is_bottom and differs(twin.theta) and abs(self._excess(twin, best)) < 1e-3:
+            if twin.is_bottom and differs(twin.theta) and abs(self._excess(twin, best)) < EQUALLY_GOOD:
                 return twin
         return None
 

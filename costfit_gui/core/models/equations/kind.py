@@ -20,8 +20,7 @@ from costfit_gui.core.models.equations.finding import Found, least_squares, poli
 from costfit_gui.core.models.exact.newton import Newton
 from costfit_gui.core.models.exact.optimum import Optimum
 from costfit_gui.core.models.exact.settling import (
-    WALL,
-    has_fallen_away,
+    falls_without_end,
     require_loss_defined,
 )
 from costfit_gui.core.models.kind import ModelKind
@@ -35,9 +34,18 @@ from costfit_gui.core.models.training_fit import (
 )
 from costfit_gui.core.pacing import Checkpoint
 from costfit_gui.core.refusal import Refusal
+from costfit_gui.core.tolerances import LARGEST_SQUARABLE, SMALLEST_SQUARABLE, SUM_ROUNDING
 
 WIDEST_START = 0.4
 TRIED_ROWS = 300
+LEAST_NOISE = 1e-9
+"""The noise counts as at least this share of y, so that a perfect fit can have unfixed parameters too."""
+LEAST_SINGULAR_VALUE = 1e-8
+"""A singular value counts as at least this share of the noise, so that it can be divided by."""
+DIRECTION_NOISE = 1e-3
+"""A smaller part of a direction may be only rounding, and must not count however flat the direction is."""
+BACK_AT_MINIMUM = 1e-4
+"""A trial run has come back to the minimum once its J is within this share of the least."""
 
 
 class EquationKind(ModelKind):
@@ -76,17 +84,17 @@ def _fitted(
     if not loss.is_quadratic:
         require_loss_defined(raw, found.theta)
         found = polished(raw, found.theta, rank, checkpoint)
-    has_no_minimum = loss.is_typed and has_fallen_away(raw, found)
+    has_no_minimum = loss.is_typed and falls_without_end(raw, found)
     best = first.optimum.theta if has_no_minimum else found.theta
     if not np.isfinite(cost_at(raw, best)):
         raise Refusal("no_fit_found")
     natural, units = raw.in_natural_sizes(best, checkpoint)
     natural_root = gauss_newton_factor(natural, best / units, checkpoint)
     lengths = np.linalg.norm(natural_root, axis=0)
-    changes = np.where(lengths > 1 / WALL, units / lengths, 1.0)
+    changes = np.where(lengths > SMALLEST_SQUARABLE, units / lengths, 1.0)
     pulls = 1 / (changes * mean_weight(squares.weights) ** 0.5)
     sizes = np.array([rounded(each, 1) for each in changes]) if spec.scaled else np.ones(len(names))
-    if not np.all((pulls * sizes < WALL) & (pulls * sizes > 1 / WALL)):
+    if not np.all((pulls * sizes < LARGEST_SQUARABLE) & (pulls * sizes > SMALLEST_SQUARABLE)):
         raise Refusal("equation_needs_scaling")
     rows = raw.in_sizes(sizes)
     theta, root, term_sizes = best / sizes, natural_root * (sizes / units), pulls * sizes
@@ -130,20 +138,18 @@ def _raw_cost(
 def _are_unfixed(rows: RowCost, root: Floats, theta: Floats) -> list[bool]:
     """Flags each parameter that could change many times over, with the others following, at no cost."""
     squares = rows.as_squares()
-    noise = (2 * cost_at(squares, theta) / len(rows.y)) ** 0.5 + 1e-9 * float(
-        squares.weighted(rows.y**2).mean()
-    ) ** 0.5
+    y_size = float(squares.weighted(rows.y**2).mean()) ** 0.5
+    noise = (2 * cost_at(squares, theta) / len(rows.y)) ** 0.5 + LEAST_NOISE * y_size
     _left, sizes, directions = np.linalg.svd(root * np.abs(theta))
-    sizes = np.maximum(np.pad(sizes, (0, len(theta) - len(sizes))), 1e-8 * noise)
-    # A part of a direction that is only rounding must not count, however flat the direction is.
-    parts = np.where(np.abs(directions) > 1e-3, directions, 0)
+    sizes = np.maximum(np.pad(sizes, (0, len(theta) - len(sizes))), LEAST_SINGULAR_VALUE * noise)
+    parts = np.where(np.abs(directions) > DIRECTION_NOISE, directions, 0)
     return list(np.linalg.norm(parts / sizes[:, None], axis=0) * noise > 30)
 
 
 def _residuals(cost: RowCost, theta: Floats) -> Floats:
     """Returns the residuals or, for a perfect fit, values of y's size, as rounding is no measure of noise."""
     errors, size = cost.scores(theta) - cost.y, float(np.abs(cost.y).max()) or 1.0
-    return errors if np.abs(errors).max() > 1e-12 * size else np.linspace(-size, size, 5)
+    return errors if np.abs(errors).max() > SUM_ROUNDING * size else np.linspace(-size, size, 5)
 
 
 @np.errstate(all="ignore")
@@ -155,7 +161,7 @@ def _start_near(rows: RowCost, best: Floats, reaches: Floats, checkpoint: Checkp
     is_relative, rows = rows.loss.is_relative, _showing_every_parameter(rows.as_squares(), best)
     shift = np.sign(best) * np.minimum(reaches * len(best) ** -0.5 * 2, np.abs(best))
     least = cost_at(rows, best)
-    enough = least * (1 + 1e-4) + 1e-12 * float(rows.weighted(rows.y**2).mean())
+    enough = least * (1 + BACK_AT_MINIMUM) + SUM_ROUNDING * float(rows.weighted(rows.y**2).mean())
     in_view = max(cost_at(rows, best) * 4, 0.15 * float(rows.weighted(rows.y**2).mean()))
     for share in WIDEST_START / 2.0 ** np.arange(12):
         digits = 3 + int(share < 0.05) + int(share < 0.005)

@@ -8,14 +8,17 @@ from collections.abc import Collection
 import numpy as np
 
 from costfit_gui.core.arrays import Floats
-from costfit_gui.core.models.equations.equation import EquationCost
+from costfit_gui.core.models.equations.equation import LARGEST_INVERTIBLE, EquationCost
 from costfit_gui.core.pacing import Checkpoint
 
 RIDGE = 1e-14
 FIRST_DAMPING, MOST_DAMPING = 1e-2, 1e7
 LONGEST_LOG_STEP = 2.0
 ROUNDING_MARGIN = 10
-LARGEST = 1e290
+SMALLEST_NORM, LARGEST_NORM = 1e-140, 1e140
+"""Beyond these lengths, the squares of a vector's parts may have left the range of a float."""
+SLIGHT_DAMPING = 1e-5
+"""Below this damping a step is nearly that of Gauss-Newton, so a small gain means convergence."""
 
 
 class Marquardt:
@@ -41,7 +44,7 @@ class Marquardt:
         thetas = np.where(self._is_linear, 0.0, thetas)
         residuals, terms, sizes = self._linearised(thetas, self._equation.linear_names)
         if self._is_linear.any():
-            weights = _solved(terms, residuals, RIDGE)
+            weights = _damped_least_squares(terms, residuals, RIDGE)
             residuals -= (weights[:, None] @ terms)[:, 0]
             thetas[:, self._is_linear] = weights / sizes
         return thetas, residuals
@@ -51,9 +54,9 @@ class Marquardt:
         z, slopes = self._equation.with_slopes(thetas, self._inputs, names)
         slopes *= self._roots
         sizes = np.sqrt(np.vecdot(slopes, slopes))
-        is_extreme = ~((sizes > 1e-140) & (sizes < 1e140))  # Their squares have left the range of a float.
+        is_extreme = ~((sizes > SMALLEST_NORM) & (sizes < LARGEST_NORM))
         sizes[is_extreme] = np.abs(slopes[is_extreme]).max(axis=-1, initial=0)
-        sizes[~(sizes > 1 / LARGEST)] = np.inf
+        sizes[~(sizes > 1 / LARGEST_INVERTIBLE)] = np.inf
         slopes *= (1 / sizes)[..., None]
         return (self._y - z) * self._roots, slopes.swapaxes(0, 1), sizes.T
 
@@ -85,14 +88,14 @@ class Marquardt:
             self._checkpoint()
             here = thetas[going]
             residuals, slopes, sizes = self._linearised(here, names)
-            step = _solved(slopes, residuals, damping[going, None] * is_damped + RIDGE)
+            step = _damped_least_squares(slopes, residuals, damping[going, None] * is_damped + RIDGE)
             gain = np.vecdot(step, (slopes @ residuals[..., None])[..., 0])
             moves = np.zeros_like(here)
             moves[:, is_free] = step / sizes
             tried, tried_sums = self._better_of_two(here, moves)
             is_better = tried_sums < sums[going]
             thetas[going[is_better]], sums[going[is_better]] = tried[is_better], tried_sums[is_better]
-            is_resting = ~(gain > tolerance * sums[going]) & ((damping[going] < 1e-5) | ~is_better)
+            is_resting = ~(gain > tolerance * sums[going]) & ((damping[going] < SLIGHT_DAMPING) | ~is_better)
             damping[going] = np.maximum(damping[going] * np.where(is_better, 0.1, 8), RIDGE)
             going = going[~is_resting & (damping[going] < MOST_DAMPING)]
         return thetas, sums
@@ -110,7 +113,7 @@ class Marquardt:
         return both[chosen], self._cautious_sums(both[chosen], residuals[chosen])
 
 
-def _solved(slopes: Floats, residuals: Floats, damping: Floats | float) -> Floats:
+def _damped_least_squares(slopes: Floats, residuals: Floats, damping: Floats | float) -> Floats:
     """Returns each start's damped least-squares fit of its residuals on its slopes."""
     normal = slopes @ slopes.swapaxes(1, 2)
     is_usable = np.isfinite(normal).all(axis=(1, 2))
@@ -122,4 +125,4 @@ def _solved(slopes: Floats, residuals: Floats, damping: Floats | float) -> Float
 
 def _sums(thetas: Floats, residuals: Floats) -> Floats:
     sums = np.vecdot(residuals, residuals)
-    return np.where(np.isfinite(sums) & (np.abs(thetas).max(axis=1) < LARGEST), sums, np.inf)
+    return np.where(np.isfinite(sums) & (np.abs(thetas).max(axis=1) < LARGEST_INVERTIBLE), sums, np.inf)

@@ -8,6 +8,8 @@ PLAIN_CORRELATION = 0.35
 """An autocorrelation weaker than this may be real, but could not be seen in a plot of the residuals."""
 DEVIATIONS = 3.0
 BLOCKS = 40
+NEGLIGIBLE_RESIDUALS = 1e-5
+"""Residuals below this share of the values' size may be only their last digit, so no pattern counts."""
 
 
 def has_pattern(x: Floats, residuals: Floats, size: float, parameter_count: int) -> bool:
@@ -20,7 +22,7 @@ def has_pattern(x: Floats, residuals: Floats, size: float, parameter_count: int)
         _values, groups, counts = np.unique(x, return_inverse=True, return_counts=True)
         residuals = np.bincount(groups, residuals) / np.sqrt(counts)
     count = len(residuals)
-    if count < parameter_count + 5 or not np.sqrt(np.mean(residuals**2)) > 1e-5 * size:
+    if count < parameter_count + 5 or not np.sqrt(np.mean(residuals**2)) > NEGLIGIBLE_RESIDUALS * size:
         return False
     if _are_correlated(residuals, parameter_count, both_ways=count > 30):
         return True

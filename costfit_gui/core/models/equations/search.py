@@ -17,11 +17,16 @@ from costfit_gui.core.models.equations.equation import EquationCost
 from costfit_gui.core.models.equations.marquardt import Marquardt
 from costfit_gui.core.models.equations.patterns import has_pattern
 from costfit_gui.core.pacing import Checkpoint
+from costfit_gui.core.tolerances import TINY
 
 ROUGH_ROWS, FINE_ROWS = 200, 4000
 DRAWS, STARTS, SURVIVORS = 300, 12, 3
 FEWEST_ROUNDS, MOST_ROUNDS = 2, 24
 AGREEING_ENDS = 3
+ROUGH_TOLERANCE, FINE_TOLERANCE = 1e-4, 1e-7
+"""Descent stops at these relative gains: early to rank all the starts, and later for the best few."""
+PERFECT_FIT = 1e-22
+"""A sum of squared residuals below this share of that of y is only rounding."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +52,7 @@ class Search:
         self._roots = self.rows.weighted(np.ones(len(cost.y))) ** 0.5
         self._total = float(np.sum((self.rows.y * self._roots) ** 2))
         self._nonlinear = [name for name in cost.predictor.names if name not in cost.predictor.linear_names]
-        self._clues = self._clues_from(self.rows.y - np.median(self.rows.y))
+        self._hints = self._hints_from(self.rows.y - np.median(self.rows.y))
         self.ends: list[SearchResult] = []
         """These are the ends that the starts have reached, with the best first."""
 
@@ -65,7 +70,7 @@ class Search:
             idle_rounds = 0 if is_new else idle_rounds + 1
             if is_new:
                 residuals = self.rows.y - self.rows.scores(self.ends[0].theta)
-                self._clues, is_explained = self._clues_from(residuals), not self.has_pattern(residuals)
+                self._hints, is_explained = self._hints_from(residuals), not self.has_pattern(residuals)
             patience = (1 if self.is_confirmed else 2 + count) if is_explained else 3 + 2 * count
             if done >= FEWEST_ROUNDS and idle_rounds >= patience:
                 break
@@ -83,7 +88,7 @@ class Search:
 
     def variance_at(self, squares: float) -> float:
         """Returns one weighted residual's variance, given the sum of squares. It is never below rounding."""
-        return max(squares, 1e-22 * self._total) / max(len(self.rows.y) - len(self._equation.names), 1)
+        return max(squares, PERFECT_FIT * self._total) / max(len(self.rows.y) - len(self._equation.names), 1)
 
     def _are_alike(self, one: SearchResult, other: SearchResult, variances: float = 0.02) -> bool:
         """Returns whether two ends fit equally well, allowing for their being fitted only to a sample."""
@@ -91,7 +96,7 @@ class Search:
         return abs(one.squares - other.squares) <= (variances + sampling) * self.variance_at(other.squares)
 
     def draws(self, count: int, kept: Mapping[str, float]) -> Floats:
-        return draw_parameters(self._equation, self._clues, kept, count, self._random)
+        return draw_parameters(self._equation, self._hints, kept, count, self._random)
 
     def _round(self, guess: Mapping[str, float]) -> None:
         rough = Marquardt(self.sample(ROUGH_ROWS), self._checkpoint)
@@ -102,15 +107,18 @@ class Search:
             varied = [self.draws(DRAWS // len(parts), {**each, **guess}) for each in kept]
             groups.append(self._promising(rough, np.vstack(varied)))
         is_fresh = np.arange(sum(map(len, groups))) < len(groups[0])
-        thetas, sums = rough.descended(np.vstack(groups), 8, 1e-4, guess)
+        thetas, sums = rough.descended(np.vstack(groups), 8, ROUGH_TOLERANCE, guess)
         chosen = np.concatenate(
             [np.flatnonzero(kind)[np.argsort(sums[kind])[:SURVIVORS]] for kind in (is_fresh, ~is_fresh)]
         )
-        thetas, sums = rough.descended(thetas[chosen], 30, 1e-7, guess)
+        thetas, sums = rough.descended(thetas[chosen], 30, FINE_TOLERANCE, guess)
         if len(self.rows.y) > 2 * ROUGH_ROWS:
             is_close = sums <= 3 * sums.min(initial=np.inf)
             fine = Marquardt(self.sample(FINE_ROWS), self._checkpoint)
-            (thetas, sums), chosen = fine.descended(thetas[is_close], 12, 1e-7, guess), chosen[is_close]
+            (thetas, sums), chosen = (
+                fine.descended(thetas[is_close], 12, FINE_TOLERANCE, guess),
+                chosen[is_close],
+            )
         for theta, own in zip(thetas[np.isfinite(sums)], is_fresh[chosen][np.isfinite(sums)], strict=True):
             self.add(theta, is_fresh=bool(own))
 
@@ -138,7 +146,7 @@ class Search:
         self._checkpoint()
         thetas, sums = rough.projected(draws)
         usable = np.flatnonzero(np.isfinite(sums))
-        distinct = np.unique(np.round(np.log(sums[usable] + 1e-300) / 0.02), return_index=True)[1]
+        distinct = np.unique(np.round(np.log(sums[usable] + TINY) / 0.02), return_index=True)[1]
         best = usable[np.argsort(sums[usable])[: STARTS // 3]]
         return thetas[list(dict.fromkeys([*best, *usable[distinct]]))[:STARTS]]
 
@@ -151,7 +159,7 @@ class Search:
         found += [frozenset([name]) for name in self._nonlinear if name in free and len(set(found)) <= 2]
         return [each for each in dict.fromkeys(found) if each and each != free]
 
-    def _clues_from(self, residuals: Floats) -> ResidualHints:
+    def _hints_from(self, residuals: Floats) -> ResidualHints:
         """Returns hints that spread half of the attention evenly, and give the rest to large residuals."""
         sizes = np.abs(residuals * self._roots)
         squares = np.nan_to_num(sizes / sizes.max(), nan=1.0) ** 2
@@ -162,7 +170,7 @@ class Search:
         """Returns the cost on an importance sample of the rows, weighted to stand for the cost of all."""
         if len(self.rows.y) <= 2 * size:
             return self.rows
-        chances = self._clues.chances
+        chances = self._hints.chances
         places = (np.arange(size) + self._random.random(size)) / size
         rows, counts = np.unique(
             np.searchsorted(chances, places).clip(max=len(chances) - 1), return_counts=True

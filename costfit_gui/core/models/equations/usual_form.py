@@ -22,6 +22,12 @@ MOST_CHANGES = 30
 MOST_SIGNS_AT_ONCE = 3
 
 Swap = tuple[list[int], list[int]]
+SAME_CURVE, SAME_FLAT_CURVE = 1e-14, 1e-24
+"""Curves are the same if their squared gap is below this share of their variance, or of their mean square."""
+SAME_SLOPE = 1e-12
+"""Two derivatives that agree to this share are equal but for rounding."""
+REFIT_TOLERANCE = 1e-3
+"""A refit stops at this relative gain, as one that leads to the same curve gains far more at each step."""
 
 
 @np.errstate(all="ignore")
@@ -51,7 +57,7 @@ class _Forms:
         self._fitter = Marquardt(replace(rows, y=curve), checkpoint)
         mean = np.average(curve, weights=rows.weights)
         variation = rows.weighted((curve - mean) ** 2).sum() / rows.weighted(curve**2).sum()
-        self._same = max(1e-14 * float(np.nan_to_num(variation)), 1e-24)
+        self._same = max(SAME_CURVE * float(np.nan_to_num(variation)), SAME_FLAT_CURVE)
         self._guess = np.array([guess.get(name, np.nan) for name in names])
         self._is_linear = np.isin(names, rows.predictor.linear_names)
         self._angles = [
@@ -77,7 +83,7 @@ class _Forms:
             for name, slope in angle.with_slopes(self._equation.leaves(theta, self._inputs), names)[
                 1
             ].items():
-                if angle.uses(self._equation.inputs) and np.ptp(slope) <= 1e-12 * np.abs(slope).max():
+                if angle.uses(self._equation.inputs) and np.ptp(slope) <= SAME_SLOPE * np.abs(slope).max():
                     radians[names.index(name)] = radians[names.index(name)] or np.abs(slope).max()
         return radians
 
@@ -92,12 +98,14 @@ class _Forms:
         for angle in self._angles:
             slopes = angle.with_slopes(leaves, (*equation.names, *equation.inputs))[1]
             for place, x in product(np.flatnonzero(radians), slopes.keys() & set(equation.inputs)):
-                is_origin = np.allclose(slopes.get(equation.names[place], 0), -slopes[x], rtol=1e-12, atol=0)
+                is_origin = np.allclose(
+                    slopes.get(equation.names[place], 0), -slopes[x], rtol=SAME_SLOPE, atol=0
+                )
                 if is_origin and np.abs(leaves[x]).min() > (half_cycle := np.pi / radians[place]):
                     zeros[place] = np.min(leaves[x]) + half_cycle
         return zeros
 
-    def _oddness(self, theta: Floats) -> tuple[float, ...]:
+    def _unusualness(self, theta: Floats) -> tuple[float, ...]:
         """Returns a sort key that is least for the most conventional form of the parameters."""
         phases = ((theta - self._phase_zeros(theta)) * self._radians(theta))[self._is_phase]
         distances = np.abs(theta - self._guess) / (np.abs(theta) + np.abs(self._guess))
@@ -110,15 +118,15 @@ class _Forms:
 
     def most_usual(self, theta: Floats, others: Floats) -> Floats:
         theta = self.with_usual_signs(theta)
-        if any(self._oddness(theta)[:-1]) and len(others):
-            ends, sums = self._fitter.descended(others, 20, 1e-3)
-            return min([theta, *map(self.with_usual_signs, ends[sums <= self._same])], key=self._oddness)
+        if any(self._unusualness(theta)[:-1]) and len(others):
+            ends, sums = self._fitter.descended(others, 20, REFIT_TOLERANCE)
+            return min([theta, *map(self.with_usual_signs, ends[sums <= self._same])], key=self._unusualness)
         return theta
 
     def with_usual_signs(self, theta: Floats) -> Floats:
         for _change in range(MOST_CHANGES):
             tried, sums = self._fitter.projected(np.vstack([theta * self._signs, *self._shifted(theta)]))
-            best = min([theta, *tried[sums <= self._same]], key=self._oddness)
+            best = min([theta, *tried[sums <= self._same]], key=self._unusualness)
             if best is theta:
                 break
             theta = best
@@ -147,7 +155,7 @@ class _Forms:
         # A parameter outside the two terms may have to follow, as the share f does in f·u + (1 − f)·v.
         for start, (first, second) in zip(starts, swaps, strict=True):
             (end,), (left,) = self._fitter.descended(
-                start[None], 8, 1e-3, np.take(self._equation.names, first + second)
+                start[None], 8, REFIT_TOLERANCE, np.take(self._equation.names, first + second)
             )
             if left <= self._same:
                 end = self.with_usual_signs(end)
@@ -158,7 +166,7 @@ class _Forms:
     def _disorder(self, theta: Floats, first: int, second: int) -> tuple[float, ...]:
         """Returns a sort key for the order of two terms. If both were guessed, the guesses set the order."""
         is_falling, guessed = theta[first] > theta[second], self._guess[first] - self._guess[second]
-        return (is_falling != (guessed > 0),) if abs(guessed) > 0 else (*self._oddness(theta), is_falling)
+        return (is_falling != (guessed > 0),) if abs(guessed) > 0 else (*self._unusualness(theta), is_falling)
 
     def _swaps(self) -> list[Swap]:
         """Returns the nonlinear parameters that each pair of terms, or of factors, could exchange."""

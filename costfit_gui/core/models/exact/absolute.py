@@ -6,6 +6,10 @@ from costfit_gui.core.arrays import Floats
 from costfit_gui.core.pacing import Checkpoint
 
 FEW_ROWS = 2000
+LEAST_RESIDUAL = 1e-5
+"""Reweighting divides by at least this residual, so that a row on the fit keeps a finite weight."""
+SIGN_SLACK = 1e-9
+"""A row may lie this far on the wrong side of the fit, as the linear program is not exact."""
 
 
 def least_absolute(design: Floats, y: Floats, weights: Floats | None, checkpoint: Checkpoint) -> Floats:
@@ -21,9 +25,10 @@ def least_absolute(design: Floats, y: Floats, weights: Floats | None, checkpoint
     theta = np.zeros(len(design))
     count = FEW_ROWS
     y, design = y / size, design / (scale := float(np.abs(design).mean()) or 1.0)
-    for _round in range(30 * (len(y) > FEW_ROWS)):  # Reweighted least squares comes close.
+    rounds = 30 if len(y) > FEW_ROWS else 0
+    for _round in range(rounds):  # Iteratively reweighted least squares comes close.
         checkpoint()
-        pulled = design * (weights / np.maximum(np.abs(theta @ design - y), 1e-5))
+        pulled = design * (weights / np.maximum(np.abs(theta @ design - y), LEAST_RESIDUAL))
         theta[:] = np.linalg.lstsq(pulled @ design.T, pulled @ y, rcond=None)[0]
     while True:
         checkpoint()
@@ -34,6 +39,6 @@ def least_absolute(design: Floats, y: Floats, weights: Floats | None, checkpoint
         bounds = np.outer(weights[is_near], [-1, 1])
         dual = linprog(-y[is_near], A_eq=design[:, is_near], b_eq=-design @ pulls, bounds=bounds)
         theta = -dual.eqlin.marginals if dual.success else theta
-        if count >= len(y) or (dual.success and np.all(pulls * (y - theta @ design) >= -1e-9)):
+        if count >= len(y) or (dual.success and np.all(pulls * (y - theta @ design) >= -SIGN_SLACK)):
             return theta * size / scale
         count *= 3

@@ -11,6 +11,12 @@ from costfit_gui.core.pacing import Checkpoint, no_checkpoint
 MOST_STEPS = 60
 CLOSE = 0.1
 """A minimum counts as close within this share of the parameters' sizes."""
+COST_ROUNDING = 1e-15
+"""A change of J by less than this share is only its last bits."""
+PROBE_SIZES = (1e-4, 1e-3, 1e-2)
+"""Probes move by these shares of the parameters' sizes in turn, until J rises by more than rounding."""
+LEVEL_SLOPE = 1e-3
+"""J is level if its slope explains at most this share of a probe's rise."""
 
 
 def local_minimum(
@@ -38,12 +44,12 @@ def _is_bottom(cost: Cost, theta: Floats, axes: Floats) -> bool:
     Probing tells a minimum from a saddle or a plateau even where the curvature is zero, as for w⁴ + 1.
     """
     value = cost_at(cost, theta)
-    rounding = 1e-15 * abs(value)
-    for size in (1e-4, 1e-3, 1e-2):
+    rounding = COST_ROUNDING * abs(value)
+    for size in PROBE_SIZES:
         rises = cost.values(theta + size * np.vstack([axes, -axes])) - value
         if not rises.min() >= -rounding:
             return False
         if rises.max() > 10 * rounding:
             # Beside a kink, as of |w|, both probes rise although the slope is not 0.
-            return bool(np.abs(size * axes @ cost.gradient(theta)).max() <= 1e-3 * rises.max())
+            return bool(np.abs(size * axes @ cost.gradient(theta)).max() <= LEVEL_SLOPE * rises.max())
     return False

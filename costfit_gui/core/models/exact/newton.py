@@ -17,15 +17,26 @@ from costfit_gui.core.models.costs import (
     triangular_factor,
 )
 from costfit_gui.core.pacing import Checkpoint, no_checkpoint
+from costfit_gui.core.tolerances import ARITHMETIC_ROUNDING, TINY
 
 HALVINGS = 60
-ROUNDING = 1e-14
+ROUNDING = ARITHMETIC_ROUNDING
 """A change of J, or of θ, by less than this share is only rounding."""
 RANK_TOLERANCE = 1e-13
 """A direction whose singular value is a smaller share of the largest one is flat, and no step takes it."""
 SLIGHT_CURVATURE = 1e-3
 """Where a loss is straight, it counts as curving by this share of its slope over its error."""
 CONVEX_STEPS, SAMPLED_ROWS = 200, 8000
+SAMPLE_RIDGE = 1e-6
+"""This L2 penalty keeps the minimum of a sample finite, even if the sample's classes are separable."""
+SHORT_STEP = 1e-3
+"""A step that moves z by less than this share leaves the Hessian of a smooth loss all but the same."""
+STALLED_STEP = 1e-7
+"""Steps that move z by less than this share, and no longer halve, follow only rounding."""
+STRAIGHT_CURVATURE = 1e-10
+"""Under an exact line search, this curvature is enough to keep a straight loss's Hessian invertible."""
+LINE_SEARCH_TOLERANCE = 1e-4
+"""The exact line search stops once the slope is this share of its first value."""
 
 
 def hessian_factor_at(rows: RowCost, theta: Floats, checkpoint: Checkpoint, least: float = 0.0) -> Floats:
@@ -89,7 +100,7 @@ class Newton:
         # Residuals give the step without squaring the condition of H, as the gradient would.
         pull = cost.matrix @ theta - cost.target if isinstance(cost, SquaredCost) else gradient @ inverse
         direction = inverse @ pull
-        return NewtonStep(factor.T @ factor, direction, self._share(theta, -alpha * direction))
+        return NewtonStep(factor.T @ factor, direction, self._line_search(theta, -alpha * direction))
 
     def _gradient(self, theta: Floats) -> Floats:
         return self._cost.gradient(theta)
@@ -126,7 +137,7 @@ class Newton:
             is_idle |= sizes * self._scales < ROUNDING * (sizes * self._scales).max()
         return np.diag(np.where(is_idle, 0, 1 / sizes))
 
-    def _share(self, theta: Floats, move: Floats) -> float:
+    def _line_search(self, theta: Floats, move: Floats) -> float:
         value = cost_at(self._cost, theta)
         shares = (0.5**halvings for halvings in range(HALVINGS))
         highest = value + ROUNDING * abs(value)
@@ -155,7 +166,8 @@ class ConvexNewton(Newton):
         rows = self._rows
         if len(rows.y) > 10 * SAMPLED_ROWS and not rows.loss.has_straight_parts:
             sample = replace(
-                rows.of_rows(spread_out(len(rows.y), SAMPLED_ROWS)), penalty=rows.penalty.plus_ridge(1e-6)
+                rows.of_rows(spread_out(len(rows.y), SAMPLED_ROWS)),
+                penalty=rows.penalty.plus_ridge(SAMPLE_RIDGE),
             )
             guess = ConvexNewton(sample, self._directions, self._checkpoint).minimum(start)
             start = min(start, guess, key=lambda theta: self._evaluate(theta)[0])
@@ -173,33 +185,33 @@ class ConvexNewton(Newton):
 
     def _factor(self, theta: Floats) -> Floats:
         """Returns the Hessian's factor. A smooth loss reuses the last one after a very short step."""
-        if self._kept_factor is None or self._rows.loss.has_straight_parts or not self._reach < 1e-3:
+        if self._kept_factor is None or self._rows.loss.has_straight_parts or not self._reach < SHORT_STEP:
             self._kept_factor = super()._factor(theta)
         return self._kept_factor
 
     def _least_curvature(self, rows: RowCost, theta: Floats) -> float:
         """Returns a tiny curvature for a straight loss, as the exact line search can cut any step back."""
-        return 1e-10 if rows.loss.has_straight_parts else 0.0
+        return STRAIGHT_CURVATURE if rows.loss.has_straight_parts else 0.0
 
     def _basis(self, factor: Floats) -> Floats:
         return self._directions
 
-    def _share(self, theta: Floats, move: Floats) -> float:
+    def _line_search(self, theta: Floats, move: Floats) -> float:
         rows, last_reach = self._rows, self._reach
         scores, changes = rows.scores(theta, self._checkpoint), rows.scores(move, self._checkpoint)
         self._reach = (np.abs(changes) / ((np.abs(rows.y).max() or 1.0) + np.abs(scores))).max()
         # Near the minimum each step is far shorter than the last, until only rounding is left.
-        has_stalled = not rows.loss.has_straight_parts and last_reach / 2 < self._reach < 1e-7
+        has_stalled = not rows.loss.has_straight_parts and last_reach / 2 < self._reach < STALLED_STEP
         if self._reach < ROUNDING or has_stalled:
             return 0.0
         value, gradient = self._evaluate(theta)
         is_too_far = self._evaluate(theta + move)[0] > value * (1 + 10 * ROUNDING)
-        share = self._lowest_share(theta, move) if is_too_far else 1.0
+        share = self._exact_line_search(theta, move) if is_too_far else 1.0
         new_value, new_gradient = self._evaluate(theta + share * move)
         gains_nothing = not new_value < value and np.abs(new_gradient).max() >= np.abs(gradient).max()
         return 0.0 if rows.loss.has_straight_parts and gains_nothing else share
 
-    def _lowest_share(self, theta: Floats, move: Floats) -> float:
+    def _exact_line_search(self, theta: Floats, move: Floats) -> float:
         """Returns the share of an overlong move at which J stops falling, by bisection on the slope.
 
         Merely halving the move would zigzag between kinks.
@@ -209,11 +221,11 @@ class ConvexNewton(Newton):
             return float(self._gradient(theta + share * move) @ move)
 
         first, high = slope(0), 1.0
-        while high > 1e-300 and slope(high / 16) > 0:
+        while high > TINY and slope(high / 16) > 0:
             high /= 16
         low = high / 16
         for _halving in range(HALVINGS):
-            if abs(middle := slope(share := (low + high) / 2)) <= 1e-4 * abs(first):
+            if abs(middle := slope(share := (low + high) / 2)) <= LINE_SEARCH_TOLERANCE * abs(first):
                 return share
             low, high = (low, share) if middle > 0 else (share, high)
         return low

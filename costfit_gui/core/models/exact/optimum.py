@@ -7,6 +7,9 @@ import numpy as np
 from costfit_gui.core.arrays import Floats
 from costfit_gui.core.models.costs import SquaredCost
 
+FLAT_SHARE = 1e-6
+"""A quantity changes along a flat direction if it has more than this share in it. Less is rounding."""
+
 
 @dataclass(frozen=True, eq=False)
 class Optimum:
@@ -33,7 +36,8 @@ def split_directions(matrix: Floats, tolerance: float, *, is_standard: bool = Fa
     If its columns are of a standard size, a tiny one is only rounding.
     """
     norms = np.linalg.norm(matrix, axis=0)
-    norms[norms <= tolerance * norms.max() * is_standard] = norms.max() or 1
+    negligible = tolerance * norms.max() if is_standard else 0.0
+    norms[norms <= negligible] = norms.max() or 1
     _left, sizes, right = np.linalg.svd(matrix / norms)
     rank = int(np.sum(sizes > tolerance * sizes[0]))
     directions = right.T / norms[:, None]

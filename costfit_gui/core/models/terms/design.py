@@ -13,8 +13,7 @@ from costfit_gui.core.models.spec import ModelSpec
 from costfit_gui.core.models.terms.features import Features
 from costfit_gui.core.pacing import Checkpoint, paced
 from costfit_gui.core.refusal import Refusal
-
-LARGEST_TERM = 1e100
+from costfit_gui.core.tolerances import LARGEST_SQUARABLE, SMALLEST_SQUARABLE
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +34,7 @@ class Design:
         with np.errstate(all="ignore"):
             terms = features.design(rows.inputs, checkpoint)
             numbers = paced([*terms, features.to_data_units, features.from_data_units], checkpoint)
-            if not all(np.abs(values).max() < LARGEST_TERM for values in numbers):
+            if not all(np.abs(values).max() < LARGEST_SQUARABLE for values in numbers):
                 raise Refusal("extreme_terms", degree=spec.degree)
         curvature = spec.make_loss().largest_curvature
         quadratic_bound = SquaredCost.of(terms, rows.y, spec.intercept, curvature, checkpoint, rows.weights)
@@ -47,7 +46,7 @@ class Design:
             terms,
             rows.y,
             quadratic_bound,
-            np.where(sizes > 1 / LARGEST_TERM, sizes, 1.0),
+            np.where(sizes > SMALLEST_SQUARABLE, sizes, 1.0),
             rows.weights,
         )
 

@@ -18,6 +18,8 @@ Term = tuple[int, ...]
 """A term lists the inputs that it multiplies: (0, 0, 1) is x₁²x₂."""
 
 MAX_TERMS = 200
+CONSTANT_SPREAD = 4e-16
+"""A spread below this share of a term's size is rounding, as in a balanced two-valued input's square."""
 
 
 def polynomial_terms(input_count: int, degree: int, categories: tuple[range, ...] = ()) -> tuple[Term, ...]:
@@ -169,6 +171,5 @@ def _moments(
         size = float(np.abs(values).max()) or 1.0
         spread = float(values.std())
         means.append(float(values.mean()) if centre else 0.0)
-        # The square of a balanced two-valued input is constant but for rounding, which must not be blown up.
-        scales.append(spread if spread > 4e-16 * size else size)
+        scales.append(spread if spread > CONSTANT_SPREAD * size else size)
     return tuple(means), tuple(scales)

@@ -12,7 +12,7 @@ from costfit_gui.core.models.convergence import E_FOLDS_TO_CONVERGE
 from costfit_gui.core.models.costs import Cost, RowCost, SquaredCost, cost_at
 from costfit_gui.core.models.exact.newton import hessian_factor_at
 from costfit_gui.core.models.exact.optimum import Optimum
-from costfit_gui.core.models.exact.settling import has_fallen_away, require_loss_defined, settled
+from costfit_gui.core.models.exact.settling import falls_without_end, require_loss_defined, settled
 from costfit_gui.core.models.kind import ModelKind
 from costfit_gui.core.models.losses import SquaredError
 from costfit_gui.core.models.penalty import Penalty
@@ -123,7 +123,7 @@ def _fitted(training: Rows, spec: ModelSpec, input_names: list[str], checkpoint:
         checkpoint,
     )
     optimum = solution.optimum if loss.is_convex else None
-    best, root = solution.standard_theta, solution.standard_root
+    best, root = solution.standard_theta, solution.standard_factor
     rank = None
     has_no_minimum = solution.optimum is None
     if is_searched and (first := solution.optimum):
@@ -141,8 +141,9 @@ def _fitted(training: Rows, spec: ModelSpec, input_names: list[str], checkpoint:
     quadratic_bound = SquaredCost(
         design.quadratic_bound.matrix * steepness**0.5, design.quadratic_bound.target
     ).plus_squares_of(penalty.hessian_factor)
+    weight_names = tuple(numbered("w", len(labels)))
     return TermsFit(
-        names=(*numbered("w", len(labels)), *("b",) * spec.intercept),
+        names=(*weight_names, "b") if spec.intercept else weight_names,
         labels=labels,
         predictor=design.features,
         rows=rows,
@@ -170,7 +171,7 @@ def _typed_minimum(
     """Returns the minimum that Newton's method reaches, or None, and whether J falls without end."""
     require_loss_defined(rows, start)
     found = settled(rows, start, rank, checkpoint)
-    has_run_away = has_fallen_away(rows, found)
+    has_run_away = falls_without_end(rows, found)
     return None if has_run_away else found, has_run_away
 
 

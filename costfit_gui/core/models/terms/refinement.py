@@ -10,6 +10,8 @@ from costfit_gui.core.models.terms.features import Term
 LARGEST_REFINED_DESIGN = 200_000
 Pair = tuple[Floats, Floats]
 """A pair is a double-double number: the sum of a float and a far smaller one, with about 32 digits."""
+SINGULAR_CUTOFF = 1e-15
+"""The correction drops only the singular values below this share of the largest, which are pure rounding."""
 
 
 @np.errstate(all="ignore")
@@ -22,7 +24,7 @@ def refined(training: Rows, standard: Design, parameters: Floats) -> Floats:
     if not np.linalg.norm(residuals) < np.linalg.norm(training.y) / 2:
         return parameters
     sizes = np.linalg.norm(standard.terms, axis=1)
-    correction = np.linalg.lstsq(standard.terms.T / sizes, residuals, rcond=1e-15)[0] / sizes
+    correction = np.linalg.lstsq(standard.terms.T / sizes, residuals, rcond=SINGULAR_CUTOFF)[0] / sizes
     better: Floats = parameters + standard.features.to_data_units @ correction
     return better
 
@@ -33,12 +35,12 @@ def _residuals(training: Rows, terms: tuple[Term, ...], parameters: Floats) -> F
         product = np.full(len(training), -parameter), np.zeros(len(training))
         for index in term:
             product = _times(product, training.inputs[index])
-        high, lost = _exact_sum(high, product[0])
+        high, lost = _two_sum(high, product[0])
         low = low + lost + product[1]
     return high + low
 
 
-def _exact_sum(a: Floats, b: Floats) -> Pair:
+def _two_sum(a: Floats, b: Floats) -> Pair:
     """Returns a + b and its rounding error, by Knuth's two-sum."""
     total = a + b
     share_of_b = total - a

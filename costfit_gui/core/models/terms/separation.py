@@ -11,10 +11,13 @@ from costfit_gui.core.models.penalty import Penalty
 from costfit_gui.core.models.selection import Rows
 from costfit_gui.core.models.terms.features import Features
 from costfit_gui.core.pacing import Checkpoint, paced
+from costfit_gui.core.tolerances import SUM_ROUNDING
 
 SAMPLED_ROWS = 2000
 ROUNDING = 1e-11
 """A row's score is 0 if it is this small beside the terms that add up to it."""
+STEP_NOISE = 1e-9
+"""A part of a step below this share of the largest is noise, which could push a row off the boundary."""
 
 
 def rows_on_boundary(rows: Rows, degree: int, intercept: bool, checkpoint: Checkpoint) -> int | None:
@@ -55,10 +58,10 @@ def _even_terms(rows: Rows, degree: int, intercept: bool, checkpoint: Checkpoint
     """
     inputs = np.empty_like(rows.inputs)
     for values, even in zip(paced(rows.inputs, checkpoint), inputs, strict=True):
-        even[:] = values - intercept * np.median(values)
+        even[:] = values - np.median(values) if intercept else values
         even /= np.median(np.abs(even[even != 0])) if even.any() else 1.0
     features = Features.unscaled(len(inputs), degree, intercept, rows.categories)
-    powers = np.array([len(term) for term in features.terms] + [0] * intercept)[:, None]
+    powers = np.array([len(term) for term in features.terms] + ([0] if intercept else []))[:, None]
     terms = np.empty((features.parameter_count, len(rows)))
     for part in paced(blocks(len(rows), max(1, 200_000 // len(terms))), checkpoint):
         sizes = np.maximum(np.abs(inputs[:, part]).max(axis=0), 1)
@@ -68,7 +71,7 @@ def _even_terms(rows: Rows, degree: int, intercept: bool, checkpoint: Checkpoint
 
 def _directions(terms: Floats, checkpoint: Checkpoint) -> Floats:
     factor = triangular_factor((terms[:, part] for part in qr_blocks(terms)), checkpoint)
-    return split_directions(factor, 1e-12, is_standard=True)[0]
+    return split_directions(factor, SUM_ROUNDING, is_standard=True)[0]
 
 
 def _by_searching(terms: Floats, y: Floats, checkpoint: Checkpoint) -> int | None:
@@ -80,14 +83,16 @@ def _by_searching(terms: Floats, y: Floats, checkpoint: Checkpoint) -> int | Non
     newton = ConvexNewton(rows, _directions(terms, checkpoint), checkpoint)
     for theta, newton_step in newton.steps(np.zeros(len(terms)), CONVEX_STEPS):
         step = -newton_step.direction
-        without_noise = np.where(np.abs(step) > 1e-9 * np.abs(step).max(), step, 0.0)
-        counts = [_check(terms, y, boundary, checkpoint) for boundary in (theta, step, without_noise)]
+        without_noise = np.where(np.abs(step) > STEP_NOISE * np.abs(step).max(), step, 0.0)
+        counts = [
+            _count_on_boundary(terms, y, boundary, checkpoint) for boundary in (theta, step, without_noise)
+        ]
         if found := [count for count in counts if count is not None]:
             return min(found)
     return None
 
 
-def _check(terms: Floats, y: Floats, boundary: Floats, checkpoint: Checkpoint) -> int | None:
+def _count_on_boundary(terms: Floats, y: Floats, boundary: Floats, checkpoint: Checkpoint) -> int | None:
     """Counts the rows on this boundary, or returns None if any is on the wrong side or all lie on it."""
     on_it = 0
     for part in paced(blocks(len(y), max(1, 200_000 // len(terms))), checkpoint):

@@ -11,7 +11,7 @@ from costfit_gui.core.arrays import Flags, Floats
 from costfit_gui.core.models.costs import cost_at
 from costfit_gui.core.models.exact.absolute import least_absolute
 from costfit_gui.core.models.exact.newton import ConvexNewton, hessian_factor_at
-from costfit_gui.core.models.exact.optimum import Optimum, least_squares, split_directions
+from costfit_gui.core.models.exact.optimum import FLAT_SHARE, Optimum, least_squares, split_directions
 from costfit_gui.core.models.losses import Huber, Loss
 from costfit_gui.core.models.penalty import Penalty
 from costfit_gui.core.models.selection import Rows
@@ -20,6 +20,16 @@ from costfit_gui.core.models.terms.design import Design
 from costfit_gui.core.models.terms.refinement import refined
 from costfit_gui.core.models.terms.separation import rows_on_boundary
 from costfit_gui.core.pacing import Checkpoint
+from costfit_gui.core.tolerances import SUM_ROUNDING
+
+CENTRED_RANK_TOLERANCE = 2e-14
+"""For inputs near 0, a singular value below this share of the largest is rounding."""
+ROUNDING_PER_OFFSET = 2e-15
+"""Centring adds this much rounding for each standard deviation that an input's mean lies from 0."""
+LOOSEST_RANK_TOLERANCE = 1e-8
+"""The rank tolerance stops growing here, so that inputs which really differ are not called collinear."""
+LEAST_INVERSE_CONDITION = 1e-40
+"""The inverse of a condition number is kept above this, so that it can be divided by."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +43,7 @@ class Solution:
     is_collinear: Flags
     scaling_gain: float
     rows_on_boundary: int = 0
-    standard_root: Floats | None = None
+    standard_factor: Floats | None = None
     """This is R such that RᵀR is the Hessian of the mean loss at the minimum, on standardised terms."""
 
 
@@ -54,13 +64,13 @@ def solve(
     training_penalty = penalty.hessian_factor
     standard_penalty = replace(penalty, basis=to_training)
     quadratic_bound = standard.quadratic_bound.plus_squares_of(standard_penalty.hessian_factor)
-    directions, flat = _split(quadratic_bound.matrix, standard)
+    directions, flat = _range_and_null_space(quadratic_bound.matrix, standard)
     if penalty:  # The minimum is unique, even where rounding hides a very small penalty.
         flat = flat[:, :0]
     rank = directions.shape[1]
-    is_collinear = np.abs(flat).max(axis=1, initial=0) > 1e-6 * np.abs(flat).max(initial=0)
+    is_collinear = np.abs(flat).max(axis=1, initial=0) > FLAT_SHARE * np.abs(flat).max(initial=0)
     checkpoint()
-    scaling_gain = _roundness(standard.quadratic_bound.matrix, rank) / _roundness(
+    scaling_gain = _inverse_condition(standard.quadratic_bound.matrix, rank) / _inverse_condition(
         training.quadratic_bound.matrix, rank
     )
 
@@ -75,19 +85,19 @@ def solve(
             return Solution(None, best, 0.0, is_collinear, scaling_gain, count)
     if loss.is_quadratic:
         least_loss, root = cost_at(standard.quadratic_bound, best), training.quadratic_bound.matrix
-        standard_root = standard.quadratic_bound.matrix
+        standard_factor = standard.quadratic_bound.matrix
     elif loss.has_kink:
         best = _least_absolute(standard, standard_penalty, directions, best, checkpoint)
         least_loss = cost_at(standard.row_cost(loss), best)
         root = 0 * quadratic_bound.matrix
-        standard_root = None
+        standard_factor = None
     else:
         convex = standard.row_cost(loss if loss.is_convex else target.usual_loss())
         best = ConvexNewton(replace(convex, penalty=standard_penalty), directions, checkpoint).minimum(best)
         least_loss = convex.value_and_gradient(best, checkpoint)[0]
-        root = standard_root = hessian_factor_at(convex, best, checkpoint)
+        root = standard_factor = hessian_factor_at(convex, best, checkpoint)
         if loss.has_straight_parts:
-            bent, flat = _split(np.vstack([root, standard_penalty.hessian_factor]), standard)
+            bent, flat = _range_and_null_space(np.vstack([root, standard_penalty.hessian_factor]), standard)
             rank = bent.shape[1]
         root = root @ from_training * np.sqrt(loss.largest_curvature / convex.loss.largest_curvature)
 
@@ -101,7 +111,7 @@ def solve(
     if loss.is_quadratic and rows.weights is None and not (penalty or flat.size):
         optimum = replace(optimum, refined=refined(rows, standard, training.features.to_data_units @ theta))
     smallest_curvature = _curvatures(np.vstack([root, training_penalty]), rank)[1]
-    return Solution(optimum, best, smallest_curvature, is_collinear, scaling_gain, 0, standard_root)
+    return Solution(optimum, best, smallest_curvature, is_collinear, scaling_gain, 0, standard_factor)
 
 
 def _least_absolute(
@@ -127,22 +137,23 @@ def least_squares_residuals(standard: Design) -> Floats:
 
     Rounding is no measure of the noise. If y is constant too, each residual is the size of y, or 1.
     """
-    directions = _split(standard.quadratic_bound.matrix, standard)[0]
+    directions = _range_and_null_space(standard.quadratic_bound.matrix, standard)[0]
     y, size = standard.y, np.abs(standard.y).max()
     for residuals in (least_squares(standard.quadratic_bound, directions) @ standard.terms - y, y.mean() - y):
-        if np.abs(residuals).max() > 1e-12 * size:
+        if np.abs(residuals).max() > SUM_ROUNDING * size:
             return np.asarray(residuals)
     return np.full(len(y), size or 1.0)
 
 
-def _split(matrix: Floats, standard: Design) -> tuple[Floats, Floats]:
+def _range_and_null_space(matrix: Floats, standard: Design) -> tuple[Floats, Floats]:
     """Returns the directions that `matrix` determines, and its null space, as columns.
 
     The tolerance grows with the inputs' offsets, as centring a column far from zero magnifies the rounding
     that hides an exact relation between inputs.
     """
     offsets = np.abs(standard.features.input_means) / standard.features.input_scales
-    tolerance = float(min(1e-8, 2e-14 + 2e-15 * (offsets.max() if len(offsets) > 1 else 0)))
+    offset = offsets.max() if len(offsets) > 1 else 0
+    tolerance = float(min(LOOSEST_RANK_TOLERANCE, CENTRED_RANK_TOLERANCE + ROUNDING_PER_OFFSET * offset))
     usual = np.linalg.norm(standard.quadratic_bound.matrix, axis=0)
     is_rounding = (usual < tolerance * usual.max()) & (
         np.linalg.norm(matrix, axis=0) < tolerance * usual.max()
@@ -156,6 +167,6 @@ def _curvatures(root: Floats, rank: int) -> tuple[float, float]:
     return float(sizes[0] ** 2), float(sizes[-1] ** 2)
 
 
-def _roundness(root: Floats, rank: int) -> float:
+def _inverse_condition(root: Floats, rank: int) -> float:
     largest, least = _curvatures(root, rank)
-    return max(least / largest, 1e-40) if largest else 1.0
+    return max(least / largest, LEAST_INVERSE_CONDITION) if largest else 1.0

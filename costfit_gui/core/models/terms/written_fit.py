@@ -8,11 +8,14 @@ import numpy as np
 
 from costfit_gui.core.arrays import Floats
 from costfit_gui.core.digits import rounded
-from costfit_gui.core.models.convergence import Convergence
+from costfit_gui.core.models.convergence import CONVERGED_MISS, Convergence
 from costfit_gui.core.models.faithful import FAITHFULNESS, OUT_OF_SIGHT
 from costfit_gui.core.models.problem import Fit
 from costfit_gui.core.models.terms.centring import input_centres, round_middles, to_centred
 from costfit_gui.core.models.terms.features import Features, features_of
+
+COEFFICIENT_NOISE = 1e-11
+"""A term that adds less than this share of the curve is rounding, and its coefficient is written as 0."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,7 +81,7 @@ class _Notation:
         if (optimum := self._problem.optimum) is None:
             return False
         convergence = Convergence(self._problem, self._problem.nearest_optimum(theta))
-        return bool(np.all(convergence.misses(theta[None], np.array([optimum.cost])) <= 1.001))
+        return bool(np.all(convergence.misses(theta[None], np.array([optimum.cost])) <= CONVERGED_MISS))
 
     @np.errstate(all="ignore")
     def is_out_of_sight(self, theta: Floats) -> bool:
@@ -88,7 +91,7 @@ class _Notation:
     @np.errstate(all="ignore")
     def written(self, exact: Floats, candidates: list[Floats], is_out_of_sight: bool) -> WrittenFit:
         centres, sizes = tuple(self._centres.tolist()), np.abs(self._errors).sum(axis=0)
-        noise = 1e-11 * min(self._spread, float(np.max(np.abs(exact) * sizes)))
+        noise = COEFFICIENT_NOISE * min(self._spread, float(np.max(np.abs(exact) * sizes)))
         candidates = [np.where(np.abs(each) * sizes < noise, 0.0, each) for each in candidates]
         for digits in (None, *range(5, 17)):
             for candidate in candidates:
