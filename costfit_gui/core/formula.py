@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from functools import lru_cache, partial, reduce
 from itertools import islice, pairwise
@@ -73,9 +73,7 @@ def parse_equation(text: str, inputs: tuple[str, ...]) -> tuple[Formula, tuple[s
 
     Every variable that is not an input is a parameter. They come in the order of their first use.
     """
-    tokens = list(islice(tokens_of(text, inputs, logic=False, as_typed=False, is_open=True), MAX_LENGTH + 1))
-    if len(tokens) > MAX_LENGTH:
-        raise Refusal("formula_too_long", limit=MAX_LENGTH)
+    tokens = _within_limit(tokens_of(text, inputs, logic=False, as_typed=False, is_open=True))
     names = (each.text for each in tokens if each.kind == "variable" and each.text not in inputs)
     return _parse(text, tokens, is_equation=True), tuple(dict.fromkeys(names))
 
@@ -85,10 +83,14 @@ def parse_rule(text: str, variables: Collection[str], *, as_typed: bool = False)
 
     Its length is limited in tokens, not in characters.
     """
-    tokens = list(islice(tokens_of(text, variables, logic=True, as_typed=as_typed), MAX_LENGTH + 1))
-    if len(tokens) > MAX_LENGTH:
-        raise Refusal("formula_too_long", limit=MAX_LENGTH)
+    tokens = _within_limit(tokens_of(text, variables, logic=True, as_typed=as_typed))
     return _parse(text, tokens)
+
+
+def _within_limit(tokens: Iterable[Token]) -> list[Token]:
+    if len(first := list(islice(tokens, MAX_LENGTH + 1))) > MAX_LENGTH:
+        raise Refusal("formula_too_long", limit=MAX_LENGTH)
+    return first
 
 
 def _parse(text: str, tokens: list[Token], *, is_equation: bool = False) -> Formula:

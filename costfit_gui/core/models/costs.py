@@ -87,8 +87,7 @@ class RowCost:
 
     def scores(self, theta: Floats, checkpoint: Checkpoint = no_checkpoint) -> Floats:
         z = np.empty(len(self.y))
-        for rows in blocks(len(z)):
-            checkpoint()
+        for rows in paced(blocks(len(z)), checkpoint):
             z[rows] = self.scores_in(theta, rows)
         return z
 
@@ -153,8 +152,7 @@ class RowCost:
     ) -> tuple[float, Floats]:
         """Returns J and its gradient from a single pass over the rows."""
         total, gradient = 0.0, np.zeros(len(theta))
-        for rows in blocks(len(self.y)):
-            checkpoint()
+        for rows in paced(blocks(len(self.y)), checkpoint):
             (z, jacobian), y = self.linearised(theta, rows), self.y[rows]
             losses, slopes = self.loss.total_and_slopes(z, y)
             total += losses if self.weights is None else float(self.loss.values(z, y) @ self.weights[rows])

@@ -8,7 +8,7 @@ from costfit_gui.core.arrays import Floats, blocks
 from costfit_gui.core.models.costs import Cost, numerical_hessian
 from costfit_gui.core.models.problem import Problem
 from costfit_gui.core.models.typed_function import view_ranges
-from costfit_gui.core.pacing import Checkpoint, no_checkpoint
+from costfit_gui.core.pacing import Checkpoint, no_checkpoint, paced
 from costfit_gui.core.tolerances import HUGE
 
 MARGIN = 1.18
@@ -64,8 +64,7 @@ def grid_of(cost: Slice, ranges: Floats, count: int, checkpoint: Checkpoint = no
     across, up = (np.linspace(low, high, count) for low, high in ranges)
     points = np.stack(np.meshgrid(across, up), axis=-1).reshape(-1, 2)
     values = np.empty(len(points))
-    for part in blocks(len(points), max(1, 300_000 // cost.size)):
-        checkpoint()
+    for part in paced(blocks(len(points), max(1, 300_000 // cost.size)), checkpoint):
         values[part] = cost.values(points[part])
     return Grid(across, up, values.reshape(count, count))
 

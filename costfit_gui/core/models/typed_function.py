@@ -9,7 +9,7 @@ from costfit_gui.core.formula import Formula, parse_formula
 from costfit_gui.core.models.costs import numerical_hessian
 from costfit_gui.core.models.problem import BaseProblem, Problem
 from costfit_gui.core.models.spec import FunctionSpec
-from costfit_gui.core.pacing import Checkpoint, no_checkpoint
+from costfit_gui.core.pacing import Checkpoint, no_checkpoint, paced
 from costfit_gui.core.refusal import Refusal
 from costfit_gui.core.tolerances import LARGEST_SQUARABLE, SMALLEST_SQUARABLE
 
@@ -62,8 +62,7 @@ def prepare_function(spec: FunctionSpec, checkpoint: Checkpoint = no_checkpoint)
         raise Refusal("formula_undefined")
     curvatures = [0.0]
     with np.errstate(all="ignore"):
-        for probe in probes[is_defined][:30]:
-            checkpoint()
+        for probe in paced(probes[is_defined][:30], checkpoint):
             curvatures.append(float(np.abs(numerical_hessian(cost, probe, scales)).sum(axis=1).max()))
     curvature = float(np.quantile([c for c in curvatures if c < LARGEST_SQUARABLE], 0.9))
     spread = float(np.median(np.abs(values[is_defined] - values[is_defined].min()))) or 1.0

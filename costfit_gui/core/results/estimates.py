@@ -135,7 +135,7 @@ class BestFit:
         if (
             not data.spec.kind.takes("degree")
             or data.spec.degree != 1
-            or self.problem.data.collinear
+            or data.collinear
             or not data.y_variance
         ):
             return None

@@ -89,9 +89,9 @@ def _groups(column: Column, rows: Indices) -> Folds:
 
 def out_of_fold(fit: BestFit, folds: Folds, checkpoint: Checkpoint = no_checkpoint) -> Floats:
     """Returns each training row's raw score z, from the model that was fitted without its fold."""
-    spec = fit.problem.data.spec
-    rows = fit.problem.data.selection.training
-    _require_every_word_seen(fit.problem.data, folds)
+    data = fit.problem.data
+    spec, rows = data.spec, data.selection.training
+    _require_every_word_seen(data, folds)
     size = len(fit.theta)
     z, is_done = np.empty(len(rows)), np.zeros(folds.count, np.bool_)
     work = float(folds.count) * len(rows) * size
@@ -104,14 +104,10 @@ def out_of_fold(fit: BestFit, folds: Folds, checkpoint: Checkpoint = no_checkpoi
         raise Refusal("too_many_folds")
     for fold in np.flatnonzero(~is_done):
         is_mine = folds.of_rows == fold
-        others = kind_of(spec).fit(
-            rows.pick(~is_mine), fit.problem.data.selection, spec, checkpoint, fit.values
-        )
+        others = kind_of(spec).fit(rows.pick(~is_mine), data.selection, spec, checkpoint, fit.values)
         if others.best is None:
             raise Refusal("separable_fold" if spec.has_classes else "fold_without_minimum")
-        if _flat_count(others.optimum, others.collinear) > _flat_count(
-            fit.problem.optimum, fit.problem.data.collinear
-        ):
+        if _flat_count(others.optimum, others.collinear) > _flat_count(fit.problem.optimum, data.collinear):
             raise Refusal("undecided_fold")
         z[is_mine] = scores_of(*others.best, rows.inputs[:, is_mine], checkpoint)
     return z
@@ -140,11 +136,11 @@ class _AllFoldsAtOnce:
 
     def __init__(self, fit: BestFit, folds: Folds, checkpoint: Checkpoint) -> None:
         data, self.checkpoint = fit.problem.data, checkpoint
-        assert fit.problem.data.hessian_factor is not None
+        assert data.hessian_factor is not None
         rows = data.selection.training
         self.loss = data.loss
         self.order = np.argsort(folds.of_rows, kind="stable")
-        root = np.linalg.qr(fit.problem.data.hessian_factor, mode="r") * len(rows) ** 0.5
+        root = np.linalg.qr(data.hessian_factor, mode="r") * len(rows) ** 0.5
         back, self.start = np.linalg.inv(root), root @ fit.theta
         self.folds, self.y = folds.of_rows[self.order], rows.y[self.order]
         counts = np.bincount(self.folds, minlength=folds.count)

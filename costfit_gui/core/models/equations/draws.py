@@ -59,23 +59,7 @@ class ResidualHints:
         return self._waves[part]
 
 
-@np.errstate(all="ignore")
-def draw_parameters(
-    equation: Equation,
-    hints: ResidualHints,
-    kept: Mapping[str, float],
-    count: int,
-    random: np.random.Generator,
-) -> Floats:
-    """Returns random parameters in the data's units, with the shape (count, parameters).
-
-    The linear parameters are left to be solved for.
-    """
-    values = _StartSampler(equation, hints, kept, count, random).drawn()
-    return np.column_stack([np.broadcast_to(values[name], count) for name in equation.names])
-
-
-class _StartSampler:
+class StartSampler:
     """This makes one batch of random draws of an equation's parameters.
 
     Every draw has two points among the inputs: a centre, and a neighbour that sets a scale about it.
@@ -100,9 +84,10 @@ class _StartSampler:
         self._factors: dict[Expression, list[Factor]] = {}
         self._centre, self._neighbour = self._two_points(close_share=0.25)
 
-    def drawn(self) -> dict[str, Any]:
-        """Returns each parameter's drawn values.
+    def drawn(self) -> Floats:
+        """Returns random parameters in the data's units, with the shape (count, parameters).
 
+        The linear parameters are left to be solved for.
         Functions say most about a parameter, so they are balanced first, and then the sums that hold an
         input.
         """
@@ -117,7 +102,8 @@ class _StartSampler:
             if part.operation in (*SUMS, *MEETINGS):
                 self._factors_of(part)
         self._match_y(terms)
-        return self._values
+        values = self._values
+        return np.column_stack([np.broadcast_to(values[name], self._count) for name in self._equation.names])
 
     def _varies(self, part: Expression) -> bool:
         return part.uses(self._equation.inputs)

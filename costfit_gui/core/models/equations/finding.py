@@ -72,18 +72,12 @@ def require_defined(code: str, cost: EquationCost, theta: Floats, table_rows: In
         raise Refusal(code, rows=(undefined[:20] + 1).tolist())
 
 
-@np.errstate(all="ignore")
-def least_squares(
-    cost: EquationCost, guess: Mapping[str, float], table_rows: Indices, checkpoint: Checkpoint
-) -> Found:
-    """Finds the least squares. A guess is followed as long as it leads to a true minimum.
+class LeastSquaresFinder:
+    """This finds an equation's least squares. A guess is followed as long as it leads to a true minimum.
 
     `table_rows` name the rows in a refusal.
     """
-    return _Finder(cost, guess, table_rows, checkpoint).found()
 
-
-class _Finder:
     def __init__(
         self, cost: EquationCost, guess: Mapping[str, float], table_rows: Indices, checkpoint: Checkpoint
     ) -> None:
@@ -91,6 +85,7 @@ class _Finder:
         self._names, self._search = cost.predictor.names, Search(cost, checkpoint)
         self._rank = 0
 
+    @np.errstate(all="ignore")
     def found(self) -> Found:
         """Returns the best fit. The search runs even with a guess, to report any other minimum."""
         search, guessed = self._search, self._optimum_from_guess() if self._guess else None

@@ -16,22 +16,21 @@ from costfit_gui.core.models.equations.equation import (
     assignments,
     parameters_of,
 )
-from costfit_gui.core.models.equations.finding import Found, least_squares, polished, rank_at, require_defined
+from costfit_gui.core.models.equations.finding import (
+    Found,
+    LeastSquaresFinder,
+    polished,
+    rank_at,
+    require_defined,
+)
 from costfit_gui.core.models.exact.newton import Newton
 from costfit_gui.core.models.exact.optimum import Optimum
-from costfit_gui.core.models.exact.settling import (
-    falls_without_end,
-    require_loss_defined,
-)
+from costfit_gui.core.models.exact.settling import falls_without_end, require_loss_defined
 from costfit_gui.core.models.kind import ModelKind
 from costfit_gui.core.models.penalty import Penalty
 from costfit_gui.core.models.selection import Input, Rows, Selection
 from costfit_gui.core.models.spec import ModelSpec
-from costfit_gui.core.models.training_fit import (
-    TrainingFit,
-    gauss_newton_factor,
-    nonlinear_fit,
-)
+from costfit_gui.core.models.training_fit import TrainingFit, gauss_newton_factor, nonlinear_fit
 from costfit_gui.core.pacing import Checkpoint
 from costfit_gui.core.refusal import Refusal
 from costfit_gui.core.tolerances import LARGEST_SQUARABLE, SMALLEST_SQUARABLE, SUM_ROUNDING
@@ -73,7 +72,7 @@ def _fitted(
     raw, guess = _raw_cost(training, spec, inputs)
     names, squares = raw.predictor.names, raw.as_squares()
     if near is None:
-        first = least_squares(squares, guess, training.indices, checkpoint)
+        first = LeastSquaresFinder(squares, guess, training.indices, checkpoint).found()
     else:
         rank = rank_at(squares, near[None], checkpoint)
         first = Found(polished(squares, near, rank, checkpoint), rank, Doubts())
@@ -160,9 +159,9 @@ def _start_near(rows: RowCost, best: Floats, reaches: Floats, checkpoint: Checkp
     """
     is_relative, rows = rows.loss.is_relative, _showing_every_parameter(rows.as_squares(), best)
     shift = np.sign(best) * np.minimum(reaches * len(best) ** -0.5 * 2, np.abs(best))
-    least = cost_at(rows, best)
-    enough = least * (1 + BACK_AT_MINIMUM) + SUM_ROUNDING * float(rows.weighted(rows.y**2).mean())
-    in_view = max(cost_at(rows, best) * 4, 0.15 * float(rows.weighted(rows.y**2).mean()))
+    least, mean_square = cost_at(rows, best), float(rows.weighted(rows.y**2).mean())
+    enough = least * (1 + BACK_AT_MINIMUM) + SUM_ROUNDING * mean_square
+    in_view = max(least * 4, 0.15 * mean_square)
     for share in WIDEST_START / 2.0 ** np.arange(12):
         digits = 3 + int(share < 0.05) + int(share < 0.005)
         start = np.array([rounded(each, digits) for each in best - share * shift])

@@ -12,7 +12,7 @@ import numpy as np
 
 from costfit_gui.core.arrays import Floats, Indices
 from costfit_gui.core.expression import SUMS
-from costfit_gui.core.models.equations.draws import WAVES, ResidualHints, draw_parameters
+from costfit_gui.core.models.equations.draws import WAVES, ResidualHints, StartSampler
 from costfit_gui.core.models.equations.equation import EquationCost
 from costfit_gui.core.models.equations.marquardt import Marquardt
 from costfit_gui.core.models.equations.patterns import has_pattern
@@ -95,8 +95,9 @@ class Search:
         sampling = 10 * len(self._equation.names) * max(len(self.rows.y) / FINE_ROWS - 1, 0)
         return abs(one.squares - other.squares) <= (variances + sampling) * self.variance_at(other.squares)
 
+    @np.errstate(all="ignore")
     def draws(self, count: int, kept: Mapping[str, float]) -> Floats:
-        return draw_parameters(self._equation, self._hints, kept, count, self._random)
+        return StartSampler(self._equation, self._hints, kept, count, self._random).drawn()
 
     def _round(self, guess: Mapping[str, float]) -> None:
         rough = Marquardt(self.sample(ROUGH_ROWS), self._checkpoint)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from costfit_gui.core.arrays import Floats
-from costfit_gui.core.pacing import Checkpoint
+from costfit_gui.core.pacing import Checkpoint, paced
 
 FEW_ROWS = 2000
 LEAST_RESIDUAL = 1e-5
@@ -26,8 +26,7 @@ def least_absolute(design: Floats, y: Floats, weights: Floats | None, checkpoint
     count = FEW_ROWS
     y, design = y / size, design / (scale := float(np.abs(design).mean()) or 1.0)
     rounds = 30 if len(y) > FEW_ROWS else 0
-    for _round in range(rounds):  # Iteratively reweighted least squares comes close.
-        checkpoint()
+    for _round in paced(range(rounds), checkpoint):  # Iteratively reweighted least squares comes close.
         pulled = design * (weights / np.maximum(np.abs(theta @ design - y), LEAST_RESIDUAL))
         theta[:] = np.linalg.lstsq(pulled @ design.T, pulled @ y, rcond=None)[0]
     while True:

@@ -16,7 +16,7 @@ from costfit_gui.core.models.costs import (
     qr_blocks,
     triangular_factor,
 )
-from costfit_gui.core.pacing import Checkpoint, no_checkpoint
+from costfit_gui.core.pacing import Checkpoint, no_checkpoint, paced
 from costfit_gui.core.tolerances import ARITHMETIC_ROUNDING, TINY
 
 HALVINGS = 60
@@ -82,8 +82,7 @@ class Newton:
 
     def steps(self, theta: Floats, most: int) -> Iterator[tuple[Floats, NewtonStep]]:
         """Yields each θ with the step from it, until a step moves it by no more than rounding."""
-        for _step in range(most):
-            self._checkpoint()
+        for _step in paced(range(most), self._checkpoint):
             step = self.step(theta)
             yield theta, step
             if np.all(np.abs(step.move) <= ROUNDING * np.abs(theta)):

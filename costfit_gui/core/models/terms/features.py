@@ -10,7 +10,7 @@ import numpy as np
 
 from costfit_gui.core.arrays import Floats
 from costfit_gui.core.models.predictor import Predictor
-from costfit_gui.core.pacing import Checkpoint, no_checkpoint
+from costfit_gui.core.pacing import Checkpoint, no_checkpoint, paced
 from costfit_gui.core.refusal import Refusal
 from costfit_gui.core.subscripts import SUPERSCRIPTS
 
@@ -101,8 +101,7 @@ class Features(Predictor):
     def design(self, inputs: Floats, checkpoint: Checkpoint = no_checkpoint) -> Floats:
         design = np.empty((self.parameter_count, inputs.shape[1]))
         row_of = {term: row for row, term in enumerate(self.terms)}
-        for term, row in row_of.items():
-            checkpoint()
+        for term, row in paced(row_of.items(), checkpoint):
             if len(term) == 1:
                 np.subtract(inputs[row], self.input_means[row], out=design[row])
                 design[row] /= self.input_scales[row]
@@ -166,8 +165,7 @@ def _moments(
     rows: Floats, centre: bool, checkpoint: Checkpoint
 ) -> tuple[tuple[float, ...], tuple[float, ...]]:
     means, scales = [], []
-    for values in rows:
-        checkpoint()
+    for values in paced(rows, checkpoint):
         size = float(np.abs(values).max()) or 1.0
         spread = float(values.std())
         means.append(float(values.mean()) if centre else 0.0)
