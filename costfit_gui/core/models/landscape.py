@@ -1,4 +1,4 @@
-"""J over one or two parameters, with the others held still, and the ranges in which it looks its best."""
+"""This module samples J over one or two parameters, with the others fixed, and chooses the plot's ranges."""
 
 from dataclasses import dataclass, replace
 
@@ -8,15 +8,20 @@ from costfit_gui.core.arrays import Floats, blocks
 from costfit_gui.core.models.costs import Cost, numerical_hessian
 from costfit_gui.core.models.problem import Problem
 from costfit_gui.core.models.typed_function import view_ranges
-from costfit_gui.core.pacing import Checkpoint, no_checkpoint
+from costfit_gui.core.pacing import Checkpoint, no_checkpoint, paced
+from costfit_gui.core.tolerances import HUGE
 
 MARGIN = 1.18
 LONGEST_VALLEY = 1.3
+LEAST_CURVATURE = 1e-12
+"""A flat parameter counts as curving by this much, so that its range stays finite."""
+LEAST_DIP = 1e-9
+"""A dip must be lower than the point before it by this share, so that rounding makes no minimum."""
 
 
 @dataclass(frozen=True, eq=False)
 class Slice:
-    """A cost as a function of the `free` parameters alone."""
+    """A slice is a cost as a function of the `free` parameters alone, with the others fixed at `anchor`."""
 
     cost: Cost
     anchor: Floats
@@ -33,9 +38,9 @@ class Slice:
 
     @np.errstate(all="ignore")
     def values(self, thetas: Floats) -> Floats:
-        """NaN where J is undefined or overflows."""
+        """Returns J at each point, or NaN where it is undefined or overflows."""
         values = self.cost.values(self.lift(thetas))
-        return np.where(np.abs(values) < 1e300, values, np.nan)
+        return np.where(np.abs(values) < HUGE, values, np.nan)
 
     def gradient(self, theta: Floats) -> Floats:
         return self.cost.gradient(self.lift(np.atleast_2d(theta)))[:, self.free].reshape(theta.shape)
@@ -47,24 +52,25 @@ class Slice:
 
 @dataclass(frozen=True, eq=False)
 class Grid:
+    """A grid holds J at evenly spaced values of two parameters, for a contour map or a surface."""
+
     across: Floats
     up: Floats
     values: Floats
-    """Shape (up, across)."""
+    """This holds J, with the shape (up, across)."""
 
 
 def grid_of(cost: Slice, ranges: Floats, count: int, checkpoint: Checkpoint = no_checkpoint) -> Grid:
     across, up = (np.linspace(low, high, count) for low, high in ranges)
     points = np.stack(np.meshgrid(across, up), axis=-1).reshape(-1, 2)
     values = np.empty(len(points))
-    for part in blocks(len(points), max(1, 300_000 // cost.size)):
-        checkpoint()
+    for part in paced(blocks(len(points), max(1, 300_000 // cost.size)), checkpoint):
         values[part] = cost.values(points[part])
     return Grid(across, up, values.reshape(count, count))
 
 
 def contour_levels(grid: Grid, count: int = 11) -> Floats:
-    """Levels that enclose areas growing as a square, which makes the rings of a bowl evenly spaced."""
+    """Returns levels whose enclosed areas grow as a square, so that a bowl's rings are evenly spaced."""
     values = grid.values[~np.isnan(grid.values)]
     if not len(values):
         return values
@@ -75,7 +81,10 @@ def contour_levels(grid: Grid, count: int = 11) -> Floats:
 
 @np.errstate(all="ignore")
 def ranges_for(problem: Problem, cost: Slice, places: Floats) -> Floats:
-    """Shape (free, 2). It holds the anchor and `places`, which are parameters such as the start."""
+    """Returns the range to plot for each free parameter, with the shape (free, 2).
+
+    The ranges are chosen to show the anchor and `places`, whose rows are parameters such as the start.
+    """
     places = places[:, cost.free]
     if problem.function:
         given = view_ranges(problem.function, len(problem.names))[cost.free]
@@ -99,7 +108,7 @@ def ranges_for(problem: Problem, cost: Slice, places: Floats) -> Floats:
         squares = data.rows.as_squares()
         smooth = replace(cost, cost=data.squared_error if squares.weights is None else squares)
     hessian = np.nan_to_num(numerical_hessian(smooth, centre, scales) * np.outer(scales, scales))
-    stiffness = np.maximum(np.diag(hessian), 1e-12)
+    stiffness = np.maximum(np.diag(hessian), LEAST_CURVATURE)
     height = max(float(np.einsum("ki,ij,kj->k", gaps, hessian, gaps).max()), 0.05 * float(stiffness.min()))
     coupling = hessian[0, -1] ** 2 / stiffness.prod() if len(scales) == 2 else 0.0
     stretch = 1 / np.sqrt(max(1 - coupling, LONGEST_VALLEY**-2))
@@ -109,7 +118,7 @@ def ranges_for(problem: Problem, cost: Slice, places: Floats) -> Floats:
 
 
 def with_aspect(ranges: Floats, aspect: float | None) -> Floats:
-    """One range is widened until the first is `aspect` times as long as the second."""
+    """Widens one of two ranges until the first is `aspect` times as long as the second."""
     if aspect is None:
         return ranges
     shape, centres = np.array([aspect, 1.0]), ranges.mean(axis=1)
@@ -118,8 +127,8 @@ def with_aspect(ranges: Floats, aspect: float | None) -> Floats:
 
 
 def valley_bottoms(cost: Slice, places: Floats, values: Floats) -> list[tuple[float, float]]:
-    """The local minima of a sampled curve, with their J. The secant method refines each."""
-    dips = np.flatnonzero((values[1:-1] < values[:-2] * (1 - 1e-9)) & (values[1:-1] <= values[2:])) + 1
+    """Returns up to four local minima of a sampled curve, with their J, refined by the secant method."""
+    dips = np.flatnonzero((values[1:-1] < values[:-2] * (1 - LEAST_DIP)) & (values[1:-1] <= values[2:])) + 1
     bottoms = []
     for dip in dips[:4]:
         low, high = places[dip - 1], places[dip + 1]

@@ -1,4 +1,4 @@
-"""Cross-validation: each training row is predicted by the exact minimum of the other folds."""
+"""In cross-validation, each training row is predicted by the exact minimum of the other folds."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -19,17 +19,25 @@ from costfit_gui.core.results.spec import MAX_FOLDS, ResultsSpec
 MAX_WORK = 2e11
 MOST_HESSIAN_CELLS = 5_000_000
 NEWTON_STEPS = 25
+LEAST_FOLD_CURVATURE = 1e-5
+"""A fold whose Hessian has a smaller eigenvalue lost digits in the subtraction, and is fitted alone."""
+STEP_TOLERANCE = 1e-9
+"""A fold has converged once its Newton step is below this share of the size of θ."""
+FULL_RANK_RATIO = 1e-7
+"""The terms can safely be made orthonormal if the least singular value is above this share of the largest."""
 
 
 @dataclass(frozen=True, eq=False)
 class Folds:
+    """This assigns the training rows to the folds of a cross-validation."""
+
     of_rows: Indices
-    """Each training row's fold."""
+    """This holds the number of each training row's fold."""
     count: int
 
 
 def folds_of(data: FitData, spec: ResultsSpec) -> Folds | None:
-    """Rows are dealt out in a seeded order, one class after the other, so that folds are alike."""
+    """Returns seeded folds that are stratified by class, or one fold for each group, or None if off."""
     rows = data.selection.training
     if spec.group is not None:
         return _groups(data.table.columns[spec.group], rows.indices)
@@ -42,14 +50,14 @@ def folds_of(data: FitData, spec: ResultsSpec) -> Folds | None:
     for is_mine in data.spec.kind.target.strata(rows.y):
         size, turn = int(np.count_nonzero(is_mine)), np.roll(np.arange(count, dtype=np.int16), -dealt)
         of_rows[is_mine], dealt = random.permuted(np.tile(turn, size // count + 1)[:size]), dealt + size
-    for _column, _label, places in _members(data):
+    for _column, _label, places in _category_rows(data):
         if len(places) > 1 and not np.ptp(of_rows[places]):  # The other folds would never see it.
             of_rows[places[0]] = (of_rows[places[0]] + 1) % count
     return Folds(of_rows, count)
 
 
-def _members(data: FitData) -> Iterator[tuple[int, str, Indices]]:
-    """For each word of each input of words: its column, the word, and the training rows that have it."""
+def _category_rows(data: FitData) -> Iterator[tuple[int, str, Indices]]:
+    """Yields the column, the label and the training rows of each category of each categorical input."""
     selection = data.selection
     columns, inputs = [each.column for each in selection.inputs], selection.training.inputs
     for category, places in zip(selection.categories, selection.training.categories, strict=True):
@@ -62,13 +70,13 @@ def _members(data: FitData) -> Iterator[tuple[int, str, Indices]]:
 
 
 def _require_every_word_seen(data: FitData, folds: Folds) -> None:
-    for column, label, places in _members(data) if data.spec.degree else ():
+    for column, label, places in _category_rows(data) if data.spec.degree else ():
         if len(places) and not np.ptp(folds.of_rows[places]):
             raise Refusal("unseen_category", column=data.table.columns[column].name, label=label[:40])
 
 
 def _groups(column: Column, rows: Indices) -> Folds:
-    """A number or a word names a group, and rows with neither are one more."""
+    """Makes a fold of each distinct number or word in the column, and one more of the rows with neither."""
     numbers, groups = np.unique(column.values[rows], return_inverse=True)
     if column.codes is not None:
         words = sorted({word for word in map(folded, column.words) if not is_missing(word)})
@@ -80,10 +88,10 @@ def _groups(column: Column, rows: Indices) -> Folds:
 
 
 def out_of_fold(fit: BestFit, folds: Folds, checkpoint: Checkpoint = no_checkpoint) -> Floats:
-    """z of each training row."""
-    spec = fit.problem.data.spec
-    rows = fit.problem.data.selection.training
-    _require_every_word_seen(fit.problem.data, folds)
+    """Returns each training row's raw score z, from the model that was fitted without its fold."""
+    data = fit.problem.data
+    spec, rows = data.spec, data.selection.training
+    _require_every_word_seen(data, folds)
     size = len(fit.theta)
     z, is_done = np.empty(len(rows)), np.zeros(folds.count, np.bool_)
     work = float(folds.count) * len(rows) * size
@@ -96,27 +104,23 @@ def out_of_fold(fit: BestFit, folds: Folds, checkpoint: Checkpoint = no_checkpoi
         raise Refusal("too_many_folds")
     for fold in np.flatnonzero(~is_done):
         is_mine = folds.of_rows == fold
-        others = kind_of(spec).fit(
-            rows.pick(~is_mine), fit.problem.data.selection, spec, checkpoint, fit.values
-        )
+        others = kind_of(spec).fit(rows.pick(~is_mine), data.selection, spec, checkpoint, fit.values)
         if others.best is None:
             raise Refusal("separable_fold" if spec.has_classes else "fold_without_minimum")
-        if _flat_count(others.optimum, others.collinear) > _flat_count(
-            fit.problem.optimum, fit.problem.data.collinear
-        ):
+        if _flat_count(others.optimum, others.collinear) > _flat_count(fit.problem.optimum, data.collinear):
             raise Refusal("undecided_fold")
         z[is_mine] = scores_of(*others.best, rows.inputs[:, is_mine], checkpoint)
     return z
 
 
 def _flat_count(optimum: Optimum | None, collinear: tuple[str, ...]) -> tuple[int, int]:
-    """It grows when fewer rows leave more of the parameters undecided."""
+    """Counts the flat directions and the collinear parameters, which grow when rows decide too little."""
     flat = optimum.flat if optimum and collinear else None
     return 0 if flat is None else flat.shape[1], len(collinear)
 
 
 class _AllFoldsAtOnce:
-    """Every fold's minimum lies near that of all rows, so a few Newton steps from there reach them all.
+    """This fits all folds together, by a few Newton steps from the nearby minimum of all the rows.
 
     The terms are first made orthonormal. A fold's Hessian is then the whole one less its own part, with no
     digits lost unless the fold holds nearly all that is known of some direction. Such a fold is left undone.
@@ -132,11 +136,11 @@ class _AllFoldsAtOnce:
 
     def __init__(self, fit: BestFit, folds: Folds, checkpoint: Checkpoint) -> None:
         data, self.checkpoint = fit.problem.data, checkpoint
-        assert fit.problem.data.hessian_factor is not None
+        assert data.hessian_factor is not None
         rows = data.selection.training
         self.loss = data.loss
         self.order = np.argsort(folds.of_rows, kind="stable")
-        root = np.linalg.qr(fit.problem.data.hessian_factor, mode="r") * len(rows) ** 0.5
+        root = np.linalg.qr(data.hessian_factor, mode="r") * len(rows) ** 0.5
         back, self.start = np.linalg.inv(root), root @ fit.theta
         self.folds, self.y = folds.of_rows[self.order], rows.y[self.order]
         counts = np.bincount(self.folds, minlength=folds.count)
@@ -167,13 +171,13 @@ class _AllFoldsAtOnce:
             own_gradients.append(design @ self.loss.slopes(z, y))
         hessians = np.sum(own_hessians, axis=0) - np.array(own_hessians)
         gradients = np.sum(own_gradients, axis=0) - np.array(own_gradients)
-        is_sound = np.linalg.eigvalsh(hessians)[:, 0] > 1e-5
+        is_sound = np.linalg.eigvalsh(hessians)[:, 0] > LEAST_FOLD_CURVATURE
         hessians[~is_sound] = np.eye(len(self.start))
         inverses, thetas = np.linalg.inv(hessians + self.penalties), np.tile(self.start, (len(self.parts), 1))
         going = np.flatnonzero(is_sound)
         is_done = np.zeros(len(self.parts), np.bool_)
         last = np.full(len(thetas), np.inf)
-        gradients, tolerance = gradients[going], 1e-9 * (1 + np.linalg.norm(self.start))
+        gradients, tolerance = gradients[going], STEP_TOLERANCE * (1 + np.linalg.norm(self.start))
         for _step in range(NEWTON_STEPS):
             pulls = gradients + (self.penalties[going] @ thetas[going, :, None])[..., 0]
             steps = (inverses[going] @ pulls[..., None])[..., 0]
@@ -200,4 +204,4 @@ class _AllFoldsAtOnce:
 
 def _is_full_rank(root: Floats) -> bool:
     sizes = np.linalg.svd(root, compute_uv=False)
-    return bool(len(sizes) == root.shape[1] and sizes[-1] > 1e-7 * sizes[0])
+    return bool(len(sizes) == root.shape[1] and sizes[-1] > FULL_RANK_RATIO * sizes[0])

@@ -1,4 +1,4 @@
-"""Random values for an equation's parameters, on the scales that its own form and the data give them.
+"""This module draws random starts for an equation, on the scales that its form and the data suggest.
 
 Whatever the units, a law shows its shape only where its parts are in balance:
 
@@ -24,15 +24,20 @@ from costfit_gui.core.operations import COMPARISONS, FUNCTIONS
 
 WAVES = ("sin", "cos", "tan")
 MEETINGS = ("min", "max", *COMPARISONS)
-"""Their two values meet somewhere, as the terms of a difference do."""
+"""The two arguments of these operations are equal somewhere, as the terms of a difference are."""
 KEEP_THEIR_SCALE = ("sqrt", "abs")
 
 Factor = dict[str, Any]
-"""Parameters that scale a part of the equation together. To scale it by s, each takes s to its power here."""
+"""A factor is a set of parameters that scale a part of the equation together.
+
+To scale the part by s, each parameter is multiplied by s to its power here.
+"""
+SAME_RATE = 1e-9
+"""Two logarithmic derivatives that agree to this share are equal but for rounding."""
 
 
 class ResidualHints:
-    """Where the rows say that something is left to explain."""
+    """This holds the rows and their residuals, which show where the draws should look for a better fit."""
 
     def __init__(self, inputs: Floats, y: Floats, residuals: Floats, chances: Floats) -> None:
         """The rows are sorted, and `chances` is the running total of each row's chance to be looked at."""
@@ -44,7 +49,7 @@ class ResidualHints:
         return np.array([self.inputs.min(axis=1), self.inputs.max(axis=1)])
 
     def waves_along(self, part: Expression, angles: Floats) -> tuple[Floats, float]:
-        """The likely numbers of cycles across the range of these angles, and the most that can be seen."""
+        """Returns the likely numbers of cycles across these angles' range, and the most that can be seen."""
         if part not in self._waves:
             left, whole = (strongest_waves(angles, each) for each in (self.residuals, self.y))
             # A product of two waves shows as their sum and their difference.
@@ -54,33 +59,23 @@ class ResidualHints:
         return self._waves[part]
 
 
-@np.errstate(all="ignore")
-def draw_parameters(
-    equation: Equation,
-    clues: ResidualHints,
-    kept: Mapping[str, float],
-    count: int,
-    random: np.random.Generator,
-) -> Floats:
-    """Shape (count, parameters), in the data's units. The linear parameters are left to be solved for."""
-    values = _Drawing(equation, clues, kept, count, random).drawn()
-    return np.column_stack([np.broadcast_to(values[name], count) for name in equation.names])
+class StartSampler:
+    """This makes one batch of random draws of an equation's parameters.
 
-
-class _Drawing:
-    """Every draw has two points among the inputs: a centre, and a neighbour that sets a scale about it."""
+    Every draw has two points among the inputs: a centre, and a neighbour that sets a scale about it.
+    """
 
     def __init__(
         self,
         equation: Equation,
-        clues: ResidualHints,
+        hints: ResidualHints,
         kept: Mapping[str, float],
         count: int,
         random: np.random.Generator,
     ) -> None:
-        self._equation, self._clues, self._count, self._random = equation, clues, count, random
+        self._equation, self._hints, self._count, self._random = equation, hints, count, random
         self._kept = {*kept, *dict(equation.held)}
-        self._values: dict[str, Any] = {name: self._about(-0.7, 0.7) for name in equation.names}
+        self._values: dict[str, Any] = {name: self._log_uniform(-0.7, 0.7) for name in equation.names}
         self._values |= {name: np.float64(value) for name, value in (*equation.held, *kept.items())}
         self._values |= dict.fromkeys(equation.linear_names, np.float64(1))
         free = set(equation.names) - set(kept) - set(equation.linear_names)
@@ -89,8 +84,13 @@ class _Drawing:
         self._factors: dict[Expression, list[Factor]] = {}
         self._centre, self._neighbour = self._two_points(close_share=0.25)
 
-    def drawn(self) -> dict[str, Any]:
-        """Functions say most about a parameter, so they come first, and then the sums that hold an input."""
+    def drawn(self) -> Floats:
+        """Returns random parameters in the data's units, with the shape (count, parameters).
+
+        The linear parameters are left to be solved for.
+        Functions say most about a parameter, so they are balanced first, and then the sums that hold an
+        input.
+        """
         tree = self._equation.formula.tree
         terms = tree.operands(SUMS)
         parts = [part for _sign, term in terms for part in term.walk() if self._varies(part)]
@@ -102,13 +102,14 @@ class _Drawing:
             if part.operation in (*SUMS, *MEETINGS):
                 self._factors_of(part)
         self._match_y(terms)
-        return self._values
+        values = self._values
+        return np.column_stack([np.broadcast_to(values[name], self._count) for name in self._equation.names])
 
     def _varies(self, part: Expression) -> bool:
         return part.uses(self._equation.inputs)
 
     def _argument_of(self, part: Expression) -> Expression | None:
-        """The part that has to be a pure number, if this is a function of one, or a power such as 2^x."""
+        """Returns the part that must be dimensionless, as u in exp(u) or x in 2^x, or else None."""
         if part.operation == "**":
             return part.arguments[1] if self._varies(part.arguments[1]) else None
         is_function = part.operation in FUNCTIONS and part.operation not in (*MEETINGS, *KEEP_THEIR_SCALE)
@@ -132,7 +133,7 @@ class _Drawing:
             return []
         if part.operation == "**":
             base, exponent = part.arguments
-            wanted = self._about(-0.8, 0.7) * self._signs(0.8)
+            wanted = self._log_uniform(-0.8, 0.7) * self._signs(0.8)
             self._solve(self._factors_of(exponent), lambda: self._at(exponent, self._centre), wanted)
             return self._factors_of(base)
         return [factor for each in part.arguments for factor in self._factors_of(each)]
@@ -144,7 +145,7 @@ class _Drawing:
             self._use(factors)
             return
         low, high = self._centre, self._neighbour
-        wanted, is_change = self._about(-0.7, 0.9) * self._signs(0.5), self._chance(0.75)
+        wanted, is_change = self._log_uniform(-0.7, 0.9) * self._signs(0.5), self._chance(0.75)
         if call.operation in WAVES and factors and (wave := self._wave(argument)):
             (low, high, wanted), is_change = wave, self._chance(1)
 
@@ -158,16 +159,16 @@ class _Drawing:
         self._centre, self._neighbour = self._two_points(close_share=0.25)
 
     def _wave(self, angle: Expression) -> tuple[Floats, Floats, Floats] | None:
-        """The points where the angle is least and greatest, and how far it should turn between them."""
-        inputs = self._clues.inputs
+        """Returns the points where the angle is least and greatest, and how far it should turn between."""
+        inputs = self._hints.inputs
         tried = (self._on_all_rows(angle, draw) for draw in range(min(self._count, 8)))
         angles = next((each for each in tried if np.isfinite(each).all() and np.ptp(each)), None)
         if angles is None:
             return None
-        likely, most = self._clues.waves_along(angle, angles)
+        likely, most = self._hints.waves_along(angle, angles)
         cycles = self._random.choice(likely, self._count) + self._random.normal(0, 0.08, self._count)
         cycles *= np.where(self._chance(0.7), 1, 0.5)  # The square of a sine has twice its frequency.
-        cycles = np.where(self._chance(0.7), cycles, self._about(-1, np.log10(min(most, 30))))
+        cycles = np.where(self._chance(0.7), cycles, self._log_uniform(-1, np.log10(min(most, 30))))
         return inputs[:, [angles.argmin()]], inputs[:, [angles.argmax()]], 2 * np.pi * cycles
 
     def _balanced_sum(self, terms: list[tuple[int, Expression]], *, is_meeting: bool) -> list[Factor]:
@@ -204,24 +205,24 @@ class _Drawing:
         return [joint]
 
     def _centre_on_zero(self, terms: list[tuple[int, Expression]]) -> None:
-        """A place that was guessed, as in x − x0, is where the widths around it are measured from."""
+        """Moves the centre to a guessed place, as x0 in x − x0, so that widths are measured from there."""
         names = {leaf for _sign, term in terms for leaf in term.leaves} - set(self._equation.inputs)
         if names and names <= self._kept and any(self._varies(term) for _sign, term in terms):
             values = sum(sign * self._on_all_rows(term, 0) for sign, term in terms)
             if np.min(values) <= 0 <= np.max(values):
-                centre = self._clues.inputs[:, [np.argmin(np.abs(values))]]
+                centre = self._hints.inputs[:, [np.argmin(np.abs(values))]]
                 self._move_centre(self._chance(1), centre, self._near(centre, close_share=0.8))
 
     def _match_y(self, terms: list[tuple[int, Expression]]) -> None:
-        """A term with no linear parameter is made about as large as y, or as what y still lacks."""
-        y, rows = self._clues.y, self._random.integers(len(self._clues.y), size=self._count)
-        point, has_linear = self._clues.inputs[:, rows], bool(self._equation.linear_names)
+        """Makes each term that has no linear parameter about as large as y, or as what y still lacks."""
+        y, rows = self._hints.y, self._random.integers(len(self._hints.y), size=self._count)
+        point, has_linear = self._hints.inputs[:, rows], bool(self._equation.linear_names)
         own = [each for each in terms if not each[1].uses(self._equation.linear_names)]
         own.sort(key=lambda each: bool(self._factors_of(each[1])))
         for place, (sign, term) in enumerate(own):
             lacking = sign * (y[rows] - self._sum_at(own[:place], point))
-            wanted = lacking * (1 if place == len(own) - 1 and not has_linear else self._about(-1.5, 0))
-            any_size = np.ptp(y) * self._about(-1, 0.5) * self._signs(0.7)
+            wanted = lacking * (1 if place == len(own) - 1 and not has_linear else self._log_uniform(-1.5, 0))
+            any_size = np.ptp(y) * self._log_uniform(-1, 0.5) * self._signs(0.7)
             wanted = np.where(self._chance(0.5 if len(terms) > 1 else 0), any_size, wanted)
             if factors := self._factors_of(term):
                 self._solve(factors, lambda: self._at(term, point), wanted)  # noqa: B023
@@ -229,12 +230,12 @@ class _Drawing:
                 self._shift_logarithm(term, point, wanted)
 
     def _shift_logarithm(self, term: Expression, point: Floats, wanted: Floats) -> None:
-        """In exp(a + b·x), a scales the term by being added to."""
+        """Scales a term to the wanted size by adding to a parameter, such as a in exp(a + b·x)."""
         names = [name for name in self._own_factors if name in term.leaves]
         here, there = (term.with_slopes(self._leaves(each), names) for each in (point, self._centre))
         for name in names:
             rate, other_rate = (slopes.get(name, 0) / value for value, slopes in (here, there))
-            if np.mean(np.isclose(rate, other_rate, rtol=1e-9, atol=0) & (rate != 0)) > 0.5:
+            if np.mean(np.isclose(rate, other_rate, rtol=SAME_RATE, atol=0) & (rate != 0)) > 0.5:
                 self._values[name] = self._values[name] + np.log(np.abs(wanted / here[0])) / rate
                 return
 
@@ -280,25 +281,25 @@ class _Drawing:
 
     def _on_all_rows(self, part: Expression, draw: int) -> Any:
         values = {name: value[draw] if np.ndim(value) else value for name, value in self._values.items()}
-        return part.value(values | self._equation.input_leaves(self._clues.inputs))
+        return part.value(values | self._equation.input_leaves(self._hints.inputs))
 
     def _two_points(self, close_share: float, outside_share: float = 0.0) -> tuple[Floats, Floats]:
-        """A centre beside a row that needs explaining, or beyond the data's ends, and its neighbour."""
-        inputs, (low, high), random = self._clues.inputs, self._clues.ends[..., None], self._random
-        rows = np.searchsorted(self._clues.chances, random.random(self._count)).clip(max=inputs.shape[1] - 1)
+        """Draws a centre, beside a badly fitted row or beyond the data's ends, and a neighbour of it."""
+        inputs, (low, high), random = self._hints.inputs, self._hints.ends[..., None], self._random
+        rows = np.searchsorted(self._hints.chances, random.random(self._count)).clip(max=inputs.shape[1] - 1)
         beside = (rows + random.choice([-1, 1], self._count)).clip(0, inputs.shape[1] - 1)
         centre = inputs[:, rows] + (inputs[:, beside] - inputs[:, rows]) * random.uniform(0, 0.6, self._count)
-        beyond = (high - low) * self._about(-2.5, 1)
+        beyond = (high - low) * self._log_uniform(-2.5, 1)
         outside = np.where(self._chance(0.5), low - beyond, high + beyond)
         centre = np.where(self._chance(outside_share), outside, centre)
         return centre, self._near(centre, close_share)
 
     def _near(self, centre: Floats, close_share: float) -> Floats:
-        """Another row or, for a narrow feature, a point on the way there, as close as the next row."""
-        inputs = self._clues.inputs
+        """Draws another row or, for a narrow feature, a point on the way there, as close as the next row."""
+        inputs = self._hints.inputs
         other = inputs[:, self._random.integers(inputs.shape[1], size=self._count)]
         share = np.where(
-            self._chance(close_share), self._about(np.log10(2 / inputs.shape[1]).clip(max=0), 0), 1
+            self._chance(close_share), self._log_uniform(np.log10(2 / inputs.shape[1]).clip(max=0), 0), 1
         )
         return centre + (other - centre) * share
 
@@ -306,8 +307,8 @@ class _Drawing:
         self._centre = np.where(where, centre, self._centre)
         self._neighbour = np.where(where, neighbour, self._neighbour)
 
-    def _about(self, low: float, high: float) -> Floats:
-        """Between these powers of ten."""
+    def _log_uniform(self, low: float, high: float) -> Floats:
+        """Draws log-uniform values between these two powers of ten."""
         return 10 ** self._random.uniform(low, max(low, high), self._count)
 
     def _chance(self, share: float) -> Flags:

@@ -1,4 +1,4 @@
-"""An equation's least squares on some rows, from a guess or from a search, with any reasons for doubt."""
+"""This module finds an equation's least squares from a guess or a search, with any reasons for doubt."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -13,30 +13,42 @@ from costfit_gui.core.models.equations.equation import EquationCost
 from costfit_gui.core.models.equations.marquardt import Marquardt
 from costfit_gui.core.models.equations.search import FINE_ROWS, ROUGH_ROWS, Search
 from costfit_gui.core.models.equations.usual_form import usual_form
-from costfit_gui.core.models.exact.optimum import Optimum, split_directions
-from costfit_gui.core.models.exact.settling import RANK_TOLERANCE, settled, squares_root
+from costfit_gui.core.models.exact.optimum import FLAT_SHARE, Optimum, split_directions
+from costfit_gui.core.models.exact.settling import RANK_TOLERANCE, settled, squared_error_factor
 from costfit_gui.core.pacing import Checkpoint
 from costfit_gui.core.refusal import Refusal
+from costfit_gui.core.tolerances import SUM_ROUNDING, TINY
 
 ABOUT_AS_GOOD = 6.0
-"""In variances of one row. A true fit's sum exceeds the least by more only about one time in twenty."""
+"""A sum of squares is about as good as the least if it is within this many variances of one row.
+
+A true fit's sum exceeds the least by more only about one time in twenty.
+"""
 MOST_RIVALS_TRIED, MOST_FORMS = 3, 12
+EQUALLY_GOOD = 1e-3
+"""Sums of squares within this many variances of one row belong to the same curve in two forms."""
+NO_WORSE = 1e-6
+"""Plainer values are kept only if they add fewer variances than this, as they should change nothing."""
+SAMPLE_TOLERANCE = 1e-9
+"""Descent on a sample stops at this relative gain, as all the rows then finish the fit."""
 
 
 @dataclass(frozen=True, eq=False)
 class Found:
+    """This is an equation's least-squares optimum, with its rank and the reasons to doubt it."""
+
     optimum: Optimum
     rank: int
-    """How many of the parameters can be told apart, at best."""
+    """At best, this many of the parameters can be told apart."""
     doubts: Doubts
 
 
 @np.errstate(all="ignore")
 def polished(cost: EquationCost, start: Floats, rank: int, checkpoint: Checkpoint) -> Optimum:
-    """The bottom of the valley that `start` lies in, or the lowest point that rounding does not explain."""
+    """Returns the local minimum that `start` leads to, or the lowest point that rounding does not explain."""
     theta = start
     if cost.loss.is_quadratic and len(cost.y) <= 2 * FINE_ROWS and rank == len(start):
-        (end,), (left,) = Marquardt(cost, checkpoint).descended(start[None], 200, 1e-12)
+        (end,), (left,) = Marquardt(cost, checkpoint).descended(start[None], 200, SUM_ROUNDING)
         theta = end if np.isfinite(left) else start
     natural, sizes = cost.in_natural_sizes(theta, checkpoint)
     found = settled(natural, theta / sizes, rank, checkpoint)
@@ -45,12 +57,12 @@ def polished(cost: EquationCost, start: Floats, rank: int, checkpoint: Checkpoin
 
 @np.errstate(all="ignore")
 def rank_at(cost: EquationCost, thetas: Floats, checkpoint: Checkpoint) -> int:
-    """The most parameters that can be told apart at any of these places."""
+    """Returns the Jacobian's highest rank at any of these θ: how many parameters can be told apart."""
     rank = 0
     for theta in thetas:
         if rank < len(theta) and np.isfinite(cost_at(cost, theta)):
             natural, sizes = cost.in_natural_sizes(theta, checkpoint)
-            if np.isfinite(root := squares_root(natural, theta / sizes, checkpoint)).all():
+            if np.isfinite(root := squared_error_factor(natural, theta / sizes, checkpoint)).all():
                 rank = max(rank, split_directions(root, RANK_TOLERANCE)[0].shape[1])
     return rank
 
@@ -60,15 +72,12 @@ def require_defined(code: str, cost: EquationCost, theta: Floats, table_rows: In
         raise Refusal(code, rows=(undefined[:20] + 1).tolist())
 
 
-@np.errstate(all="ignore")
-def least_squares(
-    cost: EquationCost, guess: Mapping[str, float], table_rows: Indices, checkpoint: Checkpoint
-) -> Found:
-    """A guess leads, as long as it leads to a true bottom. `table_rows` name the rows in a refusal."""
-    return _Finder(cost, guess, table_rows, checkpoint).found()
+class LeastSquaresFinder:
+    """This finds an equation's least squares. A guess is followed as long as it leads to a true minimum.
 
+    `table_rows` name the rows in a refusal.
+    """
 
-class _Finder:
     def __init__(
         self, cost: EquationCost, guess: Mapping[str, float], table_rows: Indices, checkpoint: Checkpoint
     ) -> None:
@@ -76,26 +85,29 @@ class _Finder:
         self._names, self._search = cost.predictor.names, Search(cost, checkpoint)
         self._rank = 0
 
+    @np.errstate(all="ignore")
     def found(self) -> Found:
-        """The search runs beside a guess too, to tell of any other minimum."""
-        search, led = self._search, self._led() if self._guess else None
+        """Returns the best fit. The search runs even with a guess, to report any other minimum."""
+        search, guessed = self._search, self._optimum_from_guess() if self._guess else None
         search.ends = []
         search.run({})
-        if not (search.ends or led):
+        if not (search.ends or guessed):
             self._refuse()
         best = self._finished(search.ends[0].theta) if search.ends else None
-        if led and (best is None or self._keeps(led, best)):
-            is_lower = best and best.is_bottom and self._excess(led, best) > ABOUT_AS_GOOD
+        if guessed and (best is None or self._keeps(guessed, best)):
+            is_lower = best and best.is_bottom and self._excess(guessed, best) > ABOUT_AS_GOOD
             return Found(
-                led, self._rank, Doubts(self._has_pattern(led), best if is_lower else self._rival(led))
+                guessed,
+                self._rank,
+                Doubts(self._has_pattern(guessed), best if is_lower else self._rival(guessed)),
             )
         assert best
         witnesses = sum(self._excess_of(each.squares, best) < 1 for each in search.ends)
         is_lucky = not search.is_confirmed and witnesses < 2
         return Found(best, self._rank, Doubts(self._has_pattern(best), self._rival(best), is_lucky))
 
-    def _led(self) -> Optimum | None:
-        """Where the guess leads."""
+    def _optimum_from_guess(self) -> Optimum | None:
+        """Returns the optimum that the guess leads to, or None if a partial guess leads nowhere."""
         if len(self._guess) == len(self._names):
             start = np.array([self._guess[name] for name in self._names])
             require_defined("guess_undefined", self._cost, start, self._table_rows)
@@ -107,15 +119,18 @@ class _Finder:
             start = self._search.ends[0].theta
         if len(self._cost.y) > 2 * FINE_ROWS:
             start = Marquardt(self._search.sample(FINE_ROWS), self._checkpoint).descended(
-                start[None], 200, 1e-9
+                start[None], 200, SAMPLE_TOLERANCE
             )[0][0]
         return self._finished(start)
 
-    def _keeps(self, led: Optimum, searched: Optimum) -> bool:
-        """A whole guess keeps its own valley. Part of one gives way to a fit that explains the data."""
-        if not led.is_bottom:
-            return led.cost < searched.cost and not searched.is_bottom
-        if len(self._guess) == len(self._names) or not self._has_pattern(led):
+    def _keeps(self, guessed: Optimum, searched: Optimum) -> bool:
+        """Returns whether the guess's optimum is kept in place of the search's.
+
+        A full guess keeps its own minimum. A partial one gives way to a fit that explains the data.
+        """
+        if not guessed.is_bottom:
+            return guessed.cost < searched.cost and not searched.is_bottom
+        if len(self._guess) == len(self._names) or not self._has_pattern(guessed):
             return True
         return not searched.is_bottom or self._has_pattern(searched)
 
@@ -136,15 +151,19 @@ class _Finder:
             found = self._at_plain_values(found)
         others = np.reshape([each.theta for each in self._search.ends[:MOST_FORMS]], (-1, len(start)))
         theta = usual_form(
-            self._telling_rows(found.theta), found.theta, others, self._guess, self._checkpoint
+            self._informative_rows(found.theta), found.theta, others, self._guess, self._checkpoint
         )
         if theta is found.theta:
             return found
         usual = polished(self._cost, theta, self._rank, self._checkpoint)
-        return usual if self._excess(usual, found) < 1e-3 and usual.is_bottom >= found.is_bottom else found
+        return (
+            usual
+            if self._excess(usual, found) < EQUALLY_GOOD and usual.is_bottom >= found.is_bottom
+            else found
+        )
 
-    def _telling_rows(self, theta: Floats) -> EquationCost:
-        """Some from all over, and those where the curve changes most, so that no narrow peak is missed."""
+    def _informative_rows(self, theta: Floats) -> EquationCost:
+        """Samples rows at random and where the curve changes most, so that no narrow peak is missed."""
         rows = self._search.rows
         if len(rows.y) <= ROUGH_ROWS:
             return rows
@@ -154,29 +173,32 @@ class _Finder:
         return rows.of_rows(np.union1d(steep, scattered))
 
     def _at_plain_values(self, found: Optimum) -> Optimum:
-        """Where only a·c counts, the search may end at a millionth times a million. 1 reads better."""
+        """Refits with the undetermined parameters started at 1, and keeps that fit if it is as good.
+
+        Where only a·c counts, the search may end at a millionth times a million. 1 reads better.
+        """
         natural, sizes = self._cost.in_natural_sizes(found.theta, self._checkpoint)
         theta = found.theta / sizes
-        flat = split_directions(squares_root(natural, theta, self._checkpoint), RANK_TOLERANCE)[1]
+        flat = split_directions(squared_error_factor(natural, theta, self._checkpoint), RANK_TOLERANCE)[1]
         pulls = np.abs(flat / np.where(theta, theta, 1)[:, None]).max(axis=1, initial=0)
-        start = np.where(pulls > 1e-6 * pulls.max(), 1.0, found.theta)
+        start = np.where(pulls > FLAT_SHARE * pulls.max(), 1.0, found.theta)
         plain = polished(self._cost, start, self._rank, self._checkpoint)
-        return plain if plain.is_bottom and self._excess(plain, found) < 1e-6 else found
+        return plain if plain.is_bottom and self._excess(plain, found) < NO_WORSE else found
 
     def _has_pattern(self, optimum: Optimum) -> bool:
         rows = self._search.rows
         return self._search.has_pattern(rows.y - rows.scores(optimum.theta, self._checkpoint))
 
     def _excess(self, optimum: Optimum, best: Optimum) -> float:
-        """How much larger its sum of squares is, in variances of one row."""
+        """Returns how far the optimum's sum of squares exceeds the best one's, in variances of one row."""
         return self._excess_of(2 * len(self._cost.y) * optimum.cost, best)
 
     def _excess_of(self, squares: float, best: Optimum) -> float:
         least = 2 * len(self._cost.y) * best.cost
-        return (squares - least) / (self._search.variance_at(least) or 1e-300)
+        return (squares - least) / (self._search.variance_at(least) or TINY)
 
     def _rival(self, best: Optimum) -> Optimum | None:
-        """Another true bottom that is about as good, and whose curve is another."""
+        """Returns another true minimum that is about as good, with another curve or else other values."""
         if not best.is_bottom or self._rank < len(best.theta) or len(self._cost.y) <= len(best.theta):
             return None
         rows = self._search.rows.of_rows(spread_out(len(self._cost.y), 2 * FINE_ROWS))
@@ -199,7 +221,7 @@ class _Finder:
         return self._twin(best)
 
     def _twin(self, best: Optimum) -> Optimum | None:
-        """The same curve from other values, which are not merely another sign, order or phase."""
+        """Returns an equally good minimum whose values differ by more than a sign, an order or a phase."""
 
         def differs(theta: Floats) -> bool:
             is_reordered = np.allclose(np.sort(theta), np.sort(best.theta), rtol=0.05, atol=0)
@@ -210,12 +232,12 @@ class _Finder:
         )
         for end in islice((each for each in ends if differs(each.theta)), MOST_RIVALS_TRIED):
             twin = polished(self._cost, end.theta, self._rank, self._checkpoint)
-            if twin.is_bottom and differs(twin.theta) and abs(self._excess(twin, best)) < 1e-3:
+            if twin.is_bottom and differs(twin.theta) and abs(self._excess(twin, best)) < EQUALLY_GOOD:
                 return twin
         return None
 
     def _refuse(self) -> None:
-        """Names the rows without a value, under the draw that has the fewest of them."""
+        """Raises a refusal, which names the rows without a value under the draw that has the fewest."""
         draws, sample = self._search.draws(100, {}), self._search.sample(FINE_ROWS)
         theta = draws[np.argmax(np.isfinite(sample.scores_in(draws, slice(None))).sum(axis=1))]
         require_defined("equation_undefined", self._cost, theta, self._table_rows)

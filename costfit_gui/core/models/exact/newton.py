@@ -1,4 +1,4 @@
-"""Newton's method. It serves the exact minima, and the optimizer that a student can choose."""
+"""Newton's method finds the exact minima, and is also an optimizer that a student can choose."""
 
 from collections import deque
 from collections.abc import Iterator
@@ -16,20 +16,31 @@ from costfit_gui.core.models.costs import (
     qr_blocks,
     triangular_factor,
 )
-from costfit_gui.core.pacing import Checkpoint, no_checkpoint
+from costfit_gui.core.pacing import Checkpoint, no_checkpoint, paced
+from costfit_gui.core.tolerances import ARITHMETIC_ROUNDING, TINY
 
 HALVINGS = 60
-ROUNDING = 1e-14
+ROUNDING = ARITHMETIC_ROUNDING
 """A change of J, or of θ, by less than this share is only rounding."""
 RANK_TOLERANCE = 1e-13
 """A direction whose singular value is a smaller share of the largest one is flat, and no step takes it."""
 SLIGHT_CURVATURE = 1e-3
 """Where a loss is straight, it counts as curving by this share of its slope over its error."""
 CONVEX_STEPS, SAMPLED_ROWS = 200, 8000
+SAMPLE_RIDGE = 1e-6
+"""This L2 penalty keeps the minimum of a sample finite, even if the sample's classes are separable."""
+SHORT_STEP = 1e-3
+"""A step that moves z by less than this share leaves the Hessian of a smooth loss all but the same."""
+STALLED_STEP = 1e-7
+"""Steps that move z by less than this share, and no longer halve, follow only rounding."""
+STRAIGHT_CURVATURE = 1e-10
+"""Under an exact line search, this curvature is enough to keep a straight loss's Hessian invertible."""
+LINE_SEARCH_TOLERANCE = 1e-4
+"""The exact line search stops once the slope is this share of its first value."""
 
 
 def hessian_factor_at(rows: RowCost, theta: Floats, checkpoint: Checkpoint, least: float = 0.0) -> Floats:
-    """R such that RᵀR is the Hessian of the mean loss, in its Gauss-Newton form if z is not linear.
+    """Returns R such that RᵀR is the Hessian of the mean loss, in Gauss-Newton form if z is not linear.
 
     `least` is added to the curvature of every row's loss.
     """
@@ -44,11 +55,13 @@ def hessian_factor_at(rows: RowCost, theta: Floats, checkpoint: Checkpoint, leas
 
 @dataclass(frozen=True, eq=False)
 class NewtonStep:
+    """This is one step of Newton's method, with the Hessian H that it used."""
+
     hessian: Floats
     direction: Floats
-    """H⁻¹∇J."""
+    """This is H⁻¹∇J, which the step subtracts from θ."""
     share: float
-    """The part of the direction that the line search keeps. It is 0 if no part helps."""
+    """The line search keeps this share of the direction. It is 0 if no share helps."""
 
     @property
     def move(self) -> Floats:
@@ -56,7 +69,7 @@ class NewtonStep:
 
 
 class Newton:
-    """Newton's method on any cost, with a line search that halves each step until J does not climb.
+    """This is Newton's method on any cost, with a line search that halves a step until J does not climb.
 
     Where J curves downwards the size of its curvature is used, so that the step still leads down.
     """
@@ -68,9 +81,8 @@ class Newton:
         self._cost, self._scales, self._checkpoint = cost, scales, checkpoint
 
     def steps(self, theta: Floats, most: int) -> Iterator[tuple[Floats, NewtonStep]]:
-        """Each θ with the step from it, until a step moves it by no more than rounding."""
-        for _step in range(most):
-            self._checkpoint()
+        """Yields each θ with the step from it, until a step moves it by no more than rounding."""
+        for _step in paced(range(most), self._checkpoint):
             step = self.step(theta)
             yield theta, step
             if np.all(np.abs(step.move) <= ROUNDING * np.abs(theta)):
@@ -87,13 +99,13 @@ class Newton:
         # Residuals give the step without squaring the condition of H, as the gradient would.
         pull = cost.matrix @ theta - cost.target if isinstance(cost, SquaredCost) else gradient @ inverse
         direction = inverse @ pull
-        return NewtonStep(factor.T @ factor, direction, self._share(theta, -alpha * direction))
+        return NewtonStep(factor.T @ factor, direction, self._line_search(theta, -alpha * direction))
 
     def _gradient(self, theta: Floats) -> Floats:
         return self._cost.gradient(theta)
 
     def _factor(self, theta: Floats) -> Floats:
-        """R such that RᵀR is the Hessian of J."""
+        """Returns R such that RᵀR is the Hessian of J."""
         cost = self._cost
         if isinstance(cost, SquaredCost):
             return cost.matrix
@@ -116,7 +128,7 @@ class Newton:
         )
 
     def _basis(self, factor: Floats) -> Floats:
-        """The directions that a step may take, as columns that are scaled to curve alike."""
+        """Returns the directions that a step may take, as columns that are scaled to curve alike."""
         sizes = np.linalg.norm(factor, axis=0)
         # On a plateau a parameter hardly counts. Its step would be so long that halving stalls the others.
         is_idle = sizes == 0
@@ -124,7 +136,7 @@ class Newton:
             is_idle |= sizes * self._scales < ROUNDING * (sizes * self._scales).max()
         return np.diag(np.where(is_idle, 0, 1 / sizes))
 
-    def _share(self, theta: Floats, move: Floats) -> float:
+    def _line_search(self, theta: Floats, move: Floats) -> float:
         value = cost_at(self._cost, theta)
         shares = (0.5**halvings for halvings in range(HALVINGS))
         highest = value + ROUNDING * abs(value)
@@ -132,7 +144,7 @@ class Newton:
 
 
 class ConvexNewton(Newton):
-    """Newton's method on a convex loss of standardised terms, with an exact line search.
+    """This is Newton's method on a convex loss of standardised terms, with an exact line search.
 
     It keeps to the columns of `directions`, and makes as few passes over the rows as it can.
     """
@@ -143,14 +155,18 @@ class ConvexNewton(Newton):
         self._evaluated: tuple[Floats, float, Floats] | None = None
         self._kept_factor: Floats | None = None
         self._reach = np.inf
-        """How far the last step moved any row's z, as a share of its size."""
+        """This is the most that the last full step would move any row's z, as a share of its size."""
 
     def minimum(self, start: Floats) -> Floats:
-        """There must be one. Many rows start from the minimum of a few, which a slight ridge keeps finite."""
+        """Returns the θ of the minimum, which must exist.
+
+        A large table starts from the minimum of a sample, which a slight ridge keeps finite.
+        """
         rows = self._rows
         if len(rows.y) > 10 * SAMPLED_ROWS and not rows.loss.has_straight_parts:
             sample = replace(
-                rows.of_rows(spread_out(len(rows.y), SAMPLED_ROWS)), penalty=rows.penalty.plus_ridge(1e-6)
+                rows.of_rows(spread_out(len(rows.y), SAMPLED_ROWS)),
+                penalty=rows.penalty.plus_ridge(SAMPLE_RIDGE),
             )
             guess = ConvexNewton(sample, self._directions, self._checkpoint).minimum(start)
             start = min(start, guess, key=lambda theta: self._evaluate(theta)[0])
@@ -158,7 +174,7 @@ class ConvexNewton(Newton):
         return deque(self.steps(start, most), maxlen=1)[0][0]
 
     def _evaluate(self, theta: Floats) -> tuple[float, Floats]:
-        """J and its gradient. The line search has usually just computed them."""
+        """Returns J and its gradient. They are cached, as the line search has usually just computed them."""
         if self._evaluated is None or not np.array_equal(self._evaluated[0], theta):
             self._evaluated = theta, *self._rows.value_and_gradient(theta, self._checkpoint)
         return self._evaluated[1:]
@@ -167,45 +183,48 @@ class ConvexNewton(Newton):
         return self._evaluate(theta)[1]
 
     def _factor(self, theta: Floats) -> Floats:
-        """After a very short step the Hessian of a smooth loss is all but the same, and is used again."""
-        if self._kept_factor is None or self._rows.loss.has_straight_parts or not self._reach < 1e-3:
+        """Returns the Hessian's factor. A smooth loss reuses the last one after a very short step."""
+        if self._kept_factor is None or self._rows.loss.has_straight_parts or not self._reach < SHORT_STEP:
             self._kept_factor = super()._factor(theta)
         return self._kept_factor
 
     def _least_curvature(self, rows: RowCost, theta: Floats) -> float:
-        """The exact line search can cut any step back, so a straight loss needs hardly any curvature."""
-        return 1e-10 if rows.loss.has_straight_parts else 0.0
+        """Returns a tiny curvature for a straight loss, as the exact line search can cut any step back."""
+        return STRAIGHT_CURVATURE if rows.loss.has_straight_parts else 0.0
 
     def _basis(self, factor: Floats) -> Floats:
         return self._directions
 
-    def _share(self, theta: Floats, move: Floats) -> float:
+    def _line_search(self, theta: Floats, move: Floats) -> float:
         rows, last_reach = self._rows, self._reach
         scores, changes = rows.scores(theta, self._checkpoint), rows.scores(move, self._checkpoint)
         self._reach = (np.abs(changes) / ((np.abs(rows.y).max() or 1.0) + np.abs(scores))).max()
         # Near the minimum each step is far shorter than the last, until only rounding is left.
-        has_stalled = not rows.loss.has_straight_parts and last_reach / 2 < self._reach < 1e-7
+        has_stalled = not rows.loss.has_straight_parts and last_reach / 2 < self._reach < STALLED_STEP
         if self._reach < ROUNDING or has_stalled:
             return 0.0
         value, gradient = self._evaluate(theta)
         is_too_far = self._evaluate(theta + move)[0] > value * (1 + 10 * ROUNDING)
-        share = self._lowest_share(theta, move) if is_too_far else 1.0
+        share = self._exact_line_search(theta, move) if is_too_far else 1.0
         new_value, new_gradient = self._evaluate(theta + share * move)
         gains_nothing = not new_value < value and np.abs(new_gradient).max() >= np.abs(gradient).max()
         return 0.0 if rows.loss.has_straight_parts and gains_nothing else share
 
-    def _lowest_share(self, theta: Floats, move: Floats) -> float:
-        """Where J stops falling along a move that went too far. Halving it would zigzag between kinks."""
+    def _exact_line_search(self, theta: Floats, move: Floats) -> float:
+        """Returns the share of an overlong move at which J stops falling, by bisection on the slope.
+
+        Merely halving the move would zigzag between kinks.
+        """
 
         def slope(share: float) -> float:
             return float(self._gradient(theta + share * move) @ move)
 
         first, high = slope(0), 1.0
-        while high > 1e-300 and slope(high / 16) > 0:
+        while high > TINY and slope(high / 16) > 0:
             high /= 16
         low = high / 16
         for _halving in range(HALVINGS):
-            if abs(middle := slope(share := (low + high) / 2)) <= 1e-4 * abs(first):
+            if abs(middle := slope(share := (low + high) / 2)) <= LINE_SEARCH_TOLERANCE * abs(first):
                 return share
             low, high = (low, share) if middle > 0 else (share, high)
         return low

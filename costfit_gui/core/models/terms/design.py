@@ -1,4 +1,4 @@
-"""Some rows of a table, expanded into a model's terms."""
+"""This module expands some rows of a table into a model's design matrix."""
 
 from dataclasses import dataclass
 
@@ -13,19 +13,20 @@ from costfit_gui.core.models.spec import ModelSpec
 from costfit_gui.core.models.terms.features import Features
 from costfit_gui.core.pacing import Checkpoint, paced
 from costfit_gui.core.refusal import Refusal
-
-LARGEST_TERM = 1e100
+from costfit_gui.core.tolerances import LARGEST_SQUARABLE, SMALLEST_SQUARABLE
 
 
 @dataclass(frozen=True, eq=False)
 class Design:
+    """A design holds the value of each term on some rows, with their y, and builds costs from them."""
+
     features: Features
     terms: Floats
     y: Floats
     quadratic_bound: SquaredCost
-    """Squared error, as steep as the loss ever gets. For a quadratic loss that is the cost itself."""
+    """This is squared error at the loss's largest curvature. For a quadratic loss it is the cost itself."""
     term_sizes: Floats
-    """The root mean square of each term, or 1 where it is all zeros."""
+    """These are the root mean square of each term, or 1 where the term is all zeros."""
     weights: Floats | None
 
     @classmethod
@@ -33,7 +34,7 @@ class Design:
         with np.errstate(all="ignore"):
             terms = features.design(rows.inputs, checkpoint)
             numbers = paced([*terms, features.to_data_units, features.from_data_units], checkpoint)
-            if not all(np.abs(values).max() < LARGEST_TERM for values in numbers):
+            if not all(np.abs(values).max() < LARGEST_SQUARABLE for values in numbers):
                 raise Refusal("extreme_terms", degree=spec.degree)
         curvature = spec.make_loss().largest_curvature
         quadratic_bound = SquaredCost.of(terms, rows.y, spec.intercept, curvature, checkpoint, rows.weights)
@@ -45,12 +46,12 @@ class Design:
             terms,
             rows.y,
             quadratic_bound,
-            np.where(sizes > 1 / LARGEST_TERM, sizes, 1.0),
+            np.where(sizes > SMALLEST_SQUARABLE, sizes, 1.0),
             rows.weights,
         )
 
     def row_cost(self, loss: Loss) -> RowCost:
-        """Without a penalty."""
+        """Returns the mean loss on these rows, without a penalty."""
         return RowCost(self.terms, self.y, loss, Penalty.none(len(self.terms)), self.weights)
 
     def cost(self, loss: Loss) -> Cost:

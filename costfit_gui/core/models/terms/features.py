@@ -1,4 +1,4 @@
-"""From inputs to the terms that a model weighs, and from its parameters back to the data's own units."""
+"""This module turns inputs into polynomial terms, and a model's parameters back into the data's units."""
 
 import math
 from collections import Counter
@@ -10,18 +10,23 @@ import numpy as np
 
 from costfit_gui.core.arrays import Floats
 from costfit_gui.core.models.predictor import Predictor
-from costfit_gui.core.pacing import Checkpoint, no_checkpoint
+from costfit_gui.core.pacing import Checkpoint, no_checkpoint, paced
 from costfit_gui.core.refusal import Refusal
 from costfit_gui.core.subscripts import SUPERSCRIPTS
 
 Term = tuple[int, ...]
-"""The inputs that a term multiplies: (0, 0, 1) is x₁²x₂."""
+"""A term lists the inputs that it multiplies: (0, 0, 1) is x₁²x₂."""
 
 MAX_TERMS = 200
+CONSTANT_SPREAD = 4e-16
+"""A spread below this share of a term's size is rounding, as in a balanced two-valued input's square."""
 
 
 def polynomial_terms(input_count: int, degree: int, categories: tuple[range, ...] = ()) -> tuple[Term, ...]:
-    """A product of two indicators of one category is 0, or one of them again, so it is left out."""
+    """Returns the products of the inputs up to `degree`, lowest degree first, without the constant.
+
+    A product of two indicators of one category is 0, or one of them again, so it is left out.
+    """
     free = input_count - sum(map(len, categories))
     counts = np.array(
         [math.comb(free + power - 1, power) if power else 1 for power in range(degree + 1)], object
@@ -47,7 +52,7 @@ def term_name(term: Term, input_names: list[str]) -> str:
 
 @dataclass(frozen=True)
 class Features(Predictor):
-    """Inputs are shifted and divided, multiplied into terms, and the terms shifted and divided again.
+    """This predictor scales the inputs, multiplies them into terms, scales those, and weighs them by θ.
 
     A design has the shape (parameters, m): a row for each term, then a row of ones if b is free.
     """
@@ -70,7 +75,7 @@ class Features(Predictor):
         )
 
     def standardised(self, inputs: Floats, checkpoint: Checkpoint = no_checkpoint) -> "Features":
-        """These unscaled terms, scaled for the inputs."""
+        """Returns these unscaled features with the means and scales that standardise them on `inputs`."""
         intercept = self.intercept
         means, scales = _moments(inputs, intercept, checkpoint)
         features = replace(self, input_means=means, input_scales=scales)
@@ -96,8 +101,7 @@ class Features(Predictor):
     def design(self, inputs: Floats, checkpoint: Checkpoint = no_checkpoint) -> Floats:
         design = np.empty((self.parameter_count, inputs.shape[1]))
         row_of = {term: row for row, term in enumerate(self.terms)}
-        for term, row in row_of.items():
-            checkpoint()
+        for term, row in paced(row_of.items(), checkpoint):
             if len(term) == 1:
                 np.subtract(inputs[row], self.input_means[row], out=design[row])
                 design[row] /= self.input_scales[row]
@@ -112,7 +116,7 @@ class Features(Predictor):
         return design
 
     def scores(self, theta: Floats, inputs: Floats) -> Floats:
-        """z for inputs in the data's units. Converted coefficients would cancel ruinously at high degrees."""
+        """Returns z from the scaled terms, as unscaled coefficients cancel badly at high degrees."""
         with np.errstate(over="ignore", invalid="ignore"):
             return theta @ self.design(inputs)
 
@@ -121,7 +125,7 @@ class Features(Predictor):
 
     @cached_property
     def to_data_units(self) -> Floats:
-        """The matrix that turns training parameters into those of the raw inputs."""
+        """This matrix turns training parameters into those of the raw inputs."""
         means, scales = np.array(self.term_means), np.array(self.term_scales)
         unscale_terms = np.diag([*(1 / scales), 1])
         unscale_terms[-1, :-1] = -means / scales
@@ -139,7 +143,7 @@ class Features(Predictor):
         return matrix[:count, :count]
 
     def _substitute(self, slopes: Floats, offsets: Floats) -> Floats:
-        """Column j holds the coefficients of term j once each input x is replaced by slope·x + offset."""
+        """Returns the matrix whose column j expands term j, with each input x made slope·x + offset."""
         place = {term: index for index, term in enumerate((*self.terms, ()))}
         matrix = np.zeros((len(place), len(place)))
         matrix[-1, -1] = 1
@@ -153,7 +157,7 @@ class Features(Predictor):
 
 
 def features_of(predictor: Predictor) -> Features:
-    """The predictor of a linear or logistic model, under its own type."""
+    """Returns the predictor of a linear or logistic model, typed as `Features`."""
     return cast(Features, predictor)
 
 
@@ -161,11 +165,9 @@ def _moments(
     rows: Floats, centre: bool, checkpoint: Checkpoint
 ) -> tuple[tuple[float, ...], tuple[float, ...]]:
     means, scales = [], []
-    for values in rows:
-        checkpoint()
+    for values in paced(rows, checkpoint):
         size = float(np.abs(values).max()) or 1.0
         spread = float(values.std())
         means.append(float(values.mean()) if centre else 0.0)
-        # The square of a balanced two-valued input is constant but for rounding, which must not be blown up.
-        scales.append(spread if spread > 4e-16 * size else size)
+        scales.append(spread if spread > CONSTANT_SPREAD * size else size)
     return tuple(means), tuple(scales)

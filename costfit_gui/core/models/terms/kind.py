@@ -1,4 +1,4 @@
-"""A linear or logistic model on some rows, with its exact minimum."""
+"""This module fits a linear or logistic model to some rows, and finds its exact minimum."""
 
 from dataclasses import dataclass, field, replace
 from itertools import compress
@@ -12,7 +12,7 @@ from costfit_gui.core.models.convergence import E_FOLDS_TO_CONVERGE
 from costfit_gui.core.models.costs import Cost, RowCost, SquaredCost, cost_at
 from costfit_gui.core.models.exact.newton import hessian_factor_at
 from costfit_gui.core.models.exact.optimum import Optimum
-from costfit_gui.core.models.exact.settling import has_fallen_away, require_loss_defined, settled
+from costfit_gui.core.models.exact.settling import falls_without_end, require_loss_defined, settled
 from costfit_gui.core.models.kind import ModelKind
 from costfit_gui.core.models.losses import SquaredError
 from costfit_gui.core.models.penalty import Penalty
@@ -32,7 +32,7 @@ from costfit_gui.core.subscripts import numbered
 
 @dataclass(frozen=True, eq=False)
 class TermsFit(TrainingFit):
-    """A weighted sum of terms has faster costs than other models."""
+    """This is the fit of a weighted sum of terms, which has faster costs than other models."""
 
     design: Design = field(kw_only=True)
 
@@ -53,7 +53,7 @@ class TermsFit(TrainingFit):
 
 
 class TermsKind(ModelKind):
-    """z = w·x + b, where the x are the products of the inputs up to a degree."""
+    """In this kind of model z = w·x + b, where the x are the products of the inputs up to a degree."""
 
     settings = frozenset({"degree", "intercept", "l2"})
     is_linear = True
@@ -82,7 +82,7 @@ class TermsKind(ModelKind):
             raise Refusal("not_two_classes", column=table.columns[spec.y].name, count=1)
 
     def parameter_units(self, problem: Fit) -> list[str]:
-        """The last unit is that of a constant, whether or not b is free."""
+        """Returns the unit of each weight and then that of a constant, whether or not b is free."""
         data, columns = problem.data, problem.data.table.columns
         top = "" if data.spec.has_classes else unit_of(columns[data.spec.columns[-1]])
         units = ["" if each.is_indicator else unit_of(columns[each.column]) for each in data.selection.inputs]
@@ -123,7 +123,7 @@ def _fitted(training: Rows, spec: ModelSpec, input_names: list[str], checkpoint:
         checkpoint,
     )
     optimum = solution.optimum if loss.is_convex else None
-    best, root = solution.standard_theta, solution.standard_root
+    best, root = solution.standard_theta, solution.standard_factor
     rank = None
     has_no_minimum = solution.optimum is None
     if is_searched and (first := solution.optimum):
@@ -141,8 +141,9 @@ def _fitted(training: Rows, spec: ModelSpec, input_names: list[str], checkpoint:
     quadratic_bound = SquaredCost(
         design.quadratic_bound.matrix * steepness**0.5, design.quadratic_bound.target
     ).plus_squares_of(penalty.hessian_factor)
+    weight_names = tuple(numbered("w", len(labels)))
     return TermsFit(
-        names=(*numbered("w", len(labels)), *("b",) * spec.intercept),
+        names=(*weight_names, "b") if spec.intercept else weight_names,
         labels=labels,
         predictor=design.features,
         rows=rows,
@@ -167,15 +168,18 @@ def _fitted(training: Rows, spec: ModelSpec, input_names: list[str], checkpoint:
 def _typed_minimum(
     rows: RowCost, start: Floats, rank: int, checkpoint: Checkpoint
 ) -> tuple[Optimum | None, bool]:
-    """And whether J falls without end."""
+    """Returns the minimum that Newton's method reaches, or None, and whether J falls without end."""
     require_loss_defined(rows, start)
     found = settled(rows, start, rank, checkpoint)
-    has_run_away = has_fallen_away(rows, found)
+    has_run_away = falls_without_end(rows, found)
     return None if has_run_away else found, has_run_away
 
 
 def _slowest_rate(rows: RowCost, solution: Solution) -> float:
-    """Where a loss is straight, a run may take longer to walk to the minimum than to settle in it."""
+    """Returns the curvature that sets how many steps a run takes.
+
+    Where a loss is straight, a run may take longer to walk to the minimum than to settle in it.
+    """
     if not (rows.loss.has_straight_parts and solution.optimum and solution.optimum.theta.any()):
         return solution.smallest_curvature
     theta = solution.optimum.theta

@@ -1,4 +1,4 @@
-"""Whether a boundary separates two classes, in which case log loss has no minimum."""
+"""This module tests whether a boundary separates two classes, in which case log loss has no minimum."""
 
 import numpy as np
 
@@ -11,14 +11,17 @@ from costfit_gui.core.models.penalty import Penalty
 from costfit_gui.core.models.selection import Rows
 from costfit_gui.core.models.terms.features import Features
 from costfit_gui.core.pacing import Checkpoint, paced
+from costfit_gui.core.tolerances import SUM_ROUNDING
 
 SAMPLED_ROWS = 2000
 ROUNDING = 1e-11
 """A row's score is 0 if it is this small beside the terms that add up to it."""
+STEP_NOISE = 1e-9
+"""A part of a step below this share of the largest is noise, which could push a row off the boundary."""
 
 
 def rows_on_boundary(rows: Rows, degree: int, intercept: bool, checkpoint: Checkpoint) -> int | None:
-    """How many rows lie on a boundary that has none on its wrong side. None if there is no such boundary."""
+    """Counts the rows on a boundary that has none on its wrong side, or returns None if there is none."""
     if len(rows) > 2 * SAMPLED_ROWS:
         # Classes that overlap in some rows overlap in all, provided that those rows vary in every way.
         sample = rows.pick(spread_out(len(rows), SAMPLED_ROWS))
@@ -32,7 +35,7 @@ def rows_on_boundary(rows: Rows, degree: int, intercept: bool, checkpoint: Check
 
 
 def _by_counting(x: Floats, y: Floats, degree: int, intercept: bool) -> int | None:
-    """A polynomial in one input separates if it needs no more roots than its degree allows.
+    """Counts the rows on a separating polynomial in one input, or returns None if it needs too many roots.
 
     It needs a root at each x that has both classes, and one more wherever the class changes without one.
     """
@@ -49,16 +52,16 @@ def _by_counting(x: Floats, y: Floats, degree: int, intercept: bool) -> int | No
 
 
 def _even_terms(rows: Rows, degree: int, intercept: bool, checkpoint: Checkpoint) -> Floats:
-    """Terms with the same boundaries as the model's, in which one wild cell cannot drown the other rows.
+    """Returns terms with the model's boundaries, in which one outlying cell cannot drown the other rows.
 
     Inputs are scaled by their middle values, not by their means, and then every row gets the same size.
     """
     inputs = np.empty_like(rows.inputs)
     for values, even in zip(paced(rows.inputs, checkpoint), inputs, strict=True):
-        even[:] = values - intercept * np.median(values)
+        even[:] = values - np.median(values) if intercept else values
         even /= np.median(np.abs(even[even != 0])) if even.any() else 1.0
     features = Features.unscaled(len(inputs), degree, intercept, rows.categories)
-    powers = np.array([len(term) for term in features.terms] + [0] * intercept)[:, None]
+    powers = np.array([len(term) for term in features.terms] + ([0] if intercept else []))[:, None]
     terms = np.empty((features.parameter_count, len(rows)))
     for part in paced(blocks(len(rows), max(1, 200_000 // len(terms))), checkpoint):
         sizes = np.maximum(np.abs(inputs[:, part]).max(axis=0), 1)
@@ -68,23 +71,29 @@ def _even_terms(rows: Rows, degree: int, intercept: bool, checkpoint: Checkpoint
 
 def _directions(terms: Floats, checkpoint: Checkpoint) -> Floats:
     factor = triangular_factor((terms[:, part] for part in qr_blocks(terms)), checkpoint)
-    return split_directions(factor, 1e-12, is_standard=True)[0]
+    return split_directions(factor, SUM_ROUNDING, is_standard=True)[0]
 
 
 def _by_searching(terms: Floats, y: Floats, checkpoint: Checkpoint) -> int | None:
-    """If there is a boundary, Newton's steps turn towards it. Each is checked on every row."""
+    """Counts the rows on a separating boundary that Newton's method finds, or else returns None.
+
+    If there is a boundary, the steps turn towards it. Each is checked on every row.
+    """
     rows = RowCost(terms, y, LogLoss(), Penalty.none(len(terms)))
     newton = ConvexNewton(rows, _directions(terms, checkpoint), checkpoint)
     for theta, newton_step in newton.steps(np.zeros(len(terms)), CONVEX_STEPS):
         step = -newton_step.direction
-        without_noise = np.where(np.abs(step) > 1e-9 * np.abs(step).max(), step, 0.0)
-        counts = [_check(terms, y, boundary, checkpoint) for boundary in (theta, step, without_noise)]
+        without_noise = np.where(np.abs(step) > STEP_NOISE * np.abs(step).max(), step, 0.0)
+        counts = [
+            _count_on_boundary(terms, y, boundary, checkpoint) for boundary in (theta, step, without_noise)
+        ]
         if found := [count for count in counts if count is not None]:
             return min(found)
     return None
 
 
-def _check(terms: Floats, y: Floats, boundary: Floats, checkpoint: Checkpoint) -> int | None:
+def _count_on_boundary(terms: Floats, y: Floats, boundary: Floats, checkpoint: Checkpoint) -> int | None:
+    """Counts the rows on this boundary, or returns None if any is on the wrong side or all lie on it."""
     on_it = 0
     for part in paced(blocks(len(y), max(1, 200_000 // len(terms))), checkpoint):
         margins = (2 * y[part] - 1) * (boundary @ terms[:, part])

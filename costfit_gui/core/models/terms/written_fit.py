@@ -1,4 +1,4 @@
-"""A fit as it is written down: with so many digits, about such a centre, that it gives the curve back."""
+"""This module chooses the digits and the centres with which a written fit reproduces its curve."""
 
 from dataclasses import dataclass, replace
 from typing import cast
@@ -8,25 +8,30 @@ import numpy as np
 
 from costfit_gui.core.arrays import Floats
 from costfit_gui.core.digits import rounded
-from costfit_gui.core.models.convergence import Convergence
+from costfit_gui.core.models.convergence import CONVERGED_MISS, Convergence
 from costfit_gui.core.models.faithful import FAITHFULNESS, OUT_OF_SIGHT
 from costfit_gui.core.models.problem import Fit
 from costfit_gui.core.models.terms.centring import input_centres, round_middles, to_centred
 from costfit_gui.core.models.terms.features import Features, features_of
 
+COEFFICIENT_NOISE = 1e-11
+"""A term that adds less than this share of the curve is rounding, and its coefficient is written as 0."""
+
 
 @dataclass(frozen=True, eq=False)
 class WrittenFit:
+    """This holds a linear or logistic model's coefficients, rounded and centred as they are displayed."""
+
     centres: tuple[float, ...]
-    """For each input: the terms are powers of x − centre."""
+    """The terms are powers of x − centre, with one centre for each input."""
     coefficients: Floats
-    """For each term, then the constant if there is one."""
+    """There is a coefficient for each term, and then the constant if there is one."""
     digits: int | None
-    """None is the usual number."""
+    """This is the number of significant digits, or None for the usual number."""
 
 
 def fit_at(problem: Fit, theta: Floats) -> WrittenFit:
-    """A run that has converged shows the minimum's digits, wherever those serve as well."""
+    """Returns the fit at θ as it is written. A converged run shows the minimum's digits if those serve."""
     notation = _notation(problem)
     own = notation.coefficients(features_of(problem.data.predictor), theta)
     best = notation.best_coefficients(theta) if notation.is_at_minimum(theta) else None
@@ -76,7 +81,7 @@ class _Notation:
         if (optimum := self._problem.optimum) is None:
             return False
         convergence = Convergence(self._problem, self._problem.nearest_optimum(theta))
-        return bool(np.all(convergence.misses(theta[None], np.array([optimum.cost])) <= 1.001))
+        return bool(np.all(convergence.misses(theta[None], np.array([optimum.cost])) <= CONVERGED_MISS))
 
     @np.errstate(all="ignore")
     def is_out_of_sight(self, theta: Floats) -> bool:
@@ -86,7 +91,7 @@ class _Notation:
     @np.errstate(all="ignore")
     def written(self, exact: Floats, candidates: list[Floats], is_out_of_sight: bool) -> WrittenFit:
         centres, sizes = tuple(self._centres.tolist()), np.abs(self._errors).sum(axis=0)
-        noise = 1e-11 * min(self._spread, float(np.max(np.abs(exact) * sizes)))
+        noise = COEFFICIENT_NOISE * min(self._spread, float(np.max(np.abs(exact) * sizes)))
         candidates = [np.where(np.abs(each) * sizes < noise, 0.0, each) for each in candidates]
         for digits in (None, *range(5, 17)):
             for candidate in candidates:
