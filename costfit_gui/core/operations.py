@@ -74,7 +74,7 @@ FUNCTIONS: dict[str, Operation] = {
     "min": Operation(np.minimum, (lambda u, v, _w: _is_less(u, v, 1.0), lambda u, v, _w: _is_less(v, u))),
     "max": Operation(np.maximum, (lambda u, v, _w: _is_less(v, u, 1.0), lambda u, v, _w: _is_less(u, v))),
 }
-OTHER_SPELLINGS = {"arcsin": "asin", "arccos": "acos", "arctan": "atan"}
+OTHER_SPELLINGS = {"arcsin": "asin", "arccos": "acos", "arctan": "atan", "√": "sqrt"}
 COMPARISONS: dict[str, Operation] = {
     "<": Operation(_is_less),
     "<=": Operation(lambda u, v: _is_less(u, v, 1.0)),

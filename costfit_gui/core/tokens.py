@@ -39,7 +39,7 @@ TOKEN = (
     r"(?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[-+]?[0-9]+)?)"
     r"|\[(?P<bracketed>(?:[^\]]|\]\])++)\]"
     r"""|(?P<word>"(?:[^"]|"")*+"|'[^']*'|[“”][^“”]*[“”]|[‘’][^‘’]*[‘’])"""
-    r"|(?P<name>{phrases}" + NAME + r")|\*\*|[<>=!]=|<>|\S"
+    r"|(?P<name>{phrases}" + NAME + r"|√)|\*\*|[<>=!]=|<>|\S"
 )
 
 
@@ -85,6 +85,8 @@ def tokens_of(
             yield Token("number", repr(float(found)), span)
         elif match["bracketed"] and (logic or is_open):
             name = match["bracketed"].replace("]]", "]")
+            if re.search(r"[*^]|\s[-−+]\s", name) and not name_among(name, variables):
+                raise Refusal("formula_square_brackets")
             yield Token("variable", name_among(name, variables) or _refuse(name, variables), span)
         elif match["word"] and logic:
             yield Token("word", found[1:-1].replace('""', '"'), span)

@@ -74,12 +74,14 @@ SENTENCES = {
     "formula_too_long": N_("A formula may have at most {limit} characters."),
     "formula_name": N_("The formula has the unknown name “{name}”. It may use: {known}."),
     "formula_symbol": N_("A formula cannot contain “{symbol}”."),
+    "formula_square_brackets": N_("Square brackets hold a column’s name. Group terms with round brackets."),
     "formula_comma": N_(
         "A comma belongs only between the two values of min or max, as in max(x, 0). Write a decimal as 0.5."
     ),
     "formula_exponent": N_("Write a power of ten with no space, as in 3e-7, and a multiple of e as 3*e."),
     "formula_syntax": N_(
-        "The formula is incomplete: check its brackets and operators, as in sin(2*pi) + 3^2."
+        "The formula is incomplete: check its brackets and operators. A function’s bracket comes straight "
+        "behind its name, as in 2*sin(x)^2."
     ),
     "formula_constant": N_("The formula must contain w."),
     "formula_undefined": N_("The formula has no value in this range: change the formula or the range."),

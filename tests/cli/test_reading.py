@@ -71,3 +71,9 @@ def test_addresses_count_empty_columns_and_a_sheet_of_notes_is_passed_over(tmp_p
     for options in (["--sheet", "curve", "--cells", "B1:C41"], ["--x", "t", "--y", "u"]):
         assert main(["fit", str(tmp_path / "a.xlsx"), *options, "--json"]) == 0
         assert json.loads(capsys.readouterr().out)["optimum"]["w"] == pytest.approx([2])
+
+
+def test_minutes_that_a_spreadsheet_took_for_hours_are_questioned(fit):
+    text = "t mm:ss,y\n00:00:00,0\n00:20:00,20\n00:40:00,40\n01:00:00,60\n"
+    assert "--clock m:ss" in fit(text)[1]
+    assert fit(text, "--clock", "m:ss")[0] == pytest.approx(1)

@@ -59,3 +59,10 @@ def test_time_counts_from_the_earliest_row_of_the_whole_table(kind, first, step,
     problem = prepare(table, spec)
     assert problem.in_data_units(problem.optimum) == pytest.approx([7 + 0.5 * (origin - first), 0.5])
     assert said in time_sentences(table, spec)[0]
+
+
+def test_a_root_sign_is_read_and_square_brackets_around_terms_are_explained():
+    table = Table.of_numbers(y=[1, 2], x=[1, 4])
+    assert read_equation(table, 0, "a√(x + c)").parameters == ("a", "c")
+    with pytest.raises(Refusal, match="formula_square_brackets"):
+        read_equation(table, 0, "K*[(V/x)^2 − 1]")

@@ -20,7 +20,7 @@ def faithful_values(problem: Fit, theta: Floats) -> tuple[list[float], int | Non
     tried = [None, *range(5, 17)]
     thetas = (
         np.array([[rounded(value, digits) for value in values] for digits in tried])
-        @ data.predictor.from_data_units
+        @ data.predictor.from_data_units.T
     )
     exact, spread = data.predictor.scores(theta, inputs), data.y_variance**0.5
     misses = np.abs(data.predictor.scores(thetas, inputs) - exact).max(axis=1)

@@ -12,7 +12,7 @@ from costfit_gui.core.numerals import MARKS, read_number, shape_of
 from costfit_gui.files.tables.columns import RawColumn, file_marks, likely_mark
 from costfit_gui.files.tables.dates import calendar_days, needs_order, read_times
 from costfit_gui.files.tables.options import CLOCKS, Note, ReadOptions
-from costfit_gui.files.tables.vocabulary import DATE_NAME, HOURS_FIRST, MINUTES_FIRST
+from costfit_gui.files.tables.vocabulary import DATE_NAME, HOURS_FIRST, MINUTES_AND_SECONDS, MINUTES_FIRST
 from costfit_gui.words.language import _
 
 DAY = 86400
@@ -105,7 +105,8 @@ class Interpreter:
             self._notes.append(
                 Note(text.format(name=name, cell=example), index, other, _("Minutes and seconds"))
             )
-        column = raw.as_times(name, is_minutes)
+        column, divisor = raw.as_times(name, is_minutes), self._spreadsheet_divisor(cells, index, name, unit)
+        column = replace(column, values=column.values / divisor)
         rows = np.flatnonzero(~np.isnan(column.values))
         steps, texts = np.diff(seconds := column.values[rows]), []
         midnights = (steps < -DAY / 2) & (seconds[:-1] < DAY)
@@ -113,10 +114,29 @@ class Interpreter:
             column.values[rows[1:]] += DAY * np.cumsum(midnights)
             texts.append(_("“{name}” passes midnight, and goes on counting from there."))
         cell = next((cell for cell in cells if read_times(cell, is_minutes)[0] > 0), cells[0])
-        first = np.nan_to_num(read_times(cell, is_minutes)[0])
+        first = np.nan_to_num(read_times(cell, is_minutes)[0]) / divisor
         texts.append(_("In “{name}”, times count in seconds: {cell} is {seconds:.10g}."))
         self._notes += [Note(text.format(name=name, cell=cell, seconds=first), index) for text in texts]
         return column
+
+    def _spreadsheet_divisor(self, cells: list[str], index: int, name: str, unit: str) -> int:
+        """Returns 60 if 0:20:00 under a heading of mm:ss is to be 20 seconds, and else 1. A note offers that.
+
+        A spreadsheet takes a typed 0:20 for hours and minutes, whatever the heading says.
+        """
+        has_no_seconds = all(re.fullmatch(r"\d+:\d\d:00(\.0+)?", cell) for cell in cells)
+        if not (has_no_seconds and MINUTES_AND_SECONDS.search(f"{name} {unit}")):
+            return 1
+        self.clock = self._options.clock or CLOCKS[0]
+        if not self._options.clock:
+            text = _(
+                "In “{name}”, {cell} was read as hours and minutes, but it could be minutes and seconds."
+            )
+            text = text.format(name=name, cell=cells[-1].rpartition(":")[0])
+            self._notes.append(
+                Note(text, index, replace(self._options, clock=CLOCKS[1]), _("Minutes and seconds"))
+            )
+        return 60 if self.clock == CLOCKS[1] else 1
 
     def _dates(self, raw: RawColumn, index: int, name: str) -> Column:
         orders = raw.date_orders()

@@ -38,7 +38,8 @@ MISSING_CODE = re.compile(
     re.IGNORECASE,
 )
 DATE_NAME = re.compile(r"date|day|datum|fecha|ymd|stamp|날짜|일자|일시|년월일", re.IGNORECASE)
-MINUTES_FIRST = re.compile(r"(?<![:\w])(mm?|min|분):(ss?|sec|초)\b|\bmin(ute)?s?\b", re.IGNORECASE)
+MINUTES_AND_SECONDS = re.compile(r"(?<![:\w])(mm?|min|분):(ss?|sec|초)\b", re.IGNORECASE)
+MINUTES_FIRST = re.compile(MINUTES_AND_SECONDS.pattern + r"|\bmin(ute)?s?\b", re.IGNORECASE)
 HOURS_FIRST = re.compile(r"\bhh?:mm?\b|시:분|\b(h|hrs?|hours?)\b", re.IGNORECASE)
 PLUS_MINUS = re.compile(r"[ \xa0]*(?:±|\+/?-)[ \xa0]*")
 TYPE_NAME = re.compile(

@@ -39,7 +39,7 @@ class ReportContents:
         return bool(present and fit.results and (fit.model, fit.record) == (present.model, present.record))
 
 
-def dossier_of(
+def report_contents_of(
     lab: Lab, problem: Problem | None, kept: Sequence[KeptRun] = (), checkpoint: Checkpoint = no_checkpoint
 ) -> ReportContents:
     def printed(name: str, source: str, fitted: Fit, record: FitRecord | None = None) -> PrintedFit:

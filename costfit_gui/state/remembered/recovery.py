@@ -8,7 +8,7 @@ from pathlib import Path
 from PySide6.QtCore import QLockFile, QObject, QTimer, Signal, Slot
 
 from costfit_gui.core.lab.lab import Lab
-from costfit_gui.core.pacing import Checkpoint
+from costfit_gui.core.pacing import Checkpoint, no_checkpoint
 from costfit_gui.files.lab.lab_file import SUFFIX, save_lab
 from costfit_gui.state.document import Document
 from costfit_gui.state.jobs import Job, stop_all_jobs
@@ -117,7 +117,7 @@ class Recovery(QObject):
         if self._job.is_busy or self._is_closed or not self._document.is_modified:
             return
         if self.own.claim():
-            name = self._document.file.path.name if self._document.file else ""
+            name = self._file_name
             self._job.start(
                 lambda worker: self.own.write(lab, name, worker.checkpoint),
                 lambda _none: self._after_writing(lab),
@@ -126,12 +126,16 @@ class Recovery(QObject):
         else:
             self._fail(_("The folder for costfit’s settings is read-only or full."))
 
+    @property
+    def _file_name(self) -> str:
+        return self._document.file.path.name if self._document.file else ""
+
     def write_now(self) -> None:
         """Writes the copy at once, for when the system is about to end the program without asking."""
         stop_all_jobs()
         if self._document.is_modified and self.own.claim():
             with suppress(UserError):
-                save_lab(self.own.path, self._document.lab)
+                self.own.write(self._document.lab, self._file_name, no_checkpoint)
 
     def close(self) -> None:
         """Erases this process's copy.

@@ -185,7 +185,7 @@ class Runner(Player):
     def give_up(self) -> None:
         self._job.cancel()
         self.has_given_up = True
-        self._refuse(_("The search was cancelled. A guess, under More, spares it."))
+        self._refuse(_("The search was cancelled, so the equation has not been fitted."))
 
     def begin_try(self) -> None:
         """Treats the next start as a try by hand, which leaves a dot on the plot."""

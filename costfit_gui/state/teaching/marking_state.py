@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, Signal, Slot
 
 from costfit_gui.files.platforms.gradebook import Gradebook
 from costfit_gui.lessons.desk.grading import HandIn, grade
@@ -21,6 +21,8 @@ class MarkingState(QObject):
     marked = Signal()
     """Marking has started or finished, so `sheet` was cleared or holds new hand-ins."""
     changed = Signal()
+    students_changed = Signal()
+    """Other hand-ins now count, so whatever sums up the class is out of date."""
     conflicted = Signal()
     """Another desk changed something that this one has changed too, and `conflicts` holds both values."""
     told = Signal(str, bool)
@@ -37,6 +39,16 @@ class MarkingState(QObject):
         self._marked_handout = Path()
         self._seen = Reviews()
         """What the marking file held when this desk last read it."""
+        self._students: list[HandIn] = []
+        self.marked.connect(self._follow_students)
+        self.changed.connect(self._follow_students)
+
+    @Slot()
+    def _follow_students(self) -> None:
+        students = list(self.sheet.students) if self.sheet else []
+        if students != self._students:
+            self._students = students
+            self.students_changed.emit()
 
     def mark(self) -> None:
         if (handout := self.handout) is None or (place := self.place) is None:

@@ -28,7 +28,7 @@ class SlipsView(QWidget):
         super().__init__()
         self._marker, self._area, self._layout = marker, QWidget(), column()
         self.setLayout(self._layout)
-        marker.marked.connect(self._refresh)
+        marker.students_changed.connect(self._refresh)
 
     @Slot()
     def _refresh(self) -> None:
@@ -64,7 +64,7 @@ class FitsView(QWidget):
         describe(self.choice, _("Which fits"))
         self.setLayout(column(self.choice, self.plot, self.sum, grow=self.plot, spacing=8))
         self.choice.edited.connect(self._draw)
-        marker.marked.connect(self._refresh)
+        marker.students_changed.connect(self._refresh)
 
     @Slot()
     def _refresh(self) -> None:

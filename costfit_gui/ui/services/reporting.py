@@ -7,7 +7,7 @@ from PySide6.QtCore import QObject, Slot
 from PySide6.QtWidgets import QWidget
 
 from costfit_gui.core.lab.kept import KeptRun
-from costfit_gui.state.fitting.report_contents import ReportContents, dossier_of
+from costfit_gui.state.fitting.report_contents import ReportContents, report_contents_of
 from costfit_gui.state.job_with_progress import JobWithProgress
 from costfit_gui.state.session import Notice, Session
 from costfit_gui.ui.dialogs.report import ReportDialog
@@ -74,5 +74,5 @@ class Reporter(QObject):
         problem = session.runner.frame.problem if session.runner and session.runner.frame else None
         kept = self._kept
         self._progress_job.start(
-            text, lambda worker: dossier_of(lab, problem, kept, worker.checkpoint), write
+            text, lambda worker: report_contents_of(lab, problem, kept, worker.checkpoint), write
         )

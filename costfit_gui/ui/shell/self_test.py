@@ -19,7 +19,7 @@ from costfit_gui.core.results.results import results_and_record
 from costfit_gui.files.examples import EXAMPLES, example_lab
 from costfit_gui.files.lab.lab_file import save_lab
 from costfit_gui.lessons.course import bundled_lessons
-from costfit_gui.state.fitting.report_contents import dossier_of
+from costfit_gui.state.fitting.report_contents import report_contents_of
 from costfit_gui.state.jobs import has_running_jobs
 from costfit_gui.state.remembered.preferences import preferences
 from costfit_gui.ui.dialogs.manual import MANUAL, PAGES
@@ -168,7 +168,9 @@ class SelfTest:
         path = self._folder / "보고서.pdf"
         self._run("houses")
         frame = self.session.runners["fit"].frame
-        write_report(self.session, path, dossier_of(self.session.lab, frame.problem if frame else None))
+        write_report(
+            self.session, path, report_contents_of(self.session.lab, frame.problem if frame else None)
+        )
         self._settle()
         content = path.read_bytes()
         _require(content.startswith(b"%PDF") and b"%%EOF" in content[-32:], "it is not a whole PDF")

@@ -37,6 +37,11 @@ LAWS = {
         {"c": 80, "A": 70, "t0": 1957.4, "P": 10.8},
     ),
     "narrow peak": (PEAK, np.linspace(10, 90, 8000), {"c": 40, "A": 800, "m": 61.23, "s": 0.03}),
+    "fano": (
+        "c + A*(q + (x - m)/g)^2/(1 + ((x - m)/g)^2)",
+        np.linspace(59.9, 60.4, 120),
+        {"c": 0.3, "A": 1.1, "q": -2.8, "m": 60.15, "g": 0.02},
+    ),
     "dip": (PEAK, np.linspace(0, 9, 80), {"c": 4, "A": -3, "m": 2, "s": 0.4}),
     "joules": ("A*exp(-E/(1.38e-23*x))", np.linspace(300, 500, 30), {"A": 3e25, "E": 4e-20}),
     "two decays": (TWO_DECAYS, np.linspace(0, 30, 200), {"a": 2, "t1": 0.7, "b": 5, "t2": 9}),
@@ -134,6 +139,17 @@ def test_parameters_of_which_only_the_product_is_fixed_are_named():
     assert "combination of q, K" in " ".join(
         cautions(fitted("q*K*x/(1 + K*x)", x, noisy(x / (1 + x / 300), 0.03))[0])
     )
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_many_nonlinear_parameters_earn_a_longer_search(seed):
+    equation = "1 + 1/(N*(1 + x/d)*sqrt(1 + x/(k^2*d)))*(1 + T/(1 - T)*exp(-x/t))"
+    random, x = np.random.default_rng(seed), np.geomspace(2e-7, 0.1, 90)
+    truth = {"N": random.uniform(1, 9), "d": 10 ** random.uniform(-4.5, -3.5), "k": 5}
+    truth |= {"T": random.uniform(0.1, 0.3), "t": random.uniform(2e-6, 5e-6)}
+    noise = random.normal(0, 0.002, 90)
+    found = fitted(equation, x, curve(equation, x, truth) + noise)[0].problem.optimum
+    assert found.cost < np.mean(noise**2) / 2
 
 
 def test_one_guessed_parameter_chooses_the_peak_and_the_lower_minimum_is_named():

@@ -12,7 +12,7 @@ from costfit_gui.core.lab.classroom import Answer
 from costfit_gui.core.lab.lab import Lab
 from costfit_gui.files.lab.lab_file import load_lab, save_lab
 from costfit_gui.lessons.course import Course, with_classroom
-from costfit_gui.state.fitting.report_contents import dossier_of
+from costfit_gui.state.fitting.report_contents import report_contents_of
 from costfit_gui.ui.classroom.handout_dialog import HandoutDialog
 from costfit_gui.ui.report.paper import Paper
 from costfit_gui.ui.report.report import write_report
@@ -158,5 +158,5 @@ def test_a_report_that_fails_half_way_ends_its_painter(pupil, tmp_path, monkeypa
 
     monkeypatch.setattr(Paper, "_number_page", lambda paper: papers.append(paper) or broken_font())
     with pytest.raises(TypeError):
-        write_report(pupil.session, tmp_path / "a.pdf", dossier_of(pupil.session.lab, None))
+        write_report(pupil.session, tmp_path / "a.pdf", report_contents_of(pupil.session.lab, None))
     assert not papers[0]._painter.isActive() and not (tmp_path / "a.pdf").exists()

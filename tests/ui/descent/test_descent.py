@@ -238,7 +238,7 @@ def test_other_data_in_mid_run_never_meets_the_old_parameters(student):
 
 
 def test_closing_in_mid_run_ends_the_worker(student):
-    student.open_lab(endless(example_lab("houses")))
+    student.open_lab(endless(example_lab("houses")).with_run(batch_size=1))  # Batches take no leaps.
     student.transport.run.click()
     wait_until(lambda: student.runner.playback.steps > 0)
     assert student.runner.is_computing

@@ -72,7 +72,7 @@ class Search:
                 residuals = self.rows.y - self.rows.scores(self.ends[0].theta)
                 self._hints, is_explained = self._hints_from(residuals), not self.has_pattern(residuals)
             patience = (1 if self.is_confirmed else 2 + count) if is_explained else 3 + 2 * count
-            if done >= FEWEST_ROUNDS and idle_rounds >= patience:
+            if done >= max(FEWEST_ROUNDS, count) and idle_rounds >= patience:
                 break
 
     @property

@@ -116,11 +116,19 @@ class _Forms:
             round(float(np.abs(phases).sum()), 4),
         )
 
+    def _form_rank(self, theta: Floats) -> tuple[float, ...]:
+        """Returns a sort key for forms whose signs are already usual, in which amplitudes come first.
+
+        A parameter that is still negative, such as Fano's q, cannot change its sign, and so is no width.
+        """
+        guess, frequencies, others, amplitudes, *phases = self._unusualness(theta)
+        return guess, frequencies, amplitudes, others, *phases
+
     def most_usual(self, theta: Floats, others: Floats) -> Floats:
         theta = self.with_usual_signs(theta)
         if any(self._unusualness(theta)[:-1]) and len(others):
             ends, sums = self._fitter.descended(others, 20, REFIT_TOLERANCE)
-            return min([theta, *map(self.with_usual_signs, ends[sums <= self._same])], key=self._unusualness)
+            return min([theta, *map(self.with_usual_signs, ends[sums <= self._same])], key=self._form_rank)
         return theta
 
     def with_usual_signs(self, theta: Floats) -> Floats:
