@@ -42,7 +42,7 @@ def placed(workspace: Workspace, place: str) -> list[Setting]:
 
 
 def controls_of(workspace: Workspace) -> dict[str, str]:
-    """The names that a lesson or handout can lock, each with the titles that the window has for it."""
+    """Return the names that a lesson or handout can lock, each with the titles that the window has for it."""
     titles: dict[str, list[str]] = {}
     for each in SETTINGS[workspace].values():
         if each.is_lockable:
@@ -51,7 +51,7 @@ def controls_of(workspace: Workspace) -> dict[str, str]:
 
 
 def named_by(controls: Collection[str], workspace: Workspace) -> frozenset[str]:
-    """The keys of these controls' own settings."""
+    """Return the keys of these controls' own settings, without those that are only locked along with them."""
     return frozenset(each.key for each in FORMS[workspace] if each.control_name in controls)
 
 
@@ -82,19 +82,19 @@ def unusual_settings(model: ModelSpec | None, run: RunSpec = DEFAULTS.run) -> di
 
 
 def settings_summary(model: ModelSpec | None, run: RunSpec, alpha: float) -> str:
-    """α, and whatever else is not the usual."""
+    """Return one line that gives α, any mistake, and every other setting that is not the default."""
     alphas = " → ".join(shown(value) for value in (*(each.alpha for each in run.earlier_alphas), alpha))
     unusual = unusual_settings(model, run).values()
     return ", ".join(filter(None, [run.mistake and wrong_label(run.mistake), f"α = {alphas}", *unusual]))
 
 
 def model_summary(model: ModelSpec) -> str:
-    """What decides the exact minimum."""
+    """Return one line that gives the kind of model, and its settings that are not the default."""
     return ", ".join([_(words_of(model).title), *unusual_settings(model).values()])
 
 
 def run_summary(problem: Problem, run: RunSpec) -> str:
-    """With what was left to the data filled in."""
+    """Return the summary of a run's settings, with the automatic values filled in."""
     model = replace(problem.data.spec, **vars(problem.data.loss)) if problem.data else None
     return settings_summary(model, run, alpha_of(problem, run))
 
@@ -104,7 +104,10 @@ def compared_with(problem: Problem, run: RunSpec) -> str:
 
 
 def explain(error: Refusal | UserError, naming: Literal["title", "option", "name"] = "title") -> str:
-    """One line of plain text. A setting goes by its name in the window, in a command or in a lesson."""
+    """Return the error as one line of plain text.
+
+    `naming` says whether a setting goes by its title in the window, its option, or its name in a lesson.
+    """
     if isinstance(error, UserError):
         return " ".join(str(error).splitlines())
     details = dict(error.details)

@@ -11,7 +11,7 @@ from costfit_gui.words.language import _
 
 
 def compared_sentence(chosen: Fit, finding: Finding) -> str:
-    """The settings of the problem that was chosen, with those that were inferred in their place."""
+    """Return a sentence that lists the chosen settings, with those that were inferred in their place."""
     scaling = finding.inferred.scaling
     model = replace(chosen.data.spec, **vars(finding.problem.data.loss) | finding.inferred.model)
     if scaling:

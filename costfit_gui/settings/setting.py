@@ -45,39 +45,52 @@ DEFAULTS = SettingValues()
 
 @dataclass(frozen=True)
 class Number:
+    """The kind of a setting that is one number."""
+
     is_whole: bool = False
     empty: str = ""
-    """If the field may be left empty for the default: what it says then."""
+    """The placeholder text, if the field may be left empty for the default."""
     slider: tuple[float, float, int] | None = None
-    """Its ends and notches. It is logarithmic if it starts just above 0, where its first notch is 0."""
+    """The slider's ends and number of notches.
+
+    If it starts just above 0, it is logarithmic and its first notch is 0.
+    """
     widget: Literal["field", "counter", "learning rate"] = "field"
 
 
 @dataclass(frozen=True)
 class Numbers:
+    """The kind of a setting that is a list of numbers, or the two ends of a range."""
+
     empty: str = ""
     is_range: bool = False
 
 
 @dataclass(frozen=True)
 class Toggle:
+    """The kind of a setting that is on or off."""
+
     is_inverted: bool = False
-    """The title says what happens when the value is False."""
+    """Whether the title says what happens when the value is False."""
     flag_words: tuple[str, str] | None = None
-    """Its option takes these for False and True. Otherwise the option alone means False."""
+    """The words that its command-line option takes for False and True. Without them, it means False."""
 
 
 @dataclass(frozen=True)
 class Options:
+    """The kind of a setting that is one choice from a list."""
+
     titles: Mapping[Any, str]
     offered: Callable[[SettingValues], Mapping[Any, str]] | None = None
-    """Those that make sense just now, if not all do."""
+    """A function that returns the choices that make sense with the other settings, if not all do."""
     other: str = ""
-    """What it says for a value that it does not offer."""
+    """The text that is shown for a value that is not in the list."""
 
 
 @dataclass(frozen=True)
 class Typed:
+    """The kind of a setting that is typed text, such as a formula or a condition."""
+
     empty: str = ""
     is_formula: bool = False
     is_condition: bool = False
@@ -85,9 +98,11 @@ class Typed:
 
 @dataclass(frozen=True)
 class Columns:
+    """The kind of a setting that is one column of the table, or several."""
+
     is_several: bool = True
     empty: str = ""
-    """If no column may be chosen: what that is called."""
+    """The title of the choice of no column, if that choice is allowed."""
 
 
 Kind = Number | Numbers | Toggle | Options | Typed | Columns
@@ -95,6 +110,8 @@ Kind = Number | Numbers | Toggle | Options | Typed | Columns
 
 @dataclass(frozen=True, eq=False)
 class Setting:
+    """The declaration of one setting: where its value is stored, and how it is shown, given and locked."""
+
     path: str
     kind: Kind | None
     title: str
@@ -104,22 +121,22 @@ class Setting:
     needs: str = ""
     """The option without which giving this one is an error."""
     flag: str | None = None
-    """Its option, if that is not --its-name. Empty if it has none."""
+    """Its command-line option, if that is not --its-name. It is empty if there is no option."""
     control: str = ""
     """What a lesson or handout locks it by, if not by its name."""
     part_of: tuple[str, ...] = ()
     """Controls that lock it along with them."""
     is_lockable: bool = True
     summary: Callable[[Any], str] | None = None
-    """Its words in a run's summary, where it is unusual."""
+    """A function that words a value for a run's summary, where the value is not the default."""
     also: tuple[str, ...] = ()
     """Further paths that take the same value."""
     choose: Callable[[Lab, Any], Lab] | None = None
-    """How the window sets it, if other settings follow."""
+    """The function with which the window sets it, if other settings must change along with it."""
     group: Literal["descent", "model", "rows"] = "descent"
     """Where it stands under More."""
     is_shortcut: bool = False
-    """A second field for a setting that is declared beside it."""
+    """Whether it is a second field for a setting that is declared beside it."""
     workspace: Workspace = "fit"
     symbol: str = ""
     """What stands beside its field, in place of the title."""
@@ -167,7 +184,10 @@ class Setting:
 
 
 def with_values(lab: Lab, values: Mapping[Setting, Any]) -> Lab:
-    """The model goes first, since changing it clears the run's start."""
+    """Return the lab with these values set.
+
+    The model goes first, since changing it clears the run's start.
+    """
     parts: dict[str, dict[str, Any]] = {
         part: {} for part in ("model", "function", "bias_variance", "results", "run", "")
     }
@@ -184,7 +204,7 @@ def with_values(lab: Lab, values: Mapping[Setting, Any]) -> Lab:
 
 
 def with_formulas_read(lab: Lab, values: Mapping[Setting, Any]) -> Lab:
-    """After `with_values`: a formula from a command or a lesson is taken as the window takes it."""
+    """Read each formula from a command or a lesson as the window does. Call this after `with_values`."""
     model, run = lab.model, lab.fit_runs.current
     for setting, value in values.items():
         if setting.path.startswith("model.") and isinstance(setting.kind, Typed) and setting.choose:
@@ -195,7 +215,10 @@ def with_formulas_read(lab: Lab, values: Mapping[Setting, Any]) -> Lab:
 
 
 def with_columns_found(lab: Lab, values: Mapping[Setting, Any]) -> dict[Setting, Any]:
-    """A command and a lesson give columns by name."""
+    """Return the values with column names, as a command or a lesson gives them, turned into indices.
+
+    A condition gets its names written exactly.
+    """
 
     def found(setting: Setting, value: Any) -> Any:
         if isinstance(setting.kind, Typed) and setting.kind.is_condition:

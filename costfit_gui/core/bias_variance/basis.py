@@ -18,7 +18,7 @@ def parameter_count(input_count: int, degree: int) -> int:
 
 
 class Basis:
-    """Terms at each group's m training points, followed by the places where predictions are wanted.
+    """The polynomial terms at each group's m training points, and then at the places to predict.
 
     `orthonormal` and `standardised` have the shape (groups, parameters, m + places). Their first row is all
     ones, and the rows of a lower degree come first, so one basis serves every degree up to its own.
@@ -33,7 +33,7 @@ class Basis:
         self._recipes = [(terms.index(term[:-1]), term[-1]) for term in terms[1:]]
         """Each term is an earlier term times an input."""
         self.is_new = np.ones((groups, len(terms)), np.bool_)
-        """Shape (groups, parameters): on the training points, the term is no mix of earlier ones."""
+        """Whether a term is independent of earlier ones on the training x, as (groups, parameters)."""
         self.orthonormal = self._orthonormalise(_distinct_points(self._inputs[..., : self.m]))
 
     def count(self, degree: int) -> int:
@@ -50,7 +50,10 @@ class Basis:
         return terms
 
     def _orthonormalise(self, most: Floats) -> Floats:
-        """Arnoldi's process. Powers of x are never formed: at degree 15 they are too alike to tell apart."""
+        """Return an orthonormal basis of the terms, by the Arnoldi process.
+
+        Powers of x are never formed: at degree 15 they are too alike to tell apart.
+        """
         m = self.m
         rows = np.ones((*self.is_new.shape, self._inputs.shape[2]))
         for row, (earlier, factor) in enumerate(self._recipes, 1):
@@ -64,7 +67,7 @@ class Basis:
         return rows
 
     def _standardise(self, rows: Floats, rounding: float) -> Floats:
-        """A row that is constant on the training points, but for rounding, becomes zeros."""
+        """Return z-scores by the training points. A row that is constant there but for rounding becomes 0."""
         training = rows[..., : self.m]
         varies = np.ptp(training, axis=2, keepdims=True) > rounding * np.abs(training).max(2, keepdims=True)
         spread = np.where(varies, training.std(axis=2, keepdims=True), np.inf)

@@ -20,7 +20,10 @@ from costfit_gui.core.refusal import Refusal
 STANDARD_ERRORS = 3
 LARGEST_PREDICTION = 1e100
 LARGEST_LOG_LOSS = -math.log(0.001)
-"""Of one test row. A fit to separable classes is infinitely sure, and one miss would outweigh all else."""
+"""The cap on one test row's log loss.
+
+A fit to separable classes is infinitely sure, and one miss would outweigh all else.
+"""
 BATCH_SIZE = 250_000
 """How many numbers a batch's basis holds: few enough to stay in the processor's cache."""
 MAX_BASIS_SIZE = 5_000_000
@@ -30,23 +33,23 @@ NEWTON_WORK = 10
 
 @dataclass(frozen=True)
 class Errors:
-    """Means over the training sets. Errors are MSE, with no ½, or for classes the mean log loss."""
+    """One model's errors, averaged over the training sets: MSE with no ½, or for classes the log loss."""
 
     degree: int
     l2: float
     points: int
     train: float
     test: float
-    """Measured on y that the fits never saw, not added up from the parts."""
+    """The test error. It is measured on y that the fits never saw, not added up from the parts."""
     unsettled: int
     """How many sets have many best fits (too few different x) or none (separable classes)."""
     variance: float | None = None
-    """None for classes."""
+    """The variance of the predictions between training sets, or None for classes."""
     bias_squared: float | None = None
     noise: float | None = None
-    """σ². It and `bias_squared` need a known truth."""
+    """The variance σ² of the noise. It and `bias_squared` need a known truth."""
     bias_squared_plus_noise: float | None = None
-    """Stands for those two on a table."""
+    """The sum of bias² and noise, which cannot be told apart on a table."""
     sampling_error: float = 0.0
     """How far the luck of the test noise can put `test` from `total`: three standard errors."""
 
@@ -63,7 +66,7 @@ class Errors:
 def measure(
     sets: TrainingSets, models: Sequence[tuple[int, float]], checkpoint: Checkpoint = no_checkpoint
 ) -> tuple[Errors, ...]:
-    """The errors of each (degree, λ), all on the same training sets."""
+    """Return the errors of each (degree, λ), all on the same training sets."""
     check_limits(sets, max(degree for degree, _l2 in models))
     tallies = [_Tally(sets) for _model in models]
     for batch, index, fits in fit_all(sets, models, sets.test_inputs, checkpoint):
@@ -74,7 +77,7 @@ def measure(
 def fit_all(
     sets: TrainingSets, models: Sequence[tuple[int, float]], places: Floats, checkpoint: Checkpoint
 ) -> Iterator[tuple[Batch, int, Fits]]:
-    """Batch by batch, each model's index and its fits, with predictions at `places`."""
+    """Yield each batch of training sets with each model's index and its fits, which predict at `places`."""
     highest = max(degree for degree, _l2 in models)
     numbers, width = range(sets.spec.repeats), sets.points + places.shape[1]
     shares_x = isinstance(sets, Simulation) and sets.spec.spacing == "even"
@@ -94,7 +97,7 @@ def fit_all(
 
 
 def work_per_set(sets: TrainingSets, degree: int) -> int:
-    """Roughly in nanoseconds."""
+    """Estimate the time to fit one training set, roughly in nanoseconds."""
     parameters = parameter_count(len(sets.test_inputs), degree)
     rows = max(sets.points, len(sets.targets))
     return (rows + parameters) * (parameters + 8) ** 2 * (NEWTON_WORK if sets.has_classes else 1)

@@ -1,4 +1,4 @@
-"""E[X] = Σ xᵢpᵢ, for the predictions at one x or for a typed list."""
+"""Computes the expectation E[X] = Σ xᵢpᵢ, for the predictions at one x or for a typed list."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -16,9 +16,11 @@ PROBABILITY_SLACK = 0.0011
 
 @dataclass(frozen=True, eq=False)
 class Distribution:
+    """A discrete distribution, with its expectation, its variance, and its bias if the truth is known."""
+
     values: Floats
     probabilities: Floats | None = None
-    """None if the values are equally likely."""
+    """The probability of each value, or None if they are equally likely."""
     truth: float | None = None
 
     @cached_property
@@ -40,7 +42,7 @@ class Distribution:
         return None if self.truth is None else self._tidy(self.expectation - self.truth)
 
     def _tidy(self, value: float) -> float:
-        """0.1 + 0.2 − 0.3 is 0 on paper."""
+        """Return 0 for a value that is only rounding error, as 0.1 + 0.2 − 0.3 is."""
         size = np.average(np.abs(self.values), weights=self.probabilities)
         return value if abs(value) > 1e-14 * size else 0.0
 

@@ -16,16 +16,18 @@ CURVE_POINTS = 201
 
 @dataclass(frozen=True, eq=False)
 class Fan:
+    """The curves that one model fits to all the training sets, with their mean and the truth."""
+
     sets: TrainingSets
     x: Floats
-    """Along the first input. Any others are held at their means."""
+    """The values of the first input along the curves. Any other inputs are held at their means."""
     curves: Floats
-    """Shape (sets, x): predictions, or for classes P(y = 1)."""
+    """The predictions, or for classes P(y = 1), in the shape (sets, x)."""
     mean: Floats
     truth: Floats | None
 
     def place(self, marker: float) -> int:
-        """The index in `x` of a marker that is this share of the way along."""
+        """Return the index in `x` of a marker that is this share of the way along."""
         return round(marker * (len(self.x) - 1))
 
     def predictions(self, marker: float) -> Distribution:

@@ -36,12 +36,12 @@ class Batch:
     test_y: Floats
     """Shape (sets, test points)."""
     is_unseen: Flags
-    """Shape (sets, test points): the set was not trained on this point."""
+    """Whether a set was not trained on a test point, in the shape (sets, test points)."""
 
 
 @dataclass(frozen=True, eq=False)
 class Simulation:
-    """y = truth(x) + noise. Each set is tested on fresh noisy y at evenly spaced x."""
+    """Training sets drawn as y = truth(x) + noise. Each is tested on fresh noisy y at evenly spaced x."""
 
     spec: BiasVarianceSpec
     formula: Formula
@@ -54,7 +54,7 @@ class Simulation:
 
     @cached_property
     def targets(self) -> Floats:
-        """What the mean prediction is compared with."""
+        """The truth at the test points, which the mean prediction is compared with."""
         return self.truth(self.test_inputs[0])
 
     def truth(self, x: Floats) -> Floats:
@@ -86,7 +86,10 @@ class Simulation:
 
 @dataclass(frozen=True, eq=False)
 class Bootstrap:
-    """Each set draws rows with replacement, and is tested on the rows that it did not draw."""
+    """Training sets drawn from a table's rows with replacement.
+
+    Each is tested on the rows it did not draw.
+    """
 
     spec: BiasVarianceSpec
     table: Table
@@ -100,7 +103,7 @@ class Bootstrap:
 
     @property
     def rows(self) -> Rows:
-        """Not the rows that the Fit workspace holds out: choosing a degree on them would spoil its test."""
+        """The Fit workspace's training rows. Choosing a degree on its held-out rows would spoil its test."""
         return self.selection.training
 
     @property
@@ -134,7 +137,10 @@ def simulate(spec: BiasVarianceSpec) -> Simulation:
 
 
 def resample(spec: BiasVarianceSpec, table: Table, model: ModelSpec) -> Bootstrap:
-    """Of `model`, only the columns, the kind of model and the held-out rows matter."""
+    """Return the bootstrap sets of a table.
+
+    Of `model`, only the columns, the kind of model and the held-out rows matter.
+    """
     selection = select_rows(table, model)
     rows = selection.training
     if not FEWEST_ROWS <= len(rows) <= MOST_RESAMPLED_ROWS:
@@ -154,7 +160,7 @@ def training_sets(spec: BiasVarianceSpec, table: Table, model: ModelSpec) -> Tra
 
 
 def sample_table(sets: Simulation, number: int) -> tuple[Table, ModelSpec]:
-    """One training set as a table, and the model with which the Fit workspace finds the same curve."""
+    """Return one training set as a table, and the model with which the Fit workspace finds the same curve."""
     batch = sets.batch(range(number, number + 1))
     model = ModelSpec(x=(0,), y=1, degree=sets.spec.degree, l2=sets.spec.l2)
     return Table.of_numbers(x=batch.inputs[0, 0], y=batch.y[0, 0]), model

@@ -1,4 +1,4 @@
-"""The exact minimum of J for many training sets at once. They are the fits of `models.exact`, in bulk."""
+"""Finds the exact minimum of J for many training sets at once: the fits of `models.exact`, in bulk."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -16,15 +16,19 @@ LEAST_CURVATURE_ROOT = 1e-15
 
 @dataclass(frozen=True, eq=False)
 class Fits:
+    """The results of fitting one model to each training set of a batch."""
+
     scores: Floats
-    """Shape (sets, places): z, which for a linear model is the prediction."""
+    """The score z in the shape (sets, places). For a linear model it is the prediction."""
     training_errors: Floats
-    """For each set: its MSE or its mean log loss, without the penalty."""
+    """Each set's MSE or mean log loss, without the penalty."""
     unsettled: int
     """How many sets have many best fits (too few different x) or none (separable classes)."""
 
 
 class LeastSquares:
+    """Fits polynomials of any degree to a batch of training sets, by least squares or ridge regression."""
+
     def __init__(self, basis: Basis, y: Floats) -> None:
         self._basis = basis
         self._means = y.mean(axis=2, keepdims=True)
@@ -69,7 +73,10 @@ class LeastSquares:
 
 
 def _ridge(mixes: Floats, shares: Floats, penalty: float) -> Floats:
-    """The w with the least ‖shares − w·mixes‖² + penalty·‖w‖², by QR: normal equations fail at a small λ."""
+    """Return the w that minimises ‖shares − w·mixes‖² + penalty·‖w‖².
+
+    It uses QR, because the normal equations fail at a small λ.
+    """
     groups, sets, terms = shares.shape
     stacked = np.zeros((groups, 2 * terms, terms + sets))
     stacked[:, :terms] = np.concatenate([mixes, shares], axis=1).mT
@@ -80,11 +87,13 @@ def _ridge(mixes: Floats, shares: Floats, penalty: float) -> Floats:
 
 
 def _triangular(matrices: Floats) -> Floats:
-    """R of each matrix's QR."""
+    """Return the triangular factor R of each matrix's QR decomposition."""
     return np.asarray(np.linalg.qr(matrices, mode="r"))
 
 
 class MaximumLikelihood:
+    """Fits logistic regression on polynomial terms to a batch of training sets."""
+
     def __init__(self, basis: Basis, y: Floats) -> None:
         self._basis, self._y = basis, y[:, 0]
         self._ladder: list[Floats] = []
@@ -104,7 +113,10 @@ class MaximumLikelihood:
         return Fits(scores[:, m:], losses.mean(axis=1), 0 if l2 else int(is_separated.sum()))
 
     def _newton(self, design: Floats, start: Floats, l2: float) -> Floats:
-        """Where the classes are separable J has no minimum, and this stops once J has all but vanished."""
+        """Return each set's θ of least J, by Newton's method with backtracking.
+
+        Where the classes are separable J has no minimum, and this stops once J has all but vanished.
+        """
         loss, y, m, count = LogLoss(), self._y, self._basis.m, design.shape[1]
         design, penalty = design[..., :m], np.append(0, np.full(count - 1, l2 / m))
         floor = np.diag(np.sqrt(penalty) + LEAST_CURVATURE_ROOT)

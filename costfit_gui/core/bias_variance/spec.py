@@ -17,6 +17,8 @@ MAX_LIST_LENGTH = 5000
 
 @dataclass(frozen=True)
 class BiasVarianceSpec:
+    """The settings of a bias-variance study, as they are saved."""
+
     truth: str = "sin(2*pi*x)"
     points: int = bounded(20, MIN_POINTS, MAX_POINTS)
     noise: float = bounded(0.3, 0, 1e9)
@@ -38,7 +40,7 @@ class BiasVarianceSpec:
     values: str = "3, 4, 5, 2, 1, 8, 6"
     """A typed list whose expectation is worked out."""
     probabilities: str = ""
-    """One for each of `values`, or empty if they are equally likely."""
+    """The typed probability of each of `values`, or empty if they are equally likely."""
 
     def __post_init__(self) -> None:
         check_bounds(self, "bias_variance.")

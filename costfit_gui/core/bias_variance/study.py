@@ -1,4 +1,4 @@
-"""Everything that the workspace shows for one choice of settings."""
+"""Computes everything that the bias-variance workspace shows for one choice of settings."""
 
 from dataclasses import dataclass, replace
 
@@ -21,11 +21,13 @@ WORK_WORTH_A_PREVIEW = 1e8
 
 @dataclass(frozen=True, eq=False)
 class Study:
+    """The results for one choice of settings: the fan of curves, and the errors along two sweeps."""
+
     sets: TrainingSets
     fan: Fan
     degrees: Sweep
     sweep: Sweep
-    """Along the setting that `against` names."""
+    """The errors along the setting that the spec's `against` names."""
 
     @property
     def current(self) -> Errors:
@@ -33,14 +35,17 @@ class Study:
 
     @property
     def rivals(self) -> Sweep:
-        """The models among which the current one is judged. More points are no other model."""
+        """The models among which the current one is judged: the sweep of λ if it is shown, or the degrees."""
         return self.sweep if self.sweep.along == "l2" else self.degrees
 
 
 def study_of(
     sets: TrainingSets, earlier: Study | None = None, checkpoint: Checkpoint = no_checkpoint
 ) -> Study:
-    """A sweep of `earlier` is kept if only the setting that it runs along has changed."""
+    """Compute the study of these training sets.
+
+    A sweep of `earlier` is kept if only the setting that it runs along has changed.
+    """
     along = sets.spec.against
     if earlier and _same(earlier.sets, sets, "degree") and shown_degrees(earlier.sets) == shown_degrees(sets):
         degrees = earlier.degrees
@@ -58,7 +63,7 @@ def study_of(
 
 
 def preview_sets(sets: TrainingSets) -> TrainingSets | None:
-    """The first few sets of a slow study, to look at while the rest are fitted."""
+    """Return the first few sets of a slow study, to show while the rest are fitted. A quick one has none."""
     highest = shown_degrees(sets)[-1]
     check_limits(sets, highest)
     repeats = sets.spec.repeats
@@ -68,7 +73,7 @@ def preview_sets(sets: TrainingSets) -> TrainingSets | None:
 
 
 def study_settings(spec: BiasVarianceSpec) -> dict[str, object]:
-    """Those on which a study depends."""
+    """Return the settings on which a study depends, by name."""
     return {
         name: value for name, value in vars(spec).items() if name not in ("marker", "values", "probabilities")
     }

@@ -25,12 +25,14 @@ LEARNING_POINTS = 200
 
 @dataclass(frozen=True)
 class Sweep:
+    """The errors at each value of one setting."""
+
     along: Against
     errors: tuple[Errors, ...]
 
     @property
     def best(self) -> Errors:
-        """The model with the least test error. Of equals, the simplest."""
+        """The errors of the model with the least test error. Among equals, the simplest model wins."""
         least = min(errors.test for errors in self.errors)
         return min((errors for errors in self.errors if errors.test <= least * (1 + 1e-9)), key=_flexibility)
 
@@ -48,7 +50,7 @@ def _flexibility(errors: Errors) -> tuple[int, float]:
 
 
 def usual_degrees(sets: TrainingSets, highest: int = MAX_DEGREE) -> range:
-    """With several inputs the terms multiply quickly, so the degrees stop early."""
+    """Return the degrees to sweep by default. With several inputs the terms multiply, so they stop early."""
     while highest > 1 and parameter_count(len(sets.test_inputs), highest) > MOST_PARAMETERS_UNASKED:
         highest -= 1
     return range(highest + 1)
@@ -66,7 +68,7 @@ def sweep_degrees(
 
 
 def penalties(points: int) -> list[float]:
-    """0, then 1, 3, 10, 30, … up to a λ that flattens the curve. That takes a λ well above m."""
+    """Return the λ to sweep: 0, then steps like 1, 3, 10, up to one well above m that flattens the fit."""
     top = math.ceil(math.log10(50 * points))
     steps = [float(f"{digit}e{power}") for power in range(top - L2_DECADES, top + 1) for digit in (1, 3)]
     return [0.0, *steps[:-1]]

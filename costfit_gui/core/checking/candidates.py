@@ -35,7 +35,7 @@ def _summed(problem: Fit, thetas: Floats) -> Floats:
 
 
 def convention_factor(problem: Fit) -> float | None:
-    """What the other convention for the ½ multiplies J and its gradient by, if the loss has two."""
+    """Return what the other convention for the ½ multiplies J and its gradient by, if the loss has two."""
     return 2 / problem.data.loss.scale**2 if takes(problem.data.loss, "half") else None
 
 
@@ -58,7 +58,7 @@ WRONG_COSTS: dict[str, list[Printed]] = {
     "no-sigmoid": [_LN_Z, _with_loss(lambda z, y: (z - y) ** 2 / 2)],
     "wrong-log-loss": [_with_loss(lambda z, _y: np.logaddexp(0, -z))],
 }
-"""What a mistake does to J, where it is made there too. The first may also be made in J alone."""
+"""The wrong formulas for J that go with each mistake. The first may also occur with a right update."""
 OTHER_TURNS: list[Callable[[int], list[list[int]]]] = [
     lambda count: [[count - 1], list(range(count - 1))],
     lambda count: [[index] for index in range(count)],
@@ -68,24 +68,24 @@ OTHER_TURNS: list[Callable[[int], list[list[int]]]] = [
 
 @dataclass(frozen=True)
 class CandidateProgram:
-    """A program. `CandidateProgram()` is the right one."""
+    """A program that a student may have written: its update and its J. The default is the right program."""
 
     causes: tuple[str, ...] = ()
-    """Sorted."""
+    """The sorted names of the ways in which it differs from the right program."""
     update: Mistake = NO_MISTAKE
     printed: Printed = _right_cost
     singles: tuple["CandidateProgram", ...] = ()
-    """If it has two causes: the programs that have one each."""
+    """The two programs that have one cause each, if this one has two causes."""
 
     @property
     def mistake(self) -> str | None:
-        """Another convention is no mistake, and two are not one."""
+        """The name of its one mistake. It is None for two mistakes, and for another convention for the ½."""
         is_one = len(self.causes) == 1 and self.causes[0] not in (OTHER_CONVENTION, COST_CONVENTION)
         return self.causes[0] if is_one else None
 
     @property
     def can_be_run(self) -> bool:
-        """Its update is one that a run can be told to make."""
+        """Whether its update is one of the mistakes that a run can be told to make."""
         return MISTAKES.get(self.update.name) is self.update
 
     @property
@@ -98,7 +98,7 @@ class CandidateProgram:
 
     @property
     def only_scales_steps(self) -> bool:
-        """It is the right program with another α, in one convention for the ½ or the other."""
+        """Whether it is the right program with another α, in either convention for the ½."""
         update = replace(self.update, name="", times=1, averages=True)
         has_a_right_cost = self.has_right_cost or COST_CONVENTION in self.causes
         return update == NO_MISTAKE and self.update.times > 0 and has_a_right_cost
@@ -108,7 +108,7 @@ RIGHT = CandidateProgram()
 
 
 def is_plain(problem: Fit, run: RunSpec) -> bool:
-    """Each step follows from θ and α alone."""
+    """Whether each step follows from θ and one fixed α alone, as in plain batch descent."""
     optimizer = run.make_optimizer()
     return optimizer.is_linear and not (
         optimizer.memories or run.decay or run.earlier_alphas or is_batched(problem, run)
@@ -144,7 +144,7 @@ def candidates_for(problem: Fit, run: RunSpec, has_cost: bool) -> list[Candidate
 
 
 def pairs_of(candidates: list[CandidateProgram]) -> Iterator[CandidateProgram]:
-    """The programs that make two of these mistakes."""
+    """Yield the programs that make two of these mistakes at once."""
     moving = [each for each in candidates if each.update is not NO_STEP]
     for one, other in combinations(moving, 2):
         causes = tuple(sorted({*one.causes, *other.causes}))
@@ -208,7 +208,7 @@ class ReplayedSteps:
         self._states, self._costs = update.first_state(problem.start_from(run.start))[None], np.zeros(1)
 
     def thetas(self, steps: Indices) -> Floats:
-        """`steps` ascend."""
+        """Return θ at each of these steps, which must be in ascending order."""
         last = int(steps[-1])
         if last >= len(self._states):
             room = max(last + 1 - len(self._states), len(self._states) // 2, PLAIN_STEPS)
@@ -223,7 +223,7 @@ class ReplayedSteps:
 
 @dataclass(frozen=True)
 class Replay:
-    """A suspect's updates, and the J that it prints."""
+    """A candidate program's steps, and the J that it prints."""
 
     walk: ReplayedSteps | SlowlyReplayedSteps
     printed: Printed

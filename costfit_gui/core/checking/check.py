@@ -21,7 +21,7 @@ from costfit_gui.core.refusal import Refusal
 
 SETTINGS = ("alpha", "start", "scaling")
 STEPS_FOR_A_ROW = 1000
-"""However many rows a history has, each earns a replay of this many steps."""
+"""A history may always be replayed for this many steps for each of its rows."""
 
 
 def check_history(
@@ -31,7 +31,10 @@ def check_history(
     checkpoint: Checkpoint = no_checkpoint,
     trusted: Collection[str] = SETTINGS,
 ) -> Finding:
-    """Settings that are not `trusted` may be inferred. The run's own mistake plays no part."""
+    """Compare a student's history with the right run and the known mistakes.
+
+    Settings that are not `trusted` may be inferred. The run's own mistake plays no part.
+    """
     if not problem.data.spec.kind.is_linear or run.make_optimizer().uses_curvature:
         raise Refusal("history_needs_line")
     limit = _longest_replay(problem, run, history)
@@ -90,7 +93,7 @@ def _last_step(run: RunSpec, history: History) -> int:
 
 
 def _with_ending(finding: Finding, checkpoint: Checkpoint) -> Finding:
-    """Where a right program would end with the same settings."""
+    """Return the finding with the trace and the diagnosis of a right run under the same settings."""
     problem, run = finding.problem, finding.run
     steps = min(planned_steps(problem, run), max(200, 10**9 // problem.cost.size))
     trace = run_to_end(problem, replace(run, steps=steps, stop_early=True), checkpoint)

@@ -39,6 +39,8 @@ LONGEST_WRONG_STRIDE, LONGEST_QUIRKY_STRIDE = 1000, 100
 
 
 class Comparison:
+    """Compares a history with the right program and the wrong ones, for one problem and one run."""
+
     def __init__(
         self, problem: Fit, run: RunSpec, history: History, checkpoint: Checkpoint, last_step: int | None
     ) -> None:
@@ -67,7 +69,10 @@ class Comparison:
         self.alignments = alignments(history, problem, longest_stride, last_step)
 
     def explained(self, mistakes: int, *, is_guess: bool = False, is_quick: bool = False) -> Finding | None:
-        """By the right program, or one with that many mistakes. Under a guessed α, no other α is blamed."""
+        """Return the finding if the right program, or one with that many mistakes, gives the history.
+
+        If α is a guess, a mistake that only amounts to another α is not tried.
+        """
         self._mistakes, self._is_guess = mistakes, is_guess
         if is_quick or is_guess:
             strides = (1,) if is_quick else (1, 10, 100, 1000)
@@ -84,7 +89,7 @@ class Comparison:
         return any(not each.layout or self._fitting(self.right, [each]) for each in bare)
 
     def vouched_for(self, alignment: Alignment) -> Finding:
-        """A match whose every step is right, though the rounding of the start has grown on the way."""
+        """Return a match for a history whose every step is right, though its start's rounding has grown."""
         finding = self._finding("match", alignment, ())
         return replace(finding, cells=tuple(replace(cell, differs=False) for cell in finding.cells))
 
@@ -96,7 +101,10 @@ class Comparison:
         return float(f"{factors[0]:.12g}") if np.ptp(factors) < 1e-9 * abs(factors[0]) else None
 
     def _explained(self) -> Finding | None:
-        """A stride that nobody stated is a guess, so any explanation without one comes first."""
+        """Look for an explanation at the present precision.
+
+        A stride that nobody stated is a guess, so any explanation without one comes first.
+        """
         plain = [each for each in self.alignments if each.timing.stride == 1]
         strided = [each for each in self.alignments if each.timing.stride > 1]
         if alignment := self._fitting(self.right, plain):
@@ -142,7 +150,10 @@ class Comparison:
         return replace(self._finding("unknown", alignment, ()), is_rough=False, columns_agreeing=agreeing)
 
     def _keeps_labels(self, alignment: Alignment) -> bool:
-        """A row is the step of its label, unless the labels count from 0 or its values show another."""
+        """Whether the alignment takes each row to be the step of its label, or has a reason not to.
+
+        It has one if the labels count from 0, or if the first row's values show another step.
+        """
         if self.history.labels is None or not alignment.timing.shift or not self.history.labels[0]:
             return True
         quantities = alignment.layout.keys() - {COST} or {COST}
@@ -220,7 +231,10 @@ class Comparison:
         return next(fitting, None)
 
     def _is_far_off(self, replay: Replay, alignment: Alignment) -> bool:
-        """A quick look at the second row. Hundreds of programs and readings share a few such numbers."""
+        """Whether the second row alone rules the program out, or its replay would take too long.
+
+        The expected numbers are cached, since hundreds of programs and alignments share a few of them.
+        """
         row = min(1, self.history.row_count - 1)
         rows = slice(row, row + 1)
         if not self._can_afford(replay, alignment, rows):
@@ -290,7 +304,7 @@ class Comparison:
         return values
 
     def _mix(self, alignment: Alignment, parameter: int) -> Floats:
-        """How much of each training parameter goes into this one of the student's."""
+        """Return how much of each training parameter goes into this one of the student's parameters."""
         mix: Floats = alignment.units(self.problem)[parameter]
         return mix
 
@@ -330,7 +344,10 @@ class Comparison:
         return agrees
 
     def _is_naive_log_loss(self, yours: float, expected: float, allowed: float, theta: Floats) -> bool:
-        """ln(1 − f), computed as it is written, loses its digits as f nears 1, and then has no value."""
+        """Whether the student's J is what log loss gives when ln(1 − f) is computed as it is written.
+
+        That loses its digits as f nears 1, and then has no value.
+        """
         sureness = np.abs(self.problem.data.rows.scores(theta)).max()
         if np.isinf(yours):
             return bool(sureness > SATURATES_FROM)
@@ -338,7 +355,10 @@ class Comparison:
         return bool(np.isfinite(expected) and abs(yours - expected) <= allowed + lost)
 
     def _chaos_from(self, last: int) -> float:
-        """With too large an α, rounding errors grow until two right programs part. A twin run shows when."""
+        """Return the first step at which two right programs may part, or infinity.
+
+        With too large an α, rounding errors grow. A twin run with a slightly smaller α shows when.
+        """
         steps, scales = np.arange(last + 1), self.problem.scales
         right, twin = self.right.walk.thetas(steps) / scales, self.twin.thetas(steps) / scales
         parted = np.flatnonzero(np.abs(twin - right).max(axis=1) > 1e-6 * (1 + np.abs(right).max(axis=1)))
@@ -346,7 +366,7 @@ class Comparison:
 
 
 def _growing_blocks(count: int) -> Iterator[slice]:
-    """Most programs fail in their first rows, so a replay is not run far for them."""
+    """Yield ever longer slices of rows, so that a program that fails early is not replayed far."""
     first = 0
     while first < count:
         last = first + min(max(3, first), MOST_ROWS_AT_A_TIME)

@@ -26,13 +26,13 @@ from costfit_gui.core.models.problem import Fit
 ROUNDING = 0.01
 """Rounding on the way, or a small number added inside a logarithm, can move a result by this share."""
 ROWS_OF_A_PATTERN = 3
-"""One mistyped number spoils its own J and two steps."""
+"""This many wrong rows make a pattern. One mistyped number spoils only its own J and two steps."""
 
 
 def supported(
     measured: PartVerdicts, rows: Rows, alpha: float | None, is_alpha_inferred: bool
 ) -> PartVerdicts:
-    """The same judgement, with "cannot tell" for every difference that is no evidence of a fault."""
+    """Return the same verdicts, with "cannot tell" for every difference that is no evidence of a fault."""
     steps, cost = measured.steps, measured.cost
     are_consecutive = _are_consecutive(measured, rows, None if is_alpha_inferred else alpha)
     steps_fit = bool(alpha) and _steps_show_the_data(measured, rows, alpha or 0, is_alpha_inferred)
@@ -57,7 +57,7 @@ def supported(
 
 
 def excused(ratio: Ratio) -> Ratio:
-    """A difference that is not held against the program. Its factor is still a fact."""
+    """Return the ratio with "wrong" changed to "cannot tell". Its factor is kept."""
     return ratio if ratio.is_right else Ratio(None, ratio.factor, differs=ratio.differs)
 
 
@@ -92,13 +92,19 @@ def _is_a_pattern(are_missed: Flags) -> bool:
 
 
 def _varies(values: Floats, slack: Floats) -> bool:
-    """Numbers that hardly change agree with almost any data."""
+    """Whether the values change by far more than their slack.
+
+    Those that do not agree with almost any data.
+    """
     known = np.isfinite(values + slack)
     return bool(known.any() and np.ptp(values[known]) > 20 * np.median(slack[known]))
 
 
 def _cost_shows_the_data(measured: PartVerdicts, rows: Rows) -> bool:
-    """In a run that diverges, any two costs come to differ by a factor, so only a telling one counts."""
+    """Whether the student's J shows that their program has the same data and units.
+
+    In a run that diverges, any two costs come to differ by a factor, so only a factor with a meaning counts.
+    """
     cost = measured.cost
     if not (cost.is_right or measured.prints_rmse or (cost.factor and is_telling(cost.factor, rows.problem))):
         return False
@@ -108,7 +114,10 @@ def _cost_shows_the_data(measured: PartVerdicts, rows: Rows) -> bool:
 
 
 def _steps_show_the_data(measured: PartVerdicts, rows: Rows, alpha: float, is_alpha_inferred: bool) -> bool:
-    """They are right, or go straight downhill, or are off by factors while the slopes change."""
+    """Whether the student's steps show that their program has the same data and units.
+
+    They do if they are right, or go straight downhill, or are off by factors while the slopes change.
+    """
     _yours, slack, right, right_slack = rows.moves(alpha)
     are_clear = np.abs(right) > 20 * (slack + right_slack)
     if measured.update:
@@ -138,7 +147,10 @@ def _are_consecutive(measured: PartVerdicts, rows: Rows, typed_alpha: float | No
 
 
 def _is_too_short_for_two(rows: Rows, alpha: float) -> bool:
-    """With a small α, two right steps or more lead at least 1.6 times as far downhill as the first does."""
+    """Whether the student's first move is too short to be two steps.
+
+    With a small α, two right steps or more lead at least 1.6 times as far downhill as the first does.
+    """
     yours, slack, right, _right_slack = (each[1] for each in rows.moves(alpha))
     is_small = alpha * rows.problem.largest_curvature < 0.4
     is_as_trained = np.array_equal(rows.units, np.eye(len(right)))
@@ -146,14 +158,14 @@ def _is_too_short_for_two(rows: Rows, alpha: float) -> bool:
 
 
 def _is_other_convention(measured: PartVerdicts, rows: Rows) -> bool:
-    """Twice the slope is right for a J without the ½, unless the program's own J has it."""
+    """Whether the steps are those of the other convention for the ½, and the printed J does not deny it."""
     factor = convention_factor(rows.problem)
     has_that_factor = factor is not None and all(each.factor == factor for each in measured.steps)
     return has_that_factor and not measured.cost.is_right
 
 
 def _steps_off(measured: PartVerdicts, rows: Rows, alpha: float) -> list[bool]:
-    """For each parameter: whether its steps miss the right ones by more than rounding on the way can."""
+    """Return for each parameter whether its steps miss the right ones by more than rounding explains."""
     yours, slack, right, right_slack = rows.moves(alpha)
     # A slope that is rounded to some decimals keeps its error as it nears 0.
     sizes = np.fmax(np.abs(right), np.abs(right[1]) / 2) + np.abs(right[1]).max() / 5

@@ -1,4 +1,4 @@
-"""The last word on J and on the update, from the replays and the student's own rows together."""
+"""Gives the final verdicts on J and on the update, from the replays and the student's own rows together."""
 
 from dataclasses import replace
 
@@ -25,7 +25,10 @@ IS_RIGHT = Ratio(True, 1.0)
 
 
 def weighed(finding: Finding, is_alpha_inferred: bool, checkpoint: Checkpoint) -> PartVerdicts:
-    """A program that reproduces the history says the most. Otherwise the rows speak for themselves."""
+    """Return the verdicts on J and on the update.
+
+    They come from the programs that reproduce the history if there are any, and otherwise from its rows.
+    """
     problem, alignment, history = finding.problem, finding.alignment, finding.history
     comparison = Comparison(problem, finding.run, history, checkpoint, None)
     own = PartVerdicts((Ratio(),) * len(problem.names))
@@ -46,7 +49,7 @@ def weighed(finding: Finding, is_alpha_inferred: bool, checkpoint: Checkpoint) -
 def _by_programs(
     finding: Finding, programs: list[CandidateProgram], own: PartVerdicts, comparison: Comparison
 ) -> PartVerdicts:
-    """A part is right, or wrong, if it is so in every program that gives these numbers."""
+    """Call a part right, or wrong, if it is so in every program that gives these numbers."""
     problem, alignment, first = finding.problem, finding.alignment, programs[0]
     has_moved = bool(alignment.timing.steps(finding.history, slice(None))[-1])
     updates = {each.has_right_update for each in programs}
@@ -75,7 +78,7 @@ def _by_programs(
 
 
 def _beside_the_right_run(finding: Finding, comparison: Comparison) -> PartVerdicts | None:
-    """Where the parameters that were printed are those of the right run, J must be that run's too.
+    """Judge J against that of the right run, if the printed parameters follow that run.
 
     J alone shows that the run is the right one only if it is a multiple that means something, or the RMSE.
     """

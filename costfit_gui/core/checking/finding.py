@@ -1,4 +1,4 @@
-"""What Check my numbers finds."""
+"""The result of Check my numbers."""
 
 from dataclasses import dataclass, field
 from typing import Any, Literal
@@ -17,6 +17,8 @@ Outcome = Literal["match", "fault", "ambiguous", "unknown"]
 
 @dataclass(frozen=True)
 class Cell:
+    """One number of the student's history, beside the right one."""
+
     name: str
     step: int
     """The number of updates made so far."""
@@ -25,12 +27,14 @@ class Cell:
     yours: float
     right: float
     wrong: float | None
-    """What the fault that was found gives."""
+    """The number that the faulty program gives, if one was found."""
     differs: bool
 
 
 @dataclass(frozen=True)
 class Inferred:
+    """The settings that were inferred from the history. None means that a setting is as it was given."""
+
     alpha: float | None = None
     start: tuple[float, ...] | None = None
     scaling: Scaling | None = None
@@ -40,10 +44,12 @@ class Inferred:
 
 @dataclass(frozen=True, eq=False)
 class Finding:
+    """The outcome of checking a history, with all that is needed to explain it."""
+
     outcome: Outcome
     problem: Fit
     run: RunSpec
-    """With the problem: what the history was compared with, inferred settings included."""
+    """The run that the history was compared with. It and `problem` include the inferred settings."""
     history: History
     alignment: Alignment
     first_step: int
@@ -53,21 +59,24 @@ class Finding:
     cells: tuple[Cell, ...]
     """The first row that differs, or else the last row."""
     candidates: tuple[CandidateProgram, ...] = ()
-    """The programs that give these numbers, each with other causes. Beside a match: those not ruled out."""
+    """The wrong programs that give these numbers, each with other causes.
+
+    If the outcome is a match, these are the mistakes that the numbers do not rule out.
+    """
     is_rough: bool = False
-    """The agreement is that of rounded intermediate results, not that of every printed digit."""
+    """Whether the numbers agree only as far as rounded intermediate results do, not in every digit."""
     right_stride: int | None = None
-    """If ambiguous: the right run would also fit, had only every so many steps been recorded."""
+    """In an ambiguous finding, the number of steps between rows with which the right run would fit too."""
     right_alpha: float | None = None
-    """If ambiguous: the right run would also fit with this α."""
+    """In an ambiguous finding, the α with which the right run would fit too."""
     columns_agreeing: tuple[str, ...] = ()
-    """If unknown: the names of the quantities that follow the right run in every row."""
+    """In an unknown finding, the names of the quantities that follow the right run in every row."""
     has_untried_mistakes: bool = False
-    """The rows are so few and so far apart that replaying every mistake would take minutes."""
+    """Whether some mistakes were not replayed, as the rows are so far apart that it would take minutes."""
     part_verdicts: PartVerdicts = field(default_factory=PartVerdicts)
     inferred: Inferred = field(default_factory=Inferred)
     ending: tuple[Trace, Verdict] | None = None
-    """Of the right run."""
+    """The trace and the diagnosis of the right run, taken to its end."""
 
     @property
     def first_difference(self) -> int | None:
@@ -83,7 +92,7 @@ class Finding:
 
     @property
     def may_have_no_b(self) -> bool:
-        """A b that is never updated, and never printed, may be left out of the model on purpose."""
+        """Whether b is never updated and never printed, so that the model may lack it on purpose."""
         is_frozen = any(set(each.causes) - {COST_CONVENTION} == {"frozen-b"} for each in self.candidates)
         return is_frozen and len(self.problem.names) - 1 not in self.alignment.layout
 

@@ -18,12 +18,14 @@ MOST_GUESSED = 3
 
 @dataclass(frozen=True, eq=False)
 class Series:
+    """One column of a student's history, with the precision to which it was printed."""
+
     values: Floats
-    """Infinite where the student's number overflowed or was undefined."""
+    """The numbers, which are infinite where the student's overflowed or were undefined."""
     tolerances: Floats
-    """Half the last printed digit. Infinite for an empty cell."""
+    """Half a unit of each number's last printed digit, or infinity for an empty cell."""
     label: str = ""
-    """As the student named it, or # and its place."""
+    """The student's name for the column, or else # and its position."""
 
     @property
     def is_empty(self) -> bool:
@@ -31,27 +33,29 @@ class Series:
 
 
 Layout = dict[int, Series]
-"""Each series under the place of its quantity."""
+"""A layout maps a parameter's index, or COST, to the column that holds it."""
 
 
 @dataclass(frozen=True, eq=False)
 class History:
+    """The columns that a student's program printed, sorted by what their names say they are."""
+
     row_count: int
     labels: Indices | None = None
     """The student's own step numbers, ascending."""
     cost: Series | None = None
     weights: tuple[Series, ...] = ()
-    """If there is no `bias`, b may be the first or the last of them, as in θ₀, θ₁."""
+    """The columns of weights. If there is no `bias`, b may be the first or the last of them, as in θ₀, θ₁."""
     bias: Series | None = None
     unnamed: tuple[Series, ...] = ()
     """Columns without a header. A history has either these or named ones."""
     others: tuple[Series, ...] = ()
-    """Beside named ones: those that change, and whose names say nothing."""
+    """The columns beside the named ones whose values change, and whose names are not recognised."""
     step_label: str = ""
     asides: tuple[str, ...] = ()
     """The labels of what is known to be something else, such as a gradient or a time."""
     is_final: bool = False
-    """It is one line that says where the run ended."""
+    """Whether the history is one line that says where the run ended."""
     repeated: tuple[str, ...] = ()
     """The labels of the columns that `without_repeats` has emptied."""
 
@@ -60,7 +64,7 @@ class History:
         return list(filter(None, (self.cost, *self.weights, self.bias, *self.unnamed, *self.others)))
 
     def without_repeats(self) -> "History":
-        """With those parameters emptied that are the same number, other than 0, in every row.
+        """Return the history with each parameter emptied that is one number, other than 0, in every row.
 
         A program that stores one array again and again, and changes it in place, prints its last value so.
         """
@@ -88,7 +92,7 @@ class Timing:
     """Which step a row shows. A step is the number of updates made so far."""
 
     shift: int
-    """Added to the student's step number or, if there is none, to stride · row."""
+    """The offset that is added to the student's step number or, if there is none, to stride · row."""
     stride: int = 1
     cost_lag: int = 0
     """1 if J was recorded before the update, and the parameters after it. −1 if the other way round."""
@@ -101,7 +105,7 @@ class Timing:
 
 @dataclass(frozen=True, eq=False)
 class Alignment:
-    """One way to lay a history beside a run."""
+    """One way to read a history: which column is which quantity, in what units, and at which steps."""
 
     layout: Layout
     in_data_units: bool
@@ -111,7 +115,7 @@ class Alignment:
         return self.timing.steps(history, rows) - self.timing.cost_lag * (quantity == COST)
 
     def units(self, problem: Problem) -> Floats:
-        """The matrix that turns training parameters into the student's."""
+        """Return the matrix that turns training parameters into the student's."""
         return problem.to_data_units if self.in_data_units else np.eye(len(problem.names))
 
     def has_all_parameters(self, problem: Problem) -> bool:
@@ -134,7 +138,7 @@ def alignments(
 
 
 def layouts(history: History, problem: Problem) -> list[Layout]:
-    """Every sensible assignment of the columns to this problem's quantities, the likeliest first."""
+    """Return every sensible assignment of the columns to this problem's quantities, the likeliest first."""
     everything = list(range(len(problem.names)))
     has_b = "b" in problem.names
     weights, b = (everything[:-1], everything[-1:]) if has_b else (everything, [])
@@ -162,7 +166,10 @@ def layouts(history: History, problem: Problem) -> list[Layout]:
 
 
 def _with_others(layout: Layout, others: tuple[Series, ...], quantities: list[int]) -> list[Layout]:
-    """A column with an unknown name may be any quantity that is missing. In y = a + bx, b is the slope."""
+    """Return the layouts in which columns with unknown names stand for the missing quantities.
+
+    w and b may also trade places, since in y = a + bx the slope is called b.
+    """
     missing = [each for each in quantities if each not in layout]
     if not (others and missing) or max(len(others), len(missing)) > MOST_GUESSED:
         return [layout]
@@ -178,7 +185,7 @@ def _with_others(layout: Layout, others: tuple[Series, ...], quantities: list[in
 
 
 def timings(history: History, layout: Layout, longest_stride: int, last_step: int | None) -> list[Timing]:
-    """Every usual way of counting steps, the plainest first. A row on its own may be that of `last_step`."""
+    """Return every usual way of counting steps, the plainest first. A lone row may be at `last_step`."""
     if history.labels is not None:
         # A program that counts from 1 has made one update by its step 1, or none, but never two.
         counts = [(0, 1), (-1, 1)] if history.labels[0] == 1 else [(0, 1), (1, 1), (-1, 1)]

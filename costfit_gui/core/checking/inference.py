@@ -1,4 +1,4 @@
-"""Where the right update leads from many places and with many α at once, and which α a history has."""
+"""Infers the α of a history, by following the right update with many α at once."""
 
 import math
 from collections.abc import Sequence
@@ -15,7 +15,7 @@ from costfit_gui.core.pacing import Checkpoint
 MOST_WORK, MOST_LOOPS = 30_000_000, 3000
 FIRST_ROWS = 6
 TRIED_ALPHAS = np.geomspace(1e-9, 1e4, 131)
-"""As shares of the limit."""
+"""The values of α that the coarse search tries, as multiples of the stability limit."""
 ZOOMS, LEADS = 7, 4
 MOST_ROWS_FOR_ALPHA = 2000
 
@@ -30,7 +30,10 @@ def can_follow(problem: Fit, count: int, steps: int) -> bool:
 def right_thetas(
     problem: Fit, alphas: Floats, starts: Floats, steps: Indices, checkpoint: Checkpoint
 ) -> Floats:
-    """Of shape (steps, runs, parameters). There is one α or start for each run, or one for all."""
+    """Return θ of plain descent at these steps, in the shape (steps, runs, parameters).
+
+    There is one α or start for each run, or one for all.
+    """
     thetas = np.broadcast_to(starts, (max(len(alphas), len(starts)), starts.shape[1]))
     if isinstance(cost := problem.cost, SquaredCost) and steps.max() > 1:
         curvatures, axes = cost.curvatures
@@ -54,7 +57,10 @@ def right_thetas(
 def likely_alphas(
     problem: Fit, history: History, readings: Sequence[Alignment], start: Floats, checkpoint: Checkpoint
 ) -> list[float]:
-    """Those with which the right run comes closest to the first rows, the rounder first. None is proven."""
+    """Return the values of α with which the right run comes closest to the first rows, the rounder first.
+
+    The caller must still test each against the whole history.
+    """
 
     def affordable(alignment: Alignment) -> slice:
         steps = alignment.timing.steps(history, slice(FIRST_ROWS))
@@ -114,14 +120,14 @@ def likely_alphas(
 
 
 def digits_of(alpha: float) -> int:
-    """How many significant digits it takes to type it."""
+    """Return how many significant digits it takes to type α."""
     return next(digits for digits in range(1, 18) if rounded(alpha, digits) == alpha)
 
 
 def _exact_alpha(
     problem: Fit, history: History, reading: Alignment, start: Floats, alpha: float, checkpoint: Checkpoint
 ) -> float | None:
-    """The α with the fewest digits, close to this one, with which the right run gives every printed digit.
+    """Return the α with the fewest digits, near this one, with which the right run gives every digit.
 
     Over so short a range each number is a straight line in α, so each allows an interval of α.
     """
@@ -153,7 +159,10 @@ def _exact_alpha(
 
 
 def first_alphas(problem: Fit, history: History, start: Floats) -> list[float]:
-    """Most mistakes leave the size of the first step alone, in one parameter at least."""
+    """Return the values of α that the size of the first step suggests.
+
+    Most mistakes leave that size alone, in one parameter at least.
+    """
     found = []
     for each in alignments(history, problem, 1, None):
         for row in np.flatnonzero(each.timing.steps(history, slice(2)) == 1):

@@ -15,14 +15,14 @@ from costfit_gui.core.parts import takes
 
 
 def prepare_for_check(table: Table, spec: ModelSpec, checkpoint: Checkpoint = no_checkpoint) -> Fit:
-    """Every step of a descent on one row is defined, although that row cannot settle both w and b."""
+    """Prepare the problem even if it has one row: every step is then defined, though no best w and b are."""
     return prepare(table, spec, checkpoint, accepts_one_row=True)
 
 
 def other_models(
     problem: Fit, history: History, checkpoint: Checkpoint
 ) -> Iterator[tuple[dict[str, Any], Fit]]:
-    """Each with the settings in which it differs.
+    """Yield each other model that the student may have used, after the settings in which it differs.
 
     Only a J shows the convention for the ½, and only weights with no b beside them show a model without b.
     """

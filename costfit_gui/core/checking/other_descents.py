@@ -9,19 +9,19 @@ from costfit_gui.core.arrays import Floats
 OtherDescent = Literal["changing-alpha", "momentum", "penalty"]
 FEWEST_NUMBERS = 4
 LARGEST_MOMENTUM = 0.995
-"""A momentum of 1 is a sum that is never reset."""
+"""A momentum above this is taken for a mistake, since a momentum of 1 is a sum that is never reset."""
 
 
 def other_descent(
     moves: Floats, slack: Floats, downhill: Floats, downhill_slack: Floats, weights: Floats
 ) -> OtherDescent | None:
-    """Each argument has a row for each step, and a column for each parameter.
+    """Return the kind of descent that gives these moves, or None. Each array is (steps, parameters).
 
     `downhill` is minus the gradient where the step began. `weights` are the parameters there, with b as 0.
     """
 
     def second_coefficient(term: Floats, term_slack: Floats) -> float:
-        """c such that every move is α·downhill + c·term with α > 0. NaN unless it takes both terms."""
+        """Return c such that every move is α·downhill + c·term with α > 0, or NaN unless it takes both."""
         known = np.isfinite(moves + slack + downhill + downhill_slack + term + term_slack)
         if known.sum() < FEWEST_NUMBERS:
             return np.nan
@@ -43,7 +43,7 @@ def other_descent(
 
 
 def _coefficients(moves: Floats, slack: Floats, terms: Floats, term_slacks: Floats) -> Floats:
-    """Those with which the terms add up to the moves, within the slack. NaN if there are none."""
+    """Return the terms' least-squares coefficients, or NaN if they miss a move by more than its slack."""
     allowed = slack + 1e-300
     for _round in range(2):  # How far a move may be off depends on the coefficients.
         shares = allowed.min() / allowed
@@ -53,7 +53,7 @@ def _coefficients(moves: Floats, slack: Floats, terms: Floats, term_slacks: Floa
 
 
 def _has_changing_alpha(moves: Floats, slack: Floats, downhill: Floats, downhill_slack: Floats) -> bool:
-    """Each step goes straight downhill, but no one α gives them all."""
+    """Whether each step goes straight downhill, but no one α gives them all."""
     along, sizes = moves * np.sign(downhill), np.abs(downhill)
     known = np.isfinite(along + slack + downhill_slack) & (sizes > downhill_slack)
     least = np.where(known, (along - slack) / (sizes + downhill_slack), 0).clip(0).max(axis=1)

@@ -14,7 +14,7 @@ from costfit_gui.core.models.penalty import Penalty
 from costfit_gui.core.models.problem import Fit
 
 Printed = Callable[[Fit, Floats], Floats]
-"""What a program prints as J, for each row of θ."""
+"""A function that returns what a program prints as J, for each row of θ."""
 
 
 def _stale(move: Move, theta: Floats, _rows: RowCost) -> Iterator[Floats]:
@@ -24,7 +24,10 @@ def _stale(move: Move, theta: Floats, _rows: RowCost) -> Iterator[Floats]:
 
 
 def _not_reset(is_divided: bool, move: Move, theta: Floats, rows: RowCost) -> Iterator[Floats]:
-    """What is left in a sum is divided by m along with it."""
+    """Yield the steps of a program that never resets its gradient sum.
+
+    If `is_divided`, what is left in the sum is divided by m again in every step.
+    """
     step = 0 * theta
     while True:
         step = step / (len(rows.y) if is_divided else 1) + move(theta)
@@ -46,7 +49,10 @@ def _missing_x(rows: RowCost, theta: Floats) -> Floats:
 
 
 def _broadcast(is_summed: bool, x_goes_with_y: bool, rows: RowCost, theta: Floats) -> Floats:
-    """Every f meets every y. The errors are linear in both, so one of the two can be averaged first."""
+    """Return the gradient of a program whose f − y broadcasts to an m × m matrix.
+
+    The errors are linear in f and in y, so one of the two can be averaged first.
+    """
     f = rows.loss.link.predictions(theta @ rows.design)
     errors = rows.loss.scale * (f.mean() - rows.y if x_goes_with_y else f - rows.y.mean())
     gradient: Floats = rows.design @ errors / (1 if is_summed else len(f)) + rows.penalty.gradient(theta)
@@ -89,7 +95,7 @@ def _one_mth(rows: RowCost, theta: Floats, count: int) -> Floats:
 
 
 def program_mistakes(problem: Fit) -> Iterator[tuple[Mistake, tuple[Printed, ...]]]:
-    """Each mistake that these rows allow, with the wrong J of a program that makes it in J too."""
+    """Yield each mistake that these rows allow, with the wrong J of a program that makes it in J too."""
     rows, both = problem.data.rows, (False, True)
     yield Mistake("stale-gradient", own_loop=_stale), ()
     for is_divided in both:

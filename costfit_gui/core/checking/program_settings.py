@@ -27,7 +27,7 @@ Scaled = tuple[Scaling | None, Fit]
 
 @dataclass(frozen=True, eq=False)
 class Guess:
-    """Settings, and how the student's own rows fare under them."""
+    """A guess at a program's scaling and α, and the verdicts on the student's own rows under it."""
 
     scaling: Scaling | None
     problem: Fit
@@ -37,7 +37,7 @@ class Guess:
 
     @property
     def is_converted(self) -> bool:
-        """Few programs convert their parameters back to the data's units in every step."""
+        """Whether the rows are read as converted back to the data's units, which few programs do."""
         return self.rows.alignment.in_data_units and has_two_units(self.problem)
 
     @property
@@ -46,7 +46,7 @@ class Guess:
 
 
 class ProgramSettings:
-    """Settings that are not `trusted` are free to be inferred."""
+    """The settings of a student's program under one model. Those that are not `trusted` may be inferred."""
 
     def __init__(
         self,
@@ -72,7 +72,7 @@ class ProgramSettings:
         self._scalings: list[Scaled] = [(None, problem)]
 
     def scalings(self) -> Iterator[Scaled]:
-        """Each is prepared when it is first wanted."""
+        """Yield the problem under each scaling to try, preparing each only when it is first wanted."""
         for place in count():
             if place == len(self._scalings):
                 self._scalings += islice(self._more_scalings, 1)
@@ -81,7 +81,7 @@ class ProgramSettings:
             yield self._scalings[place]
 
     def comparison(self, problem: Fit, alpha: float | None = None, start: Floats | None = None) -> Comparison:
-        """With the run's own α and start, unless others are given."""
+        """Return a comparison with the run's own α and start, unless others are given."""
         run = self.run
         if alpha:
             run = replace(run, alpha=min(max(alpha, MIN_ALPHA), MAX_ALPHA))
@@ -90,7 +90,7 @@ class ProgramSettings:
         return Comparison(problem, run, self.history, self.checkpoint, self.last_step)
 
     def guesses(self) -> list[Guess]:
-        """Those that account for the most come first. There are none unless every parameter was printed."""
+        """Return the guesses, those that explain the most first. They need every parameter to be printed."""
         guesses = []
         given: list[float | None] = [] if self.run.alpha is None else [self.run.alpha]
         for scaling, problem in self.scalings():
@@ -106,7 +106,10 @@ class ProgramSettings:
         return sorted(guesses, key=lambda each: (-each.part_verdicts.merit, each.is_converted))
 
     def from_own_rows(self, guess: Guess) -> tuple[Comparison, Alignment]:
-        """The first row is the start, unless the rows show that it is step 1, or a far rounder start does."""
+        """Return a comparison whose start comes from the student's first row, and its alignment.
+
+        The first row is the start, unless the rows show that it is step 1, or a far rounder start does.
+        """
         problem, alpha, first = guess.problem, guess.alpha or 0.0, guess.first_row
         slack = np.abs(guess.rows.thetas[1:, 0] - first).max(axis=0)
         before = _step_before(problem, alpha, first)
@@ -128,7 +131,7 @@ class ProgramSettings:
         return comparison, alignment
 
     def _whole_readings(self, problem: Fit) -> list[Alignment]:
-        """The ways to read the columns that give every parameter."""
+        """Return the ways to read the columns that give every parameter."""
         readings: list[Alignment] = []
         for each in alignments(self.history, problem, 1, self.last_step):
             if each.has_all_parameters(problem) and not any(is_alike(each, other) for other in readings):
@@ -145,13 +148,13 @@ class ProgramSettings:
         return likely_alphas(rows.problem, self.history, [reading], first, self.checkpoint)[:4]
 
     def _from_step(self, step: int, alignment: Alignment) -> Alignment:
-        """The same reading, with its first row at that step."""
+        """Return the same alignment, with its first row at that step."""
         first_label = 0 if self.history.labels is None else int(self.history.labels[0])
         return replace(alignment, timing=Timing(step - first_label, 1, alignment.timing.cost_lag))
 
 
 def is_alike(one: Alignment, other: Alignment) -> bool:
-    """They differ only in how the steps are counted."""
+    """Whether two alignments differ only in how the steps are counted."""
     return (
         one.layout == other.layout
         and one.in_data_units == other.in_data_units
@@ -162,13 +165,13 @@ def is_alike(one: Alignment, other: Alignment) -> bool:
 def _fewest_decimals(
     start: Floats, first_row: Callable[[Floats], Floats], yours: Floats, slack: Floats
 ) -> int:
-    """How far a start can be rounded, and still give the student's first row."""
+    """Return the fewest decimals to which a start can be rounded and still give the student's first row."""
     fitting = (n for n in range(ALL_DECIMALS) if (np.abs(first_row(start.round(n)) - yours) <= slack).all())
     return next(fitting, ALL_DECIMALS)
 
 
 def _step_before(problem: Fit, alpha: float, theta: Floats) -> Floats:
-    """The place from which one step of plain descent leads to θ, by Newton's method."""
+    """Return the point from which one step of plain descent leads to θ, by Newton's method."""
     before = theta
     for _round in range(8):
         slope = np.eye(len(theta)) - alpha * numerical_hessian(problem.cost, before, problem.scales)

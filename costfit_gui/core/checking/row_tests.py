@@ -30,24 +30,26 @@ class Ratio:
     """How the student's numbers stand to the right ones."""
 
     is_right: bool | None = None
-    """None if they cannot tell."""
+    """Whether the numbers are right, or None if they cannot tell."""
     factor: float | None = None
-    """The one that fits every row."""
+    """The factor that turns the right numbers into the student's in every row, if there is one."""
     differs: bool = False
-    """They are not the right numbers, whether or not that shows a fault."""
+    """Whether they differ from the right numbers, even if that shows no fault."""
 
 
 @dataclass(frozen=True)
 class PartVerdicts:
+    """The separate verdicts on a program's two parts: its J and its update."""
+
     steps: tuple[Ratio, ...] = ()
-    """For each parameter."""
+    """The verdict on the steps of each parameter."""
     cost: Ratio = Ratio()
     update: bool | None = None
-    """Whether it is right. None if the numbers cannot tell."""
+    """Whether the update as a whole is right, or None if the numbers cannot tell."""
     prints_rmse: bool = False
     rows_judged: int = 0
     other_descent: OtherDescent | None = None
-    """The steps are not those of plain descent, but they are those of this right kind."""
+    """The right kind of descent that gives these steps, if plain descent does not."""
 
     def admits(self, candidate: CandidateProgram) -> bool:
         """Whether that program is worth replaying."""
@@ -65,7 +67,7 @@ class PartVerdicts:
 
     @property
     def merit(self) -> float:
-        """How much of the history it accounts for."""
+        """A score for how much of the history is right, or off by a constant factor."""
         *steps, cost = (
             1.5 if each.is_right else each.factor is not None for each in (*self.steps, self.cost)
         )
@@ -94,7 +96,10 @@ def is_telling(factor: float | None, problem: Fit) -> bool:
 
 
 def ratio_of(yours: Floats, slack: Floats, right: Floats, right_slack: Floats, problem: Fit) -> Ratio:
-    """Each number may be off by its slack. Rows that are not finite are passed over."""
+    """Compare the student's numbers with the right ones, and look for a factor between them.
+
+    Each number may be off by its slack. Rows that are not finite are passed over.
+    """
     rows = np.flatnonzero(np.isfinite(yours + slack + right + right_slack))
     yours = yours[rows]
     slack = slack[rows]
@@ -138,7 +143,7 @@ class Rows:
         self.steps, self.units = alignment.timing.steps(history, some), alignment.units(problem)
         nudges = np.vstack([np.zeros(count), np.eye(count), -np.eye(count)])
         self.thetas = (self.values + nudges[:, None] * self.slack) @ np.linalg.pinv(self.units).T
-        """Of shape (nudges, rows, parameters): as they were printed, and then each moved by its slack."""
+        """θ in the shape (nudges, rows, parameters): as printed, then with each entry moved by its slack."""
 
     def _with_slack(self, nudged: Floats) -> tuple[Floats, Floats]:
         gaps = np.abs(nudged[1:] - nudged[0])
@@ -152,7 +157,7 @@ class Rows:
         return np.where(_may_be_clipped(self.problem, self.thetas[0]), np.nan, right), slack
 
     def cost(self) -> tuple[Ratio, bool]:
-        """And whether it is the RMSE."""
+        """Return how the student's J compares with J at their own parameters, and whether it is the RMSE."""
         if (series := self.alignment.layout.get(COST)) is None:
             return Ratio(), False
         right, right_slack = self.right_costs
@@ -166,7 +171,7 @@ class Rows:
         )
 
     def _moves(self, alpha: float) -> tuple[Floats, Floats, Floats, Floats]:
-        """To each row from the one before: the student's move and the right one, each with its slack."""
+        """Return the student's move to each row from the one before, and the right move, each with slack."""
         gaps, (nudges, _rows, count) = np.diff(self.steps), self.thetas.shape
         moved = np.full_like(self.thetas, np.nan)
         for gap in np.unique(gaps)[:5]:
@@ -181,7 +186,7 @@ class Rows:
         return yours, self.slack + np.roll(self.slack, 1, axis=0), *self._with_slack(moved)
 
     def _moves_and_sums(self, alpha: float) -> list[Floats]:
-        """`moves`, and then their running sums: errors that hide in the rounding of each step add up."""
+        """Return `moves` with their running sums below, where errors that hide in rounding add up."""
         moves = self.moves(alpha)
         known = np.isfinite(moves[2] + moves[0])
         sums = [np.where(known, each, 0).cumsum(axis=0) for each in moves]
@@ -216,7 +221,7 @@ class Rows:
         return other_descent(*self.moves(1.0), np.roll(self.values, 1, axis=0) * is_weight)
 
     def alphas(self) -> list[float]:
-        """Those that the first and the clearest move of w and of b suggest, the rounder first.
+        """Return each α that the first and the clearest move of w and of b suggest, the rounder first.
 
         One move may allow a rounder α than all of them do, so the α that fits them all comes last.
         """
@@ -249,7 +254,7 @@ def _may_be_clipped(problem: Fit, thetas: Floats) -> Flags:
 
 
 def trusted_costs(problem: Fit, thetas: Floats) -> Floats:
-    """J for each θ, or NaN where right programs do not agree on it."""
+    """Return J for each θ, or NaN where right programs do not agree on it because some clip f."""
     return np.where(_may_be_clipped(problem, thetas), np.nan, problem.cost.values(thetas))
 
 
@@ -259,7 +264,7 @@ def cost_slack(yours: Floats, tolerances: Floats, problem: Fit) -> Floats:
 
 
 def costs_in_other_measures(yours: Floats, slack: Floats, problem: Fit) -> dict[str, tuple[Floats, Floats]]:
-    """J and its slack, if the student's numbers are the RMSE, or in the other convention for the ½."""
+    """Return J and its slack, supposing that the student printed the RMSE, or the other convention for ½."""
     measures, loss = {}, problem.data.loss
     if loss.is_quadratic:
         measures["rmse"] = (
@@ -274,7 +279,7 @@ def costs_in_other_measures(yours: Floats, slack: Floats, problem: Fit) -> dict[
 def cost_ratio(
     yours: Floats, tolerances: Floats, right: Floats, right_slack: Floats, problem: Fit
 ) -> tuple[Ratio, bool]:
-    """And whether the student's J is the RMSE."""
+    """Return how the student's J compares with the right one, and whether it is the RMSE."""
     slack = cost_slack(yours, tolerances, problem)
     ratio = ratio_of(yours, slack, right, right_slack, problem)
     squared = costs_in_other_measures(yours, slack, problem).get("rmse")
@@ -282,7 +287,7 @@ def cost_ratio(
 
 
 def judged(rows: Rows, alpha: float | None) -> PartVerdicts:
-    """Without α, only J is judged."""
+    """Return the verdicts on J and on the update from the student's own rows. Without α, only J is judged."""
     steps = rows.step_ratios(alpha) if alpha else (Ratio(),) * len(rows.problem.names)
     cost, is_rmse = rows.cost()
     other = rows.other_descent if any(each.differs for each in steps) else None

@@ -24,17 +24,19 @@ WAYS: dict[str, Callable[[Floats], tuple[float, float]]] = {
     "mean-normalisation": lambda values: (values.mean(), np.ptp(values)),
     "max": lambda values: (0, np.abs(values).max()),
 }
-"""What each subtracts from a column, and then divides it by."""
+"""Each way of scaling returns what it subtracts from a column, and what it then divides by."""
 
 
 @dataclass(frozen=True)
 class Scaling:
+    """One of the WAYS of scaling the inputs, and whether y is scaled too."""
+
     way: str
     has_y: bool = False
 
     @property
     def is_built_in(self) -> bool:
-        """The setting Scale inputs gives it."""
+        """Whether the setting Scale inputs can give this scaling."""
         return self.way in ("none", "zscore") and not self.has_y
 
     @property
@@ -47,7 +49,10 @@ class Scaling:
 
 
 def other_scalings(problem: Fit, is_trusted: bool, checkpoint: Checkpoint) -> Iterator[tuple[Scaling, Fit]]:
-    """Whoever says "z-scores" has not said which, or whether y has them too."""
+    """Yield each other scaling that the student may have used, with the problem under it.
+
+    Even a trusted "z-scores" leaves open which standard deviation is meant, and whether y is scaled too.
+    """
     spec = problem.data.spec
     own = Scaling("zscore" if spec.scaled else "none")
     if len(problem.data.rows.y) == 1:

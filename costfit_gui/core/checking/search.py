@@ -29,7 +29,10 @@ Kind = Callable[["Search"], Iterator[Attempt]]
 
 
 def best_finding(program_settings: ProgramSettings, others: Iterable[ProgramSettings]) -> Finding:
-    """`others` have other models. Each kind of explanation is tried on all of them before the next kind."""
+    """Return the explanation of a history that assumes the least.
+
+    `others` have other models. Each kind of explanation is tried on all of them before the next kind.
+    """
     chosen = Search(program_settings)
     as_set = chosen.first(Search.as_set)
     if as_set and as_set.outcome == "match":
@@ -73,7 +76,10 @@ class Search:
         self._as_set = program_settings.comparison(program_settings.problem)
 
     def first(self, kind: Kind) -> Finding | None:
-        """Only a J shows the convention: without one, steps that are twice as long may be a mistake."""
+        """Return the first explanation of this kind, or None.
+
+        The other convention for the ½ needs a printed J: without one, steps twice as long may be a mistake.
+        """
         needs_cost = "half" in self._program_settings.model
         attempts = (each for each in kind(self) if COST in each[0].alignment.layout or not needs_cost)
         return next((self._completed(*each) for each in attempts), None)
@@ -92,7 +98,7 @@ class Search:
         return self._program_settings.guesses()
 
     def _fitting_scalings(self) -> Iterator[Scaled]:
-        """Where J is right under some scalings, in either convention or as the RMSE, the rest are out."""
+        """Return the scalings under which J is right, in either convention or as the RMSE, or else all."""
         factors = 1, convention_factor(self._program_settings.problem) or 1
         fitting = {
             each.scaling: each.problem
@@ -102,7 +108,7 @@ class Search:
         return iter(fitting.items()) if fitting else self._program_settings.scalings()
 
     def as_set(self) -> Iterator[Attempt]:
-        """The right program, or one with a mistake, under the settings that were given."""
+        """Try the right program, and those with one mistake, under the settings that were given."""
         problem = self._program_settings.problem
         frees_alpha = self._program_settings.frees_alpha
         is_guess = self._run.alpha is None and frees_alpha
@@ -120,7 +126,7 @@ class Search:
         yield found, None
 
     def right_from_the_start(self) -> Iterator[Attempt]:
-        """A right program with another α or scaling, or one that starts from ones.
+        """Try the right program with another α or scaling, or with a start of all ones.
 
         Under the wrong scaling some α may fit too, so the α with the fewest digits comes first.
         """
@@ -144,7 +150,7 @@ class Search:
             yield from sorted(later, key=lambda attempt: digits_of(attempt[0].run.alpha or 0))
 
     def right_from_own_rows(self) -> Iterator[Attempt]:
-        """A right program that started anywhere."""
+        """Try the right program from the start that the student's first row shows."""
         rows = self._history.row_count
         if not (self._program_settings.frees_start and rows >= ROWS_TO_TELL_A_START and self._guesses):
             return
@@ -158,7 +164,7 @@ class Search:
                 yield comparison.vouched_for(alignment), guess.scaling
 
     def wrong(self, mistakes: int, from_own_rows: bool) -> Iterator[Attempt]:
-        """With that many mistakes. From the first row on, a program may have started anywhere."""
+        """Try the programs with that many mistakes. With `from_own_rows`, they start at the first row."""
         best = self._guesses[0] if self._guesses else None
         has_rows = best and self._history.row_count > ROWS_TO_TELL_A_START
         if from_own_rows and not (self._program_settings.frees_start and has_rows):
@@ -182,7 +188,7 @@ class Search:
                     yield found, scaling
 
     def unexplained(self) -> Finding:
-        """What can still be said when no replay gives every number."""
+        """Return what can still be said when no replay gives every number."""
         as_set = self._as_set
         if not (self._guesses and self._guesses[0].part_verdicts.merit):
             readings = [each for each in as_set.alignments if each.timing.stride == 1]
@@ -201,7 +207,7 @@ class Search:
         return [self._run.alpha] if self._run.alpha or not self._program_settings.frees_alpha else []
 
     def _alphas_from(self, problem: Fit, start: Floats) -> list[float]:
-        """Those for a row in every step come before those for a row in every 10, 100 or 1,000."""
+        """Return the likely α: first supposing a row for every step, then one for every 10, 100 or 1,000."""
         readings = alignments(self._history, problem, 1000, self._program_settings.last_step)
         alphas: list[float] = []
         for strides in ((1,), (10, 100, 1000)):
@@ -221,7 +227,7 @@ class Search:
         return list(dict.fromkeys(alphas))
 
     def _completed(self, finding: Finding, scaling: Scaling | None) -> Finding:
-        """With what was inferred, and with the judgement of the student's own rows."""
+        """Return the finding with the inferred settings, and with the verdicts on J and on the update."""
         run = finding.run
         part_verdicts = weighed(finding, run.alpha != self._run.alpha, self._program_settings.checkpoint)
         # An automatic α that turns out to fit is no more the student's own than one that was searched for.

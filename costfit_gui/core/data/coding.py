@@ -1,4 +1,4 @@
-"""What a column means to a model: numbers, two classes, or nothing usable."""
+"""Decides what a column means to a model: numbers, two classes, categories, or nothing usable."""
 
 import re
 from dataclasses import dataclass
@@ -37,19 +37,19 @@ class Coding:
 
 @dataclass(frozen=True)
 class Category:
-    """A column of words as inputs: a 0 or 1 for each label but the first, which is the reference."""
+    """The dummy coding of a column of words: a 0 or 1 for each label but the first, the reference."""
 
     column: int
     labels: tuple[str, ...]
 
     def indicators(self, column: Column, rows: Indices | slice) -> Floats:
-        """Shape (labels − 1, rows). NaN for a row with none of the labels."""
+        """Return the dummy variables as (labels − 1, rows), with NaN for a row with none of the labels."""
         numbers = word_numbers(column, [folded(label) for label in self.labels])[rows]
         return np.where(np.isnan(numbers), np.nan, numbers == np.arange(1, len(self.labels))[:, None])
 
 
 def word_numbers(column: Column, words: list[str]) -> Floats:
-    """Each cell's place among these folded words, or NaN."""
+    """Return each cell's index among these case-folded words, or NaN if it is none of them."""
     places = {word: float(place) for place, word in enumerate(words)}
     assert column.codes is not None
     # The extra, last entry serves NO_WORD.
@@ -65,7 +65,7 @@ def is_missing(word: str) -> bool:
 
 
 def class_words(column: Column, rows: Flags) -> dict[str, list[int]]:
-    """The codes of each word, ignoring letter case. Empty if the column is mostly numbers, or times."""
+    """Return the codes of each word, ignoring letter case, or nothing if most cells are numbers or times."""
     if column.codes is None:
         return {}
     counts = np.bincount(column.codes[rows & (column.codes != NO_WORD)], minlength=len(column.words))
@@ -100,7 +100,10 @@ def two_numbers(values: Floats) -> tuple[float, float] | None:
 def as_numbers(
     table: Table, index: int, rows: Flags, *, as_classes: bool = False, swapped: bool = False
 ) -> tuple[Floats, Coding | None]:
-    """The whole column, NaN where it is unusable. `rows` are those that decide what it means."""
+    """Return the whole column as numbers, NaN where it is unusable, and its coding if it has two labels.
+
+    Only the cells in `rows` decide what the column means.
+    """
     column = table.columns[index]
     if words := class_words(column, rows):
         if as_classes and len(words) != 2 and not column.unclear_dates:
@@ -124,7 +127,7 @@ def as_numbers(
 
 
 def _not_two_classes(column: Column, classes: Floats) -> Refusal:
-    """Among a few classes, the rarest is probably a slip."""
+    """Return the refusal for a target without two classes. Among a few, it names the rarest as a slip."""
     rows = np.flatnonzero(~np.isnan(classes))
     _kinds, firsts, counts = np.unique(classes[rows], return_index=True, return_counts=True)
     if not 2 < len(counts) <= max(3, min(6, len(rows) // 4)):
@@ -149,7 +152,7 @@ def _words_as_numbers(
 
 
 def find_column(table: Table, wanted: str) -> int:
-    """A column by its exact header, then ignoring case and outer spaces, or else by its 1-based number."""
+    """Find a column by its exact header, then ignoring case and outer spaces, then by its number from 1."""
     if wanted in table.places:
         return table.places[wanted]
     for index, column in enumerate(table.columns):

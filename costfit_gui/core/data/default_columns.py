@@ -1,4 +1,4 @@
-"""Which columns a table is first fitted on.
+"""Chooses the columns that a table is first fitted on.
 
 Every usable column gets one score for its flaws. x and y come from those with the lowest scores.
 """
@@ -36,15 +36,15 @@ _UNIT = re.compile(r"\s*(?:[(\[].*[)\]]|/.*)$")
 class _Candidate:
     index: int
     name: str
-    """Folded, and without its unit."""
+    """The column's name, case-folded and without its unit."""
     flaws: float
     is_time: bool
-    """It is a clock, and runs one way."""
+    """Whether the column holds times that run one way."""
     is_yes_or_no: bool
 
 
 def _usable_values(table: Table, index: int) -> tuple[Floats, bool] | None:
-    """And whether they stand for two labels."""
+    """Return the column's usable numbers and whether they stand for two labels, or None if it has none."""
     try:
         values, coding = as_numbers(table, index, ~table.excluded)
     except Refusal:
@@ -111,13 +111,13 @@ def _has_even_steps(values: Floats) -> bool:
 
 
 def _is_code(values: Floats) -> bool:
-    """A few whole values, each of which comes many times."""
+    """Whether the column has only a few different values, each of which comes many times on average."""
     kinds = len(np.unique(values))
     return kinds <= 5 and len(values) >= 4 * kinds
 
 
 def _is_steady(values: Floats) -> bool:
-    """It stays within 1% of its level, and its changes there are noise rather than a trend."""
+    """Whether the column stays within 1% of its level, and its changes there are noise, not a trend."""
     low, middle, high = np.quantile(values, (0.05, 0.5, 0.95))
     return len(values) > 4 and bool(
         np.ptp(values) > 0 and high - low < 0.01 * abs(middle) and np.diff(values).std() > 0.7 * values.std()
@@ -127,7 +127,10 @@ def _is_steady(values: Floats) -> bool:
 def _is_uncertainty(
     column: Column, name: str, known: set[str], values: Floats, before: Floats, is_third: bool
 ) -> bool:
-    """By its name. σ may be a stress, so it must be small as well, like a third column that has no name."""
+    """Whether the column holds uncertainties, judged mainly by its name.
+
+    σ may be a stress, so a column of that name must also be small, and so must a third column with no name.
+    """
     other = _OF_ANOTHER.fullmatch(name) or _OF_ANOTHER.fullmatch(folded(column.name))
     if _UNCERTAINTY.search(name) or (other and (other[1] or other[2]) in known):
         return bool(values.min() >= 0)
@@ -136,7 +139,10 @@ def _is_uncertainty(
 
 
 def _specimen_of(table: Table, candidates: list[_Candidate], member: int | None) -> list[_Candidate]:
-    """Where the same columns stand side by side several times: the group of `member`, or else the first."""
+    """Return one specimen's columns, where the same columns stand side by side several times.
+
+    They are the group of `member`, or else the first. A table without such groups gives all its candidates.
+    """
     words = [set(re.findall(r"[^\W\d_]+", folded(table.columns[each.index].name))) for each in candidates]
     for size in range(2, len(words) // 2 + 1):
         if len(words) % size == 0 and all(
@@ -148,7 +154,7 @@ def _specimen_of(table: Table, candidates: list[_Candidate], member: int | None)
 
 
 def _best(table: Table, used: tuple[int, ...], count: int) -> list[_Candidate]:
-    """The `count` least flawed columns beside those in use, and any that tie with them."""
+    """Return the `count` least flawed columns beside those in use, and any that tie with them."""
     candidates = _candidates(table)
     own = _specimen_of(table, candidates, next(iter(used), None))
     left = [each for each in own if each.index not in used] or [c for c in candidates if c.index not in used]
@@ -157,7 +163,7 @@ def _best(table: Table, used: tuple[int, ...], count: int) -> list[_Candidate]:
 
 
 def default_y(table: Table, taken: tuple[int, ...] = (), *, has_classes: bool = False) -> int | None:
-    """Of the best columns, one called y or else the last that is no x."""
+    """Choose y among the least flawed columns: one called y, or else the last that is no x or time."""
     if has_classes and (classes := _likeliest_classes(_sample(table), taken)) is not None:
         return classes
     best = [
@@ -172,7 +178,10 @@ def default_y(table: Table, taken: tuple[int, ...] = (), *, has_classes: bool = 
 
 
 def _likeliest_classes(table: Table, taken: tuple[int, ...]) -> int | None:
-    """The column that is nearest to two values. If it has a stray third, the refusal will then name that."""
+    """Return the column that is nearest to having two values.
+
+    If it has a stray third value, the refusal to fit it will then name that.
+    """
     ranks = {}
     for index, column in enumerate(table.columns):
         words = class_words(column, ~table.excluded)
@@ -185,11 +194,11 @@ def _likeliest_classes(table: Table, taken: tuple[int, ...]) -> int | None:
 
 
 def default_x(table: Table, y: int | None) -> tuple[int, ...]:
-    """Of the best columns, one called x, or else a time, or else the first."""
+    """Choose the input among the least flawed columns: one called x, or else a time, or else the first."""
     best = _best(table, () if y is None else (y,), 1)
 
     def rank(each: _Candidate) -> tuple[bool, int]:
-        """A date beside a time of day changes less often than that does."""
+        """Rank x first, then times by their distinct values, so that a time of day beats its date."""
         changes = len(np.unique(table.columns[each.index].values[:JUDGED_ROWS])) if each.is_time else 0
         return each.name == "x", changes
 
@@ -217,12 +226,12 @@ def is_clear_choice(table: Table, x: tuple[int, ...], y: int | None) -> bool:
 
 
 def uncertainty_name(name: str) -> str:
-    """What the column of the numbers after ± is called."""
+    """Return the name of the column that holds the numbers after ± in the column of this name."""
     return f"{name} uncertainty"
 
 
 def default_sigma(table: Table, y: int | None) -> int | None:
-    """The column of y's uncertainties, if every y has one that is above 0."""
+    """Return the column of y's uncertainties, if every y has one that is above 0."""
     if y is None or (place := table.places.get(uncertainty_name(table.columns[y].name))) is None:
         return None
     target, sigma = table.columns[y], table.columns[place]
@@ -231,7 +240,7 @@ def default_sigma(table: Table, y: int | None) -> int | None:
 
 
 def holds_classes(table: Table, index: int) -> bool:
-    """It has just two values, which are 0 and 1, −1 and 1, or words."""
+    """Whether the column has just two values, which are 0 and 1, −1 and 1, or words."""
     try:
         coding = as_numbers(table, index, ~table.excluded)[1]
     except Refusal:

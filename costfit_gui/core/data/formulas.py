@@ -17,7 +17,10 @@ from costfit_gui.core.typed_numbers import typed_number
 
 
 def exact_formula(table: Table, typed: str, own_name: str = "") -> str:
-    """As it is stored, or a refusal. A formula that uses `own_name` is left to be found circular."""
+    """Return a typed formula as it is stored, with every name written exactly, or raise a refusal.
+
+    It may use `own_name`, so that the caller can refuse it as circular.
+    """
     names, typed = [*table.places, *filter(None, [own_name])], typed.strip().removeprefix("=")
     names = list(dict.fromkeys(names))
     for leaf in parse_rule(typed, names, as_typed=True).leaves:
@@ -45,7 +48,7 @@ def sources_of(table: Table, formula: str) -> frozenset[str]:
 
 
 def relatives_of(table: Table, index: int) -> set[int]:
-    """The column, those that it is computed from, and those that are computed from any of these."""
+    """Return the column, those that it is computed from, and those that are computed from any of these."""
     sources = {column.name: sources_of(table, column.formula) for column in table.columns}
     order, names = _in_order(sources), {table.columns[index].name}
     for name in reversed(order):
@@ -56,7 +59,7 @@ def relatives_of(table: Table, index: int) -> set[int]:
 
 
 def rows_where(table: Table, condition: str) -> Flags:
-    """A row for which the condition has no value does not meet it."""
+    """Return whether each row meets the condition. A row for which it has no value does not."""
     meets: Flags = values_of(table, parse_rule(condition, table.places)) > 0
     return meets
 
@@ -70,7 +73,10 @@ def values_of(table: Table, formula: Formula) -> Floats:
 
 
 def recomputed(table: Table, before: Table | None = None) -> Table:
-    """With every formula column up to date. One that shares its sources with `before` already is."""
+    """Return the table with every formula column up to date.
+
+    A column is not computed again if it and its sources are the same as in `before`.
+    """
     formulas = {each.name: parse_rule(each.formula, table.places) for each in table.columns if each.formula}
     unchanged = set(map(id, before.columns)) if before else set()
     for name in _in_order({name: formula.used for name, formula in formulas.items()}):
@@ -110,7 +116,7 @@ def _check_leaf(table: Table, leaf: Leaf, column: Column) -> None:
 
 
 def _check_comparison(column: Column, sign: Token, other: Token) -> None:
-    """A date without quotes is a subtraction, and a misspelt word differs from every cell."""
+    """Refuse a comparison with a date without quotes, which is a subtraction, or with a word in no cell."""
     if column.is_date and other.kind == "number" and sign.text in ("<", "<=", ">", ">=", "==", "!="):
         raise Refusal("formula_bare_date", column=column.name)
     is_word = other.kind == "word" and column.words and number_in(column, other.text) is None

@@ -12,7 +12,10 @@ WORDS_AT_A_TIME = 4096
 
 
 def sorted_rows(column: Column, descending: bool, checkpoint: Checkpoint = no_checkpoint) -> Indices:
-    """Numbers, then words, then empty cells, in either direction. Equal cells keep their order."""
+    """Return the order of the rows: numbers, then words, then empty cells, in either direction.
+
+    Equal cells keep their order.
+    """
     sign = -1 if descending else 1
     order: Indices = np.argsort(sign * column.values, kind="stable")
     if column.codes is not None:
@@ -24,7 +27,10 @@ def sorted_rows(column: Column, descending: bool, checkpoint: Checkpoint = no_ch
 
 
 def _ranks(words: tuple[str, ...], checkpoint: Checkpoint) -> Indices:
-    """In pieces, because one sort of a million words would hold the GIL for a second."""
+    """Return each word's alphabetical rank, by a merge sort of pieces.
+
+    One sort of a million words would hold the GIL for a second.
+    """
 
     def key(code: int) -> str:
         return words[code].casefold()

@@ -21,7 +21,7 @@ Cell = float | str | None
 
 @dataclass(frozen=True, eq=False)
 class Column:
-    """Each cell is a finite number, a word or empty.
+    """One named column of a table. Each cell is a finite number, a word or empty.
 
     `values` is NaN wherever the cell is not a number. `codes` is None if the column has no words, and
     otherwise holds each cell's index in `words`, or NO_WORD. A date's value is its days since 1970-01-01.
@@ -34,15 +34,15 @@ class Column:
     unit: str = ""
     is_date: bool = False
     unclear_dates: bool = False
-    """The words are dates that could be day first or month first."""
+    """Whether the words are dates that could be day first or month first."""
     edited: Flags | None = None
     """The cells that the user has changed since the table was read, if there are any."""
     formula: str = ""
-    """What its values are computed by, with every name written exactly."""
+    """The formula that computes the values, with every name written exactly. It is empty for plain data."""
     is_time: bool = False
-    """Its cells were times of day or durations, and its values are seconds."""
+    """Whether the cells were times of day or durations, so that the values are seconds."""
     is_filled_down: bool = False
-    """The file had each label only at the head of its group. Such a column is never the target."""
+    """Whether the file had each label only at the head of its group. Such a column is no default target."""
 
     def __post_init__(self) -> None:
         for part in ("name", "unit"):  # They stand beside numbers everywhere.
@@ -75,7 +75,7 @@ class Column:
 
     @cached_property
     def digest(self) -> bytes:
-        """Changes when a cell changes, but not when the column is renamed."""
+        """A fingerprint that changes when a cell changes, but not when the column is renamed."""
         digest = hashlib.sha256(np.where(np.isnan(self.values), np.inf, self.values).data)
         if self.codes is not None:
             digest.update(np.ascontiguousarray(self.codes).data)
@@ -85,6 +85,8 @@ class Column:
 
 @dataclass(frozen=True, eq=False)
 class Table:
+    """The user's data, as columns of equal length."""
+
     columns: tuple[Column, ...]
     excluded: Flags
     """Rows that the user has set aside without deleting them."""
@@ -126,7 +128,7 @@ class Table:
 
 
 def taken(table: Table, rows: slice | Indices) -> Table:
-    """The cells of some rows, without the record of edits. A slice makes no copy of them."""
+    """Return a table of some rows, without the record of edits. A slice makes no copy of the cells."""
     columns = (
         replace(
             each,

@@ -8,14 +8,17 @@ import numpy as np
 from costfit_gui.core.data.table import Column
 
 TimeZero = Literal["earliest", "own"]
-"""The earliest row of the whole table, or the column's own zero: 1970, midnight, or a stopwatch's start."""
+"""Time counts from the table's earliest row, or from the column's own zero: 1970, midnight or 0:00."""
 
 HOUR, DAY = 3600, 86_400
 DURATION_NAME = re.compile(r"elapsed|duration|stopwatch|경과|소요", re.IGNORECASE)
 
 
 def is_clock(column: Column) -> bool:
-    """It holds times of day. A duration starts within an hour, or within one of its own steps, of 0."""
+    """Whether the column holds times of day rather than durations.
+
+    A duration starts within an hour, or within about one of its own steps, of 0.
+    """
     if not column.is_time or DURATION_NAME.search(column.name) or np.isnan(column.values).all():
         return False
     some = np.unique(column.values[:1000])
@@ -24,14 +27,17 @@ def is_clock(column: Column) -> bool:
 
 
 def counts_from_earliest(column: Column, zero: TimeZero | None) -> bool:
-    """Without a choice, dates and times of day do, and a duration keeps its own zero."""
+    """Whether time counts from the earliest row.
+
+    By default dates and times of day do, and durations do not.
+    """
     if zero is None:
         return column.is_date or is_clock(column)
     return zero == "earliest" and (column.is_date or column.is_time)
 
 
 def origin_of(column: Column, zero: TimeZero | None) -> float:
-    """What an equation subtracts from the column's values."""
+    """Return what an equation subtracts from the column's values."""
     return (
         float(np.nan_to_num(np.fmin.reduce(column.values, initial=np.nan)))
         if counts_from_earliest(column, zero)

@@ -1,1 +1,1 @@
-"""How a problem is descended, and what became of the run."""
+"""Runs gradient descent on a problem, and diagnoses how the run ended."""

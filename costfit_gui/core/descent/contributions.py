@@ -11,11 +11,13 @@ from costfit_gui.core.models.problem import FitData
 
 @dataclass(frozen=True, eq=False)
 class Contributions:
+    """Each row's prediction, error, loss and part of the gradient, at one step."""
+
     predictions: Floats
     errors: Floats
     losses: Floats
     gradients: Floats
-    """Shape (parameters, rows). Over all rows they add up to `rows_gradient`."""
+    """The shape is (parameters, rows). Over all rows they add up to `rows_gradient`."""
 
 
 def rows_in_step(snapshot: Snapshot) -> int:
@@ -36,7 +38,7 @@ def rows_gradient(data: FitData, snapshot: Snapshot) -> Floats:
 
 @np.errstate(all="ignore")
 def contributions_of(data: FitData, snapshot: Snapshot, positions: Indices) -> Contributions:
-    """For some of the training rows. A row outside the step's batch has no part in the gradient."""
+    """Return the contributions of these training rows. A row outside the step's batch has no gradient."""
     rows = data.rows.of_rows(positions)
     mistake = snapshot.trace.update.mistake
     count = len(snapshot.theta)

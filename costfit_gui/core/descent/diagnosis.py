@@ -1,4 +1,4 @@
-"""The honest status of a run: what happened, why, and what would help."""
+"""Diagnoses a run: what happened, why, and which change of settings would help."""
 
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
@@ -26,8 +26,10 @@ AT_THE_LIMIT = 1e-9
 
 @dataclass(frozen=True)
 class Fix:
+    """A suggested change to the settings of the run and of the model."""
+
     remedy: str
-    """The code of its words."""
+    """The code under which the fix's label is looked up."""
     run: dict[str, Any] = field(default_factory=dict)
     model: dict[str, Any] = field(default_factory=dict)
 
@@ -49,18 +51,20 @@ def use_penalty(l2: float) -> Fix:
 
 @dataclass(frozen=True, eq=False)
 class Verdict:
+    """The diagnosis of a run: its status, the code of the cause, and a fix if there is one."""
+
     status: Status
     cause: str
     fix: Fix | None = None
     convergence: Convergence | None = None
-    """To the minimum that the run reached or was heading for."""
+    """The test of convergence to the minimum that the run reached or was heading for."""
     limit: float | None = None
     steps_needed: float | None = None
-    """In all, by an unfinished run on squared error."""
+    """The forecast of how many steps an unfinished run on squared error needs in all."""
 
     @property
     def has_reached_minimum(self) -> bool:
-        """The run got there, whether or not it stays."""
+        """Whether the run got to the minimum, even if it does not stay there."""
         return self.status == "converged" or self.cause == "does_not_stay"
 
 
@@ -72,7 +76,7 @@ def diagnose(trace: Trace, checkpoint: Checkpoint = no_checkpoint) -> Verdict:
 
 
 def status_of(trace: Trace, checkpoint: Checkpoint = no_checkpoint) -> Status:
-    """The status of `diagnose`, with less work for a run that has plainly come to rest."""
+    """Return the status that `diagnose` gives, with less work for a run that has plainly come to rest."""
     may_leave = trace.update.optimizer.stride or is_above_exact_limit(trace.update, trace.steps)
     return "converged" if trace.ending == "arrived" and not may_leave else _judged(trace, checkpoint).status
 
@@ -92,11 +96,11 @@ def _judged(trace: Trace, checkpoint: Checkpoint) -> Verdict:
 
 
 class _Diagnoser:
-    """Each question gives a verdict, or None to pass the run on to the next."""
+    """Tests a run for one cause after another. Each test returns a verdict, or None to go on to the next."""
 
     def __init__(self, trace: Trace, convergence: Convergence | None, is_lost: bool) -> None:
         self.is_lost = is_lost
-        """From where the run ended, no minimum could be reached."""
+        """Whether no minimum could be reached from where the run ended."""
         self.trace, self.convergence, self.problem, self.run = trace, convergence, trace.problem, trace.run
         self.alpha, self.allowed_steps = trace.update.undecayed_alpha_at(trace.steps), trace.update.step_limit
         self.optimizer = trace.update.optimizer
@@ -123,7 +127,10 @@ class _Diagnoser:
         return self._converged() if is_resting else None
 
     def _restless(self, goal: Convergence) -> Verdict | None:
-        """A run that hops about may touch the minimum by luck, so that changes only the words."""
+        """Diagnose RMSProp or Adam where it cannot rest at the minimum.
+
+        Such a run may touch the minimum by luck, so that changes only the cause and not the status.
+        """
         trace = self.trace
         has_arrived = trace.ending == "arrived" or goal.first_reached(trace.thetas, trace.costs) is not None
         hops = not (trace.update.is_batched or self.run.decay) and symptoms.has_zigzagged(trace)
@@ -160,7 +167,7 @@ class _Diagnoser:
         )
 
     def wrong_run(self) -> Verdict:
-        """A wrong update obeys none of the limits, so only its path can speak."""
+        """Diagnose a run with a mistake from its path alone, since no limit on α holds for it."""
         trace, fix = self.trace, RIGHT_UPDATE
         if trace.steps == 0 and trace.ending == "limit":
             return Verdict("unfinished", "no_steps")
@@ -196,7 +203,10 @@ class _Diagnoser:
         return Verdict("no_minimum", cause, Fix("squared", {"alpha": None}, {"loss": None}))
 
     def _at_kink(self) -> Verdict | None:
-        """Its slope does not shrink near the minimum, so only a shrinking α can bring the run to rest."""
+        """Diagnose jitter about a kink in the loss.
+
+        The slope does not shrink near such a minimum, so only a decaying α can bring the run to rest.
+        """
         trace, data, best = self.trace, self.problem.data, self.problem.optimum
         if not (data and best and data.loss.has_kink) or self.is_cut_short:
             return None
@@ -269,7 +279,7 @@ class _Diagnoser:
         return Verdict("unfinished", "flat") if slope <= 1e4 * problem.zero_cost else None
 
     def _hovering(self) -> Verdict | None:
-        """A still smaller α would only make it hover closer, and crawl on the way there."""
+        """Diagnose hovering if α is already small: a smaller one would only hover closer, and be slow."""
         return Verdict("oscillating", "hovers", PLAIN) if self.alpha <= self.suggested else None
 
     def _takes(self, setting: str) -> bool:
@@ -328,7 +338,10 @@ class _Diagnoser:
         return Verdict("unfinished", "few_steps", more_steps)
 
     def _rounder_bowl(self) -> Fix | None:
-        """The penalty that lifts the floor of the valley enough, unless the penalty is what narrows it."""
+        """Suggest an L2 penalty that gives the flattest direction enough curvature.
+
+        There is none if the present penalty is nearly that large, since it may be what narrows the valley.
+        """
         if self.problem.data is None or not self._takes("l2"):
             return None
         steps = min(max(self.allowed_steps, 1000), NARROW_VALLEY_STEPS)

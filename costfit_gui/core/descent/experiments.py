@@ -1,4 +1,4 @@
-"""Many runs at once: four telling values of α, a sweep over α, and where each start ends."""
+"""Experiments with many runs: a comparison of four α, a sweep over α, and the basins of attraction."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -27,7 +27,7 @@ UNSETTLED = -1
 
 
 def _affordable(problem: Problem, run: RunSpec, most: int) -> RunSpec:
-    """Fewer steps where each is dear, so that all the runs together take seconds."""
+    """Return the run with fewer steps where each is costly, so that all the runs together take seconds."""
     steps = min(planned_steps(problem, run), most, max(50, 100_000_000 // problem.cost.size))
     return replace(run, steps=steps, stop_early=True, earlier_alphas=())
 
@@ -37,7 +37,7 @@ def _plain(run: RunSpec) -> RunSpec:
 
 
 def _tipping_point(problem: Problem, run: RunSpec, checkpoint: Checkpoint) -> float:
-    """The α above which plain descent cannot settle in the minimum that this start leads to."""
+    """Return the α above which plain descent cannot settle in the minimum that this start leads to."""
     limit = stability_limit(problem, run)
     if limit and limit.is_exact:
         return limit.alpha
@@ -58,13 +58,15 @@ Character = Literal["too small", "slow", "good", "fastest", "overshooting", "too
 
 @dataclass(frozen=True, eq=False)
 class ComparedRun:
+    """One run of Compare α, with a word for how it behaved."""
+
     trace: Trace
     status: Status
     character: Character = "good"
 
     @property
     def effort(self) -> tuple[bool, float]:
-        """Less is better: the steps of a run that converged, and otherwise the J that it got to."""
+        """A sort key that puts the best run first: by steps if it converged, and otherwise by its last J."""
         has_converged = self.status == "converged"
         return not has_converged, self.trace.steps if has_converged else float(self.trace.costs[-1])
 
@@ -82,7 +84,7 @@ class ComparedRun:
 def compare_alphas(
     problem: Problem, run: RunSpec, checkpoint: Checkpoint = no_checkpoint
 ) -> list[ComparedRun]:
-    """Plain batch descent with four values of α, ascending. Each is named for what it did."""
+    """Run plain batch descent with four ascending values of α, and name each run for what it did."""
     run = replace(_plain(_affordable(problem, run, COMPARED_STEPS)), mistake=None)
     edge, limit = _tipping_point(problem, run, checkpoint), stability_limit(problem, run)
 
@@ -118,18 +120,20 @@ def _character(run: ComparedRun, best: ComparedRun) -> Character:
 
 @dataclass(frozen=True)
 class SweepPoint:
+    """The outcome of the run with one α of a sweep."""
+
     alpha: float
     steps: int
     status: Status
     step_limit: int
     has_arrived: bool
-    """It reached the minimum in `steps`, whether or not it stays."""
+    """Whether the run reached the minimum in `steps`, even if it does not stay there."""
 
 
 def sweep_alphas(
     problem: Problem, run: RunSpec, checkpoint: Checkpoint = no_checkpoint
 ) -> Iterator[SweepPoint]:
-    """From the largest α down, as those runs are the quickest."""
+    """Yield the outcome for each α of a sweep, from the largest down, as those runs are the quickest."""
     run = _affordable(problem, run, SWEEP_STEPS)
     limit = stability_limit(problem, run)
     if limit and limit.is_exact:
@@ -173,7 +177,7 @@ def sweep_alphas(
 def basins_of(
     problem: Problem, run: RunSpec, ranges: Floats, checkpoint: Checkpoint = no_checkpoint
 ) -> Indices:
-    """For a grid of starts, of shape (up, across): the number of the valley where each ends, or UNSETTLED.
+    """Return the number of the valley in which each start of a grid ends, or UNSETTLED, as (up, across).
 
     The starts descend side by side, and those that have come to rest drop out.
     """

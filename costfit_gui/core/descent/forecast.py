@@ -1,4 +1,4 @@
-"""How many steps a run on squared error needs in all, from the closed form of its path."""
+"""Forecasts how many steps a run on squared error needs in all, from the closed form of its path."""
 
 import numpy as np
 
@@ -9,12 +9,15 @@ from costfit_gui.core.models.costs import SquaredCost
 from costfit_gui.core.models.exact.optimum import split_directions
 
 FARTHEST = 1e24
-"""Beyond it the flattest direction may be lost in rounding."""
+"""The largest forecast, in steps. Beyond it the flattest direction may be lost in rounding."""
 
 
 @np.errstate(all="ignore")
 def steps_to_converge(trace: Trace, convergence: Convergence) -> float | None:
-    """Infinite beyond FARTHEST. None if the path has no closed form, or does not lead to the minimum."""
+    """Return the number of steps that the run needs in all, or infinity if that is beyond FARTHEST.
+
+    Return None if the path has no closed form, or does not lead to the minimum.
+    """
     update, cost, best = trace.update, trace.problem.cost, convergence.minimum
     if not (isinstance(cost, SquaredCost) and update.follows_true_gradient and update.optimizer.is_linear):
         return None

@@ -1,4 +1,4 @@
-"""How large α may be, and what it starts at."""
+"""Computes the stability limit of the learning rate α, and the α that is suggested."""
 
 import math
 from dataclasses import dataclass
@@ -15,9 +15,11 @@ from costfit_gui.core.models.problem import Problem
 
 @dataclass(frozen=True)
 class Limit:
+    """The stability limit of α."""
+
     alpha: float
     is_exact: bool
-    """Any larger α diverges. Otherwise it is only a bound below which the run is safe."""
+    """Whether any larger α diverges. Otherwise the limit is only a bound below which the run is safe."""
 
 
 def is_batched(problem: Problem, run: RunSpec) -> bool:
@@ -29,7 +31,7 @@ def is_batched(problem: Problem, run: RunSpec) -> bool:
 
 
 def stability_limit(problem: Problem, run: RunSpec) -> Limit | None:
-    """The limit of the right update, where mathematics gives one."""
+    """Return the limit on α for the update without a mistake, or None where mathematics gives none."""
     optimizer = run.make_optimizer()
     alpha = optimizer.limit(problem.largest_curvature)
     # Only without a memory does the steepest parabola speak for every gentler cost.
@@ -40,13 +42,13 @@ def stability_limit(problem: Problem, run: RunSpec) -> Limit | None:
 
 
 def steps_needed(problem: Problem, alpha: float) -> float:
-    """A rough count for plain descent, set by the flattest direction."""
+    """Estimate how many steps plain descent needs, from the curvature of the flattest direction."""
     rate = alpha * problem.smallest_curvature
     return E_FOLDS_TO_CONVERGE / rate if rate > 1e-300 else math.inf
 
 
 def suggested_alpha(problem: Problem, run: RunSpec) -> float:
-    """A tenth of the limit, so that the descent can be watched, or more where that would take too long."""
+    """Return a tenth of the limit, so that the descent can be watched, or more if that would be too slow."""
     optimizer = run.make_optimizer()
     if optimizer.uses_curvature:
         return 1.0
@@ -75,7 +77,7 @@ def suggested_alpha(problem: Problem, run: RunSpec) -> float:
 
 @np.errstate(all="ignore")
 def _short_of_the_far_side(problem: Problem, alpha: float) -> float:
-    """Halved until a first step of this size in every parameter, and one as long again, lowers J."""
+    """Halve α until a first move of 2α downhill in every parameter lowers J, and return it."""
     start, alphas = problem.default_start, alpha / 2.0 ** np.arange(40)
     costs = problem.drawn_cost.values(
         start - np.outer([0, *2 * alphas], np.sign(problem.drawn_cost.gradient(start)))
@@ -84,7 +86,10 @@ def _short_of_the_far_side(problem: Problem, alpha: float) -> float:
 
 
 def _curvature_at_start(problem: Problem, run: RunSpec) -> float:
-    """J may be far steeper at the start than anywhere that was probed, unless z is linear in θ."""
+    """Return a bound on the curvature at a typed start, or 0 where none is needed or found.
+
+    J may be far steeper at the start than anywhere that was probed, unless z is linear in θ.
+    """
     if problem.has_bounded_curvature or run.start is None or len(run.start) != len(problem.names):
         return 0.0
     with np.errstate(all="ignore"):

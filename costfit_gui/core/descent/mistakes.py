@@ -13,28 +13,31 @@ from costfit_gui.core.models.losses import Loss
 from costfit_gui.core.sigmoid import sigmoid
 
 Move = Callable[[Floats], Floats]
-"""α times the gradient that a program computes at θ."""
+"""A function that returns α times the gradient that a program computes at θ."""
 
 
 @dataclass(frozen=True)
 class Mistake:
-    """The defaults are those of the right update."""
+    """The way in which a wrong update differs from the right one.
+
+    The defaults are those of the right update.
+    """
 
     name: str
     sign: int = 1
-    """−1 adds the step."""
+    """It is −1 if the step is added to θ instead of being subtracted."""
     times: float = 1
     """What every derivative is multiplied by."""
     b_times: int = 1
     averages: bool = True
     turns: Callable[[int], list[list[int]]] | None = None
-    """Given the number of parameters: the groups that move one after another."""
+    """Given the number of parameters, it returns the groups of them that are updated one after another."""
     log_loss_slopes: Callable[[Floats, Floats], Floats] | None = None
-    """What it takes for dL/dz, from z and y."""
+    """The wrong dL/dz of log loss, as a function of z and y."""
     own_gradient: Callable[[RowCost, Floats], Floats] | None = None
-    """What it computes in place of the gradient, for one θ."""
+    """The function that the program computes in place of the gradient, for one θ."""
     own_loop: Callable[[Move, Floats, RowCost], Iterator[Floats]] | None = None
-    """The θ after each step, given the move and the start, if its loop is not θ ← θ − move(θ)."""
+    """A loop other than θ ← θ − move(θ). Given the move, the start and the rows, it yields each next θ."""
     goes_by_row: bool = False
     """True if it updates θ after every row, and counts a pass over the rows as one step."""
 
@@ -44,11 +47,11 @@ class Mistake:
 
     @property
     def is_only_in_programs(self) -> bool:
-        """A run cannot make such a mistake. Check my numbers replays it in a slow loop of its own."""
+        """Whether a run cannot make this mistake, so that Check my numbers replays it in a slow loop."""
         return self.own_gradient is not None or self.changes_the_loop
 
     def combined_with(self, other: "Mistake") -> "Mistake":
-        """The update that has both mistakes."""
+        """Return the update that has both mistakes."""
         looping, sloping = (self, other) if self.changes_the_loop else (other, self)
         return Mistake(
             "two",
@@ -64,7 +67,10 @@ class Mistake:
         )
 
     def obstacle(self, has_b: bool, loss: type[Loss] | None, has_memory: bool) -> str | None:
-        """The code of the reason why it cannot be made, if there is one. A typed function has no loss."""
+        """Return the code of the reason why this mistake cannot be made, or None if it can.
+
+        `loss` is None for a typed function.
+        """
         needs = {
             "mistake_needs_b": (self.b_times != 1 or self.turns) and not has_b,
             "mistake_needs_log_loss": self.log_loss_slopes and not (loss and loss.is_likelihood),
@@ -74,7 +80,7 @@ class Mistake:
         return next((code for code, is_unmet in needs.items() if is_unmet), None)
 
     def factors(self, parameter_count: int, row_count: int) -> Floats:
-        """What each derivative is multiplied by, the sign of the update included."""
+        """Return what each derivative is multiplied by, the sign of the update included."""
         factors = np.full(
             parameter_count, float(self.sign * self.times * (1 if self.averages else row_count))
         )
@@ -85,7 +91,7 @@ class Mistake:
         return (self.log_loss_slopes or rows.loss.slopes)(rows.scores(theta), rows.y)
 
     def gradient(self, cost: Cost, row_count: int, alpha: Floats | float, theta: Floats) -> Floats:
-        """For one θ, or for each row of several."""
+        """Return the gradient that the wrong update follows, for one θ or for each row of several."""
         gradient_at: Callable[[Floats], Floats] = cost.gradient
         if self.own_gradient:
             assert isinstance(cost, RowCost)

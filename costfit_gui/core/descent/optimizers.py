@@ -1,4 +1,4 @@
-"""The updates. `fill` reads the first row of `states` and fills the others, a step a row, with its own α.
+"""The optimizers. `fill` reads the first row of `states` and fills the others, one step and one α a row.
 
 Each works entry by entry, so θ may as well be many θ, which then step side by side.
 """
@@ -19,30 +19,30 @@ EPSILON = 1e-8
 
 @dataclass(frozen=True)
 class Optimizer(ABC):
-    """Its fields are the settings that it takes, under their names in `RunSpec`."""
+    """A rule that turns gradients into steps. Its fields are its settings, named as in `RunSpec`."""
 
     name: ClassVar[str]
     memories: ClassVar[tuple[str, ...]] = ()
     """What it remembers of each parameter. A step's state is θ, with these as further rows."""
     stride: ClassVar[float | None] = None
-    """If it divides by the gradient's size: how many α long its first step is, whatever the slope."""
+    """The length of the first step in multiples of α, if the optimizer divides by the gradient's size."""
     uses_curvature: ClassVar[bool] = False
-    """It is given Newton's damped step in place of the gradient, and always all the rows."""
+    """Whether it is given Newton's damped step in place of the gradient, always from all the rows."""
 
     @property
     def is_linear(self) -> bool:
-        """Its next state is a fixed mix of its state and the gradient."""
+        """Whether the next state is a fixed linear combination of the state and the gradient."""
         return not (self.stride or self.uses_curvature)
 
     @abstractmethod
     def fill(self, gradient: Gradient, alphas: Floats, states: Floats, first_step: int) -> None: ...
 
     def limit(self, curvature: float) -> float | None:
-        """The α above which it diverges on a parabola."""
+        """Return the α above which it diverges on a parabola of this curvature, or None if there is none."""
         return None
 
     def limit_at_rest(self, curvature: float) -> float | None:
-        """The α above which it cannot stay at the bottom of a parabola."""
+        """Return the α above which it cannot stay at the bottom of a parabola of this curvature."""
         return self.limit(curvature)
 
     @property
@@ -58,7 +58,7 @@ class Optimizer(ABC):
 
 @dataclass(frozen=True)
 class Plain(Optimizer):
-    """θ ← θ − α ∂J/∂θ. The whole gradient is taken before any parameter moves."""
+    """Plain gradient descent: θ ← θ − α ∂J/∂θ. The whole gradient is taken before any parameter moves."""
 
     name = "plain"
 
@@ -73,6 +73,8 @@ class Plain(Optimizer):
 
 @dataclass(frozen=True)
 class Momentum(Optimizer):
+    """Heavy-ball momentum: v ← βv + ∂J/∂θ, then θ ← θ − αv."""
+
     name, memories = "momentum", ("velocity",)
     momentum: float = 0.9
 
@@ -92,6 +94,8 @@ class Momentum(Optimizer):
 
 @dataclass(frozen=True)
 class RMSProp(Optimizer):
+    """RMSProp divides each derivative by the root of a running mean of its square."""
+
     name, memories, stride = "rmsprop", ("square",), 0.1**-0.5
     BETA = 0.9
 
@@ -103,12 +107,14 @@ class RMSProp(Optimizer):
             state[0] = theta = theta - alpha * slope / (np.sqrt(square) + EPSILON)
 
     def limit_at_rest(self, curvature: float) -> float:
-        """With no slope the square fades to 0, which leaves plain descent at the rate α/ε."""
+        """Return the limit of plain descent at the rate α/ε, which remains once the square fades to 0."""
         return 2 * EPSILON / curvature
 
 
 @dataclass(frozen=True)
 class Adam(Optimizer):
+    """Adam divides a running mean of each derivative by the root of a running mean of its square."""
+
     name, memories, stride = "adam", ("mean", "square"), 1.0
     BETA1, BETA2 = 0.9, 0.999
 
@@ -122,18 +128,18 @@ class Adam(Optimizer):
             state[0] = theta = theta - alpha * true_mean / (np.sqrt(true_square) + EPSILON)
 
     def limit_at_rest(self, curvature: float) -> float:
-        """With no slope the square fades to 0, which leaves momentum at the rate (1 − β₁) α/ε."""
+        """Return the limit of momentum at the rate (1 − β₁) α/ε, which remains once the square fades to 0."""
         return 2 * EPSILON * (1 + self.BETA1) / (1 - self.BETA1) / curvature
 
     @classmethod
     def without_bias(cls, mean: Floats, square: Floats, step: int) -> tuple[Floats, Floats]:
-        """The averages start at 0, which this makes up for."""
+        """Return both running means with Adam's bias correction, which makes up for their start at 0."""
         return mean / (1 - cls.BETA1**step), square / (1 - cls.BETA2**step)
 
 
 @dataclass(frozen=True)
 class Newton(Plain):
-    """θ ← θ − α η H⁻¹∇J, where η is halved until J does not climb."""
+    """The damped Newton method: θ ← θ − α η H⁻¹∇J, where η is halved until J does not climb."""
 
     name, uses_curvature = "newton", True
 

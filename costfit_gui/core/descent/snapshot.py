@@ -19,10 +19,12 @@ ROUNDING = 1e-14
 
 @dataclass(frozen=True, eq=False)
 class Snapshot:
+    """The parameters, cost, gradient and scores of a run at one step."""
+
     trace: Trace
     step: int
     theta: Floats
-    """Here and in `gradient`, what rounding has left of 0 is 0."""
+    """The training parameters. Here and in `gradient`, a value that is only rounding error is set to 0."""
     readout: Floats
     """The parameters in the data's units, then J."""
     gradient: Floats
@@ -51,7 +53,7 @@ class Snapshot:
 
 
 def confusion_at(rows: RowCost, theta: Floats, threshold: float) -> Confusion:
-    """A row is called 1 when f ≥ threshold."""
+    """Return the confusion matrix, where a row is predicted to be 1 when f ≥ threshold."""
     boundary, called, true_ones = log_odds(threshold), 0, 0
     for block in blocks(len(rows.y), 2 * BLOCK):
         is_called = theta @ rows.design[:, block] >= boundary
@@ -62,7 +64,10 @@ def confusion_at(rows: RowCost, theta: Floats, threshold: float) -> Confusion:
 
 
 def _gradient_at(trace: Trace, step: int) -> Floats:
-    """On a large table a recorded move saves a pass over the rows, if it has kept enough digits."""
+    """Return the gradient that this step follows.
+
+    On a large table a recorded move saves a pass over the rows, if it has kept enough digits.
+    """
     theta = trace.thetas[step]
     is_plain = not (trace.update.optimizer.memories or trace.update.optimizer.uses_curvature)
     if trace.problem.cost.size > LARGE_COST and is_plain and step < trace.steps:
@@ -73,7 +78,7 @@ def _gradient_at(trace: Trace, step: int) -> Floats:
 
 
 def _rounding_in_gradient(trace: Trace, step: int) -> Floats:
-    """For each derivative: how far from 0 its sum over the rows may be, when it is truly 0."""
+    """Return for each derivative how far rounding may put its sum over the rows from a true 0."""
     theta, update = trace.thetas[step], trace.update
     if trace.problem.data is None:
         return np.zeros(len(theta))

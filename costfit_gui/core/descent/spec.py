@@ -1,4 +1,4 @@
-"""How a problem is descended."""
+"""The settings of a run, and their bounds."""
 
 from dataclasses import dataclass
 
@@ -26,16 +26,18 @@ class EarlierAlpha:
 
 @dataclass(frozen=True)
 class RunSpec:
+    """The settings of one run of gradient descent, as they are saved."""
+
     alpha: float | None = bounded(None, MIN_ALPHA, MAX_ALPHA)
-    """None follows the data."""
+    """The learning rate. None means the α that is suggested for the problem."""
     steps: int | None = bounded(None, 0, MAX_STEPS)
     """The step limit. None is DEFAULT_STEPS, or fewer where there is no minimum to wait for."""
     stop_early: bool = True
     start: tuple[float, ...] | None = bounded(None, -MAX_START, MAX_START)
-    """In training coordinates, with b last. None is the problem's own."""
+    """The first θ, in training coordinates and with b last. None means the problem's default start."""
     optimizer: str = "plain"
     batch_size: int = bounded(0, 0, MAX_SEED)
-    """0 uses every row in every step."""
+    """The number of rows in each step. 0 means all of them."""
     seed: int = bounded(0, 0, MAX_SEED)
     mistake: str | None = None
     earlier_alphas: tuple[EarlierAlpha, ...] = ()

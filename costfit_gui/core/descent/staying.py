@@ -1,4 +1,4 @@
-"""Whether a run that has reached a minimum stays there, or only passes through it."""
+"""Decides whether a run that has reached a minimum stays there, or only passes through it."""
 
 import numpy as np
 
@@ -14,7 +14,7 @@ FEWEST_STEPS_AHEAD, MOST_STEPS_AHEAD, STEPS_AT_A_TIME = 50, 2000, 10
 def is_passing_through(
     update: Update, state: Floats, step: int, convergence: Convergence, checkpoint: Checkpoint
 ) -> bool:
-    """The run is at the minimum in this state, but one of its next steps leaves it again."""
+    """Whether a run that is at the minimum in this state leaves it again in one of its next steps."""
     states = np.array([state] * (STEPS_AT_A_TIME + 1))
     for first in paced(range(step, step + _steps_ahead(update), STEPS_AT_A_TIME), checkpoint):
         update.advance(update.problem.cost, states, first)
@@ -26,7 +26,7 @@ def is_passing_through(
 
 
 def _steps_ahead(update: Update) -> int:
-    """Enough for momentum to die down, and for every batch to have had its turn."""
+    """Return how many steps to look ahead: enough for momentum to die down, and to use every batch."""
     data = update.problem.data
     has_kink = data is not None and data.loss.has_kink
     if not (update.optimizer.memories or update.is_batched or update.run.mistake or has_kink):
@@ -41,7 +41,7 @@ def is_above_exact_limit(update: Update, step: int) -> bool:
 
 
 def is_thrown_off(update: Update, step: int, convergence: Convergence) -> bool:
-    """The update magnifies any miss at this minimum. When the run leaves depends on rounding alone."""
+    """Whether the update magnifies any error at this minimum, so that rounding alone makes the run leave."""
     problem, optimizer, alpha = update.problem, update.optimizer, update.alpha_at(step)
     if not optimizer.stride:
         return is_above_exact_limit(update, step)

@@ -15,7 +15,7 @@ from costfit_gui.core.pacing import Checkpoint, paced
 CHUNK_SECONDS = 0.001
 MANY_ROWS = 4000
 SPARE_ROOM = 65
-"""Rows beyond the step limit, into which a last short leap may reach."""
+"""The number of rows beyond the step limit, into which a last short leap may reach."""
 WILD = 100
 PLAIN_STEPS = 20
 """A run's first steps, which students check by hand, are never leapt over."""
@@ -23,7 +23,10 @@ REST = SHORTEST - PLAIN_STEPS
 
 
 class Stepper:
-    """Where it leaps depends on the settings alone, and never on the clock."""
+    """Advances a run by plain steps or by leaps.
+
+    Where it leaps depends on the settings, never on the clock.
+    """
 
     def __init__(self, update: Update, checkpoint: Checkpoint) -> None:
         self._update, self._checkpoint = update, checkpoint
@@ -44,7 +47,7 @@ class Stepper:
 
     @np.errstate(all="ignore")
     def advance(self, states: Floats, costs: Floats, done: int) -> int:
-        """Fill some rows after `done`, and return the last."""
+        """Fill some rows after row `done`, and return the index of the last that was filled."""
         end = min(self._update.step_limit, len(states) - 1)
         if self._update.cost_stride > 1:
             return self._between_costs(states, costs, done, end)
@@ -62,7 +65,7 @@ class Stepper:
         return last
 
     def _between_costs(self, states: Floats, costs: Floats, done: int, end: int) -> int:
-        """Small batches of a large table. J is measured at the last step, and joined by a straight line."""
+        """Take mini-batch steps on a large table, measure J at the last, and interpolate it in between."""
         last = min(done + 1 + done // 16, done + self._update.cost_stride, end)
         for first in paced(range(done, last, PLAIN_STEPS), self._checkpoint):
             self._update.advance(self._cost, states[first : min(first + PLAIN_STEPS, last) + 1], first)
@@ -85,7 +88,7 @@ class Stepper:
 
 
 class _SharedPass:
-    """On a large table, the pass that gives one step's J also gives the next step's gradient."""
+    """A cost for large tables, whose one pass over the rows gives a step's J and the next step's gradient."""
 
     def __init__(self, rows: RowCost, checkpoint: Checkpoint) -> None:
         self._rows, self._checkpoint, self.size = rows, checkpoint, rows.size

@@ -1,4 +1,4 @@
-"""What the end of a run's path looks like. `diagnosis` draws the conclusions."""
+"""Tests of what the end of a run's path looks like. `diagnosis` draws the conclusions."""
 
 from typing import Literal
 
@@ -12,7 +12,7 @@ ZIGZAG_TURNS = 6
 
 
 def _tail(trace: Trace, count: int) -> tuple[Floats, Floats, float]:
-    """The last `count` steps: their moves in natural sizes, their J, and the rounding in J."""
+    """Return the last `count` moves in units of the parameters' scales, their J, and the rounding in J."""
     costs = trace.costs[-count - 1 :]
     if trace.update.cost_stride > 1:  # Its jitter was not recorded.
         costs = trace.problem.drawn_cost.values(trace.thetas[-count - 1 :])
@@ -25,7 +25,7 @@ def _position_size(trace: Trace) -> float:
 
 
 def is_climbing(trace: Trace) -> bool:
-    """J rises in every step, and the steps are not dying away."""
+    """Whether J rises in every one of the last steps, and the steps are not dying away."""
     if trace.steps < 3:
         return False
     moves, costs, rounding = _tail(trace, min(TAIL, max(3, trace.steps // 2)))
@@ -34,7 +34,7 @@ def is_climbing(trace: Trace) -> bool:
 
 
 def is_bouncing(trace: Trace) -> bool:
-    """The run keeps moving, but back and forth, and J has stopped improving."""
+    """Whether the run keeps moving back and forth, while J has stopped improving."""
     half = min(TAIL, len(trace.costs) // 2) // 2
     if half < 2:
         return False
@@ -47,7 +47,7 @@ def is_bouncing(trace: Trace) -> bool:
 
 
 def has_zigzagged(trace: Trace) -> bool:
-    """At some time a parameter turned back in each of several steps in a row.
+    """Whether at some time a parameter turned back in each of several steps in a row.
 
     That is where the chaos of RMSProp and Adam begins. The steps after it differ from one processor to the
     next, but whether it begins does not.
@@ -62,7 +62,7 @@ def has_zigzagged(trace: Trace) -> bool:
 
 
 def has_settled(trace: Trace) -> bool:
-    """The steps have shrunk to nothing beside the first."""
+    """Whether the steps have shrunk to almost nothing, compared with the first."""
     if trace.steps < 2:
         return False
     first_move = np.abs((trace.thetas[1] - trace.thetas[0]) / trace.problem.scales).max()
@@ -70,7 +70,7 @@ def has_settled(trace: Trace) -> bool:
 
 
 def ground_ahead(trace: Trace) -> Literal["valley", "edge", "endless", "level"]:
-    """What lies straight downhill: J turns up, its domain ends, it falls for ever, or it stays level."""
+    """Return what J does straight downhill: it turns up, is undefined, falls for ever, or is level."""
     problem, theta = trace.problem, trace.thetas[-1]
     slope = problem.cost.gradient(theta)
     if not (np.isfinite(slope).all() and slope.any()):
@@ -90,6 +90,6 @@ def ground_ahead(trace: Trace) -> Literal["valley", "edge", "endless", "level"]:
 
 
 def is_jittering(trace: Trace) -> bool:
-    """J rises in many of the last steps, whether or not it falls on the whole."""
+    """Whether J rises in many of the last steps, even if it falls on the whole."""
     changes = np.diff(_tail(trace, min(TAIL, trace.steps // 2))[1])
     return len(changes) >= 10 and bool(np.mean(changes > 0) > 0.1)

@@ -1,4 +1,4 @@
-"""Running a descent, and the record of its every step."""
+"""Runs a descent, and records its every step."""
 
 from collections import deque
 from collections.abc import Iterator
@@ -27,12 +27,19 @@ Ending = Literal["running", "stopped", "arrived", "limit", "growth", "overflow",
 
 @dataclass(frozen=True, eq=False)
 class Trace:
-    """Step 0 is the start. A running trace views arrays that the worker goes on filling past its end."""
+    """The state and J at every step of a run.
+
+    Step 0 is the start. A running trace views arrays that the worker goes on filling past its end.
+    """
 
     update: Update
     states: Floats
     costs: Floats
-    """For drawing. A J that is shown as a number comes from `exact_costs`, or is the first or last."""
+    """J at each step, for drawing.
+
+    It may be interpolated, except at the first and the last step. A J that is shown as a number comes from
+    `exact_costs`.
+    """
     ending: Ending
 
     @property
@@ -58,7 +65,7 @@ class Trace:
 
 
 def starting_point(problem: Problem, run: RunSpec) -> Trace:
-    """A trace of no steps. It raises whatever would keep the run from starting."""
+    """Return a trace of no steps, or raise the refusal that keeps the run from starting."""
     update, start = Update(problem, run), problem.start_from(run.start)
     if update.step_limit > (limit := most_steps(problem, run)):
         raise Refusal("too_many_steps", setting="run.steps", limit=limit)
@@ -138,7 +145,7 @@ class _EndFinder:
         return end
 
     def _end_of_numbers(self, thetas: Floats, costs: Floats, first_new: int) -> tuple[int, Ending] | None:
-        """The last step before one that nears overflow or is undefined."""
+        """Return the last step before one that nears overflow or is undefined, and which of the two it is."""
         thetas_new, costs_new = thetas[first_new:], costs[first_new:]
         if np.vdot(thetas_new, thetas_new) + np.vdot(costs_new, costs_new) < NEAR_OVERFLOW**2:
             return None  # One quick pass settles it for nearly every stretch.
@@ -166,7 +173,10 @@ class _EndFinder:
 
 
 def _ceiling(update: Update, first_cost: float) -> float:
-    """A J above this can only grow. Some runs may leap very high and still come back, so they have none."""
+    """Return the J above which the run counts as diverged.
+
+    It is infinite for a run that may rise very high and still come back.
+    """
     problem, run = update.problem, update.run
     limit = stability_limit(problem, run)
     is_known_stable = limit and limit.is_exact and update.alpha <= limit.alpha and not run.mistake

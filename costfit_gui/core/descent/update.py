@@ -22,11 +22,11 @@ NEVER = 2**62
 NUMBERS_AT_A_TIME = 2_000_000
 ROWS_WORTH_A_STEP = 1000
 DEAR_STEPS = 10_000
-"""For an equation or a typed loss, whose steps cost more, and for a run that may jitter about a kink."""
+"""The default step limit for an equation or a typed loss, whose steps cost more, or a loss with a kink."""
 
 
 def most_steps(problem: Problem, run: RunSpec) -> int:
-    """That a trace has room for."""
+    """Return the largest number of steps that one trace can store."""
     numbers = 1 + (1 + len(run.make_optimizer().memories)) * len(problem.names)
     return min(MAX_STEPS, MAX_TRACE_BYTES // (8 * numbers))
 
@@ -53,8 +53,10 @@ def obstacle_to(mistake: Mistake, problem: Problem, run: RunSpec) -> str | None:
 
 
 class Update:
+    """The update rule of one run on one problem. It gives the α, the batch and the gradient of any step."""
+
     def __init__(self, problem: Problem, run: RunSpec, mistake: Mistake | None = None) -> None:
-        """`mistake` takes the place of the run's own."""
+        """Prepare the update. `mistake`, if given, takes the place of the run's own."""
         self.problem, self.run, self.optimizer = problem, run, run.make_optimizer()
         self.mistake = mistake or (MISTAKES[run.mistake] if run.mistake else NO_MISTAKE)
         if obstacle := obstacle_to(self.mistake, problem, run):
@@ -81,7 +83,7 @@ class Update:
         return next((each.alpha for each in self.run.earlier_alphas if step < each.until_step), self.alpha)
 
     def alphas(self, steps: Indices) -> Floats:
-        """For the updates from these steps. Each depends on its step alone, however the work is cut up."""
+        """Return α for the update from each of these steps. It depends on the step number alone."""
         alphas = np.full(len(steps), float(self.alpha))
         for earlier in reversed(self.run.earlier_alphas):
             alphas[steps < earlier.until_step] = earlier.alpha
@@ -92,11 +94,14 @@ class Update:
         return self.undecayed_alpha_at(step) / (1 + self.run.decay * step)
 
     def same_alpha_until(self, step: int) -> int:
-        """The first later step from which the run was continued with another α."""
+        """Return the first later step from which the run was continued with another α, or NEVER."""
         return next((each.until_step for each in self.run.earlier_alphas if step < each.until_step), NEVER)
 
     def batch_at(self, step: int) -> Indices | None:
-        """Each pass through the rows has its own seeded shuffle, so any step can be replayed alone."""
+        """Return the rows of this step's mini-batch, or None if every step uses all the rows.
+
+        Each epoch has its own seeded shuffle, so any step can be replayed alone.
+        """
         if not self.is_batched:
             return None
         size = self.run.batch_size
@@ -108,7 +113,7 @@ class Update:
         return shuffled[1][batch * size : (batch + 1) * size]
 
     def gradient_at(self, step: int, theta: Floats) -> Floats:
-        """The gradient that this step follows, right or wrong."""
+        """Return the gradient that this step follows: that of its batch, with the run's mistake if any."""
         cost, row_count = self.problem.cost, self.row_count
         if self.problem.data and (batch := self.batch_at(step)) is not None:
             if self.mistake is NO_MISTAKE:
@@ -119,7 +124,7 @@ class Update:
         return self.mistake.gradient(cost, row_count, self.alpha_at(step) if self.mistake.turns else 0, theta)
 
     def costs_at(self, thetas: Floats, checkpoint: Checkpoint = no_checkpoint) -> Floats:
-        """J over all the rows, for any number of θ."""
+        """Return J over all the rows, for any number of θ."""
         cost = self.problem.cost
         parts = paced(blocks(len(thetas), self.at_a_time), checkpoint)
         return np.concatenate([cost.values(thetas[part]) for part in parts])
@@ -134,7 +139,7 @@ class Update:
             self.follow(lambda theta: pull(next(steps), theta), states, first_step)
 
     def newton_at(self, step: int, theta: Floats) -> NewtonStep:
-        """A run that has come to rest is asked about the same place again and again."""
+        """Return Newton's step from θ. The last is cached, since a run at rest asks for it repeatedly."""
         key, known = (self.alpha_at(step), theta.tobytes()), self._newton
         if known is None or known[0] != key:
             self._newton = known = key, Newton(self.problem.cost, self.problem.scales).step(theta, key[0])
@@ -150,7 +155,7 @@ class Update:
         self.optimizer.fill(gradient, np.outer(alphas, np.ones(states.shape[-1])), states, first_step)
 
     def side_by_side(self, states: Floats, alphas: Floats) -> Floats:
-        """One step from each row, which holds θ and then the memories. `alphas` is a column."""
+        """Take one step from each row, which holds θ and then the memories. `alphas` is a column."""
         cost, count = self.problem.cost, len(self.problem.names)
         pair = np.empty((2, states.shape[1] // count, len(states), count))
         pair[0] = states.reshape(len(states), -1, count).swapaxes(0, 1)

@@ -14,11 +14,11 @@ from costfit_gui.core.models.spec import ModelSpec
 from costfit_gui.core.refusal import Refusal
 
 MOST_CLASSES = 10
-"""More different numbers than this are measurements."""
+"""A column with more different numbers than this holds measurements, not classes."""
 
 
 def opening_model(table: Table) -> ModelSpec:
-    """For a file that is opened in the window. A last column of yes and no is what it is about."""
+    """Return the first model for a file opened in the window. A last column of yes and no is the target."""
     usual, last = default_model(table), len(table.columns) - 1
     words = set(map(folded, table.columns[last].words[:MAX_CATEGORIES]))
     is_outcome = not words or words & WORDS_FOR_ONE or not np.isnan(table.columns[last].values).all()
@@ -29,7 +29,11 @@ def opening_model(table: Table) -> ModelSpec:
 
 
 def with_target(lab: Lab, y: int) -> Lab:
-    """Choosing an input as y puts the old y in its place. A measurement is no target for classes."""
+    """Return the lab with this column as y.
+
+    If it was the only input, the old y takes its place. A column of measurements turns a model for classes
+    into a linear one.
+    """
     if lab.model.has_classes and len(np.unique(lab.table.columns[y].values[:1000])) > MOST_CLASSES:
         lab = _with_kind(lab, LINEAR.name)
     if lab.model.kind.takes("equation") and y != lab.model.y and lab.model.y in relatives_of(lab.table, y):
@@ -71,7 +75,10 @@ def _with_kind(lab: Lab, name: str) -> Lab:
 
 
 def with_model_kind(lab: Lab, name: str) -> Lab:
-    """A model for classes takes a two-valued column for y, if y is none and the table has one."""
+    """Return the lab with this kind of model.
+
+    A model for classes takes a two-valued column for y, if the present y is not one and the table has one.
+    """
     lab = _with_kind(lab, name)
     table, model = lab.table, lab.model
     if not model.has_classes or model.y is None or is_two_valued(table, model.y):
@@ -81,7 +88,10 @@ def with_model_kind(lab: Lab, name: str) -> Lab:
 
 
 def with_new_input(lab: Lab, column: int) -> Lab:
-    """A formula column takes the place of the only input, or of the only one that it is computed from."""
+    """Return the lab with a formula column as an input.
+
+    It takes the place of the only input, or of the only column that it is computed from.
+    """
     table, x = lab.table, lab.model.x
     if lab.model.equation and len(x) > 1:
         return lab
@@ -91,7 +101,10 @@ def with_new_input(lab: Lab, column: int) -> Lab:
 
 
 def with_new_target(lab: Lab, column: int) -> Lab:
-    """If that leaves no input but its own source, another column is sought."""
+    """Return the lab with a formula column as y.
+
+    Inputs that are related to it are dropped, and another is sought if that leaves none.
+    """
     lab = with_target(lab, column)
     relatives = relatives_of(lab.table, column)
     x = tuple(index for index in lab.model.x if index not in relatives)
@@ -99,7 +112,7 @@ def with_new_target(lab: Lab, column: int) -> Lab:
 
 
 def possible_inputs(lab: Lab) -> tuple[int, ...]:
-    """Not names or notes, and nothing that would give y away."""
+    """Return the columns that could be inputs: not names or notes, and nothing that would give y away."""
     table, y = lab.table, lab.model.y
     relatives, first = set() if y is None else relatives_of(table, y), slice(1000)
     return tuple(

@@ -25,10 +25,12 @@ class Evidence:
 
 @dataclass(frozen=True)
 class Answer:
+    """A student's answer to one task of a lesson."""
+
     lesson: str
     task: str
     text: str = ""
-    """As it was typed. For a choice, its number, from 1."""
+    """The answer as it was typed. For a choice, it is the option's number, counted from 1."""
     evidence: Evidence | None = None
 
 
@@ -38,7 +40,7 @@ class Try:
 
     answer: Answer
     student_id: str
-    """Under which it was made, as the task's numbers may depend on that."""
+    """The student ID under which the try was made, as the task's numbers may depend on it."""
     is_solution: bool = False
 
 
@@ -56,8 +58,10 @@ Counting = Literal["last", "falling", "first"]
 
 @dataclass(frozen=True)
 class Handout:
+    """What an instructor hands out: the lessons, the data, the locked settings and how tries count."""
+
     id: str
-    """Random. It tells this handout's hand-ins from other labs."""
+    """A random ID, which tells this handout's hand-ins from other labs."""
     title: str
     lessons: tuple[str, ...]
     """The text of each lesson file."""
@@ -65,10 +69,10 @@ class Handout:
     data: bytes = b""
     """The instructor's lab as a lab file, out of reach of the student's edits."""
     recipe: Recipe | None = None
-    """In place of `data`: each student's ID is mixed into its seed."""
+    """A recipe that generates the data in place of `data`. Each student's ID is mixed into its seed."""
     files: tuple[LessonFile, ...] = ()
     row_share: float = bounded(1.0, 0.1, 1)
-    """Below 1, each student ID gets its own choice of that many of the rows of `data`."""
+    """The share of the rows of `data` that a student gets. Below 1, each student ID gets its own choice."""
     counting: Counting = "last"
     """What wrong tries cost: nothing, a part of the points each, or all."""
 
@@ -78,6 +82,8 @@ class Handout:
 
 @dataclass(frozen=True)
 class Classroom:
+    """The part of a lab that belongs to a class: the student, the handout, the lessons and the answers."""
+
     student_name: str = ""
     student_id: str = ""
     handout: Handout | None = None
@@ -91,9 +97,9 @@ class Classroom:
     """The lab as it was before the open lesson set up its own data and settings, as a lab file."""
     extra_files: tuple[LessonFile, ...] = ()
     tries: tuple[Try, ...] = ()
-    """In order. Nothing takes one back, and Undo does not either."""
+    """Every try, in order. Nothing takes one back, not even Undo."""
     has_every_try: bool = True
-    """False for answers from a release that recorded none."""
+    """Whether `tries` is complete. It is False for answers from a release that recorded none."""
     draft: str = ""
     """The text of the lesson that is being written in this lab."""
     draft_files: tuple[LessonFile, ...] = ()

@@ -27,7 +27,7 @@ from costfit_gui.core.tokens import respelled, tokens_of, written_name, written_
 
 MAX_NAME_LENGTH = 200
 DELETED = MAX_COLUMNS
-"""Where a kept run says that a column of its own is, once that has been deleted. No table reaches so far."""
+"""The column index that a kept run stores for a deleted column. No table has so many columns."""
 
 
 def rename_column(lab: Lab, column: int, name: str) -> Lab:
@@ -65,7 +65,7 @@ def rename_column(lab: Lab, column: int, name: str) -> Lab:
 
 
 def _with_terms_renamed(old: Lab, new: Lab) -> Lab:
-    """A derived quantity knows its terms by name, so each takes the name that the model now gives it."""
+    """Return `new` with the terms of its derived quantities renamed to what the model now calls them."""
     if not any(each.terms for each in old.results.derived):
         return new
     try:
@@ -106,7 +106,10 @@ def delete_column(lab: Lab, column: int) -> Lab:
 
 
 def with_formula_column(lab: Lab, definition: Definition, column: int | None = None) -> Lab:
-    """In place of a formula column, or else after the last column. Without a name, it goes by its formula."""
+    """Return the lab with a formula column in place of `column`, or else after the last column.
+
+    A column without a name is named by its formula.
+    """
     name = _free_name(lab.table, definition.name or definition.formula.lstrip("= "), column)
     table = lab.table if column is not None else grown(lab.table, 0, len(lab.table.columns) + 1)
     index = len(table.columns) - 1 if column is None else column
@@ -125,7 +128,10 @@ def with_formula_column(lab: Lab, definition: Definition, column: int | None = N
 
 
 def with_definitions(lab: Lab, definitions: Sequence[Definition]) -> Lab:
-    """All are named first, so that they can use each other in any order. A lab's formula may be replaced."""
+    """Return the lab with these formula columns, which replace any formula columns of the same names.
+
+    All are named first, so that they can use each other in any order.
+    """
     model, replaceable = lab.model, {each.name for each in lab.table.columns if each.formula}
     for each in definitions:
         if each.name not in replaceable:
@@ -140,7 +146,7 @@ def with_condition(lab: Lab, typed: str) -> Lab:
 
 
 def with_band(lab: Lab, column: int, low: str, high: str) -> Lab:
-    """The condition, with its band along this column replaced and its other parts kept."""
+    """Return the lab with its condition's range of this column replaced, and the other parts kept."""
     name = written_name(lab.table.columns[column].name)
     band = _leading_band(lab, name)
     rest = lab.model.where[band.end() if band else 0 :]
@@ -162,7 +168,7 @@ def _leading_band(lab: Lab, name: str) -> re.Match[str] | None:
 
 
 def _has_open_or(table: Table, condition: str) -> bool:
-    """One that no brackets enclose."""
+    """Whether the condition has an `or` that no brackets enclose."""
     symbols = [
         each.text
         for each in tokens_of(condition, table.places, logic=True, as_typed=False)
@@ -173,7 +179,7 @@ def _has_open_or(table: Table, condition: str) -> bool:
 
 
 def one_against_the_rest(lab: Lab, label: str) -> Lab:
-    """The target becomes whether a row has this class."""
+    """Return the lab with a logistic model whose target is whether a row has this class."""
     target = lab.table.columns[lab.model.columns[-1]]
     value = written_word(label) if label in target.words else label
     formula = f"{written_name(target.name)} == {value}"
@@ -184,7 +190,7 @@ def one_against_the_rest(lab: Lab, label: str) -> Lab:
 
 
 def classes_of_target(lab: Lab, most: int) -> list[str]:
-    """If it has from three to this many."""
+    """Return the labels of the target's classes if there are from three to `most`, and otherwise none."""
     if lab.model.y is None:
         return []
     target = lab.table.columns[lab.model.y]
@@ -207,7 +213,7 @@ def _free_name(table: Table, name: str, column: int | None) -> str:
 
 
 def _with_models(lab: Lab, change: Callable[[ModelSpec], ModelSpec]) -> Lab:
-    """Those of the kept runs."""
+    """Return the lab with the change applied to the model of each kept run."""
     return lab.with_kept(
         "fit", tuple(replace(run, subject=run.subject and change(run.subject)) for run in lab.fit_runs.kept)
     )

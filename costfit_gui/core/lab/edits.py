@@ -21,7 +21,7 @@ RowNumbers = Sequence[int] | Indices
 
 
 def blank_lab(lab: Lab | None = None, title: str = "") -> Lab:
-    """An empty table with the columns x and y, in place of this lab's data or in a new lab."""
+    """Return a lab with the empty columns x and y: this lab with its data replaced, or else a new one."""
     table = Table.of_numbers(x=[], y=[])
     return (lab or Lab(table)).with_new_data(table, title, ModelSpec(x=(0,), y=1, scaled=False))
 
@@ -74,7 +74,7 @@ def delete_rows(lab: Lab, rows: RowNumbers) -> Lab:
 
 
 def _count_read_rows(table: Table, rows: Indices) -> int:
-    """Those that still hold a cell as it was read. The others are the user's own."""
+    """Count those of the rows that still hold a cell as it was read. The others are the user's own."""
     is_read = np.zeros(len(rows), np.bool_)
     for column in (each for each in table.columns if not each.formula):
         is_filled = column.is_filled()[rows]
@@ -89,12 +89,15 @@ def set_excluded(lab: Lab, rows: RowNumbers, excluded: bool) -> Lab:
 
 
 def with_table(lab: Lab, table: Table) -> Lab:
-    """A continued run starts afresh, as its earlier steps ran on other data."""
+    """Return the lab with an edited table, and its formula columns up to date.
+
+    A continued run starts afresh, as its earlier steps ran on other data.
+    """
     return with_columns_chosen(replace(lab, table=recomputed(table, lab.table)).with_run(earlier_alphas=()))
 
 
 def with_columns_chosen(lab: Lab) -> Lab:
-    """A model that lacks its x or y takes one as soon as the table offers it."""
+    """Return the lab with a default x or y, if its model lacks one and the table now offers it."""
     model = lab.model
     if model.x and model.y is not None:
         return lab
@@ -110,7 +113,7 @@ def _require_room(row_count: int, column_count: int) -> None:
 
 
 def grown(table: Table, row_count: int, column_count: int) -> Table:
-    """The table with empty rows and columns added, until it has at least this many."""
+    """Return the table with empty rows and columns added, until it has at least this many."""
     row_count, column_count = max(row_count, table.row_count), max(column_count, len(table.columns))
     _require_room(row_count, column_count)
     if row_count > table.row_count:
@@ -132,7 +135,7 @@ def _with_gap(table: Table, at: int, size: int) -> Table:
 
 
 def _rearranged(table: Table, rearrange: Callable[[NDArray[Any], float], NDArray[Any]]) -> Table:
-    """`rearrange` gets each array of the table, and what stands for an empty cell in it."""
+    """Apply `rearrange` to each array of the table, along with what stands for an empty cell in it."""
     columns = tuple(
         replace(
             column,
@@ -146,7 +149,7 @@ def _rearranged(table: Table, rearrange: Callable[[NDArray[Any], float], NDArray
 
 
 def _edited(lab: Lab, column: Column, rows: RowNumbers, cells: Sequence[Cell]) -> Column:
-    """The cells that change are marked, unless the whole table is the user's own typing."""
+    """Write the cells and mark those that change, unless the whole table is the user's own typing."""
     if column.formula:
         raise Refusal("computed_cell", column=column.name)
     new, places = _written(column, rows, cells), np.asarray(rows, dtype=np.intp)
@@ -166,7 +169,7 @@ def _words_at(column: Column, rows: Indices) -> NDArray[np.object_]:
 
 
 def _written(column: Column, rows: RowNumbers, cells: Sequence[Cell]) -> Column:
-    """A single cell is written to every one of the rows."""
+    """Return the column with the cells written to these rows. A single cell is written to all of them."""
     new, places = Column.of_cells("", cells), np.asarray(rows, dtype=np.intp)
     if np.isinf(new.values).any():
         raise Refusal("number_too_large")
@@ -186,7 +189,7 @@ def _written(column: Column, rows: RowNumbers, cells: Sequence[Cell]) -> Column:
 
 
 def _without_unused_words(column: Column) -> Column:
-    """What the user deleted must not live on in a saved lab."""
+    """Drop the words that no cell holds, so that what the user deleted does not live on in a saved lab."""
     if column.codes is None:
         return column
     is_used = np.zeros(len(column.words) + 1, dtype=np.bool_)

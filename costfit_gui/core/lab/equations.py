@@ -36,15 +36,20 @@ def input_names(lab: Lab) -> tuple[str, ...]:
 
 @dataclass(frozen=True)
 class ReadEquation:
+    """A typed equation, with its names sorted into the target, the input columns and the parameters."""
+
     text: str
-    """With every name written exactly, and without its left side."""
+    """The right side of the equation, with every name written exactly."""
     y: int | None
     columns: tuple[str, ...]
     parameters: tuple[str, ...]
 
 
 def read_equation(table: Table, y: int | None, typed: str) -> ReadEquation:
-    """y = may stand before it. A short name keeps its letter case, as T is no t, unless no column is left."""
+    """Read a typed equation, which may begin with its target, as in `y = `.
+
+    A short name keeps its letter case, since T is not t, unless the equation would then use no column.
+    """
     left, right = found.groups() if (found := TWO_SIDES.fullmatch(typed)) else ("", typed)
     name = left.strip().strip("[]")
     exact, alike = (name_among(name, table.places, keeps_case=each) for each in (True, False))
@@ -67,7 +72,7 @@ def _read(table: Table, y: int | None, typed: str) -> ReadEquation:
 
 
 def with_equation(lab: Lab, typed: str) -> Lab:
-    """The columns that it names become the inputs."""
+    """Return the lab with this equation as its model. The columns that it names become the inputs."""
     table, read = lab.table, read_equation(lab.table, lab.model.y, typed)
     if not read.text:
         return lab.with_model(model=EQUATION.name, equation="", guess="", hold="")
@@ -83,7 +88,10 @@ def with_equation(lab: Lab, typed: str) -> Lab:
 
 
 def with_law(lab: Lab, law: str) -> Lab:
-    """A law whose y spans decades brings relative error with it, unless the rows have uncertainties."""
+    """Return the lab with one of the LAWS as its equation.
+
+    A law whose y spans decades brings relative error with it, unless the rows have uncertainties.
+    """
     lab = with_equation(lab, law_on(lab, law))
     if law in RELATIVE_LAWS and lab.model.sigma is None and _is_target_positive(lab):
         return lab.with_model(loss=RelativeError.name)
@@ -91,7 +99,7 @@ def with_law(lab: Lab, law: str) -> Lab:
 
 
 def _is_target_positive(lab: Lab) -> bool:
-    """On every row in use."""
+    """Whether y is above 0 on every row in use."""
     try:
         selection = select_rows(lab.table, replace(lab.model, loss=None))
     except Refusal:
@@ -111,7 +119,7 @@ def _still_known(text: str, lab: Lab, names: tuple[str, ...]) -> str:
 
 
 def law_on(lab: Lab, law: str) -> str:
-    """In the first input. A parameter that has a column's name gets another."""
+    """Return the law's equation in the first input. A parameter that has a column's name gets another."""
     taken, name = {each.casefold() for each in lab.table.places}, lab.table.columns[(*lab.model.x, 0)[0]].name
 
     def free(match: re.Match[str]) -> str:
@@ -124,7 +132,7 @@ def law_on(lab: Lab, law: str) -> str:
 
 
 def with_input_replaced(lab: Lab, old: str, new: Lab) -> Lab:
-    """`new` has another column as its only input, which takes the old one's place in the equation."""
+    """Return `new` with its only input in place of the column `old` in the equation of `lab`."""
     (name,) = input_names(new)
     if name != old and name in parameters_of(lab.model.equation, (old,)):
         raise Refusal("name_is_parameter", name=name)
@@ -132,7 +140,10 @@ def with_input_replaced(lab: Lab, old: str, new: Lab) -> Lab:
 
 
 def with_loss_formula(lab: Lab, typed: str) -> Lab:
-    """A loss that costfit knows is taken as that, for its exact minimum and its errors."""
+    """Return the lab with a typed loss.
+
+    A formula that equals a built-in loss becomes that loss, which has an exact minimum and standard errors.
+    """
     f, y = np.random.default_rng(0).normal(0, [1, 30, 1e4], (2, 4, 3))
     values = TypedLoss(typed).values(f, y)
     known: list[tuple[dict[str, object], Loss]] = [

@@ -21,6 +21,8 @@ TRUTHS: dict[Kind, str] = {
 
 @dataclass(frozen=True)
 class Recipe:
+    """The settings from which a table of made-up data is generated."""
+
     kind: Kind = "line"
     size: int = bounded(30, 2, 1_000_000)
     noise: float = bounded(1.0, 0, 1000)
@@ -32,7 +34,10 @@ class Recipe:
 
 
 def generate(recipe: Recipe) -> tuple[Table, ModelSpec]:
-    """Inputs lie between 0 and 10 and have two decimals. y has at most three."""
+    """Return the recipe's table, and the model that suits it.
+
+    Inputs lie between 0 and 10 and have two decimals. y has at most three.
+    """
     # NumPy promises never to change this generator's stream, which it does not promise of default_rng.
     random = np.random.RandomState(recipe.seed)
     noise = recipe.noise * random.standard_normal(recipe.size)

@@ -8,7 +8,10 @@ from costfit_gui.core.results.spec import Definition
 
 
 def can_use(lab: Lab, finding: Finding) -> bool:
-    """A scaling that the app does not have becomes formula columns, which need columns of numbers."""
+    """Whether the finding has inferred settings that the lab can take.
+
+    A scaling that the app does not have becomes formula columns, which need columns of numbers.
+    """
     inferred = finding.inferred
     if inferred.scaling and not inferred.scaling.is_built_in:
         return all(
@@ -19,7 +22,7 @@ def can_use(lab: Lab, finding: Finding) -> bool:
 
 
 def with_inferred(lab: Lab, finding: Finding, problem_rows: Rows) -> Lab:
-    """`problem_rows` are the lab's own training rows."""
+    """Return the lab with the inferred settings. `problem_rows` are the lab's own training rows."""
     lab = lab.with_model(**finding.inferred.model)
     scaling, spec = finding.inferred.scaling, lab.model
     if scaling and scaling.is_built_in:

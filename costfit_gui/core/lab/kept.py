@@ -24,7 +24,7 @@ EVERY_STEP_UP_TO = 200
 
 
 def landmark_steps(last: int) -> Indices:
-    """Every early step, then ever sparser pairs of neighbours, so that a zigzag stays a zigzag."""
+    """Return the steps to keep: every early one, then ever sparser pairs, so that a zigzag stays a zigzag."""
     if last <= 2 * EVERY_STEP_UP_TO:
         return np.arange(last + 1)
     sparse = np.geomspace(EVERY_STEP_UP_TO, last, 150).round().astype(np.intp)
@@ -33,6 +33,8 @@ def landmark_steps(last: int) -> Indices:
 
 @dataclass(frozen=True)
 class KeptRun:
+    """A finished run as it is saved: its settings, its status, and θ and J at some of its steps."""
+
     name: str
     subject: ModelSpec | None
     formula: str
@@ -46,15 +48,15 @@ class KeptRun:
     thetas: tuple[tuple[float, ...], ...]
     costs: tuple[float, ...]
     is_of_this_table: bool = False
-    """The lab's table may have been edited since, but it has not been replaced."""
+    """Whether it ran on the lab's table, which may have been edited since but has not been replaced."""
     is_comparison: bool = False
-    """Compare α made it, and the next comparison takes its place."""
+    """Whether Compare α made it, so that the next comparison takes its place."""
     is_exact: bool = False
-    """It is the exact minimum, kept without a run."""
+    """Whether it is the exact minimum, kept without a run."""
     record: FitRecord | None = None
     """The results of its model, as they were when it was kept."""
     equation: Equation | None = None
-    """In place of `features`."""
+    """The predictor of an equation model, which has this in place of `features`."""
     data_title: str = ""
     """The name of the data that it ran on, once other data has taken that one's place."""
 
@@ -89,7 +91,10 @@ class KeptRun:
 
     @property
     def predictor(self) -> Predictor | None:
-        """A kind of model that learns nothing but θ from the data is its own predictor, and stores none."""
+        """The object that turns its θ into predictions.
+
+        A kind of model that learns nothing but θ from the data is its own predictor, and stores none.
+        """
         kind: object = self.subject.kind if self.subject else None
         return self.features or self.equation or (kind if isinstance(kind, Predictor) else None)
 
@@ -104,20 +109,20 @@ class KeptRun:
         return self.subject is not None and _digest(table, self.subject) == self.data_digest
 
     def is_stale(self, problem: Problem) -> bool:
-        """Its data, or its function, is no longer what it ran on."""
+        """Whether the problem's data, or its function, is no longer what this run ran on."""
         if has_rows(problem):
             return not self.ran_on(problem.data.table)
         return problem.function is not None and problem.function.formula != self.formula
 
     def belongs_with(self, problem: Problem) -> bool:
-        """Its J measures the same thing as this problem's, so the two can share a plot."""
+        """Whether its J measures the same thing as this problem's, so that the two can share a plot."""
         if not has_rows(problem):
             return not self.is_stale(problem)
         has_same_target = self.subject is not None and self.subject.y == problem.data.spec.y
         return has_same_target and (self.is_of_this_table or not self.is_stale(problem))
 
     def shares_axes_with(self, problem: Fit) -> bool:
-        """Its curve can be drawn over this problem's data."""
+        """Whether its curve can be drawn over this problem's data."""
         ours, theirs, selection = self.subject, problem.data.spec, problem.data.selection
         if ours is None or (len(self.features.input_means) if self.features else len(ours.x)) != len(
             selection.inputs
@@ -133,7 +138,7 @@ class KeptRun:
         )
 
     def path_on(self, problem: Problem) -> Floats | None:
-        """Its parameters in this problem's training coordinates, if they mean the same there."""
+        """Return its θ in this problem's training coordinates, or None if they mean something else there."""
         thetas = self.arrays[1]
         if not has_rows(problem):
             return None if self.is_stale(problem) or thetas.shape[1] != len(problem.names) else thetas
@@ -145,7 +150,7 @@ class KeptRun:
 
 
 def _digest(table: Table, spec: ModelSpec) -> str | None:
-    """None if the table lacks a column that the model needs."""
+    """Return a fingerprint of the data that the model uses, or None if the table lacks one of its columns."""
     try:
         tested = sorted(table.places[name] for name in sources_of(table, spec.where))
         return table.digest([*spec.columns, *tested, *spec.used_sigma])

@@ -27,12 +27,17 @@ COORDINATE_SETTINGS |= {"time_zero"}
 
 @dataclass(frozen=True)
 class Runs:
+    """One workspace's run settings, and the runs that were kept there."""
+
     current: RunSpec = field(default_factory=RunSpec)
     kept: tuple[KeptRun, ...] = ()
 
 
 class Dataset:
-    """Stands for one table through all its edits. A lab's file belongs to it, and takes no other data."""
+    """An identity for one table through all its edits.
+
+    A lab's file belongs to it, and takes no other data.
+    """
 
 
 @dataclass(frozen=True)
@@ -40,7 +45,7 @@ class Excerpt:
     """The part of its file that a table was read from, if the user chose one."""
 
     cells: str = ""
-    """Such as B3:D20."""
+    """The range of cells, such as B3:D20."""
     sheet: str = ""
 
     def __str__(self) -> str:
@@ -49,6 +54,8 @@ class Excerpt:
 
 @dataclass(frozen=True)
 class Lab:
+    """The user's whole work: data, settings, kept runs and answers. Every change makes a new lab."""
+
     table: Table
     title: str = ""
     """A name for the data, never a path."""
@@ -78,7 +85,7 @@ class Lab:
 
     @property
     def is_typed(self) -> bool:
-        """The table began empty, so it has no source to differ from."""
+        """Whether the table began empty, so that it has no source to differ from."""
         return not self.title
 
     def runs(self, workspace: Workspace) -> Runs:
@@ -88,7 +95,10 @@ class Lab:
         return replace(self, fit_runs=runs) if workspace == "fit" else replace(self, function_runs=runs)
 
     def with_run(self, workspace: Workspace = "fit", **settings: Any) -> "Lab":
-        """A change to anything but α and the step limit makes a continued run start afresh."""
+        """Return the lab with these run settings changed.
+
+        A change to anything but α and the step limit makes a continued run start afresh.
+        """
         if settings.keys() - {"alpha", "steps", "stop_early"}:
             settings.setdefault("earlier_alphas", ())
         runs = self.runs(workspace)
@@ -125,7 +135,7 @@ class Lab:
         return replace(self, bias_variance=replace(self.bias_variance, **settings))
 
     def with_formula(self, formula: str) -> "Lab":
-        """A typed function gets its own start and α. A bad one is refused, and changes nothing."""
+        """Return the lab with this typed function, and an automatic start and α. A bad one is refused."""
         if formula == self.function.formula:
             return self
         parse_formula(formula, ("w", "b"))
@@ -135,9 +145,10 @@ class Lab:
     def with_new_data(
         self, table: Table, title: str, model: ModelSpec | None = None, credit: str = ""
     ) -> "Lab":
-        """Other data, with fresh fit settings. The other workspaces and the classroom stay.
+        """Return the lab with other data and fresh fit settings.
 
-        So do kept runs and the report's text, with the name of the data that they came from.
+        The other workspaces and the classroom stay. So do kept runs and the report's text, with the name of
+        the data that they came from.
         """
         title, report = without_direction_marks(title), self.report
         kept = tuple(
@@ -164,7 +175,7 @@ class Lab:
         )
 
     def with_data_of(self, other: "Lab") -> "Lab":
-        """The other lab's data and fit settings."""
+        """Return this lab with the other lab's data and fit settings."""
         lab = self.with_new_data(other.table, other.title, other.model, other.credit)
         lab = replace(
             lab,

@@ -9,7 +9,7 @@ MOST_STYLES = 50
 
 @dataclass(frozen=True)
 class FigureStyle:
-    """Whatever is left empty is as on the screen."""
+    """The labels, ranges and size of an exported figure. Whatever is left empty is as on the screen."""
 
     subject: str = ""
     """The panel, and what is on its axes. For anything else the labels and limits would be wrong."""
@@ -22,7 +22,7 @@ class FigureStyle:
     log_y: bool = False
     width: float = bounded(14.0, 6, 50)
     height: float = bounded(10.0, 4, 50)
-    """Both in centimetres."""
+    """The height is in centimetres, as the width is."""
 
     def __post_init__(self) -> None:
         check_bounds(self, "figure.")
@@ -33,6 +33,8 @@ class FigureStyle:
 
 @dataclass(frozen=True)
 class ReportText:
+    """The title and the text that the user has written for the report."""
+
     title: str = ""
     text: str = ""
     data_title: str | None = None

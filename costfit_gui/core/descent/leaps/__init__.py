@@ -1,1 +1,1 @@
-"""Long stretches of a run, computed together. docs/architecture.md gives the method."""
+"""Leaps compute a long stretch of a run's steps at once. docs/architecture.md gives the method."""

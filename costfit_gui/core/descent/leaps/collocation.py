@@ -1,6 +1,7 @@
-"""A smooth stretch of a run, as a polynomial in the step number that obeys the update at a few steps.
+"""Chebyshev collocation computes a smooth stretch of a run as a polynomial in the step number.
 
-A stretch thus costs about a hundred passes over the rows, however many steps it has.
+The polynomial obeys the update at a few steps, the nodes. A stretch thus costs about a hundred passes over
+the rows, however many steps it has.
 """
 
 from collections.abc import Callable
@@ -14,34 +15,39 @@ from costfit_gui.core.descent.leaps.step_map import Linear, StepMap
 
 NODES = 16
 TOLERANCE = 1e-10
-"""Of a stretch, relative to each parameter and to J."""
+"""The error that a stretch may have, relative to each parameter and to J."""
 SHORTEST, LONGEST = 64, 32_768
 MOST_ITERATIONS = 20
 FAR_OFF, FEW_NUMBERS = 1e5, 10_000
 CHEAP_COSTS = 2_000_000
 ZIGZAG = -0.7
-"""A mode with a lower ratio outlasts the first steps."""
+"""A mode that each step multiplies by less than this zigzags for longer than the first steps."""
 
 
 @dataclass(frozen=True, eq=False)
 class _Grid:
+    """The nodes and the matrices of collocation, for stretches of one length."""
+
     nodes: Floats
     sums: Floats
-    """From the move at each node to the way gone up to each."""
+    """The matrix that turns the move at each node into the displacement up to each node."""
     sum_modes: tuple[Floats, Floats, Floats]
-    """Its eigenvalues, its eigenvectors, and their inverse."""
+    """The eigenvalues of `sums`, its eigenvectors, and the inverse of the eigenvectors."""
     to_coefficients: Floats
     basis: Floats
-    """From Chebyshev coefficients to every step."""
+    """The matrix that turns Chebyshev coefficients into the value at every step."""
 
     def through(self, values: Floats) -> Floats:
-        """The coefficients of the polynomials with these values at the nodes."""
+        """Return the Chebyshev coefficients of the polynomials that have these values at the nodes."""
         coefficients: Floats = self.to_coefficients @ (values - values[0])
         coefficients[0] += values[0]
         return coefficients
 
     def solver(self, linear: Linear) -> Callable[[Floats], Floats]:
-        """From what the moves miss to their correction. In the modes of both matrices it is a division."""
+        """Return the function that turns the residuals of the moves into their Newton correction.
+
+        In the eigenvectors of `sums` and of the update's Jacobian, that is only a division.
+        """
         sum_values, sum_axes, to_sum_modes = self.sum_modes
         (axes, to_modes), gains = linear.axes, 1 / (1 - np.outer(sum_values, linear.ratios - 1))
         return lambda misses: sum_axes.dot(to_sum_modes.dot(misses.dot(to_modes)) * gains).dot(axes).real
@@ -54,7 +60,10 @@ class _Grid:
 
 @cache
 def _grid(length: int) -> _Grid:
-    """The nodes crowd towards both ends. The last step is one, which keeps quickly dying modes dead."""
+    """Return the grid for a stretch of this length.
+
+    The nodes crowd towards both ends. The last step is a node, which keeps quickly decaying modes at 0.
+    """
     places = (1 - np.cos(np.pi * (np.arange(NODES) + 0.5) / (NODES - 0.5))) / 2
     nodes, chebyshev = places * (length - 1), np.polynomial.chebyshev.chebvander
     first, here, then = (chebyshev(2 * at / length - 1, NODES)[:, 1:] for at in (0 * nodes, nodes, nodes + 1))
@@ -65,7 +74,7 @@ def _grid(length: int) -> _Grid:
 
 
 class Collocation:
-    """It lengthens its stretches while they keep the tolerance, and halves one that does not.
+    """Leaps by collocation. It lengthens its stretches while they keep the tolerance, or else halves them.
 
     A zigzag is followed with a period of two steps: the odd and the even steps each get a polynomial.
     """
@@ -77,7 +86,7 @@ class Collocation:
         self._length = 0
 
     def leap(self, states: Floats, costs: Floats, done: int) -> int:
-        """Fill rows after the first, and return how many."""
+        """Fill states and costs after their first row, and return how many rows were filled."""
         if len(states) <= self._shortest or done < self._shortest:
             return 0
         linear = self._map.linear(states[0], done)
@@ -99,7 +108,7 @@ class Collocation:
         return 0
 
     def _fill(self, linear: Linear, grid: _Grid, states: Floats, costs: Floats, done: int) -> float:
-        """Returns the error in tolerances. Unless that is at most 1, what was written is worthless."""
+        """Fill one stretch, and return its error in tolerances. Above 1, what was written is worthless."""
         following = self._solved(linear, grid, done + linear.period * grid.nodes)
         if following is None:
             return np.inf
@@ -127,9 +136,9 @@ class Collocation:
         return error
 
     def _solved(self, linear: Linear, grid: _Grid, steps: Floats) -> Floats | None:
-        """For each node, the states of the period that follows it, side by side.
+        """Return for each node the states of the period that follows it, side by side, or None on failure.
 
-        Newton's method finds the moves at the nodes. It keeps one linear part for all of them.
+        The simplified Newton method finds the moves at the nodes, with one Jacobian for all of them.
         """
         correction = grid.solver(linear)
         moves = correction(np.tile(linear.after - linear.state, (NODES, 1)))
@@ -154,6 +163,6 @@ class Collocation:
 
 
 def _roughness(coefficients: Floats) -> Floats:
-    """The last coefficients measure what a polynomial has left out."""
+    """Estimate each polynomial's truncation error from its last two Chebyshev coefficients."""
     roughness: Floats = np.abs(coefficients[-2:]).sum(axis=0)
     return roughness

@@ -1,4 +1,4 @@
-"""A linear update, as squared error has, repeated exactly by powers of its matrix A."""
+"""Repeats a linear update, such as that of squared error, exactly by powers of its matrix A."""
 
 import numpy as np
 
@@ -6,13 +6,13 @@ from costfit_gui.core.arrays import Floats
 from costfit_gui.core.descent.leaps.step_map import StepMap
 
 MOST_ENTRIES = 32
-"""Of a state. Beyond it the powers cost more than a polynomial does."""
+"""The most entries that a state may have. With more, matrix powers cost more than collocation does."""
 NEAR, MOST_FAR = 64, 512
 NEGLIGIBLE = 1e-200  # Subnormal numbers are slow.
 
 
 class Powers:
-    """Each move is A times the last. So with dₖ the way gone after k steps, d₍ₖ₊ᵢ₎ = Aⁱ dₖ + dᵢ.
+    """Leaps by matrix powers. Each move is A times the last, so the displacement is d₍ₖ₊ᵢ₎ = Aⁱ dₖ + dᵢ.
 
     With i up to NEAR, and k a multiple of NEAR, one product gives every step of a stretch.
     """
@@ -25,7 +25,7 @@ class Powers:
         self._wide[:-1] = self._near[1:].transpose(2, 0, 1).reshape(size, -1)
 
     def leap(self, states: Floats, costs: Floats, done: int) -> int:
-        """Fill rows after the first, and return how many. It stops short of an overflow."""
+        """Fill states and costs after their first row, up to any overflow, and return how many rows."""
         start, size = states[0], states.shape[1]
         far = min(max(16, 10 * done // NEAR), MOST_FAR, 2048 // size, (len(states) - 1) // NEAR)
         if not far:
@@ -43,7 +43,7 @@ class Powers:
 
 
 def _powers(matrix: Floats, count: int) -> Floats:
-    """From the 0th on."""
+    """Return the first `count` powers of the matrix, beginning with the identity."""
     size = len(matrix)
     powers = np.empty((count * size, size))
     powers[:size], known = np.eye(size), size

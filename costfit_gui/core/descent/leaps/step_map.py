@@ -1,4 +1,4 @@
-"""A run's update as a function from one state to the next, and its linear part."""
+"""A run's update as a function from one state to the next, and the linearisation of that function."""
 
 from dataclasses import dataclass, replace
 from typing import cast
@@ -13,7 +13,7 @@ from costfit_gui.core.pacing import Checkpoint, paced
 
 @dataclass(frozen=True, eq=False)
 class Linear:
-    """What `period` steps make of `state`, and of a small change to it."""
+    """The linearisation of `period` steps at `state`: where they lead, and their Jacobian's eigenmodes."""
 
     state: Floats
     period: int
@@ -24,12 +24,18 @@ class Linear:
     """A row of modes times the first is a state, and a state times the second is a row of modes."""
 
     def is_stable_for(self, periods: int) -> bool:
-        """A mode that grows out of rounding would escape a polynomial's notice."""
+        """Whether no mode grows much in that many periods.
+
+        A polynomial would miss a mode that grows out of rounding.
+        """
         return bool(np.abs(self.ratios).max() <= 1 + 2 / periods)
 
 
 class StepMap:
-    """For as long as α is that of `first_step`, or decays from it. A state is one row: θ, then memories."""
+    """The update as a function of the state, which is one row: θ, then the optimizer's memories.
+
+    It holds for as long as α is that of `first_step`, or decays from it.
+    """
 
     def __init__(self, update: Update, first_step: int, checkpoint: Checkpoint) -> None:
         self._update, self.problem, self._checkpoint = update, update.problem, checkpoint
@@ -40,7 +46,7 @@ class StepMap:
         self._known: dict[int, Linear] = {}
 
     def after(self, states: Floats, steps: Floats | int, period: int = 1) -> Floats:
-        """The state that follows each of these, which are those of `steps`."""
+        """Return the state that comes `period` steps after each of these, whose step numbers are `steps`."""
         decay = self._update.run.decay
         for phase in range(period):
             alphas = np.full(
@@ -57,13 +63,19 @@ class StepMap:
         return self._update.costs_at(states[:, : len(self.problem.names)], self._checkpoint)
 
     def sizes(self, states: Floats) -> Floats:
-        """What an error in each entry is measured against. One near 0 still meets the others' rounding."""
+        """Return the size that an error in each entry of a state is measured against.
+
+        It has a floor, because an entry near 0 is still reached by the rounding of the others.
+        """
         scales = self.problem.scales
         sizes = np.abs(states[:, : len(scales)]).max(axis=0)
         return np.ravel(self._units * np.maximum(sizes, 1e-2 * ((sizes / scales).max() or 1.0) * scales))
 
     def slopes(self, state: Floats, step: int, period: int = 1) -> tuple[Floats, Floats]:
-        """The state after a period, and its matrix. A wide nudge gives a linear update's exactly."""
+        """Return the state after a period, and its Jacobian by finite differences.
+
+        For a linear update, a very wide difference gives the Jacobian exactly.
+        """
         if self.is_linear:
             scales = self.problem.scales
             nudges = (self._units * scales).ravel() * 1e12 * (1 + np.abs(state[: len(scales)] / scales).max())
@@ -83,7 +95,10 @@ class StepMap:
         return self._known[period]
 
     def _modes(self, state: Floats, step: int, period: int) -> tuple[Floats, Floats, tuple[Floats, Floats]]:
-        """One right step of plain descent has the matrix 1 − αH, whose modes are quicker to find."""
+        """Return the state after a period, and the eigenvalues and eigenvectors of its Jacobian.
+
+        One right step of plain descent has the symmetric Jacobian 1 − αH, whose modes are quicker to find.
+        """
         cost, update = self.problem.cost, self._update
         is_plain = update.follows_true_gradient and not update.optimizer.memories
         if is_plain and self.is_linear and isinstance(cost, SquaredCost):
