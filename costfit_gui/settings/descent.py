@@ -207,7 +207,9 @@ START = Setting(
         "With scaling on, they are in scaled units."
     ),
     summary=lambda start: (
-        _("from {start}").format(start=", ".join(shown(value, 3) for value in start)) * (len(start) <= 2)
+        _("from {start}").format(start=", ".join(shown(value, 3) for value in start))
+        if len(start) <= 2
+        else ""
     ),
 )
 STEPS = Setting(

@@ -40,18 +40,17 @@ def _inputs(record: FitRecord) -> str:
 
 
 def _differences(run: KeptRun, last: KeptRun) -> list[str]:
-    parts = [run.formula] * (run.formula != last.formula)
+    parts = [run.formula] if run.formula != last.formula else []
     if (now := run.record) and (then := last.record):
         added, gone = (
             [name for name in one.inputs if name not in other.inputs]
             for one, other in ((now, then), (then, now))
         )
         is_small_change = len(added) + len(gone) < len(now.inputs) and len(added) + len(gone) <= 2
-        parts += (
-            [*(f"+ {name}" for name in added), *(f"− {name}" for name in gone)]
-            if is_small_change
-            else [_inputs(now)] * bool(added or gone)
-        )
+        if is_small_change:
+            parts += [*(f"+ {name}" for name in added), *(f"− {name}" for name in gone)]
+        elif added or gone:
+            parts.append(_inputs(now))
         if not parts and now.has_classes and now.threshold != then.threshold:
             parts.append(_("Threshold {value}").format(value=shown(now.threshold)))
     ours, theirs = (
@@ -70,4 +69,4 @@ def _differences(run: KeptRun, last: KeptRun) -> list[str]:
     is_alpha_chosen = run.run.alpha != last.run.alpha or not parts
     if run.alpha != last.alpha and is_alpha_chosen and not run.is_exact:
         parts.append(f"α = {shown(run.alpha)}")
-    return parts or [_("changed data")] * (run.data_digest != last.data_digest)
+    return parts or ([_("changed data")] if run.data_digest != last.data_digest else [])

@@ -11,6 +11,8 @@ from costfit_gui.core.pacing import Checkpoint
 
 # A term that adds less than this to the earlier terms, relative to its size, adds only rounding.
 NOTHING_NEW = 1e-9
+INPUT_ROUNDING, TERM_ROUNDING = 4e-16, 1e-13
+"""An input, or a product of inputs, that varies by less than this share of its size is constant."""
 
 
 def parameter_count(input_count: int, degree: int) -> int:
@@ -28,7 +30,7 @@ class Basis:
         groups, self.input_count, self.m = inputs.shape
         self.checkpoint = checkpoint
         everywhere = np.concatenate([inputs, np.broadcast_to(places, (groups, *places.shape))], axis=2)
-        self._inputs = self._standardise(everywhere, 4e-16)
+        self._inputs = self._standardise(everywhere, INPUT_ROUNDING)
         terms = ((), *polynomial_terms(self.input_count, degree))
         self._recipes = [(terms.index(term[:-1]), term[-1]) for term in terms[1:]]
         """Each term is an earlier term times an input."""
@@ -46,7 +48,7 @@ class Basis:
         for row, (earlier, factor) in enumerate(self._recipes, 1):
             np.multiply(terms[:, earlier], self._inputs[:, factor], out=terms[:, row])
         self.checkpoint()
-        terms[:, 1:] = self._standardise(terms[:, 1:], 1e-13)
+        terms[:, 1:] = self._standardise(terms[:, 1:], TERM_ROUNDING)
         return terms
 
     def _orthonormalise(self, most: Floats) -> Floats:

@@ -16,9 +16,9 @@ from costfit_gui.core.models.losses import LogLoss
 from costfit_gui.core.models.terms.features import polynomial_terms
 from costfit_gui.core.pacing import Checkpoint, no_checkpoint
 from costfit_gui.core.refusal import Refusal
+from costfit_gui.core.tolerances import LARGEST_SQUARABLE
 
 STANDARD_ERRORS = 3
-LARGEST_PREDICTION = 1e100
 LARGEST_LOG_LOSS = -math.log(0.001)
 """The cap on one test row's log loss.
 
@@ -29,6 +29,10 @@ BATCH_SIZE = 250_000
 MAX_BASIS_SIZE = 5_000_000
 MAX_WORK = 2e10
 NEWTON_WORK = 10
+ZERO_LOG_LOSS = 1e-9
+"""A log loss below this is only what Newton's method left on separable classes, and counts as 0."""
+ZERO_BY_VARIANCE, ZERO_BY_SQUARE = 1e-22, 1e-28
+"""An MSE below these shares of y's variance and of its mean square is rounding, and counts as 0."""
 
 
 @dataclass(frozen=True)
@@ -92,7 +96,7 @@ def fit_all(
             checkpoint()
             with np.errstate(over="ignore", invalid="ignore"):
                 fits = solver.fit(*model)
-            np.fmax(np.fmin(fits.scores, LARGEST_PREDICTION), -LARGEST_PREDICTION, out=fits.scores)
+            np.fmax(np.fmin(fits.scores, LARGEST_SQUARABLE), -LARGEST_SQUARABLE, out=fits.scores)
             yield batch, index, fits
 
 
@@ -143,7 +147,8 @@ class _Tally:
         if not tested.any():
             raise Refusal("nothing_left_out")
         counts, targets = self._counts[tested], sets.targets[tested]
-        rounding = 1e-9 if sets.has_classes else 1e-22 * np.var(targets) + 1e-28 * np.mean(targets**2)
+        mse_rounding = ZERO_BY_VARIANCE * np.var(targets) + ZERO_BY_SQUARE * np.mean(targets**2)
+        rounding = ZERO_LOG_LOSS if sets.has_classes else mse_rounding
 
         def mean(values: Floats | float) -> float:
             value = float(np.mean(values))

@@ -7,6 +7,7 @@ import numpy as np
 
 from costfit_gui.core.arrays import Floats
 from costfit_gui.core.refusal import Refusal
+from costfit_gui.core.tolerances import ARITHMETIC_ROUNDING
 from costfit_gui.core.typed_numbers import typed_numbers
 
 LARGEST_VALUE = 1e60
@@ -25,13 +26,13 @@ class Distribution:
 
     @cached_property
     def expectation(self) -> float:
-        return self._tidy(float(np.average(self.values, weights=self.probabilities)))
+        return self._without_rounding(float(np.average(self.values, weights=self.probabilities)))
 
     @cached_property
     def spread(self) -> float:
         """The standard deviation."""
         squares = (self.values - self.expectation) ** 2
-        return self._tidy(float(np.sqrt(np.average(squares, weights=self.probabilities))))
+        return self._without_rounding(float(np.sqrt(np.average(squares, weights=self.probabilities))))
 
     @property
     def variance(self) -> float:
@@ -39,12 +40,12 @@ class Distribution:
 
     @property
     def bias(self) -> float | None:
-        return None if self.truth is None else self._tidy(self.expectation - self.truth)
+        return None if self.truth is None else self._without_rounding(self.expectation - self.truth)
 
-    def _tidy(self, value: float) -> float:
+    def _without_rounding(self, value: float) -> float:
         """Return 0 for a value that is only rounding error, as 0.1 + 0.2 − 0.3 is."""
         size = np.average(np.abs(self.values), weights=self.probabilities)
-        return value if abs(value) > 1e-14 * size else 0.0
+        return value if abs(value) > ARITHMETIC_ROUNDING * size else 0.0
 
 
 def typed_distribution(values: str, probabilities: str = "") -> Distribution:

@@ -12,6 +12,12 @@ from costfit_gui.core.models.losses import LogLoss
 NEWTON_STEPS = 100
 NEGLIGIBLE_GAIN = 1e-12
 LEAST_CURVATURE_ROOT = 1e-15
+LEAST_PENALTY = 1e-24
+"""A penalty below this would be lost in the rounding of the terms."""
+RANK_CUTOFF = 1e-13
+"""A singular value below this share of the largest is rounding, and counts as 0."""
+SHORTEST_STEP = 1e-15
+"""Backtracking gives up at this share of Newton's step, which is lost in rounding."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +57,7 @@ class LeastSquares:
             else:
                 # Of the many best fits, the one with the least Σw² is where descent from zero ends.
                 weights = np.zeros_like(shares)
-                weights[has_many] = shares[has_many] @ np.linalg.pinv(mixes[has_many], rcond=1e-13)
+                weights[has_many] = shares[has_many] @ np.linalg.pinv(mixes[has_many], rcond=RANK_CUTOFF)
             missed = shares - weights @ mixes
             scores = weights @ basis.standardised[:, 1 : terms + 1, m:]
             if l2:
@@ -80,8 +86,7 @@ def _ridge(mixes: Floats, shares: Floats, penalty: float) -> Floats:
     groups, sets, terms = shares.shape
     stacked = np.zeros((groups, 2 * terms, terms + sets))
     stacked[:, :terms] = np.concatenate([mixes, shares], axis=1).mT
-    # Below this floor the penalty is lost in the rounding of the terms.
-    stacked[:, terms:, :terms] = np.sqrt(max(penalty, 1e-24)) * np.eye(terms)
+    stacked[:, terms:, :terms] = np.sqrt(max(penalty, LEAST_PENALTY)) * np.eye(terms)
     factor = _triangular(stacked)[:, :terms]
     return np.asarray(np.linalg.solve(factor[..., :terms], factor[..., terms:]).mT, np.float64)
 
@@ -96,17 +101,18 @@ class MaximumLikelihood:
 
     def __init__(self, basis: Basis, y: Floats) -> None:
         self._basis, self._y = basis, y[:, 0]
-        self._ladder: list[Floats] = []
+        self._thetas_by_degree: list[Floats] = []
         """The unpenalised θ by degree. Each starts from the one before, so the loss can only fall."""
 
     def fit(self, degree: int, l2: float) -> Fits:
         basis, m = self._basis, self._basis.m
         design = (basis.standardised if l2 else basis.orthonormal)[:, : basis.count(degree)]
         zeros = np.zeros((len(design), 1))
-        while not l2 and len(self._ladder) <= degree:
-            lower = design[:, : basis.count(len(self._ladder))]
-            self._ladder.append(self._newton(lower, self._ladder[-1] if self._ladder else zeros, 0.0))
-        theta = self._newton(design, zeros, l2) if l2 else self._ladder[degree]
+        while not l2 and len(self._thetas_by_degree) <= degree:
+            lower = design[:, : basis.count(len(self._thetas_by_degree))]
+            start = self._thetas_by_degree[-1] if self._thetas_by_degree else zeros
+            self._thetas_by_degree.append(self._newton(lower, start, 0.0))
+        theta = self._newton(design, zeros, l2) if l2 else self._thetas_by_degree[degree]
         scores = (theta[:, None] @ design)[:, 0]
         is_separated = np.all((scores[:, :m] > 0) == self._y, axis=1)
         losses = LogLoss().values(scores[:, :m], self._y)
@@ -141,7 +147,9 @@ class MaximumLikelihood:
             is_close = np.sum(whitened**2, axis=(1, 2)) < NEGLIGIBLE_GAIN
 
             lengths, trials = np.ones((len(active), 1)), costs_of(z + shift, y, theta + step)
-            while (worse := np.flatnonzero(~(trials <= costs) & ~is_close & (lengths[:, 0] > 1e-15))).size:
+            while (
+                worse := np.flatnonzero(~(trials <= costs) & ~is_close & (lengths[:, 0] > SHORTEST_STEP))
+            ).size:
                 lengths[worse] /= 4
                 trials[worse] = costs_of(
                     z[worse] + lengths[worse] * shift[worse],

@@ -21,6 +21,8 @@ MOST_PARAMETERS_UNASKED = 40
 CLOSE_TO_BEST = 1.05
 L2_DECADES = 8
 LEARNING_POINTS = 200
+TIE = 1e-9
+"""Test errors that differ by less than this share are equal but for rounding."""
 
 
 @dataclass(frozen=True)
@@ -34,11 +36,11 @@ class Sweep:
     def best(self) -> Errors:
         """The errors of the model with the least test error. Among equals, the simplest model wins."""
         least = min(errors.test for errors in self.errors)
-        return min((errors for errors in self.errors if errors.test <= least * (1 + 1e-9)), key=_flexibility)
+        return min((errors for errors in self.errors if errors.test <= least * (1 + TIE)), key=_flexibility)
 
     def verdict(self, errors: Errors) -> FitQuality:
         best = self.best
-        if _flexibility(errors) == _flexibility(best) or errors.test < best.test * (1 - 1e-9):
+        if _flexibility(errors) == _flexibility(best) or errors.test < best.test * (1 - TIE):
             return "best"
         if errors.test <= best.test * CLOSE_TO_BEST:
             return "close"

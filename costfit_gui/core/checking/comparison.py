@@ -19,6 +19,7 @@ from costfit_gui.core.checking.candidates import (
 from costfit_gui.core.checking.finding import Cell, Finding, Outcome
 from costfit_gui.core.checking.history import (
     COST,
+    REPLAY_ROUNDING,
     Alignment,
     History,
     alignments,
@@ -29,13 +30,22 @@ from costfit_gui.core.descent.spec import MIN_ALPHA, RunSpec
 from costfit_gui.core.descent.update import most_steps
 from costfit_gui.core.models.problem import Fit
 from costfit_gui.core.pacing import Checkpoint, paced
+from costfit_gui.core.tolerances import ARITHMETIC_ROUNDING
 
 # Beyond these, a program in single precision overflows, or rounds f to 1 and takes ln 0.
 OVERFLOWS_FROM, SATURATES_FROM = 1e30, 16.0
 # Programs overflow a step or two apart, depending on the order of their sums.
-NEAR_THE_END = 1e280
+NEAR_OVERFLOW = 1e280
 MOST_ROWS_AT_A_TIME = 4096
-LONGEST_WRONG_STRIDE, LONGEST_QUIRKY_STRIDE = 1000, 100
+LONGEST_WRONG_STRIDE, LONGEST_SLOW_STRIDE = 1000, 100
+PARAMETER_ROUNDING = 1e-13
+"""A parameter near 0 still carries this share of the largest one's size as rounding error."""
+ROUGH_ROUNDING = 2e-5
+"""Single precision, or rounded intermediate results, can move a number by this share."""
+SIGMOID_ROUNDING = 1e-15
+"""An f near 1 is wrong by about this much, which ln(1 − f) magnifies."""
+VISIBLE_GAP = 1e-6
+"""Parameters that differ by more than this share of their scale differ by more than rounding."""
 
 
 class Comparison:
@@ -46,13 +56,13 @@ class Comparison:
     ) -> None:
         self.problem, self.run, self.history, self.checkpoint = problem, run, history, checkpoint
         self.is_rough, self._is_guess, self._mistakes = False, False, 1
-        self.admits: Callable[[CandidateProgram], bool] = lambda _suspect: True
+        self.admits: Callable[[CandidateProgram], bool] = lambda _candidate: True
         self._walks = cache(self._walk)
-        self._suspects = cache(lambda has_cost: candidates_for(problem, run, has_cost))
-        self._pairs = cache(lambda has_cost: list(pairs_of(self._suspects(has_cost))))
+        self._singles = cache(lambda has_cost: candidates_for(problem, run, has_cost))
+        self._pairs = cache(lambda has_cost: list(pairs_of(self._singles(has_cost))))
         self._second_rows: dict[tuple[object, ...], float] = {}
         self.right = self._replay(RIGHT)
-        twin_alpha = max(alpha_of(problem, run) * (1 - 1e-14), MIN_ALPHA)
+        twin_alpha = max(alpha_of(problem, run) * (1 - ARITHMETIC_ROUNDING), MIN_ALPHA)
         self.twin = ReplayedSteps(problem, replace(run, alpha=twin_alpha), RIGHT.update, checkpoint)
         limit = stability_limit(problem, run)
         is_safe = limit is not None and not run.earlier_alphas and twin_alpha < limit.alpha
@@ -88,7 +98,7 @@ class Comparison:
         bare = (replace(each, layout={q: s for q, s in each.layout.items() if q != COST}) for each in some)
         return any(not each.layout or self._fitting(self.right, [each]) for each in bare)
 
-    def vouched_for(self, alignment: Alignment) -> Finding:
+    def match_by_steps(self, alignment: Alignment) -> Finding:
         """Return a match for a history whose every step is right, though its start's rounding has grown."""
         finding = self._finding("match", alignment, ())
         return replace(finding, cells=tuple(replace(cell, differs=False) for cell in finding.cells))
@@ -98,7 +108,7 @@ class Comparison:
         factors = self._replay(candidate).costs(steps) / self._replay(
             replace(candidate, printed=RIGHT.printed)
         ).costs(steps)
-        return float(f"{factors[0]:.12g}") if np.ptp(factors) < 1e-9 * abs(factors[0]) else None
+        return float(f"{factors[0]:.12g}") if np.ptp(factors) < REPLAY_ROUNDING * abs(factors[0]) else None
 
     def _explained(self) -> Finding | None:
         """Look for an explanation at the present precision.
@@ -109,21 +119,23 @@ class Comparison:
         strided = [each for each in self.alignments if each.timing.stride > 1]
         if alignment := self._fitting(self.right, plain):
             return self._match(alignment)
-        guilty, right_but_strided = self._matching(plain, self._mistakes), self._fitting(self.right, strided)
+        matches, right_but_strided = self._matching(plain, self._mistakes), self._fitting(self.right, strided)
         strided = [each for each in strided if each.timing.stride <= self.longest_wrong_stride]
-        if right_but_strided and not guilty:
+        if right_but_strided and not matches:
             # A wrong program that takes longer steps could have been recorded more often.
             apart, layout = right_but_strided.timing.stride, right_but_strided.layout
             others = [each for each in strided if each.layout is layout and each.timing.stride < apart]
             return self._match(right_but_strided, *others)
-        guilty = guilty or self._matching(strided, self._mistakes)
-        if not guilty:
+        matches = matches or self._matching(strided, self._mistakes)
+        if not matches:
             return None
-        candidates = tuple(guilty)
-        if right_but_strided or len(guilty) > 1:
+        candidates = tuple(matches)
+        if right_but_strided or len(matches) > 1:
             stride = right_but_strided.timing.stride if right_but_strided else None
-            return replace(self._finding("ambiguous", guilty[candidates[0]], candidates), right_stride=stride)
-        return self._finding("fault", guilty[candidates[0]], candidates)
+            return replace(
+                self._finding("ambiguous", matches[candidates[0]], candidates), right_stride=stride
+            )
+        return self._finding("fault", matches[candidates[0]], candidates)
 
     def unexplained(self, among: Sequence[Alignment] = ()) -> Finding:
         self.is_rough = True
@@ -186,7 +198,7 @@ class Comparison:
     def _can_afford(self, replay: Replay, alignment: Alignment, rows: slice) -> bool:
         if isinstance(replay.walk, SlowlyReplayedSteps):
             last = int(alignment.timing.steps(self.history, rows)[-1])
-            return alignment.timing.stride <= LONGEST_QUIRKY_STRIDE and replay.walk.reaches(last)
+            return alignment.timing.stride <= LONGEST_SLOW_STRIDE and replay.walk.reaches(last)
         if replay.walk is self.right.walk or self.history.labels is None:
             return True
         needed = max(0, int(alignment.timing.steps(self.history, rows)[-1]) - replay.walk.done)
@@ -207,19 +219,19 @@ class Comparison:
         )
 
     def _matching(self, alignments: list[Alignment], mistakes: int) -> dict[CandidateProgram, Alignment]:
-        guilty: dict[CandidateProgram, Alignment] = {}
+        matches: dict[CandidateProgram, Alignment] = {}
         with_cost = [each for each in alignments if COST in each.layout]
         without_cost = [each for each in alignments if COST not in each.layout]
         for has_cost, some in ((True, with_cost), (False, without_cost)):
             for candidate in (
-                (self._suspects if mistakes == 1 else self._pairs)(has_cost) if some and mistakes else ()
+                (self._singles if mistakes == 1 else self._pairs)(has_cost) if some and mistakes else ()
             ):
                 if (self._is_guess and candidate.only_scales_steps) or not self.admits(candidate):
                     continue
-                is_new = all(candidate.causes != other.causes for other in guilty)
+                is_new = all(candidate.causes != other.causes for other in matches)
                 if is_new and (alignment := self._fitting(self._replay(candidate), some)):
-                    guilty[candidate] = alignment
-        return guilty
+                    matches[candidate] = alignment
+        return matches
 
     def _fitting(self, replay: Replay, alignments: Iterable[Alignment]) -> Alignment | None:
         every_row = self.history.row_count
@@ -246,7 +258,7 @@ class Comparison:
                 replay if is_cost else replay.walk,
                 quantity,
                 alignment.in_data_units,
-                at - alignment.timing.cost_lag * is_cost,
+                at - alignment.timing.cost_lag if is_cost else at,
             )
             if key not in self._second_rows:
                 self._second_rows[key] = float(self._expected(replay, alignment, quantity, rows)[0])
@@ -254,7 +266,7 @@ class Comparison:
             size = (
                 self.problem.zero_cost
                 if is_cost
-                else 1e-6 * self.problem.scales @ np.abs(self._mix(alignment, quantity))
+                else VISIBLE_GAP * self.problem.scales @ np.abs(self._unit_row(alignment, quantity))
             )
             if (
                 OVERFLOWS_FROM
@@ -299,11 +311,11 @@ class Comparison:
         steps = alignment.steps(self.history, quantity, rows)
         if quantity == COST:
             return replay.costs(steps)
-        mix = self._mix(alignment, quantity)
+        mix = self._unit_row(alignment, quantity)
         values: Floats = replay.walk.thetas(steps)[:, mix != 0] @ mix[mix != 0]  # 0 · ∞ would spoil the rest.
         return values
 
-    def _mix(self, alignment: Alignment, parameter: int) -> Floats:
+    def _unit_row(self, alignment: Alignment, parameter: int) -> Floats:
         """Return how much of each training parameter goes into this one of the student's parameters."""
         mix: Floats = alignment.units(self.problem)[parameter]
         return mix
@@ -318,16 +330,18 @@ class Comparison:
         if quantity == COST:
             rounding = np.full(len(steps), problem.zero_cost)
         else:
-            rounding = 1e-13 * sizes * (problem.scales @ np.abs(self._mix(alignment, quantity)))
-        allowed = rounding + (tolerances + 1e-9 * np.abs(expected))
+            rounding = (
+                PARAMETER_ROUNDING * sizes * (problem.scales @ np.abs(self._unit_row(alignment, quantity)))
+            )
+        allowed = rounding + (tolerances + REPLAY_ROUNDING * np.abs(expected))
         if self.is_rough:
-            allowed += tolerances + 2e-5 * np.abs(expected)
+            allowed += tolerances + ROUGH_ROUNDING * np.abs(expected)
 
         agrees: Flags = np.select(
             [tolerances == np.inf, ~np.isfinite(expected), np.isinf(yours)],
             [
                 True,
-                np.abs(yours) > NEAR_THE_END,
+                np.abs(yours) > NEAR_OVERFLOW,
                 ~(np.abs(np.c_[expected, thetas]).max(axis=1) < OVERFLOWS_FROM),
             ],
             np.abs(yours - expected) <= allowed,
@@ -338,7 +352,7 @@ class Comparison:
                 if not agrees[row]:
                     break
         if self.is_rough and replay is self.right and self.can_be_chaotic and not agrees.all():
-            chaos_from = self._chaos_from(int(steps[-1]))
+            chaos_from = self._first_chaotic_step(int(steps[-1]))
             has_rows_before = chaos_from > alignment.steps(self.history, quantity, slice(3))[-1]
             agrees |= has_rows_before & (steps >= chaos_from)
         return agrees
@@ -348,20 +362,21 @@ class Comparison:
 
         That loses its digits as f nears 1, and then has no value.
         """
-        sureness = np.abs(self.problem.data.rows.scores(theta)).max()
+        largest_score = np.abs(self.problem.data.rows.scores(theta)).max()
         if np.isinf(yours):
-            return bool(sureness > SATURATES_FROM)
-        lost = min(1e-15 * np.exp(sureness), 0.01 * expected)
+            return bool(largest_score > SATURATES_FROM)
+        lost = min(SIGMOID_ROUNDING * np.exp(largest_score), 0.01 * expected)
         return bool(np.isfinite(expected) and abs(yours - expected) <= allowed + lost)
 
-    def _chaos_from(self, last: int) -> float:
+    def _first_chaotic_step(self, last: int) -> float:
         """Return the first step at which two right programs may part, or infinity.
 
         With too large an α, rounding errors grow. A twin run with a slightly smaller α shows when.
         """
         steps, scales = np.arange(last + 1), self.problem.scales
         right, twin = self.right.walk.thetas(steps) / scales, self.twin.thetas(steps) / scales
-        parted = np.flatnonzero(np.abs(twin - right).max(axis=1) > 1e-6 * (1 + np.abs(right).max(axis=1)))
+        gaps = np.abs(twin - right).max(axis=1)
+        parted = np.flatnonzero(gaps > VISIBLE_GAP * (1 + np.abs(right).max(axis=1)))
         return float(parted[0]) if len(parted) else np.inf
 
 

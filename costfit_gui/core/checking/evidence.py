@@ -18,7 +18,7 @@ from costfit_gui.core.checking.row_tests import (
     Rows,
     cost_slack,
     costs_in_other_measures,
-    is_telling,
+    is_telling_factor,
     update_verdict,
 )
 from costfit_gui.core.models.problem import Fit
@@ -29,7 +29,7 @@ ROWS_OF_A_PATTERN = 3
 """This many wrong rows make a pattern. One mistyped number spoils only its own J and two steps."""
 
 
-def supported(
+def supported_verdicts(
     measured: PartVerdicts, rows: Rows, alpha: float | None, is_alpha_inferred: bool
 ) -> PartVerdicts:
     """Return the same verdicts, with "cannot tell" for every difference that is no evidence of a fault."""
@@ -37,26 +37,26 @@ def supported(
     are_consecutive = _are_consecutive(measured, rows, None if is_alpha_inferred else alpha)
     steps_fit = bool(alpha) and _steps_show_the_data(measured, rows, alpha or 0, is_alpha_inferred)
     if not (steps_fit or _cost_shows_the_data(measured, rows)):
-        steps = tuple(map(excused, steps))
-        return PartVerdicts(steps, excused(cost), update_verdict(steps), measured.prints_rmse)
+        steps = tuple(map(inconclusive, steps))
+        return PartVerdicts(steps, inconclusive(cost), update_verdict(steps), measured.prints_rmse)
 
     if cost.is_right is False:
         right, slack = rows.right_costs
         before, after = np.append(np.nan, right[:-1]), np.append(right[1:], np.nan)
         series = rows.alignment.layout[COST]
         if not is_cost_off(series, right, (before, after), rows.problem, are_consecutive, slack):
-            cost = excused(cost)
+            cost = inconclusive(cost)
     if alpha and measured.update is False:
-        is_excused = not are_consecutive or measured.other_descent or _is_other_convention(measured, rows)
+        is_explained = not are_consecutive or measured.other_descent or _is_other_convention(measured, rows)
         are_off = _steps_off(measured, rows, alpha)
         steps = tuple(
-            each if is_off and not is_excused else excused(each)
+            each if is_off and not is_explained else inconclusive(each)
             for each, is_off in zip(steps, are_off, strict=True)
         )
     return replace(measured, steps=steps, cost=cost, update=update_verdict(steps))
 
 
-def excused(ratio: Ratio) -> Ratio:
+def inconclusive(ratio: Ratio) -> Ratio:
     """Return the ratio with "wrong" changed to "cannot tell". Its factor is kept."""
     return ratio if ratio.is_right else Ratio(None, ratio.factor, differs=ratio.differs)
 
@@ -106,7 +106,8 @@ def _cost_shows_the_data(measured: PartVerdicts, rows: Rows) -> bool:
     In a run that diverges, any two costs come to differ by a factor, so only a factor with a meaning counts.
     """
     cost = measured.cost
-    if not (cost.is_right or measured.prints_rmse or (cost.factor and is_telling(cost.factor, rows.problem))):
+    has_telling_factor = cost.factor and is_telling_factor(cost.factor, rows.problem)
+    if not (cost.is_right or measured.prints_rmse or has_telling_factor):
         return False
     right, slack = rows.right_costs
     series = rows.alignment.layout[COST]
@@ -125,7 +126,7 @@ def _steps_show_the_data(measured: PartVerdicts, rows: Rows, alpha: float, is_al
     if measured.other_descent == "changing-alpha":
         return bool((are_clear.sum(axis=1) > 1).sum() >= ROWS_OF_A_PATTERN)
     factors = [each.factor for each in measured.steps]
-    has_factors = len(set(factors)) == 1 or all(is_telling(each, rows.problem) for each in factors)
+    has_factors = len(set(factors)) == 1 or all(is_telling_factor(each, rows.problem) for each in factors)
     slopes_change = all(map(_varies, right.T, (slack + right_slack).T))
     return None not in factors and any(factors) and has_factors and slopes_change
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from costfit_gui.core.checking.candidates import COST_CONVENTION, RIGHT, CandidateProgram, is_plain
 from costfit_gui.core.checking.comparison import Comparison
-from costfit_gui.core.checking.evidence import excused, is_cost_off, supported
+from costfit_gui.core.checking.evidence import inconclusive, is_cost_off, supported_verdicts
 from costfit_gui.core.checking.finding import Finding
 from costfit_gui.core.checking.history import COST
 from costfit_gui.core.checking.row_tests import (
@@ -15,16 +15,16 @@ from costfit_gui.core.checking.row_tests import (
     Ratio,
     Rows,
     cost_ratio,
-    is_telling,
-    judged,
+    is_telling_factor,
     trusted_costs,
+    verdicts_from_rows,
 )
 from costfit_gui.core.pacing import Checkpoint
 
 IS_RIGHT = Ratio(True, 1.0)
 
 
-def weighed(finding: Finding, is_alpha_inferred: bool, checkpoint: Checkpoint) -> PartVerdicts:
+def final_verdicts(finding: Finding, is_alpha_inferred: bool, checkpoint: Checkpoint) -> PartVerdicts:
     """Return the verdicts on J and on the update.
 
     They come from the programs that reproduce the history if there are any, and otherwise from its rows.
@@ -35,12 +35,13 @@ def weighed(finding: Finding, is_alpha_inferred: bool, checkpoint: Checkpoint) -
     if alignment.has_all_parameters(problem):
         rows = Rows(problem, history, alignment, checkpoint)
         alpha = finding.run.alpha if is_plain(problem, finding.run) else None
-        own = supported(judged(rows, alpha), rows, alpha, is_alpha_inferred)
+        own = supported_verdicts(verdicts_from_rows(rows, alpha), rows, alpha, is_alpha_inferred)
     if finding.outcome == "match":
         return _by_programs(finding, [RIGHT], own, comparison)
     if finding.candidates:
         may_be_right = bool(finding.right_stride or finding.right_alpha or finding.may_have_no_b)
-        return _by_programs(finding, [*finding.candidates, *[RIGHT] * may_be_right], own, comparison)
+        programs = [*finding.candidates, RIGHT] if may_be_right else list(finding.candidates)
+        return _by_programs(finding, programs, own, comparison)
     if own.cost.is_right is None and own.update is None and COST in alignment.layout:
         return _beside_the_right_run(finding, comparison) or own
     return own
@@ -55,7 +56,7 @@ def _by_programs(
     updates = {each.has_right_update for each in programs}
     steps, cost = own.steps, own.cost
     if len(updates) > 1 or not has_moved:
-        steps = tuple(map(excused, steps))
+        steps = tuple(map(inconclusive, steps))
         update = None
     elif update := updates.pop():
         steps = (IS_RIGHT,) * len(steps)
@@ -73,7 +74,7 @@ def _by_programs(
     elif costs == {False}:
         cost = Ratio(False, cost.factor if cost.differs else comparison.cost_factor_of(first), differs=True)
     if len(costs) > 1 or any(COST_CONVENTION in each.causes for each in programs):
-        cost = excused(cost)  # With the ½ or without it, J is right.
+        cost = inconclusive(cost)  # With the ½ or without it, J is right.
     return PartVerdicts(steps, cost, update, own.prints_rmse)
 
 
@@ -92,9 +93,9 @@ def _beside_the_right_run(finding: Finding, comparison: Comparison) -> PartVerdi
     )
     cost, is_rmse = cost_ratio(series.values[rows], series.tolerances[rows], right, 0 * right, problem)
     if len(alignment.layout) == 1:
-        is_multiple = is_rmse or (cost.factor and is_telling(cost.factor, problem))
+        is_multiple = is_rmse or (cost.factor and is_telling_factor(cost.factor, problem))
         if not (is_multiple and len(right) > 2 and np.ptp(right) > 0.05 * right.max()):
             return None
     if not is_cost_off(series, right, (before, after), problem, are_one_step_away=True):
-        cost = excused(cost)
+        cost = inconclusive(cost)
     return PartVerdicts((IS_RIGHT,) * len(problem.names), cost, True, is_rmse)

@@ -14,6 +14,8 @@ COST = -1
 STRIDES = (2, 5, 10, 20, 25, 50, 100, 200, 250, 500, 1000, 2000, 5000, 10_000)
 ROWS_TO_TELL_A_STRIDE = 3
 MOST_GUESSED = 3
+REPLAY_ROUNDING = 1e-9
+"""Two right programs in double precision can differ by this share, through the order of their sums."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -112,7 +114,7 @@ class Alignment:
     timing: Timing
 
     def steps(self, history: History, quantity: int, rows: slice) -> Indices:
-        return self.timing.steps(history, rows) - self.timing.cost_lag * (quantity == COST)
+        return self.timing.steps(history, rows) - (self.timing.cost_lag if quantity == COST else 0)
 
     def units(self, problem: Problem) -> Floats:
         """Return the matrix that turns training parameters into the student's."""

@@ -6,11 +6,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from costfit_gui.core.arrays import Floats, Indices
-from costfit_gui.core.checking.history import COST, Alignment, History, alignments
+from costfit_gui.core.checking.history import COST, REPLAY_ROUNDING, Alignment, History, alignments
 from costfit_gui.core.digits import rounded
 from costfit_gui.core.models.costs import SquaredCost
 from costfit_gui.core.models.problem import Fit
 from costfit_gui.core.pacing import Checkpoint
+from costfit_gui.core.tolerances import SUM_ROUNDING
 
 MOST_WORK, MOST_LOOPS = 30_000_000, 3000
 FIRST_ROWS = 6
@@ -18,6 +19,12 @@ TRIED_ALPHAS = np.geomspace(1e-9, 1e4, 131)
 """The values of α that the coarse search tries, as multiples of the stability limit."""
 ZOOMS, LEADS = 7, 4
 MOST_ROWS_FOR_ALPHA = 2000
+NO_SHRINK = 1e-200
+"""Where αλ is below this, the geometric series is its number of terms, which avoids 0/0."""
+ALPHA_NUDGE = 1e-7
+"""This is the relative step of the finite difference in α."""
+CLOSE_MISFIT = 1e-9
+"""An α with a misfit below this is kept, however much closer another α comes."""
 
 
 def can_follow(problem: Fit, count: int, steps: int) -> bool:
@@ -44,7 +51,7 @@ def right_thetas(
             -np.expm1(counts * np.log1p(-np.minimum(shrinks, 0.5))),
             1 - (1 - shrinks) ** counts,
         )
-        sums = np.where(np.abs(shrinks) > 1e-200, lost / shrinks, counts)
+        sums = np.where(np.abs(shrinks) > NO_SHRINK, lost / shrinks, counts)
         ends: Floats = thetas - (sums * (alphas[:, None] * cost.gradient(thetas) @ axes)) @ axes.T
         return ends
     found = np.empty((len(steps), *thetas.shape))
@@ -105,7 +112,7 @@ def likely_alphas(
                 break
         if misfit < 0.1:
             spellings = np.array([rounded(alpha, digits) for digits in range(3, 9)])
-            as_good = spellings[misfits([usable[which]], spellings)[0] <= 3 * misfit + 1e-12].tolist()
+            as_good = spellings[misfits([usable[which]], spellings)[0] <= 3 * misfit + SUM_ROUNDING].tolist()
             exact = _exact_alpha(problem, history, usable[which], start, alpha, checkpoint)
             longer = [exact] if exact else as_good[:2]
             leads += [
@@ -114,7 +121,7 @@ def likely_alphas(
     closest = min((misfit for _digits, misfit, _alpha in leads), default=0)
     return list(
         dict.fromkeys(
-            float(alpha) for _digits, misfit, alpha in sorted(leads) if misfit <= 100 * closest + 1e-9
+            float(alpha) for _digits, misfit, alpha in sorted(leads) if misfit <= 100 * closest + CLOSE_MISFIT
         )
     )
 
@@ -133,7 +140,7 @@ def _exact_alpha(
     """
     steps = reading.timing.steps(history, slice(MOST_ROWS_FOR_ALPHA))
     reach = sum(can_follow(problem, 2, step) for step in steps)
-    alphas = alpha * np.array([1, 1 + 1e-7])
+    alphas = alpha * np.array([1, 1 + ALPHA_NUDGE])
     low, high = 0.0, math.inf
     for rows in (slice(min(FIRST_ROWS, reach)), slice(reach)):  # Most leads fail in the first rows.
         for quantity, series in reading.layout.items():
@@ -144,7 +151,7 @@ def _exact_alpha(
                 right = problem.cost.values(thetas.reshape(-1, len(start))).reshape(-1, 2)
             else:
                 right = thetas @ reading.units(problem)[quantity]
-            slack = series.tolerances[rows] + 1e-9 * np.abs(right[:, 0])
+            slack = series.tolerances[rows] + REPLAY_ROUNDING * np.abs(right[:, 0])
             slopes = (right[:, 1] - right[:, 0]) / (alphas[1] - alphas[0])
             middles, widths = alpha + (series.values[rows] - right[:, 0]) / slopes, slack / np.abs(slopes)
             tells = np.isfinite(middles + widths)

@@ -5,6 +5,7 @@ from typing import Literal
 import numpy as np
 
 from costfit_gui.core.arrays import Floats
+from costfit_gui.core.tolerances import TINY
 
 OtherDescent = Literal["changing-alpha", "momentum", "penalty"]
 FEWEST_NUMBERS = 4
@@ -44,11 +45,11 @@ def other_descent(
 
 def _coefficients(moves: Floats, slack: Floats, terms: Floats, term_slacks: Floats) -> Floats:
     """Return the terms' least-squares coefficients, or NaN if they miss a move by more than its slack."""
-    allowed = slack + 1e-300
+    allowed = slack + TINY
     for _round in range(2):  # How far a move may be off depends on the coefficients.
         shares = allowed.min() / allowed
         found = np.linalg.lstsq(terms * shares[:, None], moves * shares)[0]
-        allowed = slack + term_slacks @ np.abs(found) + 1e-300
+        allowed = slack + term_slacks @ np.abs(found) + TINY
     return np.where((np.abs(terms @ found - moves) <= allowed).all(), found, np.nan)
 
 

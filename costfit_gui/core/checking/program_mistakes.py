@@ -34,7 +34,7 @@ def _not_reset(is_divided: bool, move: Move, theta: Floats, rows: RowCost) -> It
         yield (theta := theta - step)
 
 
-def _whole(move: Move, theta: Floats, _rows: RowCost) -> Iterator[Floats]:
+def _truncated(move: Move, theta: Floats, _rows: RowCost) -> Iterator[Floats]:
     while True:
         yield (theta := np.trunc(theta - move(theta)))
 
@@ -90,7 +90,7 @@ def _penalising_b(rows: RowCost) -> RowCost:
     return replace(rows, penalty=Penalty(np.full(len(rows.design), rows.penalty.strengths.max())))
 
 
-def _one_mth(rows: RowCost, theta: Floats, count: int) -> Floats:
+def _over_m(rows: RowCost, theta: Floats, count: int) -> Floats:
     return rows.gradient(theta) / count
 
 
@@ -100,11 +100,11 @@ def program_mistakes(problem: Fit) -> Iterator[tuple[Mistake, tuple[Printed, ...
     yield Mistake("stale-gradient", own_loop=_stale), ()
     for is_divided in both:
         yield Mistake("not-reset", own_loop=partial(_not_reset, is_divided)), ()
-    yield Mistake("integer-parameters", own_loop=_whole), ()
+    yield Mistake("integer-parameters", own_loop=_truncated), ()
     yield Mistake("missing-x", own_gradient=_missing_x), ()
     if len(rows.y) > 1:
         yield Mistake("row-by-row", goes_by_row=True), ()
-        yield Mistake("row-by-row", own_gradient=partial(_one_mth, count=len(rows.y)), goes_by_row=True), ()
+        yield Mistake("row-by-row", own_gradient=partial(_over_m, count=len(rows.y)), goes_by_row=True), ()
         for place, fewer in ((0, 0), (-1, 0), (0, 1), (-1, 1)):
             mistake = Mistake("skipped-row", own_gradient=partial(_without_row, place, fewer))
             yield mistake, (partial(_cost_without_row, place, fewer),)

@@ -12,7 +12,7 @@ from costfit_gui.core.checking.candidates import is_plain
 from costfit_gui.core.checking.comparison import Comparison
 from costfit_gui.core.checking.history import COST, Alignment, History, Timing, alignments, has_two_units
 from costfit_gui.core.checking.inference import likely_alphas
-from costfit_gui.core.checking.row_tests import PartVerdicts, Rows, judged
+from costfit_gui.core.checking.row_tests import PartVerdicts, Rows, verdicts_from_rows
 from costfit_gui.core.checking.scalings import Scaling, other_scalings
 from costfit_gui.core.descent.spec import MAX_ALPHA, MAX_START, MIN_ALPHA, RunSpec
 from costfit_gui.core.models.costs import numerical_hessian
@@ -97,7 +97,7 @@ class ProgramSettings:
             for reading in self._whole_readings(problem):
                 rows = Rows(problem, self.history, reading, self.checkpoint)
                 for alpha in dict.fromkeys([*given, *self._alphas_of(rows)] or [None]):
-                    part_verdicts = judged(rows, alpha if self.is_plain else None)
+                    part_verdicts = verdicts_from_rows(rows, alpha if self.is_plain else None)
                     guesses.append(Guess(scaling, problem, alpha, rows, part_verdicts))
             # No other scaling is sought once J is right for the parameters as they were trained.
             as_trained = [each.part_verdicts for each in guesses if not each.is_converted]

@@ -17,10 +17,13 @@ from costfit_gui.core.checking.other_descents import OtherDescent, other_descent
 from costfit_gui.core.digits import rounded
 from costfit_gui.core.models.problem import Fit
 from costfit_gui.core.pacing import Checkpoint
+from costfit_gui.core.tolerances import TINY
 
 MOST_ROWS, MOST_NUMBERS = 2000, 20_000_000
-LARGEST = 1e30
+LARGEST_JUDGED = 1e30
+"""A printed number beyond this is near the overflow of single precision, and is not judged."""
 SINGLE_PRECISION = 2e-6
+"""A program in single precision can be wrong by this share after a few operations."""
 LARGEST_UNCLIPPED_LOSS = 6.0
 """Many right programs keep f away from 0 and 1, which changes a row's log loss from about here."""
 
@@ -72,10 +75,11 @@ class PartVerdicts:
             1.5 if each.is_right else each.factor is not None for each in (*self.steps, self.cost)
         )
         goes_downhill = self.other_descent == "changing-alpha" and len(steps) > 1
-        return max(sum(steps), 1.25 * len(steps) * goes_downhill) + max(cost, self.prints_rmse)
+        return max(sum(steps), 1.25 * len(steps) if goes_downhill else 0.0) + max(cost, self.prints_rmse)
 
 
 def telling_factors(problem: Fit) -> dict[str, float]:
+    """Return the factors that point to a known mistake, such as m for a missing mean, by their labels."""
     m = len(problem.data.rows.y)
     factors = {
         "0": 0,
@@ -91,7 +95,7 @@ def telling_factors(problem: Fit) -> dict[str, float]:
     return factors | {"1/ln 10": 1 / math.log(10), "1/ln 2": 1 / math.log(2), "m/n": m / len(problem.names)}
 
 
-def is_telling(factor: float | None, problem: Fit) -> bool:
+def is_telling_factor(factor: float | None, problem: Fit) -> bool:
     return factor == 1 or factor in telling_factors(problem).values()
 
 
@@ -112,7 +116,7 @@ def ratio_of(yours: Floats, slack: Floats, right: Floats, right_slack: Floats, p
     is_clear = np.abs(right) > 4 * (slack + right_slack)
     if not len(misses(1)):
         return Ratio(True, 1.0) if is_clear.any() else Ratio()
-    weights = (right / (slack + right_slack + 1e-300)) ** 2
+    weights = (right / (slack + right_slack + TINY)) ** 2
     best = (
         float(np.average(yours[is_clear] / right[is_clear], weights=weights[is_clear]))
         if is_clear.any()
@@ -138,7 +142,7 @@ class Rows:
         some = slice(max(4, min(MOST_ROWS, MOST_NUMBERS // ((2 * count + 1) * problem.cost.size))))
         values = np.array([alignment.layout[place].values[some] for place in range(count)]).T
         slack = np.array([alignment.layout[place].tolerances[some] for place in range(count)]).T
-        self.values = np.where((np.abs(values) < LARGEST) & np.isfinite(slack), values, np.nan)
+        self.values = np.where((np.abs(values) < LARGEST_JUDGED) & np.isfinite(slack), values, np.nan)
         self.slack = 1.5 * slack + SINGLE_PRECISION * np.abs(self.values)
         self.steps, self.units = alignment.timing.steps(history, some), alignment.units(problem)
         nudges = np.vstack([np.zeros(count), np.eye(count), -np.eye(count)])
@@ -229,19 +233,19 @@ class Rows:
         found = []
         for place in (0, -1):
             sizes = np.abs(yours[:, place] / right[:, place])
-            doubts = slack[:, place] / np.abs(yours[:, place]) + right_slack[:, place] / np.abs(
+            errors = slack[:, place] / np.abs(yours[:, place]) + right_slack[:, place] / np.abs(
                 right[:, place]
             )
-            for row in (1, int(np.nan_to_num(doubts, nan=np.inf).argmin())):
-                if doubts[row] < 0.3 and 0 < sizes[row] < np.inf:
+            for row in (1, int(np.nan_to_num(errors, nan=np.inf).argmin())):
+                if errors[row] < 0.3 and 0 < sizes[row] < np.inf:
                     spellings = ((digits, rounded(sizes[row], digits)) for digits in range(1, 16))
                     found.append(
-                        next(each for each in spellings if abs(each[1] / sizes[row] - 1) <= doubts[row])
+                        next(each for each in spellings if abs(each[1] / sizes[row] - 1) <= errors[row])
                     )
         alphas = [alpha for _digits, alpha in sorted(found)]
         yours, slack, right, right_slack = (each.ravel() for each in self._moves_and_sums(1.0))
         overall = ratio_of(yours, slack, right, right_slack, self.problem).factor or 0.0
-        return list(dict.fromkeys(alphas + [overall] * (overall > 0)))
+        return list(dict.fromkeys([*alphas, overall] if overall > 0 else alphas))
 
 
 def _may_be_clipped(problem: Fit, thetas: Floats) -> Flags:
@@ -260,7 +264,7 @@ def trusted_costs(problem: Fit, thetas: Floats) -> Floats:
 
 def cost_slack(yours: Floats, tolerances: Floats, problem: Fit) -> Floats:
     slack = 1.5 * tolerances + 10 * SINGLE_PRECISION * np.abs(yours) + problem.zero_cost
-    return np.where(np.abs(yours) < LARGEST, slack, np.nan)
+    return np.where(np.abs(yours) < LARGEST_JUDGED, slack, np.nan)
 
 
 def costs_in_other_measures(yours: Floats, slack: Floats, problem: Fit) -> dict[str, tuple[Floats, Floats]]:
@@ -286,7 +290,7 @@ def cost_ratio(
     return ratio, bool(ratio.differs and squared and ratio_of(*squared, right, right_slack, problem).is_right)
 
 
-def judged(rows: Rows, alpha: float | None) -> PartVerdicts:
+def verdicts_from_rows(rows: Rows, alpha: float | None) -> PartVerdicts:
     """Return the verdicts on J and on the update from the student's own rows. Without α, only J is judged."""
     steps = rows.step_ratios(alpha) if alpha else (Ratio(),) * len(rows.problem.names)
     cost, is_rmse = rows.cost()

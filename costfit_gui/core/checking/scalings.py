@@ -41,7 +41,7 @@ class Scaling:
 
     @property
     def name(self) -> str:
-        return self.way + "-and-y" * self.has_y
+        return f"{self.way}-and-y" if self.has_y else self.way
 
     def shift_and_size(self, values: Floats) -> tuple[float, float]:
         shift, size = WAYS[self.way](values)
@@ -71,7 +71,7 @@ def _rescaled(problem: Fit, scaling: Scaling, checkpoint: Checkpoint) -> Fit:
     if scaling.is_built_in:
         return prepare(problem.data.table, replace(spec, scaled=scaling.way == "zscore"), checkpoint)
     columns = [*rows.inputs, rows.y]
-    moments = [scaling.shift_and_size(each) for each in columns[: len(columns) - (not scaling.has_y)]]
+    moments = [scaling.shift_and_size(each) for each in (columns if scaling.has_y else columns[:-1])]
     columns[: len(moments)] = [
         (each - shift) / size for each, (shift, size) in zip(columns, moments, strict=False)
     ]

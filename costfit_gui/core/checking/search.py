@@ -9,7 +9,7 @@ import numpy as np
 
 from costfit_gui.core.arrays import Floats
 from costfit_gui.core.checking.candidates import COST_CONVENTION, CandidateProgram, convention_factor
-from costfit_gui.core.checking.final_verdict import weighed
+from costfit_gui.core.checking.final_verdict import final_verdicts
 from costfit_gui.core.checking.finding import Finding, Inferred
 from costfit_gui.core.checking.history import COST, alignments
 from costfit_gui.core.checking.inference import digits_of, first_alphas, likely_alphas
@@ -161,7 +161,7 @@ class Search:
             if found := comparison.explained(0):
                 yield found, guess.scaling
             elif part_verdicts.rows_judged == rows and np.isfinite(guess.rows.values).all():
-                yield comparison.vouched_for(alignment), guess.scaling
+                yield comparison.match_by_steps(alignment), guess.scaling
 
     def wrong(self, mistakes: int, from_own_rows: bool) -> Iterator[Attempt]:
         """Try the programs with that many mistakes. With `from_own_rows`, they start at the first row."""
@@ -229,7 +229,9 @@ class Search:
     def _completed(self, finding: Finding, scaling: Scaling | None) -> Finding:
         """Return the finding with the inferred settings, and with the verdicts on J and on the update."""
         run = finding.run
-        part_verdicts = weighed(finding, run.alpha != self._run.alpha, self._program_settings.checkpoint)
+        part_verdicts = final_verdicts(
+            finding, run.alpha != self._run.alpha, self._program_settings.checkpoint
+        )
         # An automatic α that turns out to fit is no more the student's own than one that was searched for.
         is_automatic = run.alpha is None and (finding.outcome == "match" or part_verdicts.update)
         inferred = Inferred(

@@ -14,6 +14,8 @@ from costfit_gui.core.data.table import Column, Table, taken
 from costfit_gui.core.refusal import Refusal
 
 JUDGED_ROWS = 5000
+EVEN_STEPS = 1e-3
+"""Steps that differ by less than this share are even, but for how they were printed."""
 SIMILAR_FLAWS = 0.3
 """Scores that differ by less than this are a tie."""
 _UNNAMED = re.compile(r"column \d+|unnamed: \d+|\.\.\.\d+")
@@ -77,16 +79,17 @@ def _candidates(whole: Table) -> list[_Candidate]:
         with np.errstate(all="ignore"):
             flaws = (
                 # It says nothing about the rows.
-                4 * (kinds == 1 < len(values)),
-                2 * (not is_time and _is_steady(values)),
-                2 * _is_uncertainty(column, name, known, values, before, is_third=len(candidates) == 2),
+                4 if kinds == 1 < len(values) else 0,
+                2 if not is_time and _is_steady(values) else 0,
+                2 if _is_uncertainty(column, name, known, values, before, len(candidates) == 2) else 0,
                 # It labels the rows. R and pandas write their row numbers without a name.
-                1.5 * (is_whole and bool(_IDENTIFIER.search(names[index]) or (lacks_name and has_names))),
-                0.5 * (is_whole and counts_rows),
-                0.5 * (is_whole and _is_code(values)),
-                0.7 * is_coded,
+                1.5 if is_whole and (_IDENTIFIER.search(names[index]) or (lacks_name and has_names)) else 0,
+                0.5 if is_whole and counts_rows else 0,
+                0.5 if is_whole and _is_code(values) else 0,
+                0.7 if is_coded else 0,
                 # It would leave rows out.
-                (3 if lacks_name else 2) * (1 - len(values) / most) ** 2 + 2 * (len(values) == 1 < most),
+                (3 if lacks_name else 2) * (1 - len(values) / most) ** 2
+                + (2 if len(values) == 1 < most else 0),
             )
         candidates.append(
             _Candidate(
@@ -107,7 +110,7 @@ def _is_time(column: Column, name: str, values: Floats) -> bool:
 
 def _has_even_steps(values: Floats) -> bool:
     steps = np.diff(values[:JUDGED_ROWS])
-    return len(steps) > 4 and bool(steps[0]) and np.allclose(steps, steps[0], rtol=1e-3, atol=0)
+    return len(steps) > 4 and bool(steps[0]) and np.allclose(steps, steps[0], rtol=EVEN_STEPS, atol=0)
 
 
 def _is_code(values: Floats) -> bool:

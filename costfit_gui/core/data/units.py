@@ -28,6 +28,6 @@ def quotient(top: str, bottom: list[str]) -> str:
 def _product(parts: list[tuple[str, int]]) -> str:
     return "·".join(
         (f"({unit})" if re.search(r"[/·* ]" if power == 1 else r"[/·* ^\d²³]", unit) else unit)
-        + str(power).translate(SUPERSCRIPTS) * (power > 1)
+        + (str(power).translate(SUPERSCRIPTS) if power > 1 else "")
         for unit, power in parts
     )

@@ -10,7 +10,7 @@ from costfit_gui.core.descent.forecast import steps_to_converge
 from costfit_gui.core.descent.learning_rate import stability_limit, steps_needed, suggested_alpha
 from costfit_gui.core.descent.optimizers import Newton, Plain
 from costfit_gui.core.descent.spec import DEFAULT_STEPS, MIN_ALPHA
-from costfit_gui.core.descent.staying import is_above_exact_limit, is_passing_through, is_thrown_off
+from costfit_gui.core.descent.staying import is_above_exact_limit, is_passing_through, is_unstable_at
 from costfit_gui.core.descent.trace import Trace
 from costfit_gui.core.descent.update import NEWTON_LIMIT, most_steps
 from costfit_gui.core.digits import round_down
@@ -22,6 +22,11 @@ Status = Literal["converged", "unfinished", "oscillating", "diverged", "no_minim
 
 NARROW_VALLEY_STEPS = 10_000
 AT_THE_LIMIT = 1e-9
+"""An α within this share of the stability limit is at the limit, but for rounding."""
+SAME_COST = 1e-7
+"""Two minima whose J differ by less than this share are equally good."""
+FLAT_SLOPE = 1e4
+"""A slope of at most this many times the rounding in J is too flat to follow."""
 
 
 @dataclass(frozen=True)
@@ -69,7 +74,7 @@ class Verdict:
 
 
 def diagnose(trace: Trace, checkpoint: Checkpoint = no_checkpoint) -> Verdict:
-    verdict = _judged(trace, checkpoint)
+    verdict = _verdict(trace, checkpoint)
     if verdict.status == "unfinished" and verdict.convergence:
         return replace(verdict, steps_needed=steps_to_converge(trace, verdict.convergence))
     return verdict
@@ -78,21 +83,21 @@ def diagnose(trace: Trace, checkpoint: Checkpoint = no_checkpoint) -> Verdict:
 def status_of(trace: Trace, checkpoint: Checkpoint = no_checkpoint) -> Status:
     """Return the status that `diagnose` gives, with less work for a run that has plainly come to rest."""
     may_leave = trace.update.optimizer.stride or is_above_exact_limit(trace.update, trace.steps)
-    return "converged" if trace.ending == "arrived" and not may_leave else _judged(trace, checkpoint).status
+    return "converged" if trace.ending == "arrived" and not may_leave else _verdict(trace, checkpoint).status
 
 
-def _judged(trace: Trace, checkpoint: Checkpoint) -> Verdict:
+def _verdict(trace: Trace, checkpoint: Checkpoint) -> Verdict:
     with np.errstate(all="ignore"):
         minimum = trace.problem.minimum_near(trace.thetas[-1], checkpoint)
         is_lost = minimum is None
         if is_lost and (best := trace.problem.optimum) and best.is_bottom:
             minimum = best
         convergence = Convergence(trace.problem, minimum) if minimum else None
-        judge = _Diagnoser(trace, convergence, is_lost)
-        verdict = judge.at_minimum(checkpoint) or (
-            judge.wrong_run() if trace.run.mistake else judge.right_run()
+        diagnoser = _Diagnoser(trace, convergence, is_lost)
+        verdict = diagnoser.at_minimum(checkpoint) or (
+            diagnoser.wrong_run() if trace.run.mistake else diagnoser.right_run()
         )
-    return replace(verdict, convergence=convergence, limit=judge.limit.alpha if judge.limit else None)
+    return replace(verdict, convergence=convergence, limit=diagnoser.limit.alpha if diagnoser.limit else None)
 
 
 class _Diagnoser:
@@ -110,15 +115,15 @@ class _Diagnoser:
         self.is_cut_short = trace.ending in ("stopped", "running")
 
     @property
-    def gentler(self) -> Fix:
+    def smaller_alpha(self) -> Fix:
         if self.limit and self.limit.alpha < 2 * self.alpha:
             return _use_alpha(round_down(self.limit.alpha / 2))
         return _use_alpha(round_down(max(min(self.suggested, self.alpha / 3), 10 * MIN_ALPHA)))
 
     def at_minimum(self, checkpoint: Checkpoint) -> Verdict | None:
         trace, goal = self.trace, self.convergence
-        if goal and is_thrown_off(trace.update, trace.steps, goal):
-            return self._restless(goal) if self.optimizer.stride and not self.run.mistake else None
+        if goal and is_unstable_at(trace.update, trace.steps, goal):
+            return self._cannot_rest(goal) if self.optimizer.stride and not self.run.mistake else None
         is_resting = trace.ending == "arrived" or (
             goal
             and goal.first_reached(trace.thetas[-1:], trace.costs[-1:]) is not None
@@ -126,7 +131,7 @@ class _Diagnoser:
         )
         return self._converged() if is_resting else None
 
-    def _restless(self, goal: Convergence) -> Verdict | None:
+    def _cannot_rest(self, goal: Convergence) -> Verdict | None:
         """Diagnose RMSProp or Adam where it cannot rest at the minimum.
 
         Such a run may touch the minimum by luck, so that changes only the cause and not the status.
@@ -146,7 +151,7 @@ class _Diagnoser:
             return Verdict("converged", "mistake_converged", RIGHT_UPDATE)
         if optimum and self.convergence and (data := self.problem.data) and not self.problem.is_convex:
             excess = self.convergence.minimum.cost - optimum.cost
-            if abs(excess) <= 1e-7 * abs(optimum.cost) + self.problem.zero_cost:
+            if abs(excess) <= SAME_COST * abs(optimum.cost) + self.problem.zero_cost:
                 return Verdict("converged", "indistinct" if data.collinear else "best_found")
             if excess > 0:
                 return Verdict("converged", "other_minimum", USUAL_START if self.run.start else None)
@@ -233,20 +238,20 @@ class _Diagnoser:
     def _diverged(self) -> Verdict | None:
         trace = self.trace
         if trace.ending == "domain":
-            has_valley = symptoms.ground_ahead(trace) == "valley"
-            return Verdict("diverged", "domain", self.gentler if has_valley else None)
+            has_valley = symptoms.shape_downhill(trace) == "valley"
+            return Verdict("diverged", "domain", self.smaller_alpha if has_valley else None)
         if self._has_fallen_away():
             return Verdict("no_minimum", "falls_forever")
         is_rising = trace.steps > 0 and trace.costs[-1] > trace.costs[-2]
         if self._is_past_limit(1 + AT_THE_LIMIT) and (is_rising or self.has_blown_up):
-            return Verdict("diverged", "above_limit", self.gentler)
-        return Verdict("diverged", "grows", self.gentler) if self.has_blown_up else None
+            return Verdict("diverged", "above_limit", self.smaller_alpha)
+        return Verdict("diverged", "grows", self.smaller_alpha) if self.has_blown_up else None
 
     def _at_exact_limit(self) -> Verdict | None:
         if self._is_past_limit(1 + AT_THE_LIMIT):
-            return Verdict("unfinished", "will_diverge", self.gentler)
+            return Verdict("unfinished", "will_diverge", self.smaller_alpha)
         return (
-            Verdict("oscillating", "at_limit", self.gentler)
+            Verdict("oscillating", "at_limit", self.smaller_alpha)
             if self._is_past_limit(1 - AT_THE_LIMIT)
             else None
         )
@@ -259,10 +264,10 @@ class _Diagnoser:
                 return Verdict("oscillating", "noisy", ALL_ROWS)
             if self.optimizer.stride and (verdict := self._unscaled() or self._hovering()):
                 return verdict
-            return Verdict("oscillating", "above_bound" if self.limit else "bounces", self.gentler)
+            return Verdict("oscillating", "above_bound" if self.limit else "bounces", self.smaller_alpha)
         first_cost = self.trace.costs[min(self.run.continued_from, self.trace.steps)]
         if self.trace.costs[-1] > first_cost and self.alpha > 2 * self.suggested:
-            return Verdict("unfinished", "large_alpha", self.gentler)
+            return Verdict("unfinished", "large_alpha", self.smaller_alpha)
         return None
 
     def _no_valley(self) -> Verdict | None:
@@ -273,10 +278,10 @@ class _Diagnoser:
             return Verdict("unfinished", "lost", replace(USUAL_START, model={"guess": ""}))
         if problem.is_convex or self.convergence:
             return None
-        if not problem.data and symptoms.ground_ahead(self.trace) == "endless":
+        if not problem.data and symptoms.shape_downhill(self.trace) == "endless":
             return Verdict("no_minimum", "falls_forever")
         slope = np.abs(problem.cost.gradient(self.trace.thetas[-1]) * problem.scales).max()
-        return Verdict("unfinished", "flat") if slope <= 1e4 * problem.zero_cost else None
+        return Verdict("unfinished", "flat") if slope <= FLAT_SLOPE * problem.zero_cost else None
 
     def _hovering(self) -> Verdict | None:
         """Diagnose hovering if α is already small: a smaller one would only hover closer, and be slow."""
@@ -300,7 +305,7 @@ class _Diagnoser:
         if self.limit and self.limit.is_exact and not self.optimizer.memories:
             zigzag_rate = self.alpha * problem.largest_curvature - 1
             if zigzag_rate > max(0.8, 1 - self.alpha * problem.smallest_curvature):
-                return Verdict("unfinished", "overshoots", self.gentler)
+                return Verdict("unfinished", "overshoots", self.smaller_alpha)
         if self.alpha < self.suggested / 2:
             return Verdict("unfinished", "small_alpha", _use_alpha(self.suggested))
         return None
@@ -328,7 +333,7 @@ class _Diagnoser:
         if self.optimizer.uses_curvature:
             is_stuck = self.allowed_steps >= NEWTON_LIMIT
             return (
-                Verdict("unfinished", "stalled", self._rounder_bowl())
+                Verdict("unfinished", "stalled", self._conditioning_penalty())
                 if is_stuck
                 else Verdict("unfinished", "few_steps", Fix("steps", {"steps": NEWTON_LIMIT}))
             )
@@ -337,7 +342,7 @@ class _Diagnoser:
             return Verdict("unfinished", "narrow_valley" if is_narrow else "few_steps", NEWTON)
         return Verdict("unfinished", "few_steps", more_steps)
 
-    def _rounder_bowl(self) -> Fix | None:
+    def _conditioning_penalty(self) -> Fix | None:
         """Suggest an L2 penalty that gives the flattest direction enough curvature.
 
         There is none if the present penalty is nearly that large, since it may be what narrows the valley.

@@ -24,6 +24,12 @@ SWEEP_STEPS = 10_000
 COMPARED_STEPS = 2000
 BASIN_STEPS = 2000
 UNSETTLED = -1
+FLAT_MINIMUM = 1e-3
+"""A minimum with less than this share of the largest curvature is too flat to set a limit on α."""
+AT_REST = 1e-6
+"""A start whose steps are below this share of the parameters' scales needs no more steps."""
+NEARLY_AT_REST = 1e-3
+"""A start whose last step is below this share of the parameters' scales has settled in a valley."""
 
 
 def _affordable(problem: Problem, run: RunSpec, most: int) -> RunSpec:
@@ -36,7 +42,7 @@ def _plain(run: RunSpec) -> RunSpec:
     return replace(run, optimizer=Plain.name, batch_size=0, decay=0.0)
 
 
-def _tipping_point(problem: Problem, run: RunSpec, checkpoint: Checkpoint) -> float:
+def _critical_alpha(problem: Problem, run: RunSpec, checkpoint: Checkpoint) -> float:
     """Return the α above which plain descent cannot settle in the minimum that this start leads to."""
     limit = stability_limit(problem, run)
     if limit and limit.is_exact:
@@ -50,7 +56,8 @@ def _tipping_point(problem: Problem, run: RunSpec, checkpoint: Checkpoint) -> fl
         curvature = np.linalg.eigvalsh(numerical_hessian(problem.drawn_cost, minimum.theta, problem.scales))[
             -1
         ]
-    return 2 / float(curvature if curvature > 1e-3 * problem.largest_curvature else problem.largest_curvature)
+    is_curved = curvature > FLAT_MINIMUM * problem.largest_curvature
+    return 2 / float(curvature if is_curved else problem.largest_curvature)
 
 
 Character = Literal["too small", "slow", "good", "fastest", "overshooting", "too large", "diverging"]
@@ -86,7 +93,7 @@ def compare_alphas(
 ) -> list[ComparedRun]:
     """Run plain batch descent with four ascending values of α, and name each run for what it did."""
     run = replace(_plain(_affordable(problem, run, COMPARED_STEPS)), mistake=None)
-    edge, limit = _tipping_point(problem, run, checkpoint), stability_limit(problem, run)
+    edge, limit = _critical_alpha(problem, run, checkpoint), stability_limit(problem, run)
 
     @cache
     def at(share: float) -> ComparedRun:
@@ -141,7 +148,7 @@ def sweep_alphas(
     elif (at_unit_curvature := run.make_optimizer().limit(1.0)) is None:
         edge = 20 * suggested_alpha(problem, run)
     else:
-        edge = _tipping_point(problem, _plain(run), checkpoint) * at_unit_curvature / 2
+        edge = _critical_alpha(problem, _plain(run), checkpoint) * at_unit_curvature / 2
     near_the_edge = [0.45, 0.5, 0.56, 0.63, 0.7, 0.8, 0.9, 0.95, 0.99, 1.1, 1.5, 2]
     is_predictable = (
         problem.is_convex and problem.has_bounded_curvature and run == replace(_plain(run), mistake=None)
@@ -192,12 +199,12 @@ def basins_of(
         update.follow(problem.cost.gradient, chunk, step)
         states[:, moving] = chunk[-1]
         moves[moving] = np.abs(chunk[-1, 0] - chunk[-2, 0]) / problem.scales
-        if not len(moving := moving[(moves[moving] > 1e-6).any(axis=1)]):
+        if not len(moving := moving[(moves[moving] > AT_REST).any(axis=1)]):
             break
 
     ends = states[0]
     valleys = np.full(len(starts), UNSETTLED)
-    is_open = (moves < 1e-3).all(axis=1)
+    is_open = (moves < NEARLY_AT_REST).all(axis=1)
     bottoms: list[Floats] = []
     for _attempt in range(200):
         if not is_open.any():

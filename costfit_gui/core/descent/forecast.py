@@ -7,9 +7,14 @@ from costfit_gui.core.descent.trace import Trace
 from costfit_gui.core.models.convergence import Convergence
 from costfit_gui.core.models.costs import SquaredCost
 from costfit_gui.core.models.exact.optimum import split_directions
+from costfit_gui.core.tolerances import TINY
 
 FARTHEST = 1e24
 """The largest forecast, in steps. Beyond it the flattest direction may be lost in rounding."""
+SMALL_RATE = 1e-8
+"""Below this, ln(1 − x) is taken as −x, since 1 − x would lose the digits of x."""
+OFF_THE_REAL_AXIS = 1e-18j
+"""This makes a mode's two rates complex, and keeps them apart where they would be equal."""
 
 
 @np.errstate(all="ignore")
@@ -42,13 +47,13 @@ def steps_to_converge(trace: Trace, convergence: Convergence) -> float | None:
 
     # Each mode is the sum of two parts, which lose the shares `quick` and `slow` in every step.
     total = 1 - update.optimizer.carry + pulls
-    quick = (total + np.sqrt(total**2 - 4 * pulls + 1e-18j)) / 2
+    quick = (total + np.sqrt(total**2 - 4 * pulls + OFF_THE_REAL_AXIS)) / 2
     slow = pulls / quick
     slow_part = (move + quick * way) / (quick - slow)
 
     def is_there(steps: Floats) -> np.ndarray:
         slow_left, quick_left = (
-            np.exp(np.outer(steps, np.where(abs(each) < 1e-8, -each, np.log(1 - each + 1e-300))))
+            np.exp(np.outer(steps, np.where(abs(each) < SMALL_RATE, -each, np.log(1 - each + TINY))))
             for each in (slow, quick)
         )
         ways = (slow_part * slow_left + (way - slow_part) * quick_left).real

@@ -11,6 +11,10 @@ from costfit_gui.core.digits import round_down
 from costfit_gui.core.models.convergence import E_FOLDS_TO_CONVERGE
 from costfit_gui.core.models.costs import numerical_hessian
 from costfit_gui.core.models.problem import Problem
+from costfit_gui.core.tolerances import TINY
+
+LARGEST_CURVATURE = 1e200
+"""A curvature beyond this is nearly an overflow, and says nothing about α."""
 
 
 @dataclass(frozen=True)
@@ -44,7 +48,7 @@ def stability_limit(problem: Problem, run: RunSpec) -> Limit | None:
 def steps_needed(problem: Problem, alpha: float) -> float:
     """Estimate how many steps plain descent needs, from the curvature of the flattest direction."""
     rate = alpha * problem.smallest_curvature
-    return E_FOLDS_TO_CONVERGE / rate if rate > 1e-300 else math.inf
+    return E_FOLDS_TO_CONVERGE / rate if rate > TINY else math.inf
 
 
 def suggested_alpha(problem: Problem, run: RunSpec) -> float:
@@ -60,7 +64,7 @@ def suggested_alpha(problem: Problem, run: RunSpec) -> float:
             if problem.optimum
             else 1.0
         )
-        alpha = _short_of_the_far_side(problem, max(way, 1.0) * float(problem.scales.min()) / 25)
+        alpha = _backtracked(problem, max(way, 1.0) * float(problem.scales.min()) / 25)
         return round_down(max(alpha / optimizer.stride, EPSILON * limit / 10), 1)
     limit /= optimizer.gain
     if problem.data and is_batched(problem, run):
@@ -76,7 +80,7 @@ def suggested_alpha(problem: Problem, run: RunSpec) -> float:
 
 
 @np.errstate(all="ignore")
-def _short_of_the_far_side(problem: Problem, alpha: float) -> float:
+def _backtracked(problem: Problem, alpha: float) -> float:
     """Halve α until a first move of 2α downhill in every parameter lowers J, and return it."""
     start, alphas = problem.default_start, alpha / 2.0 ** np.arange(40)
     costs = problem.drawn_cost.values(
@@ -96,7 +100,7 @@ def _curvature_at_start(problem: Problem, run: RunSpec) -> float:
         curvature = (
             np.abs(numerical_hessian(problem.cost, np.array(run.start), problem.scales)).sum(axis=1).max()
         )
-    return float(curvature) if curvature < 1e200 else 0.0
+    return float(curvature) if curvature < LARGEST_CURVATURE else 0.0
 
 
 def alpha_of(problem: Problem, run: RunSpec) -> float:

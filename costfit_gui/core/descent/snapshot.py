@@ -11,10 +11,13 @@ from costfit_gui.core.models.costs import RowCost, cost_at
 from costfit_gui.core.models.exact.newton import NewtonStep
 from costfit_gui.core.models.scores import Confusion
 from costfit_gui.core.sigmoid import log_odds
+from costfit_gui.core.tolerances import ARITHMETIC_ROUNDING
 
 LARGE_COST = 100_000
-ROUNDING = 1e-14
-"""The share of its terms' size below which a sum is only what rounding has left of 0."""
+READABLE_MOVE = 1e-7
+"""A move of more than this share of θ keeps enough digits to give the gradient."""
+ZERO_R_SQUARED = 1e-8
+"""An R² below this is that of a constant fit that has converged to the mean, and is shown as 0."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,7 +75,7 @@ def _gradient_at(trace: Trace, step: int) -> Floats:
     is_plain = not (trace.update.optimizer.memories or trace.update.optimizer.uses_curvature)
     if trace.problem.cost.size > LARGE_COST and is_plain and step < trace.steps:
         move: Floats = theta - trace.thetas[step + 1]
-        if np.all(np.abs(move) > 1e-7 * np.abs(theta)):
+        if np.all(np.abs(move) > READABLE_MOVE * np.abs(theta)):
             return move / trace.update.alpha_at(step)
     return trace.update.gradient_at(step, theta)
 
@@ -89,7 +92,7 @@ def _rounding_in_gradient(trace: Trace, step: int) -> Floats:
         sizes += np.abs(rows.loss.curvatures(z, rows.y)) * (np.abs(theta) @ np.abs(jacobian))
     terms = np.abs(jacobian).mean(axis=1) * rows.weighted(sizes).mean()
     terms *= np.abs(update.mistake.factors(len(theta), update.row_count))
-    return np.where(np.isfinite(terms), ROUNDING * terms, 0.0)
+    return np.where(np.isfinite(terms), ARITHMETIC_ROUNDING * terms, 0.0)
 
 
 @np.errstate(all="ignore")
@@ -121,7 +124,7 @@ def snapshot_at(
     r_squared = None
     if not data.spec.has_classes and data.y_variance:
         r_squared = 1 - 2 * cost_at(data.squared_error, theta) / data.y_variance
-        r_squared = 0.0 if abs(r_squared) < 1e-8 else r_squared  # A constant fit, converged to the mean.
+        r_squared = 0.0 if abs(r_squared) < ZERO_R_SQUARED else r_squared
     return Snapshot(
         *common,
         penalty=float(data.rows.penalty.values(theta)),

@@ -6,10 +6,11 @@ from costfit_gui.core.descent.mistakes import MISTAKES
 from costfit_gui.core.descent.optimizers import OPTIMIZERS, Momentum, Optimizer
 from costfit_gui.core.parts import made_from
 from costfit_gui.core.refusal import MAX_SEED, bounded, check_bounds, require_known
+from costfit_gui.core.tolerances import HUGE, TINY
 
 MAX_STEPS = 10_000_000
 MAX_START = 1e30
-MIN_ALPHA, MAX_ALPHA = 1e-300, 1e300
+MIN_ALPHA, MAX_ALPHA = TINY, HUGE
 DEFAULT_STEPS = 100_000
 
 

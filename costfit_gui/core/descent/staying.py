@@ -40,7 +40,7 @@ def is_above_exact_limit(update: Update, step: int) -> bool:
     return limit is not None and limit.is_exact and update.alpha_at(step) > limit.alpha
 
 
-def is_thrown_off(update: Update, step: int, convergence: Convergence) -> bool:
+def is_unstable_at(update: Update, step: int, convergence: Convergence) -> bool:
     """Whether the update magnifies any error at this minimum, so that rounding alone makes the run leave."""
     problem, optimizer, alpha = update.problem, update.optimizer, update.alpha_at(step)
     if not optimizer.stride:

@@ -16,10 +16,13 @@ CHUNK_SECONDS = 0.001
 MANY_ROWS = 4000
 SPARE_ROOM = 65
 """The number of rows beyond the step limit, into which a last short leap may reach."""
-WILD = 100
+SUDDEN_GROWTH = 100
+"""If J grows by more than this factor between two measurements, it is computed at every step."""
 PLAIN_STEPS = 20
 """A run's first steps, which students check by hand, are never leapt over."""
 REST = SHORTEST - PLAIN_STEPS
+CLOCK_TICK = 1e-6
+"""A chunk counts as taking at least this many seconds, since the clock may show none."""
 
 
 class Stepper:
@@ -60,7 +63,7 @@ class Stepper:
         began, last = perf_counter(), min(done + self._chunk, self._plain_until, end)
         self._update.advance(self._cost, states[done : last + 1], done)
         costs[done + 1 : last + 1] = self._cost.values(states[done + 1 : last + 1, 0])
-        pace = (last - done) * CHUNK_SECONDS / max(perf_counter() - began, 1e-6)
+        pace = (last - done) * CHUNK_SECONDS / max(perf_counter() - began, CLOCK_TICK)
         self._chunk = int(min(max(pace, 1), 4 * self._chunk))
         return last
 
@@ -70,7 +73,7 @@ class Stepper:
         for first in paced(range(done, last, PLAIN_STEPS), self._checkpoint):
             self._update.advance(self._cost, states[first : min(first + PLAIN_STEPS, last) + 1], first)
         cost = self._update.costs_at(states[last, :1], self._checkpoint)[0]
-        if abs(cost) <= WILD * max(abs(costs[0]), abs(costs[done])):
+        if abs(cost) <= SUDDEN_GROWTH * max(abs(costs[0]), abs(costs[done])):
             costs[done : last + 1] = np.linspace(costs[done], cost, last + 1 - done)
         else:  # The run may end here, and at which step matters.
             costs[done + 1 : last + 1] = self._update.costs_at(

@@ -10,7 +10,7 @@ import numpy as np
 from costfit_gui.core.arrays import Floats
 from costfit_gui.core.descent.learning_rate import stability_limit
 from costfit_gui.core.descent.spec import MAX_START, RunSpec
-from costfit_gui.core.descent.staying import is_passing_through, is_thrown_off
+from costfit_gui.core.descent.staying import is_passing_through, is_unstable_at
 from costfit_gui.core.descent.stepper import SPARE_ROOM, Stepper
 from costfit_gui.core.descent.update import Update, most_steps
 from costfit_gui.core.models.convergence import Convergence
@@ -118,8 +118,8 @@ class _EndFinder:
     def check(self, states: Floats, costs: Floats, first_new: int) -> tuple[int, Ending] | None:
         thetas, last = states[:, 0], len(costs) - 1
         end: tuple[int, Ending] | None = (last, "limit") if last == self._update.step_limit else None
-        if end_of_numbers := self._end_of_numbers(thetas, costs, first_new):
-            last = (end := end_of_numbers)[0]
+        if last_finite := self._last_finite_step(thetas, costs, first_new):
+            last = (end := last_finite)[0]
         if not self._run.stop_early:
             return end
         # The earlier part of a continued run is replayed whole, whatever happens in it.
@@ -136,7 +136,7 @@ class _EndFinder:
             goal and (hit := goal.first_reached(thetas[step : last + 1], costs[step : last + 1])) is not None
         ):
             step += hit
-            will_never_rest = is_thrown_off(self._update, step, goal)
+            will_never_rest = is_unstable_at(self._update, step, goal)
             if will_never_rest or not is_passing_through(
                 self._update, states[step], step, goal, self._checkpoint
             ):
@@ -144,7 +144,7 @@ class _EndFinder:
             step += 1
         return end
 
-    def _end_of_numbers(self, thetas: Floats, costs: Floats, first_new: int) -> tuple[int, Ending] | None:
+    def _last_finite_step(self, thetas: Floats, costs: Floats, first_new: int) -> tuple[int, Ending] | None:
         """Return the last step before one that nears overflow or is undefined, and which of the two it is."""
         thetas_new, costs_new = thetas[first_new:], costs[first_new:]
         if np.vdot(thetas_new, thetas_new) + np.vdot(costs_new, costs_new) < NEAR_OVERFLOW**2:

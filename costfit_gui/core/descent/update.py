@@ -21,7 +21,7 @@ NEWTON_LIMIT = 200
 NEVER = 2**62
 NUMBERS_AT_A_TIME = 2_000_000
 ROWS_WORTH_A_STEP = 1000
-DEAR_STEPS = 10_000
+COSTLY_STEPS = 10_000
 """The default step limit for an equation or a typed loss, whose steps cost more, or a loss with a kink."""
 
 
@@ -37,7 +37,7 @@ def planned_steps(problem: Problem, run: RunSpec) -> int:
     if run.make_optimizer().uses_curvature:
         return run.continued_from + NEWTON_LIMIT
     if problem.data and not problem.has_bounded_curvature and run.stop_early:
-        return run.continued_from + min(DEAR_STEPS, max(200, 200_000_000 // problem.cost.size))
+        return run.continued_from + min(COSTLY_STEPS, max(200, 200_000_000 // problem.cost.size))
     if not (problem.has_no_minimum and run.stop_early):
         return min(DEFAULT_STEPS, most_steps(problem, run))
     enough_to_see_w_grow = 2000 if problem.cost.size <= 200_000 else 200
@@ -135,7 +135,7 @@ class Update:
             self.follow(cost.gradient, states, first_step)
         else:
             steps = count(first_step)
-            pull = self._newton_pull if self.optimizer.uses_curvature else self.gradient_at
+            pull = self._newton_move if self.optimizer.uses_curvature else self.gradient_at
             self.follow(lambda theta: pull(next(steps), theta), states, first_step)
 
     def newton_at(self, step: int, theta: Floats) -> NewtonStep:
@@ -145,7 +145,7 @@ class Update:
             self._newton = known = key, Newton(self.problem.cost, self.problem.scales).step(theta, key[0])
         return known[1]
 
-    def _newton_pull(self, step: int, theta: Floats) -> Floats:
+    def _newton_move(self, step: int, theta: Floats) -> Floats:
         newton = self.newton_at(step, theta)
         return newton.share * newton.direction
 

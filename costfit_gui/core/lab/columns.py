@@ -151,7 +151,7 @@ def with_band(lab: Lab, column: int, low: str, high: str) -> Lab:
     band = _leading_band(lab, name)
     rest = lab.model.where[band.end() if band else 0 :]
     rest = f"({rest})" if _has_open_or(lab.table, rest) else rest
-    return with_condition(lab, f"{low} <= {name} <= {high}" + f" and {rest}" * bool(rest))
+    return with_condition(lab, f"{low} <= {name} <= {high}" + (f" and {rest}" if rest else ""))
 
 
 def band_of(lab: Lab, column: int) -> tuple[float, float] | None:

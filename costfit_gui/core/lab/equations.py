@@ -15,6 +15,7 @@ from costfit_gui.core.models.losses import AbsoluteError, Loss, RelativeError, S
 from costfit_gui.core.models.selection import select_rows
 from costfit_gui.core.refusal import Refusal
 from costfit_gui.core.tokens import name_among, respelled, written_name
+from costfit_gui.core.tolerances import SUM_ROUNDING
 
 LAWS = {
     "decay": "y0 + A*exp(-{x}/tau)",
@@ -152,6 +153,6 @@ def with_loss_formula(lab: Lab, typed: str) -> Lab:
         ({"loss": AbsoluteError.name}, AbsoluteError()),
     ]
     for settings, loss in known:
-        if np.allclose(values, loss.values(f, y), rtol=1e-12, atol=0):
+        if np.allclose(values, loss.values(f, y), rtol=SUM_ROUNDING, atol=0):
             return lab.with_model(**settings)
     return lab.with_model(loss=TypedLoss.name, loss_formula=typed.strip())

@@ -29,9 +29,8 @@ def with_inferred(lab: Lab, finding: Finding, problem_rows: Rows) -> Lab:
         lab = lab.with_model(scaled=scaling.way == "zscore")
     elif scaling:
         places = []
-        for place, values in zip(
-            spec.columns, [*problem_rows.inputs, *[problem_rows.y] * scaling.has_y], strict=False
-        ):
+        columns = [*problem_rows.inputs, problem_rows.y] if scaling.has_y else list(problem_rows.inputs)
+        for place, values in zip(spec.columns, columns, strict=False):
             name, (shift, size) = lab.table.columns[place].name, scaling.shift_and_size(values)
             places.append(len(lab.table.columns))
             lab = with_definitions(

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from costfit_gui.core.refusal import Refusal, bounded, check_bounds
+from costfit_gui.core.tolerances import HUGE
 
 MOST_STYLES = 50
 
@@ -16,8 +17,8 @@ class FigureStyle:
     title: str = ""
     x_label: str = ""
     y_label: str = ""
-    x_range: tuple[float, float] | None = bounded(None, -1e300, 1e300)
-    y_range: tuple[float, float] | None = bounded(None, -1e300, 1e300)
+    x_range: tuple[float, float] | None = bounded(None, -HUGE, HUGE)
+    y_range: tuple[float, float] | None = bounded(None, -HUGE, HUGE)
     log_x: bool = False
     log_y: bool = False
     width: float = bounded(14.0, 6, 50)

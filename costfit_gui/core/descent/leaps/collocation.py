@@ -22,6 +22,8 @@ FAR_OFF, FEW_NUMBERS = 1e5, 10_000
 CHEAP_COSTS = 2_000_000
 ZIGZAG = -0.7
 """A mode that each step multiplies by less than this zigzags for longer than the first steps."""
+SMALL_ERROR, TINY_ERROR = 0.01, 1e-4
+"""A stretch that used only these shares of the tolerance can be two, or four, times as long."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,7 +102,8 @@ class Collocation:
                 error = self._fill(linear, _grid(length), states[: count + 1], costs[: count + 1], done)
                 if error <= 1 and self._map.linear(states[count], done + count, period).is_stable_for(length):
                     # A run tends to stay smooth for about as long again as it has lasted.
-                    growth = 4 if error < 1e-4 else 1 + (error < 0.01 or 2 * self._length <= done + count)
+                    may_double = error < SMALL_ERROR or 2 * self._length <= done + count
+                    growth = 4 if error < TINY_ERROR else 2 if may_double else 1
                     self._length = min(self._length * growth, LONGEST)
                     return count
             self._length //= 2
@@ -116,7 +119,7 @@ class Collocation:
         tolerances = TOLERANCE * self._map.sizes(following[:, :size])
         coefficients = grid.through(following)
         seam = np.abs(grid.basis[0] @ coefficients[:, -size:] - linear.after)
-        error = float((np.maximum(seam, _roughness(coefficients).reshape(-1, size)) / tolerances).max())
+        error = float((np.maximum(seam, _truncation(coefficients).reshape(-1, size)) / tolerances).max())
         if not error <= 1:
             return np.inf
         grid.spread(coefficients, states[1:])
@@ -124,7 +127,7 @@ class Collocation:
         if problem.has_bounded_curvature:
             heights = self._map.costs(following.reshape(-1, size)).reshape(NODES, -1)
             coefficients = grid.through(heights)
-            if _roughness(coefficients).max() <= TOLERANCE * heights.min():
+            if _truncation(coefficients).max() <= TOLERANCE * heights.min():
                 grid.spread(coefficients, costs[1:])
                 return error
             if problem.cost.size * len(costs) > CHEAP_COSTS and not problem.is_quadratic:
@@ -162,7 +165,7 @@ class Collocation:
         return None
 
 
-def _roughness(coefficients: Floats) -> Floats:
+def _truncation(coefficients: Floats) -> Floats:
     """Estimate each polynomial's truncation error from its last two Chebyshev coefficients."""
-    roughness: Floats = np.abs(coefficients[-2:]).sum(axis=0)
-    return roughness
+    truncation: Floats = np.abs(coefficients[-2:]).sum(axis=0)
+    return truncation

@@ -10,6 +10,11 @@ from costfit_gui.core.descent.update import Update
 from costfit_gui.core.models.costs import SquaredCost
 from costfit_gui.core.pacing import Checkpoint, paced
 
+NUDGE, WIDE_NUDGE = 1e-6, 1e12
+"""These are the relative steps of finite differences. On a linear update a wide one drowns rounding."""
+SMALLEST_SIZE = 1e-2
+"""No parameter's size counts as less than this share of the largest, whose rounding reaches it."""
+
 
 @dataclass(frozen=True, eq=False)
 class Linear:
@@ -69,7 +74,8 @@ class StepMap:
         """
         scales = self.problem.scales
         sizes = np.abs(states[:, : len(scales)]).max(axis=0)
-        return np.ravel(self._units * np.maximum(sizes, 1e-2 * ((sizes / scales).max() or 1.0) * scales))
+        floors = SMALLEST_SIZE * ((sizes / scales).max() or 1.0) * scales
+        return np.ravel(self._units * np.maximum(sizes, floors))
 
     def slopes(self, state: Floats, step: int, period: int = 1) -> tuple[Floats, Floats]:
         """Return the state after a period, and its Jacobian by finite differences.
@@ -78,9 +84,10 @@ class StepMap:
         """
         if self.is_linear:
             scales = self.problem.scales
-            nudges = (self._units * scales).ravel() * 1e12 * (1 + np.abs(state[: len(scales)] / scales).max())
+            size = 1 + np.abs(state[: len(scales)] / scales).max()
+            nudges = (self._units * scales).ravel() * WIDE_NUDGE * size
         else:
-            nudges = 1e-6 * self.sizes(state[None])
+            nudges = NUDGE * self.sizes(state[None])
         nudged = np.vstack([state + np.diag(nudges), state])
         after = self.after(nudged, step, period)
         return after[-1], (after[:-1] - after[-1]).T / (nudged.diagonal() - state)
