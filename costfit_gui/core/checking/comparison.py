@@ -266,7 +266,7 @@ class Comparison:
             size = (
                 self.problem.zero_cost
                 if is_cost
-                else VISIBLE_GAP * self.problem.scales @ np.abs(self._unit_row(alignment, quantity))
+                else VISIBLE_GAP * self.problem.scales @ np.abs(alignment.units(self.problem)[quantity])
             )
             if (
                 OVERFLOWS_FROM
@@ -311,14 +311,9 @@ class Comparison:
         steps = alignment.steps(self.history, quantity, rows)
         if quantity == COST:
             return replay.costs(steps)
-        mix = self._unit_row(alignment, quantity)
+        mix = alignment.units(self.problem)[quantity]
         values: Floats = replay.walk.thetas(steps)[:, mix != 0] @ mix[mix != 0]  # 0 · ∞ would spoil the rest.
         return values
-
-    def _unit_row(self, alignment: Alignment, parameter: int) -> Floats:
-        """Return how much of each training parameter goes into this one of the student's parameters."""
-        mix: Floats = alignment.units(self.problem)[parameter]
-        return mix
 
     def _agrees(self, replay: Replay, alignment: Alignment, quantity: int, rows: slice) -> Flags:
         problem, series = self.problem, alignment.layout[quantity]
@@ -331,7 +326,7 @@ class Comparison:
             rounding = np.full(len(steps), problem.zero_cost)
         else:
             rounding = (
-                PARAMETER_ROUNDING * sizes * (problem.scales @ np.abs(self._unit_row(alignment, quantity)))
+                PARAMETER_ROUNDING * sizes * (problem.scales @ np.abs(alignment.units(problem)[quantity]))
             )
         allowed = rounding + (tolerances + REPLAY_ROUNDING * np.abs(expected))
         if self.is_rough:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from costfit_gui.core.arrays import Floats, spread_out
-from costfit_gui.core.data.coding import as_numbers, class_words, folded, two_numbers, word_numbers
+from costfit_gui.core.data.coding import Coding, as_numbers, class_words, folded, two_numbers, word_numbers
 from costfit_gui.core.data.table import Column, Table, taken
 from costfit_gui.core.refusal import Refusal
 
@@ -45,13 +45,13 @@ class _Candidate:
     is_yes_or_no: bool
 
 
-def _usable_values(table: Table, index: int) -> tuple[Floats, bool] | None:
-    """Return the column's usable numbers and whether they stand for two labels, or None if it has none."""
+def _usable_values(table: Table, index: int) -> tuple[Floats, Coding | None] | None:
+    """Return the column's usable numbers and the coding of its two labels, or None if it is unusable."""
     try:
         values, coding = as_numbers(table, index, ~table.excluded)
     except Refusal:
         return None
-    return values[~np.isnan(values)], coding is not None
+    return values[~np.isnan(values)], coding
 
 
 def is_two_valued(table: Table, index: int) -> bool:
@@ -68,10 +68,10 @@ def _candidates(whole: Table) -> list[_Candidate]:
     names = [_UNIT.sub("", column.name.strip()) for column in table.columns]
     has_names, known = not all(_UNNAMED.fullmatch(folded(name)) for name in names), set(map(folded, names))
     usable = {index: found for index in range(len(names)) if (found := _usable_values(table, index))}
-    most = max((len(values) for values, _is_coded in usable.values()), default=0)
+    most = max((len(values) for values, _coding in usable.values()), default=0)
     candidates, before = list[_Candidate](), np.zeros(1)
-    for index, (values, is_coded) in usable.items():
-        column, name = table.columns[index], folded(names[index])
+    for index, (values, coding) in usable.items():
+        column, name, is_coded = table.columns[index], folded(names[index]), coding is not None
         is_time, lacks_name = _is_time(column, names[index], values), bool(_UNNAMED.fullmatch(name))
         is_whole = not (is_time or is_coded) and bool(np.all(values % 1 == 0))
         first, kinds = whole.columns[index].values[:JUDGED_ROWS], len(np.unique(values))
@@ -244,8 +244,5 @@ def default_sigma(table: Table, y: int | None) -> int | None:
 
 def holds_classes(table: Table, index: int) -> bool:
     """Whether the column has just two values, which are 0 and 1, −1 and 1, or words."""
-    try:
-        coding = as_numbers(table, index, ~table.excluded)[1]
-    except Refusal:
-        return False
+    _values, coding = _usable_values(table, index) or (None, None)
     return coding is not None and coding.numbers[1] == 1
