@@ -19,6 +19,7 @@ from costfit_gui.core.checking.candidates import (
 from costfit_gui.core.checking.finding import Cell, Finding, Outcome
 from costfit_gui.core.checking.history import (
     COST,
+    REPLAY_ROUNDING,
     Alignment,
     History,
     alignments,
@@ -29,28 +30,39 @@ from costfit_gui.core.descent.spec import MIN_ALPHA, RunSpec
 from costfit_gui.core.descent.update import most_steps
 from costfit_gui.core.models.problem import Fit
 from costfit_gui.core.pacing import Checkpoint, paced
+from costfit_gui.core.tolerances import ARITHMETIC_ROUNDING
 
 # Beyond these, a program in single precision overflows, or rounds f to 1 and takes ln 0.
 OVERFLOWS_FROM, SATURATES_FROM = 1e30, 16.0
 # Programs overflow a step or two apart, depending on the order of their sums.
-NEAR_THE_END = 1e280
+NEAR_OVERFLOW = 1e280
 MOST_ROWS_AT_A_TIME = 4096
-LONGEST_WRONG_STRIDE, LONGEST_QUIRKY_STRIDE = 1000, 100
+LONGEST_WRONG_STRIDE, LONGEST_SLOW_STRIDE = 1000, 100
+PARAMETER_ROUNDING = 1e-13
+"""A parameter near 0 still carries this share of the largest one's size as rounding error."""
+ROUGH_ROUNDING = 2e-5
+"""Single precision, or rounded intermediate results, can move a number by this share."""
+SIGMOID_ROUNDING = 1e-15
+"""An f near 1 is wrong by about this much, which ln(1 − f) magnifies."""
+VISIBLE_GAP = 1e-6
+"""Parameters that differ by more than this share of their scale differ by more than rounding."""
 
 
 class Comparison:
+    """Compares a history with the right program and the wrong ones, for one problem and one run."""
+
     def __init__(
         self, problem: Fit, run: RunSpec, history: History, checkpoint: Checkpoint, last_step: int | None
     ) -> None:
         self.problem, self.run, self.history, self.checkpoint = problem, run, history, checkpoint
         self.is_rough, self._is_guess, self._mistakes = False, False, 1
-        self.admits: Callable[[CandidateProgram], bool] = lambda _suspect: True
+        self.admits: Callable[[CandidateProgram], bool] = lambda _candidate: True
         self._walks = cache(self._walk)
-        self._suspects = cache(lambda has_cost: candidates_for(problem, run, has_cost))
-        self._pairs = cache(lambda has_cost: list(pairs_of(self._suspects(has_cost))))
+        self._singles = cache(lambda has_cost: candidates_for(problem, run, has_cost))
+        self._pairs = cache(lambda has_cost: list(pairs_of(self._singles(has_cost))))
         self._second_rows: dict[tuple[object, ...], float] = {}
         self.right = self._replay(RIGHT)
-        twin_alpha = max(alpha_of(problem, run) * (1 - 1e-14), MIN_ALPHA)
+        twin_alpha = max(alpha_of(problem, run) * (1 - ARITHMETIC_ROUNDING), MIN_ALPHA)
         self.twin = ReplayedSteps(problem, replace(run, alpha=twin_alpha), RIGHT.update, checkpoint)
         limit = stability_limit(problem, run)
         is_safe = limit is not None and not run.earlier_alphas and twin_alpha < limit.alpha
@@ -67,7 +79,10 @@ class Comparison:
         self.alignments = alignments(history, problem, longest_stride, last_step)
 
     def explained(self, mistakes: int, *, is_guess: bool = False, is_quick: bool = False) -> Finding | None:
-        """By the right program, or one with that many mistakes. Under a guessed α, no other α is blamed."""
+        """Return the finding if the right program, or one with that many mistakes, gives the history.
+
+        If α is a guess, a mistake that only amounts to another α is not tried.
+        """
         self._mistakes, self._is_guess = mistakes, is_guess
         if is_quick or is_guess:
             strides = (1,) if is_quick else (1, 10, 100, 1000)
@@ -83,8 +98,8 @@ class Comparison:
         bare = (replace(each, layout={q: s for q, s in each.layout.items() if q != COST}) for each in some)
         return any(not each.layout or self._fitting(self.right, [each]) for each in bare)
 
-    def vouched_for(self, alignment: Alignment) -> Finding:
-        """A match whose every step is right, though the rounding of the start has grown on the way."""
+    def match_by_steps(self, alignment: Alignment) -> Finding:
+        """Return a match for a history whose every step is right, though its start's rounding has grown."""
         finding = self._finding("match", alignment, ())
         return replace(finding, cells=tuple(replace(cell, differs=False) for cell in finding.cells))
 
@@ -93,29 +108,34 @@ class Comparison:
         factors = self._replay(candidate).costs(steps) / self._replay(
             replace(candidate, printed=RIGHT.printed)
         ).costs(steps)
-        return float(f"{factors[0]:.12g}") if np.ptp(factors) < 1e-9 * abs(factors[0]) else None
+        return float(f"{factors[0]:.12g}") if np.ptp(factors) < REPLAY_ROUNDING * abs(factors[0]) else None
 
     def _explained(self) -> Finding | None:
-        """A stride that nobody stated is a guess, so any explanation without one comes first."""
+        """Look for an explanation at the present precision.
+
+        A stride that nobody stated is a guess, so any explanation without one comes first.
+        """
         plain = [each for each in self.alignments if each.timing.stride == 1]
         strided = [each for each in self.alignments if each.timing.stride > 1]
         if alignment := self._fitting(self.right, plain):
             return self._match(alignment)
-        guilty, right_but_strided = self._matching(plain, self._mistakes), self._fitting(self.right, strided)
+        matches, right_but_strided = self._matching(plain, self._mistakes), self._fitting(self.right, strided)
         strided = [each for each in strided if each.timing.stride <= self.longest_wrong_stride]
-        if right_but_strided and not guilty:
+        if right_but_strided and not matches:
             # A wrong program that takes longer steps could have been recorded more often.
             apart, layout = right_but_strided.timing.stride, right_but_strided.layout
             others = [each for each in strided if each.layout is layout and each.timing.stride < apart]
             return self._match(right_but_strided, *others)
-        guilty = guilty or self._matching(strided, self._mistakes)
-        if not guilty:
+        matches = matches or self._matching(strided, self._mistakes)
+        if not matches:
             return None
-        candidates = tuple(guilty)
-        if right_but_strided or len(guilty) > 1:
+        candidates = tuple(matches)
+        if right_but_strided or len(matches) > 1:
             stride = right_but_strided.timing.stride if right_but_strided else None
-            return replace(self._finding("ambiguous", guilty[candidates[0]], candidates), right_stride=stride)
-        return self._finding("fault", guilty[candidates[0]], candidates)
+            return replace(
+                self._finding("ambiguous", matches[candidates[0]], candidates), right_stride=stride
+            )
+        return self._finding("fault", matches[candidates[0]], candidates)
 
     def unexplained(self, among: Sequence[Alignment] = ()) -> Finding:
         self.is_rough = True
@@ -142,7 +162,10 @@ class Comparison:
         return replace(self._finding("unknown", alignment, ()), is_rough=False, columns_agreeing=agreeing)
 
     def _keeps_labels(self, alignment: Alignment) -> bool:
-        """A row is the step of its label, unless the labels count from 0 or its values show another."""
+        """Whether the alignment takes each row to be the step of its label, or has a reason not to.
+
+        It has one if the labels count from 0, or if the first row's values show another step.
+        """
         if self.history.labels is None or not alignment.timing.shift or not self.history.labels[0]:
             return True
         quantities = alignment.layout.keys() - {COST} or {COST}
@@ -175,7 +198,7 @@ class Comparison:
     def _can_afford(self, replay: Replay, alignment: Alignment, rows: slice) -> bool:
         if isinstance(replay.walk, SlowlyReplayedSteps):
             last = int(alignment.timing.steps(self.history, rows)[-1])
-            return alignment.timing.stride <= LONGEST_QUIRKY_STRIDE and replay.walk.reaches(last)
+            return alignment.timing.stride <= LONGEST_SLOW_STRIDE and replay.walk.reaches(last)
         if replay.walk is self.right.walk or self.history.labels is None:
             return True
         needed = max(0, int(alignment.timing.steps(self.history, rows)[-1]) - replay.walk.done)
@@ -196,19 +219,19 @@ class Comparison:
         )
 
     def _matching(self, alignments: list[Alignment], mistakes: int) -> dict[CandidateProgram, Alignment]:
-        guilty: dict[CandidateProgram, Alignment] = {}
+        matches: dict[CandidateProgram, Alignment] = {}
         with_cost = [each for each in alignments if COST in each.layout]
         without_cost = [each for each in alignments if COST not in each.layout]
         for has_cost, some in ((True, with_cost), (False, without_cost)):
             for candidate in (
-                (self._suspects if mistakes == 1 else self._pairs)(has_cost) if some and mistakes else ()
+                (self._singles if mistakes == 1 else self._pairs)(has_cost) if some and mistakes else ()
             ):
                 if (self._is_guess and candidate.only_scales_steps) or not self.admits(candidate):
                     continue
-                is_new = all(candidate.causes != other.causes for other in guilty)
+                is_new = all(candidate.causes != other.causes for other in matches)
                 if is_new and (alignment := self._fitting(self._replay(candidate), some)):
-                    guilty[candidate] = alignment
-        return guilty
+                    matches[candidate] = alignment
+        return matches
 
     def _fitting(self, replay: Replay, alignments: Iterable[Alignment]) -> Alignment | None:
         every_row = self.history.row_count
@@ -220,7 +243,10 @@ class Comparison:
         return next(fitting, None)
 
     def _is_far_off(self, replay: Replay, alignment: Alignment) -> bool:
-        """A quick look at the second row. Hundreds of programs and readings share a few such numbers."""
+        """Whether the second row alone rules the program out, or its replay would take too long.
+
+        The expected numbers are cached, since hundreds of programs and alignments share a few of them.
+        """
         row = min(1, self.history.row_count - 1)
         rows = slice(row, row + 1)
         if not self._can_afford(replay, alignment, rows):
@@ -232,7 +258,7 @@ class Comparison:
                 replay if is_cost else replay.walk,
                 quantity,
                 alignment.in_data_units,
-                at - alignment.timing.cost_lag * is_cost,
+                at - alignment.timing.cost_lag if is_cost else at,
             )
             if key not in self._second_rows:
                 self._second_rows[key] = float(self._expected(replay, alignment, quantity, rows)[0])
@@ -240,7 +266,7 @@ class Comparison:
             size = (
                 self.problem.zero_cost
                 if is_cost
-                else 1e-6 * self.problem.scales @ np.abs(self._mix(alignment, quantity))
+                else VISIBLE_GAP * self.problem.scales @ np.abs(alignment.units(self.problem)[quantity])
             )
             if (
                 OVERFLOWS_FROM
@@ -285,14 +311,9 @@ class Comparison:
         steps = alignment.steps(self.history, quantity, rows)
         if quantity == COST:
             return replay.costs(steps)
-        mix = self._mix(alignment, quantity)
+        mix = alignment.units(self.problem)[quantity]
         values: Floats = replay.walk.thetas(steps)[:, mix != 0] @ mix[mix != 0]  # 0 · ∞ would spoil the rest.
         return values
-
-    def _mix(self, alignment: Alignment, parameter: int) -> Floats:
-        """How much of each training parameter goes into this one of the student's."""
-        mix: Floats = alignment.units(self.problem)[parameter]
-        return mix
 
     def _agrees(self, replay: Replay, alignment: Alignment, quantity: int, rows: slice) -> Flags:
         problem, series = self.problem, alignment.layout[quantity]
@@ -304,16 +325,18 @@ class Comparison:
         if quantity == COST:
             rounding = np.full(len(steps), problem.zero_cost)
         else:
-            rounding = 1e-13 * sizes * (problem.scales @ np.abs(self._mix(alignment, quantity)))
-        allowed = rounding + (tolerances + 1e-9 * np.abs(expected))
+            rounding = (
+                PARAMETER_ROUNDING * sizes * (problem.scales @ np.abs(alignment.units(problem)[quantity]))
+            )
+        allowed = rounding + (tolerances + REPLAY_ROUNDING * np.abs(expected))
         if self.is_rough:
-            allowed += tolerances + 2e-5 * np.abs(expected)
+            allowed += tolerances + ROUGH_ROUNDING * np.abs(expected)
 
         agrees: Flags = np.select(
             [tolerances == np.inf, ~np.isfinite(expected), np.isinf(yours)],
             [
                 True,
-                np.abs(yours) > NEAR_THE_END,
+                np.abs(yours) > NEAR_OVERFLOW,
                 ~(np.abs(np.c_[expected, thetas]).max(axis=1) < OVERFLOWS_FROM),
             ],
             np.abs(yours - expected) <= allowed,
@@ -324,29 +347,36 @@ class Comparison:
                 if not agrees[row]:
                     break
         if self.is_rough and replay is self.right and self.can_be_chaotic and not agrees.all():
-            chaos_from = self._chaos_from(int(steps[-1]))
+            chaos_from = self._first_chaotic_step(int(steps[-1]))
             has_rows_before = chaos_from > alignment.steps(self.history, quantity, slice(3))[-1]
             agrees |= has_rows_before & (steps >= chaos_from)
         return agrees
 
     def _is_naive_log_loss(self, yours: float, expected: float, allowed: float, theta: Floats) -> bool:
-        """ln(1 − f), computed as it is written, loses its digits as f nears 1, and then has no value."""
-        sureness = np.abs(self.problem.data.rows.scores(theta)).max()
+        """Whether the student's J is what log loss gives when ln(1 − f) is computed as it is written.
+
+        That loses its digits as f nears 1, and then has no value.
+        """
+        largest_score = np.abs(self.problem.data.rows.scores(theta)).max()
         if np.isinf(yours):
-            return bool(sureness > SATURATES_FROM)
-        lost = min(1e-15 * np.exp(sureness), 0.01 * expected)
+            return bool(largest_score > SATURATES_FROM)
+        lost = min(SIGMOID_ROUNDING * np.exp(largest_score), 0.01 * expected)
         return bool(np.isfinite(expected) and abs(yours - expected) <= allowed + lost)
 
-    def _chaos_from(self, last: int) -> float:
-        """With too large an α, rounding errors grow until two right programs part. A twin run shows when."""
+    def _first_chaotic_step(self, last: int) -> float:
+        """Return the first step at which two right programs may part, or infinity.
+
+        With too large an α, rounding errors grow. A twin run with a slightly smaller α shows when.
+        """
         steps, scales = np.arange(last + 1), self.problem.scales
         right, twin = self.right.walk.thetas(steps) / scales, self.twin.thetas(steps) / scales
-        parted = np.flatnonzero(np.abs(twin - right).max(axis=1) > 1e-6 * (1 + np.abs(right).max(axis=1)))
+        gaps = np.abs(twin - right).max(axis=1)
+        parted = np.flatnonzero(gaps > VISIBLE_GAP * (1 + np.abs(right).max(axis=1)))
         return float(parted[0]) if len(parted) else np.inf
 
 
 def _growing_blocks(count: int) -> Iterator[slice]:
-    """Most programs fail in their first rows, so a replay is not run far for them."""
+    """Yield ever longer slices of rows, so that a program that fails early is not replayed far."""
     first = 0
     while first < count:
         last = first + min(max(3, first), MOST_ROWS_AT_A_TIME)

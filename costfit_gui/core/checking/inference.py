@@ -1,4 +1,4 @@
-"""Where the right update leads from many places and with many α at once, and which α a history has."""
+"""Infers the α of a history, by following the right update with many α at once."""
 
 import math
 from collections.abc import Sequence
@@ -6,18 +6,25 @@ from collections.abc import Sequence
 import numpy as np
 
 from costfit_gui.core.arrays import Floats, Indices
-from costfit_gui.core.checking.history import COST, Alignment, History, alignments
+from costfit_gui.core.checking.history import COST, REPLAY_ROUNDING, Alignment, History, alignments
 from costfit_gui.core.digits import rounded
 from costfit_gui.core.models.costs import SquaredCost
 from costfit_gui.core.models.problem import Fit
 from costfit_gui.core.pacing import Checkpoint
+from costfit_gui.core.tolerances import SUM_ROUNDING
 
 MOST_WORK, MOST_LOOPS = 30_000_000, 3000
 FIRST_ROWS = 6
 TRIED_ALPHAS = np.geomspace(1e-9, 1e4, 131)
-"""As shares of the limit."""
+"""The values of α that the coarse search tries, as multiples of the stability limit."""
 ZOOMS, LEADS = 7, 4
 MOST_ROWS_FOR_ALPHA = 2000
+NO_SHRINK = 1e-200
+"""Where αλ is below this, the geometric series is its number of terms, which avoids 0/0."""
+ALPHA_NUDGE = 1e-7
+"""This is the relative step of the finite difference in α."""
+CLOSE_MISFIT = 1e-9
+"""An α with a misfit below this is kept, however much closer another α comes."""
 
 
 def can_follow(problem: Fit, count: int, steps: int) -> bool:
@@ -30,7 +37,10 @@ def can_follow(problem: Fit, count: int, steps: int) -> bool:
 def right_thetas(
     problem: Fit, alphas: Floats, starts: Floats, steps: Indices, checkpoint: Checkpoint
 ) -> Floats:
-    """Of shape (steps, runs, parameters). There is one α or start for each run, or one for all."""
+    """Return θ of plain descent at these steps, in the shape (steps, runs, parameters).
+
+    There is one α or start for each run, or one for all.
+    """
     thetas = np.broadcast_to(starts, (max(len(alphas), len(starts)), starts.shape[1]))
     if isinstance(cost := problem.cost, SquaredCost) and steps.max() > 1:
         curvatures, axes = cost.curvatures
@@ -41,7 +51,7 @@ def right_thetas(
             -np.expm1(counts * np.log1p(-np.minimum(shrinks, 0.5))),
             1 - (1 - shrinks) ** counts,
         )
-        sums = np.where(np.abs(shrinks) > 1e-200, lost / shrinks, counts)
+        sums = np.where(np.abs(shrinks) > NO_SHRINK, lost / shrinks, counts)
         ends: Floats = thetas - (sums * (alphas[:, None] * cost.gradient(thetas) @ axes)) @ axes.T
         return ends
     found = np.empty((len(steps), *thetas.shape))
@@ -54,7 +64,10 @@ def right_thetas(
 def likely_alphas(
     problem: Fit, history: History, readings: Sequence[Alignment], start: Floats, checkpoint: Checkpoint
 ) -> list[float]:
-    """Those with which the right run comes closest to the first rows, the rounder first. None is proven."""
+    """Return the values of α with which the right run comes closest to the first rows, the rounder first.
+
+    The caller must still test each against the whole history.
+    """
 
     def affordable(alignment: Alignment) -> slice:
         steps = alignment.timing.steps(history, slice(FIRST_ROWS))
@@ -99,7 +112,7 @@ def likely_alphas(
                 break
         if misfit < 0.1:
             spellings = np.array([rounded(alpha, digits) for digits in range(3, 9)])
-            as_good = spellings[misfits([usable[which]], spellings)[0] <= 3 * misfit + 1e-12].tolist()
+            as_good = spellings[misfits([usable[which]], spellings)[0] <= 3 * misfit + SUM_ROUNDING].tolist()
             exact = _exact_alpha(problem, history, usable[which], start, alpha, checkpoint)
             longer = [exact] if exact else as_good[:2]
             leads += [
@@ -108,26 +121,26 @@ def likely_alphas(
     closest = min((misfit for _digits, misfit, _alpha in leads), default=0)
     return list(
         dict.fromkeys(
-            float(alpha) for _digits, misfit, alpha in sorted(leads) if misfit <= 100 * closest + 1e-9
+            float(alpha) for _digits, misfit, alpha in sorted(leads) if misfit <= 100 * closest + CLOSE_MISFIT
         )
     )
 
 
 def digits_of(alpha: float) -> int:
-    """How many significant digits it takes to type it."""
+    """Return how many significant digits it takes to type α."""
     return next(digits for digits in range(1, 18) if rounded(alpha, digits) == alpha)
 
 
 def _exact_alpha(
     problem: Fit, history: History, reading: Alignment, start: Floats, alpha: float, checkpoint: Checkpoint
 ) -> float | None:
-    """The α with the fewest digits, close to this one, with which the right run gives every printed digit.
+    """Return the α with the fewest digits, near this one, with which the right run gives every digit.
 
     Over so short a range each number is a straight line in α, so each allows an interval of α.
     """
     steps = reading.timing.steps(history, slice(MOST_ROWS_FOR_ALPHA))
     reach = sum(can_follow(problem, 2, step) for step in steps)
-    alphas = alpha * np.array([1, 1 + 1e-7])
+    alphas = alpha * np.array([1, 1 + ALPHA_NUDGE])
     low, high = 0.0, math.inf
     for rows in (slice(min(FIRST_ROWS, reach)), slice(reach)):  # Most leads fail in the first rows.
         for quantity, series in reading.layout.items():
@@ -138,7 +151,7 @@ def _exact_alpha(
                 right = problem.cost.values(thetas.reshape(-1, len(start))).reshape(-1, 2)
             else:
                 right = thetas @ reading.units(problem)[quantity]
-            slack = series.tolerances[rows] + 1e-9 * np.abs(right[:, 0])
+            slack = series.tolerances[rows] + REPLAY_ROUNDING * np.abs(right[:, 0])
             slopes = (right[:, 1] - right[:, 0]) / (alphas[1] - alphas[0])
             middles, widths = alpha + (series.values[rows] - right[:, 0]) / slopes, slack / np.abs(slopes)
             tells = np.isfinite(middles + widths)
@@ -153,7 +166,10 @@ def _exact_alpha(
 
 
 def first_alphas(problem: Fit, history: History, start: Floats) -> list[float]:
-    """Most mistakes leave the size of the first step alone, in one parameter at least."""
+    """Return the values of α that the size of the first step suggests.
+
+    Most mistakes leave that size alone, in one parameter at least.
+    """
     found = []
     for each in alignments(history, problem, 1, None):
         for row in np.flatnonzero(each.timing.steps(history, slice(2)) == 1):

@@ -17,10 +17,13 @@ from costfit_gui.core.checking.other_descents import OtherDescent, other_descent
 from costfit_gui.core.digits import rounded
 from costfit_gui.core.models.problem import Fit
 from costfit_gui.core.pacing import Checkpoint
+from costfit_gui.core.tolerances import TINY
 
 MOST_ROWS, MOST_NUMBERS = 2000, 20_000_000
-LARGEST = 1e30
+LARGEST_JUDGED = 1e30
+"""A printed number beyond this is near the overflow of single precision, and is not judged."""
 SINGLE_PRECISION = 2e-6
+"""A program in single precision can be wrong by this share after a few operations."""
 LARGEST_UNCLIPPED_LOSS = 6.0
 """Many right programs keep f away from 0 and 1, which changes a row's log loss from about here."""
 
@@ -30,24 +33,26 @@ class Ratio:
     """How the student's numbers stand to the right ones."""
 
     is_right: bool | None = None
-    """None if they cannot tell."""
+    """Whether the numbers are right, or None if they cannot tell."""
     factor: float | None = None
-    """The one that fits every row."""
+    """The factor that turns the right numbers into the student's in every row, if there is one."""
     differs: bool = False
-    """They are not the right numbers, whether or not that shows a fault."""
+    """Whether they differ from the right numbers, even if that shows no fault."""
 
 
 @dataclass(frozen=True)
 class PartVerdicts:
+    """The separate verdicts on a program's two parts: its J and its update."""
+
     steps: tuple[Ratio, ...] = ()
-    """For each parameter."""
+    """The verdict on the steps of each parameter."""
     cost: Ratio = Ratio()
     update: bool | None = None
-    """Whether it is right. None if the numbers cannot tell."""
+    """Whether the update as a whole is right, or None if the numbers cannot tell."""
     prints_rmse: bool = False
     rows_judged: int = 0
     other_descent: OtherDescent | None = None
-    """The steps are not those of plain descent, but they are those of this right kind."""
+    """The right kind of descent that gives these steps, if plain descent does not."""
 
     def admits(self, candidate: CandidateProgram) -> bool:
         """Whether that program is worth replaying."""
@@ -65,15 +70,16 @@ class PartVerdicts:
 
     @property
     def merit(self) -> float:
-        """How much of the history it accounts for."""
+        """A score for how much of the history is right, or off by a constant factor."""
         *steps, cost = (
             1.5 if each.is_right else each.factor is not None for each in (*self.steps, self.cost)
         )
         goes_downhill = self.other_descent == "changing-alpha" and len(steps) > 1
-        return max(sum(steps), 1.25 * len(steps) * goes_downhill) + max(cost, self.prints_rmse)
+        return max(sum(steps), 1.25 * len(steps) if goes_downhill else 0.0) + max(cost, self.prints_rmse)
 
 
 def telling_factors(problem: Fit) -> dict[str, float]:
+    """Return the factors that point to a known mistake, such as m for a missing mean, by their labels."""
     m = len(problem.data.rows.y)
     factors = {
         "0": 0,
@@ -89,12 +95,15 @@ def telling_factors(problem: Fit) -> dict[str, float]:
     return factors | {"1/ln 10": 1 / math.log(10), "1/ln 2": 1 / math.log(2), "m/n": m / len(problem.names)}
 
 
-def is_telling(factor: float | None, problem: Fit) -> bool:
+def is_telling_factor(factor: float | None, problem: Fit) -> bool:
     return factor == 1 or factor in telling_factors(problem).values()
 
 
 def ratio_of(yours: Floats, slack: Floats, right: Floats, right_slack: Floats, problem: Fit) -> Ratio:
-    """Each number may be off by its slack. Rows that are not finite are passed over."""
+    """Compare the student's numbers with the right ones, and look for a factor between them.
+
+    Each number may be off by its slack. Rows that are not finite are passed over.
+    """
     rows = np.flatnonzero(np.isfinite(yours + slack + right + right_slack))
     yours = yours[rows]
     slack = slack[rows]
@@ -107,7 +116,7 @@ def ratio_of(yours: Floats, slack: Floats, right: Floats, right_slack: Floats, p
     is_clear = np.abs(right) > 4 * (slack + right_slack)
     if not len(misses(1)):
         return Ratio(True, 1.0) if is_clear.any() else Ratio()
-    weights = (right / (slack + right_slack + 1e-300)) ** 2
+    weights = (right / (slack + right_slack + TINY)) ** 2
     best = (
         float(np.average(yours[is_clear] / right[is_clear], weights=weights[is_clear]))
         if is_clear.any()
@@ -133,12 +142,12 @@ class Rows:
         some = slice(max(4, min(MOST_ROWS, MOST_NUMBERS // ((2 * count + 1) * problem.cost.size))))
         values = np.array([alignment.layout[place].values[some] for place in range(count)]).T
         slack = np.array([alignment.layout[place].tolerances[some] for place in range(count)]).T
-        self.values = np.where((np.abs(values) < LARGEST) & np.isfinite(slack), values, np.nan)
+        self.values = np.where((np.abs(values) < LARGEST_JUDGED) & np.isfinite(slack), values, np.nan)
         self.slack = 1.5 * slack + SINGLE_PRECISION * np.abs(self.values)
         self.steps, self.units = alignment.timing.steps(history, some), alignment.units(problem)
         nudges = np.vstack([np.zeros(count), np.eye(count), -np.eye(count)])
         self.thetas = (self.values + nudges[:, None] * self.slack) @ np.linalg.pinv(self.units).T
-        """Of shape (nudges, rows, parameters): as they were printed, and then each moved by its slack."""
+        """θ in the shape (nudges, rows, parameters): as printed, then with each entry moved by its slack."""
 
     def _with_slack(self, nudged: Floats) -> tuple[Floats, Floats]:
         gaps = np.abs(nudged[1:] - nudged[0])
@@ -152,7 +161,7 @@ class Rows:
         return np.where(_may_be_clipped(self.problem, self.thetas[0]), np.nan, right), slack
 
     def cost(self) -> tuple[Ratio, bool]:
-        """And whether it is the RMSE."""
+        """Return how the student's J compares with J at their own parameters, and whether it is the RMSE."""
         if (series := self.alignment.layout.get(COST)) is None:
             return Ratio(), False
         right, right_slack = self.right_costs
@@ -166,7 +175,7 @@ class Rows:
         )
 
     def _moves(self, alpha: float) -> tuple[Floats, Floats, Floats, Floats]:
-        """To each row from the one before: the student's move and the right one, each with its slack."""
+        """Return the student's move to each row from the one before, and the right move, each with slack."""
         gaps, (nudges, _rows, count) = np.diff(self.steps), self.thetas.shape
         moved = np.full_like(self.thetas, np.nan)
         for gap in np.unique(gaps)[:5]:
@@ -181,7 +190,7 @@ class Rows:
         return yours, self.slack + np.roll(self.slack, 1, axis=0), *self._with_slack(moved)
 
     def _moves_and_sums(self, alpha: float) -> list[Floats]:
-        """`moves`, and then their running sums: errors that hide in the rounding of each step add up."""
+        """Return `moves` with their running sums below, where errors that hide in rounding add up."""
         moves = self.moves(alpha)
         known = np.isfinite(moves[2] + moves[0])
         sums = [np.where(known, each, 0).cumsum(axis=0) for each in moves]
@@ -216,7 +225,7 @@ class Rows:
         return other_descent(*self.moves(1.0), np.roll(self.values, 1, axis=0) * is_weight)
 
     def alphas(self) -> list[float]:
-        """Those that the first and the clearest move of w and of b suggest, the rounder first.
+        """Return each α that the first and the clearest move of w and of b suggest, the rounder first.
 
         One move may allow a rounder α than all of them do, so the α that fits them all comes last.
         """
@@ -224,19 +233,19 @@ class Rows:
         found = []
         for place in (0, -1):
             sizes = np.abs(yours[:, place] / right[:, place])
-            doubts = slack[:, place] / np.abs(yours[:, place]) + right_slack[:, place] / np.abs(
+            errors = slack[:, place] / np.abs(yours[:, place]) + right_slack[:, place] / np.abs(
                 right[:, place]
             )
-            for row in (1, int(np.nan_to_num(doubts, nan=np.inf).argmin())):
-                if doubts[row] < 0.3 and 0 < sizes[row] < np.inf:
+            for row in (1, int(np.nan_to_num(errors, nan=np.inf).argmin())):
+                if errors[row] < 0.3 and 0 < sizes[row] < np.inf:
                     spellings = ((digits, rounded(sizes[row], digits)) for digits in range(1, 16))
                     found.append(
-                        next(each for each in spellings if abs(each[1] / sizes[row] - 1) <= doubts[row])
+                        next(each for each in spellings if abs(each[1] / sizes[row] - 1) <= errors[row])
                     )
         alphas = [alpha for _digits, alpha in sorted(found)]
         yours, slack, right, right_slack = (each.ravel() for each in self._moves_and_sums(1.0))
         overall = ratio_of(yours, slack, right, right_slack, self.problem).factor or 0.0
-        return list(dict.fromkeys(alphas + [overall] * (overall > 0)))
+        return list(dict.fromkeys([*alphas, overall] if overall > 0 else alphas))
 
 
 def _may_be_clipped(problem: Fit, thetas: Floats) -> Flags:
@@ -249,17 +258,17 @@ def _may_be_clipped(problem: Fit, thetas: Floats) -> Flags:
 
 
 def trusted_costs(problem: Fit, thetas: Floats) -> Floats:
-    """J for each θ, or NaN where right programs do not agree on it."""
+    """Return J for each θ, or NaN where right programs do not agree on it because some clip f."""
     return np.where(_may_be_clipped(problem, thetas), np.nan, problem.cost.values(thetas))
 
 
 def cost_slack(yours: Floats, tolerances: Floats, problem: Fit) -> Floats:
     slack = 1.5 * tolerances + 10 * SINGLE_PRECISION * np.abs(yours) + problem.zero_cost
-    return np.where(np.abs(yours) < LARGEST, slack, np.nan)
+    return np.where(np.abs(yours) < LARGEST_JUDGED, slack, np.nan)
 
 
 def costs_in_other_measures(yours: Floats, slack: Floats, problem: Fit) -> dict[str, tuple[Floats, Floats]]:
-    """J and its slack, if the student's numbers are the RMSE, or in the other convention for the ½."""
+    """Return J and its slack, supposing that the student printed the RMSE, or the other convention for ½."""
     measures, loss = {}, problem.data.loss
     if loss.is_quadratic:
         measures["rmse"] = (
@@ -274,15 +283,15 @@ def costs_in_other_measures(yours: Floats, slack: Floats, problem: Fit) -> dict[
 def cost_ratio(
     yours: Floats, tolerances: Floats, right: Floats, right_slack: Floats, problem: Fit
 ) -> tuple[Ratio, bool]:
-    """And whether the student's J is the RMSE."""
+    """Return how the student's J compares with the right one, and whether it is the RMSE."""
     slack = cost_slack(yours, tolerances, problem)
     ratio = ratio_of(yours, slack, right, right_slack, problem)
     squared = costs_in_other_measures(yours, slack, problem).get("rmse")
     return ratio, bool(ratio.differs and squared and ratio_of(*squared, right, right_slack, problem).is_right)
 
 
-def judged(rows: Rows, alpha: float | None) -> PartVerdicts:
-    """Without α, only J is judged."""
+def verdicts_from_rows(rows: Rows, alpha: float | None) -> PartVerdicts:
+    """Return the verdicts on J and on the update from the student's own rows. Without α, only J is judged."""
     steps = rows.step_ratios(alpha) if alpha else (Ratio(),) * len(rows.problem.names)
     cost, is_rmse = rows.cost()
     other = rows.other_descent if any(each.differs for each in steps) else None

@@ -1,4 +1,4 @@
-"""Many runs at once: four telling values of α, a sweep over α, and where each start ends."""
+"""Experiments with many runs: a comparison of four α, a sweep over α, and the basins of attraction."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -24,10 +24,16 @@ SWEEP_STEPS = 10_000
 COMPARED_STEPS = 2000
 BASIN_STEPS = 2000
 UNSETTLED = -1
+FLAT_MINIMUM = 1e-3
+"""A minimum with less than this share of the largest curvature is too flat to set a limit on α."""
+AT_REST = 1e-6
+"""A start whose steps are below this share of the parameters' scales needs no more steps."""
+NEARLY_AT_REST = 1e-3
+"""A start whose last step is below this share of the parameters' scales has settled in a valley."""
 
 
 def _affordable(problem: Problem, run: RunSpec, most: int) -> RunSpec:
-    """Fewer steps where each is dear, so that all the runs together take seconds."""
+    """Return the run with fewer steps where each is costly, so that all the runs together take seconds."""
     steps = min(planned_steps(problem, run), most, max(50, 100_000_000 // problem.cost.size))
     return replace(run, steps=steps, stop_early=True, earlier_alphas=())
 
@@ -36,8 +42,8 @@ def _plain(run: RunSpec) -> RunSpec:
     return replace(run, optimizer=Plain.name, batch_size=0, decay=0.0)
 
 
-def _tipping_point(problem: Problem, run: RunSpec, checkpoint: Checkpoint) -> float:
-    """The α above which plain descent cannot settle in the minimum that this start leads to."""
+def _critical_alpha(problem: Problem, run: RunSpec, checkpoint: Checkpoint) -> float:
+    """Return the α above which plain descent cannot settle in the minimum that this start leads to."""
     limit = stability_limit(problem, run)
     if limit and limit.is_exact:
         return limit.alpha
@@ -50,7 +56,8 @@ def _tipping_point(problem: Problem, run: RunSpec, checkpoint: Checkpoint) -> fl
         curvature = np.linalg.eigvalsh(numerical_hessian(problem.drawn_cost, minimum.theta, problem.scales))[
             -1
         ]
-    return 2 / float(curvature if curvature > 1e-3 * problem.largest_curvature else problem.largest_curvature)
+    is_curved = curvature > FLAT_MINIMUM * problem.largest_curvature
+    return 2 / float(curvature if is_curved else problem.largest_curvature)
 
 
 Character = Literal["too small", "slow", "good", "fastest", "overshooting", "too large", "diverging"]
@@ -58,13 +65,15 @@ Character = Literal["too small", "slow", "good", "fastest", "overshooting", "too
 
 @dataclass(frozen=True, eq=False)
 class ComparedRun:
+    """One run of Compare α, with a word for how it behaved."""
+
     trace: Trace
     status: Status
     character: Character = "good"
 
     @property
     def effort(self) -> tuple[bool, float]:
-        """Less is better: the steps of a run that converged, and otherwise the J that it got to."""
+        """A sort key that puts the best run first: by steps if it converged, and otherwise by its last J."""
         has_converged = self.status == "converged"
         return not has_converged, self.trace.steps if has_converged else float(self.trace.costs[-1])
 
@@ -82,9 +91,9 @@ class ComparedRun:
 def compare_alphas(
     problem: Problem, run: RunSpec, checkpoint: Checkpoint = no_checkpoint
 ) -> list[ComparedRun]:
-    """Plain batch descent with four values of α, ascending. Each is named for what it did."""
+    """Run plain batch descent with four ascending values of α, and name each run for what it did."""
     run = replace(_plain(_affordable(problem, run, COMPARED_STEPS)), mistake=None)
-    edge, limit = _tipping_point(problem, run, checkpoint), stability_limit(problem, run)
+    edge, limit = _critical_alpha(problem, run, checkpoint), stability_limit(problem, run)
 
     @cache
     def at(share: float) -> ComparedRun:
@@ -118,18 +127,20 @@ def _character(run: ComparedRun, best: ComparedRun) -> Character:
 
 @dataclass(frozen=True)
 class SweepPoint:
+    """The outcome of the run with one α of a sweep."""
+
     alpha: float
     steps: int
     status: Status
     step_limit: int
     has_arrived: bool
-    """It reached the minimum in `steps`, whether or not it stays."""
+    """Whether the run reached the minimum in `steps`, even if it does not stay there."""
 
 
 def sweep_alphas(
     problem: Problem, run: RunSpec, checkpoint: Checkpoint = no_checkpoint
 ) -> Iterator[SweepPoint]:
-    """From the largest α down, as those runs are the quickest."""
+    """Yield the outcome for each α of a sweep, from the largest down, as those runs are the quickest."""
     run = _affordable(problem, run, SWEEP_STEPS)
     limit = stability_limit(problem, run)
     if limit and limit.is_exact:
@@ -137,7 +148,7 @@ def sweep_alphas(
     elif (at_unit_curvature := run.make_optimizer().limit(1.0)) is None:
         edge = 20 * suggested_alpha(problem, run)
     else:
-        edge = _tipping_point(problem, _plain(run), checkpoint) * at_unit_curvature / 2
+        edge = _critical_alpha(problem, _plain(run), checkpoint) * at_unit_curvature / 2
     near_the_edge = [0.45, 0.5, 0.56, 0.63, 0.7, 0.8, 0.9, 0.95, 0.99, 1.1, 1.5, 2]
     is_predictable = (
         problem.is_convex and problem.has_bounded_curvature and run == replace(_plain(run), mistake=None)
@@ -173,7 +184,7 @@ def sweep_alphas(
 def basins_of(
     problem: Problem, run: RunSpec, ranges: Floats, checkpoint: Checkpoint = no_checkpoint
 ) -> Indices:
-    """For a grid of starts, of shape (up, across): the number of the valley where each ends, or UNSETTLED.
+    """Return the number of the valley in which each start of a grid ends, or UNSETTLED, as (up, across).
 
     The starts descend side by side, and those that have come to rest drop out.
     """
@@ -188,12 +199,12 @@ def basins_of(
         update.follow(problem.cost.gradient, chunk, step)
         states[:, moving] = chunk[-1]
         moves[moving] = np.abs(chunk[-1, 0] - chunk[-2, 0]) / problem.scales
-        if not len(moving := moving[(moves[moving] > 1e-6).any(axis=1)]):
+        if not len(moving := moving[(moves[moving] > AT_REST).any(axis=1)]):
             break
 
     ends = states[0]
     valleys = np.full(len(starts), UNSETTLED)
-    is_open = (moves < 1e-3).all(axis=1)
+    is_open = (moves < NEARLY_AT_REST).all(axis=1)
     bottoms: list[Floats] = []
     for _attempt in range(200):
         if not is_open.any():

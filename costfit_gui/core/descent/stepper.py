@@ -15,15 +15,21 @@ from costfit_gui.core.pacing import Checkpoint, paced
 CHUNK_SECONDS = 0.001
 MANY_ROWS = 4000
 SPARE_ROOM = 65
-"""Rows beyond the step limit, into which a last short leap may reach."""
-WILD = 100
+"""The number of rows beyond the step limit, into which a last short leap may reach."""
+SUDDEN_GROWTH = 100
+"""If J grows by more than this factor between two measurements, it is computed at every step."""
 PLAIN_STEPS = 20
 """A run's first steps, which students check by hand, are never leapt over."""
 REST = SHORTEST - PLAIN_STEPS
+CLOCK_TICK = 1e-6
+"""A chunk counts as taking at least this many seconds, since the clock may show none."""
 
 
 class Stepper:
-    """Where it leaps depends on the settings alone, and never on the clock."""
+    """Advances a run by plain steps or by leaps.
+
+    Where it leaps depends on the settings, never on the clock.
+    """
 
     def __init__(self, update: Update, checkpoint: Checkpoint) -> None:
         self._update, self._checkpoint = update, checkpoint
@@ -44,7 +50,7 @@ class Stepper:
 
     @np.errstate(all="ignore")
     def advance(self, states: Floats, costs: Floats, done: int) -> int:
-        """Fill some rows after `done`, and return the last."""
+        """Fill some rows after row `done`, and return the index of the last that was filled."""
         end = min(self._update.step_limit, len(states) - 1)
         if self._update.cost_stride > 1:
             return self._between_costs(states, costs, done, end)
@@ -57,17 +63,17 @@ class Stepper:
         began, last = perf_counter(), min(done + self._chunk, self._plain_until, end)
         self._update.advance(self._cost, states[done : last + 1], done)
         costs[done + 1 : last + 1] = self._cost.values(states[done + 1 : last + 1, 0])
-        pace = (last - done) * CHUNK_SECONDS / max(perf_counter() - began, 1e-6)
+        pace = (last - done) * CHUNK_SECONDS / max(perf_counter() - began, CLOCK_TICK)
         self._chunk = int(min(max(pace, 1), 4 * self._chunk))
         return last
 
     def _between_costs(self, states: Floats, costs: Floats, done: int, end: int) -> int:
-        """Small batches of a large table. J is measured at the last step, and joined by a straight line."""
+        """Take mini-batch steps on a large table, measure J at the last, and interpolate it in between."""
         last = min(done + 1 + done // 16, done + self._update.cost_stride, end)
         for first in paced(range(done, last, PLAIN_STEPS), self._checkpoint):
             self._update.advance(self._cost, states[first : min(first + PLAIN_STEPS, last) + 1], first)
         cost = self._update.costs_at(states[last, :1], self._checkpoint)[0]
-        if abs(cost) <= WILD * max(abs(costs[0]), abs(costs[done])):
+        if abs(cost) <= SUDDEN_GROWTH * max(abs(costs[0]), abs(costs[done])):
             costs[done : last + 1] = np.linspace(costs[done], cost, last + 1 - done)
         else:  # The run may end here, and at which step matters.
             costs[done + 1 : last + 1] = self._update.costs_at(
@@ -85,7 +91,7 @@ class Stepper:
 
 
 class _SharedPass:
-    """On a large table, the pass that gives one step's J also gives the next step's gradient."""
+    """A cost for large tables, whose one pass over the rows gives a step's J and the next step's gradient."""
 
     def __init__(self, rows: RowCost, checkpoint: Checkpoint) -> None:
         self._rows, self._checkpoint, self.size = rows, checkpoint, rows.size

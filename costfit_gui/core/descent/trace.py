@@ -1,4 +1,4 @@
-"""Running a descent, and the record of its every step."""
+"""Runs a descent, and records its every step."""
 
 from collections import deque
 from collections.abc import Iterator
@@ -10,7 +10,7 @@ import numpy as np
 from costfit_gui.core.arrays import Floats
 from costfit_gui.core.descent.learning_rate import stability_limit
 from costfit_gui.core.descent.spec import MAX_START, RunSpec
-from costfit_gui.core.descent.staying import is_passing_through, is_thrown_off
+from costfit_gui.core.descent.staying import is_passing_through, is_unstable_at
 from costfit_gui.core.descent.stepper import SPARE_ROOM, Stepper
 from costfit_gui.core.descent.update import Update, most_steps
 from costfit_gui.core.models.convergence import Convergence
@@ -27,12 +27,19 @@ Ending = Literal["running", "stopped", "arrived", "limit", "growth", "overflow",
 
 @dataclass(frozen=True, eq=False)
 class Trace:
-    """Step 0 is the start. A running trace views arrays that the worker goes on filling past its end."""
+    """The state and J at every step of a run.
+
+    Step 0 is the start. A running trace views arrays that the worker goes on filling past its end.
+    """
 
     update: Update
     states: Floats
     costs: Floats
-    """For drawing. A J that is shown as a number comes from `exact_costs`, or is the first or last."""
+    """J at each step, for drawing.
+
+    It may be interpolated, except at the first and the last step. A J that is shown as a number comes from
+    `exact_costs`.
+    """
     ending: Ending
 
     @property
@@ -58,7 +65,7 @@ class Trace:
 
 
 def starting_point(problem: Problem, run: RunSpec) -> Trace:
-    """A trace of no steps. It raises whatever would keep the run from starting."""
+    """Return a trace of no steps, or raise the refusal that keeps the run from starting."""
     update, start = Update(problem, run), problem.start_from(run.start)
     if update.step_limit > (limit := most_steps(problem, run)):
         raise Refusal("too_many_steps", setting="run.steps", limit=limit)
@@ -111,8 +118,8 @@ class _EndFinder:
     def check(self, states: Floats, costs: Floats, first_new: int) -> tuple[int, Ending] | None:
         thetas, last = states[:, 0], len(costs) - 1
         end: tuple[int, Ending] | None = (last, "limit") if last == self._update.step_limit else None
-        if end_of_numbers := self._end_of_numbers(thetas, costs, first_new):
-            last = (end := end_of_numbers)[0]
+        if last_finite := self._last_finite_step(thetas, costs, first_new):
+            last = (end := last_finite)[0]
         if not self._run.stop_early:
             return end
         # The earlier part of a continued run is replayed whole, whatever happens in it.
@@ -129,7 +136,7 @@ class _EndFinder:
             goal and (hit := goal.first_reached(thetas[step : last + 1], costs[step : last + 1])) is not None
         ):
             step += hit
-            will_never_rest = is_thrown_off(self._update, step, goal)
+            will_never_rest = is_unstable_at(self._update, step, goal)
             if will_never_rest or not is_passing_through(
                 self._update, states[step], step, goal, self._checkpoint
             ):
@@ -137,8 +144,8 @@ class _EndFinder:
             step += 1
         return end
 
-    def _end_of_numbers(self, thetas: Floats, costs: Floats, first_new: int) -> tuple[int, Ending] | None:
-        """The last step before one that nears overflow or is undefined."""
+    def _last_finite_step(self, thetas: Floats, costs: Floats, first_new: int) -> tuple[int, Ending] | None:
+        """Return the last step before one that nears overflow or is undefined, and which of the two it is."""
         thetas_new, costs_new = thetas[first_new:], costs[first_new:]
         if np.vdot(thetas_new, thetas_new) + np.vdot(costs_new, costs_new) < NEAR_OVERFLOW**2:
             return None  # One quick pass settles it for nearly every stretch.
@@ -166,7 +173,10 @@ class _EndFinder:
 
 
 def _ceiling(update: Update, first_cost: float) -> float:
-    """A J above this can only grow. Some runs may leap very high and still come back, so they have none."""
+    """Return the J above which the run counts as diverged.
+
+    It is infinite for a run that may rise very high and still come back.
+    """
     problem, run = update.problem, update.run
     limit = stability_limit(problem, run)
     is_known_stable = limit and limit.is_exact and update.alpha <= limit.alpha and not run.mistake

@@ -8,7 +8,10 @@ from costfit_gui.core.results.spec import Definition
 
 
 def can_use(lab: Lab, finding: Finding) -> bool:
-    """A scaling that the app does not have becomes formula columns, which need columns of numbers."""
+    """Whether the finding has inferred settings that the lab can take.
+
+    A scaling that the app does not have becomes formula columns, which need columns of numbers.
+    """
     inferred = finding.inferred
     if inferred.scaling and not inferred.scaling.is_built_in:
         return all(
@@ -19,16 +22,15 @@ def can_use(lab: Lab, finding: Finding) -> bool:
 
 
 def with_inferred(lab: Lab, finding: Finding, problem_rows: Rows) -> Lab:
-    """`problem_rows` are the lab's own training rows."""
+    """Return the lab with the inferred settings. `problem_rows` are the lab's own training rows."""
     lab = lab.with_model(**finding.inferred.model)
     scaling, spec = finding.inferred.scaling, lab.model
     if scaling and scaling.is_built_in:
         lab = lab.with_model(scaled=scaling.way == "zscore")
     elif scaling:
         places = []
-        for place, values in zip(
-            spec.columns, [*problem_rows.inputs, *[problem_rows.y] * scaling.has_y], strict=False
-        ):
+        columns = [*problem_rows.inputs, problem_rows.y] if scaling.has_y else list(problem_rows.inputs)
+        for place, values in zip(spec.columns, columns, strict=False):
             name, (shift, size) = lab.table.columns[place].name, scaling.shift_and_size(values)
             places.append(len(lab.table.columns))
             lab = with_definitions(

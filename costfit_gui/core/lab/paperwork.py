@@ -3,26 +3,27 @@
 from dataclasses import dataclass
 
 from costfit_gui.core.refusal import Refusal, bounded, check_bounds
+from costfit_gui.core.tolerances import HUGE
 
 MOST_STYLES = 50
 
 
 @dataclass(frozen=True)
 class FigureStyle:
-    """Whatever is left empty is as on the screen."""
+    """The labels, ranges and size of an exported figure. Whatever is left empty is as on the screen."""
 
     subject: str = ""
     """The panel, and what is on its axes. For anything else the labels and limits would be wrong."""
     title: str = ""
     x_label: str = ""
     y_label: str = ""
-    x_range: tuple[float, float] | None = bounded(None, -1e300, 1e300)
-    y_range: tuple[float, float] | None = bounded(None, -1e300, 1e300)
+    x_range: tuple[float, float] | None = bounded(None, -HUGE, HUGE)
+    y_range: tuple[float, float] | None = bounded(None, -HUGE, HUGE)
     log_x: bool = False
     log_y: bool = False
     width: float = bounded(14.0, 6, 50)
     height: float = bounded(10.0, 4, 50)
-    """Both in centimetres."""
+    """The height is in centimetres, as the width is."""
 
     def __post_init__(self) -> None:
         check_bounds(self, "figure.")
@@ -33,6 +34,8 @@ class FigureStyle:
 
 @dataclass(frozen=True)
 class ReportText:
+    """The title and the text that the user has written for the report."""
+
     title: str = ""
     text: str = ""
     data_title: str | None = None
