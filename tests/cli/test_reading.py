@@ -48,6 +48,9 @@ def test_a_row_that_is_commented_out_is_not_fitted_and_a_commented_name_is_found
 def test_a_y_in_even_steps_beside_a_measured_x_is_questioned(fit):
     rows = "".join(f"{size},{step / 10}\n" for step, size in enumerate([7, 8, 19, 40, 12, 6, 3]))
     assert "Choose with --x and --y" in fit("amplitude,frequency\n" + rows)[1]
+    rows = "".join(f"{1 / (1 + step**3):.3f},{10 ** (step / 3):.4g}\n" for step in range(9))
+    assert "Choose with --x and --y" in fit("gain,frequency\n" + rows)[1]
+    assert "Choose with --x and --y" in fit("m,x\n50,1.2\n100,2.5\n200,4.9\n")[1]
 
 
 def test_a_last_column_of_classes_is_mentioned(fit):

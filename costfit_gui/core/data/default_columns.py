@@ -14,7 +14,7 @@ from costfit_gui.core.data.table import Column, Table, taken
 from costfit_gui.core.refusal import Refusal
 
 JUDGED_ROWS = 5000
-EVEN_STEPS = 1e-3
+EVEN_STEPS = 0.02
 """Steps that differ by less than this share are even, but for how they were printed."""
 SIMILAR_FLAWS = 0.3
 """Scores that differ by less than this are a tie."""
@@ -108,9 +108,14 @@ def _is_time(column: Column, name: str, values: Floats) -> bool:
     )
 
 
+@np.errstate(all="ignore")
 def _has_even_steps(values: Floats) -> bool:
-    steps = np.diff(values[:JUDGED_ROWS])
-    return len(steps) > 4 and bool(steps[0]) and np.allclose(steps, steps[0], rtol=EVEN_STEPS, atol=0)
+    """Whether the values are a sweep, with equal steps on a linear or a logarithmic scale."""
+    scales = np.diff(values[:JUDGED_ROWS]), np.diff(np.log(values[:JUDGED_ROWS]))
+    return any(
+        len(steps) > 4 and steps[0] and np.allclose(steps, steps[0], rtol=EVEN_STEPS, atol=0)
+        for steps in scales
+    )
 
 
 def _is_code(values: Floats) -> bool:
@@ -220,6 +225,8 @@ def is_clear_choice(table: Table, x: tuple[int, ...], y: int | None) -> bool:
         _has_even_steps(table.columns[index].values) for index in x
     ):
         return False  # Whatever was stepped through is more likely the input.
+    if any(each.name == "x" and each.index > y for each in chosen):
+        return False  # After another column, x may be a measured length.
     has_time = any(each.is_time for each in chosen)
     worst = max((each.flaws for each in chosen if not each.is_yes_or_no), default=0)
     return not any(

@@ -5,6 +5,7 @@ from costfit_gui.core.lab.columns import with_definitions
 from costfit_gui.core.lab.lab import Lab
 from costfit_gui.core.models.selection import Rows
 from costfit_gui.core.results.spec import Definition
+from costfit_gui.core.tokens import written_name
 
 
 def can_use(lab: Lab, finding: Finding) -> bool:
@@ -34,7 +35,7 @@ def with_inferred(lab: Lab, finding: Finding, problem_rows: Rows) -> Lab:
             name, (shift, size) = lab.table.columns[place].name, scaling.shift_and_size(values)
             places.append(len(lab.table.columns))
             lab = with_definitions(
-                lab, [Definition.of(f"scaled{places[-1] + 1} = ([{name}] - {shift!r})/{size!r}")]
+                lab, [Definition.of(f"scaled{places[-1] + 1} = ({written_name(name)} - {shift!r})/{size!r}")]
             )
         x = tuple(places[: len(spec.x)])
         lab = lab.with_model(x=x, y=places[-1] if scaling.has_y else spec.y, scaled=False)

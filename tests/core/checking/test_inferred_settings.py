@@ -3,9 +3,17 @@
 import numpy as np
 import pytest
 
+from costfit_gui.core.checking.check import check_history
+from costfit_gui.core.data.table import Table
 from costfit_gui.core.descent.spec import RunSpec
+from costfit_gui.core.lab.inferred import with_inferred
+from costfit_gui.core.lab.lab import Lab
+from costfit_gui.core.models.fitting import prepare
+from costfit_gui.core.models.spec import ModelSpec
+from costfit_gui.files.student_history.history import parse_history
 from costfit_gui.words.checking.verdict import verdict_sentence
 from tests.core.checking.programs import run
+from tests.core.checking.programs import run as run_program
 from tests.core.checking.test_reasoning import check
 from tests.core.textbook import as_text, sample
 
@@ -78,3 +86,13 @@ def test_a_table_rounded_by_hand_starts_at_its_printed_start(start, inferred, fi
 def test_a_table_rounded_by_hand_may_leave_out_its_start():
     finding = check(LINE, table(by_hand((0, 0), 7)[1:], ".2f", 1), RunSpec(0.02))
     assert (finding.outcome, finding.first_step, finding.inferred.start) == ("match", 1, None)
+
+
+def test_an_inferred_scaling_is_taken_over_whatever_the_column_is_called():
+    x, y = np.array([30.0, 45, 50, 80, 120]), np.array([1.0, 2, 2.5, 4, 5.5])
+    lab = Lab(Table.of_numbers(**{"size [m2]": x, "y": y}), model=ModelSpec((0,), 1))
+    problem = prepare(lab.table, lab.model)
+    history = parse_history(as_text(run_program(((x - 30) / 90)[None], y, 0.3, 12, []), "J,w,b", ".8f"))
+    finding = check_history(problem, RunSpec(0.3), history, trusted=("alpha", "start"))
+    scaled = with_inferred(lab, finding, problem.data.selection.training)
+    assert scaled.table.columns[scaled.model.x[0]].values == pytest.approx((x - 30) / 90)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QApplication, QMessageBox
+from PySide6.QtWidgets import QApplication, QLabel, QMessageBox
 
 from costfit_gui.ui.marking.credit_dialog import CreditDialog
 from costfit_gui.ui.marking.desk import MarkingWindow
@@ -84,6 +84,8 @@ def test_the_desk_reassigns_a_mismatch_and_remembers_it(pupil):
     pupil.click(desk.marks.credit)
     pupil.click(desk.findChild(CreditDialog).nobody)
     assert desk.marker.sheet.counted == {}
+    pupil.click(desk.tabs.buttons[desk.slips])
+    assert not [each for each in desk.slips.findChildren(QLabel) if "at the first try" in each.text()]
 
 
 @pytest.mark.parametrize(("answer", "score"), [("Keep theirs", "6"), ("Use mine", "5.5")])
