@@ -28,7 +28,7 @@ NoticeKind = Literal["plain", "info", "good", "warning", "error"]
 Buttons = tuple[tuple[str, Callable[[], object]], ...]
 
 Screen = Literal["data", "fit", "results", "bias_variance", "function"]
-"""What the switch chooses. Data and Results are further views of the Fit workspace."""
+"""The pages that the buttons at the top of the window switch between. The first three share one fit."""
 SCREENS: frozenset[Screen] = frozenset(get_args(Screen))
 
 READING_MS = 5000
@@ -112,7 +112,8 @@ class Session(QObject):
     def edit(self, label: str, change: Callable[[Lab], Lab], *, has_source: bool = False) -> bool:
         """Applies a user's edit, and returns whether it was allowed.
 
-        One that is refused, or that touches a locked setting, becomes a notice instead.
+        One that is refused, or that touches a locked setting, becomes a notice instead. `has_source` says
+        that the edit loads data which can be loaded again, and so is not unsaved work.
         """
         try:
             lab = change(self.lab)
@@ -184,12 +185,14 @@ class Session(QObject):
             self.selected_rows = rows
             self.selection_changed.emit()
 
-    def restrict(self, locked: frozenset[str], visible_panels: frozenset[str] | None) -> None:
+    def set_locks(self, locked: frozenset[str], visible_panels: frozenset[str] | None) -> None:
+        """Sets which settings a lesson or handout has locked, and which panels it lets show."""
         if (locked, visible_panels) != (self.locked, self.visible_panels):
             self.locked, self.visible_panels = locked, visible_panels
             self.restrictions_changed.emit()
 
-    def confine(self, screens: frozenset[Screen], withholds_answers: bool) -> None:
+    def set_open_screens(self, screens: frozenset[Screen], withholds_answers: bool) -> None:
+        """Sets which screens a lesson leaves open, and whether it refuses exports."""
         if (screens, withholds_answers) != (self.open_screens, self.withholds_answers):
             self.open_screens, self.withholds_answers = screens, withholds_answers
             self.restrictions_changed.emit()

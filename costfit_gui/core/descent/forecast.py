@@ -39,7 +39,7 @@ def steps_to_converge(trace: Trace, convergence: Convergence) -> float | None:
         return None
     _left, lengths, turn = np.linalg.svd(directions, full_matrices=False)
     modes, pulls = directions @ turn.T, alpha * np.minimum(lengths**-2, steepest)
-    following = update.side_by_side(trace.states[-1].reshape(1, -1), np.array([[alpha]]))[0, : len(modes)]
+    following = update.step_from_each(trace.states[-1].reshape(1, -1), np.array([[alpha]]))[0, : len(modes)]
     way, move = (
         (cost.matrix @ each) @ (cost.matrix @ modes)
         for each in (trace.thetas[-1] - best.theta, following - trace.thetas[-1])

@@ -61,8 +61,8 @@ def confusion_at(rows: RowCost, theta: Floats, threshold: float) -> Confusion:
     for block in blocks(len(rows.y), 2 * BLOCK):
         is_called = theta @ rows.design[:, block] >= boundary
         called += int(np.count_nonzero(is_called))
-        true_ones += int(np.count_nonzero(is_called & rows.is_one[block]))
-    ones = int(np.count_nonzero(rows.is_one))
+        true_ones += int(np.count_nonzero(is_called & rows.is_class_one[block]))
+    ones = int(np.count_nonzero(rows.is_class_one))
     return Confusion(len(rows.y) - called - ones + true_ones, called - true_ones, ones - true_ones, true_ones)
 
 

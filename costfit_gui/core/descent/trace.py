@@ -21,8 +21,17 @@ from costfit_gui.core.refusal import Refusal
 
 NEAR_OVERFLOW = 1e150  # for a parameter; J may reach its square
 BLOWN_UP = 1e6
+"""A run has diverged once J is this many times its starting size."""
+SMALLEST_START = 1e11
+"""That starting size is at least this many times `zero_cost`, so a perfect start may still move a little."""
 
 Ending = Literal["running", "stopped", "arrived", "limit", "growth", "overflow", "domain"]
+"""This says why a trace ends where it does.
+
+It is "stopped" if the user stopped the run or has not started it, "arrived" at a minimum, and "limit" at the
+step limit. It is "growth" if J blew up, "overflow" if the next step is too large to compute, and "domain" if
+J is undefined there.
+"""
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +43,7 @@ class Trace:
 
     update: Update
     states: Floats
+    """The shape is (steps + 1, 1 + memories, parameters). A state is θ, then the optimizer's memories."""
     costs: Floats
     """J at each step, for drawing.
 
@@ -122,7 +132,7 @@ class _EndFinder:
             last = (end := last_finite)[0]
         if not self._run.stop_early:
             return end
-        # The earlier part of a continued run is replayed whole, whatever happens in it.
+        # A run that the user continued is computed again from step 0, and must not end in the earlier part.
         free_from = self._run.continued_from
         if last >= free_from:
             self._ceiling = self._ceiling or _ceiling(self._update, float(costs[free_from]))
@@ -136,6 +146,7 @@ class _EndFinder:
             goal and (hit := goal.first_reached(thetas[step : last + 1], costs[step : last + 1])) is not None
         ):
             step += hit
+            # An unstable run ends here too, and the verdict then says that it would not stay.
             will_never_rest = is_unstable_at(self._update, step, goal)
             if will_never_rest or not is_passing_through(
                 self._update, states[step], step, goal, self._checkpoint
@@ -186,4 +197,4 @@ def _ceiling(update: Update, first_cost: float) -> float:
     if is_known_stable or has_bounded_steps or run.decay:
         return np.inf
     usual = abs(cost_at(problem.cost, problem.default_start))
-    return BLOWN_UP * max(abs(first_cost), usual, 1e11 * problem.zero_cost)
+    return BLOWN_UP * max(abs(first_cost), usual, SMALLEST_START * problem.zero_cost)

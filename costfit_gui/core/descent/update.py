@@ -1,4 +1,7 @@
-"""How a run moves: its α, rows, mistake and optimizer at any step."""
+"""This module says how a run moves: its α, batch and gradient at any step.
+
+A mistake is an update that is wrong on purpose, so that students can see what a common bug does.
+"""
 
 from functools import partial
 from itertools import count
@@ -45,6 +48,7 @@ def planned_steps(problem: Problem, run: RunSpec) -> int:
 
 
 def obstacle_to(mistake: Mistake, problem: Problem, run: RunSpec) -> str | None:
+    """Return the code of the refusal if this mistake and optimizer cannot be used on this problem."""
     loss = type(problem.data.loss) if problem.data else None
     optimizer = run.make_optimizer()
     if optimizer.uses_curvature and (mistake is not NO_MISTAKE or (loss and loss.has_kink)):
@@ -154,8 +158,11 @@ class Update:
         # α once for each parameter, as NumPy is slow to spread one number over an array.
         self.optimizer.fill(gradient, np.outer(alphas, np.ones(states.shape[-1])), states, first_step)
 
-    def side_by_side(self, states: Floats, alphas: Floats) -> Floats:
-        """Take one step from each row, which holds θ and then the memories. `alphas` is a column."""
+    def step_from_each(self, states: Floats, alphas: Floats) -> Floats:
+        """Take one step from each of many unrelated states at once.
+
+        A row of `states` holds θ and then the optimizer's memories. `alphas` is a column.
+        """
         cost, count = self.problem.cost, len(self.problem.names)
         pair = np.empty((2, states.shape[1] // count, len(states), count))
         pair[0] = states.reshape(len(states), -1, count).swapaxes(0, 1)

@@ -34,9 +34,9 @@ class Runs:
 
 
 class Dataset:
-    """An identity for one table through all its edits.
+    """A token that stays the same while a table is edited, and is new when other data is loaded.
 
-    A lab's file belongs to it, and takes no other data.
+    Saving compares tokens, so that new data is never written over the file of the old.
     """
 
 

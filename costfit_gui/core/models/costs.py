@@ -56,6 +56,7 @@ class RowCost:
     """This cost is the mean of the rows' losses plus the penalty. z is θ times the terms in `design`."""
 
     design: Floats
+    """This is the design matrix, transposed: its shape is (terms, rows)."""
     y: Floats
     loss: Loss
     penalty: Penalty
@@ -95,7 +96,7 @@ class RowCost:
         return self.linearised(theta)[1]
 
     @cached_property
-    def is_one(self) -> Flags:
+    def is_class_one(self) -> Flags:
         return self.y > 0
 
     def of_rows(self, rows: Indices) -> Self:
@@ -107,7 +108,10 @@ class RowCost:
         return replace(self, loss=SquaredError(), weights=self.loss.weights_of_squares(self.y, self.weights))
 
     def rounding(self, theta: Floats) -> float:
-        """Returns the root mean square of the rounding error that z may have, weighted as in `as_squares`."""
+        """Returns the root mean square of the rounding error that z may have, weighted as in `as_squares`.
+
+        It is negligible for a sum of terms. A model whose formula can cancel overrides this.
+        """
         return 0.0
 
     def values(self, thetas: Floats) -> Floats:
@@ -181,6 +185,7 @@ class SquaredCost:
         checkpoint: Checkpoint = no_checkpoint,
         weights: Floats | None = None,
     ) -> "SquaredCost":
+        """Builds the mean of ½·curvature·(z − y)². The curvature is 1 for half the MSE, and 2 for the MSE."""
         means = np.zeros(len(design) + 1)
         if intercept:
             means[:] = [np.average(each, weights=weights) for each in paced([*design, y], checkpoint)]

@@ -28,6 +28,7 @@ ZERO_COST_BY_SQUARE = 1e-26
 def prepare(
     table: Table, spec: ModelSpec, checkpoint: Checkpoint = no_checkpoint, *, accepts_one_row: bool = False
 ) -> Fit:
+    """Checks and fits the model, and works out the sizes below which a parameter or a cost counts as 0."""
     selection = select_rows(table, spec, checkpoint)
     training, test = selection.training, selection.test
     if accepts_one_row and len(training) == 1 and spec.intercept:
@@ -43,10 +44,12 @@ def prepare(
     test_cost = fit.cost_on(test, spec, checkpoint) if len(test) else None
     y_variance = float(np.var(training.y)) if np.ptp(training.y) else 0.0
     weights = loss.weights_of_squares(training.y, training.weights)
-    z_size = 1.0 if spec.has_classes else float(np.average(training.y**2, weights=weights)) ** 0.5 or 1.0
-    y_spread = min(y_variance**0.5, z_size)
+    z_rms = 1.0 if spec.has_classes else float(np.average(training.y**2, weights=weights)) ** 0.5 or 1.0
+    y_spread = min(y_variance**0.5, z_rms)
     z_spread, per_unit = 1.0 if spec.has_classes else y_spread, fit.per_unit_of_z
-    least_miss = np.array((ZERO_COST_BY_VARIANCE * y_spread**2 + ZERO_COST_BY_SQUARE * z_size**2) ** 0.5)
+    negligible_residual = np.array(
+        (ZERO_COST_BY_VARIANCE * y_spread**2 + ZERO_COST_BY_SQUARE * z_rms**2) ** 0.5
+    )
     negligible = np.minimum(ZERO_EFFECT * z_spread * per_unit, LARGEST_ZERO)
     return BaseProblem(
         names=fit.names,
@@ -54,10 +57,10 @@ def prepare(
         drawn_cost=drawn(fit.cost),
         largest_curvature=fit.largest_curvature,
         default_start=fit.start,
-        scales=z_size / fit.term_sizes,
+        scales=z_rms / fit.term_sizes,
         to_data_units=fit.predictor.to_data_units,
-        zero_sizes=np.maximum(negligible, SUM_ROUNDING * z_size * per_unit),
-        zero_cost=_zero_cost(loss, least_miss, training) * mean_weight(training.weights),
+        zero_sizes=np.maximum(negligible, SUM_ROUNDING * z_rms * per_unit),
+        zero_cost=_zero_cost(loss, negligible_residual, training) * mean_weight(training.weights),
         data=FitData(
             table=table,
             spec=spec,
@@ -86,10 +89,13 @@ def prepare(
     )
 
 
-def _zero_cost(loss: Loss, least_miss: Floats, rows: Rows) -> float:
-    """Returns the loss of a residual of size `least_miss`, below which a cost counts as 0."""
+def _zero_cost(loss: Loss, negligible_residual: Floats, rows: Rows) -> float:
+    """Returns the loss of a residual of size `negligible_residual`, below which a cost counts as 0."""
     if loss.is_bounded:
-        return float(least_miss**2)
+        return float(negligible_residual**2)
     y = rows.y[:100]
     with np.errstate(all="ignore"):
-        return float(np.nan_to_num(np.abs(loss.values(y + least_miss, y) - loss.values(y, y))).mean()) or TINY
+        return (
+            float(np.nan_to_num(np.abs(loss.values(y + negligible_residual, y) - loss.values(y, y))).mean())
+            or TINY
+        )

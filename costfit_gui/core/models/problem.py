@@ -1,4 +1,8 @@
-"""A problem is everything that descent needs, whether J comes from data or from a typed function."""
+"""A problem is everything that descent needs, whether J comes from data or from a typed function.
+
+Its minimum is found first, exactly or by a search from many starts. A run is then judged against it.
+θ is in training coordinates: the parameters of the scaled inputs, if scaling is on.
+"""
 
 from dataclasses import dataclass
 from typing import Generic, TypeGuard, TypeVar
@@ -34,7 +38,7 @@ class FitData:
     selection: Selection
     predictor: Predictor
     rows: RowCost
-    """This is the training cost row by row, for batches and explanations. The problem's own may be faster."""
+    """This is the training cost with its rows, for batches and explanations. `problem.cost` may be faster."""
     squared_error: Cost
     """This is the mean of ½(z − y)², with no weights."""
     test_cost: Cost | None
@@ -45,14 +49,18 @@ class FitData:
     labels: tuple[str, ...]
     """Each parameter but b is labelled with the term that it multiplies, or with its own name."""
     best: tuple[Predictor, Floats] | None
-    """This is the optimum as a predictor and its θ, which predict accurately whatever the run trains on."""
+    """This is the same minimum as `problem.optimum`, as a predictor and its θ in well-scaled coordinates.
+
+    Predictions come from it, because they would lose digits in the coordinates of an unscaled run.
+    """
     hessian_factor: Floats | None
     """This is a matrix R such that RᵀR is the Hessian of the mean loss at `best`."""
     collinear: tuple[str, ...]
     """These are the labels of the parameters that cannot be told apart."""
     searched_rank: int | None
-    """This counts the parameters that can be told apart. It is None unless a search found the optimum."""
+    """This is the Jacobian's rank at an optimum that a search found. It is None for an exact optimum."""
     doubts: Doubts
+    """These are the reasons why an optimum that a search found may not be the right one."""
     scaling_gain: float
     """Turning scaling on would make the condition number of J about this many times smaller."""
 
@@ -82,9 +90,11 @@ class BaseProblem(Generic[Data]):
     scales: Floats
     """These are the typical sizes of the parameters."""
     to_data_units: Floats
+    """This matrix turns θ into the parameters in the data's own units."""
     zero_sizes: Floats
     """A parameter below its size here, in the data's units, cannot be told from an optimum of 0."""
     zero_cost: float
+    """A J below this is rounding, and counts as 0."""
     data: Data
     function: FunctionSpec | None = None
     optimum: Optimum | None = None
@@ -112,7 +122,8 @@ class BaseProblem(Generic[Data]):
     def nearest_optimum(self: "Problem", theta: Floats) -> Optimum:
         """Returns the minimum nearest to θ, where several are equally good.
 
-        A flat bottom may end unless J is quadratic. Beyond its end, `optimum` itself is returned.
+        For a loss with straight parts, such as the absolute error, the equally good points lie in a bounded
+        region. If the nearest point in a flat direction is outside that region, `optimum` itself is returned.
         """
         assert self.optimum
         nearest = self.optimum.moved_towards(theta)
@@ -126,6 +137,7 @@ class BaseProblem(Generic[Data]):
     def minimum_near(
         self: "Problem", theta: Floats, checkpoint: Checkpoint = no_checkpoint
     ) -> Optimum | None:
+        """Returns the minimum that descent from θ is heading for, which may be local, or None if unknown."""
         if self.data and self.data.searched_rank is not None and (best := self.optimum):
             rows, gap = self.data.rows, np.abs((theta - best.theta) / self.scales).max()
             if rows.loss.has_kink:  # It has no Newton step, so J is followed along the straight way there.
@@ -153,7 +165,7 @@ class BaseProblem(Generic[Data]):
 Problem = BaseProblem[FitData | None]
 """A problem is a model on a table, or a typed function."""
 Fit = BaseProblem[FitData]
-"""A fit is a problem that comes from a model on a table."""
+"""A fit is a problem that comes from a model on a table. It holds the best fit before any run starts."""
 
 
 def has_rows(problem: Problem) -> TypeGuard[Fit]:

@@ -22,6 +22,8 @@ from costfit_gui.core.tolerances import LARGEST_SQUARABLE, SMALLEST_SQUARABLE
 DRAWN_ROWS = 500
 LARGEST_CURVATURE = 1e200
 """A larger estimate of a loss's curvature has all but overflowed, and is ignored."""
+KINK_MARGIN = 10
+"""At a kink a run jitters by about α. Overstating the curvature this much keeps α, and the jitter, small."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -128,9 +130,8 @@ def usual_curvature(rows: RowCost, *thetas: Floats) -> float:
     some = rows.of_rows(spread_out(len(rows.y), 2000))
     first, *_others = scores = [some.scores(theta) for theta in thetas]
     secant = np.abs(rows.loss.slopes(first, some.y)).mean() / np.abs(first - some.y).mean()
-    # At a kink a run jitters by about α, which must be small beside the way there.
     found = [
-        secant * (10 if rows.loss.has_kink else 1),
+        secant * (KINK_MARGIN if rows.loss.has_kink else 1),
         *(np.abs(rows.loss.curvatures(z, some.y)).mean() for z in scores),
     ]
     return float(max((each for each in found if 0 < each < LARGEST_CURVATURE), default=1.0))

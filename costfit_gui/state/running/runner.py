@@ -24,6 +24,8 @@ INSTANT_SIZE = 100_000
 MAX_TRIES = 400
 QUICK_SECONDS = 0.15
 """Under a dragged slider, a run that takes no longer is shown whole, in place of its first steps."""
+SILENT_SHARE = 0.8
+"""The worker reports no steps for this share of that wait, so that its first report arrives just in time."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,12 +83,15 @@ class Runner(Player):
         self.tries: list[list[float]] = []
         """Parameters tried by hand, each followed by its J."""
         self.trails: tuple[KeptRun, ...] = ()
-        """Runs from starts that were dropped earlier."""
+        """The paths from starts that the user clicked earlier."""
         self._result: RunResult | None = None
         self._is_by_hand = False
-        self._asked: tuple[object, ...] = ()
+        self._requested: tuple[object, ...] = ()
+        """The subject (a table and model, or a function) and run settings last sent to the worker."""
         self._prepared: tuple[object, Problem] | None = None
-        self._drawn: tuple[object, ...] = ()
+        """The last subject that was prepared, with its problem, which later runs reuse."""
+        self._frame_key: tuple[object, ...] = ()
+        """What the present frame was made from. It is made again only when this changes."""
         self._job = Job(self, grace_ms=round(1000 * QUICK_SECONDS))
         self._frame_job = Job(self, grace_ms=5000)
         document.replaced.connect(self.reset)
@@ -101,7 +106,7 @@ class Runner(Player):
     @property
     def is_preparing(self) -> bool:
         """Whether the problem that is being computed is not yet the one in view."""
-        return self.is_computing and (self._prepared is None or self._prepared[0] != self._asked[0])
+        return self.is_computing and (self._prepared is None or self._prepared[0] != self._requested[0])
 
     @property
     def is_settled(self) -> bool:
@@ -129,7 +134,7 @@ class Runner(Player):
 
     @property
     def is_untouched(self) -> bool:
-        """Whether nothing has been run or tried, so that the start says nothing about the data."""
+        """Whether nothing has been run or tried, so that plots leave out the arbitrary starting curve."""
         is_wanted = (
             self.has_run or self.options.shows_start or self.options.hide_curve or self.options.squares
         )
@@ -161,7 +166,7 @@ class Runner(Player):
         """Keep the steps so far, and compute no more."""
         if self.has_run and self.is_computing:
             result = self._result
-            if result and result.verdict is None and self._shows_asked_run(result.trace):
+            if result and result.verdict is None and self._is_requested_run(result.trace):
                 trace = replace(result.trace, ending="stopped")
                 self._job.cancel()
                 self._job.start(
@@ -197,7 +202,7 @@ class Runner(Player):
         self.tries, self.trails = [], ()
         self.frame_changed.emit()
 
-    def drop_start(self) -> None:
+    def begin_new_path(self) -> None:
         """Keeps the present path as a trail, and makes the next start run at once."""
         if self._result and self._result.verdict and self.is_settled:
             trail = KeptRun.of("", self._result.trace, self._result.verdict.status)
@@ -207,8 +212,8 @@ class Runner(Player):
     def _subject(self, lab: Lab) -> object:
         return (lab.table, lab.model) if self.workspace == "fit" else lab.function
 
-    def _shows_asked_run(self, trace: Trace) -> bool:
-        return (self._prepared, trace.run) == ((self._asked[0], trace.problem), self._asked[1])
+    def _is_requested_run(self, trace: Trace) -> bool:
+        return (self._prepared, trace.run) == ((self._requested[0], trace.problem), self._requested[1])
 
     def _ensure_run(self) -> None:
         is_cut_short = self._result is not None and self._result.trace.ending == "stopped"
@@ -219,7 +224,7 @@ class Runner(Player):
     @Slot()
     def _follow_lab(self) -> None:
         lab = self.document.lab
-        if (self._subject(lab), lab.runs(self.workspace).current) == self._asked:
+        if (self._subject(lab), lab.runs(self.workspace).current) == self._requested:
             self._show()
             return
         self._compute()
@@ -228,7 +233,7 @@ class Runner(Player):
 
     def _compute(self) -> None:
         lab, has_run, self.has_given_up = self.document.lab, self.has_run, False
-        subject, run = self._asked = self._subject(lab), lab.runs(self.workspace).current
+        subject, run = self._requested = self._subject(lab), lab.runs(self.workspace).current
         known = self._prepared[1] if self._prepared and self._prepared[0] == subject else None
         is_fit, right_name = self.workspace == "fit", _("right update")
         wait = QUICK_SECONDS if self._result and not self.playback.is_playing and known else 0
@@ -241,9 +246,11 @@ class Runner(Player):
             )
             if not has_run:
                 return RunResult(starting_point(problem, run))
-            shown_from = perf_counter() + 0.8 * wait
-            is_large = problem.cost.size > INSTANT_SIZE // 5 and not run.batch_size
-            for trace in descend(problem, run, worker.end_if_cancelled if is_large else worker.checkpoint):
+            shown_from = perf_counter() + SILENT_SHARE * wait
+            releases_gil = problem.cost.size > INSTANT_SIZE // 5 and not run.batch_size
+            for trace in descend(
+                problem, run, worker.end_if_cancelled if releases_gil else worker.checkpoint
+            ):
                 if perf_counter() > shown_from:
                     worker.report(RunResult(trace))
             right_run = None
@@ -277,7 +284,7 @@ class Runner(Player):
     def _refuse(self, sentence: str) -> None:
         self._frame_job.cancel()
         self._result = self.frame = None
-        self._drawn, self.refusal = (), sentence
+        self._frame_key, self.refusal = (), sentence
         self.playback.set_length(0, is_growing=False)
         self.playback.seek(0)
         self.frame_changed.emit()
@@ -286,8 +293,8 @@ class Runner(Player):
     def _show(self) -> None:
         result, lab = self._result, self.document.lab
         step, kept, threshold = self.playback.step, lab.runs(self.workspace).kept, lab.threshold
-        if result and (result, step, id(kept), threshold) != self._drawn:
-            self._drawn = result, step, id(kept), threshold
+        if result and (result, step, id(kept), threshold) != self._frame_key:
+            self._frame_key = result, step, id(kept), threshold
 
             def make_frame(_worker: object = None) -> Frame:
                 snapshot = snapshot_at(

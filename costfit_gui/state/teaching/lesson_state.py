@@ -278,7 +278,7 @@ class LessonState(QObject):
         page, session = self.opened[1] if self.opened else None, self.session
         was_closed, guard = self.guard.is_closed, self._current_guard()
         self.guard, hidden, panels = guard, guard.hidden, None
-        session.confine(guard.screens, guard.withholds_answers)
+        session.set_open_screens(guard.screens, guard.withholds_answers)
         if session.screen not in guard.screens:
             session.show_workspace(screen_of(page.setup) if page else "fit")
         if guard.is_closed:
@@ -288,7 +288,7 @@ class LessonState(QObject):
         hidden |= {"transport"} if page and "run" in page.setup.hidden else set()
         has_goal = page and any(isinstance(task, GoalTask) for task in page.tasks)
         session.offers_fixes = not (has_goal or "limit" in hidden)  # The α that is offered follows the limit.
-        session.restrict(locked_settings(self.classroom.handout, page), panels)
+        session.set_locks(locked_settings(self.classroom.handout, page), panels)
         for player in self._players:
             if (player.options.hidden, player.options.run_condition) != (hidden, guard.run_condition):
                 player.set_options(hidden=hidden, run_condition=guard.run_condition)
@@ -314,7 +314,7 @@ class LessonState(QObject):
         self.session.arrangements[screen].reset()
         self.session.reset_zoom()
         self.guard = PageGuard()
-        self.session.confine(self.guard.screens, self.session.withholds_answers)
+        self.session.set_open_screens(self.guard.screens, self.session.withholds_answers)
         self.session.show_workspace(screen)
         if setup and (step := setup.settings.get("at_step", 0)) != 0:
             self.session.player.go_to(math.inf if step is None else step)

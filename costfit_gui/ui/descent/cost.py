@@ -222,7 +222,7 @@ class CostPanel(DescentPanel):
         self._last_pixel, frame = pointer.pixel, self.runner.frame
         is_dropped = frame and not (frame.problem.data or isinstance(self.view, CostSurface))
         if is_dropped and not self.session.is_locked(self._start):
-            self.runner.drop_start()
+            self.runner.begin_new_path()
 
     @Slot(Pointer)
     def _drag(self, pointer: Pointer) -> None:

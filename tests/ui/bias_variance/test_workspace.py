@@ -245,12 +245,12 @@ def test_a_large_table_is_refused_with_a_fix_and_then_previewed(student):
 
 def test_a_lesson_locks_settings_and_hides_panels(student):
     change(student, degree=1)
-    student.session.restrict(locked_by(["degree"], "bias_variance"), None)
+    student.session.set_locks(locked_by(["degree"], "bias_variance"), None)
     assert not student.field("degree").isEnabled()
     assert not any(button.isVisible() for button in student.transport.status.buttons)
     student.drag_on(student.panel("errors").plot, (9, 0.3))
     assert student.session.lab.bias_variance.degree == 1
-    student.session.restrict(frozenset(), frozenset({"controls", "fan"}))
+    student.session.set_locks(frozenset(), frozenset({"controls", "fan"}))
     assert student.shown_panels() == {"controls", "fan"}
     assert student.status == ""
 

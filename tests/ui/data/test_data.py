@@ -141,7 +141,7 @@ def test_control_and_shift_extend_a_selection_as_in_a_spreadsheet(student, edito
 
 
 def test_locked_data_takes_no_formula_and_no_band(student, editor):
-    student.session.restrict(locked_by(["data"], "fit"), None)
+    student.session.set_locks(locked_by(["data"], "fit"), None)
     student.drag_on(student.panel("band").plot, (180, 5000), (200, 5000))
     assert not (
         editor.formula.isEnabled()

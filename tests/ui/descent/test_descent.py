@@ -268,7 +268,7 @@ def test_a_line_through_two_classes_offers_logistic_regression(student):
 def test_a_fix_that_a_lesson_has_locked_is_not_offered(student):
     student.set("alpha", 1)
     student.run_to_end()
-    student.session.restrict(locked_by(["alpha"], "fit"), None)
+    student.session.set_locks(locked_by(["alpha"], "fit"), None)
     assert not student.transport.status.buttons[0].isVisible()
 
 

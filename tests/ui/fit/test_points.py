@@ -106,7 +106,7 @@ def test_points_from_a_source_move_only_in_the_editing_mode_and_are_then_marked(
 def test_locked_data_cannot_be_dragged(student):
     student.example("three-points")
     before = student.session.lab
-    student.session.restrict(locked_by(["data"], "fit"), None)
+    student.session.set_locks(locked_by(["data"], "fit"), None)
     double_click(student, 2.5, 1)
     student.drag_on(student.panel("fit").plot, (3, 3), (3, 1))
     assert student.session.lab is before and "locked" in student.notices

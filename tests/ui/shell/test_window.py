@@ -77,7 +77,7 @@ def test_the_layout_is_remembered_until_it_is_reset(student):
 
 
 def test_only_wanted_panels_show(student):
-    student.session.restrict(locked_by(["alpha"], "fit"), frozenset({"controls", "fit", "loss"}))
+    student.session.set_locks(locked_by(["alpha"], "fit"), frozenset({"controls", "fit", "loss"}))
     student.settle()
     visible = student.shown_panels()
     assert visible == {"controls", "fit", "loss"}

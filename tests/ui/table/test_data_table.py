@@ -213,7 +213,7 @@ def test_a_paste_with_names_becomes_a_table(student, grid):
 
 
 def test_locked_data_can_be_copied_but_not_changed(student, grid):
-    student.session.restrict(locked_by(["data"], "fit"), None)
+    student.session.set_locks(locked_by(["data"], "fit"), None)
     grid.click(0, 0)
     grid.type("5\n")
     for key in (Key.Key_C, Key.Key_E, Key.Key_N):

@@ -58,7 +58,7 @@ class StepMap:
                 len(states), self._alpha / (1 + decay * (steps + phase)) if decay else self._alpha
             )
             parts = [
-                self._update.side_by_side(states[part], alphas[part, None])
+                self._update.step_from_each(states[part], alphas[part, None])
                 for part in paced(blocks(len(states), self._update.at_a_time), self._checkpoint)
             ]
             states = parts[0] if len(parts) == 1 else np.vstack(parts)
