@@ -19,4 +19,4 @@ def blocks(count: int, size: int = BLOCK) -> Iterator[slice]:
 
 def spread_out(count: int, most: int = 400) -> Indices:
     """Returns up to `most` evenly spaced indices below `count`, including the first and the last."""
-    return np.linspace(0, count - 1, min(count, most)).astype(np.intp)
+    return np.arange(count) if count <= most else np.linspace(0, count - 1, most).astype(np.intp)

@@ -50,6 +50,8 @@ def aligned(
 
 def _width(text: str) -> int:
     """Returns the text's width in a terminal, where a Korean letter takes two columns."""
+    if text.isascii():
+        return len(text)
     return sum(2 if unicodedata.east_asian_width(letter) in "WF" else 1 for letter in text)
 
 

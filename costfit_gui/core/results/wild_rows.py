@@ -25,6 +25,8 @@ RESIDUAL_GAP = 2.5
 CHANCE = 1e-3
 """This is about how often normal scatter may pass for wild rows."""
 SAMPLED_ROWS, REFITS, MOST_EXTRA_POWERS = 1000, 4, 2
+SMALLEST_RIDGE = 1e-12
+"""This keeps a refit solvable when the rows that it keeps do not decide every parameter."""
 NEGLIGIBLE_RESIDUAL = 1e-7
 """A residual counts as at least this share of the largest y, so that rounding makes no row wild."""
 
@@ -88,13 +90,17 @@ def _far_out(values: Floats, gap: float) -> Flags:
     low, high = sample[outer], sample[-1 - outer]
     if low == high and np.count_nonzero(values != low) > 1:
         return np.zeros(len(values), np.bool_)  # Mostly one value, as of a dose that is usually 0.
-    while True:
-        reach = gap * (high - low)
-        is_near: Flags = (values >= low - reach) & (values <= high + reach)
-        ends = values.min(where=is_near, initial=low), values.max(where=is_near, initial=high)
-        if ends == (low, high) or is_near.all():
-            return ~is_near & (np.count_nonzero(~is_near) <= _most_wild(len(values)))
-        low, high = ends
+    smallest, largest = values.min(), values.max()
+    for known in (sample, values):  # The sample widens the range quickly, and usually far enough.
+        while smallest < low - (reach := gap * (high - low)) or largest > high + reach:
+            near = known[(known >= low - reach) & (known <= high + reach)]
+            if (near.min(), near.max()) == (low, high):
+                break
+            low, high = near.min(), near.max()
+        else:
+            return np.zeros(len(values), np.bool_)
+    is_far: Flags = (values < low - reach) | (values > high + reach)
+    return is_far & (np.count_nonzero(is_far) <= _most_wild(len(values)))
 
 
 def _far_from_the_fit(
@@ -119,18 +125,22 @@ def _far_from_the_fit(
         1.0 if problem.data.spec.kind.is_linear else problem.scales[:, None] / (np.abs(usual).max() or 1.0)
     )
     # The ends of a curve lie far from a straight line and are not wild, so the fit may bend as well.
-    extra_powers = np.arange(2, 2 + min(most_extra_powers, (spare - 3) // 2))[:, None]
-
+    extra_powers = min(most_extra_powers, (spare - 3) // 2)
     is_relative = problem.data.loss.is_relative
     level = np.log if is_relative else np.positive
+    middle, spread = level(usual).mean(), level(usual).std()
 
     def linearised(places: Indices) -> tuple[Floats, Floats]:
         """Returns these rows' residuals and Jacobian, in units of each row's uncertainty."""
-        inputs = rows.inputs[:, places]
-        z = predictor.scores(theta, inputs)
-        bent = ((level(z) - level(usual).mean()) / level(usual).std()) ** extra_powers
-        ways = np.vstack([predictor.jacobian(theta, inputs) * units, bent * z if is_relative else bent])
-        both = np.nan_to_num(np.vstack([rows.y[places] - z, ways]) * roots[places], posinf=0, neginf=0)
+        z, jacobian = predictor.linearised(theta, rows.inputs.take(places, axis=1))
+        standard = (level(z) - middle) / spread
+        powers = [standard * z if is_relative else standard]
+        for _extra in range(extra_powers):
+            powers.append(powers[-1] * standard)
+        both = np.vstack([rows.y[places] - z, jacobian * units, *powers[1:]])
+        both *= roots[places]
+        if not np.isfinite(both.sum()):
+            both[~np.isfinite(both)] = 0
         return both[0], both[1:]
 
     residuals, jacobian = linearised(sample)
@@ -143,7 +153,7 @@ def _far_from_the_fit(
         leverage = np.square(unsure @ jacobian).sum(axis=0)
         misses[part] = (residuals - shift @ jacobian) / np.sqrt(np.maximum(leverage, 1))
     rounding = NEGLIGIBLE_RESIDUAL * float(np.abs(rows.y[sample] * roots[sample]).max())
-    is_apart = _beyond_a_gap(np.maximum(np.abs(misses), rounding), spare - len(extra_powers))
+    is_apart = _beyond_a_gap(np.maximum(np.abs(misses), rounding), spare - extra_powers)
     if is_apart.any():
         order = np.argsort(predictor.scores(theta, rows.inputs[:, usable]), kind="stable")
         is_wild[usable[order]] = _without_bent_ends(is_apart[order], misses[order], rounding)
@@ -173,24 +183,20 @@ def _least_trimmed_squares(
     This is least trimmed squares, from the usual fit, from rows with a middling y, and from middling inputs.
     """
     count = len(y) - int(LARGEST_SHARE * (len(y) - len(jacobian)))
-
-    def fitted(is_kept: Flags) -> tuple[Floats, Floats]:
-        checkpoint()
-        shift = np.asarray(
-            np.linalg.lstsq(jacobian.T[is_kept], residuals[is_kept], rcond=RANK_TOLERANCE)[0], float
-        )
-        return shift, np.abs(residuals - shift @ jacobian)
-
-    def trimmed(sizes: Floats) -> Floats:
-        for _refit in range(REFITS):
-            sizes = fitted(sizes <= np.partition(sizes, count - 1)[count - 1])[1]
-        return sizes
-
-    leverages = np.square(np.linalg.qr(jacobian.T)[0]).sum(axis=1)
-    ends = [trimmed(start) for start in (np.abs(residuals), np.abs(y - np.median(y)), leverages)]
-    sizes = min(ends, key=lambda each: np.square(np.sort(each)[:count]).sum())
-    is_kept = sizes <= RESIDUAL_GAP * np.partition(sizes, count - 1)[count - 1]
-    return fitted(is_kept)[0], is_kept
+    basis, lengths, _directions = np.linalg.svd(jacobian.T, full_matrices=False)
+    basis = basis[:, lengths > RANK_TOLERANCE * lengths[0]]
+    sizes = np.array([np.abs(residuals), np.abs(y - np.median(y)), np.square(basis).sum(axis=1)])
+    ridge = SMALLEST_RIDGE * np.eye(basis.shape[1])
+    for _refit in paced(range(REFITS), checkpoint):  # The three starts are refitted together.
+        is_small = sizes <= np.partition(sizes, count - 1)[:, count - 1, None]
+        kept = np.where(is_small[:, None], basis.T, 0)
+        shifts = np.linalg.solve(kept @ basis + ridge, kept @ residuals[:, None])[..., 0]
+        sizes = np.abs(residuals - shifts @ basis.T)
+    smallest = np.partition(sizes, count - 1)[:, :count]
+    best = np.square(smallest).sum(axis=1).argmin()
+    is_kept = sizes[best] <= RESIDUAL_GAP * smallest[best, -1]
+    shift = np.linalg.lstsq(jacobian.T[is_kept], residuals[is_kept], rcond=RANK_TOLERANCE)[0]
+    return np.asarray(shift, float), is_kept
 
 
 def _beyond_a_gap(sizes: Floats, spare_rows: int) -> Flags:
