@@ -87,16 +87,16 @@ def _far_out(values: Floats, gap: float) -> Flags:
     """Flags the values that lie beyond a gap of `gap` times the range of all the rest."""
     sample = np.sort(values[spread_out(len(values), SAMPLED_ROWS)])
     outer = _most_wild(len(sample))
-    low, high = sample[outer], sample[-1 - outer]
+    low, high = float(sample[outer]), float(sample[-1 - outer])
     if low == high and np.count_nonzero(values != low) > 1:
         return np.zeros(len(values), np.bool_)  # Mostly one value, as of a dose that is usually 0.
-    smallest, largest = values.min(), values.max()
+    smallest, largest = float(values.min()), float(values.max())
     for known in (sample, values):  # The sample widens the range quickly, and usually far enough.
         while smallest < low - (reach := gap * (high - low)) or largest > high + reach:
             near = known[(known >= low - reach) & (known <= high + reach)]
-            if (near.min(), near.max()) == (low, high):
+            if (ends := (float(near.min()), float(near.max()))) == (low, high):
                 break
-            low, high = near.min(), near.max()
+            low, high = ends
         else:
             return np.zeros(len(values), np.bool_)
     is_far: Flags = (values < low - reach) | (values > high + reach)
@@ -144,13 +144,14 @@ def _far_from_the_fit(
         return both[0], both[1:]
 
     residuals, jacobian = linearised(sample)
-    shift, is_kept = _least_trimmed_squares(residuals, jacobian, rows.y[sample], checkpoint)
-    # The fit is less sure where a row lies beyond the others, which widens what is ordinary there.
-    unsure = np.linalg.qr(np.linalg.pinv(jacobian[:, is_kept], rcond=RANK_TOLERANCE), mode="r")
+    is_kept = _least_trimmed_squares(residuals, jacobian, rows.y[sample], checkpoint)
+    basis, to_basis = _orthonormal(jacobian[:, is_kept])
+    shift = residuals[is_kept] @ basis @ to_basis
     misses = np.empty(len(usable))
     for part in paced(blocks(len(usable), max(512, 200_000 // len(theta))), checkpoint):
         residuals, jacobian = linearised(usable[part])
-        leverage = np.square(unsure @ jacobian).sum(axis=0)
+        # The fit is less sure where a row lies beyond the others, which widens what is ordinary there.
+        leverage = np.square(to_basis @ jacobian).sum(axis=0)
         misses[part] = (residuals - shift @ jacobian) / np.sqrt(np.maximum(leverage, 1))
     rounding = NEGLIGIBLE_RESIDUAL * float(np.abs(rows.y[sample] * roots[sample]).max())
     is_apart = _beyond_a_gap(np.maximum(np.abs(misses), rounding), spare - extra_powers)
@@ -175,16 +176,20 @@ def _without_bent_ends(is_apart: Flags, misses: Floats, rounding: float) -> Flag
     return is_apart
 
 
-def _least_trimmed_squares(
-    residuals: Floats, jacobian: Floats, y: Floats, checkpoint: Checkpoint
-) -> tuple[Floats, Flags]:
-    """Returns the change of θ that best fits three quarters of the rows, and flags the rows that then fit.
+def _orthonormal(jacobian: Floats) -> tuple[Floats, Floats]:
+    """Returns an orthonormal basis of the Jacobian's span, and the matrix that takes its columns there."""
+    basis, lengths, directions = np.linalg.svd(jacobian.T, full_matrices=False)
+    rank = np.count_nonzero(lengths > RANK_TOLERANCE * lengths[0])
+    return basis[:, :rank], directions[:rank] / lengths[:rank, None]
+
+
+def _least_trimmed_squares(residuals: Floats, jacobian: Floats, y: Floats, checkpoint: Checkpoint) -> Flags:
+    """Flags the rows that lie near the best fit to three quarters of the rows.
 
     This is least trimmed squares, from the usual fit, from rows with a middling y, and from middling inputs.
     """
     count = len(y) - int(LARGEST_SHARE * (len(y) - len(jacobian)))
-    basis, lengths, _directions = np.linalg.svd(jacobian.T, full_matrices=False)
-    basis = basis[:, lengths > RANK_TOLERANCE * lengths[0]]
+    basis = _orthonormal(jacobian)[0]
     sizes = np.array([np.abs(residuals), np.abs(y - np.median(y)), np.square(basis).sum(axis=1)])
     ridge = SMALLEST_RIDGE * np.eye(basis.shape[1])
     for _refit in paced(range(REFITS), checkpoint):  # The three starts are refitted together.
@@ -194,9 +199,8 @@ def _least_trimmed_squares(
         sizes = np.abs(residuals - shifts @ basis.T)
     smallest = np.partition(sizes, count - 1)[:, :count]
     best = np.square(smallest).sum(axis=1).argmin()
-    is_kept = sizes[best] <= RESIDUAL_GAP * smallest[best, -1]
-    shift = np.linalg.lstsq(jacobian.T[is_kept], residuals[is_kept], rcond=RANK_TOLERANCE)[0]
-    return np.asarray(shift, float), is_kept
+    is_near: Flags = sizes[best] <= RESIDUAL_GAP * smallest[best, -1]
+    return is_near
 
 
 def _beyond_a_gap(sizes: Floats, spare_rows: int) -> Flags:
