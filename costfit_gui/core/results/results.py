@@ -42,6 +42,10 @@ class Results:
 
 
 def results_of(problem: Fit, checkpoint: Checkpoint = no_checkpoint) -> Results:
+    return replace(_scored(problem, checkpoint), wild=wild_rows(problem, checkpoint))
+
+
+def _scored(problem: Fit, checkpoint: Checkpoint) -> Results:
     fit, selection = best_fit_of(problem, checkpoint), problem.data.selection
     sets: dict[Rowset, Rows] = {"training": selection.training, "test": selection.test}
     found = {
@@ -49,7 +53,7 @@ def results_of(problem: Fit, checkpoint: Checkpoint = no_checkpoint) -> Results:
         for (name, rows), z in zip(paced(sets.items(), checkpoint), fit.scores if fit else (), strict=False)
         if len(rows)
     }
-    return Results(problem, fit, found, wild=wild_rows(problem, checkpoint))
+    return Results(problem, fit, found)
 
 
 def cross_validated(results: Results, spec: ResultsSpec, checkpoint: Checkpoint = no_checkpoint) -> Results:
@@ -171,3 +175,8 @@ def results_and_record(
 ) -> tuple[Results, FitRecord]:
     results = cross_validated(results_of(problem, checkpoint), spec, checkpoint)
     return results, record_of(results, spec.derived, threshold)
+
+
+def record_alone(problem: Fit, spec: ResultsSpec, threshold: float, checkpoint: Checkpoint) -> FitRecord:
+    """Returns the record of `results_and_record` without the search for outliers, which it does not hold."""
+    return record_of(cross_validated(_scored(problem, checkpoint), spec, checkpoint), spec.derived, threshold)

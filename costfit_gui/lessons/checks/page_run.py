@@ -18,7 +18,7 @@ from costfit_gui.core.models.fitting import prepare
 from costfit_gui.core.models.problem import Fit, Problem
 from costfit_gui.core.models.typed_function import prepare_function
 from costfit_gui.core.pacing import Checkpoint, no_checkpoint
-from costfit_gui.core.results.results import FitRecord, results_and_record
+from costfit_gui.core.results.results import FitRecord, record_alone
 from costfit_gui.words.language import UserError, _
 
 FIT: tuple[Workspace, ...] = ("fit",)
@@ -130,7 +130,7 @@ class PageRun:
 
     @cached_property
     def record(self) -> FitRecord:
-        return results_and_record(self.regression, self.lab.results, self.lab.threshold, self.checkpoint)[1]
+        return record_alone(self.regression, self.lab.results, self.lab.threshold, self.checkpoint)
 
     @cached_property
     def sweep(self) -> Sweep:

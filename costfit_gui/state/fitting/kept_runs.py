@@ -11,7 +11,7 @@ from costfit_gui.core.direction import without_direction_marks
 from costfit_gui.core.lab.kept import MAX_KEPT, KeptRun
 from costfit_gui.core.lab.lab import Lab
 from costfit_gui.core.models.problem import Problem, has_rows
-from costfit_gui.core.results.results import FitRecord, Results, record_of, results_and_record
+from costfit_gui.core.results.results import FitRecord, Results, record_alone, record_of
 from costfit_gui.settings.naming import MAX_NAME, name_for
 from costfit_gui.state.jobs import Job
 from costfit_gui.state.running.runner import Runner
@@ -87,7 +87,7 @@ class KeptRunsEditor(QObject):
 
         if has_rows(problem) and not results_updater.is_settled:
             job.start(
-                lambda worker: results_and_record(problem, lab.results, lab.threshold, worker.checkpoint)[1],
+                lambda worker: record_alone(problem, lab.results, lab.threshold, worker.checkpoint),
                 accept,
             )
         else:
