@@ -12,3 +12,7 @@ SUM_ROUNDING = 1e-12
 """A sum over many rows can be wrong by this share of its size through rounding alone."""
 ARITHMETIC_ROUNDING = 1e-14
 """A few operations on floats can be wrong by this share of the result through rounding alone."""
+LARGEST_CURVATURE = 1e200
+"""A larger estimate of a curvature has all but overflowed, and is ignored."""
+SINGULAR_VALUE_ROUNDING = 1e-13
+"""A singular value below this share of the largest is rounding, and counts as 0."""

@@ -3,6 +3,7 @@
 from datetime import datetime, timedelta
 
 from costfit_gui.core.data.table import Column
+from costfit_gui.core.data.times import DAY
 
 EPOCH = datetime(1970, 1, 1)
 
@@ -21,7 +22,7 @@ def date_text(days: float) -> str:
 
 
 def clock_text(seconds: float) -> str:
-    return date_text(seconds / 86_400).partition(" ")[2] or "00:00:00"
+    return date_text(seconds / DAY).partition(" ")[2] or "00:00:00"
 
 
 def cell_text(column: Column, row: int) -> str:

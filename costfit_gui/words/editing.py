@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from costfit_gui.core.data.default_columns import uncertainty_name
+from costfit_gui.core.data.default_columns import rows_without_sigma, uncertainty_name
 from costfit_gui.core.data.formulas import sources_of
 from costfit_gui.core.data.table import Table
 from costfit_gui.core.direction import isolated
@@ -93,7 +93,7 @@ def weights_sentence(table: Table, model: ModelSpec) -> str:
     name = uncertainty_name((target := table.columns[model.y]).name)
     if name not in table.places:
         return ""
-    is_missing = ~(table.columns[table.places[name]].values > 0) & ~np.isnan(target.values) & ~table.excluded
+    is_missing = rows_without_sigma(table, target, table.columns[table.places[name]])
     text = _("All rows weigh alike, because row {row} has no uncertainty above 0 in “{column}”.")
     return text.format(row=int(np.argmax(is_missing)) + 1, column=isolated(name)) if is_missing.any() else ""
 

@@ -8,14 +8,13 @@ import numpy as np
 from costfit_gui.core.arrays import Floats
 from costfit_gui.core.bias_variance.basis import Basis
 from costfit_gui.core.models.losses import LogLoss
+from costfit_gui.core.tolerances import SINGULAR_VALUE_ROUNDING
 
 NEWTON_STEPS = 100
 NEGLIGIBLE_GAIN = 1e-12
 LEAST_CURVATURE_ROOT = 1e-15
 LEAST_PENALTY = 1e-24
 """A penalty below this would be lost in the rounding of the terms."""
-RANK_CUTOFF = 1e-13
-"""A singular value below this share of the largest is rounding, and counts as 0."""
 SHORTEST_STEP = 1e-15
 """Backtracking gives up at this share of Newton's step, which is lost in rounding."""
 
@@ -57,7 +56,9 @@ class LeastSquares:
             else:
                 # Of the many best fits, the one with the least Σw² is where descent from zero ends.
                 weights = np.zeros_like(shares)
-                weights[has_many] = shares[has_many] @ np.linalg.pinv(mixes[has_many], rcond=RANK_CUTOFF)
+                weights[has_many] = shares[has_many] @ np.linalg.pinv(
+                    mixes[has_many], rcond=SINGULAR_VALUE_ROUNDING
+                )
             missed = shares - weights @ mixes
             scores = weights @ basis.standardised[:, 1 : terms + 1, m:]
             if l2:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from costfit_gui.core.arrays import Floats, spread_out
+from costfit_gui.core.arrays import Flags, Floats, spread_out
 from costfit_gui.core.data.coding import Coding, as_numbers, class_words, folded, two_numbers, word_numbers
 from costfit_gui.core.data.table import Column, Table, taken
 from costfit_gui.core.refusal import Refusal
@@ -240,12 +240,17 @@ def uncertainty_name(name: str) -> str:
     return f"{name} uncertainty"
 
 
+def rows_without_sigma(table: Table, target: Column, sigma: Column) -> Flags:
+    """Flag the rows in use that have a y, but no uncertainty above 0."""
+    return ~((sigma.values > 0) | np.isnan(target.values) | table.excluded)
+
+
 def default_sigma(table: Table, y: int | None) -> int | None:
     """Return the column of y's uncertainties, if every y has one that is above 0."""
     if y is None or (place := table.places.get(uncertainty_name(table.columns[y].name))) is None:
         return None
     target, sigma = table.columns[y], table.columns[place]
-    is_complete = np.all((sigma.values > 0) | np.isnan(target.values) | table.excluded)
+    is_complete = not rows_without_sigma(table, target, sigma).any()
     return place if is_complete and sigma.unit in ("", target.unit) else None
 
 

@@ -11,10 +11,7 @@ from costfit_gui.core.digits import round_down
 from costfit_gui.core.models.convergence import E_FOLDS_TO_CONVERGE
 from costfit_gui.core.models.costs import numerical_hessian
 from costfit_gui.core.models.problem import Problem
-from costfit_gui.core.tolerances import TINY
-
-LARGEST_CURVATURE = 1e200
-"""A curvature beyond this is nearly an overflow, and says nothing about α."""
+from costfit_gui.core.tolerances import LARGEST_CURVATURE, TINY
 
 
 @dataclass(frozen=True)

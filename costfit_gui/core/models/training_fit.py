@@ -17,11 +17,9 @@ from costfit_gui.core.models.predictor import NonlinearCost, Predictor
 from costfit_gui.core.models.selection import Rows
 from costfit_gui.core.models.spec import ModelSpec
 from costfit_gui.core.pacing import Checkpoint
-from costfit_gui.core.tolerances import LARGEST_SQUARABLE, SMALLEST_SQUARABLE
+from costfit_gui.core.tolerances import LARGEST_CURVATURE, LARGEST_SQUARABLE, SMALLEST_SQUARABLE
 
 DRAWN_ROWS = 500
-LARGEST_CURVATURE = 1e200
-"""A larger estimate of a loss's curvature has all but overflowed, and is ignored."""
 KINK_MARGIN = 10
 """At a kink a run jitters by about α. Overstating the curvature this much keeps α, and the jitter, small."""
 

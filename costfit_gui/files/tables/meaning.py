@@ -8,14 +8,13 @@ from itertools import islice
 import numpy as np
 
 from costfit_gui.core.data.table import NO_WORD, Column
+from costfit_gui.core.data.times import DAY
 from costfit_gui.core.numerals import MARKS, read_number, shape_of
 from costfit_gui.files.tables.columns import RawColumn, file_marks, likely_mark
 from costfit_gui.files.tables.dates import calendar_days, needs_order, read_times
 from costfit_gui.files.tables.options import CLOCKS, Note, ReadOptions
 from costfit_gui.files.tables.vocabulary import DATE_NAME, HOURS_FIRST, MINUTES_AND_SECONDS, MINUTES_FIRST
 from costfit_gui.words.language import _
-
-DAY = 86400
 
 
 class Interpreter:
@@ -97,14 +96,7 @@ class Interpreter:
         is_minutes = self._options.clock == CLOCKS[1] if self._options.clock else is_minutes
         if doubtful and is_open and not self._options.clock:
             self.clock = CLOCKS[0]
-            text = _(
-                "In “{name}”, {cell} was read as hours and minutes, but it could be minutes and seconds."
-            )
-            example = next((cell for cell in cells if cell.strip("0:")), doubtful)
-            other = replace(self._options, clock=CLOCKS[1])
-            self._notes.append(
-                Note(text.format(name=name, cell=example), index, other, _("Minutes and seconds"))
-            )
+            self._offer_minutes(index, name, next((cell for cell in cells if cell.strip("0:")), doubtful))
         column, divisor = raw.as_times(name, is_minutes), self._spreadsheet_divisor(cells, index, name, unit)
         column = replace(column, values=column.values / divisor)
         rows = np.flatnonzero(~np.isnan(column.values))
@@ -129,14 +121,13 @@ class Interpreter:
             return 1
         self.clock = self._options.clock or CLOCKS[0]
         if not self._options.clock:
-            text = _(
-                "In “{name}”, {cell} was read as hours and minutes, but it could be minutes and seconds."
-            )
-            text = text.format(name=name, cell=cells[-1].rpartition(":")[0])
-            self._notes.append(
-                Note(text, index, replace(self._options, clock=CLOCKS[1]), _("Minutes and seconds"))
-            )
+            self._offer_minutes(index, name, cells[-1].rpartition(":")[0])
         return 60 if self.clock == CLOCKS[1] else 1
+
+    def _offer_minutes(self, index: int, name: str, cell: str) -> None:
+        text = _("In “{name}”, {cell} was read as hours and minutes, but it could be minutes and seconds.")
+        other = replace(self._options, clock=CLOCKS[1])
+        self._notes.append(Note(text.format(name=name, cell=cell), index, other, _("Minutes and seconds")))
 
     def _dates(self, raw: RawColumn, index: int, name: str) -> Column:
         orders = raw.date_orders()

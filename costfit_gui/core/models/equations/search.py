@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from costfit_gui.core.arrays import Floats, Indices
+from costfit_gui.core.arrays import Floats
 from costfit_gui.core.expression import SUMS
 from costfit_gui.core.models.equations.draws import WAVES, ResidualHints, StartSampler
 from costfit_gui.core.models.equations.equation import EquationCost
@@ -46,8 +46,8 @@ class Search:
     """This is a seeded multi-start search for an equation's least squares, which collects its `ends`."""
 
     def __init__(self, cost: EquationCost, checkpoint: Checkpoint) -> None:
-        self.order: Indices = np.lexsort([cost.y, *cost.design[::-1]])
-        self.rows, self._equation, self._checkpoint = cost.of_rows(self.order), cost.predictor, checkpoint
+        order = np.lexsort([cost.y, *cost.design[::-1]])
+        self.rows, self._equation, self._checkpoint = cost.of_rows(order), cost.predictor, checkpoint
         self._random = np.random.default_rng(0)
         self._roots = self.rows.weighted(np.ones(len(cost.y))) ** 0.5
         self._total = float(np.sum((self.rows.y * self._roots) ** 2))

@@ -17,13 +17,11 @@ from costfit_gui.core.models.costs import (
     triangular_factor,
 )
 from costfit_gui.core.pacing import Checkpoint, no_checkpoint, paced
-from costfit_gui.core.tolerances import ARITHMETIC_ROUNDING, TINY
+from costfit_gui.core.tolerances import ARITHMETIC_ROUNDING, SINGULAR_VALUE_ROUNDING, TINY
 
 HALVINGS = 60
 ROUNDING = ARITHMETIC_ROUNDING
 """A change of J, or of θ, by less than this share is only rounding."""
-RANK_TOLERANCE = 1e-13
-"""A direction whose singular value is a smaller share of the largest one is flat, and no step takes it."""
 SLIGHT_CURVATURE = 1e-3
 """Where a loss is straight, it counts as curving by this share of its slope over its error."""
 CONVEX_STEPS, SAMPLED_ROWS = 200, 8000
@@ -95,7 +93,7 @@ class Newton:
         if not (np.isfinite(factor).all() and np.isfinite(gradient).all()):
             return NewtonStep(np.zeros((len(theta),) * 2), 0 * theta, 0.0)
         basis, cost = self._basis(factor), self._cost
-        inverse = basis @ np.linalg.pinv(factor @ basis, rcond=RANK_TOLERANCE)
+        inverse = basis @ np.linalg.pinv(factor @ basis, rcond=SINGULAR_VALUE_ROUNDING)
         # Residuals give the step without squaring the condition of H, as the gradient would.
         pull = cost.matrix @ theta - cost.target if isinstance(cost, SquaredCost) else gradient @ inverse
         direction = inverse @ pull

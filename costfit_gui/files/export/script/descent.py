@@ -3,11 +3,11 @@
 from costfit_gui.core.descent.mistakes import Mistake
 from costfit_gui.core.descent.trace import Trace
 from costfit_gui.core.descent.update import Update
-from costfit_gui.core.models.exact.newton import HALVINGS, RANK_TOLERANCE, ROUNDING, SLIGHT_CURVATURE
+from costfit_gui.core.models.exact.newton import HALVINGS, ROUNDING, SLIGHT_CURVATURE
 from costfit_gui.core.models.losses import Loss, TypedLoss
 from costfit_gui.core.models.problem import Fit, FitData
 from costfit_gui.core.symbols import written_out
-from costfit_gui.core.tolerances import TINY
+from costfit_gui.core.tolerances import SINGULAR_VALUE_ROUNDING, TINY
 from costfit_gui.words.cells import number_text
 from costfit_gui.words.mistakes import MISTAKE_WORDS, wrong_label
 from costfit_gui.words.models import words_of
@@ -85,7 +85,7 @@ def _newton(problem: Fit, parts: dict[str, str]) -> list[str]:
         f"root = {terms} * np.sqrt(curvatures / len(y))[:, None]  " + comment("H = root.T @ root"),
         *([penalty_rows] if data.rows.penalty else []),
         f"norms = np.linalg.norm(root, axis=0) + {TINY}",
-        f"inverse = np.linalg.pinv(root / norms, {RANK_TOLERANCE}) / norms[:, None]",
+        f"inverse = np.linalg.pinv(root / norms, {SINGULAR_VALUE_ROUNDING}) / norms[:, None]",
         f"g = np.{'hstack' if problem.has_b else 'atleast_1d'}(gradient({parameters}, {rows}))",
         "d = inverse @ (g @ inverse)",
         f"J = cost({parameters}, {rows})",
