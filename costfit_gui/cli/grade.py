@@ -167,7 +167,7 @@ def unused_name() -> Path:
 
 
 def table(sheet: MarkSheet) -> list[str]:
-    rows: list[Sequence[object]] = [sheet.header, *map(sheet.cells, sheet.pile.hand_ins)]
+    rows: list[Sequence[object]] = [sheet.header, *map(sheet.cells, sheet.graded.hand_ins)]
     lines = [[printable(cell) for cell in row[: len(ABOUT)]] for row in rows]
     return aligned(lines, lambda _place: False, WIDEST_COLUMN)
 

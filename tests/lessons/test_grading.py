@@ -39,7 +39,7 @@ def hand_in(lab, file, student_id, text, name="Student"):
 
 def results():
     sheet = MarkSheet.of(grade(Path("handout.costfit"), Path("in")), Reviews())
-    return {each.file: (sheet.status(each), sheet.score(each)) for each in sheet.pile.hand_ins}
+    return {each.file: (sheet.status(each), sheet.score(each)) for each in sheet.graded.hand_ins}
 
 
 def test_every_file_gets_a_row(handout):
@@ -84,11 +84,11 @@ def test_a_written_question_without_points_holds_nobody_back(handout):
 
 def test_an_answer_that_cannot_be_checked_waits_for_the_instructors_points(handout):
     hand_in(handout, "a.costfit", "1", "2.333")
-    pile = grade(Path("handout.costfit"), Path("in"))
-    (kim,), (question,) = pile.hand_ins, pile.questions
+    graded = grade(Path("handout.costfit"), Path("in"))
+    (kim,), (question,) = graded.hand_ins, graded.questions
     record = kim.records[question.key]
     kim = replace(kim, records={question.key: replace(record, tries=((record.answer, Mark("unmarkable")),))})
-    sheet = MarkSheet.of(replace(pile, hand_ins=(kim,)), Reviews())
+    sheet = MarkSheet.of(replace(graded, hand_ins=(kim,)), Reviews())
     assert "No points yet for: 1.1." in sheet.notes(kim)
     sheet = sheet.with_reviews(Reviews().with_entries({("points", sheet.written(kim, question)): 1}))
     assert (sheet.unread(kim), sheet.score(kim)) == ([], 1)
@@ -105,10 +105,10 @@ def test_a_number_that_a_known_slip_explains_is_no_evidence_of_copying(handout, 
         kims = tried(kims, task, f"{number:.6g}")
     save_lab(Path("in/kim.costfit"), kims)
     save_lab(Path("in/lee.costfit"), Course(lab).signed("Lee", "2"))
-    pile = grade(Path("handout.costfit"), Path("in"))
-    kim, lee = pile.hand_ins
+    graded = grade(Path("handout.costfit"), Path("in"))
+    kim, lee = graded.hand_ins
     lee = replace(lee, right_numbers={("week", task): number for task, number in given.items()})
-    sheet = MarkSheet.of(replace(pile, hand_ins=(kim, lee)), Reviews())
+    sheet = MarkSheet.of(replace(graded, hand_ins=(kim, lee)), Reviews())
     assert ("right for the numbers of 2" in " ".join(sheet.notes(kim))) == is_flagged
 
 

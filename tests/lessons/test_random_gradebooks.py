@@ -29,7 +29,7 @@ class Student:
 
 
 @pytest.fixture(scope="module")
-def pile():
+def graded():
     folder = TESTS / "released/format-2/class"
     return grade(folder / "handout.costfit", folder / "hand-ins")
 
@@ -58,7 +58,7 @@ def table_of(layout, students, cell, draw):
 
 
 @pytest.mark.parametrize("layout", ["canvas", "moodle", "worksheet"])
-def test_only_empty_cells_change_and_no_score_lands_in_another_row(pile, tmp_path, layout):
+def test_only_empty_cells_change_and_no_score_lands_in_another_row(graded, tmp_path, layout):
     filled_count = mistyped_count = 0
     for seed in range(100):
         draw = random.Random(f"{layout} {seed}")
@@ -81,8 +81,8 @@ def test_only_empty_cells_change_and_no_score_lands_in_another_row(pile, tmp_pat
         (tmp_path / "in.csv").write_bytes(text.getvalue().encode(encoding))
 
         # Each hand-in has 5 points from its checked tasks, and points of its own for its written answer.
-        hand_ins, entries, wanted, model = [], {}, {}, pile.hand_ins[0]
-        (why,) = (each for each in pile.questions if not each.task.is_checked)
+        hand_ins, entries, wanted, model = [], {}, {}, graded.hand_ins[0]
+        (why,) = (each for each in graded.questions if not each.task.is_checked)
         for number, each in enumerate(students):
             if number and draw.random() < 0.2:
                 continue
@@ -104,7 +104,7 @@ def test_only_empty_cells_change_and_no_score_lands_in_another_row(pile, tmp_pat
 
         gradebook, is_replacing = Gradebook(tmp_path / "in.csv"), draw.random() < 0.25
         sheet = MarkSheet.of(
-            replace(pile, hand_ins=tuple(hand_ins)), Reviews().with_entries(entries), gradebook
+            replace(graded, hand_ins=tuple(hand_ins)), Reviews().with_entries(entries), gradebook
         )
         report = fill_gradebook(sheet, gradebook.column_for("Lab 1"), replace_numbers=is_replacing)
         before, after = (

@@ -24,25 +24,25 @@ WORKSHEET = [
 
 
 @pytest.fixture(scope="module")
-def pile():
+def graded():
     folder = TESTS / "released/format-2/class"
     return grade(folder / "handout.costfit", folder / "hand-ins")
 
 
 @pytest.fixture
-def fill(pile, tmp_path):
+def fill(graded, tmp_path):
     """Gives one hand-in's sheet, the grades by student, and who is said to have no hand-in."""
 
     def fill(table, uploader, student_id, name, credit=None, points=1):
         with (tmp_path / "in.csv").open("w", encoding="utf-8", newline="") as file:
             csv.writer(file).writerows(table)
         path = f"{uploader}_assignsubmission_file/a.costfit" if uploader else "a.costfit"
-        hand_in = replace(pile.hand_ins[0], file=path, student_id=student_id, name=name)
-        (why,) = (each for each in pile.questions if not each.task.is_checked)
+        hand_in = replace(graded.hand_ins[0], file=path, student_id=student_id, name=name)
+        (why,) = (each for each in graded.questions if not each.task.is_checked)
         entries = {("points", WrittenAnswerKey(student_id, *why.key, hand_in.answer_to(why))): points}
         entries |= {("credited", CreditKey(path, student_id)): credit} if credit else {}
         sheet = MarkSheet.of(
-            replace(pile, hand_ins=(hand_in,)),
+            replace(graded, hand_ins=(hand_in,)),
             Reviews().with_entries(entries),
             Gradebook(tmp_path / "in.csv"),
         )

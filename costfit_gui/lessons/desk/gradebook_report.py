@@ -31,7 +31,7 @@ def fill_gradebook(sheet: MarkSheet, column: int | str, *, replace_numbers: bool
         heading = roster.gradebook.headings[column]
         raise UserError(_("The column “{column}” cannot take scores.").format(column=heading))
     rows_of = {who: _rows_of(sheet, who) for who in sheet.counted}
-    mismatches = [each for each in sheet.pile.hand_ins if sheet.status(each) == "mismatch"]
+    mismatches = [each for each in sheet.graded.hand_ins if sheet.status(each) == "mismatch"]
     if rows_of and not (mismatches or any(rows_of.values())):
         raise UserError(_("No column of the gradebook holds the student IDs of these hand-ins."))
     claims: dict[int, list[str]] = defaultdict(list)
@@ -55,7 +55,7 @@ def fill_gradebook(sheet: MarkSheet, column: int | str, *, replace_numbers: bool
     filled = fill_column(roster.gradebook, column, scores, sheet.out_of, replace_numbers=replace_numbers)
     handed_in = {
         row
-        for each in sheet.pile.hand_ins
+        for each in sheet.graded.hand_ins
         for row in (roster.rows_of_uploader(each.uploader) if each.uploader else ())
     }
     handed_in.update(claims, *(each.possible_rows for each in sheet.credits.values() if not each.rows))

@@ -21,19 +21,19 @@ SAME_DIGITS = 5e-4
 """Rounding to four significant digits moves a number by less than this share."""
 
 
-def likenesses(pile: GradedHandIns, credited: Mapping[HandIn, str]) -> dict[HandIn, list[str]]:
+def likenesses(graded: GradedHandIns, credited: Mapping[HandIn, str]) -> dict[HandIn, list[str]]:
     """Returns, for each hand-in, the sentences that say what it shares with other students' work.
 
     `credited` gives the ID that each hand-in counts for. One that counts for nobody keeps its typed ID.
     """
     signed = {
         each: student_id
-        for each in pile.hand_ins
+        for each in graded.hand_ins
         if each.lab and plain_id(student_id := credited[each] or each.student_id)
     }
     facts = defaultdict(list)
     for find in (_same_texts, _others_numbers, _others_tries):
-        for hand_in, fact in find(signed, pile.questions):
+        for hand_in, fact in find(signed, graded.questions):
             facts[hand_in].append(fact)
     return dict(facts)
 

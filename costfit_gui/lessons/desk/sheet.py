@@ -52,28 +52,28 @@ def rounded(points: float) -> float:
 class MarkSheet:
     """A class's marks: the program's marking combined with the instructor's decisions and the roster."""
 
-    pile: GradedHandIns
+    graded: GradedHandIns
     reviews: Reviews
     roster: Roster | None
     credits: dict[HandIn, Credit]
     likenesses: dict[HandIn, list[str]]
 
     @classmethod
-    def of(cls, pile: GradedHandIns, reviews: Reviews, gradebook: Gradebook | None = None) -> "MarkSheet":
+    def of(cls, graded: GradedHandIns, reviews: Reviews, gradebook: Gradebook | None = None) -> "MarkSheet":
         """Makes the sheet. With a gradebook, each typed ID is compared with the uploader's row in it."""
-        ids = [each.who for each in pile.hand_ins if each.lab]
-        return cls._credited(pile, reviews, Roster(gradebook, ids, plain_id) if gradebook else None)
+        ids = [each.who for each in graded.hand_ins if each.lab]
+        return cls._credited(graded, reviews, Roster(gradebook, ids, plain_id) if gradebook else None)
 
     @classmethod
-    def _credited(cls, pile: GradedHandIns, reviews: Reviews, roster: Roster | None) -> "MarkSheet":
-        credited = credits_of(pile.hand_ins, reviews, roster)
-        alike = likenesses(pile, {each: credit.student_id for each, credit in credited.items()})
-        return cls(pile, reviews, roster, credited, alike)
+    def _credited(cls, graded: GradedHandIns, reviews: Reviews, roster: Roster | None) -> "MarkSheet":
+        credited = credits_of(graded.hand_ins, reviews, roster)
+        alike = likenesses(graded, {each: credit.student_id for each, credit in credited.items()})
+        return cls(graded, reviews, roster, credited, alike)
 
     def with_reviews(self, reviews: Reviews) -> "MarkSheet":
         if reviews.credited == self.reviews.credited:
             return replace(self, reviews=reviews)
-        return self._credited(self.pile, reviews, self.roster)
+        return self._credited(self.graded, reviews, self.roster)
 
     @property
     def needs_gradebook(self) -> bool:
@@ -117,7 +117,7 @@ class MarkSheet:
         for written, review in self.reviews.given:
             if review.points is not None:
                 most[written.lesson, written.task] = max(most[written.lesson, written.task], review.points, 1)
-        return {each: each.task.points or most[each.key] for each in self.pile.questions}
+        return {each: each.task.points or most[each.key] for each in self.graded.questions}
 
     @property
     def out_of(self) -> float:
@@ -133,18 +133,18 @@ class MarkSheet:
         given = self.review(hand_in, question).points
         if not question.task.is_checked or (given is not None and not first_try):
             return given
-        return record.points("first" if first_try else self.pile.handout.counting)
+        return record.points("first" if first_try else self.graded.handout.counting)
 
     def score(self, hand_in: HandIn, *, first_try: bool = False) -> float | None:
         if hand_in.lab is None or (first_try and not hand_in.lab.classroom.has_every_try):
             return None
-        return sum(self.points(hand_in, each, first_try=first_try) or 0 for each in self.pile.questions)
+        return sum(self.points(hand_in, each, first_try=first_try) or 0 for each in self.graded.questions)
 
     def unread(self, hand_in: HandIn) -> list[Question]:
         """The answers that count, that only the instructor can mark, and that have no points yet."""
         return [
             each
-            for each in self.pile.questions
+            for each in self.graded.questions
             if self.worth[each] and hand_in.answer_to(each)
             if not each.task.is_checked
             or (hand_in.records[each.key].mark.grade == "unmarkable" and not each.task.is_prediction)
@@ -154,7 +154,7 @@ class MarkSheet:
     @cached_property
     def files_of(self) -> dict[str, list[HandIn]]:
         found = defaultdict(list)
-        for each in self.pile.hand_ins:
+        for each in self.graded.hand_ins:
             if self.credits[each].status == "marked":
                 found[self.who(each)].append(each)
         return dict(found)
@@ -182,7 +182,7 @@ class MarkSheet:
     def _chosen(self, who: str) -> HandIn | None:
         """The file that the instructor chose for this ID."""
         file = self.reviews.counted.get(who)
-        found = files_named(file, self.pile.hand_ins) if file else []
+        found = files_named(file, self.graded.hand_ins) if file else []
         return found[0] if len(found) == 1 and found[0] in self.files_of[who] else None
 
     @property
@@ -206,7 +206,7 @@ class MarkSheet:
         yield from self.likenesses.get(hand_in, ())
         if changed := [
             each.number
-            for each in self.pile.questions
+            for each in self.graded.questions
             if each.task.is_checked and self.review(hand_in, each).points is not None
         ]:
             yield _("You gave the points for: {questions}.").format(questions=listed(changed))
@@ -223,7 +223,7 @@ class MarkSheet:
         """
         return [
             (each, has_points)
-            for each in self.pile.questions
+            for each in self.graded.questions
             for has_points in (
                 [True] if each.task.is_checked else [False, True] if self.worth[each] else [False]
             )
@@ -257,4 +257,4 @@ class MarkSheet:
         return [hand_in.name, student_id, *scores, *about, *(cell(*each) for each in self.columns)]
 
     def write(self, path: Path, checkpoint: Checkpoint = no_checkpoint) -> None:
-        write_csv(path, self.header, map(self.cells, self.pile.hand_ins), checkpoint)
+        write_csv(path, self.header, map(self.cells, self.graded.hand_ins), checkpoint)

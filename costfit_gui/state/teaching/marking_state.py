@@ -59,11 +59,11 @@ class MarkingState(QObject):
         gradebook = self._gradebook
 
         def work(worker: Worker) -> MarkSheet:
-            pile = grade(handout, place, worker.checkpoint, worker.report)
-            reviews = load_reviews(handout, pile.handout.id)
+            graded = grade(handout, place, worker.checkpoint, worker.report)
+            reviews = load_reviews(handout, graded.handout.id)
             with suppress(UserError):  # Other hand-ins may not fit the gradebook that was chosen earlier.
-                return MarkSheet.of(pile, reviews, gradebook)
-            return MarkSheet.of(pile, reviews)
+                return MarkSheet.of(graded, reviews, gradebook)
+            return MarkSheet.of(graded, reviews)
 
         def accept(sheet: MarkSheet) -> None:
             self.sheet, self._marked_handout, self._seen = sheet, handout, sheet.reviews
@@ -81,7 +81,7 @@ class MarkingState(QObject):
     def use_gradebook(self, gradebook: Gradebook) -> None:
         """From now on, each typed ID is compared with the uploader's row in this gradebook."""
         if sheet := self.sheet:
-            self.sheet, self._gradebook = MarkSheet.of(sheet.pile, sheet.reviews, gradebook), gradebook
+            self.sheet, self._gradebook = MarkSheet.of(sheet.graded, sheet.reviews, gradebook), gradebook
             self.changed.emit()
 
     def count(self, hand_in: HandIn) -> None:
@@ -107,7 +107,7 @@ class MarkingState(QObject):
             return
         try:
             merged, conflicts = merge_reviews(
-                self._marked_handout, sheet.pile.handout.id, self._seen, sheet.reviews
+                self._marked_handout, sheet.graded.handout.id, self._seen, sheet.reviews
             )
         except UserError as error:
             self.changed.emit()

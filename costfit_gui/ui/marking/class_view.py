@@ -33,7 +33,7 @@ class SlipsView(QWidget):
     @Slot()
     def _refresh(self) -> None:
         sheet, parts, c = self._marker.sheet, column(spacing=8), colours()
-        for each in insights(sheet.pile.questions, sheet.students) if sheet else ():
+        for each in insights(sheet.graded.questions, sheet.students) if sheet else ():
             bar = QProgressBar(textVisible=False, maximum=max(each.tried, 1), value=each.right_at_once)
             bar.setAccessibleName(each.rate)
             bar.setFixedSize(10 * self.fontMetrics().height(), self.fontMetrics().height() // 2)

@@ -34,7 +34,7 @@ def _what_changed(sheet: MarkSheet, conflict: Conflict) -> str:
         return _("Another desk has chosen which file counts for {student}.").format(student=subject)
     if kind == "credited":
         return _("Another desk has decided whom “{file}” counts for.").format(file=subject.file)
-    numbers = {each.key: each.number for each in sheet.pile.questions}
+    numbers = {each.key: each.number for each in sheet.graded.questions}
     sentence = (
         _("Another desk has changed the points of {student} for {number}.")
         if kind == "points"

@@ -155,10 +155,10 @@ class MarkingWindow(QDialog):
     @Slot()
     def _sum_up(self) -> None:
         if sheet := self.marker.sheet:
-            flagged = sum(needs_a_look(sheet, each) for each in sheet.pile.hand_ins)
+            flagged = sum(needs_a_look(sheet, each) for each in sheet.graded.hand_ins)
             self._tell(
                 _("Files: {count}. To look at: {flagged}.").format(
-                    count=len(sheet.pile.hand_ins), flagged=flagged
+                    count=len(sheet.graded.hand_ins), flagged=flagged
                 )
             )
 

@@ -35,7 +35,7 @@ def feedback_files(sheet: MarkSheet, folder: Path) -> Iterator[Path]:
     for name, hand_in in feedback_names(sheet).items():
         assert hand_in.lab
         course = replace(course, lab=hand_in.lab) if course else Course(hand_in.lab)
-        with pdf_file(folder / name, sheet.pile.handout.title) as paper:
+        with pdf_file(folder / name, sheet.graded.handout.title) as paper:
             _write(paper, sheet, hand_in, course)
         yield folder / name
 
@@ -47,7 +47,7 @@ def feedback_names(sheet: MarkSheet) -> dict[str, HandIn]:
     """
     named: dict[str, HandIn] = {}
     taken = set[str]()
-    for hand_in in sheet.pile.hand_ins:
+    for hand_in in sheet.graded.hand_ins:
         is_withheld = sheet.status(hand_in) in ("mismatch", "uncredited")
         if hand_in.lab and not is_withheld and sheet.counted.get(sheet.who(hand_in)) in (None, hand_in):
             stem = "-".join(re.findall(r"\w+", sheet.label(hand_in)))[:60] or "student"
@@ -62,16 +62,16 @@ def feedback_names(sheet: MarkSheet) -> dict[str, HandIn]:
 
 
 def _write(paper: Paper, sheet: MarkSheet, hand_in: HandIn, course: Course) -> None:
-    paper.heading(sheet.pile.handout.title or _("Feedback"), 2)
+    paper.heading(sheet.graded.handout.title or _("Feedback"), 2)
     about = {_("Name"): hand_in.name, _("Student ID"): sheet.credits[hand_in].student_id}
     for title, is_first in ((_("Score"), False), (_("First-try score"), True)):
         if (score := sheet.score(hand_in, first_try=is_first)) is not None:
             about[title] = f"{rounded(score)} / {rounded(sheet.out_of)}"
     for cells in about.items():
         paper.table_row(cells, (1, 4))
-    paper.table_row((_("Tries"), _(COUNTING_TITLES[sheet.pile.handout.counting])), (1, 4))
+    paper.table_row((_("Tries"), _(COUNTING_TITLES[sheet.graded.handout.counting])), (1, 4))
     lesson = None
-    for question in sheet.pile.questions:
+    for question in sheet.graded.questions:
         if question.lesson is not lesson:
             paper.heading(str((lesson := question.lesson).title))
         paper.gap(0.5)

@@ -26,7 +26,7 @@ class GradebookDialog(QDialog):
         self._report: GradebookReport | None = None
         self.setWindowTitle(_("The gradebook"))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        gradebook, title = marker.sheet.roster.gradebook, marker.sheet.pile.handout.title or _("Score")
+        gradebook, title = marker.sheet.roster.gradebook, marker.sheet.graded.handout.title or _("Score")
         named = gradebook.columns_named(title)
         places = sorted(gradebook.grade_columns, key=lambda place: place not in named)
         options: list[tuple[int | str, str]] = [

@@ -24,7 +24,7 @@ class MarksModel(QAbstractTableModel):
 
     def __init__(self, sheet: MarkSheet, parent: QWidget) -> None:
         super().__init__(parent)
-        self._sheet, self._header, self._hand_ins = sheet, sheet.header, sheet.pile.hand_ins
+        self._sheet, self._header, self._hand_ins = sheet, sheet.header, sheet.graded.hand_ins
         self._rows = [sheet.cells(hand_in) for hand_in in self._hand_ins]
 
     def rowCount(self, parent: Index = ROOT) -> int:
@@ -102,7 +102,7 @@ class MarksView(QWidget):
     @property
     def _hand_in(self) -> HandIn | None:
         place, sheet = self.table.currentIndex().row(), self._marker.sheet
-        return sheet.pile.hand_ins[place] if sheet and place >= 0 else None
+        return sheet.graded.hand_ins[place] if sheet and place >= 0 else None
 
     def showEvent(self, event: QShowEvent) -> None:
         self._refresh()

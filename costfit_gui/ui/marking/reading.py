@@ -53,7 +53,9 @@ class ReadingView(QWidget):
     @Slot()
     def _begin(self) -> None:
         sheet, self._shown = self._marker.sheet, None
-        self._questions = sorted(sheet.pile.questions, key=lambda each: each.task.is_checked) if sheet else []
+        self._questions = (
+            sorted(sheet.graded.questions, key=lambda each: each.task.is_checked) if sheet else []
+        )
         self.question.set_options([(each, each.title) for each in self._questions])
         self._list()
 
@@ -70,7 +72,7 @@ class ReadingView(QWidget):
         sheet, self._shown = self._marker.sheet, None
         question = self._questions[self.question.currentIndex()] if self._questions else None
         self._writers = (
-            [each for each in sheet.pile.hand_ins if each.answer_to(question)] if sheet and question else []
+            [each for each in sheet.graded.hand_ins if each.answer_to(question)] if sheet and question else []
         )
         self._ask.setText(question.title if question else "")
         self.students.clear()

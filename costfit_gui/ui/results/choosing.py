@@ -35,15 +35,15 @@ class ChoosingPanel(ResultsPanel):
             _("The cross-validated error against the degree or λ"),
         )
         self.plot, self.hint = self.new_plot(), LiveLabel("muted")
-        self.dials = Segments(
+        self.setting_tabs = Segments(
             [("degree", _("Degree"), _("Compare degrees")), ("l2", _("Penalty λ"), _("Compare penalties"))]
         )
         self.setLayout(
-            column(self.plot, row(self.dials, self.hint, grow=self.hint), grow=self.plot, spacing=1)
+            column(self.plot, row(self.setting_tabs, self.hint, grow=self.hint), grow=self.plot, spacing=1)
         )
         self._swept_setting: SweptSetting = "degree"
-        self.dials.show_value(self._swept_setting)
-        self.dials.edited.connect(self._set_swept_setting)
+        self.setting_tabs.show_value(self._swept_setting)
+        self.setting_tabs.edited.connect(self._set_swept_setting)
         self.plot.clicked.connect(self._pick)
         self.plot.key_pressed.connect(self._key)
 

@@ -158,7 +158,7 @@ def test_the_instructor_overrules_a_computed_mark_in_any_language(pupil, tmp_pat
     pupil.paths += [tmp_path / "week.costfit", tmp_path / "in"]
     desk = pupil.open_desk()
     sheet = desk.marker.sheet
-    (hand_in,) = sheet.pile.hand_ins
+    (hand_in,) = sheet.graded.hand_ins
     place = next(place for place, (each, _has_points) in enumerate(sheet.columns) if each.task.id == "pick")
     assert sheet.points(hand_in, sheet.columns[place][0]) == 0
     desk.marks.table.setCurrentIndex(desk.marks.table.model().index(0, len(ABOUT) + place))
