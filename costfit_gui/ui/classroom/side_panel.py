@@ -1,14 +1,17 @@
 """The card beside the workspace. It holds a lesson's page or the overview, and otherwise hides."""
 
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Slot
 from PySide6.QtWidgets import QFrame, QWidget
 
 from costfit_gui.state.teaching.lesson_state import LessonState
-from costfit_gui.ui.classroom.overview import Overview
-from costfit_gui.ui.classroom.page import PageView
 from costfit_gui.ui.widgets.basic import column, discard
+
+if TYPE_CHECKING:
+    from costfit_gui.ui.classroom.overview import Overview
+    from costfit_gui.ui.classroom.page import PageView
 
 NARROWEST, USUAL_WIDTH, WIDEST = 250, 320, 380
 
@@ -47,6 +50,9 @@ class SidePanel(QFrame):
         wanted = lesson_state.opened or listed
         if wanted == self._showing:
             return
+        from costfit_gui.ui.classroom.overview import Overview  # Only here, to keep start-up light.
+        from costfit_gui.ui.classroom.page import PageView
+
         self._showing, old = wanted, self.view
         had_focus = old is not None and old.isAncestorOf(self.window().focusWidget())
         if old:
