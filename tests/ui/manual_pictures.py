@@ -17,17 +17,30 @@ import numpy as np
 from PIL import Image
 from PySide6.QtCore import QPoint, QRect
 from PySide6.QtGui import QImage, QPainter
-from PySide6.QtWidgets import QComboBox
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QComboBox, QLineEdit
 
+from costfit_gui.files.lab.lab_file import save_lab
+from costfit_gui.state.fitting.report_contents import ReportUpdater
 from costfit_gui.state.remembered.preferences import preferences
 from costfit_gui.ui.dialogs.manual import MANUAL
+from costfit_gui.ui.marking.desk import MarkingWindow
+from costfit_gui.ui.report.dialog import TYPING_PAUSE_MS, ReportDialog
 from costfit_gui.ui.shell.app import open_window
 from tests.core.textbook import THREE_POINTS, student_run
+from tests.ui.classroom.test_desk import class_of_forty
 from tests.ui.student import Student, wait_until
 
 
 def save(picture, name):
     picture.save(str(MANUAL / "images" / f"{name}.png"))
+
+
+def save_small(picture, name):
+    """With 256 colours, a picture of a whole window takes a third of the room."""
+    image = Image.fromqpixmap(picture).convert("RGB")
+    image = image.quantize(256, Image.Quantize.MAXCOVERAGE, kmeans=3, dither=Image.Dither.NONE)
+    image.save(MANUAL / "images" / f"{name}.png", optimize=True)
 
 
 def cards(student, *names):
@@ -59,6 +72,70 @@ def film(student, path):
     palette = frames[len(frames) * 3 // 4].quantize(255, Image.Quantize.MAXCOVERAGE, kmeans=3)
     first, *others = (each.quantize(palette=palette, dither=Image.Dither.NONE) for each in frames)
     first.save(path, save_all=True, append_images=others, duration=[*[110] * len(others), 2000], loop=0)
+
+
+def students_jobs(student):
+    student.example("avrami")
+    student.menu("workspace:results")
+    student.type(student.panel("parameters").findChild(QLineEdit), "rate = k^(1/n)")
+    student.type(student.panel("inverse").findChild(QLineEdit), "0.5")
+    save_small(student.window.grab(), "law")
+
+    report = ReportDialog(student.session, ReportUpdater(student.session, student.window), student.window)
+    report.show()
+    texts = {report.title: "Recrystallization", report.name: "Kim Haneul", report.student_id: "20271234"}
+    for field, text in texts.items():
+        student.type(field, text, enter=False)
+    report.text.setPlainText("The Avrami exponent is 2.80 ± 0.05. The residuals show no pattern.")
+    QTest.qWait(4 * TYPING_PAUSE_MS)
+    student.settle()
+    save_small(report.grab(), "report")
+    report.reject()
+    student.window.activateWindow()
+
+    penguins = example_lab("penguins")
+    student.open_lab(penguins.with_model(x=(3, 5), y=6, model="logistic", test_fraction=0.2))
+    student.menu("workspace:results")
+    student.panel("scores")
+    student.panel("confusion")
+    save_small(student.window.grab(), "classifier")
+
+    table, model = generate(Recipe("curve", 40))
+    student.open_lab(Lab(table, "A curve", model=model).with_model(test_fraction=0.2))
+    student.menu("workspace:results")
+    student.panel("choosing")
+    save_small(student.window.grab(), "choosing")
+
+
+def instructors_jobs(student):
+    student.example("houses")
+    folder, (handout, labs) = Path(tempfile.mkdtemp()), class_of_forty()
+    save_lab(folder / "week3.costfit", handout)
+    (folder / "hand-ins").mkdir()
+    for lab in labs[:14]:
+        save_lab(folder / "hand-ins" / f"{lab.classroom.student_id}.costfit", lab)
+    student.menu("mark")
+    desk = student.window.findChild(MarkingWindow)
+    desk.resize(1100, 520)
+    desk.marking_state.handout, desk.marking_state.place = folder / "week3.costfit", folder / "hand-ins"
+    desk.marking_state.mark()
+    student.settle()
+    save_small(desk.grab(), "desk")
+    desk.close()
+
+    student.menu("lesson:lecture-1-cost")
+    student.menu("present")
+    student.window.showNormal()
+    student.window.resize(1366, 768)
+    lessons = student.services.lesson_state
+    lecture = next(each for each in lessons.lessons if each.id == "lecture-1-cost")
+    lessons.turn_to(lecture, [str(page.title) for page in lecture.pages].index("A run"))
+    student.settle()
+    student.runner.run()
+    student.settle()
+    student.runner.go_to(float("inf"))
+    student.settle()
+    save_small(student.window.grab(), "lecture")
 
 
 def main():
@@ -165,6 +242,8 @@ def main():
     student.menu("workspace:bias_variance")
     student.type(student.field("degree").field, "9")
     save(window.grab(), "bias-variance")
+    students_jobs(student)
+    instructors_jobs(student)
     student.session.halt()
 
 
