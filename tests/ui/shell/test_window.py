@@ -4,7 +4,7 @@ import re
 import sys
 
 import pytest
-from PySide6.QtCore import QEvent, QObject, QPointF, Qt
+from PySide6.QtCore import QEvent, QObject, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QAction, QGuiApplication
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
@@ -23,7 +23,7 @@ from PySide6.QtWidgets import (
 
 from costfit_gui.settings.catalogue import locked_by
 from costfit_gui.ui.classroom.page import PageView
-from costfit_gui.ui.dialogs.manual import MANUAL, PAGES, Manual
+from costfit_gui.ui.dialogs.manual import JOBS, MANUAL, PAGES, Manual, section_name
 from costfit_gui.ui.shell.errors import catch_errors
 from costfit_gui.ui.widgets.cards import Panel, Split
 from costfit_gui.ui.widgets.fields import TextField
@@ -95,8 +95,35 @@ def test_f1_opens_the_page_of_the_panel_in_focus(student):
 def test_the_manual_lists_every_page_and_has_no_broken_link():
     assert {page.stem for page in MANUAL.glob("*.md")} == set(PAGES)
     for page in MANUAL.rglob("*.md"):
-        for target in re.findall(r"\]\(([^)#]+)", re.sub("`.*?`", "", page.read_text(encoding="utf-8"))):
-            assert (page.parent / target).exists(), (page.name, target)
+        text = re.sub("`.*?`", "", page.read_text(encoding="utf-8"))
+        assert text.startswith("# "), page.name
+        for file, section in re.findall(r"\]\(([^)#]*)#?([^)]*)", text):
+            target = page.parent / (file or page.name)
+            assert target.exists(), (page.name, file)
+            if section:
+                headings = re.findall("^#+ (.*)", target.read_text(encoding="utf-8"), re.MULTILINE)
+                assert section in map(section_name, headings), (page.name, section)
+
+
+def test_the_job_pages_stay_short_and_each_has_one_picture():
+    start, *jobs = ((MANUAL / f"{name}.md").read_text(encoding="utf-8") for name in JOBS)
+    assert len(" ".join([start, *jobs]).split()) <= 6000
+    assert [job.count("](images/") for job in jobs] == [1] * 8
+    assert [name for name in PAGES[1:] if f"]({name}.md)" not in start] == []
+
+
+def test_the_manual_lists_the_jobs_first_and_a_link_lands_on_its_section(student):
+    student.menu("manual")
+    manual = student.window.findChild(Manual)
+    titles = [manual.contents.item(row).text().strip() for row in range(manual.contents.count())]
+    assert titles[:3] == ["Jobs", "Start here", "Watch a descent"] and titles[len(JOBS) + 1] == "Reference"
+    manual.contents.setCurrentRow(len(JOBS))
+    student.press(Qt.Key.Key_Down, widget=manual.contents)
+    assert manual.page.source().fileName() == "window.md"
+    manual.page.anchorClicked.emit(QUrl("instructors.md#open-homework"))
+    student.settle()
+    assert manual.contents.currentItem().text().strip() == "Handouts and marking"
+    assert manual.page.cursorForPosition(QPoint(30, 8)).block().text() == "Open homework"
 
 
 def test_every_shortcut_is_in_the_manual_and_used_once(student):
@@ -217,7 +244,7 @@ def test_an_error_while_drawing_is_a_notice_and_no_crash(student, monkeypatch, p
     assert "Your work is still here" in student.notices
 
 
-def test_the_students_pages_of_the_manual_are_in_korean_and_say_who_translated_them(student):
+def test_the_manual_is_in_korean_and_says_who_translated_it(student):
     student.menu("language:ko")
     student.menu("manual")
     manual = student.window.findChild(Manual)
@@ -226,5 +253,6 @@ def test_the_students_pages_of_the_manual_are_in_korean_and_say_who_translated_t
         assert "AI 모델이 번역" in manual.page.toPlainText()
         korean, english = (each.read_text(encoding="utf-8") for each in (page, MANUAL / page.name))
         assert re.findall(r"images/[\w-]+", korean) == re.findall(r"images/[\w-]+", english), page.name
-    manual.show_page("instructors")
-    assert "exam security" in manual.page.toPlainText()
+    assert [name for name in JOBS if not (MANUAL / "ko" / f"{name}.md").exists()] == []
+    manual.show_page("command-line")
+    assert "costfit fit" in manual.page.toPlainText()
