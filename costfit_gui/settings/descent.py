@@ -97,16 +97,16 @@ SWAP = Setting(
     "model.swapped",
     Columns(),
     N_("Swap"),
-    N_("Let the two values trade places"),
+    N_("Swap which of the two values counts as 1"),
     "nowhere",
     flag="--swap",
     control="columns",
 )
 WHERE = Setting(
     "model.where",
-    Typed(N_('all rows, or such as  0 < x < 5 and alloy == "brass"'), is_condition=True),
+    Typed(N_('all rows, or a condition such as  0 < x < 5 and alloy == "brass"'), is_condition=True),
     N_("Use rows where"),
-    N_("Only rows that meet this condition are fitted. A drag along the plot writes one."),
+    N_("Only rows that meet this condition are fitted. Type a condition, or drag along the plot."),
     "nowhere",
     control="data",
     summary=str,
@@ -117,8 +117,8 @@ MODEL = Setting(
     Options(MODEL_TITLES),
     N_("Model"),
     N_(
-        "Linear predicts a number, logistic one of two classes, and softmax one of many. "
-        "An equation is a law of your own, and a network learns any shape."
+        "Linear regression predicts a number. Logistic regression predicts one of two classes, and softmax "
+        "one of many. An equation is a formula that you type. A network can learn any shape."
     ),
     "main",
     choose=with_model_kind,
@@ -127,7 +127,10 @@ EQUATION_TEXT = Setting(
     "model.equation",
     Typed(N_("choose a law, or type"), is_formula=True),
     N_("Equation"),
-    N_("Names that are columns are inputs, and the others are parameters. Press Enter to use it."),
+    N_(
+        "Column names in the equation are its inputs. All other names are parameters. "
+        "Press Enter to use the equation."
+    ),
     "main",
     _if_model_takes("equation"),
     part_of=("model",),
@@ -139,7 +142,7 @@ LAW = replace(
     EQUATION_TEXT,
     kind=Options(LAW_TITLES),
     title=N_("Law"),
-    tip=N_("A usual law, written for your input"),
+    tip=N_("Choose a common law. Its equation is written with your input column."),
     place="nowhere",
     summary=None,
     symbol="",
@@ -150,7 +153,10 @@ GUESS = Setting(
     "model.guess",
     Typed(N_("none: search")),
     N_("Guess"),
-    N_("Where to start looking, such as k = 0.1, n = 2. Parameters that you leave out are searched for."),
+    N_(
+        "First guesses for the parameters, such as k = 0.1, n = 2. "
+        "costfit searches for any that you leave out."
+    ),
     applies=_if_model_takes("guess"),
     needs="--equation",
     part_of=("model",),
@@ -160,7 +166,10 @@ TIME_ZERO = Setting(
     "model.time_zero",
     Options({"earliest": N_("Count from the earliest row"), "own": N_("Count from the column’s own zero")}),
     N_("Zero of time"),
-    N_("An equation counts dates and times from the earliest row, or from 1970, midnight or 0:00"),
+    N_(
+        "Choose where the equation’s time is 0: at the earliest row, or at the column’s own zero (1970 for "
+        "dates, 0:00 for times)"
+    ),
     "nowhere",
     _if_model_takes("time_zero"),
     "--equation",
@@ -170,7 +179,7 @@ LOSS = Setting(
     "model.loss",
     Options(LOSS_TITLES, _losses),
     N_("Loss"),
-    N_("How one row’s miss is counted"),
+    N_("The loss measures how wrong the prediction for one row is"),
     applies=_if_model_has_minimum,
     summary=lambda name: _(LOSS_TITLES[name]),
     group="model",
@@ -179,7 +188,7 @@ LOSS_FORMULA = Setting(
     "model.loss_formula",
     Typed(is_formula=True),
     N_("Loss formula"),
-    N_("One row’s loss, in the prediction f and the target y"),
+    N_("Type the loss of one row as a formula of the prediction f and the target y"),
     applies=lambda chosen: chosen.model.loss_type.is_typed,
     flag="",
     part_of=("loss",),
@@ -192,7 +201,10 @@ THRESHOLD = Setting(
     "threshold",
     Number(slider=(0, 1, 100)),
     N_("Threshold"),
-    N_("A row is predicted to be class 1 when f is at least this. It does not change the fit."),
+    N_(
+        "A row is predicted to be class 1 when f is at least the threshold. "
+        "The threshold does not change the fit."
+    ),
     "panel",
     lambda chosen: chosen.model.has_threshold,
 )
@@ -200,7 +212,7 @@ SIGMA = Setting(
     "model.sigma",
     Columns(False, N_("None")),
     N_("Uncertainty σ"),
-    N_("A column with the uncertainty of each y. Each row then weighs 1/σ²."),
+    N_("Choose a column with the uncertainty of each y. Each row then has the weight 1/σ²."),
     applies=lambda chosen: chosen.model.takes_sigma,
     needs="a y that is a number, not a class, a loss other than relative, and no network",
     control="columns",
@@ -211,7 +223,10 @@ SCALED = Setting(
     "model.scaled",
     Toggle(),
     N_("Scale inputs"),
-    N_("Train on z-scores, which makes the bowl rounder. Results stay in the data’s own units."),
+    N_(
+        "Train on scaled inputs (z-scores), which usually needs fewer steps. "
+        "Results stay in the data’s own units."
+    ),
     "main",
     flag="",
     summary=lambda _is_scaled: _("not scaled"),
@@ -247,8 +262,8 @@ START = Setting(
     Numbers(N_("Auto")),
     N_("Start"),
     N_(
-        "The first w, then b, or an equation’s parameters, with commas between. One number starts them all. "
-        "With scaling on, they are in scaled units."
+        "The starting values, separated by commas: w and then b, or an equation’s parameters. "
+        "A single number is used for all of them. If the inputs are scaled, give scaled values."
     ),
     summary=lambda start: (
         _("from {start}").format(start=", ".join(shown(value, 3) for value in start))
@@ -264,7 +279,10 @@ UPDATE = (
         "run.stop_early",
         Toggle(),
         N_("Stop when settled"),
-        N_("Stop once the run converges or diverges. Otherwise it takes every step up to the limit."),
+        N_(
+            "Stop as soon as the run converges or diverges. If this is off, the run goes on to the step "
+            "limit."
+        ),
         flag="",
         control="steps",
     ),
@@ -298,14 +316,14 @@ MISTAKE = Setting(
     "run.mistake",
     Options(MISTAKE_TITLES, lambda chosen: offered_mistakes(chosen, has_rows=True)),
     N_("Mistake"),
-    N_("Run a known wrong update, beside the right one"),
+    N_("Run a common wrong update beside the right one, to compare them"),
     applies=_if_model_has_minimum,
 )
 BATCH_SIZE = Setting(
     "run.batch_size",
     Number(True, N_("all rows")),
     N_("Batch size"),
-    N_("The rows in each step. 1 is stochastic descent, and empty is all rows."),
+    N_("The number of rows in each step. Type 1 for stochastic descent, or leave it empty to use all rows."),
     applies=lambda chosen: not OPTIMIZERS[chosen.run.optimizer].uses_curvature,
     needs="another --optimizer",
     summary=lambda size: _("batches of {size}").format(size=size),
@@ -315,7 +333,7 @@ L2 = Setting(
     "model.l2",
     Number(may_be_automatic=lambda chosen: chosen.model.kind.is_trained),
     N_("L2 penalty λ"),
-    N_("An L2 penalty adds λ/2m · Σw² to J, and never touches b"),
+    N_("An L2 penalty adds λ/2m · Σw² to J. It does not include b."),
     applies=_if_model_takes("l2"),
     needs=NOT_FOR_EQUATIONS,
     summary=lambda l2: _("automatic λ") if l2 is None else f"λ = {shown(l2)}",
@@ -352,7 +370,7 @@ FIT = (
         "model.hold",
         Typed(N_("none")),
         N_("Hold"),
-        N_("Parameters that keep a value, such as n = 2"),
+        N_("Parameters that are not fitted but keep the value that you give, such as n = 2"),
         applies=_if_model_takes("hold"),
         needs="--equation",
         part_of=("model",),
@@ -389,7 +407,10 @@ FIT = (
         "model.delta",
         Number(empty=N_("Auto")),
         N_("Huber’s δ"),
-        N_("A larger error counts in proportion, not squared. Auto is the robust spread of the residuals."),
+        N_(
+            "An error larger than δ counts by its size, not by its square. "
+            "Auto takes δ from the spread of the residuals, in a way that resists outliers."
+        ),
         applies=lambda chosen: takes(chosen.model.loss_type, "delta"),
         needs="--loss huber",
         part_of=("loss",),

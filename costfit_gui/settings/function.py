@@ -56,7 +56,7 @@ FUNCTION = tuple(
                 {PRESETS[key][0].formula: title for key, title in PRESET_TITLES.items()}, other=N_("Your own")
             ),
             N_("Function"),
-            N_("A ready function to descend on"),
+            N_("Choose an example function for gradient descent"),
             "main",
             choose=_with_preset,
             is_shortcut=True,

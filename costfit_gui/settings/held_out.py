@@ -21,13 +21,19 @@ FOLDS = Setting(
     "results.folds",
     Number(is_whole=True),
     N_("Folds"),
-    N_("Cross-validation leaves out each of this many parts of the training rows in turn. 0 is none."),
+    N_(
+        "Cross-validation splits the training rows into this many folds, and leaves out each fold in turn. "
+        "Type 0 to turn it off."
+    ),
 )
 GROUP = Setting(
     "results.group",
     Columns(False, N_("None")),
     N_("Groups of"),
-    N_("Leave out all the rows that share a value of this column, in turn, in place of folds"),
+    N_(
+        "Cross-validate by groups instead of folds. Rows with the same value in this column are left out "
+        "together."
+    ),
 )
 TEST_SHARE = Setting(
     "model.test_fraction",

@@ -26,7 +26,7 @@ ACTIVATION = Setting(
     "model.activation",
     Options({name: each.title for name, each in ACTIVATION_WORDS.items()}),
     N_("Activation"),
-    N_("The function g that bends each hidden unit, a = g(w·x + b)"),
+    N_("The nonlinear function g of each hidden unit, a = g(w·x + b)"),
     "main",
     _is_network,
     NEEDS_NETWORK,

@@ -44,7 +44,7 @@ BIAS_VARIANCE = tuple(
             "truth",
             Options({formula: TRUTH_NAMES[key] for key, formula in TRUTHS.items()}, other=N_("Your own")),
             N_("Truth"),
-            N_("A ready function to learn"),
+            N_("Choose the true function that the model must learn"),
             "main",
             has_truth,
             is_shortcut=True,
@@ -92,7 +92,7 @@ BIAS_VARIANCE = tuple(
             "l2",
             Number(slider=(1e-6, 1e3, 36)),
             N_("Penalty λ"),
-            N_("An L2 penalty adds λ/2m · Σw² to J, and never touches b"),
+            N_("An L2 penalty adds λ/2m · Σw² to J. It does not include b."),
             "main",
             has_polynomial,
         ),
@@ -148,7 +148,7 @@ BIAS_VARIANCE = tuple(
             "values",
             Typed(),
             N_("Values"),
-            N_("Numbers with commas between. Press Enter to use them."),
+            N_("Type numbers, separated by commas. Press Enter to use them."),
             "panel",
             flag="",
             is_lockable=False,
@@ -157,7 +157,10 @@ BIAS_VARIANCE = tuple(
             "probabilities",
             Typed(N_("all equal")),
             N_("Probabilities"),
-            N_("One for each value, such as 0.5, 1/4, 25%. Leave it empty for equal chances."),
+            N_(
+                "Type one probability for each value, such as 0.5, 1/4, 25%. "
+                "Leave this empty if all are equal."
+            ),
             "panel",
             flag="",
             is_lockable=False,
@@ -165,10 +168,18 @@ BIAS_VARIANCE = tuple(
     )
 )
 RECIPE = (
-    Setting("recipe.kind", Options(KIND_NAMES), N_("Shape"), N_("The truth behind the data")),
+    Setting(
+        "recipe.kind",
+        Options(KIND_NAMES),
+        N_("Shape"),
+        N_("The true pattern from which the data is generated"),
+    ),
     Setting("recipe.size", WHOLE, N_("Size"), N_("The number of rows")),
     Setting(
-        "recipe.noise", Number(), N_("Noise"), N_("σ of the noise. With classes, it makes them overlap.")
+        "recipe.noise",
+        Number(),
+        N_("Noise"),
+        N_("The standard deviation σ of the noise. More noise makes classes overlap."),
     ),
     Setting("recipe.seed", WHOLE, N_("Seed"), N_("The same seed gives the same data on every computer.")),
 )

@@ -21,7 +21,9 @@ REFUSALS = {
         "The true function has no usable value at x = {x}: change the function or the range of x."
     ),
     "bootstrap_rows": N_("Resampling needs between {low} and {high} usable rows, and the table has {count}."),
-    "bootstrap_constant_input": N_("“{column}” never varies, so no curve can follow it: choose another x."),
+    "bootstrap_constant_input": N_(
+        "“{column}” has the same value in every row, so no curve can be fitted: choose another x."
+    ),
     "too_many_sets": N_(
         "With {rows} rows and degrees up to {degree}, the limit is {limit} training sets (--repeats)."
     ),
@@ -37,13 +39,15 @@ REFUSALS = {
         "change the equation or the range of x."
     ),
     "no_closed_form": N_(
-        "The error is split by step only for squared error and a model that is linear in its parameters, "
-        "since only then does a formula give every step of descent."
+        "The error can be shown by step only with squared error and a model that is linear in its "
+        "parameters. Change the model, or use the exact fits."
     ),
     "study_diverges": N_(
-        "With α = {alpha}, descent does not settle on every training set: α must be below {limit}."
+        "With α = {alpha}, descent does not converge on some training sets: α must be below {limit}."
     ),
-    "nothing_left_out": N_("Every training set drew every row, so none is left to test on: use more sets."),
+    "nothing_left_out": N_(
+        "Every training set contains every row, so no row is left for testing: use more training sets."
+    ),
     "list_too_long": N_("A list may have at most {limit} characters."),
     "list_empty": N_("Type some values, such as 3, 4, 5."),
     "list_value_too_large": N_("A value in a list may be at most {limit} in size."),
@@ -68,12 +72,12 @@ TRUTH_NAMES = {
     "corner": N_("Corner"),
 }
 VERDICTS: dict[FitQuality, str] = {
-    "underfits": N_("Underfitting: the model is too stiff, so its bias is high. The best has {best}."),
+    "underfits": N_("Underfitting: the model is too simple, so its bias is high. The best model has {best}."),
     "best": N_("This model has the least test error of those compared."),
-    "close": N_("This model’s test error is within 5% of the least. The best has {best}."),
+    "close": N_("This model’s test error is within 5% of the lowest. The best model has {best}."),
     "overfits": N_(
         "Overfitting: the fit changes too much from one training set to the next, so its variance is high. "
-        "The best has {best}."
+        "The best model has {best}."
     ),
 }
 STEP_VERDICTS = VERDICTS | {
@@ -86,8 +90,8 @@ STEP_VERDICTS = VERDICTS | {
     ),
 }
 SWINGS = N_(
-    "Overfitting: the model passes close to its training points but swings away from the truth between them. "
-    "Here that is bias, not variance. The best has {best}."
+    "Overfitting: the model is close to its training points, but far from the truth between them. "
+    "Here this raises the bias more than the variance. The best model has {best}."
 )
 # Beyond this many times the best test error, the curves have left the picture.
 WILD_VARIANCE_RATIO = 1000
@@ -143,7 +147,7 @@ def parameters_sentence(parameters: Sequence[MeanParameter], most: int | None = 
 def verdict_sentence(sweep: Sweep, errors: Errors) -> str:
     verdict, best = sweep.verdict(errors), sweep.best
     if sweep.along == "equation_number" and len(sweep.errors) == 1:
-        return _("To compare several equations, type them with semicolons between.")
+        return _("To compare several equations, separate them with semicolons.")
     if sweep.along == "step":
         return _(STEP_VERDICTS[verdict]).format(best=model_name(sweep, best))
     more_variance = (errors.variance or 0) - (best.variance or 0)
@@ -157,13 +161,15 @@ def method_sentence(sets: TrainingSets, errors: Errors) -> str:
     is_searched = errors.step is None and not all(each.is_linear for each in sets.equations)
     is_exact = errors.step is None and not is_searched
     if isinstance(sets, Simulation) and is_exact:
-        text = _("{sets} training sets of {points} points, each fitted exactly, not by gradient descent.")
+        text = _(
+            "There are {sets} training sets of {points} points, each fitted exactly, not by gradient descent."
+        )
     elif isinstance(sets, Simulation):
         text = _("There are {sets} training sets of {points} points.")
     elif is_exact:
         text = _(
-            "{sets} training sets drawn with replacement from {points} rows, each fitted exactly, "
-            "not by gradient descent, and tested on the rows that it left out."
+            "{sets} training sets are drawn with replacement from {points} rows. "
+            "Each is fitted exactly, not by gradient descent, and tested on the rows that it left out."
         )
     else:
         text = _(
@@ -199,7 +205,7 @@ def unknown_truth_sentence(has_classes: bool) -> str:
             "One test row’s loss counts as at most −ln 0.001 = {most}."
         )
         return text.format(most=shown(LARGEST_LOG_LOSS, 4))
-    return _("A table’s true function is unknown, so bias² cannot be told from noise.")
+    return _("A table’s true function is unknown, so bias² and noise cannot be separated.")
 
 
 def caution(sets: TrainingSets, errors: Errors, best: Errors) -> str:
@@ -207,23 +213,23 @@ def caution(sets: TrainingSets, errors: Errors, best: Errors) -> str:
     equation = errors.equation_in(sets)
     if errors.unsettled and equation and equation.is_linear:
         text = _(
-            "In {count} of {sets} sets the points do not fix every parameter of {equation}: "
-            "of their many best fits, the one with the least scaled parameters is used."
+            "In {count} of {sets} sets, the points do not determine every parameter of {equation}. "
+            "Of the equally good fits, the one with the smallest scaled parameters is used."
         )
     elif errors.unsettled and equation:
         text = _(
-            "In {count} of {sets} sets {equation} seems to have no best fit, or many. "
-            "The best that was found is used, so its numbers are unsure."
+            "In {count} of {sets} sets, {equation} seems to have no single best fit. "
+            "The best fit found is used, so these results are uncertain."
         )
     elif errors.unsure:
         text = _(
-            "In {count} of {sets} sets {equation} has several minima, and the search may have missed "
-            "the lowest, so its numbers are unsure."
+            "In {count} of {sets} sets, {equation} has several minima. "
+            "The search may have missed the lowest, so these results are uncertain."
         )
     elif equation and errors.worst_share > max(FEW_SETS_SHARE, FEW_SETS_RATIO / sets.spec.repeats):
         text = _(
-            "One training set gives {share} of the test error of {equation}, "
-            "so another seed changes it a lot."
+            "One training set gives {share} of the test error of {equation}, so another seed may give a "
+            "very different test error."
         )
     elif equation or errors.step is not None:
         return ""
@@ -231,8 +237,8 @@ def caution(sets: TrainingSets, errors: Errors, best: Errors) -> str:
         text = _("In {count} of {sets} sets, degree {degree} separates the classes, so J has no minimum.")
     elif errors.unsettled:
         text = _(
-            "In {count} of {sets} sets there are too few different x for degree {degree}: "
-            "of their many best fits, the one with the least Σw² is used."
+            "In {count} of {sets} sets, there are too few different x for degree {degree}. "
+            "Of the equally good fits, the one with the least Σw² is used."
         )
     elif errors.variance and errors.variance > WILD_VARIANCE_RATIO * best.test > 0:
         text = _("At degree {degree} some curves swing wildly where their training set has no points.")
@@ -256,12 +262,13 @@ def agreement_sentence(errors: Errors) -> str:
     gap = abs(errors.test - errors.total)
     if gap <= errors.sampling_error + SUM_ROUNDING * errors.test:
         text = _(
-            "Measured on fresh data, the test MSE is {gap} from the sum: within the sampling error, ±{error}."
+            "The test MSE is measured on fresh data, and differs from the sum by {gap}. "
+            "That is within the sampling error, ±{error}."
         )
     else:
         text = _(
-            "Measured on fresh data, the test MSE is {gap} from the sum. "
-            "By rare luck that is beyond the sampling error, ±{error}: try another seed."
+            "The test MSE is measured on fresh data, and differs from the sum by {gap}. That is beyond the "
+            "sampling error, ±{error}, which sometimes happens by chance: try another seed."
         )
     return text.format(gap=shown(gap, 2), error=shown(errors.sampling_error, 2))
 

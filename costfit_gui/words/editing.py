@@ -23,36 +23,52 @@ KIND_NAMES: dict[Kind, str] = {
 REFUSALS: dict[str, str] = {
     "table_full": N_("A table can hold at most {rows} rows, {columns} columns and {cells} cells."),
     "column_name_length": N_("A column needs a name of 1 to {limit} characters."),
-    "column_name_taken": N_("Another column is already called “{column}”."),
+    "column_name_taken": N_("Another column is already called “{column}”. Choose another name."),
     "last_column": N_("A table needs at least one column."),
     "number_too_large": N_("That number is too large for a cell."),
-    "computed_cell": N_("“{column}” is computed. Change its formula in Data, or the cells that it uses."),
-    "circular_formula": N_("The formulas are circular: {circle}."),
-    "column_in_formula": N_("“{column}” is used by the formula of {users}: change or delete that first."),
-    "column_in_condition": N_("“{column}” is used by the condition {condition}: change that first."),
-    "not_a_condition": N_("{condition} is no condition. Compare something, as in x > 0."),
-    "not_a_definition": N_("Write “{text}” as NAME = FORMULA."),
-    "no_rows_meet": N_("No row meets the condition {condition}."),
-    "none_held_out": N_("No row in use meets the condition {condition}, so none is held out."),
-    "incomplete_held_out": N_(
-        "None of the rows that are held out by {condition} can be used. In the first, “{column}” is empty, "
-        "or is not written as in the other rows."
+    "computed_cell": N_(
+        "“{column}” is a formula column. Change its formula in Data, or change the cells that it uses."
     ),
-    "all_held_out": N_("Every row is held out by {conditions}, so none is left for training."),
+    "circular_formula": N_(
+        "The formulas are circular: {circle}. A column cannot depend on itself, so change one of them."
+    ),
+    "column_in_formula": N_(
+        "“{column}” is used by the formula of {users}: change or delete that formula first."
+    ),
+    "column_in_condition": N_("“{column}” is used by the condition {condition}: change the condition first."),
+    "not_a_condition": N_("{condition} is not a condition. Write a comparison, such as x > 0."),
+    "not_a_definition": N_("Write “{text}” as NAME = FORMULA."),
+    "no_rows_meet": N_("No row meets the condition {condition}. Change the condition, or clear it."),
+    "none_held_out": N_(
+        "No row in use meets the condition {condition}, so none is held out. Change the condition."
+    ),
+    "incomplete_held_out": N_(
+        "None of the rows that are held out by {condition} can be used. "
+        "Check “{column}” in the first of them: it is empty, or is not written as in the other rows."
+    ),
+    "all_held_out": N_(
+        "Every row is held out by {conditions}, so none is left for training. Hold out fewer rows."
+    ),
     "held_out_twice": N_(
         "The validation condition and the test condition are both met by row {row} ({count} in all). "
-        "A row can be in only one of the sets."
+        "Change a condition, so that no row is in both sets."
     ),
     "shares_too_large": N_("The validation share and the test share may add up to at most {limit}."),
     "held_out_class": N_(
-        "Row {row} is held out and has the class “{label}” in “{column}”, but no training row has that class."
+        "Row {row} is held out and has the class “{label}” in “{column}”, but no training row has that "
+        "class. Hold out other rows, or exclude that class."
     ),
-    "file_other_length": N_("“{file}” has {theirs} rows and the table has {own}, so its columns do not fit."),
+    "file_other_length": N_(
+        "“{file}” has {theirs} rows and the table has {own}. "
+        "To add columns, both need the same number of rows."
+    ),
     "file_other_order": N_(
-        "The column “{column}” shows that “{file}” has its rows in another order: sort both alike."
+        "The column “{column}” shows that “{file}” has its rows in another order: sort the file like the "
+        "table."
     ),
     "file_other_class": N_(
-        "“{file}” has the class “{label}” in “{column}”, but no training row has that class."
+        "“{file}” has the class “{label}” in “{column}”, but no training row has that class. "
+        "Correct or remove those rows in the file."
     ),
     "held_out_word": N_(
         "“{column}” is “{label}” only in held-out rows, so nothing can be learnt about it. "
@@ -61,17 +77,23 @@ REFUSALS: dict[str, str] = {
     "file_lacks_column": N_(
         "“{file}” has no column “{column}”, which the model needs. Its columns are: {known}."
     ),
-    "file_other_unit": N_("“{column}” is in {theirs} in “{file}”, but in {own} in the table."),
-    "file_other_kind": N_("“{column}” holds dates or times in only one of the table and “{file}”."),
+    "file_other_unit": N_(
+        "“{column}” is in {theirs} in “{file}”, but in {own} in the table. Use the same unit in both."
+    ),
+    "file_other_kind": N_(
+        "“{column}” holds dates or times in the table or in “{file}”, but not in both. "
+        "Write it the same way in both."
+    ),
     "formula_word": N_(
         "The quoted word “{word}” must be compared with a column. A column’s name goes in [ ]."
     ),
-    "formula_text": N_('“{column}” holds words, so compare it with one, as in [{column}] == "{example}".'),
+    "formula_text": N_('“{column}” holds words, so compare it with a word, as in [{column}] == "{example}".'),
     "formula_one_column": N_(
-        "{function} takes the name of one column, as in {function}(x). Make a formula column for the rest."
+        "{function} takes the name of one column, as in {function}(x). "
+        "To apply it to a calculation, first make that a formula column."
     ),
     "formula_not_dates": N_("{function} needs dates, and “{column}” holds none."),
-    "formula_not_times": N_("elapsed needs dates or times, and “{column}” holds neither."),
+    "formula_not_times": N_("The function elapsed needs dates or times, and “{column}” holds neither."),
     "formula_no_words": N_("“{column}” holds no words, so it cannot be compared with “{word}”."),
     "formula_unknown_word": N_("No cell of “{column}” holds “{word}”. Its words include: {known}."),
     "derived_term_changed": N_(
@@ -90,10 +112,15 @@ REFUSALS: dict[str, str] = {
         "“{column}” is “{label}” in every row in use, so it explains nothing: choose another x."
     ),
     "too_many_categories": N_(
-        "“{column}” holds text such as “{example}”, but an input can have at most {limit} different words."
+        "“{column}” holds text such as “{example}”, but an input can have at most {limit} different words. "
+        "Choose another input."
     ),
-    "bootstrap_many_classes": N_("This workspace takes a number or two classes as y, and not softmax."),
-    "bootstrap_category": N_("“{column}” has more than two words, which this workspace cannot draw along."),
+    "bootstrap_many_classes": N_(
+        "This workspace cannot use softmax. Choose a y that is a number or has two classes."
+    ),
+    "bootstrap_category": N_(
+        "“{column}” has more than two different words, so this workspace cannot use it. Choose another input."
+    ),
 }
 
 
@@ -148,7 +175,7 @@ def held_out_lines(model: ModelSpec) -> list[str]:
 def weights_sentence(table: Table, model: ModelSpec) -> str:
     """Says which column weights the rows, or why the target's column of ± uncertainties does not."""
     if model.used_sigma:
-        text = _("Each row weighs 1/σ², with σ from “{column}”.")
+        text = _("Each row has the weight 1/σ², with σ from “{column}”.")
         return text.format(column=isolated(table.columns[model.used_sigma[0]].name))
     if model.y is None or not model.takes_sigma:
         return ""
@@ -156,7 +183,7 @@ def weights_sentence(table: Table, model: ModelSpec) -> str:
     if name not in table.places:
         return ""
     is_missing = rows_without_sigma(table, target, table.columns[table.places[name]])
-    text = _("All rows weigh alike, because row {row} has no uncertainty above 0 in “{column}”.")
+    text = _("All rows have the same weight, because row {row} has no uncertainty above 0 in “{column}”.")
     return text.format(row=int(np.argmax(is_missing)) + 1, column=isolated(name)) if is_missing.any() else ""
 
 

@@ -49,8 +49,8 @@ COUNT_NAMES = {
 SENTENCES = {
     "unique": N_("Converged by step {steps}: the digits shown are those of the exact minimum, J = {least}."),
     "not_unique": N_(
-        "Converged by step {steps} to J = {least}, but this minimum is not unique, "
-        "because these terms are collinear: {collinear}."
+        "Converged by step {steps} to J = {least}, but this minimum is not unique, because these terms are "
+        "collinear: {collinear}. Use fewer terms."
     ),
     "flat_bottom": N_(
         "Converged by step {steps} to J = {least}, but J has a flat bottom, so other fits are as good."
@@ -60,36 +60,39 @@ SENTENCES = {
     ),
     "best_found": N_("Converged by step {steps} to the best minimum found, J = {least}."),
     "indistinct": N_(
-        "Converged by step {steps} to the best J found, {least}, but these parameters cannot be told apart: "
-        "{collinear}."
+        "Converged by step {steps} to the best J found, {least}, but the data cannot determine these "
+        "parameters separately: {collinear}. Hold one of them."
     ),
     "other_minimum": N_(
         "Converged by step {steps}, but in another valley: J = {least} here, and {best} at the best minimum "
         "found."
     ),
     "lower_minimum": N_(
-        "Converged by step {steps} to J = {least}, which is lower than the {best} that had been found."
+        "Converged by step {steps} to J = {least}. This is lower than the best J that the search had found, "
+        "{best}."
     ),
     "no_bottom": N_(
-        "Unfinished: no true minimum was found. The lowest J, {best}, lies on a plateau, a kink or an edge."
+        "Unfinished: no true minimum was found. The lowest J, {best}, lies on a plateau, at a sharp corner, "
+        "or at the edge of where J is defined. Try a simpler model."
     ),
     "signed_errors": N_(
-        "No minimum: signed errors cancel, so J falls without end. Square them, or take their size."
+        "No minimum: with this loss, positive and negative errors cancel, so J falls without end. "
+        "Square the errors, or take their absolute value."
     ),
     "kink": N_(
-        "Oscillating: absolute error has a kink, so its slope stays steep and the run jitters around the "
-        "minimum ({gap})."
+        "Oscillating: absolute error has a sharp corner, so the slope stays steep and the run keeps jumping "
+        "around the minimum ({gap})."
     ),
     "kink_decaying": N_(
-        "Unfinished: the run still jitters across the kink, though less as α decays ({gap})."
+        "Unfinished: the run still jumps around the minimum, but less as α decays ({gap}). Allow more steps."
     ),
     "lost": N_(
         "Unfinished: from this start the run has found no valley, and more steps are unlikely to help "
         "({gap})."
     ),
-    "stalled": N_("Unfinished: Newton’s steps make no more headway here ({gap})."),
+    "stalled": N_("Unfinished: Newton’s method makes no more progress here ({gap})."),
     "above_limit": N_("Diverged: α = {alpha} is above this data’s limit of {limit}."),
-    "grows": N_("Diverged: J blew up, because α = {alpha} is too large."),
+    "grows": N_("Diverged: J grew very large, because α = {alpha} is too large."),
     "domain": N_(
         "Diverged: step {next} would leave the region where the function and its slope are defined."
     ),
@@ -111,21 +114,24 @@ SENTENCES = {
     ),
     "bounces": N_("Oscillating: with α = {alpha} the steps keep jumping over the minimum."),
     "hovers": N_(
-        "Oscillating: these steps stay about α long, so the run keeps hopping across the valley ({gap})."
+        "Oscillating: this optimizer’s steps stay about as long as α, so the run keeps jumping across the "
+        "valley ({gap})."
     ),
     "does_not_stay": N_(
-        "Oscillating: the run reaches the minimum, J = {least}, but cannot rest there. As the slope fades, "
-        "this optimizer divides by ever less, so the least miss can throw it off again."
+        "Oscillating: the run reaches the minimum, J = {least}, but cannot stay there. This optimizer "
+        "divides by the size of the recent slopes, so near the minimum a tiny slope can cause a large step."
     ),
-    "noisy": N_("Oscillating: each batch pulls a different way, so the run jitters ({gap})."),
+    "noisy": N_(
+        "Oscillating: each batch has a different gradient, so the run keeps moving back and forth ({gap})."
+    ),
     "no_steps": N_("Unfinished: no step has been taken ({gap})."),
     "stopped": N_("Unfinished: stopped at step {steps} ({gap})."),
     "will_diverge": N_(
         "Unfinished: α = {alpha} is above the limit of {limit}, so more steps would diverge ({gap})."
     ),
     "flat": N_(
-        "Unfinished: the slope is almost zero here, "
-        "but this is a plateau, a peak or a saddle, not the bottom of a valley."
+        "Unfinished: the slope is almost zero here, but this is a plateau, a peak or a saddle, not the "
+        "bottom of a valley. Try another start."
     ),
     "unscaled": N_("Unfinished: unscaled inputs make a long, narrow valley ({gap})."),
     "overshoots": N_("Unfinished: α is so near the limit of {limit} that every step overshoots ({gap})."),
@@ -133,46 +139,48 @@ SENTENCES = {
     "small_alpha": N_("Unfinished: α = {alpha} is too small ({gap})."),
     "decayed": N_("Unfinished: the decay has shrunk α from {alpha} to {decayed} ({gap})."),
     "narrow_valley": N_("Unfinished: the valley of J is too long and narrow for {steps} steps ({gap})."),
-    "few_steps": N_("Unfinished: the step limit of {steps} came first ({gap})."),
+    "few_steps": N_("Unfinished: the run reached the step limit of {steps} before it converged ({gap})."),
     "levelled": N_(
-        "Settled by step {steps}: J has levelled off at {least}. A network has no exact minimum, and another "
-        "start may end lower."
+        "Settled by step {steps}: J has stopped falling at {least}. "
+        "A network has no exact minimum, and another start may give a lower J."
     ),
     "unchecked": N_(
         "Settled by step {steps} at J = {least}, but with {parameters} parameters for {rows} rows, the "
         "network may have learnt the noise."
     ),
     "underfitting": N_(
-        "Underfitting: J has levelled off at {least}, but the data has a pattern that this network has not "
-        "learnt."
+        "Underfitting: J has stopped falling at {least}, but the data has a pattern that this network has "
+        "not learnt."
     ),
     "overfitting": N_(
         "Overfitting: J on the held-out rows was {lowest} at step {best_step}, and has since risen to {last}."
     ),
     "beaten_by_a_line": N_(
-        "Overfitting: J on the held-out rows is {last}, and linear regression reaches {lowest} there."
+        "Overfitting: J on the held-out rows is {last}, but plain linear regression reaches {lowest} on the "
+        "same rows."
     ),
     "alike": N_(
-        "The units of layer {layer} started alike, so they get the same updates and stay alike ({gap})."
+        "The units of layer {layer} started with equal weights, so they get the same updates and stay equal "
+        "({gap})."
     ),
     "dead": N_(
         "Dead units in layer {layer}: {count} of {units}. A dead unit gives 0 for every row, so no gradient "
         "reaches it ({gap})."
     ),
     "saturated": N_(
-        "Saturated units in layer {layer}: {count} of {units}. Such a unit is far out on the flat ends of "
-        "its activation, so it hardly learns ({gap})."
+        "Saturated units in layer {layer}: {count} of {units}. "
+        "A saturated unit is on a flat end of its activation function, so it learns very slowly ({gap})."
     ),
     "plateau": N_(
-        "Plateau: J has stalled at {least}, and a constant guess has {constant}. Either the run is stuck, or "
-        "the inputs say little about y."
+        "Plateau: J has stopped falling at {least}, and a constant prediction has J = {constant}. "
+        "Either the run is stuck, or the inputs say little about y."
     ),
     "mistake_converged": N_(
-        "Wrong update ({mistake}): it converged anyway, by step {steps}, "
-        "but it is still not gradient descent as written."
+        "Wrong update ({mistake}): the run converged anyway, by step {steps}, but this update is not "
+        "gradient descent."
     ),
-    "mistake_unfinished": N_("Wrong update ({mistake}): it has not converged by step {steps} ({gap})."),
-    "mistake_settled": N_("Wrong update ({mistake}): the run came to rest in the wrong place ({gap})."),
+    "mistake_unfinished": N_("Wrong update ({mistake}): the run has not converged by step {steps} ({gap})."),
+    "mistake_settled": N_("Wrong update ({mistake}): the run stopped moving at the wrong place ({gap})."),
     "mistake_oscillating": N_("Wrong update ({mistake}): the run bounces back and forth and never settles."),
     "mistake_diverged": N_("Wrong update ({mistake}): the run diverged, and J keeps growing."),
     "mistake_no_minimum": N_("Wrong update ({mistake}): J falls without end."),
@@ -201,10 +209,10 @@ def status_sentence(trace: Trace, verdict: Verdict) -> str:
     if verdict.steps_needed is None:
         return sentence
     if verdict.steps_needed > FARTHEST:
-        return f"{sentence} {_('It would need more than {count} steps.').format(count=shown(FARTHEST))}"
-    return (
-        f"{sentence} {_('It would need about {count} steps.').format(count=_roughly(verdict.steps_needed))}"
-    )
+        forecast = _("The run would need more than {count} steps.").format(count=shown(FARTHEST))
+    else:
+        forecast = _("The run would need about {count} steps.").format(count=_roughly(verdict.steps_needed))
+    return f"{sentence} {forecast}"
 
 
 def _roughly(count: float) -> str:
@@ -251,13 +259,15 @@ def fix_label(fix: Fix) -> str:
         "no_decay": _("Keep α constant"),
         "random_start": _("Start at random"),
         "other_start": _("Use another start"),
-        "more_units": _("Use more units"),
+        "more_units": _("Set Hidden units to {sizes}"),
         "adam": _("Use Adam"),
         "tanh": _("Use tanh"),
         "other_l2": _("Use λ = {value}"),
         "validation": _("Hold out validation rows"),
     }[fix.remedy].format(
-        value=shown(fix.run.get("alpha") or fix.model.get("l2", 0)), count=f"{fix.run.get('steps') or 0:,}"
+        value=shown(fix.run.get("alpha") or fix.model.get("l2", 0)),
+        count=f"{fix.run.get('steps') or 0:,}",
+        sizes=", ".join(map(str, fix.model.get("hidden", ()))),
     )
 
 
@@ -315,10 +325,12 @@ def results_equation(problem: Fit, most_terms: int = MAX_TERMS) -> str:
     return best_equation(problem, problem.optimum.theta, most_terms) if problem.optimum else ""
 
 
-def coding_sentence(table: Table, coding: Coding) -> str:
+def coding_sentence(table: Table, coding: Coding, *alike: Coding) -> str:
+    """Says how a column became numbers, along with any other columns that have the same coding."""
+    names = listed([isolated(table.columns[each.column].name) for each in (coding, *alike)])
     if len(coding.labels) > 2:
         return _("{column}: {count} classes, numbered from 0: {labels}").format(
-            column=isolated(table.columns[coding.column].name),
+            column=names,
             count=len(coding.labels),
             labels=", ".join(isolated(label[:40]) for label in coding.labels),
         )
@@ -327,22 +339,25 @@ def coding_sentence(table: Table, coding: Coding) -> str:
         text = _("{column}: the values are {other} and {number}")
     return text.format(
         other=shown(coding.numbers[0]),
-        column=isolated(table.columns[coding.column].name),
+        column=names,
         label=isolated(coding.labels[1]),
         number=shown(coding.numbers[1]),
     )
 
 
 def coding_sentences(table: Table, selection: Selection) -> list[str]:
-    """Says how each column of words became numbers."""
+    """Says how each column of words became numbers. Columns with the same coding share a sentence."""
+    groups: dict[object, list[Coding]] = {}
+    for each in selection.codings:
+        groups.setdefault((each.labels, each.numbers), []).append(each)
     return [
-        *(coding_sentence(table, each) for each in selection.codings),
+        *(coding_sentence(table, *each) for each in groups.values()),
         *reference_sentences(table, selection),
     ]
 
 
 def reference_sentences(table: Table, selection: Selection) -> list[str]:
-    text = _("{column}: the others are measured from “{label}”")
+    text = _("{column}: each other value is compared with “{label}”")
     return [
         text.format(column=isolated(table.columns[each.column].name), label=isolated(each.labels[0]))
         for each in selection.categories

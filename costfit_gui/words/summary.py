@@ -23,7 +23,7 @@ MOST_MATRIX_COLUMNS = 100
 def rows_sentence(table: Table, where: str, rows: Flags) -> str:
     """Returns which rows are counted, and why the others are not."""
     count, excluded = int(np.count_nonzero(rows)), int(np.count_nonzero(table.excluded))
-    sentences = [_("This counts {count:,} of {total:,} rows.").format(count=count, total=len(rows))]
+    sentences = [_("These statistics use {count:,} of {total:,} rows.").format(count=count, total=len(rows))]
     if excluded:
         text = ngettext("{count:,} row is excluded.", "{count:,} rows are excluded.", excluded)
         sentences.append(text.format(count=excluded))
@@ -129,9 +129,15 @@ def r_text(r: float, decimals: int = 4) -> str:
 def pair_sentence(names: Sequence[str], found: Correlations, first: int, second: int) -> str:
     r, count = float(found.r[first, second]), int(found.counts[first, second])
     if count < 2:
-        text = _("“{first}” and “{second}” have no correlation, because they share fewer than two rows.")
+        text = _(
+            "The correlation of “{first}” and “{second}” is not defined, because fewer than two rows have a "
+            "value in both."
+        )
     elif math.isnan(r):
-        text = _("“{first}” and “{second}” have no correlation, because one is constant in their rows.")
+        text = _(
+            "The correlation of “{first}” and “{second}” is not defined, because one of them is constant in "
+            "the rows that have both."
+        )
     else:
         text = _("r is {r} over {count:,} rows for “{first}” and “{second}”.")
     return text.format(first=names[first], second=names[second], r=r_text(r), count=count)

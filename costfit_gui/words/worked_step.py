@@ -142,7 +142,7 @@ class _WorkedStep:
         return [
             Line(f"H = [{rows}{more}]"),
             Line(f"d = H^[−1] ∇J = [{', '.join(shown(newton.direction[i]) for i in chosen)}{more}]"),
-            Line(meaning + " " + _("η starts at 1, and is halved until J does not climb."), "note"),
+            Line(meaning + " " + _("η starts at 1, and is halved until the step does not raise J."), "note"),
         ]
 
     def _symbol(self, index: int) -> str:

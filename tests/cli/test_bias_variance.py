@@ -67,7 +67,7 @@ def test_a_file_has_one_term_for_bias_and_noise(run, years):
     assert result["best_degree"] == np.argmin([row["test_mse"] for row in rows]) > 0
     train = [row["train_mse"] for row in rows]
     assert train == sorted(train, reverse=True)
-    assert any("cannot be told from noise" in note for note in result["notes"])
+    assert any("and noise cannot be separated" in note for note in result["notes"])
 
 
 def test_classes_have_log_loss(run, years):

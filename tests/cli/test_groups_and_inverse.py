@@ -48,7 +48,7 @@ def test_each_group_is_fitted_alone_and_one_that_cannot_be_says_why(fit):
         )
         assert group["prediction"]["value"] == pytest.approx(a * np.exp(-3 * k))
         squares += np.sum((y - a * np.exp(-k * X)) ** 2)
-    assert found["groups"][2]["results"] is None and "cannot decide" in found["groups"][2]["error"]
+    assert found["groups"][2]["results"] is None and "cannot determine" in found["groups"][2]["error"]
     whole = found["results"]
     assert whole["cross_validation"]["mse"] > whole["training"]["mse"] == pytest.approx(squares / 24)
     assert whole["parameters"] == [] and "1 row has no value of T" in whole["notes"][0]

@@ -108,7 +108,7 @@ def test_a_wrong_equation_or_loss_is_refused_by_name(run, options, named):
 
 def test_signed_errors_have_no_minimum(run):
     found = run("--x", "T", "--y", "D", "--loss", "f - y", "--json")
-    assert found["status"] == "no_minimum" and "signed errors cancel" in found["message"]
+    assert found["status"] == "no_minimum" and "positive and negative errors cancel" in found["message"]
 
 
 def fitted(tmp_path, capsys, text, *options):
@@ -131,7 +131,7 @@ def test_uncertainties_in_the_cells_weigh_the_rows_and_say_so(tmp_path, capsys, 
     weighted, plain = (fitted(tmp_path, capsys, text, *columns, *more) for more in ((), ("--sigma", "none")))
     right = np.polyfit(range(4), [1, 2, 4, 10], 1, w=[10, 10, 5, 0.2])
     assert [*weighted["optimum"]["w"], weighted["optimum"]["b"]] == pytest.approx(right)
-    assert "Each row weighs 1/σ², with σ from “stretch uncertainty”." in weighted["notes"]
+    assert "Each row has the weight 1/σ², with σ from “stretch uncertainty”." in weighted["notes"]
     assert plain["optimum"]["w"] == pytest.approx([2.9])
 
 

@@ -35,7 +35,7 @@ def marked(course, task, text):
         (number("cost", HALF_WAY), "0.6", "more digits"),
         (number("cost", HALF_WAY + "\nhalf = false"), "0.5833", "no ½"),
         (number("slope-w"), "4.667", "sign"),
-        (number("slope-w"), "-14", "Divide it by m"),
+        (number("slope-w"), "-14", "Divide that sum by m"),
         (number("b", more="step = 1"), "0.1067", "new w"),
         (number("b", more="step = 1"), "0.4", "twice the slope"),
         (number("w", more="step = 1"), "-0.4667", "subtracts"),

@@ -68,4 +68,4 @@ def test_a_refusal_arrives_as_a_sentence(owner):
     heard = []
     Job(owner).start(refuse, print, failed=heard.append)
     settle()
-    assert heard == ["“x” has no numbers."]
+    assert heard == ["“x” has no numbers. Choose another column."]

@@ -19,6 +19,7 @@ from costfit_gui.core.models.terms.written_fit import best_fit, fit_at
 from costfit_gui.settings.catalogue import settings_summary
 from costfit_gui.words.models import words_of
 from costfit_gui.words.refusals import SENTENCES
+from costfit_gui.words.runs import coding_sentences
 from tests.core.textbook import problem_of, sample
 
 
@@ -33,6 +34,12 @@ def test_every_refusal_in_the_core_has_a_sentence_that_its_details_fill():
         ):
             wanted = {name for _text, name, *_format in Formatter().parse(SENTENCES[code]) if name}
             assert wanted <= {keyword.arg for keyword in call.keywords}, code
+
+
+def test_columns_with_the_same_coding_share_one_note():
+    table = Table.of_numbers(a=[0, 1, 0, 1], b=[1, 2, 2, 1], c=[0, 0, 1, 1], y=[1.5, 2, 3, 7])
+    selection = prepare(table, ModelSpec(x=(0, 1, 2), y=3)).data.selection
+    assert coding_sentences(table, selection) == ["a, c: the values are 0 and 1", "b: the values are 1 and 2"]
 
 
 def equation(problem, fit, most_terms=200):

@@ -36,7 +36,7 @@ CAUSES = {
     OTHER_CONVENTION: Cause(
         N_("the other convention for the ½"),
         N_(
-            "That is no mistake, but one of you divides by 2m and the other by m: switch the convention here "
+            "This is not a mistake. One J divides by 2m and the other by m: switch the convention here "
             "(--no-half) or in your program."
         ),
         "",
@@ -45,8 +45,8 @@ CAUSES = {
     NO_STEP.name: Cause(
         N_("every step multiplied by 0"),
         N_(
-            "Between whole numbers, 1/m is 0 in C, Java and Python 2. "
-            "Divide the sum by m, and store the new w and b."
+            "With integers, 1/m is 0 in C, Java and Python 2. "
+            "Divide the sum by m instead, and store the new w and b."
         ),
         BOTH_SLOPES,
     ),
@@ -56,8 +56,11 @@ CAUSES = {
         "for step in range(steps): f = w * x + b; ...",
     ),
     "broadcast": Cause(
-        N_("an (m, 1) array less an (m,) one"),
-        N_("That difference is an m × m table, in which every f meets every y. Give both the same shape."),
+        N_("an (m, 1) array minus an (m,) array"),
+        N_(
+            "With these shapes, f − y is an m × m table that pairs every f with every y. "
+            "Give f and y the same shape."
+        ),
         SAME_SHAPES,
     ),
     "missing-x": Cause(
@@ -75,7 +78,7 @@ CAUSES = {
     ),
     "penalised-b": Cause(
         N_("b penalised too"),
-        N_("The penalty is on w alone."),
+        N_("Apply the penalty only to w, not to b."),
         "dw, db = np.mean((f - y) * x) + lam / m * w, np.mean(f - y)",
     ),
     "row-by-row": Cause(
@@ -91,15 +94,15 @@ CAUSES = {
 }
 COST_FIXES = {
     COST_CONVENTION: N_(
-        "Each is right in its own convention, but they differ by a factor of 2: "
-        "give J the convention of your gradient, 1/2m or 1/m."
+        "Your J and your gradient use different conventions, which differ by a factor of 2. "
+        "Use 1/2m for both, or 1/m for both."
     ),
     "no-average": N_("Divide the sum over the rows by m in J."),
     "no-sigmoid": N_("Use f = 1 / (1 + e^−z), not z itself, in J."),
     "wrong-log-loss": N_("The second term of the loss is (1 − y) ln(1 − f), not (1 − y) ln f."),
     "broadcast": CAUSES["broadcast"].fix,
     "skipped-row": N_("Let the sum in J go over all m rows, from the first to the last."),
-    "penalised-b": N_("The penalty in J is on w alone."),
+    "penalised-b": N_("In J, apply the penalty only to w, not to b."),
 }
 BEFORE_THE_COST = {"no-sigmoid": SIGMOID, "broadcast": SAME_SHAPES}
 """For these causes, this line must come before the right line for J."""
@@ -111,16 +114,20 @@ FACTORS = {
     "2m": N_("{factor} is 2m: the sum was not divided by 2m."),
     "m/2": N_("{factor} is m/2: the sum was divided by 2 in place of m."),
     "m/n": N_("{factor} is the number of rows over the number of columns: m must count the rows."),
-    "-1": N_("{factor} means that a minus sign is missing, or one too many."),
-    "2": N_("{factor} is what the ½ would cancel."),
-    "1/2": N_("{factor} means a ½ too many."),
+    "-1": N_("{factor} means that a minus sign is missing, or that there is an extra one."),
+    "2": N_("{factor} means that a ½ is missing, or that there is an extra 2."),
+    "1/2": N_("{factor} means that there is an extra ½."),
     "1/ln 10": N_("{factor} is 1/ln 10: use the natural logarithm, np.log or LN, not the one to base 10."),
     "1/ln 2": N_("{factor} is 1/ln 2: use the natural logarithm, np.log or LN, not the one to base 2."),
 }
 OTHER_DESCENTS = {
     "changing-alpha": N_("Each step goes straight downhill, but with an α that changes."),
-    "momentum": N_("Your steps are those of descent with momentum. If you mean that, choose it here too."),
-    "penalty": N_("Your steps are those of a J with a penalty on w. If you mean that, set the same λ here."),
+    "momentum": N_(
+        "Your steps match descent with momentum. If you meant to use momentum, choose it here too."
+    ),
+    "penalty": N_(
+        "Your steps match a J with a penalty on w. If you meant to use a penalty, set the same λ here."
+    ),
 }
 SCALINGS = {
     "none": N_("no scaling"),

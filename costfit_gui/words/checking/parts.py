@@ -34,7 +34,7 @@ def part_sentences(finding: Finding) -> Iterator[str]:
     if finding.outcome != "unknown":
         return
     if finding.columns_agreeing and not part_verdicts.update:
-        yield _("These follow the right run in every row: {names}.").format(
+        yield _("These columns match the right run in every row: {names}.").format(
             names=listed(finding.columns_agreeing)
         )
     has_cost = COST in finding.alignment.layout
@@ -51,7 +51,7 @@ def _about_the_cost(part_verdicts: PartVerdicts) -> Iterator[str]:
     elif cost.is_right:
         yield _("Your J is right for your own parameters.")
     elif cost.is_right is False and cost.factor is None:
-        yield _("Your J is not that of your own w and b.")
+        yield _("Your J does not match your own w and b.")
     elif cost.is_right is False:
         yield _("Your J is {factor} times the right one.").format(factor=shown(cost.factor or 0))
 
@@ -68,7 +68,7 @@ def _about_the_update(part_verdicts: PartVerdicts, names: tuple[str, ...]) -> It
         groups.setdefault((ratio.is_right, ratio.factor), []).append(name)
     for (is_right, factor), some in list(groups.items())[:MOST_PARAMETERS_NAMED]:
         sentences: dict[float | None, str] = {
-            None: _("The step in {names} is wrong, and not by one factor."),
+            None: _("The step in {names} is wrong, and not by a constant factor."),
             0: _("There is no step in {names}."),
             1: _("The step in {names} is right."),
         }
@@ -133,6 +133,6 @@ def _what_to_give(finding: Finding) -> Iterator[str]:
     )
     if not (has_single_steps and len(finding.alignment.layout) > len(finding.problem.names)):
         yield _(
-            "Print the step number, J, w and b for each of the first steps, "
-            "so that J and the update can be judged apart."
+            "Print the step number, J, w and b for each of the first steps, so that J and the update can be "
+            "checked separately."
         )

@@ -30,8 +30,8 @@ def verdict_sentence(finding: Finding) -> str:
     sentences = []
     if alpha := finding.inferred.alpha:
         question = _(
-            "α = {alpha} was inferred from your numbers. Which α did you type? "
-            "What follows holds only if it is the same."
+            "α = {alpha} was inferred from your numbers. Which α did you type? The rest of this check is "
+            "valid only if you typed the same α."
         )
         sentences.append(question.format(alpha=shown(alpha, digits_of(alpha))))
     if "intercept" in finding.inferred.model:
@@ -48,13 +48,14 @@ def verdict_sentence(finding: Finding) -> str:
         sentences += [_difference_sentence(finding), *part_sentences(finding)]
     elif finding.unused:
         sentence = _(
-            "What was read follows the right run, but these numbers change and were not understood: {labels}."
+            "The numbers that were read match the right run, but these columns change and were not "
+            "understood: {labels}."
         )
         sentences.append(sentence.format(labels=listed(finding.unused)))
     else:
-        sentences.append(_("The numbers that change follow the right run."))
+        sentences.append(_("The numbers that change match the right run."))
     if repeated := finding.history.repeated:
-        sentence = _("These are the same in every row, so they were left out: {labels}.")
+        sentence = _("These columns are the same in every row, so they were left out: {labels}.")
         sentences.append(sentence.format(labels=listed(repeated)))
     return " ".join(sentences)
 
@@ -88,8 +89,8 @@ def advice_sentence(finding: Finding) -> str:
     if finding.inferred.alpha and finding.part_verdicts.update:
         sentences.append(
             _(
-                "If you typed another α, your steps are off by that factor: "
-                "look for a missing 1/m or an extra 2."
+                "If you typed another α, your steps are too long or too short by a constant factor: look "
+                "for a missing 1/m or an extra 2."
             )
         )
     if finding.history.repeated:
@@ -109,14 +110,16 @@ def _next_steps(finding: Finding) -> Iterator[str]:
         yield from dict.fromkeys(words for words, _lines in fixes(finding.faulty_program, finding.problem))
         if finding.may_have_no_b:
             yield _(
-                "If your model has no b on purpose, that is no mistake: hold b at 0 here (--no-intercept)."
+                "If your model has no b on purpose, this is not a mistake: hold b at 0 here (--no-intercept)."
             )
     elif finding.unused:
-        yield _("Say what they are, or that they are to be left out.")
+        yield _("Choose what each of those columns holds, or mark it as left out.")
     elif finding.right_alpha:
         yield _("Which α did you type? If it is the one that is set here, your program has that mistake.")
     elif finding.candidates and finding.outcome == "ambiguous":
-        yield _("To tell them apart, print the step number, J, w and b, with more digits and for more steps.")
+        yield _(
+            "To find the real cause, print the step number, J, w and b, with more digits and for more steps."
+        )
     elif finding.outcome == "match":
         yield from _about_a_match(finding)
     elif finding.outcome == "unknown":
@@ -206,7 +209,9 @@ def reading_notes(finding: Finding) -> list[str]:
     elif has_two_units(finding.problem) and set(alignment.layout) != {COST}:
         notes.append(_("Your w and b were read in the data’s own units."))
     if finding.is_rough:
-        notes.append(_("Not every digit agrees, but rounding on the way is enough to explain that."))
+        notes.append(
+            _("Not every digit agrees, but rounding during the calculation explains the difference.")
+        )
     if finding.outcome == "match" and ending and ending[1].status == "converged":
         sentence = _("With these settings, the run converges by step {step}.")
         notes.append(sentence.format(step=f"{ending[0].steps:,}"))

@@ -31,7 +31,7 @@ def _updates(n: Numbers, errors: Any, reason: str) -> tuple[Step, Step]:
         Step("w ← w − α {1|m} Σ (f − y)«x»", reason, beside="b ← b − α {1|m} Σ (f − y)"),
         Step(
             f"w ← «{w}»",
-            _("Both use the same f, so both are worked out before either moves."),
+            _("Both derivatives use the same f, so both are computed before w or b changes."),
             beside=f"b ← «{b}»",
         ),
     )
@@ -68,11 +68,18 @@ def squared_gradient(n: Numbers) -> Derivation:
         Step("= {1|m} Σ (f − y)«x»", _("f = wx + b, so its slope in w is x."), (mean((f - y) * n.x),)),
         Step(
             "{∂J|∂b} = {1|m} Σ (f − y) «{∂f|∂b}»",
-            _("The same steps lead here for b."),
+            _("The same steps give this derivative for b."),
             (n.slope(cost, "b"), mean((f - y) * by_b)),
         ),
         Step("= {1|m} Σ «(f − y)»", _("The slope of wx + b in b is 1."), (mean(f - y),)),
-        *_updates(n, f - y, _("Step against each slope. The two updates differ only in the x.")),
+        *_updates(
+            n,
+            f - y,
+            _(
+                "Move each parameter in the direction opposite to its slope. "
+                "The two updates differ only by the factor x."
+            ),
+        ),
     )
     return Derivation(n.about, steps, _rounding_level(n, f - y))
 
@@ -110,7 +117,7 @@ def log_loss_gradient(n: Numbers) -> Derivation:
         ),
         Step(
             "{∂J|∂b} = {1|m} Σ «(f − y)»",
-            _("The same steps lead here for b, as the slope of z in b is 1."),
+            _("The same steps give this derivative for b, because the slope of z in b is 1."),
             (n.slope(cost, "b"), mean(errors)),
         ),
         *_updates(n, errors, _("These are the updates of linear regression. Only f differs.")),
@@ -134,7 +141,10 @@ def both_updates(n: Numbers, has_classes: bool) -> Derivation:
         Step(first, _("Both take the same slope in w."), beside=first),
         Step(
             f"«tmp_w =» w − α {{∂J|∂w}} = {shown(w)}",
-            _("The right one sets the new w aside. The other stores it at once."),
+            _(
+                "The simultaneous program keeps the new w in a temporary variable. "
+                "The sequential one changes w at once."
+            ),
             beside=f"«w ←» w − α {{∂J|∂w}} = {shown(w)}",
         ),
         Step(
@@ -145,8 +155,8 @@ def both_updates(n: Numbers, has_classes: bool) -> Derivation:
         Step(
             f"w ← {shown(w)},  b ← «{b}»",
             _(
-                "Only the left one steps against the gradient. The other is a different algorithm, though "
-                "it often arrives too."
+                "Only the simultaneous update is gradient descent. "
+                "The sequential one is a different algorithm, though it often reaches the minimum too."
             ),
             beside=f"w = {shown(w)},  b ← «{late_b}»",
         ),

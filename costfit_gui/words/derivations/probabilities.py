@@ -31,7 +31,7 @@ def likelihood(n: Numbers) -> Derivation:
         ),
         Step(
             "= Π «f^[y] (1 − f)^[1 − y]»",
-            _("A power of 0 is 1, so the exponents pick the right factor."),
+            _("Any number to the power 0 is 1, so the exponents pick the right factor."),
             (np.prod(f**y * not_f ** (1 - y)) or np.nan,),
         ),
         Step(
@@ -46,7 +46,7 @@ def likelihood(n: Numbers) -> Derivation:
         ),
         Step(
             "«−{1|m}» ln P = {1|m} Σ (−y ln f − (1 − y) ln(1 − f))",
-            _("Take the mean, and change the sign, so that better is lower."),
+            _("Take the mean, and change the sign, so that a better fit has a lower value."),
             (-log(product) / m, np.mean(-y * log(f) - (1 - y) * log(not_f))),
         ),
         Step("= «J»", _("That is log loss. The least J is the greatest likelihood."), (cost,)),

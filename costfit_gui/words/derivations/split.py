@@ -33,7 +33,10 @@ def error_split(fits: Floats, f: float, sigma: float, place: str) -> Derivation:
         ),
         Step(
             f"= {rest} + «2 E[ε] E[f − {FIT}]» + «E[ε²]»",
-            _("Multiply out. Fresh noise knows nothing of the fit, so their means multiply."),
+            _(
+                "Multiply out. Fresh noise is independent of the fit, so the mean of their product is the "
+                "product of their means."
+            ),
             (mean((f - fits) ** 2) + 2 * mean(noise) * mean(f - fits) + mean(noise**2),),
         ),
         Step(
@@ -59,7 +62,7 @@ def error_split(fits: Floats, f: float, sigma: float, place: str) -> Derivation:
         Step(
             f"= «¶[{_('bias²')}]» + «¶[{_('variance')}]» + σ² = "
             + " + ".join(map(shown, (bias_squared, variance, sigma**2))),
-            _("No model gets below σ². A good one balances the other two."),
+            _("No model has an expected error below σ². A good model balances bias² and variance."),
             ((centre - f) ** 2 + np.var(fits) + sigma**2,),
         ),
     )

@@ -94,9 +94,9 @@ class Numbers:
         about = _("The values are those of step {step}: w = {w}, b = {b}.")
         notes = [about.format(step=f"{snapshot.step:,}", w=shown(w), b=shown(b))]
         if data.spec.scaled:
-            notes.append(_("They are those of the scaled x."))
+            notes.append(_("Here x is scaled."))
         if len(chosen) < len(indices):
-            notes.append(_("They use {count} of the rows.").format(count=len(chosen)))
+            notes.append(_("Only {count} of the rows are used here.").format(count=len(chosen)))
         if len(data.labels) > 1:
             notes.append(
                 _("w and x are those of “{term}”, and f includes the other terms.").format(

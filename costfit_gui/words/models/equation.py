@@ -107,7 +107,9 @@ def _functions(equation: Equation, is_scaled: bool) -> list[list[str]]:
     symbols |= {name: f"({number_text(value)})" for name, value in equation.held}
     value, *slopes = written_out(equation.formula, symbols, list(equation.names), number_text)
     heading = [comment(f"f = {equation.text}"), comment(f"p = [{', '.join(equation.names)}]")]
-    heading += [comment(_("Each parameter is counted in its natural size."))] if is_scaled else []
+    heading += (
+        [comment(_("Each parameter is scaled: it is divided by its entry in sizes."))] if is_scaled else []
+    )
     return [
         [*heading, *array("sizes", equation.sizes)],
         ['@np.errstate(all="ignore")', "def model(w, x):", "    p = w * sizes", f"    return {value}"],

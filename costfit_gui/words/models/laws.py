@@ -57,30 +57,45 @@ LAW_MEANINGS = {
     ),
 }
 REFUSALS = {
-    "no_equation": N_("Choose a law, or type an equation in the columns’ names and your own parameters."),
+    "no_equation": N_("Choose a law, or type an equation that uses column names and your own parameters."),
     "equation_without_input": N_(
-        "The equation names no input. Write a product as k*t, with one of these columns: {known}."
+        "The equation names no input. Use one of these columns: {known}. Write a product with *, as in k*t."
     ),
     "parameter_count": N_(
-        "An equation needs 1 to {limit} parameters, which are its names that are no columns. It has {count}."
+        "An equation needs 1 to {limit} parameters, and this one has {count}. "
+        "Every name that is not a column is a parameter."
     ),
-    "equation_words": N_("“{column}” holds more than two words, so an equation cannot compute with it."),
+    "equation_words": N_(
+        "“{column}” holds more than two words, so an equation cannot compute with it. Use another column."
+    ),
     "equation_decides_inputs": N_("An equation’s inputs are the columns that it names: change the equation."),
-    "equation_too_large": N_("For an equation, rows × parameters may be at most {limit}."),
-    "name_is_parameter": N_("“{name}” is a parameter of the equation: give one of the two another name."),
+    "equation_too_large": N_(
+        "For an equation, rows × parameters may be at most {limit}: use fewer rows or fewer parameters."
+    ),
+    "name_is_parameter": N_("“{name}” is a parameter of the equation: rename the column or the parameter."),
     "not_assignments": N_("Write “{setting}” like a = 1, k = 2e-3."),
     "unknown_parameter": N_("“{setting}” names “{name}”, but the parameters are: {known}."),
-    "all_held": N_("Every parameter is held, which leaves nothing to fit."),
+    "all_held": N_("Every parameter is held, which leaves nothing to fit. Hold fewer parameters."),
     "equation_undefined": N_(
-        "The equation has no value on these rows: {rows}. Change it, or leave them out."
+        "The equation has no value on these rows: {rows}. Change the equation, or exclude those rows."
     ),
-    "guess_undefined": N_("With this guess the equation has no value on these rows: {rows}."),
-    "no_fit_found": N_("No values were found for which the equation stays finite: give a guess."),
+    "guess_undefined": N_(
+        "With this guess the equation has no value on these rows: {rows}. Change the guess, or clear it."
+    ),
+    "no_fit_found": N_(
+        "The search found no parameters for which the equation stays finite: give a guess for them."
+    ),
     "loss_without_f": N_("A loss must contain f, the prediction, as in (f - y)^4."),
-    "loss_undefined": N_("This loss has no value on {count} of the rows, near their best fit."),
-    "bad_sigma": N_("An uncertainty must be above 0, but “{column}” is 0 or less on these rows: {rows}."),
+    "loss_undefined": N_(
+        "This loss has no value on {count} of the rows, near their best fit. Change the formula of the loss."
+    ),
+    "bad_sigma": N_(
+        "An uncertainty must be above 0, but “{column}” is 0 or less on these rows: {rows}. "
+        "Correct or exclude those rows."
+    ),
     "not_positive": N_(
-        "Relative error needs every y above 0, but “{column}” is 0 or less on these rows: {rows}."
+        "Relative error needs every y above 0, but “{column}” is 0 or less on these rows: {rows}. "
+        "Use another loss, or exclude those rows."
     ),
     "equation_needs_scaling": N_(
         "This equation’s parameters are too large or too small for descent without scaling. Scale the inputs."
@@ -89,12 +104,16 @@ REFUSALS = {
         "Newton’s method needs a curvature, and absolute error has none: choose another optimizer."
     ),
     "history_needs_steps": N_(
-        "A final line alone needs the number of steps: set the step limit (--steps) to your program’s."
+        "Only final values were given, so the number of steps is unknown. "
+        "Set the step limit (--steps) to the number of steps that your program took."
     ),
     "history_needs_line": N_(
         "A history can be checked only for linear or logistic regression, and not for Newton’s method."
     ),
-    "fold_without_minimum": N_("Without one of the folds J has no minimum, so there is no cross-validation."),
+    "fold_without_minimum": N_(
+        "There is no cross-validation, because J has no minimum when one of the folds is left out. "
+        "Use a simpler model, or more rows."
+    ),
 }
 
 
@@ -122,7 +141,7 @@ def time_sentences(table: Table, model: ModelSpec) -> list[str]:
     for column in (table.columns[index] for index in model.columns):
         if column.is_date and column not in counted:
             text, first = (
-                _("“{column}” counts as its days since 1970-01-01, so {date} is {days}."),
+                _("“{column}” is counted in days since 1970-01-01, so {date} is {days}."),
                 origin_of(column, None) // 1,
             )
             sentences.append(

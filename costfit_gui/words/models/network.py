@@ -130,7 +130,9 @@ class NetworkWords(ModelWords):
 
     parameters_title = N_("Weights")
     has_slider_for_each_parameter = False
-    scaling_note = N_("Here the inputs are scaled, and so is y if it is a number. J is that of the scaled y.")
+    scaling_note = N_(
+        "Here the inputs are scaled, and so is y if it is a number. J is computed from the scaled y."
+    )
     script_weights = "(is_weight * w)"
 
     def suited_to(self, spec: ModelSpec) -> ModelWords:
@@ -162,12 +164,18 @@ class NetworkWords(ModelWords):
         z = network.symbol("z", network.links[index].layer, network.links[index].unit)
         return [
             Line(
-                _("Row {row} goes forward. Select a row to follow it.").format(row=passes.row_number), "note"
+                _("This is the forward pass for row {row}. Select another row to see its pass.").format(
+                    row=passes.row_number
+                ),
+                "note",
             ),
             *passes.forward(self.prediction),
-            Line(_("Its error comes back."), "note"),
+            Line(_("Backpropagation carries the error back."), "note"),
             *passes.backward(),
-            Line(_("The chain rule gives this row’s slope by {name}.").format(name=name), "note"),
+            Line(
+                _("The chain rule gives this row’s derivative with respect to {name}.").format(name=name),
+                "note",
+            ),
             *passes.unit(index),
             Line(f"{{∂L|∂{name}}} = {{∂L|∂{z}}} {{∂{z}|∂{name}}} = {passes.chain_rule(index)}", "result"),
             Line(_("The step takes the mean over the rows."), "note"),
@@ -250,5 +258,8 @@ class NetworkWords(ModelWords):
         ]
 
     def script_printing(self, problem: Fit) -> list[str]:
-        drift = _("Training magnifies rounding errors, so a long run may end a little apart from that.")
+        drift = _(
+            "Training magnifies rounding errors, so after a long run this script may give a slightly "
+            "different J."
+        )
         return [comment(drift), 'print("w =", *w)']

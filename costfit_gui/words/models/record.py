@@ -35,10 +35,10 @@ class ModelWords:
     """If this is false, only the two parameters of the cost views can be moved by hand."""
     curve_points: ClassVar[int] = 500
     hessian_note: ClassVar[str] = N_(
-        "H is the curvature of J, in Gauss and Newton’s form: from the first derivatives of f alone."
+        "H is the curvature of J in the Gauss-Newton form, which uses only the first derivatives of f."
     )
     scaling_note: ClassVar[str] = N_(
-        "Each parameter is counted in its natural size. The fit’s equation has the true values."
+        "Here each parameter is scaled. The fit’s equation shows the unscaled values."
     )
     script_slopes: ClassVar[str] = "jacobian(w, x)"
     """This is the script's ∂z/∂w, with a row for each row of the data."""

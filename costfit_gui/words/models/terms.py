@@ -30,7 +30,7 @@ class TermsWords(ModelWords):
     has_slider_for_each_parameter = False
     curve_points = 200
     hessian_note = N_("H is the curvature of J: its second derivatives.")
-    scaling_note = N_("These are the scaled x, w and b. The fit’s equation has the data’s own units.")
+    scaling_note = N_("These are the scaled x, w and b. The fit’s equation is in the data’s own units.")
     script_slopes = "x"
 
     def written(self, problem: Fit, theta: Floats, most_terms: int) -> str:

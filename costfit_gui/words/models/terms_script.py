@@ -36,7 +36,7 @@ def scaled_terms(problem: Fit) -> list[str]:
     )
     lines = []
     if _scales_inputs(spec):
-        lines += [comment(_("Scale the inputs, so that the bowl is round."))]
+        lines += [comment(_("Scale the inputs, so that descent needs fewer steps."))]
         scales = features.input_scales if spec.scaling in ("zscore", "terms") else features.term_scales
         lines += _scaling(problem, "x", inputs, scales)
     if spec.degree == 0:

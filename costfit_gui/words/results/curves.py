@@ -30,7 +30,7 @@ def error_name(problem: Fit) -> str:
 def order_sentence(problem: Fit) -> str:
     """Says which rows each fit of a learning curve is given."""
     if is_in_order(problem.data.selection.training):
-        return _("The rows are in order, so they were shuffled first.")
+        return _("The rows are sorted, so they were shuffled first.")
     return _("Each fit takes the first training rows.")
 
 

@@ -70,7 +70,10 @@ def group_parameter_sheet(record: FitRecord, which: slice = slice(None)) -> Shee
     """
     summary = (
         Entry(_("Mean"), _("The plain mean of the groups’ values. Each fitted group counts once.")),
-        Entry(_("SD"), _("How much the groups’ values differ. It divides by the number of groups − 1.")),
+        Entry(
+            _("SD"),
+            _("The standard deviation of the groups’ values. It divides by the number of groups − 1."),
+        ),
     )
     columns = [[*headings(group_heading(record), *group_names(record)), *summary]]
     names_terms = any(len(each.record.parameters) > 2 for each in record.groups if each.record)

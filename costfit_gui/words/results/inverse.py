@@ -57,9 +57,15 @@ def _row(heading: Heading, crossing: Crossing) -> tuple[Entry, ...]:
     count, x, se, low, high = crossing.readings, crossing.x, crossing.se, crossing.low, crossing.high
     kind = ngettext("{count} reading", "{count} readings", count).format(count=count) if count else _("level")
     why = (
-        _("The error joins that of the curve and the scatter of a reading, which more readings reduce.")
+        _(
+            "This error combines the error of the curve with the scatter of the readings. "
+            "More readings make it smaller."
+        )
         if count
-        else _("A level is exact, so the error is that of the curve alone, divided by its slope.")
+        else _(
+            "A level is exact, so the error of x is only the error of the curve, divided by the curve’s "
+            "slope."
+        )
     )
     head = Entry(shown(crossing.y, Y_DIGITS), why, True), Entry(kind, why)
     value = Entry("—" if x is None else x_text(heading, x, crossing), _doubt(crossing) or why, True)
@@ -78,7 +84,7 @@ def _doubt(crossing: Crossing) -> str:
     if crossing.is_rough:
         sentences.append(_("At {y} the curve is too flat or too bent for the error of x to be trusted."))
     elif crossing.se is None:
-        sentences.append(_("The fit has no standard errors there, so the x at {y} has none."))
+        sentences.append(_("The fit has no standard errors there, so the x at {y} has no standard error."))
     return " ".join(sentences).format(y=y)
 
 

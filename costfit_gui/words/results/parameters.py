@@ -16,20 +16,27 @@ from costfit_gui.words.typesetting import plain_symbol
 
 OBSTACLES: dict[Obstacle, str] = {
     "separable": N_(
-        "A boundary separates the classes, so there is no minimum, and no results. A penalty λ gives one."
+        "A boundary separates the classes, so there is no minimum, and no results. "
+        "Add a penalty λ to get a minimum."
     ),
-    "not_convex": N_("This cost can have several minima, so there are no results. Log loss has only one."),
-    "endless": N_("With this loss J falls without end, so there is no minimum, and no results."),
+    "not_convex": N_(
+        "This cost can have several minima, so there are no results. "
+        "Use log loss, which has only one minimum."
+    ),
+    "endless": N_(
+        "With this loss J falls without end, so there is no minimum, and no results. Use another loss."
+    ),
     "no_bottom": N_(
-        "There are no standard errors, because the best fit found lies on a plateau, a kink or an edge, and "
-        "not in a smooth valley."
+        "There are no standard errors, because the best fit found is not in a smooth valley of J. "
+        "It lies on a plateau, at a sharp corner, or at the edge of where J is defined."
     ),
     "unfixed": N_(
-        "There are no standard errors, because J has no true minimum. The data cannot fix {names}: hold one, "
-        "or fit a simpler law."
+        "There are no standard errors, because J has no true minimum. "
+        "The data cannot determine {names}: hold a parameter, or fit a simpler law."
     ),
     "indistinct": N_(
-        "These parameters cannot be told apart, so they get no error: {names}. Hold one of them."
+        "The data cannot determine these parameters separately, so they have no standard error: {names}. "
+        "Hold one of them."
     ),
     "trained": N_("A network has no exact minimum and no standard errors."),
     "penalty": N_("There are no standard errors, because the penalty pulls each w towards 0."),
@@ -38,14 +45,14 @@ OBSTACLES: dict[Obstacle, str] = {
         "parameter is given with a sum of 0 over the classes."
     ),
     "collinear": N_(
-        "There are no standard errors, because some terms are collinear. Other values fit just as well, "
-        "and may predict new rows differently."
+        "There are no standard errors, because some terms are collinear. "
+        "Other values fit just as well, and may predict new rows differently. Use fewer terms."
     ),
     "too_few_rows": N_(
         "There are more parameters than rows, so many other values fit just as well, and may predict new "
-        "rows quite differently. There are no standard errors."
+        "rows quite differently. There are no standard errors. Add rows, or use a simpler model."
     ),
-    "no_spare_rows": N_("There are no standard errors, because that needs more rows than parameters."),
+    "no_spare_rows": N_("There are no standard errors, because they need more rows than parameters."),
     "other_loss": N_(
         "There are no standard errors, because only squared error, relative error and log loss have them."
     ),
@@ -67,7 +74,10 @@ def obstacle_sentence(record: FitRecord) -> str:
         return ""
     sentence = _(OBSTACLES[record.obstacle]).format(names=listed(record.indistinct))
     if not record.parameters:
-        sentence += " " + _("This one has too many parameters to list. Its history and its script hold them.")
+        sentence += " " + _(
+            "This network has too many parameters to list. To see them, export the step history or the "
+            "script."
+        )
     if record.has_named_parameters and "e" in record.indistinct:
         sentence += " " + _("Here e is a parameter. For Euler’s number, write exp(1).")
     return sentence
@@ -82,16 +92,22 @@ def cautions(results: Results) -> list[str]:
         return _cautions_of_groups(results)
     problem, doubts = results.problem, results.problem.data.doubts
     pattern = _(
-        "The residuals follow a pattern, so either the equation does not describe these data, or its best "
-        "minimum was missed. The errors may be too small."
+        "The residuals follow a pattern, so the standard errors may be too small. The equation may not suit "
+        "the data, or the search may have missed the best minimum. Try another law, or give a guess."
     )
-    luck = _("Only one start of the search came to this minimum, so a lower one may exist. Try a guess.")
+    luck = _(
+        "Only one start of the search reached this minimum, so a lower minimum may exist. "
+        "To check, give a guess for the parameters."
+    )
     spread = _(
-        "y spans powers of ten, so its largest rows decide this fit. If its scatter grows with y, "
-        "use relative error, or give each row an uncertainty σ."
+        "y spans several powers of ten, so the rows with the largest y decide this fit. "
+        "If the scatter grows with y, use relative error, or give each row an uncertainty σ."
     )
     loose = loose_parameters(results.fit) if results.fit else []
-    looseness = _("These data fix only a combination of {names}, and not each value. Hold one, or add rows.")
+    looseness = _(
+        "The data determines only a combination of {names}, and not each value. "
+        "Hold one of them, or add rows."
+    )
     sentences = (
         refusal_sentence(results.no_groups.code, results.no_groups.details) if results.no_groups else "",
         wild_rows_sentence(problem, results.wild),
@@ -146,8 +162,8 @@ def wild_rows_sentence(problem: Fit, wild: WildRows | None) -> str:
         for each in columns
     )
     text = ngettext(
-        "Row {rows} ({cells}) lies far from all the others, and can decide the result.",
-        "Rows {rows} ({cells}, …) lie far from all the others, and can decide the result.",
+        "Row {rows} ({cells}) lies far from all the others, and can change the result a lot.",
+        "Rows {rows} ({cells}, …) lie far from all the others, and can change the result a lot.",
         count,
     )
     rows = ", ".join(str(row + 1) for row in wild.rows[:MOST_NAMED_ROWS].tolist())
@@ -209,30 +225,37 @@ def _row(record: FitRecord, quantity: Quantity, *, is_derived: bool) -> tuple[En
         ends = [shown(end, 2) for end in (low, high)] if min(abs(low), abs(high)) < se else ends
     of_error = (
         _(
-            "The errors of the parameters, carried through the formula to first order. "
-            "It allows for how they vary together."
+            "This standard error is propagated from those of the parameters, to first order. "
+            "It includes their covariance."
         )
         if is_derived
         else _(
-            "The standard error: with other rows like these, the value would typically differ by {error}. "
-            "It comes from the scatter and the curvature of J."
+            "This is the standard error. With another sample like this one, the value would typically "
+            "differ by {error}. It is computed from the residuals and the curvature of J."
         )
     )
     of_interval = _(
-        "The value ± {reach} standard errors ({law}). In 95 of 100 repeats, such an interval holds the true "
-        "value."
+        "This is the value ± {reach} standard errors ({law}). "
+        "In 95 of 100 repeated experiments, such an interval contains the true value."
     )
     if is_lopsided and not is_derived:
-        of_interval = _("This is a factor, so its interval is that of its logarithm, and cannot include 0.")
+        of_interval = _(
+            "This parameter multiplies the equation, so its interval is computed on a log scale, and cannot "
+            "include 0."
+        )
     elif is_lopsided:
         of_interval = _(
-            "The ends of the parameter’s own 95% interval, put through the formula. "
-            "So the value need not lie in the middle."
+            "The ends of the parameter’s own 95% interval were put into the formula, so the value may not "
+            "be in the middle."
         )
-    law = _("Wald") if record.has_classes else _("t, with {count:,} spare rows").format(count=record.freedom)
+    law = (
+        _("Wald")
+        if record.has_classes
+        else _("t, with {count:,} degrees of freedom").format(count=record.freedom)
+    )
     of_p = _(
-        "If the true value were 0, one this far from 0 would turn up with the probability {p}. "
-        "Below 0.05, that is usually taken as evidence against 0."
+        "If the true value were 0, an estimate at least this far from 0 would have the probability {p}. "
+        "A p below 0.05 is usually taken as evidence that the true value is not 0."
     )
     return (
         *head,
@@ -297,7 +320,7 @@ def _meaning(record: FitRecord, quantity: Quantity, value: str, is_derived: bool
     elif quantity.symbol in CONSTANTS or _class_of_b(record, quantity) is not None:
         text = _("Where every term is 0, {subject} is {value}.")
     else:
-        text = _("When {term} grows by 1 and the other terms stay, {subject} changes by {value}.")
+        text = _("When {term} grows by 1 and the other terms stay the same, {subject} changes by {value}.")
     term = isolated(quantity.formula or quantity.estimate.name)
     return text.format(term=term, subject=subject.format(target=isolated(record.target)), value=value)
 
@@ -307,17 +330,17 @@ def _weight(record: FitRecord, quantity: Quantity, largest: float) -> Entry:
         return Entry("")
     text = (
         _(
-            "One standard deviation more of {term} changes the log-odds by {weight}. "
-            "Unlike w, this compares inputs."
+            "When {term} grows by one standard deviation, the log-odds changes by {weight}. "
+            "Unlike w, this number can be compared between inputs."
         )
         if record.has_classes
         else _(
-            "One standard deviation more of {term} changes y by {weight} of its own. "
-            "Unlike w, this compares inputs."
+            "When {term} grows by one standard deviation, y changes by {weight} standard deviations. "
+            "Unlike w, this number can be compared between inputs."
         )
     )
     if record.has_classes and not record.has_threshold:
-        text = _("One standard deviation more of {term} changes that class’s z by {weight}.")
+        text = _("When {term} grows by one standard deviation, that class’s z changes by {weight}.")
     weight = f"{quantity.weight:z.2f}".replace("-", "−")
     return Entry(
         weight,

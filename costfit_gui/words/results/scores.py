@@ -20,15 +20,27 @@ from costfit_gui.words.sheets import Entry, Sheet, headings
 from costfit_gui.words.typesetting import plain_symbol
 
 ROWSETS: dict[ScoredSet, tuple[str, str]] = {
-    "training": (N_("Training"), N_("The rows that the model was fitted to. Their scores flatter it.")),
-    "validation": (N_("Validation"), N_("Rows that were held out of the fit. Choose a model by these.")),
+    "training": (
+        N_("Training"),
+        N_("The rows that the model was fitted to. Scores on new rows are usually worse."),
+    ),
+    "validation": (
+        N_("Validation"),
+        N_("Rows that were held out of the fit. Use these scores to choose a model."),
+    ),
     "test": (
         N_("Test"),
-        N_("Rows that were held out of the fit. Look at these last, and do not choose by them."),
+        N_(
+            "Rows that were held out of the fit. Report these scores at the end, and do not use them to "
+            "choose a model."
+        ),
     ),
     "cross_validation": (
         N_("Cross-validated"),
-        N_("Each training row is predicted by a fit that has not seen its fold. Choose a model by these."),
+        N_(
+            "Each training row is predicted by a fit that has not seen its fold. "
+            "Use these scores to choose a model."
+        ),
     ),
 }
 COUNTED_ROWS: dict[ScoredSet, str] = {
@@ -47,7 +59,10 @@ ROW_NAMES: dict[RowSet, str] = {
 SCORES = {
     "rmse": (
         "RMSE",
-        N_("The root of the mean squared residual: a typical miss, in which large ones count more."),
+        N_(
+            "The root of the mean squared residual. It is a typical error, and large residuals affect it "
+            "most."
+        ),
     ),
     "mse": (
         "MSE",
@@ -56,13 +71,13 @@ SCORES = {
     "mae": ("MAE", N_("The mean size of the residuals.")),
     "r_squared": (
         "R²",
-        N_("The share of y’s variance that the predictions explain. 0 is as good as guessing the mean."),
+        N_("The share of y’s variance that the predictions explain. Always predicting the mean gives 0."),
     ),
     "reduced_chi_squared": (
         N_("Reduced χ²"),
         N_(
-            "Σ((y − f)/σ)² for each spare row. Near 1, the scatter is as the uncertainties say. "
-            "The errors are scaled by its root."
+            "Σ((y − f)/σ)² divided by the degrees of freedom. A value near 1 means that the scatter agrees "
+            "with the uncertainties. The standard errors are multiplied by its square root."
         ),
     ),
     "accuracy": (N_("Accuracy"), N_("The share of rows whose class is predicted rightly.")),
@@ -74,10 +89,13 @@ SCORES = {
         N_("Log loss"),
         N_("The mean of −ln of the probability given to the true class, without any penalty."),
     ),
-    "precision": (N_("Precision"), N_("Of the rows predicted to be 1, the share that are.")),
-    "recall": (N_("Recall"), N_("Of the rows that are 1, the share that are predicted to be.")),
+    "precision": (N_("Precision"), N_("Of the rows predicted to be 1, the share that really are 1.")),
+    "recall": (N_("Recall"), N_("Of the rows that really are 1, the share that are predicted to be 1.")),
     "f1": ("F1", N_("The harmonic mean of precision and recall. It is high only if both are.")),
-    "specificity": (N_("Specificity"), N_("Of the rows that are 0, the share that are predicted to be.")),
+    "specificity": (
+        N_("Specificity"),
+        N_("Of the rows that really are 0, the share that are predicted to be 0."),
+    ),
     "macro_precision": (N_("Mean precision"), N_("The mean of the classes’ precisions, or macro average.")),
     "macro_recall": (N_("Mean recall"), N_("The mean of the classes’ recalls, or macro average.")),
     "macro_f1": (N_("Mean F1"), N_("The mean of the classes’ F1 scores, or macro average.")),
@@ -87,8 +105,8 @@ SCORES = {
     ),
 }
 OF_ONE_CLASS = {
-    "precision": N_("Of the rows predicted to be “{label}”, the share that are."),
-    "recall": N_("Of the rows that are “{label}”, the share that are predicted to be."),
+    "precision": N_("Of the rows predicted to be “{label}”, the share that really are “{label}”."),
+    "recall": N_("Of the rows that really are “{label}”, the share that are predicted to be “{label}”."),
     "f1": N_("The harmonic mean of the precision and the recall of “{label}”."),
 }
 

@@ -128,7 +128,7 @@ def test_sets_with_no_best_fit_are_counted():
     found = study(**TWO_POINTS, equation="a exp(kx)", repeats=100)
     impossible = sum(y[0] * y[1] < 0 for _x, y in rows_of(found.sets))
     assert impossible <= found.current.unsettled <= impossible + 3
-    assert "no best fit, or many" in warning(found)
+    assert "no single best fit" in warning(found)
 
 
 @pytest.mark.parametrize("equation", ["ax^2 + bx + c", "a*b*x", "a sin(kx) + b"])

@@ -35,7 +35,7 @@ def test_a_sweep_is_kept_for_another_degree_but_not_for_other_data():
 
 @pytest.mark.parametrize(
     ("spacing", "degree", "part", "words"),
-    [("random", 9, "variance", "its variance is high"), ("even", 15, "bias_squared", "that is bias")],
+    [("random", 9, "variance", "its variance is high"), ("even", 15, "bias_squared", "raises the bias more")],
 )
 def test_with_no_noise_the_verdict_names_the_part_that_has_grown(spacing, degree, part, words):
     spec = BiasVarianceSpec(truth="abs(x-0.5)", noise=0, spacing=spacing, degree=degree)

@@ -127,7 +127,7 @@ def test_one_mistyped_number_blames_neither_part():
     rows[6, 1] += 0.3
     finding = check(PLAIN, text=as_text(rows, "step,J,w,b", labels=range(99)))
     assert (finding.first_difference, parts(finding)) == (6, (None, None))
-    assert "follow the right run in every row: J, b." in verdict_sentence(finding)
+    assert "match the right run in every row: J, b." in verdict_sentence(finding)
 
 
 @pytest.mark.parametrize("knows_alpha", [True, False])

@@ -84,7 +84,7 @@ def test_causes_are_named_under_inferred_settings(bugs, knows_alpha):
     )
     if bugs == ["no-average"] and not knows_alpha:
         assert verdict_sentence(finding).startswith("α = 0.18 was inferred")
-        assert "off by that factor" in advice_sentence(finding)
+        assert "too short by a constant factor" in advice_sentence(finding)
     else:
         assert list(finding.faulty_program.causes) == bugs and finding.inferred.scaling.name == "none"
         assert fix_lines(finding)

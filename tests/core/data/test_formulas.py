@@ -157,7 +157,7 @@ def test_what_is_in_use_cannot_be_deleted_or_typed_over():
         (lambda: delete_column(lab, 0), "“T” is used by the formula of u"),
         (lambda: delete_column(lab, 3), "condition 하중 > 2"),
         (lambda: edits.set_cells(lab, [0], 9, [[1.0]]), "“u” is computed"),
-        (lambda: with_condition(lab, "T + 1"), "no condition"),
+        (lambda: with_condition(lab, "T + 1"), "is not a condition"),
         (lambda: prepare(lab.table, with_condition(lab, "t < 0").model), "No row meets the condition t < 0"),
     ]:
         with pytest.raises(Refusal) as refusal:

@@ -314,7 +314,7 @@ def test_the_tiny_cost_of_an_unfinished_run_is_not_shown_as_zero():
 def test_a_stopped_run_says_how_far_off_it_is():
     trace = replace(run_to_end(problem_of(*THREE_POINTS), RunSpec(0.1, 1)), ending="stopped")
     sentence = "Unfinished: stopped at step 1 (J is 0.4704 but would be 0 at the minimum)."
-    assert status_sentence(trace, diagnose(trace)) == f"{sentence} It would need about 1,200 steps."
+    assert status_sentence(trace, diagnose(trace)) == f"{sentence} The run would need about 1,200 steps."
 
 
 def test_beside_a_kink_is_not_a_minimum():

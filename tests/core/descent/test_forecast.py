@@ -39,7 +39,7 @@ def test_a_hopeless_run_says_how_hopeless():
     flattest = float((mean_square - mean**2) / (mean_square + 1))
     # b must go from 0 to −149.085, and come within a part in 100,000 or so.
     assert 11 < diagnose(trace).steps_needed * 1e-7 * flattest < 16
-    assert status_sentence(trace, diagnose(trace)).endswith("It would need about 830 million steps.")
+    assert status_sentence(trace, diagnose(trace)).endswith("The run would need about 830 million steps.")
     set_language("ko")
     assert "약 8.3억" in status_sentence(trace, diagnose(trace))
 
@@ -51,4 +51,4 @@ def test_there_is_no_forecast_without_a_closed_form(run):
 
 def test_a_valley_too_flat_to_measure_gets_a_bound():
     trace = run_to_end(problem_of(np.arange(2000, 2025), Y[:25], degree=6), RunSpec(steps=10))
-    assert status_sentence(trace, diagnose(trace)).endswith("It would need more than 1e24 steps.")
+    assert status_sentence(trace, diagnose(trace)).endswith("The run would need more than 1e24 steps.")

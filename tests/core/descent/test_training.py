@@ -63,6 +63,7 @@ def test_each_trouble_is_named_and_its_fix_helps(cause):
         better = trace_of(lab.with_fix("fit", verdict.fix))
         before, after = (snapshot_at(each, each.steps) for each in (trace, better))
         assert fix_label(verdict.fix)
+        assert cause != "underfitting" or fix_label(verdict.fix) == "Set Hidden units to 8"
         if cause in ("overfitting", "beaten_by_a_line"):
             assert after.held_out_costs["validation"] < before.held_out_costs["validation"]
         elif cause == "unchecked":

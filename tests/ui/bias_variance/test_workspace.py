@@ -181,7 +181,7 @@ def test_a_table_has_one_term_for_bias_and_noise_and_stays_when_sent(student):
     shown = identity(student)
     assert list(shown) == ["bias² + noise", "variance", "sum", "test MSE"]
     assert shown["sum"] == shown["test MSE"]
-    assert "cannot be told from noise" in student.panel("errors").identity.note.text()
+    assert "and noise cannot be separated" in student.panel("errors").identity.note.text()
     assert "left out" in legend(student, "fan")
     student.click(student.workspace.send)
     assert student.session.lab.table is table

@@ -63,7 +63,7 @@ def test_a_cell_of_the_matrix_explains_itself(student, table):
     student.drag_on(panel.plot, (2, -1))
     assert panel.readout.full_text == "r is 0.9707 over 3 rows for “x” and “y”."
     student.drag_on(panel.plot, (3, -1))
-    assert "one is constant" in panel.readout.full_text
+    assert "one of them is constant" in panel.readout.full_text
     choose_in_menu(student, panel, "Copy as a table")
     assert "x\t1.0000\t0.9707\t—" in QApplication.clipboard().text()
 

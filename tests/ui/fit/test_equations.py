@@ -87,7 +87,7 @@ def test_a_rate_without_uncertainties_is_said_to_be_led_by_its_largest_rows(stud
     assert not cautions.isVisible()
     student.session.edit("", lambda lab: lab.with_model(sigma=None))
     student.settle()
-    assert "largest rows decide" in cautions.text.text()
+    assert "largest y decide" in cautions.text.text()
     student.click(cautions.use_relative)
     kelvin, rate = columns(student)[0] + 273.15, columns(student)[1]
     slope = np.polyfit(-1 / (8.314 * kelvin), np.log(rate), 1)[0]
@@ -160,7 +160,7 @@ def test_signed_errors_say_why_they_have_no_minimum(student):
     student.set("loss", "Your own formula")
     student.set("loss_formula", "f - y")
     student.run_to_end()
-    assert "signed errors cancel" in student.status
+    assert "positive and negative errors cancel" in student.status
 
 
 def test_a_dragged_outlier_pulls_squared_error_and_not_absolute_error(student):

@@ -51,7 +51,7 @@ def test_a_slope_with_its_error_explains_itself_and_copies_as_a_table(student):
         "$1000/(1000 ft²)",
     ]
     click_cell(student, "parameters", 0, 3)
-    assert student.panel("parameters").findChild(Explanation).text().startswith("The standard error")
+    assert student.panel("parameters").findChild(Explanation).text().startswith("This is the standard error")
     student.click(student.workspace.buttons["copy"])
     copied = QApplication.clipboard().mimeData()
     assert (
