@@ -123,7 +123,7 @@ def test_the_x_at_a_probability_and_without_standard_errors(fit):
         ("--x=word --y=y --x-at=1", "holds words"),
         ("--x=x --y=word --model=logistic --x-at=1", "probability between"),
         ("--x=x --y=y --each=x", "cannot also make the groups"),
-        ("--x=x --y=y --each=u", "takes 1 to 50"),
+        ("--x=x --y=y --each=u", "needs 1 to 50"),
         ("--x=x --y=y --each=word --model=network", "needs a linear or logistic model"),
         ("--x=x --y=y --x-at=1e99", "--x-at"),
     ],

@@ -114,7 +114,7 @@ def test_the_search_is_no_worse_than_a_fine_grid(truth, equation, shape, grid):
     for x, y in rows_of(found.sets):
         terms = shape(np.outer(grid, x))
         least.append((y @ y - np.max((terms @ y) ** 2 / np.sum(terms**2, axis=1))) / len(y))
-    assert found.current.train <= np.mean(least) * (1 + 1e-6) or "unsure" in warning(found)
+    assert found.current.train <= np.mean(least) * (1 + 1e-6) or "uncertain" in warning(found)
     assert found.current.train == pytest.approx(np.mean(least), rel=0.02)
 
 
@@ -134,7 +134,9 @@ def test_sets_with_no_best_fit_are_counted():
 @pytest.mark.parametrize("equation", ["ax^2 + bx + c", "a*b*x", "a sin(kx) + b"])
 def test_sets_with_many_best_fits_are_counted(equation):
     found = study(**TWO_POINTS, equation=equation, repeats=20)
-    assert found.current.unsettled == 20 and "many" in warning(found)
+    assert found.current.unsettled == 20 and any(
+        each in warning(found) for each in ("equally good fits", "no single best fit")
+    )
 
 
 def test_a_table_names_its_inputs_or_calls_a_lone_one_x():

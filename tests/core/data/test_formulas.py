@@ -145,9 +145,8 @@ def test_formulas_follow_edits_and_each_other_in_any_order():
     assert values(lab, "a") == [41, 61, 81, 15]
     with pytest.raises(Refusal) as refusal:
         with_formula_column(lab, Definition("b", "", "a"), lab.table.places["b"])
-    assert explain(refusal.value) in (
-        "The formulas are circular: a → b → a.",
-        "The formulas are circular: b → a → b.",
+    assert explain(refusal.value).startswith(
+        ("The formulas are circular: a → b → a. ", "The formulas are circular: b → a → b. ")
     )
 
 
@@ -156,7 +155,7 @@ def test_what_is_in_use_cannot_be_deleted_or_typed_over():
     for change, cause in [
         (lambda: delete_column(lab, 0), "“T” is used by the formula of u"),
         (lambda: delete_column(lab, 3), "condition 하중 > 2"),
-        (lambda: edits.set_cells(lab, [0], 9, [[1.0]]), "“u” is computed"),
+        (lambda: edits.set_cells(lab, [0], 9, [[1.0]]), "“u” is a formula column"),
         (lambda: with_condition(lab, "T + 1"), "is not a condition"),
         (lambda: prepare(lab.table, with_condition(lab, "t < 0").model), "No row meets the condition t < 0"),
     ]:

@@ -182,7 +182,7 @@ def test_where_j_only_nears_a_limit_rounding_is_not_fitted_and_the_parameters_ar
     line_through_zero = np.mean((y - x * (x @ y) / (x @ x)) ** 2) / 2
     assert line_through_zero * (1 - 1e-6) <= results.problem.optimum.cost <= line_through_zero * 1.001
     assert [each.estimate.se for each in record.parameters] == [None, None]
-    assert "cannot fix a, k" in obstacle_sentence(record)
+    assert "cannot determine a, k" in obstacle_sentence(record)
 
 
 def test_a_law_that_does_not_describe_the_data_is_doubted():

@@ -75,7 +75,10 @@ def test_a_bad_formula_or_condition_stays_to_be_mended(student, editor):
     assert student.field("where").text() == "weight > 3" and "“weight”" in student.notices
     assert not student.session.document.is_modified
     student.set("where", "body mass < 0")
-    assert student.workspace.status.message.text() == "No row meets the condition [body mass] < 0."
+    assert (
+        student.workspace.status.message.text()
+        == "No row meets the condition [body mass] < 0. Change the condition, or clear it."
+    )
 
 
 def test_a_dragged_band_writes_the_condition_and_reaches_the_exports(student, editor, tmp_path):

@@ -43,7 +43,7 @@ def test_the_summary_counts_the_rows_in_use_and_gives_either_sd(student, table):
     panel = open_table(student, table, "summary")
     student.set("where", "x < 60")
     assert panel.counted.full_text == (
-        "This counts 3 of 5 rows. 1 row is excluded. Only rows where x < 60 are counted."
+        "These statistics use 3 of 5 rows. 1 row is excluded. Only rows where x < 60 are counted."
     )
     assert texts(panel.table, 1)[:7] == ["x", "3", "2", "1", "1", "2", "3"]
     assert texts(panel.table, 0)[3] == "SD (m − 1)"
