@@ -48,7 +48,7 @@ def test_each_group_is_fitted_alone_and_one_that_cannot_be_says_why(fit):
         )
         assert group["prediction"]["value"] == pytest.approx(a * np.exp(-3 * k))
         squares += np.sum((y - a * np.exp(-k * X)) ** 2)
-    assert found["groups"][2]["results"] is None and "cannot decide" in found["groups"][2]["error"]
+    assert found["groups"][2]["results"] is None and "cannot determine" in found["groups"][2]["error"]
     whole = found["results"]
     assert whole["cross_validation"]["mse"] > whole["training"]["mse"] == pytest.approx(squares / 24)
     assert whole["parameters"] == [] and "1 row has no value of T" in whole["notes"][0]
@@ -123,7 +123,7 @@ def test_the_x_at_a_probability_and_without_standard_errors(fit):
         ("--x=word --y=y --x-at=1", "holds words"),
         ("--x=x --y=word --model=logistic --x-at=1", "probability between"),
         ("--x=x --y=y --each=x", "cannot also make the groups"),
-        ("--x=x --y=y --each=u", "takes 1 to 50"),
+        ("--x=x --y=y --each=u", "needs 1 to 50"),
         ("--x=x --y=y --each=word --model=network", "needs a linear or logistic model"),
         ("--x=x --y=y --x-at=1e99", "--x-at"),
     ],

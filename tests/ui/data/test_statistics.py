@@ -43,7 +43,7 @@ def test_the_summary_counts_the_rows_in_use_and_gives_either_sd(student, table):
     panel = open_table(student, table, "summary")
     student.set("where", "x < 60")
     assert panel.counted.full_text == (
-        "This counts 3 of 5 rows. 1 row is excluded. Only rows where x < 60 are counted."
+        "These statistics use 3 of 5 rows. 1 row is excluded. Only rows where x < 60 are counted."
     )
     assert texts(panel.table, 1)[:7] == ["x", "3", "2", "1", "1", "2", "3"]
     assert texts(panel.table, 0)[3] == "SD (m − 1)"
@@ -63,7 +63,7 @@ def test_a_cell_of_the_matrix_explains_itself(student, table):
     student.drag_on(panel.plot, (2, -1))
     assert panel.readout.full_text == "r is 0.9707 over 3 rows for “x” and “y”."
     student.drag_on(panel.plot, (3, -1))
-    assert "one is constant" in panel.readout.full_text
+    assert "one of them is constant" in panel.readout.full_text
     choose_in_menu(student, panel, "Copy as a table")
     assert "x\t1.0000\t0.9707\t—" in QApplication.clipboard().text()
 
