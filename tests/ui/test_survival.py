@@ -12,7 +12,12 @@ from PySide6.QtWidgets import QWidget
 
 from costfit_gui.core.lab.paperwork import ReportText
 from costfit_gui.files.examples import example_lab
+from costfit_gui.words.language import RESOURCES
+from tests.ui.monkey.answers import MEANT_FOR, WRITTEN_FOR
+from tests.ui.monkey.files import prepared_labs
+from tests.ui.monkey.hands import WAYS_OUT
 from tests.ui.monkey.monkey import Monkey
+from tests.ui.monkey.texts import FITTING
 
 
 @pytest.mark.parametrize("seed", [1, 2])
@@ -28,6 +33,23 @@ def test_a_monkey_breaks_nothing(qtbot, tmp_path, seed):
         print(*monkey.log, sep="\n")
         monkey.close()
     assert monkey.costs_checked > 20
+
+
+def test_the_titles_that_the_monkey_knows_are_the_apps():
+    """After a title was reworded, the monkey would miss its field or dialog without a sign."""
+    catalogue = (RESOURCES / "locale" / "ko.po").read_text(encoding="utf-8")
+    titles = {*FITTING, *MEANT_FOR, *WRITTEN_FOR, *WAYS_OUT} - {"J ="}  # That one has no translation.
+    assert [title for title in titles if f'msgid "{title}"' not in catalogue] == []
+
+
+def test_each_of_the_monkeys_labs_has_results(student):
+    for name, lab in prepared_labs().items():
+        student.open_lab(lab)
+        student.menu("workspace:bias_variance" if name.startswith("study") else "workspace:results")
+        session = student.session
+        assert (
+            session.study_updater.study if name.startswith("study") else session.results_updater.record.scores
+        )
 
 
 # Python reports every socket that it makes. Qt can make one only through its network library.

@@ -60,8 +60,8 @@ def soak(seed, count):
             objects = f"{len(gc.get_objects())} objects, {len(QApplication.allWidgets())} widgets"
             print(f"{done} actions: {memory:.0f} MB, {objects}, {threads} threads", flush=True)
     monkey.close()
-    print(f"controls: {len(monkey.used)} used, of {len(monkey.seen)} seen")
-    print("never used:", *sorted(monkey.seen - monkey.used.keys()), sep="\n  ")
+    print(f"controls: {len(monkey.chance.used)} used, of {len(monkey.chance.seen)} seen")
+    print("never used:", *sorted(monkey.chance.seen - monkey.chance.used.keys()), sep="\n  ")
     print("windows:", *sorted(monkey.windows))
     print(f"seed {seed}: {count} actions, J checked {monkey.costs_checked} times, {len(found)} faults")
     print(

@@ -16,6 +16,7 @@ from costfit_gui.files.tables.new_row import labels_of
 from costfit_gui.ui.descent.history import HistoryPanel
 from costfit_gui.ui.drawing.plot import Plot
 from costfit_gui.ui.drawing.typeset import FormulaView
+from costfit_gui.ui.widgets.sheet import SheetView
 from tests.core.models.test_losses import TEXTBOOK
 
 NOT_A_NUMBER = re.compile(r"\b(nan|inf)\b", re.IGNORECASE)
@@ -81,19 +82,24 @@ def fresh_cost(problem, theta):
     return cost, problem.zero_cost + rounding * (1 + rounding + 2 * np.sqrt(abs(cost)))
 
 
-def check_numbers(shell):
+def _text_of(widget):
+    if isinstance(widget, Plot):
+        return widget.legend.accessibleName() + " " + widget.canvas.accessibleDescription()
+    if isinstance(widget, SheetView):
+        return " ".join(cell.text for row in widget.sheet.rows for cell in row)
+    return widget.text()
+
+
+def check_texts(window):
+    for widget in window.findChildren(QWidget):
+        if isinstance(widget, QLabel | QLineEdit | FormulaView | Plot | SheetView) and widget.isVisible():
+            assert not NOT_A_NUMBER.search(text := _text_of(widget)), text
+
+
+def check_numbers(window, session):
     """Gives how often a J on the screen was compared with one from the textbook."""
     checked = 0
-    for widget in shell.window.findChildren(QWidget):
-        if isinstance(widget, QLabel | QLineEdit | FormulaView | Plot) and widget.isVisible():
-            is_plot = isinstance(widget, Plot)
-            text = (
-                widget.legend.accessibleName() + " " + widget.canvas.accessibleDescription()
-                if is_plot
-                else widget.text()
-            )
-            assert not NOT_A_NUMBER.search(text), text
-    session = shell.session
+    check_texts(window)
     runner, lab = session.runner, session.lab
     if runner is None or runner.frame is None:
         return 0
@@ -104,7 +110,7 @@ def check_numbers(shell):
         else:
             assert problem.function == lab.function
         assert frame.trace.run == lab.runs(runner.workspace).current
-    for history in shell.window.findChildren(HistoryPanel):
+    for history in window.findChildren(HistoryPanel):
         if not (history.isVisible() and history.runner is runner and history.readout.full_text):
             continue
         shown = float(history.readout.full_text.split()[2].replace("−", "-"))

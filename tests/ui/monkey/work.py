@@ -23,6 +23,10 @@ class WorkWatch:
         self._document.changed.connect(self._check_edit)
         self._lab, self._was_modified = self._document.lab, self._document.is_modified
 
+    @property
+    def lab(self):
+        return self._document.lab
+
     def permit_saving(self):
         if self._document.file:
             self.permitted[self._document.file.path] += 1
