@@ -2,8 +2,12 @@ import os
 import re
 import subprocess
 import sys
+from pathlib import Path
+
+import pytest
 
 from costfit_gui.cli import main
+from costfit_gui.ui.shell.self_test import SelfTest
 
 
 def self_test(folder, preparation):
@@ -48,3 +52,21 @@ def test_it_says_when_qt_cannot_be_loaded(tmp_path):
 def test_a_log_that_cannot_be_written_is_refused(tmp_path, capsys):
     assert main(["self-test", "--log", str(tmp_path / "missing" / "log.txt")]) == 2
     assert "log.txt cannot be written" in capsys.readouterr().err
+
+
+def scipy_imports():
+    for path in (Path(__file__).parents[2] / "costfit_gui").rglob("*.py"):
+        for module, names in re.findall(
+            r"from (scipy\S*) import ([\w, ]+)", path.read_text(encoding="utf-8")
+        ):
+            yield from (f"{module}.{name.strip()}" for name in names.split(","))
+
+
+@pytest.mark.parametrize("name", sorted(scipy_imports()))
+def test_it_uses_all_that_the_app_imports_from_scipy(name, monkeypatch, tmp_path):
+    def missing(*_arguments, **_options):
+        raise ImportError(name)
+
+    monkeypatch.setattr(name, missing)
+    with pytest.raises(ImportError, match=name):
+        SelfTest(tmp_path).fit_equation()

@@ -108,13 +108,18 @@ class SelfTest:
         _require(np.allclose(gradient, 0, atol=FIT_TOLERANCE), f"w = {w} and b = {b} are not the best")
 
     def fit_equation(self) -> None:
-        """Fit an equation under two losses, which needs every part of SciPy that the app uses."""
+        """Fit an equation under two losses and solve it for x, which loads each part of SciPy in use."""
         lab = example_lab("avrami")
+        halfway = replace(lab.results, levels=(0.5,))
         squared, absolute = (
-            results_and_record(prepare(lab.table, replace(lab.model, loss=loss)), lab.results, 0.5)[1]
+            results_and_record(prepare(lab.table, replace(lab.model, loss=loss)), halfway, 0.5)[1]
             for loss in (None, "absolute")
         )
-        _require(squared.parameters[0].estimate.se, "there is no standard error")
+        k, n = (each.estimate for each in squared.parameters)
+        _require(k.se and k.p is not None, "there is no standard error or p-value")
+        (crossing,) = squared.crossings
+        exponent = (k.value or 0) * (crossing.x or 0) ** (n.value or 0)
+        _require(np.isclose(np.exp(-exponent), 0.5), f"the curve is not halfway at t = {crossing.x}")
         errors = [each.scores["training"]["mae"] or 0 for each in (absolute, squared)]
         _require(errors[0] < errors[1] < 0.02, f"the mean errors are {errors}")
 
