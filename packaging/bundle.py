@@ -1,7 +1,9 @@
 """Freeze the installed wheel, self-test the result and pack it. `run.py bundle` runs this."""
 
+import filecmp
 import os
 import platform
+import re
 import shutil
 import subprocess
 import sys
@@ -9,7 +11,7 @@ import tempfile
 from pathlib import Path
 
 import PyInstaller.__main__
-from notices import third_party_notices
+from packaging.version import Version
 from PIL import Image
 
 from costfit_gui import __version__
@@ -36,20 +38,44 @@ def freeze() -> None:
     if SYSTEM == "linux":
         finish_for_linux()
     place = FOLDER / "costfit.app" / "Contents" / "Resources" if SYSTEM == "macos" else FOLDER
-    (place / "THIRD-PARTY-NOTICES.txt").write_text(third_party_notices(FOLDER), encoding="utf-8")
+    shutil.move(DIST / "THIRD-PARTY-NOTICES.txt", place)
     if SYSTEM == "macos":  # The new file broke the seal that PyInstaller gave the .app.
         subprocess.run(["codesign", "--force", "--sign", "-", FOLDER / "costfit.app"], check=True)
 
 
+def linux_libraries() -> list[Path]:
+    return [path for path in FOLDER.rglob("*.so*") if ".so" in path.suffixes and not path.is_symlink()]
+
+
+def replace_with_link(copy: Path, original: Path) -> None:
+    copy.unlink()
+    copy.symlink_to(os.path.relpath(original, copy.parent))
+
+
 def finish_for_linux() -> None:
-    # Python's own debugging symbols are up to 30 MB. Stripping the wheels' libraries can break them.
-    python = [*FOLDER.glob("_internal/libpython*"), *FOLDER.glob("_internal/**/lib-dynload/*.so")]
-    subprocess.run(["strip", "--strip-debug", *python], check=True)
-    (FOLDER / "costfit-gui").unlink()  # Here the two programs are the same 7 MB.
-    (FOLDER / "costfit-gui").symlink_to("costfit")
+    # Qt ships unchanged. Stripping OpenBLAS or the Fortran runtime misaligns it, so that it cannot be loaded.
+    left_whole = {"PySide6", "shiboken6", "numpy.libs", "scipy.libs"}
+    stripped = [path for path in linux_libraries() if left_whole.isdisjoint(path.relative_to(FOLDER).parts)]
+    subprocess.run(["strip", "--strip-unneeded", *stripped], check=True)
+    for copy in FOLDER.glob("_internal/scipy.libs/*"):
+        original = FOLDER / "_internal" / "numpy.libs" / copy.name
+        if original.exists() and filecmp.cmp(copy, original, shallow=False):
+            replace_with_link(copy, original)
+    replace_with_link(FOLDER / "costfit-gui", FOLDER / "costfit")  # Here the two programs are the same.
     shutil.copy(HERE / "linux" / "add-to-menu.sh", FOLDER)
     for source in (HERE / "linux" / "costfit.desktop", HERE / "linux" / "costfit.xml", ICON):
         shutil.copy(source, FOLDER / "_internal")
+
+
+def check_glibc() -> None:
+    """The bundle may need no newer glibc than COSTFIT_GLIBC names, or else than this system has."""
+    command = ["objdump", "--private-headers", FOLDER / "costfit", *linux_libraries()]
+    headers = subprocess.run(command, capture_output=True, text=True, check=True).stdout
+    needed = max(re.findall(r"\bGLIBC_([\d.]+)", headers), key=Version)
+    limit = os.environ.get("COSTFIT_GLIBC") or platform.libc_ver()[1]
+    print(f"The bundle needs glibc {needed} (at most {limit}).")
+    if Version(needed) > Version(limit):
+        sys.exit("The bundle needs too new a glibc.")
 
 
 def self_test() -> None:
@@ -95,6 +121,8 @@ def check_sizes() -> None:
 
 def main() -> None:
     freeze()
+    if SYSTEM == "linux":
+        check_glibc()
     self_test()
     pack()
     if SYSTEM == "windows":
