@@ -1,4 +1,4 @@
-"""A default run of 100,000 batches of 32, against scikit-learn's SGD over as many rows.
+"""A run of 100,000 batches of 32, against scikit-learn's SGD over as many rows.
 
 Run it with `python -m tests.benchmarks.batches`. Both sides shuffle the rows in every pass.
 The last column is a second run, which finds its batches drawn, as it does while α is dragged.
@@ -22,7 +22,7 @@ from costfit_gui.core.descent.update import batches_in_a_pass, shuffled_rows
 from tests.core.textbook import problem_of, sample
 
 TARGET, TRIES = 0.5, 3
-ROWS, INPUTS, RUN = (1000, 10_000, 200_000), (2, 8), RunSpec(batch_size=32)
+ROWS, INPUTS, RUN = (1000, 10_000, 200_000), (2, 8), RunSpec(steps=100_000, batch_size=32)
 
 
 def timed(work, *arguments):

@@ -200,11 +200,13 @@ def sweep_alphas(
             # Past the edge the minimum repels, so a run that bounces at first will never settle.
             is_repelled = is_predictable and share > 1 and problem.optimum
             for length in (steps // 10, steps) if is_repelled else (steps,):
-                trace = run_to_end(problem, replace(run, alpha=alpha, steps=length), checkpoint)
+                trace = run_to_end(
+                    problem, replace(run, alpha=alpha, steps=length), checkpoint, ends_in_jitter=True
+                )
                 status = status_of(trace, checkpoint)
                 if status != "unfinished":
                     break
-            taken = steps if trace.ending == "limit" else trace.steps
+            taken = steps if trace.ending in ("limit", "jitter") else trace.steps
             has_arrived = status == "converged" or trace.ending == "arrived"
             point = SweepPoint(alpha, taken, status, steps, has_arrived, float(trace.costs[-1]))
         yield point

@@ -1,4 +1,4 @@
-"""Decides whether a run that has reached a minimum stays there, or only passes through it."""
+"""Decides whether a run stays at a minimum, only passes through it, or jitters for good."""
 
 import numpy as np
 
@@ -7,8 +7,14 @@ from costfit_gui.core.descent.learning_rate import stability_limit
 from costfit_gui.core.descent.update import Update
 from costfit_gui.core.models.convergence import Convergence
 from costfit_gui.core.pacing import Checkpoint, paced
+from costfit_gui.core.tolerances import SUM_ROUNDING
 
 FEWEST_STEPS_AHEAD, MOST_STEPS_AHEAD, STEPS_AT_A_TIME = 50, 2000, 10
+FEWEST_JITTERING_STEPS, JITTER_SAMPLES = 256, 64
+STEADY_JITTER = 1.5
+"""Jitter is steady if its size in two stretches differs by less than this factor."""
+WORTH_WAITING = 0.2
+"""A jittering run goes on if its remaining steps could close this share of the gap between J and its least."""
 
 
 def is_passing_through(
@@ -49,3 +55,34 @@ def is_unstable_at(update: Update, step: int, convergence: Convergence) -> bool:
     hops = optimizer.stride * alpha * np.eye(len(problem.names))
     is_visible = convergence.misses_by(hops, np.zeros(len(hops))).sum(axis=0).max() > 1
     return bool(is_visible) and alpha > (optimizer.limit_at_rest(problem.largest_curvature) or 0)
+
+
+def can_jitter_for_good(update: Update) -> bool:
+    """Whether the steps keep their size near the minimum, and no mistake drives the run away from it."""
+    data, mistake = update.problem.data, update.mistake
+    keeps_moving = update.is_batched or update.optimizer.stride or (data and data.loss.has_kink)
+    return bool(keeps_moving) and not update.run.decay and min(mistake.sign, mistake.b_times) >= 0
+
+
+def jitters_for_good(update: Update, thetas: Floats, costs: Floats) -> bool:
+    """Whether the run's second half is steady jitter, about a centre that more steps would hardly improve.
+
+    The centre of a stretch is its mean θ. The jitter is how far its J lies above that of the centre.
+    """
+    problem, steps, best = update.problem, len(costs) - 1, update.problem.optimum
+    half, length = steps // 2, steps // 4
+    if not best or half < update.run.continued_from + FEWEST_JITTERING_STEPS:
+        return False
+    if not update.is_batched and costs[half:].min() - best.cost < (costs[:half].min() - best.cost) / 2:
+        return False  # Between its bursts, Adam may still be closing in on the minimum.
+    stretches = thetas[-2 * length :].reshape(2, length, -1)
+    centres, some = stretches.mean(axis=1), stretches[:, :: length // JITTER_SAMPLES]
+    jitters = np.array([problem.drawn_cost.values(each).mean() for each in some])
+    jitters -= problem.drawn_cost.values(centres)
+    earlier, later, both = problem.cost.values(np.vstack([centres, centres.mean(axis=0)]))
+    fall, gap, jitter = abs(earlier - later), both - best.cost, jitters.min()
+    if not (jitter > fall + SUM_ROUNDING * abs(both) and jitters.max() < STEADY_JITTER * jitter):
+        return False
+    # On a convex J the fall only slows down, so its present pace bounds what is still to come.
+    to_come = min(gap, fall * (update.step_limit - steps) / length) if problem.is_convex else gap
+    return bool(to_come < WORTH_WAITING * (gap + jitter))

@@ -44,6 +44,8 @@ def is_climbing(trace: Trace) -> bool:
 
 def is_bouncing(trace: Trace) -> bool:
     """Whether the run keeps moving back and forth, while J has stopped improving."""
+    if trace.ending == "jitter":
+        return True
     half = min(TAIL, len(trace.costs) // 2) // 2
     if half < 2:
         return False

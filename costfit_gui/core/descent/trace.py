@@ -11,7 +11,12 @@ from costfit_gui.core.arrays import Floats, Indices
 from costfit_gui.core.descent.learning_rate import stability_limit
 from costfit_gui.core.descent.replay import States, ThinnedStates
 from costfit_gui.core.descent.spec import MAX_START, NEAR_OVERFLOW, RunSpec
-from costfit_gui.core.descent.staying import is_passing_through, is_unstable_at
+from costfit_gui.core.descent.staying import (
+    can_jitter_for_good,
+    is_passing_through,
+    is_unstable_at,
+    jitters_for_good,
+)
 from costfit_gui.core.descent.stepper import SPARE_ROOM, Stepper
 from costfit_gui.core.descent.training import train
 from costfit_gui.core.descent.update import Update, most_steps
@@ -26,12 +31,15 @@ BLOWN_UP = 1e6
 SMALLEST_START = 1e11
 """That starting size is at least this many times `zero_cost`, so a perfect start may still move a little."""
 
-Ending = Literal["running", "stopped", "arrived", "levelled", "limit", "growth", "overflow", "domain"]
+Ending = Literal[
+    "running", "stopped", "arrived", "levelled", "jitter", "limit", "growth", "overflow", "domain"
+]
 """This says why a trace ends where it does.
 
 It is "stopped" if the user stopped the run or has not started it, "arrived" at a minimum, "levelled" where a
-network's J has stopped falling, and "limit" at the step limit. It is "growth" if J blew up, "overflow" if the
-next step is too large to compute, and "domain" if J is undefined there.
+network's J has stopped falling, "jitter" where more steps would only jitter in the same way, and "limit" at
+the step limit. It is "growth" if J blew up, "overflow" if the next step is too large to compute, and "domain"
+if J is undefined there.
 """
 
 
@@ -108,14 +116,21 @@ def starting_point(problem: Problem, run: RunSpec) -> Trace:
     return Trace(update, update.first_state(start)[None], np.array([cost]), "stopped")
 
 
-def run_to_end(problem: Problem, run: RunSpec, checkpoint: Checkpoint = no_checkpoint) -> Trace:
-    return deque(descend(problem, run, checkpoint), maxlen=1)[0]
+def run_to_end(
+    problem: Problem, run: RunSpec, checkpoint: Checkpoint = no_checkpoint, *, ends_in_jitter: bool = False
+) -> Trace:
+    return deque(descend(problem, run, checkpoint, ends_in_jitter=ends_in_jitter), maxlen=1)[0]
 
 
-def descend(problem: Problem, run: RunSpec, checkpoint: Checkpoint = no_checkpoint) -> Iterator[Trace]:
-    """Yield the trace so far about every millisecond. Only the last has an ending other than "running"."""
+def descend(
+    problem: Problem, run: RunSpec, checkpoint: Checkpoint = no_checkpoint, *, ends_in_jitter: bool = False
+) -> Iterator[Trace]:
+    """Yield the trace so far about every millisecond. Only the last has an ending other than "running".
+
+    A run with a step limit of its own goes on through steady jitter, unless `ends_in_jitter` is true.
+    """
     start = starting_point(problem, run)
-    update, finish = start.update, _EndFinder(start, checkpoint)
+    update, finish = start.update, _EndFinder(start, checkpoint, ends_in_jitter or run.steps is None)
     if problem.data and problem.is_trained:
         ceiling = min(_ceiling(update, float(start.costs[0])) if run.stop_early else np.inf, NEAR_OVERFLOW)
         for so_far in train(update, problem.data.rows, start.states[0], start.costs[0], ceiling, checkpoint):
@@ -144,9 +159,10 @@ def descend(problem: Problem, run: RunSpec, checkpoint: Checkpoint = no_checkpoi
 class _EndFinder:
     """Finds the step at which a run ends. The answer does not depend on how the steps were chunked."""
 
-    def __init__(self, start: Trace, checkpoint: Checkpoint) -> None:
+    def __init__(self, start: Trace, checkpoint: Checkpoint, ends_in_jitter: bool) -> None:
         self._update, self._problem, self._run = start.update, start.problem, start.run
         self._checkpoint = checkpoint
+        self._ends_in_jitter = ends_in_jitter and can_jitter_for_good(start.update)
         self._convergence: Convergence | None = None
         self._ceiling: float | None = None
         self.next_review = 0 if start.run.stop_early else start.update.step_limit
@@ -167,7 +183,8 @@ class _EndFinder:
             if costs[first : last + 1].max(initial=-np.inf) > self._ceiling:
                 last = first + int(np.argmax(costs[first : last + 1] > self._ceiling))
                 end = last, "growth"
-        has_new_minimum = (last == self.next_review or end is not None) and self._review(thetas[last], last)
+        is_due = last == self.next_review
+        has_new_minimum = (is_due or end is not None) and self._review(thetas[last], last)
         step, goal = max(0 if has_new_minimum else first_new, free_from), self._convergence
         while (
             goal and (hit := goal.first_reached(thetas[step : last + 1], costs[step : last + 1])) is not None
@@ -180,6 +197,8 @@ class _EndFinder:
             ):
                 return step, "arrived"
             step += 1
+        if is_due and not end and self._ends_in_jitter and jitters_for_good(self._update, thetas, costs):
+            return last, "jitter"
         return end
 
     def _last_finite_step(self, thetas: Floats, costs: Floats, first_new: int) -> tuple[int, Ending] | None:
@@ -202,7 +221,7 @@ class _EndFinder:
         optimum = self._problem.optimum
         is_settled = optimum is not None and optimum.flat is None and self._problem.is_convex
         limit = self._update.step_limit
-        self.next_review = limit if is_settled else min(max(8, 2 * step), limit)
+        self.next_review = limit if is_settled and not self._ends_in_jitter else min(max(8, 2 * step), limit)
         if is_settled and self._convergence:
             return False
         minimum = self._problem.minimum_near(theta, self._checkpoint)
