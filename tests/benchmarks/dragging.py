@@ -1,4 +1,4 @@
-"""How often the finished path is redrawn while α is dragged in the real window.
+"""How often a finished path, and any new path, is drawn while α is dragged in the real window.
 
 Run it on a display with `python -m tests.benchmarks.dragging FOLDER [BATCH_SIZE]`.
 """
@@ -24,12 +24,14 @@ SECONDS, TARGET, MOST_TERMS = 3, 10, 50
 
 def redraws_a_second(student):
     """The mouse moves 60 times a second, to and fro between the usual α and a hundredth of it."""
-    runner, slider, finished = student.runner, student.field("alpha").slider, []
+    runner, slider, finished, drawn = student.runner, student.field("alpha").slider, [], []
     right, left = (round(slider.x_of(share * runner.frame.trace.update.alpha)) for share in (1, 0.01))
     places = itertools.cycle(QPoint(x, 10) for x in [*range(right, left, -1), *range(left, right)])
 
     def count():
         frame = runner.frame
+        if frame.snapshot.step >= frame.trace.steps - 1 and drawn[-1:] != [frame.trace.run]:
+            drawn.append(frame.trace.run)
         if frame.verdict and frame.is_at_end and finished[-1:] != [frame.trace.run]:
             finished.append(frame.trace.run)
 
@@ -42,7 +44,7 @@ def redraws_a_second(student):
     runner.frame_changed.disconnect(count)
     QTest.mouseRelease(slider, LEFT, pos=next(places))
     student.settle()
-    return len(finished) / SECONDS
+    return len(finished) / SECONDS, len(drawn) / SECONDS
 
 
 def main():
@@ -52,9 +54,10 @@ def main():
         lab = Lab(read_table(path).table, name, model=ModelSpec(**settings))
         student.open_lab(lab.with_run(batch_size=batch_size))
         student.run_to_end()
-        rate, is_judged = redraws_a_second(student), len(student.runner.frame.problem.names) <= MOST_TERMS + 1
+        rate, drawn = redraws_a_second(student)
+        is_judged = len(student.runner.frame.problem.names) <= MOST_TERMS + 1
         missed |= is_judged and rate < TARGET
-        print(f"{name:28}{rate:5.1f} a second", f"(target {TARGET})" * is_judged)
+        print(f"{name:28}{drawn:5.1f} drawn and{rate:5.1f} finished a second", f"(target {TARGET})" * is_judged)
     student.session.halt()
     return int(missed)
 

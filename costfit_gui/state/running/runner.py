@@ -26,6 +26,8 @@ INSTANT_SIZE = 100_000
 MAX_TRIES = 400
 QUICK_SECONDS = 0.15
 """Under a dragged slider, a run that takes no longer is shown whole, in place of its first steps."""
+QUICK_BATCH_SECONDS = 0.06
+"""The same for a run of batches, which may be far too long to wait for while its first steps say the most."""
 SILENT_SHARE = 0.8
 """The worker reports no steps for this share of that wait, so that its first report arrives just in time."""
 
@@ -252,7 +254,8 @@ class Runner(Player):
         subject, run = self._requested = self._subject(lab), lab.runs(self.workspace).current
         known = self._prepared[1] if self._prepared and self._prepared[0] == subject else None
         is_fit, right_name = self.workspace == "fit", _("right update")
-        wait = QUICK_SECONDS if self._result and not self.playback.is_playing and known else 0
+        quick = QUICK_BATCH_SECONDS if run.batch_size else QUICK_SECONDS
+        wait = quick if self._result and not self.playback.is_playing and known else 0
 
         def work(worker: Worker) -> RunResult:
             problem = known or (
@@ -283,8 +286,14 @@ class Runner(Player):
             self._prepared = subject, result.trace.problem
             self._accept(result)
 
+        def accept_first_steps(result: RunResult) -> None:
+            accept(result)
+            if run.batch_size and self._requested != (subject, run):  # The slider has moved on.
+                self._job.cancel()
+                self._compute()
+
         self.playback.set_length(self.playback.steps, is_growing=has_run)
-        self._job.start(work, accept, accept, self._refuse)
+        self._job.start(work, accept, accept_first_steps, self._refuse)
         self.state_changed.emit()
 
     def _accept(self, result: RunResult) -> None:
