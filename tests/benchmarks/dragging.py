@@ -57,7 +57,9 @@ def main():
         rate, drawn = redraws_a_second(student)
         is_judged = len(student.runner.frame.problem.names) <= MOST_TERMS + 1
         missed |= is_judged and rate < TARGET
-        print(f"{name:28}{drawn:5.1f} drawn and{rate:5.1f} finished a second", f"(target {TARGET})" * is_judged)
+        print(
+            f"{name:28}{drawn:5.1f} drawn and{rate:5.1f} finished a second", f"(target {TARGET})" * is_judged
+        )
     student.session.halt()
     return int(missed)
 

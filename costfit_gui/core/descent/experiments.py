@@ -9,7 +9,7 @@ import numpy as np
 
 from costfit_gui.core.arrays import Floats, Indices
 from costfit_gui.core.descent.diagnosis import status_of
-from costfit_gui.core.descent.learning_rate import stability_limit, suggested_alpha
+from costfit_gui.core.descent.learning_rate import is_batched, stability_limit, suggested_alpha
 from costfit_gui.core.descent.optimizers import Plain
 from costfit_gui.core.descent.spec import RunSpec
 from costfit_gui.core.descent.trace import Trace, run_to_end
@@ -22,7 +22,8 @@ from costfit_gui.core.pacing import Checkpoint, no_checkpoint, paced
 from costfit_gui.core.refusal import MAX_SEED
 
 SWEEP_POINTS = 36
-SWEEP_STEPS = 10_000
+SWEEP_STEPS, JITTERY_SWEEP_STEPS = 10_000, 2000
+"""A run on batches or on a kink seldom converges however long it is, so its sweep takes fewer steps."""
 COMPARED_STEPS = 2000
 BASIN_STEPS = 2000
 UNSETTLED = -1
@@ -170,7 +171,10 @@ def sweep_alphas(
     problem: Problem, run: RunSpec, checkpoint: Checkpoint = no_checkpoint
 ) -> Iterator[SweepPoint]:
     """Yield the outcome for each α of a sweep, from the largest down, as those runs are the quickest."""
-    run = _affordable(problem, run, SWEEP_STEPS)
+    jitters = is_batched(problem, run) or (problem.data and problem.data.loss.has_kink)
+    run = _affordable(
+        problem, run, JITTERY_SWEEP_STEPS if jitters and not problem.is_trained else SWEEP_STEPS
+    )
     limit = stability_limit(problem, run)
     if limit and limit.is_exact:
         edge = limit.alpha

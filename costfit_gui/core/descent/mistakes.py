@@ -46,6 +46,11 @@ class Mistake:
         return self.own_loop is not None or self.goes_by_row
 
     @property
+    def only_multiplies(self) -> bool:
+        """Whether its gradient is the right one times `factors`."""
+        return not (self.turns or self.log_loss_slopes or self.own_gradient)
+
+    @property
     def is_only_in_programs(self) -> bool:
         """Whether a run cannot make this mistake, so that Check my numbers replays it in a slow loop."""
         return self.own_gradient is not None or self.changes_the_loop

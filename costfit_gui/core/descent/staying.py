@@ -12,9 +12,9 @@ from costfit_gui.core.tolerances import SUM_ROUNDING
 FEWEST_STEPS_AHEAD, MOST_STEPS_AHEAD, STEPS_AT_A_TIME = 50, 2000, 10
 FEWEST_JITTERING_STEPS, JITTER_SAMPLES = 256, 64
 STEADY_JITTER = 1.5
-"""Jitter is steady if its size in two stretches differs by less than this factor."""
+"""Jitter is steady if its size in three stretches differs by less than this factor."""
 WORTH_WAITING = 0.2
-"""A jittering run goes on if its remaining steps could close this share of the gap between J and its least."""
+"""A jittering run goes on if its remaining steps could close this share of the gap to the least J."""
 
 
 def is_passing_through(
@@ -57,32 +57,38 @@ def is_unstable_at(update: Update, step: int, convergence: Convergence) -> bool:
     return bool(is_visible) and alpha > (optimizer.limit_at_rest(problem.largest_curvature) or 0)
 
 
+def _keeps_stride(update: Update) -> bool:
+    """Whether the steps keep their length near the minimum, even of a perfect fit."""
+    return bool(update.optimizer.stride or (update.problem.data and update.problem.data.loss.has_kink))
+
+
 def can_jitter_for_good(update: Update) -> bool:
-    """Whether the steps keep their size near the minimum, and no mistake drives the run away from it."""
-    data, mistake = update.problem.data, update.mistake
-    keeps_moving = update.is_batched or update.optimizer.stride or (data and data.loss.has_kink)
-    return bool(keeps_moving) and not update.run.decay and min(mistake.sign, mistake.b_times) >= 0
+    """Whether the steps do not die away, and no mistake drives the run away from the minimum."""
+    keeps_moving = (update.is_batched or _keeps_stride(update)) and not update.run.decay
+    return keeps_moving and min(update.mistake.sign, update.mistake.b_times) >= 0
 
 
 def jitters_for_good(update: Update, thetas: Floats, costs: Floats) -> bool:
     """Whether the run's second half is steady jitter, about a centre that more steps would hardly improve.
 
-    The centre of a stretch is its mean θ. The jitter is how far its J lies above that of the centre.
+    The centre of a stretch is its mean θ. The jitter is how far its mean J lies above J at the centre.
     """
     problem, steps, best = update.problem, len(costs) - 1, update.problem.optimum
-    half, length = steps // 2, steps // 4
+    half, length = steps // 2, steps // 6
     if not best or half < update.run.continued_from + FEWEST_JITTERING_STEPS:
         return False
     if not update.is_batched and costs[half:].min() - best.cost < (costs[:half].min() - best.cost) / 2:
         return False  # Between its bursts, Adam may still be closing in on the minimum.
-    stretches = thetas[-2 * length :].reshape(2, length, -1)
+    stretches = thetas[-3 * length :].reshape(3, length, -1)
     centres, some = stretches.mean(axis=1), stretches[:, :: length // JITTER_SAMPLES]
     jitters = np.array([problem.drawn_cost.values(each).mean() for each in some])
     jitters -= problem.drawn_cost.values(centres)
-    earlier, later, both = problem.cost.values(np.vstack([centres, centres.mean(axis=0)]))
-    fall, gap, jitter = abs(earlier - later), both - best.cost, jitters.min()
-    if not (jitter > fall + SUM_ROUNDING * abs(both) and jitters.max() < STEADY_JITTER * jitter):
+    level, *levels = problem.cost.values(np.vstack([centres.mean(axis=0), centres]))
+    fall, gap, jitter = np.ptp(levels) / 2, level - best.cost, jitters.min()
+    if not (jitter > fall + SUM_ROUNDING * abs(level) and jitters.max() < STEADY_JITTER * jitter):
         return False
+    if jitter > level and not _keeps_stride(update):
+        return False  # Jitter above the rows' own scatter feeds on itself, so it may die away or blow up.
     # On a convex J the fall only slows down, so its present pace bounds what is still to come.
     to_come = min(gap, fall * (update.step_limit - steps) / length) if problem.is_convex else gap
     return bool(to_come < WORTH_WAITING * (gap + jitter))

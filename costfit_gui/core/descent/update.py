@@ -145,6 +145,9 @@ class Update:
         if self.problem.data and (batch := self.batch_at(step)) is not None:
             if self.mistake is NO_MISTAKE:
                 return self.problem.data.rows.batch_gradient(theta, batch)
+            if self.mistake.only_multiplies:
+                factors = self.mistake.factors(theta.shape[-1], len(batch))
+                return self.problem.data.rows.batch_gradient(theta, batch) * factors
             cost, row_count = self.problem.data.rows.of_rows(batch), len(batch)
         if self.mistake is NO_MISTAKE:
             return cost.gradient(theta)

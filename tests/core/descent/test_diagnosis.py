@@ -405,3 +405,41 @@ def test_any_function_ends_in_a_verdict_or_a_refusal(formula, start, run):
     with contextlib.suppress(Refusal):
         problem = prepare_function(FunctionSpec(formula, (-2, 3)))
         assert judged(problem, replace(run, start=(start,) * len(problem.names))).cause in SENTENCES
+
+
+@pytest.mark.parametrize(
+    ("model", "run", "cause"),
+    [
+        ({}, {"batch_size": 1}, "noisy"),
+        ({"model": "logistic"}, {"batch_size": 32, "optimizer": "momentum"}, "noisy"),
+        ({}, {"optimizer": "rmsprop"}, "hovers"),
+        ({"loss": "absolute"}, {"batch_size": 32}, "kink"),
+        ({}, {"batch_size": 32, "mistake": "frozen-b"}, "mistake_oscillating"),
+    ],
+)
+def test_a_default_run_ends_in_steady_jitter_and_loses_nothing(model, run, cause):
+    problem = problem_of(*sample(model.get("model", "linear"), 200, inputs=2), scaled=True, **model)
+    short, long = (run_to_end(problem, RunSpec(steps=steps, **run)) for steps in (None, 10_000))
+    assert (short.ending, long.ending) == ("jitter", "limit")
+    assert diagnose(short).cause == diagnose(long).cause == cause
+    assert short.thetas == pytest.approx(long.thetas[: short.steps + 1])
+    gaps = [each.costs[each.steps // 2 :].mean() - problem.optimum.cost for each in (short, long)]
+    assert gaps[0] < 2 * gaps[1]
+
+
+@pytest.mark.parametrize("run", [{"alpha": 1e-6}, {"decay": 0.01}, {"stop_early": False}])
+def test_batches_go_on_while_more_steps_could_change_the_outcome(run):
+    assert run_to_end(problem_of(*sample("linear", 200)), RunSpec(batch_size=32, **run)).ending != "jitter"
+
+
+def test_a_continued_run_jitters_with_its_new_alpha_before_it_ends():
+    run = RunSpec(0.01, batch_size=32, earlier_alphas=(EarlierAlpha(5000, 0.1),))
+    trace = run_to_end(problem_of(*sample("linear", 200), scaled=True), run)
+    assert trace.ending == "jitter" and trace.steps > 10_000
+
+
+@pytest.mark.parametrize("alpha", [0.3, 0.4, 0.5, 0.6])
+def test_wild_batches_on_a_perfect_fit_are_followed_until_they_converge_or_diverge(alpha):
+    x, _y = sample("linear", 47)
+    problem = problem_of(x, 2 * x[0] + 1, degree=4, scaled=True)
+    assert run_to_end(problem, RunSpec(alpha, batch_size=4)).ending in ("arrived", "growth")
