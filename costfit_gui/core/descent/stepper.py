@@ -23,6 +23,8 @@ SUDDEN_GROWTH = 100
 PLAIN_STEPS = 20
 """A run's first steps, which students check by hand, are never leapt over."""
 REST = SHORTEST - PLAIN_STEPS
+CYCLE = 12
+"""A run at rest may cycle in its last bits. This number of steps is a multiple of the usual periods."""
 CLOCK_TICK = 1e-6
 """A chunk counts as taking at least this many seconds, since the clock may show none."""
 
@@ -64,6 +66,10 @@ class Stepper:
                 return done + count
             # Where leaps keep failing, as in chaos, they are tried ever more rarely.
             self._plain_until, self._rest = done + self._rest, 2 * self._rest
+        elif (last := min(self._repeats_until(states, done), end)) > done:
+            for each in states, costs:
+                each[done + 1 : last + 1] = each[done - CYCLE + 1 + np.arange(last - done) % CYCLE]
+            return last
         if self._update.cost_stride > 1:
             last = min(self._next_measured(done), self._plain_until, end)
             for first in paced(range(done, last, PLAIN_STEPS), self._checkpoint):
@@ -76,6 +82,14 @@ class Stepper:
         pace = (last - done) * CHUNK_SECONDS / max(perf_counter() - began, CLOCK_TICK)
         self._chunk = int(min(max(pace, 1), 4 * self._chunk))
         return last
+
+    def _repeats_until(self, states: Floats, done: int) -> int:
+        """Return the step up to which the run only repeats its last states exactly, or 0 if it does not."""
+        update, first = self._update, done - CYCLE
+        changes_with_step = update.is_batched or update.run.decay or update.optimizer.stride
+        if self._plain_until < NEVER or changes_with_step or first < 0:
+            return 0
+        return update.same_alpha_until(first) if np.array_equal(states[first], states[done]) else 0
 
     def _next_measured(self, step: int) -> int:
         """Return the next step at which J is measured. The gaps start small, as J falls fastest at first."""

@@ -161,3 +161,12 @@ def test_small_batches_rarely_pass_over_all_rows_and_yet_every_number_shown_is_e
     assert trace.exact_costs(slice(-30, None)) == pytest.approx(costs, rel=1e-12)
     assert (snapshot_at(trace, 2990).cost, trace.costs[-1]) == pytest.approx(costs[[-12, -1]], rel=1e-12)
     assert diagnose(trace).cause == "noisy"
+
+
+def test_a_run_at_rest_repeats_its_steps_until_its_alpha_changes():
+    problem = problem_of(*sample("linear"), scaled=True, l1=3)
+    run = RunSpec(2.1, 5020, False, earlier_alphas=(EarlierAlpha(5000, 0.5),))
+    trace, plain_steps = plain_steps_in(problem, run)
+    plain = np.repeat(trace.states[:1], 5021, axis=0)
+    trace.update.advance(problem.cost, plain, 0)
+    assert plain_steps < 2500 and np.array_equal(trace.states, plain)
