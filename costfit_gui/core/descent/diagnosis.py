@@ -51,7 +51,9 @@ def diagnose(trace: Trace, checkpoint: Checkpoint = no_checkpoint) -> Verdict:
 
 
 def status_of(trace: Trace, checkpoint: Checkpoint = no_checkpoint) -> Status:
-    """Return the status that `diagnose` gives, with less work for a run that has plainly come to rest."""
+    """Return the status that `diagnose` gives, with less work for a run that plainly rests or blows up."""
+    if trace.ending == "growth" and not trace.problem.has_no_minimum:
+        return "diverged"
     may_leave = trace.update.optimizer.stride or is_above_exact_limit(trace.update, trace.steps)
     return "converged" if trace.ending == "arrived" and not may_leave else _verdict(trace, checkpoint).status
 

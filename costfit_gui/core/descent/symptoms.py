@@ -87,7 +87,8 @@ def shape_downhill(trace: Trace) -> Literal["valley", "edge", "endless", "level"
     if not (np.isfinite(slope).all() and slope.any()):
         return "level"
     downhill = -slope / np.abs(slope).max() * problem.scales.min()
-    costs = problem.cost.values(theta + np.geomspace(NEAREST_PROBE, FARTHEST_PROBE, 4000)[:, None] * downhill)
+    distances = np.geomspace(NEAREST_PROBE, FARTHEST_PROBE, 4000)
+    costs = problem.drawn_cost.values(theta + distances[:, None] * downhill)
     undefined = np.flatnonzero(np.isnan(costs) | (costs == -np.inf))
     defined = costs[: undefined[0]] if len(undefined) else costs
     drops = -np.diff(defined)

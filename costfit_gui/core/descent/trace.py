@@ -184,7 +184,8 @@ class _EndFinder:
                 last = first + int(np.argmax(costs[first : last + 1] > self._ceiling))
                 end = last, "growth"
         is_due = last == self.next_review
-        has_new_minimum = (is_due or end is not None) and self._review(thetas[last], last)
+        is_worth_a_search = is_due if end is None else end[1] != "growth"
+        has_new_minimum = is_worth_a_search and self._review(thetas[last], last)
         step, goal = max(0 if has_new_minimum else first_new, free_from), self._convergence
         while (
             goal and (hit := goal.first_reached(thetas[step : last + 1], costs[step : last + 1])) is not None
