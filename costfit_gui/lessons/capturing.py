@@ -17,7 +17,8 @@ from costfit_gui.files.examples import EXAMPLES, example_lab
 from costfit_gui.files.export.spreadsheets import column_cells, csv_pieces
 from costfit_gui.lessons.format.beside import from_files, require_small, table_in
 from costfit_gui.lessons.format.section import Section
-from costfit_gui.lessons.format.setup import KEYS, SETUP_SETTINGS, WORKSPACES, Setup
+from costfit_gui.lessons.format.setup import Setup
+from costfit_gui.lessons.format.setup_keys import KEYS, SETUP_SETTINGS, WORKSPACES
 from costfit_gui.settings.setting import Columns, SettingValues
 from costfit_gui.words.language import UserError, _
 

@@ -17,7 +17,7 @@ from costfit_gui.lessons.course import with_classroom
 from costfit_gui.lessons.format.beside import PLAIN_NAME, content_of
 from costfit_gui.lessons.format.lesson import Lesson
 from costfit_gui.lessons.format.section import Section, Text
-from costfit_gui.lessons.format.setup import EITHER_OR, KEYS, WORKSPACES
+from costfit_gui.lessons.format.setup_keys import EITHER_OR, KEYS, WORKSPACES
 from costfit_gui.lessons.format.varying import filled_in, numbers_of
 from costfit_gui.lessons.reading import parse_lesson, require_size, tables_in
 from costfit_gui.words.language import UserError, _, current_language

@@ -10,7 +10,7 @@ from costfit_gui.lessons.checks.goals import CHANGEABLE, GOALS
 from costfit_gui.lessons.checks.outcomes import OUTCOMES
 from costfit_gui.lessons.checks.page_run import NamedCheck
 from costfit_gui.lessons.checks.quantities import QUANTITIES
-from costfit_gui.lessons.format.setup import (
+from costfit_gui.lessons.format.setup_keys import (
     HIDDEN,
     KEYS,
     MOST_TYPED_COLUMNS,

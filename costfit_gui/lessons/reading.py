@@ -25,7 +25,8 @@ from costfit_gui.lessons.format.lesson import (
     Task,
 )
 from costfit_gui.lessons.format.section import Section, problem_at
-from costfit_gui.lessons.format.setup import HIDDEN, MOST_TYPED_COLUMNS, PANELS, WORKSPACES, Setup, step_of
+from costfit_gui.lessons.format.setup import Setup
+from costfit_gui.lessons.format.setup_keys import HIDDEN, MOST_TYPED_COLUMNS, PANELS, WORKSPACES, step_of
 from costfit_gui.lessons.format.varying import filled_in, numbers_of
 from costfit_gui.lessons.keys import (
     MOST_CHOICES,

@@ -17,7 +17,8 @@ from costfit_gui.lessons.checks.page_run import PageRun
 from costfit_gui.lessons.checks.quantities import QUANTITIES, right_number
 from costfit_gui.lessons.course import Course, Key, Records, lessons_of, locked_settings, open_page
 from costfit_gui.lessons.format.lesson import ChoiceTask, GoalTask, Lesson, NumberTask, Page, Task
-from costfit_gui.lessons.format.setup import HIDDEN, Setup
+from costfit_gui.lessons.format.setup import Setup
+from costfit_gui.lessons.format.setup_keys import HIDDEN
 from costfit_gui.lessons.format.varying import plain_id
 from costfit_gui.lessons.marking import is_close
 from costfit_gui.settings.catalogue import SETTINGS

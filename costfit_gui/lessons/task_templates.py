@@ -3,7 +3,7 @@
 from costfit_gui.lessons.checks import descriptions
 from costfit_gui.lessons.checks.goals import CHANGEABLE
 from costfit_gui.lessons.drafting import Tables, text_in, with_version
-from costfit_gui.lessons.format.setup import HIDDEN, PANELS, WORKSPACES
+from costfit_gui.lessons.format.setup_keys import HIDDEN, PANELS, WORKSPACES
 from costfit_gui.lessons.keys import CHECKS, checks_for
 from costfit_gui.words.language import N_, _, current_language
 

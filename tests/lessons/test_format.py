@@ -12,7 +12,7 @@ from costfit_gui.lessons.checks.outcomes import OUTCOMES
 from costfit_gui.lessons.checks.quantities import QUANTITIES
 from costfit_gui.lessons.course import Course
 from costfit_gui.lessons.format.markup import blocks_of, plain_text, rich_text
-from costfit_gui.lessons.format.setup import KEYS, PANELS
+from costfit_gui.lessons.format.setup_keys import KEYS, PANELS
 from costfit_gui.lessons.reading import parse_lesson
 from costfit_gui.lessons.validation import answer_key
 from costfit_gui.settings.catalogue import FORMS, controls_of

@@ -12,7 +12,8 @@ from costfit_gui.core.lab.classroom import Evidence
 from costfit_gui.core.lab.lab import Lab, Runs
 from costfit_gui.lessons.checks.page_run import BIAS_VARIANCE, DESCENT, NamedCheck, PageRun, register
 from costfit_gui.lessons.format.lesson import GoalTask
-from costfit_gui.lessons.format.setup import SETUP_SETTINGS, Setup
+from costfit_gui.lessons.format.setup import Setup
+from costfit_gui.lessons.format.setup_keys import SETUP_SETTINGS
 from costfit_gui.settings.catalogue import changed_settings, controls_of, locked_by
 from costfit_gui.settings.setting import with_values
 from costfit_gui.words.endings import ending_sentence

@@ -13,7 +13,7 @@ from costfit_gui.lessons.capturing import setup_of
 from costfit_gui.lessons.course import Course
 from costfit_gui.lessons.drafting import Draft, Tables, follow_setup, free_for_goals
 from costfit_gui.lessons.format.lesson import Lesson, Task
-from costfit_gui.lessons.format.setup import LOOK_KEYS
+from costfit_gui.lessons.format.setup_keys import LOOK_KEYS
 from costfit_gui.lessons.format.shapes import Keys
 from costfit_gui.lessons.keys import lesson_keys, page_keys, task_keys
 from costfit_gui.lessons.marking import answer_text

@@ -5,7 +5,8 @@ from typing import cast
 
 from costfit_gui.core.lab.classroom import Classroom
 from costfit_gui.lessons.format.lesson import Lesson, Page, Task
-from costfit_gui.lessons.format.setup import PANELS, Setup
+from costfit_gui.lessons.format.setup import Setup
+from costfit_gui.lessons.format.setup_keys import PANELS
 from costfit_gui.lessons.format.varying import plain_id
 from costfit_gui.lessons.secrecy import Secrecy, Secret, in_view, spoilers_of
 from costfit_gui.state.session import SCREENS, Screen

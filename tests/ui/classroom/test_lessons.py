@@ -9,7 +9,7 @@ from costfit_gui.files.lab.lab_file import save_lab
 from costfit_gui.lessons.course import LECTURE, Course, bundled_lessons, with_classroom
 from costfit_gui.lessons.format.lesson import ChoiceTask, GoalTask, NumberTask
 from costfit_gui.lessons.format.markup import CONTROL
-from costfit_gui.lessons.format.setup import PANELS
+from costfit_gui.lessons.format.setup_keys import PANELS
 from costfit_gui.lessons.validation import right_answer
 from costfit_gui.settings.catalogue import FORMS, changed_settings
 from costfit_gui.settings.descent import DATA
