@@ -5,7 +5,6 @@ from dataclasses import dataclass, field, replace
 from functools import cache, cached_property, partial
 from typing import Any
 
-from costfit_gui.core.data.table import Table
 from costfit_gui.core.lab.classroom import Answer, Classroom, Handout, Try
 from costfit_gui.core.lab.generate import Recipe
 from costfit_gui.core.lab.lab import Lab
@@ -14,7 +13,7 @@ from costfit_gui.core.refusal import Refusal
 from costfit_gui.files.lab.lab_file import lab_from_bytes, lab_to_bytes
 from costfit_gui.lessons.checks.page_run import PageRun
 from costfit_gui.lessons.format.lesson import GoalTask, Lesson, Page, Task
-from costfit_gui.lessons.format.setup import Setup, generated_lab, with_own_rows
+from costfit_gui.lessons.format.setup import Setup, content_of, generated_lab, with_own_rows
 from costfit_gui.lessons.format.varying import plain_id
 from costfit_gui.lessons.marking import Mark, is_blank, mark
 from costfit_gui.lessons.reading import parse_lesson, read_lesson
@@ -30,6 +29,7 @@ Records = dict[Key, Record]
 LECTURE = "lecture"
 """The id of every bundled lecture starts with this."""
 MOST_SHARED_RUNS = 300
+NO_PAGE = Setup({"workspace": "function"})
 
 
 @cache
@@ -153,13 +153,24 @@ def with_lesson_file(lab: Lab, lesson: Lesson) -> Lab:
     )
 
 
-def _is_same_table(one: Table, other: Table) -> bool:
-    columns = range(len(one.columns))
-    return one is other or (
-        one.row_count == other.row_count
-        and [each.label for each in one.columns] == [each.label for each in other.columns]
-        and one.digest(columns) == other.digest(columns)
-    )
+@dataclass(frozen=True, eq=False)
+class PageRuns:
+    """The runs that were used last, by `Setup.subject`, and all that is remembered about their tables."""
+
+    runs: dict[object, PageRun] = field(default_factory=dict)
+    known: dict[object, dict[object, Any]] = field(default_factory=dict)
+
+    def run_of(self, setup: Setup, course: "Course") -> PageRun:
+        if (run := self.runs.pop(setup.subject, None)) is None:
+            if len(self.runs) > MOST_SHARED_RUNS:
+                del self.runs[next(iter(self.runs))]
+            lab = setup.lab(course.lab.classroom.student_id, lambda: course.class_data)
+            known = self.known.setdefault(content_of(lab.table), {})
+            # Pages that differ only in how they descend have one problem, which is solved once.
+            twins = (each.prepared for each in reversed(self.runs.values()) if each.known is known)
+            run = PageRun(lab, setup.workspace, course.checkpoint, next(twins, {}), known)
+        self.runs[setup.subject] = run  # The one that was used longest ago comes first.
+        return run
 
 
 @dataclass(frozen=True, eq=False)
@@ -168,8 +179,8 @@ class Course:
 
     lab: Lab
     checkpoint: Checkpoint = no_checkpoint
-    shared_runs: dict[object, PageRun] = field(default_factory=dict)
-    """The runs of pages by `Setup.subject`, so that a class's hand-ins share the work."""
+    shared_runs: PageRuns = field(default_factory=PageRuns)
+    """The runs whose data does not depend on the student ID, so that a class's hand-ins share the work."""
     unpacked: dict[bytes, Lab] = field(default_factory=dict)
 
     def _unpack(self, packed: bytes) -> Lab:
@@ -194,23 +205,16 @@ class Course:
         )
 
     @cached_property
-    def _own_runs(self) -> dict[object, PageRun]:
-        return {}
+    def _own_runs(self) -> PageRuns:
+        return PageRuns()
 
     def page_run(self, setup: Setup) -> PageRun:
-        classroom = self.lab.classroom
-        runs = self._own_runs if has_own_data(setup, classroom) else self.shared_runs
-        if setup.subject not in runs:
-            if len(runs) > MOST_SHARED_RUNS:
-                del runs[next(iter(runs))]
-            lab = setup.lab(classroom.student_id, lambda: self.class_data)
-            # Pages that differ only in how they descend have one problem, which is solved once.
-            twins = (
-                each.prepared for each in reversed(runs.values()) if _is_same_table(each.lab.table, lab.table)
-            )
-            runs[setup.subject] = PageRun(lab, setup.workspace, self.checkpoint, next(twins, {}))
-        runs[setup.subject] = runs.pop(setup.subject)  # The one that was used longest ago comes first.
-        return runs[setup.subject]
+        runs = self._own_runs if has_own_data(setup, self.lab.classroom) else self.shared_runs
+        return runs.run_of(setup, self)
+
+    def run_for(self, task: Task) -> PageRun:
+        """Returns the run that marks a task. One whose answer the author gave reads no page."""
+        return self.page_run(task.setup if task.is_computed else NO_PAGE)
 
     def turned_to(self, lesson: Lesson, page: int) -> Lab:
         """Returns the lab with this page's data and settings, and the student's own work set aside."""
@@ -255,7 +259,7 @@ class Course:
         if answer is None or is_blank(answer):
             return Mark("blank")
         try:
-            return mark(task, answer, self.page_run(task.setup))
+            return mark(task, answer, self.run_for(task))
         except (Refusal, UserError) as error:
             return Mark("unmarkable", explain(error))
 

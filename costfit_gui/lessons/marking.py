@@ -17,7 +17,7 @@ from costfit_gui.lessons.checks.slips import slip_behind
 from costfit_gui.lessons.format.lesson import Choice, ChoiceTask, GoalTask, NumberTask, Query, Task
 from costfit_gui.lessons.format.markup import plain_text
 from costfit_gui.settings.catalogue import explain
-from costfit_gui.words.language import N_, UserError, _
+from costfit_gui.words.language import N_, UserError, _, current_language
 
 Grade = Literal["right", "wrong", "written", "blank", "unmarkable"]
 GRADE_NAMES = {
@@ -121,13 +121,18 @@ def _is_right_on_another_processor(task: NumberTask, given: float, page_run: Pag
     query = task.query
     if query.check != "steps" and query.step is not None and query.step <= SHORT_RUN:
         return False
+    low, high = page_run.remembered(("range", query), lambda: _range_of_answers(page_run, query))
+    return low <= given <= high
+
+
+def _range_of_answers(page_run: PageRun, query: Query) -> tuple[float, float]:
     values = [computed_number(page_run, query)]
     for other in nudged_runs(page_run):
         with suppress(Refusal, UserError):
             values.append(computed_number(other, query))
             if _is_steady(page_run, query, *values[:2]):
                 break
-    return min(values) <= given <= max(values)
+    return min(values), max(values)
 
 
 def _is_steady(page_run: PageRun, query: Query, value: float, nudged: float) -> bool:
@@ -165,9 +170,9 @@ def chosen(task: ChoiceTask, answer: Answer) -> Choice | None:
 
 
 def right_choices(task: ChoiceTask, page_run: PageRun) -> list[Choice]:
-    if task.query is None:
+    if (query := task.query) is None:
         return [choice for choice in task.choices if choice.is_right]
-    outcome = OUTCOMES[task.query.check].compute(page_run, task.query)
+    outcome = page_run.remembered(query, lambda: OUTCOMES[query.check].compute(page_run, query))
     if not (choices := [choice for choice in task.choices if choice.when == outcome]):
         raise UserError(
             _("The outcome is “{outcome}”, and no choice has that “when”.").format(outcome=outcome)
@@ -182,7 +187,9 @@ def _mark_goal(task: GoalTask, evidence: Evidence, page: PageRun) -> Mark:
             return Mark(
                 "wrong", _("A setting that is no part of this task has changed. Press [[Reset page]].")
             )
-        missing = GOALS[task.check].compute(attempt, page, task.within or 0.0)
+        settings = attempt.lab.model, attempt.run, attempt.lab.bias_variance
+        key = task.check, task.within, settings, current_language()
+        missing = page.remembered(key, lambda: GOALS[task.check].compute(attempt, page, task.within or 0.0))
     except Refusal as refusal:
         missing = explain(refusal)
     return Mark("wrong", missing) if missing else Mark("right")

@@ -3,6 +3,7 @@
 import re
 import tomllib
 from collections.abc import Callable
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -27,7 +28,7 @@ from costfit_gui.lessons.format.lesson import (
 from costfit_gui.lessons.format.section import Section, problem_at
 from costfit_gui.lessons.format.setup import Setup
 from costfit_gui.lessons.format.setup_keys import HIDDEN, MOST_TYPED_COLUMNS, PANELS, WORKSPACES, step_of
-from costfit_gui.lessons.format.varying import filled_in, numbers_of
+from costfit_gui.lessons.format.varying import filled_in, names_used, numbers_of
 from costfit_gui.lessons.keys import (
     MOST_CHOICES,
     MOST_HINTS,
@@ -76,9 +77,32 @@ def parse_lesson(source: str, files: tuple[LessonFile, ...] = (), student_id: st
 
     `files` may also hold the files of other lessons.
     """
-    if student_id and not (usual := parse_lesson(source, files)).is_varied:
+    if not student_id:
+        return _lesson(source, lambda name: from_files(each for each in files if each.lesson == name), "")
+    if not (usual := parse_lesson(source, files)).is_varied:
         return usual
-    return _lesson(source, lambda name: from_files(each for each in files if each.lesson == name), student_id)
+    top = Section(tables_in(source), file=from_files(usual.files))
+    numbers = numbers_of(top.section("vary"), usual.id, student_id)
+    pages = (
+        _own_page(usual, place, tuple((name, numbers[name]) for name in names))
+        for place, names in enumerate(_names_by_page(usual, tuple(numbers)))
+    )
+    title = filled_in(Section({"title": top.values["title"]}, file=top.file), numbers).text("title")
+    return replace(usual, title=title, pages=tuple(pages))
+
+
+@lru_cache(maxsize=64)
+def _names_by_page(lesson: Lesson, names: tuple[str, ...]) -> list[frozenset[str]]:
+    tables = tables_in(lesson.source)
+    return [names_used([tables.get("setup"), page], names) for page in tables["page"]]
+
+
+@lru_cache(maxsize=2048)
+def _own_page(usual: Lesson, place: int, numbers: tuple[tuple[str, float], ...]) -> Page:
+    """Reads one page with the numbers that it uses. The students who have the same ones share it."""
+    top = Section(tables_in(usual.source), file=from_files(usual.files))
+    setup = Setup().updated_from(filled_in(top.section("setup"), dict(numbers)))
+    return _page(filled_in(top.sections("page", 1, MOST_PAGES)[place], dict(numbers)), setup)
 
 
 @lru_cache(maxsize=64)

@@ -4,11 +4,7 @@ Run it in a clone with `python -m tests.benchmarks.large_tables`. Each side runs
 """
 
 import json
-import os
-import subprocess
 import sys
-import tempfile
-from pathlib import Path
 from time import process_time
 
 import costfit_gui  # noqa: F401  It limits BLAS to one thread, so it comes first.
@@ -25,8 +21,7 @@ from costfit_gui.core.models.fitting import prepare
 from costfit_gui.core.models.spec import ModelSpec
 from costfit_gui.core.results.choosing import candidates
 from costfit_gui.core.results.spec import ResultsSpec
-
-BASELINE, ROOT = "f3bae58", Path(__file__).parents[2]
+from tests.benchmarks.baseline import ROOT, baseline_code, output_of
 
 
 def study(table):
@@ -56,18 +51,11 @@ def timed(name):
     return process_time() - began, errors
 
 
-def timed_in(folder, name):
-    environment = os.environ | {"PYTHONPATH": str(folder)}
-    return json.loads(subprocess.check_output([sys.executable, "-P", __file__, name], env=environment))
-
-
 def main():
     is_met = True
-    with tempfile.TemporaryDirectory() as folder:
-        archive = subprocess.check_output(["git", "archive", BASELINE, "costfit_gui"], cwd=ROOT)
-        subprocess.run(["tar", "x"], input=archive, cwd=folder, check=True)
+    with baseline_code() as baseline:
         for name, (_work, rows, target, power) in CASES.items():
-            (before, expected), (now, errors) = timed_in(folder, name), timed_in(ROOT, name)
+            (before, expected), (now, errors) = (output_of(__file__, each, name) for each in (baseline, ROOT))
             np.testing.assert_allclose(errors, np.power(expected, power), rtol=1e-6)
             print(
                 f"{name}, {rows:,} rows: {now:.2f} s against {before:.1f} s, "

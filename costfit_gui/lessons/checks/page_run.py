@@ -34,6 +34,7 @@ DESCENT: tuple[Workspace, ...] = ("fit", "function")
 BIAS_VARIANCE: tuple[Workspace, ...] = ("bias_variance",)
 
 Function = TypeVar("Function")
+Value = TypeVar("Value")
 
 
 @dataclass(frozen=True)
@@ -61,6 +62,11 @@ def register(
     return add
 
 
+def _once(cache: dict[object, Any], key: object, make: Callable[[], Value]) -> Value:
+    value: Value = cache[key] if key in cache else cache.setdefault(key, make())
+    return value
+
+
 @dataclass(frozen=True, eq=False)
 class PageRun:
     """A page's lab with its run, minimum and results, each computed when it is first needed."""
@@ -70,6 +76,8 @@ class PageRun:
     checkpoint: Checkpoint = no_checkpoint
     prepared: dict[object, Any] = field(default_factory=dict)
     """The prepared problems, by their settings. Copies of this page with other settings share them."""
+    known: dict[object, dict[object, Any]] = field(default_factory=dict)
+    """What is `remembered` for the pages that have this table, by their settings."""
 
     @property
     def run(self) -> RunSpec:
@@ -78,26 +86,35 @@ class PageRun:
     def with_run(self, **settings: Any) -> "PageRun":
         return replace(self, lab=self.lab.with_run(self.workspace, **settings))
 
-    @property
+    def kept(self, key: object, make: Callable[[], Value]) -> Value:
+        """Returns what `make` gives, once for each key. It may be large, as it lasts only with this run."""
+        return _once(self._kept, key, make)
+
+    def remembered(self, key: object, compute: Callable[[], Value]) -> Value:
+        """Returns what `compute` gives, once for each key. It must be small, as a whole class shares it."""
+        return _once(self._remembered, key, compute)
+
+    @cached_property
+    def _kept(self) -> dict[object, Any]:
+        return {}
+
+    @cached_property
+    def _remembered(self) -> dict[object, Any]:
+        lab = self.lab
+        settings = lab.model, lab.results, lab.threshold, lab.function, lab.bias_variance
+        return self.known.setdefault((self.workspace, self.run, *settings), {})
+
+    @cached_property
     def regression(self) -> Fit:
-        if self.lab.model not in self.prepared:
-            self.prepared[self.lab.model] = prepare(self.lab.table, self.lab.model, self.checkpoint)
-        regression: Fit = self.prepared[self.lab.model]
-        return regression
+        table, model = self.lab.table, self.lab.model
+        return _once(self.prepared, model, lambda: prepare(table, model, self.checkpoint))
 
     @property
     def problem(self) -> Problem:
         if self.workspace == "fit":
             return self.regression
-        if self.lab.function not in self.prepared:
-            self.prepared[self.lab.function] = prepare_function(self.lab.function, self.checkpoint)
-        problem: Problem = self.prepared[self.lab.function]
-        return problem
-
-    @cached_property
-    def numbers(self) -> dict[object, Any]:
-        """A cache of what has been computed for this page's tasks, which a whole class may share."""
-        return {}
+        function = self.lab.function
+        return _once(self.prepared, function, lambda: prepare_function(function, self.checkpoint))
 
     @cached_property
     def trace(self) -> Trace:
@@ -108,10 +125,7 @@ class PageRun:
         return diagnose(self.trace, self.checkpoint)
 
     def at(self, step: int | None) -> Snapshot:
-        if (key := ("snapshot", step)) not in self.numbers:
-            self.numbers[key] = self._snapshot_at(step)
-        snapshot: Snapshot = self.numbers[key]
-        return snapshot
+        return self.kept(("snapshot", step), lambda: self._snapshot_at(step))
 
     def _snapshot_at(self, step: int | None) -> Snapshot:
         if step is None:

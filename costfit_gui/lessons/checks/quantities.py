@@ -34,22 +34,22 @@ def noise_around_zero(page_run: PageRun, query: Query) -> float:
     """Returns how far rounding can move an answer that is really 0, or 0 for any other answer."""
     if query.answer is not None or query.check in COUNTS:
         return 0.0
-    if (key := ("noise", query)) not in page_run.numbers:
+
+    def margin() -> float:
         value, has_step = computed_number(page_run, query), "step" in QUANTITIES[query.check].needs
         try:
-            page_run.numbers[key] = zero_margin(value, computed_number, page_run, query, has_step=has_step)
+            return float(zero_margin(value, computed_number, page_run, query, has_step=has_step))
         except (Refusal, UserError):  # It has no value close by, as at the edge of a function's domain.
-            page_run.numbers[key] = 0.0
-    return float(page_run.numbers[key])
+            return 0.0
+
+    return page_run.remembered(("noise", query), margin)
 
 
 def computed_number(page_run: PageRun, query: Query) -> float:
     if query.answer is not None:
         return query.answer
-    if query not in page_run.numbers:
-        with np.errstate(all="ignore"):
-            page_run.numbers[query] = QUANTITIES[query.check].compute(page_run, query)
-    value = float(page_run.numbers[query])
+    with np.errstate(all="ignore"):
+        value = float(page_run.remembered(query, lambda: QUANTITIES[query.check].compute(page_run, query)))
     if not np.isfinite(value):
         raise UserError(_("The answer is not a finite number."))
     return value

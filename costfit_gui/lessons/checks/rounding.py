@@ -6,6 +6,7 @@ a few units in its last place does.
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -25,17 +26,20 @@ NOISE = 1e-10
 """A value below this share of its quantity's usual size may be nothing but rounding error."""
 CONVERGED_WITHIN = 1e-4
 """The parameters of a converged run are within this share of those of the minimum."""
+CLEAR_OF_NOISE = 1e4 * NOISE
+"""A value above this share of its quantity's greatest size is no rounding error, so it needs no trial."""
 
 Compute = Callable[[PageRun, Query], float]
 
 
 def nudged_runs(page_run: PageRun) -> Iterator[PageRun]:
     """Yields copies of the page with inputs perturbed in their last digits, the same at every call."""
-    for seed, units in enumerate(UNITS_MOVED):
-        if (key := ("nudged", seed)) not in page_run.numbers:
-            lab = _nudged_lab(page_run, np.random.RandomState(seed), units * LAST_PLACE)
-            page_run.numbers[key] = PageRun(lab, page_run.workspace, page_run.checkpoint)
-        yield page_run.numbers[key]
+
+    def nudged(seed: int) -> PageRun:
+        lab = _nudged_lab(page_run, np.random.RandomState(seed), UNITS_MOVED[seed] * LAST_PLACE)
+        return PageRun(lab, page_run.workspace, page_run.checkpoint)
+
+    return (page_run.kept(("nudged", seed), partial(nudged, seed)) for seed in range(len(UNITS_MOVED)))
 
 
 def _nudged_lab(page_run: PageRun, random: np.random.RandomState, share: float) -> Lab:
@@ -84,9 +88,35 @@ def _with_perturbed_columns(
     )
 
 
+def _greatest_size(page_run: PageRun, query: Query) -> float:
+    """Bounds how much a quantity changes when y, or each parameter, moves by its own size.
+
+    It is infinite where no bound is known.
+    """
+    if page_run.workspace != "fit" or not (problem := page_run.regression).has_bounded_curvature:
+        return np.inf
+    check, curvature = query.check, problem.largest_curvature
+    if check == "alpha-limit":
+        return 0.0
+    if check.endswith(("-rmse", "-mse")) or (check == "best-cost" and problem.is_quadratic):
+        y_size = float(np.abs(problem.data.rows.y).max())
+        return y_size if check.endswith("-rmse") else y_size**2
+    is_slope = check.startswith("slope") and query.step is not None  # A slope is 0 where a run converges.
+    if not (is_slope or check in ("cost", "w", "b", "parameter")):
+        return np.inf
+    snapshot = page_run.at(query.step)
+    reached = np.abs(snapshot.trace.thetas[: snapshot.step + 1]).max(axis=0)
+    size = float(np.linalg.norm(np.maximum(reached, problem.scales)))
+    if is_slope:
+        return curvature * size
+    return curvature * size**2 if check == "cost" else float(np.abs(problem.to_data_units).max()) * size
+
+
 @np.errstate(all="ignore")
 def zero_margin(value: float, compute: Compute, page_run: PageRun, query: Query, *, has_step: bool) -> float:
     """Returns the possible size of rounding error if the value is only such error around 0, and else 0."""
+    if abs(value) > CLEAR_OF_NOISE * _greatest_size(page_run, query):
+        return 0.0
     if has_step:
         return _zero_margin_in_run(value, compute, page_run, query)
     if query.check == "expectation":

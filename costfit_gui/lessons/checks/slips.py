@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from decimal import Decimal, InvalidOperation
+from functools import partial
 
 from costfit_gui.core.bias_variance.expectation import typed_distribution
 from costfit_gui.core.descent.mistakes import MISTAKES
@@ -39,12 +40,9 @@ Slips = Iterator[tuple[float, Slip]]
 def slip_behind(text: str, given: float, right: float, page_run: PageRun, query: Query) -> Slip | None:
     if query.check in COUNTS:
         return None
-    if (key := (query, current_language())) not in page_run.numbers:
-        is_error = query.check and QUANTITIES[query.check].workspaces == BIAS_VARIANCE
-        slips = (_error_slips if is_error else _descent_slips)(right, page_run, query)
-        page_run.numbers[key] = list(slips) if query.check else []
-    known: list[tuple[float, Slip]] = page_run.numbers[key]
-    for value, slip in known:
+    is_error = query.check and QUANTITIES[query.check].workspaces == BIAS_VARIANCE
+    slips = (_error_slips if is_error else _descent_slips)(right, page_run, query) if query.check else ()
+    for value, slip in page_run.remembered(("slips", query, current_language()), lambda: list(slips)):
         if math.isclose(given, value, rel_tol=SLIP_TOLERANCE) and not math.isclose(
             value, right, rel_tol=SLIP_TOLERANCE
         ):
@@ -107,7 +105,8 @@ def _descent_slips(right: float, page_run: PageRun, query: Query) -> Slips:
             if query.step or (mistake.sign > 0 and mistake.b_times):  # The others leave the slopes alone.
                 words = MISTAKE_WORDS[name]
                 slip = Slip(_("made the mistake “{mistake}”").format(mistake=_(words.title)), _(words.hint))
-                yield from _rerun(page_run.with_run(mistake=name), query, slip)
+                mistaken = page_run.kept(("mistake", name), partial(page_run.with_run, mistake=name))
+                yield from _rerun(mistaken, query, slip)
     for step in (query.step - 1, query.step + 1):
         if step >= 0:
             hint = _("That is the value at step {other}, and the question is about step {step}.")

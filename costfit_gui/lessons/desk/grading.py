@@ -233,7 +233,7 @@ def _marked(file: str, saved: Lab, handout: Course) -> HandIn:
     for key, record in records.items():
         if isinstance(record.task, NumberTask):
             with suppress(Refusal, UserError):
-                right_numbers[key] = right_number(course.page_run(record.task.setup), record.task.query)
+                right_numbers[key] = right_number(course.run_for(record.task), record.task.query)
     note = next((each.mark.hint for each in records.values() if each.mark.grade == "unmarkable"), "")
     status: Status = "marked" if plain_id(student_id) else "unsigned"
     fits = fits_of(course, saved)

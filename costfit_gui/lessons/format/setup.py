@@ -79,9 +79,7 @@ class Setup:
 
         def known_by(value: Any) -> object:
             table = value.table if isinstance(value, TableFile) else value
-            if not isinstance(table, Table):
-                return value
-            return table.digest(range(len(table.columns))), tuple(each.label for each in table.columns)
+            return content_of(table) if isinstance(table, Table) else value
 
         looks = ("panels", "hide", "lock", "at_step", "play", *LOOK_KEYS, *EVERY_LOOK)
         return tuple(
@@ -180,6 +178,11 @@ class Setup:
 
     def _picked(self, keys: Mapping[str, object]) -> dict[str, Any]:
         return {key: value for key, value in self.settings.items() if key in keys}
+
+
+def content_of(table: Table) -> object:
+    """Returns a key that is equal for tables with the same cells and headings."""
+    return table.digest(range(len(table.columns))), tuple(each.label for each in table.columns)
 
 
 def _example(name: str) -> Lab:

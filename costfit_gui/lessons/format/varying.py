@@ -86,6 +86,15 @@ def filled_in(section: Section, numbers: dict[str, float]) -> Section:
     return Section(fill(section.values, "", False), section.path, section.file)
 
 
+def names_used(values: Any, names: tuple[str, ...]) -> frozenset[str]:
+    """Returns those of the names that any {{formula}} among these TOML values uses."""
+    if isinstance(values, dict | list):
+        parts = values.values() if isinstance(values, dict) else values
+        return frozenset[str]().union(*(names_used(each, names) for each in parts))
+    formulas = PLACE.findall(values) if isinstance(values, str) else ()
+    return frozenset[str]().union(*(_formula(each, names).used for each in formulas))
+
+
 TEXTS = ("title", "text", "ask", "hint", "explain", "working", "en", "ko", "values", "probabilities")
 
 
