@@ -6,6 +6,7 @@ from typing import Literal
 
 from costfit_gui.core.digits import shown
 from costfit_gui.core.lab.classroom import Answer, Evidence
+from costfit_gui.core.numerals import plain
 from costfit_gui.core.refusal import Refusal
 from costfit_gui.core.typed_numbers import typed_number
 from costfit_gui.lessons.checks.goals import GOALS, attempt_of, has_changed_other_settings
@@ -76,7 +77,10 @@ def mark(task: Task, answer: Answer, page_run: PageRun) -> Mark:
             deed = _("chose “{choice}”").format(choice=plain_text(str(choice.text))) if choice else ""
             return Mark("wrong", str(choice.hint) if choice else "", deed)
         case GoalTask():
-            return _mark_goal(task, answer.evidence, page_run) if answer.evidence else Mark("blank")
+            if not (evidence := answer.evidence):
+                return Mark("blank")
+            key = task.check, task.within, task.change, evidence, current_language()
+            return page_run.remembered(key, lambda: _mark_goal(task, evidence, page_run))
     return Mark("written")
 
 
@@ -100,7 +104,7 @@ def readings_of(text: str, near: float | None = None) -> list[float]:
     The reading that is nearer in size to `near` comes first.
     """
     readings = []
-    for decimal_comma in (False, True):
+    for decimal_comma in (False, True) if "," in plain(text) else (False,):
         with suppress(Refusal):
             readings.append(typed_number(text, decimal_comma=decimal_comma))
     if near is not None:
@@ -127,6 +131,8 @@ def _is_right_on_another_processor(task: NumberTask, given: float, page_run: Pag
 
 def _range_of_answers(page_run: PageRun, query: Query) -> tuple[float, float]:
     values = [computed_number(page_run, query)]
+    if query.step is None and page_run.trace.ending == "limit" and page_run.trace.steps <= SHORT_RUN:
+        return values[0], values[0]
     for other in nudged_runs(page_run):
         with suppress(Refusal, UserError):
             values.append(computed_number(other, query))
@@ -187,9 +193,7 @@ def _mark_goal(task: GoalTask, evidence: Evidence, page: PageRun) -> Mark:
             return Mark(
                 "wrong", _("A setting that is no part of this task has changed. Press [[Reset page]].")
             )
-        settings = attempt.lab.model, attempt.run, attempt.lab.bias_variance
-        key = task.check, task.within, settings, current_language()
-        missing = page.remembered(key, lambda: GOALS[task.check].compute(attempt, page, task.within or 0.0))
+        missing = GOALS[task.check].compute(attempt, page, task.within or 0.0)
     except Refusal as refusal:
         missing = explain(refusal)
     return Mark("wrong", missing) if missing else Mark("right")

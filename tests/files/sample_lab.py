@@ -14,7 +14,7 @@ from costfit_gui.core.lab.presets import PRESETS
 from costfit_gui.core.models.fitting import prepare
 from costfit_gui.core.models.spec import ModelSpec
 from costfit_gui.core.models.typed_function import prepare_function
-from costfit_gui.files.lab.lab_file import NOT_SETTINGS
+from costfit_gui.files.lab.lab_file import SETTING_TYPES
 
 
 def sample_lab():
@@ -53,6 +53,6 @@ def contents(lab):
     ]
     edits = [each.edited is not None and each.edited.tolist() for each in lab.table.columns]
     settings = {
-        field.name: getattr(lab, field.name) for field in fields(lab) if field.name not in NOT_SETTINGS
+        field.name: getattr(lab, field.name) for field in fields(lab) if field.name in SETTING_TYPES
     }
     return columns, lab.table.excluded.tolist(), settings, edits, lab.table.deleted_count

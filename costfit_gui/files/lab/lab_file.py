@@ -6,7 +6,7 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import IO, Any, get_type_hints
 
@@ -35,7 +35,7 @@ MAX_UNPACKED_BYTES = 2_000_000_000
 MAX_LINE_BYTES = 200_000_000
 BYTES_AT_A_TIME, WORDS_AT_A_TIME = 262_144, 200
 
-NOT_SETTINGS = ("table", "dataset")
+SETTING_TYPES = {name: kind for name, kind in get_type_hints(Lab).items() if name not in ("table", "dataset")}
 
 _BAD_CONTENT = (Damaged, ValueError, KeyError, OverflowError)
 # zipfile raises RuntimeError for a password, and OSError for an offset that points before the file.
@@ -180,9 +180,7 @@ def _manifest_of(lab: Lab, attachments: dict[str, bytes]) -> bytes:
         )
         for each in lab.table.columns
     )
-    settings = {
-        field.name: getattr(lab, field.name) for field in fields(Lab) if field.name not in NOT_SETTINGS
-    }
+    settings = {name: getattr(lab, name) for name in SETTING_TYPES}
     manifest = _Manifest(FORMAT, VERSION, lab.table.row_count, headings, settings, lab.table.deleted_count)
     plain = msgspec.to_builtins(manifest, builtin_types=[bytes], enc_hook=lambda scalar: scalar.item())
     return _json(detached(plain))
@@ -278,15 +276,15 @@ def _settings_of(manifest: _Manifest, attachments: dict[str, bytes]) -> dict[str
     def attached(value: Any) -> Any:
         if isinstance(value, dict) and ATTACHMENT in value:
             return attachments[str(value[ATTACHMENT])]
-        require(not isinstance(value, int) or abs(value) < 2**63, "number")
-        return _each(value, attached)
+        if isinstance(value, int):
+            require(abs(value) < 2**63, "number")
+        return _each(value, attached) if isinstance(value, (dict, list, tuple)) else value
 
-    types = {name: kind for name, kind in get_type_hints(Lab).items() if name not in NOT_SETTINGS}
     stored = from_version_1(manifest.settings) if manifest.version == 1 else manifest.settings
     if manifest.version <= 2:
         times = [place for place, each in enumerate(manifest.columns) if each.is_date or each.is_time]
         stored = from_version_2(stored, [each.name for each in manifest.columns], times)
-    settings = {name: msgspec.convert(attached(value), types[name]) for name, value in stored.items()}
+    settings = {name: msgspec.convert(attached(value), SETTING_TYPES[name]) for name, value in stored.items()}
     check_settings(Lab(Table.of([Column("", np.empty(0))] * len(manifest.columns)), **settings))
     return settings
 

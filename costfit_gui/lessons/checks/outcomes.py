@@ -6,6 +6,7 @@ from functools import partial
 from typing import get_args
 
 from costfit_gui.core.bias_variance.sweeps import FitQuality
+from costfit_gui.core.descent.diagnosis import status_of
 from costfit_gui.core.descent.verdict import Status
 from costfit_gui.core.tolerances import SUM_ROUNDING
 from costfit_gui.lessons.checks.page_run import BIAS_VARIANCE, DESCENT, NamedCheck, PageRun, register
@@ -21,7 +22,7 @@ outcome = partial(register, OUTCOMES)
 
 @outcome("status", DESCENT, outcomes=get_args(Status))
 def _status(page_run: PageRun, _query: Query) -> str:
-    return page_run.verdict.status
+    return status_of(page_run.trace, page_run.checkpoint)
 
 
 @outcome("w-moves", DESCENT, "step", outcomes=DIRECTIONS)

@@ -86,6 +86,10 @@ class PageRun:
     def with_run(self, **settings: Any) -> "PageRun":
         return replace(self, lab=self.lab.with_run(self.workspace, **settings))
 
+    def variant(self, **settings: Any) -> "PageRun":
+        """Returns `with_run`, which is kept so that all of the page's tasks share its steps."""
+        return self.kept(tuple(settings.items()), lambda: self.with_run(**settings))
+
     def kept(self, key: object, make: Callable[[], Value]) -> Value:
         """Returns what `make` gives, once for each key. It may be large, as it lasts only with this run."""
         return _once(self._kept, key, make)

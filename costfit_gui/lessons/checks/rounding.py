@@ -15,6 +15,7 @@ from costfit_gui.core.arrays import Floats
 from costfit_gui.core.bias_variance.expectation import typed_distribution
 from costfit_gui.core.data.formulas import rows_where
 from costfit_gui.core.data.table import Column
+from costfit_gui.core.descent.snapshot import Snapshot
 from costfit_gui.core.lab.lab import Lab
 from costfit_gui.lessons.checks.page_run import PageRun
 from costfit_gui.lessons.format.lesson import Query
@@ -27,7 +28,7 @@ NOISE = 1e-10
 CONVERGED_WITHIN = 1e-4
 """The parameters of a converged run are within this share of those of the minimum."""
 CLEAR_OF_NOISE = 1e4 * NOISE
-"""A value above this share of its quantity's greatest size is no rounding error, so it needs no trial."""
+"""A value that is more than y or θ moving by this share could make is no noise, and needs no trial."""
 
 Compute = Callable[[PageRun, Query], float]
 
@@ -88,34 +89,36 @@ def _with_perturbed_columns(
     )
 
 
-def _greatest_size(page_run: PageRun, query: Query) -> float:
-    """Bounds how much a quantity changes when y, or each parameter, moves by its own size.
-
-    It is infinite where no bound is known.
-    """
+def _most_noise(page_run: PageRun, query: Query) -> float:
+    """Returns a size that rounding error in this quantity stays far below, or infinity if none is known."""
+    check = query.check
+    if check == "alpha-limit" or check.endswith("-accuracy"):
+        return 0.0
     if page_run.workspace != "fit" or not (problem := page_run.regression).has_bounded_curvature:
         return np.inf
-    check, curvature = query.check, problem.largest_curvature
-    if check == "alpha-limit":
-        return 0.0
+    if check == "standard-error":  # It is 0 only for a perfect fit.
+        return 0.0 if problem.optimum and problem.optimum.cost > problem.zero_cost else np.inf
     if check.endswith(("-rmse", "-mse")) or (check == "best-cost" and problem.is_quadratic):
-        y_size = float(np.abs(problem.data.rows.y).max())
-        return y_size if check.endswith("-rmse") else y_size**2
+        residual = CLEAR_OF_NOISE * float(np.abs(problem.data.rows.y).max())
+        return residual if check.endswith("-rmse") else residual**2
     is_slope = check.startswith("slope") and query.step is not None  # A slope is 0 where a run converges.
-    if not (is_slope or check in ("cost", "w", "b", "parameter")):
+    if problem.data.loss.has_kink or not (is_slope or check in ("cost", "w", "b", "parameter")):
         return np.inf
-    snapshot = page_run.at(query.step)
-    reached = np.abs(snapshot.trace.thetas[: snapshot.step + 1]).max(axis=0)
-    size = float(np.linalg.norm(np.maximum(reached, problem.scales)))
-    if is_slope:
-        return curvature * size
-    return curvature * size**2 if check == "cost" else float(np.abs(problem.to_data_units).max()) * size
+    move = CLEAR_OF_NOISE * np.linalg.norm(np.maximum(_reached(page_run.at(query.step)), problem.scales))
+    if is_slope or check == "cost":
+        return float(problem.largest_curvature * (move if is_slope else move**2))
+    return float(np.abs(problem.to_data_units).max() * move)
+
+
+def _reached(snapshot: Snapshot) -> Floats:
+    """Returns the largest size that each parameter has had up to this step."""
+    return np.asarray(np.abs(snapshot.trace.thetas[: snapshot.step + 1]).max(axis=0))
 
 
 @np.errstate(all="ignore")
 def zero_margin(value: float, compute: Compute, page_run: PageRun, query: Query, *, has_step: bool) -> float:
     """Returns the possible size of rounding error if the value is only such error around 0, and else 0."""
-    if abs(value) > CLEAR_OF_NOISE * _greatest_size(page_run, query):
+    if abs(value) > _most_noise(page_run, query):
         return 0.0
     if has_step:
         return _zero_margin_in_run(value, compute, page_run, query)
@@ -143,12 +146,12 @@ def _zero_margin_in_run(value: float, compute: Compute, page_run: PageRun, query
     def change(moves: Floats) -> float:
         signs = (-1.0) ** np.arange(len(moves))
         here, *others = (
-            compute(page_run.with_run(start=tuple((snapshot.theta + each).tolist())), replace(query, step=0))
+            compute(page_run.variant(start=tuple((snapshot.theta + each).tolist())), replace(query, step=0))
             for each in (0, moves, signs * moves)
         )
         return max(abs(each - here) for each in others)
 
-    reached = np.abs(snapshot.trace.thetas[: snapshot.step + 1]).max(axis=0)
+    reached = _reached(snapshot)
     usual = np.maximum(reached, page_run.problem.scales)
     margin = change(NOISE * usual)
     if query.check.startswith("slope") and query.step is None and page_run.verdict.status == "converged":

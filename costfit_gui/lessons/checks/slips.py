@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from decimal import Decimal, InvalidOperation
-from functools import partial
 
 from costfit_gui.core.bias_variance.expectation import typed_distribution
 from costfit_gui.core.descent.mistakes import MISTAKES
@@ -105,8 +104,7 @@ def _descent_slips(right: float, page_run: PageRun, query: Query) -> Slips:
             if query.step or (mistake.sign > 0 and mistake.b_times):  # The others leave the slopes alone.
                 words = MISTAKE_WORDS[name]
                 slip = Slip(_("made the mistake “{mistake}”").format(mistake=_(words.title)), _(words.hint))
-                mistaken = page_run.kept(("mistake", name), partial(page_run.with_run, mistake=name))
-                yield from _rerun(mistaken, query, slip)
+                yield from _rerun(page_run.variant(mistake=name), query, slip)
     for step in (query.step - 1, query.step + 1):
         if step >= 0:
             hint = _("That is the value at step {other}, and the question is about step {step}.")

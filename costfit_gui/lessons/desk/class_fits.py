@@ -9,10 +9,11 @@ import numpy as np
 from costfit_gui.core.arrays import Floats
 from costfit_gui.core.lab.generate import Kind, Recipe, true_y
 from costfit_gui.core.lab.lab import Lab
-from costfit_gui.core.models.fitting import prepare
 from costfit_gui.core.refusal import Refusal
 from costfit_gui.core.tolerances import LARGEST_SQUARABLE
+from costfit_gui.lessons.checks.page_run import PageRun
 from costfit_gui.lessons.course import Course, lessons_of
+from costfit_gui.lessons.format.setup import Setup
 from costfit_gui.words.language import UserError, _
 
 PLACES = np.linspace(0, 10, 101)
@@ -26,13 +27,10 @@ def fits_of(course: Course, saved: Lab) -> Fits:
     handout, fits, seen = course.lab.classroom.handout, Fits(), set()
     recipe = handout.recipe if handout else None
 
-    def add(title: str, kind: Kind, lab: Lab) -> None:
-        if kind in ("line", "curve") and (lab.model.x, lab.model.y, lab.model.has_classes) == (
-            (0,),
-            1,
-            False,
-        ):
-            problem = prepare(lab.table, lab.model, course.checkpoint)
+    def add(title: str, kind: Kind, run: PageRun) -> None:
+        model = run.lab.model
+        if kind in ("line", "curve") and (model.x, model.y, model.has_classes) == ((0,), 1, False):
+            problem = run.regression
             with np.errstate(all="ignore"):
                 if problem.optimum:
                     curve = problem.data.predict(problem.optimum.theta, PLACES[None])
@@ -42,15 +40,16 @@ def fits_of(course: Course, saved: Lab) -> Fits:
     if recipe:
         with suppress(Refusal, UserError):
             model = replace(Course(saved, course.checkpoint).own_work.model, where="")
-            add(_("The students’ own models"), recipe.kind, replace(course.class_data, model=model))
+            run = course.page_run(Setup())
+            add(_("The students’ own models"), recipe.kind, replace(run, lab=replace(run.lab, model=model)))
     for lesson in lessons_of(course.lab.classroom):
         for page in lesson.pages:
             source = recipe if page.setup.uses_class_data else page.setup.settings.get("data")
             if isinstance(source, Recipe) and page.setup.workspace == "fit":
                 with suppress(Refusal, UserError):
-                    if (source, (lab := course.page_run(page.setup).lab).model) not in seen:
-                        seen.add((source, lab.model))
-                        add(f"{lesson.title}: {page.title}", source.kind, lab)
+                    if (source, (run := course.page_run(page.setup)).lab.model) not in seen:
+                        seen.add((source, run.lab.model))
+                        add(f"{lesson.title}: {page.title}", source.kind, run)
     return fits
 
 

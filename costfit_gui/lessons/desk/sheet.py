@@ -43,6 +43,7 @@ ABOUT = (
 )
 ABOUT_OPEN = (*(title for title in ABOUT if title != "First-try score"), N_("Model"), N_("Fit"))
 OVERALL = N_("Late penalty (%)"), N_("Overall comment")
+NO_REVIEW = Review()
 
 
 def rounded_points(points: float) -> float:
@@ -157,7 +158,14 @@ class MarkSheet:
         return {key.student for key in marked - present} - {key.student for key in marked & present}
 
     def review(self, hand_in: HandIn, question: Question) -> Review:
-        return self._given.get(self.written(hand_in, question), Review())
+        if question.key not in self._reviewed:
+            return NO_REVIEW
+        return self._given.get(self.written(hand_in, question), NO_REVIEW)
+
+    @cached_property
+    def _reviewed(self) -> set[tuple[str, str]]:
+        """The questions on which anybody's answer has points or a comment."""
+        return {(each.lesson, each.task) for each in self._given}
 
     @cached_property
     def worth(self) -> dict[Question, float]:
@@ -229,7 +237,7 @@ class MarkSheet:
 
         counted = {}
         for who, files in self.files_of.items():
-            is_alike = len(set(map(self._outcome, files))) == 1
+            is_alike = len(files) == 1 or len(set(map(self._outcome, files))) == 1
             counted[who] = self._chosen(who) or (files[0] if is_alike else None)
         return counted
 

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -20,6 +20,7 @@ from costfit_gui.core.lab.kept import KeptRun
 from costfit_gui.core.lab.lab import Lab, Runs, Workspace, default_model
 from costfit_gui.core.lab.presets import PRESETS
 from costfit_gui.core.models.fitting import prepare
+from costfit_gui.core.models.spec import ModelSpec
 from costfit_gui.core.models.typed_function import prepare_function
 from costfit_gui.core.refusal import MAX_SEED
 from costfit_gui.files.examples import example_lab
@@ -127,9 +128,10 @@ class Setup:
     def lab(self, student_id: str, class_data: Callable[[], Lab]) -> Lab:
         """Builds the page's lab, which is the same for the same student whatever they have done since."""
         lab = self._fit_lab(student_id, class_data) if self._has_table else _example("three-points")
-        lab = with_definitions(lab, self.settings.get("formulas", ()))
-        lab = lab.with_results(derived=self.settings.get("derive", ()))
-        lab = lab.with_study(**self._picked({"against": None, "marker": None}))
+        lab = with_definitions(lab, self.settings["formulas"]) if "formulas" in self.settings else lab
+        lab = lab.with_results(derived=self.settings["derive"]) if "derive" in self.settings else lab
+        if self.workspace == "bias_variance":
+            lab = lab.with_study(**self._picked({"against": None, "marker": None}))
         if self.workspace == "function":
             function, run = PRESETS[self.settings.get("preset", "parabola")]
             run = RunSpec(steps=run.steps) if "formula" in self.settings else run
@@ -161,11 +163,7 @@ class Setup:
     def _fit_lab(self, student_id: str, class_data: Callable[[], Lab]) -> Lab:
         match self.settings.get("data", CLASS_DATA):
             case Table() as table:
-                lab = Lab(
-                    table,
-                    _("The lesson’s data"),
-                    model=replace(default_model(table), scaled=False, sigma=None),
-                )
+                lab = Lab(table, _("The lesson’s data"), model=_model_of_typed(table))
             case TableFile(name, table):
                 lab = Lab(table, name, model=replace(default_model(table), sigma=None))
             case Recipe() as recipe:
@@ -183,6 +181,11 @@ class Setup:
 def content_of(table: Table) -> object:
     """Returns a key that is equal for tables with the same cells and headings."""
     return table.digest(range(len(table.columns))), tuple(each.label for each in table.columns)
+
+
+@lru_cache(maxsize=512)
+def _model_of_typed(table: Table) -> ModelSpec:
+    return replace(default_model(table), scaled=False, sigma=None)
 
 
 def _example(name: str) -> Lab:

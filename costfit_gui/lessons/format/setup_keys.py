@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, get_args
 
 from costfit_gui.core.bias_variance.spec import Against
@@ -112,11 +113,17 @@ def _data(section: Section, key: str) -> "str | Table | TableFile":
         with section.blamed(key):
             return TableFile(name, table_in(section.file(name), name))
     typed = section.section(key)
-    columns = [Column.of_cells(name, typed.numbers(name, 1, MOST_TYPED_ROWS)) for name in typed.values]
-    if not 2 <= len(columns) <= MOST_TYPED_COLUMNS or len({len(each.values) for each in columns}) > 1:
+    columns = {name: typed.numbers(name, 1, MOST_TYPED_ROWS) for name in typed.values}
+    if not 2 <= len(columns) <= MOST_TYPED_COLUMNS or len(set(map(len, columns.values()))) > 1:
         cause = _("It needs 2 to {most} columns, all of the same length.")
         raise section.problem(key, cause.format(most=MOST_TYPED_COLUMNS))
-    return Table.of(columns)
+    return _typed_table(tuple(columns.items()))
+
+
+@lru_cache(maxsize=512)
+def _typed_table(columns: tuple[tuple[str, tuple[float, ...]], ...]) -> Table:
+    """The pages and students that have the same numbers share one table."""
+    return Table.of([Column.of_cells(*each) for each in columns])
 
 
 def _recipe(section: Section, key: str) -> Recipe:
