@@ -267,10 +267,14 @@ class Course:
     def _tries(self) -> dict[Key, list[Try]]:
         return tries_of(self.lab.classroom)
 
+    @cached_property
+    def _answers(self) -> dict[Key, Answer]:
+        return {(each.lesson, each.task): each for each in reversed(self.lab.classroom.answers)}
+
     def record(self, lesson: Lesson, task: Task) -> Record:
         classroom, made = self.lab.classroom, self._tries.get((lesson.id, task.id), [])
         checked = [each.answer for each in made if not each.is_solution]
-        final = classroom.answer_to(lesson.id, task.id)
+        final = self._answers.get((lesson.id, task.id))
         is_new = final is not None and not is_blank(final) and [final] != checked[-1:]
         answers = [*checked, final] if is_new else [*checked]
         if task.is_prediction:

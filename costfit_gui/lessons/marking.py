@@ -4,6 +4,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal
 
+from costfit_gui.core.descent.learning_rate import stability_limit
 from costfit_gui.core.digits import shown
 from costfit_gui.core.lab.classroom import Answer, Evidence
 from costfit_gui.core.numerals import plain
@@ -131,14 +132,20 @@ def _is_right_on_another_processor(task: NumberTask, given: float, page_run: Pag
 
 def _range_of_answers(page_run: PageRun, query: Query) -> tuple[float, float]:
     values = [computed_number(page_run, query)]
-    if query.step is None and page_run.trace.ending == "limit" and page_run.trace.steps <= SHORT_RUN:
-        return values[0], values[0]
-    for other in nudged_runs(page_run):
+    for other in () if query.step is None and _ends_calmly(page_run) else nudged_runs(page_run):
         with suppress(Refusal, UserError):
             values.append(computed_number(other, query))
             if _is_steady(page_run, query, *values[:2]):
                 break
     return min(values), max(values)
+
+
+def _ends_calmly(page_run: PageRun) -> bool:
+    """Whether the run ends at its step limit, and is too short or too stable for rounding errors to grow."""
+    trace, run = page_run.trace, page_run.run
+    limit = None if run.mistake or not trace.problem.is_quadratic else stability_limit(trace.problem, run)
+    is_stable = bool(limit and limit.is_exact and trace.update.alpha < limit.alpha)
+    return trace.ending == "limit" and (trace.steps <= SHORT_RUN or is_stable)
 
 
 def _is_steady(page_run: PageRun, query: Query, value: float, nudged: float) -> bool:

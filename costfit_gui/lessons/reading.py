@@ -49,6 +49,9 @@ DEEP_KEY = re.compile(
     rf"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+){{{MOST_KEY_PARTS}}}"""
 )
 
+Numbers = tuple[tuple[str, float], ...]
+"""Some of a student's varying numbers, each with its name."""
+
 
 def read_lesson(path: Path, student_id: str = "") -> Lesson:
     """Reads a lesson file, with the pictures and tables beside it."""
@@ -81,28 +84,37 @@ def parse_lesson(source: str, files: tuple[LessonFile, ...] = (), student_id: st
         return _lesson(source, lambda name: from_files(each for each in files if each.lesson == name), "")
     if not (usual := parse_lesson(source, files)).is_varied:
         return usual
-    top = Section(tables_in(source), file=from_files(usual.files))
+    top = _top_of(usual)
     numbers = numbers_of(top.section("vary"), usual.id, student_id)
-    pages = (
-        _own_page(usual, place, tuple((name, numbers[name]) for name in names))
-        for place, names in enumerate(_names_by_page(usual, tuple(numbers)))
+    of_setup, *of_pages = (
+        tuple((name, numbers[name]) for name in names) for names in _names_by_part(usual, tuple(numbers))
     )
+    pages = (_own_page(usual, place, of_setup, each) for place, each in enumerate(of_pages))
     title = filled_in(Section({"title": top.values["title"]}, file=top.file), numbers).text("title")
     return replace(usual, title=title, pages=tuple(pages))
 
 
 @lru_cache(maxsize=64)
-def _names_by_page(lesson: Lesson, names: tuple[str, ...]) -> list[frozenset[str]]:
+def _names_by_part(lesson: Lesson, names: tuple[str, ...]) -> list[frozenset[str]]:
+    """Returns the varying numbers that the lesson's own setup uses, and then those of each page."""
     tables = tables_in(lesson.source)
-    return [names_used([tables.get("setup"), page], names) for page in tables["page"]]
+    return [names_used(each, names) for each in (tables.get("setup"), *tables["page"])]
+
+
+@lru_cache(maxsize=64)
+def _own_setup(usual: Lesson, numbers: Numbers) -> Setup:
+    return Setup().updated_from(filled_in(_top_of(usual).section("setup"), dict(numbers)))
 
 
 @lru_cache(maxsize=2048)
-def _own_page(usual: Lesson, place: int, numbers: tuple[tuple[str, float], ...]) -> Page:
+def _own_page(usual: Lesson, place: int, of_setup: Numbers, numbers: Numbers) -> Page:
     """Reads one page with the numbers that it uses. The students who have the same ones share it."""
-    top = Section(tables_in(usual.source), file=from_files(usual.files))
-    setup = Setup().updated_from(filled_in(top.section("setup"), dict(numbers)))
-    return _page(filled_in(top.sections("page", 1, MOST_PAGES)[place], dict(numbers)), setup)
+    page = _top_of(usual).sections("page", 1, MOST_PAGES)[place]
+    return _page(filled_in(page, dict(numbers)), _own_setup(usual, of_setup))
+
+
+def _top_of(lesson: Lesson) -> Section:
+    return Section(tables_in(lesson.source), file=from_files(lesson.files))
 
 
 @lru_cache(maxsize=64)
@@ -184,7 +196,12 @@ def _task(section: Section, setup: Setup) -> Task:
 
 def _allow_task_keys(section: Section, setup: Setup, *others: str) -> None:
     task = {key: section.string(key) for key in ("kind", "check") if key in section}
-    section.allow((*task_keys(task, setup.screen).shapes, "kind", *others))
+    section.allow((*_keys_of_task(setup.screen, **task), "kind", *others))
+
+
+@lru_cache(maxsize=256)
+def _keys_of_task(screen: str, **task: str) -> tuple[str, ...]:
+    return tuple(task_keys(task, screen).shapes)
 
 
 def _check_name(section: Section, checks: dict[str, NamedCheck[Any]], setup: Setup) -> str:

@@ -133,7 +133,9 @@ class PageRun:
 
     def _snapshot_at(self, step: int | None) -> Snapshot:
         if step is None:
-            return snapshot_at(self.trace, self.trace.steps, self.lab.threshold, self.verdict.convergence)
+            has_one_valley = self.problem.is_convex and self.problem.optimum
+            goal = None if has_one_valley else self.verdict.convergence
+            return snapshot_at(self.trace, self.trace.steps, self.lab.threshold, goal)
         trace = run_to_end(self.problem, replace(self.run, steps=step, stop_early=False), self.checkpoint)
         if trace.steps < step:
             raise UserError(_("The run breaks down before step {step}.").format(step=step))
@@ -160,10 +162,13 @@ class PageRun:
             raise UserError(cause.format(name=parameter, names=", ".join(self.problem.names)))
         return self.problem.names.index(parameter)
 
-    @cached_property
-    def record(self) -> FitRecord:
-        fit = fit_at(self.trace, self.trace.steps) if self.regression.is_trained else self.regression
-        return record_alone(fit, self.lab.results, self.lab.threshold, self.checkpoint)
+    def record(self, *, with_folds: bool = False) -> FitRecord:
+        def make() -> FitRecord:
+            fit = fit_at(self.trace, self.trace.steps) if self.regression.is_trained else self.regression
+            spec = self.lab.results if with_folds else replace(self.lab.results, folds=0, group=None)
+            return record_alone(fit, spec, self.lab.threshold, self.checkpoint)
+
+        return self.kept(("record", with_folds), make)
 
     @cached_property
     def degrees(self) -> Sweep:

@@ -142,7 +142,8 @@ def _given(value: float | None) -> float:
 @quantity("estimate", FIT, "name")
 @quantity("standard-error", FIT, "name")
 def _estimate(page_run: PageRun, query: Query) -> float:
-    known = {each.symbol: each.estimate for each in (*page_run.record.parameters, *page_run.record.derived)}
+    record = page_run.record()
+    known = {each.symbol: each.estimate for each in (*record.parameters, *record.derived)}
     if (name := name_among(query.name, known)) is None:
         cause = _("This model has no parameter {name}. It has: {names}.")
         raise UserError(cause.format(name=query.name, names=", ".join(known)))
@@ -154,19 +155,20 @@ def _estimate(page_run: PageRun, query: Query) -> float:
 @quantity("validated-rmse", FIT)
 def _rmse(page_run: PageRun, query: Query) -> float:
     rows: dict[str, ScoredSet] = {"training-rmse": "training", "test-rmse": "test"}
-    return _given(page_run.record.scores.get(rows.get(query.check, "cross_validation"), {}).get("rmse"))
+    record = page_run.record(with_folds=query.check not in rows)
+    return _given(record.scores.get(rows.get(query.check, "cross_validation"), {}).get("rmse"))
 
 
 @quantity("validation-mse", FIT)
 def _validation_mse(page_run: PageRun, _query: Query) -> float:
-    return _given(page_run.record.scores.get("validation", {}).get("mse"))
+    return _given(page_run.record().scores.get("validation", {}).get("mse"))
 
 
 @quantity("training-accuracy", FIT)
 @quantity("test-accuracy", FIT)
 def _accuracy(page_run: PageRun, query: Query) -> float:
     rows: ScoredSet = "test" if query.check == "test-accuracy" else "training"
-    return _given(page_run.record.scores.get(rows, {}).get("accuracy"))
+    return _given(page_run.record().scores.get(rows, {}).get("accuracy"))
 
 
 @quantity("zero-weights", FIT)

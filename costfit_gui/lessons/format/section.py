@@ -4,6 +4,7 @@ import math
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 
 from costfit_gui.core.refusal import Refusal
@@ -99,9 +100,8 @@ class Section:
     def _marked_up(self, key: str) -> str:
         text = self.string(key)
         with self.blamed(key):
-            for block in blocks_of(text):
-                if isinstance(block, Picture):
-                    require_picture(block.file, self.file)
+            for name in _pictures_in(text):
+                require_picture(name, self.file)
         return text
 
     def text(self, key: str) -> Text:
@@ -157,6 +157,12 @@ class Section:
     def words(self, key: str, known: Collection[str], fewest: int = 0) -> tuple[str, ...]:
         entries = self.entries(key, fewest, len(known))
         return tuple(entries.word(name, known) for name in entries.values)
+
+
+@lru_cache(maxsize=1024)
+def _pictures_in(text: str) -> list[str]:
+    """Returns the files that a text shows. A bad formula in it raises UserError."""
+    return [block.file for block in blocks_of(text) if isinstance(block, Picture)]
 
 
 def _options(word: str, known: Collection[str]) -> str:
