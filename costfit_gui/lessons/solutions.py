@@ -19,7 +19,7 @@ from costfit_gui.lessons.marking import Mark, answer_text, number_in
 from costfit_gui.lessons.validation import right_answer
 from costfit_gui.words.bias_variance import expectation_sum
 from costfit_gui.words.formulas import Line
-from costfit_gui.words.language import UserError, _
+from costfit_gui.words.language import UserError, _, current_language
 from costfit_gui.words.models import words_of
 from costfit_gui.words.models.losses import LOSS_WORDS, likelihood_line
 from costfit_gui.words.runs import best_equation, equation_at
@@ -59,7 +59,8 @@ def solution_of(lesson: Lesson, task: Task, course: Course, unsettled: Iterable[
         method = NUMBERS[task.query.check].method
         lines = [Line(_(method), "note")] if method else []
         withheld = _unsigned_answers(unsettled, course)
-        worked = _lines(task.query, course.page_run(task.setup))
+        run, query = course.page_run(task.setup), task.query
+        worked = run.remembered(("lines", query, current_language()), lambda: _lines(query, run))
         lines += [line for line in worked if withheld.isdisjoint(UNSIGNED_NUMBER.findall(line.text))]
     return Solution(lines, answer_text(task, right_answer(lesson, task, course)))
 

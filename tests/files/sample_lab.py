@@ -52,7 +52,5 @@ def contents(lab):
         (each.name, each.unit, each.is_date, each.unclear_dates, each.digest) for each in lab.table.columns
     ]
     edits = [each.edited is not None and each.edited.tolist() for each in lab.table.columns]
-    settings = {
-        field.name: getattr(lab, field.name) for field in fields(lab) if field.name in SETTING_TYPES
-    }
+    settings = {field.name: getattr(lab, field.name) for field in fields(lab) if field.name in SETTING_TYPES}
     return columns, lab.table.excluded.tolist(), settings, edits, lab.table.deleted_count

@@ -210,9 +210,12 @@ def with_own_rows(lab: Lab, share: float, student_id: str) -> Lab:
     return replace(lab, table=recomputed(taken(lab.table, rows))).with_kept("fit", ())
 
 
+_generated = lru_cache(maxsize=8)(generate)
+
+
 def generated_lab(recipe: Recipe, student_id: str) -> Lab:
     """Generates a lab whose data differs by student ID, and is the same on every computer."""
     if plain_id(student_id):
         recipe = replace(recipe, seed=student_hash(student_id, recipe.seed) % (MAX_SEED + 1))
-    table, model = generate(recipe)
+    table, model = _generated(recipe)
     return Lab(table, _("Your generated data"), model=model)
