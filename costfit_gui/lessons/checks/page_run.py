@@ -133,8 +133,9 @@ class PageRun:
 
     def _snapshot_at(self, step: int | None) -> Snapshot:
         if step is None:
-            has_one_valley = self.problem.is_convex and self.problem.optimum
-            goal = None if has_one_valley else self.verdict.convergence
+            problem = self.problem  # Only among several valleys must a diagnosis find the run's minimum.
+            is_plain = problem.is_trained or (problem.is_convex and problem.optimum)
+            goal = None if is_plain else self.verdict.convergence
             return snapshot_at(self.trace, self.trace.steps, self.lab.threshold, goal)
         trace = run_to_end(self.problem, replace(self.run, steps=step, stop_early=False), self.checkpoint)
         if trace.steps < step:
