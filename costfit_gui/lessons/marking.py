@@ -4,8 +4,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal
 
+from costfit_gui.core.descent.learning_rate import stability_limit
 from costfit_gui.core.digits import shown
 from costfit_gui.core.lab.classroom import Answer, Evidence
+from costfit_gui.core.numerals import plain
 from costfit_gui.core.refusal import Refusal
 from costfit_gui.core.typed_numbers import typed_number
 from costfit_gui.lessons.checks.goals import GOALS, attempt_of, has_changed_other_settings
@@ -17,7 +19,7 @@ from costfit_gui.lessons.checks.slips import slip_behind
 from costfit_gui.lessons.format.lesson import Choice, ChoiceTask, GoalTask, NumberTask, Query, Task
 from costfit_gui.lessons.format.markup import plain_text
 from costfit_gui.settings.catalogue import explain
-from costfit_gui.words.language import N_, UserError, _
+from costfit_gui.words.language import N_, UserError, _, current_language
 
 Grade = Literal["right", "wrong", "written", "blank", "unmarkable"]
 GRADE_NAMES = {
@@ -76,7 +78,10 @@ def mark(task: Task, answer: Answer, page_run: PageRun) -> Mark:
             deed = _("chose “{choice}”").format(choice=plain_text(str(choice.text))) if choice else ""
             return Mark("wrong", str(choice.hint) if choice else "", deed)
         case GoalTask():
-            return _mark_goal(task, answer.evidence, page_run) if answer.evidence else Mark("blank")
+            if not (evidence := answer.evidence):
+                return Mark("blank")
+            key = task.check, task.within, task.change, evidence, current_language()
+            return page_run.remembered(key, lambda: _mark_goal(task, evidence, page_run))
     return Mark("written")
 
 
@@ -100,7 +105,7 @@ def readings_of(text: str, near: float | None = None) -> list[float]:
     The reading that is nearer in size to `near` comes first.
     """
     readings = []
-    for decimal_comma in (False, True):
+    for decimal_comma in (False, True) if "," in plain(text) else (False,):
         with suppress(Refusal):
             readings.append(typed_number(text, decimal_comma=decimal_comma))
     if near is not None:
@@ -121,13 +126,26 @@ def _is_right_on_another_processor(task: NumberTask, given: float, page_run: Pag
     query = task.query
     if query.check != "steps" and query.step is not None and query.step <= SHORT_RUN:
         return False
+    low, high = page_run.remembered(("range", query), lambda: _range_of_answers(page_run, query))
+    return low <= given <= high
+
+
+def _range_of_answers(page_run: PageRun, query: Query) -> tuple[float, float]:
     values = [computed_number(page_run, query)]
-    for other in nudged_runs(page_run):
+    for other in () if query.step is None and _ends_calmly(page_run) else nudged_runs(page_run):
         with suppress(Refusal, UserError):
             values.append(computed_number(other, query))
             if _is_steady(page_run, query, *values[:2]):
                 break
-    return min(values) <= given <= max(values)
+    return min(values), max(values)
+
+
+def _ends_calmly(page_run: PageRun) -> bool:
+    """Whether the run ends at its step limit, and is too short or too stable for rounding errors to grow."""
+    trace, run = page_run.trace, page_run.run
+    limit = None if run.mistake or not trace.problem.is_quadratic else stability_limit(trace.problem, run)
+    is_stable = bool(limit and limit.is_exact and trace.update.alpha < limit.alpha)
+    return trace.ending == "limit" and (trace.steps <= SHORT_RUN or is_stable)
 
 
 def _is_steady(page_run: PageRun, query: Query, value: float, nudged: float) -> bool:
@@ -165,9 +183,9 @@ def chosen(task: ChoiceTask, answer: Answer) -> Choice | None:
 
 
 def right_choices(task: ChoiceTask, page_run: PageRun) -> list[Choice]:
-    if task.query is None:
+    if (query := task.query) is None:
         return [choice for choice in task.choices if choice.is_right]
-    outcome = OUTCOMES[task.query.check].compute(page_run, task.query)
+    outcome = page_run.remembered(query, lambda: OUTCOMES[query.check].compute(page_run, query))
     if not (choices := [choice for choice in task.choices if choice.when == outcome]):
         raise UserError(
             _("The outcome is “{outcome}”, and no choice has that “when”.").format(outcome=outcome)

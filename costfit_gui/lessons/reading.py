@@ -3,6 +3,7 @@
 import re
 import tomllib
 from collections.abc import Callable
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -25,8 +26,9 @@ from costfit_gui.lessons.format.lesson import (
     Task,
 )
 from costfit_gui.lessons.format.section import Section, problem_at
-from costfit_gui.lessons.format.setup import HIDDEN, MOST_TYPED_COLUMNS, PANELS, WORKSPACES, Setup, step_of
-from costfit_gui.lessons.format.varying import filled_in, numbers_of
+from costfit_gui.lessons.format.setup import Setup
+from costfit_gui.lessons.format.setup_keys import HIDDEN, MOST_TYPED_COLUMNS, PANELS, WORKSPACES, step_of
+from costfit_gui.lessons.format.varying import filled_in, names_used, numbers_of
 from costfit_gui.lessons.keys import (
     MOST_CHOICES,
     MOST_HINTS,
@@ -46,6 +48,9 @@ MOST_KEY_PARTS = 32
 DEEP_KEY = re.compile(
     rf"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+){{{MOST_KEY_PARTS}}}"""
 )
+
+Numbers = tuple[tuple[str, float], ...]
+"""Some of a student's varying numbers, each with its name."""
 
 
 def read_lesson(path: Path, student_id: str = "") -> Lesson:
@@ -75,9 +80,41 @@ def parse_lesson(source: str, files: tuple[LessonFile, ...] = (), student_id: st
 
     `files` may also hold the files of other lessons.
     """
-    if student_id and not (usual := parse_lesson(source, files)).is_varied:
+    if not student_id:
+        return _lesson(source, lambda name: from_files(each for each in files if each.lesson == name), "")
+    if not (usual := parse_lesson(source, files)).is_varied:
         return usual
-    return _lesson(source, lambda name: from_files(each for each in files if each.lesson == name), student_id)
+    top = _top_of(usual)
+    numbers = numbers_of(top.section("vary"), usual.id, student_id)
+    of_setup, *of_pages = (
+        tuple((name, numbers[name]) for name in names) for names in _names_by_part(usual, tuple(numbers))
+    )
+    pages = (_own_page(usual, place, of_setup, each) for place, each in enumerate(of_pages))
+    title = filled_in(Section({"title": top.values["title"]}, file=top.file), numbers).text("title")
+    return replace(usual, title=title, pages=tuple(pages))
+
+
+@lru_cache(maxsize=64)
+def _names_by_part(lesson: Lesson, names: tuple[str, ...]) -> list[frozenset[str]]:
+    """Returns the varying numbers that the lesson's own setup uses, and then those of each page."""
+    tables = tables_in(lesson.source)
+    return [names_used(each, names) for each in (tables.get("setup"), *tables["page"])]
+
+
+@lru_cache(maxsize=64)
+def _own_setup(usual: Lesson, numbers: Numbers) -> Setup:
+    return Setup().updated_from(filled_in(_top_of(usual).section("setup"), dict(numbers)))
+
+
+@lru_cache(maxsize=2048)
+def _own_page(usual: Lesson, place: int, of_setup: Numbers, numbers: Numbers) -> Page:
+    """Reads one page with the numbers that it uses. The students who have the same ones share it."""
+    page = _top_of(usual).sections("page", 1, MOST_PAGES)[place]
+    return _page(filled_in(page, dict(numbers)), _own_setup(usual, of_setup))
+
+
+def _top_of(lesson: Lesson) -> Section:
+    return Section(tables_in(lesson.source), file=from_files(lesson.files))
 
 
 @lru_cache(maxsize=64)
@@ -159,7 +196,12 @@ def _task(section: Section, setup: Setup) -> Task:
 
 def _allow_task_keys(section: Section, setup: Setup, *others: str) -> None:
     task = {key: section.string(key) for key in ("kind", "check") if key in section}
-    section.allow((*task_keys(task, setup.screen).shapes, "kind", *others))
+    section.allow((*_keys_of_task(setup.screen, **task), "kind", *others))
+
+
+@lru_cache(maxsize=256)
+def _keys_of_task(screen: str, **task: str) -> tuple[str, ...]:
+    return tuple(task_keys(task, screen).shapes)
 
 
 def _check_name(section: Section, checks: dict[str, NamedCheck[Any]], setup: Setup) -> str:

@@ -14,7 +14,7 @@ from costfit_gui.core.lab.presets import PRESETS
 from costfit_gui.core.models.fitting import prepare
 from costfit_gui.core.models.spec import ModelSpec
 from costfit_gui.core.models.typed_function import prepare_function
-from costfit_gui.files.lab.lab_file import NOT_SETTINGS
+from costfit_gui.files.lab.lab_file import SETTING_TYPES
 
 
 def sample_lab():
@@ -52,7 +52,5 @@ def contents(lab):
         (each.name, each.unit, each.is_date, each.unclear_dates, each.digest) for each in lab.table.columns
     ]
     edits = [each.edited is not None and each.edited.tolist() for each in lab.table.columns]
-    settings = {
-        field.name: getattr(lab, field.name) for field in fields(lab) if field.name not in NOT_SETTINGS
-    }
+    settings = {field.name: getattr(lab, field.name) for field in fields(lab) if field.name in SETTING_TYPES}
     return columns, lab.table.excluded.tolist(), settings, edits, lab.table.deleted_count

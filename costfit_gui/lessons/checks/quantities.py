@@ -34,22 +34,22 @@ def noise_around_zero(page_run: PageRun, query: Query) -> float:
     """Returns how far rounding can move an answer that is really 0, or 0 for any other answer."""
     if query.answer is not None or query.check in COUNTS:
         return 0.0
-    if (key := ("noise", query)) not in page_run.numbers:
+
+    def margin() -> float:
         value, has_step = computed_number(page_run, query), "step" in QUANTITIES[query.check].needs
         try:
-            page_run.numbers[key] = zero_margin(value, computed_number, page_run, query, has_step=has_step)
+            return float(zero_margin(value, computed_number, page_run, query, has_step=has_step))
         except (Refusal, UserError):  # It has no value close by, as at the edge of a function's domain.
-            page_run.numbers[key] = 0.0
-    return float(page_run.numbers[key])
+            return 0.0
+
+    return page_run.remembered(("noise", query), margin)
 
 
 def computed_number(page_run: PageRun, query: Query) -> float:
     if query.answer is not None:
         return query.answer
-    if query not in page_run.numbers:
-        with np.errstate(all="ignore"):
-            page_run.numbers[query] = QUANTITIES[query.check].compute(page_run, query)
-    value = float(page_run.numbers[query])
+    with np.errstate(all="ignore"):
+        value = float(page_run.remembered(query, lambda: QUANTITIES[query.check].compute(page_run, query)))
     if not np.isfinite(value):
         raise UserError(_("The answer is not a finite number."))
     return value
@@ -142,7 +142,8 @@ def _given(value: float | None) -> float:
 @quantity("estimate", FIT, "name")
 @quantity("standard-error", FIT, "name")
 def _estimate(page_run: PageRun, query: Query) -> float:
-    known = {each.symbol: each.estimate for each in (*page_run.record.parameters, *page_run.record.derived)}
+    record = page_run.record()
+    known = {each.symbol: each.estimate for each in (*record.parameters, *record.derived)}
     if (name := name_among(query.name, known)) is None:
         cause = _("This model has no parameter {name}. It has: {names}.")
         raise UserError(cause.format(name=query.name, names=", ".join(known)))
@@ -154,19 +155,20 @@ def _estimate(page_run: PageRun, query: Query) -> float:
 @quantity("validated-rmse", FIT)
 def _rmse(page_run: PageRun, query: Query) -> float:
     rows: dict[str, ScoredSet] = {"training-rmse": "training", "test-rmse": "test"}
-    return _given(page_run.record.scores.get(rows.get(query.check, "cross_validation"), {}).get("rmse"))
+    record = page_run.record(with_folds=query.check not in rows)
+    return _given(record.scores.get(rows.get(query.check, "cross_validation"), {}).get("rmse"))
 
 
 @quantity("validation-mse", FIT)
 def _validation_mse(page_run: PageRun, _query: Query) -> float:
-    return _given(page_run.record.scores.get("validation", {}).get("mse"))
+    return _given(page_run.record().scores.get("validation", {}).get("mse"))
 
 
 @quantity("training-accuracy", FIT)
 @quantity("test-accuracy", FIT)
 def _accuracy(page_run: PageRun, query: Query) -> float:
     rows: ScoredSet = "test" if query.check == "test-accuracy" else "training"
-    return _given(page_run.record.scores.get(rows, {}).get("accuracy"))
+    return _given(page_run.record().scores.get(rows, {}).get("accuracy"))
 
 
 @quantity("zero-weights", FIT)

@@ -6,6 +6,7 @@ a few units in its last place does.
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from costfit_gui.core.arrays import Floats
 from costfit_gui.core.bias_variance.expectation import typed_distribution
 from costfit_gui.core.data.formulas import rows_where
 from costfit_gui.core.data.table import Column
+from costfit_gui.core.descent.snapshot import Snapshot
 from costfit_gui.core.lab.lab import Lab
 from costfit_gui.lessons.checks.page_run import PageRun
 from costfit_gui.lessons.format.lesson import Query
@@ -25,17 +27,20 @@ NOISE = 1e-10
 """A value below this share of its quantity's usual size may be nothing but rounding error."""
 CONVERGED_WITHIN = 1e-4
 """The parameters of a converged run are within this share of those of the minimum."""
+CLEAR_OF_NOISE = 1e4 * NOISE
+"""A value that is more than y or θ moving by this share could make is no noise, and needs no trial."""
 
 Compute = Callable[[PageRun, Query], float]
 
 
 def nudged_runs(page_run: PageRun) -> Iterator[PageRun]:
     """Yields copies of the page with inputs perturbed in their last digits, the same at every call."""
-    for seed, units in enumerate(UNITS_MOVED):
-        if (key := ("nudged", seed)) not in page_run.numbers:
-            lab = _nudged_lab(page_run, np.random.RandomState(seed), units * LAST_PLACE)
-            page_run.numbers[key] = PageRun(lab, page_run.workspace, page_run.checkpoint)
-        yield page_run.numbers[key]
+
+    def nudged(seed: int) -> PageRun:
+        lab = _nudged_lab(page_run, np.random.RandomState(seed), UNITS_MOVED[seed] * LAST_PLACE)
+        return PageRun(lab, page_run.workspace, page_run.checkpoint)
+
+    return (page_run.kept(("nudged", seed), partial(nudged, seed)) for seed in range(len(UNITS_MOVED)))
 
 
 def _nudged_lab(page_run: PageRun, random: np.random.RandomState, share: float) -> Lab:
@@ -84,9 +89,37 @@ def _with_perturbed_columns(
     )
 
 
+def _most_noise(page_run: PageRun, query: Query) -> float:
+    """Returns a size that rounding error in this quantity stays far below, or infinity if none is known."""
+    check = query.check
+    if check == "alpha-limit" or check.endswith("-accuracy"):
+        return 0.0
+    if page_run.workspace != "fit" or not (problem := page_run.regression).has_bounded_curvature:
+        return np.inf
+    if check == "standard-error":  # It is 0 only for a perfect fit.
+        return 0.0 if problem.optimum and problem.optimum.cost > problem.zero_cost else np.inf
+    if check.endswith(("-rmse", "-mse")) or (check == "best-cost" and problem.is_quadratic):
+        residual = CLEAR_OF_NOISE * float(np.abs(problem.data.rows.y).max())
+        return residual if check.endswith("-rmse") else residual**2
+    is_slope = check.startswith("slope") and query.step is not None  # A slope is 0 where a run converges.
+    if problem.data.loss.has_kink or not (is_slope or check in ("cost", "w", "b", "parameter")):
+        return np.inf
+    move = CLEAR_OF_NOISE * np.linalg.norm(np.maximum(_reached(page_run.at(query.step)), problem.scales))
+    if is_slope or check == "cost":
+        return float(problem.largest_curvature * (move if is_slope else move**2))
+    return float(np.abs(problem.to_data_units).max() * move)
+
+
+def _reached(snapshot: Snapshot) -> Floats:
+    """Returns the largest size that each parameter has had up to this step."""
+    return np.asarray(np.abs(snapshot.trace.thetas[: snapshot.step + 1]).max(axis=0))
+
+
 @np.errstate(all="ignore")
 def zero_margin(value: float, compute: Compute, page_run: PageRun, query: Query, *, has_step: bool) -> float:
     """Returns the possible size of rounding error if the value is only such error around 0, and else 0."""
+    if abs(value) > _most_noise(page_run, query):
+        return 0.0
     if has_step:
         return _zero_margin_in_run(value, compute, page_run, query)
     if query.check == "expectation":
@@ -113,12 +146,12 @@ def _zero_margin_in_run(value: float, compute: Compute, page_run: PageRun, query
     def change(moves: Floats) -> float:
         signs = (-1.0) ** np.arange(len(moves))
         here, *others = (
-            compute(page_run.with_run(start=tuple((snapshot.theta + each).tolist())), replace(query, step=0))
+            compute(page_run.variant(start=tuple((snapshot.theta + each).tolist())), replace(query, step=0))
             for each in (0, moves, signs * moves)
         )
         return max(abs(each - here) for each in others)
 
-    reached = np.abs(snapshot.trace.thetas[: snapshot.step + 1]).max(axis=0)
+    reached = _reached(snapshot)
     usual = np.maximum(reached, page_run.problem.scales)
     margin = change(NOISE * usual)
     if query.check.startswith("slope") and query.step is None and page_run.verdict.status == "converged":
