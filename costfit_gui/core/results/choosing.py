@@ -21,7 +21,8 @@ from costfit_gui.core.models.terms.features import polynomial_terms
 from costfit_gui.core.pacing import Checkpoint, no_checkpoint
 from costfit_gui.core.refusal import Refusal
 from costfit_gui.core.results.estimates import best_fit_of, scores_of
-from costfit_gui.core.results.folds import folds_of, out_of_fold
+from costfit_gui.core.results.folds import Folds, folds_of, out_of_fold, refits_for, require_every_word_seen
+from costfit_gui.core.results.refits import Refits
 from costfit_gui.core.results.spec import ResultsSpec
 from costfit_gui.core.results.trained import trained_on
 
@@ -68,17 +69,35 @@ def candidates(
     values: Iterable[Any] = (
         _degrees(data) if swept_setting == "degree" else _penalties(problem, swept_setting, checkpoint)
     )
+    is_penalty = swept_setting != "degree"
+    refits = refits_for(problem, folds, checkpoint) if is_penalty else None
     for value in values:
+        model = replace(data.spec, **{swept_setting: value})
         with suppress(Refusal):
-            other = prepare(data.table, replace(data.spec, **{swept_setting: value}), checkpoint)
-            other = data.training.repeat(other, checkpoint) if data.training else other
-            if fit := best_fit_of(other, checkpoint):
+            if not (scores := refits and _refitted_scores(refits, model, data, folds, checkpoint)):
+                refits, other = None, prepare(data.table, model, checkpoint)
+                other = data.training.repeat(other, checkpoint) if data.training else other
+                if not (fit := best_fit_of(other, checkpoint)):
+                    continue
                 z = out_of_fold(fit, folds, checkpoint) if folds else fit.scores["validation"]
-                validated = _error(data, z, selection.training if folds else selection.validation)
-                if math.isfinite(validated):
-                    yield Candidate(
-                        value, _error(data, fit.scores["training"], selection.training), validated
-                    )
+                scores = fit.scores["training"], z
+                refits = refits_for(other, folds, checkpoint) if is_penalty else None
+            validated = _error(data, scores[1], selection.training if folds else selection.validation)
+            if math.isfinite(validated):
+                yield Candidate(value, _error(data, scores[0], selection.training), validated)
+
+
+def _refitted_scores(
+    refits: Refits, model: ModelSpec, data: FitData, folds: Folds | None, checkpoint: Checkpoint
+) -> tuple[Floats, Floats] | None:
+    """Returns the training and the validated z under another penalty, or None if any fit is in doubt."""
+    if (theta := refits.minimum(model)) is None:
+        return None
+    if not folds:
+        return refits.scores(), scores_of(refits.features, theta, data.selection.validation.inputs, checkpoint)
+    require_every_word_seen(data, folds, is_penalised=bool(model.l2 or model.used_l1))
+    z, is_done = refits.out_of_fold()
+    return (refits.scores(), z) if is_done.all() else None
 
 
 @np.errstate(all="ignore")

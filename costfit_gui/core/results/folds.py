@@ -5,29 +5,22 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from costfit_gui.core.arrays import Flags, Floats, Indices, blocks
+from costfit_gui.core.arrays import Floats, Indices
 from costfit_gui.core.data.coding import folded, is_missing, word_numbers
 from costfit_gui.core.data.table import Column
-from costfit_gui.core.models.costs import qr_blocks, triangular_factor
-from costfit_gui.core.models.exact.absolute import AbsoluteRefits
-from costfit_gui.core.models.exact.newton import chord_minima
 from costfit_gui.core.models.exact.optimum import Optimum
 from costfit_gui.core.models.kind import kind_of
-from costfit_gui.core.models.problem import FitData
-from costfit_gui.core.pacing import Checkpoint, no_checkpoint, paced
+from costfit_gui.core.models.problem import Fit, FitData
+from costfit_gui.core.pacing import Checkpoint, no_checkpoint
 from costfit_gui.core.refusal import Refusal
 from costfit_gui.core.results.estimates import BestFit, scores_of
+from costfit_gui.core.results.refits import Refits, refits_of
 from costfit_gui.core.results.spec import MAX_FOLDS, ResultsSpec
 from costfit_gui.core.results.trained import trained_on
 
 MAX_WORK = 2e11
 MOST_TRAINING_WORK = 1e11
 """Training all the folds of a network may touch this many numbers, which takes about half a minute."""
-MOST_HESSIAN_CELLS = 5_000_000
-LEAST_FOLD_CURVATURE = 1e-5
-"""A fold whose Hessian has a smaller eigenvalue lost digits in the subtraction, and is fitted alone."""
-FULL_RANK_RATIO = 1e-7
-"""The terms can safely be made orthonormal if the least singular value is above this share of the largest."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,10 +65,10 @@ def _category_rows(data: FitData) -> Iterator[tuple[int, str, Indices]]:
             yield coding.column, label, np.flatnonzero(inputs[columns.index(coding.column)] == value)
 
 
-def _require_every_word_seen(data: FitData, folds: Folds) -> None:
+def require_every_word_seen(data: FitData, folds: Folds, *, is_penalised: bool) -> None:
     for column, label, places in _category_rows(data) if data.spec.degree else ():
         # A column of 0 and 1 may be a measurement, whose weight a penalty or a network can do without.
-        is_needed = data.table.columns[column].words or not (data.rows.penalty or data.training)
+        is_needed = data.table.columns[column].words or not (is_penalised or data.training)
         if is_needed and len(places) and not np.ptp(folds.of_rows[places]):
             raise Refusal("unseen_category", column=data.table.columns[column].name, label=label[:40])
     y = data.selection.training.y
@@ -100,7 +93,7 @@ def out_of_fold(fit: BestFit, folds: Folds, checkpoint: Checkpoint = no_checkpoi
     """Returns each training row's raw score z, from the model that was fitted without its fold."""
     data = fit.problem.data
     spec, rows = data.spec, data.selection.training
-    _require_every_word_seen(data, folds)
+    require_every_word_seen(data, folds, is_penalised=bool(data.rows.penalty))
     size = len(fit.theta)
     z, is_done = np.empty_like(fit.scores["training"]), np.zeros(folds.count, np.bool_)
     work = float(folds.count) * len(rows) * size
@@ -111,13 +104,8 @@ def out_of_fold(fit: BestFit, folds: Folds, checkpoint: Checkpoint = no_checkpoi
             trained = trained_on(data, training, rows.pick(~is_mine), checkpoint)
             z[..., is_mine] = scores_of(*trained, rows.inputs[:, is_mine], checkpoint)
         return z
-    is_small = folds.count * size**2 <= MOST_HESSIAN_CELLS and (
-        fit.problem.is_quadratic or 100 * work < MAX_WORK
-    )
-    if is_small and _AllFoldsAtOnce.can_solve(fit):
-        z, is_done = _AllFoldsAtOnce(fit, folds, checkpoint).solve()
-    elif is_small and fit.problem.is_convex and data.loss.has_kink and not data.rows.penalty:
-        z, is_done = _absolute_folds(fit, folds, checkpoint)
+    if refits := refits_for(fit.problem, folds, checkpoint):
+        z, is_done = refits.out_of_fold()
     if work * (size / data.rows.outputs + 100) * np.mean(~is_done) > MAX_WORK:
         raise Refusal("too_many_folds")
     for fold in np.flatnonzero(~is_done):
@@ -131,111 +119,15 @@ def out_of_fold(fit: BestFit, folds: Folds, checkpoint: Checkpoint = no_checkpoi
     return z
 
 
+def refits_for(problem: Fit, folds: Folds | None, checkpoint: Checkpoint) -> Refits | None:
+    """Returns the refits that serve these folds, or only all the rows, unless that is too much work."""
+    rows = len(problem.data.rows.y)
+    folds = folds or Folds((np.arange(rows) % 2).astype(np.int16), 2)  # Any will do, as none is left out.
+    is_affordable = problem.is_quadratic or 100.0 * folds.count * rows * len(problem.names) < MAX_WORK
+    return refits_of(problem, folds.of_rows, folds.count, checkpoint) if is_affordable else None
+
+
 def _flat_count(optimum: Optimum | None, collinear: tuple[str, ...]) -> tuple[int, int]:
     """Counts the flat directions and the collinear parameters, which grow when rows decide too little."""
     flat = optimum.flat if optimum and collinear else None
     return 0 if flat is None else flat.shape[1], len(collinear)
-
-
-def _absolute_folds(fit: BestFit, folds: Folds, checkpoint: Checkpoint) -> tuple[Floats, Flags]:
-    """Fits each fold under absolute error from the nearby minimum of all the rows, on one set of terms.
-
-    It returns z, and flags the folds that are done. One that alone decides some direction is left undone.
-    """
-    rows, z = fit.problem.data.selection.training, fit.scores["training"].copy()
-    design, is_done = fit.predictor.jacobian(fit.theta, rows.inputs), np.zeros(folds.count, np.bool_)
-    root = triangular_factor((design[:, part] for part in qr_blocks(design)), checkpoint)
-    if not _is_full_rank(root):
-        return z, is_done
-    design, weights = np.linalg.inv(root).T @ design, fit.problem.data.rows.weighted(np.ones(len(z)))
-    refits = AbsoluteRefits(design, rows.y - z, weights, checkpoint)
-    for fold in range(folds.count):
-        mine = np.flatnonzero(folds.of_rows == fold)
-        own = design.take(mine, axis=1)
-        if 1 - np.linalg.eigvalsh(own @ own.T)[-1] > LEAST_FOLD_CURVATURE:
-            z[mine] += refits.without(mine) @ own
-            is_done[fold] = True
-    return z, is_done
-
-
-class _AllFoldsAtOnce:
-    """This fits all folds together, by a few Newton steps from the nearby minimum of all the rows.
-
-    The terms are first made orthonormal. A fold's Hessian is then the whole one less its own part, with no
-    digits lost unless the fold holds nearly all that is known of some direction. Such a fold is left undone.
-    """
-
-    @staticmethod
-    def can_solve(fit: BestFit) -> bool:
-        spec, problem = fit.problem.data.spec, fit.problem
-        is_plain = spec.degree <= 1 and spec.intercept and spec.scaling in ("zscore", "terms")
-        is_rescaled = problem.data.rows.penalty and spec.scaled and not is_plain
-        is_full_rank = problem.data.hessian_factor is not None and _is_full_rank(problem.data.hessian_factor)
-        is_smooth = problem.is_convex and not problem.data.loss.has_straight_parts
-        return is_full_rank and is_smooth and not (is_rescaled or spec.used_sigma)
-
-    def __init__(self, fit: BestFit, folds: Folds, checkpoint: Checkpoint) -> None:
-        data, self.checkpoint = fit.problem.data, checkpoint
-        assert data.hessian_factor is not None
-        rows = data.selection.training
-        self.loss = data.loss
-        self.order = np.argsort(folds.of_rows, kind="stable")
-        root = np.linalg.qr(data.hessian_factor, mode="r") * len(rows) ** 0.5
-        back, self.start = np.linalg.inv(root), root @ fit.theta
-        self.folds, self.y = folds.of_rows[self.order], rows.y[self.order]
-        counts = np.bincount(self.folds, minlength=folds.count)
-        self.parts = [slice(end - count, end) for end, count in zip(np.cumsum(counts), counts, strict=True)]
-        self.design = np.empty((len(root), len(rows)))
-        for part in paced(blocks(len(rows), max(512, 200_000 // len(root))), checkpoint):
-            self.design[:, part] = back.T @ fit.predictor.jacobian(
-                fit.theta, rows.inputs.take(self.order[part], axis=1)
-            )
-        weights = back if data.spec.scaled else fit.predictor.to_data_units @ back
-        strengths = np.tile(data.rows.penalty.strengths * len(rows), (folds.count, 1))
-        if data.rows.penalty and data.spec.scaled:  # Each fold's penalty is on its own z-scores.
-            standard = root.T @ self.design
-            sums = (
-                np.array([each[:, part].sum(axis=1) for part in self.parts])
-                for each in (standard, standard**2)
-            )
-            means, squares = ((each.sum(axis=0) - each) / (len(rows) - counts)[:, None] for each in sums)
-            strengths *= squares - means**2
-        self.penalties = (weights.T * strengths[:, None]) @ weights
-
-    def solve(self) -> tuple[Floats, Flags]:
-        own_hessians, own_gradients = [], []
-        for part in paced(self.parts, self.checkpoint):
-            design, y = self.design[:, part], self.y[part]
-            z = self.start @ design
-            own_hessians.append((design * self.loss.curvatures(z, y)) @ design.T)
-            own_gradients.append(design @ self.loss.slopes(z, y))
-        hessians = np.sum(own_hessians, axis=0) - np.array(own_hessians)
-        gradients = np.sum(own_gradients, axis=0) - np.array(own_gradients)
-        is_sound = np.linalg.eigvalsh(hessians)[:, 0] > LEAST_FOLD_CURVATURE
-        hessians[~is_sound] = np.eye(len(self.start))
-
-        def gradients_at(thetas: Floats, folds: Indices) -> Floats:
-            of_losses = gradients[folds] if np.all(thetas == self.start) else self._gradients(thetas, folds)
-            pulls: Floats = of_losses + (self.penalties[folds] @ thetas[..., None])[..., 0]
-            return np.where(is_sound[folds, None], pulls, 0.0)
-
-        thetas, is_done = chord_minima(
-            self.start, hessians + self.penalties, gradients_at, is_quadratic=self.loss.is_quadratic
-        )
-        z = np.empty(len(self.y))
-        for theta, part in zip(thetas, self.parts, strict=True):
-            z[self.order[part]] = theta @ self.design[:, part]
-        return z, is_done & is_sound
-
-    def _gradients(self, thetas: Floats, folds: Indices) -> Floats:
-        gradients = np.zeros_like(thetas)
-        for part in paced(blocks(len(self.y), max(64, 50_000 // len(thetas))), self.checkpoint):
-            slopes = self.loss.slopes(thetas @ self.design[:, part], self.y[part])
-            slopes *= self.folds[part] != folds[:, None]
-            gradients += slopes @ self.design[:, part].T
-        return gradients
-
-
-def _is_full_rank(root: Floats) -> bool:
-    sizes = np.linalg.svd(root, compute_uv=False)
-    return bool(len(sizes) == root.shape[1] and sizes[-1] > FULL_RANK_RATIO * sizes[0])

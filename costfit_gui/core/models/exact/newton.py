@@ -1,12 +1,12 @@
 """Newton's method finds the exact minima, and is also an optimizer that a student can choose."""
 
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from costfit_gui.core.arrays import Flags, Floats, Indices, spread_out
+from costfit_gui.core.arrays import Floats, spread_out
 from costfit_gui.core.models.costs import (
     Cost,
     RowCost,
@@ -34,9 +34,6 @@ STRAIGHT_CURVATURE = 1e-10
 """Under an exact line search, this curvature is enough to keep a straight loss's Hessian invertible."""
 LINE_SEARCH_TOLERANCE = 1e-4
 """The exact line search stops once the slope is this share of its first value."""
-CHORD_STEPS = 25
-CHORD_TOLERANCE = 1e-9
-"""The chord method has converged once its step is below this share of the size of θ."""
 
 
 def hessian_factor_at(rows: RowCost, theta: Floats, checkpoint: Checkpoint, least: float = 0.0) -> Floats:
@@ -235,26 +232,3 @@ class ConvexNewton(Newton):
                 return share
             low, high = (low, share) if middle > 0 else (share, high)
         return low
-
-
-def chord_minima(
-    start: Floats, hessians: Floats, gradients_at: Callable[[Floats, Indices], Floats], *, is_quadratic: bool
-) -> tuple[Floats, Flags]:
-    """Minimises many costs side by side from one nearby start, and flags those that converged.
-
-    This is the chord method: Newton's method in which each cost keeps its Hessian at the start.
-    `gradients_at` takes a θ for each of some costs, and the numbers of those costs.
-    """
-    inverses, thetas = np.linalg.inv(hessians), np.tile(start, (len(hessians), 1))
-    going, is_done = np.arange(len(thetas)), np.zeros(len(thetas), np.bool_)
-    last_sizes, tolerance = np.full(len(thetas), np.inf), CHORD_TOLERANCE * (1 + np.linalg.norm(start))
-    for _step in range(CHORD_STEPS):
-        if not len(going):
-            break
-        steps = (inverses[going] @ gradients_at(thetas[going], going)[..., None])[..., 0]
-        thetas[going] -= steps
-        sizes = np.linalg.norm(steps, axis=1)
-        is_done[going] = is_quadratic | (sizes < tolerance)
-        is_closing_in, last_sizes[going] = sizes < 0.7 * last_sizes[going], sizes
-        going = going[is_closing_in & ~is_done[going]]
-    return thetas, is_done

@@ -67,7 +67,7 @@ class ProximalNewton(Newton):
         if strengths is None:
             move = np.asarray(np.linalg.solve(hessian, -gradient), np.float64)
         else:
-            move = _active_set_minimum(hessian, gradient, theta, strengths, self._checkpoint) - theta
+            move = active_set_minimum(hessian, gradient, theta, strengths, self._checkpoint) - theta
         last_gain, self._gain = self._gain, float(move @ hessian @ move)
         is_quick = self._gain < min(SLIGHT_GAIN * value, QUICK_FALL * last_gain)
         self._hessian = hessian if is_quick or self._rows.loss.is_quadratic else None
@@ -81,16 +81,20 @@ class ProximalNewton(Newton):
         return NewtonStep(hessian, -move, share)
 
     def _invertible_hessian(self, theta: Floats) -> Floats:
-        """Returns the Hessian, with curvature lent to the flat directions and a trace added everywhere."""
         self.last_hessian = self._rows.hessian(theta, self._checkpoint)
-        hessian, diagonal = self.last_hessian.copy(), self.last_hessian.diagonal()
-        if self._flat is not None:
-            hessian += diagonal.min(where=diagonal > 0, initial=1.0) * self._flat @ self._flat.T
-        hessian[np.diag_indices(len(theta))] += SINGULAR_VALUE_ROUNDING * (diagonal + SUM_ROUNDING)
-        return hessian
+        return invertible(self.last_hessian, self._flat)
 
 
-def _active_set_minimum(
+def invertible(hessian: Floats, flat: Floats | None) -> Floats:
+    """Returns the Hessian, with curvature lent to the flat directions and a trace added everywhere."""
+    diagonal = hessian.diagonal()
+    hessian = hessian + np.diag(SINGULAR_VALUE_ROUNDING * (diagonal + SUM_ROUNDING))
+    if flat is not None:
+        hessian += diagonal.min(where=diagonal > 0, initial=1.0) * flat @ flat.T
+    return hessian
+
+
+def active_set_minimum(
     hessian: Floats, gradient: Floats, start: Floats, strengths: Floats, checkpoint: Checkpoint
 ) -> Floats:
     """Returns the θ that minimises the parabola about `start` plus Σ strength·|θ|, by an active-set method.

@@ -64,12 +64,13 @@ def _moves(rows: RowCost, theta: Floats, most_steps: int, checkpoint: Checkpoint
             yield move
             theta = theta + move
         return
-    least_gain = (
-        LEAST_GAIN * abs(cost_at(rows, theta)) if rows.loss.is_quadratic or rows.loss.is_relative else 0.0
-    )
+    least_gain, last_gain = LEAST_GAIN * abs(cost_at(rows, theta)), np.inf
     for _theta, step in Newton(rows, None, checkpoint).steps(theta, most_steps):
-        if step.move @ step.hessian @ step.move < least_gain:
+        gain = step.move @ step.hessian @ step.move
+        # A constant in a typed loss can make any gain look small, so its steps must also stop shrinking.
+        if gain < least_gain and (rows.loss.is_quadratic or rows.loss.is_relative or gain >= last_gain):
             return
+        last_gain = gain
         yield step.move
 
 

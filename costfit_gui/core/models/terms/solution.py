@@ -8,11 +8,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from costfit_gui.core.arrays import Flags, Floats
-from costfit_gui.core.models.costs import cost_at
+from costfit_gui.core.models.costs import SquaredCost, cost_at
 from costfit_gui.core.models.exact.absolute import least_absolute
 from costfit_gui.core.models.exact.newton import ConvexNewton, hessian_factor_at
 from costfit_gui.core.models.exact.optimum import FLAT_SHARE, Optimum, least_squares, split_directions
-from costfit_gui.core.models.losses import Huber, Loss
+from costfit_gui.core.models.losses import Loss
 from costfit_gui.core.models.penalty import Penalty
 from costfit_gui.core.models.selection import Rows
 from costfit_gui.core.models.targets import Target
@@ -135,29 +135,25 @@ def scaling_gain(standard: Design, training: Design, rank: int | None = None) ->
 def _least_absolute(
     standard: Design, penalty: Penalty, directions: Floats, start: Floats, checkpoint: Checkpoint
 ) -> Floats:
-    """Returns the θ of least absolute error, by a linear program if there is no penalty.
-
-    With a penalty it is the limit of the minimum of Huber loss over δ, as δ shrinks.
-    """
-    errors = standard.y - start @ standard.terms
-    if not penalty:
-        return start + directions @ least_absolute(
-            directions.T @ standard.terms, errors, standard.weights, checkpoint
-        )
-    for delta in (float(np.abs(errors).mean()) or 1.0) * 10.0 ** -np.arange(0, 10, 3):
-        huber = replace(standard.row_cost(Huber(delta)), penalty=penalty.times(delta))
-        start = ConvexNewton(huber, directions, checkpoint).minimum(start)
-    return start
+    errors, root = standard.y - start @ standard.terms, penalty.hessian_factor * len(standard.y) ** 0.5
+    ridge = SquaredCost(root @ directions, -root @ start) if penalty else None
+    terms = directions.T @ standard.terms
+    return start + directions @ least_absolute(terms, errors, standard.weights, checkpoint, ridge)
 
 
 def least_squares_residuals(standard: Design) -> Floats:
-    """Returns the residuals of least squares or, if that fit is perfect, those of the mean.
+    directions = range_and_null_space(standard.quadratic_bound.matrix, standard)[0]
+    z = least_squares(standard.quadratic_bound, directions) @ standard.terms
+    return noise_residuals(z - standard.y, standard.y)
+
+
+def noise_residuals(of_fit: Floats, y: Floats) -> Floats:
+    """Returns the residuals of a fit or, if that fit is perfect, those of the mean.
 
     Rounding is no measure of the noise. If y is constant too, each residual is the size of y, or 1.
     """
-    directions = range_and_null_space(standard.quadratic_bound.matrix, standard)[0]
-    y, size = standard.y, np.abs(standard.y).max()
-    for residuals in (least_squares(standard.quadratic_bound, directions) @ standard.terms - y, y.mean() - y):
+    size = np.abs(y).max()
+    for residuals in (of_fit, y.mean() - y):
         if np.abs(residuals).max() > SUM_ROUNDING * size:
             return np.asarray(residuals)
     return np.full(len(y), size or 1.0)
