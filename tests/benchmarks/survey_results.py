@@ -6,7 +6,7 @@ Run it with `python -m tests.benchmarks.survey_results [ROWS [PATTERN]]`. PATTER
 import re
 import sys
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from time import perf_counter, process_time
 
 import costfit_gui  # noqa: F401  It limits BLAS to one thread, so it comes first.
@@ -97,15 +97,32 @@ def jobs_of(table, spec):
     for swept in sweeps_of(spec):
         yield f"choose {swept}", lambda fit, check, by=swept: list(candidates(fit, ResultsSpec(), by, check))
         if swept in ("l1", "l2") and spec.loss is None:
-            yield f"path {swept}", lambda fit, check, by=swept: list(kind_of(spec).weight_path(fit, by, check))
+            yield (
+                f"path {swept}",
+                lambda fit, check, by=swept: list(kind_of(spec).weight_path(fit, by, check)),
+            )
     if len(spec.x) == 1 and spec.model != "softmax":
         yield "5 groups", results(each=FIVE)
         yield "50 groups", results(each=FIFTY)
         yield "x from y", results(folds=0, levels=(0.6 if spec.has_classes else 22,))
     if spec.loss is None and spec.model in ("linear", "logistic") and not (spec.l1 or spec.l2 or spec.sigma):
         for name, settings in STUDIES.items():
-            study = replace(BiasVarianceSpec(source="table", repeats=40, degree=spec.degree), **settings)
-            yield f"study {name}", lambda _fit, check, of=study: study_of(resample(of, table, spec), None, check)
+            if name != "equations" or not spec.has_classes:
+                yield f"study {name}", partial(study, BiasVarianceSpec(degree=spec.degree, **settings))
+
+
+def study(spec, fit, checkpoint):
+    """Studies the usual 500 resamples of a small table and 40 of a large one, or as many as are allowed."""
+    table, model = fit.data.table, fit.data.spec
+    sets = resample(replace(spec, repeats=spec.repeats if table.row_count <= 1000 else 40), table, model)
+    try:
+        return study_of(sets, None, checkpoint)
+    except Refusal as refusal:
+        if not refusal.code.startswith("too_many_sets"):
+            raise
+        return study_of(
+            resample(replace(spec, repeats=refusal.details["limit"]), table, model), None, checkpoint
+        )
 
 
 def timed(work, patience, *arguments):

@@ -4,7 +4,9 @@ import numpy as np
 import pytest
 from numpy.polynomial import Legendre
 from scipy.optimize import curve_fit, linprog
-from sklearn.preprocessing import PolynomialFeatures
+from sklearn.linear_model import Ridge
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import PolynomialFeatures, StandardScaler
 
 from costfit_gui.core.bias_variance.fan import fan_of
 from costfit_gui.core.bias_variance.sets import resample
@@ -137,3 +139,28 @@ def test_a_refit_reaches_the_least_absolute_error_even_if_it_moves_far_or_rows_t
     theta = AbsoluteRefits(terms, errors, np.ones(len(x)), no_checkpoint).without(np.flatnonzero(~is_kept))
     least = -linprog(-errors[is_kept], A_eq=terms[:, is_kept], b_eq=np.zeros(3), bounds=(-1, 1)).fun
     assert np.abs(errors - theta @ terms)[is_kept].sum() == pytest.approx(least)
+
+
+@pytest.mark.parametrize("l2", [0.01, 300])
+def test_penalised_resamples_are_each_standardised_on_their_own_rows(l2):
+    x = np.random.default_rng(2).gamma(4, size=(2500, 2)) + 100
+    y = np.sin(x[:, 0]) + x[:, 1] + NOISE[:2500]
+    table = Table.of_numbers(u=x[:, 0], v=x[:, 1], y=y)
+    sets = resample(BiasVarianceSpec(repeats=3, degree=3, l2=l2), table, ModelSpec((0, 1), 2))
+    fan, train = fan_of(sets), []
+    for curve, drawn in zip(fan.curves, map(sets.drawn, range(3)), strict=True):
+        model = make_pipeline(StandardScaler(), PolynomialFeatures(3), StandardScaler(), Ridge(l2))
+        train.append(np.mean((model.fit(x[drawn], y[drawn]).predict(x[drawn]) - y[drawn]) ** 2))
+        assert curve == pytest.approx(model.predict(np.c_[fan.x, 0 * fan.x + x[:, 1].mean()]), rel=1e-9)
+    assert sweep_degrees(sets, [3, 4]).errors[0].train == pytest.approx(np.mean(train))
+
+
+def test_an_equation_on_large_resamples_is_that_of_curve_fit():
+    x, y = X[::10], CURVES[DECAY](X[::10], 21, 64, 3) + NOISE[::10]
+    sets = resample(
+        BiasVarianceSpec(repeats=3, equation=DECAY), Table.of_numbers(x=x, y=y), ModelSpec((0,), 1)
+    )
+    fan = fan_of(sets)
+    for curve, drawn in zip(fan.curves, map(sets.drawn, range(3)), strict=True):
+        right = curve_fit(CURVES[DECAY], x[drawn], y[drawn], (21, 64, 3))[0]
+        assert curve == pytest.approx(CURVES[DECAY](fan.x, *right), rel=1e-6)

@@ -4,7 +4,7 @@ Every set starts from the best fit to all the data, and from the few random draw
 Levenberg-Marquardt takes each start downhill, and solves for the linear parameters at every step.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -28,6 +28,8 @@ from costfit_gui.core.refusal import Refusal
 from costfit_gui.core.tolerances import LARGEST_SQUARABLE, SUM_ROUNDING, TINY
 
 DRAWS, DRAWS_KEPT, MOST_STEPS = 40, 3, 60
+SAMPLED_ROWS = 2000
+"""A set of over twice as many rows is searched on its first rows, which are a random sample of it."""
 FEWEST_HINT_ROWS = 8
 SAME_SUM = 1e-6
 """Sums of squares within this share are equal, since descent stops a little short of each minimum."""
@@ -64,6 +66,20 @@ def searched_fits(
     y = batch.y.reshape(-1, batch.y.shape[2])
     count, each_set = len(y), np.arange(len(y))
     rows = _Rows(equation, np.broadcast_to(batch.inputs, (count, *batch.inputs.shape[1:])), y)
+    if y.shape[1] > 2 * SAMPLED_ROWS:
+        sample = replace(batch, inputs=batch.inputs[..., :SAMPLED_ROWS], y=batch.y[..., :SAMPLED_ROWS])
+        rough = searched_fits(
+            equation, starts, sample, places[:, spread_out(places.shape[1], SAMPLED_ROWS)], checkpoint
+        )
+        if rough.thetas is not None and not (rough.unsettled or rough.unsure):
+            thetas, sums = rows.descended(rough.thetas, checkpoint)
+            curves = equation.with_slopes(thetas, places[None])[0]
+            if (
+                np.isfinite(sums).all()
+                and not np.isnan(curves).any()
+                and rows.is_strict_minimum(thetas).all()
+            ):
+                return Fits(curves, sums / y.shape[1], 0, thetas)
     promise = [rows.projected(np.tile(start, (count, 1)))[1] for start in paced(starts[1:], checkpoint)]
     chosen = np.vstack([np.zeros(count, int), 1 + np.argsort(promise, axis=0, kind="stable")[:DRAWS_KEPT]])
     thetas, sums = rows.pick(np.tile(each_set, len(chosen))).descended(starts[chosen.ravel()], checkpoint)

@@ -1,10 +1,12 @@
-"""This module fits polynomials to the resamples of a large table, by least squares on one shared basis.
+"""This module fits polynomials to the resamples of a large table, under squared error, on one shared basis.
 
 A resample is the table with each row weighted by how often it was drawn. Terms that are orthonormal on the
 table are nearly so on a resample, whose normal equations therefore lose next to no digits.
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
+from functools import cached_property
 from itertools import groupby
 
 import numpy as np
@@ -12,7 +14,8 @@ import numpy as np
 from costfit_gui.core.arrays import BLOCK, Floats, blocks
 from costfit_gui.core.bias_variance.basis import Basis
 from costfit_gui.core.bias_variance.sets import Bootstrap, Trials
-from costfit_gui.core.bias_variance.solvers import Fits, errors_by_count
+from costfit_gui.core.bias_variance.solvers import Fits, errors_by_count, ridge
+from costfit_gui.core.models.terms.features import Features
 from costfit_gui.core.pacing import Checkpoint, paced
 
 SETS_AT_ONCE = 20
@@ -25,6 +28,7 @@ class TableBasis:
 
     def __init__(self, sets: Bootstrap, degree: int, places: Floats, checkpoint: Checkpoint) -> None:
         self._sets, self._checkpoint, y = sets, checkpoint, sets.targets
+        self._degree, self.points = degree, sets.points
         others = places[:, :0] if places is sets.test_inputs else places
         self._basis = Basis(sets.test_inputs[None], others, degree, sets.spec.intercept, checkpoint)
         terms = self._basis.orthonormal[0, 0 if sets.spec.intercept else 1 :]
@@ -36,6 +40,27 @@ class TableBasis:
 
     def count(self, degree: int) -> int:
         return self._basis.count(degree) - (not self._basis.intercept)
+
+    def own_terms(self, factor: Floats) -> Floats:
+        """Returns a resample's standardised terms, as mixes of its orthonormal ones other than the constant.
+
+        `factor` mixes those into the table's orthonormal terms. The model must have an intercept.
+        """
+        features, mixes = self._products[0], self._products[1] @ factor
+        centred = replace(features, input_means=tuple(mixes[: len(features.input_means), 0]))
+        mixes = (centred.to_data_units.T @ mixes)[:-1, 1:]
+        standardised: Floats = mixes / np.linalg.norm(mixes, axis=1, keepdims=True)
+        return standardised
+
+    @cached_property
+    def _products(self) -> tuple[Features, Floats]:
+        """These are the products of the table's z-scores, and each as a mix of the orthonormal terms."""
+        inputs = self._sets.test_inputs
+        unscaled = Features.unscaled(len(inputs), self._degree, intercept=True)
+        on_z_scores = replace(
+            unscaled, input_means=tuple(inputs.mean(axis=1)), input_scales=tuple(inputs.std(axis=1))
+        )
+        return unscaled, on_z_scores.design(inputs, self._checkpoint) @ self._terms.T / inputs.shape[1]
 
     def runs(self) -> Iterator[tuple[range, "ReweightedFits | None"]]:
         """Yields the numbers of some sets at a time, in order, with their fits if this basis suits them."""
@@ -69,14 +94,24 @@ class ReweightedFits:
 
     def __init__(self, basis: TableBasis, grams: Floats, trials: Trials) -> None:
         self._basis, self.trials = basis, trials
-        factors = np.linalg.cholesky(grams[:, :-1, :-1])
+        self._factors = factors = np.linalg.cholesky(grams[:, :-1, :-1])
         self._inverses = np.linalg.inv(factors)
         of_residuals = np.vecdot(self._inverses, grams[:, -1:, :-1])
         self._shares = basis.theta @ factors + of_residuals
         unexplained = grams[:, -1, -1] - np.vecdot(of_residuals, of_residuals)
         self._errors = errors_by_count(self._shares, np.maximum(unexplained, 0)[:, None])
 
-    def fit(self, degree: int) -> Fits:
+    def fit(self, degree: int, l2: float) -> Fits:
         count = self._basis.count(degree)
-        thetas = (self._shares[:, None, :count] @ self._inverses[:, :count, :count])[:, 0]
-        return Fits(thetas, self._errors[:, count], 0, terms=self._basis.at_places[:count])
+        shares, errors = self._shares[:, None, :count].copy(), self._errors[:, count]
+        if l2 and count > 1:
+            mixes = self._mixes[:, : count - 1, : count - 1]
+            shrunk = ridge(mixes, shares[..., 1:], l2 / self._basis.points) @ mixes
+            errors = errors + np.sum((shares[..., 1:] - shrunk) ** 2, axis=(1, 2))
+            shares[..., 1:] = shrunk
+        thetas = (shares @ self._inverses[:, :count, :count])[:, 0]
+        return Fits(thetas, errors, 0, terms=self._basis.at_places[:count])
+
+    @cached_property
+    def _mixes(self) -> Floats:
+        return np.tril([self._basis.own_terms(factor) for factor in self._factors])

@@ -15,6 +15,8 @@ NEGLIGIBLE_GAIN = 1e-12
 LEAST_CURVATURE_ROOT = 1e-15
 LEAST_PENALTY = 1e-24
 """A penalty below this would be lost in the rounding of the terms."""
+STEP_CONDITION = 1e9
+"""Up to this condition number a Hessian gives Newton's step to seven digits. Beyond it, QR must."""
 SHORTEST_STEP = 1e-15
 """Backtracking gives up at this share of Newton's step, which is lost in rounding."""
 
@@ -59,7 +61,7 @@ class LeastSquares:
         if terms and (l2 or has_many.any()):
             mixes = self._mixes[:, :terms, :terms]
             if l2:
-                weights = _ridge(mixes, shares, l2 / m)
+                weights = ridge(mixes, shares, l2 / m)
             else:
                 # Of the many best fits, the one with the least Σw² is where descent from zero ends.
                 weights = np.zeros_like(shares)
@@ -95,7 +97,7 @@ def errors_by_count(shares: Floats, unexplained: Floats) -> Floats:
     return np.cumsum(gains[..., ::-1], axis=-1)[..., ::-1]
 
 
-def _ridge(mixes: Floats, shares: Floats, penalty: float) -> Floats:
+def ridge(mixes: Floats, shares: Floats, penalty: float) -> Floats:
     """Return the w that minimises ‖shares − w·mixes‖² + penalty·‖w‖².
 
     It uses QR, because the normal equations fail at a small λ.
@@ -113,6 +115,20 @@ def _triangular(matrices: Floats) -> Floats:
     return np.asarray(np.linalg.qr(matrices, mode="r"))
 
 
+def _inverse_roots(weighted: Floats, floor: Floats) -> Floats:
+    """Return the inverse of each set's R, where RᵀR is its Hessian: weighted·weightedᵀ plus floor²."""
+    hessians = weighted @ weighted.mT + floor**2
+    traces = np.trace(hessians, axis1=1, axis2=2)
+    hessians += SINGULAR_VALUE_ROUNDING * traces[:, None, None] * np.eye(len(floor))
+    inverses: Floats = np.linalg.inv(np.linalg.cholesky(hessians).mT)
+    if (is_rough := np.sum(inverses**2, axis=(1, 2)) * traces > STEP_CONDITION).any():
+        floors = np.broadcast_to(floor, inverses[is_rough].shape)
+        inverses[is_rough] = np.linalg.inv(
+            _triangular(np.concatenate([weighted[is_rough], floors], axis=2).mT)
+        )
+    return inverses
+
+
 class MaximumLikelihood:
     """Fits logistic regression on polynomial terms to a batch of training sets."""
 
@@ -120,6 +136,8 @@ class MaximumLikelihood:
         self._basis, self._y = basis, y[:, 0]
         self._thetas_by_degree: list[Floats] = []
         """The unpenalised θ by degree. Each starts from the one before, so the loss can only fall."""
+        self._penalised = np.zeros((len(self._y), 1))
+        """The θ of the last penalised fit, from which the next one starts."""
 
     def fit(self, degree: int, l2: float) -> Fits:
         basis, m = self._basis, self._basis.m
@@ -129,7 +147,9 @@ class MaximumLikelihood:
             lower = design[:, : basis.count(len(self._thetas_by_degree))]
             start = self._thetas_by_degree[-1] if self._thetas_by_degree else zeros
             self._thetas_by_degree.append(self._newton(lower, start, 0.0))
-        theta = self._newton(design, zeros, l2) if l2 else self._thetas_by_degree[degree]
+        if l2:
+            self._penalised = self._newton(design, self._penalised[:, : design.shape[1]], l2)
+        theta = self._penalised if l2 else self._thetas_by_degree[degree]
         scores = (theta[:, None] @ design)[:, 0]
         is_separated = np.all((scores[:, :m] > 0) == self._y, axis=1)
         losses = LogLoss().values(scores[:, :m], self._y)
@@ -156,8 +176,7 @@ class MaximumLikelihood:
             theta, slopes = thetas[active], loss.slopes(z, y)
             gradient = (design @ slopes[..., None])[..., 0] / m + penalty * theta
             weighted = design * np.sqrt(np.abs(slopes) * (1 - np.abs(slopes)) / m)[:, None]
-            floors = np.broadcast_to(floor, (len(active), count, count))
-            inverse_root = np.linalg.inv(_triangular(np.concatenate([weighted, floors], axis=2).mT))
+            inverse_root = _inverse_roots(weighted, floor)
             whitened = gradient[:, None] @ inverse_root
             step = -(whitened @ inverse_root.mT)[:, 0]
             shift = (step[:, None] @ design)[:, 0]

@@ -94,7 +94,9 @@ def _refitted_scores(
     if (theta := refits.minimum(model)) is None:
         return None
     if not folds:
-        return refits.scores(), scores_of(refits.features, theta, data.selection.validation.inputs, checkpoint)
+        return refits.scores(), scores_of(
+            refits.features, theta, data.selection.validation.inputs, checkpoint
+        )
     require_every_word_seen(data, folds, is_penalised=bool(model.l2 or model.used_l1))
     z, is_done = refits.out_of_fold()
     return (refits.scores(), z) if is_done.all() else None

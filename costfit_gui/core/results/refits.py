@@ -16,26 +16,21 @@ from costfit_gui.core.arrays import BLOCK, Flags, Floats, Indices, spread_out
 from costfit_gui.core.models.costs import RowCost, SquaredCost, gram_of
 from costfit_gui.core.models.exact.absolute import AbsoluteRefits, least_absolute
 from costfit_gui.core.models.exact.newton import SHORT_STEP
-from costfit_gui.core.models.exact.proximal import active_set_minimum, invertible
+from costfit_gui.core.models.exact.parabola import GRAM_ROUNDING, Parabola, centred, mixed
 from costfit_gui.core.models.losses import Loss
-from costfit_gui.core.models.penalty import Penalty
 from costfit_gui.core.models.problem import Fit
 from costfit_gui.core.models.spec import ModelSpec
 from costfit_gui.core.models.terms.design import penalty_of
 from costfit_gui.core.models.terms.features import Features, by_output
 from costfit_gui.core.models.terms.solution import noise_residuals
 from costfit_gui.core.pacing import Checkpoint, paced
-from costfit_gui.core.tolerances import ARITHMETIC_ROUNDING, TINY
+from costfit_gui.core.tolerances import ARITHMETIC_ROUNDING
 
 MOST_HESSIAN_CELLS = 5_000_000
-GRAM_ROUNDING = 1e-14
-"""An eigenvalue of a Gram matrix or a Hessian below this share of the largest is mostly rounding."""
 LEAST_FOLD_CURVATURE = 1e-5
 """A fold whose Hessian has a smaller share of the usual curvature lost digits in the subtraction."""
 LEAST_STEERING_CURVATURE = 1e-8
 """This share is enough if the Hessian only steers, as each step then takes its gradient from the rows."""
-WORST_CONDITION = 1e11
-"""With its penalty, a Hessian may have this condition number, at which each step still gains three digits."""
 MOST_STEPS, MOST_NEW_HESSIANS = 50, 12
 SLOW_FALL, QUICKEST_FALL = 0.3, 1e-3
 """A step above the first share of the last one calls for a new Hessian. None is trusted below the second."""
@@ -104,7 +99,7 @@ class Refits(ABC):
         self._back, rows = axes / sizes**0.5, self._rows
         for part in self._blocks(slice(0, len(rows.y))):
             rows.design[:, part] = self._back.T @ rows.design[:, part]
-        self._theta = _mixed((axes * sizes**0.5).T, theta)
+        self._theta = mixed((axes * sizes**0.5).T, theta)
         return True
 
     def minimum(self, spec: ModelSpec) -> Floats | None:
@@ -117,7 +112,7 @@ class Refits(ABC):
             if not self._can_penalise or (theta := self._whole_minimum()) is None:
                 return None
             self._theta = theta
-        return _mixed(self._back, self._theta)
+        return mixed(self._back, self._theta)
 
     def out_of_fold(self) -> tuple[Floats, Flags]:
         """Returns each row's z from the fit without its fold, and flags the folds that are done."""
@@ -154,7 +149,8 @@ class Refits(ABC):
 
     def _weigher(self, fit: int) -> Floats:
         """Returns the fit's matrix in `_to_weights`. Without a penalty, any will do."""
-        return self._to_weights[fit] if self._penalty and self._to_weights is not None else self._back
+        matrix: Floats = self._to_weights[fit] if self._penalty and self._to_weights is not None else self._back
+        return matrix
 
     @cached_property
     def _to_weights(self) -> Floats | None:
@@ -204,7 +200,7 @@ class KinkedRefits(Refits):
         errors, weights = rows.y - rows.scores(self._theta), rows.weighted(np.ones(len(rows.y)))
         refits = AbsoluteRefits(rows.design, errors, weights, self._checkpoint)
         shares = np.linalg.eigvalsh(self._back.T @ self._grams[:-1] @ self._back)[:, 0]
-        for fold in np.flatnonzero(is_sound := shares > LEAST_FOLD_CURVATURE):
+        for fold in np.flatnonzero(is_sound := shares > LEAST_FOLD_CURVATURE).tolist():
             thetas[fold] += refits.without(self._parts[fold], self._ridge(fold))
         return thetas, is_sound
 
@@ -287,12 +283,12 @@ class SmoothRefits(Refits):
     def _minima(self, fits: Indices) -> tuple[Floats, Flags]:
         rows, penalty, outputs = self._rows, self._penalty, self.features.outputs
         if not penalty.has_l1:  # The minimum is then centred, and no step would centre it.
-            self._theta = _centred(self._theta, outputs)
+            self._theta = centred(self._theta, outputs)
         thetas, hessians = np.tile(self._theta, (len(fits), 1)), self._first_hessians()[fits]
         is_shared = len(set(self._losses)) == 1
         gradients = self._first_gradients(rows)[fits] if is_shared else self._gradients(thetas, fits)
         least = LEAST_FOLD_CURVATURE if rows.loss.is_quadratic else LEAST_STEERING_CURVATURE
-        parabolas = [_Parabola(penalty, self._weigher(fit), outputs, self._checkpoint) for fit in fits]
+        parabolas = [Parabola(penalty, self._weigher(fit), outputs, self._checkpoint) for fit in fits]
         for parabola, hessian in zip(paced(parabolas, self._checkpoint), hessians, strict=True):
             parabola.weights = self._likely_weights
             parabola.bend(hessian, least)
@@ -321,60 +317,6 @@ class SmoothRefits(Refits):
                 gradients[going] = self._gradients(thetas[going], fits[going])
         self._likely_weights = parabolas[0].weights
         return thetas, is_done
-
-
-class _Parabola:
-    """This is a fit's J as its Hessian describes it, with its penalty. Each step goes to its minimum."""
-
-    def __init__(self, penalty: Penalty, to_weights: Floats, outputs: int, checkpoint: Checkpoint) -> None:
-        self._penalty, self._to_weights, self._checkpoint = penalty, to_weights, checkpoint
-        self._outputs, self.weights = outputs, np.zeros(len(penalty.strengths))
-        self._ridge = (to_weights.T * penalty.strengths[::outputs]) @ to_weights
-        if penalty.has_l1:
-            self._from_weights = np.linalg.inv(to_weights)
-
-    def bend(self, of_loss: Floats, least_share: float) -> None:
-        """Takes a new Hessian of the loss, which must curve everywhere by this share of its mean."""
-        count, outputs = len(self._ridge), self._outputs
-        usual, hessian = np.trace(of_loss) / len(of_loss), of_loss.copy()
-        by_class, classes, terms = hessian.reshape(count, outputs, count, outputs), range(outputs), range(count)
-        by_class[:, classes, :, classes] += self._ridge
-        if self._penalty.has_l1:
-            on_weights = _mixed(self._from_weights.T, _mixed(self._from_weights.T, hessian).T)
-            is_free = self._penalty.l1_slopes(np.ones(len(hessian))) == 0
-            shift = is_free[:, None] / outputs**0.5 if outputs > 1 else None
-            self._on_weights = invertible(on_weights, shift)
-        if outputs > 1:  # Adding one number to the z of every class changes nothing.
-            by_class[terms, :, terms, :] += usual / outputs
-        largest = hessian.diagonal().max()
-        hessian[np.diag_indices(len(hessian))] += GRAM_ROUNDING * largest + TINY
-        self._inverse = np.linalg.inv(hessian)
-        self._is_sound = norm(self._inverse) * max(least_share * usual, largest / WORST_CONDITION) < 1
-
-    def step(self, theta: Floats, of_loss: Floats) -> tuple[Floats, float]:
-        """Returns the move from θ and how far it moves z, which is infinite if the Hessian is in doubt."""
-        if not (self._is_sound and np.isfinite(of_loss.sum())):
-            return 0 * theta, np.inf
-        weights, strengths = _mixed(self._to_weights, theta), self._penalty.l1_strengths
-        gradient = of_loss + _mixed(self._to_weights.T, self._penalty.gradient(weights))
-        if strengths is None:
-            move = -self._inverse @ gradient
-        else:
-            slopes = _mixed(self._from_weights.T, gradient) + self._on_weights @ (self.weights - weights)
-            self.weights = active_set_minimum(self._on_weights, slopes, self.weights, strengths, self._checkpoint)
-            move = _mixed(self._from_weights, self.weights - weights)
-        return move, float(norm(_centred(move, self._outputs)))
-
-
-def _mixed(matrix: Floats, values: Floats) -> Floats:
-    """Applies a matrix on the terms to the first axis of `values`, for each class alike."""
-    return (matrix @ values.reshape(len(matrix), -1)).reshape(values.shape)
-
-
-def _centred(theta: Floats, outputs: int) -> Floats:
-    """Returns the θ with the same predictions whose weights sum to 0 over the classes, if it has several."""
-    by_term = theta.reshape(-1, outputs)
-    return theta if outputs == 1 else (by_term - by_term.mean(axis=1, keepdims=True)).ravel()
 
 
 def _less_own(parts: list[Floats]) -> Floats:

@@ -56,7 +56,9 @@ def least_absolute(
         pulls[near] = 0
         some = design[:, near], y[near], weights[near], design @ pulls
         theta, is_solved = (
-            _simplex_minimum(*some, theta) if is_simplex else interior_minimum(*some, theta, ridge, checkpoint)
+            _simplex_minimum(*some, theta)
+            if is_simplex
+            else interior_minimum(*some, theta, ridge, checkpoint)
         )
         if count >= len(y) or (is_solved and np.all(pulls * (y - theta @ design) >= -SIGN_SLACK)):
             return theta * size / scale
@@ -120,7 +122,13 @@ def _nearest(distances: Floats, count: int) -> Indices:
 
 
 def _approach(
-    design: Floats, y: Floats, weights: Floats, ridge: SquaredCost, reaches: Floats, count: int, checkpoint: Checkpoint
+    design: Floats,
+    y: Floats,
+    weights: Floats,
+    ridge: SquaredCost,
+    reaches: Floats,
+    count: int,
+    checkpoint: Checkpoint,
 ) -> Floats:
     """Returns a θ close to the minimum, by Newton's method on a Huber loss that rounds `count` kinks."""
 
@@ -144,7 +152,9 @@ def _approach(
             if rows is near and np.linalg.norm(step) < SHORT_STEP * width:
                 return theta + step
             changes = step @ design
-            lower = (each for each in STEP_SHARES if cost(theta + each * step, errors - each * changes) < lowest)
+            lower = (
+                each for each in STEP_SHARES if cost(theta + each * step, errors - each * changes) < lowest
+            )
             if share := next(lower, 0.0):
                 break
         else:

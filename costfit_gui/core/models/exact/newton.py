@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -32,6 +33,8 @@ STALLED_STEP = 1e-7
 """Steps that move z by less than this share, and no longer halve, follow only rounding."""
 STRAIGHT_CURVATURE = 1e-10
 """Under an exact line search, this curvature is enough to keep a straight loss's Hessian invertible."""
+FEW_PARAMETERS, STEP_CONDITION = 10, 1e9
+"""On more parameters Cholesky is far faster than an SVD. Up to this condition, its step has seven digits."""
 LINE_SEARCH_TOLERANCE = 1e-4
 """The exact line search stops once the slope is this share of its first value."""
 
@@ -72,6 +75,16 @@ class NewtonStep:
         return -self.share * self.direction
 
 
+def _inverse_factor(factor: Floats) -> Floats:
+    """Returns S such that S·Sᵀ is the pseudo-inverse of factorᵀ·factor."""
+    if factor.shape[1] > FEW_PARAMETERS:
+        with suppress(np.linalg.LinAlgError):
+            inverse: Floats = np.linalg.inv(np.linalg.cholesky(factor.T @ factor).T)
+            if np.sum(inverse**2) * np.sum(factor**2) < STEP_CONDITION:
+                return inverse
+    return np.asarray(np.linalg.pinv(factor, rcond=SINGULAR_VALUE_ROUNDING), np.float64)
+
+
 class Newton:
     """This is Newton's method on any cost, with a line search that halves a step until J does not climb.
 
@@ -99,10 +112,13 @@ class Newton:
         if not (np.isfinite(factor).all() and np.isfinite(gradient).all()):
             return NewtonStep(np.zeros((len(theta),) * 2), 0 * theta, 0.0)
         basis, cost = self._basis(factor), self._cost
-        inverse = basis @ np.linalg.pinv(factor @ basis, rcond=SINGULAR_VALUE_ROUNDING)
-        # Residuals give the step without squaring the condition of H, as the gradient would.
-        pull = cost.matrix @ theta - cost.target if isinstance(cost, SquaredCost) else gradient @ inverse
-        direction = inverse @ pull
+        if isinstance(cost, SquaredCost):
+            # Residuals give the step without squaring the condition of H, as the gradient would.
+            inverse = np.linalg.pinv(factor @ basis, rcond=SINGULAR_VALUE_ROUNDING)
+            direction = (basis @ inverse) @ (cost.matrix @ theta - cost.target)
+        else:
+            inverse = basis @ _inverse_factor(factor @ basis)
+            direction = inverse @ (gradient @ inverse)
         return NewtonStep(factor.T @ factor, direction, self._line_search(theta, -alpha * direction))
 
     def _gradient(self, theta: Floats) -> Floats:

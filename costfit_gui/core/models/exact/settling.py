@@ -66,7 +66,7 @@ def _moves(rows: RowCost, theta: Floats, most_steps: int, checkpoint: Checkpoint
         return
     least_gain, last_gain = LEAST_GAIN * abs(cost_at(rows, theta)), np.inf
     for _theta, step in Newton(rows, None, checkpoint).steps(theta, most_steps):
-        gain = step.move @ step.hessian @ step.move
+        gain = float(step.move @ step.hessian @ step.move)
         # A constant in a typed loss can make any gain look small, so its steps must also stop shrinking.
         if gain < least_gain and (rows.loss.is_quadratic or rows.loss.is_relative or gain >= last_gain):
             return
