@@ -22,6 +22,7 @@ from costfit_gui.core.pacing import Checkpoint, no_checkpoint
 from costfit_gui.core.refusal import Refusal
 from costfit_gui.core.results.estimates import best_fit_of, scores_of
 from costfit_gui.core.results.folds import Folds, folds_of, out_of_fold, refits_for, require_every_word_seen
+from costfit_gui.core.results.nearby import nearby_minimum
 from costfit_gui.core.results.refits import Refits
 from costfit_gui.core.results.spec import ResultsSpec
 from costfit_gui.core.results.trained import trained_on
@@ -162,7 +163,8 @@ def _learning_curve(problem: Fit, folds: Indices | None, checkpoint: Checkpoint)
             best = (
                 trained_on(data, data.training, own, checkpoint)
                 if data.training
-                else kind_of(data.spec).fit(own, data.selection, data.spec, checkpoint, near).best
+                else nearby_minimum(problem, own, checkpoint)
+                or kind_of(data.spec).fit(own, data.selection, data.spec, checkpoint, near).best
             )
         if best is None:
             raise Refusal("fold_without_minimum")

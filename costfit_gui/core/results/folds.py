@@ -10,10 +10,13 @@ from costfit_gui.core.data.coding import folded, is_missing, word_numbers
 from costfit_gui.core.data.table import Column
 from costfit_gui.core.models.exact.optimum import Optimum
 from costfit_gui.core.models.kind import kind_of
+from costfit_gui.core.models.predictor import Predictor
 from costfit_gui.core.models.problem import Fit, FitData
+from costfit_gui.core.models.selection import Rows
 from costfit_gui.core.pacing import Checkpoint, no_checkpoint
 from costfit_gui.core.refusal import Refusal
 from costfit_gui.core.results.estimates import BestFit, scores_of
+from costfit_gui.core.results.nearby import nearby_minimum
 from costfit_gui.core.results.refits import Refits, refits_of
 from costfit_gui.core.results.spec import MAX_FOLDS, ResultsSpec
 from costfit_gui.core.results.trained import trained_on
@@ -92,7 +95,7 @@ def _groups(column: Column, rows: Indices) -> Folds:
 def out_of_fold(fit: BestFit, folds: Folds, checkpoint: Checkpoint = no_checkpoint) -> Floats:
     """Returns each training row's raw score z, from the model that was fitted without its fold."""
     data = fit.problem.data
-    spec, rows = data.spec, data.selection.training
+    rows = data.selection.training
     require_every_word_seen(data, folds, is_penalised=bool(data.rows.penalty))
     size = len(fit.theta)
     z, is_done = np.empty_like(fit.scores["training"]), np.zeros(folds.count, np.bool_)
@@ -110,13 +113,20 @@ def out_of_fold(fit: BestFit, folds: Folds, checkpoint: Checkpoint = no_checkpoi
         raise Refusal("too_many_folds")
     for fold in np.flatnonzero(~is_done):
         is_mine = folds.of_rows == fold
-        others = kind_of(spec).fit(rows.pick(~is_mine), data.selection, spec, checkpoint, fit.values)
-        if others.best is None:
-            raise Refusal("separable_fold" if spec.has_classes else "fold_without_minimum")
-        if _flat_count(others.optimum, others.collinear) > _flat_count(fit.problem.optimum, data.collinear):
-            raise Refusal("undecided_fold")
-        z[..., is_mine] = scores_of(*others.best, rows.inputs[:, is_mine], checkpoint)
+        others = rows.pick(~is_mine)
+        best = nearby_minimum(fit.problem, others, checkpoint) or _fitted_alone(fit, others, checkpoint)
+        z[..., is_mine] = scores_of(*best, rows.inputs[:, is_mine], checkpoint)
     return z
+
+
+def _fitted_alone(fit: BestFit, rows: Rows, checkpoint: Checkpoint) -> tuple[Predictor, Floats]:
+    data, spec = fit.problem.data, fit.problem.data.spec
+    own = kind_of(spec).fit(rows, data.selection, spec, checkpoint, fit.values)
+    if own.best is None:
+        raise Refusal("separable_fold" if spec.has_classes else "fold_without_minimum")
+    if _flat_count(own.optimum, own.collinear) > _flat_count(fit.problem.optimum, data.collinear):
+        raise Refusal("undecided_fold")
+    return own.best
 
 
 def refits_for(problem: Fit, folds: Folds | None, checkpoint: Checkpoint) -> Refits | None:

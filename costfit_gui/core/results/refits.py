@@ -12,7 +12,7 @@ from functools import cached_property, partial
 import numpy as np
 from numpy.linalg import norm
 
-from costfit_gui.core.arrays import BLOCK, Flags, Floats, Indices, spread_out
+from costfit_gui.core.arrays import BLOCK, Flags, Floats, Indices
 from costfit_gui.core.models.costs import RowCost, SquaredCost, gram_of
 from costfit_gui.core.models.exact.absolute import AbsoluteRefits, least_absolute
 from costfit_gui.core.models.exact.newton import SHORT_STEP
@@ -24,6 +24,7 @@ from costfit_gui.core.models.terms.design import penalty_of
 from costfit_gui.core.models.terms.features import Features, by_output
 from costfit_gui.core.models.terms.solution import noise_residuals
 from costfit_gui.core.pacing import Checkpoint, paced
+from costfit_gui.core.results.nearby import TOLERANCE, can_start_nearby, has_converged
 from costfit_gui.core.tolerances import ARITHMETIC_ROUNDING
 
 MOST_HESSIAN_CELLS = 5_000_000
@@ -32,32 +33,20 @@ LEAST_FOLD_CURVATURE = 1e-5
 LEAST_STEERING_CURVATURE = 1e-8
 """This share is enough if the Hessian only steers, as each step then takes its gradient from the rows."""
 MOST_STEPS, MOST_NEW_HESSIANS = 50, 12
-SLOW_FALL, QUICKEST_FALL = 0.3, 1e-3
-"""A step above the first share of the last one calls for a new Hessian. None is trusted below the second."""
-TOLERANCE = 1e-9
-"""A fit has converged once its z is within this share of the residuals' size, or of 1 for classes."""
+SLOW_FALL = 0.3
+"""A step that is above this share of the last one calls for a new Hessian."""
 
 
 def refits_of(problem: Fit, folds: Indices, count: int, checkpoint: Checkpoint) -> "Refits | None":
     """Returns the refits of a problem whose rows are in `count` folds, or None if they do not suit it."""
     data, loss = problem.data, problem.data.loss
-    if not (data.best and problem.optimum and problem.optimum.is_bottom) or data.collinear:
+    if not (data.best and can_start_nearby(problem)):
         return None
-    (features, theta), rows = data.best, data.selection.training
+    features, theta = data.best
     if not isinstance(features, Features) or count * len(theta) ** 2 > MOST_HESSIAN_CELLS:
-        return None
-    if not (loss.is_convex or loss.is_relative or (loss.is_typed and _curves_upwards(loss, rows.y))):
         return None
     refits = (KinkedRefits if loss.has_kink else SmoothRefits)(problem, features, folds, count, checkpoint)
     return refits if refits.start_from(theta) else None
-
-
-def _curves_upwards(loss: Loss, y: Floats) -> bool:
-    """Returns whether a typed loss is convex wherever it is tried. Its minimum is then the only one."""
-    errors = np.ptp(y) * np.geomspace(1e-6, 10, 30)[:, None]
-    y = y[spread_out(len(y), 20)]
-    curvatures = loss.curvatures(y + np.vstack([errors, -errors]), y)
-    return bool(curvatures.min() >= 0 and np.mean(curvatures > 0) > 0.5)
 
 
 class Refits(ABC):
@@ -149,7 +138,9 @@ class Refits(ABC):
 
     def _weigher(self, fit: int) -> Floats:
         """Returns the fit's matrix in `_to_weights`. Without a penalty, any will do."""
-        matrix: Floats = self._to_weights[fit] if self._penalty and self._to_weights is not None else self._back
+        matrix: Floats = (
+            self._to_weights[fit] if self._penalty and self._to_weights is not None else self._back
+        )
         return matrix
 
     @cached_property
@@ -292,26 +283,26 @@ class SmoothRefits(Refits):
         for parabola, hessian in zip(paced(parabolas, self._checkpoint), hessians, strict=True):
             parabola.weights = self._likely_weights
             parabola.bend(hessian, least)
-        going, is_done = np.arange(len(fits)), np.zeros(len(fits), np.bool_)
-        sizes, firsts, renewals = np.zeros((3, len(fits)))
+        going, is_done = list(range(len(fits))), np.zeros(len(fits), np.bool_)
+        sizes: list[list[float]] = [[] for _fit in fits]
+        renewals = np.zeros(len(fits))
         for number in range(MOST_STEPS):
-            for place in paced(going.tolist(), self._checkpoint):
-                fit, theta, last = fits[place], thetas[place], sizes[place]
-                move, size = parabolas[place].step(theta, gradients[place])
-                if number and size > max(SLOW_FALL * last, self._tolerance):
+            for place in paced(going, self._checkpoint):
+                fit, theta, parabola = fits[place], thetas[place], parabolas[place]
+                move, size = parabola.step(theta, gradients[place])
+                if number and size > max(SLOW_FALL * sizes[place][-1], self._tolerance):
                     own, cost = self._parts[fit], replace(rows, loss=self._losses[fit])
-                    hessian = self._hessian(cost, theta, slice(0, own.start), slice(own.stop, len(rows.y)))
-                    parabolas[place].bend(hessian, least)
+                    others = slice(0, own.start), slice(own.stop, len(rows.y))
+                    parabola.bend(self._hessian(cost, theta, *others), least)
                     renewals[place] += 1
-                    move, size = parabolas[place].step(theta, gradients[place])
+                    move, size = parabola.step(theta, gradients[place])
                 theta += move
-                sizes[place], firsts[place] = size, firsts[place] if number else size
-                is_done[place] = size * min(1, max(QUICKEST_FALL, size / last)) < self._tolerance
-                if rows.loss.is_typed:  # At a kink the steps are tiny too, but they do not shrink.
-                    is_done[place] &= size < QUICKEST_FALL * firsts[place]
+                sizes[place].append(size)
+                is_done[place] = has_converged(rows.loss, sizes[place], self._tolerance)
                 if rows.loss.is_quadratic:
                     gradients[place] += hessians[place] @ move
-            if not len(going := np.flatnonzero(~is_done & (sizes < np.inf) & (renewals < MOST_NEW_HESSIANS))):
+            goes_on = ~is_done & (renewals < MOST_NEW_HESSIANS)
+            if not (going := [each for each in going if goes_on[each] and sizes[each][-1] < np.inf]):
                 break
             if not rows.loss.is_quadratic:
                 gradients[going] = self._gradients(thetas[going], fits[going])

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from scipy.optimize import lsq_linear
+from scipy.optimize import least_squares, lsq_linear
 from sklearn.linear_model import QuantileRegressor
 
 from costfit_gui.core.data.table import Table
@@ -15,6 +15,7 @@ from costfit_gui.core.models.kind import kind_of
 from costfit_gui.core.models.spec import ModelSpec
 from costfit_gui.core.pacing import no_checkpoint
 from costfit_gui.core.results.folds import folds_of, refits_for
+from costfit_gui.core.results.nearby import nearby_minimum
 from costfit_gui.core.results.spec import ResultsSpec
 
 KINDS = [
@@ -64,6 +65,27 @@ def test_refits_are_the_fits_of_each_fold_alone(kind, scaling):
 def test_a_typed_loss_that_may_have_several_minima_is_not_refitted(formula):
     problem = prepare(table(), ModelSpec((0, 1), 2, loss="typed", loss_formula=formula))
     assert refits_for(problem, None, no_checkpoint) is None
+
+
+@pytest.mark.parametrize("loss", ["squared", "huber", "relative"])
+def test_the_nearby_minimum_of_an_equation_is_that_of_scipy(loss):
+    x = np.linspace(0, 9, 200)
+    y = 21 + 55 * np.exp(-0.4 * x) + np.random.default_rng(0).standard_t(3, 200)
+    spec = ModelSpec((0,), 1, "equation", equation="c + A*exp(-k*x)", loss=loss)
+    problem = prepare(Table.of_numbers(x=x, y=y), spec)
+    rows = problem.data.selection.training.pick(np.arange(200) % 3 > 0)
+    level = np.log if loss == "relative" else np.positive
+
+    def errors(values):
+        return level(values[0] + values[1] * np.exp(-values[2] * rows.inputs[0])) - level(rows.y)
+
+    tight = dict.fromkeys(("xtol", "ftol", "gtol"), 1e-15)
+    right = least_squares(errors, (21, 55, 0.4), **tight)
+    if loss == "huber":
+        delta = 1.4826 * np.median(np.abs(right.fun - np.median(right.fun)))
+        right = least_squares(errors, right.x, loss="huber", f_scale=delta, **tight)
+    predictor, theta = nearby_minimum(problem, rows, no_checkpoint)
+    assert predictor.to_data_units @ theta == pytest.approx(right.x, rel=1e-6)
 
 
 @pytest.mark.parametrize("strength", [1e-6, 0.1, 100, 1e9])

@@ -100,7 +100,13 @@ def _fitted(
         first = least_squares_of(squares, guess, training.indices, checkpoint)
     else:
         rank = rank_at(squares, near[None], checkpoint)
-        first = Found(polished(squares, near, rank, checkpoint), rank, Doubts())
+        # Absolute error needs nothing of the least squares but a start, and `near` is a better one.
+        nearest = (
+            Optimum(near, cost_at(squares, near))
+            if raw.loss.has_kink
+            else polished(squares, near, rank, checkpoint)
+        )
+        first = Found(nearest, rank, Doubts())
     found, rank, doubts = first.optimum, first.rank, first.doubts
     if not np.isfinite(found.cost):
         require_defined("equation_undefined", raw, found.theta, training.indices)
