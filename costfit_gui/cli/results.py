@@ -8,6 +8,7 @@ from costfit_gui.cli.extras import extras
 from costfit_gui.core.lab.lab import Lab
 from costfit_gui.core.models.problem import Fit
 from costfit_gui.core.refusal import Refusal
+from costfit_gui.core.results.derived import derived_estimates
 from costfit_gui.core.results.results import FitRecord, Results, results_and_record
 from costfit_gui.settings.catalogue import explain
 from costfit_gui.words.results.groups import group_name, said_of_groups
@@ -48,7 +49,7 @@ def checked_record(problem: Fit, lab: Lab) -> tuple[Results, FitRecord, list[str
 
 
 def _refusals(results: Results, lab: Lab) -> list[Refusal]:
-    found = [results.no_folds, *(results.fit.derived(lab.results.derived) if results.fit else ())]
+    found = [results.no_folds, *(derived_estimates(results.fit, lab.results.derived) if results.fit else ())]
     return [each for each in found if isinstance(each, Refusal)]
 
 

@@ -13,6 +13,7 @@ from costfit_gui.core.lab.equations import with_law
 from costfit_gui.core.lab.lab import Lab
 from costfit_gui.core.models.fitting import prepare
 from costfit_gui.core.models.spec import ModelSpec
+from costfit_gui.core.results.derived import bound
 from costfit_gui.core.results.results import results_and_record
 from costfit_gui.core.results.spec import Definition
 from costfit_gui.words.results.inverse import inverse_sheet
@@ -32,7 +33,7 @@ def fitted(lab):
 
 def test_a_derived_quantity_follows_a_renamed_y_and_has_no_value_for_another():
     lab = lab_of("t", "y")
-    lab = lab.with_results(derived=(fitted(lab)[0].fit.bound(Definition.of("k = -w")),))
+    lab = lab.with_results(derived=(bound(fitted(lab)[0].fit, Definition.of("k = -w")),))
     assert fitted(rename_column(lab, 1, "A"))[1].derived[0].estimate.value == pytest.approx(
         -np.polyfit(X, Y, 1)[0]
     )

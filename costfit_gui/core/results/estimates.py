@@ -1,19 +1,14 @@
-"""This module gives the best parameters, and quantities derived from them, with their uncertainties."""
+"""This module gives the best parameters with their uncertainties."""
 
 import math
-from collections.abc import Collection, Iterable
-from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import compress
-from typing import Any, Literal, NamedTuple
+from typing import Literal
 
 import numpy as np
 
 from costfit_gui.core.arrays import Floats, blocks, spread_out
-from costfit_gui.core.expression import name_in
-from costfit_gui.core.formula import Formula, parse_rule
-from costfit_gui.core.formula_units import carried_unit
 from costfit_gui.core.models.exact.optimum import FLAT_SHARE, split_directions
 from costfit_gui.core.models.exact.settling import RANK_TOLERANCE
 from costfit_gui.core.models.kind import kind_of
@@ -23,11 +18,7 @@ from costfit_gui.core.models.problem import Fit
 from costfit_gui.core.models.scores import FIT_ROUNDING
 from costfit_gui.core.models.selection import RowSet
 from costfit_gui.core.pacing import Checkpoint, no_checkpoint, paced
-from costfit_gui.core.refusal import Refusal
-from costfit_gui.core.results.spec import Definition
-from costfit_gui.core.tokens import name_among, tokens_of
 from costfit_gui.core.tolerances import SUM_ROUNDING
-from costfit_gui.core.units import Unit
 
 Obstacle = Literal[
     "separable",
@@ -50,8 +41,7 @@ With the first three there is no minimum either. With "indistinct", some paramet
 """
 NULL_SPACE_NOISE = 1e-7
 """A smaller part of a flat direction is rounding, and must not cost a parameter its standard error."""
-TRACED_POINTS = 1001
-"""A derived quantity is tried at this many points of a parameter's interval, to see if it is monotone."""
+TRIED_ROWS = 1001
 
 
 @dataclass(frozen=True)
@@ -126,7 +116,7 @@ class BestFit:
         data = self.problem.data
         if not (data.loss.is_relative and data.spec.kind.takes("equation")):
             return set()
-        inputs = data.selection.training.inputs[:, spread_out(len(data.selection.training), TRACED_POINTS)]
+        inputs = data.selection.training.inputs[:, spread_out(len(data.selection.training), TRIED_ROWS)]
         shares = self.theta[:, None] * self.predictor.jacobian(self.theta, inputs)
         is_factor = np.isclose(
             shares / self.predictor.scores(self.theta, inputs), 1, rtol=SUM_ROUNDING, atol=0
@@ -144,10 +134,10 @@ class BestFit:
 
     def centred_coefficients(self) -> dict[str, Estimate]:
         """Returns the coefficients' estimates by symbol, if the written equation centres an input."""
-        return {symbol: self.estimate(*each) for symbol, each in self._centred.items()}
+        return {symbol: self.estimate(*each) for symbol, each in self.centred.items()}
 
     @cached_property
-    def _centred(self) -> dict[str, tuple[str, float, Floats]]:
+    def centred(self) -> dict[str, tuple[str, float, Floats]]:
         """This maps each centred coefficient's symbol to its term, its value and its gradient by `theta`."""
         found = {}
         for symbol, (term, gradient) in (
@@ -175,76 +165,6 @@ class BestFit:
             return None
         return self.theta[: len(data.labels)] / (1 if data.spec.has_classes else data.y_variance**0.5)
 
-    @cached_property
-    def terms(self) -> dict[str, str]:
-        data = self.problem.data
-        return kind_of(data.spec).weighed_terms(data.selection, data.spec)
-
-    @property
-    def _target(self) -> str:
-        return self.problem.data.table.columns[self.problem.data.spec.columns[-1]].name
-
-    def bound(self, definition: Definition) -> Definition:
-        """Returns the definition with a record of y, and of the term that each of its weights multiplies.
-
-        It is then refused, and not silently changed, once its parameters stand for something else.
-        """
-        if not self.terms:
-            return definition
-        tokens = tokens_of(definition.formula, (), logic=True, as_typed=False, is_open=True)
-        used = {name_among(each.text, self.terms) for each in tokens}
-        terms = tuple(each for each in self.terms.items() if each[0] in used)
-        return replace(definition, terms=terms, target=self._target)
-
-    def derived(self, definitions: tuple[Definition, ...]) -> list[Estimate | Refusal]:
-        """Estimates each derived quantity by the delta method. Each may use those before it.
-
-        A monotone function of one parameter takes its interval from the ends of that parameter's.
-        """
-        names = self.problem.names
-        if self.problem.is_trained:
-            return [Refusal("derived_with_network", name=each.name) for each in definitions]
-        values = dict(zip(names, self.values, strict=True))
-        slopes = dict(zip(names, self.predictor.to_data_units, strict=True))
-        for symbol, (_term, coefficient, gradient) in self._centred.items():
-            if symbol not in values and all(each.name != symbol for each in definitions):
-                values[symbol], slopes[symbol] = np.float64(coefficient), gradient
-        traces = {name: self._trace(name, values[name], slopes[name]) for name in values}
-        for name, held in self.problem.data.predictor.held_values:
-            values[name], slopes[name] = np.float64(held), np.zeros(len(names))
-        found: list[Estimate | Refusal] = []
-        for each in definitions:
-            try:
-                if each.name in values:
-                    raise Refusal("derived_name_taken", name=each.name)
-                if each.target not in ("", self._target):
-                    raise Refusal("derived_target_changed", name=each.name, column=each.target)
-                for weight, term in each.terms:
-                    if self.terms.get(weight) != term:
-                        raise Refusal("derived_term_changed", name=each.name, weight=weight, term=term)
-                formula = _formula_of(each, values)
-                if formula.leaves != formula.used:
-                    raise Refusal("formula_symbol", symbol='"')
-                if not np.isfinite(value := formula.evaluate(values, ())):
-                    raise Refusal("derived_undefined", name=each.name)
-            except Refusal as refusal:
-                found.append(refusal.with_traceback(None))
-                continue
-            with np.errstate(all="ignore"):
-                parts = (formula.derivative(name, values) * slopes[name] for name in formula.used)
-                values[each.name], slopes[each.name] = value, sum(parts, np.zeros(len(names)))
-            if varying := {name: traces[name] for name in formula.used & traces.keys()}:
-                traces[each.name] = _traced(formula, values, varying)
-            estimate = self.estimate(each.name, float(value), slopes[each.name])
-            found.append(_with_traced_interval(estimate, traces.get(each.name)))
-        return found
-
-    def _trace(self, name: str, value: float, gradient: Floats) -> "_Trace | None":
-        own = self.estimate(name, value, gradient)
-        if own.low is None or own.high is None:
-            return None
-        return _Trace(name, np.linspace(own.low, own.high, TRACED_POINTS))
-
     @np.errstate(all="ignore")
     def interval(self, inputs: Floats, *, of_new_row: bool = False) -> Floats | None:
         """Returns the 95% confidence interval of z, or the prediction interval of y, shaped (2, rows)."""
@@ -257,49 +177,6 @@ class BestFit:
         reaches = np.outer([-1, 1], self.spread.reach * np.hypot(errors, scatter))
         ends: Floats = z * np.exp(reaches) if is_relative else z + reaches
         return ends
-
-
-class _Trace(NamedTuple):
-    """This holds the values of a function of one parameter, as that parameter crosses its 95% interval."""
-
-    parameter: str
-    values: Floats
-
-
-def _traced(formula: Formula, values: dict[str, Any], varying: dict[str, _Trace | None]) -> _Trace | None:
-    """Returns the formula's trace, if all of its names that vary follow one and the same parameter."""
-    known = {name: each for name, each in varying.items() if each}
-    parameters = {each.parameter for each in known.values()}
-    if len(known) < len(varying) or len(parameters) > 1:
-        return None
-    leaves = values | {name: each.values for name, each in known.items()}
-    return _Trace(parameters.pop(), formula.evaluate(leaves, (TRACED_POINTS,)))
-
-
-@np.errstate(all="ignore")
-def _with_traced_interval(estimate: Estimate, trace: _Trace | None) -> Estimate:
-    if trace is None or estimate.se is None or not np.isfinite(trace.values).all():
-        return estimate
-    steps = np.diff(trace.values)
-    if steps.min() < 0 < steps.max():
-        return estimate
-    return replace(estimate, low=float(trace.values.min()), high=float(trace.values.max()))
-
-
-def _formula_of(definition: Definition, names: Collection[str]) -> Formula:
-    return parse_rule(definition.formula, names, as_typed=True, is_of_table=False)
-
-
-def derived_units(definitions: Iterable[Definition], units: dict[str, Unit | None]) -> dict[str, Unit | None]:
-    """Returns the parameters' units, and those of derived quantities that have a value. A typed unit wins."""
-    units = dict(units)
-    for each in definitions:
-        units[each.name] = Unit.of(each.unit)
-        with suppress(Refusal):  # A centred coefficient that gave its name away may leave a name unclear.
-            formula = _formula_of(each, units.keys() - {each.name})
-            known = {leaf: units[name_in(leaf)] for leaf in formula.leaves}
-            units[each.name] = units[each.name] or carried_unit(formula.tree, known)
-    return units
 
 
 def parameter_names(problem: Fit) -> tuple[str, ...]:

@@ -76,7 +76,7 @@ def _descended(
                 gradient += jacobian @ (weights[part] * loss.slopes(z, y))
                 spread = 1 + 0 * z if loss.is_likelihood else z - y
                 totals += weights[part] @ loss.values(z, y), curvatures @ spread**2, curvatures @ z**2
-            # The first lengths are kept, so that a curvature which fades, as between separable classes, shows.
+            # Keeping the first lengths shows a curvature that fades, as between separable classes.
             lengths = lengths if sizes else np.sqrt(hessian.diagonal())
             inverse = np.linalg.inv(np.linalg.cholesky(hessian / lengths / lengths[:, None]))
             if not (totals[0] < highest and np.sum(inverse**2) < STEP_CONDITION):

@@ -14,12 +14,12 @@ from costfit_gui.core.models.scores import Confusion, NumberScores, Scored, Scor
 from costfit_gui.core.models.selection import RowSet, Selection
 from costfit_gui.core.pacing import Checkpoint, no_checkpoint, paced
 from costfit_gui.core.refusal import Refusal
+from costfit_gui.core.results.derived import derived_estimates, derived_units
 from costfit_gui.core.results.estimates import (
     BestFit,
     Estimate,
     Obstacle,
     best_fit_of,
-    derived_units,
     obstacle_to_errors,
     parameter_names,
 )
@@ -267,7 +267,7 @@ def _record_of_one(results: Results, derived: tuple[Definition, ...], threshold:
             for place, each in enumerate(by_symbol)
         ]
 
-    found = fit.derived(derived) if fit else [None] * len(derived)
+    found = derived_estimates(fit, derived) if fit else [None] * len(derived)
     target, held = columns[spec.columns[-1]], problem.data.predictor.held_values
     centred = fit.centred_coefficients() if fit else {}
     named_units = dict(zip(centred, units, strict=False))

@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QLineEdit
 from costfit_gui.core.lab.lab import Lab
 from costfit_gui.core.models.terms.features import MAX_TERMS
 from costfit_gui.core.refusal import Refusal
+from costfit_gui.core.results.derived import bound, derived_estimates
 from costfit_gui.core.results.estimates import BestFit
 from costfit_gui.core.results.results import FitRecord, Results
 from costfit_gui.core.results.spec import Definition
@@ -97,7 +98,7 @@ class ParametersPanel(ResultsPanel):
         refusals = [
             explain(each)
             for some in results.fits[:1]
-            for each in some.derived(self.session.lab.results.derived)
+            for each in derived_estimates(some, self.session.lab.results.derived)
             if isinstance(each, Refusal)
         ]
         self.cautions.show_results(results)
@@ -145,9 +146,9 @@ class ParametersPanel(ResultsPanel):
         def change(lab: Lab) -> Lab:
             new, results = Definition.of(self.quantity.text()), self.source.results
             fit = results.fits[0] if results and results.fits else None
-            new = fit.bound(new) if fit else new
+            new = bound(fit, new) if fit else new
             derived = {each.name: each for each in (*lab.results.derived, new)}
-            found = fit.derived(tuple(derived.values())) if fit else []
+            found = derived_estimates(fit, tuple(derived.values())) if fit else []
             if found and isinstance(refusal := found[list(derived).index(new.name)], Refusal):
                 raise refusal
             return lab.with_results(derived=tuple(derived.values()))

@@ -20,6 +20,7 @@ from costfit_gui.core.models.fitting import prepare
 from costfit_gui.core.models.spec import ModelSpec
 from costfit_gui.core.models.terms.written_fit import best_fit
 from costfit_gui.core.refusal import Refusal
+from costfit_gui.core.results.derived import bound, derived_estimates
 from costfit_gui.core.results.estimates import best_fit_of
 from costfit_gui.core.results.results import results_and_record
 from costfit_gui.core.results.spec import Definition, ResultsSpec
@@ -203,7 +204,7 @@ def test_a_derived_quantity_survives_renaming_an_input_whose_name_is_part_of_ano
     (first, second), y = sample("linear", inputs=2)
     lab = Lab(Table.of_numbers(T=first, Time=second, y=y), model=ModelSpec((0, 1), 2, degree=2))
     fit = best_fit_of(prepare(lab.table, lab.model))
-    definition = fit.bound(Definition.of("k = w1 + w2 + w4"))
+    definition = bound(fit, Definition.of("k = w1 + w2 + w4"))
     lab = rename_column(lab.with_results(derived=(definition,)), column, name)
-    (after,) = best_fit_of(prepare(lab.table, lab.model)).derived(lab.results.derived)
+    (after,) = derived_estimates(best_fit_of(prepare(lab.table, lab.model)), lab.results.derived)
     assert after.value == pytest.approx(fit.values[[0, 1, 3]].sum())

@@ -7,6 +7,7 @@ from scipy import stats
 from costfit_gui.core.data.table import Table
 from costfit_gui.core.models.fitting import prepare
 from costfit_gui.core.models.spec import ModelSpec
+from costfit_gui.core.results.derived import derived_estimates
 from costfit_gui.core.results.estimates import best_fit_of
 from costfit_gui.core.results.spec import Definition
 
@@ -17,7 +18,7 @@ LINE, REACH = stats.linregress(X, Y), stats.t.ppf(0.975, 6)
 
 def last_of(*texts):
     fit = best_fit_of(prepare(Table.of_numbers(x=X, y=Y), ModelSpec((0,), 1)))
-    return fit.derived(tuple(map(Definition.of, texts)))[-1]
+    return derived_estimates(fit, tuple(map(Definition.of, texts)))[-1]
 
 
 def test_a_monotone_function_of_one_parameter_transforms_its_interval():
