@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from costfit_gui.core.arrays import Floats, Indices, spread_out
-from costfit_gui.core.models.costs import SquaredCost, cost_at, mean_weight
+from costfit_gui.core.models.costs import SquaredCost, cost_at, gram_of, mean_weight, qr_blocks
 from costfit_gui.core.models.exact.interior import interior_minimum
 from costfit_gui.core.pacing import Checkpoint, paced
 from costfit_gui.core.tolerances import TINY
@@ -145,7 +145,9 @@ def _approach(
         # Newton's step fails if the near rows say too little. That of reweighted least squares is safe.
         for rows in (near, slice(None)):
             some, softening = design[:, rows], np.maximum(np.abs(distances[rows]) / width, 1)
-            hessian = some * (weights[rows] / (reaches[rows] * softening)) @ some.T
+            roots = np.sqrt(weights[rows] / (reaches[rows] * softening))
+            parts = (gram_of(some[:, part] * roots[part]) for part in paced(qr_blocks(some), checkpoint))
+            hessian = sum(parts, np.zeros((len(theta),) * 2))
             # A direction that no near row decides, as that of a rare category, curves as much as one row.
             hessian += np.trace(hessian) / count * np.eye(len(theta)) + width * ridge.matrix.T @ ridge.matrix
             step: Floats = np.linalg.lstsq(hessian, downhill, rcond=None)[0]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from costfit_gui.core.arrays import Floats, row_blocks
-from costfit_gui.core.models.costs import Cost, RowCost, SquaredCost, mean_weight
+from costfit_gui.core.models.costs import Cost, RowCost, SquaredCost, mean_weight, qr_blocks
 from costfit_gui.core.models.losses import Loss
 from costfit_gui.core.models.penalty import Penalty
 from costfit_gui.core.models.selection import Rows
@@ -51,6 +51,13 @@ class Design:
             np.where(sizes > SMALLEST_SQUARABLE, sizes, 1.0),
             rows.weights,
         )
+
+    def along(self, directions: Floats, checkpoint: Checkpoint) -> Floats:
+        """Returns a new term for each column of `directions`, which mixes these terms."""
+        mixed = np.empty((directions.shape[1], len(self.y)))
+        for rows in paced(qr_blocks(self.terms), checkpoint):
+            mixed[:, rows] = directions.T @ self.terms[:, rows]
+        return mixed
 
     def row_cost(self, loss: Loss) -> RowCost:
         """Returns the mean loss on these rows, without a penalty."""

@@ -192,7 +192,9 @@ def _unpenalised_solution(standard: Design, design: Design, loss: Loss, checkpoi
     directions, null_space = range_and_null_space(bound, standard)
     each_class, rank = np.eye(count), directions.shape[1]
     rows = replace(
-        standard.row_cost(loss), design=directions.T @ standard.terms, penalty=Penalty.none(rank * count)
+        standard.row_cost(loss),
+        design=standard.along(directions, checkpoint),
+        penalty=Penalty.none(rank * count),
     )
     newton = ProximalNewton(rows, class_shifts(rank, count), checkpoint)
     theta = newton.minimum(np.zeros(rank * count))

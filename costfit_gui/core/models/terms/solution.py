@@ -137,7 +137,7 @@ def _least_absolute(
 ) -> Floats:
     errors, root = standard.y - start @ standard.terms, penalty.hessian_factor * len(standard.y) ** 0.5
     ridge = SquaredCost(root @ directions, -root @ start) if penalty else None
-    terms = directions.T @ standard.terms
+    terms = standard.along(directions, checkpoint)
     return start + directions @ least_absolute(terms, errors, standard.weights, checkpoint, ridge)
 
 
