@@ -75,14 +75,20 @@ class NewtonStep:
         return -self.share * self.direction
 
 
+def _sound_factor(hessian: Floats) -> Floats | None:
+    """Returns R such that RᵀR is the Hessian, or None if its condition is too poor for a step."""
+    with suppress(np.linalg.LinAlgError):
+        factor = np.asarray(np.linalg.cholesky(hessian).T, np.float64)
+        if np.sum(np.linalg.inv(factor) ** 2) * np.trace(hessian) < STEP_CONDITION:
+            return factor
+    return None
+
+
 def _inverse_factor(factor: Floats) -> Floats:
     """Returns S such that S·Sᵀ is the pseudo-inverse of factorᵀ·factor."""
-    if factor.shape[1] > FEW_PARAMETERS:
-        with suppress(np.linalg.LinAlgError):
-            inverse: Floats = np.linalg.inv(np.linalg.cholesky(factor.T @ factor).T)
-            if np.sum(inverse**2) * np.sum(factor**2) < STEP_CONDITION:
-                return inverse
-    return np.asarray(np.linalg.pinv(factor, rcond=SINGULAR_VALUE_ROUNDING), np.float64)
+    square = _sound_factor(factor.T @ factor) if factor.shape[1] > FEW_PARAMETERS else None
+    inverse = np.linalg.pinv(factor, SINGULAR_VALUE_ROUNDING) if square is None else np.linalg.inv(square)
+    return np.asarray(inverse, np.float64)
 
 
 class Newton:
@@ -205,8 +211,15 @@ class ConvexNewton(Newton):
     def _factor(self, theta: Floats) -> Floats:
         """Returns the Hessian's factor. A smooth loss reuses the last one after a very short step."""
         if self._kept_factor is None or self._rows.loss.has_straight_parts or not self._reach < SHORT_STEP:
-            self._kept_factor = super()._factor(theta)
+            quick = self._cholesky_factor(theta) if len(theta) > FEW_PARAMETERS else None
+            self._kept_factor = super()._factor(theta) if quick is None else quick
         return self._kept_factor
+
+    def _cholesky_factor(self, theta: Floats) -> Floats | None:
+        """Returns the factor from the Hessian itself, which is far faster than QR, if that is sound."""
+        hessian = replace(self._rows, penalty=Penalty.none(len(theta))).hessian(theta, self._checkpoint)
+        penalty = self._rows.penalty.hessian_factor
+        return _sound_factor(hessian + penalty.T @ penalty)
 
     def _least_curvature(self, rows: RowCost, theta: Floats) -> float:
         """Returns a tiny curvature for a straight loss, as the exact line search can cut any step back."""

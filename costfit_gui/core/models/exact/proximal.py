@@ -55,6 +55,12 @@ class ProximalNewton(Newton):
                 break
         return start
 
+    def take_hessian_of(self, earlier: "ProximalNewton") -> None:
+        """Starts with the last Hessian of a fit to the same rows under a similar penalty."""
+        change = self._rows.penalty.strengths - earlier._rows.penalty.strengths
+        self.last_hessian = earlier.last_hessian + np.diag(change)
+        self._hessian = invertible(self.last_hessian, self._flat)
+
     def evaluate(self, theta: Floats) -> tuple[float, Floats]:
         """Returns J and the gradient of its smooth part. The line search has usually just computed them."""
         if self._evaluated is None or not np.array_equal(self._evaluated[0], theta):

@@ -91,15 +91,17 @@ class TermsKind(ModelKind):
         training, features = data.selection.training, features_of(data.predictor)
         design = Design.of(features, training, data.spec, checkpoint)
         solver = PenalisedSolver(design, training, data.spec, data.loss, checkpoint)
-        per_strength, theta = len(training) / data.loss.scale, None
+        per_strength = len(training) / data.loss.scale
         # L2 never reaches 0, so its path begins where it outweighs the steepest curvature of the loss.
         steepest = float(np.linalg.norm(design.quadratic_bound.matrix[:, : len(features.terms)], 2)) ** 2
         top = per_strength * (1.3 * solver.steepest_slope() if setting == "l1" else 100 * steepest)
-        for value in (
-            (min(top, MAX_L2) * np.logspace(0, -PATH_DECADES[setting], PATH_POINTS)).tolist() if top else ()
-        ):
-            spec = replace(data.spec, **{setting: value})
-            theta = solver.minimum(penalty_of(spec, features, len(training)), theta)
+        values = (
+            (min(top, MAX_L2) * np.logspace(0, -PATH_DECADES[setting], PATH_POINTS)).tolist() if top else []
+        )
+        penalties = (
+            penalty_of(replace(data.spec, **{setting: each}), features, len(training)) for each in values
+        )
+        for value, theta in zip(values, solver.minima(penalties), strict=True):
             yield PathPoint(value, theta[: features.weight_count])
 
     def parameter_units(self, problem: Fit) -> list[Unit | None]:

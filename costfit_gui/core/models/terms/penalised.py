@@ -1,5 +1,6 @@
 """This module finds the exact minimum of penalised terms by the proximal Newton method, for L1 or softmax."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -45,10 +46,14 @@ class PenalisedSolver:
         slopes = self._rows.gradient(theta) / self._to_training.diagonal()
         return float(np.abs(slopes[: features.weight_count]).max(initial=0))
 
-    def minimum(self, penalty: Penalty, near: Floats | None) -> Floats:
-        """Returns the minimum, starting from the one at a similar penalty if that is given."""
-        start = np.zeros(len(self._to_training)) if near is None else self._from_training @ near
-        return self._to_training @ self._newton(penalty).minimum(start)
+    def minima(self, penalties: Iterable[Penalty]) -> Iterator[Floats]:
+        """Yields the minimum under each of a series of similar penalties, starting from the one before."""
+        theta, earlier = np.zeros(len(self._to_training)), None
+        for newton in map(self._newton, penalties):
+            if earlier:
+                newton.take_hessian_of(earlier)
+            theta, earlier = newton.minimum(theta), newton
+            yield self._to_training @ theta
 
     def solution(self, penalty: Penalty, standard: Design, near: Floats | None) -> Solution:
         """Returns the minimum, with the directions in which it is not unique and its least curvature.
