@@ -28,7 +28,7 @@ class Parabola:
         """These are the parameters after the last step under L1, whose zeros the next step starts from."""
         self._ridge = (to_weights.T * penalty.strengths[::outputs]) @ to_weights
         if penalty.has_l1:
-            self._from_weights: Floats = np.linalg.inv(to_weights)
+            self._from_weights = np.asarray(np.linalg.inv(to_weights), np.float64)
 
     def bend(self, of_loss: Floats, least_share: float) -> None:
         """Takes a new Hessian of the loss, which must curve everywhere by this share of its mean."""
@@ -49,7 +49,7 @@ class Parabola:
             by_class[terms, :, terms, :] += usual / outputs
         largest = hessian.diagonal().max()
         hessian[np.diag_indices(len(hessian))] += GRAM_ROUNDING * largest + TINY
-        self._inverse: Floats = np.linalg.inv(hessian)
+        self._inverse = np.asarray(np.linalg.inv(hessian), np.float64)
         self._is_sound = norm(self._inverse) * max(least_share * usual, largest / WORST_CONDITION) < 1
 
     def step(self, theta: Floats, of_loss: Floats) -> tuple[Floats, float]:
