@@ -21,7 +21,7 @@ from costfit_gui.core.models.losses import Loss
 from costfit_gui.core.models.problem import Fit
 from costfit_gui.core.models.spec import ModelSpec
 from costfit_gui.core.models.terms.design import penalty_of
-from costfit_gui.core.models.terms.features import Features, by_output
+from costfit_gui.core.models.terms.features import Features, by_output, features_of
 from costfit_gui.core.models.terms.solution import noise_residuals
 from costfit_gui.core.pacing import Checkpoint, paced
 from costfit_gui.core.results.nearby import TOLERANCE, can_start_nearby, has_converged
@@ -42,8 +42,8 @@ def refits_of(problem: Fit, folds: Indices, count: int, checkpoint: Checkpoint) 
     data, loss = problem.data, problem.data.loss
     if not (data.best and can_start_nearby(problem)):
         return None
-    features, theta = data.best
-    if not isinstance(features, Features) or count * len(theta) ** 2 > MOST_HESSIAN_CELLS:
+    features, theta = features_of(data.best[0]), data.best[1]
+    if not data.spec.kind.takes("degree") or count * len(theta) ** 2 > MOST_HESSIAN_CELLS:
         return None
     refits = (KinkedRefits if loss.has_kink else SmoothRefits)(problem, features, folds, count, checkpoint)
     return refits if refits.start_from(theta) else None
