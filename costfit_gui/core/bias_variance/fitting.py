@@ -23,8 +23,8 @@ from costfit_gui.core.tolerances import LARGEST_SQUARABLE
 
 BATCH_SIZE = 250_000
 """How many numbers a batch's basis holds: few enough to stay in the processor's cache."""
-MANY_ROWS = 2000
-"""The resamples of a table with more rows are enough like it to share its basis."""
+MANY_ROWS, MANY_VALUES = 2000, 30_000
+"""The resamples of a table share its basis if it has more rows, or more rows times parameters, than this."""
 MAX_BASIS_SIZE = 5_000_000
 MAX_WORK = 2e10
 NEWTON_WORK, SEARCH_WORK = 10, 40
@@ -96,7 +96,8 @@ def fit_all(
     is_plain = not (sets.has_classes or any(each.equation_number or each.step is not None for each in models))
     is_plain &= sets.spec.intercept or not any(each.l2 for each in models)
     runs: Iterable[tuple[range, ReweightedFits | None]] = [(range(sets.spec.repeats), None)]
-    if is_plain and isinstance(sets, Bootstrap) and len(sets.rows) > MANY_ROWS:
+    many_rows = min(MANY_ROWS, MANY_VALUES / parameter_count(len(places), degree))
+    if is_plain and isinstance(sets, Bootstrap) and len(sets.rows) > many_rows:
         runs = TableBasis(sets, degree, places, checkpoint).runs()
     for numbers, reweighted in runs:
         if reweighted:
