@@ -8,6 +8,8 @@ from sklearn.linear_model import Ridge
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import PolynomialFeatures, StandardScaler
 
+from costfit_gui.core.bias_variance.candidates import Candidate
+from costfit_gui.core.bias_variance.errors import measure
 from costfit_gui.core.bias_variance.fan import fan_of
 from costfit_gui.core.bias_variance.sets import resample
 from costfit_gui.core.bias_variance.spec import BiasVarianceSpec
@@ -153,6 +155,23 @@ def test_penalised_resamples_are_each_standardised_on_their_own_rows(l2):
         train.append(np.mean((model.fit(x[drawn], y[drawn]).predict(x[drawn]) - y[drawn]) ** 2))
         assert curve == pytest.approx(model.predict(np.c_[fan.x, 0 * fan.x + x[:, 1].mean()]), rel=1e-9)
     assert sweep_degrees(sets, [3, 4]).errors[0].train == pytest.approx(np.mean(train))
+
+
+@pytest.mark.parametrize(("degree", "l2"), [(0, 0), (3, 0), (3, 50)])
+def test_steps_on_large_resamples_are_those_of_plain_descent(degree, l2):
+    x, y = X[::24], np.sin(X[::24]) + NOISE[::24]
+    sets = resample(BiasVarianceSpec(repeats=3), Table.of_numbers(x=x, y=y), ModelSpec((0,), 1))
+    model, train = Candidate(degree, l2, step=25, alpha=0.1), []
+    fan = fan_of(sets, model)
+    for curve, drawn in zip(fan.curves, map(sets.drawn, range(3)), strict=True):
+        scaling = make_pipeline(StandardScaler(), PolynomialFeatures(degree), StandardScaler())
+        terms, w, b = scaling.fit_transform(x[drawn, None]), np.zeros(degree + 1), 0.0
+        for _step in range(25):
+            errors = terms @ w + b - y[drawn]
+            w, b = w - 0.1 * (errors @ terms + l2 * w) / len(x), b - 0.1 * errors.mean()
+        train.append(np.mean((terms @ w + b - y[drawn]) ** 2))
+        assert curve == pytest.approx(scaling.transform(fan.x[:, None]) @ w + b, abs=1e-9)
+    assert measure(sets, [model])[0].train == pytest.approx(np.mean(train))
 
 
 def test_an_equation_on_large_resamples_is_that_of_curve_fit():

@@ -93,8 +93,8 @@ def fit_all(
     starts = {each: starts_for(each, sets, checkpoint) for each in equations if not each.is_linear}
     degree = max(model.degree for model in models)
     check_limits(sets, degree)
-    is_plain = not (sets.has_classes or any(each.equation_number or each.step is not None for each in models))
-    is_plain &= sets.spec.intercept or not any(each.l2 for each in models)
+    is_plain = not (sets.has_classes or any(each.equation_number for each in models))
+    is_plain &= sets.spec.intercept or not any(each.l2 or each.step is not None for each in models)
     runs: Iterable[tuple[range, ReweightedFits | None]] = [(range(sets.spec.repeats), None)]
     many_rows = min(MANY_ROWS, MANY_VALUES / parameter_count(len(places), degree))
     if is_plain and isinstance(sets, Bootstrap) and len(sets.rows) > many_rows:
@@ -102,7 +102,7 @@ def fit_all(
     for numbers, reweighted in runs:
         if reweighted:
             for index, model in paced(enumerate(models), checkpoint):
-                yield reweighted.trials, index, reweighted.fit(model.degree, model.l2)
+                yield reweighted.trials, index, reweighted.fit(model)
             continue
         for solver in batch_solvers(sets, numbers, degree, places, checkpoint):
             for index, model in paced(enumerate(models), checkpoint):

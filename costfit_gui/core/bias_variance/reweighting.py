@@ -13,6 +13,8 @@ import numpy as np
 
 from costfit_gui.core.arrays import BLOCK, Floats, blocks
 from costfit_gui.core.bias_variance.basis import Basis
+from costfit_gui.core.bias_variance.candidates import Candidate
+from costfit_gui.core.bias_variance.linear import LinearProblems
 from costfit_gui.core.bias_variance.sets import Bootstrap, Trials
 from costfit_gui.core.bias_variance.solvers import Fits, errors_by_count, ridge
 from costfit_gui.core.models.terms.features import Features
@@ -94,6 +96,7 @@ class ReweightedFits:
 
     def __init__(self, basis: TableBasis, grams: Floats, trials: Trials) -> None:
         self._basis, self.trials = basis, trials
+        self._made_up: dict[tuple[int, float], LinearProblems] = {}
         self._factors = factors = np.linalg.cholesky(grams[:, :-1, :-1])
         self._inverses = np.linalg.inv(factors)
         of_residuals = np.vecdot(self._inverses, grams[:, -1:, :-1])
@@ -101,8 +104,12 @@ class ReweightedFits:
         unexplained = grams[:, -1, -1] - np.vecdot(of_residuals, of_residuals)
         self._errors = errors_by_count(self._shares, np.maximum(unexplained, 0)[:, None])
 
-    def fit(self, degree: int, l2: float) -> Fits:
-        count = self._basis.count(degree)
+    def fit(self, model: Candidate) -> Fits:
+        count, l2 = self._basis.count(model.degree), model.l2
+        if model.step is not None:
+            fits = self._problems(count, l2).after_steps(model.step, model.alpha)
+            errors = fits.training_errors + self._errors[:, count]
+            return Fits(fits.scores, errors, 0, terms=self._basis.at_places[:count])
         shares, errors = self._shares[:, None, :count].copy(), self._errors[:, count]
         if l2 and count > 1:
             mixes = self._mixes[:, : count - 1, : count - 1]
@@ -111,6 +118,17 @@ class ReweightedFits:
             shares[..., 1:] = shrunk
         thetas = (shares @ self._inverses[:, :count, :count])[:, 0]
         return Fits(thetas, errors, 0, terms=self._basis.at_places[:count])
+
+    def _problems(self, count: int, l2: float) -> LinearProblems:
+        """Returns each resample's J on a few made-up rows. Its z at the places weighs the table's terms."""
+        if (count, l2) not in self._made_up:
+            mixes = np.pad(self._mixes[:, : count - 1, : count - 1], ((0, 0), (1, 0), (1, 0)))
+            mixes[:, 0, 0] = 1
+            terms = np.concatenate([mixes * count**0.5, mixes @ self._inverses[:, :count, :count]], axis=2)
+            y = self._shares[:, None, :count] * count**0.5
+            strengths = np.append(0, np.full(count - 1, l2 / self._basis.points))
+            self._made_up[count, l2] = LinearProblems(terms, 0 * terms[:, :1], y, strengths)
+        return self._made_up[count, l2]
 
     @cached_property
     def _mixes(self) -> Floats:
