@@ -1,12 +1,13 @@
 """Newton's method finds the exact minima, and is also an optimizer that a student can choose."""
 
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from costfit_gui.core.arrays import Flags, Floats, Indices, spread_out
+from costfit_gui.core.arrays import Floats, spread_out
 from costfit_gui.core.models.costs import (
     Cost,
     RowCost,
@@ -32,11 +33,10 @@ STALLED_STEP = 1e-7
 """Steps that move z by less than this share, and no longer halve, follow only rounding."""
 STRAIGHT_CURVATURE = 1e-10
 """Under an exact line search, this curvature is enough to keep a straight loss's Hessian invertible."""
+FEW_PARAMETERS, STEP_CONDITION = 10, 1e9
+"""On more parameters Cholesky is far faster than an SVD. Up to this condition, its step has seven digits."""
 LINE_SEARCH_TOLERANCE = 1e-4
 """The exact line search stops once the slope is this share of its first value."""
-CHORD_STEPS = 25
-CHORD_TOLERANCE = 1e-9
-"""The chord method has converged once its step is below this share of the size of θ."""
 
 
 def hessian_factor_at(rows: RowCost, theta: Floats, checkpoint: Checkpoint, least: float = 0.0) -> Floats:
@@ -75,6 +75,22 @@ class NewtonStep:
         return -self.share * self.direction
 
 
+def _sound_factor(hessian: Floats) -> Floats | None:
+    """Returns R such that RᵀR is the Hessian, or None if its condition is too poor for a step."""
+    with suppress(np.linalg.LinAlgError):
+        factor = np.asarray(np.linalg.cholesky(hessian).T, np.float64)
+        if np.sum(np.linalg.inv(factor) ** 2) * np.trace(hessian) < STEP_CONDITION:
+            return factor
+    return None
+
+
+def _inverse_factor(factor: Floats) -> Floats:
+    """Returns S such that S·Sᵀ is the pseudo-inverse of factorᵀ·factor."""
+    square = _sound_factor(factor.T @ factor) if factor.shape[1] > FEW_PARAMETERS else None
+    inverse = np.linalg.pinv(factor, SINGULAR_VALUE_ROUNDING) if square is None else np.linalg.inv(square)
+    return np.asarray(inverse, np.float64)
+
+
 class Newton:
     """This is Newton's method on any cost, with a line search that halves a step until J does not climb.
 
@@ -102,10 +118,13 @@ class Newton:
         if not (np.isfinite(factor).all() and np.isfinite(gradient).all()):
             return NewtonStep(np.zeros((len(theta),) * 2), 0 * theta, 0.0)
         basis, cost = self._basis(factor), self._cost
-        inverse = basis @ np.linalg.pinv(factor @ basis, rcond=SINGULAR_VALUE_ROUNDING)
-        # Residuals give the step without squaring the condition of H, as the gradient would.
-        pull = cost.matrix @ theta - cost.target if isinstance(cost, SquaredCost) else gradient @ inverse
-        direction = inverse @ pull
+        if isinstance(cost, SquaredCost):
+            # Residuals give the step without squaring the condition of H, as the gradient would.
+            inverse = np.linalg.pinv(factor @ basis, rcond=SINGULAR_VALUE_ROUNDING)
+            direction = (basis @ inverse) @ (cost.matrix @ theta - cost.target)
+        else:
+            inverse = basis @ _inverse_factor(factor @ basis)
+            direction = inverse @ (gradient @ inverse)
         return NewtonStep(factor.T @ factor, direction, self._line_search(theta, -alpha * direction))
 
     def _gradient(self, theta: Floats) -> Floats:
@@ -192,8 +211,15 @@ class ConvexNewton(Newton):
     def _factor(self, theta: Floats) -> Floats:
         """Returns the Hessian's factor. A smooth loss reuses the last one after a very short step."""
         if self._kept_factor is None or self._rows.loss.has_straight_parts or not self._reach < SHORT_STEP:
-            self._kept_factor = super()._factor(theta)
+            quick = self._cholesky_factor(theta) if len(theta) > FEW_PARAMETERS else None
+            self._kept_factor = super()._factor(theta) if quick is None else quick
         return self._kept_factor
+
+    def _cholesky_factor(self, theta: Floats) -> Floats | None:
+        """Returns the factor from the Hessian itself, which is far faster than QR, if that is sound."""
+        hessian = replace(self._rows, penalty=Penalty.none(len(theta))).hessian(theta, self._checkpoint)
+        penalty = self._rows.penalty.hessian_factor
+        return _sound_factor(hessian + penalty.T @ penalty)
 
     def _least_curvature(self, rows: RowCost, theta: Floats) -> float:
         """Returns a tiny curvature for a straight loss, as the exact line search can cut any step back."""
@@ -235,26 +261,3 @@ class ConvexNewton(Newton):
                 return share
             low, high = (low, share) if middle > 0 else (share, high)
         return low
-
-
-def chord_minima(
-    start: Floats, hessians: Floats, gradients_at: Callable[[Floats, Indices], Floats], *, is_quadratic: bool
-) -> tuple[Floats, Flags]:
-    """Minimises many costs side by side from one nearby start, and flags those that converged.
-
-    This is the chord method: Newton's method in which each cost keeps its Hessian at the start.
-    `gradients_at` takes a θ for each of some costs, and the numbers of those costs.
-    """
-    inverses, thetas = np.linalg.inv(hessians), np.tile(start, (len(hessians), 1))
-    going, is_done = np.arange(len(thetas)), np.zeros(len(thetas), np.bool_)
-    last_sizes, tolerance = np.full(len(thetas), np.inf), CHORD_TOLERANCE * (1 + np.linalg.norm(start))
-    for _step in range(CHORD_STEPS):
-        if not len(going):
-            break
-        steps = (inverses[going] @ gradients_at(thetas[going], going)[..., None])[..., 0]
-        thetas[going] -= steps
-        sizes = np.linalg.norm(steps, axis=1)
-        is_done[going] = is_quadratic | (sizes < tolerance)
-        is_closing_in, last_sizes[going] = sizes < 0.7 * last_sizes[going], sizes
-        going = going[is_closing_in & ~is_done[going]]
-    return thetas, is_done
