@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import field, fields
+from functools import cache
 from typing import Any
 
 MAX_SEED = 2**31 - 1
@@ -34,8 +35,13 @@ def bounded(default: object, low: float, high: float) -> Any:
     return field(default=default, metadata={"bounds": (low, high)})
 
 
+@cache
+def _bounds_of(kind: type) -> list[tuple[str, tuple[float, float]]]:
+    return [(each.name, each.metadata["bounds"]) for each in fields(kind) if "bounds" in each.metadata]
+
+
 def check_bounds(spec: Any, prefix: str = "") -> None:
-    for each in fields(spec):
-        if "bounds" in each.metadata and (value := getattr(spec, each.name)) is not None:
+    for name, (low, high) in _bounds_of(spec.__class__):
+        if (value := getattr(spec, name)) is not None:
             for number in value if isinstance(value, tuple) else [value]:
-                require_between(prefix + each.name, number, *each.metadata["bounds"])
+                require_between(prefix + name, number, low, high)

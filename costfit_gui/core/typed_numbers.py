@@ -8,6 +8,7 @@ from costfit_gui.core.formula import parse_formula
 from costfit_gui.core.numerals import is_currency, plain, read_number
 from costfit_gui.core.refusal import Refusal
 
+_PLAIN_NUMBER = re.compile(r"[-−]?[0-9]{1,20}(?:\.[0-9]{1,20})?(?:e[-−]?[0-9]{1,2})?")
 _NUMERAL = re.compile(r"[.,]?[0-9]+(?:[.,' _][0-9]+)*\.?(?:[eE][-+]?[0-9]+)?(?: ?%)?")
 # In 3e and 3 e-7 the e is a slip in an exponent far more often than it is 2.718.
 _BROKEN_EXPONENT = re.compile(r"[0-9.,]\s*e(?![-+]?[0-9]|xp|\s*\^)|[0-9.,]\s+e[-+]?[0-9]", re.IGNORECASE)
@@ -29,6 +30,8 @@ def bare_number(text: str, *, decimal_comma: bool = False) -> float | None:
 
 def typed_number(text: str, *, decimal_comma: bool = False) -> float:
     """Reads a number or an arithmetic expression, such as 7/12 or -ln(0,9), or else raises a `Refusal`."""
+    if _PLAIN_NUMBER.fullmatch(text):
+        return float(text.replace("−", "-")) + 0.0
 
     def spelled_out(numeral: re.Match[str]) -> str:
         value = bare_number(numeral[0].replace("_", ""), decimal_comma=decimal_comma)
