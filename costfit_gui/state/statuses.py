@@ -25,7 +25,8 @@ from costfit_gui.words.results.parameters import obstacle_sentence
 from costfit_gui.words.runs import fix_label, status_sentence
 
 KINDS: dict[Status, NoticeKind] = {"converged": "good", "diverged": "error"}
-DOUBTFUL_CAUSES = "other_minimum", "overfitting", "unchecked", "dead", "saturated"
+DOUBTFUL_CAUSES = {"other_minimum", "unchecked", "dead", "saturated"}
+DOUBTFUL_CAUSES |= {"overfitting", "underfitting", "beaten_by_a_line"}
 """A run with one of these causes gets a warning, even if it has converged."""
 MOST_CLASS_BUTTONS = 4
 

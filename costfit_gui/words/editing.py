@@ -190,8 +190,8 @@ def weights_sentence(table: Table, model: ModelSpec) -> str:
 def left_out_sentence(selection: Selection) -> str:
     count = int(np.count_nonzero(selection.left_out))
     text = ngettext(
-        "{count} row is left out: a cell is not a number.",
-        "{count} rows are left out: a cell is not a number.",
+        "{count} row is left out: a cell is empty or cannot be used.",
+        "{count} rows are left out: a cell is empty or cannot be used.",
         count,
     )
     return text.format(count=f"{count:,}") if count else ""

@@ -1,11 +1,11 @@
-"""The functions of a whole column, such as mean(T). Each counts every row that has a value."""
+"""The functions of a whole column, such as mean(T). A statistic leaves out the excluded rows."""
 
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from costfit_gui.core.arrays import Floats
+from costfit_gui.core.arrays import Flags, Floats
 from costfit_gui.core.data.table import Column
 from costfit_gui.core.data.times import DAY
 from costfit_gui.core.units import Unit
@@ -27,17 +27,15 @@ SECOND_DECIMALS = 5
 
 
 @np.errstate(all="ignore")
-def function_values(function: str, column: Column, values: Floats) -> Floats:
+def function_values(function: str, column: Column, values: Floats, excluded: Flags) -> Floats:
     """Return the function of the column's values, as one number or, of a time, as one for each row."""
     if function in DATE_PARTS:
         days = np.floor(np.nan_to_num(values)).astype(np.int64).astype("M8[D]")
         return np.where(np.isnan(values), np.nan, DATE_PARTS[function](days))
-    filled = values[~np.isnan(values)]
-    if not len(filled):
-        return values
-    if function != "elapsed":
-        return np.asarray(STATISTICS[function](filled))
-    since: Floats = values - filled.min()
+    if function in STATISTICS:
+        counted = values[~(np.isnan(values) | excluded)]
+        return np.asarray(STATISTICS[function](counted) if len(counted) else np.nan)
+    since: Floats = values - np.fmin.reduce(values, initial=np.nan)
     return np.round(since * DAY, SECOND_DECIMALS) if column.is_date else since
 
 

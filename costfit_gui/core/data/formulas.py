@@ -87,6 +87,10 @@ def recomputed(table: Table, before: Table | None = None) -> Table:
     """
     formulas = {each.name: parse_rule(each.formula, table.places) for each in table.columns if each.formula}
     unchanged = set(map(id, before.columns)) if before else set()
+    if before and before.excluded is not table.excluded:
+        unchanged -= {
+            id(each) for each in table.columns if each.formula and needs_all_rows(table, each.formula)
+        }
     for name in _in_order({name: formula.used for name, formula in formulas.items()}):
         columns, places = list(table.columns), table.places
         if name in formulas and not unchanged >= {
@@ -164,7 +168,7 @@ def _check_comparison(column: Column, sign: Token, other: Token) -> None:
 def _leaf_values(table: Table, leaf: Leaf) -> Floats:
     if isinstance(leaf, OfColumn):
         column = table.columns[table.places[leaf.column]]
-        return function_values(leaf.function, column, _leaf_values(table, leaf.column))
+        return function_values(leaf.function, column, _leaf_values(table, leaf.column), table.excluded)
     if isinstance(leaf, str):
         index = table.places[leaf]
         column = table.columns[index]

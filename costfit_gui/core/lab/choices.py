@@ -26,8 +26,10 @@ from costfit_gui.core.refusal import Refusal
 MOST_CLASSES = 10
 """A column with more different numbers than this holds measurements, not classes."""
 EXAMINED_ROWS = 1000
-CLASS_HEADINGS = {"y", "class", "label", "target", "category", "species", "variety", "type"}
-CLASS_HEADINGS |= {"클래스", "라벨", "레이블", "타깃", "분류", "종", "종류", "품종"}
+PLAIN_CLASS_HEADINGS = {"class", "label", "digit", "species", "클래스", "라벨", "레이블"}
+"""Under these headings even whole numbers are classes. Under the others, only words are."""
+CLASS_HEADINGS = {"y", "target", "category", "variety", "type", "타깃", "분류", "종", "종류", "품종"}
+CLASS_HEADINGS |= PLAIN_CLASS_HEADINGS
 
 
 def holds_many_classes(table: Table, index: int) -> bool:
@@ -48,10 +50,19 @@ def could_be_classes(y: Floats) -> bool:
     return 2 <= len(different) <= min(MOST_CLASSES, len(y) / 2) and not np.any(different % 1)
 
 
+def _is_named_as_classes(table: Table, index: int) -> bool:
+    heading, values = folded(table.columns[index].name), table.columns[index].values
+    numbers = values[~np.isnan(values)]
+    are_several = FEWEST_OF_MANY_CLASSES <= len(np.unique(numbers)) <= MOST_CLASSES
+    if heading in PLAIN_CLASS_HEADINGS and are_several and could_be_classes(numbers):
+        return True
+    return heading in CLASS_HEADINGS and holds_many_classes(table, index)
+
+
 def opening_model(table: Table) -> ModelSpec:
     """Return the first model for a file opened in the window.
 
-    The last column is the target if it holds yes and no, or several words under a heading such as "class".
+    The last column is the target if it holds yes and no, or several classes under a heading such as "class".
     """
     usual, last = default_model(table), len(table.columns) - 1
     words = set(map(folded, table.columns[last].words[:MAX_CATEGORIES]))
@@ -59,8 +70,7 @@ def opening_model(table: Table) -> ModelSpec:
     for y in ([last] if is_outcome else []) + ([] if usual.y is None else [usual.y]):
         if holds_classes(table, y) and (x := default_x(table, y)):
             return ModelSpec(x, y, LOGISTIC.name)
-    is_named_classes = folded(table.columns[last].name) in CLASS_HEADINGS and holds_many_classes(table, last)
-    if is_named_classes and (x := default_x(table, last)):
+    if _is_named_as_classes(table, last) and (x := default_x(table, last)):
         return ModelSpec(x, last, SOFTMAX.name)
     return usual
 

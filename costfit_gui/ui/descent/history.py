@@ -183,7 +183,9 @@ class HistoryPanel(DescentPanel):
         trace, names = frame.trace, frame.problem.names
         match self.runner.options.history:
             case "cost":
-                usual = _("training J") if frame.snapshot.held_out_costs else "J"
+                has_penalty = frame.problem.data and frame.problem.data.rows.penalty
+                training = _("training J, with penalty") if has_penalty else _("training J")
+                usual = training if frame.snapshot.held_out_costs else "J"
                 return {run_label(frame, usual): trace.costs[steps]}
             case "parameters":
                 chosen = range(len(names)) if len(names) <= MOST_PARAMETERS else self.runner.pair

@@ -54,8 +54,9 @@ class ReportDialog(Dialog):
         self._offered: list[Section] = []
         size = SIZE.boundedTo(room_for_dialog(parent))
         self.preview, self.status = Preview(session, round(PREVIEW_SHARE * size.width())), LiveLabel("muted")
-        self.save = push_button(_("&Save…"), clicked=self.accept, role="primary", default=True)
-        buttons = row(self.status, self.save, push_button(_("Close"), clicked=self.reject), grow=self.status)
+        self.save = push_button(_("&Save…"), clicked=self.accept, role="primary", autoDefault=False)
+        close = push_button(_("Close"), clicked=self.reject, autoDefault=False)
+        buttons = row(self.status, self.save, close, grow=self.status)
         question, form, chooser = self._question_of_origin(), self._form(lab), self._chooser()
         side = column(question, form, chooser, buttons, grow=chooser, spacing=8)
         self.set_contents(row(side, self.preview, grow=side, spacing=12))
@@ -96,6 +97,7 @@ class ReportDialog(Dialog):
         }.items():
             add_field(form, title, field)
             field.textEdited.connect(self._wait_for_pause)
+            field.returnPressed.connect(self.focusNextChild)
         return form
 
     def _chooser(self) -> QWidget:

@@ -28,13 +28,6 @@ ROWSETS: dict[ScoredSet, tuple[str, str]] = {
         N_("Validation"),
         N_("Rows that were held out of the fit. Use these scores to choose a model."),
     ),
-    "test": (
-        N_("Test"),
-        N_(
-            "Rows that were held out of the fit. Report these scores at the end, and do not use them to "
-            "choose a model."
-        ),
-    ),
     "cross_validation": (
         N_("Cross-validated"),
         N_(
@@ -42,13 +35,22 @@ ROWSETS: dict[ScoredSet, tuple[str, str]] = {
             "Use these scores to choose a model."
         ),
     ),
+    "test": (
+        N_("Test"),
+        N_(
+            "Rows that were held out of the fit. Report these scores at the end, and do not use them to "
+            "choose a model."
+        ),
+    ),
 }
+"""The test rows come last, because a student should look at them last."""
 COUNTED_ROWS: dict[ScoredSet, str] = {
     "training": N_("Training: {count:,} rows"),
     "validation": N_("Validation: {count:,} rows"),
     "test": N_("Test: {count:,} rows"),
     "cross_validation": N_("Cross-validated: {count:,} rows"),
 }
+COMPARED_ROWSETS: tuple[ScoredSet, ...] = "cross_validation", "validation", "training", "test"
 MOST_COMPARED_PARAMETERS = 12
 HELD_OUT_COSTS: dict[HeldOutSet, str] = {"validation": N_("validation J"), "test": N_("test J")}
 ROW_NAMES: dict[RowSet, str] = {
@@ -137,19 +139,20 @@ def score_sheet(record: FitRecord) -> Sheet:
         return Sheet()
     if record.groups:
         return _group_score_sheet(record)
-    titles = [Entry(_(ROWSETS[each][0]), _(ROWSETS[each][1])) for each in record.scores]
+    rowsets = [each for each in ROWSETS if each in record.scores]
+    titles = [Entry(_(ROWSETS[each][0]), _(ROWSETS[each][1])) for each in rowsets]
     counts = [
         Entry(
             rows_in_folds(record, count) if each == "cross_validation" else f"{count:,}",
             _(ROWSETS[each][1]),
             True,
         )
-        for each, count in record.counts.items()
+        for each, count in ((each, record.counts[each]) for each in rowsets)
     ]
     rows = [
         (
             Entry(_score_title(name, record.unit), _(SCORES[name][1])),
-            *(_score(name, each, scores.get(name)) for each, scores in record.scores.items()),
+            *(_score(name, each, record.scores[each].get(name)) for each in rowsets),
         )
         for name in record.scores["training"]
     ]
@@ -243,7 +246,7 @@ def comparison_sheet(fits: Sequence[tuple[str, str, str, FitRecord]]) -> Sheet:
             *(_score(name, rowset, each.scores.get(rowset, {}).get(name)) for each in records),
         )
         for name in SCORES
-        for rowset in reversed(ROWSETS)
+        for rowset in COMPARED_ROWSETS
         if name != "baseline_accuracy" and any(name in each.scores.get(rowset, {}) for each in records)
     ]
     shared = [name for name in records[0].inputs if all(name in each.inputs for each in records)]

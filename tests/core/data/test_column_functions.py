@@ -36,9 +36,11 @@ def last(lab):
         ("max", max),
     ],
 )
-def test_a_statistic_counts_every_row_with_a_value(name, oracle):
-    lab = edits.set_excluded(lab_of(f"u = 2{name}(X)", x=[*X, np.nan]), [1, 2], True)
+def test_a_statistic_counts_every_row_with_a_value_that_is_not_excluded(name, oracle):
+    lab = lab_of(f"u = 2{name}(X)", x=[*X, np.nan])
     assert last(lab) == pytest.approx([2 * oracle(X)] * 5)
+    assert last(edits.set_excluded(lab, [1, 2], True)) == pytest.approx([2 * oracle([X[0], X[3]])] * 5)
+    assert np.isnan(last(edits.set_excluded(lab, range(4), True))).all()
     assert last(edits.delete_rows(lab, [2])) == pytest.approx([2 * oracle([4, 1, 2.5])] * 4)
 
 

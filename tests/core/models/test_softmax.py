@@ -199,6 +199,9 @@ def test_softmax_finds_its_target_and_a_class_column_opens_with_it():
     assert with_model_kind(lab, "softmax").model.y == 2
     assert opening_model(lab.table) == ModelSpec((0,), 2, "softmax")
     assert opening_model(table_with("operator", ["p", "q", "r"] * 12)).model == "linear"
+    for heading, model in {"Digit": "softmax", "label": "softmax", "y": "linear"}.items():
+        assert opening_model(table_with(heading, [0.0, 1.0, 2.0] * 12)).model == model
+    assert opening_model(table_with("class", [0.5, 1.0, 2.0] * 12)).model == "linear"
 
 
 def test_the_drawn_cost_of_a_large_table_has_the_true_minimum():

@@ -20,6 +20,7 @@ from costfit_gui.files.lab.lab_file import save_lab
 from costfit_gui.settings.descent import SCALED
 from costfit_gui.ui.figures.output import figure_bytes
 from costfit_gui.ui.figures.parts import parts_of, style_for
+from tests.core.descent.test_training import CAUSES
 from tests.ui.monkey.numbers import check_numbers, network_cost
 from tests.ui.student import numbers_in
 
@@ -195,3 +196,12 @@ def test_animate_films_the_network_and_refuses_a_panel_that_it_lacks(qapp, tmp_p
     assert main(command) == 0
     with Image.open(gif) as film:
         assert film.n_frames == 3
+
+
+def test_a_network_that_settles_but_underfits_gets_a_warning(student):
+    student.open_lab(CAUSES["underfitting"].with_model(validation_fraction=0.2))
+    student.run_to_end()
+    assert student.runner.frame.verdict.status == "converged"
+    assert student.status.startswith("Underfitting")
+    assert student.transport.status.property("kind") == "warning"
+    assert "training J, with penalty" in student.panel("history").plot.legend.accessibleName()

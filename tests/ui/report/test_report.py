@@ -205,3 +205,14 @@ def test_kept_fits_compare_their_parameters_and_outlive_their_data(student, tmp_
     student.open_lab(other.with_new_data(Table.of_numbers(u=[1, 2, 3], v=[1, 3, 4]), "other.csv"))
     text = exported(student, tmp_path / "b.pdf", lambda dialog: toggle(dialog, "Kept fit"))
     assert text.count("best fit") == 2 and "data: bent.csv" in text and "Comparison" not in text
+
+
+def test_enter_goes_to_the_next_field_and_the_test_score_comes_last(student, tmp_path):
+    def fill(dialog):
+        dialog.title.setFocus()
+        QTest.keyClick(dialog.title, Qt.Key.Key_Return)
+        assert dialog.isVisible() and dialog.focusWidget() is dialog.name
+
+    student.open_lab(student.session.lab.with_model(test_fraction=0.2))
+    text = exported(student, tmp_path / "out.pdf", fill)
+    assert text.index("Training") < text.index("Cross-validated") < text.index("Test")
