@@ -21,9 +21,11 @@ from costfit_gui.core.parts import takes
 
 OTHER_CONVENTION, COST_CONVENTION = "other-convention", "cost-convention"
 NO_STEP = Mistake("integer-division", times=0)
-NUMBERS_AT_A_TIME = 200_000
+NUMBERS_AT_A_TIME, ROWS_AT_A_TIME = 200_000, 500
 USUAL_REACH, LONGEST_REACH = 5000, 300_000
 """How many small gradients a slow replay may take for a few rows, and for a long history."""
+MOST_ROWS_IN_TURN, MOST_ROWS_WITH_A_WRONG_GRADIENT = 5000, 200
+"""On more rows, an update after every row is replayed only under the settings that were given."""
 
 
 def _right_cost(problem: Fit, thetas: Floats) -> Floats:
@@ -154,6 +156,7 @@ def pairs_of(candidates: list[CandidateProgram]) -> Iterator[CandidateProgram]:
             len(causes) < 2,
             causes == ("b-sign", "plus-sign"),  # That is one wrong sign, on w.
             not (one.has_right_cost or other.has_right_cost),
+            "row-by-row" in causes and any(each.name in ("skipped-row", "broadcast") for each in updates),
             bool(slow) and any(each.log_loss_slopes for each in updates),
             len(slow) > 1 and slow[0].changes_the_loop == slow[1].changes_the_loop,
         )
@@ -163,12 +166,23 @@ def pairs_of(candidates: list[CandidateProgram]) -> Iterator[CandidateProgram]:
             yield CandidateProgram(causes, update, printed, (one, other))
 
 
+def has_right_gradient(mistake: Mistake) -> bool:
+    """Whether it follows the right gradient, but for a factor on each derivative."""
+    return not (mistake.own_gradient or mistake.turns or mistake.log_loss_slopes)
+
+
+def is_too_slow_to_guess(mistake: Mistake, problem: Fit) -> bool:
+    most = MOST_ROWS_IN_TURN if has_right_gradient(mistake) else MOST_ROWS_WITH_A_WRONG_GRADIENT
+    return mistake.goes_by_row and len(problem.data.rows.y) > most
+
+
 class SlowlyReplayedSteps:
     """The updates of a mistake that only a program can make. Its loop is slow, so it does not go far."""
 
     def __init__(self, walk: "ReplayedSteps", alpha: float, mistake: Mistake, row_count: int) -> None:
         self.problem, self.checkpoint, self.done = walk.problem, walk.checkpoint, 0
         rows, start = walk.problem.data.rows, walk.thetas(np.zeros(1, np.int64))[0]
+        self.goes_by_row = mistake.goes_by_row
         count = len(rows.y) if mistake.goes_by_row else 1
         each_step = count if mistake.goes_by_row else 1 + rows.size // 5000
         self._reach = min(max(USUAL_REACH // each_step, row_count + 1), LONGEST_REACH // each_step)
@@ -185,7 +199,20 @@ class SlowlyReplayedSteps:
                     theta = theta - move(theta, part)
                 yield theta
 
-        self._loop = mistake.own_loop(move, start, rows) if mistake.own_loop else plain_loop(start)
+        def right_gradient_by_row(theta: Floats) -> Iterator[Floats]:
+            """This is `plain_loop` without a cost for each row, which makes it several times as fast."""
+            rates, has_l2 = alpha * mistake.factors(len(theta), count), rows.penalty.has_l2
+            while True:
+                for part in paced(blocks(count, ROWS_AT_A_TIME), self.checkpoint):
+                    terms = rows.design[:, part]
+                    moves = rows.weighted(terms, part).T * rates
+                    for x, y, unit_move in zip(terms.T, rows.y[part], moves, strict=True):
+                        step = rows.loss.slopes(theta.dot(x), y) * unit_move
+                        theta = theta - (step + rates * rows.penalty.gradient(theta) if has_l2 else step)
+                yield theta
+
+        loop = right_gradient_by_row if mistake.goes_by_row and has_right_gradient(mistake) else plain_loop
+        self._loop = mistake.own_loop(move, start, rows) if mistake.own_loop else loop(start)
         self._thetas = [start]
 
     def thetas(self, steps: Indices) -> Floats:

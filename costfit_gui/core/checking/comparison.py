@@ -6,7 +6,12 @@ from functools import cache
 
 import numpy as np
 
-from costfit_gui.core.checking.candidates import CandidateProgram, candidates_for, pairs_of
+from costfit_gui.core.checking.candidates import (
+    CandidateProgram,
+    candidates_for,
+    is_too_slow_to_guess,
+    pairs_of,
+)
 from costfit_gui.core.checking.finding import Finding, Outcome
 from costfit_gui.core.checking.history import COST, Alignment, History, alignments
 from costfit_gui.core.checking.replays import LONGEST_WRONG_STRIDE, Replays
@@ -24,7 +29,7 @@ class Comparison:
     ) -> None:
         self.problem, self.run, self.history = problem, run, history
         self.replays = Replays(problem, run, history, checkpoint)
-        self._is_guess, self._mistakes = False, 1
+        self._is_guess, self._is_quick, self._mistakes = False, False, 1
         self.admits: Callable[[CandidateProgram], bool] = lambda _candidate: True
         self._singles = cache(lambda has_cost: candidates_for(problem, run, has_cost))
         self._pairs = cache(lambda has_cost: list(pairs_of(self._singles(has_cost))))
@@ -40,7 +45,7 @@ class Comparison:
 
         If α is a guess, a mistake that only amounts to another α is not tried.
         """
-        self._mistakes, self._is_guess = mistakes, is_guess
+        self._mistakes, self._is_guess, self._is_quick = mistakes, is_guess, is_quick
         if is_quick or is_guess:
             strides = (1,) if is_quick else (1, 10, 100, 1000)
             self.alignments = [each for each in self.alignments if each.timing.stride in strides]
@@ -149,6 +154,8 @@ class Comparison:
                 continue
             for candidate in self._singles(has_cost) if mistakes == 1 else self._pairs(has_cost):
                 if (self._is_guess and candidate.only_scales_steps) or not self.admits(candidate):
+                    continue
+                if self._is_quick and is_too_slow_to_guess(candidate.update, self.problem):
                     continue
                 is_new = all(candidate.causes != other.causes for other in matches)
                 if is_new and (alignment := self.replays.fitting(some, candidate)):

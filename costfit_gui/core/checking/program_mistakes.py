@@ -90,10 +90,6 @@ def _penalising_b(rows: RowCost) -> RowCost:
     return replace(rows, penalty=Penalty(np.full(len(rows.design), rows.penalty.strengths.max())))
 
 
-def _over_m(rows: RowCost, theta: Floats, count: int) -> Floats:
-    return rows.gradient(theta) / count
-
-
 def program_mistakes(problem: Fit) -> Iterator[tuple[Mistake, tuple[Printed, ...]]]:
     """Yield each mistake that these rows allow, with the wrong J of a program that makes it in J too."""
     rows, both = problem.data.rows, (False, True)
@@ -104,7 +100,7 @@ def program_mistakes(problem: Fit) -> Iterator[tuple[Mistake, tuple[Printed, ...
     yield Mistake("missing-x", own_gradient=_missing_x), ()
     if len(rows.y) > 1:
         yield Mistake("row-by-row", goes_by_row=True), ()
-        yield Mistake("row-by-row", own_gradient=partial(_over_m, count=len(rows.y)), goes_by_row=True), ()
+        yield Mistake("row-by-row", times=1 / len(rows.y), goes_by_row=True), ()
         for place, fewer in ((0, 0), (-1, 0), (0, 1), (-1, 1)):
             mistake = Mistake("skipped-row", own_gradient=partial(_without_row, place, fewer))
             yield mistake, (partial(_cost_without_row, place, fewer),)

@@ -48,7 +48,7 @@ class Replays:
         """Whether numbers also agree if they differ as much as rounded intermediate results do."""
         self.has_untried_mistakes = False
         self._walks = cache(self._walk)
-        self._second_rows: dict[tuple[object, ...], float] = {}
+        self._early_rows: dict[tuple[object, ...], tuple[float, float]] = {}
         self.right = self._replay(RIGHT)
         twin_alpha = max(alpha_of(problem, run) * (1 - ARITHMETIC_ROUNDING), MIN_ALPHA)
         self.twin = ReplayedSteps(problem, replace(run, alpha=twin_alpha), RIGHT.update, checkpoint)
@@ -108,23 +108,28 @@ class Replays:
         return None
 
     def _is_far_off(self, replay: Replay, alignment: Alignment) -> bool:
-        """Whether the second row alone rules the program out, or its replay would take too long.
-
-        The expected numbers are cached, since hundreds of programs and alignments share a few of them.
-        """
-        row = min(1, self.history.row_count - 1)
-        rows = slice(row, row + 1)
-        if not self._can_afford(replay, alignment, rows):
+        """Whether an early row alone rules the program out, or its replay would take too long."""
+        second = min(1, self.history.row_count - 1)
+        # A step that visits each row in turn is dear, so none is taken unless the whole history is in reach.
+        by_row = isinstance(replay.walk, SlowlyReplayedSteps) and replay.walk.goes_by_row
+        if not self._can_afford(replay, alignment, slice(-1, None) if by_row else slice(second, second + 1)):
             return True
+        return (by_row and self._misses(replay, alignment, 0)) or self._misses(replay, alignment, second)
+
+    def _misses(self, replay: Replay, alignment: Alignment, row: int) -> bool:
+        """The expected numbers are cached, since hundreds of programs and alignments share a few of them."""
+        rows = slice(row, row + 1)
         at = int(alignment.timing.steps(self.history, rows)[0])
         for quantity, series in sorted(alignment.layout.items(), key=lambda each: each[0] == COST):
             is_cost = quantity == COST
             step = at - alignment.timing.cost_lag if is_cost else at
             key = replay if is_cost else replay.walk, quantity, alignment.in_data_units, step
-            if key not in self._second_rows:
-                self._second_rows[key] = float(self._expected(replay, alignment, quantity, rows)[0])
-            expected, yours = self._second_rows[key], series.values[row]
-            size = self.problem.zero_cost if is_cost else VISIBLE_GAP * self._scale_of(alignment, quantity)
+            if key not in self._early_rows:
+                self._early_rows[key] = (
+                    float(self._expected(replay, alignment, quantity, rows)[0]),
+                    self.problem.zero_cost if is_cost else VISIBLE_GAP * self._scale_of(alignment, quantity),
+                )
+            (expected, size), yours = self._early_rows[key], series.values[row]
             allowed = 3 * series.tolerances[row] + 0.02 * abs(expected) + size
             if allowed < abs(yours - expected) < OVERFLOWS_FROM:
                 return True
