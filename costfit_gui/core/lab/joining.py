@@ -4,9 +4,10 @@ from dataclasses import replace
 from itertools import count
 
 import numpy as np
+from numpy.typing import NDArray
 
 from costfit_gui.core.data.coding import folded
-from costfit_gui.core.data.table import Column, Table
+from costfit_gui.core.data.table import NO_WORD, Column, Table
 from costfit_gui.core.lab.edits import grown
 from costfit_gui.core.refusal import Refusal
 
@@ -22,7 +23,8 @@ def side_by_side(table: Table, other: Table, title: str) -> Table:
     own, columns = {folded(each.name): each for each in table.columns}, list(table.columns)
     for column in other.columns:
         if namesake := own.get(folded(column.name)):
-            cells, theirs = _cells(namesake), _cells(column)
+            numbering: dict[str, int] = {}
+            cells, theirs = _cells(namesake, numbering), _cells(column, numbering)
             if np.array_equal(cells, theirs):
                 continue
             if np.array_equal(np.sort(cells), np.sort(theirs)):
@@ -34,7 +36,13 @@ def side_by_side(table: Table, other: Table, title: str) -> Table:
     return replace(grown(table, table.row_count, len(columns)), columns=tuple(columns))
 
 
-def _cells(column: Column) -> np.ndarray:
-    """Returns each cell as text, by which numbers, words and empty cells can be compared and sorted."""
-    words = np.array([*column.words, ""])[column.codes] if column.codes is not None else ""
-    return np.char.add(column.values.astype(str), words)
+def _cells(column: Column, numbering: dict[str, int]) -> NDArray[np.complex128]:
+    """Returns each cell as one number that can be compared and sorted.
+
+    Its imaginary part is 0 for a number, −1 for an empty cell, and otherwise the word's in `numbering`.
+    """
+    kinds = np.where(np.isnan(column.values), -1, 0)
+    if column.codes is not None:
+        words = [numbering.setdefault(each, len(numbering) + 1) for each in column.words]
+        kinds = np.where(column.codes == NO_WORD, kinds, np.array([*words, 0])[column.codes])
+    return np.nan_to_num(column.values) + 1j * kinds
