@@ -11,6 +11,7 @@ import numpy as np
 
 from costfit_gui.core.arrays import Floats, Indices, blocks
 from costfit_gui.core.data.table import Column, Table
+from costfit_gui.core.descent.stepper import PLAIN_STEPS
 from costfit_gui.core.descent.trace import Trace
 from costfit_gui.core.models.problem import Fit, has_rows
 from costfit_gui.core.models.selection import numbers_of_all_rows
@@ -22,6 +23,8 @@ from costfit_gui.words.language import _
 Progress = Callable[[float], None]
 
 CELLS_AT_A_TIME = 2000
+MOST_NUMBERS_FOR_COSTS = 5e8
+"""Computing J for a history may read this many numbers of the data, which takes a few seconds."""
 FORMULA_STARTS = tuple("=+-@＝＋－＠")
 SPECIAL = re.compile(r'[,;"\t\r\n]')
 FORMULA_INSIDE = re.compile(rf'(?<=[;\t\r\n])(?=[ "]*+[{re.escape("".join(FORMULA_STARTS))}])')
@@ -72,11 +75,22 @@ def export_history(
 ) -> None:
     """Writes J and the parameters of every step.
 
-    The headers are not translated, as programs look for them.
+    The headers are not translated, as programs look for them. Where J would take minutes, as after many
+    small batches of a large table, it is left empty at most steps.
     """
     problem = trace.problem
     names = [unicodedata.normalize("NFKC", name) for name in problem.names]
     is_scaled = has_rows(problem) and problem.data.spec.scaled
+    excess = trace.steps * problem.cost.size / MOST_NUMBERS_FOR_COSTS if trace.update.cost_stride > 1 else 0
+    stride = 10 ** math.ceil(math.log10(max(excess, 1)))
+
+    def costs(part: slice, thetas: Floats) -> Floats:
+        if stride == 1:
+            return trace.exact_costs(part, checkpoint)
+        steps, found = part.start + np.arange(len(thetas)), np.full(len(thetas), np.nan)
+        if (is_wanted := (steps % stride == 0) | (steps <= PLAIN_STEPS) | (steps == trace.steps)).any():
+            found[is_wanted] = trace.update.costs_at(thetas[is_wanted], checkpoint)
+        return found
 
     def rows() -> Iterator[list[float]]:
         for part in blocks(trace.steps + 1, max(1, CELLS_AT_A_TIME // len(names))):
@@ -84,7 +98,7 @@ def export_history(
                 progress(part.start / (trace.steps + 1))
             thetas = trace.thetas[part]
             with np.errstate(all="ignore"):
-                columns = [trace.exact_costs(part, checkpoint), problem.values_of(thetas)]
+                columns = [costs(part, thetas), problem.values_of(thetas)]
             if is_scaled:
                 columns.append(thetas)
             yield from np.column_stack([part.start + np.arange(len(thetas)), *columns]).tolist()

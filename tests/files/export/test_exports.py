@@ -51,6 +51,21 @@ def test_the_history_has_every_step_in_the_datas_units(tmp_path):
     assert np.array_equal(numbers[:, 5:], trace.thetas)
 
 
+def test_a_history_whose_j_would_take_minutes_has_it_at_some_steps(tmp_path, monkeypatch):
+    monkeypatch.setattr("costfit_gui.files.export.spreadsheets.MOST_NUMBERS_FOR_COSTS", 50_000)
+    x, y = np.linspace(-2, 2, 1000), np.arange(1000) % 3 == 0
+    problem = prepare(Table.of_numbers(x=x, y=y), ModelSpec((0,), 1, "logistic"))
+    export_history(
+        tmp_path / "h.csv", run_to_end(problem, RunSpec(steps=1205, stop_early=False, batch_size=8))
+    )
+    _header, *rows = read(tmp_path / "h.csv")
+    assert len(rows) == 1206 and all(all(row[2:]) for row in rows)
+    measured = np.array([row for row in rows if row[1]], dtype=float)
+    assert measured[:, 0].tolist() == [*range(21), *range(100, 1201, 100), 1205]
+    z = measured[:, 2:3] * x + measured[:, 3:4]
+    assert measured[:, 1] == pytest.approx((np.logaddexp(0, z) - y * z).mean(axis=1))
+
+
 def test_the_history_of_a_typed_function(tmp_path):
     spec, run = PRESETS["parabola"]
     export_history(tmp_path / "h.csv", run_to_end(prepare_function(spec), replace(run, steps=1)))
