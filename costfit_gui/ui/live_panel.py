@@ -31,7 +31,7 @@ class LivePanel(Panel):
 
     @Slot()
     def redraw(self) -> None:
-        if self.isVisible():
+        if self.isVisible() and not self.is_still:
             self.refresh()
 
     def showEvent(self, event: QShowEvent) -> None:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 
@@ -15,7 +16,7 @@ from costfit_gui.state.jobs import Job, has_running_jobs
 from costfit_gui.state.running.player import Player
 from costfit_gui.state.session import Session
 from costfit_gui.ui.figures.output import figure_image
-from costfit_gui.ui.figures.parts import Caption, parts_of, plots_of, style_for
+from costfit_gui.ui.figures.parts import Caption, drawn_parts, on_paper, plots_of, style_for
 from costfit_gui.ui.widgets.basic import label, push_button, row
 from costfit_gui.ui.widgets.cards import Panel
 from costfit_gui.ui.widgets.dialogs import Dialog, ask_save_path
@@ -59,6 +60,12 @@ class AnimationRecorder(QObject):
         self._job, self._timer = Job(self), QTimer(self, interval=1)
         self._timer.timeout.connect(self._record_frame)
         self._timer.start()
+        self._styles = [replace(style_for(each), width=WIDTH_CM, height=HEIGHT_CM) for each in panels]
+        self._on_paper = ExitStack()
+        for panel, style in zip(panels, self._styles, strict=True):
+            panel.setUpdatesEnabled(False)  # The screen would show it in the colours of paper.
+            self._on_paper.callback(panel.setUpdatesEnabled, True)
+            self._on_paper.enter_context(on_paper(panel, style))
         player.go_to(0)
 
     def cancel(self) -> None:
@@ -69,6 +76,7 @@ class AnimationRecorder(QObject):
         if self._timer.isActive():
             self._timer.stop()
             self._player.go_to(self._cursor)
+            self._on_paper.close()
 
     @Slot()
     def _record_frame(self) -> None:
@@ -80,7 +88,7 @@ class AnimationRecorder(QObject):
             self._player.go_to(self._steps[len(self._frames)])
             return
         self._stop()
-        frames, path = self._frames, self._path
+        frames, path, self._frames = self._frames, self._path, []
         times = [*[min(500, 10 * round(100 * SECONDS / len(frames)))] * (len(frames) - 1), REST_MS]
         self._job.start(
             lambda worker: write_gif(path, frames, times, worker.checkpoint),
@@ -97,11 +105,10 @@ class AnimationRecorder(QObject):
         place = (_("training set {number}") if is_set else _("step {number}")).format(
             number=f"{self._player.position + is_set:,}"
         )
-        for number, panel in enumerate(self._panels):
-            style = replace(style_for(panel), width=WIDTH_CM, height=HEIGHT_CM)
+        for number, (panel, style) in enumerate(zip(self._panels, self._styles, strict=True)):
             parts = [
                 Caption(f"{style.title or panel.title}, {place}", "muted"),
-                *parts_of(panel, replace(style, title="")),
+                *drawn_parts(panel, replace(style, title="")),
             ]
             image = figure_image(parts, style, width * 2.54 / WIDTH_CM)
             tile = Image.frombytes(

@@ -1,7 +1,8 @@
 """What a panel shows, taken from it in the colours of paper."""
 
 import re
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from typing import Protocol, runtime_checkable
 
@@ -85,23 +86,32 @@ def style_for(panel: Panel) -> FigureStyle:
 
 
 def parts_of(panel: Panel, style: FigureStyle) -> list[FigurePart]:
-    try:
-        with paper_colours(), ExitStack() as stack:
-            for plot in plots_of(panel):
-                stack.enter_context(plot.on_paper(size_of(style), style.x_range, style.y_range))
-            equation: list[Line] = []
-            if isinstance(panel, FitFigure):
-                panel.shows_unused_rows = style.shows_unused_rows
-                stack.callback(setattr, panel, "shows_unused_rows", True)
-                equation = panel.equation_lines() if style.shows_equation else []
-            _draw_afresh(panel, is_still=True)
-            found = [
-                part for each in panel.printed if each.isVisibleTo(panel) for part in _parts(each, style)
-            ]
-            parts: list[FigurePart] = [Caption(style.title, "heading"), equation, *found, panel.sheet()]
-            return [each for each in parts if not _is_empty(each)]
-    finally:
-        _draw_afresh(panel, is_still=False)
+    with on_paper(panel, style):
+        return drawn_parts(panel, style)
+
+
+@contextmanager
+def on_paper(panel: Panel, style: FigureStyle) -> Iterator[None]:
+    """Within this context only `drawn_parts` draws the panel, which keeps what has not changed."""
+    with ExitStack() as stack:
+        stack.callback(panel.refresh)
+        stack.callback(_start_afresh, panel, is_still=False)
+        for plot in plots_of(panel):
+            stack.enter_context(plot.on_paper(size_of(style), style.x_range, style.y_range))
+        if isinstance(panel, FitFigure):
+            panel.shows_unused_rows = style.shows_unused_rows
+            stack.callback(setattr, panel, "shows_unused_rows", True)
+        _start_afresh(panel, is_still=True)
+        yield
+
+
+def drawn_parts(panel: Panel, style: FigureStyle) -> list[FigurePart]:
+    with paper_colours():
+        equation = panel.equation_lines() if isinstance(panel, FitFigure) and style.shows_equation else []
+        panel.refresh()
+        found = [part for each in panel.printed if each.isVisibleTo(panel) for part in _parts(each, style)]
+        parts: list[FigurePart] = [Caption(style.title, "heading"), equation, *found, panel.sheet()]
+        return [each for each in parts if not _is_empty(each)]
 
 
 def sheets_of(panel: Panel, most_rows: int) -> list[Sheet]:
@@ -112,10 +122,9 @@ def sheets_of(panel: Panel, most_rows: int) -> list[Sheet]:
     return [each for each in sheets if each.rows]
 
 
-def _draw_afresh(panel: Panel, *, is_still: bool) -> None:
+def _start_afresh(panel: Panel, *, is_still: bool) -> None:
     panel.is_still = is_still
     panel.has_changed.forget()
-    panel.refresh()
 
 
 def _is_empty(part: FigurePart) -> bool:

@@ -91,6 +91,8 @@ def film(lab: Lab, names: Sequence[str], path: Path) -> None:
             raise UserError(f"This model has no panel “{unsuited[0]}”.")
         while not runner.is_settled:  # A worker may have ended before its result has been delivered.
             app.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
+        for panel in panels:
+            panel.refresh()  # A figure's saved style is found by the labels of its axes.
         AnimationRecorder(runner, panels, path, session).ended.connect(endings.append)
         while not endings:
             app.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
