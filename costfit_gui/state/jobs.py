@@ -33,7 +33,7 @@ class Worker(QThread):
     def __init__(self, number: int, work: Callable[["Worker"], Any], pool: "_Pool") -> None:
         super().__init__()
         self._number, self._work, self._pool = number, work, pool
-        self._last_report = perf_counter()
+        self.began = self._last_report = perf_counter()
         self.is_cancelled = False
 
     def checkpoint(self) -> None:
@@ -72,6 +72,7 @@ class _Pool(QObject):
     """Keeps threads alive until they end, cancels those whose job is gone, and beats while any runs."""
 
     _instance: ClassVar["_Pool | None"] = None
+    beaten = Signal()
 
     def __init__(self) -> None:
         super().__init__(QCoreApplication.instance())
@@ -105,6 +106,17 @@ class _Pool(QObject):
                 worker.is_cancelled = True
         if not self.workers:
             self._timer.stop()
+        self.beaten.emit()
+
+
+def on_each_beat(slot: Callable[[], None]) -> None:
+    """Call the slot every few milliseconds while any job runs, and once when the last has ended."""
+    _Pool.instance().beaten.connect(slot)
+
+
+def jobs_older_than(seconds: float) -> list["Job"]:
+    before, workers = perf_counter() - seconds, _Pool.instance().workers.items()
+    return [job for each, job in workers if each.began < before and not each.is_cancelled and isValid(job)]
 
 
 def has_running_jobs() -> bool:
@@ -139,10 +151,11 @@ class Job(QObject):
     def __init__(self, parent: QObject, grace_ms: int = 0) -> None:
         super().__init__(parent)
         self._number = 0
+        self.is_held = False
         self._running: tuple[Worker, _Request] | None = None
         self._waiting: _Request | None = None
         self._grace = QTimer(self, singleShot=True, interval=grace_ms)
-        self._grace.timeout.connect(self._start_waiting)
+        self._grace.timeout.connect(self.start_waiting)
 
     @property
     def is_busy(self) -> bool:
@@ -158,16 +171,24 @@ class Job(QObject):
         """`failed` gets the sentence of a Refusal or UserError. Any other error is raised again here."""
         self._waiting = _Request(work, done, progress, failed)
         if not (self._running and self._grace.interval() and self._grace.isActive()):
-            self._start_waiting()
+            self.start_waiting()
 
     def cancel(self) -> None:
         self._number += 1
+        self.is_held = False
         if self._running:
             self._running[0].is_cancelled = True
         self._running = self._waiting = None
 
+    def hold(self) -> None:
+        """Cancel the work but stay busy, so that the owner goes on waiting, until work is started again."""
+        request = self._waiting or (self._running[1] if self._running else None)
+        self.cancel()
+        self._grace.stop()
+        self._waiting, self.is_held = request, request is not None
+
     @Slot()
-    def _start_waiting(self) -> None:
+    def start_waiting(self) -> None:
         if request := self._waiting:
             self.cancel()
             worker = Worker(self._number, request.work, _Pool.instance())
@@ -195,4 +216,4 @@ class Job(QObject):
             else:
                 raise value
         finally:
-            self._start_waiting()
+            self.start_waiting()

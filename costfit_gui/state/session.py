@@ -32,6 +32,7 @@ Screen = Literal["data", "fit", "results", "bias_variance", "function"]
 SCREENS: frozenset[Screen] = frozenset(get_args(Screen))
 
 READING_MS = 5000
+ENDLESS = -1.0
 NO_ROWS: Indices = np.empty(0, dtype=np.intp)
 
 
@@ -43,6 +44,7 @@ class Notice:
     kind: NoticeKind = "info"
     buttons: Buttons = ()
     progress: float | None = None
+    """The share that is done, or ENDLESS if that is not known."""
     can_wait: bool = False
     """Whether, after its first seconds, the notice shows only where it covers nothing."""
 

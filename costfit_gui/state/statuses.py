@@ -15,6 +15,8 @@ from costfit_gui.core.refusal import Refusal
 from costfit_gui.core.tokens import written_name
 from costfit_gui.settings.catalogue import explain
 from costfit_gui.settings.descent import DATA, MODEL
+from costfit_gui.state.jobs import Job
+from costfit_gui.state.running.player import Player
 from costfit_gui.state.running.runner import Frame, Runner
 from costfit_gui.state.session import Buttons, Notice, NoticeKind, Session
 from costfit_gui.words.bias_variance import caution, model_name, verdict_sentence
@@ -28,6 +30,15 @@ KINDS: dict[Status, NoticeKind] = {"converged": "good", "diverged": "error"}
 DOUBTFUL_CAUSES = "other_minimum", "overfitting", "unchecked", "dead", "saturated"
 """A run with one of these causes gets a warning, even if it has converged."""
 MOST_CLASS_BUTTONS = 4
+
+
+def _is_cancelled(player: Player) -> bool:
+    """Whether all the work that the player or its results wait for has been cancelled by the user."""
+    return {job.is_held for job in player.findChildren(Job) if job.is_busy} == {True}
+
+
+def _under_way(player: Player, text: str, kind: NoticeKind = "plain") -> Notice:
+    return Notice(_("Cancelled.") if _is_cancelled(player) else text, kind)
 
 
 def _searching(session: Session, runner: Runner) -> Notice | None:
@@ -44,7 +55,7 @@ def _without_frame(session: Session, runner: Runner) -> Notice:
     if runner.has_given_up:
         return Notice(runner.refusal, "warning", ((_("Search again"), runner.reset),))
     if not runner.refusal or runner.is_preparing:
-        return _searching(session, runner) or Notice(_("Preparing the data…"), "plain")
+        return _searching(session, runner) or _under_way(runner, _("Preparing the data…"))
 
     if runner.workspace == "fit" and session.lab.model.loss_type.is_relative:
         return Notice(
@@ -83,7 +94,7 @@ def results_status(session: Session) -> Notice:
     if (frame := runner.frame) is None:
         return _without_frame(session, runner)
     if results_updater.record is None or not results_updater.is_settled:
-        return _searching(session, runner) or Notice(_("Working out the results…"), "plain")
+        return _searching(session, runner) or _under_way(runner, _("Working out the results…"))
     if (obstacle := results_updater.record.obstacle) and not results_updater.record.scores:
         fix = (
             use_penalty(1.0)
@@ -151,6 +162,8 @@ def run_status(session: Session, runner: Runner) -> Notice:
         return _without_frame(session, runner)
     if searching := _searching(session, runner):
         return searching
+    if runner.is_preparing and _is_cancelled(runner):
+        return Notice(_("Cancelled. The plots still show the fit from before your change."), "warning")
     if not runner.has_run:
         if runner.options.hide_curve:
             return Notice(_("Move the sliders to fit by hand."), "plain")
@@ -179,7 +192,7 @@ def study_status(session: Session) -> Notice:
         )
     if study_updater.is_slow or study is None:
         text = _("Fitting {count} training sets…").format(count=f"{session.lab.bias_variance.repeats:,}")
-        return Notice(text, "info" if study else "plain")
+        return _under_way(study_updater, text, "info" if study else "plain")
     rivals, current = study.rivals, study.current
     oddity = caution(study.sets, current, rivals.best)
     if not session.shows_panel("errors") or study_updater.options.hides("verdict"):

@@ -13,7 +13,7 @@ from costfit_gui.core.descent.spec import RunSpec
 from costfit_gui.core.lab.inferred import can_use, with_inferred
 from costfit_gui.settings.descent import MISTAKE
 from costfit_gui.state.fitting.history_check import HistoryCheck
-from costfit_gui.state.session import Session
+from costfit_gui.state.session import ENDLESS, Session
 from costfit_gui.ui.widgets.basic import column, describe, label, padded, row, scrolling, use_fixed_width
 from costfit_gui.ui.widgets.dialogs import ask_open_path
 from costfit_gui.ui.widgets.fields import DropDown, NumberField
@@ -243,7 +243,10 @@ class CheckWindow(QDialog):
     @Slot()
     def _refresh(self) -> None:
         finding = self.check.finding
-        self.verdict.show_notice(self.check.verdict)
+        verdict = self.check.verdict
+        if not self.check.is_settled and verdict.text == _("Checking…"):
+            verdict = replace(verdict, buttons=((_("Cancel"), self.close),), progress=ENDLESS)
+        self.verdict.show_notice(verdict)
         self.notes.setText(self.check.notes)
         self.alpha.show_value(self.check.typed_alpha)
         self.advice.setText(advice_sentence(finding) if finding else "")

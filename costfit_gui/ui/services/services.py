@@ -12,6 +12,7 @@ from costfit_gui.ui.services.recovering import RecoveryOffer
 from costfit_gui.ui.services.reporting import Reporter
 from costfit_gui.ui.services.saving import Saver
 from costfit_gui.ui.services.side_windows import SideWindows
+from costfit_gui.ui.services.slow_work import SlowWork
 from costfit_gui.ui.services.teaching import InstructorWindows
 
 
@@ -31,4 +32,5 @@ class Services:
         self.exporter, self.reporter = Exporter(session, self.saver, window), Reporter(session, window)
         self.recovery_offer = RecoveryOffer(session, self.saver, window)
         self.teaching = InstructorWindows(self.lesson_state, self.saver, window)
+        self.slow_work = SlowWork(session, window)
         self.side_windows = SideWindows(session, self.opener, window)

@@ -14,7 +14,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from costfit_gui.state.session import READING_MS, Buttons, Notice, Session
+from costfit_gui.state.session import ENDLESS, READING_MS, Buttons, Notice, Session
 from costfit_gui.ui.widgets.basic import (
     column,
     describe,
@@ -42,7 +42,7 @@ class Banner(QFrame):
         self.buttons: list[QPushButton] = []
         self._actions: Buttons = ()
         self._said = "", ""
-        self._progress = QProgressBar(textVisible=False, maximum=1000)
+        self._progress = QProgressBar(textVisible=False)
         self._progress.setFixedSize(160, 10)
         self._progress.hide()
         self._button_row = row()
@@ -66,6 +66,7 @@ class Banner(QFrame):
         self.message.setText(text if len(text) < LONGEST_TEXT else text[:LONGEST_TEXT] + "…")
         restyle(self, "kind", kind)
         self._progress.setVisible(progress is not None)
+        self._progress.setMaximum(0 if progress == ENDLESS else 1000)
         self._progress.setValue(round(1000 * (progress or 0)))
         self._actions = buttons
         # Buttons are reused, so that one stays under the mouse while the progress moves.
