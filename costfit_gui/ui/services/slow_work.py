@@ -1,4 +1,4 @@
-"""Progress and Cancel for the work that the window starts by itself, once it has taken a second."""
+"""Progress and Cancel for background work that has none of its own, once it has taken a second."""
 
 from PySide6.QtCore import QObject, QTimer, Slot
 from PySide6.QtWidgets import QWidget
@@ -12,7 +12,10 @@ from costfit_gui.state.running.runner import Runner
 from costfit_gui.state.running.study_updater import StudyUpdater
 from costfit_gui.state.running.sweep import AlphaSweep
 from costfit_gui.state.session import ENDLESS, Notice, Session
+from costfit_gui.state.statistics_updater import StatisticsUpdater
 from costfit_gui.ui.fit.rivals import RivalFits
+from costfit_gui.ui.table.commands import TableCommands
+from costfit_gui.ui.table.model import DataModel
 from costfit_gui.words.language import N_, _
 
 KEY = "slow_work"
@@ -25,6 +28,9 @@ TEXTS: dict[type, str] = {
     KeptRunsEditor: N_("Comparing…"),
     RivalFits: N_("Comparing…"),
     Landscape: N_("Drawing the cost…"),
+    StatisticsUpdater: N_("The rows are being counted…"),
+    DataModel: N_("Sorting the rows…"),
+    TableCommands: N_("Copying the cells…"),
 }
 """What the jobs of each kind of owner are doing."""
 

@@ -5,7 +5,8 @@ import threading
 import pytest
 from PySide6.QtTest import QTest
 
-from costfit_gui.state.jobs import Worker, has_running_jobs
+from costfit_gui.state.fitting.history_check import HistoryCheck
+from costfit_gui.state.jobs import Job, has_running_jobs
 from costfit_gui.ui.services import slow_work
 from tests.ui.answering import click_notice
 from tests.ui.student import LEFT, wait_until
@@ -21,16 +22,19 @@ BEGINNINGS = {
 
 @pytest.fixture
 def may_work(monkeypatch):
-    """No job begins its work until this event is set."""
-    event, run = threading.Event(), Worker.run
+    """No job that can be cancelled begins its work until this event is set."""
+    event, start = threading.Event(), Job.start
 
-    def late_run(worker):
-        while not (event.wait(0.005) or worker.is_cancelled):
-            pass
-        if not worker.is_cancelled:
-            run(worker)
+    def start_late(job, work, *callbacks, **named):
+        def late(worker):
+            while not event.wait(0.005):
+                worker.checkpoint()
+            return work(worker)
 
-    monkeypatch.setattr(Worker, "run", late_run)
+        is_late = isinstance(job.parent(), (*slow_work.TEXTS, HistoryCheck))
+        start(job, late if is_late else work, *callbacks, **named)
+
+    monkeypatch.setattr(Job, "start", start_late)
     monkeypatch.setattr(slow_work, "PATIENCE_SECONDS", 0.01)
     yield event
     event.set()
