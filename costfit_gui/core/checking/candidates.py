@@ -24,7 +24,7 @@ NO_STEP = Mistake("integer-division", times=0)
 NUMBERS_AT_A_TIME, ROWS_AT_A_TIME = 200_000, 500
 USUAL_REACH, LONGEST_REACH = 5000, 300_000
 """How many small gradients a slow replay may take for a few rows, and for a long history."""
-MOST_ROWS_IN_TURN, MOST_ROWS_WITH_A_WRONG_GRADIENT = 5000, 200
+MOST_ROWS_IN_TURN, MOST_ROWS_IN_TURN_FOR_A_PAIR = 5000, 200
 """On more rows, an update after every row is replayed only under the settings that were given."""
 
 
@@ -166,14 +166,10 @@ def pairs_of(candidates: list[CandidateProgram]) -> Iterator[CandidateProgram]:
             yield CandidateProgram(causes, update, printed, (one, other))
 
 
-def has_right_gradient(mistake: Mistake) -> bool:
-    """Whether it follows the right gradient, but for a factor on each derivative."""
-    return not (mistake.own_gradient or mistake.turns or mistake.log_loss_slopes)
-
-
-def is_too_slow_to_guess(mistake: Mistake, problem: Fit) -> bool:
-    most = MOST_ROWS_IN_TURN if has_right_gradient(mistake) else MOST_ROWS_WITH_A_WRONG_GRADIENT
-    return mistake.goes_by_row and len(problem.data.rows.y) > most
+def is_too_slow_to_guess(candidate: CandidateProgram, problem: Fit) -> bool:
+    wrong_updates = sum(not each.has_right_update for each in candidate.singles)
+    most = MOST_ROWS_IN_TURN_FOR_A_PAIR if wrong_updates > 1 else MOST_ROWS_IN_TURN
+    return candidate.update.goes_by_row and len(problem.data.rows.y) > most
 
 
 class SlowlyReplayedSteps:
@@ -211,7 +207,8 @@ class SlowlyReplayedSteps:
                         theta = theta - (step + rates * rows.penalty.gradient(theta) if has_l2 else step)
                 yield theta
 
-        loop = right_gradient_by_row if mistake.goes_by_row and has_right_gradient(mistake) else plain_loop
+        has_right_gradient = not (mistake.own_gradient or mistake.turns or mistake.log_loss_slopes)
+        loop = right_gradient_by_row if mistake.goes_by_row and has_right_gradient else plain_loop
         self._loop = mistake.own_loop(move, start, rows) if mistake.own_loop else loop(start)
         self._thetas = [start]
 

@@ -155,7 +155,7 @@ class Comparison:
             for candidate in self._singles(has_cost) if mistakes == 1 else self._pairs(has_cost):
                 if (self._is_guess and candidate.only_scales_steps) or not self.admits(candidate):
                     continue
-                if self._is_quick and is_too_slow_to_guess(candidate.update, self.problem):
+                if self._is_quick and is_too_slow_to_guess(candidate, self.problem):
                     continue
                 is_new = all(candidate.causes != other.causes for other in matches)
                 if is_new and (alignment := self.replays.fitting(some, candidate)):

@@ -33,8 +33,8 @@ PARAMETER_ROUNDING = 1e-13
 """A parameter near 0 still carries this share of the largest one's size as rounding error."""
 ROUGH_ROUNDING = 2e-5
 """Single precision, or rounded intermediate results, can move a number by this share."""
-SIGMOID_ROUNDING = 1e-15
-"""An f near 1 is wrong by about this much, which ln(1 − f) magnifies."""
+SIGMOID_ROUNDING, MOST_LOST_BY_LOG = 1e-15, 0.01
+"""An f near 1 is wrong by about this much, which ln(1 − f) magnifies up to this share of J."""
 VISIBLE_GAP = 1e-6
 """Parameters that differ by more than this share of their scale differ by more than rounding."""
 
@@ -49,6 +49,7 @@ class Replays:
         self.has_untried_mistakes = False
         self._walks = cache(self._walk)
         self._early_rows: dict[tuple[object, ...], tuple[float, float]] = {}
+        self._ruled_out: dict[Replay, set[Alignment]] = {}
         self.right = self._replay(RIGHT)
         twin_alpha = max(alpha_of(problem, run) * (1 - ARITHMETIC_ROUNDING), MIN_ALPHA)
         self.twin = ReplayedSteps(problem, replace(run, alpha=twin_alpha), RIGHT.update, checkpoint)
@@ -99,11 +100,11 @@ class Replays:
     ) -> Alignment | None:
         """Return the first alignment under which this program gives every row, or None."""
         replay = self.right if candidate is RIGHT else self._replay(candidate)
-        for each in paced(alignments, self.checkpoint):
-            if (
-                not self._is_far_off(replay, each)
-                and self.rows_agreeing(replay, each) == self.history.row_count
-            ):
+        ruled_out = self._ruled_out.setdefault(replay, set())
+        for each in paced((each for each in alignments if each not in ruled_out), self.checkpoint):
+            if self._is_far_off(replay, each):
+                ruled_out.add(each)
+            elif self.rows_agreeing(replay, each) == self.history.row_count:
                 return each
         return None
 
@@ -130,7 +131,12 @@ class Replays:
                     self.problem.zero_cost if is_cost else VISIBLE_GAP * self._scale_of(alignment, quantity),
                 )
             (expected, size), yours = self._early_rows[key], series.values[row]
-            allowed = 3 * series.tolerances[row] + 0.02 * abs(expected) + size
+            share = (
+                2 * MOST_LOST_BY_LOG
+                if is_cost and self.problem.data.loss.is_likelihood
+                else 3 * ROUGH_ROUNDING
+            )
+            allowed = 3 * series.tolerances[row] + share * abs(expected) + size
             if allowed < abs(yours - expected) < OVERFLOWS_FROM:
                 return True
         return False
@@ -229,7 +235,7 @@ class Replays:
         largest_score = np.abs(self.problem.data.rows.scores(theta)).max()
         if np.isinf(yours):
             return bool(largest_score > SATURATES_FROM)
-        lost = min(SIGMOID_ROUNDING * np.exp(largest_score), 0.01 * expected)
+        lost = min(SIGMOID_ROUNDING * np.exp(largest_score), MOST_LOST_BY_LOG * expected)
         return bool(np.isfinite(expected) and abs(yours - expected) <= allowed + lost)
 
     def _first_chaotic_step(self, last: int) -> float:
