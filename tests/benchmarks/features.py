@@ -142,7 +142,7 @@ def table_actions(student, path):
     QGuiApplication.clipboard().setText("1.5\t0\t20\t2\tgrade 1\tsite 3\n" * 500)
     yield "Paste 500 rows", lambda: (table.view.select_block(0, 0), command["paste"].trigger())
     yield "Delete them", command["delete_rows"].trigger
-    yield "Undo twice", lambda: (session.document.undo(), session.document.undo(), cells.sort_by(None))
+    yield "Undo all three", lambda: ([session.document.undo() for _edit in range(3)], cells.sort_by(None))
     formula = Definition("v", "", "ln(t + 1)")
     yield "Add a formula column", change(lambda lab: with_formula_column(lab, formula), "data")
     yield "A condition", change(lambda lab: lab.with_model(where='t > 1 and site != "site 3"'), "data")
