@@ -33,8 +33,8 @@ PARAMETER_ROUNDING = 1e-13
 """A parameter near 0 still carries this share of the largest one's size as rounding error."""
 ROUGH_ROUNDING = 2e-5
 """Single precision, or rounded intermediate results, can move a number by this share."""
-SIGMOID_ROUNDING = 1e-15
-"""An f near 1 is wrong by about this much, which ln(1 − f) magnifies."""
+SIGMOID_ROUNDING, MOST_LOST_BY_LOG = 1e-15, 0.01
+"""An f near 1 is wrong by about this much, which ln(1 − f) magnifies up to this share of J."""
 VISIBLE_GAP = 1e-6
 """Parameters that differ by more than this share of their scale differ by more than rounding."""
 
@@ -48,7 +48,8 @@ class Replays:
         """Whether numbers also agree if they differ as much as rounded intermediate results do."""
         self.has_untried_mistakes = False
         self._walks = cache(self._walk)
-        self._second_rows: dict[tuple[object, ...], float] = {}
+        self._early_rows: dict[tuple[object, ...], tuple[float, float]] = {}
+        self._ruled_out: dict[Replay, set[Alignment]] = {}
         self.right = self._replay(RIGHT)
         twin_alpha = max(alpha_of(problem, run) * (1 - ARITHMETIC_ROUNDING), MIN_ALPHA)
         self.twin = ReplayedSteps(problem, replace(run, alpha=twin_alpha), RIGHT.update, checkpoint)
@@ -99,33 +100,43 @@ class Replays:
     ) -> Alignment | None:
         """Return the first alignment under which this program gives every row, or None."""
         replay = self.right if candidate is RIGHT else self._replay(candidate)
-        for each in paced(alignments, self.checkpoint):
-            if (
-                not self._is_far_off(replay, each)
-                and self.rows_agreeing(replay, each) == self.history.row_count
-            ):
+        ruled_out = self._ruled_out.setdefault(replay, set())
+        for each in paced((each for each in alignments if each not in ruled_out), self.checkpoint):
+            if self._is_far_off(replay, each):
+                ruled_out.add(each)
+            elif self.rows_agreeing(replay, each) == self.history.row_count:
                 return each
         return None
 
     def _is_far_off(self, replay: Replay, alignment: Alignment) -> bool:
-        """Whether the second row alone rules the program out, or its replay would take too long.
-
-        The expected numbers are cached, since hundreds of programs and alignments share a few of them.
-        """
-        row = min(1, self.history.row_count - 1)
-        rows = slice(row, row + 1)
-        if not self._can_afford(replay, alignment, rows):
+        """Whether an early row alone rules the program out, or its replay would take too long."""
+        second = min(1, self.history.row_count - 1)
+        # A step that visits each row in turn is dear, so none is taken unless the whole history is in reach.
+        by_row = isinstance(replay.walk, SlowlyReplayedSteps) and replay.walk.goes_by_row
+        if not self._can_afford(replay, alignment, slice(-1, None) if by_row else slice(second, second + 1)):
             return True
+        return (by_row and self._misses(replay, alignment, 0)) or self._misses(replay, alignment, second)
+
+    def _misses(self, replay: Replay, alignment: Alignment, row: int) -> bool:
+        """The expected numbers are cached, since hundreds of programs and alignments share a few of them."""
+        rows = slice(row, row + 1)
         at = int(alignment.timing.steps(self.history, rows)[0])
         for quantity, series in sorted(alignment.layout.items(), key=lambda each: each[0] == COST):
             is_cost = quantity == COST
             step = at - alignment.timing.cost_lag if is_cost else at
             key = replay if is_cost else replay.walk, quantity, alignment.in_data_units, step
-            if key not in self._second_rows:
-                self._second_rows[key] = float(self._expected(replay, alignment, quantity, rows)[0])
-            expected, yours = self._second_rows[key], series.values[row]
-            size = self.problem.zero_cost if is_cost else VISIBLE_GAP * self._scale_of(alignment, quantity)
-            allowed = 3 * series.tolerances[row] + 0.02 * abs(expected) + size
+            if key not in self._early_rows:
+                self._early_rows[key] = (
+                    float(self._expected(replay, alignment, quantity, rows)[0]),
+                    self.problem.zero_cost if is_cost else VISIBLE_GAP * self._scale_of(alignment, quantity),
+                )
+            (expected, size), yours = self._early_rows[key], series.values[row]
+            share = (
+                2 * MOST_LOST_BY_LOG
+                if is_cost and self.problem.data.loss.is_likelihood
+                else 3 * ROUGH_ROUNDING
+            )
+            allowed = 3 * series.tolerances[row] + share * abs(expected) + size
             if allowed < abs(yours - expected) < OVERFLOWS_FROM:
                 return True
         return False
@@ -224,7 +235,7 @@ class Replays:
         largest_score = np.abs(self.problem.data.rows.scores(theta)).max()
         if np.isinf(yours):
             return bool(largest_score > SATURATES_FROM)
-        lost = min(SIGMOID_ROUNDING * np.exp(largest_score), 0.01 * expected)
+        lost = min(SIGMOID_ROUNDING * np.exp(largest_score), MOST_LOST_BY_LOG * expected)
         return bool(np.isfinite(expected) and abs(yours - expected) <= allowed + lost)
 
     def _first_chaotic_step(self, last: int) -> float:
