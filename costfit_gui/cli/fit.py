@@ -16,7 +16,7 @@ from costfit_gui.core.descent.learning_rate import stability_limit
 from costfit_gui.core.descent.snapshot import snapshot_at
 from costfit_gui.core.descent.spec import RunSpec
 from costfit_gui.core.descent.trace import Trace, descend
-from costfit_gui.core.descent.verdict import Verdict
+from costfit_gui.core.descent.verdict import Fix, Verdict
 from costfit_gui.core.digits import shown
 from costfit_gui.core.models.fitting import prepare
 from costfit_gui.core.models.kind import PenaltyName
@@ -24,7 +24,7 @@ from costfit_gui.core.models.problem import Fit
 from costfit_gui.core.results.choosing import SweptSetting
 from costfit_gui.core.results.trained import fit_at
 from costfit_gui.files.atomic import is_same_file
-from costfit_gui.settings.catalogue import run_summary
+from costfit_gui.settings.catalogue import SETTINGS, run_summary
 from costfit_gui.words.cells import label_value
 from costfit_gui.words.editing import definition_lines
 from costfit_gui.words.language import UserError
@@ -180,5 +180,14 @@ def report(problem: Fit, trace: Trace, verdict: Verdict, result: dict[str, Any])
     if verdict.status != "converged" and (best := best_equation(problem, last.theta)):
         lines.append(f"{'Exact minimum' if problem.is_convex else 'Best found'}: {best}")
     if verdict.fix:
-        lines.append(f"Try: {fix_label(verdict.fix)}")
+        lines.append(f"Try: {fix_label(verdict.fix)}{_option_of(verdict.fix)}")
     return lines
+
+
+def _option_of(fix: Fix) -> str:
+    """Gives the option for a fix that sets a number, as in " (--hidden 16,16)"."""
+    name, value = next(iter((fix.model | fix.run).items()))
+    if not value or isinstance(value, bool | str):
+        return ""
+    numbers = ",".join(f"{each:.10g}" for each in (value if isinstance(value, tuple) else (value,)))
+    return f" ({SETTINGS['fit'][name].option} {numbers})"

@@ -8,7 +8,9 @@ from costfit_gui.words.language import _
 def reading_cause(error: OSError | MemoryError) -> str:
     match error:
         case MemoryError():
-            return _("This computer does not have enough free memory for it.")
+            return _(
+                "This computer does not have enough free memory for it. Close other programs, and try again."
+            )
         case FileNotFoundError():
             return _("There is no such file.")
         case PermissionError():
@@ -21,7 +23,10 @@ def writing_cause(error: OSError) -> str:
         case errno.ENOSPC | errno.EDQUOT | errno.EFBIG:
             return _("The disk is full: free some space, or choose another disk.")
         case errno.EACCES | errno.EPERM | errno.EROFS:
-            return _("The folder or file is read-only, or another program has the file open.")
+            return _(
+                "The folder or file is read-only, or another program has the file open. "
+                "Close that program, or save somewhere else."
+            )
         case errno.ENOENT | errno.ENOTDIR:
             return _("There is no such folder.")
         case errno.EISDIR:

@@ -102,7 +102,10 @@ def data_of(lab: Lab) -> tuple[str, Files]:
     name = file_name(lab.title or "data", ".csv", content)
     if table_in(content, name).row_count != table.row_count:
         raise UserError(
-            _("This table would not read back whole from a CSV file. Delete its empty rows and totals.")
+            _(
+                "Some rows of this table would be lost when it is saved as CSV and read again. "
+                "Delete its empty rows and totals."
+            )
         )
     return name, {name: content}
 

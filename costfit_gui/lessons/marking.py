@@ -188,7 +188,9 @@ def right_choices(task: ChoiceTask, page_run: PageRun) -> list[Choice]:
     outcome = page_run.remembered(query, lambda: OUTCOMES[query.check].compute(page_run, query))
     if not (choices := [choice for choice in task.choices if choice.when == outcome]):
         raise UserError(
-            _("The outcome is “{outcome}”, and no choice has that “when”.").format(outcome=outcome)
+            _(
+                "The outcome is “{outcome}”, and no choice has that “when”. Add a choice for this outcome."
+            ).format(outcome=outcome)
         )
     return choices
 
@@ -198,7 +200,7 @@ def _mark_goal(task: GoalTask, evidence: Evidence, page: PageRun) -> Mark:
         attempt = attempt_of(task, page, evidence)
         if has_changed_other_settings(task, attempt, evidence):
             return Mark(
-                "wrong", _("A setting that is no part of this task has changed. Press [[Reset page]].")
+                "wrong", _("You have changed a setting that is not part of this task. Press [[Reset page]].")
             )
         missing = GOALS[task.check].compute(attempt, page, task.within or 0.0)
     except Refusal as refusal:

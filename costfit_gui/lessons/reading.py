@@ -272,7 +272,13 @@ def _goal_task(section: Section, task: Task) -> GoalTask:
     _allow_task_keys(section, task.setup)
     change = section.words("change", CHANGEABLE[task.setup.workspace], fewest=1)
     if locked := [name for name in change if named_by([name], task.setup.workspace) <= task.setup.locked]:
-        raise section.problem("change", _("This page locks “{name}”.").format(name=locked[0]))
+        raise section.problem(
+            "change",
+            _(
+                "This page locks “{name}”, so students cannot change it. "
+                "Unlock it, or choose another setting."
+            ).format(name=locked[0]),
+        )
     within = section.number("within", 0, HUGE) if needs else None
     solution = section.section("solution")
     solution.allow(change)

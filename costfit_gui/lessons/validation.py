@@ -60,7 +60,8 @@ def _rounding_problem(task: Task, course: Course) -> str:
             return ""
         return _(
             "The answer would differ from one computer to another: rounding errors alone move it between "
-            "{low} and {high}. Ask about an earlier step or a calmer run, or allow a larger “tolerance”."
+            "{low} and {high}. Ask about an earlier step or a more stable run, or allow a larger "
+            "“tolerance”."
         ).format(low=shown(min(values)), high=shown(max(values)))
     outcomes: set[object] = set()
     if isinstance(task, ChoiceTask) and task.query:
@@ -78,7 +79,7 @@ def _rounding_problem(task: Task, course: Course) -> str:
         return ""
     return _(
         "The outcome would differ from one computer to another, because rounding errors alone change it. "
-        "Choose settings that are farther from the edge."
+        "Choose settings that give a clearer outcome."
     )
 
 
@@ -111,16 +112,16 @@ def doubt_about(task: Task, course: Course) -> str:
         return ""
     page_run = course.page_run(task.setup)
     if query.step == 0 and query.check in ("w", "b", "parameter"):
-        return _("At step 0 this is simply the start. Ask about a later step.")
+        return _("At step 0 the answer is simply the start. Ask about a later step.")
     if query.step == 0 and query.check == "prediction" and not page_run.at(0).theta.any():
         return _(
             "At step 0 every parameter is 0, so x makes no difference. "
             "Ask about a later step, or set a start."
         )
     if query.check == "steps" and page_run.trace.ending == "limit":
-        return _("The run does not converge, so this is simply the step limit.")
+        return _("The run does not converge, so the answer is simply the step limit.")
     return (
-        _("The answer is 0, which is everybody’s first guess.") if right_number(page_run, query) == 0 else ""
+        _("The answer is 0, which students can easily guess.") if right_number(page_run, query) == 0 else ""
     )
 
 
@@ -135,7 +136,12 @@ def right_answer(lesson: Lesson, task: Task, course: Course) -> Answer | None:
         case GoalTask():
             untouched = Answer(lesson.id, task.id, evidence=evidence_in(page_run.lab, task.setup))
             if mark(task, untouched, page_run).is_done:
-                raise UserError(_("The page’s own setup already reaches this goal."))
+                raise UserError(
+                    _(
+                        "The page’s own setup already reaches this goal. "
+                        "Change the setup, or set a harder goal."
+                    )
+                )
             if task.solution:
                 solved = Answer(
                     lesson.id, task.id, evidence=evidence_in(course.page_run(task.solution).lab, task.setup)

@@ -120,7 +120,12 @@ class Session(QObject):
         try:
             lab = change(self.lab)
             if not self.allows(lab):
-                raise UserError(_("That would change a setting which the lesson or handout has locked."))
+                raise UserError(
+                    _(
+                        "The lesson or handout has locked a setting that this would change, so nothing was "
+                        "changed."
+                    )
+                )
         except (Refusal, UserError) as error:
             self.refuse(explain(error))
             return False
@@ -205,7 +210,7 @@ class Session(QObject):
 
         def guarded() -> None:
             if self.withholds_answers:
-                self.refuse(_("That would give away an answer. It works again once the tasks are done."))
+                self.refuse(_("This command would show an answer. It works again when the tasks are done."))
             else:
                 command()
 

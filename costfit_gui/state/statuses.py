@@ -104,9 +104,7 @@ def results_status(session: Session) -> Notice:
         )
         return Notice(obstacle_sentence(results_updater.record), "warning", _fix_button(session, runner, fix))
     if results_updater.record.groups:
-        return Notice(
-            _("Each group has its own fit. The descent in Fit is on all the rows together."), "info"
-        )
+        return Notice(_("Each group has its own fit. The descent in Fit uses all the rows together."), "info")
     if results_updater.record.step is not None:
         return _network_results_status(session, frame, results_updater.record.step)
     lead = _("These are the results of the exact minimum.")
@@ -118,9 +116,9 @@ def results_status(session: Session) -> Notice:
     if frame.verdict is None:
         return Notice(f"{lead} {_('Descending…')}", "info")
     if frame.verdict.status == "converged" and frame.verdict.cause not in ("other_minimum", "lower_minimum"):
-        return Notice(f"{lead} {_('The run has reached it.')}", "good")
+        return Notice(f"{lead} {_('The run has reached this minimum.')}", "good")
     why = _("See why"), partial(session.show_workspace, "fit")
-    return Notice(f"{lead} {_('The run has not reached it.')}", "warning", (why,))
+    return Notice(f"{lead} {_('The run has not reached this minimum.')}", "warning", (why,))
 
 
 def _not_run_status(runner: Runner, lead: str, kind: NoticeKind) -> Notice:

@@ -40,6 +40,11 @@ def test_steps_makes_exactly_that_many_updates_unless_the_numbers_near_overflow(
     assert result["status"] == "diverged" and 1e290 < result["J"] < 1e301
 
 
+def test_the_advice_names_its_option(capsys):
+    assert main(["fit", "points.csv", "--alpha", "50"]) == 0
+    assert "Try: Use α = 1 (--alpha 1)" in capsys.readouterr().out.splitlines()
+
+
 def test_huber_rmsprop_decay_and_momentum(capsys):
     plain = "fit points.csv --scaling none --alpha 0.1 --steps 2"
     huber = result_of(capsys, f"{plain} --loss huber --delta 0.5 --decay 1")

@@ -68,7 +68,7 @@ def test_the_manual_names_everything_that_a_file_can_use():
         (source(COST, 'workspace = "bias-variance"'), "page[1].task[1].check: “cost” needs the workspace"),
         (source(COST + "row = 2"), "page[1].task[1].row: This key does not belong here"),
         (source(COST + 'hint = { kr = "힌트" }'), "page[1].task[1].hint.kr: "),
-        (source(COST + "step = 900\ngiven = { alpha = 9 }"), "page[1].task[1]: The run breaks down"),
+        (source(COST + "step = 900\ngiven = { alpha = 9 }"), "page[1].task[1]: The run cannot go on"),
         (source(COST + '[[page.task]]\nid = "task"\nkind = "text"\nask = "?"'), "task[2].id: Another task"),
         (source('kind = "choice"\nchoice = [{ text = "a" }, { text = "b" }]'), "choice: One choice must"),
         (source(GOAL), "page[1].task[1].within: This key is missing"),

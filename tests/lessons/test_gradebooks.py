@@ -59,7 +59,7 @@ def uploads(files):
 def test_one_cell_is_filled_and_those_who_wait_are_named(run, file, before, after):
     said = run(file)
     assert text_of("out.csv") == text_of(file).replace(before, after.format(before)) != text_of(file)
-    assert "until their answers have points: 0270 Student 0; 0272 Student 2" in said
+    assert "until these students’ answers have points: 0270 Student 0; 0272 Student 2" in said
 
 
 @pytest.mark.parametrize("options", [(), ("--replace-grades",)])
@@ -196,7 +196,7 @@ def test_a_gradebook_without_student_ids_is_filled_by_the_uploader(run, text, fi
 )
 def test_an_id_that_could_be_two_students_fills_nothing(run, rows, options):
     Path("in.csv").write_text(text := f"name,id,Lab 1\n{rows}", newline="")
-    assert "does not lead to one student alone: 0271 Student 1" in run("in.csv", *options).replace(
+    assert "does not identify exactly one student: 0271 Student 1" in run("in.csv", *options).replace(
         "271 Student 0; ", ""
     )
     assert text_of("out.csv") == text

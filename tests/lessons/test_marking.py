@@ -114,7 +114,7 @@ def test_a_goal_is_run_again_from_its_settings(course):
 def test_a_goal_is_not_reached_with_settings_that_it_does_not_allow(course, shortcut):
     mark = claim(course, only_task(QUICK, SLOW), shortcut)
     assert mark.grade == "wrong"
-    assert "no part of this task" in mark.hint
+    assert "not part of this task" in mark.hint
 
 
 def test_evidence_that_fits_no_model_is_wrong(course):

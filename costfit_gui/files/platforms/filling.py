@@ -56,7 +56,9 @@ def fill_column(
     else:
         heading, place, cells = gradebook.headings[column], column, {}
         if column not in gradebook.grade_columns:
-            raise UserError(_("The column “{column}” cannot take scores.").format(column=heading))
+            raise UserError(
+                _("The column “{column}” cannot take scores. Choose another column.").format(column=heading)
+            )
         maximum = gradebook.maximum(column)
     scale = maximum / out_of if maximum and out_of else 1
     written, kept, differing, locked = {}, {}, {}, []
@@ -76,6 +78,8 @@ def fill_column(
     try:
         content = gradebook.text.with_cells(place, cells | written)
     except UnicodeError:
-        cause = _("The gradebook’s encoding has no letters for the heading “{heading}”. Choose another.")
+        cause = _(
+            "The gradebook’s encoding has no letters for the heading “{heading}”. Choose another heading."
+        )
         raise UserError(cause.format(heading=heading)) from None
     return Filled(content, heading, maximum or None, written, kept, differing, locked)

@@ -44,7 +44,9 @@ Roles = Mapping[str, str] | None
 def read_history(path: Path, checkpoint: Checkpoint = no_checkpoint, roles: Roles = None) -> History:
     with suppress(OSError):  # The table reader will say what is wrong.
         if path.stat().st_size > MAX_BYTES:
-            raise UserError(_("“{file}” is longer than 32 MB: check its first part.").format(file=path.name))
+            raise UserError(
+                _("“{file}” is longer than 32 MB: give only its first part.").format(file=path.name)
+            )
     try:
         text = _text_of(path, checkpoint)
     except (UserError, OSError):
@@ -66,7 +68,7 @@ def _text_of(path: Path, checkpoint: Checkpoint) -> str | None:
 
 def parse_history(text: str, checkpoint: Checkpoint = no_checkpoint, roles: Roles = None) -> History:
     if len(text) > MAX_BYTES:
-        raise UserError(_("The history is longer than 32 MB: check its first part."))
+        raise UserError(_("The history is longer than 32 MB: give only its first part."))
     text = without_wrappers(unicodedata.normalize("NFKC", text).lower().replace("−", "-")).strip(
         "\ufeff \r\n"
     )
@@ -163,7 +165,7 @@ def _of_columns(every: dict[str, Floats], text: str, roles: Roles) -> History:
         rows = rows & ~np.isnan(steps)
     columns = {label: values[rows] for label, values in columns.items()}
     if not any(np.isfinite(values).any() for values in columns.values()):
-        raise UserError(_("The history has no values of J, w or b."))
+        raise UserError(_("The history has no values of J, w or b. Print at least one of them at each step."))
     if steps is not None and not _counts_up(steps[rows]):
         raise UserError(_("The step numbers must be whole and go up: give one run at a time."))
     spellings = _spellings(text)

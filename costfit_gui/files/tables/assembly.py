@@ -44,8 +44,8 @@ def assemble(source: Source, layout: Layout, options: ReadOptions, progress: Pro
         name, unit = headings[index]
         headings.insert(index + 1, (uncertainty_name(name or f"column {index + 1}"), unit))
         text = _(
-            "The numbers after ± in “{name}” have a column of their own. "
-            "If every row has one, they weigh the rows when “{name}” is the target."
+            "The numbers after ± in “{name}” were put in a column of their own. "
+            "If every row has one, they are used as uncertainties when “{name}” is the target."
         )
         notes.append(Note(text.format(name=name)))
     row_count = gathered[0].row_count
@@ -61,9 +61,7 @@ def assemble(source: Source, layout: Layout, options: ReadOptions, progress: Pro
     if not row_count or not kept:
         raise UserError(_("It has no rows of data."))
     if empty := len(gathered) - len(kept):
-        text = ngettext(
-            "{count} empty column was passed over.", "{count} empty columns were passed over.", empty
-        )
+        text = ngettext("{count} empty column was skipped.", "{count} empty columns were skipped.", empty)
         notes.append(Note(text.format(count=empty)))
     names = distinct([name for _raw, name, _unit in kept], notes)
     declared = MISSING_CODE.search("\n".join(" ".join(row.filled) for row in layout.above))
@@ -170,7 +168,7 @@ def _summary(row_count: int, header_row: int, totals: int, body: Body, notes: li
         _("header on line {line}").format(line=header_row) if header_row else _("no header"),
     ]
     if totals:
-        text = ngettext("totals row passed over", "{count:,} totals rows passed over", totals)
+        text = ngettext("totals row skipped", "{count:,} totals rows skipped", totals)
         facts.append(text.format(count=totals))
     if misfits := body.counts["uneven"]:
         text = ngettext("{count:,} uneven line left out", "{count:,} uneven lines left out", misfits)

@@ -26,7 +26,9 @@ def with_labels_filled(columns: list[Column], options: ReadOptions, notes: list[
             break
         group_starts = np.maximum.accumulate(np.where(column.codes != NO_WORD, rows, group_starts))
         columns[index] = replace(column, codes=column.codes[group_starts], is_filled_down=True)
-        text = _("In “{name}”, each label stands once, so it was given to the rows below it.")
+        text = _(
+            "In “{name}”, each label is written only once, so it was copied into the empty cells below it."
+        )
         notes.append(
             Note(text.format(name=column.name), None, replace(options, fill=False), _("Leave them empty"))
         )

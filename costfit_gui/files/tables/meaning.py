@@ -98,7 +98,9 @@ class Interpreter:
         midnights = (steps < -DAY / 2) & (seconds[:-1] < DAY)
         if midnights.any() and np.all((steps >= 0) & (steps < DAY / 2) | midnights) and steps.any():
             column.values[rows[1:]] += DAY * np.cumsum(midnights)
-            texts.append(_("“{name}” passes midnight, and goes on counting from there."))
+            texts.append(
+                _("The times in “{name}” pass midnight, so the later ones were read as the next day.")
+            )
         cell = next((cell for cell in cells if read_times(cell, is_minutes)[0] > 0), cells[0])
         first = np.nan_to_num(read_times(cell, is_minutes)[0]) / divisor
         texts.append(_("In “{name}”, times count in seconds: {cell} is {seconds:.10g}."))
@@ -129,7 +131,8 @@ class Interpreter:
         if order in orders:
             if raw.yearless:
                 text = _(
-                    "The dates in “{name}” have no year, so one was made up. Only their differences count."
+                    "The dates in “{name}” have no year, so costfit chose one. "
+                    "Only the differences between the dates have a meaning."
                 )
                 self._notes.append(Note(text.format(name=name), index))
             return raw.as_dates(name, order)

@@ -31,13 +31,13 @@ def without_totals(columns: list[Column], notes: list[Note], checkpoint: Checkpo
         if repeated := [word for word, count in Counter(left).items() if count > 1 and is_total(word)]:
             text = _(
                 "{count:,} rows are labelled “{label}”, and stay in the table. "
-                "If they sum up others, leave them out with a condition."
+                "If they are totals of other rows, leave them out with a condition."
             )
             notes.append(Note(text.format(count=left.count(repeated[0]), label=repeated[0])))
         if totals:
             text = ngettext(
-                "The row “{label}” sums up other rows and was passed over.",
-                "{count:,} rows, such as “{label}”, sum up other rows and were passed over.",
+                "The row “{label}” summarises other rows and was skipped.",
+                "{count:,} rows, such as “{label}”, summarise other rows and were skipped.",
                 len(totals),
             )
             notes.append(Note(text.format(count=len(totals), label=labels[totals[0]].cell(totals[0]))))
@@ -99,7 +99,10 @@ def _labelled_totals(
         elif is_footer and _agrees(row, numeric, summaries):
             totals.append(row)
         if row not in totals[-1:] and words.count(word) == 1 and (is_footer or is_total(word)):
-            text = _("The row “{label}” does not sum up the others, so it was kept. Exclude it if need be.")
+            text = _(
+                "The row “{label}” does not summarise the others, so it was kept. "
+                "Exclude it if it is not data."
+            )
             notes.append(Note(text.format(label=word)))
     return totals
 
@@ -150,8 +153,8 @@ def _unlabelled_totals(
         is_repeated = any(not np.allclose(shares, summed[0], equal_nan=True) for shares in summed[1:])
         if summed and (lacks_label or (is_repeated and row >= 3)):
             text = ngettext(
-                "The last row sums up the rows above it and was passed over.",
-                "The last {count} rows sum up the rows above them and were passed over.",
+                "The last row summarises the rows above it and was skipped.",
+                "The last {count} rows summarise the rows above them and were skipped.",
                 last - row + 1,
             )
             notes.append(Note(text.format(count=last - row + 1)))

@@ -21,8 +21,8 @@ _SLOPE = N_("Work out f − y for each row. For w, multiply each by its x. Then 
 _STEP = N_("Take every slope at the old values. Then subtract α times its slope from each parameter.")
 _BEST = N_("Let a run converge, and read its last step.")
 _PARTS = N_("The expected test error is bias² + variance + σ².")
-_SCORE = N_("Results has it among the scores, in the column for those rows.")
-_RESULT = N_("Results has it among the parameters, each with its standard error after the ±.")
+_SCORE = N_("Open Results, and look in the table of scores, in the column for those rows.")
+_RESULT = N_("Open Results, and look in the table of parameters. The number after ± is the standard error.")
 _AT_BEST = ("run", "minimum")
 
 NUMBERS = {
@@ -64,7 +64,9 @@ NUMBERS = {
         N_("The log-odds of a probability"), N_("Divide f by 1 − f, and take the natural logarithm.")
     ),
     "log-loss": Description(
-        N_("The log loss of one prediction"), N_("It is −ln f if y = 1, and −ln(1 − f) if y = 0."), ("loss",)
+        N_("The log loss of one prediction"),
+        N_("The loss is −ln f if y = 1, and −ln(1 − f) if y = 0."),
+        ("loss",),
     ),
     "estimate": Description(
         N_("A parameter or derived quantity in Results"), _RESULT, ("parameters", *_AT_BEST)
@@ -80,7 +82,7 @@ NUMBERS = {
     "test-accuracy": Description(N_("The accuracy on the test rows"), _SCORE, ("scores", "confusion")),
     "zero-weights": Description(
         N_("The number of weights that are 0 at the minimum"),
-        N_("Count the weights that L1 has brought to exactly 0. b is no weight."),
+        N_("Count the weights that L1 has brought to exactly 0. Do not count b."),
         ("parameters", "weights", *_AT_BEST),
     ),
     "stopping-step": Description(

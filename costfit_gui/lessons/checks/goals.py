@@ -67,7 +67,7 @@ def _converges(attempt: PageRun, _page: PageRun, within: float) -> str:
     if not attempt.verdict.has_reached_minimum:
         return ending_sentence(attempt.trace, attempt.verdict)
     if attempt.trace.steps > within:
-        missing = _("It converges, but in {steps} steps, and the goal is at most {most}.")
+        missing = _("The run converges, but in {steps} steps, and the goal is at most {most}.")
         return missing.format(steps=f"{attempt.trace.steps:,}", most=shown(within))
     return ""
 
@@ -80,7 +80,7 @@ def _diverges(attempt: PageRun, _page: PageRun, _within: float) -> str:
 @goal("lower-cost", DESCENT)
 def _lower_cost(attempt: PageRun, page: PageRun, _within: float) -> str:
     reached, to_beat = attempt.at(None).cost, page.at(None).cost
-    missing = _("Your run ends at J = {reached}, and the one to beat ends at {to_beat}.")
+    missing = _("Your run ends at J = {reached}, and the goal is a J below {to_beat}.")
     return "" if reached < to_beat else missing.format(reached=shown(reached), to_beat=shown(to_beat))
 
 

@@ -30,7 +30,7 @@ def _status(page_run: PageRun, _query: Query) -> str:
 @outcome("cost-moves", DESCENT, "step", outcomes=DIRECTIONS)
 def _direction(page_run: PageRun, query: Query) -> str:
     if query.step is None:
-        raise UserError(_("No step follows the end of a run: give “step” as a number."))
+        raise UserError(_("This check needs a step before the end of the run: give “step” as a number."))
     quantity = query.check.removesuffix("-moves")
     before, after = (right_number(page_run, Query(quantity, step)) for step in (query.step, query.step + 1))
     return (

@@ -139,7 +139,12 @@ class PageRun:
             return snapshot_at(self.trace, self.trace.steps, self.lab.threshold, goal)
         trace = run_to_end(self.problem, replace(self.run, steps=step, stop_early=False), self.checkpoint)
         if trace.steps < step:
-            raise UserError(_("The run breaks down before step {step}.").format(step=step))
+            raise UserError(
+                _(
+                    "The run cannot go on as far as step {step}. "
+                    "Ask about an earlier step, or use a smaller α."
+                ).format(step=step)
+            )
         return snapshot_at(trace, step, self.lab.threshold)
 
     @cached_property

@@ -50,7 +50,8 @@ def slip_behind(text: str, given: float, right: float, page_run: PageRun, query:
         return Slip(_("had the wrong sign"), _("The size is right, but look at the sign."))
     if sorted(shown(given)) == sorted(shown(right)):
         hint = _(
-            "Those are the right digits in the wrong order. Books misprint them too: trust your own sum."
+            "Your answer has the right digits in the wrong order. "
+            "Copy it again from your own calculation, since a book can have a misprint."
         )
         return Slip(_("swapped digits"), hint)
     if _is_rounded(text, given, right):
@@ -74,31 +75,35 @@ def _descent_slips(right: float, page_run: PageRun, query: Query) -> Slips:
     check, model = query.check, page_run.lab.model
     has_rows = page_run.workspace == "fit"
     if check in ("log-odds", "log-loss"):
-        swapped = Slip(_("swapped f and 1 − f"), _("That swaps f and 1 − f. Which class is this about?"))
+        swapped = Slip(
+            _("swapped f and 1 − f"), _("Your answer swaps f and 1 − f. Which class is the question about?")
+        )
         yield from _rerun(page_run, replace(query, f=1 - query.f), swapped)
     if check == "log-odds":
-        hint = _("Those are the odds. Now take their logarithm.")
+        hint = _("Your answer is the odds. Now take their logarithm.")
         yield math.exp(right), Slip(_("stopped at the odds"), hint)
     is_logarithm = has_rows and model.loss_type.is_likelihood and check in ("loss", "cost")
     if is_logarithm or check in ("log-odds", "log-loss"):
-        hint = _("That uses the base-10 logarithm. Use the natural one, ln.")
+        hint = _("Your answer uses the base-10 logarithm. Use the natural one, ln.")
         yield right / math.log(10), Slip(_("used the base-10 logarithm"), hint)
     if has_rows and takes(model.loss_type, "half") and check in ("loss", "cost", "best-cost"):
         if model.half:
-            hint = _("That is twice the right value. Did you leave out the ½?")
+            hint = _("Your answer is twice the right value. Did you leave out the ½?")
             yield 2 * right, Slip(_("left out the ½"), hint)
         else:
-            hint = _("That is half the right value. This convention has no ½.")
+            hint = _("Your answer is half the right value. This convention has no ½.")
             yield right / 2, Slip(_("kept the ½"), hint)
     if has_rows and check in ("cost", "best-cost"):
-        summed = Slip(_("took the sum for the mean"), _("That is the sum of the losses. J is their mean."))
+        summed = Slip(
+            _("took the sum for the mean"), _("Your answer is the sum of the losses. J is their mean.")
+        )
         yield right * len(page_run.regression.data.rows.y), summed
     if "step" not in QUANTITIES[check].needs or query.step is None:
         return
     if query.step or check.startswith("slope"):
         if has_rows and not model.half:
             halved = replace(page_run, lab=replace(page_run.lab, model=replace(model, half=True)))
-            hint = _("That keeps the ½. Without it, every slope is twice as steep.")
+            hint = _("Your answer keeps the ½. Without it, every slope is twice as steep.")
             yield from _rerun(halved, query, Slip(_("kept the ½"), hint))
         for name, mistake in MISTAKES.items():
             if query.step or (mistake.sign > 0 and mistake.b_times):  # The others leave the slopes alone.
@@ -107,7 +112,7 @@ def _descent_slips(right: float, page_run: PageRun, query: Query) -> Slips:
                 yield from _rerun(page_run.variant(mistake=name), query, slip)
     for step in (query.step - 1, query.step + 1):
         if step >= 0:
-            hint = _("That is the value at step {other}, and the question is about step {step}.")
+            hint = _("Your answer is the value at step {other}, and the question is about step {step}.")
             slip = Slip(_("were one step off"), hint.format(other=step, step=query.step))
             yield from _rerun(page_run, replace(query, step=step), slip)
 
@@ -121,18 +126,21 @@ def _error_slips(right: float, page_run: PageRun, query: Query) -> Slips:
     spec = page_run.lab.bias_variance
     if query.check == "expectation":
         values = typed_distribution(spec.values).values
-        hint = _("That is the plain sum. Weigh each value by its probability.")
+        hint = _("Your answer is the plain sum. Multiply each value by its probability.")
         yield float(values.sum()), Slip(_("took the sum for the mean"), hint)
-        hint = _("That treats the values as equally likely, and here they are not.")
+        hint = _("Your answer treats the values as equally likely, and here they are not.")
         yield float(values.mean()), Slip(_("ignored the probabilities"), hint)
     elif query.check in ("expected-error", "test-error"):
         rest = page_run.errors.total - spec.noise**2
-        hint = _("That is bias² + variance. The noise σ² is part of the error too.")
+        hint = _("Your answer is bias² + variance. The noise σ² is part of the error too.")
         yield rest, Slip(_("left out σ²"), hint)
-        yield rest + spec.noise, Slip(_("took σ for σ²"), _("That adds σ. The noise enters as σ²."))
-        yield page_run.errors.train, Slip(_("mixed up training and test"), _("That is the training error."))
+        yield rest + spec.noise, Slip(_("took σ for σ²"), _("Your answer adds σ. Add σ² instead."))
+        yield (
+            page_run.errors.train,
+            Slip(_("mixed up training and test"), _("Your answer is the training error.")),
+        )
     elif query.check == "training-error":
-        yield page_run.errors.test, Slip(_("mixed up training and test"), _("That is the test error."))
+        yield page_run.errors.test, Slip(_("mixed up training and test"), _("Your answer is the test error."))
     else:
-        hint = _("That is the square root of the answer. Square it.")
+        hint = _("Your answer is the square root of the right value. Square it.")
         yield math.sqrt(right), Slip(_("did not square"), hint)

@@ -104,7 +104,7 @@ def _credit(
             note = (
                 _("The lab has no ID, so it counts for its uploader.")
                 if uploaded
-                else _("The lab has no ID, so it counts for the student with its name.")
+                else _("The lab has no ID, so it counts for the student whose name is in it.")
             )
             return credit("marked", roster.id_in(found[0]) or roster.name_in(found[0]), note, tuple(found))
         if decision is None:
@@ -128,7 +128,10 @@ def _credit(
     note = (
         _("The ID in the lab is {typed}, but “{uploader}” uploaded it.")
         if uploaded or id_in_name
-        else _("The ID in the lab is {typed}, but “{uploader}” uploaded it, who is not in the gradebook.")
+        else _(
+            "The ID in the lab is {typed}, but “{uploader}” uploaded it, and that name is not in the "
+            "gradebook."
+        )
     )
     return credit("mismatch", "", note.format(typed=student_id, uploader=name))
 

@@ -30,7 +30,9 @@ def fill_gradebook(sheet: MarkSheet, column: int | str, *, replace_numbers: bool
     assert roster
     if column == roster.id_column:
         heading = roster.gradebook.headings[column]
-        raise UserError(_("The column “{column}” cannot take scores.").format(column=heading))
+        raise UserError(
+            _("The column “{column}” cannot take scores. Choose another column.").format(column=heading)
+        )
     if sheet.graded.is_open and not sheet.questions:
         raise UserError(_("There are no scores yet. Set the criteria in the window, and give points."))
     rows_of = {who: _rows_of(sheet, who) for who in sheet.counted}
@@ -66,10 +68,10 @@ def fill_gradebook(sheet: MarkSheet, column: int | str, *, replace_numbers: bool
         _("Credited to nobody until you decide whose it is: {names}"): [
             f"{each.file} ({sheet.credits[each].note})" for each in sheet.mismatches
         ],
-        _("Left as they were, until their answers have points: {names}"): waiting,
-        _("Left as they were, until you choose which of their files counts: {names}"): undecided,
-        _("Left as they were, because the ID does not lead to one student alone: {names}"): unclear,
-        _("Left as they were, because the platform has locked the grade: {names}"): [
+        _("Grades not changed, until these students’ answers have points: {names}"): waiting,
+        _("Grades not changed, until you choose which file counts for each student: {names}"): undecided,
+        _("Grades not changed, because the ID does not identify exactly one student: {names}"): unclear,
+        _("Grades not changed, because the platform has locked them: {names}"): [
             roster.label(row) for row in filled.locked
         ],
         _("Grades that were replaced: {names}")

@@ -167,7 +167,9 @@ def grade(
         lab, beside = load_lab(handout_path, checkpoint), handout_path
         with blamed_on(handout_path.name):
             if (handout := lab.classroom.handout) is None:
-                raise UserError(_("This lab is not a handout."))
+                raise UserError(
+                    _("This lab is not a handout. Choose the handout file that you gave to the students.")
+                )
             lessons = lessons_of(replace(lab.classroom, student_id=""))
         course = Course(lab, checkpoint)
     else:  # A zip and the folder that it unpacks to share their marking.

@@ -203,7 +203,8 @@ def _all_in(path: Path) -> dict[str, Reviews]:
             return msgspec.convert(stored, _MarkingFile).assignments
     except (OSError, ValueError, RecursionError):
         cause = _(
-            "The saved marking in “{file}” cannot be read. Restore it, or move it away to start afresh."
+            "The saved marking in “{file}” cannot be read. Restore that file from a backup, or move it away "
+            "to start marking again."
         )
         raise UserError(cause.format(file=path.name)) from None
     cause = _("It was saved by a newer version of costfit: update costfit to open it.")

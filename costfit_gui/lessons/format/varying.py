@@ -44,7 +44,10 @@ def numbers_of(section: Section, lesson_id: str, student_id: str) -> dict[str, f
     # Ranges come first, because writing a draft as TOML puts them after the formulas.
     for name in sorted(section.values, key=lambda name: isinstance(section.values[name], str)):
         if not re.fullmatch(r"[A-Za-z]\w{0,19}", name) or len(numbers) == MOST_NUMBERS:
-            cause = _("There can be {limit} numbers, each named by letters and digits.")
+            cause = _(
+                "There can be at most {limit} numbers. Each name starts with a letter, and has only letters "
+                "and digits."
+            )
             raise section.problem(name, cause.format(limit=MOST_NUMBERS))
         if isinstance(formula := section.values[name], str):
             with section.blamed(name):

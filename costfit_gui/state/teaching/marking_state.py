@@ -99,7 +99,9 @@ class MarkingState(QObject):
     def cancel(self) -> None:
         self.job.cancel()
         self.marked.emit()
-        self.told.emit(_("Marking was cancelled. “Mark again” goes on from where it stopped."), False)
+        self.told.emit(
+            _("Marking was cancelled. Press “Mark again” to continue from where it stopped."), False
+        )
 
     def use_gradebook(self, gradebook: Gradebook) -> None:
         """From now on, each typed ID is compared with the uploader's row in this gradebook."""

@@ -67,7 +67,8 @@ def guard_between_lessons(classroom: Classroom, has_tasks: bool, secrecy: Secrec
         reason = ""
     elif secret := next((each for each in secrecy.unsettled if each.task.setup.uses_class_data), None):
         reason = _(
-            "This data would give away answers in “{lesson}”. It appears once you have checked them there."
+            "This data would show answers to “{lesson}”. It appears when you have checked your answers in "
+            "that lesson."
         ).format(lesson=secret.lesson.title)
     else:
         return PageGuard()
@@ -82,7 +83,7 @@ def guard_on_page(lesson: Lesson, page: Page, open_tasks: list[Task], secrecy: S
     if secrecy is None or secrecy.earlier:
         awaited = secrecy.earlier if secrecy else ()
         reason = _(
-            "This page would give away an answer on page {page}. It opens once you have answered there."
+            "This page would show an answer to page {page}. It opens when you have answered that page."
         )
         reason = reason.format(page=awaited[0].page + 1) if awaited else ""
         return PageGuard(frozenset({"run"}), only_here, True, True, reason, awaited)
@@ -119,8 +120,8 @@ def _run_condition(page: Page, open_tasks: list[Task], extra: dict[Secret, froze
     if "run" in page.setup.hidden:
         return ""
     if any("run" in task.hides for task in open_tasks):
-        return _("Answer first, and then you can run it.")
+        return _("Answer the task first. Then you can press Run.")
     if secret := next((each for each in extra if "run" in extra[each]), None):
-        condition = _("You can run it once you have done page {page} of “{lesson}”.")
+        condition = _("You can press Run when you have done page {page} of “{lesson}”.")
         return condition.format(page=secret.page + 1, lesson=secret.lesson.title)
     return ""

@@ -76,9 +76,13 @@ class LessonEditor(Dialog):
             "view": (_("+ This view"), _("Add the main window’s view as a page"), self.add_view),
             "text": (_("+ Text page"), _("Add a page of text alone"), partial(author.add_page, ())),
             "task": (_("+ Task"), _("Add a task to this page"), None),
-            "up": ("↑", _("Move it up (Alt+↑)"), partial(self._move, -1)),
-            "down": ("↓", _("Move it down (Alt+↓)"), partial(self._move, 1)),
-            "remove": (_("Remove"), _("Remove it. Ctrl+Z brings it back."), self._remove),
+            "up": ("↑", _("Move the selected page or task up (Alt+↑)"), partial(self._move, -1)),
+            "down": ("↓", _("Move the selected page or task down (Alt+↓)"), partial(self._move, 1)),
+            "remove": (
+                _("Remove"),
+                _("Remove the selected page or task. Ctrl+Z brings it back."),
+                self._remove,
+            ),
             "retake": (_("Take the view again"), _("Give this page the main window’s view"), self._retake),
         }
         self.buttons = {name: tool_button(*command) for name, command in commands.items()}
@@ -228,7 +232,7 @@ class LessonEditor(Dialog):
                     return
                 self._lesson_state.draft_on_disk = lesson.source
                 text = (
-                    _("Saved “{file}”. Keep the files that were saved beside it.")
+                    _("Saved “{file}”, with the files that it uses. Keep them all in one folder.")
                     if lesson.files
                     else _("Saved “{file}”.")
                 )

@@ -101,7 +101,7 @@ class PredictionsPanel(StudyPanel):
             predictions.values[self.study_updater.position], 0.06 * tallest, colours().model, 9, "diamond"
         )
         if outside := len(predictions.values) - int(counts.sum()):
-            text = ngettext("{count} lies outside", "{count} lie outside", outside).format(
+            text = ngettext("{count} is outside the plot", "{count} are outside the plot", outside).format(
                 count=f"{outside:,}"
             )
             sketch.text(self._span[1], 0.5 * tallest, text, colours().muted, (1, 0.5))

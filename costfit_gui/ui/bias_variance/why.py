@@ -36,7 +36,9 @@ class SplitPanel(StudyPanel):
         marker = self.session.lab.bias_variance.marker
         fits = study.fan.predictions(marker)
         if fits.truth is None:
-            self.view.show_derivation(_("Bias and noise can be told apart only where the truth is known."))
+            self.view.show_derivation(
+                _("Bias and noise can be separated only when the true function is known.")
+            )
         else:
             split = error_split(
                 fits.values, fits.truth, study.sets.spec.noise, marker_place(study.fan, marker)

@@ -40,7 +40,7 @@ class Overview(QWidget):
         self.name, self.student_id, form = TextField(), TextField(), QFormLayout()
         for title, field in ((_("Name"), self.name), (_("Student ID"), self.student_id)):
             field.setMaxLength(LONGEST_NAME)
-            add_field(form, title, field, _("It goes into your hand-in and your report."))
+            add_field(form, title, field, _("Your name and ID are written in your hand-in and your report."))
         self.name.edited.connect(lambda text: lesson_state.sign(text, lesson_state.classroom.student_id))
         self.student_id.edited.connect(self._change_id)
         note = label(_("Your numbers depend on your ID, so check it before you begin."), "muted", wrap=True)

@@ -34,11 +34,11 @@ class TaskView(QWidget):
         text, tip = _("Check"), _("Check your answer. Every try is kept.")
         if task.is_prediction:
             text = _("Commit")
-            tip = _("A prediction is kept as you first make it, and earns its point either way.")
+            tip = _("You cannot change a prediction later. It earns its point whether it is right or wrong.")
         self.check = push_button(text, tip, self.submit, autoDefault=True)
         self.show_solution = tool_button(
             _("Show the worked solution"),
-            _("The task then earns no points."),
+            _("If you look at the solution, this task earns no points."),
             lambda: lesson_state.check(task, is_solution=True),
         )
         self.feedback, self.remark, self.solution = QFrame(), Passage(), Passage()
@@ -118,17 +118,22 @@ class TaskView(QWidget):
         if mark.grade in ("blank", "written"):
             return "info", str(task.explain) if mark.grade == "written" else ""
         if self._awaits_run:
-            return "info", f"**{_('Your prediction is kept.')}** {_('Now press [[Run]], and see.')}"
+            return (
+                "info",
+                f"**{_('Your prediction is kept.')}** {_('Now press [[Run]] to see what happens.')}",
+            )
         if task.is_prediction and mark.grade == "right":
             return "good", f"**{_('As you predicted.')}** {explanation}"
         if task.is_prediction:
             hint = hint_after(1, task, replace(mark, slip="", right=None), "")
-            return "info", f"**{_('It turns out otherwise.')}** {hint}{explanation}"
+            return "info", f"**{_('The result differs from your prediction.')}** {hint}{explanation}"
         if later := record.with_later_tries:
             kept = _("Your right answer still counts: {answer}").format(
                 answer=answer_text(task, record.answer)
             )
-            verdict = f"**{_('This one is not right.')}** {later.mark.hint}\n\n" if later.is_checked else ""
+            verdict = (
+                f"**{_('Your new answer is not right.')}** {later.mark.hint}\n\n" if later.is_checked else ""
+            )
             return "good", verdict + kept
         if mark.grade == "right":
             return "good", f"**{_('Right.')}**{explanation}"
@@ -223,7 +228,7 @@ class GoalView(TaskView):
         return row(self._claim, self.check, grow=self._claim)
 
     def show_answer(self, answer: Answer | None) -> None:
-        self._claim.setText(answer_text(self.task, answer) or _("Set it up, then check."))
+        self._claim.setText(answer_text(self.task, answer) or _("Change the settings, then press Check."))
 
     @Slot()
     def submit(self) -> None:

@@ -18,7 +18,9 @@ class WaitingNote(QFrame):
         self.setProperty("kind", "info")
         self.reason, self.go_back = label(wrap=True), push_button("", clicked=self._go_back, autoDefault=True)
         self.give_up = tool_button(
-            _("Give up those points…"), _("Go on without them, and see their solutions"), self._give_up
+            _("Give up those points…"),
+            _("Go on without the points of the earlier tasks, and see their solutions"),
+            self._give_up,
         )
         self.setLayout(
             column(self.reason, row(self.go_back, None), row(self.give_up, None), margins=(8, 6, 8, 6))

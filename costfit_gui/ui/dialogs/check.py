@@ -77,7 +77,12 @@ class AlphaField(NumberField):
     def __init__(self) -> None:
         super().__init__(10, optional=True)
         describe(
-            self, _("The α that you typed"), _("Without it, steps that are too long look like a larger α")
+            self,
+            _("The α that you typed"),
+            _(
+                "Type your program’s α here. Without it, a mistake that makes the steps too long looks like "
+                "a larger α."
+            ),
         )
 
     def parse(self, text: str) -> float | None:
@@ -123,7 +128,7 @@ class Reading(QWidget):
             _clear(self._flow)
             self.choices = {name: DropDown() for name in taken}
             for name, choice in self.choices.items():
-                describe(choice, name, _("What these numbers were taken as"))
+                describe(choice, name, _("How this column was read. If that is wrong, choose what it holds."))
                 choice.edited.connect(partial(self._check.set_role, name))
                 pair = QWidget()
                 pair.setLayout(row(label(f"{name[:14]} →", "muted"), choice, spacing=4))
@@ -173,8 +178,18 @@ class CheckWindow(QDialog):
                 _("Check a table, or a text file of what your program printed"),
                 self._open,
             ),
-            ("use", _("&Use these settings"), _("Give the lab the settings that were inferred"), self._use),
-            ("run", _("&Run this mistake"), _("Watch it beside the right run"), self._run_mistake),
+            (
+                "use",
+                _("&Use these settings"),
+                _("Change the lab’s settings to those that were inferred from your numbers"),
+                self._use,
+            ),
+            (
+                "run",
+                _("&Run this mistake"),
+                _("Watch a run with this mistake beside the right run"),
+                self._run_mistake,
+            ),
             ("close", _("Close"), _("Your numbers stay here until you close the lab"), self.reject),
         ]:
             button = self.buttons[name] = QPushButton(text, autoDefault=False)

@@ -22,7 +22,7 @@ class ColumnChooser(Dialog):
         self.use = buttons.addButton(_("Use these columns"), QDialogButtonBox.ButtonRole.AcceptRole)
         buttons.accepted.connect(self.accept)
         question = label(
-            _("This table has several columns that would do. Which do you want to fit?"), wrap=True
+            _("Several columns of this table could be x or y. Which do you want to fit?"), wrap=True
         )
         self.set_contents(question, self.form, buttons, spacing=10)
         self.setMinimumWidth(22 * self.fontMetrics().height())

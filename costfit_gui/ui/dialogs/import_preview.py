@@ -100,7 +100,7 @@ class ImportPreview(QDialog):
         choice = row(
             label(_("Table"), "muted"), self.tables, label(_("Cells"), "muted"), self.cells, grow=self.tables
         )
-        titles = _("The file: drag over the cells that you mean"), self.table.accessibleName()
+        titles = _("The file: drag over the cells that you want to read"), self.table.accessibleName()
         for index, side in enumerate((column(self.raw, choice, grow=self.raw), column(self.table))):
             sides.addWidget(label(titles[index], "title"), 0, index)
             sides.addLayout(side, 1, index)

@@ -174,7 +174,7 @@ def _chart(plot: Plot, style: FigureStyle) -> list[FigurePart]:
         is_paper=True,
         draws_lines_as_curves=draws_lines_as_curves,
     )
-    note = _("Points at or below 0 have no place on a logarithmic axis.") if is_cut else ""
+    note = _("Points at or below 0 are not shown, because the axis is logarithmic.") if is_cut else ""
     return [Chart(view, sketch, plot.has_axes), Caption(note, "muted")]
 
 

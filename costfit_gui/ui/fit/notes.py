@@ -38,7 +38,7 @@ class DataNotes(QWidget):
         self._zero: TimeZero = "own"
         self.lines = [note_label() for _line in range(MOST_CODINGS)]
         self.swaps = [
-            tool_button(_("Swap"), _("Let the two values trade places"), partial(self._swap, number))
+            tool_button(_("Swap"), _("Swap which of the two values counts as 1"), partial(self._swap, number))
             for number in range(MOST_CODINGS)
         ]
         self.left_out = note_label()
@@ -48,7 +48,7 @@ class DataNotes(QWidget):
         self.dates = note_label()
         self.other_zero = tool_button(_(TIME_ZERO.title), _(TIME_ZERO.tip), self._use_other_zero)
         self.relative = label(
-            _("The loss is relative error: a miss counts as a share of y."), "muted", wrap=True
+            _("The loss is relative error: each error counts as a share of y."), "muted", wrap=True
         )
         self.other_loss = tool_button(_(LOSS.title), _(LOSS.tip), self._use_other_loss)
         self.use_logistic = tool_button(

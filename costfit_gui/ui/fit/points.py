@@ -210,7 +210,7 @@ class PointEditor(QObject):
         session = self._session
         if not session.edits_points:
             button = _("Edit points"), lambda: session.set_edits_points(True)
-            text = _("The data is unchanged. Points move, come and go only while you edit them.")
+            text = _("The data is unchanged. To move, add or delete points, first press Edit points.")
             is_locked = session.is_locked(DATA)
             text = _("The lesson or handout has locked the data.") if is_locked else text
             session.notify("edit", Notice(text, "info", () if is_locked else (button,)))

@@ -173,7 +173,7 @@ class RowsPanel(DescentPanel):
         sums += [f"∂J/∂{problem.names[index]} = {shown(totals[index])}" for index in chosen]
         self.sums.show_text("    ".join(sums))
         if problem.data.rows.penalty:
-            self.note.show_text(_("These are the rows’ sums. The penalty comes on top."))
+            self.note.show_text(_("These sums over the rows do not include the penalty."))
         else:
             self.note.show_text(
                 _("J = ΣL / {m}. Each row’s shares add up to the derivatives.").format(m=f"{m:,}")

@@ -28,13 +28,15 @@ class AlphaField(QWidget):
         self._value: float | None = None
         self._shown: object = None
         self.slider, self.field = Slider(*ALPHA_RANGE, 450, log=True), NumberField(8, optional=True)
-        self.automatic = tool_button(_("Auto"), _("Let α follow the data"), self._toggle_automatic, "tab")
+        self.automatic = tool_button(
+            _("Auto"), _("Let costfit choose α for this data"), self._toggle_automatic, "tab"
+        )
         self.note = LiveLabel("muted")
         for widget in (self.slider, self.field):
             describe(
                 widget,
                 _("Learning rate α"),
-                _("How far each step moves. The red mark on the slider is the limit."),
+                _("How far each step moves. The red mark on the slider is the limit for α."),
             )
             widget.edited.connect(self.edited)
         self.slider.gesture.connect(self.gesture)

@@ -35,21 +35,23 @@ def _spelled(value: Any) -> str:
 def _what_changed(sheet: MarkSheet, conflict: Conflict) -> str:
     kind, subject = conflict.entry
     if kind == "counted":
-        return _("Another desk has chosen which file counts for {student}.").format(student=subject)
+        return _("Another marking window has chosen which file counts for {student}.").format(student=subject)
     if kind == "credited":
-        return _("Another desk has decided whom “{file}” counts for.").format(file=subject.file)
+        return _("Another marking window has decided whom “{file}” counts for.").format(file=subject.file)
     if kind == "rubric":
-        return _("Another desk has changed the criteria.")
+        return _("Another marking window has changed the criteria.")
     labels = {sheet.whole(each).student: sheet.label(each) for each in sheet.graded.hand_ins}
     student = subject.student if subject.lesson else labels.get(subject.student, subject.student)
     if kind == "penalty":
-        return _("Another desk has changed the late penalty of {student}.").format(student=student)
+        return _("Another marking window has changed the late penalty of {student}.").format(student=student)
     if not subject.task:
-        return _("Another desk has changed the overall comment to {student}.").format(student=student)
+        return _("Another marking window has changed the overall comment to {student}.").format(
+            student=student
+        )
     numbers = {each.key: each.number for each in sheet.questions}
     sentence = (
-        _("Another desk has changed the points of {student} for {number}.")
+        _("Another marking window has changed the points of {student} for {number}.")
         if kind == "points"
-        else _("Another desk has changed the comment to {student} on {number}.")
+        else _("Another marking window has changed the comment to {student} on {number}.")
     )
     return sentence.format(student=student, number=numbers.get((subject.lesson, subject.task), "—"))

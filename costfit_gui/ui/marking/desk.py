@@ -50,7 +50,7 @@ class MarkingWindow(Dialog):
             self.reading: (_("Answers"), _("Read the answers, and give points and comments")),
             self.slips: (
                 _("What the class misunderstood"),
-                _("It shows no names, so it can go on the projector"),
+                _("This tab shows no names, so you can show it to the class"),
             ),
             self.fits: (
                 _("The class’s fits"),
@@ -73,11 +73,15 @@ class MarkingWindow(Dialog):
             "place": (_("Hand-ins"), _("A folder, or the zip from your learning platform"), None),
             "again": (
                 _("Mark again"),
-                _("Take in late files. Your points and comments stay."),
+                _("Read the hand-ins again, including new files. Your points and comments stay."),
                 marking_state.mark,
             ),
             "stop": (_("Cancel"), _("Stop this work. What is done so far is kept."), self._stop),
-            "feedback": (_("Feedback PDFs…"), _("One for each student, into a folder"), self._write_feedback),
+            "feedback": (
+                _("Feedback PDFs…"),
+                _("Save one feedback PDF for each student in a folder"),
+                self._write_feedback,
+            ),
             "gradebook": (_("Fill a gradebook…"), _("Put the scores into your platform’s CSV"), self._fill),
             "save": (_("Save as CSV…"), views[self.marks][1], self._save),
             "close": (_("Close"), _("Your points and comments are already saved."), self.reject),

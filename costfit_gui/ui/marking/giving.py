@@ -97,7 +97,11 @@ class CommentField(TextField):
         self.textChanged.connect(self._count_as_typed)
         self._completer.activated.connect(self._keep)
         self.setPlaceholderText(name)
-        describe(self, name, _("The student reads it in their feedback. ↓ lists your earlier comments."))
+        describe(
+            self,
+            name,
+            _("The student reads this comment in their feedback. Press ↓ to list your earlier comments."),
+        )
         self.edited.connect(self._keep)
 
     def show_for(self, subject: WrittenAnswerKey | None, comment: str) -> None:

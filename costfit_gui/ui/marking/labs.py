@@ -63,7 +63,10 @@ class LabsView(QWidget):
             _("Open the lab"), _("Look at the whole lab, read-only (Ctrl+O)"), self._open, autoDefault=False
         )
         self.criteria = push_button(
-            _("Criteria…"), _("Name what earns points"), self._ask_criteria, autoDefault=False
+            _("Criteria…"),
+            _("Set the criteria, and the points that each is worth"),
+            self._ask_criteria,
+            autoDefault=False,
         )
         self.fields: dict[Question, tuple[PointsField, CommentField]] = {}
         self._form, self._form_place = QWidget(), column()
@@ -177,7 +180,7 @@ class LabsView(QWidget):
             "" if score is None else f"{rounded_points(score)} / {rounded_points(sheet.out_of)}"
         )
         self._hint.setText(
-            _("Enter goes on. In an empty field, it gives full points.")
+            _("Enter goes to the next field. In an empty field, it gives full points.")
             if self.fields
             else _("To give points, first name the criteria.")
         )

@@ -33,7 +33,11 @@ class RubricDialog(Dialog):
         usual = ((_("Data"), 3), (_("Model"), 3), (_("Discussion"), 4))
         criteria = marking_state.sheet.rubric.criteria or [Criterion(_new_id(), *each) for each in usual]
         self.title = QLineEdit(marking_state.sheet.title, maxLength=LONGEST_TITLE)
-        describe(self.title, _("Title"), _("It heads the feedback, and finds the gradebook’s column."))
+        describe(
+            self.title,
+            _("Title"),
+            _("The title is printed on the feedback, and is used to find the gradebook’s column."),
+        )
         self.rows: dict[str, tuple[QLineEdit, QLineEdit]] = {}
         grid = QGridLayout()
         grid.addWidget(label(_("Criterion"), "muted"), 0, 0)

@@ -55,7 +55,9 @@ class NetworkPanel(DescentPanel):
     def plot(self) -> Plot:
         """The plot and the controls are made when they are first needed, to keep start-up light."""
         plot, self.readout, self.links = self.new_plot(), LiveLabel(), CheckBox(_("Gradient"))
-        self.links.setToolTip(_("Let each link show the slope of J by its weight, in place of the weight"))
+        self.links.setToolTip(
+            _("Show on each link the derivative of J with respect to its weight, instead of the weight")
+        )
         self.shape = ShapeEditor(self.session, self.links)
         self.printed.append(self.readout)
         self.setLayout(column(self.shape, plot, self.readout, grow=plot, spacing=0))

@@ -117,7 +117,7 @@ class SlicePanel(DescentPanel):
         self.plot.set_overlay(Sketch() if options.hides("cost-value") else labels)
         self.plot.set_live(marks)
         self.hint.show_text(
-            _("A slice, for a sample of the rows")
+            _("A slice of J, computed on a sample of the rows")
             if found.is_sampled
-            else _("A slice: the others are as at this step")
+            else _("A slice: the other weights are as at this step")
         )

@@ -75,7 +75,9 @@ class ReportDialog(Dialog):
             sentence = _("The model has changed since you wrote the text. Check that it is still true.")
         data = earlier_data_name(self._report.data_title or "")
         self.origin = label(sentence.format(data=data), "problem", wrap=True)
-        self.adopt = tool_button(_("Use them here"), _("Print them with the present data"), self._adopt)
+        self.adopt = tool_button(
+            _("Use them here"), _("Use this title and text with the present data"), self._adopt
+        )
         self.start_afresh = tool_button(
             _("Clear them"), _("Empty the title and the text"), self._start_afresh
         )

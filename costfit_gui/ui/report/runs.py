@@ -53,7 +53,7 @@ def write_descent(paper: Paper, subject: Subject) -> None:
     has_best = bool(results and results.fit) and not frame.problem.is_trained
     is_at_best = frame.is_at_end and frame.verdict and frame.verdict.status == "converged"
     if results and results.groups:
-        paper.text(_("The descent is on all the rows together."), LIGHT.muted)
+        paper.text(_("The descent uses all the rows together."), LIGHT.muted)
     paper.join_to_next(len(paper.blocks))
     if has_best and not is_at_best:
         paper.figures([without_readouts(figure_of(FitPanel(session, runner), _("Fit")))], 14)

@@ -68,4 +68,4 @@ class Explanation(QLabel):
 
     @Slot(str)
     def _show(self, sentence: str) -> None:
-        self.setText(sentence or _("Click a number to have it explained."))
+        self.setText(sentence or _("Click a number to see what it means."))

@@ -26,11 +26,13 @@ class Cautions(QWidget):
         self.text = note_label("problem")
         self.exclude = tool_button(_("Exclude rows"), _("Leave the named rows out of the fit"), self._exclude)
         self.use_rival = tool_button(
-            _("Use the other minimum"), _("Take its parameters as the guess"), self._use_rival
+            _("Use the other minimum"),
+            _("Use the parameters of the other minimum as the guess"),
+            self._use_rival,
         )
         self.use_relative = tool_button(
             _("Use relative error"),
-            _("Count each miss as a share of y"),
+            _("Count each error as a share of y"),
             lambda: session.choose(LOSS, RelativeError.name),
         )
         self.setLayout(

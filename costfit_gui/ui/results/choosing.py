@@ -99,9 +99,11 @@ class ChoosingPanel(ResultsPanel):
         if self._found and problem:
             self._draw_curves(problem, swept)
         else:
-            needs = _("This needs validation rows or folds, and a minimum.")
+            needs = _("To compare models, set validation rows or folds. J must also have a minimum.")
             needs = (
-                _("For a network, this needs validation rows.") if problem and problem.is_trained else needs
+                _("To compare networks, hold out validation rows.")
+                if problem and problem.is_trained
+                else needs
             )
             self.plot.clear(
                 _(SWEPT_NAMES[swept]), error_name(problem) if problem else "", self._advice or needs

@@ -98,7 +98,7 @@ class TradeOffPanel(_ThresholdPlot):
             session,
             source,
             _("Precision and recall"),
-            _("A higher threshold gains precision and loses recall"),
+            _("A higher threshold usually raises precision and lowers recall"),
         )
         self.plot.grabs = lambda pointer: self.plot.is_near(pointer, x=session.lab.threshold)
 

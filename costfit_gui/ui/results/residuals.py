@@ -36,7 +36,10 @@ class ResidualsPanel(ResultsPanel):
 
     def __init__(self, session: Session, source: ResultsSource) -> None:
         super().__init__(
-            session, source, _("Residuals"), _("A pattern here is something that the model misses")
+            session,
+            source,
+            _("Residuals"),
+            _("If the residuals show a pattern, the model has missed something in the data"),
         )
         self.plot = self.new_plot()
         self.against = DropDown()

@@ -70,7 +70,11 @@ class KeptFitsPanel(LivePanel):
             session, "results", session.document.changed, _("Kept fits"), _("Keep fits and compare them")
         )
         self._runs_editor, self.table = runs_editor, SheetView(self.title)
-        self.hint = label(_("Press Keep fit, change the model, and keep that too."), "muted", wrap=True)
+        self.hint = label(
+            _("To compare fits, press Keep fit, change the model, and press Keep fit again."),
+            "muted",
+            wrap=True,
+        )
         self.rename = tool_button(_("Rename…"), _("Rename the chosen fit"), self._rename)
         self.remove = tool_button(_("Remove"), _("Remove the chosen fit"), self._remove)
         self.printed, explanation = [self.table], Explanation(self.table)

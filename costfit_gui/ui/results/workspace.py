@@ -50,8 +50,8 @@ class ResultsWorkspace(WorkspaceView):
         self.use_groups = tool_button(
             _("Use as data"),
             _(
-                "Make a new table of the groups’ parameters, with their errors as σ. "
-                "The chosen one becomes y."
+                "Make a new table of the groups’ parameters, with their standard errors as σ. "
+                "The selected parameter becomes y."
             ),
             self._use_groups,
         )

@@ -80,7 +80,7 @@ class Exporter(QObject):
         """Return the finished run in view, or else show why there is nothing to export and return None."""
         session, runner = self.session, self.session.runner
         if self._progress_job.is_busy:
-            session.refuse(_("Another export is still being written."))
+            session.refuse(_("Another export is still being written. Try again when it has finished."))
         elif runner is None or (needs_data and runner.workspace != "fit"):
             self._send_to_fit()
         elif runner.frame is None and runner.refusal:

@@ -71,11 +71,11 @@ class RecoveryOffer(QObject):
         if not signature:
             return True
         if plain_id(classroom.student_id):
-            typed = ask_text(self._window, _("This work is signed. Enter your student ID to open it:"))
+            typed = ask_text(self._window, _("This work has a student ID. Enter your student ID to open it:"))
         else:
-            typed = ask_text(self._window, _("This work is signed. Enter your name to open it:"))
+            typed = ask_text(self._window, _("This work has a student’s name. Enter your name to open it:"))
         if typed is not None and plain_id(typed) != signature:
-            text = _("That work was signed differently, so it stays closed. It is kept for its owner.")
+            text = _("That work has a different ID or name, so it was not opened. It is kept for its owner.")
             self._session.notify("recovering", Notice(text, "warning"))
         return plain_id(typed or "") == signature
 

@@ -24,7 +24,9 @@ def report_error(session: Session, error: BaseException) -> None:
     # The message may quote a student's data, so the log, which stays on a shared PC, gets only the place.
     _log(heading + "".join(traceback.format_tb(error.__traceback__)) + type(error).__name__)
     if isinstance(error, MemoryError):
-        text = _("This computer ran out of memory for that. Your work is still here.")
+        text = _(
+            "This computer ran out of memory. Your work is still here: save it, and close other programs."
+        )
     else:
         text = _("Something went wrong inside costfit. Your work is still here, and can be saved.")
     copy = _("Copy details"), lambda: QGuiApplication.clipboard().setText(details)

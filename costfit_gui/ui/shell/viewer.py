@@ -34,7 +34,7 @@ class LabViewer(QMainWindow):
         self.contents, self.switch = Contents(services, self), workspace_switch(self.session)
         note = LiveLabel("muted")
         note.show_text(_("This is a copy. Nothing that you change here is saved."))
-        close = push_button(_("Close"), _("Go back to the desk (Esc)"), self.close)
+        close = push_button(_("Close"), _("Go back to the marking window (Esc)"), self.close)
         self.setCentralWidget(whole := QWidget())
         top = row(note, self.switch, close, grow=note, margins=(8, 4, 6, 0))
         whole.setLayout(column(top, self.contents, grow=self.contents, spacing=0))

@@ -165,7 +165,12 @@ class TableCommands(QObject):
         if not table.row_count and not column and "\n" in text.strip():
             self._paste_as_table()
         elif len(text) > LONGEST_PASTED_BLOCK:
-            self._offer_new_table(_("That is too much to paste into a table, but it can become a new one."))
+            self._offer_new_table(
+                _(
+                    "The copied cells are too many to paste into this table. "
+                    "Paste them as a new table instead."
+                )
+            )
         elif text:
             self._paste_job.start(
                 lambda _worker: pasted_block(text, table.columns[column:]),

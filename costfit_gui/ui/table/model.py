@@ -225,7 +225,9 @@ class DataModel(QAbstractTableModel):
                 lambda: write() if session.lab.table is table and isValid(self) else session.dismiss("edit"),
             ),
         )
-        text = _("A formula belongs to a whole column, and goes by the columns’ names.")
+        text = _(
+            "A single cell cannot hold a formula. Make a formula column, whose formula uses column names."
+        )
         session.notify("edit", Notice(text, "info", buttons))
         return False
 

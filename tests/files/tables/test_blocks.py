@@ -45,7 +45,7 @@ def assert_is_the_table(reading, count):
 def test_what_stands_under_the_table_is_not_data(footer, count, separator):
     reading = read_text(f"t,d\n{lines(1, count)}{footer}".replace(",", separator))
     assert_is_the_table(reading, count)
-    assert "passed over" in said(reading)
+    assert "skipped" in said(reading)
 
 
 @pytest.mark.parametrize("count", [12, 20_000])

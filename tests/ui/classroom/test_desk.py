@@ -91,7 +91,7 @@ def test_from_a_handout_to_forty_hand_ins_to_a_canvas_and_a_moodle_gradebook(
     dialog = desk.findChild(GradebookDialog)
     told = dialog.preview.toPlainText()
     assert "No hand-in: 02740 하늘" in told and "Not on the roster: 02700" in told
-    assert "until their answers have points: 02739 Student 39" in told
+    assert "until these students’ answers have points: 02739 Student 39" in told
     pupil.click(dialog.save)
     dialog.close()
     scores = [

@@ -109,7 +109,9 @@ def test_two_desks_merge_their_marking_and_ask_where_they_disagree(pupil, answer
     give(first, 1, "comment", "More, please")
     give(second, 2, "points", "2")
     timer.stop()
-    assert asked == ["Another desk has changed the points of 0270 for 1.4.\n\nTheirs: 1\nYours: 0.5"]
+    assert asked == [
+        "Another marking window has changed the points of 0270 for 1.4.\n\nTheirs: 1\nYours: 0.5"
+    ]
     Path("in.csv").write_text("name,id\nA,0270\nB,0271\nC,0272\n")
     copy = saved_copy(pupil, open_gradebook(pupil, first, "in.csv"))
     assert copy == f"name,id,3주차\nA,0270,{score}\nB,0271,5.5\nC,0272,4.5\n"

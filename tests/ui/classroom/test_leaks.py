@@ -304,7 +304,7 @@ def test_the_status_line_names_the_page_that_the_run_waits_for(pupil):
     lab = signed_handout(LESSONS["update"])
     (lesson,) = lessons_of(lab.classroom)
     pupil.open_lab(Course(lab).turned_to(lesson, 0))
-    assert pupil.status == "Answer first, and then you can run it."
+    assert pupil.status == "Answer the task first. Then you can press Run."
     for task in lesson.pages[0].tasks:
         pupil.type(pupil.task(task.id).field, right_answer(lesson, task, Course(lab)).text)
-    assert pupil.status == "You can run it once you have done page 2 of “One step downhill”."
+    assert pupil.status == "You can press Run when you have done page 2 of “One step downhill”."

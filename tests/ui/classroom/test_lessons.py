@@ -172,7 +172,7 @@ def test_a_prediction_is_kept_as_first_made_and_judged_only_after_the_run(pupil)
     pupil.press(Qt.Key.Key_Return)
     assert pupil.feedback(view).startswith("Your prediction is kept.")
     pupil.run_to_end()
-    assert pupil.feedback(view).startswith("It turns out otherwise.")
+    assert pupil.feedback(view).startswith("The result differs from your prediction.")
     pupil.session.document.undo()
     pupil.settle()
     assert view.options.checkedId() == 1 and not view.options.button(3).isEnabled()
@@ -235,5 +235,5 @@ def test_another_number_after_the_right_one_costs_nothing_and_the_page_says_so(p
     pupil.press(Qt.Key.Key_Tab)
     assert pupil.feedback(view) == "Your right answer still counts: 1,125"
     pupil.click(view.check)
-    assert pupil.feedback(view).startswith("This one is not right.")
+    assert pupil.feedback(view).startswith("Your new answer is not right.")
     assert Course(pupil.session.lab).records()["cost", "loss"].points("falling") == 1

@@ -66,10 +66,12 @@ def test_it_says_whether_the_run_has_reached_the_minimum(student):
     before = texts(student, "parameters")
     assert status(student).endswith("has not been run.")
     student.click(student.workspace.status.buttons[0])
-    assert status(student) == "These are the results of the exact minimum. The run has reached it."
+    assert status(student) == "These are the results of the exact minimum. The run has reached this minimum."
     student.session.edit("", lambda lab: lab.with_run(steps=3))
     student.settle()
-    assert status(student).endswith("has not reached it.") and texts(student, "parameters") == before
+    assert (
+        status(student).endswith("has not reached this minimum.") and texts(student, "parameters") == before
+    )
 
 
 def test_a_derived_quantity_is_added_refused_and_removed(student):

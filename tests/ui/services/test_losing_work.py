@@ -213,7 +213,7 @@ def test_a_signed_copy_opens_only_for_its_student(pupil, private_home, hand_in):
     assert "“Week 3”" in pupil.notices and "Kim" not in pupil.notices
     with answering("2024-2", "Keep it"):
         click_notice(pupil, "Recover")
-        assert pupil.lesson_state.classroom == Classroom() and "stays closed" in pupil.notices
+        assert pupil.lesson_state.classroom == Classroom() and "was not opened" in pupil.notices
         click_notice(pupil, "Discard")
     click_notice(pupil, "Not mine")
     assert copy.exists() and "Week 3" not in pupil.notices

@@ -61,7 +61,9 @@ def survey(archive: zipfile.ZipFile, checkpoint: Checkpoint) -> dict[str, SheetS
     found: dict[str, SheetSurvey] = {}
     for member in archive.infolist():
         if member.file_size > max(20_000_000, 200 * member.compress_size):
-            raise UserError(_("It unpacks to far more than a real workbook of its size would."))
+            raise UserError(
+                _("It unpacks to far more than a real workbook of its size would. Save the sheet as CSV.")
+            )
         with archive.open(member) as part:
             if (name := member.filename.lower()) == "content.xml":
                 found |= _Ods().read(_blocks(part, checkpoint))

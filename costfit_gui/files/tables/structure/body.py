@@ -290,18 +290,18 @@ class Body:
 def _sentence(kind: str, count: int) -> str:
     return {
         "blank": ngettext(
-            "The empty line {line} was passed over.",
-            "{count:,} empty lines were passed over, the first on line {line}.",
+            "The empty line {line} was skipped.",
+            "{count:,} empty lines were skipped, the first on line {line}.",
             count,
         ),
         "header": ngettext(
-            "Line {line} repeats the header and was passed over.",
-            "{count:,} lines repeat the header and were passed over, the first on line {line}.",
+            "Line {line} repeats the header and was skipped.",
+            "{count:,} lines repeat the header and were skipped, the first on line {line}.",
             count,
         ),
         "text": ngettext(
-            "Line {line} is text, not data, and was passed over.",
-            "{count:,} lines are text, not data, and were passed over, the first on line {line}.",
+            "Line {line} is text, not data, and was skipped.",
+            "{count:,} lines are text, not data, and were skipped, the first on line {line}.",
             count,
         ),
         "uneven": ngettext(
@@ -310,8 +310,8 @@ def _sentence(kind: str, count: int) -> str:
             count,
         ),
         "remark": ngettext(
-            "The words after the last column on line {line} were passed over.",
-            "The words after the last column were passed over on {count:,} lines, the first on line {line}.",
+            "The words after the last column on line {line} were skipped.",
+            "The words after the last column were skipped on {count:,} lines, the first on line {line}.",
             count,
         ),
         "short": ngettext(

@@ -109,17 +109,19 @@ def layout_notes(layout: Layout, body: Body, others: list[Rectangle], options: R
             notes.append(Note(text))
     stray = 0 if block.last_line else body.stray_rows()
     if seam := body.doubtful_seam or (stray and (body.last_line - stray, body.last_line - stray + 1)):
-        text = _("The rows from line {line} on stand apart, but were read as part of the table.")
+        text = _(
+            "The rows from line {line} on are separate from the others, but were read as part of the table."
+        )
         offer(text.format(line=seam[1]), replace(own, bottom=seam[0]))
     if body.end:
-        text = _("The table ends on line {last}. What stands under it, from line {line} on, was passed over.")
+        text = _("The table ends on line {last}. Everything from line {line} on was skipped.")
         notes.append(Note(text.format(last=body.last_line, line=body.end)))
     if block.columns != WHOLE_WIDTH and not options.cells:
-        notes.append(Note(_("The cells beside {cells} were passed over.").format(cells=own)))
+        notes.append(Note(_("The cells beside {cells} were skipped.").format(cells=own)))
     if count := len(layout.above):
         text = ngettext(
-            "{count:,} line above the table was passed over.",
-            "{count:,} lines above the table were passed over.",
+            "{count:,} line above the table was skipped.",
+            "{count:,} lines above the table were skipped.",
             count,
         )
         notes.append(Note(text.format(count=count)))

@@ -18,7 +18,9 @@ def names_and_units(block: Block, options: ReadOptions, notes: list[Note]) -> li
     width = block.width
     if block.top.header is None:
         if options.header_row is None and 0 in (first := block.data[0]).words:
-            text = _("Line {line} was read as data, as it has numbers where a header has names.")
+            text = _(
+                "Line {line} was read as data, not as a header, because it has numbers in place of names."
+            )
             other = replace(options, header_row=first.line)
             notes.append(Note(text.format(line=first.line), None, other, _("Use it as the header")))
         return [("", "")] * width
@@ -86,16 +88,26 @@ def _shift(block: Block, separator: str | None, notes: list[Note]) -> int:
         return 0
     counts = {"line": header.line, "names": len(header.cells), "cells": max(row.length for row in rows)}
     if counts["cells"] == counts["names"] + 1 and _starts_with_row_names(rows, separator):
-        notes.append(Note(_("The header is one name short, so the first column was taken for row names.")))
+        notes.append(
+            Note(
+                _(
+                    "The header has one name fewer than there are columns, so the first column was read as "
+                    "row names."
+                )
+            )
+        )
         return 1
     if separator == "," and all(re.search(r"\d,\d", ",".join(row.cells)) for row in rows):
         raise UserError(
             _(
                 "The header on line {line} has {names} names, but the rows have {cells} cells. "
-                "If commas stand inside numbers, put quotes around those or semicolons between them."
+                "If the numbers contain commas, put them in quotes, or separate the cells with semicolons."
             ).format(**counts)
         )
-    text = _("The header on line {line} has {names} names for {cells} columns. The first columns got them.")
+    text = _(
+        "The header on line {line} has {names} names for {cells} columns. "
+        "The names were given to the first columns."
+    )
     notes.append(Note(text.format(**counts)))
     return 0
 

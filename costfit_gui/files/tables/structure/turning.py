@@ -17,7 +17,7 @@ _LAST_PART = re.compile(r"[^(\[]+[(\[](.+)[)\]]|.+?[/,] ?(\S+)")
 def reason_to_turn(block: Block) -> str:
     """Returns a sentence on why the table is transposed, or "" if each column seems to be one variable."""
     if years_across(block):
-        return _("The years ran across the top, so the table was turned: each year is now a row.")
+        return _("The years were in the top row, so the table was turned: each year is now a row.")
     numeric, header = block.pattern.numeric, block.top.header
     labels = [" ".join(filter(None, row.cells[: min(numeric, default=0)])) for row in block.data]
     if not (all(labels) and 1 < len(set(labels)) == len(labels) and len(numeric) >= FEWEST_ACROSS):
@@ -27,7 +27,9 @@ def reason_to_turn(block: Block) -> str:
         _has_unit(header.cell(i)) for i in numeric if header
     )
     if has_units or (len(numeric) > len(labels) and not header):
-        return _("Each row was one labelled variable, so the table was turned: each is now a column.")
+        return _(
+            "Each row was one labelled variable, so the table was turned: each variable is now a column."
+        )
     return ""
 
 

@@ -118,7 +118,7 @@ class MenuBar(QMenuBar):
             if runs_editor := self._services.runs_editors.get(session.workspace):
                 command(runs_editor)
             else:
-                session.refuse(_("That needs a descent: use Send to Fit first."))
+                session.refuse(_("This command works on a run of gradient descent: use Send to Fit first."))
 
         menu.add("run", _("&Run"), lambda: session.player.run(), "Ctrl+R")
         for name, move in MOVES.items():
