@@ -7,9 +7,17 @@ from costfit_gui.core.descent.spec import MAX_STEPS
 from costfit_gui.core.models.spec import MAX_DEGREE
 from costfit_gui.settings.descent import WHOLE
 from costfit_gui.settings.setting import Number, Numbers, Options, Setting, SettingValues, Toggle, Typed
-from costfit_gui.words.bias_variance import TRUTH_NAMES
 from costfit_gui.words.editing import KIND_NAMES
 from costfit_gui.words.language import N_
+
+TRUTH_NAMES = {
+    "wave": N_("Wave"),
+    "line": N_("Straight line"),
+    "parabola": N_("Parabola"),
+    "bump": N_("Bump"),
+    "step": N_("Smooth step"),
+    "corner": N_("Corner"),
+}
 
 
 def has_truth(chosen: SettingValues) -> bool:

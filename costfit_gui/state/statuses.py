@@ -3,23 +3,18 @@
 import math
 from collections.abc import Callable
 from functools import partial
-from typing import Any
 
-from costfit_gui.core.bias_variance.spec import BiasVarianceSpec
 from costfit_gui.core.data.coding import MAX_CATEGORIES
 from costfit_gui.core.descent.verdict import Fix, Status, use_penalty
 from costfit_gui.core.lab.columns import classes_of_target, one_against_the_rest
 from costfit_gui.core.models import SOFTMAX
 from costfit_gui.core.models.problem import has_rows
-from costfit_gui.core.refusal import Refusal
 from costfit_gui.core.tokens import written_name
-from costfit_gui.settings.catalogue import explain
 from costfit_gui.settings.descent import DATA, MODEL
 from costfit_gui.state.jobs import Job
 from costfit_gui.state.running.player import Player
 from costfit_gui.state.running.runner import Frame, Runner
 from costfit_gui.state.session import Buttons, Notice, NoticeKind, Session
-from costfit_gui.words.bias_variance import caution, model_name, verdict_sentence
 from costfit_gui.words.editing import left_out_sentence
 from costfit_gui.words.endings import ending_sentence
 from costfit_gui.words.language import _
@@ -38,7 +33,7 @@ def _is_cancelled(player: Player) -> bool:
     return {job.is_held for job in player.findChildren(Job) if job.is_busy} == {True}
 
 
-def _under_way(player: Player, text: str, kind: NoticeKind = "plain") -> Notice:
+def under_way(player: Player, text: str, kind: NoticeKind = "plain") -> Notice:
     return Notice(_("Cancelled.") if _is_cancelled(player) else text, kind)
 
 
@@ -56,7 +51,7 @@ def _without_frame(session: Session, runner: Runner) -> Notice:
     if runner.has_given_up:
         return Notice(runner.refusal, "warning", ((_("Search again"), runner.reset),))
     if not runner.refusal or runner.is_preparing:
-        return _searching(session, runner) or _under_way(runner, _("Preparing the data…"))
+        return _searching(session, runner) or under_way(runner, _("Preparing the data…"))
 
     if runner.workspace == "fit" and session.lab.model.loss_type.is_relative:
         return Notice(
@@ -95,7 +90,7 @@ def results_status(session: Session) -> Notice:
     if (frame := runner.frame) is None:
         return _without_frame(session, runner)
     if results_updater.record is None or not results_updater.is_settled:
-        return _searching(session, runner) or _under_way(runner, _("Working out the results…"))
+        return _searching(session, runner) or under_way(runner, _("Working out the results…"))
     if (obstacle := results_updater.record.obstacle) and not results_updater.record.scores:
         fix = (
             use_penalty(1.0)
@@ -181,49 +176,3 @@ def run_status(session: Session, runner: Runner) -> Notice:
         "warning" if frame.verdict.cause in DOUBTFUL_CAUSES else KINDS.get(frame.verdict.status, "warning"),
         buttons,
     )
-
-
-def study_status(session: Session) -> Notice:
-    study_updater, study = session.study_updater, session.study_updater.study
-    if study_updater.refusal and not study_updater.is_slow:
-        return Notice(
-            explain(study_updater.refusal), "warning", _fix_for_refusal(session, study_updater.refusal)
-        )
-    if study_updater.is_slow or study is None:
-        text = _("Fitting {count} training sets…").format(count=f"{session.lab.bias_variance.repeats:,}")
-        return _under_way(study_updater, text, "info" if study else "plain")
-    rivals, current = study.rivals, study.current
-    oddity = caution(study.sets, current, rivals.best)
-    if not session.shows_panel("errors") or study_updater.options.hides("verdict"):
-        return Notice(oddity, "plain")
-    is_good, use_best = rivals.verdict(current) in ("best", "close"), _("Use {model}")
-    best = {rivals.along: getattr(rivals.best, rivals.along)}
-    fixes = () if is_good else _fix(session, use_best.format(model=model_name(rivals, rivals.best)), **best)
-    if study.sets.has_classes and current.unsettled:
-        fixes += _fix(session, _("Use λ = 1"), l2=1.0)
-    is_doubted = bool(current.equation and oddity)
-    kind: NoticeKind = "good" if is_good and not is_doubted else "warning"
-    return Notice(f"{verdict_sentence(rivals, current)} {oddity}".strip(), kind, fixes)
-
-
-def _fix_for_refusal(session: Session, refusal: Refusal) -> Buttons:
-    spec = session.lab.bias_variance
-    if refusal.code in ("too_many_sets", "too_many_sets_for_equations"):
-        limit = refusal.details["limit"]
-        return _fix(session, _("Use {count} training sets").format(count=f"{limit:,}"), repeats=limit)
-    if refusal.code in ("too_many_terms", "too_many_values") and spec.degree > 1:
-        return _fix(session, _("Use degree 1"), degree=1)
-    if refusal.code == "no_closed_form":
-        return _fix(session, _("Use the exact fits"), against="degree")
-    if refusal.code == "study_diverges":
-        return _fix(session, _("Use a safe α"), alpha=None)
-    if refusal.details.get("is_of_equation"):
-        return _fix(session, _("Use a polynomial"), equation="")
-    if spec.source == "table":
-        return _fix(session, _("Use a known truth"), source="truth")
-    return _fix(session, _("Use the wave"), truth=BiasVarianceSpec().truth)
-
-
-def _fix(session: Session, text: str, /, **settings: Any) -> Buttons:
-    button = text, partial(session.edit, text, lambda lab: lab.with_study(**settings))
-    return (button,) if session.offers_fixes and session.allows(session.lab.with_study(**settings)) else ()

@@ -2,7 +2,7 @@
 
 from costfit_gui.core.digits import shown
 from costfit_gui.core.direction import isolated
-from costfit_gui.words import bias_variance, editing
+from costfit_gui.words import editing, study_refusals
 from costfit_gui.words.language import N_, _
 from costfit_gui.words.models import laws
 
@@ -181,7 +181,7 @@ SENTENCES = {
     ),
     "reading_not_positive": N_("With relative error, every reading must be above 0."),
     "too_many_y_values": N_("To find x from y, give at most {limit} levels and samples in all."),
-    **bias_variance.REFUSALS,
+    **study_refusals.REFUSALS,
     **editing.REFUSALS,
     **laws.REFUSALS,
 }

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal, Slot
 
@@ -28,7 +29,6 @@ from costfit_gui.lessons.format.varying import plain_id
 from costfit_gui.lessons.reading import read_lesson
 from costfit_gui.lessons.records import Record
 from costfit_gui.lessons.secrecy import Secrecy, place_in
-from costfit_gui.lessons.solutions import Solution, solution_of
 from costfit_gui.lessons.validation import answer_key, blamed_on
 from costfit_gui.settings.catalogue import explain
 from costfit_gui.state.changes import ChangeTracker
@@ -37,6 +37,9 @@ from costfit_gui.state.running.player import Player, ViewOptions
 from costfit_gui.state.session import Notice, Screen, Session
 from costfit_gui.state.teaching.page_guard import PageGuard, guard_between_lessons, guard_on_page, screen_of
 from costfit_gui.words.language import UserError, _, current_language
+
+if TYPE_CHECKING:
+    from costfit_gui.lessons.solutions import Solution
 
 NOTICE = "lesson"
 
@@ -157,7 +160,7 @@ class LessonState(QObject):
         """Returns the record of a task on the open page, or None while it is being worked out."""
         return None if self._marking.is_busy else self._records.get(task)
 
-    def solution_of(self, task: Task) -> Solution | None:
+    def solution_of(self, task: Task) -> "Solution | None":
         """Returns the task's worked solution, or None until the student has asked for it."""
         return self._solutions.get(task)
 
@@ -306,10 +309,12 @@ class LessonState(QObject):
         has_work = self.opened or (classroom.handout and self._is_readable)
         if not (has_work and self._has_changed("answers", classroom.answers, classroom.tries)):
             return
+        from costfit_gui.lessons.solutions import solution_of  # Only here, to keep start-up light.
+
         tasks = [(self.opened[0], task) for task in self.opened[1].tasks] if self.opened else []
         secrecy = self._secrecy
 
-        def work(job: Worker) -> tuple[dict[Task, Record], dict[Task, Solution], Secrecy]:
+        def work(job: Worker) -> tuple[dict[Task, Record], dict[Task, "Solution"], Secrecy]:
             course = Course(lab, job.checkpoint, unpacked=known)
             records = {task: course.record(lesson, task) for lesson, task in tasks}
             now, solutions = Secrecy.of(course, secrecy), {}
@@ -320,7 +325,7 @@ class LessonState(QObject):
                         solutions[task] = solution_of(lesson, task, course, unsettled)
             return records, solutions, now
 
-        def accept(found: tuple[dict[Task, Record], dict[Task, Solution], Secrecy]) -> None:
+        def accept(found: tuple[dict[Task, Record], dict[Task, "Solution"], Secrecy]) -> None:
             self._records, self._solutions, self._secrecy = found
             self._restrict()
             self.changed.emit()

@@ -13,7 +13,7 @@ from costfit_gui.settings.descent import MODEL, X, Y
 from costfit_gui.settings.setting import Number
 from costfit_gui.settings.simulated import has_truth
 from costfit_gui.state.session import Session
-from costfit_gui.state.statuses import study_status
+from costfit_gui.state.study_status import study_status
 from costfit_gui.ui.bias_variance.base import StudyPanel
 from costfit_gui.ui.bias_variance.errors import ErrorsPanel
 from costfit_gui.ui.bias_variance.expectation import ListPanel, PredictionsPanel
