@@ -188,7 +188,7 @@ def test_a_later_page_waits_and_its_points_can_be_given_up(pupil):
     pupil.menu("lesson:update")
     pupil.click(pupil.side.next)
     note = pupil.side.area.waiting
-    assert "on page 1" in note.reason.text()
+    assert "answer to page 1" in note.reason.text()
     assert not (pupil.task("new-w").isVisible() or pupil.shown_panels())
     pupil.click(note.go_back)
     pupil.type(pupil.task("slope-b").field, "1")

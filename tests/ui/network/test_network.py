@@ -51,7 +51,7 @@ def test_choosing_a_network_and_running_gives_a_good_fit_and_its_true_score(stud
     score = r2_score(rows.y, frame.problem.data.predictor.scores(frame.snapshot.theta, rows.inputs))
     assert student.status.startswith("Settled") and score > 0.9
     assert numbers_in(student.panel("fit").score.full_text) == [pytest.approx(score, abs=1e-4)]
-    assert check_numbers(student.shell) == 1
+    assert check_numbers(student.window, student.session) == 1
     student.menu("undo")
     assert "cost" in student.shown_panels() and "network" not in student.shown_panels()
 
@@ -167,7 +167,7 @@ def test_whole_numbers_become_classes_in_a_click(student):
     for outputs in (3, 1):
         student.click(offer)
         assert student.runner.frame.problem.data.rows.outputs == outputs
-        assert check_numbers(student.shell) == 1
+        assert check_numbers(student.window, student.session) == 1
 
 
 @pytest.mark.parametrize("history", ["cost", "parameters", "step_length"])

@@ -104,8 +104,8 @@ def test_scores_stand_side_by_side(student):
     student.hold_out("test", "fraction", 0.25)
     student.hold_out("validation", "group", "island")
     rows = texts(student, "scores")
-    assert rows[0] == ["", "Training", "Test", "Cross-validated"] and rows[1][0] == "RMSE (g)"
-    assert rows[-1] == ["Rows", "256", "86", "256 in 3 groups of island"]
+    assert rows[0] == ["", "Training", "Cross-validated", "Test"] and rows[1][0] == "RMSE (g)"
+    assert rows[-1] == ["Rows", "256", "256 in 3 groups of island", "86"]
 
 
 def test_the_threshold_ties_the_curves_the_matrix_and_the_scores(student):
