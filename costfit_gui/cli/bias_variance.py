@@ -2,6 +2,7 @@
 
 import argparse
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -18,6 +19,7 @@ from costfit_gui.cli.options import (
 )
 from costfit_gui.core.bias_variance.errors import Errors
 from costfit_gui.core.bias_variance.fan import fan_of
+from costfit_gui.core.bias_variance.fitting import affordable
 from costfit_gui.core.bias_variance.parameters import MeanParameter
 from costfit_gui.core.bias_variance.sets import TrainingSets, resample, simulate
 from costfit_gui.core.bias_variance.spec import BiasVarianceSpec
@@ -86,7 +88,10 @@ def main(arguments: list[str]) -> int:
     if sets.equations:
         polynomial = [each.option for each in values if each.applies is has_polynomial]
         _refuse([*polynomial, *(["--degrees"] if options.degrees else [])], "cannot be used with an equation")
-    sweep = sweep_of(sets, options)
+    is_by_step = sets.spec.against == "step"
+    wanted = options.degrees or ([sets.spec.degree] if is_by_step else usual_degrees(sets, HIGHEST_DEFAULT_DEGREE))
+    sets = sets if "repeats" in settings else affordable(sets, wanted[-1])
+    sweep = sweep_of(sets, wanted, options.steps)
     notes.append(words.method_sentence(sets, sweep.best))
     if options.file:
         notes.append(words.unknown_truth_sentence(sets.has_classes))
@@ -94,11 +99,7 @@ def main(arguments: list[str]) -> int:
     notes += (
         cautions if sweep.along == "equation_number" else cautions[:1]
     )  # One degree speaks for the higher ones.
-    is_listed = (
-        options.steps
-        if sweep.along == "step"
-        else options.degrees or sets.equations or not sets.spec.intercept
-    )
+    is_listed = options.steps if is_by_step else options.degrees or sets.equations or not sets.spec.intercept
     averaged = sweep.errors if is_listed and not sets.has_classes else ()
     means = {errors: fan_of(sets, errors).parameters for errors in averaged}
     if options.json:
@@ -108,14 +109,14 @@ def main(arguments: list[str]) -> int:
     return 0
 
 
-def sweep_of(sets: TrainingSets, options: argparse.Namespace) -> Sweep:
+def sweep_of(sets: TrainingSets, degrees: Sequence[int], steps: Sequence[int] | None) -> Sweep:
     if sets.spec.against == "step":
         if len(sets.equations) > 1:
             raise UserError("--by-step follows one model: give --equation a single equation.")
-        return sweep_steps(sets, options.steps)
+        return sweep_steps(sets, steps)
     if sets.equations:
         return sweep_equations(sets)
-    return sweep_degrees(sets, options.degrees or usual_degrees(sets, HIGHEST_DEFAULT_DEGREE))
+    return sweep_degrees(sets, degrees)
 
 
 def parser() -> Parser:

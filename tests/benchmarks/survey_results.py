@@ -112,17 +112,7 @@ def jobs_of(table, spec):
 
 
 def study(spec, fit, checkpoint):
-    """Studies the usual 500 resamples of a small table and 40 of a large one, or as many as are allowed."""
-    table, model = fit.data.table, fit.data.spec
-    sets = resample(replace(spec, repeats=spec.repeats if table.row_count <= 1000 else 40), table, model)
-    try:
-        return study_of(sets, None, checkpoint)
-    except Refusal as refusal:
-        if not refusal.code.startswith("too_many_sets"):
-            raise
-        return study_of(
-            resample(replace(spec, repeats=refusal.details["limit"]), table, model), None, checkpoint
-        )
+    return study_of(resample(spec, fit.data.table, fit.data.spec), None, checkpoint)
 
 
 def timed(work, patience, *arguments):

@@ -1,6 +1,7 @@
 """This module fits each candidate to every training set, in batches and within limits on the work."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -11,10 +12,11 @@ from costfit_gui.core.bias_variance.candidates import Candidate
 from costfit_gui.core.bias_variance.equations import TypedEquation
 from costfit_gui.core.bias_variance.linear import LinearProblems
 from costfit_gui.core.bias_variance.nonlinear import searched_fits, starts_for
+from costfit_gui.core.bias_variance.reweighted_classes import ReweightedClasses
 from costfit_gui.core.bias_variance.reweighting import ReweightedFits, TableBasis
 from costfit_gui.core.bias_variance.sets import Batch, Bootstrap, Simulation, TrainingSets, Trials
 from costfit_gui.core.bias_variance.solvers import Fits, LeastSquares, MaximumLikelihood
-from costfit_gui.core.bias_variance.spec import MIN_REPEATS
+from costfit_gui.core.bias_variance.spec import MIN_REPEATS, BiasVarianceSpec
 from costfit_gui.core.digits import round_down
 from costfit_gui.core.models.terms.features import polynomial_terms
 from costfit_gui.core.pacing import Checkpoint, paced
@@ -25,6 +27,8 @@ BATCH_SIZE = 250_000
 """How many numbers a batch's basis holds: few enough to stay in the processor's cache."""
 MANY_ROWS, MANY_VALUES = 2000, 30_000
 """The resamples of a table share its basis if it has more rows, or more rows times parameters, than this."""
+MANY_CLASSED_ROWS = 300
+"""Classes take many passes over the rows, so they share the basis from this many rows on."""
 MAX_BASIS_SIZE = 5_000_000
 MAX_WORK = 2e10
 NEWTON_WORK, SEARCH_WORK = 10, 40
@@ -93,12 +97,15 @@ def fit_all(
     starts = {each: starts_for(each, sets, checkpoint) for each in equations if not each.is_linear}
     degree = max(model.degree for model in models)
     check_limits(sets, degree)
-    is_plain = not (sets.has_classes or any(each.equation_number for each in models))
+    is_plain = not any(each.equation_number for each in models)
     is_plain &= sets.spec.intercept or not any(each.l2 or each.step is not None for each in models)
     runs: Iterable[tuple[range, ReweightedFits | None]] = [(range(sets.spec.repeats), None)]
     many_rows = min(MANY_ROWS, MANY_VALUES / parameter_count(len(places), degree))
+    many_rows = MANY_CLASSED_ROWS if sets.has_classes else many_rows
     if is_plain and isinstance(sets, Bootstrap) and len(sets.rows) > many_rows:
-        runs = TableBasis(sets, degree, places, checkpoint).runs()
+        runs = TableBasis(sets, degree, places, checkpoint).runs(
+            ReweightedClasses if sets.has_classes else ReweightedFits
+        )
     for numbers, reweighted in runs:
         if reweighted:
             for index, model in paced(enumerate(models), checkpoint):
@@ -125,12 +132,22 @@ def work_per_set(sets: TrainingSets, degree: int) -> int:
     return work(parameter_count(len(sets.test_inputs), degree)) * (NEWTON_WORK if sets.has_classes else 1)
 
 
+def _most_sets(sets: TrainingSets, degree: int) -> int:
+    return max(MIN_REPEATS, int(round_down(MAX_WORK / work_per_set(sets, degree))))
+
+
+def affordable(sets: TrainingSets, degree: int) -> TrainingSets:
+    """Returns fewer sets if their number is the default, and that many would be refused."""
+    if sets.spec.repeats == BiasVarianceSpec.repeats > (most := _most_sets(sets, degree)):
+        return replace(sets, spec=replace(sets.spec, repeats=most))
+    return sets
+
+
 def check_limits(sets: TrainingSets, degree: int) -> None:
     """Refuse what would take more than about a minute, or too much memory."""
     parameters = len(polynomial_terms(len(sets.test_inputs), degree)) + 1
     if len(sets.targets) * parameters > MAX_BASIS_SIZE:
         raise Refusal("too_many_values", limit=MAX_BASIS_SIZE)
-    most = max(MIN_REPEATS, int(round_down(MAX_WORK / work_per_set(sets, degree))))
-    if sets.spec.repeats > most:
+    if sets.spec.repeats > (most := _most_sets(sets, degree)):
         code = "too_many_sets_for_equations" if sets.equations else "too_many_sets"
         raise Refusal(code, rows=sets.points, degree=degree, limit=most)

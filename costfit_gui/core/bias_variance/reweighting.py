@@ -1,10 +1,10 @@
-"""This module fits polynomials to the resamples of a large table, under squared error, on one shared basis.
+"""This module fits polynomials to the resamples of a large table, on one shared basis.
 
 A resample is the table with each row weighted by how often it was drawn. Terms that are orthonormal on the
 table are nearly so on a resample, whose normal equations therefore lose next to no digits.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
 from itertools import groupby
@@ -20,7 +20,8 @@ from costfit_gui.core.bias_variance.solvers import Fits, errors_by_count, ridge
 from costfit_gui.core.models.terms.features import Features
 from costfit_gui.core.pacing import Checkpoint, paced
 
-SETS_AT_ONCE = 20
+SETS_AT_ONCE, COUNTS_AT_ONCE = 20, 100_000
+"""This many sets are fitted side by side, or more if they still hold only this many rows in all."""
 LEAST_CURVATURE = 1e-7
 """A resample whose Gram matrix has a smaller eigenvalue lacks some deciding rows, and is fitted alone."""
 
@@ -29,16 +30,16 @@ class TableBasis:
     """This holds terms that are orthonormal on a table's rows, and the table's own fit on them."""
 
     def __init__(self, sets: Bootstrap, degree: int, places: Floats, checkpoint: Checkpoint) -> None:
-        self._sets, self._checkpoint, y = sets, checkpoint, sets.targets
+        self.sets, self.checkpoint, y = sets, checkpoint, sets.targets
         self._degree, self.points = degree, sets.points
         others = places[:, :0] if places is sets.test_inputs else places
         self._basis = Basis(sets.test_inputs[None], others, degree, sets.spec.intercept, checkpoint)
         terms = self._basis.orthonormal[0, 0 if sets.spec.intercept else 1 :]
-        self._terms, self.at_places = terms[:, : len(y)], terms[:, -places.shape[1] :]
+        self.terms, self.at_places = terms[:, : len(y)], terms[:, -places.shape[1] :]
         self.theta, self._residuals = np.zeros(len(terms)), y
         for _pass in range(2):  # The second pass removes the rounding of the first.
-            self.theta += (shares := self._terms @ self._residuals / len(y))
-            self._residuals = self._residuals - shares @ self._terms
+            self.theta += (shares := self.terms @ self._residuals / len(y))
+            self._residuals = self._residuals - shares @ self.terms
 
     def count(self, degree: int) -> int:
         return self._basis.count(degree) - (not self._basis.intercept)
@@ -57,45 +58,46 @@ class TableBasis:
     @cached_property
     def _products(self) -> tuple[Features, Floats]:
         """These are the products of the table's z-scores, and each as a mix of the orthonormal terms."""
-        inputs = self._sets.test_inputs
+        inputs = self.sets.test_inputs
         unscaled = Features.unscaled(len(inputs), self._degree, intercept=True)
         on_z_scores = replace(
             unscaled, input_means=tuple(inputs.mean(axis=1)), input_scales=tuple(inputs.std(axis=1))
         )
-        return unscaled, on_z_scores.design(inputs, self._checkpoint) @ self._terms.T / inputs.shape[1]
+        return unscaled, on_z_scores.design(inputs, self.checkpoint) @ self.terms.T / inputs.shape[1]
 
-    def runs(self) -> Iterator[tuple[range, "ReweightedFits | None"]]:
+    def runs(self, fits_of: "type[ReweightedFits]") -> Iterator[tuple[range, "ReweightedFits | None"]]:
         """Yields the numbers of some sets at a time, in order, with their fits if this basis suits them."""
-        sets, y = self._sets, self._sets.targets
-        for part in blocks(sets.spec.repeats, SETS_AT_ONCE):
+        sets, y = self.sets, self.sets.targets
+        for part in blocks(sets.spec.repeats, max(SETS_AT_ONCE, COUNTS_AT_ONCE // len(y))):
             numbers = range(sets.spec.repeats)[part]
             counts = np.empty((len(numbers), len(y)))
-            for row, number in zip(counts, paced(numbers, self._checkpoint), strict=True):
+            for row, number in zip(counts, paced(numbers, self.checkpoint), strict=True):
                 row[:] = np.bincount(sets.drawn(number), minlength=len(y))
-            grams = self._grams(counts) / sets.points
+            grams = weighted_grams([*self.terms, self._residuals], counts, self.checkpoint) / sets.points
             are_sound = np.all(np.linalg.eigvalsh(grams[:, :-1, :-1]) > LEAST_CURVATURE, axis=1)
             own = slice(0, 0)
             for is_sound, run in groupby(are_sound):
                 own = slice(own.stop, own.stop + len(list(run)))
-                trials = Trials(np.broadcast_to(y, counts[own].shape), counts[own] == 0)
-                yield numbers[own], ReweightedFits(self, grams[own], trials) if is_sound else None
+                yield numbers[own], fits_of(self, grams[own], counts[own]) if is_sound else None
 
-    def _grams(self, counts: Floats) -> Floats:
-        """Returns the lower triangle of each set's Gram matrix, of the terms and then the residuals."""
-        size = len(self._terms) + 1
-        grams = np.zeros((len(counts), size, size))
-        for part in paced(blocks(counts.shape[1], BLOCK // max(size, len(counts))), self._checkpoint):
-            rows = np.vstack([self._terms[:, part], self._residuals[part]])
-            for index, row in enumerate(rows):
-                grams[:, index, : index + 1] += counts[:, part] @ (rows[: index + 1] * row).T
-        return grams
+
+def weighted_grams(terms: Iterable[Floats], weights: Floats, checkpoint: Checkpoint) -> Floats:
+    """Returns the lower triangle of the terms' Gram matrix, for each row of weights."""
+    size = len(terms := list(terms))
+    grams = np.zeros((len(weights), size, size))
+    for part in paced(blocks(weights.shape[1], BLOCK // max(size, SETS_AT_ONCE)), checkpoint):
+        rows = np.array([term[part] for term in terms])
+        for index, row in enumerate(rows):
+            grams[:, index, : index + 1] += weights[:, part] @ (rows[: index + 1] * row).T
+    return grams
 
 
 class ReweightedFits:
     """This solves the normal equations of some resamples. One Cholesky factor serves every degree."""
 
-    def __init__(self, basis: TableBasis, grams: Floats, trials: Trials) -> None:
-        self._basis, self.trials = basis, trials
+    def __init__(self, basis: TableBasis, grams: Floats, counts: Floats) -> None:
+        self._basis, self._counts = basis, counts
+        self.trials = Trials(np.broadcast_to(basis.sets.targets, counts.shape), counts == 0)
         self._made_up: dict[tuple[int, float], LinearProblems] = {}
         self._factors = factors = np.linalg.cholesky(grams[:, :-1, :-1])
         self._inverses = np.linalg.inv(factors)

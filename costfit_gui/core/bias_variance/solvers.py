@@ -8,6 +8,7 @@ import numpy as np
 from costfit_gui.core.arrays import Floats
 from costfit_gui.core.bias_variance.basis import Basis
 from costfit_gui.core.models.losses import LogLoss
+from costfit_gui.core.pacing import Checkpoint
 from costfit_gui.core.tolerances import SINGULAR_VALUE_ROUNDING
 
 NEWTON_STEPS = 100
@@ -117,14 +118,15 @@ def _triangular(matrices: Floats) -> Floats:
 
 def _inverse_roots(weighted: Floats, floor: Floats) -> Floats:
     """Return the inverse of each set's R, where RᵀR is its Hessian: weighted·weightedᵀ plus floor²."""
-    hessians = weighted @ weighted.mT + floor**2
+    identity = np.eye(floor.shape[1])
+    floors = floor[..., None] * identity
+    hessians = weighted @ weighted.mT + floors**2
     traces = np.trace(hessians, axis1=1, axis2=2)
-    hessians += SINGULAR_VALUE_ROUNDING * traces[:, None, None] * np.eye(len(floor))
+    hessians += SINGULAR_VALUE_ROUNDING * traces[:, None, None] * identity
     inverses: Floats = np.linalg.inv(np.linalg.cholesky(hessians).mT)
     if (is_rough := np.sum(inverses**2, axis=(1, 2)) * traces > STEP_CONDITION).any():
-        floors = np.broadcast_to(floor, inverses[is_rough].shape)
         inverses[is_rough] = np.linalg.inv(
-            _triangular(np.concatenate([weighted[is_rough], floors], axis=2).mT)
+            _triangular(np.concatenate([weighted[is_rough], floors[is_rough]], axis=2).mT)
         )
     return inverses
 
@@ -156,48 +158,56 @@ class MaximumLikelihood:
         return Fits(scores[:, m:], losses.mean(axis=1), 0 if l2 else int(is_separated.sum()))
 
     def _newton(self, design: Floats, start: Floats, l2: float) -> Floats:
-        """Return each set's θ of least J, by Newton's method with backtracking.
+        basis, count = self._basis, design.shape[1]
+        start, penalty = (
+            np.pad(start, ((0, 0), (0, count - start.shape[1]))),
+            basis.penalty_strengths(count, l2),
+        )
+        return most_likely(design[..., : basis.m], self._y, start, penalty, basis.checkpoint)
 
-        Where the classes are separable J has no minimum, and this stops once J has all but vanished.
-        """
-        loss, y, m, count = LogLoss(), self._y, self._basis.m, design.shape[1]
-        design, penalty = design[..., :m], self._basis.penalty_strengths(count, l2)
-        floor = np.diag(np.sqrt(penalty) + LEAST_CURVATURE_ROOT)
-        thetas = np.pad(start, ((0, 0), (0, count - start.shape[1])))
 
-        def costs_of(z: Floats, y: Floats, theta: Floats) -> Floats:
-            costs: Floats = loss.values(z, y).mean(axis=1) + theta**2 @ penalty / 2
-            return costs
+def most_likely(design: Floats, y: Floats, thetas: Floats, penalty: Floats, checkpoint: Checkpoint) -> Floats:
+    """Return each set's θ of least J, by Newton's method with backtracking.
 
-        active, z = np.arange(len(y)), (thetas[:, None] @ design)[:, 0]
-        costs = costs_of(z, y, thetas)
-        for _iteration in range(NEWTON_STEPS):
-            self._basis.checkpoint()
-            theta, slopes = thetas[active], loss.slopes(z, y)
-            gradient = (design @ slopes[..., None])[..., 0] / m + penalty * theta
-            weighted = design * np.sqrt(np.abs(slopes) * (1 - np.abs(slopes)) / m)[:, None]
-            inverse_root = _inverse_roots(weighted, floor)
-            whitened = gradient[:, None] @ inverse_root
-            step = -(whitened @ inverse_root.mT)[:, 0]
-            shift = (step[:, None] @ design)[:, 0]
-            is_close = np.sum(whitened**2, axis=(1, 2)) < NEGLIGIBLE_GAIN
+    Where the classes are separable J has no minimum, and this stops once J has all but vanished.
+    """
+    loss, m, thetas = LogLoss(), y.shape[1], thetas.copy()
+    penalty = np.broadcast_to(penalty, thetas.shape)
 
-            lengths, trials = np.ones((len(active), 1)), costs_of(z + shift, y, theta + step)
-            while (
-                worse := np.flatnonzero(~(trials <= costs) & ~is_close & (lengths[:, 0] > SHORTEST_STEP))
-            ).size:
-                lengths[worse] /= 4
-                trials[worse] = costs_of(
-                    z[worse] + lengths[worse] * shift[worse],
-                    y[worse],
-                    theta[worse] + lengths[worse] * step[worse],
-                )
-            is_better = trials < costs
-            thetas[active[is_better]] += (lengths * step)[is_better]
-            goes_on = is_better & ~is_close
-            if not goes_on.any():
-                break
-            active, design, y, z, costs = (
-                a[goes_on] for a in (active, design, y, z + lengths * shift, trials)
+    def costs_of(z: Floats, y: Floats, theta: Floats, penalty: Floats) -> Floats:
+        costs: Floats = loss.values(z, y).mean(axis=1) + np.vecdot(theta**2, penalty) / 2
+        return costs
+
+    active, z = np.arange(len(y)), (thetas[:, None] @ design)[:, 0]
+    costs = costs_of(z, y, thetas, penalty)
+    for _iteration in range(NEWTON_STEPS):
+        checkpoint()
+        theta, slopes = thetas[active], loss.slopes(z, y)
+        gradient = (design @ slopes[..., None])[..., 0] / m + penalty * theta
+        weighted = design * np.sqrt(np.abs(slopes) * (1 - np.abs(slopes)) / m)[:, None]
+        inverse_root = _inverse_roots(weighted, np.sqrt(penalty) + LEAST_CURVATURE_ROOT)
+        whitened = gradient[:, None] @ inverse_root
+        step = -(whitened @ inverse_root.mT)[:, 0]
+        shift = (step[:, None] @ design)[:, 0]
+        is_close = np.sum(whitened**2, axis=(1, 2)) < NEGLIGIBLE_GAIN
+
+        lengths, trials = np.ones((len(active), 1)), costs_of(z + shift, y, theta + step, penalty)
+        while (
+            worse := np.flatnonzero(~(trials <= costs) & ~is_close & (lengths[:, 0] > SHORTEST_STEP))
+        ).size:
+            lengths[worse] /= 4
+            trials[worse] = costs_of(
+                z[worse] + lengths[worse] * shift[worse],
+                y[worse],
+                theta[worse] + lengths[worse] * step[worse],
+                penalty[worse],
             )
-        return thetas
+        is_better = trials < costs
+        thetas[active[is_better]] += (lengths * step)[is_better]
+        goes_on = is_better & ~is_close
+        if not goes_on.any():
+            break
+        active, design, y, penalty, z, costs = (
+            a[goes_on] for a in (active, design, y, penalty, z + lengths * shift, trials)
+        )
+    return thetas

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from costfit_gui.core.bias_variance.errors import Errors
 from costfit_gui.core.bias_variance.fan import Fan, fan_of
-from costfit_gui.core.bias_variance.fitting import check_limits, work_per_set
+from costfit_gui.core.bias_variance.fitting import affordable, check_limits, work_per_set
 from costfit_gui.core.bias_variance.sets import Bootstrap, TrainingSets
 from costfit_gui.core.bias_variance.spec import BiasVarianceSpec
 from costfit_gui.core.bias_variance.sweeps import (
@@ -41,6 +41,7 @@ def study_of(
 
     A sweep of `earlier` is kept if only the setting that it runs along has changed.
     """
+    sets = affordable(sets, shown_degrees(sets)[-1])
     if earlier and _has_same_rivals(earlier.sets, sets):
         rivals = earlier.rivals
     else:
@@ -53,7 +54,7 @@ def study_of(
 def preview_sets(sets: TrainingSets) -> TrainingSets | None:
     """Return the first few sets of a slow study, to show while the rest are fitted. A quick one has none."""
     highest = shown_degrees(sets)[-1]
-    check_limits(sets, highest)
+    check_limits(sets := affordable(sets, highest), highest)
     repeats = sets.spec.repeats
     if repeats < 4 * PREVIEW_SETS or repeats * work_per_set(sets, highest) < WORK_WORTH_A_PREVIEW:
         return None

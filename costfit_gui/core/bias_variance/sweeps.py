@@ -11,6 +11,7 @@ from typing import Literal
 from costfit_gui.core.bias_variance.basis import parameter_count
 from costfit_gui.core.bias_variance.candidates import Candidate, chosen_candidate
 from costfit_gui.core.bias_variance.errors import Errors, measure
+from costfit_gui.core.bias_variance.fitting import MAX_BASIS_SIZE
 from costfit_gui.core.bias_variance.sets import Simulation, TrainingSets
 from costfit_gui.core.bias_variance.spec import MIN_POINTS, Against
 from costfit_gui.core.bias_variance.steps import ROUND_NUMBERS, stopped_candidates
@@ -61,7 +62,8 @@ def _flexibility(errors: Errors) -> tuple[float, ...]:
 
 def usual_degrees(sets: TrainingSets, highest: int = MAX_DEGREE) -> range:
     """Return the degrees to sweep by default. With several inputs the terms multiply, so they stop early."""
-    while highest > 1 and parameter_count(len(sets.test_inputs), highest) > MOST_PARAMETERS_UNASKED:
+    most = min(MOST_PARAMETERS_UNASKED, MAX_BASIS_SIZE // len(sets.targets))
+    while highest > 1 and parameter_count(len(sets.test_inputs), highest) > most:
         highest -= 1
     return range(highest + 1)
 

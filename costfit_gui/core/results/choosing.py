@@ -29,7 +29,7 @@ from costfit_gui.core.results.trained import trained_on
 
 SweptSetting = Literal["degree", "l2", "l1", "rows"]
 
-USUAL_DEGREES, MOST_TERMS, MOST_VALUES = 10, 80, 20_000_000
+USUAL_DEGREES, MOST_PARAMETERS, MOST_VALUES = 10, 80, 20_000_000
 PENALTY_DECADES = 6
 MOST_SIZES = 20
 MOST_SPLITS, ROWS_OF_ALL_SPLITS = 10, 20_000
@@ -113,7 +113,8 @@ def _error(data: FitData, z: Floats, rows: Rows) -> float:
 def _degrees(data: FitData) -> Iterator[int]:
     """Yields the degrees up to the present one, and higher ones while the models stay small."""
     rows, counts = data.selection.training, [0]
-    most_terms = max(MOST_TERMS, math.isqrt(MOST_VALUES // len(rows)))  # A fit takes rows × terms² of work.
+    # A fit takes rows × parameters² of work, and each class but one has a free parameter for each term.
+    most_terms = max(MOST_PARAMETERS, math.isqrt(MOST_VALUES // len(rows))) // max(1, data.rows.outputs - 1)
     with suppress(Refusal):
         for degree in range(1, max(USUAL_DEGREES, data.spec.degree) + 1):
             counts.append(len(polynomial_terms(len(rows.inputs), degree, rows.categories)))

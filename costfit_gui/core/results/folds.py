@@ -11,7 +11,7 @@ from costfit_gui.core.data.table import Column
 from costfit_gui.core.models.exact.optimum import Optimum
 from costfit_gui.core.models.kind import kind_of
 from costfit_gui.core.models.predictor import Predictor
-from costfit_gui.core.models.problem import Fit, FitData
+from costfit_gui.core.models.problem import Fit, FitData, Training
 from costfit_gui.core.models.selection import Rows
 from costfit_gui.core.pacing import Checkpoint, no_checkpoint
 from costfit_gui.core.refusal import Refusal
@@ -45,6 +45,8 @@ def folds_of(data: FitData, spec: ResultsSpec) -> Folds | None:
     if len(rows) < 3:
         raise Refusal("too_few_rows_to_fold")
     count, random = min(spec.folds, len(rows)), np.random.default_rng([data.spec.split_seed, 1])
+    if data.training and spec.folds == ResultsSpec.folds:
+        count = min(count, _most_trainings(data, data.training))
     of_rows, dealt = np.empty(len(rows), np.int16), 0
     for is_mine in data.spec.target.strata(rows.y):
         size, turn = int(np.count_nonzero(is_mine)), np.roll(np.arange(count, dtype=np.int16), -dealt)
@@ -53,6 +55,11 @@ def folds_of(data: FitData, spec: ResultsSpec) -> Folds | None:
         if len(places) > 1 and not np.ptp(of_rows[places]):  # The other folds would never see it.
             of_rows[places[0]] = (of_rows[places[0]] + 1) % count
     return Folds(of_rows, count)
+
+
+def _most_trainings(data: FitData, training: Training) -> int:
+    work = len(data.rows.y) * len(data.rows.penalty.strengths) * training.passes
+    return max(2, int(MOST_TRAINING_WORK / max(work, 1)))
 
 
 def _category_rows(data: FitData) -> Iterator[tuple[int, str, Indices]]:
@@ -99,9 +106,8 @@ def out_of_fold(fit: BestFit, folds: Folds, checkpoint: Checkpoint = no_checkpoi
     require_every_word_seen(data, folds, is_penalised=bool(data.rows.penalty))
     size = len(fit.theta)
     z, is_done = np.empty_like(fit.scores["training"]), np.zeros(folds.count, np.bool_)
-    work = float(folds.count) * len(rows) * size
     if training := data.training:
-        if work * training.passes > MOST_TRAINING_WORK:
+        if folds.count > _most_trainings(data, training):
             raise Refusal("too_many_folds")
         for is_mine in (folds.of_rows == fold for fold in range(folds.count)):
             trained = trained_on(data, training, rows.pick(~is_mine), checkpoint)
@@ -109,7 +115,8 @@ def out_of_fold(fit: BestFit, folds: Folds, checkpoint: Checkpoint = no_checkpoi
         return z
     if refits := refits_for(fit.problem, folds, checkpoint):
         z, is_done = refits.out_of_fold()
-    if work * (size / data.rows.outputs + 100) * np.mean(~is_done) > MAX_WORK:
+    work = np.sum(~is_done) * len(rows) * size * (size / data.rows.outputs + 100)
+    if folds.count > ResultsSpec.folds and work > MAX_WORK:
         raise Refusal("too_many_folds")
     for fold in np.flatnonzero(~is_done):
         is_mine = folds.of_rows == fold

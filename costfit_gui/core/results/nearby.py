@@ -15,7 +15,7 @@ from costfit_gui.core.pacing import Checkpoint, paced
 from costfit_gui.core.results.estimates import scores_of
 from costfit_gui.core.tolerances import ARITHMETIC_ROUNDING, SUM_ROUNDING
 
-MOST_STEPS = 50
+MOST_STEPS, MOST_HALVINGS = 50, 12
 TOLERANCE = 1e-9
 """A fit has converged once its z is within this share of the residuals' size, or of 1 for classes."""
 QUICKEST_FALL = 1e-3
@@ -44,7 +44,7 @@ def has_converged(loss: Loss, sizes: list[float], tolerance: float) -> bool:
 
 
 def nearby_minimum(problem: Fit, rows: Rows, checkpoint: Checkpoint) -> tuple[Predictor, Floats] | None:
-    """Returns the problem's minimum on other rows, or None unless every step leads plainly towards it."""
+    """Returns the problem's minimum on other rows, or None unless the steps lead plainly towards it."""
     data, loss = problem.data, problem.data.spec.make_loss()
     is_plain = not (data.rows.penalty or loss.has_kink) and data.rows.outputs == 1
     if not (data.best and is_plain and len(rows) > len(problem.names) and can_start_nearby(problem)):
@@ -65,7 +65,7 @@ def _descended(
 ) -> Floats | None:
     weights = np.ones(len(rows)) if rows.weights is None else rows.weights
     sizes: list[float] = []
-    highest, lengths = np.inf, np.ones(len(theta))
+    highest, lengths, last, halvings = np.inf, np.ones(len(theta)), theta, 0
     with suppress(np.linalg.LinAlgError):
         for _step in range(MOST_STEPS):
             hessian, gradient, totals = np.zeros((len(theta),) * 2), np.zeros(len(theta)), np.zeros(3)
@@ -76,12 +76,17 @@ def _descended(
                 gradient += jacobian @ (weights[part] * loss.slopes(z, y))
                 spread = 1 + 0 * z if loss.is_likelihood else z - y
                 totals += weights[part] @ loss.values(z, y), curvatures @ spread**2, curvatures @ z**2
+            if not totals[0] < highest:
+                if not sizes or (halvings := halvings + 1) > MOST_HALVINGS:
+                    return None
+                theta = (theta + last) / 2
+                continue
             # Keeping the first lengths shows a curvature that fades, as between separable classes.
             lengths = lengths if sizes else np.sqrt(hessian.diagonal())
             inverse = np.linalg.inv(np.linalg.cholesky(hessian / lengths / lengths[:, None]))
-            if not (totals[0] < highest and np.sum(inverse**2) < STEP_CONDITION):
+            if not np.sum(inverse**2) < STEP_CONDITION:
                 return None
-            pull = inverse @ (gradient / lengths)
+            last, pull = theta, inverse @ (gradient / lengths)
             theta, highest = theta - pull @ inverse / lengths, totals[0] + SUM_ROUNDING * abs(totals[0])
             sizes.append(float(np.linalg.norm(pull)))
             if has_converged(

@@ -12,6 +12,7 @@ from sklearn.metrics import log_loss
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import PolynomialFeatures, StandardScaler
 
+from costfit_gui.core.bias_variance import fitting
 from costfit_gui.core.bias_variance.candidates import Candidate
 from costfit_gui.core.bias_variance.errors import measure
 from costfit_gui.core.bias_variance.fan import fan_of
@@ -49,14 +50,14 @@ def test_ridge_agrees_with_scikit_learn(spacing, degree, l2):
 
 
 @pytest.mark.parametrize("l2", [0, 0.5])
-@pytest.mark.parametrize("model", ["linear", "logistic"])
-def test_out_of_bag_errors_agree_with_scikit_learn(model, l2):
+@pytest.mark.parametrize(("model", "rows"), [("linear", 120), ("logistic", 120), ("logistic", 400)])
+def test_out_of_bag_errors_agree_with_scikit_learn(model, rows, l2):
     random = np.random.default_rng(1)
-    inputs = random.normal(size=(2, 120)) * [[1], [50]] + [[0], [2000]]
-    y = inputs[0] + 2 * random.normal(size=120)
+    inputs = random.normal(size=(2, rows)) * [[1], [50]] + [[0], [2000]]
+    y = inputs[0] + 2 * random.normal(size=rows)
     y = (y > 0) * 1.0 if model == "logistic" else y
     sets = bootstrap(inputs, y, model, repeats=6)
-    predictions, train = np.full((6, 120), np.nan), []
+    predictions, train = np.full((6, rows), np.nan), []
     for number in range(6):
         drawn = sets.drawn(number)
         if model == "logistic":
@@ -182,8 +183,23 @@ def test_any_table_gives_finite_numbers(rows, gap, unit, model, l2):
         assert np.all(np.diff(train) <= (1e-9 if model == "logistic" else 0))
 
 
-def test_separable_classes_are_counted_and_a_penalty_settles_them():
-    x = np.arange(30.0)
+@pytest.mark.parametrize("intercept", [True, False])
+@pytest.mark.parametrize("shape", ["normal", "exponential", "lognormal"])
+def test_resamples_of_classes_that_share_a_basis_fit_as_they_do_alone(monkeypatch, shape, intercept):
+    random = np.random.default_rng(2)
+    x = getattr(random, shape)(size=400)
+    sets = bootstrap(x, 3 * (x - 1) > random.logistic(size=400), "logistic", repeats=8, intercept=intercept)
+    models = [Candidate(degree, l2) for l2 in (0, 1e-3, 10)[: 1 + 2 * intercept] for degree in range(7)]
+    shared = measure(sets, models)
+    monkeypatch.setattr(fitting, "MANY_CLASSED_ROWS", 400)
+    for one, alone in zip(shared, measure(sets, models), strict=True):
+        assert one.train <= alone.train * (1 + 1e-8)
+        assert (one.train, one.test) == pytest.approx((alone.train, alone.test), rel=1e-3)
+
+
+@pytest.mark.parametrize("rows", [30, 400])
+def test_separable_classes_are_counted_and_a_penalty_settles_them(rows):
+    x = np.linspace(0, 29, rows)
     sets = bootstrap(x, x > 14, "logistic", repeats=20)
     plain, penalised = measure(sets, [Candidate(1, 0), Candidate(1, 1)])
     assert (plain.unsettled, plain.train) == (20, 0)

@@ -1,0 +1,126 @@
+"""This module fits logistic regression to the resamples of a table, on the basis that they share.
+
+Whole Newton steps serve most resamples, side by side. One that they do not suit is fitted on its own rows.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from costfit_gui.core.arrays import BLOCK, Flags, Floats, blocks
+from costfit_gui.core.bias_variance.candidates import Candidate
+from costfit_gui.core.bias_variance.reweighting import ReweightedFits, TableBasis, weighted_grams
+from costfit_gui.core.bias_variance.solvers import Fits, most_likely
+from costfit_gui.core.models.losses import LogLoss
+from costfit_gui.core.pacing import paced
+from costfit_gui.core.tolerances import SINGULAR_VALUE_ROUNDING
+
+MOST_STEPS = 20
+LEAST_CURVATURE = 1e-11
+"""A Hessian with less curvature along some axis belongs to classes that are all but separable."""
+SLOW_FALL = 0.001
+"""A step whose gain is above this share of the last one's calls for a new Hessian."""
+NEGLIGIBLE_GAIN = 1e-16
+"""A fit is done once its next step is expected to gain less than this, which is the rounding of J."""
+
+
+class ReweightedClasses(ReweightedFits):
+    """This fits logistic regression to some resamples, by Newton's method on the terms that they share."""
+
+    def __init__(self, basis: TableBasis, grams: Floats, counts: Floats) -> None:
+        super().__init__(basis, grams, counts)
+        self._unpenalised: list[Floats] = []
+        """This holds the θ of each degree, from which the next degree starts."""
+        self._penalised = np.zeros((len(counts), 0))
+
+    def fit(self, model: Candidate) -> Fits:
+        basis, loss, counts = self._basis, LogLoss(), self._counts
+        if model.l2:
+            thetas = self._penalised = self._minima(model.degree, model.l2, self._penalised)
+        else:
+            for degree in range(len(self._unpenalised), model.degree + 1):
+                start = self._unpenalised[-1] if degree else np.zeros((len(counts), 0))
+                self._unpenalised.append(self._minima(degree, 0.0, start))
+            thetas = self._unpenalised[model.degree]
+        totals, is_separated = np.zeros(len(counts)), np.full(len(counts), not model.l2)
+        for part, z in self._scores(thetas):
+            y = basis.sets.targets[part]
+            is_separated &= np.all(((z > 0) == y) | self.trials.is_unseen[:, part], axis=1)
+            totals += np.vecdot(loss.values(z, y), counts[:, part])
+        return Fits(
+            thetas, totals / basis.points, int(is_separated.sum()), terms=basis.at_places[: thetas.shape[1]]
+        )
+
+    def _scores(self, thetas: Floats) -> Iterator[tuple[slice, Floats]]:
+        terms = self._basis.terms[: thetas.shape[1]]
+        for part in paced(blocks(terms.shape[1], BLOCK // len(thetas)), self._basis.checkpoint):
+            yield part, thetas @ terms[:, part]
+
+    def _minima(self, degree: int, l2: float, start: Floats) -> Floats:
+        basis, count = self._basis, self._basis.count(degree)
+        start = np.pad(start[:, :count], ((0, 0), (0, max(0, count - start.shape[1]))))
+        axes, to_axes, penalty = self._axes(count, l2)
+        start = (start[:, None] @ to_axes)[:, 0]
+        weights, is_done = self._whole_steps(start.copy(), axes, penalty)
+        left = np.flatnonzero(~is_done)
+        for some in (
+            left[part] for part in blocks(len(left), max(1, 4 * BLOCK // basis.points // max(count, 1)))
+        ):
+            drawn = np.array(
+                [np.arange(len(each)).repeat(each.astype(np.intp)) for each in self._counts[some]]
+            )
+            design, y = axes[some] @ basis.terms[:count, drawn].swapaxes(0, 1), basis.sets.targets[drawn]
+            weights[some] = most_likely(design, y, start[some], penalty[some], basis.checkpoint)
+        thetas: Floats = (weights[:, None] @ axes)[:, 0]
+        return thetas
+
+    def _axes(self, count: int, l2: float) -> tuple[Floats, Floats, Floats]:
+        """Returns each set's axes as mixes of the table's terms, their inverse, and the penalty on each.
+
+        The axes are orthogonal both on the set's rows and for its penalty, and J curves by 1 at most on each.
+        """
+        axes, inverse = self._inverses[:, :count, :count].copy(), self._factors[:, :count, :count].copy()
+        penalty = np.zeros(axes.shape[:2])
+        if l2 and count > 1:
+            _left, sizes, turn = np.linalg.svd(self._mixes[:, : count - 1, : count - 1])
+            axes[:, 1:], inverse[..., 1:] = turn @ axes[:, 1:], inverse[..., 1:] @ turn.mT
+            penalty[:, 1:] = l2 / self._basis.points / np.maximum(sizes, SINGULAR_VALUE_ROUNDING) ** 2
+        scales = np.sqrt(1 + penalty)
+        return axes / scales[..., None], inverse * scales[:, None], penalty / scales**2
+
+    @np.errstate(all="ignore")
+    def _whole_steps(self, weights: Floats, axes: Floats, penalty: Floats) -> tuple[Floats, Flags]:
+        """Flags the sets that reach their minimum. A step that promises more than J holds has overshot."""
+        basis, identity = self._basis, np.eye(weights.shape[1])
+        terms, signs = basis.terms[: len(identity)], 2 * basis.sets.targets - 1
+        gains, is_done = np.full(len(weights), np.inf), np.zeros(len(weights), np.bool_)
+        going, inverses, is_stale = np.arange(len(weights)), np.zeros_like(axes), ~is_done
+        for number in range(MOST_STEPS):
+            own, stale = axes[going], going[is_stale]
+            gradients, grams = np.zeros_like(weights[going]), np.zeros_like(axes[stale])
+            for part, z in self._scores((weights[going, None] @ own)[:, 0]):
+                misses = LogLoss().score_gradient(basis.sets.targets[part], -signs[part])(z)
+                pulls = misses * self._counts[going, part]
+                gradients -= pulls @ (terms[:, part] * signs[part]).T
+                if len(stale):
+                    grams += weighted_grams(
+                        terms[:, part], pulls[is_stale] * (1 - misses[is_stale]), basis.checkpoint
+                    )
+            hessians = axes[stale] @ (grams + np.tril(grams, -1).mT) @ axes[stale].mT / basis.points
+            inverses[stale] = np.linalg.inv(
+                hessians + (penalty[stale, None] + SINGULAR_VALUE_ROUNDING) * identity
+            )
+            gradients = np.vecdot(own, gradients[:, None]) / basis.points + (penalty * weights)[going]
+            steps = np.vecdot(inverses[going], gradients[:, None])
+            weights[going] -= steps
+            gain = np.vecdot(steps, gradients)
+            fall, gains[going] = gain / gains[going] if number else np.ones(len(gain)), gain
+            is_sound = (gain < 1) & (
+                np.abs(inverses[going]).max(axis=(1, 2), initial=0) < 1 / LEAST_CURVATURE
+            )
+            is_done[going] = is_sound & (gain * fall < NEGLIGIBLE_GAIN)
+            goes_on = is_sound & ~is_done[going]
+            going, is_stale = going[goes_on], ((fall if number else gain) > SLOW_FALL)[goes_on]
+            if not len(going):
+                break
+        return weights, is_done
