@@ -89,7 +89,9 @@ def main(arguments: list[str]) -> int:
         polynomial = [each.option for each in values if each.applies is has_polynomial]
         _refuse([*polynomial, *(["--degrees"] if options.degrees else [])], "cannot be used with an equation")
     is_by_step = sets.spec.against == "step"
-    wanted = options.degrees or ([sets.spec.degree] if is_by_step else usual_degrees(sets, HIGHEST_DEFAULT_DEGREE))
+    wanted = options.degrees or (
+        [sets.spec.degree] if is_by_step else usual_degrees(sets, HIGHEST_DEFAULT_DEGREE)
+    )
     sets = sets if "repeats" in settings else affordable(sets, wanted[-1])
     sweep = sweep_of(sets, wanted, options.steps)
     notes.append(words.method_sentence(sets, sweep.best))

@@ -26,6 +26,14 @@ def years(tmp_path):
     return path
 
 
+def test_only_a_typed_number_of_sets_is_refused(run, years, monkeypatch):
+    monkeypatch.setattr("costfit_gui.core.bias_variance.fitting.MAX_WORK", 1e6)
+    table = years, "--x", "Year", "--y", "Sales"
+    result = json.loads(run(*table, "--json")[1])
+    assert result["repeats"] < 500 and f"{result['repeats']} training sets are" in " ".join(result["notes"])
+    assert f"the limit is {result['repeats']} training sets" in run(*table, "--repeats", 500)[2]
+
+
 def test_the_default_study(run):
     result = json.loads(run("--json")[1])
     assert [row["degree"] for row in result["degrees"]] == list(range(13))

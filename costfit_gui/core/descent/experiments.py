@@ -41,6 +41,8 @@ NEARLY_AT_REST = 1e-3
 def _affordable(problem: Problem, run: RunSpec, most: int) -> RunSpec:
     """Return the run with fewer steps where each is costly, so that all the runs together take seconds."""
     work = problem.cost.size // (batches_in_a_pass(problem, run) if problem.is_trained else 1)
+    if run.make_optimizer().uses_curvature:  # Its step also sums half of a Hessian.
+        work *= max(1, len(problem.names) // 2)
     steps = min(planned_steps(problem, run), most, max(50, 100_000_000 // max(work, 1)))
     return replace(run, steps=steps, stop_early=True, earlier_alphas=())
 
@@ -210,7 +212,7 @@ def sweep_alphas(
                 status = status_of(trace, checkpoint)
                 if status != "unfinished":
                     break
-            taken = steps if trace.ending in ("limit", "jitter") else trace.steps
+            taken = steps if trace.ending in ("limit", "rest", "jitter") else trace.steps
             has_arrived = status == "converged" or trace.ending == "arrived"
             point = SweepPoint(alpha, taken, status, steps, has_arrived, float(trace.costs[-1]))
         yield point

@@ -1,4 +1,4 @@
-"""Decides whether a run stays at a minimum, only passes through it, or jitters for good."""
+"""Decides whether a run stays at a minimum, only passes through it, rests elsewhere, or jitters for good."""
 
 import numpy as np
 
@@ -7,10 +7,11 @@ from costfit_gui.core.descent.learning_rate import stability_limit
 from costfit_gui.core.descent.update import Update
 from costfit_gui.core.models.convergence import Convergence
 from costfit_gui.core.pacing import Checkpoint, paced
-from costfit_gui.core.tolerances import SUM_ROUNDING
+from costfit_gui.core.tolerances import ARITHMETIC_ROUNDING, SUM_ROUNDING
 
 FEWEST_STEPS_AHEAD, MOST_STEPS_AHEAD, STEPS_AT_A_TIME = 50, 2000, 10
 FEWEST_JITTERING_STEPS, JITTER_SAMPLES = 256, 64
+FEWEST_RESTING_STEPS = 32
 STEADY_JITTER = 1.5
 """Jitter is steady if its size in three stretches differs by less than this factor."""
 WORTH_WAITING = 0.2
@@ -55,6 +56,20 @@ def is_unstable_at(update: Update, step: int, convergence: Convergence) -> bool:
     hops = optimizer.stride * alpha * np.eye(len(problem.names))
     is_visible = convergence.misses_by(hops, np.zeros(len(hops))).sum(axis=0).max() > 1
     return bool(is_visible) and alpha > (optimizer.limit_at_rest(problem.largest_curvature) or 0)
+
+
+def can_rest_elsewhere(update: Update) -> bool:
+    """Whether a mistake can stop the run away from the minimum, with nothing to set it going again."""
+    return bool(update.run.mistake) and update.mistake.b_times == 0 and not update.is_batched
+
+
+def is_at_rest(update: Update, thetas: Floats) -> bool:
+    """Whether only the rounding of the gradient has moved θ in the second half of the run."""
+    problem, half = update.problem, (len(thetas) - 1) // 2
+    pace = update.alpha_at(len(thetas) - 1) * problem.largest_curvature
+    drift = ARITHMETIC_ROUNDING * min(pace, 1) * half * problem.scales
+    is_long_enough = half >= update.run.continued_from + FEWEST_RESTING_STEPS
+    return is_long_enough and bool(np.all(np.ptp(thetas[half:], axis=0) <= drift))
 
 
 def _keeps_stride(update: Update) -> bool:

@@ -74,8 +74,8 @@ def has_zigzagged(trace: Trace) -> bool:
 
 def has_settled(trace: Trace) -> bool:
     """Whether the steps have shrunk to almost nothing, compared with the first."""
-    if trace.steps < 2:
-        return False
+    if trace.steps < 2 or trace.ending == "rest":
+        return trace.ending == "rest"
     first_move = np.abs((trace.thetas[1] - trace.thetas[0]) / trace.problem.scales).max()
     return bool(np.abs(_tail(trace, 2)[0]).max() < SETTLED_MOVE * first_move)
 

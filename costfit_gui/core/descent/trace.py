@@ -13,6 +13,8 @@ from costfit_gui.core.descent.replay import States, ThinnedStates
 from costfit_gui.core.descent.spec import MAX_START, NEAR_OVERFLOW, RunSpec
 from costfit_gui.core.descent.staying import (
     can_jitter_for_good,
+    can_rest_elsewhere,
+    is_at_rest,
     is_passing_through,
     is_unstable_at,
     jitters_for_good,
@@ -32,14 +34,14 @@ SMALLEST_START = 1e11
 """That starting size is at least this many times `zero_cost`, so a perfect start may still move a little."""
 
 Ending = Literal[
-    "running", "stopped", "arrived", "levelled", "jitter", "limit", "growth", "overflow", "domain"
+    "running", "stopped", "arrived", "levelled", "rest", "jitter", "limit", "growth", "overflow", "domain"
 ]
 """This says why a trace ends where it does.
 
 It is "stopped" if the user stopped the run or has not started it, "arrived" at a minimum, "levelled" where a
-network's J has stopped falling, "jitter" where more steps would only jitter in the same way, and "limit" at
-the step limit. It is "growth" if J blew up, "overflow" if the next step is too large to compute, and "domain"
-if J is undefined there.
+network's J has stopped falling, "rest" where a mistake has stopped θ away from the minimum, "jitter" where
+more steps would only jitter in the same way, and "limit" at the step limit. It is "growth" if J blew up,
+"overflow" if the next step is too large to compute, and "domain" if J is undefined there.
 """
 
 
@@ -127,7 +129,7 @@ def descend(
 ) -> Iterator[Trace]:
     """Yield the trace so far about every millisecond. Only the last has an ending other than "running".
 
-    A run with a step limit of its own goes on through steady jitter, unless `ends_in_jitter` is true.
+    A run with a step limit of its own goes on through rest and steady jitter, unless `ends_in_jitter` is true.
     """
     start = starting_point(problem, run)
     update, finish = start.update, _EndFinder(start, checkpoint, ends_in_jitter or run.steps is None)
@@ -163,6 +165,7 @@ class _EndFinder:
         self._update, self._problem, self._run = start.update, start.problem, start.run
         self._checkpoint = checkpoint
         self._ends_in_jitter = ends_in_jitter and can_jitter_for_good(start.update)
+        self._ends_at_rest = ends_in_jitter and can_rest_elsewhere(start.update)
         self._convergence: Convergence | None = None
         self._ceiling: float | None = None
         self.next_review = 0 if start.run.stop_early else start.update.step_limit
@@ -198,6 +201,8 @@ class _EndFinder:
             ):
                 return step, "arrived"
             step += 1
+        if is_due and not end and self._ends_at_rest and is_at_rest(self._update, thetas):
+            return last, "rest"
         if is_due and not end and self._ends_in_jitter and jitters_for_good(self._update, thetas, costs):
             return last, "jitter"
         return end
@@ -222,7 +227,8 @@ class _EndFinder:
         optimum = self._problem.optimum
         is_settled = optimum is not None and optimum.flat is None and self._problem.is_convex
         limit = self._update.step_limit
-        self.next_review = limit if is_settled and not self._ends_in_jitter else min(max(8, 2 * step), limit)
+        may_end_sooner = self._ends_in_jitter or self._ends_at_rest
+        self.next_review = limit if is_settled and not may_end_sooner else min(max(8, 2 * step), limit)
         if is_settled and self._convergence:
             return False
         minimum = self._problem.minimum_near(theta, self._checkpoint)

@@ -34,6 +34,8 @@ PENALTY_DECADES = 6
 MOST_SIZES = 20
 MOST_SPLITS, ROWS_OF_ALL_SPLITS = 10, 20_000
 """A learning curve averages over this many folds, or fewer on a large table, whose curve is smooth anyway."""
+FEWEST_WIDE_SPLITS, WORK_OF_ALL_SPLITS = 3, 50_000_000
+"""A model with many parameters takes fewer too, as each fit takes rows × parameters² of work."""
 SURE_TREND, LARGEST_CHANCE_TREND = 0.85, 4
 """Rows are in order if a column's correlation with the row number is this large, or this many times 1/√m."""
 
@@ -155,7 +157,8 @@ def _learning_curve(problem: Fit, folds: Indices | None, checkpoint: Checkpoint)
         order = np.random.default_rng([data.spec.split_seed, 2]).permutation(order)
     splits = [(order, data.selection.validation)]
     if folds is not None:
-        count = max(1, min(int(folds.max()) + 1, MOST_SPLITS, ROWS_OF_ALL_SPLITS // len(rows)))
+        affordable = max(FEWEST_WIDE_SPLITS, WORK_OF_ALL_SPLITS // len(rows) // len(problem.names) ** 2)
+        count = max(1, min(int(folds.max()) + 1, MOST_SPLITS, affordable, ROWS_OF_ALL_SPLITS // len(rows)))
         splits = [(order[folds[order] != fold], rows.pick(folds == fold)) for fold in range(count)]
 
     def errors(own: Rows, held_out: Rows) -> list[float]:

@@ -3,11 +3,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from costfit_gui.core.bias_variance import fitting
 from costfit_gui.core.bias_variance.sets import resample, simulate
 from costfit_gui.core.bias_variance.spec import BiasVarianceSpec
-from costfit_gui.core.bias_variance.study import study_of
+from costfit_gui.core.bias_variance.study import preview_sets, study_of
 from costfit_gui.core.data.table import Table
 from costfit_gui.core.models.spec import ModelSpec
+from costfit_gui.core.refusal import Refusal
 from costfit_gui.words.bias_variance import verdict_sentence
 
 CHANGES = {"truth": "x", "points": 9, "noise": 1, "degree": 7, "l2": 2, "repeats": 9, "seed": 1}
@@ -43,3 +45,13 @@ def test_with_no_noise_the_verdict_names_the_part_that_has_grown(spacing, degree
     sentence = verdict_sentence(study.rivals, study.current)
     assert max(study.current.parts, key=study.current.parts.get) == part
     assert words in sentence and "noise" not in sentence
+
+
+def test_the_default_number_of_sets_shrinks_to_what_is_affordable_and_another_is_refused(monkeypatch):
+    monkeypatch.setattr(fitting, "MAX_WORK", 1e6)
+    sets = simulate(BiasVarianceSpec())
+    study = study_of(sets)
+    assert preview_sets(sets) is None and len(study.fan.curves) == study.sets.spec.repeats < 500
+    with pytest.raises(Refusal) as refused:
+        study_of(simulate(BiasVarianceSpec(repeats=499)))
+    assert refused.value.details["limit"] == study.sets.spec.repeats

@@ -427,6 +427,16 @@ def test_a_default_run_ends_in_steady_jitter_and_loses_nothing(model, run, cause
     assert gaps[0] < 2 * gaps[1]
 
 
+@pytest.mark.parametrize(("loss", "lift"), [("squared", 0), ("huber", 0), ("huber", 1000)])
+def test_a_default_run_with_a_frozen_b_ends_where_it_comes_to_rest(loss, lift):
+    x, y = sample("linear", 200, inputs=2)
+    problem = problem_of(x, y + lift, scaled=True, loss=loss)
+    short, long = (run_to_end(problem, RunSpec(steps=steps, mistake="frozen-b")) for steps in (None, 50_000))
+    assert (short.ending, long.ending, diagnose(short).cause) == ("rest", "limit", "mistake_settled")
+    assert short.thetas[-1] == pytest.approx(long.thetas[-1], abs=1e-9)
+    assert lift or run_to_end(problem, RunSpec(1e-7, mistake="frozen-b")).ending == "limit"
+
+
 @pytest.mark.parametrize("run", [{"alpha": 1e-6}, {"decay": 0.01}, {"stop_early": False}])
 def test_batches_go_on_while_more_steps_could_change_the_outcome(run):
     assert run_to_end(problem_of(*sample("linear", 200)), RunSpec(batch_size=32, **run)).ending != "jitter"

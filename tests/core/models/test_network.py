@@ -202,6 +202,14 @@ def test_results_and_folds_are_those_of_the_step_in_view():
     assert record.step == 20 and all(each.estimate.se is None for each in record.parameters)
 
 
+def test_the_default_folds_are_fewer_if_training_is_dear_and_others_are_refused(monkeypatch):
+    problem = problem_of(*data("number", 30), model="network", hidden=(3,), scaled=True)
+    fit = fit_at(run_to_end(problem, RunSpec(0.1, 20)), 20)
+    monkeypatch.setattr("costfit_gui.core.results.folds.MOST_TRAINING_WORK", 4 * 30 * 20 * len(problem.names))
+    usual, typed = (results_and_record(fit, spec, 0.5)[0] for spec in (ResultsSpec(), ResultsSpec(5)))
+    assert (usual.fold_count, typed.no_folds.code) == (4, "too_many_folds")
+
+
 def test_a_kept_network_reopens_and_predicts_the_same():
     x, y = data("many-classes")
     lab = Lab(table_of(x, y)).with_model(x=(0, 1), y=2, model="network", loss="log")

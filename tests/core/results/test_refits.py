@@ -14,6 +14,7 @@ from costfit_gui.core.models.fitting import prepare
 from costfit_gui.core.models.kind import kind_of
 from costfit_gui.core.models.spec import ModelSpec
 from costfit_gui.core.pacing import no_checkpoint
+from costfit_gui.core.results.choosing import candidates
 from costfit_gui.core.results.folds import folds_of, refits_for
 from costfit_gui.core.results.nearby import nearby_minimum
 from costfit_gui.core.results.spec import ResultsSpec
@@ -111,3 +112,24 @@ def test_absolute_error_on_many_terms_agrees_with_scikit_learn():
     y = x.sum(axis=0) + random.standard_t(2, 900)
     expected = QuantileRegressor(alpha=0, fit_intercept=False).fit(x.T, y).coef_
     assert least_absolute(x, y, None, no_checkpoint) == pytest.approx(expected, abs=1e-7)
+
+
+def test_many_classes_try_fewer_degrees(monkeypatch):
+    monkeypatch.setattr("costfit_gui.core.results.choosing.MOST_VALUES", 150 * 20**2)
+    monkeypatch.setattr("costfit_gui.core.results.choosing.MOST_PARAMETERS", 20)
+    fits = (prepare(table(), ModelSpec((0, 1), *each, l2=1)) for each in ((3, "logistic"), (4, "softmax")))
+    assert [len(list(candidates(fit, ResultsSpec(), "degree"))) for fit in fits] == [5, 3]
+
+
+def test_an_equation_on_few_noisy_rows_reaches_the_nearby_minimum_by_halved_steps():
+    random = np.random.default_rng(4)
+    x = random.uniform(-1.5, 1.5, 20)
+    y = 20 + np.exp(0.8 * x) + random.normal(size=20)
+    problem = prepare(Table.of_numbers(x=x, y=y), ModelSpec((0,), 1, "equation", equation="a + c*exp(k*x)"))
+    start, reached = problem.in_data_units(problem.optimum), 0
+    for kept in (np.arange(20) % 10 != fold for fold in range(10)):
+        if best := nearby_minimum(problem, problem.data.selection.training.pick(kept), no_checkpoint):
+            right = least_squares(lambda p, kept=kept: (p[0] + p[1] * np.exp(p[2] * x) - y)[kept], start)
+            reached += 1
+            assert np.sum((best[0].scores(best[1], x[None]) - y)[kept] ** 2) == pytest.approx(2 * right.cost)
+    assert reached == 10
