@@ -27,8 +27,8 @@ BATCH_SIZE = 250_000
 """How many numbers a batch's basis holds: few enough to stay in the processor's cache."""
 MANY_ROWS, MANY_VALUES = 2000, 30_000
 """The resamples of a table share its basis if it has more rows, or more rows times parameters, than this."""
-MANY_CLASSED_ROWS = 300
-"""Classes take many passes over the rows, so they share the basis from this many rows on."""
+MANY_CLASSED_ROWS, ROWS_PER_PARAMETER = 300, 10
+"""Classes share the basis on more rows than both of these. With fewer, they are too often separable."""
 MAX_BASIS_SIZE = 5_000_000
 MAX_WORK = 2e10
 NEWTON_WORK, SEARCH_WORK = 10, 40
@@ -100,8 +100,10 @@ def fit_all(
     is_plain = not any(each.equation_number for each in models)
     is_plain &= sets.spec.intercept or not any(each.l2 or each.step is not None for each in models)
     runs: Iterable[tuple[range, ReweightedFits | None]] = [(range(sets.spec.repeats), None)]
-    many_rows = min(MANY_ROWS, MANY_VALUES / parameter_count(len(places), degree))
-    many_rows = MANY_CLASSED_ROWS if sets.has_classes else many_rows
+    count = parameter_count(len(places), degree)
+    many_rows = min(MANY_ROWS, MANY_VALUES / count)
+    if sets.has_classes:
+        many_rows = max(MANY_CLASSED_ROWS, ROWS_PER_PARAMETER * count)
     if is_plain and isinstance(sets, Bootstrap) and len(sets.rows) > many_rows:
         runs = TableBasis(sets, degree, places, checkpoint).runs(
             ReweightedClasses if sets.has_classes else ReweightedFits

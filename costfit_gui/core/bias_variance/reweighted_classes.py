@@ -13,6 +13,7 @@ from costfit_gui.core.bias_variance.reweighting import ReweightedFits, TableBasi
 from costfit_gui.core.bias_variance.solvers import Fits, most_likely
 from costfit_gui.core.models.losses import LogLoss
 from costfit_gui.core.pacing import paced
+from costfit_gui.core.sigmoid import sigmoid
 from costfit_gui.core.tolerances import SINGULAR_VALUE_ROUNDING
 
 MOST_STEPS = 20
@@ -99,7 +100,7 @@ class ReweightedClasses(ReweightedFits):
             own, stale = axes[going], going[is_stale]
             gradients, grams = np.zeros_like(weights[going]), np.zeros_like(axes[stale])
             for part, z in self._scores((weights[going, None] @ own)[:, 0]):
-                misses = LogLoss().score_gradient(basis.sets.targets[part], -signs[part])(z)
+                misses = sigmoid(-signs[part] * z)  # This is the probability of the other class.
                 pulls = misses * self._counts[going, part]
                 gradients -= pulls @ (terms[:, part] * signs[part]).T
                 if len(stale):
@@ -115,9 +116,8 @@ class ReweightedClasses(ReweightedFits):
             weights[going] -= steps
             gain = np.vecdot(steps, gradients)
             fall, gains[going] = gain / gains[going] if number else np.ones(len(gain)), gain
-            is_sound = (gain < 1) & (
-                np.abs(inverses[going]).max(axis=(1, 2), initial=0) < 1 / LEAST_CURVATURE
-            )
+            is_curved = np.abs(inverses[going]).max(axis=(1, 2), initial=0) < 1 / LEAST_CURVATURE
+            is_sound = is_curved & (gain >= 0) & (gain < 1)
             is_done[going] = is_sound & (gain * fall < NEGLIGIBLE_GAIN)
             goes_on = is_sound & ~is_done[going]
             going, is_stale = going[goes_on], ((fall if number else gain) > SLOW_FALL)[goes_on]

@@ -129,7 +129,7 @@ def descend(
 ) -> Iterator[Trace]:
     """Yield the trace so far about every millisecond. Only the last has an ending other than "running".
 
-    A run with a step limit of its own goes on through rest and steady jitter, unless `ends_in_jitter` is true.
+    A run with a step limit of its own goes on through rest and jitter, unless `ends_in_jitter` is true.
     """
     start = starting_point(problem, run)
     update, finish = start.update, _EndFinder(start, checkpoint, ends_in_jitter or run.steps is None)
