@@ -1,6 +1,6 @@
 """This module fits logistic regression to the resamples of a table, on the basis that they share.
 
-Whole Newton steps serve most resamples, side by side. One that they do not suit is fitted on its own rows.
+Most resamples take Newton's steps side by side. One that comes near separable classes is fitted alone.
 """
 
 from collections.abc import Iterator
@@ -16,10 +16,12 @@ from costfit_gui.core.pacing import paced
 from costfit_gui.core.sigmoid import sigmoid
 from costfit_gui.core.tolerances import SINGULAR_VALUE_ROUNDING
 
-MOST_STEPS = 20
+MOST_STEPS = 40
+KEPT_SHARE = 0.25
+"""A step that overshoots is cut back to this share."""
 LEAST_CURVATURE = 1e-11
 """A Hessian with less curvature along some axis belongs to classes that are all but separable."""
-SLOW_FALL = 0.001
+SLOW_FALL = 0.01
 """A step whose gain is above this share of the last one's calls for a new Hessian."""
 NEGLIGIBLE_GAIN = 1e-16
 """A fit is done once its next step is expected to gain less than this, which is the rounding of J."""
@@ -62,7 +64,7 @@ class ReweightedClasses(ReweightedFits):
         start = np.pad(start[:, :count], ((0, 0), (0, max(0, count - start.shape[1]))))
         axes, to_axes, penalty = self._axes(count, l2)
         start = (start[:, None] @ to_axes)[:, 0]
-        weights, is_done = self._whole_steps(start.copy(), axes, penalty)
+        weights, is_done = self._shared_steps(start.copy(), axes, penalty)
         left = np.flatnonzero(~is_done)
         for some in (
             left[part] for part in blocks(len(left), max(1, 4 * BLOCK // basis.points // max(count, 1)))
@@ -90,11 +92,11 @@ class ReweightedClasses(ReweightedFits):
         return axes / scales[..., None], inverse * scales[:, None], penalty / scales**2
 
     @np.errstate(all="ignore")
-    def _whole_steps(self, weights: Floats, axes: Floats, penalty: Floats) -> tuple[Floats, Flags]:
-        """Flags the sets that reach their minimum. A step that promises more than J holds has overshot."""
+    def _shared_steps(self, weights: Floats, axes: Floats, penalty: Floats) -> tuple[Floats, Flags]:
+        """Flags the sets that reach their minimum. One whose step promises more than J holds is given up."""
         basis, identity = self._basis, np.eye(weights.shape[1])
         terms, signs = basis.terms[: len(identity)], 2 * basis.sets.targets - 1
-        gains, is_done = np.full(len(weights), np.inf), np.zeros(len(weights), np.bool_)
+        steps, gains, is_done = 0 * weights, np.zeros(len(weights)), np.zeros(len(weights), np.bool_)
         going, inverses, is_stale = np.arange(len(weights)), np.zeros_like(axes), ~is_done
         for number in range(MOST_STEPS):
             own, stale = axes[going], going[is_stale]
@@ -112,15 +114,19 @@ class ReweightedClasses(ReweightedFits):
                 hessians + (penalty[stale, None] + SINGULAR_VALUE_ROUNDING) * identity
             )
             gradients = np.vecdot(own, gradients[:, None]) / basis.points + (penalty * weights)[going]
-            steps = np.vecdot(inverses[going], gradients[:, None])
-            weights[going] -= steps
-            gain = np.vecdot(steps, gradients)
-            fall, gains[going] = gain / gains[going] if number else np.ones(len(gain)), gain
+            # A step overshot if J climbs at its end more steeply than it fell at its start.
+            has_overshot = np.vecdot(gradients, steps) < -gains
+            earlier, new = gains, np.vecdot(inverses[going], gradients[:, None])
+            weights[going] -= np.where(has_overshot[:, None], (KEPT_SHARE - 1) * steps, new)
+            steps = np.where(has_overshot[:, None], KEPT_SHARE * steps, new)
+            gains = np.where(has_overshot, KEPT_SHARE * gains, np.vecdot(new, gradients))
+            fall = np.where(has_overshot | (number == 0), 1, gains / earlier)
             is_curved = np.abs(inverses[going]).max(axis=(1, 2), initial=0) < 1 / LEAST_CURVATURE
-            is_sound = is_curved & (gain >= 0) & (gain < 1)
-            is_done[going] = is_sound & (gain * fall < NEGLIGIBLE_GAIN)
-            goes_on = is_sound & ~is_done[going]
-            going, is_stale = going[goes_on], ((fall if number else gain) > SLOW_FALL)[goes_on]
+            is_sound = is_curved & (gains >= 0) & (gains < 1) & ~has_overshot
+            is_done[going] = is_sound & (gains * fall < NEGLIGIBLE_GAIN)
+            goes_on = (is_sound | has_overshot) & ~is_done[going]
+            is_stale = (fall if number else gains) > SLOW_FALL
+            going, steps, gains, is_stale = (each[goes_on] for each in (going, steps, gains, is_stale))
             if not len(going):
                 break
         return weights, is_done

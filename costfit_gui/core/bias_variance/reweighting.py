@@ -75,6 +75,8 @@ class TableBasis:
                 row[:] = np.bincount(sets.drawn(number), minlength=len(y))
             grams = weighted_grams([*self.terms, self._residuals], counts, self.checkpoint) / sets.points
             are_sound = np.all(np.linalg.eigvalsh(grams[:, :-1, :-1]) > LEAST_CURVATURE, axis=1)
+            if sets.has_classes and SETS_AT_ONCE * len(y) < COUNTS_AT_ONCE:
+                are_sound &= are_sound.all()  # On so few rows, Newton's method is slow on short runs of sets.
             own = slice(0, 0)
             for is_sound, run in groupby(are_sound):
                 own = slice(own.stop, own.stop + len(list(run)))
@@ -87,6 +89,9 @@ def weighted_grams(terms: Iterable[Floats], weights: Floats, checkpoint: Checkpo
     grams = np.zeros((len(weights), size, size))
     for part in paced(blocks(weights.shape[1], BLOCK // max(size, SETS_AT_ONCE)), checkpoint):
         rows = np.array([term[part] for term in terms])
+        if 3 * len(weights) < size:  # Too few sets would share the products of the terms.
+            grams += np.tril(rows * weights[:, None, part] @ rows.T)
+            continue
         for index, row in enumerate(rows):
             grams[:, index, : index + 1] += weights[:, part] @ (rows[: index + 1] * row).T
     return grams

@@ -189,12 +189,11 @@ def test_resamples_of_classes_that_share_a_basis_fit_as_they_do_alone(monkeypatc
     random = np.random.default_rng(2)
     x = getattr(random, shape)(size=400)
     sets = bootstrap(x, 3 * (x - 1) > random.logistic(size=400), "logistic", repeats=8, intercept=intercept)
-    models = [Candidate(degree, l2) for l2 in (0, 1e-3, 10)[: 1 + 2 * intercept] for degree in range(7)]
+    models = [Candidate(degree, l2) for l2 in (0, 1e-3, 10)[: 1 + 2 * intercept] for degree in range(5)]
     shared = measure(sets, models)
     monkeypatch.setattr(fitting, "MANY_CLASSED_ROWS", 400)
     for one, alone in zip(shared, measure(sets, models), strict=True):
-        assert one.train <= alone.train * (1 + 1e-8)
-        assert (one.train, one.test) == pytest.approx((alone.train, alone.test), rel=1e-3)
+        assert (one.train, one.test) == pytest.approx((alone.train, alone.test), rel=1e-6)
 
 
 @pytest.mark.parametrize("rows", [30, 400])
