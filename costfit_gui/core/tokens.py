@@ -37,7 +37,7 @@ LOGIC = (
 )
 RESERVED = {*CONSTANT_NAMES, *FUNCTION_NAMES, "and", "or", "not"} - ONLY_WHEN_CALLED
 IS_RAISED = re.compile(r"\s*(?:\^|\*\*|[²³⁴])")
-BEFORE_UNIT = re.compile(r"^(.+?) [(\[].*[)\]]$")
+WITH_UNIT = re.compile(r"(.+?)( ?)[(\[].*[)\]]")
 NAME = r"[^\W\d²³⁴π][^\W²³⁴π]*|π"
 TOKEN = (
     r"(?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[-+]?[0-9]+)?)"
@@ -83,8 +83,8 @@ def tokens_of(
     With `is_open`, as in an equation, any unknown name is a variable too. With `keeps_case`, the letter case
     of a short name is not forgiven. With `logic` and `is_of_table`, there are functions of whole columns.
     """
-    phrases = [name for name in variables if as_typed and re.fullmatch(r"[^\W\d]\w*( \w+)+", name)]
-    longest_first = "".join(rf"{re.escape(name)}\b|" for name in sorted(phrases, key=len, reverse=True))
+    phrases = sorted(filter(_is_phrase, variables), key=len, reverse=True) if as_typed else []
+    longest_first = "".join(rf"{re.escape(name)}(?!(?<=\w)\w)|" for name in phrases)
     symbols = ARITHMETIC | (LOGIC if logic else ORDER if is_open else {})
     one_column = rf"\s*\(\s*(?:{longest_first}{NAME}|\[(?:[^\]]|\]\])++\])\s*\)"
     has_column_functions = logic and is_of_table and not is_open
@@ -104,7 +104,7 @@ def tokens_of(
             variable = name_among(name, variables, keeps_case=keeps_case and len(name) <= LONGEST_SYMBOL)
             if is_open and not as_typed and variable != name:
                 variable = None
-            if variable and name in CONSTANT_NAMES and not (as_typed and _is_named_exactly(variable, name)):
+            if variable and name in CONSTANT_NAMES and not (as_typed and _without_unit(variable) == name):
                 variable = None
             if has_column_functions and name.lower() in COLUMN_FUNCTIONS:
                 if re.match(one_column, after, re.IGNORECASE):
@@ -154,8 +154,16 @@ def _has_comma(call: str) -> bool:
     return False
 
 
-def _is_named_exactly(variable: str, name: str) -> bool:
-    return BEFORE_UNIT.sub(r"\1", variable) == name
+def _without_unit(name: str) -> str:
+    """Returns Load for "Load (kN)" or "Load(kN)". A name such as ln(D) has no unit."""
+    match = WITH_UNIT.fullmatch(name)
+    return match[1] if match and (match[2] or not is_function_name(match[1])) else name
+
+
+def _is_phrase(name: str) -> bool:
+    """Returns whether a name has several words or a unit, and may still be typed without square brackets."""
+    words = _without_unit(name)
+    return bool(re.fullmatch(r"[^\W\d]\w*( \w+)*", words)) and (" " in name or words != name)
 
 
 def name_among(name: str, variables: Collection[str], *, keeps_case: bool = False) -> str | None:
@@ -168,11 +176,9 @@ def name_among(name: str, variables: Collection[str], *, keeps_case: bool = Fals
         text = unicodedata.normalize("NFKC", text).strip().lstrip("#!")  # A header may be a comment.
         return text if keeps_case else text.casefold()
 
-    alike = (
-        [name] if name in variables else [each for each in variables if BEFORE_UNIT.sub(r"\1", each) == name]
-    )
+    alike = [name] if name in variables else [each for each in variables if _without_unit(each) == name]
     alike = alike or [each for each in variables if plain(each) == plain(name)]
-    alike = alike or [each for each in variables if plain(BEFORE_UNIT.sub(r"\1", each)) == plain(name)]
+    alike = alike or [each for each in variables if plain(_without_unit(each)) == plain(name)]
     return alike[0] if len(alike) == 1 else None
 
 

@@ -19,8 +19,7 @@ def study_status(session: Session) -> Notice:
             explain(study_updater.refusal), "warning", _fix_for_refusal(session, study_updater.refusal)
         )
     if study_updater.is_slow or study is None:
-        text = _("Fitting {count} training sets…").format(count=f"{session.lab.bias_variance.repeats:,}")
-        return under_way(study_updater, text, "info" if study else "plain")
+        return under_way(study_updater, _("Fitting the training sets…"), "info" if study else "plain")
     rivals, current = study.rivals, study.current
     oddity = caution(study.sets, current, rivals.best)
     if not session.shows_panel("errors") or study_updater.options.hides("verdict"):

@@ -185,7 +185,10 @@ def caution(sets: TrainingSets, errors: Errors, best: Errors) -> str:
     elif equation or errors.step is not None:
         return ""
     elif errors.unsettled and sets.has_classes:
-        text = _("In {count} of {sets} sets, degree {degree} separates the classes, so J has no minimum.")
+        text = _(
+            "In {count} of {sets} sets, degree {degree} separates the classes or nearly does, "
+            "so no minimum is found."
+        )
     elif errors.unsettled:
         text = _(
             "In {count} of {sets} sets, there are too few different x for degree {degree}. "

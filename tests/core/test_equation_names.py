@@ -34,6 +34,18 @@ def test_which_names_are_columns(columns, typed, inputs, parameters):
     assert (read.columns, read.parameters) == (tuple(inputs.split()), tuple(parameters.split()))
 
 
+@pytest.mark.parametrize("column", ["하중(kN)", "Load (kN)", "t(s)", "grain size[µm]"])
+def test_a_column_is_found_with_its_unit_without_it_or_as_x(column):
+    table = Table.of_numbers(**{"y": [1, 2], column: [1, 2], "ln(D)": [3, 4]})
+    bare = column.partition("(")[0].strip()
+    for name in (column, "x", *([] if "[" in column else [bare])):
+        read = read_equation(table, 0, f"a*{name}^2/(b + {name})", (1,))
+        assert (read.columns, read.parameters) == ((column,), ("a", "b"))
+    assert parse_rule(f"2*{column} + 1", table.places, as_typed=True).used == {column}
+    assert read_equation(table, 0, "a*ln(D)").parameters == ("a", "D")
+    assert read_equation(table, 0, "a*x", (1, 2)).columns == ()
+
+
 def test_outside_an_equation_e_is_the_number_and_capital_e_is_not():
     assert parse_formula("e*w", ["w"]).value(w=np.ones(1)) == pytest.approx([np.e])
     with pytest.raises(Refusal, match="formula_name"):

@@ -31,7 +31,8 @@ def test_the_sections_of_the_report_and_the_equations_of_the_study_are_there():
 
 
 def test_open_homework_keeps_its_points_penalty_and_comment(tmp_path):
-    assert main(["grade", str(FOLDER / "springs.zip"), "--csv", str(sheet := tmp_path / "marks.csv")]) == 0
+    sheet = tmp_path / "marks.csv"
+    assert main(["grade", str(FOLDER / "springs.zip"), "--csv", str(sheet)]) == 0
     now, then = (
         [
             {heading: cell for heading, cell in row.items() if heading not in ("Note", "Model")}

@@ -32,40 +32,40 @@ class ReweightedClasses(ReweightedFits):
 
     def __init__(self, basis: TableBasis, grams: Floats, counts: Floats) -> None:
         super().__init__(basis, grams, counts)
-        self._unpenalised: list[Floats] = []
-        """This holds the θ of each degree, from which the next degree starts."""
+        self._unpenalised: list[tuple[Floats, Flags]] = []
+        """This holds the θ of each degree, from which the next degree starts, and its unfinished sets."""
         self._penalised = np.zeros((len(counts), 0))
 
     def fit(self, model: Candidate) -> Fits:
         basis, loss, counts = self._basis, LogLoss(), self._counts
         if model.l2:
-            thetas = self._penalised = self._minima(model.degree, model.l2, self._penalised)
+            thetas, is_unfinished = self._minima(model.degree, model.l2, self._penalised)
+            self._penalised = thetas
         else:
             for degree in range(len(self._unpenalised), model.degree + 1):
-                start = self._unpenalised[-1] if degree else np.zeros((len(counts), 0))
+                start = self._unpenalised[-1][0] if degree else np.zeros((len(counts), 0))
                 self._unpenalised.append(self._minima(degree, 0.0, start))
-            thetas = self._unpenalised[model.degree]
-        totals, is_separated = np.zeros(len(counts)), np.full(len(counts), not model.l2)
+            thetas, is_unfinished = self._unpenalised[model.degree]
+        totals, is_separated = np.zeros(len(counts)), np.ones(len(counts), np.bool_)
         for part, z in self._scores(thetas):
             y = basis.sets.targets[part]
             is_separated &= np.all(((z > 0) == y) | self.trials.is_unseen[:, part], axis=1)
             totals += np.vecdot(loss.values(z, y), counts[:, part])
-        return Fits(
-            thetas, totals / basis.points, int(is_separated.sum()), terms=basis.at_places[: thetas.shape[1]]
-        )
+        unsettled = 0 if model.l2 else int(np.sum(is_separated | is_unfinished))
+        return Fits(thetas, totals / basis.points, unsettled, terms=basis.at_places[: thetas.shape[1]])
 
     def _scores(self, thetas: Floats) -> Iterator[tuple[slice, Floats]]:
         terms = self._basis.terms[: thetas.shape[1]]
         for part in paced(blocks(terms.shape[1], BLOCK // len(thetas)), self._basis.checkpoint):
             yield part, thetas @ terms[:, part]
 
-    def _minima(self, degree: int, l2: float, start: Floats) -> Floats:
+    def _minima(self, degree: int, l2: float, start: Floats) -> tuple[Floats, Flags]:
         basis, count = self._basis, self._basis.count(degree)
         start = np.pad(start[:, :count], ((0, 0), (0, max(0, count - start.shape[1]))))
         axes, to_axes, penalty = self._axes(count, l2)
         start = (start[:, None] @ to_axes)[:, 0]
         weights, is_done = self._shared_steps(start.copy(), axes, penalty)
-        left = np.flatnonzero(~is_done)
+        left, is_unfinished = np.flatnonzero(~is_done), ~is_done
         for some in (
             left[part] for part in blocks(len(left), max(1, 4 * BLOCK // basis.points // max(count, 1)))
         ):
@@ -73,9 +73,10 @@ class ReweightedClasses(ReweightedFits):
                 [np.arange(len(each)).repeat(each.astype(np.intp)) for each in self._counts[some]]
             )
             design, y = axes[some] @ basis.terms[:count, drawn].swapaxes(0, 1), basis.sets.targets[drawn]
-            weights[some] = most_likely(design, y, start[some], penalty[some], basis.checkpoint)
-        thetas: Floats = (weights[:, None] @ axes)[:, 0]
-        return thetas
+            weights[some], is_unfinished[some] = most_likely(
+                design, y, start[some], penalty[some], basis.checkpoint
+            )
+        return (weights[:, None] @ axes)[:, 0], is_unfinished
 
     def _axes(self, count: int, l2: float) -> tuple[Floats, Floats, Floats]:
         """Returns each set's axes as mixes of the table's terms, their inverse, and the penalty on each.

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from costfit_gui.core.arrays import Floats
+from costfit_gui.core.arrays import Flags, Floats
 from costfit_gui.core.bias_variance.basis import Basis
 from costfit_gui.core.models.losses import LogLoss
 from costfit_gui.core.pacing import Checkpoint
@@ -136,8 +136,8 @@ class MaximumLikelihood:
 
     def __init__(self, basis: Basis, y: Floats) -> None:
         self._basis, self._y = basis, y[:, 0]
-        self._thetas_by_degree: list[Floats] = []
-        """The unpenalised θ by degree. Each starts from the one before, so the loss can only fall."""
+        self._thetas_by_degree: list[tuple[Floats, Flags]] = []
+        """The unpenalised fits by degree. Each starts from the one before, so the loss can only fall."""
         self._penalised = np.zeros((len(self._y), 1))
         """The θ of the last penalised fit, from which the next one starts."""
 
@@ -147,17 +147,17 @@ class MaximumLikelihood:
         zeros = np.zeros((len(design), 1))
         while not l2 and len(self._thetas_by_degree) <= degree:
             lower = design[:, : basis.count(len(self._thetas_by_degree))]
-            start = self._thetas_by_degree[-1] if self._thetas_by_degree else zeros
+            start = self._thetas_by_degree[-1][0] if self._thetas_by_degree else zeros
             self._thetas_by_degree.append(self._newton(lower, start, 0.0))
         if l2:
-            self._penalised = self._newton(design, self._penalised[:, : design.shape[1]], l2)
-        theta = self._penalised if l2 else self._thetas_by_degree[degree]
+            self._penalised = self._newton(design, self._penalised[:, : design.shape[1]], l2)[0]
+        theta, is_unfinished = (self._penalised, False) if l2 else self._thetas_by_degree[degree]
         scores = (theta[:, None] @ design)[:, 0]
-        is_separated = np.all((scores[:, :m] > 0) == self._y, axis=1)
+        is_separated = np.all((scores[:, :m] > 0) == self._y, axis=1) | is_unfinished
         losses = LogLoss().values(scores[:, :m], self._y)
         return Fits(scores[:, m:], losses.mean(axis=1), 0 if l2 else int(is_separated.sum()))
 
-    def _newton(self, design: Floats, start: Floats, l2: float) -> Floats:
+    def _newton(self, design: Floats, start: Floats, l2: float) -> tuple[Floats, Flags]:
         basis, count = self._basis, design.shape[1]
         start, penalty = (
             np.pad(start, ((0, 0), (0, count - start.shape[1]))),
@@ -166,10 +166,13 @@ class MaximumLikelihood:
         return most_likely(design[..., : basis.m], self._y, start, penalty, basis.checkpoint)
 
 
-def most_likely(design: Floats, y: Floats, thetas: Floats, penalty: Floats, checkpoint: Checkpoint) -> Floats:
-    """Return each set's θ of least J, by Newton's method with backtracking.
+def most_likely(
+    design: Floats, y: Floats, thetas: Floats, penalty: Floats, checkpoint: Checkpoint
+) -> tuple[Floats, Flags]:
+    """Return each set's θ of least J, by Newton's method with backtracking, and flag the unfinished sets.
 
     Where the classes are separable J has no minimum, and this stops once J has all but vanished.
+    Where they are nearly separable, J may still be falling at the last step.
     """
     loss, m, thetas = LogLoss(), y.shape[1], thetas.copy()
     penalty = np.broadcast_to(penalty, thetas.shape)
@@ -205,9 +208,9 @@ def most_likely(design: Floats, y: Floats, thetas: Floats, penalty: Floats, chec
         is_better = trials < costs
         thetas[active[is_better]] += (lengths * step)[is_better]
         goes_on = is_better & ~is_close
-        if not goes_on.any():
-            break
         active, design, y, penalty, z, costs = (
             a[goes_on] for a in (active, design, y, penalty, z + lengths * shift, trials)
         )
-    return thetas
+        if not len(active):
+            break
+    return thetas, np.isin(np.arange(len(thetas)), active)

@@ -15,7 +15,7 @@ _UNIT = re.compile(
 )
 _ONLY_IN_NAMES = re.compile(
     r"counts?|cps|a\.u\.|[kM]?eV|[mµμun]M|[mµμunp]F|mT|Å|day|atm|[Tt]orr|[wa]t ?%|HV|-"
-    r"|[mµμu]?S|mmHg|cP|cSt|[kM]?Bq|[mµμ]?Sv|mH|lx"
+    r"|[mµμu]?S|mmHg|cP|cSt|[kM]?Bq|[mµμ]?Sv|mH|lx|일|주|개월|년|(m?Pa s|k?N m)"
 )
 _NAME_AND_UNIT = re.compile(r"(?P<head>\w[\w .,']*?)(?P<gap> ?)[(\[](?P<unit>.+)[)\]]")
 _TRANSFORMED = re.compile(

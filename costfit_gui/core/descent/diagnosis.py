@@ -237,10 +237,10 @@ class _Diagnoser:
         if self.limit and self.alpha <= self.limit.alpha:
             return None
         if symptoms.is_bouncing(self.trace):
-            if self.trace.update.is_batched and self.alpha <= 10 * self.suggested:
-                return Verdict("oscillating", "noisy", ALL_ROWS)
             if self.optimizer.stride and (verdict := self._unscaled() or self._hovering()):
                 return verdict
+            if self.trace.update.is_batched and self.alpha <= 10 * self.suggested:
+                return Verdict("oscillating", "noisy", ALL_ROWS)
             return Verdict("oscillating", "above_bound" if self.limit else "bounces", self.smaller_alpha)
         first = min(self.run.continued_from, self.trace.steps)
         first_cost = self.trace.exact_costs(slice(first, first + 1))[0]

@@ -207,7 +207,7 @@ def sweep_alphas(
             is_repelled = is_predictable and share > 1 and problem.optimum
             for length in (steps // 10, steps) if is_repelled else (steps,):
                 trace = run_to_end(
-                    problem, replace(run, alpha=alpha, steps=length), checkpoint, ends_in_jitter=True
+                    problem, replace(run, alpha=alpha, steps=length), checkpoint, may_end_early=True
                 )
                 status = status_of(trace, checkpoint)
                 if status != "unfinished":

@@ -119,20 +119,20 @@ def starting_point(problem: Problem, run: RunSpec) -> Trace:
 
 
 def run_to_end(
-    problem: Problem, run: RunSpec, checkpoint: Checkpoint = no_checkpoint, *, ends_in_jitter: bool = False
+    problem: Problem, run: RunSpec, checkpoint: Checkpoint = no_checkpoint, *, may_end_early: bool = False
 ) -> Trace:
-    return deque(descend(problem, run, checkpoint, ends_in_jitter=ends_in_jitter), maxlen=1)[0]
+    return deque(descend(problem, run, checkpoint, may_end_early=may_end_early), maxlen=1)[0]
 
 
 def descend(
-    problem: Problem, run: RunSpec, checkpoint: Checkpoint = no_checkpoint, *, ends_in_jitter: bool = False
+    problem: Problem, run: RunSpec, checkpoint: Checkpoint = no_checkpoint, *, may_end_early: bool = False
 ) -> Iterator[Trace]:
     """Yield the trace so far about every millisecond. Only the last has an ending other than "running".
 
-    A run with a step limit of its own goes on through rest and jitter, unless `ends_in_jitter` is true.
+    A run with a step limit of its own goes on through rest and jitter, unless `may_end_early` is true.
     """
     start = starting_point(problem, run)
-    update, finish = start.update, _EndFinder(start, checkpoint, ends_in_jitter or run.steps is None)
+    update, finish = start.update, _EndFinder(start, checkpoint, may_end_early or run.steps is None)
     if problem.data and problem.is_trained:
         ceiling = min(_ceiling(update, float(start.costs[0])) if run.stop_early else np.inf, NEAR_OVERFLOW)
         for so_far in train(update, problem.data.rows, start.states[0], start.costs[0], ceiling, checkpoint):
@@ -161,11 +161,11 @@ def descend(
 class _EndFinder:
     """Finds the step at which a run ends. The answer does not depend on how the steps were chunked."""
 
-    def __init__(self, start: Trace, checkpoint: Checkpoint, ends_in_jitter: bool) -> None:
+    def __init__(self, start: Trace, checkpoint: Checkpoint, may_end_early: bool) -> None:
         self._update, self._problem, self._run = start.update, start.problem, start.run
         self._checkpoint = checkpoint
-        self._ends_in_jitter = ends_in_jitter and can_jitter_for_good(start.update)
-        self._ends_at_rest = ends_in_jitter and can_rest_elsewhere(start.update)
+        self._ends_in_jitter = may_end_early and can_jitter_for_good(start.update)
+        self._ends_at_rest = may_end_early and can_rest_elsewhere(start.update)
         self._convergence: Convergence | None = None
         self._ceiling: float | None = None
         self.next_review = 0 if start.run.stop_early else start.update.step_limit

@@ -37,17 +37,22 @@ class ReadEquation:
     parameters: tuple[str, ...]
 
 
-def read_equation(table: Table, y: int | None, typed: str) -> ReadEquation:
+def read_equation(table: Table, y: int | None, typed: str, inputs: tuple[int, ...] = ()) -> ReadEquation:
     """Read a typed equation, which may begin with its target, as in `y = `.
 
     A short name keeps its letter case, since T is not t, unless the equation would then use no column.
+    If it still names none, x stands for the only one of the `inputs`.
     """
     left, right = found.groups() if (found := TWO_SIDES.fullmatch(typed)) else ("", typed)
     name = left.strip().strip("[]")
     exact, alike = (name_among(name, table.places, keeps_case=each) for each in (True, False))
     if alike and (exact or alike not in _read(table, y, right).columns):
         y = table.places[exact or alike]
-    return _read(table, y, right)
+    read = _read(table, y, right)
+    if "x" in read.parameters and not read.columns and len(inputs) == 1 and inputs[0] != y:
+        renamed = {"x": table.columns[inputs[0]].name}
+        return _read(table, y, respelled(read.text, ["x"], renamed, is_open=True))
+    return read
 
 
 def _read(table: Table, y: int | None, typed: str) -> ReadEquation:
@@ -65,14 +70,16 @@ def _read(table: Table, y: int | None, typed: str) -> ReadEquation:
 
 def with_equation(lab: Lab, typed: str) -> Lab:
     """Return the lab with this equation as its model. The columns that it names become the inputs."""
-    table, read = lab.table, read_equation(lab.table, lab.model.y, typed)
+    table, read = lab.table, read_equation(lab.table, lab.model.y, typed, lab.model.x)
     if not read.text:
         return lab.with_model(model=EQUATION.name, equation="", guess="", hold="")
     target = "" if read.y is None else table.columns[read.y].name
     if target in read.columns:
         raise Refusal("x_is_y", column=target)
     if not read.columns:
-        raise Refusal("equation_without_input", known=[name for name in table.places if name != target])
+        raise Refusal(
+            "equation_without_input", known=[written_name(name) for name in table.places if name != target]
+        )
     names = parameters_of(read.text, tuple(table.places))
     kept = {each: _still_known(getattr(lab.model, each), lab, names) for each in ("guess", "hold")}
     x = tuple(table.places[name] for name in read.columns)

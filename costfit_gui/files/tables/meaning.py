@@ -61,7 +61,8 @@ class Interpreter:
         return column
 
     def _note_doubt(self, raw: RawColumn, index: int, name: str) -> None:
-        if raw.own_mark or not raw.doubtful or self._options.decimal:
+        is_korean = self._options.encoding == "cp949" and self.mark == "."  # Korea has no decimal comma.
+        if raw.own_mark or not raw.doubtful or self._options.decimal or is_korean:
             return
         is_usual = self._settled == {self.mark} or (not self._settled and self._options.separator == ",")
         # A point is the decimal mark so often that taking it for anything else is always said.

@@ -6,11 +6,13 @@ from functools import cached_property
 from typing import Any, Generic, TypeVar
 
 from costfit_gui.core.bias_variance.errors import Errors
+from costfit_gui.core.bias_variance.fitting import affordable
 from costfit_gui.core.bias_variance.sets import TrainingSets, training_sets
 from costfit_gui.core.bias_variance.sweeps import (
     Sweep,
     chosen_errors,
     compared_along,
+    shown_degrees,
     sweep_degrees,
     sweep_rivals,
 )
@@ -190,7 +192,8 @@ class PageRun:
 
     @property
     def training_sets(self) -> TrainingSets:
-        return training_sets(self.lab.bias_variance, self.lab.table, self.lab.model)
+        sets = training_sets(self.lab.bias_variance, self.lab.table, self.lab.model)
+        return affordable(sets, shown_degrees(sets)[-1])
 
     @cached_property
     def errors(self) -> Errors:

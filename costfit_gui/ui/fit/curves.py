@@ -4,10 +4,11 @@ from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
-from costfit_gui.core.arrays import Floats, spread_out
+from costfit_gui.core.arrays import Floats, Indices, spread_out
 from costfit_gui.core.models.problem import Fit
 from costfit_gui.core.models.selection import Rows, RowSet
 from costfit_gui.state.running.player import ViewOptions
@@ -22,6 +23,16 @@ from costfit_gui.ui.fit.view import MOST_LIVE_ROWS, SHAPES, DrawnFit, FitView, d
 from costfit_gui.ui.theme import colours, faded
 from costfit_gui.words.language import _
 from costfit_gui.words.models import words_of
+
+
+@np.errstate(all="ignore")
+def poles_of(heights: Floats) -> Indices:
+    """Return each point after which a curve jumps back, between two stretches that steepen towards it."""
+    if len(heights) < 6:
+        return np.zeros(0, np.intp)
+    far_before, before, jump, after, far_after = sliding_window_view(np.diff(heights), 5).T
+    jumps_back = (before * after > 0) & (jump / (before + after) < -1)
+    return np.flatnonzero(jumps_back & (before / far_before > 2) & (after / far_after > 2)) + 2
 
 
 class FitCurve(FitView):
@@ -60,6 +71,12 @@ class FitCurve(FitView):
     def heights(self, z: Floats) -> Floats:
         return z if self.in_log_odds else self.problem.data.loss.link.predictions(z)
 
+    def curve_heights(self, z: Floats) -> Floats:
+        """Return the heights along a curve, with a gap at each pole, so that no line is drawn across it."""
+        heights = np.array(self.heights(z), np.float64)
+        heights[poles_of(heights)] = np.nan
+        return heights
+
     def places(self, rows: Rows, theta: Floats) -> tuple[Floats, Floats]:
         # A certain class has infinite log-odds, so its rows sit at the edge.
         edge = self.axes[1].high * 0.95
@@ -82,7 +99,7 @@ class FitCurve(FitView):
     def draw_model(self, sketch: Sketch, model: DrawnFit, threshold: float) -> None:
         is_straight = model.predictor.is_straight and (self.in_log_odds or not self.has_classes)
         across = self._across[[0, -1]] if is_straight else self._across
-        model.draw(sketch, across, self.heights(model.scores(across[None])))
+        model.draw(sketch, across, self.curve_heights(model.scores(across[None])))
 
     def backdrop(self, frame: Frame) -> Sketch:
         sketch = super().backdrop(frame)

@@ -131,7 +131,7 @@ class EquationField(FormulaField):
                 names = input_names(lab), parameters_of(text, input_names(lab))
                 meaning = law_sentence(lab.table, lab.model)
             else:
-                read = read_equation(lab.table, lab.model.y, text)
+                read = read_equation(lab.table, lab.model.y, text, lab.model.x)
                 names = read.columns, read.parameters
             self.names.setText(meaning or (names_sentence(*names) if any(names) else ""))
         self.names.setVisible(bool(self.names.text()))

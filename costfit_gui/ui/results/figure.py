@@ -89,7 +89,7 @@ def _draw_curves(sketch: Sketch, view: FitCurve, fit: BestFit, threshold: float)
         if (ends := fit.interval(inputs)) is not None:
             low, high = view.heights(ends)
             sketch.band(across, low, high, faded(colour, 0.18))
-        sketch.line(across, view.heights(fit.predictor.scores(fit.theta, inputs)), colour)
+        sketch.line(across, view.curve_heights(fit.predictor.scores(fit.theta, inputs)), colour)
     sketch.key(_fit_name(fit), key_colour, "solid")
     sketch.key(_("95% confidence band") if fit.spread else "", faded(key_colour, 0.25), "area")
     if view.has_classes:

@@ -85,4 +85,4 @@ def _draw_curve(
         below, above = view.heights(band)
         sketch.band(across, below, above, faded(colour, 0.18))
         sketch.key(_("95% confidence band"), faded(colours().muted, 0.25), "area")
-    sketch.line(across, view.heights(fit.predictor.scores(fit.theta, across[None])), colour)
+    sketch.line(across, view.curve_heights(fit.predictor.scores(fit.theta, across[None])), colour)

@@ -5,9 +5,9 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QObject, Signal, Slot
+from PySide6.QtCore import QObject, QTimer, Signal, Slot
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QApplication, QWidget
 
 from costfit_gui.core.data.default_columns import is_clear_choice
 from costfit_gui.core.data.table import Table
@@ -38,6 +38,7 @@ from costfit_gui.ui.widgets.typing import commit_typing
 from costfit_gui.words.language import UserError, _, ngettext
 
 Change = Callable[[Lab], Lab]
+RETRY_MS = 50
 
 
 def _first_model(reading: Reading) -> tuple[ModelSpec, bool]:
@@ -76,7 +77,7 @@ class Opener(QObject):
             self._progress_job.start(
                 _("Opening “{file}”…").format(file=path.name),
                 lambda worker: (fingerprint(path), load_lab(path, worker.checkpoint)),
-                partial(self._accept_lab, path, adjust),
+                lambda loaded: self._once_free(partial(self._accept_lab, path, adjust, loaded)),
             )
         else:
             protect_source(path)
@@ -139,6 +140,13 @@ class Opener(QObject):
                 text, lambda worker: read_side_by_side(paths, checkpoint=worker.checkpoint), accept
             )
 
+    def _once_free(self, accept: Callable[[], None]) -> None:
+        """A file waits while a dialog asks about the open lab, so that the answer is about that lab."""
+        if QApplication.activeModalWidget():
+            QTimer.singleShot(RETRY_MS, self, partial(self._once_free, accept))
+        else:
+            accept()
+
     def _accept_lab(self, path: Path, adjust: Change, loaded: tuple[Fingerprint, Lab]) -> None:
         content, lab = loaded
         if self.saver.may_discard():
@@ -157,7 +165,7 @@ class Opener(QObject):
             self._progress_job.start(
                 _("Opening “{file}”…").format(file=origin.title),
                 work,
-                lambda result: self._accept_table(origin, *result, adjust),
+                lambda result: self._once_free(partial(self._accept_table, origin, *result, adjust)),
                 ((_("Reading options…"), partial(self._preview, origin, None)),),
             )
 

@@ -205,6 +205,16 @@ def test_separable_classes_are_counted_and_a_penalty_settles_them(rows):
     assert penalised.unsettled == 0 < penalised.train
 
 
+@pytest.mark.parametrize("rows", [100, 1000])
+def test_a_set_that_newtons_method_does_not_finish_is_counted(rows, monkeypatch):
+    x, noise = np.random.default_rng(0).logistic(size=(2, rows))
+    sets = bootstrap(x, x > noise, "logistic", repeats=20)
+    assert measure(sets, [Candidate(1, 0)])[0].unsettled == 0
+    monkeypatch.setattr("costfit_gui.core.bias_variance.solvers.NEWTON_STEPS", 2)
+    monkeypatch.setattr("costfit_gui.core.bias_variance.reweighted_classes.MOST_STEPS", 1)
+    assert measure(sets, [Candidate(1, 0)])[0].unsettled == 20
+
+
 def test_rows_held_out_in_fit_cannot_change_the_study():
     x, y = np.random.default_rng(0).normal(size=(2, 40))
     model = ModelSpec(x=(0,), y=1, test_fraction=0.25)

@@ -413,6 +413,7 @@ def test_any_function_ends_in_a_verdict_or_a_refusal(formula, start, run):
         ({}, {"batch_size": 1}, "noisy"),
         ({"model": "logistic"}, {"batch_size": 32, "optimizer": "momentum"}, "noisy"),
         ({}, {"optimizer": "rmsprop"}, "hovers"),
+        ({}, {"optimizer": "adam", "batch_size": 32}, "hovers"),
         ({"loss": "absolute"}, {"batch_size": 32}, "kink"),
         ({}, {"batch_size": 32, "mistake": "frozen-b"}, "mistake_oscillating"),
     ],

@@ -4,7 +4,7 @@ from datetime import datetime, timedelta
 
 import pytest
 
-from costfit_gui.files.tables import ReadOptions, parse_cell, read_block, read_text
+from costfit_gui.files.tables import ReadOptions, parse_cell, read_block, read_table, read_text
 from costfit_gui.words.language import UserError
 
 
@@ -233,3 +233,10 @@ def test_a_pasted_block(text, expected):
 def test_bad_options_are_refused(options):
     with pytest.raises(UserError):
         ReadOptions(**options)
+
+
+def test_thousands_in_a_file_from_korean_excel_raise_no_doubt(tmp_path):
+    rows = "".join(f'{month}월,{month},"1,4{month}5"\n' for month in range(1, 9))
+    (path := tmp_path / "전기.csv").write_text("이름,순서,전기 사용량\n" + rows, encoding="cp949")
+    reading = read_table(path)
+    assert reading.table.columns[2].values[0] == 1415 and not any(each.alternative for each in reading.notes)

@@ -240,7 +240,7 @@ def test_a_large_table_is_refused_with_a_fix_and_then_previewed(student):
     assert fix(student).text() == "Use 1,700 training sets"
     fix(student).click()
     wait_until(lambda: student.transport.position.text() == "training set 1 of 10")
-    assert student.status == "Fitting 1,700 training sets…"
+    assert student.status == "Fitting the training sets…"
 
 
 def test_a_lesson_locks_settings_and_hides_panels(student):

@@ -16,6 +16,7 @@ from costfit_gui.core.models.equations.search import Search
 from costfit_gui.core.models.losses import AbsoluteError, SquaredError
 from costfit_gui.core.results.spec import Definition
 from costfit_gui.files.lab.lab_file import load_lab, save_lab
+from costfit_gui.ui.fit.curves import poles_of
 from tests.ui.answering import answering
 from tests.ui.student import wait_until
 
@@ -212,3 +213,11 @@ def test_the_search_can_be_cancelled_and_taken_up_again(student, monkeypatch):
     is_held = False
     press_offer("Search again")
     assert student.runner.frame.problem.names == ("A", "n")
+
+
+def test_a_curve_has_a_gap_at_a_pole_and_nowhere_else():
+    x = np.linspace(-10, 90, 300)
+    for pole in (-4.8, 0.01, 33.3):
+        assert poles_of(35 * x / (x - pole)).tolist() == [np.searchsorted(x, pole) - 1]
+    for smooth in (np.sin(x), np.sin(7 * x), np.tanh(40 * x), np.exp(-9 * (x - 20) ** 2), np.abs(x), 0 * x):
+        assert not len(poles_of(smooth))

@@ -6,7 +6,7 @@ from unittest.mock import Mock
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QInputMethodEvent
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QDialog
 
 from costfit_gui.core.lab import edits
 from costfit_gui.core.lab.classroom import Answer, Classroom
@@ -18,6 +18,7 @@ from costfit_gui.lessons.handouts import make_handout
 from tests.files.sample_lab import contents
 from tests.ui.answering import answering, click_notice
 from tests.ui.classroom.pupil import Pupil
+from tests.ui.student import wait_until
 
 CTRL = Qt.KeyboardModifier.ControlModifier
 
@@ -222,3 +223,14 @@ def test_a_signed_copy_opens_only_for_its_student(pupil, private_home, hand_in):
     with answering("20241"):
         click_notice(pupil, "Recover")
     assert pupil.lesson_state.classroom.student_name == "Kim"
+
+
+def test_a_lab_that_arrives_under_a_question_waits_for_the_answer(pupil, tmp_path):
+    save_lab(path := tmp_path / "other.costfit", example_lab("five-houses"))
+    before, question = pupil.session.lab, QDialog(pupil.window, modal=True)
+    pupil.services.opener.open_path(path)
+    question.show()
+    pupil.settle()
+    assert pupil.session.lab is before
+    question.close()
+    wait_until(lambda: pupil.session.lab.table.row_count == 5)
