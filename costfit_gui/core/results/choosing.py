@@ -4,7 +4,7 @@ The validation rows serve if there are any, and otherwise cross-validation does.
 """
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any, Literal
@@ -20,6 +20,7 @@ from costfit_gui.core.models.spec import ModelSpec
 from costfit_gui.core.models.terms.features import polynomial_terms
 from costfit_gui.core.pacing import Checkpoint, no_checkpoint
 from costfit_gui.core.refusal import Refusal
+from costfit_gui.core.results.all_degrees import scores_by_degree
 from costfit_gui.core.results.estimates import best_fit_of, scores_of
 from costfit_gui.core.results.folds import Folds, folds_of, out_of_fold, refits_for, require_every_word_seen
 from costfit_gui.core.results.nearby import nearby_minimum
@@ -69,10 +70,12 @@ def candidates(
     if swept_setting == "rows":
         yield from _learning_curve(problem, folds.of_rows if folds else None, checkpoint)
         return
-    values: Iterable[Any] = (
-        _degrees(data) if swept_setting == "degree" else _penalties(problem, swept_setting, checkpoint)
-    )
     is_penalty = swept_setting != "degree"
+    values: list[Any] = _penalties(problem, swept_setting, checkpoint) if is_penalty else list(_degrees(data))
+    if folds and not is_penalty and (at_once := scores_by_degree(problem, values, folds, checkpoint)):
+        for degree, both in zip(values, at_once, strict=True):
+            yield Candidate(degree, *(_error(data, z, selection.training) for z in both))
+        return
     refits = refits_for(problem, folds, checkpoint) if is_penalty else None
     for value in values:
         model = replace(data.spec, **{swept_setting: value})

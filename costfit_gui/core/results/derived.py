@@ -48,7 +48,7 @@ def derived_estimates(fit: BestFit, definitions: tuple[Definition, ...]) -> list
     A monotone function of one parameter takes its interval from the ends of that parameter's.
     """
     names = fit.problem.names
-    if fit.problem.is_trained:
+    if fit.problem.is_trained or not definitions:
         return [Refusal("derived_with_network", name=each.name) for each in definitions]
     values = dict(zip(names, fit.values, strict=True))
     slopes = dict(zip(names, fit.predictor.to_data_units, strict=True))
@@ -58,7 +58,7 @@ def derived_estimates(fit: BestFit, definitions: tuple[Definition, ...]) -> list
     traces = {name: _trace(fit, name, values[name], slopes[name]) for name in values}
     for name, held in fit.problem.data.predictor.held_values:
         values[name], slopes[name] = np.float64(held), np.zeros(len(names))
-    terms = _terms(fit) if definitions else {}
+    terms = _terms(fit)
     found: list[Estimate | Refusal] = []
     for each in definitions:
         try:

@@ -1,6 +1,6 @@
 """Folds and sweeps that share one design give the minima that fits from the beginning give."""
 
-from dataclasses import replace
+from dataclasses import astuple, replace
 
 import numpy as np
 import pytest
@@ -14,6 +14,7 @@ from costfit_gui.core.models.fitting import prepare
 from costfit_gui.core.models.kind import kind_of
 from costfit_gui.core.models.spec import ModelSpec
 from costfit_gui.core.pacing import no_checkpoint
+from costfit_gui.core.results import all_degrees
 from costfit_gui.core.results.choosing import candidates
 from costfit_gui.core.results.folds import folds_of, refits_for
 from costfit_gui.core.results.nearby import nearby_minimum
@@ -133,3 +134,21 @@ def test_an_equation_on_few_noisy_rows_reaches_the_nearby_minimum_by_halved_step
             reached += 1
             assert np.sum((best[0].scores(best[1], x[None]) - y)[kept] ** 2) == pytest.approx(2 * right.cost)
     assert reached == 10
+
+
+@pytest.mark.parametrize(("inputs", "scaled", "offset"), [(1, True, 0), (1, False, 2000), (2, True, 1e6)])
+def test_all_degrees_at_once_agree_with_a_fit_of_each(inputs, scaled, offset, monkeypatch):
+    x = np.random.default_rng(1).uniform(size=(inputs + 1, 300))
+    columns = {f"x{n}": each + offset for n, each in enumerate(x[1:])}
+    table = Table.of_numbers(**columns, y=offset + np.sin(4 * x[1]) + x[0])
+    problem = prepare(table, ModelSpec(tuple(range(inputs)), inputs, scaled=scaled))
+    if scaled:
+        assert all_degrees.scores_by_degree(
+            problem, [1, 5], folds_of(problem.data, ResultsSpec()), lambda: None
+        )
+    at_once = list(candidates(problem, ResultsSpec(), "degree"))
+    monkeypatch.setattr(all_degrees, "MOST_VALUES_AT_ONCE", 0)
+    alone = list(candidates(problem, ResultsSpec(), "degree"))
+    assert np.array(list(map(astuple, at_once))) == pytest.approx(
+        np.array(list(map(astuple, alone))), rel=1e-6
+    )
