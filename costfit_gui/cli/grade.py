@@ -113,6 +113,8 @@ def main(arguments: list[str]) -> int:
             print(f"  {printable(line)}")
     what = "Every lab’s fit and points are" if graded.is_open else "Every task’s mark, and the free text, is"
     print(f"\n{what} in {target}")
+    if unread := sheet.unread_sentences():
+        print(*unread, "Give the points in the window, under Lessons > Mark hand-ins.")
     if report:
         report.write(options.gradebook_out)
         print(*map(printable, report.lines), sep="\n")

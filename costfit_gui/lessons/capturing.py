@@ -1,7 +1,5 @@
 """Turns a lab and its present view into the setup of a lesson's page."""
 
-import hashlib
-import re
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
@@ -10,12 +8,12 @@ import numpy as np
 
 from costfit_gui.core.data.table import Table, taken
 from costfit_gui.core.descent.spec import DEFAULT_STEPS
-from costfit_gui.core.lab.classroom import LessonFile
+from costfit_gui.core.lab.classroom import LessonFile, stem_of
 from costfit_gui.core.lab.lab import Lab, Runs
 from costfit_gui.core.results.spec import Definition
 from costfit_gui.files.examples import EXAMPLES, example_lab
 from costfit_gui.files.export.spreadsheets import column_cells, csv_pieces
-from costfit_gui.lessons.format.beside import from_files, require_small, table_in
+from costfit_gui.lessons.format.beside import content_tag, from_files, require_small, table_in
 from costfit_gui.lessons.format.section import Section
 from costfit_gui.lessons.format.setup import Setup
 from costfit_gui.lessons.format.setup_keys import KEYS, SETUP_SETTINGS, WORKSPACES
@@ -31,7 +29,7 @@ def setup_of(lab: Lab, screen: str, look: Mapping[str, Any]) -> tuple[dict[str, 
     `look` holds the view's options, under the keys of a lesson file.
     """
     workspace, files = WORKSPACES[screen], Files()
-    setup: dict[str, Any] = {"workspace": screen}
+    setup: dict[str, Any] = {} if screen == "fit" else {"workspace": screen}
     has_table = workspace == "fit" or (workspace == "bias_variance" and lab.bias_variance.source == "table")
     if has_table:
         setup["data"], files = data_of(lab)
@@ -117,5 +115,4 @@ def _is_same(one: Table, other: Table) -> bool:
 
 def file_name(title: str, suffix: str, content: bytes) -> str:
     """Returns a file name that includes a hash of the content, so that it replaces no other file."""
-    stem = "-".join(re.findall(r"\w+", title.rpartition(".")[0] or title))[:40]
-    return f"{stem}-{hashlib.sha256(content).hexdigest()[:6]}{suffix.lower()}"
+    return stem_of(title.rpartition(".")[0] or title, 40) + content_tag(content) + suffix.lower()

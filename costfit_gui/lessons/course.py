@@ -96,6 +96,15 @@ def has_own_data(setup: Setup, classroom: Classroom) -> bool:
     return isinstance(setup.settings.get("data"), Recipe)
 
 
+def depends_on_id(lessons: tuple[Lesson, ...], classroom: Classroom) -> bool:
+    """Whether any of a handout's data or numbers differ by student ID."""
+    setups = [Setup(), *(page.setup for lesson in lessons for page in lesson.pages)]
+    setups += [task.setup for lesson in lessons for task in lesson.tasks]
+    return any(lesson.is_varied for lesson in lessons) or any(
+        has_own_data(setup, classroom) for setup in setups
+    )
+
+
 def differing_tasks(classroom: Classroom, student_id: str) -> set[Key]:
     """Returns the checked tasks whose numbers would be different under this student ID."""
     if plain_id(student_id) == plain_id(classroom.student_id):

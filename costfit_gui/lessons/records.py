@@ -13,6 +13,10 @@ COUNTING_TITLES: dict[Counting, str] = {
     "first": N_("Only the first try counts"),
     "last": N_("Any number of tries, at no cost"),
 }
+COST_OF_A_TRY_TIP = N_(
+    "Each wrong try costs a third of the task’s points. In a question with three choices it costs half, "
+    "and with two choices it costs all."
+)
 
 
 @dataclass(frozen=True, eq=False)

@@ -14,6 +14,11 @@ from costfit_gui.core.models.spec import ModelSpec
 from costfit_gui.core.refusal import bounded, check_bounds
 
 
+def stem_of(title: str, longest: int = 75) -> str:
+    """Joins a title's words into a file name. Even in Korean, it is within a file system's 255 bytes."""
+    return "-".join(re.findall(r"\w+", title))[:longest]
+
+
 @dataclass(frozen=True)
 class Evidence:
     """The settings with which a student claims to have reached a goal."""
@@ -106,8 +111,11 @@ class Classroom:
 
     @property
     def file_stem(self) -> str:
-        """A file name that cannot clash with a classmate's. Empty until the student has signed."""
-        return "-".join(re.findall(r"\w+", f"{self.student_id} {self.student_name}"))[:60]
+        """A file name that differs by student and by handout. Empty until the student has signed."""
+        student = stem_of(f"{self.student_id} {self.student_name}", 60)
+        if not (student and self.handout):
+            return student
+        return stem_of(f"{student[:40]} {stem_of(self.handout.title) or self.handout.id[:6]}")
 
     def between_lessons(self) -> "Classroom":
         return replace(self, lesson="", page=0, own_work=b"")

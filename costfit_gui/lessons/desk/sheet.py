@@ -211,14 +211,28 @@ class MarkSheet:
 
     def unread(self, hand_in: HandIn) -> list[Question]:
         """The answers that count, that only the instructor can mark, and that have no points yet."""
-        return [
-            each
-            for each in self.questions
-            if self.worth[each] and hand_in.answer_to(each)
-            if not each.task.is_checked
-            or (hand_in.records[each.key].mark.grade == "unmarkable" and not each.task.is_prediction)
-            if self.review(hand_in, each).points is None
+        return [each for each in self.questions if self.worth[each] and self._needs_points(hand_in, each)]
+
+    def _needs_points(self, hand_in: HandIn, question: Question) -> bool:
+        task = question.task
+        if not hand_in.answer_to(question) or self.review(hand_in, question).points is not None:
+            return False
+        return not task.is_checked or (
+            hand_in.records[question.key].mark.grade == "unmarkable" and not task.is_prediction
+        )
+
+    def unread_sentences(self) -> list[str]:
+        """Says how many labs or written answers have no points, even answers that are worth none yet."""
+        if self.graded.is_open:
+            count = sum(bool(self.unread(each)) for each in self.graded.hand_ins)
+            return [_("Labs that still need points: {count}.").format(count=count)] if count else []
+        waiting = [
+            each for hand_in in self.students for each in self.questions if self._needs_points(hand_in, each)
         ]
+        sentences = [_("Written answers with no points yet: {count}.").format(count=len(waiting))]
+        if not all(self.worth[each] for each in waiting):
+            sentences.append(_("“Out of” will rise when you give them points."))
+        return sentences if waiting else []
 
     @cached_property
     def files_of(self) -> dict[str, list[HandIn]]:

@@ -1,5 +1,6 @@
 """The pictures and tables that lie beside a lesson's file, and then travel with it."""
 
+import hashlib
 import re
 from collections.abc import Callable, Iterable
 from functools import lru_cache
@@ -49,6 +50,11 @@ def content_of(path: Path) -> bytes:
             return content
     except OSError as error:
         raise UserError(_("It cannot be opened: {reason}.").format(reason=error.strerror)) from None
+
+
+def content_tag(content: bytes) -> str:
+    """Returns the ending, such as "-0ede8e", that tells a saved file from others with the same title."""
+    return "-" + hashlib.sha256(content).hexdigest()[:6]
 
 
 def require_small(size: int) -> None:

@@ -14,7 +14,7 @@ from costfit_gui.core.models.terms.features import MAX_TERMS
 from costfit_gui.core.results.choosing import SweptSetting
 from costfit_gui.core.results.spec import MAX_DERIVED, Definition
 from costfit_gui.files.examples import EXAMPLES
-from costfit_gui.lessons.format.beside import is_table, table_in
+from costfit_gui.lessons.format.beside import content_tag, is_table, table_in
 from costfit_gui.lessons.format.section import Section
 from costfit_gui.lessons.format.shapes import (
     Amount,
@@ -111,7 +111,8 @@ def _data(section: Section, key: str) -> "str | Table | TableFile":
         if not is_table(name := section.string(key)):
             return DATA_NAMES(section, key)
         with section.blamed(key):
-            return TableFile(name, table_in(section.file(name), name))
+            content = section.file(name)
+            return TableFile(name.replace(content_tag(content), ""), table_in(content, name))
     typed = section.section(key)
     columns = {name: typed.numbers(name, 1, MOST_TYPED_ROWS) for name in typed.values}
     if not 2 <= len(columns) <= MOST_TYPED_COLUMNS or len(set(map(len, columns.values()))) > 1:
@@ -138,7 +139,8 @@ def step_of(section: Section, key: str) -> int | None:
 
 
 def panel_titles(screen: str) -> dict[str, str]:
-    return {name: PANEL_TITLES[name] for name in PANELS[screen]}
+    titles = PANEL_TITLES | {"slice": N_("Cost of a network")}  # In the window, both are called Cost.
+    return {name: titles[name] for name in PANELS[screen]}
 
 
 FLAGS = ("log_odds", "squares", "residuals", "best_fit", "compare_losses", "look_ahead", "basins")
@@ -231,5 +233,5 @@ def values_in(section: Section, readers: Mapping[str, Reader]) -> dict[str, Any]
 class TableFile:
     """A table that was read from a file beside the lesson."""
 
-    name: str
+    title: str
     table: Table

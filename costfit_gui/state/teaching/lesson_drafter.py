@@ -139,13 +139,15 @@ class LessonDrafter(QObject):
         if not panels:
             return {"data": "three-points", "panels": []}, {}
         options, runner = vars(session.player.options), session.runner
-        look: dict[str, Any] = {
-            key: options[key] for key in (*LOOK_KEYS, "more") if options[key] != usual[key]
-        }
+        look: dict[str, Any] = {key: options[key] for key in LOOK_KEYS if options[key] != usual[key]}
         if runner and not runner.is_untouched:
             look.pop("shows_start", None)
-        if runner and "pair" in look:
-            look["pair"] = [each + 1 for each in runner.pair]
+        if "choosing" not in panels:
+            look.pop("curve", None)
+        if look.pop("pair", None) and runner and runner.frame:
+            problem = runner.frame.problem
+            if problem.has_l1 or runner.pair != (0, len(problem.names) - 1):
+                look["pair"] = [each + 1 for each in runner.pair]
         if options["line"]:
             look["line"] = min(options["line"] + 1, 20)
         if session.player.position:

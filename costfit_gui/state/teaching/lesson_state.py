@@ -61,6 +61,8 @@ class LessonState(QObject):
         self._classroom: Classroom | None = None
         self._answers = LessonAnswers(self.classroom)
         self._own_view = self._view()
+        self._own_steps: dict[Player, int] = {}
+        """The step that each workspace was last on outside a lesson."""
         self._records: dict[Task, Record] = {}
         self._solutions: dict[Task, Solution] = {}
         self._secrecy: Secrecy | None = None
@@ -70,6 +72,8 @@ class LessonState(QObject):
         session.document.replaced.connect(self._reset_for_new_lab)
         session.document.changed.connect(self._follow_lab)
         session.workspace_changed.connect(self._restrict)
+        for player in self._players:
+            player.state_changed.connect(self._remember_steps)
 
     @property
     def classroom(self) -> Classroom:
@@ -180,8 +184,8 @@ class LessonState(QObject):
             lab, self._secrecy = found
             if lab.classroom.own_work and not before.classroom.own_work:
                 document.set_aside = {lab.classroom.own_work: before}
-            self.session.dismiss(NOTICE)
-            self.session.dismiss("edit")
+            for notice in (NOTICE, "edit", "data"):
+                self.session.dismiss(notice)
             document.set_gesture(False)
             document.apply(label, lab)
             for action in then:
@@ -198,6 +202,7 @@ class LessonState(QObject):
         self._marking.cancel()
         self._has_changed.forget()
         self._classroom = self._secrecy = None
+        self._own_steps = {}
         self.shows_overview = self.classroom.handout is not None
 
     @Slot()
@@ -232,6 +237,12 @@ class LessonState(QObject):
 
     def _view(self) -> tuple[Screen, list[ViewOptions]]:
         return self.session.screen, [each.options for each in self._players]
+
+    @Slot()
+    def _remember_steps(self) -> None:
+        """Follows the steps as they change, because the runs move before `refresh` hears of a lesson."""
+        if not (self.opened or self.classroom.own_work):
+            self._own_steps = {each: each.playback.step for each in self._players}
 
     def _current_guard(self) -> PageGuard:
         classroom, place = self.classroom, place_in(self.classroom)
@@ -275,8 +286,9 @@ class LessonState(QObject):
             self._show_page_view()
 
     def _show_page_view(self) -> None:
-        """Shows the page's screen at the page's step. After a lesson, the student's view comes back."""
+        """Shows the page's screen at the page's step. After a lesson, the student's view and runs return."""
         (screen, options), setup = self._own_view, self.opened[1].setup if self.opened else None
+        own_steps = {} if setup else self._own_steps
         if setup:
             screen, options = screen_of(setup), [ViewOptions(**setup.look)] * len(options)
         for runner in self.session.runners.values():
@@ -296,6 +308,8 @@ class LessonState(QObject):
         if setup and (step := setup.settings.get("at_step", 0)) != 0:
             self.session.player.go_to(math.inf if step is None else step)
         self._restrict()
+        for player, step in own_steps.items():  # This comes last, because a handout may now hide the run.
+            player.go_to(step)
 
     def _mark_answers(self) -> None:
         lab = self.session.lab

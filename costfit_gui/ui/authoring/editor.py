@@ -7,6 +7,7 @@ from PySide6.QtCore import QItemSelectionModel, QSignalBlocker, Qt, Slot
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QFrame, QMenu, QToolButton, QTreeWidget, QTreeWidgetItem, QWidget
 
+from costfit_gui.core.lab.classroom import stem_of
 from costfit_gui.core.refusal import Refusal
 from costfit_gui.lessons.course import Course, bundled_lessons
 from costfit_gui.lessons.drafting import Draft, Tables, move, remove, save_lesson, text_in
@@ -40,6 +41,7 @@ from costfit_gui.ui.widgets.fields import DropDown
 from costfit_gui.ui.widgets.flow import Flow
 from costfit_gui.ui.widgets.typing import after_typing, commit_typing
 from costfit_gui.words.language import LANGUAGES, UserError, _
+from costfit_gui.words.refusals import listed
 
 PLACE = Qt.ItemDataRole.UserRole
 LESSON = -1, -1
@@ -83,7 +85,7 @@ class LessonEditor(Dialog):
                 _("Remove the selected page or task. Ctrl+Z brings it back."),
                 self._remove,
             ),
-            "retake": (_("Take the view again"), _("Give this page the main window’s view"), self._retake),
+            "retake": (_("Use the current view"), _("Give this page the main window’s view"), self._retake),
         }
         self.buttons = {name: tool_button(*command) for name, command in commands.items()}
         self.buttons["task"].setMenu(menu := QMenu(self))
@@ -224,7 +226,8 @@ class LessonEditor(Dialog):
 
     def _save(self) -> None:
         def write(lesson: Lesson) -> None:
-            if path := ask_save_path(self, _("Save the lesson"), "lesson.toml", _("Lesson")):
+            name = (stem_of(str(lesson.title)) or "lesson") + ".toml"
+            if path := ask_save_path(self, _("Save the lesson"), name, _("Lesson")):
                 try:
                     save_lesson(path, lesson)
                 except UserError as error:
@@ -232,11 +235,12 @@ class LessonEditor(Dialog):
                     return
                 self._lesson_state.draft_on_disk = lesson.source
                 text = (
-                    _("Saved “{file}”, with the files that it uses. Keep them all in one folder.")
+                    _("Saved “{file}”. It also needs {files}, saved beside it. Always copy them together.")
                     if lesson.files
                     else _("Saved “{file}”.")
                 )
-                show_message(self.problem, text.format(file=path.name))
+                files = listed([f"“{each.name}”" for each in lesson.files])
+                show_message(self.problem, text.format(file=path.name, files=files))
 
         self._checked(write)
 

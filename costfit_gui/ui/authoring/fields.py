@@ -5,7 +5,7 @@ from itertools import count, pairwise
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal, Slot
-from PySide6.QtWidgets import QGridLayout, QMenu, QToolButton, QWidget
+from PySide6.QtWidgets import QGridLayout, QLabel, QLineEdit, QMenu, QToolButton, QWidget
 
 from costfit_gui.lessons.format.shapes import (
     Flag,
@@ -129,6 +129,10 @@ class _Rows(QWidget):
             grid.addWidget(field, 1, 0, 1, 3)
         elif head and not isinstance(field, FlagField):
             head.setFixedWidth(TITLE_LETTERS * self.fontMetrics().averageCharWidth())
+            if isinstance(head, QLabel):  # Its first line is level with the text in a field.
+                head.setContentsMargins(
+                    0, (QLineEdit().sizeHint().height() - self.fontMetrics().height()) // 2, 0, 0
+                )
             grid.addWidget(head, 0, 0, TOP)
             grid.addWidget(field, 0, 1)
         else:

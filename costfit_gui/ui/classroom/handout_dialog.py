@@ -5,8 +5,9 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from PySide6.QtCore import Qt, Slot
-from PySide6.QtWidgets import QFormLayout, QLineEdit, QListWidget, QListWidgetItem, QWidget
+from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QListWidget, QListWidgetItem, QWidget
 
+from costfit_gui.core.lab.classroom import Counting, stem_of
 from costfit_gui.core.lab.generate import TRUTHS, Kind, Recipe
 from costfit_gui.core.lab.lab import Lab
 from costfit_gui.core.refusal import MAX_SEED, Refusal
@@ -16,7 +17,7 @@ from costfit_gui.lessons.drafting import Draft
 from costfit_gui.lessons.format.lesson import Lesson
 from costfit_gui.lessons.handouts import doubtful_goals, make_handout
 from costfit_gui.lessons.reading import read_lesson
-from costfit_gui.lessons.records import COUNTING_TITLES
+from costfit_gui.lessons.records import COST_OF_A_TRY_TIP, COUNTING_TITLES
 from costfit_gui.settings.catalogue import controls_of, explain
 from costfit_gui.state.jobs import Job, Worker
 from costfit_gui.state.teaching.lesson_state import LessonState
@@ -91,9 +92,11 @@ class HandoutDialog(Dialog):
         self.counting = DropDown([(name, _(title)) for name, title in COUNTING_TITLES.items()])
         tip = _("Below 100%, each student ID gets a different random sample of your rows")
         add_field(self._form, _("Share of the rows"), self.share, tip)
-        add_field(self._form, _("Tries"), self.counting, _("The marks always show the first-try score too"))
+        add_field(self._form, _("Tries"), self.counting)
         self.share.setText("100%")
         self.counting.show_value("falling")
+        self.counting.edited.connect(self._describe_counting)
+        self._describe_counting("falling")
         self.data.edited.connect(self._choose_data)
         self._choose_data(None)
 
@@ -107,9 +110,13 @@ class HandoutDialog(Dialog):
         controls = controls_of("fit").items()
         self.locks = CheckList(_("Locked controls"), _("Settings that students cannot change"), controls)
         self.add = tool_button(_("Add a lesson file…"), _("Add a lesson that you wrote"), self._add_file)
-        lessons = column(label(_("Lessons"), "title"), self.lessons, row(self.add, None))
-        lists = row(
-            lessons, column(label(_("Locked controls"), "title"), self.locks), grow=lessons, spacing=12
+        self.has_locks = QCheckBox(_("Lock some controls"))
+        describe(self.has_locks, self.has_locks.text(), _("Settings that students cannot change"))
+        self.has_locks.toggled.connect(self.locks.setVisible)
+        self.locks.hide()
+        both = row(self.lessons, self.locks, grow=self.lessons, spacing=12)
+        lists = column(
+            row(label(_("Lessons"), "title"), None, self.has_locks), both, row(self.add, None), grow=both
         )
 
         self.problem = label(role="problem", wrap=True)
@@ -125,6 +132,10 @@ class HandoutDialog(Dialog):
     def _choose_data(self, kind: Kind | None) -> None:
         self._form.setRowVisible(self._recipe_fields, kind is not None)
         self._form.setRowVisible(self.share, kind is None)
+
+    def _describe_counting(self, counting: Counting) -> None:
+        cost = f"{_(COST_OF_A_TRY_TIP)} " if counting == "falling" else ""
+        describe(self.counting, _("Tries"), cost + _("The marks always show the first-try score too") + ".")
 
     def _add_file(self) -> None:
         if path := ask_lesson_path(self):
@@ -157,7 +168,8 @@ class HandoutDialog(Dialog):
         except (Refusal, UserError) as error:
             self.problem.setText(explain(error))
             return
-        lab, title, locked = self._session.lab, self.title.text(), self.locks.ticked()
+        lab, title = self._session.lab, self.title.text()
+        locked = self.locks.ticked() if self.has_locks.isChecked() else []
         lessons = [self._lessons[key] for key in self.lessons.ticked()]
         self.problem.clear()
         self.save.setEnabled(False)
@@ -175,7 +187,8 @@ class HandoutDialog(Dialog):
         if doubts and ask(self, "\n\n".join(doubts[:MOST_DOUBTS]), answers) != Button.Yes:
             self._refuse("")
             return
-        path = ask_save_path(self, _("Save the handout"), "handout" + SUFFIX, _("costfit lab"))
+        name = (stem_of(self.title.text()) or "handout") + SUFFIX
+        path = ask_save_path(self, _("Save the handout"), name, _("costfit lab"))
         if path is None:
             self._refuse("")
             return

@@ -6,8 +6,8 @@ from functools import partial
 from PySide6.QtCore import Qt, Slot
 from PySide6.QtWidgets import QFormLayout, QPushButton, QSizePolicy, QWidget
 
-from costfit_gui.lessons.course import answered_count, reopened_by
-from costfit_gui.lessons.records import COUNTING_TITLES
+from costfit_gui.lessons.course import answered_count, depends_on_id, reopened_by
+from costfit_gui.lessons.records import COST_OF_A_TRY_TIP, COUNTING_TITLES
 from costfit_gui.state.teaching.lesson_state import LessonState
 from costfit_gui.ui.classroom.page import heading, rule
 from costfit_gui.ui.widgets.basic import (
@@ -16,6 +16,7 @@ from costfit_gui.ui.widgets.basic import (
     describe,
     label,
     menu_text,
+    plain_tip,
     push_button,
     row,
     scrolling,
@@ -43,7 +44,13 @@ class Overview(QWidget):
             add_field(form, title, field, _("Your name and ID are written in your hand-in and your report."))
         self.name.edited.connect(lambda text: lesson_state.sign(text, lesson_state.classroom.student_id))
         self.student_id.edited.connect(self._change_id)
-        note = label(_("Your numbers depend on your ID, so check it before you begin."), "muted", wrap=True)
+        notes = []
+        if handout and depends_on_id(lesson_state.lessons, lesson_state.classroom):
+            note = _("Your numbers depend on your ID, so check it before you begin.")
+            notes.append(label(note, "muted", wrap=True))
+        if handout:
+            notes.append(label(_(COUNTING_TITLES[handout.counting]) + ".", "muted", wrap=True))
+            notes[-1].setToolTip(plain_tip(_(COST_OF_A_TRY_TIP)) if handout.counting == "falling" else "")
 
         self.starts, self._counts = {}, {}
         rows = [row(None, label(_("answered"), "muted"))]
@@ -58,9 +65,6 @@ class Overview(QWidget):
             rows.append(row(start, self._counts[lesson], grow=start))
         key = _("The counts include wrong answers. Open a lesson to see which are right.")
         rows.append(row(label(key, "muted", wrap=True)))
-        notes = (
-            [note, label(_(COUNTING_TITLES[handout.counting]) + ".", "muted", wrap=True)] if handout else []
-        )
         sheet = column(form, *notes, rule(), column(*rows, spacing=0), None, spacing=8, margins=(4, 4, 4, 0))
         area = scrolling(sheet)
         area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)

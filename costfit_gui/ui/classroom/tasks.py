@@ -138,7 +138,7 @@ class TaskView(QWidget):
         if mark.grade == "right":
             return "good", f"**{_('Right.')}**{explanation}"
         hint = self._hint(record, self.earlier_hints.isChecked())
-        return "warning", f"**{_('Not yet.')}** {hint}"
+        return "warning", f"**{_('That try was wrong.')}** {hint}"
 
     @Slot()
     def _follow_run(self) -> None:

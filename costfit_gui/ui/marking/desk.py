@@ -66,7 +66,7 @@ class MarkingWindow(Dialog):
         commands: dict[str, tuple[str, str, Callable[[], object] | None]] = {
             "handout": (_("Handout…"), _("The handout that you gave out"), self._choose_handout),
             "no_handout": (
-                _("No handout"),
+                _("Mark without a handout"),
                 _("Mark labs that students made on their own data"),
                 self._drop_handout,
             ),
@@ -229,11 +229,9 @@ class MarkingWindow(Dialog):
             flagged = sum(needs_a_look(sheet, each) for each in sheet.graded.hand_ins)
             text = _("Files: {count}. To look at: {flagged}.")
             text = text.format(count=len(sheet.graded.hand_ins), flagged=flagged)
-            if sheet.graded.is_open and sheet.questions:
-                waiting = sum(bool(sheet.unread(each)) for each in sheet.graded.hand_ins)
-                text += " " + _("Labs that still need points: {count}.").format(count=waiting)
-            elif not sheet.graded.is_open and not any(each.lab for each in sheet.graded.hand_ins):
-                text += " " + _("If students used their own data, press “No handout”.")
+            text = " ".join((text, *sheet.unread_sentences()))
+            if not sheet.graded.is_open and not any(each.lab for each in sheet.graded.hand_ins):
+                text += " " + _("If students used their own data, press “Mark without a handout”.")
             self._tell(text)
 
     @property
@@ -249,17 +247,9 @@ class MarkingWindow(Dialog):
 
     def _still_to_do(self) -> str:
         sheet = self._sheet
-        unread = sum(len(sheet.unread(each)) for each in sheet.students)
-        if sheet.graded.is_open:
-            unread = sum(bool(sheet.unread(each)) for each in sheet.graded.hand_ins)
-        waiting = (
-            _("Labs that still need points: {count}.")
-            if sheet.graded.is_open
-            else _("Written answers with no points yet: {count}.")
-        )
         mismatches = len(sheet.mismatches)
         sentences = (
-            waiting.format(count=unread) if unread else "",
+            *sheet.unread_sentences(),
             _("Files with an ID mismatch: {count}.").format(count=mismatches) if mismatches else "",
             _("Fill a gradebook to compare the IDs with the uploaders.") if sheet.needs_gradebook else "",
         )

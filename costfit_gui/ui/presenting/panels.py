@@ -78,11 +78,12 @@ def makers(session: Session, runs_editor: KeptRunsEditor | None) -> dict[str, Ca
     }
 
 
-def free_settings(session: Session) -> Form | None:
+def free_settings(session: Session, *, only_alpha: bool = False) -> Form | None:
     """Returns a form of the unlocked settings, or None. If many are unlocked, it has only the main ones."""
     main, more = (
         [each for each in placed(session.workspace, place) if not session.is_locked(each)]
         for place in ("main", "more")
     )
     chosen = main if len(more) > 3 else [*main, *more]
+    chosen = [each for each in chosen if each.name == "alpha" or not only_alpha]
     return Form(session, chosen) if chosen else None

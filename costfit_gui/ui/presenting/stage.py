@@ -26,10 +26,14 @@ from costfit_gui.ui.widgets.notices import Banner, Notices
 from costfit_gui.words.language import _
 
 WORDS_SHARE = 0.35
+TEXT_SHARE, TEXT_SHARE_WITH_TASKS = 3 / 7, 1 / 2
+"""The least share of the height that the text gets, when a second picture is under it."""
 WAYS = {Qt.Key.Key_Space: 1, Qt.Key.Key_Right: 1, Qt.Key.Key_Down: 1, Qt.Key.Key_Left: -1, Qt.Key.Key_Up: -1}
 """The keys that go forward or back, unless they are meant for a control."""
 LAST_LINE = 99
 FEW_SETTINGS_LINES = 6
+LEAST_PICTURE_LINES = 10
+"""A second picture that is lower than this, in line heights, has no room for a plot between its labels."""
 LINES_BESIDE_SLIDER = 39
 """The width, in line heights, that the words and the rest of the transport need."""
 
@@ -53,8 +57,13 @@ class Slide(QWidget):
         names = [name for name in listed if name in make and session.shows_panel(name)]
         settings = free_settings(session) if names and "controls" in listed else None
         line = self.fontMetrics().height()
-        if page.tasks and settings and settings.sizeHint().height() > FEW_SETTINGS_LINES * line:
-            del names[1:]  # The question comes before a second picture.
+        if names[1:] and settings and settings.sizeHint().height() > FEW_SETTINGS_LINES * line:
+            if page.tasks:
+                del names[1:]  # The question comes before a second picture.
+            elif "lock" not in page.setup.settings:  # The author has not chosen these settings.
+                discard(settings)
+                settings = free_settings(session, only_alpha=True)
+        self.settings = settings
         panels = [make[name]() for name in names]
         self.cards = [Card(*some) for some in (panels[:1], panels[1:]) if some]
         self.transport: Transport | None = None
@@ -96,13 +105,14 @@ class Slide(QWidget):
             self.status,
             self.ending,
         ]
-        self.words.setLayout(words := column(self.body, *below, grow=self.body))
+        self._column = column(self.body, *below, grow=self.body)
+        self.words.setLayout(self._column)
+        self.body.verticalScrollBar().rangeChanged.connect(
+            self._make_room, Qt.ConnectionType.QueuedConnection
+        )
         for card in self.cards:
             card.menu_button.hide()
             card.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        for card in self.cards[1:]:
-            words.setStretchFactor(self.body, 3)
-            words.setStretchFactor(card, 3 if page.tasks else 4)
         foot = row(self.transport, place, grow=self.transport)
         self._sides.addLayout(column(self.cards[0], foot, grow=self.cards[0]), 1)
 
@@ -113,6 +123,32 @@ class Slide(QWidget):
         if self.cards:
             self.words.setFixedWidth(round(self.width() * WORDS_SHARE))
             self._sides.activate()  # Or the figure is drawn over the words until the next layout.
+            self._make_room()
+
+    @Slot()
+    def _make_room(self) -> None:
+        """Gives the text the height that it needs. The second picture gives way first, and then the settings.
+
+        A page with tasks keeps both, since a task may need them. What still does not fit scrolls.
+        """
+        line, gap, has_tasks = self.fontMetrics().height(), self._column.spacing(), bool(self.body.tasks)
+        width, border, sheet = self.words.width(), 2 * self.body.frameWidth(), self.body.widget()
+        assert sheet
+        needed = sheet.heightForWidth(width - border) + border
+        room = self.words.height() - sum(
+            each.height() + gap for each in (self.status, self.ending) if each.isVisible()
+        )
+        if self.settings:
+            left = room - self.settings.sizeHint().height() - gap
+            self.settings.setVisible(has_tasks or needed <= left)
+            room = room if self.settings.isHidden() else left
+        for card in self.cards[1:]:
+            usual = round(room * (TEXT_SHARE_WITH_TASKS if has_tasks else TEXT_SHARE))
+            most = max(usual, room - LEAST_PICTURE_LINES * line)
+            card.setVisible(has_tasks or needed <= most)
+            height = min(max(needed, usual), most)
+            self._column.setStretchFactor(self.body, max(height + gap, 1))
+            self._column.setStretchFactor(card, max(room - 2 * gap - height, 1))
 
 
 class Stage(QWidget):

@@ -70,7 +70,7 @@ class InstructorWindows(QObject):
         HandoutDialog(self._window, self._lesson_state).open()
 
     def hand_in(self) -> None:
-        """Save the lab under a name that cannot clash with a classmate's."""
+        """Save the lab under a name that cannot clash with a classmate's, or with another homework's."""
         if self._lesson_state.insist_on_id():
             self._saver.save_as(
                 (self._lesson_state.classroom.file_stem or "lab") + SUFFIX, _("Save your hand-in")

@@ -40,6 +40,8 @@ def test_from_a_handout_to_thirty_hand_ins_to_marks(pupil, tmp_path):
     pupil.type(dialog.title, "<u>Week 3</u>", enter=False)
     pupil.choose(dialog.data, dialog.data.itemText(1))
     tick(dialog.lessons, "your-data")
+    assert not dialog.locks.isVisible() and "a third" in dialog.counting.toolTip()
+    pupil.click(dialog.has_locks)
     tick(dialog.locks, "degree")
     pupil.paths.append(handout)
     pupil.click(dialog.save)

@@ -46,6 +46,7 @@ def test_the_handout_dialog_wraps_a_long_label(pupil, language):
     pupil.menu(f"language:{language}")
     pupil.menu("make_handout")
     dialog = pupil.window.findChild(HandoutDialog)
+    pupil.click(dialog.has_locks)
     for checks in (dialog.lessons, dialog.locks):
         for item in checks.entries().values():
             place, metrics = checks.visualItemRect(item), checks.fontMetrics()

@@ -44,16 +44,19 @@ def answer_wrongly_then_rightly(pupil, lesson, view):
         pupil.click(view.options.button(int(right.text)))
         says("Your prediction is kept." if "run" in task.hides else "As you predicted.")
     elif isinstance(task, NumberTask):
-        for text, verdict in ((str(1.5 * typed_number(right.text)), "Not yet."), (right.text, "Right.")):
+        for text, verdict in (
+            (str(1.5 * typed_number(right.text)), "That try was wrong."),
+            (right.text, "Right."),
+        ):
             pupil.type(view.field, text, enter=False)
             says(verdict)
     elif isinstance(task, ChoiceTask):
         best = view.options.button(int(right.text))
         for button in sorted(view.options.buttons(), key=lambda button: button is best):
             pupil.click(button)
-            says("Right." if button is best else "Not yet.")
+            says("Right." if button is best else "That try was wrong.")
     elif isinstance(task, GoalTask):
-        says("Not yet.")
+        says("That try was wrong.")
         reach_goal(pupil, task)
         says("Right.")
     else:

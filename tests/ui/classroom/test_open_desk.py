@@ -121,9 +121,9 @@ def test_a_missed_task_gets_one_hint_at_a_time_and_its_working_in_the_feedback(p
     cost, guess = pupil.task("cost"), pupil.task("guess")
     for answer in ("50", "60"):
         pupil.type(cost.field, answer)
-    assert pupil.feedback(cost) == "Not yet. Second hint."
+    assert pupil.feedback(cost) == "That try was wrong. Second hint."
     pupil.click(cost.earlier_hints)
-    assert pupil.feedback(cost) == "Not yet. First hint. Second hint."
+    assert pupil.feedback(cost) == "That try was wrong. First hint. Second hint."
     pupil.click(guess.options.button(1))
     pupil.click(guess.check)
     assert guess.feedback.property("kind") == "info" and guess.is_done

@@ -46,6 +46,7 @@ def test_every_page_of_the_lecture_fits_and_its_picture_takes_half_the_screen(
         assert (pupil.window.width(), pupil.window.height()) == (width, height), name
         assert slide.body.verticalScrollBar().maximum() == 0, name
         assert len(slide.cards) == len(set(page.setup.panels) - {"controls"}), name
+        assert all(part.isVisible() for part in (*slide.cards, slide.settings) if part), name
         for card in slide.cards[:1]:
             assert card.isVisible() and card.width() * card.height() >= width * height / 2, name
         assert not pupil.session.notices, name
