@@ -20,7 +20,7 @@ WAY_TITLES: dict[Way, str] = {
 FOLDS = Setting(
     "results.folds",
     Number(is_whole=True),
-    N_("Folds"),
+    N_("Number of folds"),
     N_(
         "Cross-validation splits the training rows into this many folds, and leaves out each fold in turn. "
         "Type 0 to turn it off."

@@ -141,8 +141,10 @@ QLineEdit:disabled {{ background: {window}; }}
 QLineEdit[invalid="true"] {{ border-color: {error}; background: {error_tint}; }}
 QCheckBox::indicator, QListView::indicator {{ width: 0.8em; height: 0.8em;
     border: 1px solid {muted}; border-radius: 3px; }}
+QListView::indicator {{ background: {card}; }}
 QCheckBox::indicator:checked, QListView::indicator:checked {{
     background: {accent}; border-color: {accent}; image: url("{tick}"); }}
+QListView::indicator:checked:selected {{ border-color: {card}; }}
 QCheckBox::indicator:disabled, QListView::indicator:disabled {{ border-color: {border}; }}
 QCheckBox::indicator:checked:disabled {{ background: {faint}; }}
 QToolButton {{ border: 1px solid transparent; border-radius: 5px; padding: 2px 3px; }}

@@ -96,8 +96,6 @@ class CostView:
             trace.thetas[steps], frame.verdict.status if frame.verdict else None
         )
         sketch.line(x[:count], y[:count], colour, 2, label=run_label(frame, _("path")))
-        if not self.region.holds(frame.snapshot.theta[None])[0]:
-            sketch.note(_("This step is out of view"), colour)
         sketch.dots(x[:DOTTED_STEPS], y[:DOTTED_STEPS], colour, 5)
         sketch.dots(x[0], y[0], c.start, 10, "square", label=_("start"))
         if not runner.options.hides("minimum"):
@@ -123,6 +121,8 @@ class CostView:
         if (options.look_ahead or runner.has_run) and not (options.hide_curve or options.hides("slope")):
             self.draw_step(sketch, frame)
         sketch.dots(x[-1], y[-1], colour, 9)
+        if not self.region.holds(frame.snapshot.theta[None])[0]:
+            sketch.note(_("This step is out of view"), colour)
         return sketch
 
 

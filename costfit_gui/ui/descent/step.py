@@ -1,5 +1,7 @@
 """The arithmetic of the step under the cursor."""
 
+from PySide6.QtCore import QTimer, Slot
+
 from costfit_gui.state.running.runner import Frame, Runner
 from costfit_gui.state.session import Session
 from costfit_gui.ui.descent.base import DescentPanel
@@ -27,6 +29,24 @@ class StepPanel(DescentPanel):
         self.setLayout(column(self._area, self.gradient, self.whole_gradient, spacing=1))
         self.clear()
         session.selection_changed.connect(self.redraw)
+        self._scrolling = QTimer(self, singleShot=True, interval=0)
+        self._scrolling.timeout.connect(self._scroll_to_weight)
+        self._seeks_weight = False
+
+    @Slot()
+    def show_weight(self) -> None:
+        """Bring the lines about a network's chosen weight into view, once they are drawn."""
+        self._seeks_weight = True
+        self.redraw()
+
+    @Slot()
+    def _scroll_to_weight(self) -> None:
+        """They run from a note to the first result."""
+        lines, typesetter = self.formulas.lines, self.formulas.typesetter
+        end = next((place for place, line in enumerate(lines) if line.kind == "result"), 0)
+        first = max((place for place in range(end) if lines[place].kind == "note"), default=0)
+        top = typesetter.paint(None, lines[:first], self.formulas.width())
+        self._area.verticalScrollBar().setValue(round(top))
 
     def draw(self, frame: Frame) -> None:
         has_more = len(frame.problem.names) > 2
@@ -39,6 +59,9 @@ class StepPanel(DescentPanel):
         self.formulas.set_lines(worked_step(frame.snapshot, self.runner.pair, row))
         if self.has_changed("room", self.size(), len(self.formulas.lines), has_more):
             self.formulas.fit_into(self._area.size() * 0.9, self.formulas.lines)
+        if self._seeks_weight:
+            self._seeks_weight = False
+            self._scrolling.start()
 
     def _show_parts(self, *, has_more: bool, is_listed: bool) -> None:
         self.printed = [self.gradient if is_listed else self.formulas]

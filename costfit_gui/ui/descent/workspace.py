@@ -24,7 +24,9 @@ class Tabs(Card):
     """A card of descent panels whose open tab is a view option, so that a lesson can choose it."""
 
     def __init__(self, session: Session, runner: Runner, *others: Tab) -> None:
-        super().__init__(StepPanel(session, runner), *others, group=_("This step"), part=_("Working"))
+        working = StepPanel(session, runner)
+        super().__init__(working, *others, group=_("This step"), part=_("Working"))
+        self.working = working
         self._runner, self._name = runner, ""
         runner.frame_changed.connect(self._follow)
         self._follow()

@@ -3,7 +3,8 @@
 import numpy as np
 from contourpy import LineType, contour_generator
 from numpy.typing import ArrayLike, NDArray
-from PySide6.QtGui import QColor
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QColor, QPainter
 
 from costfit_gui.core.arrays import Floats, Indices
 from costfit_gui.core.descent.experiments import UNSETTLED
@@ -11,6 +12,7 @@ from costfit_gui.core.digits import shown
 from costfit_gui.core.models.landscape import Grid, contour_levels
 from costfit_gui.ui.drawing.sketch import Sketch
 from costfit_gui.ui.drawing.strokes import wash
+from costfit_gui.ui.drawing.viewport import Viewport
 from costfit_gui.ui.theme import colours, faded
 from costfit_gui.words.language import _
 
@@ -49,8 +51,7 @@ class ContourMap:
     @np.errstate(all="ignore")
     def labels(self, paths: list[tuple[Floats, Floats]], size: tuple[float, float]) -> Sketch:
         """Label a few contours, clear of the paths. `size` is a label's share of each axis."""
-        sketch = Sketch()
-        labelled = [0j]
+        labels, labelled = [], [0j]
         taken = np.concatenate([_points_along(self._normalised(*path)) for path in paths])
         taken = np.unique(taken)
         for level, all_x, all_y in self._rings[1::3]:
@@ -66,8 +67,28 @@ class ContourMap:
             if is_clear.any():  # It goes as far to the upper right as its ring reaches.
                 place = np.argmax(np.where(is_clear, places.real + places.imag, -np.inf))
                 labelled.append(places[place])
-                sketch.text(x[place], y[place], shown(level), colours().muted, (0.5, 0.5))
-        return sketch
+                labels.append((x[place], y[place], shown(level)))
+        return labels_apart(labels)
+
+
+def labels_apart(labels: list[tuple[float, float, str]]) -> Sketch:
+    """Write each text at its place, unless at the size that it is painted it would touch an earlier one."""
+    sketch, colour = Sketch(), colours().muted
+
+    def mark(painter: QPainter, view: Viewport) -> None:
+        kept, boxes = Sketch(), list[QRectF]()
+        for x, y, text in labels:
+            (px, py), size = view.to_pixels(x, y), painter.fontMetrics().size(0, text + "00")
+            left = min(max(float(px) - size.width() / 2, view.rect.left()), view.rect.right() - size.width())
+            box = QRectF(left, float(py), size.width(), size.height() + 2)
+            if not any(map(box.intersects, boxes)):
+                boxes.append(box)
+                kept.text(x, y, text, colour, (0.5, 0.5))
+        kept.paint(painter, view)
+
+    sketch.marks.append(mark)
+    sketch.texts += [text for _x, _y, text in labels]
+    return sketch
 
 
 def _points_along(path: Complexes) -> Complexes:

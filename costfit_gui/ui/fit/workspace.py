@@ -61,7 +61,9 @@ class FitWorkspace(WorkspaceView):
         fit, history, cost = (Card(kind(session, runner)) for kind in (FitPanel, HistoryPanel, CostPanel))
         tabs = Tabs(session, runner, *own_tabs(session, runner, runs_editor))
         middle = self.split("fit_middle", (fit, 55), (history, 45), vertical=True)
-        network = Card(NetworkPanel(session, runner), SlicePanel.tab(session, runner))
+        links = NetworkPanel(session, runner)
+        links.weight_chosen.connect(tabs.working.show_weight)
+        network = Card(links, SlicePanel.tab(session, runner))
         picture = self.split("", (network, 1), (cost, 1))
         right = self.split("fit_right", (picture, 55), (tabs, 45), vertical=True)
         self.lay_out(

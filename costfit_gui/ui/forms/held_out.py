@@ -1,10 +1,12 @@
 """The fields Test on and Validate on, which choose how rows are held out of the fit."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 from PySide6.QtCore import Signal, Slot
-from PySide6.QtWidgets import QWidget
+from PySide6.QtGui import QHideEvent, QResizeEvent
+from PySide6.QtWidgets import QBoxLayout, QWidget
 
 from costfit_gui.core.data.held_out import HeldOutSet
 from costfit_gui.core.data.table import Table
@@ -14,15 +16,17 @@ from costfit_gui.core.lab.lab import Lab
 from costfit_gui.core.results.spec import ResultsSpec
 from costfit_gui.files.tables import read_side_by_side
 from costfit_gui.settings.held_out import FOLDS, GROUP, HELD_OUT_BY, WAY_TITLES, Way
-from costfit_gui.settings.setting import Setting
+from costfit_gui.settings.setting import Columns, Setting
 from costfit_gui.state.job_with_progress import JobWithProgress
 from costfit_gui.state.session import Notice, Session
-from costfit_gui.ui.widgets.basic import LiveLabel, column, describe, row
+from costfit_gui.ui.widgets.basic import LiveLabel, column, describe, label, row
 from costfit_gui.ui.widgets.dialogs import ask_table_paths
 from costfit_gui.ui.widgets.fields import DropDown
 from costfit_gui.words.language import _
 
 USUAL_SHARE = 0.2
+ARROW_ROOM = 30
+"""A drop-down needs this many pixels beside its text."""
 
 
 class HeldOutField(QWidget):
@@ -39,7 +43,7 @@ class HeldOutField(QWidget):
         self._progress_job = JobWithProgress(session, "opening", self)
         self._settings: dict[Way, Setting] = dict(HELD_OUT_BY[name])
         if name == "validation":
-            self._settings |= {"folds": FOLDS, "group": GROUP}
+            self._settings |= {"folds": FOLDS, "group": replace(GROUP, kind=Columns(False))}
         ways = [way for way in WAY_TITLES if way in (*self._settings, "none", "file")]
         self.way, self.file = DropDown([(way, _(WAY_TITLES[way])) for way in ways]), LiveLabel("muted")
         describe(self.way, self._title, _(setting.tip))
@@ -49,11 +53,15 @@ class HeldOutField(QWidget):
             field.edited.connect(lambda value, way=way: self._use(way, value))
             if hasattr(field, "refused"):
                 field.refused.connect(session.refuse)
+        if name == "validation":
+            self.fields["group"].setPlaceholderText(_("choose a column"))
+        self._parts = label(_("parts"), "muted")
         short = [field for way, field in self.fields.items() if way in ("fraction", "folds")]
         for field in short:
             field.setMaximumWidth(self.fontMetrics().horizontalAdvance("0.0000"))
         long = [field for field in self.fields.values() if field not in short]
-        self.setLayout(column(row(self.way, *short, grow=self.way, spacing=3), *long, self.file, spacing=2))
+        self._line = row(self.way, *short, self._parts, grow=self.way, spacing=3)
+        self.setLayout(column(self._line, *long, self.file, spacing=2))
         self._awaited: tuple[Way, Lab] | None = None
         """This is a way that was chosen in this lab, but has not been given its condition or column yet."""
         self.way.edited.connect(self._choose)
@@ -71,6 +79,28 @@ class HeldOutField(QWidget):
             field.show_value(self._settings[each].value_in(lab) if each == self._way_of(lab) else None)
         self.file.show_text(isolated(lab.model.held_out[self._name].file))
         self.file.setVisible(way == "file")
+        self._parts.setVisible(way == "folds")
+        self._wrap_if_narrow()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._wrap_if_narrow()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        """Give up a choice that was not finished, because the other workspace shows the way in use."""
+        if self._awaited:
+            self._awaited = None
+            self.show_value()
+
+    def _wrap_if_narrow(self) -> None:
+        """The share goes under the list where it would cut the list's text."""
+        room = self.width() - self.fields["fraction"].maximumWidth() - ARROW_ROOM
+        is_cut = (
+            self.way.value == "fraction"
+            and self.fontMetrics().horizontalAdvance(self.way.currentText()) > room
+        )
+        self._line.setDirection(
+            QBoxLayout.Direction.TopToBottom if is_cut else QBoxLayout.Direction.LeftToRight
+        )
 
     def _way_of(self, lab: Lab) -> Way:
         own, folds = lab.model.held_out[self._name], lab.results

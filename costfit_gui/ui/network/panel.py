@@ -3,7 +3,7 @@
 from functools import cached_property
 
 import numpy as np
-from PySide6.QtCore import Qt, Slot
+from PySide6.QtCore import Qt, Signal, Slot
 from PySide6.QtGui import QHideEvent
 
 from costfit_gui.core.arrays import Floats
@@ -41,6 +41,7 @@ class NetworkPanel(DescentPanel):
     heading = N_("Network")
     purpose = N_("What each unit computes, and the weight of each link")
     manual_page = "networks"
+    weight_chosen = Signal()
 
     def __init__(self, session: Session, runner: Runner) -> None:
         super().__init__(session, runner)
@@ -147,6 +148,7 @@ class NetworkPanel(DescentPanel):
         self.runner.set_options(
             pair=(index, second if index == first else first), tab=tab if tab in TABS_OF_A_WEIGHT else "step"
         )
+        self.weight_chosen.emit()
 
 
 def _labels(problem: Fit) -> tuple[tuple[str, ...], tuple[str, ...]]:

@@ -150,7 +150,16 @@ class ReportDialog(Dialog):
                 item.setCheckState(Qt.CheckState.Checked if each.name in shown else Qt.CheckState.Unchecked)
                 if each.name == chosen:
                     self.sections.setCurrentItem(item)
+        self._mark_unprinted_text()
         self._show_chosen()
+
+    def _mark_unprinted_text(self) -> None:
+        with QSignalBlocker(self.sections):
+            for place, section in enumerate(self._offered):
+                item, title = self.sections.item(place), section.title
+                if item.checkState() != Qt.CheckState.Checked and text_under(section, self._report).strip():
+                    title = _("{section} (your text is left out)").format(section=title)
+                item.setText(title)
 
     @Slot()
     def _show_chosen(self) -> None:
@@ -174,6 +183,7 @@ class ReportDialog(Dialog):
     def _tick(self, item: QListWidgetItem) -> None:
         name = self._offered[self.sections.row(item)].name
         self._report = self._with_choice(name, is_shown=item.checkState() == Qt.CheckState.Checked)
+        self._mark_unprinted_text()
         self._request()
 
     def _move(self, by: int) -> None:
@@ -196,6 +206,9 @@ class ReportDialog(Dialog):
         self._report = (
             replace(self._report, text=text) if name == OWN_TEXT else self._with_choice(name, text=text)
         )
+        if text.strip():
+            self.sections.currentItem().setCheckState(Qt.CheckState.Checked)
+        self._mark_unprinted_text()
         self._wait_for_pause()
 
     def _follow_origin(self) -> None:
@@ -216,7 +229,7 @@ class ReportDialog(Dialog):
     def _start_afresh(self) -> None:
         self._report = self._report.without_writing()
         self.title.clear()
-        self._show_chosen()
+        self._list_sections(self._chosen.name)
         self._follow_origin()
 
     @Slot()

@@ -4,6 +4,7 @@ from PySide6.QtCore import Qt, Slot
 from PySide6.QtWidgets import QLabel
 
 from costfit_gui.core.models.spec import ModelSpec
+from costfit_gui.core.models.targets import ManyClassTarget
 from costfit_gui.core.results.estimates import BestFit
 from costfit_gui.core.results.results import FitRecord, Results
 from costfit_gui.state.running.results_updater import ResultsSource
@@ -12,6 +13,10 @@ from costfit_gui.ui.live_panel import LivePanel
 from costfit_gui.ui.theme import small_font
 from costfit_gui.ui.widgets.sheet import SheetView
 from costfit_gui.words.language import _
+
+
+def has_many_classes(model: ModelSpec) -> bool:
+    return isinstance(model.target, ManyClassTarget)
 
 
 class ResultsPanel(LivePanel):

@@ -25,8 +25,26 @@ from costfit_gui.words.results.curves import (
     candidate_sheet,
     error_name,
     order_sentence,
+    simpler_sentence,
     validated_title,
 )
+
+WIDE_RANGE = 9
+"""Errors that differ by more than this factor need a log axis, or the small ones look alike."""
+MOST_ABOVE, MOST_BELOW = 300, 30
+"""A log axis ends at about these factors from the least validation error, so that its valley is clear."""
+
+
+def _error_axis(name: str, training: Floats, validated: Floats, needed: float, may_be_log: bool) -> Axis:
+    """Returns an axis that holds the least errors and `needed`. Far larger errors are off the chart."""
+    least, most = validated.min(), max(validated.max(), needed)
+    low = min(training.min(), least)
+    if may_be_log and 0 < WIDE_RANGE * least < most:
+        ends = np.log10([max(low, least / MOST_BELOW), min(most, max(needed, MOST_ABOVE * least))])
+        bottom, top = padded(ends, 0.1)
+        return Axis(_("{axis} (log scale)").format(axis=name), 10**bottom, 10**top, is_log=True)
+    top = max(min(most, max(needed, WIDE_RANGE * least)), min(training.max(), WIDE_RANGE * least))
+    return Axis(name, *padded([low, top], 0.1))
 
 
 class ChoosingPanel(ResultsPanel):
@@ -44,6 +62,7 @@ class ChoosingPanel(ResultsPanel):
             _("The validation error against the degree, λ or the number of training rows"),
         )
         self.plot, self.hint = self.new_plot(), LiveLabel("muted")
+        self.hint.set_line_count(2)
         self.setting_tabs = Segments(
             [
                 ("degree", _("Degree"), _("Compare degrees")),
@@ -91,10 +110,12 @@ class ChoosingPanel(ResultsPanel):
         self._advice = ""
         if is_busy:
             self._advice = _("Comparing…")
+        elif self._found and problem and problem.data.training and not problem.data.training.step:
+            self._advice = _("These networks are at step 0. Press Run to compare trained ones.")
         elif self._found and problem and swept == "rows":
             self._advice = order_sentence(problem)
         elif self._found and not self.session.is_locked(SETTINGS["fit"][swept]):
-            self._advice = _("Click a point to use that model.")
+            self._advice = simpler_sentence(swept, self._found) or _("Click a point to use that model.")
         self.hint.show_text(self._advice)
         if self._found and problem:
             self._draw_curves(problem, swept)
@@ -112,15 +133,15 @@ class ChoosingPanel(ResultsPanel):
     def _draw_curves(self, problem: Fit, swept: SweptSetting) -> None:
         sketch, c, x = Sketch(), colours(), self._places()
         training, validated = np.array([(each.training, each.validated) for each in self._found]).T
-        usual = validated[-1] if swept == "rows" else validated[0]
-        top = max(
-            min(validated.max(), max(usual, 9 * validated.min())), min(training.max(), 9 * validated.min())
-        )
+        needed = validated[-1]
+        if swept != "rows":  # The λ in use may lie between two that were tried.
+            after = int(np.searchsorted(x, self._place_in_use()))
+            needed = max(validated[0], validated[max(after - 1, 0) : after + 1].max())
+        up = _error_axis(error_name(problem), training, validated, needed, may_be_log=swept != "rows")
         sketch.line(x, training, c.muted, 1.5, "dash", _("Training"))
         sketch.line(x, validated, c.validation, 2, label=validated_title(problem))
         sketch.dots(x, validated, c.validation, 7)
-        low, high = padded([min(training.min(), validated.min()), top], 0.1)
-        is_cut = validated > high
+        is_cut, top = validated > up.high, up.unscaled(up.span[1] - 0.08 * (up.span[1] - up.span[0]))
         sketch.dots(
             x[is_cut], top, c.validation, 8, "triangle", label=_("off the chart") if is_cut.any() else ""
         )
@@ -138,7 +159,7 @@ class ChoosingPanel(ResultsPanel):
             across = Axis(across.label, x[0] / 2, 2 * x[-1], is_log=True, names=names)
         elif x[-1] > 5 * MOST_SIZES:
             across = Axis(across.label, x[0] / 1.2, 1.2 * x[-1], is_log=True)
-        self.plot.set_axes(across, Axis(error_name(problem), low, high))
+        self.plot.set_axes(across, up)
         self.plot.set_backdrop(sketch)
 
     def _places(self) -> Floats:

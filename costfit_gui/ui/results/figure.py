@@ -14,7 +14,7 @@ from costfit_gui.ui.fit.view_choice import view_of
 from costfit_gui.ui.fit.views import FitMap, FitParity
 from costfit_gui.ui.results.base import ResultsPanel
 from costfit_gui.ui.results.groups import draw_groups
-from costfit_gui.ui.results.inverse import mark_crossings, widened_for_crossings
+from costfit_gui.ui.results.inverse import Points, mark_crossings, widened_for_crossings
 from costfit_gui.ui.theme import colours, faded
 from costfit_gui.ui.widgets.basic import column
 from costfit_gui.words.formulas import Line
@@ -64,8 +64,8 @@ class FigurePanel(ResultsPanel):
             sketch.then(view.guides(record.threshold, MOST_DOTS))
         elif isinstance(view, FitCurve):
             view.draw_data(sketch, theta)
-            _draw_curves(sketch, view, fit, record.threshold)
-            mark_crossings(sketch, record, view.axes)
+            curves = _draw_curves(sketch, view, fit, record.threshold)
+            mark_crossings(sketch, record, view.axes, curves)
         else:
             name = view.boundary_name(record.threshold) if isinstance(view, FitMap) else _fit_name(fit)
             best = DrawnFit(fit.predictor, fit.theta, colours().model, label=name, width=2)
@@ -81,16 +81,18 @@ def _fit_name(fit: BestFit) -> str:
     return _("step {step}").format(step=f"{training.step:,}") if training else _("best fit")
 
 
-def _draw_curves(sketch: Sketch, view: FitCurve, fit: BestFit, threshold: float) -> None:
-    curves = view.curves()
+def _draw_curves(sketch: Sketch, view: FitCurve, fit: BestFit, threshold: float) -> list[Points]:
+    curves, drawn = view.curves(), []
     key_colour = curves[0][1] if len(curves) == 1 else colours().muted
     for inputs, colour in curves:
         across = inputs[view.along]
         if (ends := fit.interval(inputs)) is not None:
             low, high = view.heights(ends)
             sketch.band(across, low, high, faded(colour, 0.18))
-        sketch.line(across, view.heights(fit.predictor.scores(fit.theta, inputs)), colour)
+        drawn.append((across, view.heights(fit.predictor.scores(fit.theta, inputs))))
+        sketch.line(*drawn[-1], colour)
     sketch.key(_fit_name(fit), key_colour, "solid")
     sketch.key(_("95% confidence band") if fit.spread else "", faded(key_colour, 0.25), "area")
     if view.has_classes:
         sketch.rule(colours().muted, y=threshold, dash="dot", label=_("threshold"))
+    return drawn

@@ -1,11 +1,14 @@
 """The x at which the fit has a given y: a table with its fields, and marks for the figure."""
 
-from itertools import combinations
+from collections.abc import Sequence
+from itertools import combinations, product
 from typing import Any
 
+import numpy as np
 from PySide6.QtCore import Slot
 from PySide6.QtWidgets import QFormLayout
 
+from costfit_gui.core.arrays import Floats
 from costfit_gui.core.results.estimates import BestFit
 from costfit_gui.core.results.inverse import Crossing
 from costfit_gui.core.results.results import FitRecord, Results
@@ -17,7 +20,7 @@ from costfit_gui.state.running.results_updater import ResultsSource
 from costfit_gui.state.session import Session
 from costfit_gui.ui.drawing.axis import Axis
 from costfit_gui.ui.drawing.sketch import Sketch
-from costfit_gui.ui.results.base import Explanation, ResultsPanel
+from costfit_gui.ui.results.base import Explanation, ResultsPanel, has_many_classes
 from costfit_gui.ui.theme import colours
 from costfit_gui.ui.widgets.basic import add_field, column, note_label
 from costfit_gui.ui.widgets.fields import NumbersField
@@ -27,9 +30,13 @@ from costfit_gui.words.results.inverse import inverse_notes, inverse_sheet, x_te
 from costfit_gui.words.sheets import Sheet
 from costfit_gui.words.typesetting import with_powers_of_ten
 
+Points = tuple[Floats, Floats]
+
 MOST_NOTES, MOST_LABELS = 2, 6
 LABEL_ROOM = 0.08
 """A label takes about this share of each axis."""
+LETTER_ROOM = 0.022
+"""A letter of a label takes about this share of the x axis."""
 MOST_WIDENING = 2
 """An axis grows by at most this many of its own lengths for a crossing, so that the data stay readable."""
 
@@ -65,6 +72,10 @@ class InversePanel(ResultsPanel):
         self.setLayout(column(form, *self.printed, Explanation(self.table), grow=self.table, spacing=2))
         session.document.changed.connect(self._show_settings)
         self._show_settings()
+
+    def applies(self) -> bool:
+        model = self.session.lab.model
+        return len(model.x) <= 1 and not has_many_classes(model)
 
     @Slot()
     def _show_settings(self) -> None:
@@ -107,7 +118,28 @@ def _are_crowded(crossings: list[Crossing], axes: tuple[Axis, Axis]) -> bool:
     return any(abs(a[0] - b[0]) < width and abs(a[1] - b[1]) < height for a, b in combinations(places, 2))
 
 
-def mark_crossings(sketch: Sketch, record: FitRecord, axes: tuple[Axis, Axis]) -> None:
+@np.errstate(all="ignore")
+def _label(
+    marks: Sketch, x: float, y: float, text: str, axes: tuple[Axis, Axis], drawn: Sequence[Points]
+) -> None:
+    """Writes x at the foot of its line, or else beside the crossing, wherever it covers nothing drawn."""
+    width, height = (axis.high - axis.low for axis in axes)
+    width, height = width * LETTER_ROOM * (len(text) + 2), height * LABEL_ROOM * 1.25
+    for bottom, side in product((axes[1].low, y), (1, -1)):
+        is_inside = axes[0].low <= x + side * width <= axes[0].high and bottom + height <= axes[1].high
+        if is_inside and not any(
+            np.any(
+                (np.abs(across - x - side * width / 2) < width / 2) & (up > bottom) & (up < bottom + height)
+            )
+            for across, up in drawn
+        ):
+            marks.text(x, bottom, text, colours().text, (0 if side > 0 else 1, 1), boxed=False)
+            return
+
+
+def mark_crossings(
+    sketch: Sketch, record: FitRecord, axes: tuple[Axis, Axis], curves: Sequence[Points] = ()
+) -> None:
     """Draws a line from each y across to the curve and down to its x, with the interval of x."""
     colour, crossings, marks = colours().text, record.crossings, Sketch()
     has_labels = len(crossings) <= MOST_LABELS and not _are_crowded(crossings, axes)
@@ -120,7 +152,11 @@ def mark_crossings(sketch: Sketch, record: FitRecord, axes: tuple[Axis, Axis]) -
             marks.segments(each.low, each.y, each.high, each.y, colour, 2)
         marks.dots(each.x, each.y, colour, 8, "diamond", hollow=True, label=_("x from y"))
         if has_labels:
-            marks.text(
-                each.x, each.y, with_powers_of_ten(x_text(record.x_heading, each.x, each)), colour, (0, 0)
+            # Halfway to another crossing's line, a label could pass for that line's.
+            others = np.array(
+                [(other.x + each.x) / 2 for other in crossings if other.x is not None and other is not each]
             )
+            feet = others, np.full(len(others), axes[1].low + LABEL_ROOM * (axes[1].high - axes[1].low))
+            text = with_powers_of_ten(x_text(record.x_heading, each.x, each))
+            _label(marks, each.x, each.y, text, axes, [*sketch.points, *curves, feet])
     sketch.then(marks)

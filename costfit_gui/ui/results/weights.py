@@ -15,7 +15,7 @@ from costfit_gui.ui.descent.base import kept_style
 from costfit_gui.ui.drawing.axis import Axis
 from costfit_gui.ui.drawing.plot import Pointer
 from costfit_gui.ui.drawing.sketch import Sketch
-from costfit_gui.ui.results.base import ResultsPanel
+from costfit_gui.ui.results.base import ResultsPanel, has_many_classes
 from costfit_gui.ui.theme import colours, faded
 from costfit_gui.ui.widgets.basic import LiveLabel, column, row
 from costfit_gui.ui.widgets.fields import Segments
@@ -60,6 +60,12 @@ class WeightsPanel(ResultsPanel):
 
     def suits(self, model: ModelSpec) -> bool:
         return model.takes_l1 and model.degree > 0
+
+    def applies(self) -> bool:
+        """A line with one input has only one weight, and so no weights to compare."""
+        model, columns = self.session.lab.model, self.session.lab.table.columns
+        has_several = len(model.x) * model.degree > 1 or any(columns[each].words for each in model.x)
+        return super().applies() and (has_several or has_many_classes(model))
 
     @property
     def _penalty(self) -> PenaltyName:

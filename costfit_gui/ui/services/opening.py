@@ -56,6 +56,24 @@ class Opener(QObject):
         self.session, self.saver, self.replacer, self.window = session, saver, replacer, window
         self._progress_job = JobWithProgress(session, "opening", self)
         self._default_model: ModelSpec | None = None
+        self._plain_summary: Notice | None = None
+        """This is the notice of the last table that was read with nothing to remark on."""
+        session.document.changed.connect(self._move_on)
+        session.workspace_changed.connect(self._move_on)
+        session.runners["fit"].state_changed.connect(self._move_on_if_running)
+
+    @Slot()
+    def _move_on(self) -> None:
+        """Dismiss a notice that only says what was opened. Choosing the columns is still part of opening."""
+        notice = self.session.notices.get("data")
+        is_plain = notice and notice.can_wait and (notice is self._plain_summary or not notice.buttons)
+        if is_plain and not any(each.isVisible() for each in self.window.findChildren(ColumnChooser)):
+            self.session.dismiss("data")
+
+    @Slot()
+    def _move_on_if_running(self) -> None:
+        if self.session.runners["fit"].playback.is_playing:
+            self._move_on()
 
     def may_close(self) -> bool:
         self._progress_job.cancel()
@@ -200,7 +218,9 @@ class Opener(QObject):
             if note.alternative:
                 reread = partial(self._read, replace(origin, options=note.alternative), self._with_same_model)
                 return Notice(f"{text}. {note.text}", "warning", ((note.alternative_label, reread), *buttons))
-        return Notice(text, "info", buttons, can_wait=True)
+        notice = Notice(text, "info", buttons, can_wait=True)
+        self._plain_summary = None if count else notice
+        return notice
 
     def _preview(self, origin: Origin, reading: Reading | None) -> None:
         from costfit_gui.ui.dialogs.import_preview import ImportPreview  # Only here, to keep start-up light.

@@ -64,7 +64,10 @@ class Contents(QWidget):
 
     @Slot()
     def _place_notices(self) -> None:
-        self.notices.place(self.workspace.status, self.workspace.foot)
+        own_row = self.notices.place(self.workspace.status, self.workspace.foot)
+        if own_row != self.contentsMargins().bottom():
+            self.setContentsMargins(0, 0, 0, own_row)
+            self._placing.start()  # The status has moved.
 
     def table(self) -> TablePanel:
         """Return the table panel of the workspace in view, or else that of the Fit workspace."""

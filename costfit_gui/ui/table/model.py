@@ -1,5 +1,6 @@
 """The lab's table for Qt, with one row to spare. Cells are looked up when drawn, through a sort order."""
 
+import re
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -13,6 +14,7 @@ from shiboken6 import isValid
 from costfit_gui.core.arrays import Indices
 from costfit_gui.core.data.sorting import sorted_rows
 from costfit_gui.core.data.table import Cell, Column, Table
+from costfit_gui.core.data.unit_names import unit_in_name
 from costfit_gui.core.digits import shown_within
 from costfit_gui.core.lab import edits
 from costfit_gui.files.tables import parse_cell
@@ -34,6 +36,7 @@ EDITABLE = SELECTABLE | Qt.ItemFlag.ItemIsEditable
 INSTANT_SORT_ROWS = 5000
 LONGEST_SHOWN = 200
 CELL_MARGINS = 9
+BRACKETS_AT_END = re.compile(r"(?P<name>.*\S)(?P<gap> ?)(?P<unit>\([^()]*\)|\[[^][]*\])")
 
 
 def shown_cell(column: Column, row: int, fits: Callable[[str], bool] = lambda _text: True) -> str:
@@ -42,6 +45,16 @@ def shown_cell(column: Column, row: int, fits: Callable[[str], bool] = lambda _t
         whole = f"{cell + 0.0:.{6 if column.formula and cell % 1 else 12}g}".replace("-", "−")
         return whole if fits(whole) else shown_within(cell, 11, fits)
     return " ".join(cell_text(column, row)[:LONGEST_SHOWN].splitlines())
+
+
+def heading_lines(column: Column) -> list[str]:
+    """Return the column's name and, if it has one, its unit. That may be in brackets at the name's end."""
+    name, unit = column.name, f"({column.unit})" if column.unit else ""
+    match = None if unit else BRACKETS_AT_END.fullmatch(name[:LONGEST_SHOWN])
+    if match and (match["gap"] or unit_in_name(name)):  # The brackets of ln(x) stay.
+        name, unit = match["name"], match["unit"]
+    name = f"ƒ {name}" if column.formula else name
+    return [name, unit] if unit else [name]
 
 
 class DataModel(QAbstractTableModel):
@@ -114,12 +127,15 @@ class DataModel(QAbstractTableModel):
         lab, old = self._session.lab, self.table
         if lab.table is old and lab.model.columns == self._used:
             return
+        has_other_roles = lab.model.columns != self._used
         self.table, self._used = lab.table, lab.model.columns
         if self.table is not old and not self._is_writing:
             self.changed_elsewhere.emit()
         self._follow_order(old)
         self._reshape()
-        if [column.label for column in old.columns] != [column.label for column in self.table.columns]:
+        if has_other_roles or [column.label for column in old.columns] != [
+            column.label for column in self.table.columns
+        ]:
             self.columns_changed.emit()
 
     def _follow_order(self, old: Table) -> None:
@@ -240,10 +256,9 @@ class DataModel(QAbstractTableModel):
         name = column.label[:LONGEST_SHOWN]
         match role:
             case Role.DisplayRole:
-                title = f"ƒ {column.name}" if column.formula else column.name
+                lines = heading_lines(column)
                 if self.sorting and self.sorting[0] == section:
-                    title = ("▾ " if self.sorting[1] else "▴ ") + title
-                lines = [title, f"({column.unit})"] if column.unit else [title]
+                    lines[0] = ("▾ " if self.sorting[1] else "▴ ") + lines[0]
                 return "\n".join(self._fitted(line, section) for line in lines)
             case Role.AccessibleTextRole:
                 return name

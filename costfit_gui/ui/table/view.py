@@ -11,9 +11,10 @@ from PySide6.QtWidgets import (
 )
 
 from costfit_gui.core.arrays import Flags, Indices
+from costfit_gui.state.changes import ChangeTracker
 from costfit_gui.state.session import Session
 from costfit_gui.ui.table.editors import CellDelegate, NameEditor
-from costfit_gui.ui.table.model import DataModel, Sorting, shown_cell
+from costfit_gui.ui.table.model import DataModel, Sorting, heading_lines, shown_cell
 from costfit_gui.ui.widgets.basic import set_up_table
 from costfit_gui.ui.widgets.items import RIGHT
 from costfit_gui.words.language import _
@@ -30,6 +31,8 @@ MOST_SHOWN_RANGES = 200
 MOST_ANNOUNCED_CELLS = 1000
 MEASURED_CELLS = 400
 USUAL_CHARACTERS = 9
+FEW_COLUMNS = 4
+"""A view with no room for this many columns starts at x and y, if they are neighbours."""
 
 
 def _ranges(selection: QItemSelection) -> list[QItemSelectionRange]:
@@ -54,6 +57,7 @@ class DataView(QTableView):
         self._is_linking = self._is_jumping = False
         self._earlier_sorting: Sorting | None = None
         self._first_tabbed: tuple[int, int] | None = None
+        self._has_changed = ChangeTracker()
         self._needed_widths: list[tuple[int, int]] = []
         """Each column has the width that its cells need, and the width that its heading needs too."""
         self.setModel(self.cells)
@@ -233,8 +237,7 @@ class DataView(QTableView):
         for column in table.columns:
             texts = (shown_cell(column, row, lambda text: len(text) <= USUAL_CHARACTERS) for row in rows)
             cells = max([width_of("000"), *map(width_of, texts)])
-            lines = ("ƒ " if column.formula else "") + column.name[:40], f"({column.unit[:40]})"
-            heading = round(1.15 * max(map(width_of, lines)))
+            heading = round(1.15 * max(width_of(line[:40]) for line in heading_lines(column)))
             least, wanted = (min(width, width_of("0" * 20)) + 14 for width in (cells, max(cells, heading)))
             self._needed_widths.append((least, wanted))
         self._share_width()
@@ -242,9 +245,16 @@ class DataView(QTableView):
     def _share_width(self) -> None:
         """Whole columns fill the view, because a number that is cut off reads as another number."""
         room, widths = self.viewport().width(), [wanted for _least, wanted in self._needed_widths]
-        if sum(widths[:2]) > room:  # x and y matter more than their whole names.
-            widths[:2] = [least for least, _wanted in self._needed_widths[:2]]
-        whole = int(np.searchsorted(np.cumsum(widths), room, side="right"))
-        spare = (room - sum(widths[:whole])) // max(whole, 1)
+        used, first = self._session.lab.model.columns, 0
+        if used and max(used) == min(used) + 1 and sum(widths[: min(max(used) + 1, FEW_COLUMNS)]) > room:
+            first = min(used)
+        pair = slice(first, first + 2)
+        if sum(widths[pair]) > room:  # x and y matter more than their whole names.
+            widths[pair] = [least for least, _wanted in self._needed_widths[pair]]
+        whole = int(np.searchsorted(np.cumsum(widths[first:]), room, side="right"))
+        spare = (room - sum(widths[first : first + whole])) // max(whole, 1)
         for index, width in enumerate(widths):
-            self.setColumnWidth(index, width + spare if index < whole else width)
+            self.setColumnWidth(index, width + spare if first <= index < first + whole else width)
+        if self._has_changed("first", first, widths[:first]):
+            self.updateGeometries()
+            self.horizontalScrollBar().setValue(sum(widths[:first]))

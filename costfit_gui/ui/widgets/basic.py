@@ -26,6 +26,7 @@ from PySide6.QtWidgets import (
 
 from costfit_gui.ui.widgets.typing import after_typing
 
+NAME_AT_END = re.compile(r",  \S+( =)?$")
 CUT_NUMBER = re.compile(r"[0-9][0-9.,e−]*…$")
 """This matches a number that was cut off by an ellipsis, and so would read as another number."""
 
@@ -226,11 +227,12 @@ class LiveLabel(QLabel):
         rest = " ".join(text.splitlines())
         lines: list[str] = []
         while (fitted := metrics.elidedText(rest, Qt.TextElideMode.ElideRight, self.width())) != rest:
-            end = len(fitted.rpartition(" ")[0].rstrip("+− "))  # A sign stays with its number.
+            # A sign stays with its number, and a parameter's name with its value.
+            end = len(NAME_AT_END.sub(",", fitted.rpartition(" ")[0].rstrip("+− ")))
             if end <= 0 or len(lines) + 1 == self._lines:
                 break
             lines.append(rest[:end])
-            rest = rest[end + 1 :]
+            rest = rest[end:].lstrip()
         self.setToolTip(plain_tip(text) if fitted != rest else "")
         if fitted != rest:
             fitted = CUT_NUMBER.sub("…", fitted)

@@ -13,7 +13,7 @@ from costfit_gui.state.changes import ChangeTracker
 from costfit_gui.state.remembered.preferences import preferences
 from costfit_gui.state.session import Session
 from costfit_gui.ui.widgets.basic import column, describe, label, row, tool_button
-from costfit_gui.ui.widgets.flow import Flow
+from costfit_gui.ui.widgets.flow import GAP, Flow
 from costfit_gui.words.language import _
 from costfit_gui.words.sheets import Sheet
 
@@ -101,7 +101,9 @@ class Card(QFrame):
         """This holds the panels that have been made so far, by name."""
         self.has_room: Callable[[], bool] = lambda: True
         self._chosen, self._last_in = first.name, dict[str, str]()
-        self._stack, self._divider = QStackedLayout(), label(" | ", "muted")
+        self._stack, self._parts = QStackedLayout(), QWidget(self)
+        """The buttons of a group's panels stay together, and so wrap onto a second row as one."""
+        self._parts.hide()
         self.buttons: dict[str, QToolButton] = {}
         """The tab buttons are keyed by the name of a panel, or the title of a group."""
         self.menu = QMenu(self)
@@ -173,7 +175,10 @@ class Card(QFrame):
                 )
         for button in self.buttons.values():
             button.installEventFilter(self)
-        return [*first_row, self._divider, *list(self.buttons.values())[len(first_row) :]]
+        self._parts.setLayout(
+            row(label(" | ", "muted"), *list(self.buttons.values())[len(first_row) :], spacing=GAP)
+        )
+        return [*first_row, self._parts]
 
     def _open(self, key: str) -> None:
         names = [tab.name for tab in self.wanted if key in (tab.group, tab.name)]
@@ -182,7 +187,7 @@ class Card(QFrame):
     def _show_buttons(self, wanted: list[Tab], chosen: Tab) -> None:
         parts = [tab.name for tab in wanted if tab.group and tab.group == chosen.group]
         shown = {tab.group or tab.name for tab in wanted} | set(parts if len(parts) > 1 else ())
-        self._divider.setVisible(len(parts) > 1)
+        self._parts.setVisible(len(parts) > 1)
         for key, button in self.buttons.items():
             button.setVisible(key in shown)
             button.setChecked(key in (chosen.group, chosen.name))

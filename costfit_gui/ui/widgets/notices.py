@@ -10,6 +10,7 @@ from PySide6.QtWidgets import (
     QLineEdit,
     QProgressBar,
     QPushButton,
+    QSizePolicy,
     QSlider,
     QWidget,
 )
@@ -29,6 +30,9 @@ from costfit_gui.words.language import _
 
 LONGEST_TEXT = 600
 NOT_TO_COVER = QAbstractButton, QComboBox, QLabel, QLineEdit, QSlider
+GAP = 6
+WRAPPED_SHARE = 0.6
+"""A sentence fits on two lines of this share of its length, with slack for breaking between words."""
 
 
 class Banner(QFrame):
@@ -53,6 +57,18 @@ class Banner(QFrame):
     def keep_two_lines(self) -> None:
         """Reserve two lines, so that a longer sentence or a button does not move what is above."""
         self.setMinimumHeight(2 * self.fontMetrics().lineSpacing() + 8)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+
+    def leave_room(self, width: int) -> None:
+        """End the box this far from the right edge, so that a notice can stand beside it."""
+        if (style := f"Banner {{ margin-right: {width}px; }}" if width else "") != self.styleSheet():
+            self.setStyleSheet(style)
+
+    def usable_widths(self) -> list[int]:
+        """Return the widths at which the box holds its buttons and its text, on one line and on two."""
+        text = self.fontMetrics().horizontalAdvance(self.message.text())
+        rest = self._button_row.sizeHint().width() + 40
+        return [round(share * text) + rest for share in (1, WRAPPED_SHARE)]
 
     def stack_buttons(self) -> None:
         """Put the buttons under the message, to suit a narrow place."""
@@ -80,6 +96,7 @@ class Banner(QFrame):
                 button.setText(menu_text(buttons[index][0]))
                 describe(button, buttons[index][0])
         if is_new:
+            self.leave_room(0)
             self.changed.emit()
 
 
@@ -122,24 +139,45 @@ class Notices(QWidget):
         self._read = {each for each in self._session.notices.values() if each.can_wait}
         self.changed.emit()
 
-    def place(self, status: Banner, foot: QWidget) -> None:
-        """Put the notices beside the status text if they fit there, and otherwise above the foot."""
-        parent = self.parentWidget()
+    def place(self, status: Banner, foot: QWidget) -> int:
+        """Put the notices beside the status if they fit there, and otherwise above the foot.
+
+        A warning about the data stays for long, so it gets a row of its own at the bottom of the window.
+        Returns the height to keep free for that row.
+        """
+        parent, about_data = self.parentWidget(), self._session.notices.get("data")
         if not self.banners or parent is None:
-            return
+            status.leave_room(0)
+        elif about_data and about_data.kind == "warning":
+            status.leave_room(0)
+            self._leave_out(self._read)
+            width = parent.width() - 2 * GAP
+            height = self._stack.totalHeightForWidth(width)
+            self.setGeometry(GAP, parent.height() - height - GAP, width, height)
+            self.raise_()
+            return height + GAP
+        elif beside := self._room_beside(status, parent):
+            status.leave_room(beside.width() + GAP)
+            self.setGeometry(beside)
+            self.raise_()
+        else:
+            status.leave_room(0)
+            self.place_above(foot.mapTo(parent, QPoint()).y() if foot.isVisible() else parent.height())
+        return 0
+
+    def _room_beside(self, status: Banner, parent: QWidget) -> QRect | None:
         line = QRect(status.mapTo(parent, QPoint()), status.size())
-        beside = line.adjusted(status.fontMetrics().horizontalAdvance(status.message.text()) + 40, 0, 0, 0)
-        has_room = status.isVisible() and not any(each.isVisible() for each in status.buttons)
-        for left_out in (set(), self._read) if has_room else ():
+        for left_out in (set(), self._read) if status.isVisible() else ():
             self._leave_out(left_out)
-            if (
-                self._stack.totalMinimumSize().width() <= beside.width()
-                and self._stack.totalHeightForWidth(beside.width()) <= line.height()
-            ):
-                self.setGeometry(beside)
-                self.raise_()
-                return
-        self.place_above(foot.mapTo(parent, QPoint()).y() if foot.isVisible() else parent.height())
+            for width in status.usable_widths():
+                beside = line.adjusted(width + GAP, 0, 0, 0)
+                if (
+                    not self.isHidden()
+                    and self._stack.totalMinimumSize().width() <= beside.width()
+                    and self._stack.totalHeightForWidth(beside.width()) <= line.height()
+                ):
+                    return beside
+        return None
 
     def _leave_out(self, left_out: set[Notice]) -> None:
         for key, banner in self.banners.items():

@@ -17,6 +17,7 @@ from costfit_gui.words.formulas import Line, factor
 from costfit_gui.words.language import N_, _
 from costfit_gui.words.models.record import ModelWords, target_name
 from costfit_gui.words.source import array, comment
+from costfit_gui.words.typesetting import upright
 
 MOST_LISTED, MOST_SUMMANDS = 8, 3
 """A line lists this many numbers of a layer, and spells out this many products of a sum."""
@@ -72,7 +73,10 @@ class RowPasses:
 
     def forward(self, prediction: str) -> list[Line]:
         symbol, row = self._network.symbol, self._row
-        lines = [f"y = {shown(row.y[0])},   x = {_listed(self._inputs[0][:-1])}"]
+        spec = self._problem.data.spec
+        of_x = " " + upright(_("(scaled)")) if spec.scaled else ""
+        of_y = "" if spec.has_classes else of_x
+        lines = [f"y = {shown(row.y[0])}{of_y},   x = {_listed(self._inputs[0][:-1])}{of_x}"]
         for number, (layer, inputs) in enumerate(zip(self._layers, self._inputs, strict=True)):
             z, source = symbol("z", number), symbol("a", number - 1) if number else "x"
             lines.append(

@@ -125,7 +125,15 @@ def weighted_sum(
         centred_name(spell_name(each.name), centre)
         for each, centre in zip(problem.data.selection.inputs, fit.centres, strict=True)
     ]
-    terms = [f"·{term_name(term, inputs)}" for term in features_of(problem.data.predictor).terms]
+    # Without the square brackets, Time (h)² would read as if only the unit were squared.
+    raised = [
+        f"[{text}]" if spell_name is isolated and each.name.endswith(")") and not centre else text
+        for text, each, centre in zip(inputs, problem.data.selection.inputs, fit.centres, strict=True)
+    ]
+    terms = [
+        f"·{term_name(term, inputs if len(set(term)) == len(term) else raised)}"
+        for term in features_of(problem.data.predictor).terms
+    ]
     parts = [
         f"{'−' if value < 0 else '+'} {spell_number(abs(value), fit.digits)}{term}"
         for value, term in zip(coefficients, [*terms, ""], strict=False)

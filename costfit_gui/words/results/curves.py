@@ -17,6 +17,8 @@ SWEPT_NAMES: dict[SweptSetting, str] = {
     "rows": N_("training rows"),
 }
 DIGITS = 6
+NEARLY_EQUAL = 0.1
+"""Validation errors within this share of each other often change places with another split of the rows."""
 
 
 def validated_title(problem: Fit) -> str:
@@ -32,6 +34,19 @@ def order_sentence(problem: Fit) -> str:
     if is_in_order(problem.data.selection.training):
         return _("The rows are sorted, so they were shuffled first.")
     return _("Each fit takes the first training rows.")
+
+
+def simpler_sentence(swept_setting: SweptSetting, found: Sequence[Candidate]) -> str:
+    """Recommends the simplest model with nearly the least error. It is "" if that one has the least."""
+    least = min(found, key=lambda each: each.validated)
+    near = [each.value for each in found if each.validated <= (1 + NEARLY_EQUAL) * least.validated]
+    simplest = min(near) if swept_setting == "degree" else max(near)
+    if simplest == least.value:
+        return ""
+    sentence = _(
+        "Prefer {setting} = {value}. It is simpler, and its error is within {share:.0%} of the least."
+    )
+    return sentence.format(setting=_(SWEPT_NAMES[swept_setting]), value=shown(simplest), share=NEARLY_EQUAL)
 
 
 def _numbers(*values: float) -> tuple[Entry, ...]:

@@ -216,3 +216,18 @@ def test_enter_goes_to_the_next_field_and_the_test_score_comes_last(student, tmp
     student.open_lab(student.session.lab.with_model(test_fraction=0.2))
     text = exported(student, tmp_path / "out.pdf", fill)
     assert text.index("Training") < text.index("Cross-validated") < text.index("Test")
+
+
+def test_typing_under_a_section_ticks_it_and_unticking_says_that_the_text_is_left_out(student, tmp_path):
+    def write(dialog):
+        choose(dialog, "Worked step")
+        item = dialog.sections.currentItem()
+        assert item.checkState() == Qt.CheckState.Unchecked
+        QTest.keyClicks(dialog.text, "My conclusion")
+        toggle(dialog, "Worked step")
+        assert item.text() == "Worked step (your text is left out)"
+        QTest.keyClicks(dialog.text, " stands")
+        assert item.text() == "Worked step"
+
+    student.run_to_end()
+    assert "My conclusion stands" in exported(student, tmp_path / "a.pdf", write)

@@ -2,7 +2,7 @@
 
 import numpy as np
 from pypdf import PdfReader
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 from scipy import stats
@@ -229,16 +229,6 @@ def test_a_derived_quantity_does_not_pass_to_another_term(student):
     student.settle()
     assert student.session.results_updater.record.derived[0].estimate.value is None
     assert "when w belonged to" in panel.notes.text()
-
-
-def test_the_notice_of_the_data_covers_no_result_and_is_back_where_there_is_room(student):
-    student.menu("example:penguins")
-    notices = student.contents.notices
-    student.menu("workspace:results")
-    assert not notices.isVisible()
-    student.menu("workspace:fit")
-    student.run_to_end()
-    assert notices.isVisible() and notices.y() > student.transport.run.mapTo(student.contents, QPoint()).y()
 
 
 def test_long_names_leave_the_last_column_of_numbers_in_view(student):
