@@ -59,6 +59,8 @@ class StepPanel(DescentPanel):
         self.formulas.set_lines(worked_step(frame.snapshot, self.runner.pair, row))
         if self.has_changed("room", self.size(), len(self.formulas.lines), has_more):
             self.formulas.fit_into(self._area.size() * 0.9, self.formulas.lines)
+        if self.has_changed("kind", frame.problem.is_trained):
+            self._area.verticalScrollBar().setValue(0)
         if self._seeks_weight:
             self._seeks_weight = False
             self._scrolling.start()

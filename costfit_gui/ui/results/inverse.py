@@ -35,7 +35,7 @@ Points = tuple[Floats, Floats]
 MOST_NOTES, MOST_LABELS = 2, 6
 LABEL_ROOM = 0.08
 """A label takes about this share of each axis."""
-LETTER_ROOM = 0.022
+LETTER_ROOM = 0.018
 """A letter of a label takes about this share of the x axis."""
 MOST_WIDENING = 2
 """An axis grows by at most this many of its own lengths for a crossing, so that the data stay readable."""
@@ -125,7 +125,7 @@ def _label(
     """Writes x at the foot of its line, or else beside the crossing, wherever it covers nothing drawn."""
     width, height = (axis.high - axis.low for axis in axes)
     width, height = width * LETTER_ROOM * (len(text) + 2), height * LABEL_ROOM * 1.25
-    for bottom, side in product((axes[1].low, y), (1, -1)):
+    for bottom, side in product((axes[1].low, y, max(y - height, axes[1].low)), (1, -1)):
         is_inside = axes[0].low <= x + side * width <= axes[0].high and bottom + height <= axes[1].high
         if is_inside and not any(
             np.any(

@@ -1,6 +1,7 @@
 """Inline messages, each with the buttons that deal with it."""
 
 from PySide6.QtCore import QPoint, QRect, QTimer, Signal, Slot
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import (
     QAbstractButton,
     QBoxLayout,
@@ -68,7 +69,13 @@ class Banner(QFrame):
         """Return the widths at which the box holds its buttons and its text, on one line and on two."""
         text = self.fontMetrics().horizontalAdvance(self.message.text())
         rest = self._button_row.sizeHint().width() + 40
-        return [round(share * text) + rest for share in (1, WRAPPED_SHARE)]
+        widths = (round(share * text) for share in (1, WRAPPED_SHARE))
+        return [
+            each + rest for each in widths if self.message.heightForWidth(each + GAP) <= self.minimumHeight()
+        ]
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.changed.emit()
 
     def stack_buttons(self) -> None:
         """Put the buttons under the message, to suit a narrow place."""
@@ -174,7 +181,7 @@ class Notices(QWidget):
                 if (
                     not self.isHidden()
                     and self._stack.totalMinimumSize().width() <= beside.width()
-                    and self._stack.totalHeightForWidth(beside.width()) <= line.height()
+                    and self._stack.totalHeightForWidth(beside.width()) <= status.minimumHeight()
                 ):
                     return beside
         return None

@@ -143,3 +143,14 @@ def test_a_parameter_stays_on_one_line_with_its_value(qapp):
     label.resize(label.fontMetrics().horizontalAdvance("y = A exp(−t/tau),  A = 60.2,  tau = 50"), 40)
     label.show_text("y = A exp(−t/tau),  A = 60.2,  tau = 500.1234")
     assert label.text().splitlines() == ["y = A exp(−t/tau),  A = 60.2,", "tau = 500.1234"]
+
+
+def test_a_small_window_cuts_no_choice_and_keeps_the_parts_of_a_tab_together(student):
+    student.window.resize(1280, 690)
+    student.example("curved-classes")
+    student.hold_out("validation", "fraction")
+    way = student.field("validation_file").way
+    assert way.fontMetrics().horizontalAdvance(way.currentText()) + 24 <= way.width()
+    buttons = next(card for card in student.workspace.cards if card.name == "step").buttons
+    tops = {buttons[name].mapTo(student.window, QPointF()).y() for name in ("step", "rows", "predict")}
+    assert len(tops) == 1

@@ -133,7 +133,7 @@ def test_a_click_picks_a_model_or_finds_a_row(student):
     )
     assert student.session.selected_rows.tolist() == [worst]
     panel = student.panel("choosing")
-    student.drag_on(panel.plot, (3, sum(panel.plot.y_axis.span) / 2))
+    student.drag_on(panel.plot, (3, (panel.plot.y_axis.low + panel.plot.y_axis.high) / 2))
     student.click(panel.setting_tabs.buttons["l2"])
     student.press(Qt.Key.Key_Right, widget=panel.plot.canvas)
     assert (student.session.lab.model.degree, student.session.lab.model.l2) == (3, 0.001)

@@ -29,12 +29,18 @@ def test_a_plain_notice_goes_when_the_user_moves_on(student, tmp_path, move_on):
     assert student.notices == ""
 
 
+@pytest.mark.parametrize("language", ["en", "ko"])
 @pytest.mark.parametrize("screen", ["fit", "results"])
-def test_the_status_ends_before_the_notice_begins(student, tmp_path, screen):
+def test_the_status_ends_before_the_notice_begins(student, tmp_path, screen, language):
+    student.menu(f"language:{language}")
+    student.window.resize(1280, 690)
     student.menu(f"workspace:{screen}")
     open_text(student, tmp_path, PLAIN)
     status, notices = student.workspace.status, student.contents.notices
-    assert notices.isVisible() and notices.y() == area(student, status).y()
+    assert notices.isVisible() and (notices.y(), notices.height()) == (
+        area(student, status).y(),
+        status.height(),
+    )
     assert status.mapTo(student.contents, status.contentsRect().topRight()).x() < notices.x()
 
 
