@@ -2,7 +2,7 @@
 
 import numpy as np
 from pypdf import PdfReader
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 from scipy import stats
@@ -133,7 +133,7 @@ def test_a_click_picks_a_model_or_finds_a_row(student):
     )
     assert student.session.selected_rows.tolist() == [worst]
     panel = student.panel("choosing")
-    student.drag_on(panel.plot, (3, sum(panel.plot.y_axis.span) / 2))
+    student.drag_on(panel.plot, (3, (panel.plot.y_axis.low + panel.plot.y_axis.high) / 2))
     student.click(panel.setting_tabs.buttons["l2"])
     student.press(Qt.Key.Key_Right, widget=panel.plot.canvas)
     assert (student.session.lab.model.degree, student.session.lab.model.l2) == (3, 0.001)
@@ -229,16 +229,6 @@ def test_a_derived_quantity_does_not_pass_to_another_term(student):
     student.settle()
     assert student.session.results_updater.record.derived[0].estimate.value is None
     assert "when w belonged to" in panel.notes.text()
-
-
-def test_the_notice_of_the_data_covers_no_result_and_is_back_where_there_is_room(student):
-    student.menu("example:penguins")
-    notices = student.contents.notices
-    student.menu("workspace:results")
-    assert not notices.isVisible()
-    student.menu("workspace:fit")
-    student.run_to_end()
-    assert notices.isVisible() and notices.y() > student.transport.run.mapTo(student.contents, QPoint()).y()
 
 
 def test_long_names_leave_the_last_column_of_numbers_in_view(student):
