@@ -96,13 +96,13 @@ def students_jobs(student):
     penguins = example_lab("penguins")
     student.open_lab(penguins.with_model(x=(3, 5), y=6, model="logistic", test_fraction=0.2))
     student.menu("workspace:results")
-    student.panel("scores")
     student.panel("confusion")
     save_small(student.window.grab(), "classifier")
 
     table, model = generate(Recipe("curve", 40))
     student.open_lab(Lab(table, "A curve", model=model).with_model(test_fraction=0.2))
     student.menu("workspace:results")
+    student.panel("scores")
     student.panel("choosing")
     save_small(student.window.grab(), "choosing")
 
