@@ -120,10 +120,11 @@ def _degrees(data: FitData) -> Iterator[int]:
     rows, counts = data.selection.training, [0]
     # A fit takes rows × parameters² of work, and each class but one has a free parameter for each term.
     most_terms = max(MOST_PARAMETERS, math.isqrt(MOST_VALUES // len(rows))) // max(1, data.rows.outputs - 1)
+    most_values = MOST_VALUES if data.loss.is_quadratic else MOST_VALUES // 2  # Other losses take many steps.
     with suppress(Refusal):
         for degree in range(1, max(USUAL_DEGREES, data.spec.degree) + 1):
             counts.append(len(polynomial_terms(len(rows.inputs), degree, rows.categories)))
-            is_small = counts[-2] < counts[-1] <= min(most_terms, len(rows) - 3, MOST_VALUES // len(rows))
+            is_small = counts[-2] < counts[-1] <= min(most_terms, len(rows) - 3, most_values // len(rows))
             if degree <= data.spec.degree or is_small:
                 yield degree
 
