@@ -86,6 +86,7 @@ def ranges_around(values: Floats) -> Floats:
     return ranges
 
 
+@np.errstate(all="ignore")
 def ranges_for(problem: Problem, cost: Slice, places: Floats) -> Floats:
     """Returns the range to plot for each free parameter, with the shape (free, 2).
 
@@ -113,7 +114,9 @@ def ranges_for(problem: Problem, cost: Slice, places: Floats) -> Floats:
     if (data := problem.data) and not problem.has_bounded_curvature:
         squares = data.rows.as_squares()
         smooth = replace(cost, cost=data.squared_error if squares.weights is None else squares)
-    hessian = np.nan_to_num(numerical_hessian(smooth, centre, scales) * np.outer(scales, scales))
+    hessian = np.nan_to_num(
+        numerical_hessian(smooth, centre, scales) * np.outer(scales, scales), posinf=0, neginf=0
+    )
     stiffness = np.maximum(np.diag(hessian), LEAST_CURVATURE)
     height = max(float(np.einsum("ki,ij,kj->k", gaps, hessian, gaps).max()), 0.05 * float(stiffness.min()))
     coupling = hessian[0, -1] ** 2 / stiffness.prod() if len(scales) == 2 else 0.0

@@ -82,7 +82,9 @@ class ModelSpec:
         require_known("model.model", self.model, MODELS)
         if round(self.test_fraction + self.validation_fraction, 9) > LARGEST_SHARE:
             raise Refusal("shares_too_large", limit=LARGEST_SHARE)
-        if not (0 < len(self.hidden) <= MAX_LAYERS and set(self.hidden) <= set(range(1, MAX_UNITS + 1))):
+        if not (
+            0 < len(self.hidden or ()) <= MAX_LAYERS and set(self.hidden) <= set(range(1, MAX_UNITS + 1))
+        ):
             raise Refusal("bad_layers", setting="model.hidden", layers=MAX_LAYERS, units=MAX_UNITS)
         object.__setattr__(self, "hidden", tuple(map(int, self.hidden)))
         if self.l2 is None and not self.kind.is_trained:

@@ -10,10 +10,14 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QLineEdit, QMenu
 from scipy.optimize import curve_fit
 
+from costfit_gui.core.data.table import Table
 from costfit_gui.core.lab.columns import with_definitions
 from costfit_gui.core.lab.equations import with_equation
 from costfit_gui.core.models.equations.search import Search
+from costfit_gui.core.models.fitting import prepare
+from costfit_gui.core.models.landscape import Slice, ranges_for
 from costfit_gui.core.models.losses import AbsoluteError, SquaredError
+from costfit_gui.core.models.spec import ModelSpec
 from costfit_gui.core.results.spec import Definition
 from costfit_gui.files.lab.lab_file import load_lab, save_lab
 from costfit_gui.ui.fit.curves import poles_of
@@ -221,3 +225,11 @@ def test_a_curve_has_a_gap_at_a_pole_and_nowhere_else():
         assert poles_of(35 * x / (x - pole)).tolist() == [np.searchsorted(x, pole) - 1]
     for smooth in (np.sin(x), np.sin(7 * x), np.tanh(40 * x), np.exp(-9 * (x - 20) ** 2), np.abs(x), 0 * x):
         assert not len(poles_of(smooth))
+
+
+def test_the_cost_plot_has_ranges_beside_slopes_that_overflow():
+    x = np.arange(1.0, 9)
+    table = Table.of_numbers(x=x, y=np.exp(x / 4))
+    problem = prepare(table, ModelSpec((0,), 1, "equation", equation="a*x + exp(k*(x - 4))"))
+    ranges = ranges_for(problem, Slice(problem.cost, np.array([1, 1e6]), [0, 1]), problem.optimum.theta[None])
+    assert np.isfinite(ranges).all() and (ranges[:, 0] < ranges[:, 1]).all()

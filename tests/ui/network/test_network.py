@@ -89,6 +89,11 @@ def test_layers_and_units_are_added_and_removed_with_undo(student, panel):
     assert panel.picture.layout.network.sizes == (2, 3, 1) and not panel.shape.layers.fewer.isEnabled()
 
 
+def test_an_empty_field_of_hidden_units_is_refused(student, panel):
+    student.set("hidden", "")
+    assert student.session.lab.model.hidden == (3,) and "1 to 4 whole numbers" in student.notices
+
+
 def test_the_slice_is_the_true_cost(student, panel):
     found = student.panel("slice").slice
     theta = found.frame.snapshot.theta.copy()
