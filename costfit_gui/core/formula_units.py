@@ -114,7 +114,8 @@ class _Carrier:
             if power := _power_of(part):
                 is_count = power.denominator > 1 and first and COUNTS & dict(first.powers).keys()
                 return None if is_count else _product(PURE, first, power)
-            return PURE if first == PURE and arguments[0].leaves else None
+            is_pure = first == PURE if arguments[0].leaves else self.gives_pure_number("exp")
+            return PURE if is_pure else None
         if operation in ("min", "max"):
             first, *others = (
                 unit for unit, each in zip((first, *others), arguments, strict=True) if each.leaves

@@ -11,6 +11,8 @@ from costfit_gui.core.lab.equations import read_equation
 from costfit_gui.core.models.fitting import prepare
 from costfit_gui.core.models.spec import ModelSpec
 from costfit_gui.core.refusal import Refusal
+from costfit_gui.core.results.results import results_and_record
+from costfit_gui.core.results.spec import ResultsSpec
 from costfit_gui.words.models.laws import time_sentences
 
 
@@ -44,6 +46,21 @@ def test_a_column_is_found_with_its_unit_without_it_or_as_x(column):
     assert parse_rule(f"2*{column} + 1", table.places, as_typed=True).used == {column}
     assert read_equation(table, 0, "a*ln(D)").parameters == ("a", "D")
     assert read_equation(table, 0, "a*x", (1, 2)).columns == ()
+
+
+def test_t_stands_for_an_input_that_is_a_time():
+    table = Table.of_numbers(y=[1, 2], 시간=[1, 2], load=[1, 2])
+    assert read_equation(table, 0, "A*exp(-t/tau)", (1,)).columns == ("시간",)
+    assert read_equation(table, 0, "A*exp(-t/tau)", (2,)).columns == ()
+
+
+def test_a_power_of_e_gives_the_units_that_exp_does():
+    table = Table.of_numbers(**{"V (mV)": [5, 3, 2, 1.1], "t (s)": [1, 2, 3, 4]})
+    for equation in ("A*exp(-[t (s)]/tau)", "A*e^(-[t (s)]/tau)"):
+        record = results_and_record(
+            prepare(table, ModelSpec((1,), 0, "equation", equation=equation)), ResultsSpec(), 0.5
+        )[1]
+        assert [each.unit for each in record.parameters] == ["mV", "s"]
 
 
 def test_outside_an_equation_e_is_the_number_and_capital_e_is_not():

@@ -22,7 +22,7 @@ _TRANSFORMED = re.compile(
     r"(?<![a-z])(ln|lg|sqrt|(exp|sin|cos|tan|inv)\b)|log|squared|inverse|[²³]|[x ]10|로그|제곱", re.I
 )
 """In a name such as ln D (m²/s), the unit is not that of the values."""
-_TIME = re.compile(r"^t$|time|period|duration|elapsed|시간|주기", re.IGNORECASE)
+TIME_NAME = re.compile(r"^t$|time|period|duration|elapsed|시간|주기", re.IGNORECASE)
 
 
 def is_unit(cell: str) -> bool:
@@ -36,7 +36,7 @@ def unit_in_name(name: str) -> str:
         return ""
     unit = match["unit"].strip()
     may_be_word = unit in ("min", "in") or (unit == "s" and not match["gap"])  # Temp (min), Year(s)
-    if may_be_word and not _TIME.search(match["head"]):
+    if may_be_word and not TIME_NAME.search(match["head"]):
         return ""
     parts = re.split("[/·*]", re.sub(r"[()¹⁻]|\^?-1", "", unit.removeprefix("1/")))
     return unit if all(is_unit(each) or _ONLY_IN_NAMES.fullmatch(each) for each in parts) else ""

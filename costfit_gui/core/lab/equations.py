@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from costfit_gui.core.data.table import Table
+from costfit_gui.core.data.unit_names import TIME_NAME
 from costfit_gui.core.formula import parse_equation
 from costfit_gui.core.lab.lab import Lab
 from costfit_gui.core.models import EQUATION
@@ -41,7 +42,7 @@ def read_equation(table: Table, y: int | None, typed: str, inputs: tuple[int, ..
     """Read a typed equation, which may begin with its target, as in `y = `.
 
     A short name keeps its letter case, since T is not t, unless the equation would then use no column.
-    If it still names none, x stands for the only one of the `inputs`.
+    If it still names none, x stands for the only one of the `inputs`, and so does t if that is a time.
     """
     left, right = found.groups() if (found := TWO_SIDES.fullmatch(typed)) else ("", typed)
     name = left.strip().strip("[]")
@@ -49,9 +50,11 @@ def read_equation(table: Table, y: int | None, typed: str, inputs: tuple[int, ..
     if alike and (exact or alike not in _read(table, y, right).columns):
         y = table.places[exact or alike]
     read = _read(table, y, right)
-    if "x" in read.parameters and not read.columns and len(inputs) == 1 and inputs[0] != y:
-        renamed = {"x": table.columns[inputs[0]].name}
-        return _read(table, y, respelled(read.text, ["x"], renamed, is_open=True))
+    if not read.columns and len(inputs) == 1 and inputs[0] != y:
+        column = table.columns[inputs[0]]
+        is_time = column.is_date or column.is_time or TIME_NAME.search(column.name)
+        if name := next((each for each in ("x", "t")[: 1 + bool(is_time)] if each in read.parameters), None):
+            return _read(table, y, respelled(read.text, [name], {name: column.name}, is_open=True))
     return read
 
 

@@ -49,7 +49,7 @@ class CsvText:
                 content = file.read(MAX_BYTES + 1)
             if len(content) > MAX_BYTES or content.startswith((b"PK\3\4", b"\xd0\xcf")):
                 raise UserError(
-                    _("A gradebook must be a CSV file of at most {limit} MB.").format(
+                    _("A gradebook must be a CSV file of at most {limit} MB. Save a workbook as CSV.").format(
                         limit=MAX_BYTES // 10**6
                     )
                 )

@@ -59,7 +59,8 @@ LAW_MEANINGS = {
 REFUSALS = {
     "no_equation": N_("Choose a law, or type an equation that uses column names and your own parameters."),
     "equation_without_input": N_(
-        "The equation names no input. Use one of these columns: {known}. Write a product with *, as in k*t."
+        "The equation names no input. Write x for the input, or one of these columns: {known}. "
+        "Write a product with *, as in k*x."
     ),
     "parameter_count": N_(
         "An equation needs 1 to {limit} parameters, and this one has {count}. "

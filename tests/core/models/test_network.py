@@ -166,7 +166,7 @@ def test_the_automatic_penalty_grows_with_the_noise_and_learns_nothing_from_test
         return problem_of(x, y, model="network", scaled=True, l2=None, test_where="x1 > 1").data.l2
 
     noise = random.normal(size=300)
-    assert l2_of(x[1] + 0.01 * noise) == l2_of(x[1] + np.where(x[0] > 1, 9, 0.01) * noise) == 0.05
+    assert l2_of(x[1] + 0.01 * noise) == l2_of(x[1] + np.where(x[0] > 1, 9, 0.01) * noise) == 0.002
     assert l2_of(x[1] + noise) == 1
 
 

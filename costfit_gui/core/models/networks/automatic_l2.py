@@ -13,15 +13,18 @@ from costfit_gui.core.models.costs import RowCost
 EXAMINED_ROWS = 500
 WEIGHT_VARIANCE = 2
 """A weight's variance is taken to be this, over the number of inputs."""
-LEAST_L2, MOST_L2_PER_ROW = 0.05, 0.01
-"""Data without noise still gets a slight penalty, and a handful of rows is never outweighed by it."""
+LEAST_L2, LEAST_L2_OF_CLASSES = 0.002, 0.05
+"""Data without noise still gets a slight penalty. Classes need more, or their weights would grow for long."""
+MOST_L2_PER_ROW = 0.01
+"""A handful of rows is never outweighed by the penalty."""
 
 
 def automatic_l2(rows: RowCost) -> float:
     """Returns λ to one digit, for the cost of scaled inputs and a scaled target."""
     some = _examined_part(rows)
     l2 = (len(rows.design) - 1) * _noise_share(some.design.T, _targets(some)) / WEIGHT_VARIANCE
-    return round_down(min(max(l2, LEAST_L2), MOST_L2_PER_ROW * len(rows.y)), 1)
+    least = LEAST_L2_OF_CLASSES if rows.loss.is_likelihood else LEAST_L2
+    return round_down(min(max(l2, least), MOST_L2_PER_ROW * len(rows.y)), 1)
 
 
 def unexplained_and_noise(rows: RowCost, theta: Floats) -> tuple[float, float]:
