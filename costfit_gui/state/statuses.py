@@ -106,6 +106,10 @@ def results_status(session: Session) -> Notice:
     lead = (
         _("These are the results of the best minimum found.") if results_updater.record.is_searched else lead
     )
+    no_folds = results_updater.results and results_updater.results.no_folds
+    is_separable = no_folds and no_folds.code == "separable_fold"
+    if is_separable and (button := _fix_button(session, runner, use_penalty(1.0))):
+        return Notice(f"{lead} {_('Cross-validation needs a penalty λ.')}", "warning", button)
     if not runner.has_run:
         return _not_run_status(runner, lead, "info")
     if frame.verdict is None:

@@ -115,7 +115,8 @@ class _WorkedStep:
         if self.data is None or self.data.predictor.natural_sizes[index] == 1:
             return ""
         size, value = shown(self.data.predictor.natural_sizes[index]), shown(self.snapshot.readout[index])
-        return " " + _("(scaled; × {size} = {value})").format(size=size, value=value)
+        remark = _("(in units of {size}, so the real {name} is {value})")
+        return " " + remark.format(size=size, name=self.names[index], value=value)
 
     def _one_row(self, index: int) -> list[Line]:
         if not has_rows(problem := self.update.problem):

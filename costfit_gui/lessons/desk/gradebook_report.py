@@ -113,9 +113,9 @@ def _rows_of(sheet: MarkSheet, who: str) -> list[int]:
 
 def _summary(roster: Roster, filled: Filled, out_of: float, is_new: bool) -> list[str]:
     if roster.id_column is None:
-        done = _("Scores written: {count}, in the column “{column}”, by who uploaded each file.")
+        done = _("Scores for the copy: {count}, in the column “{column}”, by who uploaded each file.")
     else:
-        done = _("Scores written: {count}, in the column “{column}”, by the IDs in “{ids}”.")
+        done = _("Scores for the copy: {count}, in the column “{column}”, by the IDs in “{ids}”.")
     ids = roster.gradebook.headings[roster.id_column or 0]
     lines = [done.format(count=len(filled.written), column=filled.heading, ids=ids)]
     if is_new:

@@ -3,7 +3,7 @@
 import hashlib
 import zlib
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 import numpy as np
@@ -14,6 +14,7 @@ from costfit_gui.core.descent.diagnosis import diagnose
 from costfit_gui.core.descent.trace import run_to_end
 from costfit_gui.core.lab.lab import Lab
 from costfit_gui.core.models.fitting import prepare
+from costfit_gui.core.models.spec import ModelSpec
 from costfit_gui.core.pacing import Checkpoint
 from costfit_gui.core.refusal import Refusal
 from costfit_gui.core.results.results import FitRecord, Results, results_and_record
@@ -46,8 +47,16 @@ class OpenWork:
     @property
     def model(self) -> str:
         """The model and its columns. A network has no minimum, so its fit also names the step."""
-        spec, columns = self.lab.model, self.lab.table.columns
-        parts = [model_summary(spec)]
+        return self._described(self.lab.model)
+
+    @property
+    def model_above_equation(self) -> str:
+        """The same, without a typed equation that the fitted one repeats."""
+        spec = self.lab.model
+        return self._described(replace(spec, equation="") if spec.equation in self.equation else spec)
+
+    def _described(self, spec: ModelSpec) -> str:
+        columns, parts = self.lab.table.columns, [model_summary(spec)]
         if spec.x and spec.y is not None:
             inputs = ", ".join(columns[each].name for each in spec.x)
             parts.append(_("{y} against {x}").format(y=columns[spec.y].name, x=inputs))

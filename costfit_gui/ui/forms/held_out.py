@@ -19,7 +19,7 @@ from costfit_gui.settings.held_out import FOLDS, GROUP, HELD_OUT_BY, WAY_TITLES,
 from costfit_gui.settings.setting import Columns, Setting
 from costfit_gui.state.job_with_progress import JobWithProgress
 from costfit_gui.state.session import Notice, Session
-from costfit_gui.ui.widgets.basic import LiveLabel, column, describe, label, row
+from costfit_gui.ui.widgets.basic import LiveLabel, column, describe, row
 from costfit_gui.ui.widgets.dialogs import ask_table_paths
 from costfit_gui.ui.widgets.fields import DropDown
 from costfit_gui.words.language import _
@@ -55,12 +55,11 @@ class HeldOutField(QWidget):
                 field.refused.connect(session.refuse)
         if name == "validation":
             self.fields["group"].setPlaceholderText(_("choose a column"))
-        self._parts = label(_("parts"), "muted")
         short = [field for way, field in self.fields.items() if way in ("fraction", "folds")]
         for field in short:
             field.setMaximumWidth(self.fontMetrics().horizontalAdvance("0.0000"))
         long = [field for field in self.fields.values() if field not in short]
-        self._line = row(self.way, *short, self._parts, grow=self.way, spacing=3)
+        self._line = row(self.way, *short, grow=self.way, spacing=3)
         self.setLayout(column(self._line, *long, self.file, spacing=2))
         self._awaited: tuple[Way, Lab] | None = None
         """This is a way that was chosen in this lab, but has not been given its condition or column yet."""
@@ -79,7 +78,6 @@ class HeldOutField(QWidget):
             field.show_value(self._settings[each].value_in(lab) if each == self._way_of(lab) else None)
         self.file.show_text(isolated(lab.model.held_out[self._name].file))
         self.file.setVisible(way == "file")
-        self._parts.setVisible(way == "folds")
         self._wrap_if_narrow()
 
     def resizeEvent(self, event: QResizeEvent) -> None:

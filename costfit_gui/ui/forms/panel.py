@@ -54,10 +54,7 @@ class SettingsPanel(Panel):
         self.area = scrolling(self._sheet)
         self.area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setLayout(column(self.area))
-        bar = self.area.verticalScrollBar().sizeHint().width()
-        self.setMinimumWidth(
-            max(main[0].minimumSizeHint().width(), 14 * self.fontMetrics().height()) + bar + 3
-        )
+        self._least_width = max(main[0].minimumSizeHint().width(), 14 * self.fontMetrics().height()) + 3
         self._height = 0
         if contents := self.area.widget():
             contents.installEventFilter(self)
@@ -105,15 +102,17 @@ class SettingsPanel(Panel):
             self.groups.setVisible(is_open and len(self._settings) > 1)
             self.groups.show_value(group)
             self.more.setArrowType(Qt.ArrowType.DownArrow if is_open else Qt.ArrowType.RightArrow)
-        self._follow_height()
+        self._follow_size()
 
     def eventFilter(self, contents: QObject, event: QEvent) -> bool:
-        """Follow each change of the contents' height, because a note may appear between frames."""
+        """Follow each change of the contents' size, because a note may appear between frames."""
         if event.type() == QEvent.Type.LayoutRequest:
-            self._follow_height()
+            self._follow_size()
         return False
 
-    def _follow_height(self) -> None:
+    def _follow_size(self) -> None:
+        bar = self.area.verticalScrollBar().sizeHint().width()
+        self.setMinimumWidth(max(self._least_width, self._sheet.minimumSize().width()) + bar)
         if self.wanted_height != self._height:
             self._height = self.wanted_height
             self.wanted_height_changed.emit()

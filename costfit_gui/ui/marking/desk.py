@@ -11,7 +11,7 @@ from costfit_gui.core.lab.lab import Lab
 from costfit_gui.files.lab.lab_file import SUFFIX
 from costfit_gui.files.platforms.gradebook import Gradebook
 from costfit_gui.lessons.desk.grading import HandIn, Question
-from costfit_gui.lessons.desk.sheet import MarkSheet
+from costfit_gui.lessons.desk.sheet import MarkSheet, rounded_points
 from costfit_gui.lessons.validation import blamed_on
 from costfit_gui.state.teaching.marking_state import MarkingState
 from costfit_gui.ui.marking.class_view import FitsView, SlipsView
@@ -97,6 +97,7 @@ class MarkingWindow(Dialog):
         )
         self.message, self._writing = label("", wrap=True), QTimer(self)
         self._files: Iterator[tuple[int, Path]] = iter(())
+        self._out_of = 0.0
         self._writing.timeout.connect(lambda: self._do(self._write_next))
         self.progress = QProgressBar(textVisible=False)
         self.progress.setFixedWidth(10 * self.fontMetrics().height())
@@ -188,6 +189,7 @@ class MarkingWindow(Dialog):
     def _begin(self) -> None:
         sheet, handout, place = self.marking_state.sheet, self.marking_state.handout, self.marking_state.place
         has_marks, is_open = sheet is not None, handout is None
+        self._out_of = sheet.out_of if sheet else 0
         self._stop_writing()
         self.buttons["handout"].setText(menu_text(handout.name[:30]) if handout else _("Handout…"))
         self.buttons["place"].setText(menu_text(place.name[:30]) if place else _("Hand-ins"))
@@ -232,6 +234,13 @@ class MarkingWindow(Dialog):
             text = " ".join((text, *sheet.unread_sentences()))
             if not sheet.graded.is_open and not any(each.lab for each in sheet.graded.hand_ins):
                 text += " " + _("If students used their own data, press “Mark without a handout”.")
+            if sheet.out_of != self._out_of and not sheet.graded.is_open:
+                moved = _(
+                    "“Out of” changed from {old} to {new} for everyone. "
+                    "A question with no points of its own is worth the most that you give."
+                )
+                text = moved.format(old=rounded_points(self._out_of), new=rounded_points(sheet.out_of))
+            self._out_of = sheet.out_of
             self._tell(text)
 
     @property

@@ -112,7 +112,7 @@ def _write_criteria(paper: Paper, sheet: MarkSheet, hand_in: HandIn) -> None:
 
 def _write_work(paper: Paper, work: OpenWork, figure: WorkFigure) -> None:
     paper.heading(_("Your fit"))
-    paper.text(work.model, bold=True)
+    paper.text(work.model_above_equation, bold=True)
     paper.text(work.equation)
     paper.text("\n".join(work.remarks), LIGHT.muted)
     if work.record and work.results and work.results.fit:

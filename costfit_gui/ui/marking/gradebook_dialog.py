@@ -68,7 +68,10 @@ class GradebookDialog(Dialog):
         if (chosen := self.column.value) is not None:
             try:
                 self._report = fill_gradebook(self._sheet, chosen, replace_numbers=self.replace.isChecked())
-                text = "\n\n".join(self._report.lines)
+                roster, written = self._sheet.roster, self._report.filled.written
+                assert roster
+                scores = "\n".join(f"{roster.label(place)}:  {score}" for place, score in written.items())
+                text = "\n\n".join(filter(None, (*self._report.lines, scores)))
             except UserError as error:
                 text = str(error)
         if self._sheet.mismatches:

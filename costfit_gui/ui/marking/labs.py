@@ -55,7 +55,7 @@ class LabsView(QWidget):
         )
         self.who, self.model, self.equation = LiveLabel("title"), LiveLabel("muted"), LiveLabel()
         self.notes, self.figure = note_label(), WorkFigure()
-        self.parameters, self.scores = SheetView(_("Parameters"), 2), SheetView(_("Scores"), 8)
+        self.parameters, self.scores = SheetView(_("Parameters"), 2), SheetView(_("Scores"), 4)
         self.text = QPlainTextEdit(readOnly=True, placeholderText=_("The lab holds no report text."))
         describe(self.text, _("The student’s text"))
         self.text.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
@@ -139,7 +139,7 @@ class LabsView(QWidget):
         self._shown = self._hand_ins[place] if 0 <= place < len(self._hand_ins) else None
         work = self._shown.work if self._shown else None
         record = work.record if work and work.record and work.record.scores else None
-        self.model.show_text(work.model if work else "")
+        self.model.show_text(work.model_above_equation if work else "")
         self.equation.show_text(work.equation if work else "")
         self.text.setPlainText(work.text if work else "")
         self.parameters.show_sheet(parameter_sheet(record) if record else Sheet())

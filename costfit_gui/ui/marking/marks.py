@@ -5,7 +5,7 @@ from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt, Signal, Slot
 from PySide6.QtGui import QColor, QShowEvent
-from PySide6.QtWidgets import QTableView, QWidget
+from PySide6.QtWidgets import QAbstractButton, QTableView, QWidget
 
 from costfit_gui.core.data.table import Cell
 from costfit_gui.lessons.desk.grading import HandIn, Question
@@ -83,6 +83,14 @@ def _question_in(sheet: MarkSheet, index: Index) -> Question | None:
     return sheet.columns[place][0] if 0 <= place < len(sheet.columns) else None
 
 
+def _points_first(sheet: MarkSheet) -> list[int]:
+    """Returns the order of the columns on screen, where the wide texts of answers follow all the points."""
+    texts = {
+        place for place, (_each, has_points) in enumerate(sheet.columns, len(sheet.about)) if not has_points
+    }
+    return sorted(range(len(sheet.header)), key=texts.__contains__)
+
+
 def needs_a_look(sheet: MarkSheet, hand_in: HandIn) -> bool:
     # Nothing asks for an ID in open homework, so a whole class may have none.
     usual = ("marked", "uncredited", "unsigned") if hand_in.work else ("marked", "uncredited")
@@ -102,6 +110,10 @@ class MarksView(QWidget):
         self.table, self.notes = QTableView(wordWrap=False), label("", wrap=True)
         self.table.setTabKeyNavigation(False)
         self.table.setAccessibleName(_("Marks"))
+        heading = label(_("Student ID"), "muted")
+        heading.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.table.findChildren(QAbstractButton)[0].setLayout(row(heading))  # This is the table's corner.
+        self.table.verticalHeader().setMinimumWidth(heading.sizeHint().width() + self.fontMetrics().height())
         tip = _("Of the files with this ID, use this one for the gradebook")
         self.count = push_button(_("Count this file"), tip, self._count, autoDefault=False)
         tip = _("Choose the student whom this hand-in counts for")
@@ -154,6 +166,8 @@ class MarksView(QWidget):
             each.deleteLater()
         self.table.hideColumn(sheet.about.index("Student ID"))  # The head of each row shows it.
         header = self.table.horizontalHeader()
+        for seen_at, section in enumerate(_points_first(sheet)):
+            header.moveSection(header.visualIndex(section), seen_at)
         header.setMaximumSectionSize(12 * self.fontMetrics().height())
         header.setResizeContentsPrecision(40)
         self.table.resizeColumnsToContents()

@@ -115,7 +115,8 @@ class ChoosingPanel(ResultsPanel):
         elif self._found and problem and swept == "rows":
             self._advice = order_sentence(problem)
         elif self._found and not self.session.is_locked(SETTINGS["fit"][swept]):
-            self._advice = simpler_sentence(swept, self._found) or _("Click a point to use that model.")
+            advice = simpler_sentence(swept, self._found, getattr(self.session.lab.model, swept))
+            self._advice = advice or _("Click a point to use that model.")
         self.hint.show_text(self._advice)
         if self._found and problem:
             self._draw_curves(problem, swept)
@@ -126,6 +127,12 @@ class ChoosingPanel(ResultsPanel):
                 if problem and problem.is_trained
                 else needs
             )
+            if no_folds := self.source.results and self.source.results.no_folds:
+                needs = (
+                    _("The classes are separable when a fold is left out. Add a penalty λ.")
+                    if no_folds.code == "separable_fold"
+                    else _("There is no cross-validation. Scores says why.")
+                )
             self.plot.clear(
                 _(SWEPT_NAMES[swept]), error_name(problem) if problem else "", self._advice or needs
             )

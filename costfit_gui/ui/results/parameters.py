@@ -1,5 +1,7 @@
 """The equation, each parameter with its error, and the quantities that follow from them."""
 
+import re
+
 from PySide6.QtCore import Slot
 from PySide6.QtWidgets import QLineEdit
 
@@ -33,6 +35,8 @@ from costfit_gui.words.runs import coding_sentences, results_equation
 from costfit_gui.words.sheets import Sheet
 
 MOST_TERMS, MOST_CODINGS = 12, 6
+INVERSE_TEMPERATURE = re.compile(r"^1 ?/ ?[(\[]*(T(?![a-z])|[Tt]emp|온도)|[(\[](1/K|K⁻¹|K\^-1)[)\]]")
+"""This finds 1/T in a column's name or formula, or the unit 1/K."""
 
 
 class ParametersPanel(ResultsPanel):
@@ -92,7 +96,13 @@ class ParametersPanel(ResultsPanel):
             self.quantity.setVisible(record.step is None or bool(record.derived))
             self.remove.setVisible(not self.quantity.isHidden())
             first = record.shown_parameters[0].symbol if record.parameters else problem.names[0]
-            example = "Q (J/mol) = -8.314*w" if first == "w" else f"inverse = 1/{first}"
+            inputs = (problem.data.table.columns[each] for each in problem.data.spec.x)
+            is_arrhenius = first == "w" and any(
+                INVERSE_TEMPERATURE.search(text)
+                for each in inputs
+                for text in (each.name, each.formula or "")
+            )
+            example = "Q (J/mol) = -8.314*w" if is_arrhenius else f"inverse = 1/{first}"
             self.quantity.setPlaceholderText(_("Add a quantity, such as  {example}").format(example=example))
         self.table.show_sheet(parameter_sheet(record))
         refusals = [

@@ -6,7 +6,7 @@ from functools import partial
 from typing import ClassVar
 
 from PySide6.QtCore import QByteArray, QEvent, QObject, Qt, Signal, Slot
-from PySide6.QtGui import QMouseEvent
+from PySide6.QtGui import QMouseEvent, QMoveEvent
 from PySide6.QtWidgets import QFrame, QMenu, QSplitter, QStackedLayout, QToolButton, QWidget
 
 from costfit_gui.state.changes import ChangeTracker
@@ -82,6 +82,22 @@ class Tab:
         return cls(panel.name, panel.title, panel.whatsThis(), lambda: panel, panel.applies)
 
 
+class _Parts(QWidget):
+    """The buttons of a group's panels, which wrap onto a second row as one. There they need no divider."""
+
+    def __init__(self, card: QWidget) -> None:
+        super().__init__(card)
+        self.divider = label(" | ", "muted")
+        policy = self.divider.sizePolicy()
+        policy.setRetainSizeWhenHidden(True)  # Otherwise the buttons might fit the first row again.
+        self.divider.setSizePolicy(policy)
+        self.line = row(self.divider, spacing=GAP)
+        self.setLayout(self.line)
+
+    def moveEvent(self, event: QMoveEvent) -> None:
+        self.divider.setVisible(self.y() < self.height())
+
+
 class Card(QFrame):
     """One panel under its title, or several under tabs. It hides when none of them is wanted."""
 
@@ -101,8 +117,7 @@ class Card(QFrame):
         """This holds the panels that have been made so far, by name."""
         self.has_room: Callable[[], bool] = lambda: True
         self._chosen, self._last_in = first.name, dict[str, str]()
-        self._stack, self._parts = QStackedLayout(), QWidget(self)
-        """The buttons of a group's panels stay together, and so wrap onto a second row as one."""
+        self._stack, self._parts = QStackedLayout(), _Parts(self)
         self._parts.hide()
         self.buttons: dict[str, QToolButton] = {}
         """The tab buttons are keyed by the name of a panel, or the title of a group."""
@@ -175,9 +190,7 @@ class Card(QFrame):
                 )
         for button in self.buttons.values():
             button.installEventFilter(self)
-        self._parts.setLayout(
-            row(label(" | ", "muted"), *list(self.buttons.values())[len(first_row) :], spacing=GAP)
-        )
+        self._parts.line.addLayout(row(*list(self.buttons.values())[len(first_row) :], spacing=GAP))
         return [*first_row, self._parts]
 
     def _open(self, key: str) -> None:

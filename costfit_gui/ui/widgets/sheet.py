@@ -1,9 +1,10 @@
 """A small table of results, whose cells explain themselves and copy as a table."""
 
 from collections.abc import Sequence
+from itertools import accumulate, pairwise
 
 from PySide6.QtCore import QMimeData, QRectF, Qt, Signal, Slot
-from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence, QPainter, QResizeEvent
+from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import (
     QHeaderView,
     QStyledItemDelegate,
@@ -20,8 +21,10 @@ from costfit_gui.words.sheets import Sheet
 
 Align, BAR = Qt.AlignmentFlag, Qt.ItemDataRole.UserRole
 COUNTS = BAR + 1
-BAR_LINES, NARROWEST_LINES, WIDEST_LINES = 4, 6, 13
+BAR_LINES, SQUEEZED_LINES, NARROWEST_LINES, WIDEST_LINES = 4, 4, 6, 13
 PADDING = 18
+ROW_MARGIN = 3
+"""A row can lose this many pixels at its bottom with no harm to its text."""
 
 
 def copy_sheets(sheets: Sequence[Sheet]) -> None:
@@ -49,6 +52,15 @@ def paint_histogram(painter: QPainter, room: QRectF, counts: Sequence[int]) -> N
         painter.fillRect(bar, faded(colours().data, 0.7))
 
 
+def _shared(columns: Sequence[Sequence[int]], room: int) -> list[int]:
+    """Returns the widths that fill `room`, as far as they can. Each column lists its widths, rising."""
+    for less, more in pairwise(zip(*columns, strict=True)):
+        if sum(more) > room:
+            share = (room - sum(less)) / (sum(more) - sum(less))
+            return [int(low + share * (high - low)) for low, high in zip(less, more, strict=True)]
+    return [each[-1] for each in columns]
+
+
 class _Bars(QStyledItemDelegate):
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         super().paint(painter, option, index)
@@ -69,8 +81,8 @@ class SheetView(QTableWidget):
         super().__init__()
         self._least_name_lines = least_name_lines
         self.sheet = Sheet()
-        self._widths: list[tuple[int, int]] = []
-        """Each column has a least and a natural width."""
+        self._widths: list[tuple[int, int, int, int]] = []
+        """Each column has a squeezed, a narrow, a natural and a whole width."""
         self.setAccessibleName(name)
         self.setItemDelegate(_Bars(self))
         self.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
@@ -110,13 +122,14 @@ class SheetView(QTableWidget):
             widths = [metrics.horizontalAdvance(each.text) for each in entries]
             # A number that is cut short would read as another number.
             numbers = [width for width, each in zip(widths, entries, strict=True) if each.is_number]
-            least, natural = (
+            few = NARROWEST_LINES if place else self._least_name_lines
+            squeezed, narrow, natural = (
                 max([min(max(widths), lines * line), *numbers]) + PADDING
-                for lines in (NARROWEST_LINES if place else self._least_name_lines, WIDEST_LINES)
+                for lines in (SQUEEZED_LINES if place else min(few, 2 * SQUEEZED_LINES), few, WIDEST_LINES)
             )
             if any(each.bar is not None for each in entries):
                 natural = max(natural, max(numbers) + BAR_LINES * line + PADDING)
-            self._widths.append((least, natural))
+            self._widths.append((squeezed, narrow, natural, max(natural, max(widths) + PADDING)))
         self._share_width()
         self._explain()
 
@@ -125,12 +138,32 @@ class SheetView(QTableWidget):
         self._share_width()
 
     def _share_width(self) -> None:
-        """Long words and bars give way, so that the last column of numbers stays in view."""
-        excess = max(0, sum(natural for _least, natural in self._widths) - self.viewport().width())
-        slack = sum(natural - least for least, natural in self._widths)
-        share = min(1, excess / slack) if slack else 0
-        for place, (least, natural) in enumerate(self._widths):
-            self.setColumnWidth(place, int(natural - share * (natural - least)))
+        """Long words and bars give way. If that is not enough, the view ends between two columns."""
+        room, narrow = self.viewport().width(), [each[1] for each in self._widths]
+        if sum(each[0] for each in self._widths) <= room:
+            widths = _shared(self._widths, room)
+        elif count := sum(edge <= room for edge in accumulate(narrow)):
+            widths = _shared(self._widths[:count], room)
+            widths[-1] += room - sum(widths)
+            widths += narrow[count:]
+        else:
+            widths = narrow
+        for place, width in enumerate(widths):
+            self.setColumnWidth(place, width)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        """Leaves out a row that the bottom edge would cut."""
+        super().paintEvent(event)
+        view = self.viewport().rect()
+        if (last := self.rowAt(view.height() - ROW_MARGIN)) > self.rowAt(0):
+            top = self.rowViewportPosition(last)
+            if top + self.rowHeight(last) - ROW_MARGIN > view.height():
+                with QPainter(self.viewport()) as painter:
+                    painter.fillRect(view.adjusted(0, top, 0, 0), faded(colours().card, 1))
+
+    def scrollContentsBy(self, dx: int, dy: int) -> None:
+        super().scrollContentsBy(dx, dy)
+        self.viewport().update()  # The row that was left out has moved into view.
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.matches(QKeySequence.StandardKey.Copy):

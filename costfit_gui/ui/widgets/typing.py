@@ -3,8 +3,22 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import QEvent, QObject, Slot
-from PySide6.QtGui import QInputMethodEvent
-from PySide6.QtWidgets import QApplication, QLineEdit, QWidget
+from PySide6.QtGui import QInputMethodEvent, QKeyEvent, QKeySequence
+from PySide6.QtWidgets import QAbstractSpinBox, QApplication, QLineEdit, QPlainTextEdit, QWidget
+
+
+def _is_for_the_lab(field: QObject | None, key: QKeyEvent) -> bool:
+    """Whether the key is Undo or Redo in a field that has no typing to undo or redo."""
+    if isinstance(field, QAbstractSpinBox):
+        field = field.findChild(QLineEdit)
+    if isinstance(field, QLineEdit):
+        can_undo, can_redo = field.isModified() and field.isUndoAvailable(), field.isRedoAvailable()
+    elif isinstance(field, QPlainTextEdit):
+        can_undo, can_redo = field.document().isUndoAvailable(), field.document().isRedoAvailable()
+    else:
+        return False
+    keys = QKeySequence.StandardKey
+    return (key.matches(keys.Undo) and not can_undo) or (key.matches(keys.Redo) and not can_redo)
 
 
 class _Composition(QObject):
@@ -27,6 +41,8 @@ class _Composition(QObject):
             self._text = event.preeditString()
         elif event.type() == QEvent.Type.FocusOut:
             self.finish(field)
+        elif isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride:
+            return _is_for_the_lab(field, event)  # A field claims these keys from the menu if it sees them.
         return False
 
     def finish(self, field: QObject) -> None:

@@ -36,13 +36,18 @@ def order_sentence(problem: Fit) -> str:
     return _("Each fit takes the first training rows.")
 
 
-def simpler_sentence(swept_setting: SweptSetting, found: Sequence[Candidate]) -> str:
+def simpler_sentence(
+    swept_setting: SweptSetting, found: Sequence[Candidate], in_use: float | None = None
+) -> str:
     """Recommends the simplest model with nearly the least error. It is "" if that one has the least."""
     least = min(found, key=lambda each: each.validated)
     near = [each.value for each in found if each.validated <= (1 + NEARLY_EQUAL) * least.validated]
     simplest = min(near) if swept_setting == "degree" else max(near)
     if simplest == least.value:
         return ""
+    if simplest == in_use:
+        sentence = _("This is the simplest model whose error is within {share:.0%} of the least.")
+        return sentence.format(share=NEARLY_EQUAL)
     sentence = _(
         "Prefer {setting} = {value}. It is simpler, and its error is within {share:.0%} of the least."
     )

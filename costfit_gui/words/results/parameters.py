@@ -41,8 +41,8 @@ OBSTACLES: dict[Obstacle, str] = {
     "trained": N_("A network has no exact minimum and no standard errors."),
     "penalty": N_("There are no standard errors, because the penalty pulls each w towards 0."),
     "many_classes": N_(
-        "Softmax has no standard errors here. Adding one number to every class’s z changes nothing, so each "
-        "parameter is given with a sum of 0 over the classes."
+        "Softmax has no standard errors here. Only the differences between the classes matter. "
+        "A larger w means that a rise in that term favours that class."
     ),
     "collinear": N_(
         "There are no standard errors, because some terms are collinear. "

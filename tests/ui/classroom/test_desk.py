@@ -201,3 +201,20 @@ def test_a_wrong_try_does_not_uncover_an_answer_that_could_still_earn_points(pup
     assert pupil.session.shows_panel("history") == is_shown
     pupil.type(pupil.task("cost").field, "14/6")
     assert pupil.session.shows_panel("history")
+
+
+def test_points_that_raise_the_maximum_are_announced_and_stand_before_the_answer(pupil, tmp_path):
+    lesson = parse_lesson(LESSON.replace("points = 2\n", ""))
+    handout = make_handout(example_lab("houses"), "Week 3", [lesson])
+    save_lab(tmp_path / "week.costfit", handout)
+    (tmp_path / "in").mkdir()
+    save_lab(tmp_path / "in/a.costfit", finished(Course(handout).signed("A", "1")))
+    pupil.paths += [tmp_path / "week.costfit", tmp_path / "in"]
+    desk = pupil.open_desk()
+    pupil.click(desk.tabs.buttons[desk.reading])
+    pupil.type(desk.reading.points, "2")
+    assert "from 5 to 7 for everyone" in desk.message.text()
+    pupil.click(desk.tabs.buttons[desk.marks])
+    header = desk.marks.table.horizontalHeader()
+    assert header.visualIndex(header.count() - 1) == header.count() - 2
+    assert desk.marks.table.findChild(QLabel).text() == "Student ID"

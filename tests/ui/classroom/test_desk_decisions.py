@@ -116,3 +116,12 @@ def test_two_desks_merge_their_marking_and_ask_where_they_disagree(pupil, answer
     copy = saved_copy(pupil, open_gradebook(pupil, first, "in.csv"))
     assert copy == f"name,id,3주차\nA,0270,{score}\nB,0271,5.5\nC,0272,4.5\n"
     assert "More, please" in Path("handout.marking.json").read_text(encoding="utf-8")
+
+
+def test_the_preview_lists_each_score(pupil):
+    dialog = open_gradebook(pupil, open_desk(pupil), "moodle-quiz-first.csv")
+    pupil.choose(dialog.column, dialog.column.itemText(dialog.column.count() - 1))
+    summary, *_others, scores = dialog.preview.toPlainText().split("\n\n")
+    assert summary.startswith(f"Scores for the copy: {len(scores.splitlines())},")
+    saved = saved_copy(pupil, dialog).splitlines()
+    assert all(any(row.endswith(f",{line.split()[-1]}") for row in saved) for line in scores.splitlines())
