@@ -140,3 +140,9 @@ def test_the_gradebook_rounds_a_half_up_and_names_who_uploaded_a_damaged_file(tm
     report = fill_gradebook(given(sheet, sheet.students[0], 4, 2.125), "New")
     assert list(report.filled.written.values()) == ["6.13"]
     assert labs.name_of(labs.DAMAGED) in report.lines[-1].partition("(")[2]
+
+
+def test_a_typed_equation_is_shown_once():
+    work = open_work_of(lab := example_lab("avrami"), lambda: None)
+    assert lab.model.equation in work.model
+    assert (work.model_above_equation + work.equation).count(lab.model.equation) == 1

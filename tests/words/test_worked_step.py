@@ -105,6 +105,13 @@ def test_an_equations_step_is_written_in_its_own_names(optimizer):
     assert value_of(update.split(" = ")[-1]) == pytest.approx(trace.thetas[1, 0], rel=1e-3)
 
 
+def test_a_scaled_parameter_comes_with_its_real_value():
+    lab = example_lab("avrami")
+    snapshot = snapshot_at(run_to_end(prepare(lab.table, lab.model), RunSpec(steps=2)), 0)
+    real = worked_step(snapshot)[0].plain.partition("the real k is ")[2].partition(")")[0]
+    assert value_of(real) == pytest.approx(snapshot.readout[0], rel=1e-3)
+
+
 @given(models, runs)
 def test_the_shares_add_up(model, run):
     problem, snapshot = third_step(model, run)

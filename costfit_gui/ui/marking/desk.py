@@ -239,7 +239,8 @@ class MarkingWindow(Dialog):
                     "“Out of” changed from {old} to {new} for everyone. "
                     "A question with no points of its own is worth the most that you give."
                 )
-                text = moved.format(old=rounded_points(self._out_of), new=rounded_points(sheet.out_of))
+                moved = moved.format(old=rounded_points(self._out_of), new=rounded_points(sheet.out_of))
+                text = f"{moved} {text}"
             self._out_of = sheet.out_of
             self._tell(text)
 

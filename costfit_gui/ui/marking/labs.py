@@ -55,7 +55,7 @@ class LabsView(QWidget):
         )
         self.who, self.model, self.equation = LiveLabel("title"), LiveLabel("muted"), LiveLabel()
         self.notes, self.figure = note_label(), WorkFigure()
-        self.parameters, self.scores = SheetView(_("Parameters"), 2), SheetView(_("Scores"), 4)
+        self.parameters, self.scores = SheetView(_("Parameters"), 2), SheetView(_("Scores"), 8)
         self.text = QPlainTextEdit(readOnly=True, placeholderText=_("The lab holds no report text."))
         describe(self.text, _("The student’s text"))
         self.text.setFocusPolicy(Qt.FocusPolicy.ClickFocus)

@@ -31,7 +31,7 @@ def test_undo_and_redo_reach_the_lab_from_a_field_with_no_typing(student, name):
     after, field = student.session.lab, student.field(name).findChild(QLineEdit)
     student.press(Qt.Key.Key_Z, CTRL)
     assert student.session.lab == before != after
-    student.press(Qt.Key.Key_Z, CTRL | Qt.KeyboardModifier.ShiftModifier)
+    student.press(Qt.Key.Key_Y, CTRL)
     assert student.session.lab == after
     student.type(field, "3", enter=False)
     student.press(Qt.Key.Key_Z, CTRL)
