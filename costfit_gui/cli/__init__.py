@@ -1,8 +1,10 @@
 """The `costfit` command. Each subcommand is one module, imported only when it is asked for."""
 
+import gc
 import io
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from importlib import import_module
 
 from costfit_gui.core.refusal import Refusal
@@ -21,6 +23,20 @@ COMMANDS = {
 }
 
 
+@contextmanager
+def importing() -> Iterator[None]:
+    """Pauses the garbage collector, since importing makes many objects and no garbage."""
+    was_enabled, count = gc.isenabled(), len(sys.modules)
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            if len(sys.modules) > count:
+                gc.freeze()
+            gc.enable()
+
+
 def main(arguments: Sequence[str] | None = None) -> int:
     arguments = list(sys.argv[1:] if arguments is None else arguments)
     for stream in (sys.stdout, sys.stderr):
@@ -28,7 +44,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
             stream.reconfigure(encoding="utf-8", errors="replace")
     command = arguments.pop(0) if arguments and arguments[0] in COMMANDS else "window"
     try:
-        status: int = import_module(f"costfit_gui.cli.{command.replace('-', '_')}").main(arguments)
+        with importing():
+            module = import_module(f"costfit_gui.cli.{command.replace('-', '_')}")
+        status: int = module.main(arguments)
     except (Refusal, UserError) as error:
         from costfit_gui.settings.catalogue import explain
 

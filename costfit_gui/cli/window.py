@@ -1,11 +1,10 @@
 """`costfit [FILE]` opens the window."""
 
-import gc
 from dataclasses import replace
 from pathlib import Path
 
 from costfit_gui import __version__
-from costfit_gui.cli import COMMANDS
+from costfit_gui.cli import COMMANDS, importing
 from costfit_gui.cli.opening import read_options, with_fit_options
 from costfit_gui.cli.options import Parser, add_fit_options, add_results_options, given
 from costfit_gui.core.lab.lab import Lab, default_model
@@ -22,12 +21,9 @@ def main(arguments: list[str]) -> int:
     options = parser.parse_args(arguments)
     reading = read_options(options)
 
-    gc.disable()  # Importing makes many objects and no garbage.
-    from costfit_gui.ui.shell.app import run_application
-    from costfit_gui.ui.shell.shell import Shell
-
-    gc.freeze()
-    gc.enable()
+    with importing():
+        from costfit_gui.ui.shell.app import run_application
+        from costfit_gui.ui.shell.shell import Shell
 
     def adjusted(lab: Lab) -> Lab:
         """Applies the options. As in `costfit fit`, a table's model options start from a linear model."""

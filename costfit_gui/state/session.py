@@ -175,6 +175,8 @@ class Session(QObject):
             self.refuse(_("That workspace is closed for now, because it would show what the lesson hides."))
         elif screen != self.screen:
             self.screen = screen
+            if screen == "function":
+                self.runners[screen].follow_lab()
             self.study_updater.set_active(self.runner is None)
             self.results_updater.set_active(screen == "results")
             self.workspace_changed.emit()

@@ -14,7 +14,7 @@ from costfit_gui.core.lab.presets import PRESETS
 from costfit_gui.core.models.fitting import prepare
 from costfit_gui.core.models.spec import ModelSpec
 from costfit_gui.core.models.typed_function import prepare_function
-from costfit_gui.files.lab.lab_file import SETTING_TYPES
+from costfit_gui.files.lab.lab_file import setting_types
 
 
 def sample_lab():
@@ -52,5 +52,7 @@ def contents(lab):
         (each.name, each.unit, each.is_date, each.unclear_dates, each.digest) for each in lab.table.columns
     ]
     edits = [each.edited is not None and each.edited.tolist() for each in lab.table.columns]
-    settings = {field.name: getattr(lab, field.name) for field in fields(lab) if field.name in SETTING_TYPES}
+    settings = {
+        field.name: getattr(lab, field.name) for field in fields(lab) if field.name in setting_types()
+    }
     return columns, lab.table.excluded.tolist(), settings, edits, lab.table.deleted_count

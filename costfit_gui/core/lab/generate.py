@@ -72,7 +72,7 @@ def true_y(kind: Kind, x: Floats) -> Floats:
     return 2 * x + 1 if kind == "line" else ((0.1 * x - 1.5) * x + 6) * x + 1
 
 
-def _two_classes(random: np.random.RandomState, noise: Floats) -> Table:
+def _two_classes(random: "np.random.RandomState", noise: Floats) -> Table:
     hundredths = np.floor(random.random_sample((2, len(noise))) * 1000) + np.array([[0], [1]])
     y = np.arange(len(noise)) % 2
     # Mirroring a point through the centre, with its noise, swaps its class. That keeps the classes even.

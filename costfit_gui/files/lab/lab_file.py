@@ -7,10 +7,10 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 from typing import IO, Any, get_type_hints
 
-import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
@@ -35,7 +35,6 @@ MAX_UNPACKED_BYTES = 2_000_000_000
 MAX_LINE_BYTES = 200_000_000
 BYTES_AT_A_TIME, WORDS_AT_A_TIME = 262_144, 200
 
-SETTING_TYPES = {name: kind for name, kind in get_type_hints(Lab).items() if name not in ("table", "dataset")}
 
 _BAD_CONTENT = (Damaged, ValueError, KeyError, OverflowError)
 # zipfile raises RuntimeError for a password, and OSError for an offset that points before the file.
@@ -70,6 +69,11 @@ class _Manifest(_Stamp):
     settings: dict[str, Any]
     """This holds every field of the lab but its table. One that an older file lacks takes its default."""
     deleted_count: int = 0
+
+
+@cache
+def setting_types() -> dict[str, Any]:
+    return {name: kind for name, kind in get_type_hints(Lab).items() if name not in ("table", "dataset")}
 
 
 def is_lab_file(path: Path) -> bool:
@@ -158,6 +162,7 @@ def _manifest_of(lab: Lab, attachments: dict[str, bytes]) -> bytes:
 
     Settings that are bytes can be large, so they move to `attachments` and leave a name behind.
     """
+    import msgspec  # Only here, to keep start-up light.
 
     def detached(value: Any) -> Any:
         if isinstance(value, bytes):
@@ -180,7 +185,7 @@ def _manifest_of(lab: Lab, attachments: dict[str, bytes]) -> bytes:
         )
         for each in lab.table.columns
     )
-    settings = {name: getattr(lab, name) for name in SETTING_TYPES}
+    settings = {name: getattr(lab, name) for name in setting_types()}
     manifest = _Manifest(FORMAT, VERSION, lab.table.row_count, headings, settings, lab.table.deleted_count)
     plain = msgspec.to_builtins(manifest, builtin_types=[bytes], enc_hook=lambda scalar: scalar.item())
     return _json(detached(plain))
@@ -252,6 +257,8 @@ def _read_lab(file: IO[bytes], checkpoint: Checkpoint) -> Lab:
 
 
 def _read_manifest(text: bytes) -> _Manifest:
+    import msgspec
+
     stamp = msgspec.json.decode(text, type=_Stamp)
     require(stamp.format == FORMAT and stamp.version >= 1, "format")
     if stamp.version > VERSION:
@@ -273,6 +280,8 @@ def _read_manifest(text: bytes) -> _Manifest:
 
 
 def _settings_of(manifest: _Manifest, attachments: dict[str, bytes]) -> dict[str, Any]:
+    import msgspec
+
     def attached(value: Any) -> Any:
         if isinstance(value, dict) and ATTACHMENT in value:
             return attachments[str(value[ATTACHMENT])]
@@ -284,7 +293,9 @@ def _settings_of(manifest: _Manifest, attachments: dict[str, bytes]) -> dict[str
     if manifest.version <= 2:
         times = [place for place, each in enumerate(manifest.columns) if each.is_date or each.is_time]
         stored = from_version_2(stored, [each.name for each in manifest.columns], times)
-    settings = {name: msgspec.convert(attached(value), SETTING_TYPES[name]) for name, value in stored.items()}
+    settings = {
+        name: msgspec.convert(attached(value), setting_types()[name]) for name, value in stored.items()
+    }
     check_settings(Lab(Table.of([Column("", np.empty(0))] * len(manifest.columns)), **settings))
     return settings
 
@@ -307,6 +318,8 @@ def _read_array(
 def _read_column(
     archive: zipfile.ZipFile, stem: str, heading: _Heading, row_count: int, checkpoint: Checkpoint
 ) -> Column:
+    import msgspec
+
     if heading.formula:
         return Column(heading.name, np.empty(0), unit=heading.unit, formula=heading.formula)
     values, codes = _read_array(archive, f"{stem}.values", "<f8", row_count, checkpoint), None

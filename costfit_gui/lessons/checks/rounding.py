@@ -43,7 +43,7 @@ def nudged_runs(page_run: PageRun) -> Iterator[PageRun]:
     return (page_run.kept(("nudged", seed), partial(nudged, seed)) for seed in range(len(UNITS_MOVED)))
 
 
-def _nudged_lab(page_run: PageRun, random: np.random.RandomState, share: float) -> Lab:
+def _nudged_lab(page_run: PageRun, random: "np.random.RandomState", share: float) -> Lab:
     def moved(*values: float) -> tuple[float, ...]:
         return tuple(_perturbed(np.array(values), random, share).tolist())
 
@@ -60,7 +60,7 @@ def _nudged_lab(page_run: PageRun, random: np.random.RandomState, share: float) 
     return lab.with_run(page_run.workspace, alpha=alpha and moved(alpha)[0], start=start and moved(*start))
 
 
-def _perturbed(values: Floats, random: np.random.RandomState, share: float) -> Floats:
+def _perturbed(values: Floats, random: "np.random.RandomState", share: float) -> Floats:
     """Perturbs each value by up to `share` of itself. Equal values stay equal, as they may name a group."""
     distinct, places = np.unique(values, return_inverse=True)
     moved: Floats = (distinct * (1 + share * random.uniform(-1, 1, len(distinct))))[places]
@@ -68,7 +68,7 @@ def _perturbed(values: Floats, random: np.random.RandomState, share: float) -> F
 
 
 def _with_perturbed_columns(
-    lab: Lab, chosen: tuple[int, ...], random: np.random.RandomState, share: float
+    lab: Lab, chosen: tuple[int, ...], random: "np.random.RandomState", share: float
 ) -> Lab:
     """Perturbs the chosen columns. The same rows stay in use, even those on the edge of the row filter."""
     table = lab.table

@@ -99,9 +99,10 @@ class Runner(Player):
         self._job = Job(self, grace_ms=round(1000 * QUICK_SECONDS))
         self._frame_job = Job(self, grace_ms=5000)
         document.replaced.connect(self.reset)
-        document.changed.connect(self._follow_lab)
+        document.changed.connect(self.follow_lab)
         self.playback.changed.connect(self._show)
-        self._follow_lab()
+        if workspace == "fit":  # The other waits until it is shown, to keep start-up light.
+            self.follow_lab()
 
     @property
     def is_computing(self) -> bool:
@@ -240,7 +241,7 @@ class Runner(Player):
             self._compute()
 
     @Slot()
-    def _follow_lab(self) -> None:
+    def follow_lab(self) -> None:
         lab = self.document.lab
         if (self._subject(lab), lab.runs(self.workspace).current) == self._requested:
             self._show()

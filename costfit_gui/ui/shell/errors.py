@@ -5,7 +5,6 @@ import platform
 import sys
 import traceback
 from contextlib import suppress
-from logging.handlers import RotatingFileHandler
 from types import TracebackType
 
 from PySide6.QtGui import QGuiApplication
@@ -34,6 +33,8 @@ def report_error(session: Session, error: BaseException) -> None:
 
 
 def _log(text: str) -> None:
+    from logging.handlers import RotatingFileHandler  # Only here, to keep start-up light.
+
     with suppress(OSError):
         app_folder().mkdir(parents=True, exist_ok=True)
         handler = RotatingFileHandler(app_folder() / "costfit.log", "a", LOG_BYTES, OLD_LOGS, "utf-8")

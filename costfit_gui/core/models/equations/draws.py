@@ -71,7 +71,7 @@ class StartSampler:
         hints: ResidualHints,
         kept: Mapping[str, float],
         count: int,
-        random: np.random.Generator,
+        random: "np.random.Generator",  # In quotes, so that start-up does not load that module.
     ) -> None:
         self._equation, self._hints, self._count, self._random = equation, hints, count, random
         self._kept = {*kept, *dict(equation.held)}
