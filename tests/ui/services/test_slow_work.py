@@ -54,7 +54,8 @@ def test_slow_work_is_cancelled_and_started_again(student, may_work, text):
     assert student.workspace.status.message.text().startswith("Cancelled.") == is_in_status
     may_work.set()
     click_notice(student, "Start again")
-    assert slow_work.KEY not in student.session.notices and student.session.player.is_settled
+    wait_until(lambda: slow_work.KEY not in student.session.notices)
+    assert student.session.player.is_settled
     assert "Cancelled" not in student.workspace.status.message.text()
     assert len(student.session.lab.fit_runs.kept) == (4 if text == "Comparing…" else 0)
 
@@ -64,7 +65,7 @@ def test_a_change_takes_the_place_of_cancelled_work(student, may_work):
     cancel(student, "Preparing the fit…")
     may_work.set()
     student.set("degree", 3)
-    assert slow_work.KEY not in student.session.notices
+    wait_until(lambda: slow_work.KEY not in student.session.notices)
     assert len(student.runner.frame.problem.names) == 4
 
 
