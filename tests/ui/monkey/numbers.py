@@ -113,6 +113,8 @@ def check_numbers(window, session):
     for history in window.findChildren(HistoryPanel):
         if not (history.isVisible() and history.runner is runner and history.readout.full_text):
             continue
+        if history.is_still:  # It is being filmed, and is not painted on the screen meanwhile.
+            continue
         shown = float(history.readout.full_text.split()[2].replace("−", "-"))
         with np.errstate(all="ignore"):
             cost, rounding = fresh_cost(problem, frame.snapshot.theta)
