@@ -53,6 +53,8 @@ class SlowWork(QObject):
     def _covers(self, job: Job) -> bool:
         """A run has Stop, and the search for an equation's parameters has Cancel in the status."""
         if isinstance(owner := job.parent(), Runner):
+            if owner.workspace == "function":  # No other workspace waits for it.
+                return owner.is_preparing and owner is self._session.player
             return owner.is_preparing and not self._session.lab.model.equation
         return type(owner) in TEXTS
 

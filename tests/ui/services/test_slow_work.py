@@ -6,10 +6,10 @@ import pytest
 from PySide6.QtTest import QTest
 
 from costfit_gui.state.fitting.history_check import HistoryCheck
-from costfit_gui.state.jobs import Job, has_running_jobs
+from costfit_gui.state.jobs import Job, jobs_older_than
 from costfit_gui.ui.services import slow_work
 from tests.ui.answering import click_notice
-from tests.ui.student import LEFT, wait_until
+from tests.ui.student import LEFT, process_events, wait_until
 
 BEGINNINGS = {
     "Preparing the fit…": lambda student: student.session.edit("", lambda lab: lab.with_model(degree=2)),
@@ -42,8 +42,10 @@ def may_work(monkeypatch):
 
 def cancel(student, text):
     wait_until(lambda: text in student.notices)
-    student.click(student.contents.notices.banners[slow_work.KEY].buttons[0])
-    assert "The work was cancelled." in student.notices and not has_running_jobs()
+    QTest.mouseClick(student.contents.notices.banners[slow_work.KEY].buttons[0], LEFT)
+    process_events()
+    assert "The work was cancelled." in student.notices
+    assert all(job.parent() is student.session.runners["function"] for job in jobs_older_than(0))
 
 
 @pytest.mark.parametrize("text", BEGINNINGS)
@@ -62,6 +64,9 @@ def test_slow_work_is_cancelled_and_started_again(student, may_work, text):
 
 def test_a_change_takes_the_place_of_cancelled_work(student, may_work):
     BEGINNINGS["Preparing the fit…"](student)
+    # The first change also prepares Any function. That work is out of sight, so Cancel must leave it alone.
+    hidden = student.session.runners["function"]
+    wait_until(lambda: any(job.parent() is hidden for job in jobs_older_than(slow_work.PATIENCE_SECONDS)))
     cancel(student, "Preparing the fit…")
     may_work.set()
     student.set("degree", 3)
