@@ -263,7 +263,8 @@ class _Diagnoser:
 
     def _hovering(self) -> Verdict | None:
         """Diagnose hovering if α is already small: a smaller one would only hover closer, and be slow."""
-        return Verdict("oscillating", "hovers", PLAIN) if self.alpha <= self.suggested else None
+        is_small = self.alpha <= (1 + AT_THE_LIMIT) * self.suggested
+        return Verdict("oscillating", "hovers", PLAIN) if is_small else None
 
     def _takes(self, setting: str) -> bool:
         return self.problem.data is not None and self.problem.data.spec.kind.takes(setting)
