@@ -14,6 +14,7 @@ from costfit_gui.core.models.problem import Fit
 from costfit_gui.core.models.selection import Rows
 from costfit_gui.core.pacing import Checkpoint, no_checkpoint, paced
 from costfit_gui.core.refusal import Refusal
+from costfit_gui.core.results.bends import without_bends
 from costfit_gui.core.results.estimates import is_led_by_largest_rows
 
 FEWEST_ROWS = 6
@@ -163,7 +164,8 @@ def _far_from_the_fit(
     basis, to_basis = _orthonormal(jacobian[:, is_kept])
     shift = residuals[is_kept] @ basis @ to_basis
     misses = np.empty(len(rows))
-    for part in paced(blocks(len(rows), max(512, 40_000 // len(theta))), checkpoint):
+    parts = list(blocks(len(rows), max(512, 40_000 // len(theta))))
+    for part in paced(parts, checkpoint):
         residuals, jacobian = linearised(part)
         # The fit is less sure where a row lies beyond the others, which widens what is ordinary there.
         in_basis = to_basis @ jacobian
@@ -172,25 +174,20 @@ def _far_from_the_fit(
     misses = misses if len(usable) == len(rows) else misses[usable]
     rounding = NEGLIGIBLE_RESIDUAL * float(np.abs(rows.y[sample] * roots[sample]).max())
     is_apart = _beyond_a_gap(np.maximum(np.abs(misses), rounding), spare - extra_powers)
-    if is_apart.any():
-        order = np.argsort(predictor.scores(theta, rows.inputs[:, usable]), kind="stable")
-        is_wild[usable[order]] = _without_bent_ends(is_apart[order], misses[order], rounding)
+    if not is_apart.any():
+        return is_wild
+    # What the model itself, with no extra bend, leaves of the other rows shows whether its shape is wrong.
+    residuals, jacobian = linearised(np.setdiff1d(sample, usable[is_apart]))
+    basis, to_basis = _orthonormal(jacobian[: len(theta)])
+    shift = residuals @ basis @ to_basis
+    left = np.empty(len(rows))
+    for part in paced(parts, checkpoint):
+        residuals, jacobian = linearised(part)
+        left[part] = residuals - shift @ jacobian[: len(theta)]
+    inputs = rows.inputs[:, usable]
+    order = np.argsort(inputs[0] if len(inputs) == 1 else predictor.scores(theta, inputs), kind="stable")
+    is_wild[usable[order]] = without_bends(is_apart[order], left[usable[order]], rounding)
     return is_wild
-
-
-def _without_bent_ends(is_apart: Flags, misses: Floats, rounding: float) -> Flags:
-    """Clears the flags at either end of the rows, sorted by prediction, if the data only curves there.
-
-    A curve shows in the others' missing smoothly, or in an end that runs off ever faster, as a diode's does.
-    """
-    others = misses[~is_apart]
-    is_smooth = np.square(np.diff(others)).sum() < np.square(others).sum() - len(others) * rounding**2
-    for outwards in (slice(None), slice(None, None, -1)):
-        is_at_end = np.minimum.accumulate(is_apart[outwards][::-1])[::-1][outwards]
-        end = misses[is_at_end][outwards]
-        if is_smooth or (len(end) > 1 and np.all(end[1:] / end[:-1] > 1.5)):
-            is_apart = is_apart & ~is_at_end
-    return is_apart
 
 
 def _orthonormal(jacobian: Floats) -> tuple[Floats, Floats]:

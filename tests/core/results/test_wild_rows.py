@@ -92,3 +92,32 @@ def test_normal_scatter_is_hardly_ever_named(count):
 def test_the_ends_of_a_curve_and_the_rounding_of_a_perfect_fit_are_not_wild(curve):
     x = np.linspace(1, 10, 25)
     assert named(x, curve(x)) is None
+
+
+SHAPES = {
+    "wave": lambda u, random: np.sin(2 * np.pi * random.uniform(0.6, 2.5) * u + random.uniform(0, 6)),
+    "knee": lambda u, random: np.minimum(u / random.uniform(0.15, 0.8), 1),
+    "step": lambda u, random: np.tanh((u - random.uniform(0.1, 0.9)) * random.uniform(4, 15)),
+    "peak": lambda u, random: np.exp(-(((u - random.uniform()) / random.uniform(0.1, 0.3)) ** 2)),
+    "rise": lambda u, random: 1 - np.exp(-u * random.uniform(3, 15)),
+}
+
+
+def curved(shape, seed):
+    random = np.random.default_rng(seed)
+    u = np.linspace(0, 1, random.choice([40, 60, 150]))
+    y = SHAPES[shape](u, random)
+    return 100 * u, y + random.choice([0.003, 0.02, 0.05]) * np.ptp(y) * random.normal(size=len(u))
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_a_model_of_the_wrong_shape_hardly_ever_makes_a_clean_row_wild(shape):
+    assert sum(named(*curved(shape, seed), degree=1 + seed % 3) is not None for seed in range(100)) <= 1
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+@pytest.mark.parametrize("row", [0, 17, 39])
+def test_a_gross_slip_is_named_under_a_model_of_the_wrong_shape(shape, row):
+    x, y = curved(shape, row)
+    y[row] += 8 * np.ptp(y)
+    assert named(x, y) == [row]
