@@ -21,6 +21,8 @@ COMMANDS = {
     "grade": "mark a folder of hand-ins, with or without a handout",
     "self-test": "check that this installation works",
 }
+OBJECTS_PER_COLLECTION = 30_000
+"""A command keeps most of what it makes, so Python's usual 700 would scan the same objects many times."""
 
 
 @contextmanager
@@ -46,6 +48,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         with importing():
             module = import_module(f"costfit_gui.cli.{command.replace('-', '_')}")
+        if command != "window":
+            gc.set_threshold(OBJECTS_PER_COLLECTION)
         status: int = module.main(arguments)
     except (Refusal, UserError) as error:
         from costfit_gui.settings.catalogue import explain

@@ -13,10 +13,11 @@ import sys
 import tempfile
 from contextlib import redirect_stdout
 from dataclasses import replace
+from importlib import import_module
 from pathlib import Path
 from time import process_time
 
-from costfit_gui.cli import grade
+from costfit_gui import cli
 from costfit_gui.core.lab.classroom import Answer
 from costfit_gui.core.lab.generate import Recipe
 from costfit_gui.files.examples import example_lab
@@ -58,9 +59,10 @@ def write_classes(folder, count):
 
 def mark(folder, name):
     """Returns the time, and for each student their ID, score and points on every task."""
+    import_module("costfit_gui.cli.grade")
     sheet, began = Path(folder, "marks.csv"), process_time()
     with redirect_stdout(io.StringIO()):
-        grade.main([f"{folder}/handout.costfit", f"{folder}/{name}", "--csv", str(sheet)])
+        cli.main(["grade", f"{folder}/handout.costfit", f"{folder}/{name}", "--csv", str(sheet)])
     seconds = process_time() - began
     rows = list(csv.reader(sheet.read_text("utf-8-sig").splitlines()))[1:]
     return seconds, [row[1:3] + row[8:] for row in rows]

@@ -214,12 +214,10 @@ class MarkSheet:
         return [each for each in self.questions if self.worth[each] and self._needs_points(hand_in, each)]
 
     def _needs_points(self, hand_in: HandIn, question: Question) -> bool:
-        task = question.task
-        if not hand_in.answer_to(question) or self.review(hand_in, question).points is not None:
+        task, record = question.task, hand_in.record_of(question)
+        if record is None or (task.is_checked and (record.mark.grade != "unmarkable" or task.is_prediction)):
             return False
-        return not task.is_checked or (
-            hand_in.records[question.key].mark.grade == "unmarkable" and not task.is_prediction
-        )
+        return bool(hand_in.answer_to(question)) and self.review(hand_in, question).points is None
 
     def unread_sentences(self) -> list[str]:
         """Says how many labs or written answers have no points, even answers that are worth none yet."""
