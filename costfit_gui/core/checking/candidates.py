@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from functools import partial, reduce
+from functools import cached_property, partial, reduce
 from itertools import combinations, islice
 
 import numpy as np
@@ -22,6 +22,8 @@ from costfit_gui.core.parts import takes
 OTHER_CONVENTION, COST_CONVENTION = "other-convention", "cost-convention"
 NO_STEP = Mistake("integer-division", times=0)
 NUMBERS_AT_A_TIME, ROWS_AT_A_TIME = 200_000, 500
+FIRST_STEPS = 2
+"""Most programs are ruled out within these steps, so they are taken singly and without J."""
 USUAL_REACH, LONGEST_REACH = 5000, 300_000
 """How many small gradients a slow replay may take for a few rows, and for a long history."""
 MOST_ROWS_IN_TURN, MOST_ROWS_IN_TURN_FOR_A_PAIR = 5000, 200
@@ -101,9 +103,11 @@ class CandidateProgram:
     @property
     def only_scales_steps(self) -> bool:
         """Whether it is the right program with another α, in either convention for the ½."""
-        update = replace(self.update, name="", times=1, averages=True)
-        has_a_right_cost = self.has_right_cost or COST_CONVENTION in self.causes
-        return update == NO_MISTAKE and self.update.times > 0 and has_a_right_cost
+        update = self.update
+        is_alike = (
+            update.only_multiplies and not update.changes_the_loop and update.sign == update.b_times == 1
+        )
+        return is_alike and update.times > 0 and (self.has_right_cost or COST_CONVENTION in self.causes)
 
 
 RIGHT = CandidateProgram()
@@ -227,17 +231,27 @@ class ReplayedSteps:
 
     def __init__(self, problem: Fit, run: RunSpec, mistake: Mistake, checkpoint: Checkpoint) -> None:
         self.problem, self.checkpoint, self.done = problem, checkpoint, 0
-        update = Update(problem, replace(run, steps=MAX_STEPS), mistake)
-        self._stepper = Stepper(update, checkpoint)
+        self._update = update = Update(problem, run, mistake)
         self._states, self._costs = update.first_state(problem.start_from(run.start))[None], np.zeros(1)
+
+    @cached_property
+    def _stepper(self) -> Stepper:
+        update = self._update
+        return Stepper(
+            Update(self.problem, replace(update.run, steps=MAX_STEPS), update.mistake), self.checkpoint
+        )
 
     def thetas(self, steps: Indices) -> Floats:
         """Return θ at each of these steps, which must be in ascending order."""
         last = int(steps[-1])
         if last >= len(self._states):
             room = max(last + 1 - len(self._states), len(self._states) // 2, PLAIN_STEPS)
-            self._states = np.pad(self._states, ((0, room), (0, 0), (0, 0)))
-            self._costs = np.pad(self._costs, (0, room))
+            self._states = np.concatenate([self._states, np.zeros((room, *self._states.shape[1:]))])
+            self._costs = np.append(self._costs, np.zeros(room))
+        if self.done < last <= FIRST_STEPS:
+            self.checkpoint()
+            self._update.advance(self.problem.cost, self._states[self.done : last + 1], self.done)
+            self.done = last
         while self.done < last:
             self.checkpoint()
             self.done = self._stepper.advance(self._states, self._costs, self.done)

@@ -1,19 +1,22 @@
 """Infers the α of a history, by following the right update with many α at once."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import cache
+from itertools import compress
+from typing import NamedTuple
 
 import numpy as np
 
 from costfit_gui.core.arrays import Floats, Indices
 from costfit_gui.core.checking.history import COST, REPLAY_ROUNDING, Alignment, History, alignments
 from costfit_gui.core.digits import rounded
-from costfit_gui.core.models.costs import SquaredCost
+from costfit_gui.core.models.costs import SquaredCost, cost_at
 from costfit_gui.core.models.problem import Fit
-from costfit_gui.core.pacing import Checkpoint
+from costfit_gui.core.pacing import Checkpoint, paced
 from costfit_gui.core.tolerances import SUM_ROUNDING
 
-MOST_WORK, MOST_LOOPS = 30_000_000, 3000
+MOST_WORK, MOST_LOOPS, DEAR_COST = 30_000_000, 3000, 1000
 FIRST_ROWS = 6
 TRIED_ALPHAS = np.geomspace(1e-9, 1e4, 131)
 """The values of α that the coarse search tries, as multiples of the stability limit."""
@@ -23,8 +26,21 @@ NO_SHRINK = 1e-200
 """Where αλ is below this, the geometric series is its number of terms, which avoids 0/0."""
 ALPHA_NUDGE = 1e-7
 """This is the relative step of the finite difference in α."""
+LARGEST_MISFIT = 0.1
+"""An α with a misfit above this is no lead."""
+LEVEL_MISFITS = 1.02
 CLOSE_MISFIT = 1e-9
 """An α with a misfit below this is kept, however much closer another α comes."""
+
+
+class Lead(NamedTuple):
+    """An α with which the right run comes close to the first rows, under one reading of the history."""
+
+    reading: Alignment
+    alpha: float
+    misfit: float
+    spellings: list[float]
+    """This α rounded to each number of digits that fits about as well."""
 
 
 def can_follow(problem: Fit, count: int, steps: int) -> bool:
@@ -54,16 +70,88 @@ def right_thetas(
         sums = np.where(np.abs(shrinks) > NO_SHRINK, lost / shrinks, counts)
         ends: Floats = thetas - (sums * (alphas[:, None] * cost.gradient(thetas) @ axes)) @ axes.T
         return ends
-    found = np.empty((len(steps), *thetas.shape))
-    for step in range(int(steps.max()) + 1):
-        checkpoint()
-        found[steps == step] = thetas = thetas - alphas[:, None] * cost.gradient(thetas) if step else thetas
+    found, rates, done = np.empty((len(steps), *thetas.shape)), np.outer(alphas, np.ones(len(starts.T))), 0
+    for place in np.argsort(steps):
+        for step in paced(range(done, steps[place]), checkpoint):
+            thetas = thetas - rates * cost.gradient(thetas if step else starts)
+        found[place], done = thetas, steps[place]
     return found
 
 
 def costs_at(problem: Fit, thetas: Floats) -> Floats:
     """Return J for a grid of θ, whose last axis holds the parameters."""
     return problem.cost.values(thetas.reshape(-1, thetas.shape[-1])).reshape(thetas.shape[:-1])
+
+
+class Misfits:
+    """Measures how far the right run from one start is from the first rows of a history, for many α."""
+
+    def __init__(self, problem: Fit, history: History, start: Floats, checkpoint: Checkpoint) -> None:
+        self._problem, self._history, self._start, self._checkpoint = problem, history, start, checkpoint
+        self._start_cost, self._numbers = cost_at(problem.cost, start), cache(self._printed_numbers)
+
+    def last_step(self, reading: Alignment) -> int:
+        return int(reading.timing.steps(self._history, self._rows(reading)).max(initial=0))
+
+    def _rows(self, reading: Alignment) -> slice:
+        steps = reading.timing.steps(self._history, slice(FIRST_ROWS))
+        return slice(sum(can_follow(self._problem, len(TRIED_ALPHAS), step) for step in steps))
+
+    def _printed_numbers(self, reading: Alignment) -> dict[int, tuple[Indices, Floats, Floats]]:
+        """Return for each quantity its steps, its printed values, and the scale of their misfits."""
+        rows, numbers = self._rows(reading), {}
+        for quantity, series in reading.layout.items():
+            steps, yours = reading.steps(self._history, quantity, rows), series.values[rows]
+            known = np.isfinite(scale := np.abs(yours) + 30 * series.tolerances[rows])
+            numbers[quantity] = steps[known], yours[known, None], scale[known, None]
+        # Parameters that are printed after a step tell α well enough, and on many rows J is dear.
+        if self._problem.cost.size > DEAR_COST and any(
+            numbers[each][0].any() for each in numbers.keys() - {COST}
+        ):
+            numbers.pop(COST, None)
+        return numbers
+
+    def of(self, readings: Sequence[Alignment], alphas: Floats, last: float = np.inf) -> Floats:
+        """Return the misfits up to step `last`, in the shape (readings, α).
+
+        `alphas` is one row for all the readings, or a row for each.
+        """
+        every = [self._numbers(each) for each in readings]
+        steps = np.unique(np.concatenate([[0], *(each[0] for some in every for each in some.values())]))
+        steps = steps[steps <= last]
+        thetas = right_thetas(self._problem, alphas.ravel(), self._start[None], steps, self._checkpoint)
+        costs = np.full(thetas.shape[:2], self._start_cost)
+        if any(COST in each for each in every):
+            costs[1:] = costs_at(self._problem, thetas[1:])
+        totals = np.zeros((len(readings), count := alphas.shape[-1]))
+        for place, (reading, numbers) in enumerate(zip(readings, every, strict=True)):
+            own = slice(place * count, (place + 1) * count) if alphas.ndim > 1 else slice(None)
+            units = reading.units(self._problem)
+            for quantity, (at, yours, scale) in numbers.items():
+                found = np.searchsorted(steps, at[at <= last])
+                right = costs[found, own] if quantity == COST else thetas[found, own] @ units[quantity]
+                logs = np.log1p(((right - yours[: len(found)]) / scale[: len(found)]) ** 2)
+                totals[place] += np.where(np.isfinite(logs), logs, 50).sum(axis=0)
+        return totals
+
+    def least(self, readings: list[Alignment], alphas: Floats, width: float) -> Iterator[Lead]:
+        """Yield the best α within a factor of e^width of each of these, unless it fits its reading badly."""
+        misfits = np.zeros(len(alphas))
+        for zoom in range(ZOOMS):
+            near = np.outer(alphas, np.exp(np.linspace(-width, width, 17) / 8**zoom))
+            found = self.of(readings, near)
+            alphas, misfits = near[np.arange(len(near)), found.argmin(axis=1)], found.min(axis=1)
+            is_kept = (misfits < LARGEST_MISFIT) | (not zoom)
+            readings, alphas, misfits = list(compress(readings, is_kept)), alphas[is_kept], misfits[is_kept]
+            if not readings:
+                return
+            # Once the nearest α fit almost as well as the best, closer ones could hardly fit better.
+            if zoom and np.all(np.sort(found[is_kept])[:, 2] < LEVEL_MISFITS * misfits):
+                break
+        spellings = np.array([[rounded(alpha, digits) for digits in range(3, 9)] for alpha in alphas])
+        is_as_good = self.of(readings, spellings) <= 3 * misfits[:, None] + SUM_ROUNDING
+        for place, reading in enumerate(readings):
+            yield Lead(reading, alphas[place], misfits[place], spellings[place, is_as_good[place]].tolist())
 
 
 def likely_alphas(
@@ -73,53 +161,27 @@ def likely_alphas(
 
     The caller must still test each against the whole history.
     """
-
-    def affordable(alignment: Alignment) -> slice:
-        steps = alignment.timing.steps(history, slice(FIRST_ROWS))
-        return slice(sum(can_follow(problem, len(TRIED_ALPHAS), step) for step in steps))
-
-    def misfits(some: Sequence[Alignment], alphas: Floats) -> Floats:
-        wanted = [each.steps(history, quantity, rows[each]) for each in some for quantity in each.layout]
-        steps = np.unique(np.concatenate(wanted))
-        thetas = right_thetas(problem, alphas, start[None], steps, checkpoint)
-        has_cost = any(COST in each.layout for each in some)
-        costs = costs_at(problem, thetas) if has_cost else thetas
-        totals = np.zeros((len(some), len(alphas)))
-        for total, each in zip(totals, some, strict=True):
-            for quantity, series in each.layout.items():
-                places = np.searchsorted(steps, each.steps(history, quantity, rows[each]))
-                right = costs[places] if quantity == COST else thetas[places] @ each.units(problem)[quantity]
-                yours, slack = series.values[rows[each], None], series.tolerances[rows[each], None]
-                gaps = (right - yours) / (np.abs(yours) + 30 * slack)
-                is_known = np.isfinite(yours + slack)[:, 0]
-                total += np.nan_to_num(np.log1p(gaps[is_known] ** 2), nan=50, posinf=50).sum(axis=0)
-        return totals
-
-    rows = {each: affordable(each) for each in readings}
-    if not (usable := [each for each in readings if each.timing.steps(history, rows[each]).any()]):
+    misfits = Misfits(problem, history, start, checkpoint)
+    usable = list(filter(misfits.last_step, readings))
+    at_the_start = misfits.of(usable, np.ones(1), last=0)[:, 0]  # No α can mend the numbers of step 0.
+    if not (usable := list(compress(usable, at_the_start < LARGEST_MISFIT))):
         return []
     grid = TRIED_ALPHAS * 2 / problem.largest_curvature
-    coarse = np.pad(misfits(usable, grid), ((0, 0), (1, 1)), constant_values=np.inf)
+    coarse = np.pad(misfits.of(usable, grid), ((0, 0), (1, 1)), constant_values=np.inf)
     dips = np.argwhere((coarse[:, 1:-1] < coarse[:, :-2]) & (coarse[:, 1:-1] <= coarse[:, 2:]))
-    leads = []
-    for which, place in sorted(dips.tolist(), key=lambda dip: coarse[dip[0], dip[1] + 1])[: 2 * LEADS]:
-        alpha, width, misfit = grid[place], math.log(grid[1] / grid[0]), math.inf
-        for zoom in range(ZOOMS):
-            near = alpha * np.exp(np.linspace(-width, width, 17))
-            (found,) = misfits([usable[which]], near)
-            alpha, width, misfit = near[found.argmin()], width / 8, found.min()
-            if zoom and misfit > 0.1:
-                break
-        if misfit < 0.1:
-            spellings = np.array([rounded(alpha, digits) for digits in range(3, 9)])
-            as_good = spellings[misfits([usable[which]], spellings)[0] <= 3 * misfit + SUM_ROUNDING].tolist()
-            exact = _exact_alpha(problem, history, usable[which], start, alpha, checkpoint)
-            longer = [exact] if exact else as_good[:2]
-            leads += [
-                (digits_of(each), misfit, each) for each in (rounded(alpha, 1), rounded(alpha, 2), *longer)
-            ]
-    closest = min((misfit for _digits, misfit, _alpha in leads), default=0)
-    close = [alpha for _digits, misfit, alpha in sorted(leads) if misfit <= 100 * closest + CLOSE_MISFIT]
+    dips = dips[np.argsort(coarse[dips[:, 0], dips[:, 1] + 1], kind="stable")[: 2 * LEADS]]
+    strides, found = np.array([usable[each].timing.stride for each in dips[:, 0]]), []
+    for stride in np.unique(strides):  # Runs of about one length are followed side by side.
+        which, places = dips[strides == stride].T
+        for lead in misfits.least(
+            [usable[each] for each in which], grid[places], math.log(grid[1] / grid[0])
+        ):
+            exact = _exact_alpha(problem, history, lead.reading, start, lead.alpha, checkpoint)
+            longer = [exact] if exact else lead.spellings[:2]
+            alphas = rounded(lead.alpha, 1), rounded(lead.alpha, 2), *longer
+            found += [(digits_of(each), lead.misfit, each) for each in alphas]
+    closest = min((misfit for _digits, misfit, _alpha in found), default=0)
+    close = [alpha for _digits, misfit, alpha in sorted(found) if misfit <= 100 * closest + CLOSE_MISFIT]
     return list(dict.fromkeys(map(float, close)))
 
 
@@ -140,9 +202,11 @@ def _exact_alpha(
     alphas = alpha * np.array([1, 1 + ALPHA_NUDGE])
     low, high = 0.0, math.inf
     for rows in (slice(min(FIRST_ROWS, reach)), slice(reach)):  # Most leads fail in the first rows.
+        wanted = {quantity: reading.steps(history, quantity, rows) for quantity in reading.layout}
+        steps = np.unique(np.concatenate(list(wanted.values())))
+        every_theta = right_thetas(problem, alphas, start[None], steps, checkpoint)
         for quantity, series in reading.layout.items():
-            steps = reading.steps(history, quantity, rows)
-            thetas = right_thetas(problem, alphas, start[None], steps, checkpoint)
+            thetas = every_theta[np.searchsorted(steps, wanted[quantity])]
             right = (
                 costs_at(problem, thetas) if quantity == COST else thetas @ reading.units(problem)[quantity]
             )

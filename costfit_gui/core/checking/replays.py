@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from costfit_gui.core.checking.candidates import (
 )
 from costfit_gui.core.checking.finding import Cell
 from costfit_gui.core.checking.history import COST, REPLAY_ROUNDING, Alignment, History
+from costfit_gui.core.checking.program_mistakes import Printed
 from costfit_gui.core.descent.learning_rate import alpha_of, stability_limit
 from costfit_gui.core.descent.mistakes import Mistake
 from costfit_gui.core.descent.spec import MIN_ALPHA, RunSpec
@@ -39,6 +41,17 @@ VISIBLE_GAP = 1e-6
 """Parameters that differ by more than this share of their scale differ by more than rounding."""
 
 
+class EarlyNumber(NamedTuple):
+    """One number in the first rows of a history."""
+
+    step: int
+    is_cost: bool
+    quantity: int
+    row: int
+    value: float
+    tolerance: float
+
+
 class Replays:
     """The replays of programs for one problem and one run, each computed only as far as it is needed."""
 
@@ -48,6 +61,7 @@ class Replays:
         """Whether numbers also agree if they differ as much as rounded intermediate results do."""
         self.has_untried_mistakes = False
         self._walks = cache(self._walk)
+        self._starts_right, self._early_numbers = cache(self._start_agrees), cache(self._numbers_of_two_rows)
         self._early_rows: dict[tuple[object, ...], tuple[float, float]] = {}
         self._ruled_out: dict[Replay, set[Alignment]] = {}
         self.right = self._replay(RIGHT)
@@ -99,45 +113,54 @@ class Replays:
         self, alignments: Iterable[Alignment], candidate: CandidateProgram = RIGHT
     ) -> Alignment | None:
         """Return the first alignment under which this program gives every row, or None."""
+        possible = [each for each in alignments if self._starts_right(each, candidate.printed)]
+        if not possible:
+            return None
         replay = self.right if candidate is RIGHT else self._replay(candidate)
         ruled_out = self._ruled_out.setdefault(replay, set())
-        for each in paced((each for each in alignments if each not in ruled_out), self.checkpoint):
+        for each in paced((each for each in possible if each not in ruled_out), self.checkpoint):
             if self._is_far_off(replay, each):
                 ruled_out.add(each)
             elif self.rows_agreeing(replay, each) == self.history.row_count:
                 return each
         return None
 
+    def _start_agrees(self, alignment: Alignment, printed: Printed) -> bool:
+        """Whether the numbers of step 0 are near those of the start, which no update can change."""
+        numbers = [each for each in self._early_numbers(alignment) if each.step == 0]
+        return not self._misses(Replay(self.right.walk, printed), alignment, numbers)
+
     def _is_far_off(self, replay: Replay, alignment: Alignment) -> bool:
         """Whether an early row alone rules the program out, or its replay would take too long."""
-        second = min(1, self.history.row_count - 1)
         # A step that visits each row in turn is dear, so none is taken unless the whole history is in reach.
         by_row = isinstance(replay.walk, SlowlyReplayedSteps) and replay.walk.goes_by_row
+        second = min(1, self.history.row_count - 1)
         if not self._can_afford(replay, alignment, slice(-1, None) if by_row else slice(second, second + 1)):
             return True
-        return (by_row and self._misses(replay, alignment, 0)) or self._misses(replay, alignment, second)
+        return self._misses(replay, alignment, [each for each in self._early_numbers(alignment) if each.step])
 
-    def _misses(self, replay: Replay, alignment: Alignment, row: int) -> bool:
+    def _numbers_of_two_rows(self, alignment: Alignment) -> list[EarlyNumber]:
+        """Return the numbers of the first two rows, those that are cheapest to replay first."""
+        numbers = [
+            EarlyNumber(step, quantity == COST, quantity, row, series.values[row], series.tolerances[row])
+            for quantity, series in alignment.layout.items()
+            for row, step in enumerate(alignment.steps(self.history, quantity, slice(2)).tolist())
+        ]
+        return sorted(numbers)
+
+    def _misses(self, replay: Replay, alignment: Alignment, numbers: list[EarlyNumber]) -> bool:
         """The expected numbers are cached, since hundreds of programs and alignments share a few of them."""
-        rows = slice(row, row + 1)
-        at = int(alignment.timing.steps(self.history, rows)[0])
-        for quantity, series in sorted(alignment.layout.items(), key=lambda each: each[0] == COST):
-            is_cost = quantity == COST
-            step = at - alignment.timing.cost_lag if is_cost else at
-            key = replay if is_cost else replay.walk, quantity, alignment.in_data_units, step
+        for step, is_cost, quantity, row, yours, tolerance in numbers:
+            key = (replay, step) if is_cost else (replay.walk, step, quantity, alignment.in_data_units)
             if key not in self._early_rows:
                 self._early_rows[key] = (
-                    float(self._expected(replay, alignment, quantity, rows)[0]),
+                    float(self._expected(replay, alignment, quantity, slice(row, row + 1))[0]),
                     self.problem.zero_cost if is_cost else VISIBLE_GAP * self._scale_of(alignment, quantity),
                 )
-            (expected, size), yours = self._early_rows[key], series.values[row]
-            share = (
-                2 * MOST_LOST_BY_LOG
-                if is_cost and self.problem.data.loss.is_likelihood
-                else 3 * ROUGH_ROUNDING
-            )
-            allowed = 3 * series.tolerances[row] + share * abs(expected) + size
-            if allowed < abs(yours - expected) < OVERFLOWS_FROM:
+            expected, size = self._early_rows[key]
+            is_log_loss = is_cost and self.problem.data.loss.is_likelihood
+            share = 2 * MOST_LOST_BY_LOG if is_log_loss else 3 * ROUGH_ROUNDING
+            if 3 * tolerance + share * abs(expected) + size < abs(yours - expected) < OVERFLOWS_FROM:
                 return True
         return False
 
