@@ -8,6 +8,7 @@ from typing import Literal
 import numpy as np
 
 from costfit_gui.core.arrays import Floats, Indices
+from costfit_gui.core.descent.abreast import states_abreast
 from costfit_gui.core.descent.diagnosis import status_of
 from costfit_gui.core.descent.learning_rate import is_batched, stability_limit, suggested_alpha
 from costfit_gui.core.descent.optimizers import Plain
@@ -191,8 +192,11 @@ def sweep_alphas(
         problem.is_convex and problem.has_bounded_curvature and run == replace(_plain(run), mistake=None)
     )
     steps, point = planned_steps(problem, run), None
-    for share in reversed([*np.geomspace(0.003, 0.4, SWEEP_POINTS - len(near_the_edge)), *near_the_edge]):
-        alpha = round_down(share * edge, 3)
+    shares = [*np.geomspace(0.003, 0.4, SWEEP_POINTS - len(near_the_edge)), *near_the_edge][::-1]
+    alphas = [round_down(share * edge, 3) for share in shares]
+    for share, alpha, known in zip(
+        shares, alphas, states_abreast(problem, run, alphas, checkpoint), strict=True
+    ):
         if (
             is_predictable
             and point
@@ -206,9 +210,8 @@ def sweep_alphas(
             # Past the edge the minimum repels, so a run that bounces at first will never settle.
             is_repelled = is_predictable and share > 1 and problem.optimum
             for length in (steps // 10, steps) if is_repelled else (steps,):
-                trace = run_to_end(
-                    problem, replace(run, alpha=alpha, steps=length), checkpoint, may_end_early=True
-                )
+                trial = replace(run, alpha=alpha, steps=length)
+                trace = run_to_end(problem, trial, checkpoint, may_end_early=True, known=known)
                 status = status_of(trace, checkpoint)
                 if status != "unfinished":
                     break

@@ -125,6 +125,21 @@ class Stepper:
         return self._leaper.leap(states[ahead], costs[ahead], done)
 
 
+class KnownSteps(Stepper):
+    """Advances a run of batches whose states were computed beforehand, so that only J is left to measure."""
+
+    def __init__(self, update: Update, checkpoint: Checkpoint, known: Floats) -> None:
+        super().__init__(update, checkpoint)
+        self._known = known
+
+    @np.errstate(all="ignore")
+    def advance(self, states: Floats, costs: Floats, done: int) -> int:
+        last = min(done + max(done // 2, PLAIN_STEPS), len(self._known) - 1)
+        states[done + 1 : last + 1] = self._known[done + 1 : last + 1]
+        self._measure(states, costs, done, last)
+        return last
+
+
 class SharedPass:
     """A cost for large tables, whose one pass over the rows gives a step's J and the next step's gradient."""
 

@@ -19,7 +19,7 @@ from costfit_gui.core.descent.staying import (
     is_unstable_at,
     jitters_for_good,
 )
-from costfit_gui.core.descent.stepper import SPARE_ROOM, Stepper
+from costfit_gui.core.descent.stepper import SPARE_ROOM, KnownSteps, Stepper
 from costfit_gui.core.descent.training import train
 from costfit_gui.core.descent.update import Update, most_steps
 from costfit_gui.core.models.convergence import Convergence
@@ -119,17 +119,28 @@ def starting_point(problem: Problem, run: RunSpec) -> Trace:
 
 
 def run_to_end(
-    problem: Problem, run: RunSpec, checkpoint: Checkpoint = no_checkpoint, *, may_end_early: bool = False
+    problem: Problem,
+    run: RunSpec,
+    checkpoint: Checkpoint = no_checkpoint,
+    *,
+    may_end_early: bool = False,
+    known: Floats | None = None,
 ) -> Trace:
-    return deque(descend(problem, run, checkpoint, may_end_early=may_end_early), maxlen=1)[0]
+    return deque(descend(problem, run, checkpoint, may_end_early=may_end_early, known=known), maxlen=1)[0]
 
 
 def descend(
-    problem: Problem, run: RunSpec, checkpoint: Checkpoint = no_checkpoint, *, may_end_early: bool = False
+    problem: Problem,
+    run: RunSpec,
+    checkpoint: Checkpoint = no_checkpoint,
+    *,
+    may_end_early: bool = False,
+    known: Floats | None = None,
 ) -> Iterator[Trace]:
     """Yield the trace so far about every millisecond. Only the last has an ending other than "running".
 
     A run with a step limit of its own goes on through rest and jitter, unless `may_end_early` is true.
+    `known` holds the states of a run of batches, if they have been computed already.
     """
     start = starting_point(problem, run)
     update, finish = start.update, _EndFinder(start, checkpoint, may_end_early or run.steps is None)
@@ -141,7 +152,8 @@ def descend(
     room = update.step_limit + SPARE_ROOM
     states, costs = np.empty((room, *start.states[0].shape)), np.empty(room)
     states[0], costs[0] = start.states[0], start.costs[0]
-    stepper, done, filled = Stepper(update, checkpoint), 0, 0
+    stepper = Stepper(update, checkpoint) if known is None else KnownSteps(update, checkpoint, known)
+    done = filled = 0
     end = finish.check(states[:1], costs[:1], 0)
     while end is None:
         if done == filled:

@@ -195,6 +195,19 @@ class BaseProblem(Generic[Data]):
         self: "Problem", theta: Floats, checkpoint: Checkpoint = no_checkpoint
     ) -> Optimum | None:
         """Returns the minimum that descent from θ is heading for, which may be local, or None if unknown."""
+        known = self._last_minimum.get(key := theta.tobytes())
+        if known is None:
+            known = (self._minimum_near(theta, checkpoint),)
+            self._last_minimum.clear()
+            self._last_minimum[key] = known
+        return known[0]
+
+    @cached_property
+    def _last_minimum(self) -> dict[bytes, tuple[Optimum | None]]:
+        """This keeps the last answer of `minimum_near`, as a run's end and its diagnosis ask for the same."""
+        return {}
+
+    def _minimum_near(self: "Problem", theta: Floats, checkpoint: Checkpoint) -> Optimum | None:
         if self.data and self.data.searched_rank is not None and (best := self.optimum):
             rows, gap = self.data.rows, np.abs((theta - best.theta) / self.scales).max()
             if rows.loss.has_kink:  # It has no Newton step, so J is followed along the straight way there.

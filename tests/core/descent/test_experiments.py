@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import pytest
 
+from costfit_gui.core.descent.abreast import states_abreast
 from costfit_gui.core.descent.diagnosis import diagnose
 from costfit_gui.core.descent.experiments import compare_alphas, sweep_alphas
 from costfit_gui.core.descent.spec import RunSpec
@@ -9,6 +10,7 @@ from costfit_gui.core.descent.trace import run_to_end
 from costfit_gui.core.lab.presets import PRESETS
 from costfit_gui.core.models.fitting import prepare
 from costfit_gui.core.models.typed_function import prepare_function
+from costfit_gui.core.pacing import no_checkpoint
 from costfit_gui.files.examples import example_lab
 from tests.core.textbook import problem_of, sample
 
@@ -53,3 +55,24 @@ def test_each_point_of_a_sweep_is_what_its_own_run_gives(settings):
     for point in sweep_alphas(problem, RunSpec(steps=3000)):
         trace = run_to_end(problem, RunSpec(point.alpha, 3000))
         assert (point.steps, point.status) == (trace.steps, diagnose(trace).status)
+
+
+@pytest.mark.parametrize(
+    ("model", "way"),
+    [
+        ({}, {"optimizer": "momentum"}),
+        ({"l1": 2.0}, {"decay": 0.01}),
+        ({"model": "logistic", "l2": 1.0}, {"optimizer": "adam"}),
+        ({"model": "logistic"}, {"mistake": "no-sigmoid"}),
+        ({"model": "equation", "equation": "a*x1 + c*x1^2"}, {"optimizer": "rmsprop"}),
+    ],
+    ids=str,
+)
+def test_batches_that_step_side_by_side_take_the_steps_of_their_own_runs(model, way):
+    problem = problem_of(*sample("logistic" if model.get("model") == "logistic" else "linear", 60), **model)
+    run, alphas = RunSpec(steps=45, batch_size=7, stop_early=False, **way), [0.002, 0.001, 0.0001]
+    for alpha, known in zip(alphas, states_abreast(problem, run, alphas, no_checkpoint), strict=True):
+        alone = run_to_end(problem, replace(run, alpha=alpha))
+        together = run_to_end(problem, replace(run, alpha=alpha), known=known)
+        assert known == pytest.approx(alone.states, rel=1e-8, abs=1e-12)
+        assert together.costs == pytest.approx(alone.costs, rel=1e-8)
