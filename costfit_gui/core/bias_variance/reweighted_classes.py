@@ -86,7 +86,7 @@ class ReweightedClasses(ReweightedFits):
         axes, inverse = self._inverses[:, :count, :count].copy(), self._factors[:, :count, :count].copy()
         penalty = np.zeros(axes.shape[:2])
         if l2 and count > 1:
-            _left, sizes, turn = np.linalg.svd(self._mixes[:, : count - 1, : count - 1])
+            sizes, turn = self._penalty_axes(count)
             axes[:, 1:], inverse[..., 1:] = turn @ axes[:, 1:], inverse[..., 1:] @ turn.mT
             penalty[:, 1:] = l2 / self._basis.points / np.maximum(sizes, SINGULAR_VALUE_ROUNDING) ** 2
         scales = np.sqrt(1 + penalty)

@@ -16,7 +16,7 @@ from costfit_gui.core.bias_variance.basis import Basis
 from costfit_gui.core.bias_variance.candidates import Candidate
 from costfit_gui.core.bias_variance.linear import LinearProblems
 from costfit_gui.core.bias_variance.sets import Bootstrap, Trials
-from costfit_gui.core.bias_variance.solvers import Fits, errors_by_count, ridge
+from costfit_gui.core.bias_variance.solvers import LEAST_PENALTY, Fits, errors_by_count
 from costfit_gui.core.models.terms.features import Features
 from costfit_gui.core.pacing import Checkpoint, paced
 
@@ -104,6 +104,7 @@ class ReweightedFits:
         self._basis, self._counts = basis, counts
         self.trials = Trials(np.broadcast_to(basis.sets.targets, counts.shape), counts == 0)
         self._made_up: dict[tuple[int, float], LinearProblems] = {}
+        self._last_axes: dict[int, tuple[Floats, Floats]] = {}
         self._factors = factors = np.linalg.cholesky(grams[:, :-1, :-1])
         self._inverses = np.linalg.inv(factors)
         of_residuals = np.vecdot(self._inverses, grams[:, -1:, :-1])
@@ -119,12 +120,20 @@ class ReweightedFits:
             return Fits(fits.scores, errors, 0, terms=self._basis.at_places[:count])
         shares, errors = self._shares[:, None, :count].copy(), self._errors[:, count]
         if l2 and count > 1:
-            mixes = self._mixes[:, : count - 1, : count - 1]
-            shrunk = ridge(mixes, shares[..., 1:], l2 / self._basis.points) @ mixes
+            sizes, turn = self._penalty_axes(count)
+            kept = sizes**2 / (sizes**2 + max(l2 / self._basis.points, LEAST_PENALTY))
+            shrunk = shares[..., 1:] @ turn.mT * kept[:, None] @ turn
             errors = errors + np.sum((shares[..., 1:] - shrunk) ** 2, axis=(1, 2))
             shares[..., 1:] = shrunk
         thetas = (shares @ self._inverses[:, :count, :count])[:, 0]
         return Fits(thetas, errors, 0, terms=self._basis.at_places[:count])
+
+    def _penalty_axes(self, count: int) -> tuple[Floats, Floats]:
+        """Returns the singular values of each set's standardised terms, and their axes. Every λ shares them."""
+        if count not in self._last_axes:
+            _left, sizes, turn = np.linalg.svd(self._mixes[:, : count - 1, : count - 1])
+            self._last_axes = {count: (sizes, turn)}
+        return self._last_axes[count]
 
     def _problems(self, count: int, l2: float) -> LinearProblems:
         """Returns each resample's J on a few made-up rows. Its z at the places weighs the table's terms."""

@@ -62,7 +62,7 @@ class LeastSquares:
         if terms and (l2 or has_many.any()):
             mixes = self._mixes[:, :terms, :terms]
             if l2:
-                weights = ridge(mixes, shares, l2 / m)
+                weights = _ridge(mixes, shares, l2 / m)
             else:
                 # Of the many best fits, the one with the least Σw² is where descent from zero ends.
                 weights = np.zeros_like(shares)
@@ -98,7 +98,7 @@ def errors_by_count(shares: Floats, unexplained: Floats) -> Floats:
     return np.cumsum(gains[..., ::-1], axis=-1)[..., ::-1]
 
 
-def ridge(mixes: Floats, shares: Floats, penalty: float) -> Floats:
+def _ridge(mixes: Floats, shares: Floats, penalty: float) -> Floats:
     """Return the w that minimises ‖shares − w·mixes‖² + penalty·‖w‖².
 
     It uses QR, because the normal equations fail at a small λ.
