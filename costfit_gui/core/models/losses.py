@@ -168,6 +168,10 @@ class Huber(Loss):
     def curvatures(self, z: Floats, y: Floats) -> Floats:
         return (np.abs(z - y) <= self.delta).astype(np.float64)
 
+    def total_and_slopes(self, z: Floats, y: Floats) -> tuple[float, Floats]:
+        slopes = (errors := z - y).clip(-self.delta, self.delta)
+        return float(slopes @ errors - slopes @ slopes / 2), slopes
+
 
 @dataclass(frozen=True)
 class AbsoluteError(Loss):
@@ -183,6 +187,10 @@ class AbsoluteError(Loss):
 
     def curvatures(self, z: Floats, y: Floats) -> Floats:
         return np.zeros_like(z - y)
+
+    def total_and_slopes(self, z: Floats, y: Floats) -> tuple[float, Floats]:
+        slopes = np.sign(errors := z - y)
+        return float(slopes @ errors), slopes
 
 
 @lru_cache(maxsize=16)
