@@ -38,8 +38,8 @@ from costfit_gui.settings.catalogue import explain
 from costfit_gui.settings.simulated import BIAS_VARIANCE, has_polynomial, has_truth
 from costfit_gui.words import bias_variance as words
 from costfit_gui.words.editing import definition_lines
+from costfit_gui.words.fits import coding_sentences
 from costfit_gui.words.language import UserError
-from costfit_gui.words.runs import coding_sentences
 from costfit_gui.words.sheets import aligned
 
 Means = dict[Errors, tuple[MeanParameter, ...]]

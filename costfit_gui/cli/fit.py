@@ -27,15 +27,10 @@ from costfit_gui.files.atomic import is_same_file
 from costfit_gui.settings.catalogue import SETTINGS, run_summary
 from costfit_gui.words.cells import label_value
 from costfit_gui.words.editing import definition_lines
+from costfit_gui.words.fits import best_equation, coding_sentences, equation_at
 from costfit_gui.words.language import UserError
 from costfit_gui.words.models import words_of
-from costfit_gui.words.runs import (
-    best_equation,
-    coding_sentences,
-    equation_at,
-    fix_label,
-    status_sentence,
-)
+from costfit_gui.words.verdicts import fix_label, status_sentence
 
 
 def main(arguments: list[str]) -> int:

@@ -18,11 +18,11 @@ from costfit_gui.lessons.format.lesson import Lesson, NumberTask, Query, Task
 from costfit_gui.lessons.marking import Mark, answer_text, number_in
 from costfit_gui.lessons.validation import right_answer
 from costfit_gui.words.bias_variance import expectation_sum
+from costfit_gui.words.fits import best_equation, equation_at
 from costfit_gui.words.formulas import Line
 from costfit_gui.words.language import UserError, _, current_language
 from costfit_gui.words.models import words_of
 from costfit_gui.words.models.losses import LOSS_WORDS, likelihood_line
-from costfit_gui.words.runs import best_equation, equation_at
 from costfit_gui.words.worked_step import worked_step
 
 TRIES_BEFORE_SOLUTION = 3

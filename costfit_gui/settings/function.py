@@ -6,6 +6,7 @@ from functools import partial
 
 from costfit_gui.core.lab.lab import Lab
 from costfit_gui.core.lab.presets import PRESETS
+from costfit_gui.core.models.function_ranges import has_automatic_ranges, with_valleys_in_view
 from costfit_gui.core.models.typed_function import parse_function
 from costfit_gui.core.refusal import Refusal
 from costfit_gui.settings.descent import (
@@ -34,6 +35,15 @@ PRESET_TITLES = {
 def _with_preset(lab: Lab, formula: str) -> Lab:
     spec, run = next(preset for preset in PRESETS.values() if preset[0].formula == formula)
     return replace(lab, function=spec, function_runs=replace(lab.function_runs, current=run))
+
+
+def _with_formula(lab: Lab, formula: str) -> Lab:
+    """Returns the lab with this J, and with ranges that show its valleys unless the user has typed them."""
+    old, lab = lab.function, lab.with_formula(formula)
+    is_preset = any(replace(old, formula=spec.formula) == spec for spec, _run in PRESETS.values())
+    if formula != old.formula and (is_preset or has_automatic_ranges(old)):
+        return replace(lab, function=with_valleys_in_view(lab.function))
+    return lab
 
 
 def _names(chosen: SettingValues) -> tuple[str, ...]:
@@ -67,7 +77,7 @@ FUNCTION = tuple(
             "J =",
             N_("A formula in one or two variables, such as (w - 2)^2 + sin(3b). Press Enter to use it."),
             "main",
-            choose=Lab.with_formula,
+            choose=_with_formula,
         ),
         Setting(
             "function.w_range",

@@ -52,7 +52,8 @@ class Document(QObject):
 
     @property
     def name(self) -> str:
-        return self.file.path.name if self.file else self.lab.title
+        handout = self.lab.classroom.handout
+        return self.file.path.name if self.file else handout.title if handout else self.lab.title
 
     @property
     def is_modified(self) -> bool:

@@ -56,6 +56,8 @@ def test_a_unit_is_taken_apart_only_if_it_has_one_reading(top, bottom, unit):
 def test_a_name_gives_its_unit_only_where_that_is_no_remark():
     names = {"T (°C)": "°C", "Time(s)": "s", "온도(℃)": "℃", "2theta [°]": "°", "Cp (J/(g·K))": "J/(g·K)"}
     names |= {"time (min)": "min", "shift (cm⁻¹)": "cm⁻¹", "I (counts)": "counts"}
+    names |= {"혈당 (mg/dL)": "mg/dL", "Na (mEq/dL)": "mEq/dL", "yield (kg/plot)": "kg/plot"}
+    names |= dict.fromkeys(["sex (m/f)", "way (in/out)", "ratio (min/max)", "side (L/R)"], "")
     others = (
         "ln D (m²/s); lnD (m); 1/T (K); T² (s); Temp (min); Temp (in); Year(s); height (male); F x1000 (N)"
     )

@@ -17,9 +17,9 @@ from costfit_gui.core.models.fitting import prepare
 from costfit_gui.core.models.spec import ModelSpec
 from costfit_gui.core.models.terms.written_fit import best_fit, fit_at
 from costfit_gui.settings.catalogue import settings_summary
+from costfit_gui.words.fits import coding_sentences
 from costfit_gui.words.models import words_of
 from costfit_gui.words.refusals import SENTENCES
-from costfit_gui.words.runs import coding_sentences
 from tests.core.textbook import problem_of, sample
 
 

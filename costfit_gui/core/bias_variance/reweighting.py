@@ -129,7 +129,7 @@ class ReweightedFits:
         return Fits(thetas, errors, 0, terms=self._basis.at_places[:count])
 
     def _penalty_axes(self, count: int) -> tuple[Floats, Floats]:
-        """Returns the singular values of each set's standardised terms, and their axes. Every λ shares them."""
+        """Returns the singular values and axes of each set's standardised terms, which every λ shares."""
         if count not in self._last_axes:
             _left, sizes, turn = np.linalg.svd(self._mixes[:, : count - 1, : count - 1])
             self._last_axes = {count: (sizes, turn)}

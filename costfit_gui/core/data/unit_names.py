@@ -15,8 +15,9 @@ _UNIT = re.compile(
 )
 _ONLY_IN_NAMES = re.compile(
     r"counts?|cps|a\.u\.|[kM]?eV|[mµμun]M|[mµμunp]F|mT|Å|day|atm|[Tt]orr|[wa]t ?%|HV|-"
-    r"|[mµμu]?S|mmHg|cP|cSt|[kM]?Bq|[mµμ]?Sv|mH|lx|일|주|개월|년|(m?Pa s|k?N m)"
+    r"|[mµμu]?S|d[Llm]|I?U|bpm|ha|mmHg|cP|cSt|[kM]?Bq|[mµμ]?Sv|mH|lx|일|주|개월|년|(m?Pa s|k?N m)"
 )
+_SYMBOL = re.compile(r"[A-Za-zµμΩ]{1,4}[²³]?")
 _NAME_AND_UNIT = re.compile(r"(?P<head>\w[\w .,']*?)(?P<gap> ?)[(\[](?P<unit>.+)[)\]]")
 _TRANSFORMED = re.compile(
     r"(?<![a-z])(ln|lg|sqrt|(exp|sin|cos|tan|inv)\b)|log|squared|inverse|[²³]|[x ]10|로그|제곱", re.I
@@ -39,4 +40,7 @@ def unit_in_name(name: str) -> str:
     if may_be_word and not TIME_NAME.search(match["head"]):
         return ""
     parts = re.split("[/·*]", re.sub(r"[()¹⁻]|\^?-1", "", unit.removeprefix("1/")))
-    return unit if all(is_unit(each) or _ONLY_IN_NAMES.fullmatch(each) for each in parts) else ""
+    known = [each for each in parts if is_unit(each) or _ONLY_IN_NAMES.fullmatch(each)]
+    # A plain unit in a ratio vouches for the other symbols, as mol does in mol/cell. One letter cannot.
+    is_vouched = any(len(each) > 1 and each not in ("min", "in") for each in known)
+    return unit if known == parts or (is_vouched and all(map(_SYMBOL.fullmatch, parts))) else ""

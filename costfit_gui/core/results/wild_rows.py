@@ -15,7 +15,7 @@ from costfit_gui.core.models.selection import Rows
 from costfit_gui.core.pacing import Checkpoint, no_checkpoint, paced
 from costfit_gui.core.refusal import Refusal
 from costfit_gui.core.results.bends import without_bends
-from costfit_gui.core.results.estimates import is_led_by_largest_rows
+from costfit_gui.core.results.decades import is_led_by_largest_rows
 
 FEWEST_ROWS = 6
 LARGEST_SHARE = 0.25

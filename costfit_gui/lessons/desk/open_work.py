@@ -22,10 +22,10 @@ from costfit_gui.core.results.trained import fit_at
 from costfit_gui.files.examples import EXAMPLES, example_lab
 from costfit_gui.settings.catalogue import explain, model_summary
 from costfit_gui.words.editing import changes_sentence
+from costfit_gui.words.fits import results_equation
 from costfit_gui.words.language import UserError, _
 from costfit_gui.words.results.groups import groups_equation
 from costfit_gui.words.results.parameters import cautions, obstacle_sentence, results_title
-from costfit_gui.words.runs import results_equation
 
 
 @dataclass(frozen=True, eq=False)

@@ -67,7 +67,7 @@ EITHER_OR = ("data", "generate"), ("lock", "lock_all_but")
 CLASS_DATA = "handout"
 MOST_TYPED_ROWS, MOST_TYPED_COLUMNS, MOST_STARTS = 1000, 20, 4
 LEAST_ROW_SHARE = 0.1
-STEP = Amount(True, 0, DEFAULT_STEPS, word="end", empty="0 / end")
+STEP = Amount(True, 0, DEFAULT_STEPS, word=N_("end"), empty=N_("0, or end"))
 START = Amounts(1, MAX_TERMS + 1)
 
 

@@ -21,7 +21,8 @@ from costfit_gui.state.changes import ChangeTracker
 from costfit_gui.state.jobs import Job, Worker
 from costfit_gui.state.teaching.lesson_drafter import LessonDrafter
 from costfit_gui.state.teaching.lesson_state import LessonState
-from costfit_gui.ui.authoring.fields import KeysField, follow_layout_with_tab, tab_stops
+from costfit_gui.ui.authoring.fields import KeysField
+from costfit_gui.ui.authoring.tab_order import follow_layout_with_tab, tab_stops
 from costfit_gui.ui.classroom.page import heading, rule
 from costfit_gui.ui.classroom.prose import Passage
 from costfit_gui.ui.widgets.basic import (

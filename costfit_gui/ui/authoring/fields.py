@@ -1,7 +1,7 @@
 """The editor's field for any shape of the lesson format. A table or a list is made of its parts' fields."""
 
 from functools import partial
-from itertools import count, pairwise
+from itertools import count
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal, Slot
@@ -21,6 +21,7 @@ from costfit_gui.lessons.format.shapes import (
     Wording,
 )
 from costfit_gui.state.teaching.lesson_drafter import LessonDrafter
+from costfit_gui.ui.authoring.tab_order import follow_layout_with_tab, tab_stops
 from costfit_gui.ui.authoring.values import FlagField, OneOfField, SomeOfField, TypedField, WordingField
 from costfit_gui.ui.widgets.basic import column, describe, discard, label, menu_text, row, tool_button
 from costfit_gui.ui.widgets.fields import DropDown, TextField
@@ -357,18 +358,3 @@ class TwoWaysField(QWidget):
         self._values[place] = value or self._values[place]
         for other, field in enumerate(self.fields):
             field.setVisible(other == place)
-
-
-def tab_stops(widget: QWidget) -> list[QWidget]:
-    """Returns the controls in a widget, in the order in which they are laid out."""
-    if widget.focusPolicy() & Qt.FocusPolicy.TabFocus:
-        return [widget]
-    parts = widget.parts if isinstance(widget, _Rows) else widget.children()
-    inside = (each for each in parts if isinstance(each, QWidget) and not each.isWindow())
-    return [stop for each in inside for stop in tab_stops(each)]
-
-
-def follow_layout_with_tab(window: QWidget) -> None:
-    """Makes Tab go through a window as it is laid out. Qt's own order puts every new row last."""
-    for first, second in pairwise(tab_stops(window)):
-        QWidget.setTabOrder(first, second)

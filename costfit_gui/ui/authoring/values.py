@@ -60,7 +60,8 @@ class TypedField(TextField):
     def __init__(self, shape: Plain | Amount | Amounts, author: LessonDrafter) -> None:
         super().__init__()
         self._shape = shape
-        self.setPlaceholderText(shape.empty if isinstance(shape, Amount) else "")
+        self._word = shape.word if isinstance(shape, Amount) else ""
+        self.setPlaceholderText(_(shape.empty) if isinstance(shape, Amount) and shape.empty else "")
         self.refused.connect(author.complain)
 
     def parse(self, text: str) -> Any:
@@ -68,12 +69,14 @@ class TypedField(TextField):
         if not text or isinstance(shape, Plain):
             return text or None
         if isinstance(shape, Amount):
-            return text if text == shape.word else _number(text)
+            return self._word if self._word and text in (self._word, _(self._word)) else _number(text)
         if "{{" in text:
             return [_number(item.strip()) for item in COMMA_BETWEEN_ITEMS.split(text)]
         return [int_if_whole(each) for each in typed_numbers(text)]
 
     def spell(self, value: Any) -> str:
+        if self._word and value == self._word:
+            return _(self._word)
         return ", ".join(map(str, value)) if isinstance(value, list) else str(value)
 
 

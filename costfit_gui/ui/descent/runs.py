@@ -15,7 +15,8 @@ from costfit_gui.ui.widgets.basic import column, describe, label, plain_tip, pus
 from costfit_gui.ui.widgets.fields import NumberField
 from costfit_gui.ui.widgets.flow import Flow
 from costfit_gui.words.language import N_, _
-from costfit_gui.words.runs import STATUS_NAMES, earlier_data_name
+from costfit_gui.words.runs import earlier_data_name
+from costfit_gui.words.verdicts import STATUS_NAMES
 
 
 class RunsPanel(DescentPanel):

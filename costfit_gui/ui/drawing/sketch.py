@@ -196,8 +196,9 @@ class Sketch:
 
     def band(self, x: Floats, low: Floats, high: Floats, fill: Colour) -> None:
         """Fill between two curves, where both are defined."""
-        x, low, high = (each[~np.isnan(low + high)] for each in (x, low, high))
-        self.area(np.append(x, x[::-1]), np.append(low, high[::-1]), fill)
+        edges = np.flatnonzero(np.diff(~np.isnan(low + high), prepend=False, append=False))
+        for part in (slice(*each) for each in edges.reshape(-1, 2)):
+            self.area(np.append(x[part], x[part][::-1]), np.append(low[part], high[part][::-1]), fill)
 
     def image(self, rgba: NDArray[np.uint8], x_range: Any, y_range: Any, *, smooth: bool = True) -> None:
         """Add an RGBA image that fills the two ranges, with its row 0 at the bottom."""

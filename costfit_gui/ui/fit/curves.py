@@ -77,6 +77,10 @@ class FitCurve(FitView):
         heights[poles_of(heights)] = np.nan
         return heights
 
+    def band_heights(self, ends: Floats, curve: Floats) -> Floats:
+        """Return the heights of a band's two edges, with a gap wherever its curve has one."""
+        return np.where(np.isnan(curve), np.nan, self.heights(ends))
+
     def places(self, rows: Rows, theta: Floats) -> tuple[Floats, Floats]:
         # A certain class has infinite log-odds, so its rows sit at the edge.
         edge = self.axes[1].high * 0.95

@@ -12,17 +12,17 @@ from costfit_gui.core.models import LOGISTIC
 from costfit_gui.core.models.losses import RelativeError
 from costfit_gui.core.models.networks.kind import target_in
 from costfit_gui.core.models.problem import Fit, has_rows
-from costfit_gui.core.results.estimates import suits_relative_error
+from costfit_gui.core.results.decades import suits_relative_error
 from costfit_gui.settings.descent import LOSS, MODEL, SIGMA, SWAP, TIME_ZERO
 from costfit_gui.settings.network import PREDICTS
 from costfit_gui.state.fitting.wild_rows import WildRowWatch, can_leave_out, leave_out
 from costfit_gui.state.session import Session
 from costfit_gui.ui.widgets.basic import column, label, note_label, row, tool_button
 from costfit_gui.words.editing import left_out_sentence, weights_sentence
+from costfit_gui.words.fits import coding_sentence, reference_sentences
 from costfit_gui.words.language import _
 from costfit_gui.words.models.laws import time_sentences, times_among
 from costfit_gui.words.results.parameters import leave_out_label, wild_rows_sentence
-from costfit_gui.words.runs import coding_sentence, reference_sentences
 
 MOST_CODINGS = 6
 

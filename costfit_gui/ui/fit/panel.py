@@ -27,8 +27,8 @@ from costfit_gui.ui.fit.views import FitMap
 from costfit_gui.ui.theme import colours
 from costfit_gui.ui.widgets.basic import LiveLabel, column, tool_button
 from costfit_gui.ui.widgets.fields import Segments
+from costfit_gui.words.fits import equation_at
 from costfit_gui.words.language import N_, _
-from costfit_gui.words.runs import equation_at
 
 MOST_TERMS = 16
 MOST_NAMED_INPUTS = 6

@@ -107,7 +107,7 @@ class Form(QWidget):
             else field_for(setting, self._session)
         )
         field.setObjectName(setting.name)
-        if is_alpha or isinstance(field, CheckBox):
+        if is_alpha or isinstance(field, CheckBox | EquationField):
             self.rows.addRow(field)
         else:
             title = label(setting.symbol or _(setting.title))

@@ -13,9 +13,9 @@ from costfit_gui.core.lab.equations import input_names, read_equation
 from costfit_gui.core.models.equations.equation import parameters_of
 from costfit_gui.core.refusal import Refusal
 from costfit_gui.core.tokens import COLUMN_FUNCTIONS, FUNCTION_NAMES, RESERVED, written_name
-from costfit_gui.settings.descent import LAW
+from costfit_gui.settings.descent import EQUATION_TEXT, LAW
 from costfit_gui.state.session import Session
-from costfit_gui.ui.widgets.basic import describe, note_label, row
+from costfit_gui.ui.widgets.basic import describe, label, note_label, row
 from costfit_gui.ui.widgets.fields import DropDown, FormulaField, TextField
 from costfit_gui.words.language import _
 from costfit_gui.words.models.laws import LAW_TITLES, law_sentence, names_sentence
@@ -104,7 +104,9 @@ class EquationField(FormulaField):
         self.laws.show_value(None)
         self.laws.edited.connect(self._use_law)
         self.lines.removeWidget(self.field)
-        self.lines.insertLayout(0, row(self.field, self.laws, grow=self.field, spacing=1))
+        self.lines.insertLayout(
+            0, row(label(f"{EQUATION_TEXT.symbol} "), self.field, self.laws, grow=self.field, spacing=1)
+        )
         self.lines.addWidget(self.names)
         self.field.textChanged.connect(self._show_names)
 

@@ -17,6 +17,7 @@ from costfit_gui.ui.results.figure import FigurePanel
 from costfit_gui.ui.results.residuals import ResidualsPanel
 from costfit_gui.ui.theme import LIGHT
 from costfit_gui.words.editing import handling_lines
+from costfit_gui.words.fits import coding_sentences
 from costfit_gui.words.formulas import Line
 from costfit_gui.words.language import _
 from costfit_gui.words.models.laws import law_sentence
@@ -31,9 +32,9 @@ from costfit_gui.words.results.typeset import (
     printed_parameters,
     typeset_definitions,
 )
-from costfit_gui.words.runs import coding_sentences, status_sentence
 from costfit_gui.words.sheets import Entry, Sheet, headings
 from costfit_gui.words.typesetting import column_symbol, plain_symbol, typeset_text
+from costfit_gui.words.verdicts import status_sentence
 
 
 def write_data(paper: Paper, subject: Subject) -> None:

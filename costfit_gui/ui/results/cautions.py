@@ -3,7 +3,7 @@
 from PySide6.QtWidgets import QWidget
 
 from costfit_gui.core.models.losses import RelativeError
-from costfit_gui.core.results.estimates import suits_relative_error
+from costfit_gui.core.results.decades import suits_relative_error
 from costfit_gui.core.results.results import Results
 from costfit_gui.settings.descent import GUESS, LOSS
 from costfit_gui.state.fitting.wild_rows import can_leave_out, leave_out

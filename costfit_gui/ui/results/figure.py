@@ -86,10 +86,11 @@ def _draw_curves(sketch: Sketch, view: FitCurve, fit: BestFit, threshold: float)
     key_colour = curves[0][1] if len(curves) == 1 else colours().muted
     for inputs, colour in curves:
         across = inputs[view.along]
+        heights = view.curve_heights(fit.predictor.scores(fit.theta, inputs))
         if (ends := fit.interval(inputs)) is not None:
-            low, high = view.heights(ends)
+            low, high = view.band_heights(ends, heights)
             sketch.band(across, low, high, faded(colour, 0.18))
-        drawn.append((across, view.curve_heights(fit.predictor.scores(fit.theta, inputs))))
+        drawn.append((across, heights))
         sketch.line(*drawn[-1], colour)
     sketch.key(_fit_name(fit), key_colour, "solid")
     sketch.key(_("95% confidence band") if fit.spread else "", faded(key_colour, 0.25), "area")

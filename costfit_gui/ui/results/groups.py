@@ -81,8 +81,9 @@ def _draw_curve(
     low, high = data.selection.input_ranges[:, 0].tolist()
     ends = np.clip([min([low, *crossings]), max([high, *crossings])], *view.axes[0].span)
     across = np.linspace(ends[0], ends[1], words_of(data.spec).curve_points)
+    heights = view.curve_heights(fit.predictor.scores(fit.theta, across[None]))
     if has_band and (band := fit.interval(across[None])) is not None:
-        below, above = view.heights(band)
+        below, above = view.band_heights(band, heights)
         sketch.band(across, below, above, faded(colour, 0.18))
         sketch.key(_("95% confidence band"), faded(colours().muted, 0.25), "area")
-    sketch.line(across, view.curve_heights(fit.predictor.scores(fit.theta, across[None])), colour)
+    sketch.line(across, heights, colour)

@@ -27,11 +27,11 @@ from costfit_gui.ui.widgets.basic import (
     tool_button,
 )
 from costfit_gui.ui.widgets.sheet import SheetView
+from costfit_gui.words.fits import coding_sentences, results_equation
 from costfit_gui.words.language import _
 from costfit_gui.words.models.laws import law_sentence, time_sentences
 from costfit_gui.words.results.groups import group_parameter_sheet, groups_equation
 from costfit_gui.words.results.parameters import obstacle_sentence, parameter_sheet
-from costfit_gui.words.runs import coding_sentences, results_equation
 from costfit_gui.words.sheets import Sheet
 
 MOST_TERMS, MOST_CODINGS = 12, 6

@@ -4,7 +4,8 @@ from costfit_gui.core.digits import shown, shown_to
 from costfit_gui.core.direction import isolated
 from costfit_gui.core.models.problem import Fit
 from costfit_gui.core.models.terms.centring import CENTRED_CONSTANT
-from costfit_gui.core.results.estimates import Obstacle, is_led_by_largest_rows, loose_parameters
+from costfit_gui.core.results.decades import is_led_by_largest_rows
+from costfit_gui.core.results.estimates import Obstacle, loose_parameters
 from costfit_gui.core.results.results import FitRecord, Group, Quantity, Results
 from costfit_gui.core.results.wild_rows import WildRows
 from costfit_gui.words.cells import date_text

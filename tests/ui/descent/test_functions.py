@@ -81,3 +81,16 @@ def test_the_variables_may_be_called_u_and_v(student):
     assert field.parent().rows.labelForField(field).text() == "Range of v"
     # At (2, 2) the slopes are 2(u − 3) + v² = 2 and 2uv = 8.
     assert "u ← tmp_u = 1.8, v ← tmp_v = 1.2" in " ".join(student.panel("step").formulas.text().split())
+
+
+def test_the_ranges_follow_the_valleys_until_they_are_typed(student):
+    type_formula(student, "w^4 - 3w^2 + w")  # Its valleys lie at −1.30 and 1.13.
+    assert student.session.lab.function.w_range == (-3, 3)
+    student.run_to_end()
+    assert "Converged" in student.status
+    type_formula(student, "(x - 100)^2 + (y + 30)^2")
+    (left, right), (bottom, top) = student.session.lab.function.w_range, student.session.lab.function.b_range
+    assert left < 100 < right and bottom < -30 < top
+    student.type(student.field("w_range"), "0, 1")
+    type_formula(student, "(w - 7)^2")
+    assert student.session.lab.function.w_range == (0, 1)

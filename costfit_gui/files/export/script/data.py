@@ -8,9 +8,9 @@ from costfit_gui.core.arrays import Floats
 from costfit_gui.core.models.problem import Fit
 from costfit_gui.core.models.selection import Input, Rows
 from costfit_gui.words.editing import changes_sentence, definition_lines
+from costfit_gui.words.fits import coding_sentence
 from costfit_gui.words.language import _
 from costfit_gui.words.models import words_of
-from costfit_gui.words.runs import coding_sentence
 from costfit_gui.words.source import array, comment, data_names
 
 
