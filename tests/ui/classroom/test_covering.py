@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QAbstractButton, QComboBox, QLabel, QLineEdit, QWi
 
 from costfit_gui.ui.classroom.handout_dialog import HandoutDialog
 from tests.ui.classroom.test_presenting import present
+from tests.ui.student import wait_until
 
 pytestmark = pytest.mark.parametrize("language", ["en", "ko"])
 
@@ -30,6 +31,8 @@ def test_the_notice_of_a_file_that_is_opened_in_results_covers_no_control(pupil,
         "mass,ext\n" + "".join(f"{50 * x},{x + x % 3 / 9}\n" for x in range(12))
     )
     pupil.reopen(tmp_path / "slip.csv")
+    wait_until(lambda: pupil.session.results_updater.is_settled)
+    pupil.settle()
     assert pupil.session.screen == "results" and covered_by(pupil.contents.notices) == []
 
 
