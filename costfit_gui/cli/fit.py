@@ -27,7 +27,7 @@ from costfit_gui.files.atomic import is_same_file
 from costfit_gui.settings.catalogue import SETTINGS, run_summary
 from costfit_gui.words.cells import label_value
 from costfit_gui.words.editing import definition_lines
-from costfit_gui.words.fits import best_equation, coding_sentences, equation_at
+from costfit_gui.words.fits import best_equation, coding_sentences, equation_at, results_equation
 from costfit_gui.words.language import UserError
 from costfit_gui.words.models import words_of
 from costfit_gui.words.verdicts import fix_label, status_sentence
@@ -173,7 +173,8 @@ def report(problem: Fit, trace: Trace, verdict: Verdict, result: dict[str, Any])
         lines.append(f"The validation J was least at step {least['step']:,}: {shown(least['J'])}")
     lines += ["", result["message"]]
     if verdict.status != "converged" and (best := best_equation(problem, last.theta)):
-        lines.append(f"{'Exact minimum' if problem.is_convex else 'Best found'}: {best}")
+        exact = "Exact minimum" if best == results_equation(problem) else "Nearest of many exact minima"
+        lines.append(f"{exact if problem.is_convex else 'Best found'}: {best}")
     if verdict.fix:
         lines.append(f"Try: {fix_label(verdict.fix)}{_option_of(verdict.fix)}")
     return lines

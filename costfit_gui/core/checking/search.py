@@ -82,7 +82,20 @@ class Search:
         """
         needs_cost = "half" in self._program_settings.model
         attempts = (each for each in kind(self) if COST in each[0].alignment.layout or not needs_cost)
-        return next((self._completed(*each) for each in attempts), None)
+        return next((self._completed(*self._in_every_digit(*each)) for each in attempts), None)
+
+    def _in_every_digit(self, finding: Finding, scaling: Scaling | None) -> Attempt:
+        """Return a match in every digit under another scaling, if there is one, in place of a rough match."""
+        is_rough_match = finding.outcome == "match" and finding.is_rough
+        for other, problem in self._program_settings.scalings() if is_rough_match else ():
+            alpha, start = (
+                alpha_of(finding.problem, finding.run),
+                finding.problem.start_from(finding.run.start),
+            )
+            found = self._program_settings.comparison(problem, alpha, start).explained(0, is_guess=True)
+            if found and not found.is_rough:
+                return found, other
+        return finding, scaling
 
     @property
     def has_all_parameters(self) -> bool:
@@ -194,7 +207,7 @@ class Search:
             readings = [each for each in as_set.alignments if each.timing.stride == 1]
             findings = (self._completed(as_set.unexplained([each]), None) for each in readings[:MOST_GUESSES])
             told = next((each for each in findings if each.part_verdicts.update), None)
-            return told or self._completed(as_set.unexplained(), None)
+            return told or self._completed(*self._nearest_scaling())
         best = self._guesses[0]
         comparison = self._program_settings.comparison(best.problem, best.alpha)
         alike = [each for each in comparison.alignments if is_alike(each, best.rows.alignment)]
@@ -206,6 +219,18 @@ class Search:
             comparison, alignment = self._program_settings.from_own_rows(best)
             alike = [alignment]
         return self._completed(comparison.unexplained(alike), best.scaling)
+
+    def _nearest_scaling(self) -> Attempt:
+        """Compare under the scaling as set, unless more numbers agree with it switched on or off."""
+
+        def agreement(attempt: Attempt) -> tuple[int, int]:
+            return attempt[0].rows_agreeing, -sum(cell.differs for cell in attempt[0].cells)
+
+        attempts: list[Attempt] = [(self._as_set.unexplained(), None)]
+        for scaling, problem in islice(self._program_settings.scalings(), 1, 2) if self._run.alpha else ():
+            if scaling and scaling.is_built_in:
+                attempts.append((self._program_settings.comparison(problem).unexplained(), scaling))
+        return max(attempts, key=agreement)
 
     def _given_alphas(self) -> list[float | None]:
         return [self._run.alpha] if self._run.alpha or not self._program_settings.frees_alpha else []

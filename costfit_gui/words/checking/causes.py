@@ -24,6 +24,12 @@ MEAN = "J = np.sum((f - y) ** 2) / m"
 LOG_LOSS = "J = -np.mean(y * np.log(f) + (1 - y) * np.log(1 - f))"
 SIGMOID = "f = 1 / (1 + np.exp(-(w * x + b)))"
 SAME_SHAPES = "f, y = f.ravel(), y.ravel()"
+WITH_SEVERAL_INPUTS = {
+    "np.mean((f - y) * x)": "X.T @ (f - y) / m",
+    "w * x + b": "X @ w + b",
+    "np.zeros(2,": "np.zeros(X.shape[1] + 1,",
+}
+"""With several inputs, X has a column for each, and these parts of a line take another form."""
 _CODE = {
     "sequential": UPDATE,
     "plus-sign": UPDATE,

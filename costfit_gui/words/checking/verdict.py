@@ -9,7 +9,7 @@ from costfit_gui.core.checking.history import COST, has_two_units
 from costfit_gui.core.checking.inference import digits_of
 from costfit_gui.core.checking.scalings import Scaling
 from costfit_gui.core.digits import shown
-from costfit_gui.words.checking.causes import BOTH_SLOPES, CAUSES, SCALINGS
+from costfit_gui.words.checking.causes import BOTH_SLOPES, CAUSES, SCALINGS, WITH_SEVERAL_INPUTS
 from costfit_gui.words.checking.parts import advice_without_a_cause, cost_line, fixes, part_sentences
 from costfit_gui.words.language import _, ngettext
 from costfit_gui.words.refusals import listed
@@ -144,7 +144,7 @@ def _about_a_match(finding: Finding) -> Iterator[str]:
 
 
 def fix_lines(finding: Finding) -> list[str]:
-    """Returns the corrected lines of NumPy, written for a model with one input."""
+    """Returns the corrected lines of NumPy."""
     part_verdicts, problem, loss = finding.part_verdicts, finding.problem, finding.problem.data.loss
     lines = []
     if finding.faulty_program:
@@ -152,6 +152,8 @@ def fix_lines(finding: Finding) -> list[str]:
     elif finding.outcome == "unknown" and (loss.is_likelihood or loss.is_quadratic) and loss.scale == 1:
         lines = [cost_line(problem)] if part_verdicts.cost.is_right is False else []
         lines += [BOTH_SLOPES] if part_verdicts.update is False else []
+    for one, several in WITH_SEVERAL_INPUTS.items() if len(problem.data.labels) > 1 else ():
+        lines = [each.replace(one, several) for each in lines]
     return list(dict.fromkeys(filter(None, lines)))
 
 

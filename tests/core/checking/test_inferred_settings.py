@@ -11,11 +11,11 @@ from costfit_gui.core.lab.lab import Lab
 from costfit_gui.core.models.fitting import prepare
 from costfit_gui.core.models.spec import ModelSpec
 from costfit_gui.files.student_history.history import parse_history
-from costfit_gui.words.checking.verdict import verdict_sentence
-from tests.core.checking.programs import run
+from costfit_gui.words.checking.verdict import fix_lines, verdict_sentence
+from tests.core.checking.programs import SCALINGS, run
 from tests.core.checking.programs import run as run_program
 from tests.core.checking.test_reasoning import check
-from tests.core.textbook import as_text, sample
+from tests.core.textbook import as_text, problem_of, sample
 
 LINE = (
     np.array([[1.4, 2.2, 5.0, 3.9, 1.5, 3.2, 3.4, 1.8, 4.7]]),
@@ -96,3 +96,33 @@ def test_an_inferred_scaling_is_taken_over_whatever_the_column_is_called():
     finding = check_history(problem, RunSpec(0.3), history, trusted=("alpha", "start"))
     scaled = with_inferred(lab, finding, problem.data.selection.training)
     assert scaled.table.columns[scaled.model.x[0]].values == pytest.approx((x - 30) / 90)
+
+
+def checked(x, y, text, alpha):
+    problem = problem_of(x, y, scaled=True)
+    return check_history(problem, RunSpec(alpha), parse_history(text), trusted=["alpha"])
+
+
+def test_a_scaling_that_gives_every_digit_comes_before_rounding():
+    x, y = sample("linear", 2000)
+    rows = run(np.array([SCALINGS["zscore-sample"](x[0])]), y, 0.02, 900)[::100, :1]
+    finding = checked(x, y, as_text(rows, "step,J", ".10g", range(0, 999, 100)), 0.02)
+    assert (finding.outcome, finding.is_rough, finding.inferred.scaling.way) == (
+        "match",
+        False,
+        "zscore-sample",
+    )
+
+
+def test_a_right_w_is_not_marked_wrong_under_a_scaling_that_the_program_never_used():
+    rows = run(*LINE, 0.001, 51, ["b-not-averaged"])
+    rows = np.column_stack([rows[:-1, 0], rows[1:, 1:]])[::10]
+    finding = checked(*LINE, as_text(rows, "step,J,w,b", ".6f", range(0, 99, 10)), 0.001)
+    assert [cell.name for cell in finding.cells if cell.differs] == ["b"]
+
+
+def test_the_fix_for_several_inputs_gives_a_derivative_for_each():
+    x, y = sample("linear", 30, inputs=3)
+    rows = run(np.array([SCALINGS["zscore"](each) for each in x]), y, 0.001, 8, ["no-average"])
+    finding = checked(x, y, as_text(rows, "step,J,w1,w2,w3,b", ".6f", range(99)), 0.001)
+    assert fix_lines(finding) == ["dw, db = X.T @ (f - y) / m, np.mean(f - y)"]
