@@ -78,6 +78,8 @@ def main(arguments: list[str]) -> int:
             [
                 *(each.option for each in given(options, DATA_SETTINGS)),
                 *(["--column"] if options.column else []),
+                *(["--add-columns"] if options.add_columns else []),
+                *(["--all-inputs"] if options.all_inputs else []),
                 *reading,
             ],
             "needs a FILE",

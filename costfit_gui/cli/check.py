@@ -57,7 +57,7 @@ def main(arguments: list[str]) -> int:
         label.strip(): ROLES.get(role.strip().lower(), "")
         for label, _sign, role in (each.rpartition("=") for each in options.read)
     }
-    if not all(roles.values()):
+    if "" in roles or not all(roles.values()):
         raise UserError("--read takes LABEL=step, J, w, b or ignore.")
     run, history = lab.fit_runs.current, read_history(options.history, roles=roles)
     problem.start_from(run.start)  # A start of the wrong length is no fault of the history's.

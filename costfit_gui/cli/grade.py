@@ -16,8 +16,8 @@ from costfit_gui.lessons.desk.grading import GradedHandIns, grade
 from costfit_gui.lessons.desk.insights import insights
 from costfit_gui.lessons.desk.reviews import CreditKey, Entry, load_reviews, merge_reviews
 from costfit_gui.lessons.desk.sheet import MarkSheet
+from costfit_gui.lessons.format.section import blamed_on
 from costfit_gui.lessons.format.varying import plain_id
-from costfit_gui.lessons.validation import blamed_on
 from costfit_gui.words.language import UserError
 from costfit_gui.words.sheets import aligned
 

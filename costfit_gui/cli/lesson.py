@@ -9,8 +9,9 @@ from costfit_gui.files.examples import OPENING_EXAMPLE, example_lab
 from costfit_gui.files.lab.lab_file import is_lab_file, load_lab
 from costfit_gui.files.tables import read_table
 from costfit_gui.lessons.course import Course, with_classroom
+from costfit_gui.lessons.format.section import blamed_on
 from costfit_gui.lessons.reading import read_lesson
-from costfit_gui.lessons.validation import answer_key, blamed_on, doubt_about, require_steady_key
+from costfit_gui.lessons.validation import answer_key, doubt_about, require_steady_key
 
 
 def main(arguments: list[str]) -> int:

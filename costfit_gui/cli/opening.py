@@ -61,10 +61,15 @@ def read_lab(path: Path, options: argparse.Namespace) -> tuple[Lab, list[str]]:
         reading = read_table(path, read_options(options))
         notes = [reading.summary, *(_with_other_reading(note, reading.options) for note in reading.notes)]
         lab = Lab(reading.table, path.name, excerpt=reading.excerpt).with_results(folds=0)
-    if options.add_columns:
-        table, title, more_notes = _other_files(options.add_columns, options)
-        lab, notes = replace(lab, table=side_by_side(lab.table, table, title)), notes + more_notes
-    return lab, notes
+    lab, more_notes = with_added_columns(lab, options)
+    return lab, notes + more_notes
+
+
+def with_added_columns(lab: Lab, options: argparse.Namespace) -> tuple[Lab, list[str]]:
+    if not options.add_columns:
+        return lab, []
+    table, title, notes = _other_files(options.add_columns, options)
+    return replace(lab, table=side_by_side(lab.table, table, title)), notes
 
 
 def _other_files(paths: list[Path], options: argparse.Namespace) -> tuple[Table, str, list[str]]:

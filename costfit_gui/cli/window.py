@@ -5,7 +5,7 @@ from pathlib import Path
 
 from costfit_gui import __version__
 from costfit_gui.cli import COMMANDS, importing
-from costfit_gui.cli.opening import read_options, with_fit_options
+from costfit_gui.cli.opening import is_saved_lab, read_options, with_added_columns, with_fit_options
 from costfit_gui.cli.options import Parser, add_fit_options, add_results_options, given
 from costfit_gui.core.lab.lab import Lab, default_model
 from costfit_gui.settings.descent import FIT
@@ -28,7 +28,8 @@ def main(arguments: list[str]) -> int:
     def adjusted(lab: Lab) -> Lab:
         """Applies the options. As in `costfit fit`, a table's model options start from a linear model."""
         sets_model = any(each.path.startswith("model.") for each in given(options, FIT))
-        is_table = options.file and options.file.suffix.lower() != ".costfit"
+        is_table = options.file and not is_saved_lab(options.file)
+        lab = with_added_columns(lab, options)[0]
         lab = replace(lab, model=default_model(lab.table)) if sets_model and is_table else lab
         return with_fit_options(lab, options)[0]
 

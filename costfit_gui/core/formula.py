@@ -22,7 +22,7 @@ SIGNS: dict[type, str] = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/
 SIGNS |= {ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">=", ast.Eq: "==", ast.NotEq: "!="}
 SIGNS |= {ast.And: "and", ast.Or: "or"}
 EXPONENT = re.compile(r"\s*e[-+]?[0-9]", re.IGNORECASE)
-LEFT_SIDE = re.compile(r"^\s*[a-z]\s*(\([a-z ,]*\))?\s*=", re.IGNORECASE)
+LEFT_SIDE = re.compile(r"^\s*[a-z]\s*(\([\w ,]*\))?\s*=", re.IGNORECASE)
 
 
 @dataclass(frozen=True, eq=False)

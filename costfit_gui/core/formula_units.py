@@ -11,7 +11,7 @@ from fractions import Fraction
 import numpy as np
 
 from costfit_gui.core.expression import PRODUCTS, SUMS, Expression, Leaf
-from costfit_gui.core.operations import COMPARISONS, LOGIC
+from costfit_gui.core.operations import COMPARISONS, LOGIC, MEETINGS
 from costfit_gui.core.units import CELSIUS, PURE, Unit
 
 KELVIN, DEGREES_CELSIUS = (Unit(((each, Fraction(1)),), is_shifted=each != "K") for each in ("K", "°C"))
@@ -24,7 +24,6 @@ LOGARITHMS = ("ln", "log", "log10", "asinh", "acosh", "atanh")
 """These give a pure number, whatever the unit of their argument."""
 OF_PURE_NUMBERS = ("sin", "cos", "tan", "sinh", "cosh", "tanh", "sigmoid", "erf", "erfc", "exp")
 """These functions take a pure number, and give one."""
-MEETINGS = ("min", "max", *COMPARISONS)
 
 
 def carried_unit(tree: Expression, units: Mapping[Leaf, Unit | None]) -> Unit | None:

@@ -110,3 +110,7 @@ OPERATIONS: dict[str, Operation] = {
     **COMPARISONS,
     **LOGIC,
 }
+
+
+MEETINGS = ("min", "max", *COMPARISONS)
+"""The two arguments of these operations are equal somewhere, as the terms of a difference are."""

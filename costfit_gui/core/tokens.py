@@ -25,9 +25,6 @@ ARITHMETIC = {symbol: symbol for symbol in ("+", "-", "*", "/", "**", "(", ")", 
     "·": "*",
     "÷": "/",
     "^": "**",
-    "²": "** 2.0",
-    "³": "** 3.0",
-    "⁴": "** 4.0",
 }
 ORDER = {symbol: symbol for symbol in ("<", "<=", ">", ">=")} | {"≤": "<=", "≥": ">="}
 LOGIC = (
@@ -36,14 +33,19 @@ LOGIC = (
     | {"=": "==", "≠": "!=", "<>": "!="}
 )
 RESERVED = {*CONSTANT_NAMES, *FUNCTION_NAMES, "and", "or", "not"} - ONLY_WHEN_CALLED
-IS_RAISED = re.compile(r"\s*(?:\^|\*\*|[²³⁴])")
+RAISED_DIGITS, FRACTIONS = "⁰¹²³⁴⁵⁶⁷⁸⁹", "¼-¾⅐-⅞"
+IS_RAISED = re.compile(rf"\s*(?:\^|\*\*|[⁻{RAISED_DIGITS}])")
 WITH_UNIT = re.compile(r"(.+?)( ?)[(\[].*[)\]]")
-NAME = r"[^\W\d²³⁴π][^\W²³⁴π]*|π"
+NAME = rf"[^\W\d{RAISED_DIGITS}{FRACTIONS}π][^\W{RAISED_DIGITS[1:]}π]*|π"
+"""A name may hold ⁰ or a fraction, as E⁰ and t½ do. Any other raised digit begins a power."""
 TOKEN = (
     r"(?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[-+]?[0-9]+)?)"
     r"|\[(?P<bracketed>(?:[^\]]|\]\])++)\]"
     r"""|(?P<word>"(?:[^"]|"")*+"|'[^']*'|[“”][^“”]*[“”]|[‘’][^‘’]*[‘’])"""
-    r"|(?P<name>{phrases}" + NAME + r"|√)|\*\*|[<>=!]=|<>|\S"
+    r"|(?P<name>{phrases}" + NAME + r"|√)"
+    rf"|(?P<power>⁻?[{RAISED_DIGITS}]{{1,9}}+(?![{RAISED_DIGITS}]))"
+    rf"|(?P<fraction>(?<![\w])(?<![0-9] )[{FRACTIONS}])"
+    r"|\*\*|[<>=!]=|<>|\S"
 )
 
 
@@ -83,7 +85,7 @@ def tokens_of(
     With `is_open`, as in an equation, any unknown name is a variable too. With `keeps_case`, the letter case
     of a short name is not forgiven. With `logic` and `is_of_table`, there are functions of whole columns.
     """
-    phrases = sorted(filter(_is_phrase, variables), key=len, reverse=True) if as_typed else []
+    phrases = sorted((each for each in variables if _is_phrase(each, as_typed)), key=len, reverse=True)
     longest_first = "".join(rf"{re.escape(name)}(?!(?<=\w)\w)|" for name in phrases)
     symbols = ARITHMETIC | (LOGIC if logic else ORDER if is_open else {})
     one_column = rf"\s*\(\s*(?:{longest_first}{NAME}|\[(?:[^\]]|\]\])++\])\s*\)"
@@ -113,6 +115,10 @@ def tokens_of(
                 if not variable and after.lstrip().startswith("(") and not _has_comma(after):
                     raise Refusal("formula_one_column", function=name.lower())
             yield Token(*_meaning(name, variable, after, variables, is_open), span)
+        elif match["power"]:
+            yield Token("symbol", f"** {int(unicodedata.normalize('NFKC', found).replace('−', '-'))}.0", span)
+        elif match["fraction"]:
+            yield Token("number", repr(unicodedata.numeric(found)), span)
         elif found.lower() in symbols:
             yield Token("symbol", symbols[found.lower()], span)
         else:
@@ -160,10 +166,15 @@ def _without_unit(name: str) -> str:
     return match[1] if match and (match[2] or not is_function_name(match[1])) else name
 
 
-def _is_phrase(name: str) -> bool:
-    """Returns whether a name has several words or a unit, and may still be typed without square brackets."""
+def _is_phrase(name: str, as_typed: bool) -> bool:
+    """Returns whether a name is more than one token, and still needs no square brackets.
+
+    That is so for one such as x⁵, which saved formulas hold, and in typing for several words or a unit.
+    """
+    if re.fullmatch(r"[^\W\d²³⁴π][^\W²³⁴π]*", name):
+        return not re.fullmatch(NAME, name)
     words = _without_unit(name)
-    return bool(re.fullmatch(r"[^\W\d]\w*( \w+)*", words)) and (" " in name or words != name)
+    return as_typed and bool(re.fullmatch(r"[^\W\d]\w*( \w+)*", words)) and (" " in name or words != name)
 
 
 def name_among(name: str, variables: Collection[str], *, keeps_case: bool = False) -> str | None:
@@ -222,6 +233,8 @@ def respelled(
             if is_function_name(name) and after.lstrip().startswith("(") and token.text in variables:
                 name = f"[{name}]"  # It is a factor, and must not become a call.
             # A name must not run into its neighbours, as e2 would in 3e2.
-            left, right = (" " if re.match(r"[^\W²³⁴]", end) else "" for end in (before[-1:], after))
+            left, right = (
+                " " if re.match(rf"[^\W{RAISED_DIGITS}]", end) else "" for end in (before[-1:], after)
+            )
             text = before + left + name + right + after
     return text.strip()

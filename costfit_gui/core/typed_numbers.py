@@ -12,6 +12,7 @@ _PLAIN_NUMBER = re.compile(r"[-−]?[0-9]{1,20}(?:\.[0-9]{1,20})?(?:e[-−]?[0-9
 _NUMERAL = re.compile(r"[.,]?[0-9]+(?:[.,' _][0-9]+)*\.?(?:[eE][-+]?[0-9]+)?(?: ?%)?")
 # In 3e and 3 e-7 the e is a slip in an exponent far more often than it is 2.718.
 _BROKEN_EXPONENT = re.compile(r"[0-9.,]\s*e(?![-+]?[0-9]|xp|\s*\^)|[0-9.,]\s+e[-+]?[0-9]", re.IGNORECASE)
+_BRACKETED_LIST = re.compile(r"\[.*\]|\{.*\}|\((?:[^()]|\([^()]*\))*\)", re.DOTALL)
 _SPACES_BETWEEN_ITEMS = re.compile(r"(?<![\s/])\s+(?![\s/%]|0[0-9]{2})")
 
 
@@ -56,7 +57,7 @@ def typed_whole_number(text: str) -> int:
 def typed_numbers(text: str) -> tuple[float, ...]:
     """Reads a list of numbers. Semicolons separate them if it has any, or else commas, or else spaces."""
     text = plain(text).strip()
-    if text[:1] + text[-1:] in ("[]", "()", "{}"):
+    if _BRACKETED_LIST.fullmatch(text):
         text = text[1:-1].strip()
     # In "0,5 0,25" the spaces separate, so the commas are decimal marks.
     has_decimal_commas = re.search(r"\s", text) and not re.search(r",\s|\s,|\.|,[0-9]+,", text)

@@ -38,7 +38,8 @@ class LessonAnswers:
     def still_hides(self, task: Task, record: Record | None) -> bool:
         """Returns whether the task still hides what would give it away.
 
-        It does until an answer is committed, and in a handout for as long as another try could earn points.
+        It does until an answer is committed. In a handout that counts later tries, it does until the student
+        is right or has seen the solution.
         """
         handout = self.classroom.handout
         if not self.is_committed(task):

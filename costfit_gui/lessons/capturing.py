@@ -15,7 +15,7 @@ from costfit_gui.files.examples import EXAMPLES, example_lab
 from costfit_gui.files.export.spreadsheets import column_cells, csv_pieces
 from costfit_gui.lessons.format.beside import content_tag, from_files, require_small, table_in
 from costfit_gui.lessons.format.section import Section
-from costfit_gui.lessons.format.setup import Setup
+from costfit_gui.lessons.format.setup import Setup, content_of
 from costfit_gui.lessons.format.setup_keys import KEYS, SETUP_SETTINGS, WORKSPACES
 from costfit_gui.settings.setting import Columns, SettingValues
 from costfit_gui.words.language import UserError, _
@@ -89,7 +89,7 @@ def data_of(lab: Lab) -> tuple[str, Files]:
         if (
             _(example.title) == lab.title
             and (is_plain or example.model == lab.model)
-            and _is_same(example_lab(key).table, table)
+            and content_of(example_lab(key).table) == content_of(table)
         ):
             return key, {}
     cells = zip(*(column_cells(each, slice(None)) for each in table.columns), strict=True)
@@ -106,11 +106,6 @@ def data_of(lab: Lab) -> tuple[str, Files]:
             )
         )
     return name, {name: content}
-
-
-def _is_same(one: Table, other: Table) -> bool:
-    first, second = ([(each.label, each.digest) for each in table.columns] for table in (one, other))
-    return first == second
 
 
 def file_name(title: str, suffix: str, content: bytes) -> str:

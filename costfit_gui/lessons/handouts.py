@@ -14,8 +14,9 @@ from costfit_gui.lessons.course import Course, bundled_lessons, lessons_of, pack
 from costfit_gui.lessons.drafting import Draft, Tables
 from costfit_gui.lessons.format.lesson import GoalTask, Lesson
 from costfit_gui.lessons.format.markup import plain_text
+from costfit_gui.lessons.format.section import blamed_on
 from costfit_gui.lessons.format.setup import generated_lab
-from costfit_gui.lessons.validation import answer_key, blamed_on, doubt_about, require_steady_key
+from costfit_gui.lessons.validation import answer_key, doubt_about, require_steady_key
 from costfit_gui.words.language import UserError
 
 TRIAL_IDS = ("1", "2")

@@ -78,8 +78,11 @@ def _lines(query: Query, page_run: PageRun) -> list[Line]:
     check, step = query.check, query.step
     is_one_of_many = check in ("parameter", "slope") and len(page_run.problem.names) > 2
     pair = (page_run.place_of(query.name), -1) if is_one_of_many else (0, -1)
-    if check in ("w", "b", "parameter") and step:
-        return worked_step(page_run.at(step - 1), pair)
+    if check in ("w", "b", "parameter"):
+        step = page_run.trace.steps if step is None else step
+        return worked_step(page_run.at(step - 1), pair) if step else []
+    if check in ("steps", "stopping-step", "training-error", "best-degree"):
+        return []
     if check == "cost" or check.startswith("slope"):
         first, *lines = worked_step(page_run.at(step), pair)
         start = "J" if check == "cost" else f"{{∂J|∂{query.name or check[-1]}}}"

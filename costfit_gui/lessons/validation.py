@@ -1,8 +1,5 @@
 """Plays a lesson through the engine, to find what reading the file cannot."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-
 import numpy as np
 
 from costfit_gui.core.bias_variance.candidates import chosen_candidate
@@ -10,7 +7,6 @@ from costfit_gui.core.bias_variance.expectation import typed_distribution
 from costfit_gui.core.descent.trace import starting_point
 from costfit_gui.core.digits import last_digit, shown
 from costfit_gui.core.lab.classroom import Answer
-from costfit_gui.core.refusal import Refusal
 from costfit_gui.lessons.checks.goals import GOALS, evidence_in
 from costfit_gui.lessons.checks.outcomes import OUTCOMES
 from costfit_gui.lessons.checks.quantities import COUNTS, computed_number, noise_around_zero, right_number
@@ -19,10 +15,9 @@ from costfit_gui.lessons.checks.rounding import nudged_runs
 from costfit_gui.lessons.course import Course
 from costfit_gui.lessons.format.lesson import ChoiceTask, GoalTask, Lesson, NumberTask, Task
 from costfit_gui.lessons.format.markup import plain_text
-from costfit_gui.lessons.format.section import problem_at
+from costfit_gui.lessons.format.section import blamed_on
 from costfit_gui.lessons.format.setup import Setup
 from costfit_gui.lessons.marking import answer_text, mark, right_choices, tolerance_of
-from costfit_gui.settings.catalogue import explain
 from costfit_gui.words.language import UserError, _
 
 
@@ -81,14 +76,6 @@ def _rounding_problem(task: Task, course: Course) -> str:
         "The outcome would differ from one computer to another, because rounding errors alone change it. "
         "Choose settings that give a clearer outcome."
     )
-
-
-@contextmanager
-def blamed_on(key: str) -> Iterator[None]:
-    try:
-        yield
-    except (Refusal, UserError) as error:
-        raise problem_at(key, explain(error, "name")) from None
 
 
 def try_setup(setup: Setup, course: Course) -> None:

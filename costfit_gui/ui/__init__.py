@@ -1,7 +1,7 @@
 """The window. Only this layer has widgets.
 
-An error that escapes into Qt's own code can crash PySide6 on Python 3.11. So whatever Qt calls in a class of
-this package reports its error, and returns.
+An error that escapes into Qt's own code can crash PySide6 on Python 3.11. So the event handlers, painters and
+data methods of this package's classes report their errors, and return.
 """
 
 import inspect

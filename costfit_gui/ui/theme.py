@@ -1,4 +1,4 @@
-"""Colours and styles. A quantity has one colour everywhere, from Okabe and Ito's colour-blind-safe set."""
+"""Colours and styles. A quantity has one colour everywhere, adapted from Okabe and Ito's palette."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

@@ -3,8 +3,6 @@
 import math
 from collections.abc import Sequence
 
-import numpy as np
-
 from costfit_gui.core.bias_variance.errors import LARGEST_LOG_LOSS, Errors
 from costfit_gui.core.bias_variance.expectation import Distribution
 from costfit_gui.core.bias_variance.fan import Fan
@@ -13,6 +11,7 @@ from costfit_gui.core.bias_variance.sets import Bootstrap, Simulation, TrainingS
 from costfit_gui.core.bias_variance.sweeps import FitQuality, Sweep
 from costfit_gui.core.digits import LONGEST_INTEGER, shown, shown_to
 from costfit_gui.core.tolerances import SUM_ROUNDING
+from costfit_gui.words.cells import date_text
 from costfit_gui.words.formulas import Line, factor
 from costfit_gui.words.language import N_, _
 
@@ -48,8 +47,6 @@ SWINGS = N_(
 WILD_VARIANCE_RATIO = 1000
 FEW_SETS_SHARE, FEW_SETS_RATIO = 0.02, 30
 """The error rests on a few sets if one set gives this share of it, and this many times the average set's."""
-FARTHEST_DAY = 1e9
-"""A date is clipped to this many days from 1970, so that NumPy can write it."""
 
 
 def error_names(has_classes: bool) -> tuple[str, str]:
@@ -231,7 +228,7 @@ def marker_place(fan: Fan, marker: float) -> str:
     """Writes the marker's place, such as x = 0.25, with enough digits to tell it from its neighbours."""
     x = fan.x[fan.place(marker)]
     if isinstance(fan.sets, Bootstrap) and fan.sets.table.columns[fan.sets.model.x[0]].is_date:
-        return f"x = {np.datetime64(int(np.clip(x // 1, -FARTHEST_DAY, FARTHEST_DAY)), 'D')}"
+        return f"x = {date_text(float(x // 1))}"
     step = fan.x[1] - fan.x[0] or 1.0
     return f"x = {shown(round(x, 1 - math.floor(math.log10(step))), 12)}"
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from costfit_gui.core.arrays import Flags, Floats, spread_out
-from costfit_gui.core.data.coding import Coding, as_numbers, class_words, folded, two_numbers, word_numbers
+from costfit_gui.core.data.coding import Coding, as_numbers, class_words, folded, word_numbers
 from costfit_gui.core.data.table import Column, Table, taken
 from costfit_gui.core.refusal import Refusal
 
@@ -57,8 +57,11 @@ def _usable_values(table: Table, index: int) -> tuple[Floats, Coding | None] | N
 
 
 def is_two_valued(table: Table, index: int) -> bool:
-    usable = _usable_values(table, index)
-    return usable is not None and two_numbers(usable[0]) is not None
+    try:
+        as_numbers(table, index, ~table.excluded, as_classes=True)
+    except Refusal:
+        return False
+    return True
 
 
 def _sample(table: Table) -> Table:

@@ -34,7 +34,7 @@ class RunSpec:
     alpha: float | None = bounded(None, MIN_ALPHA, MAX_ALPHA)
     """The learning rate. None means the α that is suggested for the problem."""
     steps: int | None = bounded(None, 0, MAX_STEPS)
-    """The step limit. None is DEFAULT_STEPS, or fewer where there is no minimum to wait for."""
+    """The step limit. None leaves it to `planned_steps`, which usually gives DEFAULT_STEPS."""
     stop_early: bool = True
     start: tuple[float, ...] | None = bounded(None, -MAX_START, MAX_START)
     """The first θ, in training coordinates and with b last. None means the problem's default start."""

@@ -169,7 +169,7 @@ def with_new_input(lab: Lab, column: int) -> Lab:
         return lab
     sources = {table.places[name] for name in sources_of(table, table.columns[column].formula)}
     replaced = x if len(x) == 1 else tuple(sources) if len(sources) == 1 else ()
-    return with_inputs(lab, tuple(sorted({*x, column} - {*replaced} | {column})))
+    return with_inputs(lab, tuple(sorted({*x} - {*replaced} | {column})))
 
 
 def with_new_target(lab: Lab, column: int) -> Lab:

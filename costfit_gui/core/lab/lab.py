@@ -103,7 +103,7 @@ class Lab:
     def with_run(self, workspace: Workspace = "fit", **settings: Any) -> "Lab":
         """Return the lab with these run settings changed.
 
-        A change to anything but α and the step limit makes a continued run start afresh.
+        A change to anything but α, the step limit and `stop_early` makes a continued run start afresh.
         """
         if settings.keys() - {"alpha", "steps", "stop_early"}:
             settings.setdefault("earlier_alphas", ())

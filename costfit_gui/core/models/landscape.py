@@ -11,6 +11,7 @@ from costfit_gui.core.models.typed_function import view_ranges
 from costfit_gui.core.pacing import Checkpoint, no_checkpoint, paced
 from costfit_gui.core.tolerances import HUGE
 
+CONTOUR_COUNT = 11
 MARGIN = 1.18
 LONGEST_VALLEY = 1.3
 LEAST_CURVATURE = 1e-12
@@ -69,12 +70,12 @@ def grid_of(cost: Slice, ranges: Floats, count: int, checkpoint: Checkpoint = no
     return Grid(across, up, values.reshape(count, count))
 
 
-def contour_levels(grid: Grid, count: int = 11) -> Floats:
+def contour_levels(grid: Grid) -> Floats:
     """Returns levels whose enclosed areas grow as a square, so that a bowl's rings are evenly spaced."""
     values = grid.values[~np.isnan(grid.values)]
     if not len(values):
         return values
-    levels = np.unique(np.quantile(values, np.linspace(0.07, 0.97, count) ** 2))
+    levels = np.unique(np.quantile(values, np.linspace(0.07, 0.97, CONTOUR_COUNT) ** 2))
     tidy = np.array([float(f"{level:.2g}") for level in levels])
     return tidy if len(levels) > 1 and np.all(np.abs(tidy - levels) < np.gradient(levels) / 3) else levels
 

@@ -104,12 +104,12 @@ class ClassScores:
         others = {"specificity": counts.of_class(0)["recall"], "auc": self.auc}
         return _class_scores(counts, self.log_loss) | counts.of_class(1) | others
 
-    def roc(self, most: int = 400) -> tuple[Floats, Floats, Floats]:
+    def roc(self) -> tuple[Floats, Floats, Floats]:
         """Returns the ROC curve: falling thresholds of z, their false positive and true positive rates.
 
         It needs rows of both classes.
         """
-        some = [z[spread_out(len(z), most)] for z in (self.zeros, self.ones)]
+        some = [z[spread_out(len(z))] for z in (self.zeros, self.ones)]
         boundaries = np.unique(np.concatenate([*some, [np.inf]]))[::-1]
         false, true = (1 - np.searchsorted(z, boundaries) / len(z) for z in (self.zeros, self.ones))
         return boundaries, false, true

@@ -229,13 +229,14 @@ def select_rows(table: Table, spec: ModelSpec, checkpoint: Checkpoint = no_check
 
 
 def numbers_of_all_rows(table: Table, spec: ModelSpec, selection: Selection) -> list[Floats]:
-    """Returns each input and then y for every row of the table, with NaN where a cell cannot be used."""
+    """Returns each input and then y for every row of the table, with NaN where a cell cannot be used.
+
+    A target of classes is not coded.
+    """
     categories, numbers = {each.column: each for each in selection.categories}, []
     for index in spec.columns:
         if index == spec.y and spec.has_classes:
-            numbers.append(
-                spec.target.coded(table, index, ~selection.unwanted, swapped=index in spec.swapped)[0]
-            )
+            numbers.append(table.columns[index].values)
         elif index in categories:
             numbers += list(categories[index].indicators(table.columns[index], slice(None)))
         else:

@@ -61,7 +61,7 @@ class ModelSpec:
     """With "zscore", the inputs are scaled, multiplied into terms, and scaled again.
 
     With "terms" only the terms are scaled, and with "terms-sample" their SD divides by m − 1.
-    With "min-max", each term runs from 0 to 1.
+    With "min-max", each term is divided by its range, and with an intercept runs from 0 to 1.
     """
     test_where: str = ""
     test_file: str = ""

@@ -1,5 +1,6 @@
 """This module gives the quantities that the user derives from the parameters, with their uncertainties."""
 
+import re
 from collections.abc import Collection, Iterable
 from contextlib import suppress
 from dataclasses import replace
@@ -15,7 +16,7 @@ from costfit_gui.core.models.kind import kind_of
 from costfit_gui.core.refusal import Refusal
 from costfit_gui.core.results.estimates import BestFit, Estimate
 from costfit_gui.core.results.spec import Definition
-from costfit_gui.core.tokens import name_among, tokens_of
+from costfit_gui.core.tokens import NAME, name_among
 from costfit_gui.core.units import Unit
 
 TRACED_POINTS = 1001
@@ -36,8 +37,7 @@ def bound(fit: BestFit, definition: Definition) -> Definition:
     """
     if not (known := _terms(fit)):
         return definition
-    tokens = tokens_of(definition.formula, (), logic=True, as_typed=False, is_open=True)
-    used = {name_among(each.text, known) for each in tokens}
+    used = {name_among(each, known) for each in re.findall(NAME, definition.formula)}
     terms = tuple(each for each in known.items() if each[0] in used)
     return replace(definition, terms=terms, target=_target(fit))
 

@@ -18,6 +18,7 @@ from costfit_gui.core.numerals import (
     count_shapes,
     is_currency,
     read_numbers,
+    shape_of,
     spelling_of,
 )
 from costfit_gui.core.pacing import Checkpoint, paced
@@ -111,6 +112,10 @@ class RawColumn:
         )
 
     @property
+    def has_no_years(self) -> bool:
+        return self.yearless == self._dates - self._times
+
+    @property
     def holds_numbers(self) -> bool:
         return self.units.total() > self._words + self._dates
 
@@ -155,8 +160,15 @@ class RawColumn:
         """Reads the cells as dates in this order of day, month and year. Without an order, they stay text."""
         if order is None:
             return replace(self._convert(name, lambda text: np.nan), unclear_dates=True)
-        column = self._convert(name, partial(read_dates, order=order))
-        values = in_running_years(column.values) if self.yearless == self._dates else column.values
+
+        def read(text: str) -> Floats:
+            days = read_dates(text, order)
+            if self.yearless and not self.has_no_years:  # Among full dates, its year would be a guess.
+                days[list(map(lacks_year, shape_of(text).split(BETWEEN_CELLS)))] = np.nan
+            return days
+
+        column = self._convert(name, read)
+        values = in_running_years(column.values) if self.has_no_years else column.values
         return replace(column, values=values, is_date=True)
 
     def as_times(self, name: str, starts_with_minutes: bool) -> Column:

@@ -118,16 +118,13 @@ def needs_order(shape: str) -> bool:
     return bool((match := _match(shape)) and "first" in match.re.groupindex)
 
 
-def read_date(cell: str, order: str | None = None) -> float | None:
+def read_date(cell: str, order: str) -> float | None:
     day = float(read_dates(cell.replace(BETWEEN_CELLS, "?"), order)[0])
     return None if np.isnan(day) else day
 
 
-def read_dates(cells: str, order: str | None = None) -> Floats:
-    """Reads cells joined by BETWEEN_CELLS as days since 1970-01-01.
-
-    A cell that is no date gives NaN, and so does 01/02/2024 without an `order`.
-    """
+def read_dates(cells: str, order: str) -> Floats:
+    """Reads cells joined by BETWEEN_CELLS as days since 1970-01-01. A cell that is no date gives NaN."""
     return _read(cells, order, _Fields.days)
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from costfit_gui.core.data.table import NO_WORD, Column
 from costfit_gui.core.data.times import DAY
-from costfit_gui.core.numerals import MARKS, read_number, shape_of
+from costfit_gui.core.numerals import MARKS, plain, read_number, shape_of
 from costfit_gui.files.tables.columns import RawColumn, file_marks, likely_mark
 from costfit_gui.files.tables.dates import calendar_days, needs_order, read_times
 from costfit_gui.files.tables.options import CLOCKS, Note, ReadOptions
@@ -80,7 +80,7 @@ class Interpreter:
 
     def _times(self, raw: RawColumn, index: int, name: str, unit: str) -> Column:
         """Reads a column of times as seconds. A clock that passes midnight goes on counting."""
-        cells = [cell for cell in islice(raw.distinct_cells(), 1000) if ":" in cell]
+        cells = list(islice((cell for cell in map(plain, raw.distinct_cells()) if ":" in cell), 1000))
         heading, chosen = f"{name} {unit}", self._options.clock
         has_both_lengths = {1, 2} <= {cell.count(":") for cell in cells}
         shows_minutes = has_both_lengths or bool(MINUTES_FIRST.search(heading))
@@ -130,11 +130,14 @@ class Interpreter:
         orders = raw.date_orders()
         order = orders[0] if len(orders) == 1 else self._options.date_order
         if order in orders:
-            if raw.yearless:
+            if raw.has_no_years:
                 text = _(
                     "The dates in “{name}” have no year, so costfit chose one. "
                     "Only the differences between the dates have a meaning."
                 )
+                self._notes.append(Note(text.format(name=name), index))
+            elif raw.yearless:
+                text = _("Some dates in “{name}” have no year, so they were kept as text. Add their years.")
                 self._notes.append(Note(text.format(name=name), index))
             return raw.as_dates(name, order)
         cell = next(cell for cell in raw.distinct_cells() if needs_order(shape_of(cell)))
@@ -161,7 +164,7 @@ def _are_fractions(raw: RawColumn, name: str) -> bool:
 
     Sizes such as 3/8 and scores such as 7/10 have few denominators, where dates have many days.
     """
-    if not raw.yearless or DATE_NAME.search(name):
+    if not raw.has_no_years or DATE_NAME.search(name):
         return False
     cells = [cell for cell in islice(raw.distinct_cells(), 1000) if re.fullmatch(r"\d+/\d+", cell)]
     tops, bottoms = ({int(cell.split("/")[place]) for cell in cells} for place in (0, 1))

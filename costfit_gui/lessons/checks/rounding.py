@@ -13,7 +13,7 @@ import numpy as np
 
 from costfit_gui.core.arrays import Floats
 from costfit_gui.core.bias_variance.expectation import typed_distribution
-from costfit_gui.core.data.formulas import rows_where
+from costfit_gui.core.data.formulas import rows_in_use, rows_where
 from costfit_gui.core.data.table import Column
 from costfit_gui.core.descent.snapshot import Snapshot
 from costfit_gui.core.lab.lab import Lab
@@ -78,7 +78,7 @@ def _with_perturbed_columns(
         else each
         for place, each in enumerate(table.columns)
     )
-    excluded = table.excluded | ~rows_where(table, lab.model.where) if lab.model.where else table.excluded
+    excluded = ~rows_in_use(table, lab.model.where)
     conditions: dict[str, Any] = {"where": ""}
     for name, way in lab.model.held_out.items():
         if way.where:

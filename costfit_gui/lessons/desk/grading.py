@@ -26,12 +26,11 @@ from costfit_gui.lessons.desk.reviews import Criterion, reviews_path
 from costfit_gui.lessons.drafting import Draft, text_in
 from costfit_gui.lessons.format.lesson import Lesson, NumberTask, Task
 from costfit_gui.lessons.format.markup import plain_text
-from costfit_gui.lessons.format.section import Text
+from costfit_gui.lessons.format.section import Text, blamed_on
 from costfit_gui.lessons.format.setup import Setup
 from costfit_gui.lessons.format.varying import PLACE, plain_id
 from costfit_gui.lessons.marking import Mark, answer_text
 from costfit_gui.lessons.records import Record
-from costfit_gui.lessons.validation import blamed_on
 from costfit_gui.settings.catalogue import explain
 from costfit_gui.words.language import UserError, _, current_language
 

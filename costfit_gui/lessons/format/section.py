@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Collection, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
@@ -90,12 +90,8 @@ class Section:
             raise self.problem(key, _("“{word}” is unknown.").format(word=word) + " " + _options(word, known))
         return word
 
-    @contextmanager
-    def blamed(self, key: str) -> Iterator[None]:
-        try:
-            yield
-        except (Refusal, UserError) as error:
-            raise self.problem(key, explain(error, "name")) from None
+    def blamed(self, key: str) -> AbstractContextManager[None]:
+        return blamed_on(self.name_of(key))
 
     def _marked_up(self, key: str) -> str:
         text = self.string(key)
@@ -171,3 +167,11 @@ def _options(word: str, known: Collection[str]) -> str:
     if close := get_close_matches(word.lower(), list(known), n=1, cutoff=0.75):
         return _("Did you mean “{word}”?").format(word=close[0])
     return _("Use one of these: {known}.").format(known=", ".join(known))
+
+
+@contextmanager
+def blamed_on(key: str) -> Iterator[None]:
+    try:
+        yield
+    except (Refusal, UserError) as error:
+        raise problem_at(key, explain(error, "name")) from None

@@ -77,8 +77,6 @@ def _reader(setting: Setting) -> Reader:
             return Flag(is_inverted)
         case Options(titles) if isinstance(setting.default, bool):
             return ReadBy(OneOf(titles), Flag())
-        case _ if isinstance(setting.default, bool):
-            return Flag()
         case Number(is_whole):
             return Amount(is_whole)
         case Numbers(is_range=is_range):

@@ -1,1 +1,1 @@
-"""What the user does with a fit: replacing its data, keeping it, predicting, checking and reporting."""
+"""What is done with a fit: replacing its data, keeping it, finding outliers, checking and reporting."""

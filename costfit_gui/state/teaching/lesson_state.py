@@ -25,11 +25,12 @@ from costfit_gui.lessons.course import (
     with_lesson_file,
 )
 from costfit_gui.lessons.format.lesson import GoalTask, Lesson, Page, Task
+from costfit_gui.lessons.format.section import blamed_on
 from costfit_gui.lessons.format.varying import plain_id
 from costfit_gui.lessons.reading import read_lesson
 from costfit_gui.lessons.records import Record
 from costfit_gui.lessons.secrecy import Secrecy, place_in
-from costfit_gui.lessons.validation import answer_key, blamed_on
+from costfit_gui.lessons.validation import answer_key
 from costfit_gui.settings.catalogue import explain
 from costfit_gui.state.changes import ChangeTracker
 from costfit_gui.state.jobs import Job, Worker

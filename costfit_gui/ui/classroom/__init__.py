@@ -1,1 +1,1 @@
-"""The lesson beside the panels, the instructor's dialogs, and the PDF report."""
+"""The lesson beside the panels, and the dialog that makes a handout."""

@@ -161,7 +161,7 @@ class HandoutDialog(Dialog):
     def _save(self) -> None:
         try:
             recipe = self._recipe()
-            share = self.share.parse(self.share.text())
+            share = 1.0 if recipe else self.share.parse(self.share.text())
             counting = self.counting.value
             if not 0.1 <= share <= 1:
                 raise UserError(_("The share of the rows must be between 10% and 100%."))

@@ -71,7 +71,7 @@ class BandPanel(LivePanel):
             self.plot.clear("x", "y", _("Choose an x that holds numbers, and a y."))
             return
         x, y = lab.table.columns[along], lab.table.columns[lab.model.y]
-        if is_new := self.has_changed("points", x, y, lab.model.y in lab.model.swapped):
+        if is_new := self.has_changed("points", x, y):
             self._draw_all_rows(x, lab.model.y)
         problem = frame.problem if frame and has_rows(frame.problem) else None
         is_current = problem is not None and (problem.data.table, problem.data.spec.columns) == (

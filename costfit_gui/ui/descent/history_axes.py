@@ -15,7 +15,7 @@ from costfit_gui.words.language import _
 RUNAWAY = ("diverged", "no_minimum")
 FEW_STEPS, WIDE_ENOUGH = 6, 0.4
 LOG_FLOOR = 1e-24
-"""A log scale stops at this share of the largest value, because what lies below is rounding error."""
+"""A log scale stops at this value, or this share of a largest value under 1. Below lies only rounding."""
 
 
 @np.errstate(all="ignore")

@@ -29,12 +29,20 @@ class RunsPanel(DescentPanel):
     def __init__(self, session: Session, runner: Runner, runs_editor: KeptRunsEditor) -> None:
         super().__init__(session, runner)
         self.runs_editor = runs_editor
-        self.keep = push_button(_("Keep run"), _("Keep this run, drawn beside the next ones"))
-        self.compare = push_button(
-            _("Compare α"), _("Keep four runs: too small, good, overshooting and diverging")
+        self.keep = push_button(
+            _("Keep run"), _("Keep this run, drawn beside the next ones"), runs_editor.keep
         )
-        self.other_starts = push_button(_("Try other starts"), _("Keep four runs from other random starts"))
-        self.remove = push_button(_("Remove"), _("Remove the selected runs, or all if none is selected"))
+        self.compare = push_button(
+            _("Compare α"),
+            _("Keep four runs: too small, good, overshooting and diverging"),
+            runs_editor.compare,
+        )
+        self.other_starts = push_button(
+            _("Try other starts"), _("Keep four runs from other random starts"), runs_editor.try_other_starts
+        )
+        self.remove = push_button(
+            _("Remove"), _("Remove the selected runs, or all if none is selected"), self._remove
+        )
         self.new_alpha = NumberField(6)
         self.new_alpha.setPlaceholderText("α")
         describe(
@@ -66,10 +74,6 @@ class RunsPanel(DescentPanel):
             )
         )
 
-        self.keep.clicked.connect(self.runs_editor.keep)
-        self.compare.clicked.connect(self.runs_editor.compare)
-        self.other_starts.clicked.connect(self.runs_editor.try_other_starts)
-        self.remove.clicked.connect(self._remove)
         self.new_alpha.edited.connect(self.runs_editor.continue_with)
         self.new_alpha.refused.connect(session.refuse)
         table.itemChanged.connect(self._rename)
@@ -120,7 +124,10 @@ class RunsPanel(DescentPanel):
 
     @Slot(QTableWidgetItem)
     def _rename(self, item: QTableWidgetItem) -> None:
-        self.runs_editor.rename(item.row(), item.text())
+        self.runs_editor.rename(item.row(), name := item.text())
+        if not name.strip():  # The run keeps its name, which must show again.
+            self.has_changed.forget()
+            self.redraw()
 
     @Slot()
     def _remove(self) -> None:

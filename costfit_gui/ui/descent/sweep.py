@@ -44,6 +44,7 @@ class SweepPanel(DescentPanel):
         self.sweep.rest()
 
     def clear(self) -> None:
+        self.hint.show_text("")
         self.sweep.rest()
         self.plot.clear(_("learning rate α"), _("steps to converge"))
 

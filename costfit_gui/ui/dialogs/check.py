@@ -6,7 +6,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QMargins, QMimeData, QSize, Qt, Slot
 from PySide6.QtGui import QHideEvent, QShowEvent, QTextCursor
-from PySide6.QtWidgets import QDialog, QFrame, QGridLayout, QLayout, QPlainTextEdit, QPushButton, QWidget
+from PySide6.QtWidgets import QFrame, QGridLayout, QLayout, QPlainTextEdit, QPushButton, QWidget
 
 from costfit_gui.core.checking.finding import Finding
 from costfit_gui.core.descent.spec import RunSpec
@@ -14,8 +14,16 @@ from costfit_gui.core.lab.inferred import can_use, with_inferred
 from costfit_gui.settings.descent import MISTAKE
 from costfit_gui.state.fitting.history_check import HistoryCheck
 from costfit_gui.state.session import ENDLESS, Session
-from costfit_gui.ui.widgets.basic import column, describe, label, padded, row, scrolling, use_fixed_width
-from costfit_gui.ui.widgets.dialogs import ask_open_path
+from costfit_gui.ui.widgets.basic import (
+    column,
+    describe,
+    discard,
+    label,
+    row,
+    scrolling,
+    use_fixed_width,
+)
+from costfit_gui.ui.widgets.dialogs import Dialog, ask_open_path
 from costfit_gui.ui.widgets.fields import DropDown, NumberField
 from costfit_gui.ui.widgets.flow import Flow
 from costfit_gui.ui.widgets.notices import Banner
@@ -141,20 +149,18 @@ class Reading(QWidget):
 
 def _clear(layout: QLayout) -> None:
     while (item := layout.takeAt(0)) and (old := item.widget()):
-        old.hide()
-        old.deleteLater()
+        discard(old)
 
 
-class CheckWindow(QDialog):
+class CheckWindow(Dialog):
     """Takes a student's history of J and parameters, and shows the verdict on it."""
 
     manual_page = "check-my-numbers"
 
     def __init__(self, session: Session, check: HistoryCheck, parent: QWidget) -> None:
-        super().__init__(parent)
+        super().__init__(parent, _("Check my numbers"), is_kept=True)
         self._session, self.check = session, check
         check.changed.connect(self._refresh)
-        self.setWindowTitle(_("Check my numbers"))
         self.box = HistoryBox(check)
         self.alpha, self.alpha_refusal = AlphaField(), label(role="problem", wrap=True)
         self.alpha.edited.connect(check.set_typed_alpha)
@@ -198,7 +204,7 @@ class CheckWindow(QDialog):
         self.buttons["run"].setProperty("role", "primary")
         parts = self.verdict, self.advice, self.code, self.inferred, self.comparison, self.reading, self.notes
         results = scrolling(column(*parts, None, spacing=8))
-        layout = column(
+        self.set_contents(
             row(label(_("Your numbers"), "title"), None, self.buttons["paste"], self.buttons["open"]),
             self.box,
             row(
@@ -210,9 +216,7 @@ class CheckWindow(QDialog):
             results,
             row(None, self.buttons["use"], self.buttons["run"], self.buttons["close"]),
             grow=results,
-            spacing=8,
         )
-        self.setLayout(padded(layout))
         line = self.fontMetrics().lineSpacing()
         self.box.setFixedHeight(7 * line)
         room = self.screen().availableSize().shrunkBy(QMargins(20, 30, 20, 30))

@@ -8,7 +8,6 @@ from typing import Any
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import (
-    QDialog,
     QDialogButtonBox,
     QGridLayout,
     QPushButton,
@@ -29,12 +28,11 @@ from costfit_gui.ui.widgets.basic import (
     describe,
     label,
     menu_text,
-    padded,
     row,
     scrolling,
     set_up_table,
 )
-from costfit_gui.ui.widgets.dialogs import room_for_dialog
+from costfit_gui.ui.widgets.dialogs import Dialog, room_for_dialog
 from costfit_gui.ui.widgets.fields import DropDown, NumberField, TextField
 from costfit_gui.ui.widgets.items import RIGHT
 from costfit_gui.ui.widgets.notices import Banner
@@ -58,7 +56,7 @@ def _choices(sheet: RawSheet) -> dict[str, dict[Any, str]]:
     }
 
 
-class ImportPreview(QDialog):
+class ImportPreview(Dialog):
     """Shows how a file is read, and reads it again whenever an option changes."""
 
     def __init__(
@@ -68,11 +66,9 @@ class ImportPreview(QDialog):
         reading: Reading | None,
         accept: Callable[[Origin, Reading], None],
     ) -> None:
-        super().__init__(parent)
+        super().__init__(parent, _("How “{file}” is read").format(file=origin.title))
         self._origin, self._reading, self._last_good = origin, reading, reading
         self._job = Job(self)
-        self.setWindowTitle(_("How “{file}” is read").format(file=origin.title))
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._sheet = RawSheet()
         self.raw = RawSheetView()
         self.raw.chosen.connect(self._choose_cells)
@@ -105,8 +101,7 @@ class ImportPreview(QDialog):
             sides.addWidget(label(titles[index], "title"), 0, index)
             sides.addLayout(side, 1, index)
             sides.setColumnStretch(index, 1)
-        layout = column(self._build_fields(), sides, self.status, self.notes, buttons, grow=sides, spacing=8)
-        self.setLayout(padded(layout))
+        self.set_contents(self._build_fields(), sides, self.status, self.notes, buttons, grow=sides)
         self.fields["separator"].setFocus()
         self.resize((QSize(80, 44) * self.fontMetrics().height()).boundedTo(room_for_dialog(parent)))
         if reading:

@@ -48,6 +48,7 @@ class BothCostsPanel(DescentPanel):
         return lab.model.has_threshold and not (lab.model.used_l1 or lab.model.kind.is_trained)
 
     def clear(self) -> None:
+        self.note.show_text("")
         for plot in self.plots.values():
             plot.clear("w", _("cost J"))
 
@@ -56,6 +57,7 @@ class BothCostsPanel(DescentPanel):
         if problem.is_trained or not (
             problem.data and isinstance(rows := problem.drawn_cost, RowCost) and type(rows.loss) in self.plots
         ):
+            self.has_changed.forget()
             self.clear()
             return
         free, start = [self.runner.pair[0]], frame.trace.thetas[0]

@@ -4,7 +4,7 @@ import numpy as np
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QGridLayout
 
-from costfit_gui.core.digits import shown
+from costfit_gui.core.digits import rounded, shown
 from costfit_gui.core.models.equations.equation import MAX_PARAMETERS
 from costfit_gui.core.models.landscape import Slice, ranges_around, ranges_for
 from costfit_gui.settings.descent import START
@@ -107,7 +107,7 @@ class ByHandPanel(DescentPanel):
             name.setVisible(which < len(pair))
             if which < len(pair):
                 value = parameter(frame.snapshot, pair[which])
-                slider.show_value(float(shown(value).replace("−", "-")) if frame.snapshot.step else value)
+                slider.show_value(rounded(value) if frame.snapshot.step else value)
         text = f"J = {shown(frame.snapshot.cost)}"
         if self.runner.tries:
             text += "    " + _("your best: {value}").format(

@@ -88,11 +88,12 @@ class LossPanel(DescentPanel):
     def draw(self, frame: Frame) -> None:
         problem, snapshot, c = frame.problem, frame.snapshot, colours()
         if not has_rows(problem) or problem.data.rows.outputs > 1:
+            self.has_changed.forget()
             self.clear()
             return
         has_classes, indices = problem.data.spec.has_classes, problem.data.selection.training.indices
         selected = self.session.selected_rows
-        focus = min(int(np.searchsorted(indices, selected[0])), len(indices) - 1) if len(selected) else 0
+        focus = problem.data.selection.training.position_from(int(selected[0])) if len(selected) else 0
         positions = np.append(spread_out(len(indices), 150), focus)
         shares, y = contributions_of(problem.data, snapshot, positions), problem.data.rows.y[positions]
         z_of_rows = problem.data.rows.of_rows(positions).scores(snapshot.theta)

@@ -15,7 +15,7 @@ from costfit_gui.state.session import Session
 from costfit_gui.ui.descent.base import DescentPanel
 from costfit_gui.ui.theme import colours, faded, small_font
 from costfit_gui.ui.widgets.basic import LiveLabel, column, describe, set_up_table
-from costfit_gui.ui.widgets.items import RIGHT, Index, Role
+from costfit_gui.ui.widgets.items import RIGHT, ROOT, Index, Role
 from costfit_gui.words.formulas import Line
 from costfit_gui.words.language import N_, _
 from costfit_gui.words.models import words_of
@@ -83,10 +83,10 @@ class ContributionsModel(QAbstractTableModel):
             self._pages[page] = np.transpose(columns).tolist()
         return self._pages[page][row % PAGE][column]
 
-    def rowCount(self, parent: Index = QModelIndex()) -> int:  # noqa: B008
+    def rowCount(self, parent: Index = ROOT) -> int:
         return len(self.problem.data.rows.y) if self.problem else 0
 
-    def columnCount(self, parent: Index = QModelIndex()) -> int:  # noqa: B008
+    def columnCount(self, parent: Index = ROOT) -> int:
         return len(self._headers)
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:

@@ -12,7 +12,7 @@ from costfit_gui.files.lab.lab_file import SUFFIX
 from costfit_gui.files.platforms.gradebook import Gradebook
 from costfit_gui.lessons.desk.grading import HandIn, Question
 from costfit_gui.lessons.desk.sheet import MarkSheet, rounded_points
-from costfit_gui.lessons.validation import blamed_on
+from costfit_gui.lessons.format.section import blamed_on
 from costfit_gui.state.teaching.marking_state import MarkingState
 from costfit_gui.ui.marking.class_view import FitsView, SlipsView
 from costfit_gui.ui.marking.conflicts import settle_conflicts

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QFormLayout, QLineEdit, QListWidget, QListWidgetIt
 
 from costfit_gui.core.lab.lab import Lab
 from costfit_gui.core.lab.paperwork import ReportText
+from costfit_gui.lessons.course import reopened_by
 from costfit_gui.state.fitting.report_contents import ReportUpdater
 from costfit_gui.state.session import Session
 from costfit_gui.ui.report.preview import Preview
@@ -90,7 +91,15 @@ class ReportDialog(Dialog):
         self.name = QLineEdit(lab.classroom.student_name, maxLength=200)
         self.student_id = QLineEdit(lab.classroom.student_id, maxLength=200)
         # A lesson's numbers may depend on the ID, so once they are in use it is changed beside the lesson.
-        self.student_id.setEnabled(not (lab.classroom.handout or lab.classroom.lesson))
+        classroom = lab.classroom
+        is_in_use = (
+            classroom.handout or classroom.lesson or reopened_by(f"{classroom.student_id}0", classroom)
+        )
+        self.student_id.setEnabled(not is_in_use)
+        if is_in_use:
+            self.student_id.setToolTip(
+                _("Your answers depend on the ID. Change it under Lessons > Name, ID and progress.")
+            )
         form = QFormLayout()
         for title, field in {
             _("Title"): self.title,

@@ -103,7 +103,7 @@ class Paper:
                 paint = partial(_paint_lines, [(layout, number, QPointF(left, 0))], colour)
                 self.blocks.append(Block(1.1 * layout.lineAt(number).height(), paint))
 
-    def table_row(self, cells: Sequence[str], shares: Sequence[float], colour: str = LIGHT.text) -> None:
+    def table_row(self, cells: Sequence[str], shares: Sequence[float]) -> None:
         """Write a row of short cells, which is never split between pages."""
         widths, pitch = [self.width * share / sum(shares) for share in shares], 1.45 * self._em
         layouts = [
@@ -115,7 +115,7 @@ class Paper:
             for number in range(layout.lineCount())
         ]
         height = pitch * max(layout.lineCount() for layout in layouts)
-        self.blocks.append(Block(height, partial(_paint_lines, lines, colour)))
+        self.blocks.append(Block(height, partial(_paint_lines, lines, LIGHT.text)))
 
     def figures(self, figures: Sequence[Sequence[FigurePart]], lines: float) -> None:
         """Draw figures side by side, each `lines` lines of text high."""

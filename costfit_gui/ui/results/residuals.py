@@ -58,6 +58,7 @@ class ResidualsPanel(ResultsPanel):
         return not model.has_classes
 
     def clear(self) -> None:
+        self.readout.show_text("")
         self._points = []
         self.plot.clear(_("predicted"), _("residual (y − f)"))
 

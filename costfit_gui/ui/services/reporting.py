@@ -36,7 +36,6 @@ class Reporter(QObject):
             playback.seek(playback.step)  # The report is of one step.
         dialog = ReportDialog(session, self._updater, self._window)
         is_wanted = dialog.exec()
-        dialog.preview.stop()
         dialog.deleteLater()
         name = (session.lab.classroom.file_stem or "report") + ".pdf"
         if is_wanted and (

@@ -56,7 +56,7 @@ class RowMarks(QObject):
         if problem.data.selection.left_out[row]:
             return "left_out"
         for name, rows in problem.data.selection.held_out.items():
-            if rows.indices[min(int(np.searchsorted(rows.indices, row)), len(rows) - 1)] == row:
+            if rows.indices[rows.position_from(row)] == row:
                 return name
         return "used"
 

@@ -10,11 +10,10 @@ class LongTextField(QPlainTextEdit):
     """A text box in which all that is typed while it has the focus is one step to undo."""
 
     def __init__(self, document: Document, lines: int) -> None:
-        """The box is `lines` lines high. With 0 lines, it takes all the room that there is."""
+        """The box is `lines` lines high."""
         super().__init__(tabChangesFocus=True)
         self._document = document
-        if lines:
-            self.setFixedHeight(lines * self.fontMetrics().lineSpacing() + 12)
+        self.setFixedHeight(lines * self.fontMetrics().lineSpacing() + 12)
 
     def focusInEvent(self, event: QFocusEvent) -> None:
         self._document.set_gesture(True)

@@ -84,7 +84,7 @@ class Numbers:
     def of(cls, problem: Fit, snapshot: Snapshot, term: int, table_row: int) -> "Numbers":
         data, theta, indices = problem.data, snapshot.theta, problem.data.selection.training.indices
         chosen = spread_out(len(indices), MOST_ROWS)
-        wanted = min(int(np.searchsorted(indices, table_row)), len(indices) - 1)
+        wanted = data.selection.training.position_from(table_row)
         row = int(np.argmin(np.abs(chosen - wanted)))
         chosen[row] = wanted
         rows, has_w = data.rows.of_rows(chosen), bool(data.labels)

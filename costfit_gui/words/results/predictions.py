@@ -10,6 +10,7 @@ from costfit_gui.core.results.estimates import BestFit
 from costfit_gui.core.results.results import FitRecord, Results
 from costfit_gui.words.cells import date_text
 from costfit_gui.words.language import _
+from costfit_gui.words.models.record import target_name
 from costfit_gui.words.results.groups import group_heading, group_names
 from costfit_gui.words.sheets import Entry, Sheet, headings
 
@@ -29,7 +30,7 @@ def _spelled(problem: Fit, number: float, error: float | None = None, beside: fl
 def prediction_text(problem: Fit, z: Floats, error: float | None = None) -> str:
     """Writes the prediction for the scores z of one row. Of many classes, it lists the likeliest first."""
     data = problem.data
-    f, name = data.loss.link.predictions(z), isolated(data.table.columns[data.spec.columns[-1]].name)
+    f, name = data.loss.link.predictions(z), target_name(problem)
     if not np.isfinite(f).all():
         return _("The model has no value here.")
     if not data.spec.has_classes:

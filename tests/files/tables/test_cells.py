@@ -240,3 +240,13 @@ def test_thousands_in_a_file_from_korean_excel_raise_no_doubt(tmp_path):
     (path := tmp_path / "전기.csv").write_text("이름,순서,전기 사용량\n" + rows, encoding="cp949")
     reading = read_table(path)
     assert reading.table.columns[2].values[0] == 1415 and not any(each.alternative for each in reading.notes)
+
+
+def test_a_date_without_a_year_among_full_dates_is_not_given_another_year():
+    reading = read(["12/30/2023", "12/31", "1/1/2024", "1/2/2024"])
+    assert cells_of(reading) == [day(2023, 12, 30), "12/31", day(2024, 1, 1), day(2024, 1, 2)]
+    assert "Some dates in “v” have no year" in reading.notes[0].text
+
+
+def test_a_time_may_have_a_full_width_colon():
+    assert cells_of(read(["12：30", "12：45", "13：00"])) == [45_000, 45_900, 46_800]

@@ -20,11 +20,9 @@ from costfit_gui.core.arrays import Flags, Floats
 from costfit_gui.core.expression import SUMS, Expression
 from costfit_gui.core.models.equations.equation import Equation
 from costfit_gui.core.models.equations.frequencies import strongest_waves, usual_gap
-from costfit_gui.core.operations import COMPARISONS, FUNCTIONS
+from costfit_gui.core.operations import FUNCTIONS, MEETINGS
 
 WAVES = ("sin", "cos", "tan")
-MEETINGS = ("min", "max", *COMPARISONS)
-"""The two arguments of these operations are equal somewhere, as the terms of a difference are."""
 KEEP_THEIR_SCALE = ("sqrt", "abs")
 
 Factor = dict[str, Any]

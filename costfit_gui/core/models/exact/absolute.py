@@ -92,7 +92,7 @@ class AbsoluteRefits:
         self._shares = np.array([self._sides > 0, self._sides < 0]) * weights
         self._sums = design @ self._shares.T, self._shares @ y
 
-    def without(self, rows: Indices | slice, ridge: SquaredCost | None = None) -> Floats:
+    def without(self, rows: Indices | slice, ridge: SquaredCost | None) -> Floats:
         """Returns the θ of least absolute error on all rows but these."""
         design, y, weights, shares = self._design, self._y, self._weights.copy(), self._shares[:, rows]
         weights[rows] = 0

@@ -169,16 +169,30 @@ class Newton:
         return next((each for each in shares if cost_at(self._cost, theta + each * move) <= highest), 0.0)
 
 
-class ConvexNewton(Newton):
+class RowNewton(Newton):
+    """This is Newton's method on a mean over rows, where one pass gives both J and its gradient."""
+
+    def __init__(self, rows: RowCost, checkpoint: Checkpoint) -> None:
+        super().__init__(rows, None, checkpoint)
+        self._rows = rows
+        self._evaluated: tuple[Floats, float, Floats] | None = None
+
+    def evaluate(self, theta: Floats) -> tuple[float, Floats]:
+        """Returns J and the gradient of its smooth part. The line search has usually just computed them."""
+        if self._evaluated is None or not np.array_equal(self._evaluated[0], theta):
+            self._evaluated = theta, *self._rows.value_and_gradient(theta, self._checkpoint)
+        return self._evaluated[1:]
+
+
+class ConvexNewton(RowNewton):
     """This is Newton's method on a convex loss of standardised terms, with an exact line search.
 
     It keeps to the columns of `directions`, and makes as few passes over the rows as it can.
     """
 
     def __init__(self, rows: RowCost, directions: Floats, checkpoint: Checkpoint) -> None:
-        super().__init__(rows, None, checkpoint)
-        self._rows, self._directions = rows, directions
-        self._evaluated: tuple[Floats, float, Floats] | None = None
+        super().__init__(rows, checkpoint)
+        self._directions = directions
         self._kept_factor: Floats | None = None
         self._reach = np.inf
         """This is the most that the last full step would move any row's z, as a share of its size."""
@@ -195,18 +209,12 @@ class ConvexNewton(Newton):
                 penalty=rows.penalty.plus_ridge(SAMPLE_RIDGE),
             )
             guess = ConvexNewton(sample, self._directions, self._checkpoint).minimum(start)
-            start = min(start, guess, key=lambda theta: self._evaluate(theta)[0])
+            start = min(start, guess, key=lambda theta: self.evaluate(theta)[0])
         most = CONVEX_STEPS + (10 * len(start) if rows.loss.has_straight_parts else 0)
         return deque(self.steps(start, most), maxlen=1)[0][0]
 
-    def _evaluate(self, theta: Floats) -> tuple[float, Floats]:
-        """Returns J and its gradient. They are cached, as the line search has usually just computed them."""
-        if self._evaluated is None or not np.array_equal(self._evaluated[0], theta):
-            self._evaluated = theta, *self._rows.value_and_gradient(theta, self._checkpoint)
-        return self._evaluated[1:]
-
     def _gradient(self, theta: Floats) -> Floats:
-        return self._evaluate(theta)[1]
+        return self.evaluate(theta)[1]
 
     def _factor(self, theta: Floats) -> Floats:
         """Returns the Hessian's factor. A smooth loss reuses the last one after a very short step."""
@@ -236,10 +244,10 @@ class ConvexNewton(Newton):
         has_stalled = not rows.loss.has_straight_parts and last_reach / 2 < self._reach < STALLED_STEP
         if self._reach < ARITHMETIC_ROUNDING or has_stalled:
             return 0.0
-        value, gradient = self._evaluate(theta)
-        is_too_far = self._evaluate(theta + move)[0] > value * (1 + 10 * ARITHMETIC_ROUNDING)
+        value, gradient = self.evaluate(theta)
+        is_too_far = self.evaluate(theta + move)[0] > value * (1 + 10 * ARITHMETIC_ROUNDING)
         share = self._exact_line_search(theta, move) if is_too_far else 1.0
-        new_value, new_gradient = self._evaluate(theta + share * move)
+        new_value, new_gradient = self.evaluate(theta + share * move)
         gains_nothing = not new_value < value and np.abs(new_gradient).max() >= np.abs(gradient).max()
         return 0.0 if rows.loss.has_straight_parts and gains_nothing else share
 

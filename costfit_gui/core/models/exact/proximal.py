@@ -9,7 +9,13 @@ import numpy as np
 
 from costfit_gui.core.arrays import Floats, spread_out
 from costfit_gui.core.models.costs import RowCost
-from costfit_gui.core.models.exact.newton import CONVEX_STEPS, HALVINGS, SAMPLE_RIDGE, Newton, NewtonStep
+from costfit_gui.core.models.exact.newton import (
+    CONVEX_STEPS,
+    HALVINGS,
+    SAMPLE_RIDGE,
+    NewtonStep,
+    RowNewton,
+)
 from costfit_gui.core.pacing import Checkpoint, paced
 from costfit_gui.core.tolerances import ARITHMETIC_ROUNDING, SINGULAR_VALUE_ROUNDING, SUM_ROUNDING
 
@@ -24,7 +30,7 @@ TRIED_SHARES = np.array([1, 0.5, 0.1])
 """These shares of a move are tried beside the share at which the first weight reaches 0."""
 
 
-class ProximalNewton(Newton):
+class ProximalNewton(RowNewton):
     """In this Newton's method, each step goes to the minimum of the loss's parabola plus the L1 penalty.
 
     The terms must be standardised, and the penalty must have no basis.
@@ -32,10 +38,9 @@ class ProximalNewton(Newton):
 
     def __init__(self, rows: RowCost, flat: Floats | None, checkpoint: Checkpoint) -> None:
         """J does not change along the orthonormal columns of `flat`, and no step moves along them."""
-        super().__init__(rows, None, checkpoint)
-        self._rows, self._flat = rows, flat
+        super().__init__(rows, checkpoint)
+        self._flat = flat
         self._hessian: Floats | None = None
-        self._evaluated: tuple[Floats, float, Floats] | None = None
         self._gain, self._is_done = np.inf, False
         self.last_hessian: Floats = np.empty((0, 0))
         """This is the Hessian of J as it was last computed, close to the minimum."""
@@ -60,12 +65,6 @@ class ProximalNewton(Newton):
         change = self._rows.penalty.strengths - earlier._rows.penalty.strengths
         self.last_hessian = earlier.last_hessian + np.diag(change)
         self._hessian = invertible(self.last_hessian, self._flat)
-
-    def evaluate(self, theta: Floats) -> tuple[float, Floats]:
-        """Returns J and the gradient of its smooth part. The line search has usually just computed them."""
-        if self._evaluated is None or not np.array_equal(self._evaluated[0], theta):
-            self._evaluated = theta, *self._rows.value_and_gradient(theta, self._checkpoint)
-        return self._evaluated[1:]
 
     def step(self, theta: Floats, alpha: float = 1.0) -> NewtonStep:
         (value, gradient), strengths = self.evaluate(theta), self._rows.penalty.l1_strengths

@@ -66,7 +66,7 @@ class Features(Predictor):
     outputs: int = 1
     """Each of this many scores z has its own weights. θ holds a term's weights together, and the b's last."""
     is_min_max: bool = False
-    """If this is true, `term_means` holds each term's least value, and `term_scales` its range."""
+    """If true, `term_means` holds each term's least value (0 without b), and `term_scales` its range."""
 
     @classmethod
     def unscaled(
