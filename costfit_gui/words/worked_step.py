@@ -115,7 +115,7 @@ class _WorkedStep:
         if self.data is None or self.data.predictor.natural_sizes[index] == 1:
             return ""
         size, value = shown(self.data.predictor.natural_sizes[index]), shown(self.snapshot.readout[index])
-        remark = _("(in units of {size}, so the real {name} is {value})")
+        remark = _("(scaled: times {size}, it gives the real {name} = {value})")
         return " " + remark.format(size=size, name=self.names[index], value=value)
 
     def _one_row(self, index: int) -> list[Line]:

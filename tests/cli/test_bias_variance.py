@@ -94,6 +94,7 @@ def test_classes_have_log_loss(run, years):
         (["--truth", "__import__('os')"], "unknown name"),
         (["--x-range", "3"], "--x-range"),
         (["--y", "sales"], "--y needs a FILE"),
+        (["--all-inputs"], "--all-inputs needs a FILE"),
         (["data.csv", "--noise", "1"], "--noise is for a known truth"),
         (["missing.csv"], "missing.csv"),
     ],

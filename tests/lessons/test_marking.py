@@ -7,10 +7,14 @@ from sklearn.linear_model import LinearRegression
 from costfit_gui.core.descent.spec import EarlierAlpha
 from costfit_gui.core.lab.classroom import Answer
 from costfit_gui.core.models.selection import select_rows
+from costfit_gui.files.examples import example_lab
 from costfit_gui.lessons.checks.goals import evidence_in
 from costfit_gui.lessons.checks.quantities import right_number
+from costfit_gui.lessons.course import Course
 from costfit_gui.lessons.format.markup import plain_text, rich_text
-from tests.lessons.writing import THREE_POINTS, only_task
+from costfit_gui.lessons.reading import parse_lesson
+from costfit_gui.lessons.solutions import solution_of
+from tests.lessons.writing import THREE_POINTS, only_task, source
 
 HALF_WAY = 'data = "three-points"\nintercept = false\nstart = [0.5]'
 CLASSES = 'data = { x = [1, 2, 3, 4], y = [0, 1, 0, 1] }\nmodel = "logistic"'
@@ -144,3 +148,14 @@ def test_markup_is_the_few_marks_and_nothing_else():
 def test_keep_more_digits_is_said_only_where_rounding_explains_the_answer(course, text, is_rounding):
     mark = course.mark(only_task('kind = "number"\ncheck = "cost"'), Answer("", "", text))
     assert (mark.grade, "more digits" in mark.hint) == ("wrong", is_rounding)
+
+
+def test_a_solution_shows_no_working_of_another_number():
+    def working(check, more=""):
+        lesson = parse_lesson(source(f'kind = "number"\ncheck = "{check}"\n{more}', f"{SLOW}\nsteps = 5"))
+        solution = solution_of(lesson, next(lesson.tasks), Course(example_lab("houses")))
+        return [line.text for line in solution.lines[1:]], solution.answer
+
+    lines, answer = working("w", 'step = "end"')
+    assert (lines, answer) == working("w", "step = 5") and answer in lines[-1]
+    assert working("steps") == ([], "5")

@@ -6,6 +6,8 @@ from costfit_gui.core.arrays import Flags, Floats
 
 GAP = 2.5
 """An outlier jumps by more than this many times what the other rows do."""
+NEARBY = 3
+"""A jump is compared with this many steps on either side of it."""
 GROWTH = 1.5
 """A bend departs from the fit by more than this many times its first step."""
 
@@ -31,7 +33,9 @@ def without_bends(is_apart: Flags, residuals: Floats, rounding: float) -> Flags:
             side[np.abs(side).argmax()] / side[0] > GROWTH for side in sides
         )
         # Beyond the last of the other rows, nothing shows how fast a curve runs off.
-        ordinary = steps.max() if len(sides) == 2 else np.ptp(others)
+        place = np.count_nonzero(~is_apart[:first])
+        nearby = steps[max(place - 1 - NEARBY, 0) : place + NEARBY]
+        ordinary = nearby.max() if len(sides) == 2 else np.ptp(others)
         if is_gradual or (is_wrong_shape and jump < GAP * ordinary):
             is_outlier[first:end] = False
     return is_outlier

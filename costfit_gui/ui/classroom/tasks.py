@@ -202,6 +202,7 @@ class ChoiceView(TaskView):
         self.options, rows = QButtonGroup(self), []
         for number, choice in enumerate(self.task.choices, 1):
             button = QRadioButton()
+            button.setMinimumHeight(self.fontMetrics().height())  # It is level with the first line.
             describe(button, plain_text(str(choice.text)))
             self.options.addButton(button, number)
             caption = _Caption(str(choice.text), button)

@@ -139,7 +139,8 @@ class HistoryPanel(DescentPanel):
         options, trace = self.runner.options, frame.trace
         if self.has_changed("scales", frame.milestone, options, frame.kept):
             steps = self._steps(frame, trace.steps)
-            curves = [(steps, np.max(np.abs(list(self._series(frame, steps).values())), axis=0))]
+            series = np.array(list(self._series(frame, steps).values()))
+            curves = [(steps, (np.abs(series) if options.history == "parameters" else series).max(axis=0))]
             others = (
                 self._kept_series(each.run) for each in overlays(frame) if each.run.status == "converged"
             )

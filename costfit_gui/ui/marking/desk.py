@@ -229,7 +229,7 @@ class MarkingWindow(Dialog):
     def _sum_up(self) -> None:
         if sheet := self.marking_state.sheet:
             flagged = sum(needs_a_look(sheet, each) for each in sheet.graded.hand_ins)
-            text = _("Files: {count}. To look at: {flagged}.")
+            text = _("Files: {count}. Files with a problem: {flagged}.")
             text = text.format(count=len(sheet.graded.hand_ins), flagged=flagged)
             text = " ".join((text, *sheet.unread_sentences()))
             if not sheet.graded.is_open and not any(each.lab for each in sheet.graded.hand_ins):

@@ -54,6 +54,8 @@ def write_descent(paper: Paper, subject: Subject) -> None:
     is_at_best = frame.is_at_end and frame.verdict and frame.verdict.status == "converged"
     if results and results.groups:
         paper.text(_("The descent uses all the rows together."), LIGHT.muted)
+    if has_rows(frame.problem) and frame.problem.data.spec.scaled and not frame.problem.is_trained:
+        paper.text(_("The map shows the scaled parameters, which descent works with."), LIGHT.muted)
     paper.join_to_next(len(paper.blocks))
     if has_best and not is_at_best:
         paper.figures([without_readouts(figure_of(FitPanel(session, runner), _("Fit")))], 14)

@@ -39,7 +39,9 @@ OBSTACLES: dict[Obstacle, str] = {
         "The data cannot determine these parameters separately, so they have no standard error: {names}. "
         "Hold one of them."
     ),
-    "trained": N_("A network has no exact minimum and no standard errors."),
+    "trained": N_(
+        "A network has no exact minimum and no standard errors. These weights are in the data’s own units."
+    ),
     "penalty": N_("There are no standard errors, because the penalty pulls each w towards 0."),
     "many_classes": N_(
         "Softmax has no standard errors here. Only the differences between the classes matter. "

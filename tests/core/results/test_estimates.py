@@ -208,3 +208,10 @@ def test_a_derived_quantity_survives_renaming_an_input_whose_name_is_part_of_ano
     lab = rename_column(lab.with_results(derived=(definition,)), column, name)
     (after,) = derived_estimates(best_fit_of(prepare(lab.table, lab.model)), lab.results.derived)
     assert after.value == pytest.approx(fit.values[[0, 1, 3]].sum())
+
+
+def test_a_derived_quantity_may_use_one_whose_name_has_a_space():
+    x, y = sample("linear")
+    fit = best_fit_of(prepare(Table.of_numbers(x=x[0], y=y), ModelSpec((0,), 1)))
+    both = (bound(fit, Definition.of(each)) for each in ("half life = 0.693/w", "u = 2*[half life]"))
+    assert derived_estimates(fit, tuple(both))[1].value == pytest.approx(1.386 / np.polyfit(x[0], y, 1)[0])

@@ -121,3 +121,10 @@ def test_a_gross_slip_is_named_under_a_model_of_the_wrong_shape(shape, row):
     x, y = curved(shape, row)
     y[row] += 8 * np.ptp(y)
     assert named(x, y) == [row]
+
+
+def test_a_slip_where_a_curve_is_level_is_named_beside_its_steep_end():
+    x = np.linspace(10, 70, 31)
+    y = 0.611 * np.exp(17.27 * x / (x + 237.3)) + np.random.default_rng(0).normal(0, 0.02, 31)
+    y[12] += 3
+    assert named(x, y) == [12]

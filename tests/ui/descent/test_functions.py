@@ -1,5 +1,6 @@
 """The Any function workspace."""
 
+import numpy as np
 import pytest
 from PySide6.QtWidgets import QComboBox
 
@@ -94,3 +95,27 @@ def test_the_ranges_follow_the_valleys_until_they_are_typed(student):
     student.type(student.field("w_range"), "0, 1")
     type_formula(student, "(w - 7)^2")
     assert student.session.lab.function.w_range == (0, 1)
+
+
+@pytest.mark.parametrize(
+    ("text", "valley"),
+    [
+        ("4*((0.34/r)^12 - (0.34/r)^6)", [0.34 * 2 ** (1 / 6)]),
+        ("2*pi*r^2 + 1000/r", [(250 / np.pi) ** (1 / 3)]),
+    ],
+)
+def test_a_function_with_a_pole_at_0_is_shown_and_descended_beyond_it(student, text, valley):
+    type_formula(student, text)
+    student.run_to_end()
+    assert student.session.lab.function.w_range[0] > 0
+    assert student.runner.frame.snapshot.theta == pytest.approx(valley, rel=1e-4)
+    assert valley[0] > 1 or not student.panel("history").log.isChecked()  # That J is below 0.
+
+
+def test_a_kept_run_whose_name_is_deleted_shows_its_name_again(student):
+    student.run_to_end()
+    student.menu("keep")
+    table = student.panel("runs").table
+    name = table.item(0, 0).text()
+    table.item(0, 0).setText(" ")
+    assert table.item(0, 0).text() == name

@@ -1,5 +1,7 @@
 """A network in the real window: its picture, its diagnoses, and what it shares with the other models."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from PIL import Image
@@ -210,3 +212,9 @@ def test_a_network_that_settles_but_underfits_gets_a_warning(student):
     assert student.status.startswith("Underfitting")
     assert student.transport.status.property("kind") == "warning"
     assert "training J, with penalty" in student.panel("history").plot.legend.accessibleName()
+
+
+def test_an_excluded_row_does_not_move_y_to_another_column():
+    table = Table.of_numbers(a=range(10), s=[0, 1] * 5, y=[2, 4, 2, 2, 4, 4, 2, 4, 4, 3])
+    lab = Lab(replace(table, excluded=np.arange(10) == 9), model=ModelSpec((0,), 2))
+    assert with_model_kind(lab, "logistic").model.y == 2
