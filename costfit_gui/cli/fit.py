@@ -30,7 +30,7 @@ from costfit_gui.words.editing import definition_lines
 from costfit_gui.words.fits import best_equation, coding_sentences, equation_at, results_equation
 from costfit_gui.words.language import UserError
 from costfit_gui.words.models import words_of
-from costfit_gui.words.verdicts import fix_label, status_sentence
+from costfit_gui.words.runs.verdicts import fix_label, status_sentence
 
 
 def main(arguments: list[str]) -> int:

@@ -4,9 +4,9 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
+from costfit_gui.core.lab.function_ranges import has_automatic_ranges, with_valleys_in_view
 from costfit_gui.core.lab.lab import Lab
 from costfit_gui.core.lab.presets import PRESETS
-from costfit_gui.core.models.function_ranges import has_automatic_ranges, with_valleys_in_view
 from costfit_gui.core.models.typed_function import parse_function
 from costfit_gui.core.refusal import Refusal
 from costfit_gui.settings.descent import (

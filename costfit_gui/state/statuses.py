@@ -19,7 +19,7 @@ from costfit_gui.words.editing import left_out_sentence
 from costfit_gui.words.endings import ending_sentence
 from costfit_gui.words.language import _
 from costfit_gui.words.results.parameters import obstacle_sentence
-from costfit_gui.words.verdicts import fix_label, status_sentence
+from costfit_gui.words.runs.verdicts import fix_label, status_sentence
 
 KINDS: dict[Status, NoticeKind] = {"converged": "good", "diverged": "error"}
 DOUBTFUL_CAUSES = {"other_minimum", "unchecked", "dead", "saturated"}

@@ -3,7 +3,7 @@
 from costfit_gui.core.descent.trace import Trace
 from costfit_gui.core.descent.verdict import Verdict
 from costfit_gui.words.language import _
-from costfit_gui.words.verdicts import STATUS_NAMES
+from costfit_gui.words.runs.verdicts import STATUS_NAMES
 
 
 def ending_sentence(trace: Trace, verdict: Verdict) -> str:

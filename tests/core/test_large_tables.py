@@ -138,7 +138,9 @@ def test_a_refit_reaches_the_least_absolute_error_even_if_it_moves_far_or_rows_t
     y, terms = np.round(x + NOISE[: len(x)], digits), np.linalg.qr(np.vander(x, 3))[0].T
     errors = y - least_absolute(terms, y, None, no_checkpoint) @ terms
     is_kept = errors < 0.3
-    theta = AbsoluteRefits(terms, errors, np.ones(len(x)), no_checkpoint).without(np.flatnonzero(~is_kept))
+    theta = AbsoluteRefits(terms, errors, np.ones(len(x)), no_checkpoint).without(
+        np.flatnonzero(~is_kept), None
+    )
     least = -linprog(-errors[is_kept], A_eq=terms[:, is_kept], b_eq=np.zeros(3), bounds=(-1, 1)).fun
     assert np.abs(errors - theta @ terms)[is_kept].sum() == pytest.approx(least)
 

@@ -108,7 +108,7 @@ def test_an_equations_step_is_written_in_its_own_names(optimizer):
 def test_a_scaled_parameter_comes_with_its_real_value():
     lab = example_lab("avrami")
     snapshot = snapshot_at(run_to_end(prepare(lab.table, lab.model), RunSpec(steps=2)), 0)
-    real = worked_step(snapshot)[0].plain.partition("the real k is ")[2].partition(")")[0]
+    real = worked_step(snapshot)[0].plain.partition("the real k = ")[2].partition(")")[0]
     assert value_of(real) == pytest.approx(snapshot.readout[0], rel=1e-3)
 
 

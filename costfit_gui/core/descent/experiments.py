@@ -8,8 +8,8 @@ from typing import Literal
 import numpy as np
 
 from costfit_gui.core.arrays import Floats, Indices
-from costfit_gui.core.descent.abreast import states_abreast
 from costfit_gui.core.descent.diagnosis import status_of
+from costfit_gui.core.descent.leaps.abreast import states_abreast
 from costfit_gui.core.descent.learning_rate import is_batched, stability_limit, suggested_alpha
 from costfit_gui.core.descent.optimizers import Plain
 from costfit_gui.core.descent.spec import RunSpec

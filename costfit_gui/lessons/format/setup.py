@@ -42,7 +42,7 @@ from costfit_gui.lessons.format.varying import plain_id, student_hash
 from costfit_gui.settings.descent import SIGMA
 from costfit_gui.settings.setting import with_columns_found, with_formulas_read, with_values
 from costfit_gui.words.language import _, current_language
-from costfit_gui.words.runs import comparison_runs
+from costfit_gui.words.runs.names import comparison_runs
 
 
 @dataclass(frozen=True, eq=False)

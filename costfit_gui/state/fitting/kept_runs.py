@@ -20,7 +20,7 @@ from costfit_gui.state.jobs import Job
 from costfit_gui.state.running.runner import Runner
 from costfit_gui.state.session import Session
 from costfit_gui.words.language import UserError, _
-from costfit_gui.words.runs import comparison_runs, other_start_runs
+from costfit_gui.words.runs.names import comparison_runs, other_start_runs
 
 
 class KeptRunsEditor(QObject):

@@ -20,7 +20,7 @@ from costfit_gui.lessons.course import Course, Records
 from costfit_gui.state.jobs import Job
 from costfit_gui.state.running.runner import Frame
 from costfit_gui.state.session import Session
-from costfit_gui.words.runs import data_name
+from costfit_gui.words.runs.names import data_name
 
 
 @dataclass(frozen=True, eq=False)

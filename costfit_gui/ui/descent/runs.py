@@ -15,8 +15,8 @@ from costfit_gui.ui.widgets.basic import column, describe, label, plain_tip, pus
 from costfit_gui.ui.widgets.fields import NumberField
 from costfit_gui.ui.widgets.flow import Flow
 from costfit_gui.words.language import N_, _
-from costfit_gui.words.runs import earlier_data_name
-from costfit_gui.words.verdicts import STATUS_NAMES
+from costfit_gui.words.runs.names import earlier_data_name
+from costfit_gui.words.runs.verdicts import STATUS_NAMES
 
 
 class RunsPanel(DescentPanel):

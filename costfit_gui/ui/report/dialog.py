@@ -36,7 +36,7 @@ from costfit_gui.ui.widgets.dialogs import Dialog, room_for_dialog
 from costfit_gui.ui.widgets.fields import CheckBox
 from costfit_gui.words.language import _, ngettext
 from costfit_gui.words.results.typeset import printed_parameters
-from costfit_gui.words.runs import earlier_data_name
+from costfit_gui.words.runs.names import earlier_data_name
 
 TYPING_PAUSE_MS = 250
 SIZE = QSize(1080, 680)

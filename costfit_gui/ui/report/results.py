@@ -32,9 +32,9 @@ from costfit_gui.words.results.typeset import (
     printed_parameters,
     typeset_definitions,
 )
+from costfit_gui.words.runs.verdicts import status_sentence
 from costfit_gui.words.sheets import Entry, Sheet, headings
 from costfit_gui.words.typesetting import column_symbol, plain_symbol, typeset_text
-from costfit_gui.words.verdicts import status_sentence
 
 
 def write_data(paper: Paper, subject: Subject) -> None:

@@ -31,8 +31,8 @@ from costfit_gui.words.formulas import Line
 from costfit_gui.words.language import _
 from costfit_gui.words.results.scores import HELD_OUT_COSTS
 from costfit_gui.words.results.typeset import LEADING_COUNT
+from costfit_gui.words.runs.verdicts import status_sentence
 from costfit_gui.words.typesetting import plain_symbol, typeset_text, with_powers_of_ten
-from costfit_gui.words.verdicts import status_sentence
 from costfit_gui.words.worked_step import worked_step
 
 

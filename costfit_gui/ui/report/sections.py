@@ -14,7 +14,7 @@ from costfit_gui.state.session import Session
 from costfit_gui.ui.report import answers, kept, results, runs
 from costfit_gui.ui.report.section import Section, always, never
 from costfit_gui.words.language import UserError, _
-from costfit_gui.words.runs import name_with_data
+from costfit_gui.words.runs.names import name_with_data
 
 OWN_TEXT = "discussion"
 

@@ -18,7 +18,7 @@ from costfit_gui.ui.widgets.sheet import SheetView
 from costfit_gui.words.language import _
 from costfit_gui.words.results.groups import said_of_groups
 from costfit_gui.words.results.scores import comparison_sheet, score_sheet
-from costfit_gui.words.runs import data_name
+from costfit_gui.words.runs.names import data_name
 from costfit_gui.words.sheets import Sheet
 
 

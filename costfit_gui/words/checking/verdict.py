@@ -13,7 +13,7 @@ from costfit_gui.words.checking.causes import BOTH_SLOPES, CAUSES, SCALINGS, WIT
 from costfit_gui.words.checking.parts import advice_without_a_cause, cost_line, fixes, part_sentences
 from costfit_gui.words.language import _, ngettext
 from costfit_gui.words.refusals import listed
-from costfit_gui.words.verdicts import fix_label, status_sentence
+from costfit_gui.words.runs.verdicts import fix_label, status_sentence
 
 
 def fault_name(candidate: CandidateProgram) -> str:

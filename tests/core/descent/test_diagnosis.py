@@ -24,7 +24,7 @@ from costfit_gui.core.models.spec import FunctionSpec, ModelSpec
 from costfit_gui.core.models.typed_function import prepare_function
 from costfit_gui.core.refusal import Refusal
 from costfit_gui.files.examples import example_lab
-from costfit_gui.words.verdicts import SENTENCES, fix_label, status_sentence
+from costfit_gui.words.runs.verdicts import SENTENCES, fix_label, status_sentence
 from tests.core.descent.test_training import CAUSES as NETWORK_CAUSES
 from tests.core.textbook import FIVE_HOUSES, THREE_POINTS, problem_of, sample, table_of
 

@@ -2,9 +2,9 @@ from dataclasses import replace
 
 import pytest
 
-from costfit_gui.core.descent.abreast import states_abreast
 from costfit_gui.core.descent.diagnosis import diagnose
 from costfit_gui.core.descent.experiments import compare_alphas, sweep_alphas
+from costfit_gui.core.descent.leaps.abreast import states_abreast
 from costfit_gui.core.descent.spec import RunSpec
 from costfit_gui.core.descent.trace import run_to_end
 from costfit_gui.core.lab.presets import PRESETS

@@ -7,7 +7,7 @@ from costfit_gui.core.descent.diagnosis import diagnose
 from costfit_gui.core.descent.spec import RunSpec
 from costfit_gui.core.descent.trace import run_to_end
 from costfit_gui.words.language import set_language
-from costfit_gui.words.verdicts import status_sentence
+from costfit_gui.words.runs.verdicts import status_sentence
 from tests.core.textbook import FIVE_HOUSES, THREE_POINTS, problem_of, sample
 
 X, Y = sample("linear", 40, 2)

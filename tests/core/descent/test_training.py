@@ -13,7 +13,7 @@ from costfit_gui.core.lab.generate import Recipe, generate
 from costfit_gui.core.lab.lab import Lab
 from costfit_gui.core.models.fitting import prepare
 from costfit_gui.core.results.wild_rows import wild_rows
-from costfit_gui.words.verdicts import fix_label, status_sentence
+from costfit_gui.words.runs.verdicts import fix_label, status_sentence
 from tests.core.textbook import table_of
 
 RANDOM = np.random.default_rng(0)

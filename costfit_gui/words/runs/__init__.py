@@ -1,0 +1,1 @@
+"""Words for runs: their names, and how they ended."""
