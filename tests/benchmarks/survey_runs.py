@@ -1,7 +1,7 @@
 """Lists default runs, Compare α and Sweep by how long they take, under each loss, optimizer and batch size.
 
 Run it with `python -m tests.benchmarks.survey_runs [PATTERN]`, which times the cases whose names match.
-A case is cut off at its limit, and its wait (~) is then estimated from the share that was done.
+A case is cut off at five times its limit, and its wait (~) is then estimated from the share that was done.
 """
 
 import re
@@ -25,6 +25,7 @@ from costfit_gui.core.models.fitting import prepare
 from costfit_gui.core.models.spec import ModelSpec
 from costfit_gui.core.refusal import Refusal
 
+PATIENCE = 5
 LIMITS = {1000: 1.0, 200_000: 5.0}
 Y, TWO_CLASSES, FOUR_CLASSES, SIGMA, WIDE = 50, 51, 52, 53, tuple(range(50))
 LOGISTIC, SOFTMAX = {"model": "logistic", "y": TWO_CLASSES}, {"model": "softmax", "y": FOUR_CLASSES}
@@ -82,7 +83,7 @@ def timed(work, problem, run, limit):
     began, share, outcome = process_time(), 0, ""
 
     def checkpoint():
-        if process_time() > began + limit:
+        if process_time() > began + PATIENCE * limit:
             raise Overdue
 
     try:
