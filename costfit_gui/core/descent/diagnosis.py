@@ -10,7 +10,7 @@ from costfit_gui.core.descent.forecast import steps_to_converge
 from costfit_gui.core.descent.learning_rate import stability_limit, steps_needed, suggested_alpha
 from costfit_gui.core.descent.network_diagnosis import network_verdict
 from costfit_gui.core.descent.spec import DEFAULT_STEPS, MIN_ALPHA
-from costfit_gui.core.descent.staying import is_above_exact_limit, is_passing_through, is_unstable_at
+from costfit_gui.core.descent.staying import is_above_exact_limit, is_unstable_at, step_of_leaving
 from costfit_gui.core.descent.trace import Trace
 from costfit_gui.core.descent.update import NEWTON_LIMIT, most_steps
 from costfit_gui.core.descent.verdict import (
@@ -101,7 +101,7 @@ class _Diagnoser:
         is_resting = trace.ending == "arrived" or (
             goal
             and goal.first_reached(trace.thetas[-1:], trace.costs[-1:]) is not None
-            and not is_passing_through(trace.update, trace.states[-1], trace.steps, goal, checkpoint)
+            and not step_of_leaving(trace.update, trace.states[-1], trace.steps, goal, checkpoint)
         )
         return self._converged() if is_resting else None
 

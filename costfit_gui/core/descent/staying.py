@@ -18,18 +18,19 @@ WORTH_WAITING = 0.2
 """A jittering run goes on if its remaining steps could close this share of the gap to the least J."""
 
 
-def is_passing_through(
+def step_of_leaving(
     update: Update, state: Floats, step: int, convergence: Convergence, checkpoint: Checkpoint
-) -> bool:
-    """Whether a run that is at the minimum in this state leaves it again in one of its next steps."""
+) -> int | None:
+    """Return the step at which a run that is at the minimum in this state leaves it, or None if it stays."""
     states = np.array([state] * (STEPS_AT_A_TIME + 1))
     for first in paced(range(step, step + _steps_ahead(update), STEPS_AT_A_TIME), checkpoint):
         update.advance(update.problem.cost, states, first)
         thetas = states[1:, 0]
-        if not (convergence.misses(thetas, update.costs_at(thetas)) <= 1).all():
-            return True
+        is_there = (convergence.misses(thetas, update.costs_at(thetas)) <= 1).all(axis=1)
+        if not is_there.all():
+            return first + 1 + int(is_there.argmin())
         states[0] = states[-1]
-    return False
+    return None
 
 
 def _steps_ahead(update: Update) -> int:

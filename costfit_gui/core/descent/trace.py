@@ -15,9 +15,9 @@ from costfit_gui.core.descent.staying import (
     can_jitter_for_good,
     can_rest_elsewhere,
     is_at_rest,
-    is_passing_through,
     is_unstable_at,
     jitters_for_good,
+    step_of_leaving,
 )
 from costfit_gui.core.descent.stepper import SPARE_ROOM, KnownSteps, Stepper
 from costfit_gui.core.descent.training import train
@@ -180,6 +180,8 @@ class _EndFinder:
         self._ends_at_rest = may_end_early and can_rest_elsewhere(start.update)
         self._convergence: Convergence | None = None
         self._ceiling: float | None = None
+        self._away_at = 0
+        """The run is known to be away from the minimum at this step, so it cannot have arrived before."""
         self.next_review = 0 if start.run.stop_early else start.update.step_limit
 
     @np.errstate(all="ignore")
@@ -201,18 +203,20 @@ class _EndFinder:
         is_due = last == self.next_review
         is_worth_a_search = is_due if end is None else end[1] != "growth"
         has_new_minimum = is_worth_a_search and self._review(thetas[last], last)
-        step, goal = max(0 if has_new_minimum else first_new, free_from), self._convergence
+        step, goal = (
+            max(0 if has_new_minimum else max(first_new, self._away_at), free_from),
+            self._convergence,
+        )
         while (
             goal and (hit := goal.first_reached(thetas[step : last + 1], costs[step : last + 1])) is not None
         ):
             step += hit
             # An unstable run ends here too, and the verdict then says that it would not stay.
-            will_never_rest = is_unstable_at(self._update, step, goal)
-            if will_never_rest or not is_passing_through(
-                self._update, states[step], step, goal, self._checkpoint
-            ):
+            if is_unstable_at(self._update, step, goal):
                 return step, "arrived"
-            step += 1
+            if (leaving := step_of_leaving(self._update, states[step], step, goal, self._checkpoint)) is None:
+                return step, "arrived"
+            step = self._away_at = leaving
         if is_due and not end and self._ends_at_rest and is_at_rest(self._update, thetas):
             return last, "rest"
         if is_due and not end and self._ends_in_jitter and jitters_for_good(self._update, thetas, costs):
