@@ -98,9 +98,8 @@ def _lines(query: Query, page_run: PageRun) -> list[Line]:
         spec = page_run.lab.bias_variance
         return [expectation_sum(typed_distribution(spec.values, spec.probabilities), "X", most_terms=10)]
     if page_run.workspace == "bias_variance":
-        return [
-            Line(f"{' + '.join(map(shown, page_run.errors.parts.values()))} = {shown(page_run.errors.total)}")
-        ]
+        errors = page_run.study.errors
+        return [Line(f"{' + '.join(map(shown, errors.parts.values()))} = {shown(errors.total)}")]
     if page_run.workspace != "fit":
         return []
     problem, snapshot = page_run.regression, page_run.at(step)

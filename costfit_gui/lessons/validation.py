@@ -83,8 +83,8 @@ def try_setup(setup: Setup, course: Course) -> None:
     if setup.panels == ():
         return
     if setup.workspace == "bias_variance":
-        spec = page_run.training_sets.spec
-        chosen_candidate(page_run.training_sets)  # This reads the typed equations.
+        spec = page_run.study.training_sets.spec
+        chosen_candidate(page_run.study.training_sets)  # This reads the typed equations.
         typed_distribution(spec.values, spec.probabilities)
     else:
         starting_point(page_run.problem, page_run.run)

@@ -210,10 +210,11 @@ def with_values(lab: Lab, values: Mapping[Setting, Any]) -> Lab:
             part, _dot, name = path.rpartition(".")
             parts[part][name] = value
     workspace: Workspace = next((each.workspace for each in values if each.path.startswith("run.")), "fit")
-    lab = (
-        lab.with_model(**parts["model"]).with_study(**parts["bias_variance"]).with_results(**parts["results"])
-    )
-    lab = replace(lab, function=replace(lab.function, **parts["function"]), **parts[""])
+    lab = lab.with_model(**parts["model"])
+    lab = lab.with_study(**parts["bias_variance"]) if parts["bias_variance"] else lab
+    lab = lab.with_results(**parts["results"]) if parts["results"] else lab
+    if parts["function"] or parts[""]:
+        lab = replace(lab, function=replace(lab.function, **parts["function"]), **parts[""])
     return lab.with_run(workspace, **parts["run"])
 
 

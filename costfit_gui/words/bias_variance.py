@@ -8,7 +8,8 @@ from costfit_gui.core.bias_variance.expectation import Distribution
 from costfit_gui.core.bias_variance.fan import Fan
 from costfit_gui.core.bias_variance.parameters import MeanParameter
 from costfit_gui.core.bias_variance.sets import Bootstrap, Simulation, TrainingSets
-from costfit_gui.core.bias_variance.sweeps import FitQuality, Sweep
+from costfit_gui.core.bias_variance.spec import FitQuality
+from costfit_gui.core.bias_variance.sweeps import Sweep
 from costfit_gui.core.digits import LONGEST_INTEGER, shown, shown_to
 from costfit_gui.core.tolerances import SUM_ROUNDING
 from costfit_gui.words.cells import date_text

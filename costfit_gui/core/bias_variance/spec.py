@@ -7,6 +7,7 @@ from costfit_gui.core.descent.spec import MAX_ALPHA, MAX_STEPS, MIN_ALPHA
 from costfit_gui.core.models.spec import MAX_DEGREE, MAX_L2, require_range
 from costfit_gui.core.refusal import MAX_SEED, Refusal, bounded, check_bounds
 
+FitQuality = Literal["underfits", "best", "close", "overfits"]
 Source = Literal["truth", "table"]
 Spacing = Literal["even", "random"]
 Against = Literal["degree", "l2", "points", "step"]

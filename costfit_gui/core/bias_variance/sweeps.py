@@ -13,12 +13,11 @@ from costfit_gui.core.bias_variance.candidates import Candidate, chosen_candidat
 from costfit_gui.core.bias_variance.errors import Errors, measure
 from costfit_gui.core.bias_variance.fitting import MAX_BASIS_SIZE
 from costfit_gui.core.bias_variance.sets import Simulation, TrainingSets
-from costfit_gui.core.bias_variance.spec import MIN_POINTS, Against
+from costfit_gui.core.bias_variance.spec import MIN_POINTS, Against, FitQuality
 from costfit_gui.core.bias_variance.steps import ROUND_NUMBERS, stopped_candidates
 from costfit_gui.core.models.spec import MAX_DEGREE
 from costfit_gui.core.pacing import Checkpoint, no_checkpoint
 
-FitQuality = Literal["underfits", "best", "close", "overfits"]
 Along = Against | Literal["equation_number"]
 
 MOST_PARAMETERS_UNASKED = 40

@@ -83,7 +83,8 @@ class ModelSpec:
         if round(self.test_fraction + self.validation_fraction, 9) > LARGEST_SHARE:
             raise Refusal("shares_too_large", limit=LARGEST_SHARE)
         if not (
-            0 < len(self.hidden or ()) <= MAX_LAYERS and set(self.hidden) <= set(range(1, MAX_UNITS + 1))
+            0 < len(self.hidden or ()) <= MAX_LAYERS
+            and all(each in range(1, MAX_UNITS + 1) for each in self.hidden)
         ):
             raise Refusal("bad_layers", setting="model.hidden", layers=MAX_LAYERS, units=MAX_UNITS)
         object.__setattr__(self, "hidden", tuple(map(int, self.hidden)))

@@ -105,7 +105,7 @@ def _other_valley(attempt: PageRun, page: PageRun, _within: float) -> str:
 
 
 def _missed_fit_quality(wanted: tuple[str, ...], attempt: PageRun, _page: PageRun, _within: float) -> str:
-    verdict = attempt.sweep.verdict(attempt.errors)
+    verdict = attempt.study.sweep.verdict(attempt.study.errors)
     if verdict in wanted:
         return ""
     return {
@@ -121,6 +121,6 @@ goal("best-model", BIAS_VARIANCE)(partial(_missed_fit_quality, ("best", "close")
 
 @goal("test-error-below", BIAS_VARIANCE, "within")
 def _test_error_below(attempt: PageRun, _page: PageRun, within: float) -> str:
-    error = attempt.errors.test
+    error = attempt.study.errors.test
     missing = _("The test error is {error}, and the goal is {enough} or less.")
     return "" if error <= within else missing.format(error=shown(error), enough=shown(within))

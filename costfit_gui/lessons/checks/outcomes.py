@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import get_args
 
-from costfit_gui.core.bias_variance.sweeps import FitQuality
+from costfit_gui.core.bias_variance.spec import FitQuality
 from costfit_gui.core.descent.diagnosis import status_of
 from costfit_gui.core.descent.verdict import Status
 from costfit_gui.core.tolerances import SUM_ROUNDING
@@ -40,4 +40,4 @@ def _direction(page_run: PageRun, query: Query) -> str:
 
 @outcome("fit", BIAS_VARIANCE, outcomes=get_args(FitQuality))
 def _fit(page_run: PageRun, _query: Query) -> str:
-    return page_run.sweep.verdict(page_run.errors)
+    return page_run.study.sweep.verdict(page_run.study.errors)

@@ -3,19 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
-from costfit_gui.core.bias_variance.errors import Errors
-from costfit_gui.core.bias_variance.fitting import affordable
-from costfit_gui.core.bias_variance.sets import TrainingSets, training_sets
-from costfit_gui.core.bias_variance.sweeps import (
-    Sweep,
-    chosen_errors,
-    compared_along,
-    shown_degrees,
-    sweep_degrees,
-    sweep_rivals,
-)
 from costfit_gui.core.descent.diagnosis import diagnose
 from costfit_gui.core.descent.snapshot import Snapshot, snapshot_at
 from costfit_gui.core.descent.spec import RunSpec
@@ -30,6 +19,9 @@ from costfit_gui.core.pacing import Checkpoint, no_checkpoint
 from costfit_gui.core.results.results import FitRecord, record_alone
 from costfit_gui.core.results.trained import fit_at
 from costfit_gui.words.language import UserError, _
+
+if TYPE_CHECKING:
+    from costfit_gui.lessons.checks.page_study import PageStudy
 
 FIT: tuple[Workspace, ...] = ("fit",)
 DESCENT: tuple[Workspace, ...] = ("fit", "function")
@@ -179,22 +171,7 @@ class PageRun:
         return self.kept(("record", with_folds), make)
 
     @cached_property
-    def degrees(self) -> Sweep:
-        return sweep_degrees(self.training_sets, checkpoint=self.checkpoint)
+    def study(self) -> "PageStudy":
+        from costfit_gui.lessons.checks.page_study import PageStudy  # Only here, to keep start-up light.
 
-    @cached_property
-    def sweep(self) -> Sweep:
-        """The models among which the page's own is judged. A page that plots λ is judged by degree."""
-        sets = self.training_sets
-        return (
-            self.degrees if compared_along(sets) in ("degree", "l2") else sweep_rivals(sets, self.checkpoint)
-        )
-
-    @property
-    def training_sets(self) -> TrainingSets:
-        sets = training_sets(self.lab.bias_variance, self.lab.table, self.lab.model)
-        return affordable(sets, shown_degrees(sets)[-1])
-
-    @cached_property
-    def errors(self) -> Errors:
-        return chosen_errors(self.training_sets, self.sweep, self.checkpoint)
+        return PageStudy(self.lab, self.checkpoint)

@@ -200,24 +200,24 @@ def _expectation(page_run: PageRun, _query: Query) -> float:
 @quantity("variance", BIAS_VARIANCE)
 @quantity("noise", BIAS_VARIANCE)
 def _part(page_run: PageRun, query: Query) -> float:
-    return _given(page_run.errors.parts.get(query.check.replace("-", "_")))
+    return _given(page_run.study.errors.parts.get(query.check.replace("-", "_")))
 
 
 @quantity("expected-error", BIAS_VARIANCE)
 def _expected_error(page_run: PageRun, _query: Query) -> float:
-    return page_run.errors.total
+    return page_run.study.errors.total
 
 
 @quantity("training-error", BIAS_VARIANCE)
 def _training_error(page_run: PageRun, _query: Query) -> float:
-    return page_run.errors.train
+    return page_run.study.errors.train
 
 
 @quantity("test-error", BIAS_VARIANCE)
 def _test_error(page_run: PageRun, _query: Query) -> float:
-    return page_run.errors.test
+    return page_run.study.errors.test
 
 
 @quantity("best-degree", BIAS_VARIANCE)
 def _best_degree(page_run: PageRun, _query: Query) -> float:
-    return page_run.degrees.best.degree
+    return page_run.study.degrees.best.degree

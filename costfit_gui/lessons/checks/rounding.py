@@ -125,7 +125,7 @@ def zero_margin(value: float, compute: Compute, page_run: PageRun, query: Query,
     if query.check == "expectation":
         margin = NOISE * float(np.abs(typed_distribution(page_run.lab.bias_variance.values).values).max())
     elif page_run.workspace == "bias_variance":  # These are squared errors, and a constant fit has the most.
-        margin = NOISE**2 * page_run.degrees.errors[0].test
+        margin = NOISE**2 * page_run.study.degrees.errors[0].test
     elif page_run.workspace == "fit":
         model = page_run.lab.model
         columns = model.x if model.has_classes else model.columns[-1:]

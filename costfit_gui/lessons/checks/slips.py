@@ -131,16 +131,19 @@ def _error_slips(right: float, page_run: PageRun, query: Query) -> Slips:
         hint = _("Your answer treats the values as equally likely, and here they are not.")
         yield float(values.mean()), Slip(_("ignored the probabilities"), hint)
     elif query.check in ("expected-error", "test-error"):
-        rest = page_run.errors.total - spec.noise**2
+        rest = page_run.study.errors.total - spec.noise**2
         hint = _("Your answer is bias² + variance. The noise σ² is part of the error too.")
         yield rest, Slip(_("left out σ²"), hint)
         yield rest + spec.noise, Slip(_("took σ for σ²"), _("Your answer adds σ. Add σ² instead."))
         yield (
-            page_run.errors.train,
+            page_run.study.errors.train,
             Slip(_("mixed up training and test"), _("Your answer is the training error.")),
         )
     elif query.check == "training-error":
-        yield page_run.errors.test, Slip(_("mixed up training and test"), _("Your answer is the test error."))
+        yield (
+            page_run.study.errors.test,
+            Slip(_("mixed up training and test"), _("Your answer is the test error.")),
+        )
     else:
         hint = _("Your answer is the square root of the right value. Square it.")
         yield math.sqrt(right), Slip(_("did not square"), hint)

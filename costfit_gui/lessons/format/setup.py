@@ -56,7 +56,7 @@ class Setup:
         """The name of the screen as the lesson file spells it, such as "bias-variance"."""
         return str(self.settings.get("workspace", "fit"))
 
-    @property
+    @cached_property
     def workspace(self) -> Workspace:
         return WORKSPACES[self.screen]
 
@@ -104,7 +104,7 @@ class Setup:
     def _has_table(self) -> bool:
         return self.workspace == "fit" or self.settings.get("source") == "table"
 
-    @property
+    @cached_property
     def uses_class_data(self) -> bool:
         return self._has_table and self.settings.get("data", CLASS_DATA) == CLASS_DATA
 

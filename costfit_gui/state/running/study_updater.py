@@ -1,11 +1,10 @@
 """Keeps the bias-variance study in step with the lab, and plays its training sets."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QTimer, Slot
 
 from costfit_gui.core.bias_variance.sets import training_sets
-from costfit_gui.core.bias_variance.study import Study, preview_sets, study_of, study_settings
 from costfit_gui.core.lab.lab import Lab
 from costfit_gui.core.models import LINEAR, LOGISTIC, SOFTMAX
 from costfit_gui.core.refusal import Refusal
@@ -13,6 +12,9 @@ from costfit_gui.state.changes import ChangeTracker
 from costfit_gui.state.document import Document
 from costfit_gui.state.jobs import Job, Worker
 from costfit_gui.state.running.player import Player
+
+if TYPE_CHECKING:
+    from costfit_gui.core.bias_variance.study import Study
 
 GRACE_MS = 500
 SLOW_MS = 600
@@ -80,10 +82,13 @@ class StudyUpdater(Player):
     def _follow_lab(self) -> None:
         if not self._is_active:
             return
+        # Only here, to keep start-up light.
+        from costfit_gui.core.bias_variance.study import preview_sets, study_of, study_settings
+
         lab, earlier = self.document.lab, self._whole
         spec, model = lab.bias_variance, as_studied(lab).model
 
-        def work(worker: Worker) -> Study | Refusal:
+        def work(worker: Worker) -> "Study | Refusal":
             try:
                 sets = training_sets(spec, lab.table, model)
                 if preview := preview_sets(sets):
@@ -98,13 +103,13 @@ class StudyUpdater(Player):
                 self._slow_timer.start()
         self._show()
 
-    def _accept(self, result: Study | Refusal) -> None:
-        self.study, self.refusal = (result, None) if isinstance(result, Study) else (None, result)
+    def _accept(self, result: "Study | Refusal") -> None:
+        self.study, self.refusal = (None, result) if isinstance(result, Refusal) else (result, None)
         self._whole, self.is_slow = self.study, False
         self._slow_timer.start()  # Newer work may be waiting its turn.
         self._show()
 
-    def _accept_preview(self, study: Study) -> None:
+    def _accept_preview(self, study: "Study") -> None:
         self.study, self.refusal, self.is_slow = study, None, True
         self._show()
 
