@@ -16,7 +16,7 @@ from costfit_gui.core.lab.choices import (
     with_target,
 )
 from costfit_gui.core.lab.columns import with_definitions
-from costfit_gui.core.lab.equations import with_equation
+from costfit_gui.core.lab.equations import require_factors_apart, with_equation
 from costfit_gui.core.lab.held_out import with_held_out, with_held_out_file
 from costfit_gui.core.lab.joining import side_by_side
 from costfit_gui.core.lab.lab import Lab
@@ -168,6 +168,8 @@ def _with_settings(lab: Lab, options: argparse.Namespace) -> Lab:
         y = default_y(table, (*x, *grouping))
     x = x or tuple(column for column in lab.model.x if column != y) or default_x(table, y, grouping)
     lab = with_formulas_read(with_values(lab, values | {X: x, Y: y}), values)
+    if EQUATION_TEXT in values:
+        require_factors_apart(lab)
     for column in values.get(SWAP, ()):
         if not is_two_valued(table, column):
             raise UserError(

@@ -8,7 +8,7 @@ from costfit_gui.core.descent.optimizers import OPTIMIZERS
 from costfit_gui.core.digits import shown
 from costfit_gui.core.lab.choices import with_inputs, with_model_kind, with_target
 from costfit_gui.core.lab.columns import with_condition
-from costfit_gui.core.lab.equations import with_equation, with_law, with_loss_formula
+from costfit_gui.core.lab.equations import with_law, with_loss_formula, with_typed_equation
 from costfit_gui.core.models.losses import LOSSES
 from costfit_gui.core.parts import takes
 from costfit_gui.settings.held_out import HELD_OUT
@@ -136,7 +136,7 @@ EQUATION_TEXT = Setting(
     part_of=("model",),
     summary=str,
     symbol="f =",
-    choose=with_equation,
+    choose=with_typed_equation,
 )
 LAW = replace(
     EQUATION_TEXT,

@@ -2,7 +2,11 @@
 
 import pytest
 
+from costfit_gui.core.data.table import Table
 from costfit_gui.core.formula import parse_equation
+from costfit_gui.core.lab.equations import with_typed_equation
+from costfit_gui.core.lab.lab import Lab
+from costfit_gui.core.models.spec import ModelSpec
 from costfit_gui.core.models.typed_function import parse_function
 from costfit_gui.core.refusal import Refusal
 from costfit_gui.core.typed_numbers import typed_number, typed_numbers
@@ -43,3 +47,10 @@ def test_a_function_has_only_its_own_variables(text, names):
 
 def test_a_list_loses_only_the_brackets_around_it():
     assert (typed_numbers("(1/2), (1/4)"), typed_numbers("((1+2)/3, 4)")) == ((0.5, 0.25), (1, 4))
+
+
+def test_a_greek_letter_joined_to_an_input_is_not_taken_for_a_parameter():
+    lab = Lab(Table.of_numbers(**{"f (Hz)": [1, 2, 3], "X": [2, 5, 3]}), model=ModelSpec((0,), 1))
+    with pytest.raises(Refusal, match="function_joined_names"):
+        with_typed_equation(lab, "A/((1 − (f/n)²)² + (2ζf/n)²)")
+    assert "δf" in with_typed_equation(lab, "A*exp(-(f/δf)²)").model.equation

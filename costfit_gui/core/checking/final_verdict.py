@@ -52,7 +52,8 @@ def _by_programs(
 ) -> PartVerdicts:
     """Call a part right, or wrong, if it is so in every program that gives these numbers."""
     problem, alignment, first = finding.problem, finding.alignment, programs[0]
-    has_moved = bool(alignment.timing.steps(finding.history, slice(None))[-1])
+    at = alignment.timing.steps(finding.history, slice(None))
+    has_moved, are_single = bool(at[-1]), bool((np.diff(at) == 1).all())
     updates = {each.has_right_update for each in programs}
     steps, cost = own.steps, own.cost
     if len(updates) > 1 or not has_moved:
@@ -60,13 +61,15 @@ def _by_programs(
         update = None
     elif update := updates.pop():
         steps = (IS_RIGHT,) * len(steps)
-    elif any(each.differs for each in steps):
+    elif are_single and any(each.differs for each in steps):
         steps = tuple(replace(each, is_right=False) if each.differs else each for each in steps)
     elif len(programs) == 1 and not (
         first.update.is_only_in_programs or first.update.turns or first.update.log_loss_slopes
     ):
         factors = first.update.factors(len(steps), len(problem.data.rows.y)).tolist()
         steps = tuple(Ratio(each == 1, each, differs=each != 1) for each in factors)
+    elif not are_single:  # Over several steps, one parameter's error spreads to the others.
+        steps = tuple(map(inconclusive, steps))
 
     costs = {each.has_right_cost for each in programs} if COST in alignment.layout else set()
     if costs == {True}:

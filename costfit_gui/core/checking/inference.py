@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from costfit_gui.core.arrays import Floats, Indices
+from costfit_gui.core.checking.far_rows import alphas_for_far_rows
 from costfit_gui.core.checking.history import COST, REPLAY_ROUNDING, Alignment, History, alignments
 from costfit_gui.core.digits import rounded
 from costfit_gui.core.models.costs import SquaredCost, cost_at
@@ -162,10 +163,12 @@ def likely_alphas(
     The caller must still test each against the whole history.
     """
     misfits = Misfits(problem, history, start, checkpoint)
-    usable = list(filter(misfits.last_step, readings))
-    at_the_start = misfits.of(usable, np.ones(1), last=0)[:, 0]  # No α can mend the numbers of step 0.
-    if not (usable := list(compress(usable, at_the_start < LARGEST_MISFIT))):
-        return []
+    at_the_start = misfits.of(readings, np.ones(1), last=0)[:, 0]  # No α can mend the numbers of step 0.
+    possible = list(compress(readings, at_the_start < LARGEST_MISFIT))
+    far = [each for each in possible if not misfits.last_step(each) and history.labels is not None]
+    from_afar = alphas_for_far_rows(problem, history, far, start, checkpoint)
+    if not (usable := list(filter(misfits.last_step, possible))):
+        return from_afar
     grid = TRIED_ALPHAS * 2 / problem.largest_curvature
     coarse = np.pad(misfits.of(usable, grid), ((0, 0), (1, 1)), constant_values=np.inf)
     dips = np.argwhere((coarse[:, 1:-1] < coarse[:, :-2]) & (coarse[:, 1:-1] <= coarse[:, 2:]))
@@ -182,7 +185,7 @@ def likely_alphas(
             found += [(digits_of(each), lead.misfit, each) for each in alphas]
     closest = min((misfit for _digits, misfit, _alpha in found), default=0)
     close = [alpha for _digits, misfit, alpha in sorted(found) if misfit <= 100 * closest + CLOSE_MISFIT]
-    return list(dict.fromkeys(map(float, close)))
+    return list(dict.fromkeys(map(float, [*from_afar, *close])))
 
 
 def digits_of(alpha: float) -> int:

@@ -170,11 +170,16 @@ class SweepPoint:
     last_cost: float
 
 
+def seldom_converges(problem: Problem, run: RunSpec) -> bool:
+    """Whether the run is on batches or on a kink, where it jitters about the minimum at any α."""
+    return is_batched(problem, run) or bool(problem.data and problem.data.loss.has_kink)
+
+
 def sweep_alphas(
     problem: Problem, run: RunSpec, checkpoint: Checkpoint = no_checkpoint
 ) -> Iterator[SweepPoint]:
     """Yield the outcome for each α of a sweep, from the largest down, as those runs are the quickest."""
-    jitters = is_batched(problem, run) or (problem.data and problem.data.loss.has_kink)
+    jitters = seldom_converges(problem, run)
     run = _affordable(
         problem, run, JITTERY_SWEEP_STEPS if jitters and not problem.is_trained else SWEEP_STEPS
     )

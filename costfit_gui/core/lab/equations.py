@@ -20,6 +20,8 @@ from costfit_gui.core.tokens import name_among, respelled, written_name
 from costfit_gui.core.tolerances import SUM_ROUNDING
 
 RELATIVE_LAWS = ("power", "arrhenius", "arrhenius-kelvin")
+GREEK_FACTOR = re.compile("[α-γε-ω][A-Za-z]")
+"""Before an input, as in ωt, a Greek letter is a factor. A δ is not, as it marks a change."""
 TWO_SIDES = re.compile(r"((?:\[[^\]]*\]|[^=<>!\[])*)=(.*)", re.DOTALL)
 
 
@@ -87,6 +89,22 @@ def with_equation(lab: Lab, typed: str) -> Lab:
     kept = {each: _still_known(getattr(lab.model, each), lab, names) for each in ("guess", "hold")}
     x = tuple(table.places[name] for name in read.columns)
     return lab.with_model(model=EQUATION.name, equation=read.text, x=x, y=read.y, **kept)
+
+
+def require_factors_apart(lab: Lab) -> None:
+    """Refuse an equation in which a product such as ωt would silently be one parameter."""
+    inputs = input_names(lab)
+    for name in parameters_of(lab.model.equation, inputs) if lab.model.equation else ():
+        if GREEK_FACTOR.fullmatch(name) and name_among(name[1], inputs, keeps_case=True):
+            raise Refusal("function_joined_names", name=name, product="*".join(name))
+
+
+def with_typed_equation(lab: Lab, typed: str) -> Lab:
+    """Do as `with_equation` does, and question a new equation. One that the lab already holds is accepted."""
+    changed = with_equation(lab, typed)
+    if typed != lab.model.equation:
+        require_factors_apart(changed)
+    return changed
 
 
 def with_law(lab: Lab, law: str) -> Lab:

@@ -19,8 +19,8 @@ MOST_VALLEYS = 3
 MARGIN = 0.1
 """A valley is out of view if it lies within this share of a range's ends."""
 LEAST_REACH = 2.0
-FAR_SIDE, STEEPER_SIDE = 2.5, 3
-"""A positive variable is shown up to this multiple of its valley, and down to this multiple of J's rise."""
+FAR_SIDE = 2.5
+"""A positive variable is shown up to this multiple of its valley, and down to where J is as high again."""
 
 
 def with_valleys_in_view(spec: FunctionSpec) -> FunctionSpec:
@@ -59,7 +59,7 @@ def _clear_of_zero(cost: FormulaCost, valleys: Floats, variable: int) -> tuple[f
     places = np.append(nearest[variable] * np.geomspace(0.85, 0.02, 40), high)
     thetas = np.where(np.arange(len(nearest)) == variable, places[:, None], nearest)
     *rises, far_rise = cost.values(thetas) - cost_at(cost, nearest)
-    count = np.minimum.accumulate(np.array(rises) <= STEEPER_SIDE * abs(far_rise)).sum()
+    count = np.minimum.accumulate(np.array(rises) <= abs(far_rise)).sum()
     return rounded(places[max(count - 1, 0)], 2), rounded(high, 2)
 
 

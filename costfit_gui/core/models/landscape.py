@@ -76,8 +76,11 @@ def contour_levels(grid: Grid) -> Floats:
     if not len(values):
         return values
     levels = np.unique(np.quantile(values, np.linspace(0.07, 0.97, CONTOUR_COUNT) ** 2))
-    tidy = np.array([float(f"{level:.2g}") for level in levels])
-    return tidy if len(levels) > 1 and np.all(np.abs(tidy - levels) < np.gradient(levels) / 3) else levels
+    for digits in (2, 3, 4) if len(levels) > 1 else ():
+        tidy = np.array([float(f"{level:.{digits}g}") for level in levels])
+        if np.all(np.abs(tidy - levels) < np.gradient(levels) / 3):
+            return tidy
+    return levels
 
 
 @np.errstate(all="ignore")

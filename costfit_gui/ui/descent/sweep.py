@@ -5,7 +5,7 @@ from PySide6.QtCore import Qt, Slot
 from PySide6.QtGui import QHideEvent
 
 from costfit_gui.core.arrays import Floats
-from costfit_gui.core.descent.experiments import SweepPoint
+from costfit_gui.core.descent.experiments import SweepPoint, seldom_converges
 from costfit_gui.core.descent.learning_rate import stability_limit
 from costfit_gui.core.digits import shown
 from costfit_gui.state.running.runner import Frame, Runner
@@ -20,8 +20,13 @@ from costfit_gui.ui.widgets.basic import LiveLabel, column
 from costfit_gui.words.language import N_, _
 
 
+def _is_judged_by_cost(frame: Frame) -> bool:
+    """The runs of a network, of batches or on a kink end at different J, so their steps say little."""
+    return frame.problem.is_trained or seldom_converges(frame.problem, frame.trace.run)
+
+
 class SweepPanel(DescentPanel):
-    """Plots the steps needed to converge against the learning rate α, or for a network the J reached."""
+    """Plots the steps needed to converge against the learning rate α, or else the J that each reaches."""
 
     name = "sweep"
     heading = N_("Sweep")
@@ -62,7 +67,7 @@ class SweepPanel(DescentPanel):
         best = min((p for p in self.points if p.has_arrived), key=lambda p: p.steps, default=None)
         if self.sweep.job.is_busy:
             self.hint.show_text(_("Trying each α…"))
-        elif frame.problem.is_trained and self.points:
+        elif _is_judged_by_cost(frame) and self.points:
             lowest = min(self.points, key=lambda point: point.last_cost)
             text = _("J ends lowest at α = {alpha}. Click to pick an α.")
             self.hint.show_text(text.format(alpha=shown(lowest.alpha)))
@@ -74,20 +79,20 @@ class SweepPanel(DescentPanel):
 
     def _draw_points(self, frame: Frame) -> None:
         if not self.points:
-            measure = _("Final J") if frame.problem.is_trained else _("steps to converge")
+            measure = _("Final J") if _is_judged_by_cost(frame) else _("steps to converge")
             self.plot.clear(_("learning rate α"), measure, _("Trying each α…"))
             return
         alphas = np.array([point.alpha for point in self.points])
         across = Axis(_("learning rate α"), alphas[-1] / 850, alphas[-1] * 1.25, is_log=True)
-        sketch, up = self._last_costs(alphas) if frame.problem.is_trained else self._steps(frame, alphas)
+        sketch, up = (self._last_costs if _is_judged_by_cost(frame) else self._steps)(frame, alphas)
         self.plot.set_axes(across, up)
         self.plot.set_backdrop(sketch)
 
-    def _last_costs(self, alphas: Floats) -> tuple[Sketch, Axis]:
-        """The runs of a network end at different J, so the one that ends soonest need not be the best."""
+    def _last_costs(self, frame: Frame, alphas: Floats) -> tuple[Sketch, Axis]:
         sketch, c = Sketch(), colours()
         costs = np.array([point.last_cost for point in self.points])
-        is_wild = np.array([point.status in ("diverged", "oscillating") for point in self.points])
+        wild = ("diverged", "oscillating") if frame.problem.is_trained else ("diverged",)
+        is_wild = np.array([point.status in wild for point in self.points])
         top = 1.2 * float((costs if is_wild.all() else costs[~is_wild]).max()) or 1.0
         sketch.line(alphas[~is_wild], costs[~is_wild], c.best, 1.5)
         label = _("after at most {steps} steps").format(steps=f"{self.points[0].step_limit:,}")
@@ -95,6 +100,10 @@ class SweepPanel(DescentPanel):
         if is_wild.any():
             sketch.dots(
                 alphas[is_wild], costs[is_wild].clip(max=top), c.error, 7, "triangle", label=_("unstable")
+            )
+        if 0 < (low := float(costs.min())) < top / 30:
+            return sketch, Axis(
+                _("{axis} (log scale)").format(axis=_("Final J")), low / 1.5, 1.3 * top, is_log=True
             )
         return sketch, Axis(_("Final J"), -0.04 * top, 1.06 * top)
 

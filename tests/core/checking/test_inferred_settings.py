@@ -126,3 +126,25 @@ def test_the_fix_for_several_inputs_gives_a_derivative_for_each():
     rows = run(np.array([SCALINGS["zscore"](each) for each in x]), y, 0.001, 8, ["no-average"])
     finding = checked(x, y, as_text(rows, "step,J,w1,w2,w3,b", ".6f", range(99)), 0.001)
     assert fix_lines(finding) == ["dw, db = X.T @ (f - y) / m, np.mean(f - y)"]
+
+
+@pytest.mark.parametrize(
+    ("count", "alpha", "every"), [(1500, 0.3, 100), (1500, 0.015, 1000), (30_000, 0.05, 100)]
+)
+@pytest.mark.parametrize("header", ["step,J,w1,w2,b", "step,J"])
+def test_alpha_is_inferred_from_rows_that_are_far_apart_on_a_large_table(count, alpha, every, header):
+    x, y = sample("logistic", count, inputs=2)
+    scaled = np.array([SCALINGS["zscore"](each) for each in x])
+    rows = run(scaled, y, alpha, 3 * every, is_logistic=True)[::every, : header.count(",")]
+    history = parse_history(as_text(rows, header, ".7f", range(0, 9999, every)))
+    finding = check_history(problem_of(x, y, model="logistic", scaled=True), RunSpec(), history, trusted=())
+    assert (finding.outcome, finding.inferred.alpha) == ("match", alpha)
+
+
+@pytest.mark.parametrize(("bug", "factors"), [("no-average", [9, 9]), ("sequential", [])])
+def test_rows_ten_steps_apart_say_nothing_false_of_a_single_step(bug, factors):
+    rows, problem = run(*LINE, 0.001, 50, [bug])[::10], problem_of(*LINE, scaled=False)
+    history = parse_history(as_text(rows, "step,J,w,b", ".6f", range(0, 99, 10)))
+    finding = check_history(problem, RunSpec(0.001), history, trusted=["alpha"])
+    assert finding.mistake == bug
+    assert [each.factor for each in finding.part_verdicts.steps if each.is_right is False] == factors

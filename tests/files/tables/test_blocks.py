@@ -226,3 +226,10 @@ def test_a_label_at_the_head_of_its_group_belongs_to_the_rows_below():
 
 def test_labels_that_come_again_are_not_filled_in():
     assert contents(read_text("result,n\npass,1\n,2\nfail,3\n,4\npass,5\n,6\n"))["result"][1] is None
+
+
+def test_one_odd_value_among_the_last_rows_does_not_part_them_from_the_table():
+    flows = [80, 80, 75, 62, 62, 62, 62, 62, 58, 58, 58, 58, 58, 58, 50, 50, 50, 50, 50, 56, 70]
+    acids = [89, 88, 90, 87, 87, 87, 93, 93, 87, 80, 89, 88, 82, 93, 89, 86, 72, 79, 80, 82, 91]
+    text = "flow,acid\n" + "".join(f"{flow},{acid}\n" for flow, acid in zip(flows, acids, strict=True))
+    assert not read_text(text).notes

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QLineEdit
 
 from costfit_gui.core.lab import edits
 from costfit_gui.core.models.losses import LogLoss, SquaredErrorOfSigmoid
+from tests.ui.student import numbers_in
 
 
 @pytest.fixture
@@ -248,3 +249,12 @@ def test_runs_on_other_data_are_listed_but_not_drawn(student):
     assert cells(student.panel("runs").table)[0][3] == "converged; on 47 houses (42 synthetic)"
     student.menu("example:houses")
     assert drawn() == ["α = 0.05"]
+
+
+def test_a_sweep_of_batches_offers_the_alpha_whose_j_ends_lowest(student):
+    student.open_lab(student.session.lab.with_model(scaled=True).with_run(batch_size=8))
+    panel = student.panel("sweep")
+    student.settle()
+    lowest = min(panel.points, key=lambda point: point.last_cost)
+    assert lowest.last_cost == pytest.approx(student.runner.frame.problem.optimum.cost, rel=1e-3)
+    assert numbers_in(panel.hint.text()) == [lowest.alpha]

@@ -102,6 +102,7 @@ def test_the_ranges_follow_the_valleys_until_they_are_typed(student):
     [
         ("4*((0.34/r)^12 - (0.34/r)^6)", [0.34 * 2 ** (1 / 6)]),
         ("2*pi*r^2 + 1000/r", [(250 / np.pi) ** (1 / 3)]),
+        ("2*(x*y + 64/x + 64/y)", [4, 4]),
     ],
 )
 def test_a_function_with_a_pole_at_0_is_shown_and_descended_beyond_it(student, text, valley):

@@ -40,7 +40,8 @@ def stray_tail(rows: Floats) -> int:
     for count in range(1, min(LOOK_AHEAD, len(rows) - LOOK_AHEAD + 1)):
         above, below = rows[:-count], rows[-count:]
         is_broken = any(_direction(column[:-count]) and not _direction(column) for column in rows.T)
-        if is_broken and judge_seam(above, below, False) == "ends":
+        are_far = [not all(map(_is_in_range, above.T, row[:, None])) for row in below]
+        if is_broken and 2 * sum(are_far) > count and judge_seam(above, below, False) == "ends":
             return count + (not continues_trend(above[:-1], above[-1:]))
     return 0
 
