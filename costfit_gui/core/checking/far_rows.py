@@ -10,7 +10,7 @@ import numpy as np
 
 from costfit_gui.core.arrays import Floats
 from costfit_gui.core.checking.history import COST, Alignment, History
-from costfit_gui.core.descent.spec import MAX_START, RunSpec
+from costfit_gui.core.descent.spec import MAX_ALPHA, MAX_START, MIN_ALPHA, RunSpec
 from costfit_gui.core.descent.trace import Trace, run_to_end
 from costfit_gui.core.digits import rounded
 from costfit_gui.core.models.problem import Fit
@@ -27,14 +27,13 @@ def alphas_for_far_rows(
     """Return round values of α that lead to about the second row, under any of these readings."""
     if not (readings and problem.has_bounded_curvature and history.row_count > 1):
         return []
-    cheap, first = (
-        replace(problem, cost=problem.drawn_cost, optimum=None),
-        tuple(start.clip(-MAX_START, MAX_START).tolist()),
-    )
+    cheap = replace(problem, cost=problem.drawn_cost, optimum=None)
+    first = tuple(start.clip(-MAX_START, MAX_START).tolist())
     most = min(MOST_STEPS, MOST_WORK // cheap.cost.size)
 
     def path(alpha: float, steps: int) -> Trace:
-        return run_to_end(cheap, RunSpec(alpha, min(steps, most), start=first, stop_early=False), checkpoint)
+        run = RunSpec(min(max(alpha, MIN_ALPHA), MAX_ALPHA), min(steps, most), start=first, stop_early=False)
+        return run_to_end(cheap, run, checkpoint)
 
     estimates, quickest = set(), path(1 / problem.largest_curvature, most)
     for reading in readings:

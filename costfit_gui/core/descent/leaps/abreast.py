@@ -8,11 +8,11 @@ import numpy as np
 
 from costfit_gui.core.arrays import Floats, blocks
 from costfit_gui.core.descent.spec import RunSpec
-from costfit_gui.core.descent.stepper import PLAIN_STEPS
 from costfit_gui.core.descent.update import Update
 from costfit_gui.core.models.problem import Problem
 from costfit_gui.core.pacing import Checkpoint, paced
 
+STEPS_AT_A_TIME = 20
 MOST_NUMBERS = 4_000_000
 """The runs that step together hold at most this many numbers."""
 
@@ -42,7 +42,7 @@ def _states_of(updates: list[Update], first: Floats, checkpoint: Checkpoint) -> 
     def gradient(thetas: Floats) -> Floats:
         return shared.gradient_at(next(step_numbers), thetas)
 
-    for step in paced(range(0, len(alphas), PLAIN_STEPS), checkpoint):
-        end = step + PLAIN_STEPS
+    for step in paced(range(0, len(alphas), STEPS_AT_A_TIME), checkpoint):
+        end = step + STEPS_AT_A_TIME
         shared.follow_at(alphas[step:end], gradient, states[step : end + 1], step)
     return states
