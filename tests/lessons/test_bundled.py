@@ -99,7 +99,7 @@ def test_what_the_pages_say_of_their_runs_is_true(course):
     no_sigmoid = course.page_run(task_at("logistic/no-sigmoid").setup)
     assert no_sigmoid.at(None).theta == pytest.approx([0.2, 0], abs=1e-6)
     assert no_sigmoid.problem.optimum.theta[0] > 0.9
-    errors = course.page_run(task_at("overfitting/two-errors").setup).sweep.errors
+    errors = course.page_run(task_at("overfitting/two-errors").setup).study.sweep.errors
     assert errors[15].train < errors[3].train < errors[3].test < errors[15].test
     assert errors[1].bias_squared > 10 * errors[1].variance
 

@@ -70,7 +70,7 @@ def test_the_verdict_offers_the_best_degree(student, degree, verdict):
 def test_the_picture_follows_a_dragged_slider_off_the_gui_thread(student, monkeypatch):
     threads, seen = set(), []
     monkeypatch.setattr(
-        "costfit_gui.state.running.study_updater.study_of",
+        "costfit_gui.core.bias_variance.study.study_of",
         lambda *a: threads.add(QThread.currentThread()) or study_of(*a),
     )
     slider = student.field("noise").slider
