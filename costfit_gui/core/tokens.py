@@ -36,14 +36,15 @@ RESERVED = {*CONSTANT_NAMES, *FUNCTION_NAMES, "and", "or", "not"} - ONLY_WHEN_CA
 RAISED_DIGITS, FRACTIONS = "⁰¹²³⁴⁵⁶⁷⁸⁹", "¼-¾⅐-⅞"
 IS_RAISED = re.compile(rf"\s*(?:\^|\*\*|[⁻{RAISED_DIGITS}])")
 WITH_UNIT = re.compile(r"(.+?)( ?)[(\[].*[)\]]")
-NAME = rf"[^\W\d{RAISED_DIGITS}{FRACTIONS}π][^\W{RAISED_DIGITS[1:]}π]*|π"
+NAME = rf"[^\W\d{RAISED_DIGITS}{FRACTIONS}πᐟ][^\W{RAISED_DIGITS[1:]}πᐟ]*|π"
 """A name may hold ⁰ or a fraction, as E⁰ and t½ do. Any other raised digit begins a power."""
+_RAISED_NUMBER = rf"[{RAISED_DIGITS}]{{1,9}}+(?![{RAISED_DIGITS}])"
 TOKEN = (
     r"(?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[-+]?[0-9]+)?)"
     r"|\[(?P<bracketed>(?:[^\]]|\]\])++)\]"
     r"""|(?P<word>"(?:[^"]|"")*+"|'[^']*'|[“”][^“”]*[“”]|[‘’][^‘’]*[‘’])"""
     r"|(?P<name>{phrases}" + NAME + r"|√)"
-    rf"|(?P<power>⁻?[{RAISED_DIGITS}]{{1,9}}+(?![{RAISED_DIGITS}]))"
+    rf"|(?P<power>⁻?{_RAISED_NUMBER})(?:[/⁄ᐟ](?P<root>{_RAISED_NUMBER}))?"
     rf"|(?P<fraction>(?<![\w])(?<![0-9] )[{FRACTIONS}])"
     r"|\*\*|[<>=!]=|<>|\S"
 )
@@ -116,13 +117,18 @@ def tokens_of(
                     raise Refusal("formula_one_column", function=name.lower())
             yield Token(*_meaning(name, variable, after, variables, is_open), span)
         elif match["power"]:
-            yield Token("symbol", f"** {int(unicodedata.normalize('NFKC', found).replace('−', '-'))}.0", span)
+            power, root = (int(_lowered(each or "1")) for each in match.group("power", "root"))
+            yield Token("symbol", f"** {power}.0" if root == 1 else f"** ({power}.0 / {root}.0)", span)
         elif match["fraction"]:
             yield Token("number", repr(unicodedata.numeric(found)), span)
         elif found.lower() in symbols:
             yield Token("symbol", symbols[found.lower()], span)
         else:
             raise Refusal("formula_symbol", symbol=found if match["number"] else found[0])
+
+
+def _lowered(raised: str) -> str:
+    return unicodedata.normalize("NFKC", raised).replace("−", "-")
 
 
 def _meaning(

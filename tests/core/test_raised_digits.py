@@ -13,7 +13,17 @@ from costfit_gui.core.typed_numbers import typed_number, typed_numbers
 
 
 @pytest.mark.parametrize(
-    ("text", "value"), [("6.02×10²³", 6.02e23), ("2³²", 2**32), ("2¹⁰", 1024), ("10⁻³", 0.001), ("3·½", 1.5)]
+    ("text", "value"),
+    [
+        ("6.02×10²³", 6.02e23),
+        ("2³²", 2**32),
+        ("2¹⁰", 1024),
+        ("10⁻³", 0.001),
+        ("3·½", 1.5),
+        ("16⁻¹ᐟ²", 0.25),
+        ("8²/³", 4),
+        ("6²/3", 12),
+    ],
 )
 def test_raised_digits_make_one_power(text, value):
     assert typed_number(text) == pytest.approx(value, rel=1e-12)

@@ -25,6 +25,8 @@ from costfit_gui.core.refusal import MAX_SEED
 SWEEP_POINTS = 36
 SWEEP_STEPS, JITTERY_SWEEP_STEPS = 10_000, 2000
 """A run on batches or on a kink seldom converges however long it is, so its sweep takes fewer steps."""
+LEAST_SWEEP_SHARE, USUAL_SWEEP_EDGE = 0.003, 20
+"""A sweep starts at this share of its edge. An unknown edge is taken as this many times the automatic α."""
 COMPARED_STEPS = 2000
 BASIN_STEPS = 2000
 UNSETTLED = -1
@@ -189,15 +191,18 @@ def sweep_alphas(
     elif problem.is_trained:
         edge = _critical_alpha(problem, run, checkpoint)
     elif (at_unit_curvature := run.make_optimizer().limit(1.0)) is None:
-        edge = 20 * suggested_alpha(problem, run)
+        edge = USUAL_SWEEP_EDGE * suggested_alpha(problem, run)
     else:
         edge = _critical_alpha(problem, _plain(run), checkpoint) * at_unit_curvature / 2
+        # The curvature at the minimum says little of a loss whose curvature varies, as at a kink.
+        if not LEAST_SWEEP_SHARE * edge <= (usual := suggested_alpha(problem, run)) <= edge:
+            edge = USUAL_SWEEP_EDGE * usual
     near_the_edge = [0.45, 0.5, 0.56, 0.63, 0.7, 0.8, 0.9, 0.95, 0.99, 1.1, 1.5, 2]
     is_predictable = (
         problem.is_convex and problem.has_bounded_curvature and run == replace(_plain(run), mistake=None)
     )
     steps, point = planned_steps(problem, run), None
-    shares = [*np.geomspace(0.003, 0.4, SWEEP_POINTS - len(near_the_edge)), *near_the_edge][::-1]
+    shares = [*np.geomspace(LEAST_SWEEP_SHARE, 0.4, SWEEP_POINTS - len(near_the_edge)), *near_the_edge][::-1]
     alphas = [round_down(share * edge, 3) for share in shares]
     for share, alpha, known in zip(
         shares, alphas, states_abreast(problem, run, alphas, checkpoint), strict=True

@@ -137,9 +137,7 @@ def _about_a_match(finding: Finding) -> Iterator[str]:
         if verdict.fix:
             yield fix_label(verdict.fix) + "."
     if finding.candidates:
-        sentence = _(
-            "These numbers would be the same with this mistake, so they cannot rule it out: {faults}."
-        )
+        sentence = _("The following would give the same numbers, so they cannot rule it out: {faults}.")
         yield sentence.format(faults="; ".join(map(fault_name, finding.candidates)))
 
 

@@ -5,6 +5,7 @@ import pytest
 from costfit_gui.core.descent.diagnosis import diagnose
 from costfit_gui.core.descent.experiments import compare_alphas, sweep_alphas
 from costfit_gui.core.descent.leaps.abreast import states_abreast
+from costfit_gui.core.descent.learning_rate import suggested_alpha
 from costfit_gui.core.descent.spec import RunSpec
 from costfit_gui.core.descent.trace import run_to_end
 from costfit_gui.core.lab.presets import PRESETS
@@ -76,3 +77,12 @@ def test_batches_that_step_side_by_side_take_the_steps_of_their_own_runs(model, 
         together = run_to_end(problem, replace(run, alpha=alpha), known=known)
         assert known == pytest.approx(alone.states, rel=1e-8, abs=1e-12)
         assert together.costs == pytest.approx(alone.costs, rel=1e-8)
+
+
+@pytest.mark.parametrize("loss", ["absolute", "huber", "typed"])
+@pytest.mark.parametrize("unit", [0.01, 100])
+def test_a_sweep_reaches_to_both_sides_of_the_automatic_alpha(loss, unit):
+    x, y = sample("linear", 40)
+    problem, run = problem_of(x, y * unit, scaled=True, loss=loss), RunSpec(steps=50)
+    alphas = [point.alpha for point in sweep_alphas(problem, run)]
+    assert min(alphas) < suggested_alpha(problem, run) < max(alphas)
