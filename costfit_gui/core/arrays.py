@@ -30,3 +30,8 @@ def spread_out(count: int, most: int = 400) -> Indices:
 def log_spaced(last: int, most: int) -> Indices:
     """Returns up to `most` whole numbers from 0 to `last`, which are evenly spaced on a logarithmic axis."""
     return np.unique(np.geomspace(1, last + 1, most).round().astype(np.intp)) - 1
+
+
+def stretches_of(flags: Flags) -> Indices:
+    """Returns a row for each stretch of true flags: its first index, and the one past its last."""
+    return np.flatnonzero(np.diff(flags, prepend=False, append=False)).reshape(-1, 2)

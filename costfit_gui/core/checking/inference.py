@@ -17,7 +17,9 @@ from costfit_gui.core.models.problem import Fit
 from costfit_gui.core.pacing import Checkpoint, paced
 from costfit_gui.core.tolerances import SUM_ROUNDING
 
-MOST_WORK, MOST_LOOPS, DEAR_COST = 30_000_000, 3000, 1000
+MOST_WORK, MOST_LOOPS = 30_000_000, 3000
+LARGE_COST_SIZE = 1000
+"""A J that touches more numbers than this is left out of the search wherever parameters are printed."""
 FIRST_ROWS = 6
 TRIED_ALPHAS = np.geomspace(1e-9, 1e4, 131)
 """The values of α that the coarse search tries, as multiples of the stability limit."""
@@ -30,6 +32,7 @@ ALPHA_NUDGE = 1e-7
 LARGEST_MISFIT = 0.1
 """An α with a misfit above this is no lead."""
 LEVEL_MISFITS = 1.02
+"""The search stops closing in on an α once its neighbours' misfits are within this factor of its own."""
 CLOSE_MISFIT = 1e-9
 """An α with a misfit below this is kept, however much closer another α comes."""
 
@@ -106,7 +109,7 @@ class Misfits:
             known = np.isfinite(scale := np.abs(yours) + 30 * series.tolerances[rows])
             numbers[quantity] = steps[known], yours[known, None], scale[known, None]
         # Parameters that are printed after a step tell α well enough, and on many rows J is dear.
-        if self._problem.cost.size > DEAR_COST and any(
+        if self._problem.cost.size > LARGE_COST_SIZE and any(
             numbers[each][0].any() for each in numbers.keys() - {COST}
         ):
             numbers.pop(COST, None)

@@ -88,10 +88,8 @@ class Search:
         """Return a match in every digit under another scaling, if there is one, in place of a rough match."""
         is_rough_match = finding.outcome == "match" and finding.is_rough
         for other, problem in self._program_settings.scalings() if is_rough_match else ():
-            alpha, start = (
-                alpha_of(finding.problem, finding.run),
-                finding.problem.start_from(finding.run.start),
-            )
+            alpha = alpha_of(finding.problem, finding.run)
+            start = finding.problem.start_from(finding.run.start)
             found = self._program_settings.comparison(problem, alpha, start).explained(0, is_guess=True)
             if found and not found.is_rough:
                 return found, other
@@ -227,7 +225,7 @@ class Search:
             return attempt[0].rows_agreeing, -sum(cell.differs for cell in attempt[0].cells)
 
         attempts: list[Attempt] = [(self._as_set.unexplained(), None)]
-        for scaling, problem in islice(self._program_settings.scalings(), 1, 2) if self._run.alpha else ():
+        for scaling, problem in self._program_settings.scalings() if self._run.alpha else ():
             if scaling and scaling.is_built_in:
                 attempts.append((self._program_settings.comparison(problem).unexplained(), scaling))
         return max(attempts, key=agreement)

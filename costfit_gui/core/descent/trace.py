@@ -203,10 +203,8 @@ class _EndFinder:
         is_due = last == self.next_review
         is_worth_a_search = is_due if end is None else end[1] != "growth"
         has_new_minimum = is_worth_a_search and self._review(thetas[last], last)
-        step, goal = (
-            max(0 if has_new_minimum else max(first_new, self._away_at), free_from),
-            self._convergence,
-        )
+        first_open = 0 if has_new_minimum else max(first_new, self._away_at)
+        step, goal = max(first_open, free_from), self._convergence
         while (
             goal and (hit := goal.first_reached(thetas[step : last + 1], costs[step : last + 1])) is not None
         ):

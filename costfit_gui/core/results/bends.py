@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from costfit_gui.core.arrays import Flags, Floats
+from costfit_gui.core.arrays import Flags, Floats, stretches_of
 
 GAP = 2.5
 """An outlier jumps by more than this many times what the other rows do."""
@@ -23,8 +23,10 @@ def without_bends(is_apart: Flags, residuals: Floats, rounding: float) -> Flags:
     # Noise makes this ratio 2, with a standard deviation of 2 / √n. A wrong shape makes it less.
     ratio = (np.square(steps).sum() + 2 * len(others) * rounding**2) / np.square(others).sum()
     is_wrong_shape = ratio < max(1.0, 2 - 4 / np.sqrt(len(others)))
-    is_outlier = is_apart.copy()
-    for first, end in np.flatnonzero(np.diff(is_apart, prepend=False, append=False)).reshape(-1, 2):
+    is_outlier, others_before, stretches = is_apart.copy(), np.cumsum(~is_apart), stretches_of(is_apart)
+    if not is_wrong_shape:  # A single row cannot leave the fit step by step.
+        stretches = stretches[np.ptp(stretches, axis=1) > 1]
+    for first, end in stretches.tolist():
         # Each side that has a neighbour gives the rows' distances from it, nearest first.
         sides = [residuals[first:end] - residuals[first - 1]] if first > 0 else []
         sides += [residuals[first:end][::-1] - residuals[end]] if end < len(residuals) else []
@@ -32,9 +34,8 @@ def without_bends(is_apart: Flags, residuals: Floats, rounding: float) -> Flags:
         is_gradual = end - first > len(sides) and all(
             side[np.abs(side).argmax()] / side[0] > GROWTH for side in sides
         )
+        nearby = steps[max(others_before[first] - 1 - NEARBY, 0) : others_before[first] + NEARBY]
         # Beyond the last of the other rows, nothing shows how fast a curve runs off.
-        place = np.count_nonzero(~is_apart[:first])
-        nearby = steps[max(place - 1 - NEARBY, 0) : place + NEARBY]
         ordinary = nearby.max() if len(sides) == 2 else np.ptp(others)
         if is_gradual or (is_wrong_shape and jump < GAP * ordinary):
             is_outlier[first:end] = False

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen
 
-from costfit_gui.core.arrays import Floats
+from costfit_gui.core.arrays import Floats, stretches_of
 from costfit_gui.core.tolerances import LARGEST_SQUARABLE
 from costfit_gui.ui.drawing.axis import Axis
 from costfit_gui.ui.drawing.strokes import (
@@ -196,8 +196,7 @@ class Sketch:
 
     def band(self, x: Floats, low: Floats, high: Floats, fill: Colour) -> None:
         """Fill between two curves, where both are defined."""
-        edges = np.flatnonzero(np.diff(~np.isnan(low + high), prepend=False, append=False))
-        for part in (slice(*each) for each in edges.reshape(-1, 2)):
+        for part in (slice(*each) for each in stretches_of(~np.isnan(low + high))):
             self.area(np.append(x[part], x[part][::-1]), np.append(low[part], high[part][::-1]), fill)
 
     def image(self, rgba: NDArray[np.uint8], x_range: Any, y_range: Any, *, smooth: bool = True) -> None:

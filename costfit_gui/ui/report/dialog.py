@@ -91,10 +91,8 @@ class ReportDialog(Dialog):
         self.name = QLineEdit(lab.classroom.student_name, maxLength=200)
         self.student_id = QLineEdit(lab.classroom.student_id, maxLength=200)
         # A lesson's numbers may depend on the ID, so once they are in use it is changed beside the lesson.
-        classroom = lab.classroom
-        is_in_use = (
-            classroom.handout or classroom.lesson or reopened_by(f"{classroom.student_id}0", classroom)
-        )
+        classroom, other_id = lab.classroom, f"{lab.classroom.student_id}0"
+        is_in_use = classroom.handout or classroom.lesson or reopened_by(other_id, classroom)
         self.student_id.setEnabled(not is_in_use)
         if is_in_use:
             self.student_id.setToolTip(
